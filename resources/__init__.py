@@ -1,0 +1,1 @@
+"""Drawings: the creature, the objects and the app icon."""

@@ -1,0 +1,30 @@
+"""A neural-network sandbox: draw a network, let it drive a creature, watch its states."""
+
+from importlib import import_module
+from typing import Any
+
+from simgui.errors import SimguiError
+
+# Loaded on first use, so that a script pays only for what it touches and needs no display.
+_HOMES = {
+    "Simulation": "simgui.simulation",
+    "load": "simgui.simulation",
+    "Sensor": "simgui.model.wiring",
+    "Motor": "simgui.model.wiring",
+    "sammon": "simgui.gauge",
+    "show": "simgui.gui.app",
+    "render": "simgui.gui.export",
+}
+__all__ = ["Motor", "Sensor", "SimguiError", "Simulation", "load", "render", "rules", "sammon", "show"]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "rules":
+        return import_module("simgui.rules")
+    if name in _HOMES:
+        return getattr(import_module(_HOMES[name]), name)
+    raise AttributeError(f"module 'simgui' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,116 @@
+"""Compiles kernels with Numba and calls them by address. The only module that handles machine addresses."""
+
+import functools
+import hashlib
+import itertools
+from types import CellType, FunctionType
+from typing import Any
+
+from llvmlite import ir
+from numba import cfunc, from_dtype, njit, types
+from numba.extending import intrinsic
+from numba.np.arrayobj import populate_array
+
+from simgui.engine.program import HALT, STEP, Kernel, Signature
+
+# No "nnan" or "ninf": a diverging network must stay detectable.
+_OPTIONS = {"error_model": "numpy", "fastmath": {"contract", "nsz", "reassoc"}, "_nrt": False}
+_alive: list[Any] = []
+
+
+def compile_kernel(function: Kernel, signature: Signature) -> int:
+    """The address of machine code that takes packed arguments and calls `function`. Cached on disk."""
+    jitted, digest = _jit(function)
+    names = {**globals(), "_kernel": jitted, "_unpack": _unpacker(signature)}
+    entry = FunctionType(_entry.__code__, names)
+    # Numba's cache goes by name and by this file's date, so the name must cover all else that shapes the code.
+    entry.__qualname__ = f"{function.__name__}_{_digest(digest, signature)}"
+    _alive.append(compiled := cfunc(types.void(types.CPointer(types.int64)), cache=True, **_OPTIONS)(entry))
+    return compiled.address
+
+
+def compile_loop() -> int:
+    loop.compile((types.int64[:, ::1], types.int64[::1], types.int64))
+    return 0
+
+
+_kernel: Any
+_unpack: Any
+
+
+def _entry(words: Any) -> None:
+    _kernel(*_unpack(words))  # noqa: F821 (each copy of this function gets its own two globals)
+
+
+@functools.cache
+def _jit(function: Any) -> tuple[Any, str]:
+    """Compile a plain function along with the plain functions it calls, and digest their code and constants."""
+    code = function.__code__
+    facts: list[Any] = [code.co_code, code.co_consts, code.co_names]
+
+    def resolve(value: Any) -> Any:
+        if isinstance(value, FunctionType):
+            value, digest = _jit(value)
+            facts.append(digest)
+        elif isinstance(value, int | float | tuple):
+            facts.append(value)
+        return value
+
+    names = {name: resolve(function.__globals__[name]) for name in code.co_names if name in function.__globals__}
+    cells = tuple(CellType(resolve(cell.cell_contents)) for cell in function.__closure__ or ())
+    copy = FunctionType(code, function.__globals__ | names, closure=cells)
+    copy.__qualname__ = f"{function.__name__}_{_digest(facts)}"
+    return njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(copy), _digest(facts)
+
+
+def _digest(*facts: Any) -> str:
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+
+
+def _unpacker(signature: Signature) -> Any:
+    """The inverse of the program's packing, as machine code."""
+    kinds = [types.Array(from_dtype(dtype), ndim, "C") if ndim else from_dtype(dtype) for dtype, ndim in signature]
+    result = types.Tuple(kinds)
+
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        offsets = itertools.count()
+
+        def word() -> Any:
+            return builder.load(builder.gep(args[0], [ir.IntType(64)(next(offsets))]))
+
+        def value(kind: Any, itemsize: int) -> Any:
+            if not isinstance(kind, types.Array):
+                return builder.bitcast(word(), context.get_value_type(kind))
+            array = context.make_array(kind)(context, builder)
+            data = builder.inttoptr(word(), array.data.type)
+            shape = [word() for _ in range(kind.ndim)]
+            strides = [context.get_constant(types.intp, itemsize)]
+            for extent in reversed(shape[1:]):
+                strides.insert(0, builder.mul(extent, strides[0]))
+            populate_array(array, data, shape, strides, itemsize=strides[-1], meminfo=None)
+            return array._getvalue()
+
+        values = [value(kind, dtype.itemsize) for kind, (dtype, _) in zip(kinds, signature, strict=True)]
+        return context.make_tuple(builder, result, values)
+
+    return intrinsic(lambda _typing, words: (result(words), generate))
+
+
+@intrinsic
+def _call(_typing: Any, entry: Any, words: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        function = ir.FunctionType(ir.VoidType(), [args[1].type]).as_pointer()
+        builder.call(builder.inttoptr(args[0], function), [args[1]])
+        return context.get_dummy_value()
+
+    return types.void(entry, words), generate
+
+
+@njit(cache=True, nogil=True)
+def loop(table: Any, clock: Any, steps: int) -> None:
+    for _ in range(steps):
+        for row in range(len(table)):
+            _call(table[row, 0], table[row, 1])
+        clock[STEP] += 1
+        if clock[HALT]:
+            return

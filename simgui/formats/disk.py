@@ -1,0 +1,58 @@
+"""Reading and writing files, with errors fit for a user."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from simgui.errors import FileError
+
+MAX_FILE_BYTES = 1_000_000_000
+PathLike = str | os.PathLike[str]
+
+
+def read_text(path: PathLike) -> str:
+    file = Path(path)
+    try:
+        if file.stat().st_size > MAX_FILE_BYTES:
+            raise FileError(f"{file}: is larger than the limit of {MAX_FILE_BYTES // 10**6:,} MB")
+        return file.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise FileError(f"{file}: is not UTF-8 text; if it is a text file, save it again as UTF-8") from None
+    except OSError as error:
+        raise FileError(f"{file}: cannot be read: {error.strerror}") from None
+
+
+@contextmanager
+def writing(path: PathLike) -> Iterator[BinaryIO]:
+    """A stream whose content replaces the file once it is complete. A failure leaves the old file whole."""
+    target = Path(path)
+    try:
+        if target.exists() and not target.is_file():  # a pipe or device cannot be replaced
+            with target.open("wb") as stream:
+                yield stream
+            return
+        target = target.resolve()
+        if target.exists() and not os.access(target, os.W_OK):
+            raise FileError(f"{path}: is read-only; save under another name")
+        draft = target.with_name(f".simgui-{secrets.token_hex(6)}.tmp")
+        try:
+            with draft.open("xb") as stream:
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise FileError(f"{path}: cannot be written: {error.strerror}") from None
+
+
+def write_text(path: PathLike, text: str) -> None:
+    with writing(path) as stream:
+        stream.write(text.encode())

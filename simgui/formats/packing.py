@@ -1,0 +1,30 @@
+"""Bulk arrays as text: a type tag, a colon, and the little-endian bytes in base64."""
+
+import base64
+from typing import Any
+
+import numpy as np
+
+from simgui.errors import InvalidValue
+from simgui.formats.toml_text import Packed
+from simgui.model.columns import Column
+
+_TAGS = ("b1", "u1", "i4", "i8", "f4", "f8")
+
+
+def pack(array: Column) -> Packed:
+    if array.dtype == np.int64 and np.abs(array).max(initial=0) < 2**31:
+        array = array.astype(np.int32)
+    tag = array.dtype.str[1:]
+    return Packed(f"{tag}:{base64.b64encode(np.ascontiguousarray(array, '<' + tag).data).decode()}")
+
+
+def unpack(text: Any, field: str) -> Column:
+    """A flat, read-only array. The caller checks its length and values."""
+    tag, _, data = text.partition(":") if isinstance(text, str) else ("", "", "")
+    try:
+        if tag in _TAGS:
+            return np.frombuffer(base64.b64decode(data, validate=True), "<" + tag)
+    except ValueError:
+        pass
+    raise InvalidValue(field, "the packed data is damaged")

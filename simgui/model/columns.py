@@ -1,0 +1,75 @@
+"""Turn values into validated columns, as a declaration's fields demand."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simgui.errors import InvalidValue
+from simgui.spec import Spec
+
+Column = NDArray[Any]
+Columns = dict[str, Column]
+Floats = NDArray[np.float64]
+Ids = NDArray[np.int64]
+
+_DTYPES: dict[Any, Any] = {float: np.float64, int: np.int64, bool: np.bool_}
+
+
+def dtype_of(schema: type[Spec], name: str) -> Any:
+    return _DTYPES.get(schema.field(name).annotation, object)
+
+
+def objects(values: Sequence[Any]) -> Column:
+    """One row for each value, even where the values are themselves sequences."""
+    return np.fromiter(values, object, len(values))
+
+
+def distinct(column: Column) -> tuple[list[Any], Ids]:
+    """A column's different values in order of first appearance, and each row's position among them."""
+    if not len(column):
+        return [], np.zeros(0, np.int64)
+    # Rows mostly share their objects, so compare addresses first and values only once per object.
+    addresses = np.frombuffer(column.tobytes(), np.intp)
+    starts = np.flatnonzero(np.concatenate(([True], addresses[1:] != addresses[:-1])))
+    _, first, inverse = np.unique(addresses[starts], return_index=True, return_inverse=True)
+    positions: dict[Any, int] = {}
+    codes = np.empty(len(first), np.int64)
+    for index in np.argsort(first).tolist():
+        codes[index] = positions.setdefault(column[starts[first[index]]], len(positions))
+    return list(positions), np.repeat(codes[inverse], np.diff(starts, append=len(column)))
+
+
+def mapped(column: Column, function: Callable[[Any], Any], dtype: Any = object) -> Column:
+    """`function` of each row, computed once for each different value."""
+    values, codes = distinct(column)
+    return np.fromiter(map(function, values), dtype, len(values))[codes]
+
+
+def validated(schema: type[Spec], name: str, values: Any, count: int) -> Column:
+    """`count` rows from one value for all or one value each.
+
+    Where the field holds objects, only an object array counts as one value each.
+    """
+    dtype = dtype_of(schema, name)
+    each = (
+        isinstance(values, np.ndarray) and values.dtype == object
+        if dtype is object
+        else isinstance(values, list | tuple | range) or np.ndim(values) > 0
+    )
+    if not each:
+        column = np.empty(count, dtype)
+        column.fill(schema.check(name, values.tolist() if isinstance(values, np.ndarray | np.generic) else values))
+        return column
+    if len(values) != count:
+        raise InvalidValue(name, f"needs one value, or {count}, but got {len(values)}")
+    if dtype is object:
+        checked = {id(value): value for value in values}
+        checked = {key: schema.check(name, value) for key, value in checked.items()}
+        return objects([checked[id(value)] for value in values])
+    if not (isinstance(values, np.ndarray) and values.ndim == 1 and np.can_cast(values.dtype, dtype)):
+        return np.array([schema.check(name, value) for value in values], dtype)
+    for extreme in (values.min(), values.max()) if count else ():
+        schema.check(name, extreme.item())
+    return values.astype(dtype)

@@ -1,0 +1,143 @@
+"""The only ways a model changes. An edit applies whole or not at all, and returns its inverse."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from simgui.errors import InvalidValue
+from simgui.model.columns import Columns, Ids
+from simgui.model.model import Model
+
+
+class Edit(Protocol):
+    def apply(self, model: Model) -> "Edit": ...
+
+    @property
+    def nbytes(self) -> int:
+        """Roughly the memory it holds, so that history can be bounded."""
+
+
+@dataclass(frozen=True)
+class Insert:
+    """Add complete rows, as `Table.new_rows` or a deletion gave them."""
+
+    table: str
+    rows: Columns
+
+    def apply(self, model: Model) -> Edit:
+        _require_references(model, self.table, self.rows)
+        _rename(model, self.table, self.rows["id"], (), self.rows.get("name", ()))
+        model.tables[self.table].insert(self.rows)
+        return Delete(self.table, self.rows["id"])
+
+    @property
+    def nbytes(self) -> int:
+        return sum(column.nbytes for column in self.rows.values())
+
+
+@dataclass(frozen=True)
+class Delete:
+    """Remove rows, and with them the rows of other tables that refer to them."""
+
+    table: str
+    ids: Ids
+
+    def apply(self, model: Model) -> Edit:
+        rows = model.tables[self.table].delete(np.unique(self.ids))
+        _rename(model, self.table, rows["id"], rows.get("name", ()), ())
+        inverses: list[Edit] = [Insert(self.table, rows)]
+        for name, table in model.tables.items():
+            for column, referred in table.references.items():
+                if referred == self.table and (orphans := np.isin(table[column], self.ids)).any():
+                    inverses.append(Delete(name, table["id"][orphans]).apply(model))
+        return Batch(inverses)
+
+    @property
+    def nbytes(self) -> int:
+        return self.ids.nbytes
+
+
+@dataclass(frozen=True)
+class Update:
+    """Overwrite some columns of some rows, with values from `Table.check`."""
+
+    table: str
+    ids: Ids
+    columns: Columns
+
+    def apply(self, model: Model) -> Edit:
+        table = model.tables[self.table]
+        _require_references(model, self.table, self.columns)
+        if "name" in self.columns:
+            _rename(model, self.table, self.ids, table.read("name", self.ids), self.columns["name"])
+        return Update(self.table, self.ids, table.write(self.ids, self.columns))
+
+    @property
+    def nbytes(self) -> int:
+        return self.ids.nbytes + sum(column.nbytes for column in self.columns.values())
+
+
+@dataclass(frozen=True)
+class Assign:
+    """Replace one of the model's attributes that is not a table."""
+
+    attribute: str
+    value: Any
+
+    def apply(self, model: Model) -> Edit:
+        inverse = Assign(self.attribute, getattr(model, self.attribute))
+        setattr(model, self.attribute, self.value)
+        return inverse
+
+    @property
+    def nbytes(self) -> int:
+        return getattr(self.value, "nbytes", 0)
+
+
+@dataclass(frozen=True)
+class Batch:
+    edits: Sequence[Edit]
+
+    def apply(self, model: Model) -> Edit:
+        inverses: list[Edit] = []
+        try:
+            for edit in self.edits:
+                inverses.append(edit.apply(model))
+        except BaseException:
+            Batch(inverses[::-1]).apply(model)
+            raise
+        return Batch(inverses[::-1])
+
+    @property
+    def nbytes(self) -> int:
+        return sum(edit.nbytes for edit in self.edits)
+
+
+def insertion(model: Model, table: str, count: int, values: Mapping[str, Any]) -> Insert:
+    """The edit that adds `count` rows. Each value is for all of them, or an array with one for each."""
+    return Insert(table, model.tables[table].new_rows(count, values))
+
+
+def creature_insertion(model: Model) -> Insert:
+    """The edit that puts a creature in the middle of the world."""
+    name = next(model.free_names("creature")) if "creature" in model.names else "creature"
+    return insertion(model, "creatures", 1, {"name": name, "x": model.world.width / 2, "y": model.world.height / 2})
+
+
+def _require_references(model: Model, table: str, columns: Columns) -> None:
+    for column, referred in model.tables[table].references.items():
+        if column in columns:
+            model.tables[referred].rows(columns[column])
+
+
+def _rename(model: Model, table: str, ids: Ids, old: Any, new: Any) -> None:
+    freed, seen = set(old), set()
+    for name in new:
+        if name in seen or (name in model.names and name not in freed):
+            raise InvalidValue("name", f"'{name}' is taken; choose another")
+        seen.add(name)
+    for name in freed:
+        del model.names[name]
+    model.names.update((name, (table, id_)) for name, id_ in zip(new, ids.tolist(), strict=False))

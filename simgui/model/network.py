@@ -1,0 +1,66 @@
+"""Neurons, links and the network's preferences."""
+
+from typing import Annotated, Any
+
+from pydantic import AfterValidator
+
+from simgui.errors import InvalidValue
+from simgui.model.wiring import Motor, Sensor
+from simgui.rules import Hebbian, LearningRule, NeuronRule, Threshold
+from simgui.spec import Spec, param
+
+REACH = 1e6
+NEURON_SPACING = 60.0
+
+
+def _usable(name: str) -> str:
+    if not name or name != name.strip() or not name.isprintable():
+        raise InvalidValue("", "should be printable text with no space at either end")
+    return name
+
+
+Name = Annotated[str, AfterValidator(_usable)]
+
+
+def unique_name(default: Any = ...) -> Any:
+    return param(default, "Unique in the simulation. Python and the command line use it.", max_length=200)
+
+
+def coordinate(default: Any, help: str, **traits: Any) -> Any:
+    return param(default, help, ge=-REACH, le=REACH, **traits)
+
+
+class Neuron(Spec):
+    """One unit of the network."""
+
+    name: Name = unique_name()
+    label: str = param("", "Free text, shown on the canvas.", max_length=1000)
+    activation: float = param(0.0, "How active it is now.", live=True)
+    clamped: bool = param(False, "Hold the activation: the rule is skipped.")
+    rule: NeuronRule = param(Threshold(), "How it answers its input.")
+    sensor: Sensor | None = param(None, "Let it smell the world.", title="Input")
+    motor: Motor | None = param(None, "Let it move the creature.", title="Output")
+    x: float = coordinate(0.0, "Its place on the canvas, rightwards.", advanced=True)
+    y: float = coordinate(0.0, "Its place on the canvas, downwards.", advanced=True)
+    stage: int = param(0, "A later stage sees an earlier one's outputs within the step.", ge=0, le=1000, advanced=True)
+
+
+class Link(Spec):
+    """Carries its source's output, times a weight, to its target."""
+
+    source: int = param(..., "The neuron it starts at.", refers="neurons", internal=True)
+    target: int = param(..., "The neuron it ends at.", refers="neurons", internal=True)
+    weight: float = param(0.5, "Positive excites the target and negative inhibits it.", live=True)
+    frozen: bool = param(False, "Hold the weight: learning is skipped.")
+    learning: LearningRule | None = param(None, "How the weight changes as the network runs.")
+
+
+class Preferences(Spec):
+    """Switches for the whole network, and the defaults for what is added to it."""
+
+    decay: bool = param(True, "Off: no neuron loses activation by decay or leak.")
+    learning: bool = param(True, "Off: no weight changes.")
+    increment: float = param(0.1, "How much Up and Down change an activation or weight.", gt=0)
+    new_rule: NeuronRule = param(Threshold(), "The rule of a new neuron.", title="New neurons")
+    new_weight: float = param(0.5, "The weight of a new link.", title="New weight")
+    new_learning: LearningRule | None = param(Hebbian(), "How links drawn on the canvas learn.", title="New links")

@@ -1,0 +1,140 @@
+"""Many things of one declaration, stored by column so that the engine and the canvas work on them in place."""
+
+import itertools
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from simgui.errors import InvalidValue, NotFound
+from simgui.model.columns import Column, Columns, Ids, dtype_of, validated
+from simgui.spec import Spec, trait
+
+START = "start_"
+_stamps = itertools.count(1)
+
+
+class Table:
+    """Rows with stable ids. Their order means nothing, and the engine arranges it to suit its loops.
+
+    Each live field has a twin column, `start_<field>`, with the value that Reset returns to.
+    """
+
+    def __init__(self, noun: str, schema: type[Spec], limit: int) -> None:
+        self.noun, self.schema, self.limit = noun, schema, limit
+        fields = schema.model_fields
+        self.live = [name for name, field in fields.items() if trait(field, "live")]
+        self.references = {name: trait(field, "refers") for name, field in fields.items() if trait(field, "refers")}
+        self.fields = {name: name for name in fields} | {START + name: name for name in self.live}
+        self._data: Columns = {column: np.empty(0, dtype_of(schema, name)) for column, name in self.fields.items()}
+        self._data["id"] = np.empty(0, np.int64)
+        self._count = self._next_id = 0
+        self._row_of = np.empty(0, np.int64)
+        self._stamps = dict.fromkeys(self._data, next(_stamps))
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __getitem__(self, column: str) -> Column:
+        """The column itself, in row order. It stays valid until `stamp()` changes."""
+        return self._data[column][: self._count]
+
+    @property
+    def ids(self) -> Ids:
+        """All ids, oldest first."""
+        return np.flatnonzero(self._row_of >= 0)
+
+    def stamp(self, *columns: str) -> int:
+        """A number that changes when rows come, go or move, and when an edit writes one of `columns`."""
+        return max(self._stamps[column] for column in ("id", *columns))
+
+    def has(self, ids: Ids) -> Column:
+        known = (ids >= 0) & (ids < self._next_id)
+        known[known] = self._row_of[ids[known]] >= 0
+        return known
+
+    def rows(self, ids: Ids) -> Ids:
+        if not self.has(ids).all():
+            raise NotFound(f"that {self.noun} has been deleted")
+        return self._row_of[ids]
+
+    def read(self, column: str, ids: Ids) -> Column:
+        return self._data[column][self.rows(ids)]
+
+    def check(self, values: Mapping[str, Any], count: int) -> Columns:
+        """Validated columns for `count` rows."""
+        return {name: validated(self.schema, self.fields.get(name, name), values[name], count) for name in values}
+
+    def new_rows(self, count: int, values: Mapping[str, Any]) -> Columns:
+        """Complete, validated rows with fresh ids, ready to insert."""
+        self.require_room(count)
+        given = {name: field.default for name, field in self.schema.model_fields.items() if not field.is_required()}
+        rows = self.check(given | dict(values), count)
+        for column, name in self.fields.items():
+            if name not in rows:
+                raise InvalidValue(name, "is missing; add it")
+            rows.setdefault(column, rows[name])
+        return rows | {"id": np.arange(self._next_id, self._next_id + count)}
+
+    def require_room(self, count: int) -> None:
+        if self._count + count > self.limit:
+            raise InvalidValue("", f"that makes {self._count + count:,} {self.noun}s; the limit is {self.limit:,}")
+
+    def insert(self, rows: Columns) -> None:
+        ids, end = rows["id"], self._count + len(rows["id"])
+        self._next_id = max(self._next_id, int(ids.max(initial=-1)) + 1)
+        self._row_of = _with_room(self._row_of, self._next_id, -1)
+        self._row_of[ids] = np.arange(self._count, end)
+        for column, data in self._data.items():
+            self._data[column] = _with_room(data, end, 0)
+            self._data[column][self._count : end] = rows[column]
+        self._count = end
+        self._touch("id")
+
+    def delete(self, ids: Ids) -> Columns:
+        """Remove rows and return them. The last rows fill the holes, so the cost follows what is deleted."""
+        rows, end = self.rows(ids), self._count - len(ids)
+        removed = {column: data[rows] for column, data in self._data.items()}
+        self._row_of[ids] = -1
+        holes = rows[rows < end]
+        movers = end + np.flatnonzero(self._row_of[self["id"][end:]] >= 0)
+        for data in self._data.values():
+            data[holes] = data[movers]
+        self._row_of[self._data["id"][holes]] = holes
+        self._count = end
+        self._touch("id")
+        return removed
+
+    def write(self, ids: Ids, columns: Columns) -> Columns:
+        """Overwrite values in place and return the old ones."""
+        rows = self.rows(ids)
+        old = {column: self._data[column][rows] for column in columns}
+        for column, values in columns.items():
+            self._data[column][rows] = values
+            self._touch(column)
+        return old
+
+    def arrange(self, key: Ids) -> Ids:
+        """Sort the rows by `key`, then by id. Returns each new row's old position."""
+        rise, ids = np.diff(key), self["id"]
+        if np.all((rise > 0) | ((rise == 0) & (ids[1:] > ids[:-1]))):
+            return np.arange(self._count)
+        by_id = self._row_of[self.ids]
+        order = by_id[np.argsort(key[by_id], kind="stable")]
+        for column in self._data:
+            self[column][:] = self[column][order]
+        self._row_of[self["id"]] = np.arange(self._count)
+        self._touch("id")
+        return order
+
+    def _touch(self, column: str) -> None:
+        self._stamps[column] = next(_stamps)
+
+
+def _with_room(array: Column, size: int, fill: int) -> Column:
+    """Grow by half at least, so that adding rows one at a time stays linear."""
+    if size <= len(array):
+        return array
+    grown = np.full(max(size, len(array) * 3 // 2), fill, array.dtype)
+    grown[: len(array)] = array
+    return grown

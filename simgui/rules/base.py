@@ -1,0 +1,113 @@
+"""What a rule must declare.
+
+A rule's arithmetic is a plain function of numbers, which the engine compiles into its loops.
+Its last argument, `p`, has the rule's fields as attributes; a choice of words arrives as its position.
+"""
+
+import math
+from typing import Any, Literal, Self, get_args
+
+from pydantic import model_validator
+
+from simgui.errors import InvalidValue
+from simgui.spec import Choice, Spec, param
+
+Output = Literal["activation", "threshold", "rescaled", "sigmoid", "tanh"]
+_ACTIVATION, _THRESHOLD, _RESCALED, _SIGMOID, _TANH = range(len(get_args(Output)))
+
+
+def lower_bound(default: float) -> Any:
+    return param(default, "The activation never falls below this.", allow_inf_nan=True, advanced=True)
+
+
+def upper_bound(default: float) -> Any:
+    return param(default, "The activation never rises above this.", allow_inf_nan=True, advanced=True)
+
+
+def output_function(default: Output) -> Any:
+    return param(default, "What links carry: the activation, or a function of it.")
+
+
+def logistic(x: float) -> float:
+    small = math.exp(-abs(x))
+    return 1.0 / (1.0 + small) if x >= 0.0 else small / (1.0 + small)
+
+
+def clip(x: float, lower: float, upper: float) -> float:
+    """Unlike min and max, this lets a NaN through, so that divergence is noticed."""
+    return lower if x < lower else upper if x > upper else x
+
+
+class Bounded(Spec):
+    """Mixed into rules that have the fields `lower` and `upper`."""
+
+    @model_validator(mode="after")
+    def _bounds_in_order(self: Any) -> Any:
+        if not (self.lower <= self.upper and self.lower < math.inf and self.upper > -math.inf):
+            raise InvalidValue("lower", f"should not be above upper ({self.upper:g}), but is {self.lower:g}")
+        return self
+
+    def limits(self: Any) -> tuple[float, float]:
+        return self.lower, self.upper
+
+
+class NeuronRule(Choice):
+    """How a neuron answers its input."""
+
+    def limits(self) -> tuple[float, float]:
+        """The range that its activation keeps to."""
+        return -math.inf, math.inf
+
+
+class RateRule(Bounded, NeuronRule):
+    """A neuron with a graded activation. Subclasses give `activate`."""
+
+    threshold: float = param(0.5, "The level that the neuron must reach to signal.")
+    bias: float = param(0.0, "Added to the input at every step.")
+    output: Output = output_function("activation")
+    signal: float = param(1.0, "The strength of the output at its fullest.", advanced=True)
+    leak: float = param(0.0, "A fixed amount by which the activation moves towards 0 each step.", ge=0, advanced=True)
+    lower: float = lower_bound(-1.0)
+    upper: float = upper_bound(1.0)
+
+    @model_validator(mode="after")
+    def _has_range_to_rescale(self) -> Self:
+        if self.output == "rescaled" and not 0 < self.upper - self.lower < math.inf:
+            raise InvalidValue("output", "'rescaled' needs a finite range; set lower and upper first")
+        return self
+
+    @staticmethod
+    def activate(activation: float, net: float, p: Any) -> float:
+        """The next activation, before leak and bounds. `net` includes the bias."""
+        raise NotImplementedError
+
+    def without_decay(self) -> Self:
+        """This rule as it runs while the network's decay is switched off."""
+        return self.replace(leak=0.0)
+
+    def unused(self) -> set[str]:
+        return {"activation": {"threshold", "signal"}, "threshold": set()}.get(self.output, {"threshold"})
+
+
+def emit(activation: float, p: Any) -> float:
+    """The output of a rate neuron."""
+    if p.output == _ACTIVATION:
+        return activation
+    if p.output == _THRESHOLD:
+        return p.signal if activation > 0.0 and activation >= p.threshold else 0.0
+    if p.output == _RESCALED:
+        return p.signal * (activation - p.lower) / (p.upper - p.lower)
+    return p.signal * (logistic(activation) if p.output == _SIGMOID else math.tanh(activation))
+
+
+class LearningRule(Choice, Bounded):
+    """How a link's weight changes. Subclasses give `change`."""
+
+    rate: float = param(0.05, "How fast the weight changes.", ge=0)
+    lower: float = param(-2.0, "Learning keeps the weight at or above this.")
+    upper: float = param(2.0, "Learning keeps the weight at or below this.")
+
+    @staticmethod
+    def change(weight: float, pre: float, post: float, p: Any) -> float:
+        """What one step adds to the weight, given the activations at the link's two ends."""
+        raise NotImplementedError

@@ -1,0 +1,186 @@
+"""Handles: fields of the model as attributes. Reading gives the present value; assigning is an undoable edit."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+
+from simgui.errors import InvalidValue, NotFound
+from simgui.model.columns import Ids, mapped, objects
+from simgui.model.edits import Assign, Delete, Update
+from simgui.model.table import START, Table
+from simgui.spec import Spec, changed, split_paths
+
+if TYPE_CHECKING:
+    from simgui.simulation.simulation import Simulation
+
+
+class Handle:
+    """Fields of `schema`, to read and set."""
+
+    sim: "Simulation"
+
+    @property
+    def schema(self) -> type[Spec]:
+        raise NotImplementedError
+
+    def get(self, name: str) -> Any:
+        raise NotImplementedError
+
+    def set(self, **changes: Any) -> None:
+        """Change several fields as one edit. A dotted name, such as "rule.decay", changes one nested field."""
+        raise NotImplementedError
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name in ("sim", "ids"):
+            raise AttributeError(name)
+        try:
+            self.schema.field(name)
+        except InvalidValue as error:
+            raise AttributeError(str(error)) from None
+        return self.get(name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name.startswith("_") or name in ("sim", "ids") or hasattr(type(self), name):
+            super().__setattr__(name, value)
+        else:
+            self.set(**{name: value})
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self.schema.model_fields]
+
+
+class Settings(Handle):
+    """One of the model's sets of settings."""
+
+    def __init__(self, sim: "Simulation", attribute: str) -> None:
+        self.sim, self._attribute = sim, attribute
+
+    @property
+    def spec(self) -> Any:
+        return getattr(self.sim.model, self._attribute)
+
+    @property
+    def schema(self) -> type[Spec]:
+        return type(self.spec)
+
+    def get(self, name: str) -> Any:
+        return getattr(self.spec, name)
+
+    def set(self, **changes: Any) -> None:
+        if (spec := self.spec.replace(**changes)) != self.spec:
+            self.sim.history.apply(_title(changes), Assign(self._attribute, spec))
+
+    def __repr__(self) -> str:
+        return repr(self.spec)
+
+
+class Rows(Handle):
+    """Any number of rows of one table. A field reads as an array, and takes one value for all or one each."""
+
+    table_name: ClassVar[str]
+    single: ClassVar[type["Rows"]]
+    plural: ClassVar[type["Rows"]]
+
+    def __init__(self, sim: "Simulation", ids: Any) -> None:
+        self.sim = sim
+        self.ids: Ids = np.asarray(ids, np.int64).reshape(-1)
+
+    def __init_subclass__(cls) -> None:
+        if "table_name" in vars(cls):
+            cls.plural = cls
+        elif hasattr(cls, "plural") and issubclass(cls, Single):
+            cls.plural.single = cls
+
+    @property
+    def table(self) -> Table:
+        return self.sim.model.tables[self.table_name]
+
+    @property
+    def schema(self) -> type[Spec]:
+        return self.table.schema
+
+    def column(self, name: str) -> Any:
+        """A copy of a field's values, always as an array."""
+        return self.table.read(name, self.ids)
+
+    def get(self, name: str) -> Any:
+        values = self.column(name)
+        values.flags.writeable = False  # writing into the copy would silently change nothing
+        return values
+
+    def set(self, **changes: Any) -> None:
+        table, values = self.table, {}
+        for name, inner in split_paths(changes).items():
+            table.schema.field(name)
+            if inner.keys() != {""}:
+                values[name] = mapped(self.column(name), lambda old: changed(name, old, inner))  # noqa: B023
+            else:
+                values[name] = self._one_or_each(name, inner[""])
+        columns = table.check(values, len(self))
+        if self._sets_start():
+            columns |= {START + name: columns[name] for name in table.live if name in columns}
+        if len(self) and columns:
+            self.sim.history.apply(_title(changes), Update(self.table_name, self.ids, columns))
+
+    def delete(self) -> None:
+        if len(self):
+            self.sim.history.apply("Delete", Delete(self.table_name, self.ids))
+
+    def _one_or_each(self, name: str, value: Any) -> Any:
+        """A list gives each row its own value, unless it is a list of numbers for a field that holds one."""
+        if isinstance(value, list | tuple) and value and self.table[name].dtype == object:
+            return value if isinstance(value[0], int | float | np.number) else objects(value)
+        return value
+
+    def _sets_start(self) -> bool:
+        """Whether what is set now is also what Reset returns to."""
+        return self.sim.model.step == 0
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __getitem__(self, index: Any) -> Any:
+        ids = self.ids[index]
+        return (self.plural if np.ndim(ids) else self.single)(self.sim, ids)
+
+    def __iter__(self) -> Iterator[Any]:
+        return (self.single(self.sim, id_) for id_ in self.ids)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Rows) and other.table is self.table and np.array_equal(other.ids, self.ids)
+
+    def __hash__(self) -> int:
+        return hash((self.table_name, self.ids.tobytes()))
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} {self.table.noun}s>"
+
+    @classmethod
+    def of(cls, sim: "Simulation", things: Any) -> Self:
+        """The rows that a handle, a name, or a list of them stands for."""
+        if isinstance(things, str):
+            things = sim[things]
+        if isinstance(things, cls.plural):
+            if things.sim is not sim:
+                raise NotFound(f"{things!r} belongs to another simulation")
+            return things  # type: ignore[return-value]
+        if isinstance(things, list | tuple):
+            return cls(sim, np.concatenate([np.zeros(0, np.int64), *(cls.of(sim, thing).ids for thing in things)]))
+        raise InvalidValue("", f"expected {cls.table_name}, not {things!r}")
+
+
+class Single(Rows):
+    """Exactly one row, whose fields read as plain values."""
+
+    def get(self, name: str) -> Any:
+        return self.column(name).tolist()[0]
+
+    def __repr__(self) -> str:
+        if not self.table.has(self.ids).all():
+            return f"<deleted {self.table.noun}>"
+        return f"<{self.table.noun} {self.get('name') if 'name' in self.table.fields else self.ids[0]}>"
+
+
+def _title(changes: dict[str, Any]) -> str:
+    return "Change " + ", ".join(name.rpartition(".")[2].replace("_", " ") for name in changes)

@@ -1,0 +1,132 @@
+"""The one writer of a model, which remembers how to undo what it wrote."""
+
+import itertools
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from simgui.model import Model
+from simgui.model.edits import Assign, Batch, Edit, Update
+
+MAX_ENTRIES = 1000
+MAX_BYTES = 500_000_000
+_serials = itertools.count(1)
+
+
+@dataclass
+class _Entry:
+    title: str
+    inverses: list[Edit] = field(default_factory=list)
+    gesture: Hashable = None
+    serial: int = 0
+    nbytes: int = 0
+
+
+class History:
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.listeners: list[Callable[[], None]] = []
+        """Called after each finished edit, undo and redo."""
+        self._done: list[_Entry] = []
+        self._undone: list[_Entry] = []
+        self._open: list[Edit] | None = None
+        self._floor = self._nbytes = 0
+
+    @property
+    def position(self) -> int:
+        """Equal at two moments when the same edits are in force."""
+        return self._done[-1].serial if self._done else self._floor
+
+    @property
+    def undo_title(self) -> str | None:
+        return self._done[-1].title if self._done else None
+
+    @property
+    def redo_title(self) -> str | None:
+        return self._undone[-1].title if self._undone else None
+
+    def apply(self, title: str, *edits: Edit) -> None:
+        with self.group(title) as inverses:
+            for edit in edits:
+                inverses.append(edit.apply(self.model))
+
+    @contextmanager
+    def group(self, title: str, gesture: Hashable = None) -> Iterator[list[Edit]]:
+        """Make the edits inside one entry, or none if one fails. Groups in a row with one `gesture` merge."""
+        outer = self._open
+        inverses = self._open = []
+        try:
+            yield inverses
+        except BaseException:
+            Batch(inverses[::-1]).apply(self.model)
+            raise
+        finally:
+            self._open = outer
+        if outer is not None:
+            outer += inverses
+        elif inverses:
+            self._record(title, inverses, gesture)
+
+    def undo(self) -> bool:
+        return self._move(self._done, self._undone)
+
+    def redo(self) -> bool:
+        return self._move(self._undone, self._done)
+
+    def cancel(self, gesture: Hashable) -> None:
+        """Take back what a gesture has done so far, leaving nothing to redo."""
+        if self._done and self._done[-1].gesture == gesture:
+            self._move(self._done, [])
+
+    def _move(self, source: list[_Entry], target: list[_Entry]) -> bool:
+        if not source or self._open is not None:
+            return False
+        entry = source[-1]
+        entry.inverses, entry.gesture = [Batch(entry.inverses[::-1]).apply(self.model)], None
+        entry.nbytes = entry.inverses[0].nbytes
+        target.append(source.pop())
+        self._notify()
+        return True
+
+    def _record(self, title: str, inverses: list[Edit], gesture: Hashable) -> None:
+        self._undone.clear()
+        if gesture is None or not self._done or self._done[-1].gesture != gesture:
+            self._done.append(_Entry(title, gesture=gesture))
+        else:
+            earlier = self._done[-1].inverses
+            if all(any(_covers(old, new) for old in earlier[:8]) for new in inverses):
+                inverses = []
+        entry = self._done[-1]
+        entry.inverses += inverses
+        entry.serial = next(_serials)
+        added = sum(inverse.nbytes for inverse in inverses)
+        entry.nbytes += added
+        self._nbytes += added
+        self._forget_oldest()
+        self._notify()
+
+    def _forget_oldest(self) -> None:
+        if self._nbytes > MAX_BYTES:  # the running total only overestimates, so count again before forgetting
+            self._nbytes = sum(entry.nbytes for entry in self._done)
+        while len(self._done) > MAX_ENTRIES or (self._nbytes > MAX_BYTES and len(self._done) > 1):
+            oldest = self._done.pop(0)
+            self._floor, self._nbytes = oldest.serial, self._nbytes - oldest.nbytes
+
+    def _notify(self) -> None:
+        for listener in self.listeners:
+            listener()
+
+
+def _covers(old: Edit, new: Edit) -> bool:
+    """Whether undoing `old` restores all that undoing `new` would, so that a drag keeps only its first inverse."""
+    if isinstance(old, Assign) and isinstance(new, Assign):
+        return old.attribute == new.attribute
+    return (
+        isinstance(old, Update)
+        and isinstance(new, Update)
+        and old.table == new.table
+        and old.columns.keys() >= new.columns.keys()
+        and np.array_equal(old.ids, new.ids)
+    )

@@ -1,0 +1,164 @@
+"""Handles on neurons and links, with the operations of the canvas."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+
+from simgui.engine.neurons import outputs
+from simgui.engine.smell import wired
+from simgui.errors import InvalidValue
+from simgui.model.columns import Floats, distinct, objects
+from simgui.model.network import NEURON_SPACING
+from simgui.model.wiring import COMPASS, MAX_CHANNELS, Motor, Sensor
+from simgui.simulation.handles import Rows, Single
+
+Axis = Literal["horizontal", "vertical"]
+
+
+class Levelled(Rows):
+    """Rows with one main number, their level: a neuron's activation or a link's weight."""
+
+    level: ClassVar[str]
+
+    def limits(self) -> Floats:
+        """The lowest and the highest level of each, as two rows."""
+        raise NotImplementedError
+
+    def nudge(self, increments: float = 1) -> None:
+        """Raise or lower the level by the network's increment, as Up and Down do."""
+        levels = self.column(self.level) + increments * self.sim.preferences.increment
+        # Rounding makes three nudges of 0.1 exactly 0.3, which matters at a threshold.
+        tidy = np.where(np.abs(levels) < 1e3, np.round(np.clip(levels, -1e3, 1e3), 12), levels)
+        self.set(**{self.level: np.clip(tidy, *self.limits())})
+
+    def randomise(self) -> None:
+        """Draw each level evenly from -1 to 1, or from the part of that range within its bounds."""
+        with self.sim.edit(f"Randomise {self.level}s"):
+            lower, upper = self.limits()
+            self.set(**{self.level: self.sim.random().uniform(np.clip(-1, lower, upper), np.clip(1, lower, upper))})
+
+    def clear(self) -> None:
+        with self.sim.edit(f"Clear {self.level}s"):
+            self.set(**{self.level: 0.0})
+
+    def _limits_from(self, column: str) -> Floats:
+        rules, codes = distinct(self.column(column))
+        pairs = [rule.limits() if rule else (-np.inf, np.inf) for rule in rules]
+        return np.array(pairs).reshape(-1, 2)[codes].T
+
+
+class Neurons(Levelled):
+    table_name = "neurons"
+    level = "activation"
+
+    @property
+    def output(self) -> Any:
+        """What their links carry."""
+        return outputs(self.sim.model, self.ids)
+
+    @property
+    def positions(self) -> Floats:
+        return np.column_stack((self.column("x"), self.column("y")))
+
+    def limits(self) -> Floats:
+        return self._limits_from("rule")
+
+    def move_to(self, positions: Any) -> None:
+        x, y = np.broadcast_to(as_points(positions), (len(self), 2)).T
+        with self.sim.edit("Move"):
+            self.set(x=x, y=y)
+
+    def align(self, axis: Axis) -> None:
+        """Put them on one horizontal or vertical line."""
+        across = "yx"[_along(axis)]
+        with self.sim.edit("Align"):
+            self.set(**{across: self.column(across).mean() if len(self) else 0})
+
+    def distribute(self, axis: Axis) -> None:
+        """Space them evenly along an axis, in their present order, and far enough apart not to overlap."""
+        along = "xy"[_along(axis)]
+        if len(self) > 1:
+            places = self.column(along)
+            gap = max(np.ptp(places) / (len(self) - 1), NEURON_SPACING * 0.75)
+            with self.sim.edit("Distribute"):
+                self.set(**{along: places.min() + gap * places.argsort(kind="stable").argsort()})
+
+    def toggle_input(self) -> None:
+        """Make them inputs, each on the next free channel. If all of them are inputs already, make none so."""
+        taken = (sensor.channel for sensor in wired(self.sim.model, "sensor")[1] if sensor.site == "nose")
+        channels = _least_used(range(1, MAX_CHANNELS + 1), taken)
+        self._toggle("sensor", "Toggle input", (Sensor(channel=channel) for channel in channels))
+
+    def toggle_output(self) -> None:
+        """Make them outputs, each with the next free direction. If all of them are outputs already, make none so."""
+        directions = _least_used(COMPASS, (motor.direction for motor in wired(self.sim.model, "motor")[1]))
+        self._toggle("motor", "Toggle output", (Motor(direction=direction) for direction in directions))
+
+    def _toggle(self, column: str, title: str, fresh: Iterator[Any]) -> None:
+        lacking = self[~self.column(column).astype(bool)]
+        with self.sim.edit(title):
+            if len(lacking):
+                lacking.set(**{column: objects(list(itertools.islice(fresh, len(lacking))))})
+            else:
+                self.set(**{column: None})
+
+
+class Neuron(Single, Neurons):
+    @property
+    def output(self) -> Any:
+        return float(super().output[0])
+
+
+class Links(Levelled):
+    table_name = "links"
+    level = "weight"
+
+    def get(self, name: str) -> Any:
+        return Neurons(self.sim, self.column(name)) if name in ("source", "target") else super().get(name)
+
+    def set(self, **changes: Any) -> None:
+        for end in changes.keys() & {"source", "target"}:
+            ids = Neurons.of(self.sim, changes[end]).ids
+            changes[end] = ids[0] if len(ids) == 1 else ids
+        super().set(**changes)
+
+    def limits(self) -> Floats:
+        return self._limits_from("learning")
+
+    def restore(self) -> None:
+        """Forget what was learned: return each weight to what it was last set to."""
+        with self.sim.edit("Restore weights"):
+            self.set(weight=self.column("start_weight"))
+
+    def _sets_start(self) -> bool:
+        return True
+
+
+class Link(Single, Links):
+    def get(self, name: str) -> Any:
+        return Neuron(self.sim, self.column(name)) if name in ("source", "target") else super().get(name)
+
+
+def as_points(positions: Any) -> Floats:
+    try:
+        points = np.asarray(positions, float)
+    except (TypeError, ValueError):
+        points = np.zeros(0)
+    if points.ndim not in (1, 2) or points.shape[-1] != 2:
+        raise InvalidValue("at", "should be an (x, y) pair of numbers")
+    return points.reshape(-1, 2)
+
+
+def _along(axis: str) -> int:
+    if axis not in ("horizontal", "vertical"):
+        raise InvalidValue("axis", f"should be 'horizontal' or 'vertical', not {axis!r}")
+    return int(axis == "vertical")
+
+
+def _least_used(choices: Iterable[Any], taken: Iterable[Any]) -> Iterator[Any]:
+    """The free choices in order and then, round and round, those used least."""
+    uses = Counter(taken)
+    return (choice for rounds in itertools.count() for choice in choices if uses[choice] <= rounds)

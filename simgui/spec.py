@@ -1,0 +1,188 @@
+"""Declarations. One frozen class gives a thing its validation, its form and its place in a file."""
+
+import functools
+import reprlib
+from collections.abc import Mapping
+from typing import Any, ClassVar, Literal, Self, get_args, get_origin
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
+from pydantic.fields import FieldInfo
+
+from simgui.errors import InvalidValue, suggest
+
+_CONSTRAINTS = {"ge", "gt", "le", "lt", "min_length", "max_length", "allow_inf_nan", "title"}
+
+
+def param(default: Any, help: str, **traits: Any) -> Any:
+    """Declare a field. Besides pydantic's constraints, `traits` may hold:
+
+    unit: shown after the number.    advanced: folded away in forms.    internal: never shown in forms.
+    live: the engine changes it in place, and Reset returns it to its start.
+    refers: the table whose ids it holds.
+    """
+    constraints = {key: traits.pop(key) for key in _CONSTRAINTS & traits.keys()}
+    return Field(default, description=help, json_schema_extra=traits, **constraints)
+
+
+def trait(field: FieldInfo, name: str) -> Any:
+    """A trait or constraint given to `param`, or None."""
+    if isinstance(field.json_schema_extra, dict) and name in field.json_schema_extra:
+        return field.json_schema_extra[name]
+    return next((getattr(item, name) for item in field.metadata if hasattr(item, name)), None)
+
+
+def nested_spec(field: FieldInfo) -> "type[Spec] | None":
+    """The declaration that a field holds, if it holds one."""
+    candidates = (field.annotation, *get_args(field.annotation))
+    return next((kind for kind in candidates if isinstance(kind, type) and issubclass(kind, Spec)), None)
+
+
+class Spec(BaseModel):
+    """An immutable, validated set of parameters."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    def __init__(self, /, **values: Any) -> None:
+        values = {name: _from_plain(self.field(name), value) for name, value in values.items()}
+        try:
+            super().__init__(**values)
+        except ValidationError as error:
+            raise _explain(error) from None
+
+    @classmethod
+    def field(cls, name: str) -> FieldInfo:
+        fields = cls.__pydantic_fields__
+        if name not in fields:
+            raise InvalidValue(name, f"is not a known setting; {suggest(name, fields)}")
+        return fields[name]
+
+    @classmethod
+    def check(cls, name: str, value: Any) -> Any:
+        """Validate a value for one field."""
+        try:
+            return _adapter(cls, name).validate_python(_from_plain(cls.field(name), value))
+        except ValidationError as error:
+            raise _explain(error).within(name) from None
+
+    def replace(self, **changes: Any) -> Self:
+        """A validated copy with some fields changed. A dotted name reaches into a nested declaration."""
+        values = dict(self)
+        for name, inner in split_paths(changes).items():
+            self.field(name)
+            values[name] = changed(name, values[name], inner)
+        return type(self)(**values)
+
+    def unused(self) -> set[str]:
+        """The fields that have no effect as the others stand. Forms hide them."""
+        return set()
+
+    def plain(self) -> dict[str, Any]:
+        """The fields that differ from their defaults, as a file holds them."""
+        fields = type(self).__pydantic_fields__
+        return {name: plain(value) for name, value in self if value != fields[name].default}
+
+    def __repr_args__(self) -> Any:
+        return [(name, value) for name, value in self if value != self.field(name).default]
+
+
+class Choice(Spec):
+    """One of a family of declarations, told apart in files by a stable word.
+
+    A direct subclass founds a family. Its subclasses join by setting `kind`.
+    """
+
+    kind: ClassVar[str] = ""
+    kinds: ClassVar[dict[str, Any]]
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        if Choice in cls.__bases__:
+            cls.kinds = {}
+        if "kind" in vars(cls):
+            cls.kinds[cls.kind] = cls
+
+    @classmethod
+    def title(cls) -> str:
+        return cls.model_config.get("title") or cls.kind.capitalize()
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _pick_kind(cls, value: Any, handler: Any) -> Any:
+        if cls.kind or isinstance(value, cls):
+            return handler(value)
+        if not isinstance(value, str | dict):
+            raise InvalidValue("", f"{reprlib.repr(value)} does not belong here; {suggest('', cls.kinds)}")
+        values = {"kind": value} if isinstance(value, str) else dict(value)
+        kind = str(values.pop("kind", "")).lower()
+        if kind not in cls.kinds:
+            raise InvalidValue("", f"'{kind}' is not a known kind; {suggest(kind, cls.kinds)}")
+        return cls.kinds[kind](**values)
+
+    def plain(self) -> dict[str, Any]:
+        return {"kind": self.kind, **super().plain()}
+
+
+def plain(value: Any) -> Any:
+    """A value in terms of dicts, lists, numbers and text."""
+    if isinstance(value, Spec):
+        return value.plain()
+    if value is None:
+        return "none"
+    return [plain(item) for item in value] if isinstance(value, tuple) else value
+
+
+def is_optional(field: FieldInfo) -> bool:
+    return type(None) in get_args(field.annotation)
+
+
+def _from_plain(field: FieldInfo, value: Any) -> Any:
+    """Words count in any letter case, and "none" stands for None, which files cannot hold."""
+    if isinstance(value, str):
+        if is_optional(field) and value.lower() == "none":
+            return None
+        if get_origin(field.annotation) is Literal:
+            return value.lower()
+    return value
+
+
+def split_paths(changes: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+    """Group dotted names by their first part: {"a.b": 1, "c": 2} gives {"a": {"b": 1}, "c": {"": 2}}."""
+    grouped: dict[str, dict[str, Any]] = {}
+    for path, value in changes.items():
+        name, _, rest = path.partition(".")
+        grouped.setdefault(name, {})[rest] = value
+    return grouped
+
+
+def changed(name: str, value: Any, changes: Mapping[str, Any]) -> Any:
+    """The value of the field `name` after one group of `split_paths` is applied to it."""
+    inner = dict(changes)
+    value = inner.pop("", value)
+    if not inner:
+        return value
+    if not isinstance(value, Spec):
+        raise InvalidValue(name, f"has no setting '{next(iter(inner))}' here")
+    try:
+        return value.replace(**inner)
+    except InvalidValue as error:
+        raise error.within(name) from None
+
+
+@functools.cache
+def _adapter(spec: type[Spec], name: str) -> TypeAdapter[Any]:
+    field = spec.field(name)
+    annotation = field.rebuild_annotation()
+    return TypeAdapter(annotation, config=None if nested_spec(field) else ConfigDict(allow_inf_nan=False))
+
+
+def _explain(error: ValidationError) -> InvalidValue:
+    first = error.errors()[0]
+    path = ".".join(str(part + 1 if isinstance(part, int) else part) for part in first["loc"])
+    cause = first.get("ctx", {}).get("error")
+    if isinstance(cause, InvalidValue):
+        return cause.within(path)
+    if first["type"] == "missing":
+        return InvalidValue(path, "is missing; add it")
+    reason = "should be a list in square brackets" if first["type"] == "tuple_type" else first["msg"]
+    reason = reason.removeprefix("Input ").partition(", unable to")[0].replace("a valid ", "a ")
+    return InvalidValue(path, f"{reason[0].lower()}{reason[1:]}, not {reprlib.repr(first['input'])}")
