@@ -1,6 +1,16 @@
 """Tells new states from known ones, and projects states of many dimensions onto a plane."""
 
+from simgui.gauge.collecting import Collector
 from simgui.gauge.compiling import compile_kernels, compiled
-from simgui.gauge.projecting import Projection, Projector, sammon
+from simgui.gauge.projecting import SAMMON_LIMIT, Projection, Projector, is_finished, sammon
 
-__all__ = ["Projection", "Projector", "compile_kernels", "compiled", "sammon"]
+__all__ = [
+    "SAMMON_LIMIT",
+    "Collector",
+    "Projection",
+    "Projector",
+    "compile_kernels",
+    "compiled",
+    "is_finished",
+    "sammon",
+]

@@ -140,10 +140,15 @@ def _is_linear(layout: Layout) -> bool:
 
 def _extended(states: Floats, places: Floats) -> Floats:
     """The places, and after them those of the states that have none yet."""
-    if len(places) == len(states):
-        return places
-    anchors = spread(len(places), SAMMON_LIMIT)
-    return np.concatenate((places, triangulate(states[len(places) :], states[anchors], places[anchors])))
+    while (placed := len(places)) < len(states):
+        anchors, batch = spread(placed, SAMMON_LIMIT), states[placed : placed + _batch(placed)]
+        places = np.concatenate((places, triangulate(batch, states[anchors], places[anchors])))
+    return places
+
+
+def _batch(placed: int) -> int:
+    """States of one batch cannot see each other, so it stays small beside the map it joins."""
+    return min(1 + placed // 4, SAMMON_LIMIT)
 
 
 def _column(states: Floats, number: int) -> Floats:

@@ -1,0 +1,152 @@
+"""Keeps the states that are further than a tolerance from all known ones.
+
+Each state casts a shadow on a few perpendicular axes. Shadows are never further apart than their states, so a match
+can lie only in the few cells of a grid that a ball of the tolerance touches. A hash table holds the cells. Where
+they are crowded, it is quicker to sweep over all the shadows.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from simgui.gauge.compiling import kernel
+from simgui.model.columns import Floats, Ids
+from simgui.model.gauge import MAX_DOTS, Dots
+
+_AXES = 8
+_CELL = 4.0  # in tolerances
+_BUCKET_BITS = 19
+_STRIDE = 8
+_SWEEP = 256
+_GOLDEN = -0x61C8864680B583EB  # 2**64 over the golden ratio, which scatters keys over buckets
+_FILE, _COLLECT, _FIND = range(3)
+
+
+@kernel("i8(f8[:, ::1], i8, f8[:, ::1], i8, f8, Tuple((f8[:, ::1], i8[::1], i4[::1], i4[::1], f4[:, ::1])), i8[::1])")
+def _sift(samples: Any, task: int, store: Any, count: int, tolerance: float, index: Any, rows: Any) -> int:
+    """File all samples, or collect the new ones and note them in `rows`, or find the row of each. Returns the count."""
+    axes, salts, heads, chain, shadows = index
+    size, limit, cell_width = store.shape[1], tolerance * tolerance, _CELL * max(tolerance * 1.001, 1e-9)
+    keys, costs = np.zeros(2**_AXES, np.int64), np.zeros(2**_AXES)
+    shadow, gaps = np.zeros(len(axes)), np.zeros(_SWEEP, np.float32)
+
+    def close(state: Any, row: int) -> bool:
+        total, start = 0.0, 0
+        while start + _STRIDE <= size and total <= limit:
+            for k in range(_STRIDE):
+                total += (state[np.uint64(start + k)] - store[row, np.uint64(start + k)]) ** 2
+            start += _STRIDE
+        while start < size and total <= limit:
+            total += (state[start] - store[row, start]) ** 2
+            start += 1
+        return total <= limit
+
+    def bucket(key: int) -> int:
+        return (key * _GOLDEN >> 64 - _BUCKET_BITS) & (len(heads) - 1)
+
+    def cast(state: Any) -> None:
+        keys[0] = 0
+        for axis in range(len(axes)):
+            along = 0.0
+            for k in range(size):
+                along += state[k] * axes[axis, k]
+            along = along / cell_width + 0.37  # off the grid lines, as many states are near zero
+            shadow[axis] = along if abs(along) < 1e18 else 0.5
+            keys[0] += math.floor(shadow[axis]) * salts[axis]
+
+    def sweep(state: Any, known: int) -> int:
+        reach = 1 / _CELL
+        for axis in range(len(axes)):
+            reach += abs(shadow[axis]) * 2e-7  # what single precision may have lost
+        for start in range(0, known, _SWEEP):
+            length, least = min(_SWEEP, known - start), np.float32(reach * reach)
+            for k in range(_SWEEP):
+                gaps[k] = 0
+            for axis in range(len(axes)):
+                others, own = shadows[axis, start:], np.float32(shadow[axis])
+                for k in range(length):
+                    gaps[k] += (others[k] - own) * (others[k] - own)
+            hits = 0
+            for k in range(length):
+                hits += gaps[k] <= least
+            for k in range(length if hits else 0):
+                if gaps[k] <= least and close(state, start + k):
+                    return start + k
+        return -1
+
+    def search(state: Any, known: int) -> int:
+        cells, patience = 1, 16 + known // _SWEEP
+        for axis in range(len(axes)):
+            offset = shadow[axis] - math.floor(shadow[axis])
+            cost = (min(offset, 1 - offset) * _CELL) ** 2
+            for cell in range(cells):
+                if costs[cell] + cost <= 1:
+                    keys[cells] = keys[cell] + (salts[axis] if offset > 0.5 else -salts[axis])
+                    costs[cells] = costs[cell] + cost
+                    cells += 1
+        for cell in range(cells):
+            row = heads[bucket(keys[cell])]
+            while row >= 0 and patience:
+                if close(state, row):
+                    return row
+                row, patience = chain[row], patience - 1
+        return -1 if patience else sweep(state, known)
+
+    before, match = count, count - 1
+    for sample in range(len(samples)):
+        state = samples[sample]
+        if task == _COLLECT and match >= 0:  # a network mostly rests, or retraces its path
+            if close(state, match):
+                continue
+            if match + 1 < count and close(state, match + 1):
+                match += 1
+                continue
+        cast(state)
+        match = -1 if task == _FILE else search(state, count)
+        if task == _FIND:
+            rows[sample] = match
+        elif match < 0 and count < len(store):
+            for k in range(size):
+                store[count, k] = state[k]
+            for axis in range(len(axes)):
+                shadows[axis, count] = shadow[axis]
+            home = bucket(keys[0])
+            chain[count], heads[home], rows[count - before] = heads[home], count, sample
+            match, count = count, count + 1
+    return count
+
+
+class Collector:
+    """Searches and adds to `dots` for as long as its columns stay the same."""
+
+    def __init__(self, dots: Dots, tolerance: float) -> None:
+        self._dots, self._neurons, self._tolerance, self._filed = dots, dots.neurons, tolerance, 0
+        random = np.random.default_rng(0)
+        axes = np.ascontiguousarray(np.linalg.qr(random.normal(size=(dots.dimensions, _AXES)))[0].T)
+        heads, chain = np.full(2**_BUCKET_BITS, -1, np.int32), np.zeros(MAX_DOTS, np.int32)
+        self._index = axes, random.integers(2**62, size=_AXES), heads, chain, np.zeros((_AXES, MAX_DOTS), np.float32)
+
+    def suits(self, dots: Dots, tolerance: float) -> bool:
+        return dots is self._dots and dots.neurons is self._neurons and tolerance == self._tolerance
+
+    def add(self, steps: Ids, samples: Floats) -> None:
+        dots = self._dots
+        if not dots.full:
+            dots.reserve(len(samples))
+            kept = self._sift(samples, _COLLECT)[: self._filed - dots.count]
+            dots.first_seen[dots.count : self._filed] = steps[kept]
+            dots.count = self._filed
+
+    def find(self, state: Floats) -> int | None:
+        """The row of a known state within the tolerance."""
+        row = int(self._sift(state[None], _FIND)[0])
+        return None if row < 0 else row
+
+    def _sift(self, samples: Floats, task: int) -> Ids:
+        dots, rows = self._dots, np.empty(len(samples), np.int64)
+        if task != _FILE and self._filed < dots.count:
+            self._sift(dots.states[self._filed :], _FILE)
+        samples = np.ascontiguousarray(samples)
+        self._filed = _sift(samples, task, dots.store, self._filed, self._tolerance, self._index, rows)
+        return rows
