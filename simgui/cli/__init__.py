@@ -1,0 +1,43 @@
+"""The `simgui` command. Results go to standard output, and everything else to standard error."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from simgui.cli.arguments import parse
+from simgui.cli.terminal import tell
+from simgui.errors import SimguiError
+
+_INTERRUPTED, _PIPE_CLOSED = 130, 141  # as shells report those signals
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run one command and exit with its status."""
+    sys.exit(_status(sys.argv[1:] if arguments is None else arguments))
+
+
+def _status(arguments: Sequence[str]) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        options = parse(arguments)
+        # Each command is a module, loaded only now, so that --help and mistakes answer at once.
+        status = import_module(f"simgui.cli.{options.command}").execute(options)
+        print(end="", flush=True)
+        return status or 0
+    except SimguiError as error:
+        tell(str(error))
+    except MemoryError:
+        tell("out of memory; try a smaller network or fewer points")
+    except KeyboardInterrupt:
+        tell("interrupted")
+        return _INTERRUPTED
+    except OSError as error:
+        # Python flushes standard output once more as it exits, which must not fail again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            return _PIPE_CLOSED
+        tell(f"{error.filename or 'the output'}: {error.strerror}")
+    return 1

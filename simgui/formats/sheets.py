@@ -20,6 +20,7 @@ from simgui.model.columns import Floats
 MAX_COLUMNS = 100_000
 MAX_NUMBERS = 50_000_000
 _SEPARATORS = "\t;, |"
+_NOTE = re.compile(r"[^\W\d]\S* |```")
 _SAMPLE_ROWS = 200
 _SAMPLE_CELLS = 20_000
 _NUMBERS_AT_ONCE = 100_000
@@ -130,7 +131,9 @@ def _sample(rows: Iterator[_Row]) -> list[_Row]:
 
 def _numbers_in_sample(text: str, separator: str) -> int:
     lines = islice(io.StringIO(text[:50_000], newline=None), _SAMPLE_ROWS)
-    return sum(bool(readings(cell.strip(' "\n'))) for line in lines for cell in line.split(separator))
+    rows = [[bool(readings(cell.strip(' "'))) for cell in line.strip().split(separator)] for line in lines]
+    # Spaces also stand inside headings and labels, so they count only on lines that begin with a number.
+    return sum(sum(row) for row in rows if separator != " " or row[0])
 
 
 class _Layout:
@@ -144,6 +147,8 @@ class _Layout:
         self.first_line, body = sample[start][0], [cells for _, cells in sample[start:]]
         self._unused = sorted(set(range(self._width)) - {*self._numeric, *self._textual})
         self._header = sample[start - 1][1] if start else self._padded([])
+        if separator == " " and self._header[0] == "#":  # as NumPy writes it
+            self._header = self._padded(self._header[1:])
         if sum(map(bool, map(str.strip, self._header))) == 1 and len(self._numeric) > 1:
             if separator == "," and all(len(cells) == 2 and readings(",".join(cells)) for cells in body):
                 raise FileError(
@@ -216,7 +221,7 @@ class _Layout:
         filled = [cell.strip() for cell in cells if cell.strip()]
         if stands_for_number(filled[0]):
             return False
-        is_note = len(filled) == 1 and len(self._numeric) > 1 and " " in filled[0] and filled[0][0].isalpha()
+        is_note = len(filled) == 1 and len(self._numeric) > 1 and bool(_NOTE.match(filled[0]))
         return is_note or (filled[0].startswith("#") and cells[0].strip() == filled[0] and 0 not in self._textual)
 
 

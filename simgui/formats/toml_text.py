@@ -8,13 +8,25 @@ import tomli_w
 
 from simgui.errors import FileError
 
+_STRING_OR_COMMENT = re.compile(r""""(?:[^"\\]|\\.)*"|'[^']*'|#.*""")
+# Each is tried on the faulty line with its strings emptied and its comment removed. The first that fits wins.
 _REMEDIES = [
     (r"[“”‘’]", 'use straight quotes (") instead of curly ones'),
+    (r"[^\S \t\r]", "replace the special space with an ordinary space"),
+    (r"^\s*(//|;|%)", "start a comment with #"),
+    (r"""["']""", 'a quote (") is missing'),
     (r"(?<![\w.])\.\d|\d\.(?!\d)", "write a digit on both sides of a decimal point, as in 0.7"),
-    (r'^[^"]*("[^"]*"[^"]*)*"[^"]*$', 'a quote (") is missing'),
-    (r"=\s*(?!true\b|false\b|inf\b)[A-Za-z]", 'put words in quotes, as in kind = "gouda"'),
+    (r"[−–]", "write a minus sign as a plain hyphen (-)"),
     (r"=\s*-?\d+,\d", "write decimals with a point, as in 0.5"),
+    (r"(?<![\w.+-])-?0\d", "write numbers without a leading 0"),
+    (r"=\s*(True|False|TRUE|FALSE)\b", "write true and false in lower case"),
+    (r"=\s*(?!true\b|false\b|inf\b)[A-Za-z]", 'put words in quotes, as in kind = "gouda"'),
+    (r"\w\s*:", "put '=' between a setting and its value, as in near = 30"),
+    (r"=\s*($|[,}])", "a value is missing after '='"),
     (r";", "separate values with commas, not semicolons"),
+    (r",\s*}|^[^\[{]*=[^\[{}]*,\s*$", "remove the comma after the last value"),
+    (r"\[[^\]{]*}", "a ] is missing before the }"),
+    (r"{[^}]*$", "a } is missing; keep each { … } on one line"),
 ]
 
 
@@ -74,16 +86,32 @@ def _lowered(value: Any) -> Any:
 
 
 def _explain(message: str, text: str) -> str:
+    if not re.search(r"(?m)^[^#=\n]*=", text):
+        return "is not a simgui file, nor a network or world of classic Simbrain"
     found = re.search(r"\(at line (\d+), column (\d+)\)", message)
     if not found:
         return "the file ends too early: it was cut short, or a closing bracket or quote is missing"
     number, column = map(int, found.groups())
-    line = text.split("\n", number)[number - 1][:2000]
+    *earlier, line = text.split("\n", number)[:number]
     if re.search("overwrite|Duplicate|twice", message):
         return f"line {number}: a setting is given twice; remove one"
-    if line[: column - 1].isspace() and "Unclosed array" in message:
-        return f"line {number}: a comma or closing bracket is missing at the end of the entry before this line; add it"
-    code = re.sub(r'#[^"]*$', "", line)
-    usual = f"check for a missing comma, bracket or '=' near column {column}"
-    remedy = next((remedy for pattern, remedy in _REMEDIES if re.search(pattern, code)), usual)
-    return f"line {number}: cannot be read; {remedy}"
+    if not line[: column - 1].strip() and "Unclosed array" in message:
+        last = max((index for index, before in enumerate(earlier, 1) if _code(before).strip()), default=number)
+        return f"line {last}: a comma is missing at the end of this line, or else the ] that closes the list"
+    return f"line {number}: cannot be read; {_remedy(message, line, column)}"
+
+
+def _remedy(message: str, line: str, column: int) -> str:
+    if re.search("Unescaped|hex value", message):
+        return "write a backslash in text twice, as in \\\\"
+    code, rest = _code(line), line[column - 1 :].strip()
+    for pattern, remedy in _REMEDIES:
+        if re.search(pattern, code):
+            return remedy
+    if "Unclosed" in message and rest:
+        return f"a comma is missing before {rest[:12]!r}"
+    return f"check for a missing comma, bracket or '=' near column {column}"
+
+
+def _code(line: str) -> str:
+    return _STRING_OR_COMMENT.sub(lambda found: "" if found[0].startswith("#") else "…", line[:2000])

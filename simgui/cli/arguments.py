@@ -1,0 +1,114 @@
+"""The commands and their options."""
+
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from simgui.cli.terminal import tell
+
+COMMANDS = {
+    "examples": "List the bundled networks and worlds.",
+    "info": "Describe a network or a world.",
+    "run": "Run a network without a window.",
+    "project": "Lay out the rows of a CSV file in two dimensions, by Sammon's mapping.",
+    "render": "Draw a panel as a PNG or SVG picture.",
+}
+_FILE = "a .net or .wld file, or the name of a bundled example"
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        tell(f"{message}; see '{self.prog} --help'")
+        self.exit(2)
+
+
+class _Version(Action):
+    def __call__(self, parser: ArgumentParser, *_: Any, **__: Any) -> None:
+        from importlib.metadata import version
+
+        print("simgui", version("simgui"))
+        parser.exit()
+
+
+def parse(arguments: Sequence[str]) -> Namespace:
+    """Without a command's name in front, the arguments are files for the window."""
+    if not arguments or arguments[0] not in COMMANDS:
+        return _window().parse_args(arguments, Namespace(command="window"))
+    command, *rest = arguments
+    parser = _Parser(prog=f"simgui {command}", description=COMMANDS[command], allow_abbrev=False)
+    if command in _OPTIONS:
+        _OPTIONS[command](parser)
+    return parser.parse_args(rest, Namespace(command=command))
+
+
+def _window() -> ArgumentParser:
+    listed = "".join(f"  {command:10}{summary}\n" for command, summary in COMMANDS.items())
+    parser = _Parser(
+        prog="simgui",
+        usage="simgui [FILE ...]\n       simgui COMMAND ...",
+        description="A neural-network sandbox. Without a command, it opens the window.",
+        epilog=f"commands:\n{listed}\n'simgui COMMAND --help' gives a command's options.",
+        formatter_class=RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("files", metavar="FILE", nargs="*", help=_FILE)
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    return parser
+
+
+def _info(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help=_FILE)
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def _run(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help=_FILE)
+    length = parser.add_mutually_exclusive_group(required=True)
+    length.add_argument("--steps", metavar="N", type=int, help="how many steps to run")
+    length.add_argument("--seconds", metavar="T", type=float, help="how long to run, in simulated time")
+    parser.add_argument("--world", metavar="WLD", help="run in this world: a file or a bundled example")
+    parser.add_argument("--seed", metavar="S", type=int, help="replace the file's seed")
+    parser.add_argument(
+        "--set",
+        metavar="NAME=VALUE",
+        type=_setting,
+        action="append",
+        default=[],
+        help="change something first, as in a=1, a.rule.decay=0.1, 'a->b=0.5', world.far=80 or mode=none; repeatable",
+    )
+    parser.add_argument(
+        "--record",
+        metavar="NAME",
+        action="append",
+        default=[],
+        help="a neuron, 'a->b', creature or creature.x; repeatable (default: every neuron and the creature)",
+    )
+    parser.add_argument("--csv", metavar="PATH", help="write a row for each step; - is standard output")
+    parser.add_argument("--save", metavar="PATH", help="save the final state as a .net file")
+
+
+def _project(parser: ArgumentParser) -> None:
+    parser.add_argument("points", metavar="POINTS.csv", help="a row of numbers for each point")
+    parser.add_argument("--csv", metavar="PATH", help="write x and y for each point; - is standard output")
+
+
+def _render(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help=_FILE)
+    parser.add_argument("picture", metavar="OUT", help="a .png or .svg file")
+    parser.add_argument(
+        "--panel",
+        choices=("network", "world", "gauge"),
+        type=str.lower,
+        help="what to draw (default: the network, or the world if the file holds only that)",
+    )
+
+
+def _setting(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not (name.strip() and equals):
+        hint = "; put a link in quotes, as in 'a->b=0.5'" if text.endswith("-") else ""
+        raise ArgumentTypeError(f"should be NAME=VALUE, not {text!r}{hint}")
+    return name, value
+
+
+_OPTIONS = {"info": _info, "run": _run, "project": _project, "render": _render}

@@ -1,0 +1,21 @@
+"""`simgui project`"""
+
+from argparse import Namespace
+
+from simgui.cli.files import STANDARD_OUTPUT, output, require_destination
+from simgui.cli.terminal import counted, progress, tell
+from simgui.formats.sheets import read_sheet, sheet_text
+from simgui.gauge import sammon
+
+
+def execute(options: Namespace) -> None:
+    require_destination(options.csv, options.points)
+    sheet = read_sheet(options.points)
+    with progress("Projecting", None):
+        projection = sammon(sheet.values)
+    if options.csv is not None:
+        with output(options.csv) as stream:
+            stream.write(sheet_text(["x", "y"], projection.coordinates, sheet.labels).encode())
+    points, dimensions = sheet.values.shape
+    summary = f"{counted(points, 'point')}, {counted(dimensions, 'dimension')}, stress {projection.stress:.6g}"
+    (tell if options.csv == STANDARD_OUTPUT else print)(summary)

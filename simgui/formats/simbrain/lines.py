@@ -1,0 +1,25 @@
+"""The classic formats hold one thing on each line, with `#` comments between."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from simgui.errors import FileError, InvalidValue
+
+
+def content_lines(text: str) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
+        if (line := line.strip()).strip(",") and not line.startswith("#"):
+            yield number, line
+
+
+def first_line(text: str) -> str:
+    return next((line for _, line in content_lines(text[:100_000])), "")
+
+
+@contextmanager
+def on_line(number: int) -> Iterator[None]:
+    try:
+        yield
+    except InvalidValue as error:
+        raise FileError(f"line {number}: {error}") from None
