@@ -49,6 +49,9 @@ class Spec(BaseModel):
         except ValidationError as error:
             raise _explain(error) from None
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise InvalidValue(name, f"cannot be changed in place; assign a copy made with .replace({name}=…)")
+
     @classmethod
     def field(cls, name: str) -> FieldInfo:
         fields = cls.__pydantic_fields__
@@ -108,8 +111,12 @@ class Choice(Spec):
     @model_validator(mode="wrap")
     @classmethod
     def _pick_kind(cls, value: Any, handler: Any) -> Any:
+        if isinstance(value, cls) and cls.kinds.get(value.kind) is not type(value):
+            raise InvalidValue("", f"{type(value).__name__} needs a `kind` of its own, by which files can name it")
         if cls.kind or isinstance(value, cls):
             return handler(value)
+        if isinstance(value, type) and issubclass(value, cls):
+            raise InvalidValue("", f"needs brackets, as in {value.__name__}()")
         if not isinstance(value, str | dict):
             raise InvalidValue("", f"{reprlib.repr(value)} does not belong here; {suggest('', cls.kinds)}")
         values = {"kind": value} if isinstance(value, str) else dict(value)

@@ -13,8 +13,8 @@ from numba.np.arrayobj import populate_array
 
 from simgui.engine.program import HALT, STEP, Kernel, Signature
 
-# No "nnan" or "ninf": a diverging network must stay detectable.
-_OPTIONS = {"error_model": "numpy", "fastmath": {"contract", "nsz", "reassoc"}, "_nrt": False}
+# No fastmath: a loop's vector and scalar paths must give the same bits, and divergence must stay detectable.
+_OPTIONS = {"error_model": "numpy", "_nrt": False}
 _alive: list[Any] = []
 
 

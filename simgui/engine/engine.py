@@ -40,6 +40,10 @@ class Engine:
         """Run the kernels as plain Python, for tests and debugging."""
         self._parts: dict[str, tuple[Any, Any]] = {}
 
+    def __reduce__(self) -> Any:
+        """A program holds the addresses of its model's arrays, so a copy must lower its own."""
+        return Engine, (self.model,)
+
     @property
     def smelling(self) -> Smelling:
         model = self.model

@@ -1,5 +1,6 @@
 """Declarations as record arrays, so that kernels read their fields by name."""
 
+import itertools
 from collections.abc import Sequence
 from typing import Any, Literal, get_args, get_origin
 
@@ -35,4 +36,4 @@ def parameters(schema: type[Spec], specs: Sequence[Any], **extra: Any) -> Record
 def spans(key: Ids) -> list[slice]:
     """The stretches over which `key` stays the same."""
     edges = [0, *(np.flatnonzero(key[1:] != key[:-1]) + 1).tolist(), len(key)]
-    return [slice(*pair) for pair in zip(edges, edges[1:], strict=False)] if len(key) else []
+    return [slice(*pair) for pair in itertools.pairwise(edges)] if len(key) else []

@@ -14,8 +14,14 @@ MAX_FILE_BYTES = 1_000_000_000
 PathLike = str | os.PathLike[str]
 
 
+def as_path(path: PathLike) -> Path:
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+        raise FileError(f"{path!r} is not a file name")
+    return Path(path)
+
+
 def read_text(path: PathLike) -> str:
-    file = Path(path)
+    file = as_path(path)
     try:
         if file.stat().st_size > MAX_FILE_BYTES:
             raise FileError(f"{file}: is larger than the limit of {MAX_FILE_BYTES // 10**6:,} MB")
@@ -29,7 +35,7 @@ def read_text(path: PathLike) -> str:
 @contextmanager
 def writing(path: PathLike) -> Iterator[BinaryIO]:
     """A stream whose content replaces the file once it is complete. A failure leaves the old file whole."""
-    target = Path(path)
+    target = as_path(path)
     try:
         if target.exists() and not target.is_file():  # a pipe or device cannot be replaced
             with target.open("wb") as stream:

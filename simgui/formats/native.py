@@ -84,7 +84,7 @@ def parse(text: str) -> Document:
 def _write_world(model: Model) -> dict[str, Any]:
     # The basics are always written, so that someone who edits the file sees what can be changed.
     basics = {name: getattr(model.world, name) for name in ("width", "height", "near", "far", "increment", "edges")}
-    return basics | model.world.plain() | {name: write_table(model, name) for name in _WORLD_TABLES}
+    return basics | model.world.plain() | {name: write_table(model, name, may_pack=False) for name in _WORLD_TABLES}
 
 
 def _read_world(model: Model, content: dict[str, Any]) -> None:

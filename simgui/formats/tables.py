@@ -15,11 +15,11 @@ from simgui.spec import plain
 MOST_LINES = 2000
 
 
-def write_table(model: Model, name: str) -> Any:
+def write_table(model: Model, name: str, *, may_pack: bool = True) -> Any:
     table = model.tables[name]
     ids = table.ids
     columns = {column: table.read(column, ids) for column in table.fields}
-    if len(ids) > MOST_LINES:
+    if may_pack and len(ids) > MOST_LINES:
         return _write_columns(model, table, columns)
     rows: list[dict[str, Any]] = [{} for _ in ids]
     for column, values in columns.items():
@@ -37,7 +37,7 @@ def read_table(model: Model, name: str, content: Any) -> None:
     if not isinstance(content, list | dict) or (isinstance(content, dict) and "count" not in content):
         raise InvalidValue(name, "should be a list in square brackets, with one { … } for each")
     count = len(content) if isinstance(content, list) else content["count"]
-    if not isinstance(count, int) or count < 0:
+    if type(count) is not int or count < 0:
         raise InvalidValue(f"{name}.count", "should be a whole number")
     table.require_room(count)
     columns = _read_rows(model, table, content) if isinstance(content, list) else _read_columns(model, name, content)

@@ -1,7 +1,7 @@
 """Turn values into validated columns, as a declaration's fields demand."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, get_origin
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,28 +48,34 @@ def mapped(column: Column, function: Callable[[Any], Any], dtype: Any = object) 
 
 
 def validated(schema: type[Spec], name: str, values: Any, count: int) -> Column:
-    """`count` rows from one value for all or one value each.
-
-    Where the field holds objects, only an object array counts as one value each.
-    """
+    """`count` rows from one value for all or one value each."""
     dtype = dtype_of(schema, name)
-    each = (
-        isinstance(values, np.ndarray) and values.dtype == object
-        if dtype is object
-        else isinstance(values, list | tuple | range) or np.ndim(values) > 0
-    )
-    if not each:
+    if not _one_each(schema, name, values):
         column = np.empty(count, dtype)
         column.fill(schema.check(name, values.tolist() if isinstance(values, np.ndarray | np.generic) else values))
         return column
     if len(values) != count:
         raise InvalidValue(name, f"needs one value, or {count}, but got {len(values)}")
     if dtype is object:
+        values = values.tolist() if isinstance(values, np.ndarray) else list(values)
         checked = {id(value): value for value in values}
         checked = {key: schema.check(name, value) for key, value in checked.items()}
         return objects([checked[id(value)] for value in values])
     if not (isinstance(values, np.ndarray) and values.ndim == 1 and np.can_cast(values.dtype, dtype)):
         return np.array([schema.check(name, value) for value in values], dtype)
-    for extreme in (values.min(), values.max()) if count else ():
+    for extreme in (values.min(), values.max()) if count > 1 else values:
         schema.check(name, extreme.item())
     return values.astype(dtype)
+
+
+def _one_each(schema: type[Spec], name: str, values: Any) -> bool:
+    """A sequence gives each row its own value, unless it is one list of numbers for a field that holds a list."""
+    if not _is_sequence(values):
+        return False
+    if get_origin(schema.field(name).annotation) is not tuple or getattr(values, "dtype", None) == np.dtype(object):
+        return True
+    return len(values) > 0 and _is_sequence(values[0])
+
+
+def _is_sequence(value: Any) -> bool:
+    return isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) > 0

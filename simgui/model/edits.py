@@ -134,6 +134,8 @@ def _require_references(model: Model, table: str, columns: Columns) -> None:
 
 def _rename(model: Model, table: str, ids: Ids, old: Any, new: Any) -> None:
     freed, seen = set(old), set()
+    if len(freed) < len(old):
+        raise InvalidValue("name", "the same one is listed twice; list each once")
     for name in new:
         if name in seen or (name in model.names and name not in freed):
             raise InvalidValue("name", f"'{name}' is taken; choose another")

@@ -2,7 +2,9 @@
 
 import itertools
 from collections.abc import Iterator
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from simgui.model.gauge import Dots, Gauge
 from simgui.model.network import Link, Neuron, Preferences
@@ -31,7 +33,9 @@ class Run(Spec):
 
 
 class Notes(Spec):
-    notes: tuple[str, ...] = param((), "Paragraphs of plain text that travel with the file.")
+    notes: tuple[Annotated[str, Field(max_length=1_000_000)], ...] = param(
+        (), "Paragraphs of plain text that travel with the file."
+    )
 
 
 class Model:

@@ -28,9 +28,15 @@ class Table:
         self.fields = {name: name for name in fields} | {START + name: name for name in self.live}
         self._data: Columns = {column: np.empty(0, dtype_of(schema, name)) for column, name in self.fields.items()}
         self._data["id"] = np.empty(0, np.int64)
+        optional = [name for name, field in fields.items() if not field.is_required()]
+        self._defaults = {name: np.fromiter([fields[name].default], dtype_of(schema, name)) for name in optional}
         self._count = self._next_id = 0
         self._row_of = np.empty(0, np.int64)
         self._stamps = dict.fromkeys(self._data, next(_stamps))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A copy may live in another process, where the old stamps mean nothing."""
+        vars(self).update(state, _stamps=dict.fromkeys(state["_stamps"], next(_stamps)))
 
     def __len__(self) -> int:
         return self._count
@@ -54,7 +60,7 @@ class Table:
         return known
 
     def rows(self, ids: Ids) -> Ids:
-        if not self.has(ids).all():
+        if np.count_nonzero(self.has(ids)) < len(ids):
             raise NotFound(f"that {self.noun} has been deleted")
         return self._row_of[ids]
 
@@ -68,8 +74,8 @@ class Table:
     def new_rows(self, count: int, values: Mapping[str, Any]) -> Columns:
         """Complete, validated rows with fresh ids, ready to insert."""
         self.require_room(count)
-        given = {name: field.default for name, field in self.schema.model_fields.items() if not field.is_required()}
-        rows = self.check(given | dict(values), count)
+        rows = {name: default.repeat(count) for name, default in self._defaults.items() if name not in values}
+        rows |= self.check(values, count)
         for column, name in self.fields.items():
             if name not in rows:
                 raise InvalidValue(name, "is missing; add it")

@@ -1,7 +1,7 @@
 """Which sources are linked to which targets."""
 
 from collections.abc import Callable
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -34,6 +34,19 @@ class Pattern(Spec):
         total = sources * targets
         chosen = _sample(total, self.probability, random()) if self.pattern == "random" else np.arange(total)
         return np.divmod(chosen, max(targets, 1))
+
+
+def weights_of_pairs(weight: Any, shape: tuple[int, int], i: Ids, j: Ids) -> Any:
+    """Pick these pairs from a matrix of sources by targets. Anything but a matrix is returned as it is."""
+    if weight is None or np.isscalar(weight):
+        return weight
+    try:
+        array = np.asarray(weight, float)
+    except (TypeError, ValueError):
+        raise InvalidValue("weight", "should be a number, a list of numbers, or rows of equal length") from None
+    if array.ndim > 1 and array.shape != shape:
+        raise InvalidValue("weight", f"should be sources by targets, {shape}, not {array.shape}")
+    return array[i, j] if array.ndim == 2 else array
 
 
 def _sample(total: int, probability: float, random: np.random.Generator) -> Ids:

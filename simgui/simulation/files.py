@@ -41,7 +41,7 @@ class Files:
         self.title, self._saved = self.path.stem, self._state()
 
     def write(self, path: disk.PathLike, text: str) -> None:
-        if Path(path).resolve() in self._imported:
+        if disk.as_path(path).resolve() in self._imported:
             raise FileError(f"{path}: was imported from another program's format; save under another name")
         disk.write_text(path, text)
 

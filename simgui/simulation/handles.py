@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 
 from simgui.errors import InvalidValue, NotFound
-from simgui.model.columns import Ids, mapped, objects
+from simgui.model.columns import Ids, mapped
 from simgui.model.edits import Assign, Delete, Update
 from simgui.model.table import START, Table
 from simgui.spec import Spec, changed, split_paths
@@ -116,7 +116,7 @@ class Rows(Handle):
             if inner.keys() != {""}:
                 values[name] = mapped(self.column(name), lambda old: changed(name, old, inner))  # noqa: B023
             else:
-                values[name] = self._one_or_each(name, inner[""])
+                values[name] = inner[""]
         columns = table.check(values, len(self))
         if self._sets_start():
             columns |= {START + name: columns[name] for name in table.live if name in columns}
@@ -127,12 +127,6 @@ class Rows(Handle):
         if len(self):
             self.sim.history.apply("Delete", Delete(self.table_name, self.ids))
 
-    def _one_or_each(self, name: str, value: Any) -> Any:
-        """A list gives each row its own value, unless it is a list of numbers for a field that holds one."""
-        if isinstance(value, list | tuple) and value and self.table[name].dtype == object:
-            return value if isinstance(value[0], int | float | np.number) else objects(value)
-        return value
-
     def _sets_start(self) -> bool:
         """Whether what is set now is also what Reset returns to."""
         return self.sim.model.step == 0
@@ -141,6 +135,8 @@ class Rows(Handle):
         return len(self.ids)
 
     def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, str):
+            raise InvalidValue("", f"{self.table_name} go by position here; look a name up with sim[{index!r}]")
         ids = self.ids[index]
         return (self.plural if np.ndim(ids) else self.single)(self.sim, ids)
 

@@ -77,7 +77,7 @@ class History:
 
     def cancel(self, gesture: Hashable) -> None:
         """Take back what a gesture has done so far, leaving nothing to redo."""
-        if self._done and self._done[-1].gesture == gesture:
+        if gesture is not None and self._done and self._done[-1].gesture == gesture:
             self._move(self._done, [])
 
     def _move(self, source: list[_Entry], target: list[_Entry]) -> bool:

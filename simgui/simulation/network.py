@@ -3,6 +3,7 @@
 import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from numbers import Real
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -29,6 +30,8 @@ class Levelled(Rows):
 
     def nudge(self, increments: float = 1) -> None:
         """Raise or lower the level by the network's increment, as Up and Down do."""
+        if not isinstance(increments, Real):
+            raise InvalidValue("increments", f"should be a number, not {increments!r}")
         levels = self.column(self.level) + increments * self.sim.preferences.increment
         # Rounding makes three nudges of 0.1 exactly 0.3, which matters at a threshold.
         tidy = np.where(np.abs(levels) < 1e3, np.round(np.clip(levels, -1e3, 1e3), 12), levels)
@@ -67,7 +70,8 @@ class Neurons(Levelled):
         return self._limits_from("rule")
 
     def move_to(self, positions: Any) -> None:
-        x, y = np.broadcast_to(as_points(positions), (len(self), 2)).T
+        points = as_points(positions)
+        x, y = points[0] if len(points) == 1 else points.T
         with self.sim.edit("Move"):
             self.set(x=x, y=y)
 
@@ -150,6 +154,12 @@ def as_points(positions: Any) -> Floats:
     if points.ndim not in (1, 2) or points.shape[-1] != 2:
         raise InvalidValue("at", "should be an (x, y) pair of numbers")
     return points.reshape(-1, 2)
+
+
+def as_point(position: Any) -> Floats:
+    if len(points := as_points(position)) != 1:
+        raise InvalidValue("at", "should be one (x, y) pair of numbers")
+    return points[0]
 
 
 def _along(axis: str) -> int:

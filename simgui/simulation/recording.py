@@ -51,6 +51,8 @@ class Trace:
         self._sim.traces[:] = [trace for trace in self._sim.traces if trace is not self]
 
     def _receive(self, steps: Ids, values: Floats) -> None:
+        if self._parts and self._parts[-1][0][-1] >= steps[0]:  # undo or redo has set the clock back
+            self.clear()
         self._parts.append((steps, values))
 
     def _joined(self) -> Any:

@@ -18,13 +18,13 @@ from simgui.model.model import Notes, Run
 from simgui.model.network import NEURON_SPACING
 from simgui.model.table import START
 from simgui.rules import LearningRule, NeuronRule
-from simgui.simulation.connecting import Pattern
+from simgui.simulation.connecting import Pattern, weights_of_pairs
 from simgui.simulation.copying import copy_of
 from simgui.simulation.files import Files
 from simgui.simulation.gauge import Gauge
 from simgui.simulation.handles import Rows, Settings, Single
 from simgui.simulation.history import History
-from simgui.simulation.network import Link, Links, Neuron, Neurons, as_points
+from simgui.simulation.network import Link, Links, Neuron, Neurons, as_point, as_points
 from simgui.simulation.recording import Trace
 from simgui.simulation.world import Creature, World
 from simgui.spec import Spec, param
@@ -103,10 +103,12 @@ class Simulation:
 
     def __getitem__(self, name: str) -> Any:
         """The neuron or creature of that name, or for "a->b" the links from a to b."""
+        if not isinstance(name, str):
+            raise NotFound(f"a name is text, not {name!r}; for a position use sim.neurons[…]")
         if name in self.model.names:
             table, id_ = self.model.names[name]
             return _NAMED[table](self, id_)
-        source, arrow, target = str(name).partition("->")
+        source, arrow, target = name.partition("->")
         if not arrow:
             raise NotFound(f"nothing is named '{name}'; {suggest(name, self.model.names)}")
         links = self.links_between(source.strip(), target.strip())
@@ -136,7 +138,8 @@ class Simulation:
         elif len(points := as_points(at)) == 1:
             points = points + np.outer(np.arange(count), (NEURON_SPACING, 0))
         names = objects(list(itertools.islice(model.free_names("n", len(model.neurons) + 1), count)))
-        usual = {"name": names, "rule": rule or model.preferences.new_rule, "x": points[:, 0], "y": points[:, 1]}
+        rule = model.preferences.new_rule if rule is None else rule
+        usual = {"name": names, "rule": rule, "x": points[:, 0], "y": points[:, 1]}
         edit = insertion(model, "neurons", count, usual | fields)
         self.history.apply("Add neurons", edit)
         return Neurons(self, edit.rows["id"])
@@ -158,8 +161,9 @@ class Simulation:
         `weight` is one number, one for each link, or a matrix of sources by targets.
         """
         sources, targets = Neurons.of(self, source), Neurons.of(self, target)
-        chance = {} if probability is None else {"probability": probability}
-        how = Pattern(pattern=pattern or ("random" if chance else "all-to-all"), self_links=self_links, **chance)
+        chance: dict[str, Any] = {} if probability is None else {"probability": probability}
+        word = Pattern.check("pattern", pattern or ("random" if chance else "all-to-all"))
+        how = Pattern(pattern=word, self_links=self_links, **chance)
         if chance and how.pattern != "random":
             raise InvalidValue("probability", f"belongs to the random pattern, not to {how.pattern}")
         self.model.links.require_room(how.expected_count(len(sources), len(targets)))
@@ -168,10 +172,7 @@ class Simulation:
             if not how.self_links:
                 different = sources.ids[i] != targets.ids[j]
                 i, j = i[different], j[different]
-            if np.ndim(weight) == 2:
-                if np.shape(weight) != (shape := (len(sources), len(targets))):
-                    raise InvalidValue("weight", f"should be sources by targets, {shape}, not {np.shape(weight)}")
-                weight = np.asarray(weight)[i, j]
+            weight = weights_of_pairs(weight, (len(sources), len(targets)), i, j)
             weight = self.model.preferences.new_weight if weight is None else weight
             ends = {"source": sources.ids[i], "target": targets.ids[j]}
             edit = insertion(
@@ -190,15 +191,17 @@ class Simulation:
 
     def paste(self, text: str, at: Any = None) -> Neurons:
         """Add the neurons and links of a `.net` text, with their top-left corner at `at` or where they were."""
+        if not isinstance(text, str):
+            raise InvalidValue("text", f"should be what copy gave, not {text!r}")
         fragment = native.parse(text).model
         corner = [fragment.neurons[axis].min() if len(fragment.neurons) else 0 for axis in "xy"]
-        return self._add_copy("Paste", fragment, fragment.neurons.ids, (0, 0) if at is None else as_points(at) - corner)
+        return self._add_copy("Paste", fragment, fragment.neurons.ids, (0, 0) if at is None else as_point(at) - corner)
 
     def duplicate(self, neurons: Any, shift: Any = (NEURON_SPACING / 2, NEURON_SPACING)) -> Neurons:
         return self._add_copy("Duplicate", self.model, Neurons.of(self, neurons).ids, shift)
 
     def _add_copy(self, title: str, source: Model, ids: Any, shift: Any) -> Neurons:
-        neurons, links = copy_of(source, ids, self.model, as_points(shift)[0])
+        neurons, links = copy_of(source, ids, self.model, as_point(shift))
         self.history.apply(title, neurons, links)
         return Neurons(self, neurons.rows["id"])
 

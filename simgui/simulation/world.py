@@ -15,7 +15,7 @@ from simgui.model.edits import Assign, Delete, Update, insertion
 from simgui.model.wiring import COMPASS, SITES, Sensor
 from simgui.model.world import SIGNATURES
 from simgui.simulation.handles import Rows, Settings, Single
-from simgui.simulation.network import as_points
+from simgui.simulation.network import as_point
 
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
@@ -104,7 +104,7 @@ class World(Settings):
 
     def add_object(self, kind: str, at: Any, signature: Sequence[float] | None = None) -> WorldObject:
         """Without a signature it gets the usual one of its kind."""
-        x, y = as_points(at)[0]
+        x, y = as_point(at)
         usual = SIGNATURES.get(str(kind).lower(), (1.0,))
         values = {"kind": kind, "x": x, "y": y, "signature": usual if signature is None else signature}
         edit = insertion(self.sim.model, "objects", 1, values)
