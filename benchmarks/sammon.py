@@ -2,6 +2,8 @@
 
 Both sides are timed inside their own process, from points to dots, with code loaded and compiled. MASS spends much
 of its time on its classical-scaling start, so it is also timed when handed our PCA start for nothing.
+
+Run it on an idle machine with `OPENBLAS_NUM_THREADS=1 python benchmarks/sammon.py`, so that both use one core.
 """
 
 import subprocess
