@@ -31,7 +31,8 @@ def fully_linked(count, in_world):
         neurons[SENSORS].toggle_input()
         neurons[MOTORS].toggle_output()
         sim.world.edges = "wrap"
-        for kind, at in zip(SIGNATURES, sim.random().uniform(0, 400, (len(SIGNATURES), 2)), strict=True):
+        # Beside its way north, so that it keeps moving and the smells keep changing.
+        for kind, at in zip(SIGNATURES, sim.random().uniform((110, 0), (170, 400), (len(SIGNATURES), 2)), strict=True):
             sim.world.add_object(kind, at)
     return sim
 
