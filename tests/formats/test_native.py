@@ -98,7 +98,7 @@ def test_a_world_saved_by_notepad_opens_like_a_clean_one(tmp_path):
     ("old", "new", "message"),
     [
         ("0.7", ".7", "line 4.*0.7"),
-        ("0.3] },", "0.3] }", "line 5.*comma"),
+        ("0.3] },", "0.3] }", "line 4.*comma"),
         ('"gouda"', '"gouda', "line 4.*quote"),
         ("near", "naer", "did you mean 'near'"),
         ("signature", "signatur", "object 1.*did you mean 'signature'"),
