@@ -17,4 +17,6 @@ def execute(options: Namespace) -> None:
         for name, path in bundled.items():
             model = formats.read(path).model
             summary = model.notes[0].partition(". ")[0] if model.notes else counted(len(model.objects), "object")
-            print(f"{name:{width}}  {kind:7}  {textwrap.shorten(summary.rstrip('.'), _SUMMARY_WIDTH)}")
+            print(
+                f"{name:{width}}  {kind:7}  {textwrap.shorten(summary.rstrip('.'), _SUMMARY_WIDTH, placeholder='...')}"
+            )

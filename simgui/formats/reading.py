@@ -8,7 +8,7 @@ from pathlib import Path
 
 from simgui.errors import FileError, SimguiError, suggest
 from simgui.formats import examples, native
-from simgui.formats.disk import PathLike, read_text
+from simgui.formats.disk import PathLike, as_path, read_text
 from simgui.formats.document import Document
 from simgui.formats.simbrain import classic_network, classic_world
 
@@ -37,7 +37,7 @@ def read(source: PathLike) -> Document:
 
 def locate(source: PathLike, other_words: Iterable[str] = ()) -> Path:
     """The file that a path or an example's name stands for. A misspelling may have meant one of `other_words`."""
-    path, bundled = Path(source), examples.worlds() | examples.networks()
+    path, bundled = as_path(source), examples.worlds() | examples.networks()
     # Unlike Path's own methods, these answer False for a name that the system refuses.
     is_file, exists = os.path.isfile(path), os.path.exists(path)  # noqa: PTH110, PTH113
     if str(source) in bundled and not is_file:

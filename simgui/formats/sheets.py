@@ -146,16 +146,7 @@ class _Layout:
         start = self._start(sample)
         self.first_line, body = sample[start][0], [cells for _, cells in sample[start:]]
         self._unused = sorted(set(range(self._width)) - {*self._numeric, *self._textual})
-        self._header = sample[start - 1][1] if start else self._padded([])
-        if separator == " " and self._header[0] == "#":  # as NumPy writes it
-            self._header = self._padded(self._header[1:])
-        if sum(map(bool, map(str.strip, self._header))) == 1 and len(self._numeric) > 1:
-            if separator == "," and all(len(cells) == 2 and readings(",".join(cells)) for cells in body):
-                raise FileError(
-                    f"line {self.first_line}: {','.join(body[0])!r} could be one number or two; "
-                    "give each column a heading, and write decimals with a point"
-                )
-            self._header = self._padded([])  # it is a title
+        self._header = self._checked_header(sample[start - 1][1] if start else [], body, separator)
         if self._has_row_numbers(self._header, body):
             self._numeric.pop(0)
         headings = (_from_text(self._header[column].removeprefix("#")) for column in self._numeric)
@@ -206,6 +197,22 @@ class _Layout:
         while start and shares[start - 1] > 0 and not self._is_mostly_text(sample[start - 1][1]):
             start -= 1
         return start
+
+    def _checked_header(self, above: list[str], body: list[list[str]], separator: str) -> list[str]:
+        """The headings in the row above the data, which are blank if that row is a title or there is none."""
+        above = above[1:] if separator == " " and above[:1] == ["#"] else above  # as NumPy writes it
+        filled, first = sum(map(bool, map(str.strip, above))), body[0]
+        if filled > 1 or len(self._numeric) == 1:
+            return self._padded(above)
+        if filled and separator == "," and all(len(cells) == 2 and readings(",".join(cells)) for cells in body):
+            raise FileError(
+                f"line {self.first_line}: {','.join(first)!r} could be one number or two; "
+                "give each column a heading, and write decimals with a point"
+            )
+        counts = len(first) > 2 and first == [str(number) for number in range(len(first))]  # pandas' default headings
+        if counts and len(body) > 1 and not any(cell.isdecimal() for cell in body[1]):
+            raise FileError(f"line {self.first_line}: 0, 1, 2 could be headings or data; head the columns with words")
+        return self._padded([])
 
     def _is_mostly_text(self, cells: list[str]) -> bool:
         filled = [stands_for_number(cells[column]) for column in self._numeric if cells[column].strip()]

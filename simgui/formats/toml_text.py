@@ -13,6 +13,7 @@ _STRING_OR_COMMENT = re.compile(r""""(?:[^"\\]|\\.)*"|'[^']*'|#.*""")
 _REMEDIES = [
     (r"[“”‘’]", 'use straight quotes (") instead of curly ones'),
     (r"[^\S \t\r]", "replace the special space with an ordinary space"),
+    (r"^\s*```", "remove the lines that start with ```"),
     (r"^\s*(//|;|%)", "start a comment with #"),
     (r"""["']""", 'a quote (") is missing'),
     (r"(?<![\w.])\.\d|\d\.(?!\d)", "write a digit on both sides of a decimal point, as in 0.7"),

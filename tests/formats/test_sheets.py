@@ -28,6 +28,7 @@ VALUES = [[0.5, 1.5], [-2, 1234.25]]
         ",Results,,,\n,a,,b,\n,.5,,1.5,\n,-2,,1234.25,\n",
         "Exported,2024\na,b\n0.5,1.5\n# a remark, 3\na,b\n-2,1234.25\nSource: our lab\n",
         ",a,b\n0,0.5,1.5\n1,-2,1234.25\n",
+        "```csv\na,b\n0.5,1.5\n-2,1234.25\n```\n",
     ],
 )
 def test_every_spelling_gives_the_same_table(text):
@@ -76,6 +77,7 @@ def test_text_columns_become_labels(text):
         ("1,2\n" * 300 + "3,4,5", "line 301, column 3"),
         ("1,234\t2\n3\t4", "line 1, column 1: '1,234' could be 1.234 or 1234"),
         ("x\n0,5\n1,5", "line 2: '0,5' could be one number or two"),
+        ("0,1,2\n0.5,1.5,2.5", "line 1: 0, 1, 2 could be headings or data"),
         ('1,2,"a\n3,4,b\n5,6,c', "line 1: a quote"),
         ("1\0,\0002", "not plain text"),
     ],

@@ -45,7 +45,7 @@ def _rows(text: str) -> tuple[dict[int, NeuronRow], dict[int, LinkRow]]:
         raise InvalidValue("", f"has more than the limit of {MAX_LINES:,} lines")
     neurons, links = {}, {}
     for number, line in content_lines(text):
-        fields = [field.strip() for field in line.rstrip(", ").split(",")]
+        fields: list[Any] = [field.strip() for field in line.rstrip(", ").split(",")]
         with on_line(number):
             if len(fields) == len(NeuronRow.model_fields):
                 neurons[number] = NeuronRow(**dict(zip(NeuronRow.model_fields, fields, strict=True)))

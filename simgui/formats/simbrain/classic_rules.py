@@ -83,7 +83,8 @@ def _binary(row: NeuronRow, fields: _Fields, report: Report) -> RateRule:
         report.add("The outputs of some Threshold neurons differ: check their threshold and bounds", row.name)
     if low == high and fields["output"] == "rescaled":
         fields["output"] = "activation"
-    return Binary(**fields | {"lower": low, "upper": high, "threshold": row.activation_threshold, "leak": 0, "bias": 0})
+    fields.update(lower=low, upper=high, threshold=row.activation_threshold, leak=0, bias=0)
+    return Binary(**fields)
 
 
 def _sigmoid(row: NeuronRow, fields: _Fields, report: Report) -> RateRule:
@@ -92,7 +93,8 @@ def _sigmoid(row: NeuronRow, fields: _Fields, report: Report) -> RateRule:
         report.add("Sigmoidal neurons run from 0 to 1, without their narrower bounds", row.name)
     if fields["output"] == "rescaled" and (row.lower, row.upper) != (0, 1):
         report.add("The Linear output of Sigmoidal neurons spans 0 to 1, not their bounds", row.name)
-    return Sigmoid(**fields | {"lower": 0, "upper": 1})
+    fields.update(lower=0, upper=1)
+    return Sigmoid(**fields)
 
 
 def _settled(activation: float, row: NeuronRow) -> float:

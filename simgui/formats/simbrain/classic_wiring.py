@@ -2,16 +2,17 @@
 
 import itertools
 import re
+from typing import Any
 
 from simgui.errors import InvalidValue, suggest
 from simgui.formats.simbrain.classic_rows import NeuronRow
 from simgui.formats.simbrain.report import Report
-from simgui.model.wiring import COMPASS, Motor, Sensor
+from simgui.model.wiring import COMPASS, Motor, Sensor, Site
 
 _UNWIRED = ("", "0", "false", "not_input", "not_output")
-_SITES = {"": "nose", "l": "left whisker", "r": "right whisker"}
+_SITES: dict[str, Site] = {"": "nose", "l": "left whisker", "r": "right whisker"}
 _STEERING = {"straight": "forward", "left": "left", "right": "right"}
-_DIRECTIONS = {point: point for point in COMPASS} | _STEERING
+_DIRECTIONS: dict[str, Any] = {point: point for point in COMPASS} | _STEERING
 _SLOTS = {str(number): point for number, point in enumerate(COMPASS, 1)}
 
 
@@ -33,7 +34,7 @@ class Wiring:
             raise InvalidValue("input", f"should be false, true, or a channel such as 2, L2 or R2, not {word[:40]!r}")
         if found[1]:
             self._report.add("Whiskers have the angle and length that our creature gives them", row.name)
-        return Sensor(site=_SITES[found[1]], channel=found[2])
+        return Sensor(site=_SITES[found[1]], channel=int(found[2]))
 
     def motor(self, row: NeuronRow) -> Motor | None:
         if (word := row.output.lower()) in _UNWIRED:

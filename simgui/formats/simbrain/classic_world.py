@@ -1,6 +1,7 @@
 """Simbrain's `.wld` of 2003: a line `Type&x&y&|v1|v2|…` for each object."""
 
 import re
+from typing import Any
 
 from simgui.errors import InvalidValue
 from simgui.formats.document import Document
@@ -44,4 +45,5 @@ def _object(line: str, report: Report) -> WorldObject:
     if kind is None:
         report.add("Objects that have no drawing here get a plain one", name)
     signature = smell.strip("|").split("|") if smell.strip("|") else ()
-    return WorldObject(kind=kind or name, x=x, y=y, signature=signature)
+    values: dict[str, Any] = {"kind": kind or name, "x": x, "y": y, "signature": signature}
+    return WorldObject(**values)

@@ -20,4 +20,4 @@ def spread(points: Floats) -> Floats:
     if gap >= _CROWDED:
         return points
     scale = min(NEURON_SPACING / max(gap, 1), _LARGEST_SCALE, REACH / np.abs(places).max())
-    return np.round(points * scale, 2)
+    return (points * float(scale)).round(2)

@@ -1,0 +1,61 @@
+import pytest
+
+import simgui
+from simgui.cli import run
+from simgui.formats.sheets import read_sheet
+
+
+def test_csv_starts_with_the_starting_state(command):
+    result = command("run pair.net --steps 2 --csv -")
+    assert (result.status, result.err) == (0, "")
+    assert result.lines == [
+        "step,time,a,b,creature.x,creature.y,creature.heading",
+        "0,0,1,0,200,200,90",
+        "1,0.001,1,0.5,200,200,90",
+        "2,0.002,1,0.5,200,200,90",
+    ]
+
+
+def test_set_record_and_seconds(command):
+    result = command(
+        "run pair.net --seconds 0.009 --set a=3 --set a->b=0,25 --set creature.x=10 "
+        "--record b --record a->b --record creature.x --csv -"
+    )
+    assert (result.lines[0], result.lines[-1]) == ("step,time,b,a->b,creature.x", "9,0.009,0.75,0.25,10")
+
+
+def test_a_summary_without_csv(command):
+    result = command("run pair.net --steps 1000 --record b")
+    assert result.lines == ["Ran 2 neurons and 1 link for 1,000 steps, to step 1,000 (1 s).", "b  0.5"]
+
+
+def test_a_saved_run_carries_on(command):
+    growing = "runaway.net --set a->a=1.01 --seed 7"
+    whole = command(f"run {growing} --steps 30 --csv -")
+    command(f"run {growing} --steps 20 --save part.net")
+    assert command("run part.net --steps 10 --csv -").lines[1:] == whole.lines[21:]
+    assert simgui.load("part.net").seed == 7
+
+
+def test_rows_are_written_in_bounded_parts(command, monkeypatch):
+    sizes, lines = [], run.number_lines
+    monkeypatch.setattr(run, "_NUMBERS_AT_ONCE", 70)
+    monkeypatch.setattr(run, "number_lines", lambda values: sizes.append(values.size) or lines(values))
+    command("run pair.net --steps 500 --csv out.csv")
+    assert read_sheet("out.csv").values[:, 0].tolist() == list(range(501))
+    assert max(sizes) <= 70
+
+
+def test_a_divergence_keeps_the_rows_before_it(command, folder):
+    result = command("run runaway.net --steps 50 --record a --csv out.csv --save after.net")
+    assert result.status == 1
+    assert "'a' stops being finite at step 4" in result.err
+    assert read_sheet("out.csv").values[:, 2] == pytest.approx([1, 1e100, 1e200, 1e300])
+    assert not (folder / "after.net").exists()
+
+
+def test_an_import_runs_in_a_world_and_reports_to_standard_error(command):
+    result = command("run old.net --world old.wld --steps 1 --set n0=1 --record n0 --csv -")
+    assert result.lines == ["step,time,n0", "0,0,1", "1,0.001,7"]
+    assert "Random neurons" in result.err
+    assert "--set mode=none" in result.err
