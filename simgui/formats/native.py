@@ -103,6 +103,8 @@ def _read_world(model: Model, content: dict[str, Any]) -> None:
 
 def _require_format(content: dict[str, Any]) -> None:
     version = content.pop("format", None)
+    if isinstance(version, str):
+        raise InvalidValue("format", f"should be a number without quotes, as in format = {FORMAT}")
     if not isinstance(version, int | float) or version < 1:
         raise FileError(f"is not a simgui file, or its first line is missing: format = {FORMAT}")
     if version != FORMAT:

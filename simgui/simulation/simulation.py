@@ -269,7 +269,10 @@ class Simulation:
         self.files.save(path)
 
     @classmethod
-    def from_document(cls, document: formats.Document) -> "Simulation":
+    def from_document(cls, document: formats.Document, world_of: "Simulation | None" = None) -> "Simulation":
+        """A network that came without a world gets that of `world_of`."""
+        if world_of is not None and not document.has_world:
+            cls(model=document.model).world.replace_with(world_of.model)
         sim = cls(model=document.model)
         sim.files.opened(document)
         return sim

@@ -114,11 +114,14 @@ class World(Settings):
     def open(self, source: disk.PathLike) -> list[str]:
         """Replace the world with that of a file or example. Returns the import report, if there is one."""
         document = formats.read(source)
+        self.adopt(document)
+        return document.report
+
+    def adopt(self, document: formats.Document) -> None:
         if not document.has_world:
-            raise FileError(f"{source}: holds a network but no world")
+            raise FileError(f"{document.path or document.title}: holds a network but no world")
         self.replace_with(document.model)
         self.sim.files.protect(document)
-        return document.report
 
     def save(self, path: disk.PathLike) -> None:
         """Write the world alone, as a `.wld` file."""

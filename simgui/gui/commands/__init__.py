@@ -1,0 +1,19 @@
+"""Every action of the window, a module for each menu, in the order of the menu bar."""
+
+from simgui.gui import gauge
+from simgui.gui.actions import Action
+from simgui.gui.commands import edit, file, network, run, view, world
+
+
+def all_actions() -> list[Action]:
+    return [
+        *file.ACTIONS,
+        *edit.ACTIONS,
+        *network.actions(),
+        *world.ACTIONS,
+        *gauge.ACTIONS,
+        *run.ACTIONS,
+        *view.ACTIONS,
+        *file.example_actions(),
+        *view.HELP_ACTIONS,
+    ]

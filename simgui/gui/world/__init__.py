@@ -1,0 +1,5 @@
+"""The world panel."""
+
+from simgui.gui.world.view import WorldView
+
+__all__ = ["WorldView"]

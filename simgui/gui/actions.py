@@ -1,0 +1,92 @@
+"""The action registry. Menus, toolbars, context menus, the palette and the shortcut sheet are built from it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu, QToolBar
+
+from simgui.gui import sprites, theme
+
+if TYPE_CHECKING:
+    from simgui.gui.window import Window
+
+Key = str | QKeySequence.StandardKey
+SEPARATOR = "|"
+
+
+@dataclass(frozen=True)
+class Action:
+    id: str
+    title: str
+    run: Callable[["Window"], Any]
+    menu: str = ""
+    """Its place in the menu bar, such as "Network/Arrange". A leading "|" puts a separator before it."""
+    icon: str = ""
+    keys: Sequence[Key] = ()
+    scope: str = ""
+    """The panel whose view must have the focus for its keys to work; by default they work everywhere."""
+    enabled: Callable[["Window"], Any] | None = None
+    checked: Callable[["Window"], Any] | None = None
+    tip: str = ""
+
+
+class Actions:
+    def __init__(self, window: "Window", records: Iterable[Action]) -> None:
+        self._window = window
+        self.records = {record.id: record for record in records}
+        self._actions = {id_: self._build(record) for id_, record in self.records.items()}
+        self.restyle()
+
+    def __getitem__(self, id_: str) -> QAction:
+        return self._actions[id_]
+
+    def fill(self, container: QMenu | QToolBar, ids: Iterable[str]) -> None:
+        for id_ in ids:
+            if id_ == SEPARATOR:
+                container.addSeparator()
+            else:
+                container.addAction(self[id_])
+
+    def refresh(self) -> None:
+        for id_, record in self.records.items():
+            if record.enabled:
+                self[id_].setEnabled(bool(record.enabled(self._window)))
+            if record.checked:
+                self[id_].setChecked(bool(record.checked(self._window)))
+
+    def restyle(self) -> None:
+        for id_, record in self.records.items():
+            if record.icon.startswith("sprite:"):
+                self[id_].setIcon(sprites.pixmap(record.icon.removeprefix("sprite:"), 48))
+            elif record.icon:
+                self[id_].setIcon(theme.icon(record.icon))
+
+    def keys_text(self, id_: str, most: int = 1) -> str:
+        keys = self[id_].shortcuts()[:most]
+        return " or ".join(key.toString(QKeySequence.SequenceFormat.NativeText) for key in keys)
+
+    def _build(self, record: Action) -> QAction:
+        action = QAction(record.title, self._window)
+        action.setObjectName(record.id)
+        action.setCheckable(record.checked is not None)
+        action.setMenuRole(QAction.MenuRole.QuitRole if record.id == "quit" else QAction.MenuRole.NoRole)
+        keys = [
+            QKeySequence.keyBindings(key) if not isinstance(key, str) else [QKeySequence(key)] for key in record.keys
+        ]
+        action.setShortcuts(list({key.toString(): key for group in keys for key in group}.values()))
+        if record.scope:
+            action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        else:
+            self._window.addAction(action)
+        key = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        action.setToolTip(record.title.rstrip("…") + (f" ({key})" if key else "") + (record.tip and f"\n{record.tip}"))
+        action.triggered.connect(lambda: self._run(record))
+        return action
+
+    def _run(self, record: Action) -> None:
+        with self._window.session.reporting():
+            record.run(self._window)
+        self.refresh()

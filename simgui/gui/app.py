@@ -1,0 +1,80 @@
+"""Starts Qt and opens windows."""
+
+import ctypes
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication
+
+from simgui import formats
+from simgui.errors import SimguiError
+from simgui.gui.files import new_simulation, recent_files
+from simgui.gui.jobs import Job
+from simgui.gui.window import Window
+from simgui.simulation import Simulation
+
+_windows: list[Window] = []
+
+
+def show(sim: Simulation | None = None) -> Window:
+    """Open a window on a simulation. Returns at once if a QApplication exists, and otherwise when it is closed."""
+    ours = QApplication.instance() is None
+    if ours:
+        _start_qt()
+    window = _open(new_simulation() if sim is None else sim)
+    if ours:
+        _run_qt()
+    return window
+
+
+def launch(files: Sequence[str]) -> int:
+    """The `simgui` command: a window for each network, and each world opened into the network before it."""
+    documents = [formats.read(file) for file in files]
+    if not documents:
+        documents = [] if recent_files() else [formats.read("first-steps")]
+    _start_qt()
+    if not documents or not documents[0].has_network:
+        _open(new_simulation())
+    for document in documents:
+        if document.has_network:
+            _open(new_simulation())
+        _windows[-1].files.adopt(document)
+    _run_qt()
+    return 0
+
+
+def _open(sim: Simulation) -> Window:
+    window = Window(sim)
+    _windows.append(window)
+    window.destroyed.connect(lambda: _windows.remove(window))
+    window.show()
+    return window
+
+
+def _start_qt() -> None:
+    if sys.platform == "linux" and not os.environ.get("QT_QPA_PLATFORM") and not os.environ.get("WAYLAND_DISPLAY"):
+        # Qt would abort the process in either case.
+        if not os.environ.get("DISPLAY"):
+            raise SimguiError("there is no display to open a window on; 'simgui run' and 'simgui render' need none")
+        try:
+            ctypes.CDLL("libxcb-cursor.so.0")
+        except OSError:
+            raise SimguiError("a system library is missing; install it with: sudo apt install libxcb-cursor0") from None
+    QApplication(["simgui"]).setApplicationName("simgui")
+
+
+def _run_qt() -> None:
+    app = QApplication.instance()
+    assert app is not None
+    # Ctrl+C in the terminal closes the windows as the user would, so unsaved work is asked about.
+    usual = signal.signal(signal.SIGINT, lambda *_: [window.files.quit() for window in list(_windows)])
+    app.exec()
+    signal.signal(signal.SIGINT, usual)
+    Job.wait_for_all()
+    for window in list(_windows):
+        window.deleteLater()
+    app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    app.shutdown()

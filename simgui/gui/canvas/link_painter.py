@@ -1,0 +1,108 @@
+"""Paints links. It yields between batches, so that a large network can be spread over several frames."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPainterPath
+
+from simgui.gui import theme
+from simgui.gui.canvas.geometry import DISC_RADIUS, Geometry, as_pairs
+from simgui.gui.painting import draw_lines, draw_stamps, pen
+from simgui.model.columns import Column, Floats, Ids
+
+_SIZES = 24
+_BATCH = 1500
+_MOST_WIDE_LINES = 300
+_MOST_PLAIN_LINES = 100_000  # more add nothing to the picture
+_SELECTED = 2
+
+
+def disc_variants(weights: Floats, frozen: Column) -> Ids:
+    """Size says strength. It grows fastest near 0 and keeps growing, since weights have no common bound."""
+    strength = np.abs(weights)
+    size = np.ceil(strength / (strength + 0.9) * (_SIZES - 1)).astype(np.int64)
+    return (size * 2 + (weights < 0)) * 2 + frozen
+
+
+def _disc(painter: QPainter, variant: int, colours: theme.Colours) -> None:
+    size, negative, frozen = variant // 4, variant // 2 % 2, variant % 2
+    radius = 0.28 + 0.72 * size / (_SIZES - 1)
+    painter.setBrush(colours.field if not size else colours.negative if negative else colours.positive)
+    painter.setPen(
+        pen(colours.text if frozen else colours.surface if size else colours.outline, 0.16 if frozen else 0.1)
+    )
+    painter.drawEllipse(QPointF(), radius, radius)
+    if negative:
+        painter.fillRect(QRectF(-radius * 0.55, -radius * 0.16, radius * 1.1, radius * 0.32), colours.surface)
+
+
+def paint_links(painter: QPainter, geometry: Geometry, selected: Ids, *, vectors: bool) -> Iterator[None]:
+    links, curves = geometry.model.links, geometry.curves
+    weights, frozen = links["weight"][curves.rows], links["frozen"][curves.rows]
+    chosen = np.zeros(len(links), bool)
+    chosen[links.rows(selected)] = True
+    marked = chosen[curves.rows]
+
+    yield from _paint_curves(painter, geometry, np.where(marked, _SELECTED, weights < 0))
+    radius = DISC_RADIUS * geometry.scale * 1.15
+    halos = curves.discs[marked]
+    draw_stamps(painter, halo, 1, halos, np.zeros(len(halos), np.int64), radius + 2.5, vectors=vectors)
+    draw_stamps(painter, _disc, _SIZES * 4, curves.discs, disc_variants(weights, frozen), radius, vectors=vectors)
+    yield
+    yield from _paint_plain_lines(painter, geometry, chosen)
+
+
+def halo(painter: QPainter, _variant: int, colours: theme.Colours) -> None:
+    """Marks what is selected."""
+    painter.setPen(pen(colours.accent, 0.11))
+    painter.setBrush(theme.faded(colours.accent, 0.2))
+    painter.drawEllipse(QPointF(), 0.94, 0.94)
+
+
+def _set_pen(painter: QPainter, style: int, width: float, crowd: int) -> None:
+    colours = theme.colours()
+    colour = (colours.positive, colours.negative, colours.accent)[style]
+    alpha = float(np.clip(9 / (crowd + 1) ** 0.5, 0.12, 0.55))
+    painter.setPen(pen(theme.faded(colour, min(1.0, alpha * 2) if style == _SELECTED else alpha), width))
+
+
+def _paint_curves(painter: QPainter, geometry: Geometry, styles: Ids) -> Iterator[None]:
+    curves = geometry.curves
+    # Qt paints hairlines many times faster than wider lines.
+    width = max(1.4 * geometry.scale, 1) if len(styles) <= _MOST_WIDE_LINES else 0
+    for style in range(3):
+        _set_pen(painter, style, width, len(styles))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        straight = curves.points[curves.straight & (styles == style)]
+        draw_lines(painter, as_pairs(straight[:, 0]), as_pairs(straight[:, 3]))
+        path = QPainterPath()
+        for start, first, second, end in curves.points[~curves.straight & (styles == style)].tolist():
+            path.moveTo(start.real, start.imag)
+            path.cubicTo(first.real, first.imag, second.real, second.imag, end.real, end.imag)
+        painter.drawPath(path)
+        yield
+
+
+def _paint_plain_lines(painter: QPainter, geometry: Geometry, chosen: Column) -> Iterator[None]:
+    links = geometry.model.links
+    total = len(links)
+    if total == len(geometry.curves.rows):
+        return
+    plain = np.ones(total, bool)
+    plain[geometry.curves.rows] = False
+    # Each batch is spread evenly over the network, so an unfinished picture is a fair sample of the whole.
+    batches, painted = total // _BATCH + 1, 0
+    for batch in range(batches):
+        rows = np.arange(batch, total, batches)
+        rows = rows[plain[rows]]
+        sources, targets = geometry.ends(rows)
+        styles = np.where(chosen[rows], _SELECTED, links["weight"][rows] < 0)
+        seen = geometry.in_sight(sources, targets)
+        for style in range(3):
+            _set_pen(painter, style, 0, int(seen.mean() * total) if len(seen) else 0)
+            these = seen & (styles == style)
+            draw_lines(painter, geometry.centres[sources[these]], geometry.centres[targets[these]])
+        if (painted := painted + int(seen.sum())) > _MOST_PLAIN_LINES:
+            return
+        yield

@@ -1,0 +1,78 @@
+"""The Run menu."""
+
+from typing import TYPE_CHECKING
+
+from simgui.gui.actions import Action
+from simgui.gui.forms import Draft, FormDialog
+from simgui.spec import Spec, param
+
+if TYPE_CHECKING:
+    from simgui.gui.window import Window
+
+MODES = {
+    "none": ("None", "close"),
+    "world-to-network": ("World to Network", "arrow-left-thick"),
+    "network-to-world": ("Network to World", "arrow-right-thick"),
+    "both": ("Both Ways", "arrow-left-right-bold"),
+}
+
+
+class _Count(Spec):
+    steps: int = param(100, "How many steps to run, as fast as they go.", ge=1, le=10**12)
+
+
+def _run_steps(window: "Window") -> None:
+    FormDialog(
+        window, window.session, "Run Steps", Draft(_Count()), "Run", lambda count: window.player.run(count.steps)
+    ).open()
+
+
+def _reset(window: "Window") -> None:
+    window.walker.stop()
+    window.sim.reset()
+
+
+def _next_mode(window: "Window") -> None:
+    modes = list(MODES)
+    window.sim.mode = modes[(modes.index(window.sim.mode) + 1) % len(modes)]
+    window.session.say(f"Interaction: {MODES[window.sim.mode][0]}")
+
+
+def _mode(mode: str) -> Action:
+    title = f"Interaction: {MODES[mode][0]}"
+    menu = "|Run" if mode == "none" else "Run"
+    return Action(
+        f"mode-{mode}", title, lambda w: w.sim.settings.set(mode=mode), menu, checked=lambda w: w.sim.mode == mode
+    )
+
+
+ACTIONS = [
+    Action(
+        "play",
+        "Play",
+        lambda w: w.player.stop() if w.player.running else w.player.play(),
+        "Run",
+        keys=["Space", "F5"],
+        checked=lambda w: w.player.running,
+    ),
+    Action("step", "Step", lambda w: w.player.step(), "Run", "step-forward", [".", "F6"]),
+    Action("run-steps", "Run Steps…", _run_steps, "Run", "fast-forward", ["Ctrl+R"]),
+    Action(
+        "reset",
+        "Reset",
+        _reset,
+        "Run",
+        "restore",
+        ["Ctrl+Shift+R"],
+        tip="Returns activations, creature and clock to the start. Learned weights stay.",
+    ),
+    *map(_mode, MODES),
+    Action("next-mode", "Next Interaction Mode", _next_mode, keys=["M"]),
+    Action(
+        "run-settings",
+        "Run Settings…",
+        lambda w: FormDialog(w, w.session, "Run Settings", w.sim.settings).show(),
+        "|Run",
+        "tune-variant",
+    ),
+]

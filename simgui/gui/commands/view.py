@@ -1,0 +1,69 @@
+"""The View and Help menus."""
+
+from importlib.metadata import version
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QKeySequence
+
+from simgui.gui.actions import Action
+from simgui.gui.palette import Palette, ShortcutSheet
+from simgui.gui.settings import settings
+from simgui.gui.widgets import message_box
+
+if TYPE_CHECKING:
+    from simgui.gui.window import Window
+
+Key = QKeySequence.StandardKey
+
+
+def _theme(scheme: str) -> Action:
+    def choose(window: "Window") -> None:
+        settings().setValue("theme", scheme)
+        window.restyle()
+
+    return Action(
+        f"theme-{scheme}", f"{scheme.capitalize()} Theme", choose, "View/Theme", checked=lambda w: w.scheme == scheme
+    )
+
+
+def _showing(name: str) -> Action:
+    def shown(window: "Window") -> bool:
+        return not window.docks[name].isHidden()
+
+    menu = "|View" if name == "inspector" else "View"
+    return Action(
+        f"show-{name}",
+        f"Show {name.capitalize()}",
+        lambda w: w.docks[name].setVisible(not shown(w)),
+        menu,
+        checked=shown,
+    )
+
+
+def _about(window: "Window") -> None:
+    message_box(window, f"simgui {version('simgui')}", "A neural-network sandbox, free under the MIT licence.").open()
+
+
+ACTIONS = [
+    Action("zoom-in", "Zoom In", lambda w: w.canvas.zoom(1.25), "View", "magnify-plus-outline", [Key.ZoomIn, "Ctrl+="]),
+    Action("zoom-out", "Zoom Out", lambda w: w.canvas.zoom(0.8), "View", "magnify-minus-outline", [Key.ZoomOut]),
+    Action("zoom-fit", "Zoom to Fit", lambda w: w.canvas.fit(), "View", "fit-to-screen-outline", ["Ctrl+0"]),
+    *map(_showing, ("inspector", "notes", "world", "gauge")),
+    Action("reset-layout", "Reset Layout", lambda w: w.reset_layout(), "View"),
+    *map(_theme, ("system", "light", "dark")),
+]
+
+HELP_ACTIONS = [
+    Action(
+        "palette",
+        "Find a Command…",
+        lambda w: Palette(w, w.registry).open(),
+        "Help",
+        "magnify",
+        ["Ctrl+K", "Ctrl+Shift+P"],
+    ),
+    Action(
+        "shortcuts", "Shortcuts", lambda w: ShortcutSheet(w, w.registry).show(), "Help", "keyboard-outline", ["Ctrl+/"]
+    ),
+    Action("about", "About simgui", _about, "|Help"),
+]

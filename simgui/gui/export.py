@@ -1,0 +1,39 @@
+"""Pictures of a simulation, made without a window or a display."""
+
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication
+
+from simgui.errors import InvalidValue, suggest
+from simgui.formats.disk import PathLike
+from simgui.gui.canvas import Canvas
+from simgui.gui.gauge import GaugePanel
+from simgui.gui.jobs import Job
+from simgui.gui.session import Session
+from simgui.gui.world import WorldView
+from simgui.simulation import Simulation
+
+_PANELS = {"network": (Canvas, 900, 700), "world": (WorldView, 740, 600), "gauge": (GaugePanel, 700, 600)}
+
+
+def render(sim: Simulation, path: PathLike, panel: str = "network") -> None:
+    """Write a picture of the network, the world or the gauge, as PNG or SVG."""
+    if panel not in _PANELS:
+        raise InvalidValue("panel", f"'{panel}' is not a panel; {suggest(panel, _PANELS)}")
+    ours = QApplication.instance() is None
+    app = QApplication.instance() or QApplication(["simgui", "-platform", "offscreen"])
+    kind, width, height = _PANELS[panel]
+    watchers, session = list(sim.watchers), Session(sim)
+    view = kind(session)
+    try:
+        view.resize(width, height)
+        if isinstance(view, Canvas):
+            view.fit()
+        view.export(path)
+    finally:
+        session.close()
+        sim.watchers[:] = watchers
+        view.deleteLater()
+        app.sendPostedEvents(view, QEvent.Type.DeferredDelete)
+        if ours:  # so that a later `show` starts a real one
+            Job.wait_for_all()
+            app.shutdown()

@@ -1,0 +1,82 @@
+"""Forms in a window of their own."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QVBoxLayout, QWidget
+
+from simgui.errors import SimguiError
+from simgui.gui.forms.form import Form
+from simgui.gui.session import Session
+from simgui.gui.widgets import label
+from simgui.simulation.handles import Handle
+from simgui.spec import Spec
+
+
+class Draft(Handle):
+    """A declaration that is being filled in, and belongs to no simulation yet."""
+
+    spec: Any = None
+
+    def __init__(self, spec: Spec) -> None:
+        self.spec = spec
+
+    @property
+    def schema(self) -> type[Spec]:
+        return type(self.spec)
+
+    def get(self, name: str) -> Any:
+        return getattr(self.spec, name)
+
+    def set(self, **changes: Any) -> None:
+        self.spec = self.spec.replace(**changes)
+
+
+class FormDialog(QDialog):
+    """Edits a handle live or, given `action` and `run`, passes a draft's spec to `run` when its button is pressed."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        session: Session,
+        title: str,
+        handle: Handle,
+        action: str = "",
+        run: Callable[[Any], object] | None = None,
+        intro: str = "",
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.form, self._run = Form(handle), run
+        self.form.setMinimumWidth(320)
+        self.error = label(role="error", wrap=True)
+        button = QDialogButtonBox.StandardButton
+        self.buttons = QDialogButtonBox(button.Ok | button.Cancel if run else button.Ok)
+        self.buttons.button(button.Ok).setText(action or "Done")
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+        layout = QVBoxLayout(self)
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
+        layout.setContentsMargins(16, 14, 16, 14)
+        layout.setSpacing(10)
+        if intro:
+            layout.addWidget(label(intro, "muted", wrap=True))
+        for widget in (self.form, self.error, self.buttons):
+            layout.addWidget(widget)
+        self.error.hide()
+        session.replaced.connect(self.reject)
+        session.changed.connect(self.form.refresh)
+
+    def accept(self) -> None:
+        if not self.form.finish_typing():
+            return
+        try:
+            if self._run:
+                self._run(self.form.handle.spec)
+        except SimguiError as error:
+            self.error.setText(str(error))
+            self.error.show()
+        else:
+            super().accept()

@@ -1,0 +1,39 @@
+"""Numbers as people type them, whatever their system's language."""
+
+import re
+
+from simgui.errors import InvalidValue
+
+
+def parse_number(text: str) -> float:
+    """Both 0.5 and 0,5 are a half."""
+    typed = text.strip().replace("−", "-").replace("∞", "inf")
+    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", typed):
+        whole, decimal = typed.replace(",", ""), typed.replace(",", ".")
+        raise InvalidValue("", f"could mean {whole} or {decimal}; type one of those")
+    try:
+        return float(typed.replace(",", "."))
+    except ValueError:
+        raise InvalidValue("", f"should be a number, such as 0.5, not '{text[:40]}'") from None
+
+
+def parse_numbers(text: str) -> tuple[float, ...]:
+    """Numbers separated by spaces, semicolons or commas. A lone comma between digits is a decimal point."""
+    words = [word.strip(",") for word in re.split(r"[\s;]+", text.strip().strip("[]()"))]
+    parts = (word.split(",") if "." in word or word.count(",") > 1 else [word] for word in words)
+    return tuple(parse_number(part) for group in parts for part in group if part)
+
+
+def number_text(value: float) -> str:
+    """Exact to twelve digits, without the noise of binary fractions."""
+    return str(value) if isinstance(value, int) else f"{value + 0.0:.12g}"
+
+
+def short_text(value: float) -> str:
+    """At most five characters or so, for a canvas."""
+    size = abs(value)
+    if size >= 1e4:
+        return f"{value:.0e}".replace("e+0", "e").replace("e+", "e").replace("-", "−")
+    text = f"{value:.{2 if size < 10 else 1 if size < 100 else 0}f}"
+    text = text.rstrip("0").rstrip(".") if "." in text else text
+    return "0" if text == "-0" else text.replace("-", "−")

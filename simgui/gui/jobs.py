@@ -1,0 +1,77 @@
+"""Work that would hold up the window runs on a thread, over data of its own."""
+
+import gc
+import sys
+import threading
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+from PySide6.QtCore import QObject, QTimer
+
+
+class Job(QObject):
+    """Runs `work`, which must touch neither Qt nor the live simulation, then `done(result)` on the GUI thread.
+
+    An exception goes to `failed`, or else is raised there. Once the parent is gone, neither is called.
+    """
+
+    _threads: ClassVar[list[threading.Thread]] = []
+    _usual_interval = sys.getswitchinterval()
+
+    def __init__(
+        self,
+        parent: QObject,
+        work: Callable[[], Any],
+        done: Callable[[Any], None],
+        failed: Callable[[Exception], None] | None = None,
+    ) -> None:
+        super().__init__(parent)
+        self._done, self._failed = done, failed
+        self._outcome: list[tuple[Any, Exception | None]] = []
+        # The collector must not destroy Qt objects on a worker, so it rests, and the GUI thread collects instead.
+        # A short switch interval lets the GUI thread have the interpreter back promptly.
+        gc.disable()
+        sys.setswitchinterval(0.0002)
+        self._thread = threading.Thread(target=_attempt, args=(work, self._outcome), daemon=True)
+        Job._threads.append(self._thread)
+        self._thread.start()
+        self._timer = QTimer(self, interval=8)
+        self._timer.timeout.connect(self._poll)
+        self._timer.start()
+
+    @classmethod
+    def wait_for_all(cls) -> None:
+        """Before exit: a thread that is cut off inside compiled code would crash the process."""
+        for thread in cls._threads:
+            thread.join()
+        cls._settle()
+
+    @classmethod
+    def _settle(cls) -> None:
+        cls._threads = [thread for thread in cls._threads if thread.is_alive()]
+        if not cls._threads:
+            sys.setswitchinterval(cls._usual_interval)
+            gc.enable()
+        elif gc.get_count()[0] > 10_000:
+            gc.collect(0)
+
+    def _poll(self) -> None:
+        finished = not self._thread.is_alive()
+        self._settle()
+        if finished:
+            self._timer.stop()
+            self.deleteLater()
+            result, error = self._outcome.pop()
+            if error is None:
+                self._done(result)
+            elif self._failed:
+                self._failed(error)
+            else:
+                raise error
+
+
+def _attempt(work: Callable[[], Any], outcome: list[tuple[Any, Exception | None]]) -> None:
+    try:
+        outcome.append((work(), None))
+    except Exception as error:
+        outcome.append((None, error))

@@ -1,0 +1,38 @@
+"""The notes that travel with a file, as plain text that anyone can edit."""
+
+import re
+
+from PySide6.QtWidgets import QPlainTextEdit, QVBoxLayout
+
+from simgui.gui.panel import Panel
+from simgui.gui.session import Session
+
+
+class NotesPanel(Panel):
+    title = "Notes"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.editor = QPlainTextEdit(objectName="notes", tabChangesFocus=True, accessibleName="Notes")
+        self.editor.setPlaceholderText("Write what this network does. Notes are saved with the file.")
+        self.editor.document().setDocumentMargin(10)
+        self._shown: tuple[str, ...] = ()
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.editor)
+        self.refresh()
+        self.editor.textChanged.connect(self._typed)
+
+    def refresh(self) -> None:
+        if (notes := self.session.sim.model.notes) != self._shown:
+            self._shown = notes
+            self.editor.blockSignals(True)
+            self.editor.setPlainText("\n\n".join(notes))
+            self.editor.blockSignals(False)
+
+    def _typed(self) -> None:
+        paragraphs = tuple(filter(None, map(str.strip, re.split(r"\n\s*\n", self.editor.toPlainText()))))
+        if paragraphs != self._shown:
+            self._shown = paragraphs
+            with self.session.sim.edit("Edit notes", self):
+                self.session.sim.notes = paragraphs

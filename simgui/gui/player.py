@@ -1,0 +1,127 @@
+"""Runs the simulation from a timer, a few milliseconds at a time, so that the window stays live without locks."""
+
+import math
+import time
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from simgui.engine.program import compile_variants
+from simgui.gui.jobs import Job
+from simgui.gui.session import Session
+
+FRAME = 0.016
+_LEAST_BUDGET = 0.010
+_MOST_BUDGET = 0.016
+
+
+class Player(QObject):
+    toggled = Signal()
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self._session = session
+        self.remaining: float = 0
+        """Steps still to run: infinite while playing."""
+        self.rate = 0.0
+        """The steps per second that it achieves."""
+        self._paced = True
+        self._owed = 0.0
+        self._batch = 1
+        self._tick_start = self._tick_end = 0.0
+        self._compiling = False
+        self._waiting: list[Callable[[], object]] = []
+        self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer, interval=round(FRAME * 1000))
+        self._timer.timeout.connect(self._tick)
+        session.replaced.connect(self._forget)
+
+    @property
+    def running(self) -> bool:
+        return self.remaining > 0
+
+    def play(self) -> None:
+        self._start(math.inf, paced=True)
+
+    def run(self, steps: int) -> None:
+        """Run that many steps flat out, unless stopped."""
+        self._start(steps, paced=False)
+
+    def stop(self) -> None:
+        self.remaining = 0
+        self._timer.stop()
+        self.toggled.emit()
+
+    def step(self) -> None:
+        self.stop()
+        self.when_ready(lambda: self._session.sim.step())
+
+    def when_ready(self, work: Callable[[], object]) -> None:
+        """Do something that runs steps: at once, or as soon as its kernels have been compiled."""
+        self._waiting.append(work)
+        self._do_waiting()
+
+    def ready(self) -> bool:
+        """Whether a step would run without compiling. If not, compilation starts in the background."""
+        sim = self._session.sim
+        if not self._compiling and (variants := sim.engine.program(sim.taps()).uncompiled()):
+            self._compiling = True
+            Job(self, lambda: compile_variants(variants), self._compiled)
+        return not self._compiling
+
+    @property
+    def preparing(self) -> bool:
+        return self._compiling and (self.running or bool(self._waiting))
+
+    def _compiled(self, _result: None) -> None:
+        self._compiling = False
+        self._do_waiting()
+
+    def _do_waiting(self) -> None:
+        while self._waiting and self.ready():
+            with self._session.reporting():
+                self._waiting.pop(0)()
+        self._session.advanced.emit()
+
+    def _forget(self) -> None:
+        self._waiting.clear()
+        self.stop()
+
+    def _start(self, steps: float, *, paced: bool) -> None:
+        self.remaining, self._paced, self._owed, self._batch = steps, paced, 1.0, 1
+        self._tick_start = self._tick_end = time.perf_counter()
+        self._timer.start()
+        self.ready()
+        self.toggled.emit()
+
+    def _tick(self) -> None:
+        sim, now = self._session.sim, time.perf_counter()
+        elapsed, self._tick_start = now - self._tick_start, now
+        if not self.ready():
+            return
+        speed = sim.speed if self._paced else math.inf
+        # Steps that did not fit into a frame are dropped, not owed: slowing down must take effect at once.
+        self._owed = min(self._owed + speed * elapsed, 1 + speed * 4 * FRAME, self.remaining, 1e12)
+        # Where painting is slow, run for as long as it takes, so that it never gets most of the time.
+        deadline = now + min(max(now - self._tick_end, _LEAST_BUDGET), _MOST_BUDGET)
+        before, finished = sim.steps, False
+        try:
+            with self._session.reporting():
+                self._run_until(deadline)
+                finished = True
+        finally:
+            done = sim.steps - before
+            self.remaining -= done
+            self.rate += (done / max(elapsed, 1e-6) - self.rate) * min(1, elapsed * 3)
+            if not finished or self.remaining <= 0:
+                self.stop()
+        if done:
+            self._session.advanced.emit()
+        self._tick_end = time.perf_counter()
+
+    def _run_until(self, deadline: float) -> None:
+        while self._owed >= 1 and (start := time.perf_counter()) < deadline:
+            steps = int(min(self._batch, self._owed))
+            self._session.sim.run(steps)
+            self._owed -= steps
+            fitting = int(steps * _LEAST_BUDGET / 3 / (time.perf_counter() - start))
+            self._batch = max(1, min(fitting, steps * 4))

@@ -1,0 +1,82 @@
+"""What all parts of one window share: the simulation, the selection, and word of their changes."""
+
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from simgui.errors import SimguiError
+from simgui.model.columns import Ids
+from simgui.simulation import Simulation
+from simgui.simulation.handles import Rows
+
+R = TypeVar("R", bound=Rows)
+
+
+class Session(QObject):
+    replaced = Signal()
+    """Another simulation has been opened. `changed` follows."""
+    changed = Signal()
+    """An edit, an undo or a new selection."""
+    advanced = Signal()
+    """Steps have run. At most once a frame."""
+    restyled = Signal()
+    """The theme has changed."""
+    said = Signal(str, bool)
+    """A message for the status bar, and whether it is an error."""
+
+    def __init__(self, sim: Simulation, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.sim = sim
+        self.held_key: Hashable = None
+        """Stands for the key that is down, so that its repeats undo as one."""
+        self._selection: dict[type[Rows], Ids] = {}
+        sim.history.listeners.append(self._edited)
+
+    def open(self, sim: Simulation) -> None:
+        self.close()
+        self.sim, self._selection = sim, {}
+        sim.history.listeners.append(self._edited)
+        self.replaced.emit()
+        self.changed.emit()
+
+    def close(self) -> None:
+        """Let go of the simulation, which a script may go on using."""
+        self.sim.watchers.clear()
+        if self._edited in self.sim.history.listeners:
+            self.sim.history.listeners.remove(self._edited)
+
+    def selected(self, kind: type[R]) -> R:
+        return kind(self.sim, self._selection.get(kind, ()))
+
+    @property
+    def selection(self) -> list[Rows]:
+        """A handle for each kind of thing that is selected."""
+        return [kind(self.sim, ids) for kind, ids in self._selection.items()]
+
+    def select(self, *things: Rows) -> None:
+        self._selection = {thing.plural: np.unique(thing.ids) for thing in things if len(thing)}
+        self.changed.emit()
+
+    def toggle(self, thing: Rows) -> None:
+        others = [handle for handle in self.selection if handle.plural is not thing.plural]
+        self.select(*others, thing.plural(self.sim, np.setxor1d(self.selected(thing.plural).ids, thing.ids)))
+
+    def say(self, message: str) -> None:
+        self.said.emit(message, False)
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Show a user's mistake in the status bar instead of raising it."""
+        try:
+            yield
+        except SimguiError as error:
+            self.said.emit(str(error), True)
+
+    def _edited(self) -> None:
+        tables = self.sim.model.tables
+        kept = {kind: ids[tables[kind.table_name].has(ids)] for kind, ids in self._selection.items()}
+        self._selection = {kind: ids for kind, ids in kept.items() if len(ids)}
+        self.changed.emit()

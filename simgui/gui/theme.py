@@ -1,0 +1,131 @@
+"""Colours, icons and the style sheet, for light and dark."""
+
+from dataclasses import dataclass, fields
+from typing import Literal
+
+import qtawesome
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFont, QIcon, QPalette
+from PySide6.QtWidgets import QApplication
+
+Scheme = Literal["system", "light", "dark"]
+
+
+@dataclass(frozen=True, eq=False)
+class Colours:
+    window: QColor
+    surface: QColor
+    ground: QColor
+    field: QColor
+    hover: QColor
+    line: QColor
+    outline: QColor
+    text: QColor
+    muted: QColor
+    accent: QColor
+    positive: QColor
+    negative: QColor
+    dot: QColor
+    warning: QColor
+
+    def signed(self, level: float) -> QColor:
+        """From blue at -1 through the field colour to red at 1."""
+        return mix(self.field, self.positive if level > 0 else self.negative, min(abs(level), 1) ** 0.8)
+
+
+def _colours(text: str) -> Colours:
+    return Colours(*(QColor("#" + code) for code in text.split()))
+
+
+LIGHT = _colours("f3f4f7 fcfcfd f4f6f1 ffffff e4e7ed dcdfe6 8b93a3 1e2430 646d7e 6a4fdb e0424a 2f74e0 25a05f b45309")
+DARK = _colours("1c1e24 15171c 1f2622 282b33 353945 30343e 737c8e e6e8ee 9aa3b4 9d8aff f25a62 4f93ff 3cc47c f0a840")
+_current = LIGHT
+
+_STYLE = """
+QMainWindow::separator {{ background: {line}; width: 1px; height: 1px; }}
+QToolBar {{ border: none; spacing: 1px; background: {window}; }}
+QToolBar#transport {{ padding: 5px 8px; spacing: 3px; border-bottom: 1px solid {line}; }}
+QToolBar::separator {{ background: {line}; width: 1px; margin: 5px 5px; }}
+QToolButton {{ border: none; border-radius: 6px; padding: 3px; }}
+QToolButton:hover, QToolButton:focus {{ background: {hover}; }}
+QToolButton:checked, QToolButton:pressed {{ background: {tint}; }}
+QToolButton::menu-indicator {{ image: none; }}
+QToolButton#primary {{ background: {accent}; color: {surface}; font-weight: 600; padding: 5px 12px 5px 8px; }}
+QLineEdit {{ background: {field}; border: 1px solid {line}; border-radius: 5px; padding: 2px 4px; }}
+QLineEdit:focus {{ border-color: {accent}; }}
+QLineEdit[refused="true"] {{ border-color: {positive}; }}
+QLabel#heading {{ font-weight: 600; }}
+QLabel#muted {{ color: {muted}; }}
+QLabel#error {{ color: {positive}; }}
+QLabel#warning {{ color: {warning}; }}
+QWidget#header {{ background: {window}; border-bottom: 1px solid {line}; }}
+QScrollArea, QPlainTextEdit#notes {{ border: none; background: {window}; }}
+QStatusBar {{ border-top: 1px solid {line}; }}
+QStatusBar::item {{ border: none; }}
+QMenuBar {{ background: {window}; }}
+QSlider::groove:horizontal {{ height: 4px; border-radius: 2px; background: {line}; }}
+QSlider::sub-page:horizontal {{ border-radius: 2px; background: {accent}; }}
+QSlider::handle:horizontal {{ width: 14px; margin: -5px 0; border-radius: 7px; background: {accent}; }}
+QScrollBar:vertical {{ width: 10px; background: transparent; }}
+QScrollBar::handle:vertical {{ background: {hover}; border-radius: 3px; margin: 2px; min-height: 24px; }}
+QScrollBar::add-line:vertical, QScrollBar::sub-line:vertical {{ height: 0; }}
+QScrollBar::add-page:vertical, QScrollBar::sub-page:vertical {{ background: none; }}
+QTabBar::tab {{ padding: 4px 12px; border: none; color: {muted}; background: {window}; }}
+QTabBar::tab:selected {{ color: {text}; border-bottom: 2px solid {accent}; }}
+"""
+
+
+def colours() -> Colours:
+    return _current
+
+
+def mix(first: QColor, second: QColor, share: float) -> QColor:
+    pairs = zip(first.getRgbF(), second.getRgbF(), strict=True)  # type: ignore[call-overload]
+    return QColor.fromRgbF(*(a + (b - a) * share for a, b in pairs))
+
+
+def faded(colour: QColor, alpha: float) -> QColor:
+    result = QColor(colour)
+    result.setAlphaF(alpha)
+    return result
+
+
+def font(pixels: float, *, bold: bool = False) -> QFont:
+    result = QApplication.font()
+    result.setPixelSize(max(1, round(pixels)))
+    result.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    return result
+
+
+def icon(name: str, colour: QColor | None = None) -> QIcon:
+    """A Material Design icon in the present theme. Ask again after `Session.restyled`."""
+    return qtawesome.icon(f"mdi6.{name}", color=colour or _current.text, color_disabled=faded(_current.muted, 0.45))
+
+
+def apply(scheme: Scheme) -> None:
+    global _current
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark if scheme == "system" else scheme == "dark"
+    c = _current = DARK if dark else LIGHT
+    codes = {field.name: getattr(c, field.name).name() for field in fields(c)}
+    sheet = _STYLE.format(**codes, tint=mix(c.window, c.accent, 0.22).name())
+    if sheet == app.styleSheet():
+        return
+    role, palette = QPalette.ColorRole, QPalette(c.field, c.window)
+    for roles, colour in (
+        ((role.Base, role.ToolTipBase), c.field),
+        ((role.AlternateBase,), c.window),
+        ((role.Text, role.WindowText, role.ButtonText, role.ToolTipText), c.text),
+        ((role.PlaceholderText,), c.muted),
+        ((role.Highlight, role.Accent, role.Link), c.accent),
+        ((role.HighlightedText,), c.surface),
+    ):
+        for each in roles:
+            palette.setColor(each, colour)
+    for each in (role.Text, role.WindowText, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, mix(c.window, c.muted, 0.6))
+    if not app.styleSheet():
+        app.setStyle("Fusion")
+    app.setPalette(palette)
+    app.setStyleSheet(sheet)

@@ -1,0 +1,34 @@
+"""Small widgets that every part of the window uses."""
+
+import html
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QMessageBox, QWidget
+
+
+def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
+    """A label that never reads its text as HTML. `role` is heading, muted, error or warning."""
+    result = QLabel()
+    result.setTextFormat(Qt.TextFormat.PlainText)
+    result.setText(text)
+    result.setObjectName(role)
+    result.setWordWrap(wrap)
+    return result
+
+
+def plain_tip(text: str) -> str:
+    """Tooltips guess at HTML, so users' text must be escaped."""
+    return f"<p style='white-space:pre-wrap'>{html.escape(text)}</p>"
+
+
+def message_box(parent: QWidget, headline: str, detail: str = "") -> QMessageBox:
+    box = QMessageBox(parent)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.setWindowTitle("simgui")
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(f"{headline}\n\n{detail}" if detail else headline)
+    return box
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

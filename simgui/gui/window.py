@@ -1,0 +1,146 @@
+"""The main window. It only puts the parts together."""
+
+from typing import Any
+
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QVBoxLayout, QWidget
+
+from simgui.gui import commands, theme
+from simgui.gui.actions import Actions
+from simgui.gui.canvas import Canvas
+from simgui.gui.commands import network as network_commands
+from simgui.gui.commands import world as world_commands
+from simgui.gui.files import FileManager
+from simgui.gui.gauge import GaugePanel
+from simgui.gui.inspector import Inspector
+from simgui.gui.menus import Menus
+from simgui.gui.notes import NotesPanel
+from simgui.gui.panel import Panel, View
+from simgui.gui.player import Player
+from simgui.gui.session import Session
+from simgui.gui.settings import settings
+from simgui.gui.sprites import app_icon
+from simgui.gui.status import StatusBar
+from simgui.gui.transport import Transport
+from simgui.gui.world import WorldView
+from simgui.gui.world.walker import Walker
+from simgui.simulation import Simulation
+
+_LEFT, _RIGHT = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
+_DOCKS = {"inspector": (_LEFT, 280), "notes": (_LEFT, 280), "world": (_RIGHT, 440), "gauge": (_RIGHT, 440)}
+
+
+class Window(QMainWindow):
+    def __init__(self, sim: Simulation) -> None:
+        super().__init__()
+        self.scheme: Any = settings().value("theme", "system")
+        theme.apply(self.scheme)
+        self.session = session = Session(sim, self)
+        self.player = Player(session, self)
+        self.walker = Walker(session, self.player)
+        self.files = FileManager(self)
+        self.canvas, self.world, self.inspector = Canvas(session), WorldView(session), Inspector(session)
+        panels = (self.canvas, self.inspector, NotesPanel(session), self.world, GaugePanel(session))
+        self.panels: dict[str, Any] = {panel.title.lower(): panel for panel in panels}
+        self.registry = Actions(self, commands.all_actions())
+        self.menus = Menus(self)
+        self.transport = Transport(session, self.player, self.registry)
+        self.addToolBar(self.transport)
+        self.setStatusBar(StatusBar(session))
+        self.docks = {name: self._dock(name) for name in _DOCKS}
+        self._lay_out()
+        self._wire()
+        self._refresh()
+        self.setWindowIcon(app_icon())
+        self.setAcceptDrops(True)
+        self.canvas.setFocus()
+        # The engine gets ready while the user is still looking round.
+        QTimer.singleShot(200, self, self.player.ready)
+
+    @property
+    def sim(self) -> Simulation:
+        return self.session.sim
+
+    @property
+    def views(self) -> list[View]:
+        return [panel for panel in self.panels.values() if isinstance(panel, View)]
+
+    def reveal(self, panel: Panel) -> None:
+        dock = self.docks[panel.title.lower()]
+        dock.show()
+        dock.raise_()
+
+    def restyle(self) -> None:
+        self.scheme = settings().value("theme", "system")
+        theme.apply(self.scheme)
+        self.registry.restyle()
+        self.session.restyled.emit()
+
+    def reset_layout(self) -> None:
+        for name, (area, _) in _DOCKS.items():
+            self.docks[name].setFloating(False)
+            self.addDockWidget(area, self.docks[name])
+            self.docks[name].show()
+        docks = [self.docks[name] for name in _DOCKS]
+        self.resizeDocks(docks, [width for _, width in _DOCKS.values()], Qt.Orientation.Horizontal)
+        self.resizeDocks(docks, [self.height() // 2] * len(docks), Qt.Orientation.Vertical)
+
+    def _dock(self, name: str) -> QDockWidget:
+        panel = self.panels[name]
+        dock = QDockWidget(panel.title, self, objectName=f"{name}-dock")
+        dock.setTitleBarWidget(panel.header(self.registry))
+        dock.setWidget(panel)
+        return dock
+
+    def _lay_out(self) -> None:
+        centre = QWidget()
+        column = QVBoxLayout(centre)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.canvas.header(self.registry))
+        column.addWidget(self.canvas, 1)
+        self.setCentralWidget(centre)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1500, 900)))
+        self.reset_layout()
+        if settings().contains("layout"):
+            self.restoreGeometry(settings().value("geometry"))
+            self.restoreState(settings().value("layout"))
+
+    def _wire(self) -> None:
+        for record in self.registry.records.values():
+            if record.scope:
+                self.panels[record.scope].addAction(self.registry[record.id])
+        self.canvas.menu_wanted.connect(lambda at: self.menus.pop_up(network_commands.context_menu(self), at))
+        self.world.menu_wanted.connect(lambda at: self.menus.pop_up(world_commands.context_menu(self), at))
+        self.world.walk_wanted.connect(self.walker.walk_to)
+        self.world.creature_dragged.connect(self.walker.dragged)
+        self.session.changed.connect(self._refresh)
+        self.session.advanced.connect(lambda: self.setWindowModified(self.sim.files.modified))
+        QApplication.styleHints().colorSchemeChanged.connect(self.restyle)
+
+    def _refresh(self) -> None:
+        self.setWindowTitle(f"{self.sim.files.title.replace('[*]', '[*][*]')}[*] — simgui")
+        self.setWindowModified(self.sim.files.modified)
+        self.registry.refresh()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
+        # Later, so that the program that the files came from is not held up by our questions.
+        QTimer.singleShot(0, self, lambda: self.files.open_all(paths))
+        event.acceptProposedAction()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        # A script that closes the window still holds the simulation, so only a user is asked.
+        if event.spontaneous() and not self.files.may_discard():
+            event.ignore()
+            return
+        self.player.stop()
+        self.walker.stop()
+        self.session.close()
+        settings().setValue("geometry", self.saveGeometry())
+        settings().setValue("layout", self.saveState())

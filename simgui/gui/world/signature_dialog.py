@@ -1,0 +1,94 @@
+"""Edits an object's smell, with a slider and a number for each channel."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QScrollArea, QSlider, QVBoxLayout, QWidget
+
+from simgui.errors import SimguiError
+from simgui.gui.forms.editors import MIXED, NumberField
+from simgui.gui.session import Session
+from simgui.gui.widgets import label
+from simgui.simulation.world import WorldObject
+
+_NOTCHES = 100
+
+
+class SignatureDialog(QDialog):
+    """Changes show in the world at once, undo as one, and are taken back by Cancel."""
+
+    def __init__(self, parent: QWidget, session: Session, thing: WorldObject) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Signature")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._thing, self._gesture = thing, object()
+        self._full = max((1.0, *map(abs, thing.signature)))
+        self.fields: list[NumberField] = []
+        self.sliders: list[QSlider] = []
+        self._error = label(role="error", wrap=True)
+
+        channels, scroll = QWidget(), QScrollArea(widgetResizable=True)
+        self._grid = QGridLayout(channels)
+        self._grid.setAlignment(Qt.AlignmentFlag.AlignTop)
+        scroll.setWidget(channels)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        buttons.addButton("Add Channel", QDialogButtonBox.ButtonRole.ResetRole).clicked.connect(self._add_channel)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        layout = QVBoxLayout(self)
+        for widget in (label(f"How this {thing.kind} smells on each channel.", "muted"), scroll, self._error, buttons):
+            layout.addWidget(widget)
+        for _ in session.sim.world.creature.smell():
+            self._add_channel()
+        self.resize(380, 390)
+
+    def accept(self) -> None:
+        for field in self.fields:
+            field.finish()
+        if not any(field.isModified() for field in self.fields):
+            super().accept()
+
+    def reject(self) -> None:
+        for field in self.fields:
+            field.setModified(False)
+        self._thing.sim.history.cancel(self._gesture)
+        super().reject()
+
+    def _add_channel(self) -> None:
+        channel = len(self.fields)
+        field = NumberField(lambda value: self._set(channel, value))
+        field.setFixedWidth(64)
+        slider = QSlider(Qt.Orientation.Horizontal, maximum=_NOTCHES)
+        slider.valueChanged.connect(lambda notch: self._set(channel, lambda: round(notch * self._full / _NOTCHES, 6)))
+        for column, widget in enumerate((label(str(channel + 1), "muted"), slider, field)):
+            widget.setAccessibleName(f"Channel {channel + 1}")
+            self._grid.addWidget(widget, channel, column)
+        self.fields.append(field)
+        self.sliders.append(slider)
+        self._show(channel)
+
+    def _padded(self, channel: int) -> list[float]:
+        signature = list(self._thing.signature)
+        return signature + [0.0] * (channel + 1 - len(signature))
+
+    def _show(self, channel: int) -> None:
+        value, slider = self._padded(channel)[channel], self.sliders[channel]
+        self.fields[channel].display(value)
+        slider.blockSignals(True)
+        slider.setValue(round(min(max(value / self._full, 0), 1) * _NOTCHES))
+        slider.blockSignals(False)
+
+    def _set(self, channel: int, new_value: Callable[[], Any]) -> bool:
+        signature = self._padded(channel)
+        try:
+            if (value := new_value()) is not MIXED:
+                signature[channel] = value
+                with self._thing.sim.edit("Change signature", self._gesture):
+                    self._thing.signature = signature
+        except SimguiError as error:
+            self._error.setText(f"Channel {channel + 1}: {error}")
+            return False
+        self._error.clear()
+        self._show(channel)
+        return True
