@@ -26,7 +26,8 @@ _ARRAYS = ("chosen", "neurons", "steps", "states", "coordinates")
 def write_gauge(model: Model) -> dict[str, Any]:
     dots, neurons = model.dots, model.neurons
     dots.follow(neurons)
-    layout, arrays = dots.layout, {}
+    layout = dots.layout
+    arrays: dict[str, Column] = {}
     if dots.chosen is not None:
         arrays["chosen"] = np.searchsorted(neurons.ids, dots.chosen[neurons.has(dots.chosen)])
     if dots.count:

@@ -22,7 +22,7 @@ _EXACT = 1e-13
 def _strain(targets: Any, places: Any, pull: Any) -> float:
     """sum((D - d)² / D), with minus half its gradient added to `pull`. Single precision doubles the speed."""
     x, y, pull_x, pull_y = places[0], places[1], pull[0], pull[1]
-    total = 0.0
+    total: Any = 0.0
     for i in range(len(x)):
         row, own_x, own_y = targets[i], x[i], y[i]
         strain = sum_x = sum_y = np.float32(0)

@@ -18,6 +18,7 @@ SAMMON_LIMIT = 5000
 """Sammon's method moves this many dots at most. Later ones are triangulated."""
 _STRESS_SAMPLE = 2000
 _LARGEST = 1e300
+_OUTGROWN = 1e4
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,8 +87,10 @@ class Projector:
         """Place new states, then make up to `moves` of Sammon's moves, starting none after `seconds`."""
         if not len(states):
             return layout
-        if max(states.max(initial=0), -states.min(initial=0)) > _LARGEST:
+        if (largest := max(states.max(initial=0), -states.min(initial=0))) > _LARGEST:
             states = np.clip(states, -_LARGEST, _LARGEST)  # the dots of a diverging network must stay finite
+        if np.abs(layout.coordinates).max(initial=0) / _OUTGROWN > largest:
+            layout = Layout()  # the neuron that shaped it has been deleted
         placed = len(layout.coordinates)
         if settings.method == "pca":
             places = aligned(principal_components(states), layout.coordinates, turn=False)

@@ -120,3 +120,9 @@ def test_pca_matches_the_singular_vectors(shape):
 def test_two_chosen_coordinates():
     points = cloud(10)
     assert np.array_equal(laid_out(points, method="coordinates", across=4, up=1).coordinates, points[:, [3, 0]])
+
+
+def test_a_layout_shaped_by_a_runaway_neuron_is_redrawn_without_it():
+    points = cloud(20)
+    runaway = laid_out(np.column_stack((points, 10.0 ** np.arange(0, 300, 15))))
+    assert laid_out(points, Layout(runaway.coordinates)).stress == laid_out(points).stress

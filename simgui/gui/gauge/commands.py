@@ -1,0 +1,139 @@
+"""The Gauge menu."""
+
+from typing import TYPE_CHECKING, Any
+
+from simgui.gui.actions import Action
+from simgui.gui.forms import FormDialog
+from simgui.simulation.network import Neurons
+
+if TYPE_CHECKING:
+    from simgui.gui.window import Window
+
+METHODS = {
+    "sammon": ("Sammon", "", "Move all dots until their distances match those of the states."),
+    "triangulation": ("Triangulation", "vector-triangle", "Place new states among their neighbours; the rest stay."),
+    "pca": ("PCA", "", "Show the two directions in which the states vary most."),
+    "coordinates": ("Two Coordinates", "", "Plot one neuron against another. Select the two first."),
+}
+_CSV = "Patterns (*.csv)"
+
+
+def _dance(window: "Window") -> Any:
+    return window.panels["gauge"].dance
+
+
+def _dances(window: "Window") -> bool:
+    return window.sim.gauge.method == "sammon"
+
+
+def _selected(window: "Window") -> Neurons:
+    return window.session.selected(Neurons)
+
+
+def _choose_method(window: "Window", method: str) -> None:
+    """Choosing a method again returns to Sammon, so that its button is a switch."""
+    gauge, axes = window.sim.gauge, {}
+    if method == "coordinates" and len(_selected(window)) == 2:
+        columns = [column for column, id_ in enumerate(gauge.neurons.ids, 1) if id_ in _selected(window).ids]
+        axes = {"across": columns[0], "up": columns[1]} if len(columns) == 2 else {}
+    gauge.set(method="sammon" if gauge.method == method and not axes else method, **axes)
+
+
+def _method(method: str) -> Action:
+    title, icon, tip = METHODS[method]
+    return Action(
+        f"gauge-{method}",
+        title,
+        lambda w: _choose_method(w, method),
+        "Gauge/Method",
+        icon,
+        checked=lambda w: w.sim.gauge.method == method,
+        tip=tip,
+    )
+
+
+def _open_patterns(window: "Window") -> None:
+    if path := window.files.ask_open("Open Patterns", _CSV):
+        window.sim.gauge.open_patterns(path)
+        window.reveal(window.panels["gauge"])
+
+
+def _save_patterns(window: "Window") -> None:
+    if not window.sim.gauge.datapoints:
+        window.session.say("The gauge has no states to save yet: switch it on and run the network.")
+    elif path := window.files.ask_save("Save Patterns", _CSV, ".csv"):
+        window.sim.gauge.save_patterns(path)
+        window.session.say(f"Saved {path.name}")
+
+
+def _preferences(window: "Window") -> None:
+    FormDialog(window, window.session, "Gauge Preferences", window.sim.gauge).show()
+
+
+ACTIONS = [
+    Action(
+        "gauge-on",
+        "Gauge On",
+        lambda w: w.sim.gauge.set(on=not w.sim.gauge.on),
+        "Gauge",
+        "power",
+        checked=lambda w: w.sim.gauge.on,
+        tip="Collect a dot for each new state.",
+    ),
+    Action("gauge-clear", "Clear Gauge", lambda w: w.sim.gauge.clear(), "Gauge", "eraser"),
+    Action(
+        "gauge-play",
+        "Play Gauge",
+        lambda w: _dance(w).play(),
+        "|Gauge",
+        "play-outline",
+        enabled=lambda w: _dances(w) and not _dance(w).playing,
+        tip="Let the dots move to lower the error.",
+    ),
+    Action(
+        "gauge-stop",
+        "Stop Gauge",
+        lambda w: _dance(w).stop(),
+        "Gauge",
+        "pause",
+        enabled=lambda w: _dances(w) and _dance(w).playing,
+        tip="Hold the dots still.",
+    ),
+    Action(
+        "gauge-step",
+        "Step Gauge",
+        lambda w: _dance(w).step(),
+        "Gauge",
+        "skip-next-outline",
+        enabled=_dances,
+        tip="Move the dots once.",
+    ),
+    *map(_method, METHODS),
+    Action(
+        "gauge-all",
+        "Gauge All Neurons",
+        lambda w: setattr(w.sim.gauge, "neurons", None),
+        "|Gauge",
+        checked=lambda w: w.sim.gauge.dots.chosen is None and not w.sim.gauge.dots.headings,
+    ),
+    Action(
+        "gauge-selection",
+        "Gauge Selected Neurons",
+        lambda w: setattr(w.sim.gauge, "neurons", _selected(w)),
+        "Gauge",
+        enabled=lambda w: len(_selected(w)),
+    ),
+    Action("open-patterns", "Open Patterns…", _open_patterns, "|Gauge"),
+    Action("save-patterns", "Save Patterns…", _save_patterns, "Gauge"),
+    Action("gauge-preferences", "Gauge Preferences…", _preferences, "|Gauge", "tune-variant"),
+]
+TOOLS = (
+    *("gauge-on", "gauge-clear", "|"),
+    *("gauge-play", "gauge-stop", "gauge-step", "|"),
+    *("gauge-triangulation", "gauge-preferences"),
+)
+CONTEXT_MENU = (
+    *(f"gauge-{method}" for method in METHODS),
+    *("|", "gauge-all", "gauge-selection", "gauge-clear"),
+    *("|", "open-patterns", "save-patterns", "export-gauge", "gauge-preferences"),
+)
