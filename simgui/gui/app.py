@@ -6,7 +6,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtWidgets import QApplication
 
 from simgui import formats
@@ -37,10 +37,10 @@ def launch(files: Sequence[str]) -> int:
         documents = [] if recent_files() else [formats.read("first-steps")]
     _start_qt()
     if not documents or not documents[0].has_network:
-        _open(new_simulation())
+        _open(new_simulation()).asks_before_closing = True
     for document in documents:
         if document.has_network:
-            _open(new_simulation())
+            _open(new_simulation()).asks_before_closing = True
         _windows[-1].files.adopt(document)
     _run_qt()
     return 0
@@ -66,11 +66,20 @@ def _start_qt() -> None:
     QApplication(["simgui"]).setApplicationName("simgui")
 
 
+def _quit_all(*_signal: object) -> None:
+    for window in list(_windows):
+        if window.isVisible():
+            window.files.quit()
+
+
 def _run_qt() -> None:
     app = QApplication.instance()
     assert app is not None
     # Ctrl+C in the terminal closes the windows as the user would, so unsaved work is asked about.
-    usual = signal.signal(signal.SIGINT, lambda *_: [window.files.quit() for window in list(_windows)])
+    usual = signal.signal(signal.SIGINT, _quit_all)
+    heartbeat = QTimer(app, interval=250)  # Python handles a signal only when some of its own code runs
+    heartbeat.timeout.connect(lambda: None)
+    heartbeat.start()
     app.exec()
     signal.signal(signal.SIGINT, usual)
     Job.wait_for_all()

@@ -17,15 +17,18 @@ from simgui.simulation import Simulation
 if TYPE_CHECKING:
     from simgui.gui.window import Window
 
+_FIRST_WORLD = "cheeses-and-flowers"
 _MOST_RECENT = 10
 _MOST_REPORTED = 5
 NETWORKS, WORLDS = "Networks (*.net)", "Worlds (*.wld)"
 
 
 def new_simulation() -> Simulation:
-    sim = Simulation()
-    sim.model.gauge = sim.model.gauge.replace(on=True)
-    return sim
+    """No neurons yet, but a world to smell and a gauge that is on."""
+    draft = Simulation()
+    draft.world.open(_FIRST_WORLD)
+    draft.gauge.on = True
+    return Simulation(model=draft.model)
 
 
 def recent_files() -> list[str]:
@@ -53,8 +56,10 @@ class FileManager:
             self.open(path)
 
     def quit(self) -> None:
-        if self.may_discard():
-            self._window.close()
+        window = self._window
+        usual, window.asks_before_closing = window.asks_before_closing, True
+        window.close()
+        window.asks_before_closing = usual
 
     def save(self) -> bool:
         path = self._session.sim.files.path

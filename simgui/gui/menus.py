@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu
 
 from simgui.gui.actions import SEPARATOR
 from simgui.gui.files import recent_files
+from simgui.gui.widgets import having
 
 if TYPE_CHECKING:
     from simgui.gui.window import Window
@@ -35,7 +36,7 @@ class Menus:
 
     def pop_up(self, entries: Iterable[str], position: QPoint) -> None:
         """Each entry is an action's id, a separator, or the path of a menu."""
-        menu = QMenu(self._window, objectName="context-menu")
+        menu = having(QMenu(self._window), objectName="context-menu")
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for entry in entries:
             menu.addMenu(self._menus[entry]) if entry in self._menus else self._window.registry.fill(menu, [entry])

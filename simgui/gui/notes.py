@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QVBoxLayout
 
 from simgui.gui.panel import Panel
 from simgui.gui.session import Session
+from simgui.gui.widgets import having
 
 
 class NotesPanel(Panel):
@@ -13,8 +14,9 @@ class NotesPanel(Panel):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.editor = QPlainTextEdit(objectName="notes", tabChangesFocus=True, accessibleName="Notes")
+        self.editor = having(QPlainTextEdit(), objectName="notes", tabChangesFocus=True, accessibleName="Notes")
         self.editor.setPlaceholderText("Write what this network does. Notes are saved with the file.")
+        self.editor.setAcceptDrops(False)  # a dropped file is for the window to open
         self.editor.document().setDocumentMargin(10)
         self._shown: tuple[str, ...] = ()
         layout = QVBoxLayout(self)

@@ -57,7 +57,7 @@ def draw_stamps(
     array = _primitives(QPainter.PixmapFragment, fragments)
     painter.save()
     painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform, False)
-    painter.drawPixmapFragments(*array.drawargs(), sheet)
+    painter.drawPixmapFragments(*array.drawargs(), sheet)  # type: ignore[call-arg]
     painter.restore()
 
 

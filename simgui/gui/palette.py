@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 
 from simgui.gui import theme
 from simgui.gui.actions import SEPARATOR, Action, Actions
+from simgui.gui.widgets import having
 
 _GESTURES = {
     "Mouse on the network": (
@@ -46,7 +47,9 @@ class _Listing(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.list = QTreeWidget(columnCount=columns, headerHidden=True, rootIsDecorated=False, accessibleName=title)
+        self.list = having(
+            QTreeWidget(), columnCount=columns, headerHidden=True, rootIsDecorated=False, accessibleName=title
+        )
         self.list.setStyleSheet("QTreeWidget { border: none; } QTreeWidget::item { padding: 3px 6px; }")
         self.list.header().setStretchLastSection(False)
         self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
@@ -66,7 +69,7 @@ class Palette(_Listing):
     def __init__(self, parent: QWidget, actions: Actions) -> None:
         super().__init__(parent, "Commands", 3)
         self._actions = actions
-        self.search = QLineEdit(placeholderText="Type a command…", accessibleName="Command")
+        self.search = having(QLineEdit(), placeholderText="Type a command…", accessibleName="Command")
         self.column.insertWidget(0, self.search)
         self.search.installEventFilter(self)
         self.search.textChanged.connect(self._filter)

@@ -18,6 +18,17 @@ from simgui.gui.widgets import label
 _EXPORT_SCALE = 2
 
 
+class _Header(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("header")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+
+    def sizeHint(self) -> QSize:
+        """A dock goes by this alone. Headers are equally high, with tools or without."""
+        return super().sizeHint().expandedTo(QSize(0, 33))
+
+
 class Panel(QWidget):
     """A part of the window. Those that `draw` can be exported as pictures."""
 
@@ -36,9 +47,7 @@ class Panel(QWidget):
         self.update()
 
     def header(self, actions: Actions) -> QWidget:
-        header, toolbar = QWidget(objectName="header"), QToolBar()
-        header.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-        header.setMinimumHeight(33)
+        header, toolbar = _Header(), QToolBar()
         toolbar.setIconSize(QSize(18, 18))
         actions.fill(toolbar, self.tools)
         layout = QHBoxLayout(header)

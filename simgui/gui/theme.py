@@ -1,14 +1,13 @@
 """Colours, icons and the style sheet, for light and dark."""
 
 from dataclasses import dataclass, fields
-from typing import Literal
+from importlib.resources import files
+from pathlib import Path
 
 import qtawesome
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
-
-Scheme = Literal["system", "light", "dark"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +43,7 @@ _current = LIGHT
 _STYLE = """
 QMainWindow::separator {{ background: {line}; width: 1px; height: 1px; }}
 QToolBar {{ border: none; spacing: 1px; background: {window}; }}
-QToolBar#transport {{ padding: 5px 8px; spacing: 3px; border-bottom: 1px solid {line}; }}
+QToolBar#transport {{ border-bottom: 1px solid {line}; }}
 QToolBar::separator {{ background: {line}; width: 1px; margin: 5px 5px; }}
 QToolButton {{ border: none; border-radius: 6px; padding: 3px; }}
 QToolButton:hover, QToolButton:focus {{ background: {hover}; }}
@@ -54,6 +53,27 @@ QToolButton#primary {{ background: {accent}; color: {surface}; font-weight: 600;
 QLineEdit {{ background: {field}; border: 1px solid {line}; border-radius: 5px; padding: 2px 4px; }}
 QLineEdit:focus {{ border-color: {accent}; }}
 QLineEdit[refused="true"] {{ border-color: {positive}; }}
+QComboBox {{
+    background: {field}; border: 1px solid {line}; border-radius: 5px; padding: 3px 6px; combobox-popup: 0;
+}}
+QComboBox:focus, QComboBox:on {{ border-color: {accent}; }}
+QComboBox::drop-down {{ border: none; width: 22px; }}
+QComboBox::down-arrow {{ image: url("{controls}/chevron.svg"); width: 12px; height: 12px; }}
+QComboBox QAbstractItemView {{
+    background: {field}; border: 1px solid {line}; outline: none;
+    selection-background-color: {tint}; selection-color: {text};
+}}
+QCheckBox::indicator {{
+    width: 14px; height: 14px; border: 1px solid {outline}; border-radius: 4px; background: {field};
+}}
+QCheckBox::indicator:checked, QCheckBox::indicator:indeterminate {{ background: {accent}; border-color: {accent}; }}
+QCheckBox::indicator:checked {{ image: url("{controls}/tick.svg"); }}
+QCheckBox::indicator:indeterminate {{ image: url("{controls}/dash.svg"); }}
+QCheckBox::indicator:focus {{ border-color: {text}; }}
+QPushButton {{ background: {field}; border: 1px solid {line}; border-radius: 6px; padding: 5px 14px; min-width: 48px; }}
+QPushButton:hover, QPushButton:focus {{ border-color: {accent}; }}
+QPushButton:default {{ background: {accent}; border-color: {accent}; color: {surface}; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QLabel#heading {{ font-weight: 600; }}
 QLabel#muted {{ color: {muted}; }}
 QLabel#error {{ color: {positive}; }}
@@ -102,14 +122,16 @@ def icon(name: str, colour: QColor | None = None) -> QIcon:
     return qtawesome.icon(f"mdi6.{name}", color=colour or _current.text, color_disabled=faded(_current.muted, 0.45))
 
 
-def apply(scheme: Scheme) -> None:
+def apply(scheme: str) -> None:
+    """`scheme` is system, light or dark."""
     global _current
     app = QApplication.instance()
     assert isinstance(app, QApplication)
     dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark if scheme == "system" else scheme == "dark"
     c = _current = DARK if dark else LIGHT
     codes = {field.name: getattr(c, field.name).name() for field in fields(c)}
-    sheet = _STYLE.format(**codes, tint=mix(c.window, c.accent, 0.22).name())
+    controls = Path(str(files("simgui.resources") / "controls")).as_posix()
+    sheet = _STYLE.format(**codes, controls=controls, tint=mix(c.window, c.accent, 0.22).name())
     if sheet == app.styleSheet():
         return
     role, palette = QPalette.ColorRole, QPalette(c.field, c.window)

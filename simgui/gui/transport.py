@@ -11,14 +11,17 @@ from simgui.gui.actions import Actions
 from simgui.gui.commands.run import MODES
 from simgui.gui.player import Player
 from simgui.gui.session import Session
-from simgui.gui.widgets import label
+from simgui.gui.widgets import having, label
 
 SPEEDS = (0.5, 1, 2, 5, 10, 20, 30, 60, 100, 200, 500, 1000, 2000, 5000, 10_000, 100_000, math.inf)
 
 
 class Transport(QToolBar):
     def __init__(self, session: Session, player: Player, actions: Actions) -> None:
-        super().__init__("Transport", objectName="transport", movable=False, iconSize=QSize(20, 20))
+        super().__init__("Transport", movable=False, iconSize=QSize(20, 20))
+        self.setObjectName("transport")
+        # A toolbar reads its margins only when its style changes, so the application's sheet would come too early.
+        self.setStyleSheet("QToolBar { padding: 4px 8px; spacing: 3px; }")
         self._session, self._player, self._actions = session, player, actions
         self.toggleViewAction().setVisible(False)
 
@@ -28,7 +31,9 @@ class Transport(QToolBar):
             self._button(id_)
         self.addSeparator()
         self.addWidget(label(" Speed ", "muted"))
-        self.speed = QSlider(Qt.Orientation.Horizontal, maximum=len(SPEEDS) - 1, pageStep=1, accessibleName="Speed")
+        self.speed = having(
+            QSlider(Qt.Orientation.Horizontal), maximum=len(SPEEDS) - 1, pageStep=1, accessibleName="Speed"
+        )
         self.speed.setFixedWidth(130)
         self.speed.setToolTip("From slow motion to flat out")
         self.speed.valueChanged.connect(self._set_speed)

@@ -1,9 +1,20 @@
 """Small widgets that every part of the window uses."""
 
 import html
+from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QMessageBox, QWidget
+
+W = TypeVar("W", bound=QWidget)
+
+
+def having(widget: W, **properties: Any) -> W:
+    """Sets Qt properties. Constructors take inherited ones too, but their type stubs do not say so."""
+    for name, value in properties.items():
+        if not widget.setProperty(name, value):
+            raise AttributeError(f"{type(widget).__name__} has no property {name}")
+    return widget
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:

@@ -23,32 +23,45 @@ from simgui.gui.settings import settings
 from simgui.gui.sprites import app_icon
 from simgui.gui.status import StatusBar
 from simgui.gui.transport import Transport
+from simgui.gui.widgets import having
 from simgui.gui.world import WorldView
 from simgui.gui.world.walker import Walker
 from simgui.simulation import Simulation
 
 _LEFT, _RIGHT = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
-_DOCKS = {"inspector": (_LEFT, 280), "notes": (_LEFT, 280), "world": (_RIGHT, 440), "gauge": (_RIGHT, 440)}
+_DOCKS = {  # side, width and share of the height
+    "inspector": (_LEFT, 280, 0.2),
+    "notes": (_LEFT, 280, 0.8),
+    "world": (_RIGHT, 440, 0.5),
+    "gauge": (_RIGHT, 440, 0.5),
+}
+_INSPECTING_SHARE = 0.72
 
 
 class Window(QMainWindow):
     def __init__(self, sim: Simulation) -> None:
         super().__init__()
-        self.scheme: Any = settings().value("theme", "system")
+        self.asks_before_closing = False
+        """Whether `close()` asks about unsaved work, as the close button does. A script keeps its simulation anyway."""
+        self.scheme: str = str(settings().value("theme", "system"))
         theme.apply(self.scheme)
-        self.session = session = Session(sim, self)
-        self.player = Player(session, self)
-        self.walker = Walker(session, self.player)
-        self.files = FileManager(self)
-        self.canvas, self.world, self.inspector = Canvas(session), WorldView(session), Inspector(session)
+        session = Session(sim, self)
+        self.session: Session = session
+        self.player: Player = Player(session, self)
+        self.walker: Walker = Walker(session, self.player)
+        self.files: FileManager = FileManager(self)
+        self.canvas: Canvas = Canvas(session)
+        self.world: WorldView = WorldView(session)
+        self.inspector: Inspector = Inspector(session)
         panels = (self.canvas, self.inspector, NotesPanel(session), self.world, GaugePanel(session))
         self.panels: dict[str, Any] = {panel.title.lower(): panel for panel in panels}
-        self.registry = Actions(self, commands.all_actions())
-        self.menus = Menus(self)
+        self.registry: Actions = Actions(self, commands.all_actions())
+        self.menus: Menus = Menus(self)
         self.transport = Transport(session, self.player, self.registry)
         self.addToolBar(self.transport)
         self.setStatusBar(StatusBar(session))
         self.docks = {name: self._dock(name) for name in _DOCKS}
+        self._idle_height: int | None = None
         self._lay_out()
         self._wire()
         self._refresh()
@@ -72,23 +85,36 @@ class Window(QMainWindow):
         dock.raise_()
 
     def restyle(self) -> None:
-        self.scheme = settings().value("theme", "system")
+        self.scheme = str(settings().value("theme", "system"))
         theme.apply(self.scheme)
         self.registry.restyle()
+        self.registry.refresh()
         self.session.restyled.emit()
 
     def reset_layout(self) -> None:
-        for name, (area, _) in _DOCKS.items():
+        for name, (area, _, _) in _DOCKS.items():
             self.docks[name].setFloating(False)
             self.addDockWidget(area, self.docks[name])
             self.docks[name].show()
         docks = [self.docks[name] for name in _DOCKS]
-        self.resizeDocks(docks, [width for _, width in _DOCKS.values()], Qt.Orientation.Horizontal)
-        self.resizeDocks(docks, [self.height() // 2] * len(docks), Qt.Orientation.Vertical)
+        self.resizeDocks(docks, [width for _, width, _ in _DOCKS.values()], Qt.Orientation.Horizontal)
+        heights = [round(self.height() * share) for _, _, share in _DOCKS.values()]
+        self.resizeDocks(docks, heights, Qt.Orientation.Vertical)
+        self._idle_height = None
+
+    def _make_room_to_inspect(self) -> None:
+        """While something is selected, the inspector borrows height from the notes."""
+        pair = inspector, notes = [self.docks["inspector"], self.docks["notes"]]
+        inspecting, total = bool(self.session.selection), inspector.height() + notes.height()
+        stacked = inspector.x() == notes.x() and inspector.y() != notes.y() and all(map(QWidget.isVisible, pair))
+        if stacked and inspecting == (self._idle_height is None):
+            height = self._idle_height or max(inspector.height(), round(total * _INSPECTING_SHARE))
+            self._idle_height = inspector.height() if inspecting else None
+            self.resizeDocks(pair, [height, total - height], Qt.Orientation.Vertical)
 
     def _dock(self, name: str) -> QDockWidget:
         panel = self.panels[name]
-        dock = QDockWidget(panel.title, self, objectName=f"{name}-dock")
+        dock = having(QDockWidget(panel.title, self), objectName=f"{name}-dock")
         dock.setTitleBarWidget(panel.header(self.registry))
         dock.setWidget(panel)
         return dock
@@ -116,6 +142,7 @@ class Window(QMainWindow):
         self.world.walk_wanted.connect(self.walker.walk_to)
         self.world.creature_dragged.connect(self.walker.dragged)
         self.session.changed.connect(self._refresh)
+        self.session.changed.connect(self._make_room_to_inspect)
         self.session.advanced.connect(lambda: self.setWindowModified(self.sim.files.modified))
         QApplication.styleHints().colorSchemeChanged.connect(self.restyle)
 
@@ -135,12 +162,12 @@ class Window(QMainWindow):
         event.acceptProposedAction()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        # A script that closes the window still holds the simulation, so only a user is asked.
-        if event.spontaneous() and not self.files.may_discard():
+        if (event.spontaneous() or self.asks_before_closing) and not self.files.may_discard():
             event.ignore()
             return
         self.player.stop()
         self.walker.stop()
+        self.session.select()
         self.session.close()
         settings().setValue("geometry", self.saveGeometry())
         settings().setValue("layout", self.saveState())

@@ -1,5 +1,7 @@
 """Asks how to connect two sets of neurons."""
 
+from typing import Any
+
 from PySide6.QtWidgets import QWidget
 
 from simgui.gui.forms import Draft, FormDialog
@@ -21,7 +23,7 @@ def offer_to_connect(parent: QWidget, session: Session, sources: Neurons, target
 
     def connect(how: _Connection) -> None:
         chance = how.probability if how.pattern == "random" else None
-        options = {"pattern": how.pattern, "probability": chance, "self_links": how.self_links}
+        options: dict[str, Any] = {"pattern": how.pattern, "probability": chance, "self_links": how.self_links}
         links = sim.connect(_in_reading_order(sources), _in_reading_order(targets), how.weight, how.learning, **options)
         session.select(links)
         session.say(f"Added {counted(len(links), 'link')}.")

@@ -15,6 +15,7 @@ MOST_CURVES = 4000
 _SMALLEST_DETAIL = 0.3
 _LANE = 0.62
 _SAME_APPROACH = np.radians(7)
+_ARROW_GAP, _ARROW_REACH = 0.55, 1.2
 _MARGIN = 90
 
 
@@ -24,8 +25,12 @@ class Curves:
     Links that reach a target from one direction, and links with an opposite, bend into lanes of their own.
     """
 
-    def __init__(self, rows: Ids, ids: Ids, sources: Ids, targets: Ids, opposed: Column, at: Column, scale: float):
+    def __init__(self, geometry: "Geometry", rows: Ids) -> None:
         self.rows = rows
+        neurons, ids, scale = geometry.model.neurons, geometry.model.links["id"][rows], geometry.scale
+        sources, targets = geometry.ends(rows)
+        opposed = np.isin(targets * len(neurons) + sources, sources * len(neurons) + targets)
+        at = geometry.centres[:, 0] + 1j * geometry.centres[:, 1]
         start, end = at[sources], at[targets]
         loop, length, back = sources == targets, np.abs(start - end), np.angle(start - end)
         approach = np.where(loop, 99, np.round(back / _SAME_APPROACH) % round(2 * np.pi / _SAME_APPROACH))
@@ -33,11 +38,14 @@ class Curves:
         bend = (rank + 0.55 * opposed) * np.minimum(_LANE, 2.4 / crowd)
         facing = -0.6 + rank * 2 * np.pi / np.maximum(crowd, 4)
         leave = np.exp(1j * np.where(loop, facing - 0.5, back + np.pi - bend))
-        arrive = np.exp(1j * np.where(loop, facing + 0.4, back + bend))
+        arrive = direct = np.exp(1j * np.where(loop, facing + 0.4, back + bend))
+        for column, arrow in (("sensor", 1j), ("motor", -1j)):
+            arrive = _clear_of(arrow, arrive, neurons[column][targets].astype(bool))
         first, last = start + leave * RADIUS * scale, end + arrive * (RADIUS + DISC_RADIUS * 0.7) * scale
         handle = np.where(loop, 30 * scale, np.minimum(np.abs(last - first) / 2.6, 60 * scale))
+        self.straight = ~loop & (bend == 0) & (np.abs(arrive - direct) < 0.3)
+        handle[self.straight] = 0
         self.points = np.column_stack((first, first + leave * handle, last + arrive * handle, last))
-        self.straight = ~loop & (bend == 0)
 
     @property
     def discs(self) -> Floats:
@@ -49,7 +57,7 @@ class Curves:
 
 
 class Geometry:
-    """Valid until the camera, the view's size, a position or the rows of a table change."""
+    """Valid until the camera, the view's size, a position, an arrow or the rows of a table change."""
 
     def __init__(self, model: Model, camera: Camera, view: QRectF) -> None:
         self.model, self.scale, self.view = model, camera.scale, view
@@ -79,10 +87,7 @@ class Geometry:
         if self.scale >= _SMALLEST_DETAIL:
             rows = np.flatnonzero(np.isin(links["target"], neurons["id"][self.visible]))
             rows = rows if len(rows) <= MOST_CURVES else rows[:0]
-        sources, targets = self.ends(rows)
-        opposed = np.isin(targets * len(neurons) + sources, sources * len(neurons) + targets)
-        at = self.centres[:, 0] + 1j * self.centres[:, 1]
-        return Curves(rows, links["id"][rows], sources, targets, opposed, at, self.scale)
+        return Curves(self, rows)
 
     def neuron_at(self, point: QPointF, slack: float = 0) -> tuple[int, float] | None:
         """The id of the neuron there, and how far out the point lies, as a share of its radius."""
@@ -104,9 +109,8 @@ class Geometry:
     def within(self, area: QRectF) -> tuple[Ids, Ids]:
         """The ids of the neurons, and of the links whose discs, lie in the area."""
         neurons, links = self.model.neurons, self.model.links
-        return neurons["id"][_inside(self.centres, area)], links["id"][
-            self.curves.rows[_inside(self.curves.discs, area)]
-        ]
+        link_rows = self.curves.rows[_inside(self.curves.discs, area)]
+        return neurons["id"][_inside(self.centres, area)], links["id"][link_rows]
 
     def _nearest_link(self, distances: Floats, reach: float) -> int | None:
         if not len(distances) or distances.min() > reach:
@@ -118,8 +122,16 @@ def as_pairs(points: Column) -> Floats:
     return np.column_stack((points.real, points.imag))
 
 
+def _clear_of(arrow: complex, directions: Column, has_arrow: Column) -> Column:
+    """Squeezes the directions near an arrow aside, in their order, so that no disc lies on it."""
+    off = np.angle(directions / arrow)
+    aside = np.copysign(_ARROW_GAP + np.abs(off) * (1 - _ARROW_GAP / _ARROW_REACH), off)
+    return np.where(has_arrow & (np.abs(off) < _ARROW_REACH), arrow * np.exp(1j * aside), directions)
+
+
 def _inside(points: Floats, area: QRectF) -> Column:
-    return ((points >= area.topLeft().toTuple()) & (points <= area.bottomRight().toTuple())).all(axis=1)
+    x, y = points.T
+    return (x >= area.left()) & (x <= area.right()) & (y >= area.top()) & (y <= area.bottom())
 
 
 def _ranks(groups: Ids, lengths: Floats, ids: Ids) -> tuple[Ids, Ids]:

@@ -20,6 +20,8 @@ class Layer:
     """
 
     def __init__(self) -> None:
+        self.begun = self.finished = 0
+        """The serial numbers of the last picture that was begun, and of the last that became whole."""
         self._shape: Any = None
         self._values: Any = None
         self._shown = self._growing = QImage()
@@ -29,7 +31,7 @@ class Layer:
         """Returns whether it is up to date. If not, paint it again soon."""
         reshaped = shape != self._shape
         if reshaped or (self._work is None and values != self._values):
-            self._shape, self._values = shape, values
+            self._shape, self._values, self.begun = shape, values, self.begun + 1
             self._growing = QImage(widget.size() * widget.devicePixelRatioF(), QImage.Format.Format_RGB32)
             self._growing.setDevicePixelRatio(widget.devicePixelRatioF())
             self._work = _painting(self._growing, work)
@@ -38,7 +40,7 @@ class Layer:
         if self._work is not None:
             deadline = time.perf_counter() + (_URGENT_BUDGET if reshaped else _ROUTINE_BUDGET)
             if all(time.perf_counter() < deadline for _ in self._work):
-                self._shown, self._work = self._growing, None
+                self._shown, self._work, self.finished = self._growing, None, self.begun
         painter.drawImage(0, 0, self._shown)
         return self._work is None and values == self._values
 

@@ -15,7 +15,7 @@ _SIZES = 24
 _BATCH = 1500
 _MOST_WIDE_LINES = 300
 _MOST_PLAIN_LINES = 100_000  # more add nothing to the picture
-_SELECTED = 2
+_POSITIVE, _NEGATIVE, _ZERO, _SELECTED = _STYLES = range(4)
 
 
 def disc_variants(weights: Floats, frozen: Column) -> Ids:
@@ -44,7 +44,7 @@ def paint_links(painter: QPainter, geometry: Geometry, selected: Ids, *, vectors
     chosen[links.rows(selected)] = True
     marked = chosen[curves.rows]
 
-    yield from _paint_curves(painter, geometry, np.where(marked, _SELECTED, weights < 0))
+    yield from _paint_curves(painter, geometry, _styles(weights, marked))
     radius = DISC_RADIUS * geometry.scale * 1.15
     halos = curves.discs[marked]
     draw_stamps(painter, halo, 1, halos, np.zeros(len(halos), np.int64), radius + 2.5, vectors=vectors)
@@ -60,9 +60,13 @@ def halo(painter: QPainter, _variant: int, colours: theme.Colours) -> None:
     painter.drawEllipse(QPointF(), 0.94, 0.94)
 
 
+def _styles(weights: Floats, selected: Column) -> Ids:
+    return np.where(selected, _SELECTED, np.where(weights > 0, _POSITIVE, np.where(weights < 0, _NEGATIVE, _ZERO)))
+
+
 def _set_pen(painter: QPainter, style: int, width: float, crowd: int) -> None:
     colours = theme.colours()
-    colour = (colours.positive, colours.negative, colours.accent)[style]
+    colour = (colours.positive, colours.negative, colours.outline, colours.accent)[style]
     alpha = float(np.clip(9 / (crowd + 1) ** 0.5, 0.12, 0.55))
     painter.setPen(pen(theme.faded(colour, min(1.0, alpha * 2) if style == _SELECTED else alpha), width))
 
@@ -71,7 +75,7 @@ def _paint_curves(painter: QPainter, geometry: Geometry, styles: Ids) -> Iterato
     curves = geometry.curves
     # Qt paints hairlines many times faster than wider lines.
     width = max(1.4 * geometry.scale, 1) if len(styles) <= _MOST_WIDE_LINES else 0
-    for style in range(3):
+    for style in _STYLES:
         _set_pen(painter, style, width, len(styles))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         straight = curves.points[curves.straight & (styles == style)]
@@ -97,9 +101,9 @@ def _paint_plain_lines(painter: QPainter, geometry: Geometry, chosen: Column) ->
         rows = np.arange(batch, total, batches)
         rows = rows[plain[rows]]
         sources, targets = geometry.ends(rows)
-        styles = np.where(chosen[rows], _SELECTED, links["weight"][rows] < 0)
+        styles = _styles(links["weight"][rows], chosen[rows])
         seen = geometry.in_sight(sources, targets)
-        for style in range(3):
+        for style in _STYLES:
             _set_pen(painter, style, 0, int(seen.mean() * total) if len(seen) else 0)
             these = seen & (styles == style)
             draw_lines(painter, geometry.centres[sources[these]], geometry.centres[targets[these]])

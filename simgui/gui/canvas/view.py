@@ -10,11 +10,12 @@ from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPainter, QResizeEvent
 from simgui.gui import theme
 from simgui.gui.camera import Camera
 from simgui.gui.canvas import gestures
+from simgui.gui.canvas.captions import Captions
 from simgui.gui.canvas.connect_dialog import offer_to_connect
 from simgui.gui.canvas.geometry import Geometry
 from simgui.gui.canvas.layer import Layer
 from simgui.gui.canvas.link_painter import paint_links
-from simgui.gui.canvas.neuron_painter import paint_captions, paint_neurons
+from simgui.gui.canvas.neuron_painter import paint_neurons
 from simgui.gui.painting import draw_hint, pen
 from simgui.gui.panel import Gesture, View
 from simgui.gui.session import Session
@@ -47,7 +48,7 @@ class Canvas(View):
         """Where the next neuron goes."""
         self._sources = np.zeros(0, np.int64)
         self._fitted = True
-        self._layer = Layer()
+        self.layer = Layer()
         self._cache: dict[str, tuple[Any, Any]] = {}
         session.replaced.connect(self._start_afresh)
 
@@ -197,8 +198,17 @@ class Canvas(View):
 
     def geometry_now(self) -> Geometry:
         model = self.session.sim.model
-        key = (model.neurons.stamp("x", "y"), model.links.stamp("source", "target"), self.camera, self.size())
+        key = (
+            model.neurons.stamp("x", "y", "sensor", "motor"),
+            model.links.stamp("source", "target"),
+            self.camera,
+            self.size(),
+        )
         return self._cached("geometry", key, lambda: Geometry(model, self.camera, QRectF(self.rect())))
+
+    def captions_now(self) -> Captions:
+        geometry = self.geometry_now()
+        return self._cached("captions", (geometry, geometry.model.neurons.stamp("label")), lambda: Captions(geometry))
 
     def draw(self, painter: QPainter, *, exporting: bool) -> None:
         model, geometry, nothing = self.session.sim.model, self.geometry_now(), self._sources[:0]
@@ -213,9 +223,9 @@ class Canvas(View):
         else:
             shape = (geometry, theme.colours(), self.devicePixelRatioF(), links.tobytes())
             values = (model.links.stamp("weight", "frozen"), self._learning() and model.step)
-            if not self._layer.paint(painter, self, shape, values, backdrop):
+            if not self.layer.paint(painter, self, shape, values, backdrop):
                 QTimer.singleShot(0, self, self.update)
-        paint_captions(painter, geometry)
+        self.captions_now().paint(painter)
         spans = self._cached("spans", model.neurons.stamp("rule"), lambda: mapped(model.neurons["rule"], _span, float))
         paint_neurons(painter, geometry, spans, neurons, nothing if exporting else self._sources, vectors=exporting)
         if not exporting:

@@ -4,6 +4,7 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QApplication
 
 from simgui.gui.actions import Action
 from simgui.gui.palette import Palette, ShortcutSheet
@@ -19,7 +20,9 @@ Key = QKeySequence.StandardKey
 def _theme(scheme: str) -> Action:
     def choose(window: "Window") -> None:
         settings().setValue("theme", scheme)
-        window.restyle()
+        for each in QApplication.topLevelWidgets():
+            if isinstance(each, type(window)):
+                each.restyle()
 
     return Action(
         f"theme-{scheme}", f"{scheme.capitalize()} Theme", choose, "View/Theme", checked=lambda w: w.scheme == scheme

@@ -26,6 +26,7 @@ class TextField(QLineEdit):
         self._commit, self._parse, self._text = commit, parse, text
         self._value: Any = MIXED
         self.setMaxLength(1_000_000)
+        self.setAcceptDrops(False)  # a dropped file is for the window to open
         self.editingFinished.connect(self.finish)
 
     def display(self, value: Any) -> None:

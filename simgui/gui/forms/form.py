@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QToolButton, QWidget
 from simgui.errors import InvalidValue, SimguiError
 from simgui.gui.forms.editors import MIXED, Editor, TextField, editor_for
 from simgui.gui.forms.rows import Row, agreed, different_values, rows_of
-from simgui.gui.widgets import label
+from simgui.gui.widgets import having, label
 from simgui.simulation.handles import Handle
 from simgui.spec import trait
 
@@ -32,7 +32,7 @@ class Form(QWidget):
         self._grid.setColumnMinimumWidth(0, 92)
         self.error = label(role="error", wrap=True)
         self.error.setParent(self)
-        self._more = QToolButton(self, text="More…", checkable=True, checked=unfolded, objectName="more")
+        self._more = having(QToolButton(self), text="More…", checkable=True, checked=unfolded, objectName="more")
         self._more.setToolTip("Show the settings that are needed less often")
         self._more.clicked.connect(self.refresh)
         self._foldable = not unfolded

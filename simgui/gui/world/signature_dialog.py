@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QScrollAre
 from simgui.errors import SimguiError
 from simgui.gui.forms.editors import MIXED, NumberField
 from simgui.gui.session import Session
-from simgui.gui.widgets import label
+from simgui.gui.widgets import having, label
 from simgui.simulation.world import WorldObject
 
 _NOTCHES = 100
@@ -59,7 +59,7 @@ class SignatureDialog(QDialog):
         channel = len(self.fields)
         field = NumberField(lambda value: self._set(channel, value))
         field.setFixedWidth(64)
-        slider = QSlider(Qt.Orientation.Horizontal, maximum=_NOTCHES)
+        slider = having(QSlider(Qt.Orientation.Horizontal), maximum=_NOTCHES)
         slider.valueChanged.connect(lambda notch: self._set(channel, lambda: round(notch * self._full / _NOTCHES, 6)))
         for column, widget in enumerate((label(str(channel + 1), "muted"), slider, field)):
             widget.setAccessibleName(f"Channel {channel + 1}")

@@ -173,7 +173,7 @@ class WorldView(View):
             camera.to_view, self.trail.segments(min(8 * world.increment, world.width / 2, world.height / 2))
         )
         for shade, part in enumerate(np.array_split(np.arange(len(starts)), _TRAIL_SHADES), 1):
-            painter.setPen(pen(theme.mix(colours.ground, colours.accent, 0.1 + 0.55 * shade / _TRAIL_SHADES), 1))
+            painter.setPen(pen(theme.mix(colours.ground, colours.accent, 0.2 + 0.7 * shade / _TRAIL_SHADES), 2))
             draw_lines(painter, starts[part], ends[part])
 
     def _draw_selection(self, painter: QPainter, camera: Camera) -> None:

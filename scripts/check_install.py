@@ -1,0 +1,36 @@
+"""Check an installed simgui on a real display: its first launch opens, plays and closes."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtWidgets import QApplication
+
+import simgui
+from simgui.cli import main
+from simgui.gui.window import Window
+
+STEPS = 60
+usual_show = Window.show
+
+
+def show_and_play(window):
+    def finish_when_done():
+        if window.sim.steps >= STEPS and window.sim.gauge.datapoints:
+            print(f"{window.sim.files.title} ran on {QApplication.platformName()}, from {Path(simgui.__file__).parent}")
+            window.asks_before_closing = False
+            window.close()
+        else:
+            QTimer.singleShot(100, finish_when_done)
+
+    usual_show(window)
+    QTimer.singleShot(0, window.registry["play"].trigger)
+    finish_when_done()
+
+
+if __name__ == "__main__":
+    Window.show = show_and_play
+    with tempfile.TemporaryDirectory() as folder:
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
+        main(sys.argv[1:])

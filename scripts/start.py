@@ -1,0 +1,48 @@
+"""Set up simgui in .venv, then open its window or run its tests. Needs nothing but Python 3.11 or later.
+
+python scripts/start.py [ARGUMENTS FOR simgui]
+python scripts/start.py --test [ARGUMENTS FOR pytest]
+"""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+HOME = ROOT / ".venv"
+PYTHON = HOME / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def set_up(extras):
+    """Install once, and again whenever the project's requirements or its place have changed."""
+    receipt = HOME / f"installed{extras}.txt"
+    wanted = f"{ROOT}\n".encode() + (ROOT / "pyproject.toml").read_bytes()
+    if PYTHON.exists() and receipt.exists() and receipt.read_bytes() == wanted:
+        return
+    print(f"Setting up {HOME}. This takes a minute or two, once.", file=sys.stderr)
+    if subprocess.call([sys.executable, "-m", "venv", HOME]):
+        sys.exit("Could not make a virtual environment. On Debian or Ubuntu: sudo apt install python3-venv")
+    install = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable", "." + extras]
+    if subprocess.call(install, cwd=ROOT):
+        sys.exit("Could not install the libraries; see above. Check the connection and run this again.")
+    receipt.write_bytes(wanted)
+
+
+def main(arguments):
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit(f"simgui needs Python 3.11 or later, but this is {sys.version.split()[0]}.")
+    if arguments[:1] == ["--test"]:
+        set_up("[test]")
+        os.chdir(ROOT)
+        command = [PYTHON, "-m", "pytest", "--numprocesses", "auto", "--maxprocesses", "4", *arguments[1:]]
+    else:
+        set_up("")
+        command = [PYTHON, "-m", "simgui", *arguments]
+    if os.name == "nt":
+        sys.exit(subprocess.call(command))
+    os.execv(PYTHON, command)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

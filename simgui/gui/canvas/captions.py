@@ -1,0 +1,112 @@
+"""Labels, and the arrows of inputs (below) and outputs (above). Each label takes the emptiest side of its neuron."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QFontMetricsF, QPainter
+
+from simgui.gui import theme
+from simgui.gui.canvas.geometry import DISC_RADIUS, Geometry
+from simgui.gui.canvas.neuron_painter import MOST_DETAILED, SMALLEST_TEXT
+from simgui.gui.painting import draw_arrow, draw_centred
+from simgui.model.wiring import Sensor
+
+_ARROW = 14
+_CELL = 4
+_SOLID = 20
+"""How much worse it is to cover a disc, a neuron or text than a line."""
+_MOST_LINES_AVOIDED = 300
+
+
+class _Clutter:
+    """How much is drawn in each small square of the view."""
+
+    def __init__(self, geometry: Geometry) -> None:
+        self._cells = np.zeros((int(geometry.view.height()) // _CELL + 1, int(geometry.view.width()) // _CELL + 1))
+        curves = geometry.curves
+        if len(curves.rows) <= _MOST_LINES_AVOIDED:
+            self._mark(curves.sampled(96).ravel(), 0, 1)
+        self._mark(curves.points[:, 3], DISC_RADIUS * geometry.scale, _SOLID)
+        self._mark(geometry.centres[geometry.visible] @ (1, 1j), geometry.radius - _CELL, _SOLID)
+
+    def under(self, box: QRectF) -> np.ndarray:
+        top, bottom, left, right = (
+            max(round(edge / _CELL), 0) for edge in (box.top(), box.bottom(), box.left(), box.right())
+        )
+        return self._cells[top:bottom, left:right]
+
+    def _mark(self, points: np.ndarray, radius: float, cost: float) -> None:
+        reach = np.arange(-int(radius / _CELL), int(radius / _CELL) + 1)
+        square = (reach[:, None] + 1j * reach).ravel()
+        cells = (points[:, None] / _CELL + square[np.abs(square) <= radius / _CELL]).ravel()
+        height, width = self._cells.shape
+        cells = cells[(cells.real >= 0) & (cells.real < width) & (cells.imag >= 0) & (cells.imag < height)]
+        self._cells[cells.imag.astype(int), cells.real.astype(int)] = cost
+
+
+class Captions:
+    """Valid as long as the geometry and the labels are. Colours are kept by name, so it outlasts a theme."""
+
+    def __init__(self, geometry: Geometry) -> None:
+        self.arrows: list[tuple[QPointF, QPointF, str]] = []
+        self.texts: list[tuple[QRectF, str, str]] = []
+        self._scale, self._radius = geometry.scale, geometry.radius
+        self._font = theme.font(max(11 * geometry.scale, 9))
+        self._metrics = QFontMetricsF(self._font)
+        neurons, rows = geometry.model.neurons, geometry.visible
+        columns = [neurons[column][rows] for column in ("label", "sensor", "motor")]
+        wanted = np.flatnonzero(np.any([column.astype(bool) for column in columns], axis=0))
+        if len(wanted) > MOST_DETAILED or geometry.scale < 0.25:
+            return
+        labelled = []
+        for index in wanted:
+            centre, (text, sensor, motor) = QPointF(*geometry.centres[rows[index]]), (each[index] for each in columns)
+            below = self._add_arrow(centre, 1, sensor_text(sensor), "dot") if sensor else 0
+            above = self._add_arrow(centre, -1, motor.direction, "warning") if motor else 0
+            if text:
+                labelled.append((centre, text, below, above))
+        if geometry.scale < SMALLEST_TEXT:
+            self.texts.clear()
+        elif labelled:
+            clutter = _Clutter(geometry)
+            for box, _, _ in self.texts:
+                clutter.under(box)[:] = _SOLID
+            for details in labelled:
+                self._add_label(clutter, *details)
+
+    def paint(self, painter: QPainter) -> None:
+        colours = theme.colours()
+        for start, end, colour in self.arrows:
+            draw_arrow(painter, start, end, getattr(colours, colour), 2 * self._scale)
+        painter.setFont(self._font)
+        for box, text, colour in self.texts:
+            painter.fillRect(box.adjusted(0, 1, 0, -1), theme.faded(colours.surface, 0.8))
+            painter.setPen(getattr(colours, colour))
+            draw_centred(painter, box.center().x(), box.center().y(), text)
+
+    def _box(self, text: str, centre: QPointF) -> QRectF:
+        box = QRectF(0, 0, self._metrics.horizontalAdvance(text) + 4, self._metrics.height())
+        box.moveCenter(centre)
+        return box
+
+    def _add_arrow(self, centre: QPointF, side: int, text: str, colour: str) -> float:
+        """Upwards, on the side below (1) or above (-1). Returns the height that it takes with its text."""
+        near, length = self._radius + 3 * self._scale, _ARROW * self._scale
+        inner, outer = (centre + QPointF(0, side * distance) for distance in (near, near + length))
+        self.arrows.append((outer, inner, colour) if side > 0 else (inner, outer, colour))
+        self.texts.append((self._box(text, outer + QPointF(0, side * (self._metrics.height() / 2 + 1))), text, colour))
+        return length + self._metrics.height()
+
+    def _add_label(self, clutter: _Clutter, centre: QPointF, text: str, below: float, above: float) -> None:
+        text = self._metrics.elidedText(" ".join(text.split()), Qt.TextElideMode.ElideRight, 160 * self._scale)
+        box, gap = self._box(text, centre), self._radius + 4 * self._scale
+        x, y, slant = gap + box.width() / 2, gap + box.height() / 2, gap * 0.25
+        sides = [(0, y + below), (0, -y - above), (x, 0), (-x, 0)]
+        sides += [(across * (x - slant), down * (y - slant)) for down in (1, -1) for across in (1, -1)]
+        sides.append((0, y + below + 2 * DISC_RADIUS * self._scale))
+        best = min((box.translated(*side) for side in sides), key=lambda place: clutter.under(place).sum())
+        clutter.under(best)[:] = _SOLID
+        self.texts.append((best, text, "text"))
+
+
+def sensor_text(sensor: Sensor) -> str:
+    return f"{'smell' if sensor.site == 'nose' else sensor.site.split()[0]} {sensor.channel}"

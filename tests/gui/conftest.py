@@ -1,0 +1,169 @@
+import pytest
+from PySide6.QtCore import QEvent, QPoint, QPointF, QSettings, Qt, QTimer
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QToolButton
+
+import simgui
+from simgui.gui.jobs import Job
+
+LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+
+
+@pytest.fixture(autouse=True)
+def _own_settings_and_no_leaks(qapp, tmp_path):
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
+    yield
+    Job.wait_for_all()
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    leaked = qapp.topLevelWidgets()
+    for widget in leaked:
+        widget.deleteLater()
+    assert not leaked
+
+
+@pytest.fixture
+def window(qtbot):
+    """An active window on a new simulation."""
+    window = simgui.show()
+    window.resize(1366, 740)
+    window.activateWindow()
+    qtbot.waitUntil(window.isActiveWindow)
+    yield window
+    window.asks_before_closing = False
+    window.close()
+    window.deleteLater()
+
+
+@pytest.fixture
+def user(qtbot, window, monkeypatch):
+    return User(qtbot, window, monkeypatch)
+
+
+class User:
+    """Works a window by mouse and keyboard."""
+
+    def __init__(self, qtbot, window, monkeypatch):
+        self.qtbot, self.window, self._monkeypatch = qtbot, window, monkeypatch
+
+    def until(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=120_000)  # the first step may have to compile
+
+    def locate(self, thing):
+        """The view and the pixel of a neuron, link, object or creature. A pair of numbers is a pixel of the canvas."""
+        canvas = self.window.canvas
+        if isinstance(thing, tuple):
+            return thing if isinstance(thing[1], QPoint) else (canvas, QPoint(*thing))
+        if thing.table_name == "links":
+            curves = canvas.geometry_now().curves
+            (disc,) = curves.discs[curves.rows == thing.table.rows(thing.ids)[0]]
+            return canvas, QPointF(*disc).toPoint()
+        view = canvas if thing.table_name == "neurons" else self.window.world
+        return view, view.camera.pixel(thing.x, thing.y).toPoint()
+
+    def in_world(self, x, y):
+        return self.window.world, self.window.world.camera.pixel(x, y).toPoint()
+
+    def rim(self, neuron):
+        canvas, centre = self.locate(neuron)
+        return canvas, centre - QPoint(0, round(canvas.geometry_now().radius))
+
+    def click(self, thing, keys=PLAIN):
+        view, point = self.locate(thing)
+        self.qtbot.mouseClick(view, LEFT, keys, point)
+
+    def shift_click(self, thing):
+        self.click(thing, Qt.KeyboardModifier.ShiftModifier)
+
+    def place(self, *pixels):
+        """Double-click a neuron into being at each pixel."""
+        for pixel in pixels:
+            self.qtbot.mouseDClick(self.window.canvas, LEFT, PLAIN, QPoint(*pixel))
+        return list(self.window.sim.neurons[-len(pixels) :])
+
+    def link(self, source, target):
+        self.click(source)
+        self.shift_click(target)
+        return self.window.sim.links[-1]
+
+    def drag(self, start, end, keys=PLAIN, via=None, midway=lambda: None):
+        (view, first), (_, last) = self.locate(start), self.locate(end)
+        self.qtbot.mousePress(view, LEFT, keys, first)
+        self.qtbot.mouseMove(view, QPoint(*via) if via else (first + last) / 2)
+        view.repaint()
+        midway()
+        self.qtbot.mouseMove(view, last)
+        self.qtbot.mouseRelease(view, LEFT, keys, last)
+
+    def walk_to(self, x, y):
+        self.click(self.in_world(x, y))
+        self.until(lambda: self.window.walker.goal is None)
+
+    def keys(self, *chords):
+        for chord in chords:
+            self.qtbot.keySequence(QApplication.focusWidget(), chord)
+
+    def press(self, id_):
+        """Click an action's toolbar button."""
+        action = self.window.registry[id_]
+        (button,) = (each for each in self.window.findChildren(QToolButton) if each.defaultAction() is action)
+        assert button.isVisible() and button.isEnabled()
+        self.qtbot.mouseClick(button, LEFT)
+
+    def choose(self, id_):
+        """Click an action in its menu."""
+        registry = self.window.registry
+        menu = self.window.menus[registry.records[id_].menu.lstrip("|")]
+        assert registry[id_].isEnabled()
+        menu.popup(QPoint())
+        self.qtbot.mouseClick(menu, LEFT, PLAIN, menu.actionGeometry(registry[id_]).center())
+
+    def type(self, field, text):
+        field.setFocus()
+        field.selectAll()
+        self.qtbot.keyClicks(field, text)
+        self.qtbot.keyClick(field, Qt.Key.Key_Tab)
+
+    def tick(self, box):
+        self.qtbot.mouseClick(box, LEFT, PLAIN, QPoint(7, box.height() // 2))
+
+    def pick(self, options, title):
+        while (ahead := options.findText(title) - options.currentIndex()) and options.findText(title) >= 0:
+            self.qtbot.keyClick(options, Qt.Key.Key_Down if ahead > 0 else Qt.Key.Key_Up)
+        assert options.currentText() == title
+
+    def dialog(self, kind):
+        (dialog,) = (each for each in self.window.findChildren(kind) if each.isVisible())
+        return dialog
+
+    def finish(self, dialog, key=Qt.Key.Key_Return):
+        self.qtbot.keyClick(dialog, key)
+        assert not dialog.isVisible()
+        self.come_back()
+
+    def come_back(self):
+        """Without a window manager, nothing else hands the focus back after a dialog."""
+        QApplication.processEvents()
+        self.window.activateWindow()
+        self.qtbot.waitUntil(self.window.isActiveWindow)
+
+    def will_name(self, path):
+        """Answer the system's file dialogs. Returns the list of their titles, as they are opened."""
+        asked = []
+        for function in ("getOpenFileName", "getSaveFileName"):
+            self._monkeypatch.setattr(
+                QFileDialog, function, lambda _, title, *__: asked.append(title) or (str(path), "")
+            )
+        return asked
+
+    def will_answer(self, button):
+        """Answer the next question. Returns a list that then holds its text."""
+        asked, timer = [], QTimer(self.window, interval=5)
+
+        def answer():
+            if isinstance(box := QApplication.activeModalWidget(), QMessageBox):
+                timer.stop()
+                asked.append(box.text())
+                self.qtbot.mouseClick(box.button(QMessageBox.StandardButton[button]), LEFT)
+
+        timer.timeout.connect(answer)
+        timer.start()
+        return asked
