@@ -18,7 +18,9 @@ def param(default: Any, help: str, **traits: Any) -> Any:
 
     unit: shown after the number.    advanced: folded away in forms.    internal: never shown in forms.
     live: the engine changes it in place, and Reset returns it to its start.
-    refers: the table whose ids it holds.
+    rare: live, but left out of files where it has its default.
+    refers: the table whose ids it holds.    bulk: holds arrays, which files pack.
+    expression: text that is a formula of this variable.
     """
     constraints = {key: traits.pop(key) for key in _CONSTRAINTS & traits.keys()}
     return Field(default, description=help, json_schema_extra=traits, **constraints)
@@ -79,6 +81,10 @@ class Spec(BaseModel):
         """The fields that have no effect as the others stand. Forms hide them."""
         return set()
 
+    def cautions(self, dt: float) -> dict[str, str]:
+        """By field, why a valid setting may not do what its user expects. Forms show it beside the field."""
+        return {}
+
     def plain(self) -> dict[str, Any]:
         """The fields that differ from their defaults, as a file holds them."""
         fields = type(self).__pydantic_fields__
@@ -96,6 +102,8 @@ class Choice(Spec):
 
     kind: ClassVar[str] = ""
     kinds: ClassVar[dict[str, Any]]
+    presets: ClassVar[dict[str, dict[str, Any]]] = {}
+    """Well-known settings, by name."""
 
     @classmethod
     def __pydantic_init_subclass__(cls, **options: Any) -> None:
@@ -103,6 +111,12 @@ class Choice(Spec):
             cls.kinds = {}
         if "kind" in vars(cls):
             cls.kinds[cls.kind] = cls
+
+    @classmethod
+    def preset(cls, name: str, **changes: Any) -> Self:
+        if (word := str(name).lower()) not in cls.presets:
+            raise InvalidValue("preset", f"'{name}' is not known; {suggest(name, cls.presets)}")
+        return cls(**cls.presets[word] | changes)
 
     @classmethod
     def title(cls) -> str:
@@ -131,7 +145,7 @@ class Choice(Spec):
 
 def plain(value: Any) -> Any:
     """A value in terms of dicts, lists, numbers and text."""
-    if isinstance(value, Spec):
+    if hasattr(value, "plain"):
         return value.plain()
     if value is None:
         return "none"

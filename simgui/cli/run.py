@@ -30,7 +30,7 @@ def execute(options: Namespace) -> None:
     if not 0 <= steps <= _MOST_STEPS:
         raise InvalidValue("steps", f"should be from 0 to {_MOST_STEPS:,}, not {steps:,}")
     traces = [paths.record(sim, path) for path in options.record]
-    traces = traces or [sim.record(sim.neurons), sim.record(sim.world.creature)]
+    traces = traces or [sim.record(sim.neurons[~sim.neurons.cells]), sim.record(sim.world.creature)]
 
     rows_on_screen = options.csv == STANDARD_OUTPUT and sys.stdout.isatty()
     if options.csv is None:
@@ -120,7 +120,7 @@ def _write_run(
 
 
 def _summarise(sim: Simulation, traces: list[Trace], steps: int) -> None:
-    sizes = f"{counted(len(sim.neurons), 'neuron')} and {counted(len(sim.links), 'link')}"
+    sizes = f"{counted(len(sim.neurons), 'neuron')} and {counted(sim.link_count, 'link')}"
     print(f"Ran {sizes} for {counted(steps, 'step')}, to step {sim.steps:,} ({sim.time:g} s).")
     shown = [list(zip(trace.names, trace.now(), strict=True)) for trace in traces]
     width = max(len(name) for pairs in shown for name, _ in pairs[:_SUMMARY_LINES])

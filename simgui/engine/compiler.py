@@ -6,12 +6,15 @@ import itertools
 from types import CellType, FunctionType
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import cfunc, from_dtype, njit, types
+from numba.core import cgutils
 from numba.extending import intrinsic
 from numba.np.arrayobj import populate_array
 
-from simgui.engine.program import HALT, STEP, Kernel, Signature
+from simgui.engine.program import Kernel, Signature
+from simgui.rules.kernel_tools import HALT, STEP, by_value
 
 # No fastmath: a loop's vector and scalar paths must give the same bits, and divergence must stay detectable.
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
@@ -49,10 +52,12 @@ def _jit(function: Any) -> tuple[Any, str]:
     facts: list[Any] = [code.co_code, code.co_consts, code.co_names]
 
     def resolve(value: Any) -> Any:
+        if value is by_value:
+            return _by_value
         if isinstance(value, FunctionType):
             value, digest = _jit(value)
             facts.append(digest)
-        elif isinstance(value, int | float | tuple):
+        elif isinstance(value, int | float | tuple | np.generic):
             facts.append(value)
         return value
 
@@ -67,10 +72,16 @@ def _digest(*facts: Any) -> str:
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
 
+def _type_of(signature: Any) -> Any:
+    if not isinstance(signature[0], np.dtype):
+        return types.Tuple([_type_of(part) for part in signature])
+    dtype, ndim = signature
+    return types.Array(from_dtype(dtype), ndim, "C") if ndim else from_dtype(dtype)
+
+
 def _unpacker(signature: Signature) -> Any:
     """The inverse of the program's packing, as machine code."""
-    kinds = [types.Array(from_dtype(dtype), ndim, "C") if ndim else from_dtype(dtype) for dtype, ndim in signature]
-    result = types.Tuple(kinds)
+    result = _type_of(signature)
 
     def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         offsets = itertools.count()
@@ -78,22 +89,34 @@ def _unpacker(signature: Signature) -> Any:
         def word() -> Any:
             return builder.load(builder.gep(args[0], [ir.IntType(64)(next(offsets))]))
 
-        def value(kind: Any, itemsize: int) -> Any:
+        def value(kind: Any) -> Any:
+            if isinstance(kind, types.BaseTuple):
+                return context.make_tuple(builder, kind, [value(part) for part in kind])
             if not isinstance(kind, types.Array):
                 return builder.bitcast(word(), context.get_value_type(kind))
             array = context.make_array(kind)(context, builder)
             data = builder.inttoptr(word(), array.data.type)
             shape = [word() for _ in range(kind.ndim)]
-            strides = [context.get_constant(types.intp, itemsize)]
+            strides = [context.get_constant(types.intp, context.get_abi_sizeof(context.get_data_type(kind.dtype)))]
             for extent in reversed(shape[1:]):
                 strides.insert(0, builder.mul(extent, strides[0]))
             populate_array(array, data, shape, strides, itemsize=strides[-1], meminfo=None)
             return array._getvalue()
 
-        values = [value(kind, dtype.itemsize) for kind, (dtype, _) in zip(kinds, signature, strict=True)]
-        return context.make_tuple(builder, result, values)
+        return value(result)
 
     return intrinsic(lambda _typing, words: (result(words), generate))
+
+
+@intrinsic
+def _by_value(_typing: Any, record: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        copy = cgutils.alloca_once(builder, args[0].type.pointee)
+        copy.align = 8
+        cgutils.raw_memcpy(builder, copy, args[0], ir.IntType(64)(1), record.size)
+        return copy
+
+    return record(record), generate
 
 
 @intrinsic

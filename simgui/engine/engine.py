@@ -1,34 +1,25 @@
 """Keeps a program in step with its model, and runs it in chunks that can be taken back."""
 
-import math
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 
-from simgui.engine.links import LinkCalls
+from simgui.engine.bundles import link_bundles
+from simgui.engine.context import Context
+from simgui.engine.layout import Layout
+from simgui.engine.lowering import Lowered
 from simgui.engine.movement import Moving
-from simgui.engine.neurons import NeuronCalls, arrange_neurons
-from simgui.engine.program import HALT, STEP, Call, Program
+from simgui.engine.program import DIVERGED, Program
 from simgui.engine.smell import Smelling
-from simgui.engine.taps import BoundTap, Tap
+from simgui.engine.taps import AnyTap
 from simgui.errors import Diverged
 from simgui.model import Model
-from simgui.model.columns import Floats, Ids
+from simgui.model.transit import Transit
+from simgui.rules.kernel_tools import HALT, STEP
 
 T = TypeVar("T")
-
-_CHUNK_WORK = 200_000_000  # neurons and links times steps: Ctrl+C answers within a fraction of a second
-_CHUNK_SAMPLES = 250_000
-_CHUNK_STEPS = 100_000
-
-
-def guard(values: Floats, clock: Ids) -> None:
-    finite = True
-    for i in range(len(values)):
-        finite &= abs(values[i]) < math.inf
-    if not finite:
-        clock[HALT] = 1
+_NOTHING_IN_TRANSIT = Transit()
 
 
 class Engine:
@@ -39,6 +30,7 @@ class Engine:
         self.interpreted = False
         """Run the kernels as plain Python, for tests and debugging."""
         self._parts: dict[str, tuple[Any, Any]] = {}
+        self._loaded: Any = None
 
     def __reduce__(self) -> Any:
         """A program holds the addresses of its model's arrays, so a copy must lower its own."""
@@ -46,89 +38,111 @@ class Engine:
 
     @property
     def smelling(self) -> Smelling:
-        model = self.model
-        return self._part("smelling", lambda: (*self._world_key(), model.neurons.stamp("sensor")), Smelling, model)
+        return self._part("smelling", lambda: Smelling.key(self.model), lambda: Smelling(self.model))
 
     @property
     def moving(self) -> Moving:
-        model = self.model
-        return self._part("moving", lambda: (*self._world_key(), model.neurons.stamp("motor")), Moving, model)
+        return self._part("moving", lambda: Moving.key(self.model), lambda: Moving(self.model))
 
-    def program(self, taps: Sequence[Tap]) -> Program:
-        """The program for the model as it stands. Only the parts that edits have touched are lowered again."""
-        model = self.model
+    def program(self, taps: Sequence[AnyTap]) -> Program:
+        return self._lowered(taps).program
 
-        def key() -> tuple[Any, ...]:
-            neurons = model.neurons.stamp("rule", "stage", "sensor", "motor")
-            return (neurons, *self._links_key(), *self._world_key(), model.preferences, model.run, *taps)
+    def run(self, steps: int, taps: Sequence[AnyTap] = ()) -> None:
+        model, lowered = self.model, self._lowered(taps)
+        if not steps:
+            return
+        if lowered.delayed and self._loaded != (lowered, model.transit, model.step):
+            lowered.load_transit()
+        end, first = model.step + steps, model.step
+        try:
+            while model.step < end:
+                self._run_chunk(lowered, min(end - model.step, lowered.chunk))
+        finally:
+            if model.step > first:
+                lowered.program.finish(model.step, self.interpreted)
+            self._loaded = (lowered, model.transit, model.step)
 
-        return self._part("program", key, self._lower, taps)
+    def _run_chunk(self, lowered: Lowered, steps: int) -> None:
+        model, clock, start = self.model, lowered.program.clock, self.model.step
+        before = [array.copy() for array in lowered.state]
+        for fill in lowered.fillers:
+            fill(start, steps)
 
-    def run(self, steps: int, taps: Sequence[Tap] = ()) -> None:
-        model, program = self.model, self.program(taps)
-        advance = program.interpret if self.interpreted else program.run
-        end = model.step + steps
-        while (start := model.step) < end:
-            before = [array.copy() for array in self._state]
-            program.clock[:] = start, 0
-            try:
-                advance(min(end - start, self._chunk))
-                if program.clock[HALT]:
-                    culprit, finite_steps = self._culprit(), int(program.clock[STEP]) - start - 1
-                    for array, saved in zip(self._state, before, strict=True):
-                        array[:] = saved
-                    program.clock[:] = start, 0
-                    advance(finite_steps)
-                    raise Diverged(
-                        f"neuron '{culprit}' stops being finite at step {start + finite_steps + 1:,}; "
-                        "give it bounds, or weaken the links into it"
-                    )
-            finally:
-                model.step = int(program.clock[STEP])
-                for tap in self._taps if model.step > start else ():
+        def attempt(count: int) -> bool:
+            clock[:] = start, 0
+            lowered.program.run(count, self.interpreted)
+            return not clock[HALT] & DIVERGED and all(np.isfinite(array).all() for array in lowered.sticky)
+
+        def take_back() -> None:
+            for array, saved in zip(lowered.state, before, strict=True):
+                array[:] = saved
+            for tap in lowered.taps:
+                tap.discard()
+            lowered.load_transit()
+
+        clock[:] = start, 0
+        try:
+            if not attempt(steps):
+                good, bad, culprit = 0, int(clock[STEP]) - start, self._culprit(lowered)
+                while bad - good > 1:
+                    take_back()
+                    if attempt(middle := (good + bad) // 2):
+                        good = middle
+                    else:
+                        bad, culprit = middle, self._culprit(lowered)
+                take_back()
+                attempt(good)
+                raise Diverged(
+                    f"neuron '{culprit}' stops being finite at step {start + bad:,}; "
+                    "give it bounds, or weaken the links into it"
+                )
+        finally:
+            model.step = int(clock[STEP])
+            if model.step > start:
+                model.transit = lowered.transit() if lowered.delayed else _NOTHING_IN_TRANSIT
+                for tap in lowered.taps:
                     tap.drain(start, model.step)
 
-    def _culprit(self) -> str:
-        neurons = self.model.neurons
-        return neurons["name"][np.argmin(np.isfinite(neurons["activation"]))]
+    def _culprit(self, lowered: Lowered) -> str:
+        row = np.isfinite(lowered.neuron_state).all(axis=0).argmin()
+        return self.model.names_of("neurons", self.model.neurons["id"][row : row + 1])[0]
 
-    def _lower(self, taps: Sequence[Tap]) -> Program:
-        model, clock = self.model, np.zeros(2, np.int64)
-        blocks = arrange_neurons(model)
-        links = self._part("links", self._links_key, LinkCalls, model)
-        sensed = np.zeros(len(model.neurons), bool)
-        neurons = NeuronCalls(model, blocks, links.output, links.drive, sensed)
-        learning = links.learn if model.preferences.learning else {}
+    def _lowered(self, taps: Sequence[AnyTap]) -> Lowered:
+        """For the model as it stands. Only the parts that edits have touched are lowered again."""
+        model, neurons, links = self.model, self.model.neurons, self.model.links
 
-        calls: list[Call] = self.smelling.calls(links.drive, sensed) if model.run.senses else []
-        stages = sorted(neurons.update)
-        calls += [call for stage in stages for call in neurons.emit[stage]]
-        for stage in stages:
-            calls += links.propagate[stage] + neurons.update[stage] + learning.get(stage, [])
-            calls += neurons.emit[stage] if stage != stages[-1] else []
-        calls.append((guard, (model.neurons["activation"], clock)))
-        calls += self.moving.calls(self.held) if model.run.acts else []
+        def layout_key() -> Any:
+            return neurons.stamp("rule", "stage", "group"), model.groups.stamp("stage")
 
-        width = max((len(tap.ids) * len(tap.columns) for tap in taps), default=0)
-        work = len(model.neurons) + len(model.links) + len(model.objects)
-        self._chunk = max(1, min(_CHUNK_STEPS, _CHUNK_WORK // (work + 1), _CHUNK_SAMPLES // (width + 1)))
-        self._taps = [BoundTap(tap, model, clock, self._chunk) for tap in taps]
-        changing = [model.neurons, model.creatures, *([model.links] if any(learning.values()) else [])]
-        self._state = [table[column] for table in changing for column in table.live]
-        return Program(calls + [call for tap in self._taps for call in tap.calls], clock)
+        def links_key() -> Any:
+            return links.stamp("source", "target", "learning", "frozen", "synapse", "delay")
 
-    def _links_key(self) -> tuple[Any, ...]:
-        return self.model.neurons.stamp("stage"), self.model.links.stamp("source", "target", "learning", "frozen")
+        def key() -> Any:
+            tables = (
+                neurons.stamp("clamped", "name"),
+                model.groups.stamp("role", "name"),
+                model.projections.stamp(*model.projections.fields),
+            )
+            world = Smelling.key(model), Moving.key(model)
+            return layout_key(), links_key(), tables, world, neurons.state_count, model.preferences, model.run, *taps
 
-    def _world_key(self) -> tuple[Any, ...]:
-        model = self.model
-        whiskers = model.creatures.stamp("whisker_angle", "whisker_length")
-        return model.objects.stamp("x", "y", "signature"), whiskers, model.world
+        def build() -> Lowered:
+            self._loaded = None
+            layout = self._part("layout", layout_key, lambda: Layout(model))
+            arrangement = (neurons.stamp(), layout.stage_of.tobytes(), layout.spiking.tobytes())
+            bundles = self._part("links", lambda: (arrangement, links_key()), lambda: link_bundles(model, layout))
+            return Lowered(model, layout, bundles, self._lower_world, taps)
 
-    def _part(self, name: str, key: Callable[[], Any], build: Callable[..., T], *args: Any) -> T:
+        return self._part("lowered", key, build)
+
+    def _lower_world(self, context: Context) -> None:
+        self.smelling.lower(context)
+        self.moving.lower(context, self.held)
+
+    def _part(self, name: str, key: Callable[[], Any], build: Callable[[], T]) -> T:
         """Build something once for each value of `key`, which is read again afterwards: building may arrange rows."""
         if name not in self._parts or self._parts[name][0] != key():
             self._parts.pop(name, None)
-            part = build(*args)
+            part = build()
             self._parts[name] = key(), part
         return self._parts[name][1]

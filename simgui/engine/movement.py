@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simgui.engine.program import Call
+from simgui.engine.context import Context
 from simgui.engine.records import Records, parameters, records
 from simgui.engine.smell import wired
 from simgui.model import Model
@@ -104,7 +104,13 @@ class Moving:
         close = objects[np.hypot(objects.x - x, objects.y - y) <= distance + _CONTACT]
         return moved(x, y, heading, distance, close, worlds[0])
 
-    def calls(self, held: Ids) -> list[Call]:
-        creatures, activation = self._model.creatures, self._model.neurons["activation"]
-        pose = (creatures["x"], creatures["y"], creatures["heading"])
-        return [(act, (self._motors, activation, held, *pose, *self._scene))] if len(self._motors) else []
+    @staticmethod
+    def key(model: Model) -> Any:
+        """Changes whenever this must be built again."""
+        return model.neurons.stamp("motor"), model.objects.stamp("x", "y"), model.creatures.stamp(), model.world
+
+    def lower(self, context: Context, held: Ids) -> None:
+        if len(self._motors) and self._model.run.acts:
+            context.watched[self._motors.row] = True
+            pose = (self._model.creatures[column] for column in ("x", "y", "heading"))
+            context.close.append((act, (self._motors, context.activation, held, *pose, *self._scene)))

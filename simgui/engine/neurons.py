@@ -1,16 +1,14 @@
-"""Lowers neurons: rows of one stage and kind of rule form a block, which one call updates."""
+"""Lowers blocks of neurons with a graded activation."""
 
 import functools
-from collections import defaultdict
 from typing import Any
 
-import numpy as np
-
-from simgui.engine.program import Call, Kernel
-from simgui.engine.records import Records, parameters, spans
+from simgui.engine.context import Context
+from simgui.engine.program import Kernel
+from simgui.engine.records import Records, parameters
 from simgui.model import Model
 from simgui.model.columns import Column, Floats, Ids, distinct, mapped
-from simgui.rules import NeuronRule, RateRule
+from simgui.rules import RateRule
 from simgui.rules.base import clip, emit
 
 # Decay never reaches 0 by itself, and arithmetic on the tiniest floats is many times slower.
@@ -36,33 +34,23 @@ def _updater(activate: Any) -> Kernel:
     return update
 
 
-def arrange_neurons(model: Model) -> Ids:
-    """Put the rows in blocks. Returns each row's block key."""
-    neurons, kinds = model.neurons, sorted(NeuronRule.kinds)
-    key = neurons["stage"] * len(kinds) + mapped(neurons["rule"], lambda rule: kinds.index(rule.kind), np.int64)
-    return key[neurons.arrange(key)]
-
-
-class NeuronCalls:
-    """For each stage, the calls that compute its outputs and those that update its activations."""
-
-    def __init__(self, model: Model, blocks: Ids, output: Floats, drive: Floats, sensed: Column) -> None:
-        self.emit: dict[int, list[Call]] = defaultdict(list)
-        self.update: dict[int, list[Call]] = defaultdict(list)
-        neurons = model.neurons
-        for block in spans(blocks):
-            rules, which = distinct(neurons["rule"][block])
-            if not model.preferences.decay:
-                rules = [rule.without_decay() for rule in rules]
-            rule, stage, activation = type(rules[0]), int(neurons["stage"][block.start]), neurons["activation"][block]
-            self.emit[stage].append((emit_outputs, (activation, which, parameters(RateRule, rules), output[block])))
-            state = (activation, drive[block], neurons["clamped"][block], sensed[block])
-            self.update[stage].append((_updater(rule.activate), (*state, which, parameters(rule, rules))))
+def lower_rate_block(context: Context, block: slice) -> None:
+    neurons, stage = context.model.neurons, context.stages[int(context.stage_of[block.start])]
+    rules, which = distinct(neurons["rule"][block])
+    if not context.model.preferences.decay:
+        rules = [rule.without_decay() for rule in rules]
+    rule, activation = type(rules[0]), context.activation[block]
+    stage.emit.append((emit_outputs, (activation, which, parameters(RateRule, rules), context.output[block])))
+    state = (activation, context.drive[block], neurons["clamped"][block], context.sensed[block])
+    stage.update.append((_updater(rule.activate), (*state, which, parameters(rule, rules))))
 
 
 def outputs(model: Model, ids: Ids) -> Floats:
-    """What these neurons' links carry now."""
-    rules, which = distinct(model.neurons.read("rule", ids))
-    output = np.empty(len(ids))
-    emit_outputs(model.neurons.read("activation", ids), which, parameters(RateRule, rules), output)
+    """What these neurons' graded links carry now."""
+    output = model.neurons.read("activation", ids)
+    graded = mapped(model.neurons.read("rule", ids), lambda rule: not rule.spikes, bool)
+    rules, which = distinct(model.neurons.read("rule", ids[graded]))
+    emitted = output[graded]
+    emit_outputs(output[graded], which, parameters(RateRule, rules), emitted)
+    output[graded] = emitted
     return output

@@ -11,14 +11,16 @@ from typing import Any
 import numpy as np
 
 from simgui.model.columns import Ids
+from simgui.rules.kernel_tools import HALT, STEP
 
 Kernel = Callable[..., None]
 Call = tuple[Kernel, tuple[Any, ...]]
-Signature = tuple[tuple[np.dtype[Any], int], ...]
+Signature = tuple[Any, ...]
+"""For each argument a dtype and a number of dimensions, or for a tuple of arrays a signature of its own."""
 Variant = tuple[Kernel, Signature]
 
-STEP, HALT = 0, 1
-"""The slots of a clock: the steps done so far, and a flag by which a kernel ends the run after this step."""
+DIVERGED, FULL = 1, 2
+"""Why a kernel has halted the run."""
 
 _addresses: dict[Variant, int] = {}
 
@@ -42,26 +44,36 @@ def compile_variants(variants: Iterable[Variant]) -> None:
 class Program:
     """Holds the calls, and with them the arrays that the compiled code points into."""
 
-    def __init__(self, calls: Sequence[Call], clock: Ids) -> None:
+    def __init__(self, calls: Sequence[Call], clock: Ids, finish: Sequence[Call] = ()) -> None:
         self.clock = clock
+        self._finish = Program(finish, clock) if finish else None
         self._calls = calls
         self._variants = [(kernel, _signature(args)) for kernel, args in calls]
         self._words = [_pack(args) for _, args in calls]
         self._table: Ids | None = None
 
     def uncompiled(self) -> list[Variant]:
-        return [variant for variant in dict.fromkeys([_LOOP, *self._variants]) if variant not in _addresses]
+        own = [variant for variant in dict.fromkeys([_LOOP, *self._variants]) if variant not in _addresses]
+        return own + (self._finish.uncompiled() if self._finish else [])
 
-    def run(self, steps: int) -> None:
+    def finish(self, step: int, interpreted: bool) -> None:
+        """Make the calls that follow a run, as a part of its last step."""
+        if self._finish:
+            self.clock[:] = step - 1, 0
+            self._finish.run(1, interpreted)
+
+    def run(self, steps: int, interpreted: bool = False) -> None:
+        if interpreted:
+            return self._interpret(steps)
         from simgui.engine import compiler
 
         if self._table is None:
             compile_variants(self.uncompiled())
             pairs = zip(self._variants, self._words, strict=True)
             self._table = np.array([(_addresses[variant], words.ctypes.data) for variant, words in pairs], np.int64)
-        compiler.loop(self._table.reshape(-1, 2), self.clock, steps)
+        return compiler.loop(self._table.reshape(-1, 2), self.clock, steps)
 
-    def interpret(self, steps: int) -> None:
+    def _interpret(self, steps: int) -> None:
         """Run the same kernels as plain Python: bounds-checked, and open to a debugger."""
         with np.errstate(all="ignore"):
             for _ in range(steps):
@@ -73,14 +85,18 @@ class Program:
 
 
 def _signature(args: tuple[Any, ...]) -> Signature:
-    return tuple((array.dtype, array.ndim) for array in map(np.asanyarray, args))
+    return tuple(
+        _signature(arg) if isinstance(arg, tuple) else (np.asanyarray(arg).dtype, np.ndim(arg)) for arg in args
+    )
 
 
 def _pack(args: tuple[Any, ...]) -> Ids:
     """Lay arguments out as 64-bit words: an array's address and shape, an int's or float's bits."""
     words: list[int] = []
     for arg in args:
-        if isinstance(arg, np.ndarray):
+        if isinstance(arg, tuple):
+            words += _pack(arg).tolist()
+        elif isinstance(arg, np.ndarray):
             assert arg.flags.c_contiguous
             words += [arg.ctypes.data, *arg.shape]
         else:

@@ -14,7 +14,9 @@ Records = Any
 
 def records(**columns: Any) -> Records:
     arrays = [np.asarray(column) for column in columns.values()]
-    result = np.empty(len(arrays[0]), [(name, array.dtype) for name, array in zip(columns, arrays, strict=True)])
+    result = np.empty(
+        len(arrays[0]), [(name, array.dtype, array.shape[1:]) for name, array in zip(columns, arrays, strict=True)]
+    )
     for name, array in zip(columns, arrays, strict=True):
         result[name] = array
     return result.view(np.recarray)

@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from simgui.engine.context import Context
 from simgui.engine.program import Call
 from simgui.engine.records import Records, parameters, records
 from simgui.model import Model
-from simgui.model.columns import Column, Floats, Ids
+from simgui.model.columns import Floats, Ids
 from simgui.model.wiring import SITES, Sensor
 from simgui.model.world import USUAL_CHANNELS
 
-_SET = 0
+_SET, _ADD = 0, 1
 
 
 def smell(
@@ -81,14 +82,20 @@ class Smelling:
         kernel(*args)
         return self._smells.copy()
 
-    def calls(self, drive: Floats, sensed: Column) -> list[Call]:
-        """Also marks in `sensed` the neurons that their sensors set."""
-        sensors = self._sensors
-        if not len(sensors):
-            return []
-        sensed[sensors.row[sensors.effect == _SET]] = True
-        activation = self._model.neurons["activation"]
-        return [self._smell_call(sensors.site.max() + 1), (sense, (sensors, self._smells, activation, drive))]
+    @staticmethod
+    def key(model: Model) -> Any:
+        """Changes whenever this must be built again."""
+        whiskers = model.creatures.stamp("whisker_angle", "whisker_length")
+        return model.neurons.stamp("sensor"), model.objects.stamp("x", "y", "signature"), whiskers, model.world
+
+    def lower(self, context: Context) -> None:
+        sensors = self._sensors.copy()
+        if not len(sensors) or not self._model.run.senses:
+            return
+        sensors.effect[context.spiking[sensors.row]] = _ADD  # a spiking neuron takes a smell as a current
+        context.sensed[sensors.row[sensors.effect == _SET]] = context.driven[sensors.row] = True
+        arguments = (sensors, self._smells, context.activation, context.drive)
+        context.sense += [self._smell_call(sensors.site.max() + 1), (sense, arguments)]
 
     def _smell_call(self, site_count: int) -> Call:
         creatures, (sites, *objects) = self._model.creatures, self._scene

@@ -1,44 +1,123 @@
-"""Taps copy values out at every step, for recorders, the trail and the gauge. They never change a run."""
+"""Taps copy values out during a run, for recorders, plots, the trail and the gauge. They never change it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from simgui.engine.program import STEP, Call
-from simgui.model import Model
-from simgui.model.columns import Floats, Ids
+from simgui.engine.context import Context
+from simgui.engine.delays import SpikeHistory
+from simgui.engine.program import FULL, Call
+from simgui.engine.spiking import Spiking
+from simgui.model.columns import Column, Floats, Ids
+from simgui.rules.kernel_tools import HALT, STEP
+
+_SAMPLES = 250_000
+_SPIKES = 100_000
 
 
 @dataclass(frozen=True, eq=False)
 class Tap:
+    """Samples columns of some rows. For a projection it samples the weights at `places` instead."""
+
     table: str
     ids: Ids
     columns: tuple[str, ...]
     receive: Callable[[Ids, Floats], None]
     """Gets the step numbers and a row of values for each: column after column, with NaN for what was deleted."""
+    every: int = 1
+    """It samples the steps that this divides."""
+    places: Ids | None = None
+
+    def bind(self, context: Context, spiking: Spiking, history: SpikeHistory) -> "BoundTap":
+        return _Samples(self, context, spiking)
 
 
-def gather(values: Floats, rows: Ids, slots: Ids, clock: Ids, buffer: Floats) -> None:
-    sample = buffer[clock[STEP] % len(buffer)]
-    for i in range(len(rows)):
-        sample[slots[i]] = values[rows[i]]
+@dataclass(frozen=True, eq=False)
+class SpikeTap:
+    ids: Ids
+    receive: Callable[[Ids, Ids], None]
+    """Gets the step of each spike, and the position of its neuron among `ids`."""
+
+    def bind(self, context: Context, spiking: Spiking, history: SpikeHistory) -> "BoundTap":
+        return _Spikes(self, context, history)
+
+
+AnyTap = Tap | SpikeTap
 
 
 class BoundTap:
-    """A tap with a ring of `capacity` samples, which must be drained before it wraps."""
-
-    def __init__(self, tap: Tap, model: Model, clock: Ids, capacity: int) -> None:
-        self._tap = tap
-        self._buffer = np.full((capacity, len(tap.ids) * len(tap.columns)), np.nan)
-        table = model.tables[tap.table]
-        slots = np.flatnonzero(table.has(tap.ids))
-        rows = table.rows(tap.ids[slots])
-        self.calls: list[Call] = [
-            (gather, (table[column], rows, slots + index * len(tap.ids), clock, self._buffer))
-            for index, column in enumerate(tap.columns)
-        ]
+    calls: list[Call]
+    capacity = 2**62
+    """How many steps may run before it must be drained."""
 
     def drain(self, start: int, stop: int) -> None:
-        steps = np.arange(start, stop)
-        self._tap.receive(steps + 1, self._buffer[steps % len(self._buffer)])
+        raise NotImplementedError
+
+    def discard(self) -> None:
+        """Forget the steps that are being taken back."""
+
+
+def gather(values: Floats, rows: Ids, slots: Ids, every: int, clock: Ids, buffer: Floats) -> None:
+    number, late = divmod(clock[STEP] + 1, every)
+    if not late:
+        sample = buffer[number % len(buffer)]
+        for i in range(len(rows)):
+            sample[slots[i]] = values[rows[i]]
+
+
+def gather_spikes(rows: Column, counts: Ids, clock: Ids, slot_of: Ids, used: Ids, buffer: Ids) -> None:
+    slot = clock[STEP] % len(counts)
+    fired = rows[slot, : counts[slot]]
+    for f in range(len(fired)):
+        if slot_of[fired[f]] >= 0:
+            buffer[0, used[0]], buffer[1, used[0]] = clock[STEP] + 1, slot_of[fired[f]]
+            used[0] += 1
+    if used[0] >= _SPIKES:
+        clock[HALT] |= FULL
+
+
+class _Samples(BoundTap):
+    def __init__(self, tap: Tap, context: Context, spiking: Spiking) -> None:
+        self._tap, self.calls = tap, []
+        table = context.model.tables[tap.table]
+        sources: list[Any]
+        if tap.places is None:
+            size, slots = len(tap.ids), np.flatnonzero(table.has(tap.ids))
+            rows, sources = table.rows(tap.ids[slots]), [table[column] for column in tap.columns]
+        else:
+            sources = [table.value("links", tap.ids[0]).weights if table.has(tap.ids).all() else np.zeros(0)]
+            size, slots = len(tap.places), np.flatnonzero((tap.places >= 0) & (tap.places < len(sources[0])))
+            rows = tap.places[slots]
+        self._buffer = np.full(
+            (max(1, min(_SAMPLES // (size * len(sources) + 1), 50_000)), size * len(sources)), np.nan
+        )
+        self.capacity = len(self._buffer) * tap.every
+        if tap.table == "neurons" and "activation" in tap.columns:
+            self.calls += spiking.reading(rows[~context.watched[rows]], tap.every)
+        for index, values in enumerate(sources):
+            self.calls.append((gather, (values, rows, slots + index * size, tap.every, context.clock, self._buffer)))
+
+    def drain(self, start: int, stop: int) -> None:
+        every = self._tap.every
+        if len(numbers := np.arange(start // every + 1, stop // every + 1)):
+            self._tap.receive(numbers * every, self._buffer[numbers % len(self._buffer)])
+
+
+class _Spikes(BoundTap):
+    def __init__(self, tap: SpikeTap, context: Context, history: SpikeHistory) -> None:
+        self._tap, neurons = tap, context.model.neurons
+        slots, slot_of = np.flatnonzero(neurons.has(tap.ids)), np.full(len(neurons), -1)
+        slot_of[neurons.rows(tap.ids[slots])] = slots
+        self._used, self._buffer = np.zeros(1, np.int64), np.zeros((2, _SPIKES + len(slots)), np.int64)
+        self.calls = [(gather_spikes, (*history.arguments, slot_of, self._used, self._buffer))]
+
+    def drain(self, start: int, stop: int) -> None:
+        steps, neurons = self._buffer[:, : self._used[0]].copy()
+        self.discard()
+        if len(steps):
+            self._tap.receive(steps, neurons)
+
+    def discard(self) -> None:
+        self._used[0] = 0

@@ -28,3 +28,16 @@ def unpack(text: Any, field: str) -> Column:
     except ValueError:
         pass
     raise InvalidValue(field, "the packed data is damaged")
+
+
+def packed_arrays(content: Any) -> Any:
+    """A dict with its arrays packed."""
+    if not isinstance(content, dict):
+        return content
+    return {key: pack(value) if isinstance(value, np.ndarray) else value for key, value in content.items()}
+
+
+def unpacked_arrays(content: Any, field: str) -> Any:
+    if not isinstance(content, dict):
+        return content
+    return {key: unpack(value, f"{field}.{key}") if isinstance(value, str) else value for key, value in content.items()}

@@ -1,70 +1,111 @@
 """A table in a file: a readable line for each row or, when there are many, a packed array for each column."""
 
+import re
 from typing import Any
 
 import numpy as np
 
 from simgui.errors import InvalidValue, suggest
-from simgui.formats.packing import pack, unpack
+from simgui.formats.packing import pack, packed_arrays, unpack, unpacked_arrays
 from simgui.model import Model
-from simgui.model.columns import Column, Columns, distinct, dtype_of, mapped, objects
-from simgui.model.edits import insertion
-from simgui.model.table import Table
-from simgui.spec import plain
+from simgui.model.columns import Column, Columns, Ids, distinct, dtype_of, mapped, objects, validated
+from simgui.model.edits import Insert
+from simgui.model.network import NOBODY
+from simgui.model.table import MAX_STATE_COLUMNS, STATE, Table
+from simgui.spec import Spec, plain, trait
 
 MOST_LINES = 2000
 
 
-def write_table(model: Model, name: str, *, may_pack: bool = True) -> Any:
+def write_table(model: Model, name: str, ids: Ids | None = None, *, packed: bool | None = None) -> Any:
+    """All rows or these, packed if there are many unless told."""
     table = model.tables[name]
-    ids = table.ids
-    columns = {column: table.read(column, ids) for column in table.fields}
-    if may_pack and len(ids) > MOST_LINES:
+    ids = table.ids if ids is None else ids
+    columns = {column: table.read(column, ids) for column in (*table.fields, *table.state_columns)}
+    if len(ids) > MOST_LINES and not _bulk(table) if packed is None else packed:
         return _write_columns(model, table, columns)
     rows: list[dict[str, Any]] = [{} for _ in ids]
     for column, values in columns.items():
+        written = np.flatnonzero(_worth_writing(table, columns, column))
         if column in table.references:
-            values = model.tables[table.references[column]].read("name", values)
-        texts = mapped(values, plain) if values.dtype == object else values.tolist()
-        for row in np.flatnonzero(_worth_writing(table, columns, column)):
-            rows[row][column] = texts[row]
+            texts = model.names_of(table.references[column], values[written])
+        else:
+            texts = (mapped(values[written], plain) if values.dtype == object else values[written]).tolist()
+        for row, text in zip(written, texts, strict=True):
+            rows[row][column] = packed_arrays(text) if column in _bulk(table) else text
     return rows
 
 
-def read_table(model: Model, name: str, content: Any) -> None:
-    """Add the rows that `write_table` gave, or that someone typed."""
-    table = model.tables[name]
+def read_table(model: Model, name: str, content: Any, ids: Ids | None = None) -> None:
+    """Add the rows that `write_table` gave, or that someone typed, with fresh ids or these."""
+    table, count = model.tables[name], row_count(name, content)
+    table.require_room(count)
+    columns = _read_rows(model, table, content) if isinstance(content, list) else _read_columns(model, name, content)
+    try:
+        state = {
+            column: _state(table, column, columns.pop(column), count)
+            for column in list(columns)
+            if column.startswith(STATE)
+        }
+        Insert(name, table.new_rows(count, columns) | state | ({} if ids is None else {"id": ids})).apply(model)
+    except InvalidValue as error:
+        raise error.within(name) from None
+
+
+def row_count(name: str, content: Any) -> int:
     if not isinstance(content, list | dict) or (isinstance(content, dict) and "count" not in content):
         raise InvalidValue(name, "should be a list in square brackets, with one { … } for each")
     count = len(content) if isinstance(content, list) else content["count"]
     if type(count) is not int or count < 0:
         raise InvalidValue(f"{name}.count", "should be a whole number")
-    table.require_room(count)
-    columns = _read_rows(model, table, content) if isinstance(content, list) else _read_columns(model, name, content)
+    return count
+
+
+def _bulk(table: Table) -> list[str]:
+    return [name for name, field in table.schema.model_fields.items() if trait(field, "bulk")]
+
+
+class _State(Spec):
+    value: float = 0.0
+
+
+def _state(table: Table, column: str, values: Any, count: int) -> Column:
+    if not re.fullmatch(r"[a-z0-9_-]+", column):
+        raise InvalidValue(column, "is not a known setting")
+    table.state(column.removeprefix(STATE))
     try:
-        insertion(model, name, count, columns).apply(model)
+        return validated(_State, "value", values, count)
     except InvalidValue as error:
-        raise error.within(name) from None
+        raise InvalidValue(column, error.reason) from None
 
 
 def _worth_writing(table: Table, columns: Columns, column: str) -> Column:
     """A start is left out where it equals the present value, and other fields where they have their default."""
-    values, name = columns[column], table.fields[column]
+    values, name = columns[column], table.fields.get(column)
+    if name is None:
+        return values != 0
     if column != name:
         return values != columns[name]
-    if name in table.live or name in ("name", "x", "y"):
+    field = table.schema.field(name)
+    if (name in table.live and not trait(field, "rare")) or name in ("x", "y"):
         return np.ones(len(values), bool)
-    default = table.schema.field(name).default
-    return mapped(values, lambda value: value != default, bool) if values.dtype == object else values != default
+    if name == "name":
+        return values.astype(bool)
+    return (
+        mapped(values, lambda value: value != field.default, bool)
+        if values.dtype == object
+        else values != field.default
+    )
 
 
 def _write_columns(model: Model, table: Table, columns: Columns) -> dict[str, Any]:
-    content: dict[str, Any] = {"count": len(table)}
+    content: dict[str, Any] = {"count": len(next(iter(columns.values())))}
     for column, values in columns.items():
-        if column in table.references:
-            content[column] = pack(np.searchsorted(model.tables[table.references[column]].ids, values))
-        elif not _worth_writing(table, columns, column).any():
+        if not _worth_writing(table, columns, column).any():
             continue
+        if column in table.references:
+            places = np.searchsorted(model.tables[table.references[column]].ids, values)
+            content[column] = pack(np.where(values == NOBODY, NOBODY, places))
         elif values.dtype == object:
             different, codes = distinct(values)
             content[column] = {"values": [plain(value) for value in different]}
@@ -80,7 +121,10 @@ def _read_columns(model: Model, name: str, content: dict[str, Any]) -> dict[str,
     for column, value in content.items():
         field = f"{name}.{column}"
         if column in table.references:
-            columns[column] = _pick(model.tables[table.references[column]].ids, unpack(value, field), field)
+            known, places = model.tables[table.references[column]].ids, unpack(value, field)
+            if not table.schema.field(column).is_required() and places.dtype.kind == "i":
+                known, places = np.append(NOBODY, known), places + 1
+            columns[column] = _pick(known, places, field)
         elif isinstance(value, dict) and isinstance(value.get("values"), list):
             codes = unpack(value["codes"], field) if "codes" in value else np.zeros(content["count"], np.int64)
             different = [table.schema.check(column, item) for item in value["values"]]
@@ -100,14 +144,20 @@ def _read_rows(model: Model, table: Table, rows: list[Any]) -> dict[str, Any]:
     schema = table.schema
     defaults = {name: field.default for name, field in schema.model_fields.items() if not field.is_required()}
     columns: dict[str, list[Any]] = {column: [] for column in table.fields}
+    bulk = _bulk(table)
     nested: dict[str, Any] = {}  # rules repeat from line to line, so each is built once
 
     def checked(column: str, value: Any) -> Any:
         if column in table.references:
-            kind, id_ = model.names.get(str(value), ("", 0))
-            if kind != table.references[column]:
-                raise InvalidValue(column, f"there is no neuron '{value}'; {suggest(value, model.neurons['name'])}")
+            kind, id_ = model.find(str(value)) or ("", 0)
+            if kind != (wanted := table.references[column]):
+                noun, names = model.tables[wanted].noun, filter(None, model.tables[wanted]["name"])
+                raise InvalidValue(column, f"there is no {noun} '{value}'; {suggest(value, names)}")
             return id_
+        if column.startswith(STATE):
+            return value
+        if column in bulk:
+            return schema.check(column, unpacked_arrays(value, column))
         if not isinstance(value, dict):
             return schema.check(table.fields.get(column, column), value)
         if (key := f"{column}{value}") not in nested:
@@ -120,14 +170,22 @@ def _read_rows(model: Model, table: Table, rows: list[Any]) -> dict[str, Any]:
                 raise InvalidValue("", "should be in braces, as in { x = 1, y = 2 }")
             values = defaults | {column: checked(column, value) for column, value in row.items()}
             for column, name in table.fields.items():
-                if name not in values:
+                if name not in values or (name == "name" and not values[name]):
                     raise InvalidValue(name, "is missing; add it")
                 columns[column].append(values.get(column, values[name]))
         except InvalidValue as error:
             raise InvalidValue("", f"{table.noun} {number}: {error}") from None
-    return {
-        column: objects(values)
-        if (dtype := dtype_of(schema, table.fields[column])) is object
-        else np.array(values, dtype)
-        for column, values in columns.items()
+    states = {column for row in rows for column in row if column.startswith(STATE)}
+    result: dict[str, Any] = {
+        column: [row.get(column, 0.0) for row in rows] for column in sorted(states)[: MAX_STATE_COLUMNS + 1]
     }
+    for column, cells in columns.items():
+        dtype = dtype_of(schema, table.fields[column])
+        result[column] = objects(cells) if dtype is object else np.array(cells, dtype)
+    return result
+
+
+def require_known(content: dict[str, Any], keys: list[str]) -> None:
+    for key in content:
+        if key not in keys:
+            raise InvalidValue(key, f"is not a known setting; {suggest(key, keys)}")

@@ -9,6 +9,7 @@ import numpy as np
 from simgui.errors import InvalidValue
 from simgui.model.columns import Columns, Ids
 from simgui.model.model import Model
+from simgui.model.network import NOBODY
 
 
 class Edit(Protocol):
@@ -34,7 +35,7 @@ class Insert:
 
     @property
     def nbytes(self) -> int:
-        return sum(column.nbytes for column in self.rows.values())
+        return _nbytes(self.rows)
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ class Update:
 
     @property
     def nbytes(self) -> int:
-        return self.ids.nbytes + sum(column.nbytes for column in self.columns.values())
+        return self.ids.nbytes + _nbytes(self.columns)
 
 
 @dataclass(frozen=True)
@@ -126,20 +127,31 @@ def creature_insertion(model: Model) -> Insert:
     return insertion(model, "creatures", 1, {"name": name, "x": model.world.width / 2, "y": model.world.height / 2})
 
 
+def _nbytes(columns: Columns) -> int:
+    bulk = [
+        column for column in columns.values() if column.dtype == object and len(column) and hasattr(column[0], "nbytes")
+    ]
+    return sum(column.nbytes for column in columns.values()) + sum(
+        getattr(value, "nbytes", 0) for column in bulk for value in column
+    )
+
+
 def _require_references(model: Model, table: str, columns: Columns) -> None:
     for column, referred in model.tables[table].references.items():
         if column in columns:
-            model.tables[referred].rows(columns[column])
+            required = model.tables[table].schema.field(column).is_required()
+            model.tables[referred].rows(columns[column] if required else columns[column][columns[column] != NOBODY])
 
 
 def _rename(model: Model, table: str, ids: Ids, old: Any, new: Any) -> None:
+    old, named = [name for name in old if name], [pair for pair in zip(new, ids.tolist(), strict=False) if pair[0]]
     freed, seen = set(old), set()
     if len(freed) < len(old):
         raise InvalidValue("name", "the same one is listed twice; list each once")
-    for name in new:
+    for name, _ in named:
         if name in seen or (name in model.names and name not in freed):
             raise InvalidValue("name", f"'{name}' is taken; choose another")
         seen.add(name)
     for name in freed:
         del model.names[name]
-    model.names.update((name, (table, id_)) for name, id_ in zip(new, ids.tolist(), strict=False))
+    model.names.update((name, (table, id_)) for name, id_ in named)

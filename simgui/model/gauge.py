@@ -27,7 +27,9 @@ class Gauge(Spec):
     max_iterations: int = param(
         500, "The dots rest after this many moves without a new state.", title="Maximum iterations", ge=1, le=10**9
     )
-    interval: int = param(1, "Look at the network this often.", unit="steps", ge=1, le=10**9, advanced=True)
+    interval: int = param(
+        1, "Look at the network this often. Once anything spikes, 1 means every 20 ms.", ge=1, le=10**9, advanced=True
+    )
 
     def unused(self) -> set[str]:
         axes = set() if self.method == "coordinates" else {"across", "up"}

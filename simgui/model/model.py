@@ -1,17 +1,26 @@
 """Everything that a `.net` file holds."""
 
+import hashlib
 import itertools
+import re
 from collections.abc import Iterator
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
+import numpy as np
 from pydantic import Field
 
+from simgui.model.columns import Column, Ids, mapped
 from simgui.model.gauge import Dots, Gauge
-from simgui.model.network import Link, Neuron, Preferences
+from simgui.model.groups import Group, Projection
+from simgui.model.network import NOBODY, Link, Neuron, Preferences
 from simgui.model.table import Table
-from simgui.model.world import Creature, World, WorldObject
+from simgui.model.texts import Text
+from simgui.model.transit import Transit
+from simgui.model.world import Creature, Wall, World, WorldObject
+from simgui.rules.kernel_tools import scrambled
 from simgui.spec import Spec, param
 
+WORLD_PERIOD = 0.02
 Mode = Literal["none", "world-to-network", "network-to-world", "both"]
 
 
@@ -42,26 +51,91 @@ class Model:
     """Plain data. Edits change it, and the engine advances its clock and its live columns."""
 
     def __init__(self) -> None:
+        self.groups = Table("group", Group, limit=10_000)
         self.neurons = Table("neuron", Neuron, limit=1_000_000)
         self.links = Table("link", Link, limit=10_000_000)
+        self.projections = Table("projection", Projection, limit=10_000)
+        self.texts = Table("text", Text, limit=10_000)
+        self.walls = Table("wall", Wall, limit=10_000)
         self.objects = Table("object", WorldObject, limit=10_000)
-        self.creatures = Table("creature", Creature, limit=1)
+        self.creatures = Table("creature", Creature, limit=1000)
         self.run = Run()
         self.preferences = Preferences()
         self.world = World()
         self.gauge = Gauge()
         self.dots = Dots()
         self.notes: tuple[str, ...] = ()
+        self.plots: tuple[Any, ...] = ()
+        self.training: Any = None
+        self.transit = Transit()
         self.step = 0
         self.draws = 0
         """How many random edits there have been; each draws from its own stream."""
         self.names: dict[str, tuple[str, int]] = {}
         """The table and id of everything that has a name."""
+        self.tables = {name: table for name, table in vars(self).items() if isinstance(table, Table)}
+        """In an order in which a table refers only to earlier ones."""
+        self._members: tuple[int, dict[int, Ids]] = (0, {})
+        self._timed = (0, False)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _members=(0, {}), _timed=(0, False))
 
     @property
-    def tables(self) -> dict[str, Table]:
-        """In an order in which a table refers only to earlier ones."""
-        return {"neurons": self.neurons, "links": self.links, "objects": self.objects, "creatures": self.creatures}
+    def period(self) -> int:
+        """How many steps make one move of the world: one, or about 20 ms of them once anything spikes."""
+        if self._timed[0] != (stamp := self.neurons.stamp("rule")):
+            self._timed = stamp, bool(mapped(self.neurons["rule"], lambda rule: rule.spikes, bool).any())
+        return max(1, round(WORLD_PERIOD / self.run.dt)) if self._timed[1] else 1
+
+    def members(self, group: int) -> Ids:
+        """A group's neurons, oldest first."""
+        if self._members[0] != (stamp := self.neurons.stamp("group")):
+            ids = self.neurons.ids
+            groups = self.neurons.read("group", ids)
+            order = np.argsort(groups, kind="stable")
+            known, firsts = np.unique(groups[order], return_index=True)
+            self._members = stamp, dict(zip(known.tolist(), np.split(ids[order], firsts[1:]), strict=False))
+        return self._members[1].get(int(group), np.zeros(0, np.int64))
+
+    def projection_shape(self, projection: dict[str, Any]) -> tuple[int, int]:
+        """How many sources and targets its ends offer."""
+        source, target = projection["source_group"], projection["target_group"]
+        inlets = 1 if target == NOBODY else self.groups.value("role", target).inlets(len(self.members(target)))
+        return 1 if source == NOBODY else len(self.members(source)), inlets
+
+    def find(self, name: str) -> tuple[str, int] | None:
+        """The table and id of a name, or of a cell such as cells[3]."""
+        if name in self.names or not (cell := re.fullmatch(r"(.+)\[(\d{1,9})\]", name)):
+            return self.names.get(name)
+        table, group = self.names.get(cell[1], ("", NOBODY))
+        members = self.members(group)
+        return ("neurons", int(members[int(cell[2])])) if table == "groups" and int(cell[2]) < len(members) else None
+
+    def names_of(self, table: str, ids: Ids) -> list[str]:
+        names = self.tables[table].read("name", ids)
+        for group, cells, places in self._cells(ids, names) if table == "neurons" else ():
+            names[cells] = [f"{group}[{place}]" for place in places.tolist()]
+        return names.tolist()
 
     def free_names(self, stem: str, first: int = 1) -> Iterator[str]:
         return (name for number in itertools.count(first) if (name := f"{stem}{number}") not in self.names)
+
+    def key(self, name: str) -> int:
+        """64 random bits that follow from the seed and a name, and so survive saving."""
+        return int.from_bytes(hashlib.sha256(f"{self.run.seed} {name}".encode()).digest()[:8])
+
+    def keys(self, ids: Ids) -> Column:
+        """A key for each of these neurons."""
+        names = self.neurons.read("name", ids)
+        keys = mapped(names, self.key, np.uint64)
+        for group, cells, places in self._cells(ids, names):
+            keys[cells] = scrambled(places.astype(np.uint64) + np.uint64(self.key(group)))
+        return keys
+
+    def _cells(self, ids: Ids, names: Column) -> Iterator[tuple[str, Column, Ids]]:
+        """For each group with nameless neurons among these: its name, which they are, and their places in it."""
+        groups = np.where(names.astype(bool), NOBODY, self.neurons.read("group", ids))
+        for group in np.unique(groups[groups != NOBODY]).tolist():
+            cells = groups == group
+            yield self.groups.value("name", group), cells, np.searchsorted(self.members(group), ids[cells])

@@ -11,6 +11,8 @@ from simgui.spec import Spec, param
 
 REACH = 1e6
 NEURON_SPACING = 60.0
+NOBODY = -1
+"""In place of an id, where a row refers to nothing."""
 
 
 def _usable(name: str) -> str:
@@ -30,19 +32,34 @@ def coordinate(default: Any, help: str, **traits: Any) -> Any:
     return param(default, help, ge=-REACH, le=REACH, **traits)
 
 
+def stage() -> Any:
+    return param(0, "A later stage sees an earlier one's outputs within the step.", ge=0, le=1000, advanced=True)
+
+
+def synapse() -> Any:
+    return param(0.0, "The time constant with which its effect fades; 0 acts at once.", unit="s", ge=0, le=1e6)
+
+
+def delay() -> Any:
+    return param(0.0, "How much longer than one step its signal takes.", unit="s", ge=0, le=1e6)
+
+
 class Neuron(Spec):
     """One unit of the network."""
 
-    name: Name = unique_name()
+    name: Name = unique_name("")
+    """Empty for a cell of a group, which goes by its place, as in cells[3]."""
     label: str = param("", "Free text, shown on the canvas.", max_length=1000)
     activation: float = param(0.0, "How active it is now.", live=True)
+    voltage: float = param(0.0, "A spiking neuron's membrane voltage.", live=True, rare=True)
     clamped: bool = param(False, "Hold the activation: the rule is skipped.")
     rule: NeuronRule = param(Threshold(), "How it answers its input.")
     sensor: Sensor | None = param(None, "Let it smell the world.", title="Input")
     motor: Motor | None = param(None, "Let it move the creature.", title="Output")
     x: float = coordinate(0.0, "Its place on the canvas, rightwards.", advanced=True)
     y: float = coordinate(0.0, "Its place on the canvas, downwards.", advanced=True)
-    stage: int = param(0, "A later stage sees an earlier one's outputs within the step.", ge=0, le=1000, advanced=True)
+    stage: int = stage()
+    group: int = param(NOBODY, "The group it belongs to.", refers="groups", internal=True)
 
 
 class Link(Spec):
@@ -51,6 +68,8 @@ class Link(Spec):
     source: int = param(..., "The neuron it starts at.", refers="neurons", internal=True)
     target: int = param(..., "The neuron it ends at.", refers="neurons", internal=True)
     weight: float = param(0.5, "Positive excites the target and negative inhibits it.", live=True)
+    synapse: float = synapse()
+    delay: float = delay()
     frozen: bool = param(False, "Hold the weight: learning is skipped.")
     learning: LearningRule | None = param(None, "How the weight changes as the network runs.")
 

@@ -11,6 +11,8 @@ from simgui.model.columns import Column, Columns, Ids, dtype_of, validated
 from simgui.spec import Spec, trait
 
 START = "start_"
+STATE = "state_"
+MAX_STATE_COLUMNS = 200
 _stamps = itertools.count(1)
 
 
@@ -18,6 +20,7 @@ class Table:
     """Rows with stable ids. Their order means nothing, and the engine arranges it to suit its loops.
 
     Each live field has a twin column, `start_<field>`, with the value that Reset returns to.
+    State columns, `state_<name>`, hold the engine's other variables. They appear when first needed, and start at 0.
     """
 
     def __init__(self, noun: str, schema: type[Spec], limit: int) -> None:
@@ -50,6 +53,28 @@ class Table:
         """All ids, oldest first."""
         return np.flatnonzero(self._row_of >= 0)
 
+    @property
+    def state_columns(self) -> list[str]:
+        return sorted(column for column in self._data if column.startswith(STATE))
+
+    @property
+    def state_count(self) -> int:
+        return len(self._data) - len(self.fields) - 1
+
+    @property
+    def changing(self) -> list[str]:
+        """The columns that a run changes."""
+        return self.live + self.state_columns
+
+    def state(self, name: str) -> Column:
+        if (column := STATE + name) not in self._data:
+            if self.state_count >= MAX_STATE_COLUMNS:
+                limit = f"a {self.noun} can have {MAX_STATE_COLUMNS} variables at most"
+                raise InvalidValue("", f"{limit}; use fewer different time constants")
+            self._data[column] = np.zeros(len(self._data["id"]))
+            self._touch(column)
+        return self[column]
+
     def stamp(self, *columns: str) -> int:
         """A number that changes when rows come, go or move, and when an edit writes one of `columns`."""
         return max(self._stamps[column] for column in ("id", *columns))
@@ -67,6 +92,14 @@ class Table:
     def read(self, column: str, ids: Ids) -> Column:
         return self._data[column][self.rows(ids)]
 
+    def value(self, column: str, id_: int) -> Any:
+        return self.read(column, np.array([id_])).tolist()[0]
+
+    def record(self, id_: int) -> dict[str, Any]:
+        """One row's fields as plain values."""
+        row = self.rows(np.array([id_]))[0]
+        return {name: self._data[name].item(row) for name in self.schema.model_fields}
+
     def check(self, values: Mapping[str, Any], count: int) -> Columns:
         """Validated columns for `count` rows."""
         return {name: validated(self.schema, self.fields.get(name, name), values[name], count) for name in values}
@@ -80,7 +113,11 @@ class Table:
             if name not in rows:
                 raise InvalidValue(name, "is missing; add it")
             rows.setdefault(column, rows[name])
-        return rows | {"id": np.arange(self._next_id, self._next_id + count)}
+        return rows | {"id": self.fresh_ids(count)}
+
+    def fresh_ids(self, count: int) -> Ids:
+        self.require_room(count)
+        return np.arange(self._next_id, self._next_id + count)
 
     def require_room(self, count: int) -> None:
         if self._count + count > self.limit:
@@ -93,7 +130,7 @@ class Table:
         self._row_of[ids] = np.arange(self._count, end)
         for column, data in self._data.items():
             self._data[column] = _with_room(data, end, 0)
-            self._data[column][self._count : end] = rows[column]
+            self._data[column][self._count : end] = rows.get(column, 0)
         self._count = end
         self._touch("id")
 

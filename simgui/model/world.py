@@ -38,6 +38,15 @@ class WorldObject(Spec):
     signature: tuple[float, ...] = param((), "Its smell: one number for each channel.", max_length=MAX_CHANNELS)
 
 
+class Wall(Spec):
+    """A straight barrier."""
+
+    x1: float = coordinate(..., "Where it starts, eastwards.")
+    y1: float = coordinate(..., "Where it starts, southwards.")
+    x2: float = coordinate(..., "Where it ends, eastwards.")
+    y2: float = coordinate(..., "Where it ends, southwards.")
+
+
 class Creature(Spec):
     """The body that the network senses and moves with."""
 

@@ -5,7 +5,7 @@ Its last argument, `p`, has the rule's fields as attributes; a choice of words a
 """
 
 import math
-from typing import Any, Literal, Self, get_args
+from typing import Any, ClassVar, Literal, Self, get_args
 
 from pydantic import model_validator
 
@@ -25,7 +25,7 @@ def upper_bound(default: float) -> Any:
 
 
 def output_function(default: Output) -> Any:
-    return param(default, "What links carry: the activation, or a function of it.")
+    return param(default, "What links carry: the activation, or a function of it.", title="Output function")
 
 
 def logistic(x: float) -> float:
@@ -36,6 +36,12 @@ def logistic(x: float) -> float:
 def clip(x: float, lower: float, upper: float) -> float:
     """Unlike min and max, this lets a NaN through, so that divergence is noticed."""
     return lower if x < lower else upper if x > upper else x
+
+
+def bounded(weight: float, p: Any) -> float:
+    """A learning rule's bounds are finite and these comparisons drop a NaN, so a weight cannot diverge."""
+    weight = weight if weight > p.lower else p.lower
+    return weight if weight < p.upper else p.upper
 
 
 class Bounded(Spec):
@@ -53,6 +59,22 @@ class Bounded(Spec):
 
 class NeuronRule(Choice):
     """How a neuron answers its input."""
+
+    spikes: ClassVar[bool] = False
+    knob: ClassVar[str] = ""
+    """The field that Up and Down change, if it is not the neuron's activation."""
+
+    def knob_scale(self) -> float:
+        """How many times the network's increment one press changes the knob by."""
+        return 1.0
+
+    def usual_weight(self, from_spikes: bool) -> float | None:
+        """The weight with which a fully active source makes it answer, if the network's usual one will not."""
+        return None
+
+    def voltage_range(self) -> tuple[float, float]:
+        """Where its voltage rests, and where it fires."""
+        return 0.0, 0.0
 
     def limits(self) -> tuple[float, float]:
         """The range that its activation keeps to."""
@@ -102,6 +124,8 @@ def emit(activation: float, p: Any) -> float:
 
 class LearningRule(Choice, Bounded):
     """How a link's weight changes. Subclasses give `change`."""
+
+    on_spikes: ClassVar[bool] = False
 
     rate: float = param(0.05, "How fast the weight changes.", ge=0)
     lower: float = param(-2.0, "Learning keeps the weight at or above this.")

@@ -1,60 +1,138 @@
-"""Which sources are linked to which targets."""
+"""Makes links and projections."""
 
-from collections.abc import Callable
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from simgui.errors import InvalidValue
-from simgui.model.columns import Ids
-from simgui.spec import Spec, param
+from simgui.errors import InvalidValue, NotFound, suggest
+from simgui.model.columns import mapped
+from simgui.model.edits import insertion
+from simgui.model.network import NOBODY
+from simgui.rules import LearningRule
+from simgui.simulation.groups import Group
+from simgui.simulation.handles import Rows, Single
+from simgui.simulation.network import Link, Links, Neuron, Neurons, require_spiking_ends
+from simgui.simulation.patterns import Pattern, weights_of_pairs
+from simgui.simulation.projections import Projection, end_columns, given_links, weighted
+
+if TYPE_CHECKING:
+    from simgui.simulation.simulation import Simulation
+
+_OPTIONS = ("pattern", "probability", "self_links", "synapse", "delay", "frozen")
 
 
-class Pattern(Spec):
-    """A way to link two sets of neurons."""
+def connect(sim: "Simulation", source: Any, target: Any, weight: Any, learning: Any, options: dict[str, Any]) -> Any:
+    for name in options.keys() - _OPTIONS:
+        raise InvalidValue(name, f"is not a known setting; {suggest(name, _OPTIONS)}")
+    fields = {name: value for name, value in options.items() if value is not None} | {"learning": learning}
+    source, target = _end(sim, source), _end(sim, target)
+    sources, targets = Neurons.of(sim, source), Neurons.of(sim, target)
+    width = target.role.inlets(len(targets)) if isinstance(target, Group) else len(targets)
+    if any(not role.inlets(1) for role in _roles(targets)):
+        raise InvalidValue("", "a stimulus takes no input; link from it instead")
+    given = hasattr(weight, "tocsr") or fields.get("pattern") == "given"
+    pattern = _pattern(source, (len(sources), width), weight, fields, given)
+    if isinstance(learning, LearningRule) and learning.on_spikes:
+        require_spiking_ends(sources, targets)
+    if weight is None:
+        weight = _usual_weight(sim, sources, targets, pattern.expected_count(len(sources), width) / max(width, 1))
 
-    pattern: Literal["all-to-all", "one-to-one", "random"] = param("all-to-all", "Which pairs are linked.")
-    probability: float = param(0.25, "The chance that each pair is linked.", ge=0, le=1)
-    self_links: bool = param(True, "Let a neuron that is in both sets link to itself.", title="Allow self-links")
-
-    def unused(self) -> set[str]:
-        return set() if self.pattern == "random" else {"probability"}
-
-    def expected_count(self, sources: int, targets: int) -> int:
-        if self.pattern == "one-to-one":
-            return sources
-        return round(sources * targets * (self.probability if self.pattern == "random" else 1))
-
-    def pairs(self, sources: int, targets: int, random: Callable[[], np.random.Generator]) -> tuple[Ids, Ids]:
-        """Positions among the sources and among the targets, ordered by source and then target."""
-        if self.pattern == "one-to-one":
-            if sources != targets:
-                raise InvalidValue("pattern", f"one-to-one needs equal numbers, not {sources} and {targets}")
-            return np.arange(sources), np.arange(targets)
-        total = sources * targets
-        chosen = _sample(total, self.probability, random()) if self.pattern == "random" else np.arange(total)
-        return np.divmod(chosen, max(targets, 1))
-
-
-def weights_of_pairs(weight: Any, shape: tuple[int, int], i: Ids, j: Ids) -> Any:
-    """Pick these pairs from a matrix of sources by targets. Anything but a matrix is returned as it is."""
-    if weight is None or np.isscalar(weight):
-        return weight
-    try:
-        array = np.asarray(weight, float)
-    except (TypeError, ValueError):
-        raise InvalidValue("weight", "should be a number, a list of numbers, or rows of equal length") from None
-    if array.ndim > 1 and array.shape != shape:
-        raise InvalidValue("weight", f"should be sources by targets, {shape}, not {array.shape}")
-    return array[i, j] if array.ndim == 2 else array
+    ends = (source, target)
+    if not (any(isinstance(end, Group) for end in ends) and all(isinstance(end, Group | Neuron) for end in ends)):
+        if given or width != len(targets):
+            raise InvalidValue("", "that needs a group at one end, and a group or one neuron at the other")
+        return _single_links(sim, sources, targets, pattern, weight, fields)
+    if given:
+        fields |= {"links": given_links(weight, (len(sources), width)), "pattern": "given"}
+    else:
+        fields |= (
+            dict(pattern)
+            if pattern.pattern == "random"
+            else {"pattern": pattern.pattern, "self_links": pattern.self_links}
+        )
+        fields |= weighted(sim, pattern.wires((len(sources), width), source == target, sim.random), weight)
+    edit = insertion(
+        sim.model, "projections", 1, fields | end_columns(source, "source") | end_columns(target, "target")
+    )
+    sim.history.apply("", edit)
+    return Projection(sim, edit.rows["id"])
 
 
-def _sample(total: int, probability: float, random: np.random.Generator) -> Ids:
-    """Each of range(total) with the given probability. Drawing the gaps costs only as much as what is chosen."""
-    parts, last = [np.zeros(0, np.int64)], -1
-    while probability > 0 and last < total:
-        gaps = random.geometric(probability, int((total - last) * probability * 1.01) + 16)
-        chosen = last + np.cumsum(np.minimum(gaps, total + 1, out=gaps), out=gaps)
-        parts.append(chosen[: np.searchsorted(chosen, total)])
-        last = int(chosen[-1])
-    return np.concatenate(parts)
+def usual_learning(sim: "Simulation", source: Any, target: Any) -> LearningRule | None:
+    """The preferences' rule, where it suits: spike timing between spiking neurons, another between plain ones."""
+    rule, ends = sim.preferences.new_learning, Neurons.of(sim, [source, target])
+    suits = rule and (ends.spiking.all() if rule.on_spikes else not (ends.spiking.any() or ends.cells.any()))
+    return rule if suits else None
+
+
+def _end(sim: "Simulation", thing: Any) -> Rows:
+    thing = sim[thing] if isinstance(thing, str) else thing
+    if isinstance(thing, Group) and thing.sim is not sim:
+        raise NotFound(f"{thing!r} belongs to another simulation")
+    return thing if isinstance(thing, Group) and not thing.role.loose else Neurons.of(sim, thing)
+
+
+def _roles(neurons: Neurons) -> Any:
+    groups = neurons.column("group")
+    return (
+        neurons.sim.model.groups.read("role", np.unique(groups[groups != NOBODY]))
+        if groups.max(initial=NOBODY) != NOBODY
+        else ()
+    )
+
+
+def _pattern(source: Rows, shape: tuple[int, int], weight: Any, fields: dict[str, Any], given: bool) -> Pattern:
+    """Takes the pattern's settings out of `fields`."""
+    settings = {name: fields.pop(name) for name in Pattern.model_fields if name in fields}
+    if given:
+        return Pattern()
+    if "probability" in settings:
+        settings.setdefault("pattern", "random")
+    is_stimulus = isinstance(source, Group) and not source.role.inlets(1)
+    if is_stimulus and "pattern" not in settings and shape[0] > 1 and not _is_matrix(weight):
+        if shape[0] != shape[1]:
+            remedy = "make them equal, or give a pattern or a matrix"
+            raise InvalidValue("", f"the stimulus has {shape[0]:,} values and its target takes {shape[1]:,}; {remedy}")
+        settings["pattern"] = "one-to-one"
+    pattern = Pattern(**settings)
+    if "probability" in settings and pattern.pattern != "random":
+        raise InvalidValue("probability", f"belongs to the random pattern, not to {pattern.pattern}")
+    return pattern
+
+
+def _is_matrix(weight: Any) -> bool:
+    return isinstance(weight, list | tuple | np.ndarray) and len(weight) > 0 and np.ndim(weight[0]) > 0
+
+
+def _usual_weight(sim: "Simulation", sources: Neurons, targets: Neurons, fan_in: float) -> float:
+    """Enough for a fully active source to make a spiking target fire. A stimulus passes its value on as it is."""
+    if any(not role.inlets(1) for role in _roles(sources)):
+        return 1.0
+    if not targets.spiking.any():
+        weight = 1.0 if sources.spiking.any() else sim.preferences.new_weight
+    else:
+        spikes = bool(sources.spiking.all())
+        weight = float(mapped(targets.column("rule"), lambda rule: rule.usual_weight(spikes) or 1.0, float).max())
+    # A population's cells act as one source, so they share the weight.
+    return weight / max(fan_in, 1) if sources.cells.all() else weight
+
+
+def _single_links(
+    sim: "Simulation", sources: Neurons, targets: Neurons, pattern: Pattern, weight: Any, fields: dict[str, Any]
+) -> Any:
+    sim.model.links.require_room(pattern.expected_count(len(sources), len(targets)))
+    i, j = pattern.pairs(len(sources), len(targets), sim.random)
+    if not pattern.self_links:
+        different = sources.ids[i] != targets.ids[j]
+        i, j = i[different], j[different]
+    weight = (
+        weight.sample(len(i), sim.random())
+        if hasattr(weight, "sample")
+        else weights_of_pairs(weight, (len(sources), len(targets)), i, j)
+    )
+    edit = insertion(
+        sim.model, "links", len(i), fields | {"source": sources.ids[i], "target": targets.ids[j], "weight": weight}
+    )
+    sim.history.apply("", edit)
+    one = isinstance(sources, Single) and isinstance(targets, Single) and len(i) == 1
+    return (Link if one else Links)(sim, edit.rows["id"])

@@ -1,26 +1,101 @@
-"""Copies neurons, with the links among them, from one model into another."""
+"""Copies neurons and groups, with whatever lies between them, from one model into another."""
+
+import copy as copies
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from simgui.errors import InvalidValue
+from simgui.formats import native
+from simgui.formats.network import WORLD_TABLES
 from simgui.model import Model
-from simgui.model.columns import Floats, Ids, objects
-from simgui.model.edits import Insert, insertion
+from simgui.model.columns import Floats, Ids, mapped, objects
+from simgui.model.edits import Insert
+from simgui.model.network import NOBODY
+from simgui.model.table import START
+from simgui.simulation.network import Neurons, as_point
+from simgui.spec import trait
+
+if TYPE_CHECKING:
+    from simgui.simulation.simulation import Simulation
 
 
-def copy_of(source: Model, ids: Ids, target: Model, shift: Floats) -> tuple[Insert, Insert]:
-    """The edits that add the neurons and then their links to `target`. Names that are taken there are replaced."""
-    ids = np.unique(ids)
-    values = {name: source.neurons.read(name, ids) for name in source.neurons.schema.model_fields}
-    kept = {name for name in values["name"] if name not in target.names}
-    fresh = (name for name in target.free_names("n", len(target.neurons) + 1) if name not in kept)
-    values["name"] = objects([name if name in kept else next(fresh) for name in values["name"]])
-    values["x"] += shift[0]
-    values["y"] += shift[1]
-    neurons = insertion(target, "neurons", len(ids), values)
+def copy(sim: "Simulation", things: Any) -> str:
+    fragment = Model()
+    for edit in _copy_of(sim.model, Neurons.of(sim, things).ids, fragment, np.zeros(2)):
+        edit.apply(fragment)
+    return native.network_text(fragment, with_world=False)
 
-    links = source.links
-    inner = np.sort(links["id"][np.isin(links["source"], ids) & np.isin(links["target"], ids)])
-    values = {name: links.read(name, inner) for name in links.schema.model_fields}
-    for end in ("source", "target"):
-        values[end] = neurons.rows["id"][np.searchsorted(ids, values[end])]
-    return neurons, insertion(target, "links", len(inner), values)
+
+def paste(sim: "Simulation", text: str, at: Any) -> Neurons:
+    if not isinstance(text, str):
+        raise InvalidValue("text", f"should be what copy gave, not {text!r}")
+    fragment = native.parse(text).model
+    named = fragment.neurons["name"].astype(bool)
+    places = np.array([np.concatenate((fragment.neurons[axis][named], fragment.groups[axis])) for axis in "xy"])
+    shift = (0, 0) if at is None or not places.size else as_point(at) - places.min(axis=1)
+    return _add(sim, "Paste", fragment, fragment.neurons.ids, shift)
+
+
+def duplicate(sim: "Simulation", things: Any, shift: Any) -> Neurons:
+    return _add(sim, "Duplicate", sim.model, Neurons.of(sim, things).ids, shift)
+
+
+def _add(sim: "Simulation", title: str, source: Model, ids: Ids, shift: Any) -> Neurons:
+    edits = _copy_of(source, ids, sim.model, as_point(shift))
+    sim.history.apply(title, *edits)
+    return Neurons(sim, next(edit.rows["id"] for edit in edits if edit.table == "neurons"))
+
+
+def _copy_of(source: Model, neurons: Ids, target: Model, shift: Floats) -> list[Insert]:
+    """A group comes along if all its neurons do, and another row if all that it refers to does."""
+    neurons = np.unique(neurons)
+    owners = source.neurons.read("group", neurons)
+    groups = np.array(
+        [id_ for id_ in np.unique(owners[owners != NOBODY]) if np.isin(source.members(id_), neurons).all()], np.int64
+    )
+    whole = np.isin(owners, groups) | source.neurons.read("name", neurons).astype(bool)
+    chosen, renumbered = {"groups": groups, "neurons": neurons[whole]}, {}
+    taken, edits = set(target.names), []
+    for name, table in source.tables.items():
+        if name in WORLD_TABLES or not (name in chosen or table.references):
+            continue
+        if name not in chosen:
+            inside = [
+                np.isin(table[column], [NOBODY, *chosen[referred]]) for column, referred in table.references.items()
+            ]
+            chosen[name] = np.sort(table["id"][np.all(inside, axis=0)])
+        ids, into = chosen[name], target.tables[name]
+        rows = {column: table.read(column, ids) for column in table.schema.model_fields}
+        for column, field in table.schema.model_fields.items():
+            if referred := table.references.get(column):
+                places = np.searchsorted(chosen[referred], rows[column])
+                rows[column] = np.where(
+                    np.isin(rows[column], chosen[referred]), np.append(renumbered[referred], NOBODY)[places], NOBODY
+                )
+            elif trait(field, "bulk"):  # learning changes these in place
+                rows[column] = mapped(rows[column], copies.deepcopy)
+        if "name" in rows:
+            rows |= {"name": _free(rows["name"], taken)} | into.check(
+                {"x": rows["x"] + shift[0], "y": rows["y"] + shift[1]}, len(ids)
+            )
+        renumbered[name] = rows["id"] = into.fresh_ids(len(ids))
+        edits.append(Insert(name, rows | {START + live: rows[live] for live in table.live}))
+    return edits
+
+
+def _free(names: Any, taken: set[str]) -> Any:
+    """The names, with each one that is taken replaced by its stem and the next free number."""
+    clashes, counters = {name for name in names if name in taken}, dict[str, int]()
+    taken.update(filter(None, names))
+
+    def fresh(name: str) -> str:
+        stem = name.rstrip("0123456789")[:190]
+        number = counters.get(stem, 1)
+        while f"{stem}{(number := number + 1)}" in taken:
+            pass
+        counters[stem] = number
+        taken.add(f"{stem}{number}")
+        return f"{stem}{number}"
+
+    return objects([fresh(name) if name in clashes else name for name in names])

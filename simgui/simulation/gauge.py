@@ -58,7 +58,7 @@ class Gauge(Settings):
 
     @property
     def names(self) -> list[str]:
-        return list(self.dots.headings) or self.neurons.column("name").tolist()
+        return list(self.dots.headings) or self.neurons.name.tolist()
 
     @property
     def neurons(self) -> Neurons:
@@ -119,20 +119,20 @@ class Gauge(Settings):
 
     def _collector(self) -> tuple[Collector, Tap]:
         dots = self.dots
-        if not self._collecting or not self._collecting[0].suits(dots, self.spec.tolerance):
+        every = self.spec.interval * self.sim.model.period
+        if (
+            not self._collecting
+            or not self._collecting[0].suits(dots, self.spec.tolerance)
+            or self._collecting[1].every != every
+        ):
             collector = Collector(dots, self.spec.tolerance)
-
-            def receive(steps: Ids, values: Floats) -> None:
-                due = slice(-int(steps[0]) % self.spec.interval, None, self.spec.interval)
-                collector.add(steps[due], values[due])
-
-            self._collecting = collector, Tap("neurons", dots.neurons, ("activation",), receive)
+            self._collecting = collector, Tap("neurons", dots.neurons, ("activation",), collector.add, every)
         return self._collecting
 
     def _home_for(self, names: list[str]) -> tuple[Dots, Ids]:
         """Empty dots that suit these columns, and the order in which they take them."""
         model, order = self.sim.model, np.arange(len(names))
-        found = [model.names.get(name, ("", 0)) for name in names]
+        found = [model.find(name) or ("", 0) for name in names]
         if all(table == "neurons" for table, _ in found) and len(set(names)) == len(names):
             ids = np.array([id_ for _, id_ in found], np.int64)
             dots, order = Dots(None if len(ids) == len(model.neurons) else np.sort(ids)), ids.argsort()

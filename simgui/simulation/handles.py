@@ -1,12 +1,13 @@
 """Handles: fields of the model as attributes. Reading gives the present value; assigning is an undoable edit."""
 
+import builtins
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
 from simgui.errors import InvalidValue, NotFound
-from simgui.model.columns import Ids, mapped
+from simgui.model.columns import Ids, mapped, objects
 from simgui.model.edits import Assign, Delete, Update
 from simgui.model.table import START, Table
 from simgui.spec import Spec, changed, split_paths
@@ -69,7 +70,7 @@ class Settings(Handle):
 
     def set(self, **changes: Any) -> None:
         if (spec := self.spec.replace(**changes)) != self.spec:
-            self.sim.history.apply(_title(changes), Assign(self._attribute, spec))
+            self.sim.history.apply(title_of(changes), Assign(self._attribute, spec))
 
     def __repr__(self) -> str:
         return repr(self.spec)
@@ -114,18 +115,35 @@ class Rows(Handle):
         for name, inner in split_paths(changes).items():
             table.schema.field(name)
             if inner.keys() != {""}:
-                values[name] = mapped(self.column(name), lambda old: changed(name, old, inner))  # noqa: B023
+                values[name] = self._changed_each(name, inner)
             else:
                 values[name] = inner[""]
-        columns = table.check(values, len(self))
+        columns = table.check(values, len(self.ids))
         if self._sets_start():
             columns |= {START + name: columns[name] for name in table.live if name in columns}
-        if len(self) and columns:
-            self.sim.history.apply(_title(changes), Update(self.table_name, self.ids, columns))
+        if len(self.ids) and columns:
+            self.sim.history.apply(title_of(changes), Update(self.table_name, self.ids, columns))
 
     def delete(self) -> None:
-        if len(self):
+        if len(self.ids):
             self.sim.history.apply("Delete", Delete(self.table_name, self.ids))
+
+    def unused(self) -> builtins.set[str]:
+        """The fields that mean nothing for these rows. Forms hide them."""
+        return builtins.set()
+
+    def _changed_each(self, name: str, inner: dict[str, Any]) -> Any:
+        """A nested number may also be given as an array, with one for each row."""
+        old = self.column(name)
+        each = {
+            key: value.tolist()
+            for key, value in inner.items()
+            if isinstance(value, np.ndarray) and value.shape == old.shape
+        }
+        if not each or len(old) == 1:
+            return mapped(old, lambda value: changed(name, value, inner))
+        rows = ({key: values[row] for key, values in each.items()} for row in range(len(old)))
+        return objects([changed(name, value, inner | own) for value, own in zip(old, rows, strict=True)])
 
     def _sets_start(self) -> bool:
         """Whether what is set now is also what Reset returns to."""
@@ -157,6 +175,8 @@ class Rows(Handle):
         """The rows that a handle, a name, or a list of them stands for."""
         if isinstance(things, str):
             things = sim[things]
+        if isinstance(things, Rows) and cls.table_name == "neurons":
+            things = getattr(things, "neurons", things)  # a group stands for its members
         if isinstance(things, cls.plural):
             if things.sim is not sim:
                 raise NotFound(f"{things!r} belongs to another simulation")
@@ -178,5 +198,5 @@ class Single(Rows):
         return f"<{self.table.noun} {self.get('name') if 'name' in self.table.fields else self.ids[0]}>"
 
 
-def _title(changes: dict[str, Any]) -> str:
+def title_of(changes: dict[str, Any]) -> str:
     return "Change " + ", ".join(name.rpartition(".")[2].replace("_", " ") for name in changes)

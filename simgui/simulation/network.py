@@ -1,5 +1,6 @@
 """Handles on neurons and links, with the operations of the canvas."""
 
+import builtins
 import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -11,10 +12,11 @@ import numpy as np
 from simgui.engine.neurons import outputs
 from simgui.engine.smell import wired
 from simgui.errors import InvalidValue
-from simgui.model.columns import Floats, distinct, objects
+from simgui.model.columns import Column, Floats, distinct, mapped, objects
+from simgui.model.edits import Update, insertion
 from simgui.model.network import NEURON_SPACING
 from simgui.model.wiring import COMPASS, MAX_CHANNELS, Motor, Sensor
-from simgui.simulation.handles import Rows, Single
+from simgui.simulation.handles import Rows, Single, title_of
 
 Axis = Literal["horizontal", "vertical"]
 
@@ -30,12 +32,7 @@ class Levelled(Rows):
 
     def nudge(self, increments: float = 1) -> None:
         """Raise or lower the level by the network's increment, as Up and Down do."""
-        if not isinstance(increments, Real):
-            raise InvalidValue("increments", f"should be a number, not {increments!r}")
-        levels = self.column(self.level) + increments * self.sim.preferences.increment
-        # Rounding makes three nudges of 0.1 exactly 0.3, which matters at a threshold.
-        tidy = np.where(np.abs(levels) < 1e3, np.round(np.clip(levels, -1e3, 1e3), 12), levels)
-        self.set(**{self.level: np.clip(tidy, *self.limits())})
+        self.set(**{self.level: np.clip(nudged(self.column(self.level), self._amount(increments)), *self.limits())})
 
     def randomise(self) -> None:
         """Draw each level evenly from -1 to 1, or from the part of that range within its bounds."""
@@ -46,6 +43,11 @@ class Levelled(Rows):
     def clear(self) -> None:
         with self.sim.edit(f"Clear {self.level}s"):
             self.set(**{self.level: 0.0})
+
+    def _amount(self, increments: Any) -> float:
+        if not isinstance(increments, Real):
+            raise InvalidValue("increments", f"should be a number, not {increments!r}")
+        return increments * self.sim.preferences.increment
 
     def _limits_from(self, column: str) -> Floats:
         rules, codes = distinct(self.column(column))
@@ -68,6 +70,81 @@ class Neurons(Levelled):
 
     def limits(self) -> Floats:
         return self._limits_from("rule")
+
+    @property
+    def spiking(self) -> Column:
+        return mapped(self.column("rule"), lambda rule: rule.spikes, bool)
+
+    @property
+    def cells(self) -> Column:
+        """Which of them live in a group's box, with no name or place of their own."""
+        return ~self.column("name").astype(bool)
+
+    def get(self, name: str) -> Any:
+        if name != "name":
+            return super().get(name)
+        return objects(self.sim.model.names_of("neurons", self.ids))
+
+    def set(self, **changes: Any) -> None:
+        if "group" in changes or ((own := changes.keys() & {"name", "stage", "x", "y"}) and self.cells.any()):
+            raise InvalidValue(
+                "group" if "group" in changes else min(own), "is decided by the group; change that instead"
+            )
+        new_rule = any(path.partition(".")[0] == "rule" for path in changes)
+        rested = self._voltage_ranges()[0] if new_rule and "voltage" not in changes else None
+        with self.sim.edit(title_of(changes)):
+            super().set(**changes)
+            if rested is not None and (moved := (rest := self._voltage_ranges()[0]) != rested).any():
+                rest = {"voltage": rest[moved], "start_voltage": rest[moved]}
+                self.sim.history.apply("", Update("neurons", self.ids[moved], rest))
+            if "activation" in changes and self._fire_freely().any():
+                raise InvalidValue(
+                    "activation", "is a spiking neuron's firing rate; change its bias or voltage, or clamp it first"
+                )
+
+    def delete(self) -> None:
+        if self.cells.any():
+            raise InvalidValue("", "a group's neurons cannot be deleted one by one; change its size instead")
+        super().delete()
+
+    def unused(self) -> builtins.set[str]:
+        placed = {"name", "label", "stage", "x", "y"} if self.cells.any() else set()
+        return placed | (set() if self.spiking.all() else {"voltage"})
+
+    def nudge(self, increments: float = 1) -> None:
+        """Raise or lower the activation, as Up and Down do; for a spiking neuron, the bias."""
+
+        def turned(rule: Any) -> Any:
+            return rule.replace(
+                **{rule.knob: float(nudged(getattr(rule, rule.knob), self._amount(increments) * rule.knob_scale()))}
+            )
+
+        with self.sim.edit("Change activation"):
+            free = self._fire_freely()
+            Levelled.nudge(self[~free], increments)
+            self[free].set(rule=mapped(self[free].column("rule"), turned))
+
+    def randomise(self) -> None:
+        """As for any level; a spiking neuron gets a voltage between rest and threshold."""
+        with self.sim.edit("Randomise activations"):
+            Levelled.randomise(self[~(free := self._fire_freely())])
+            if free.any():
+                rest, threshold = self[free]._voltage_ranges()
+                self[free].set(voltage=rest + (threshold - rest) * self.sim.random().random(len(rest)))
+
+    def clear(self) -> None:
+        """Bring them to rest: no activation, and nothing left in their synapses."""
+        with self.sim.edit("Clear activations"):
+            zeros = {column: np.zeros(len(self)) for column in self.table.state_columns}
+            Rows.set(self, activation=0.0, voltage=self._voltage_ranges()[0])
+            if zeros and len(self):
+                self.sim.history.apply("", Update("neurons", self.ids, zeros))
+
+    def _fire_freely(self) -> Column:
+        return self.spiking & ~self.column("clamped")
+
+    def _voltage_ranges(self) -> Floats:
+        return voltage_ranges(self.column("rule"))
 
     def move_to(self, positions: Any) -> None:
         points = as_points(positions)
@@ -111,6 +188,9 @@ class Neurons(Levelled):
 
 
 class Neuron(Single, Neurons):
+    def get(self, name: str) -> Any:
+        return self.sim.model.names_of("neurons", self.ids)[0] if name == "name" else super().get(name)
+
     @property
     def output(self) -> Any:
         return float(super().output[0])
@@ -127,7 +207,15 @@ class Links(Levelled):
         for end in changes.keys() & {"source", "target"}:
             ids = Neurons.of(self.sim, changes[end]).ids
             changes[end] = ids[0] if len(ids) == 1 else ids
-        super().set(**changes)
+        with self.sim.edit(title_of(changes)):
+            super().set(**changes)
+            if changes.keys() & {"learning", "source", "target"}:
+                self.require_fitting_learning()
+
+    def require_fitting_learning(self) -> None:
+        timed = self[mapped(self.column("learning"), lambda rule: bool(rule and rule.on_spikes), bool)]
+        if len(timed):
+            require_spiking_ends(timed.source, timed.target)
 
     def limits(self) -> Floats:
         return self._limits_from("learning")
@@ -144,6 +232,32 @@ class Links(Levelled):
 class Link(Single, Links):
     def get(self, name: str) -> Any:
         return Neuron(self.sim, self.column(name)) if name in ("source", "target") else super().get(name)
+
+
+def insert_neurons(sim: Any, count: int, values: dict[str, Any]) -> Neurons:
+    """Each starts at its rule's resting voltage, unless told."""
+    edit = insertion(sim.model, "neurons", count, values)
+    if "voltage" not in values:
+        edit.rows["voltage"] = edit.rows["start_voltage"] = voltage_ranges(edit.rows["rule"])[0]
+    sim.history.apply("Add neurons", edit)
+    return Neurons(sim, edit.rows["id"])
+
+
+def nudged(levels: Any, amount: float) -> Any:
+    """Rounding makes three nudges of 0.1 exactly 0.3, which matters at a threshold."""
+    levels = levels + amount
+    return np.where(np.abs(levels) < 1e3, np.round(np.clip(levels, -1e3, 1e3), 12), levels)
+
+
+def voltage_ranges(rules: Column) -> Floats:
+    """Where each rule rests and where it fires, as two rows."""
+    different, codes = distinct(rules)
+    return np.array([rule.voltage_range() for rule in different]).reshape(-1, 2)[codes].T
+
+
+def require_spiking_ends(*ends: Neurons) -> None:
+    if not all(end.spiking.all() for end in ends):
+        raise InvalidValue("learning", "learning from spike timing needs spiking neurons at both ends")
 
 
 def as_points(positions: Any) -> Floats:

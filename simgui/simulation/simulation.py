@@ -7,29 +7,32 @@ from typing import Any
 
 import numpy as np
 
-from simgui import formats
-from simgui.engine import Engine, Tap
+from simgui import formats, rules
+from simgui.engine import AnyTap, Engine
 from simgui.errors import InvalidValue, NotFound, suggest
-from simgui.formats import disk, native
+from simgui.formats import disk
 from simgui.model import Model
 from simgui.model.columns import objects
-from simgui.model.edits import Assign, Edit, Update, creature_insertion, insertion
+from simgui.model.edits import Assign, Edit, Update, creature_insertion
 from simgui.model.model import Notes, Run
 from simgui.model.network import NEURON_SPACING
 from simgui.model.table import START
+from simgui.model.transit import Transit
 from simgui.rules import LearningRule, NeuronRule
-from simgui.simulation.connecting import Pattern, weights_of_pairs
-from simgui.simulation.copying import copy_of
+from simgui.simulation import connecting, copying
 from simgui.simulation.files import Files
 from simgui.simulation.gauge import Gauge
-from simgui.simulation.handles import Rows, Settings, Single
+from simgui.simulation.groups import Group, Groups, add_group, stimulus_fields
+from simgui.simulation.handles import Settings
 from simgui.simulation.history import History
-from simgui.simulation.network import Link, Links, Neuron, Neurons, as_point, as_points
-from simgui.simulation.recording import Trace
+from simgui.simulation.network import Links, Neuron, Neurons, as_points, insert_neurons
+from simgui.simulation.plots import Plots
+from simgui.simulation.projections import Projections
+from simgui.simulation.recording import Recording, recording_of
 from simgui.simulation.world import Creature, World
 from simgui.spec import Spec, param
 
-_NAMED = {"neurons": Neuron, "creatures": Creature}
+_NAMED = {"neurons": Neuron, "groups": Group, "creatures": Creature}
 
 
 class _Amount(Spec):
@@ -75,8 +78,9 @@ class Simulation:
         self.preferences = Settings(self, "preferences")
         self.world = World(self)
         self.gauge = Gauge(self)
-        self.traces: list[Trace] = []
-        self.watchers: list[Tap] = []
+        self.plots = Plots(self)
+        self.traces: list[Recording] = []
+        self.watchers: list[AnyTap] = []
         """Taps of views that follow every step."""
 
     # Looking things up
@@ -90,6 +94,19 @@ class Simulation:
         return Links(self, self.model.links.ids)
 
     @property
+    def groups(self) -> Groups:
+        return Groups(self, self.model.groups.ids)
+
+    @property
+    def projections(self) -> Projections:
+        return Projections(self, self.model.projections.ids)
+
+    @property
+    def link_count(self) -> int:
+        """Single links and those of projections."""
+        return len(self.model.links) + sum(len(matrix.weights) for matrix in self.model.projections["links"])
+
+    @property
     def notes(self) -> list[str]:
         return list(self.model.notes)
 
@@ -99,19 +116,19 @@ class Simulation:
         self.history.apply("Edit notes", Assign("notes", checked))
 
     def __contains__(self, name: str) -> bool:
-        return name in self.model.names
+        return isinstance(name, str) and self.model.find(name) is not None
 
     def __getitem__(self, name: str) -> Any:
-        """The neuron or creature of that name, or for "a->b" the links from a to b."""
+        """What has that name, a cell such as "cells[3]", or for "a->b" the links or projections from a to b."""
         if not isinstance(name, str):
             raise NotFound(f"a name is text, not {name!r}; for a position use sim.neurons[…]")
-        if name in self.model.names:
-            table, id_ = self.model.names[name]
-            return _NAMED[table](self, id_)
+        if found := self.model.find(name):
+            return _NAMED[found[0]](self, found[1])
         source, arrow, target = name.partition("->")
         if not arrow:
             raise NotFound(f"nothing is named '{name}'; {suggest(name, self.model.names)}")
-        links = self.links_between(source.strip(), target.strip())
+        ends = self[source.strip()], self[target.strip()]
+        links = self.projections.between(*ends) or self.links_between(*ends)
         if not len(links):
             raise NotFound(f"there is no link from '{source.strip()}' to '{target.strip()}'")
         return links[0] if len(links) == 1 else links
@@ -134,76 +151,63 @@ class Simulation:
         model.neurons.require_room(count)
         if at is None:
             width = max(10, round(count**0.5))
-            points = np.column_stack(np.divmod(len(model.neurons) + np.arange(count), width)[::-1]) * NEURON_SPACING
+            points = (
+                np.column_stack(np.divmod(len(model.names) - len(model.creatures) + np.arange(count), width)[::-1])
+                * NEURON_SPACING
+            )
         elif len(points := as_points(at)) == 1:
             points = points + np.outer(np.arange(count), (NEURON_SPACING, 0))
-        names = objects(list(itertools.islice(model.free_names("n", len(model.neurons) + 1), count)))
+        names = objects(
+            list(
+                itertools.islice(
+                    model.free_names("n", len(model.names) - len(model.creatures) - len(model.groups) + 1), count
+                )
+            )
+        )
         rule = model.preferences.new_rule if rule is None else rule
         usual = {"name": names, "rule": rule, "x": points[:, 0], "y": points[:, 1]}
-        edit = insertion(model, "neurons", count, usual | fields)
-        self.history.apply("Add neurons", edit)
-        return Neurons(self, edit.rows["id"])
+        return insert_neurons(self, count, usual | fields)
+
+    def add_population(
+        self, name: str | None, size: int, rule: NeuronRule | None = None, at: Any = None, **fields: Any
+    ) -> Group:
+        """Add `size` neurons, leaky integrate-and-fire unless told, as one object."""
+        return self.add_group(name, rules.Population(), size, rules.LIF() if rule is None else rule, at, **fields)
+
+    def add_stimulus(self, name: str | None, value: Any = 1.0, at: Any = None, **fields: Any) -> Group:
+        """`value` is a number, a vector, a grey-scale image, a formula of t, {time: value}, or a kind of stimulus."""
+        return self.add_group(name, at=at, **stimulus_fields(value) | fields)
+
+    def add_group(
+        self, name: str | None, role: Any, size: int = 1, rule: NeuronRule | None = None, at: Any = None, **fields: Any
+    ) -> Group:
+        return add_group(self, name, role, size, rule, at, fields)
 
     def connect(
-        self,
-        source: Any,
-        target: Any,
-        weight: Any = None,
-        learning: LearningRule | None = None,
-        *,
-        pattern: str | None = None,
-        probability: float | None = None,
-        self_links: bool = True,
-        frozen: bool = False,
+        self, source: Any, target: Any, weight: Any = None, learning: LearningRule | None = None, **how: Any
     ) -> Any:
-        """Link neurons, all-to-all unless `pattern` is "one-to-one" or a `probability` is given.
+        """Link neurons or groups. With a group at either end the result is a projection, and otherwise single links.
 
-        `weight` is one number, one for each link, or a matrix of sources by targets.
+        `weight` is a number, a distribution, one number for each link, or a matrix of sources by targets.
+        `how` may hold pattern ("all-to-all", "one-to-one"), probability, self_links, synapse, delay and frozen.
         """
-        sources, targets = Neurons.of(self, source), Neurons.of(self, target)
-        chance: dict[str, Any] = {} if probability is None else {"probability": probability}
-        word = Pattern.check("pattern", pattern or ("random" if chance else "all-to-all"))
-        how = Pattern(pattern=word, self_links=self_links, **chance)
-        if chance and how.pattern != "random":
-            raise InvalidValue("probability", f"belongs to the random pattern, not to {how.pattern}")
-        self.model.links.require_room(how.expected_count(len(sources), len(targets)))
         with self.edit("Connect"):
-            i, j = how.pairs(len(sources), len(targets), self.random)
-            if not how.self_links:
-                different = sources.ids[i] != targets.ids[j]
-                i, j = i[different], j[different]
-            weight = weights_of_pairs(weight, (len(sources), len(targets)), i, j)
-            weight = self.model.preferences.new_weight if weight is None else weight
-            ends = {"source": sources.ids[i], "target": targets.ids[j]}
-            edit = insertion(
-                self.model, "links", len(i), ends | {"weight": weight, "learning": learning, "frozen": frozen}
-            )
-            self.history.apply("Connect", edit)
-        one = isinstance(sources, Single) and isinstance(targets, Single) and len(i) == 1
-        return (Link if one else Links)(self, edit.rows["id"])
+            return connecting.connect(self, source, target, weight, learning, how)
 
-    def copy(self, neurons: Any) -> str:
-        """These neurons and the links among them, as text for `paste`."""
-        fragment = Model()
-        for edit in copy_of(self.model, Neurons.of(self, neurons).ids, fragment, np.zeros(2)):
-            edit.apply(fragment)
-        return native.network_text(fragment, with_world=False)
+    def draw_link(self, source: Any, target: Any) -> Any:
+        """Connect as the canvas does: links between plain neurons learn as the preferences say."""
+        return self.connect(source, target, learning=connecting.usual_learning(self, source, target))
+
+    def copy(self, things: Any) -> str:
+        """These neurons and groups, with the links and projections among them, as text for `paste`."""
+        return copying.copy(self, things)
 
     def paste(self, text: str, at: Any = None) -> Neurons:
-        """Add the neurons and links of a `.net` text, with their top-left corner at `at` or where they were."""
-        if not isinstance(text, str):
-            raise InvalidValue("text", f"should be what copy gave, not {text!r}")
-        fragment = native.parse(text).model
-        corner = [fragment.neurons[axis].min() if len(fragment.neurons) else 0 for axis in "xy"]
-        return self._add_copy("Paste", fragment, fragment.neurons.ids, (0, 0) if at is None else as_point(at) - corner)
+        """Add the network of a `.net` text, with its top-left corner at `at` or where it was. Returns its neurons."""
+        return copying.paste(self, text, at)
 
-    def duplicate(self, neurons: Any, shift: Any = (NEURON_SPACING / 2, NEURON_SPACING)) -> Neurons:
-        return self._add_copy("Duplicate", self.model, Neurons.of(self, neurons).ids, shift)
-
-    def _add_copy(self, title: str, source: Model, ids: Any, shift: Any) -> Neurons:
-        neurons, links = copy_of(source, ids, self.model, as_point(shift))
-        self.history.apply(title, neurons, links)
-        return Neurons(self, neurons.rows["id"])
+    def duplicate(self, things: Any, shift: Any = (NEURON_SPACING / 2, NEURON_SPACING)) -> Neurons:
+        return copying.duplicate(self, things, shift)
 
     def edit(self, title: str, gesture: Hashable = None) -> AbstractContextManager[Any]:
         """A block whose edits undo as one, and are all taken back if one of them fails."""
@@ -232,8 +236,8 @@ class Simulation:
     def time(self) -> float:
         return self.model.step * self.model.run.dt
 
-    def taps(self) -> list[Tap]:
-        return [*(trace.tap for trace in self.traces), *self.watchers, *self.gauge.taps()]
+    def taps(self) -> list[AnyTap]:
+        return [*(trace.tap for trace in self.traces), *self.watchers, *self.gauge.taps(), *self.plots.taps()]
 
     def steps_in(self, seconds: float) -> int:
         return round(_Amount.check("seconds", seconds) / self.model.run.dt)
@@ -246,20 +250,22 @@ class Simulation:
     def step(self) -> None:
         self.run(1)
 
-    def record(self, target: Any, variable: str | None = None) -> Trace:
-        """Record activations, weights, or the creature's x, y and heading, from the next step on."""
-        first = target[0] if isinstance(target, list | tuple) and target else target
-        first = self[first] if isinstance(first, str) else first
-        trace = Trace((first.plural if isinstance(first, Rows) else Neurons).of(self, target), variable)
-        self.traces.append(trace)
+    def record(self, target: Any, variable: str | None = None, *, synapse: float = 0.0, every: int = 1) -> Any:
+        """Record from the next step on: "activation", "voltage", "rate", "spikes", "weight", or a creature's pose.
+
+        `synapse` smooths the values with that time constant, and `every` skips steps.
+        """
+        self.traces.append(trace := recording_of(self, target, variable, synapse, every))
         return trace
 
     def reset(self) -> None:
         """Return activations, creature and clock to the start. Weights keep what they have learned."""
-        edits: list[Edit] = [Assign("step", 0)]
-        for name in ("neurons", "creatures"):
-            table = self.model.tables[name]
-            edits.append(Update(name, table["id"].copy(), {live: table[START + live].copy() for live in table.live}))
+        edits: list[Edit] = [Assign("step", 0), Assign("transit", Transit())]
+        for name, table in self.model.tables.items():
+            if table is not self.model.links and table.changing:
+                start = {live: table[START + live].copy() for live in table.live}
+                rest = {column: np.zeros(len(table)) for column in table.state_columns}
+                edits.append(Update(name, table["id"].copy(), start | rest))
         self.history.apply("Reset", *edits)
         for trace in self.traces:
             trace.clear()
@@ -278,9 +284,7 @@ class Simulation:
         return sim
 
     def __repr__(self) -> str:
-        return (
-            f"<Simulation: {len(self.model.neurons):,} neurons, {len(self.model.links):,} links, step {self.steps:,}>"
-        )
+        return f"<Simulation: {len(self.model.neurons):,} neurons, {self.link_count:,} links, step {self.steps:,}>"
 
 
 def load(source: disk.PathLike) -> Simulation:

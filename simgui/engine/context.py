@@ -1,0 +1,74 @@
+"""What the parts of a step share while it is being lowered."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from simgui.engine.program import Call
+from simgui.model import Model
+from simgui.model.columns import Column, Floats, Ids
+
+
+@dataclass
+class Stage:
+    """The calls of one stage, in the order in which they run."""
+
+    propagate: list[Call] = field(default_factory=list)
+    filter: list[Call] = field(default_factory=list)
+    update: list[Call] = field(default_factory=list)
+    deliver: list[Call] = field(default_factory=list)
+    learn: list[Call] = field(default_factory=list)
+    emit: list[Call] = field(default_factory=list)
+    """Computes the outputs. It also runs at the start of each step, after sensing."""
+
+
+class Context:
+    """Arrays have a place for each row of the neurons' table."""
+
+    def __init__(self, model: Model, clock: Ids, stage_of: Ids, spiking: Column) -> None:
+        self.model, self.clock, self.dt = model, clock, model.run.dt
+        self.stage_of, self.spiking = stage_of, spiking
+        count = len(model.neurons)
+        self.activation: Floats = model.neurons["activation"]
+        self.output, self.drive = np.zeros(count), np.zeros(count)
+        self.sensed = np.zeros(count, bool)
+        """Neurons whose activation is set from outside, so that their rule is skipped."""
+        self.driven = np.zeros(count, bool)
+        """Neurons whose `drive` something adds to."""
+        self.watched = np.zeros(count, bool)
+        """Neurons whose activation something reads during the run. A spiking neuron's is worked out only then."""
+        self.synapses: dict[float, Column] = {}
+        """For each time constant, the neurons that get spikes through it."""
+        self.inlets: dict[int, Floats] = {}
+        """By group id, for groups whose projections do not go straight to `drive`."""
+
+        self.sense: list[Call] = []
+        self.stages: dict[int, Stage] = defaultdict(Stage)
+        self.close: list[Call] = []
+        """After the last stage."""
+        self.finish: list[Call] = []
+        """Once after each run, with the clock at its last step."""
+        self.fillers: list[tuple[Callable[[int, int], None], int]] = []
+        self.changing: list[Any] = []
+        """Arrays outside the tables' live columns that a run changes, and a take-back must restore."""
+
+    def calls(self) -> list[Call]:
+        stages = [self.stages[number] for number in sorted(self.stages)]
+        calls = self.sense + [call for stage in stages for call in stage.emit]
+        for stage in stages:
+            calls += stage.propagate + stage.filter + stage.update + stage.deliver
+            calls += stage.learn if self.model.preferences.learning else []
+            calls += stage.emit if stage is not stages[-1] else []
+        return calls + self.close
+
+    def state(self, name: str, seconds: float | None = None) -> Floats:
+        """A variable of each neuron; `seconds` tells apart those with different time constants."""
+        return self.model.neurons.state(
+            name if seconds is None else f"{name}_{seconds:.9g}".replace(".", "_").replace("+", "")
+        )
+
+    def steps_in(self, seconds: float) -> int:
+        return round(seconds / self.dt)

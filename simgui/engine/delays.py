@@ -1,0 +1,112 @@
+"""Rings that hold the last few steps' spikes and outputs. Between runs their content lives in the model's transit."""
+
+from typing import Any
+
+import numpy as np
+
+from simgui.engine.bundles import Bundle
+from simgui.engine.context import Context
+from simgui.errors import InvalidValue
+from simgui.model.columns import Floats, Ids
+from simgui.model.transit import Transit
+from simgui.rules.kernel_tools import STEP
+
+MAX_RING_VALUES = 250_000_000
+
+
+def forget_oldest(counts: Ids, clock: Ids) -> None:
+    counts[clock[STEP] % len(counts)] = 0
+
+
+def remember(output: Floats, rows: Ids, first: int, clock: Ids, ring: Floats) -> None:
+    now = ring[clock[STEP] % len(ring)][first:]
+    for i in range(len(rows)):
+        now[i] = output[rows[i]]
+
+
+def recall(ring: Floats, rows: Ids, first: int, age: int, clock: Ids, output: Floats) -> None:
+    then = ring[(clock[STEP] - age) % len(ring)][first:]
+    for i in range(len(rows)):
+        output[rows[i]] = then[i]
+
+
+def _depth(context: Context, bundles: list[Bundle], width: int) -> int:
+    longest = max((bundle.delay for bundle in bundles), default=0.0)
+    if (context.steps_in(longest) + 1) * max(width, 2500) > MAX_RING_VALUES:
+        most = (MAX_RING_VALUES // max(width, 2500) - 1) * context.dt
+        raise InvalidValue(
+            "delay", f"{longest:g} s is too long for this network and time step; the limit is {most:g} s"
+        )
+    return context.steps_in(longest) + 1
+
+
+class SpikeHistory:
+    """`rows[slot, :counts[slot]]` fired in the step that has that slot, in the order of their rows."""
+
+    def __init__(self, context: Context, bundles: list[Bundle]) -> None:
+        self._neurons, width = context.model.neurons, int(context.spiking.sum())
+        depth = _depth(context, [bundle for bundle in bundles if bundle.spikes], width)
+        self.rows, self.counts = np.zeros((depth, width), np.uint32), np.zeros(depth, np.int64)
+        self._spiking = context.spiking
+        self.arguments = (self.rows, self.counts, context.clock)
+        if width:
+            context.sense.append((forget_oldest, (self.counts, context.clock)))
+
+    def load(self, transit: Transit, step: int) -> None:
+        self.counts[:] = 0
+        known = self._neurons.has(transit.spike_neurons) & (transit.spike_ages < len(self.counts))
+        ages, rows = transit.spike_ages[known], self._neurons.rows(transit.spike_neurons[known])
+        for age in np.unique(ages):
+            fired, slot = np.unique(rows[(ages == age) & self._spiking[rows]]), (step - age) % len(self.counts)
+            self.rows[slot, : len(fired)], self.counts[slot] = fired, len(fired)
+
+    def content(self, step: int) -> dict[str, Any]:
+        ages = np.arange(1, len(self.counts))
+        counts = self.counts[(step - ages) % len(self.counts)]
+        ages = np.repeat(ages, counts)
+        places = np.arange(len(ages)) - np.repeat(counts.cumsum() - counts, counts)
+        return {
+            "spike_ages": ages,
+            "spike_neurons": self._neurons["id"][self.rows[(step - ages) % len(self.counts), places]],
+        }
+
+
+class OutputHistory:
+    """The outputs that delayed graded links read, recorded as each stage sees them."""
+
+    def __init__(self, context: Context, bundles: list[Bundle]) -> None:
+        self._context = context
+        delayed = [bundle for bundle in bundles if not bundle.spikes and context.steps_in(bundle.delay)]
+        self._rows = {
+            stage: np.unique(np.concatenate([bundle.source_rows for bundle in delayed if bundle.stage == stage]))
+            for stage in sorted({bundle.stage for bundle in delayed})
+        }
+        sizes = [len(rows) for rows in self._rows.values()]
+        self._first = dict(zip(self._rows, np.cumsum([0, *sizes]).tolist(), strict=False))
+        self._stages = np.repeat(np.array(list(self._rows), np.int64), sizes)
+        self._ids = context.model.neurons["id"][np.concatenate([np.zeros(0, np.int64), *self._rows.values()])]
+        self.ring = np.zeros((_depth(context, delayed, sum(sizes)), sum(sizes)))
+        self._scratch = np.zeros(len(context.output) if delayed else 0)
+        for stage, rows in self._rows.items():
+            call = (remember, (context.output, rows, self._first[stage], context.clock, self.ring))
+            context.stages[stage].propagate.append(call)
+
+    def seen_by(self, bundle: Bundle) -> Floats:
+        """The outputs for the call that is added next."""
+        context, stage = self._context, bundle.stage
+        if not (age := context.steps_in(bundle.delay)):
+            return context.output
+        call = (recall, (self.ring, self._rows[stage], self._first[stage], age, context.clock, self._scratch))
+        context.stages[stage].propagate.append(call)
+        return self._scratch
+
+    def load(self, transit: Transit, step: int) -> None:
+        self.ring[:] = 0
+        keys = (transit.stages << 40) + transit.neurons, (self._stages << 40) + self._ids
+        _, theirs, ours = np.intersect1d(*keys, return_indices=True)
+        ages = np.arange(1, min(len(self.ring), len(transit.outputs) + 1))
+        self.ring[np.ix_((step - ages) % len(self.ring), ours)] = transit.outputs[np.ix_(ages - 1, theirs)]
+
+    def content(self, step: int) -> dict[str, Any]:
+        outputs = self.ring[(step - np.arange(1, len(self.ring))) % len(self.ring)]
+        return {"stages": self._stages, "neurons": self._ids, "outputs": outputs}

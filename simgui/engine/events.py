@@ -1,0 +1,145 @@
+"""Lowers links that carry spikes. They cost nothing until their source fires."""
+
+import functools
+import math
+from typing import Any
+
+import numpy as np
+
+from simgui.engine.bundles import Bundle
+from simgui.engine.context import Context
+from simgui.engine.delays import SpikeHistory
+from simgui.engine.program import Call, Kernel
+from simgui.engine.records import Records, parameters
+from simgui.model.columns import Column, Floats, Ids
+from simgui.model.matrix import Wires
+from simgui.rules.base import bounded
+from simgui.rules.kernel_tools import STEP, by_value
+
+_TABLE_STEPS = 4096
+
+
+def deliver(
+    rows: Column,
+    counts: Ids,
+    clock: Ids,
+    age: int,
+    first: int,
+    starts: Ids,
+    targets: Column,
+    weights: Floats,
+    into: Floats,
+) -> None:
+    slot = (clock[STEP] - age) % len(counts)
+    fired = rows[slot, : counts[slot]]
+    for f in range(len(fired)):
+        source = np.int64(fired[f]) - first
+        if 0 <= source < len(starts) - 1:
+            ends, own = targets[starts[source] : starts[source + 1]], weights[starts[source] : starts[source + 1]]
+            for i in range(len(own)):
+                into[ends[i]] += own[i]
+
+
+def trace_now(trace: float, age: float, kept: Floats) -> float:
+    """A trace `age` steps after it was stored. `kept[n]` is what n steps leave of it; exp is slow, so it is a table."""
+    whole, part = divmod(np.int64(age), _TABLE_STEPS)
+    return trace * kept[part] if whole == 0 else trace * kept[part] * kept[_TABLE_STEPS] ** whole
+
+
+def bump(rows: Column, counts: Ids, clock: Ids, traces: Floats, stored: Floats, kept: Floats) -> None:
+    slot = clock[STEP] % len(counts)
+    fired = rows[slot, : counts[slot]]
+    for f in range(len(fired)):
+        row = fired[f]
+        traces[row] = trace_now(traces[row], clock[STEP] - stored[row], kept) + 1.0
+        stored[row] = clock[STEP]
+
+
+@functools.cache
+def _spike_learner(change: Any) -> Kernel:
+    def learn(
+        rows: Column,
+        counts: Ids,
+        clock: Ids,
+        first: int,
+        starts: Ids,
+        others: Column,
+        places: Column,
+        weights: Floats,
+        traces: Floats,
+        stored: Floats,
+        kept: Floats,
+        rules: Records,
+    ) -> None:
+        """For the links of each neuron that fired. `places` says where their weights are, unless they are in order."""
+        step, p = clock[STEP], by_value(rules[0])
+        fired = rows[step % len(counts), : counts[step % len(counts)]]
+        for f in range(len(fired)):
+            own = np.int64(fired[f]) - first
+            if 0 <= own < len(starts) - 1:
+                for i in range(starts[own], starts[own + 1]):
+                    other, place = others[i], np.int64(places[i]) if len(places) else i
+                    trace = trace_now(traces[other], step - stored[other], kept)
+                    weights[place] = bounded(weights[place] + change(weights[place], trace, p), p)
+
+    return learn
+
+
+def _incoming(wires: Wires) -> tuple[Ids, Column, Column]:
+    """The wires by target: starts, sources, and the place of each among the weights."""
+    keys = wires.targets.astype(np.uint16) if wires.shape[1] <= 2**16 else wires.targets  # those sort in linear time
+    places = np.argsort(keys, kind="stable").astype(np.uint32)
+    starts = np.concatenate(([0], np.bincount(wires.targets, minlength=wires.shape[1]).cumsum()))
+    return starts, wires.sources[places], places
+
+
+def lower_events(context: Context, bundles: list[Bundle], history: SpikeHistory) -> None:
+    bundles = [bundle for bundle in bundles if bundle.spikes]
+    for bundle in bundles:
+        context.synapses.setdefault(bundle.synapse, np.zeros(len(context.drive), bool))[bundle.target_rows] = True
+        wires, into = bundle.wires, context.state("synapse", bundle.synapse)[bundle.targets]
+        arguments = (context.steps_in(bundle.delay), bundle.sources.start, wires.starts, wires.targets, bundle.weights)
+        context.stages[bundle.stage].deliver.append((deliver, (*history.arguments, *arguments, into)))
+    if context.model.preferences.learning:
+        _lower_timing(context, [bundle for bundle in bundles if bundle.rules and bundle.rules[0].on_spikes], history)
+
+
+def _lower_timing(context: Context, bundles: list[Bundle], history: SpikeHistory) -> None:
+    """Weakening comes before the traces rise and strengthening after, so spikes in one step count as source first."""
+
+    @functools.cache
+    def decay(tau: float) -> Floats:
+        return math.exp(-context.dt / tau) ** np.arange(_TABLE_STEPS + 1)
+
+    def traces(tau: float, rows: slice) -> tuple[Floats, ...]:
+        return context.state("trace", tau)[rows], context.state("traced", tau)[rows], decay(tau)
+
+    weakening: list[Call] = []
+    strengthening: list[Call] = []
+    for bundle in bundles:
+        wires, rule = bundle.wires, bundle.rules[0]
+        table, outgoing = parameters(type(rule), [rule]), (wires.starts, wires.targets, wires.targets[:0])
+        for calls, change, own, other, links, tau in (
+            (weakening, rule.at_source_spike, bundle.sources, bundle.targets, outgoing, rule.tau_minus),
+            (
+                strengthening,
+                rule.at_target_spike,
+                bundle.targets,
+                bundle.sources,
+                wires.derived(_incoming),
+                rule.tau_plus,
+            ),
+        ):
+            calls.append(
+                (
+                    _spike_learner(change),
+                    (*history.arguments, own.start, *links, bundle.weights, *traces(tau, other), table),
+                )
+            )
+        context.changing.append(bundle.weights)
+    taus = sorted({tau for bundle in bundles for tau in (bundle.rules[0].tau_plus, bundle.rules[0].tau_minus)})
+    context.close += [
+        *weakening,
+        *((bump, (*history.arguments, *traces(tau, slice(None)))) for tau in taus),
+        *strengthening,
+    ]

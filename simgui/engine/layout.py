@@ -1,0 +1,31 @@
+"""Arranges the neurons' rows so that each block is one stretch. The order follows from the model alone."""
+
+import numpy as np
+
+from simgui.engine.records import spans
+from simgui.model import Model
+from simgui.model.columns import distinct
+from simgui.model.network import NOBODY
+from simgui.rules import NeuronRule
+
+
+class Layout:
+    """Rows go by stage; within a stage single neurons go by kind of rule, and then come the groups."""
+
+    def __init__(self, model: Model) -> None:
+        neurons, groups, kinds = model.neurons, model.groups, sorted(NeuronRule.kinds)
+        rules, which = distinct(neurons["rule"])
+        kind = np.array([kinds.index(rule.kind) for rule in rules], np.int64)[which]
+        spiking = np.array([rule.spikes for rule in rules], bool)[which]
+        member = neurons["group"] != NOBODY
+        stage = neurons["stage"].copy()
+        stage[member] = groups.read("stage", neurons["group"][member])
+        place = np.where(member, len(kinds) + neurons["group"], kind)
+        key = stage * (place.max(initial=0) + 1) + place
+        order = neurons.arrange(key)
+
+        self.stage_of, self.spiking = stage[order], spiking[order]
+        self.blocks = spans(key[order] * len(kinds) + kind[order])
+        """Stretches with one stage, group and kind of rule."""
+        group_of = neurons["group"]
+        self.groups = {int(group_of[span.start]): span for span in spans(group_of) if group_of[span.start] != NOBODY}

@@ -1,0 +1,82 @@
+"""Puts a step together from its parts."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from simgui.engine.bundles import Bundle, projection_bundles
+from simgui.engine.context import Context
+from simgui.engine.delays import OutputHistory, SpikeHistory
+from simgui.engine.events import lower_events
+from simgui.engine.graded import lower_graded
+from simgui.engine.groups import group_blocks
+from simgui.engine.layout import Layout
+from simgui.engine.neurons import lower_rate_block
+from simgui.engine.program import DIVERGED, Program
+from simgui.engine.records import spans
+from simgui.engine.spiking import Spiking
+from simgui.engine.taps import AnyTap
+from simgui.model import Model
+from simgui.model.columns import Floats, Ids
+from simgui.model.transit import Transit
+from simgui.rules.kernel_tools import HALT
+
+_CHUNK_WORK = 200_000_000  # neurons and links times steps: Ctrl+C answers within a fraction of a second
+_CHUNK_STEPS = 100_000
+
+
+def guard(values: Floats, clock: Ids) -> None:
+    finite = True
+    for i in range(len(values)):
+        finite &= abs(values[i]) < math.inf
+    if not finite:
+        clock[HALT] |= DIVERGED
+
+
+class Lowered:
+    """A model as a program, with what is needed to feed it, drain it and take its steps back."""
+
+    def __init__(self, model: Model, layout: Layout, links: list[Bundle], world: Any, taps: Sequence[AnyTap]) -> None:
+        """`world(context)` adds the calls that sense and act."""
+        self._model = model
+        context = Context(model, np.zeros(2, np.int64), layout.stage_of, layout.spiking)
+        groups = group_blocks(context, layout)
+        bundles = links + projection_bundles(model, layout)
+        self._histories = spikes, outputs = SpikeHistory(context, bundles), OutputHistory(context, bundles)
+        lower_graded(context, bundles, outputs)
+        lower_events(context, bundles, spikes)
+        # A spiking neuron's voltage is checked after each chunk instead: once it is not finite, it stays so.
+        graded = [span for span in spans(layout.spiking) if not layout.spiking[span.start]]
+        context.close += [(guard, (context.activation[span], context.clock)) for span in graded]
+        world(context)
+        spiking = Spiking(context, spikes)
+        for block in layout.blocks:
+            spiking.lower(block) if layout.spiking[block.start] else lower_rate_block(context, block)
+        for group in groups:
+            group.lower(bundles)
+
+        self.taps = [tap.bind(context, spiking, spikes) for tap in taps]
+        self.program = Program(
+            context.calls() + [call for tap in self.taps for call in tap.calls], context.clock, context.finish
+        )
+        self.fillers = [fill for fill, _ in context.fillers]
+        busy = sum(len(bundle.weights) // (100 if bundle.spikes else 1) for bundle in bundles)
+        work = len(model.neurons) + busy + len(model.objects) + 1
+        limits = [*(tap.capacity for tap in self.taps), *(capacity for _, capacity in context.fillers)]
+        self.chunk = max(1, min(_CHUNK_STEPS, _CHUNK_WORK // work, *limits))
+        self.neuron_state = [model.neurons[column] for column in model.neurons.changing]
+        others = [table[column] for table in (model.creatures, model.objects) for column in table.changing]
+        self.state = self.neuron_state + others + context.changing
+        """Every array of the model that a run changes."""
+        self.sticky = self.neuron_state if layout.spiking.any() else []
+        self.delayed = len(spikes.counts) > 1 or len(outputs.ring) > 1
+
+    def load_transit(self) -> None:
+        for history in self._histories:
+            history.load(self._model.transit, self._model.step)
+
+    def transit(self) -> Transit:
+        spikes, outputs = (history.content(self._model.step) for history in self._histories)
+        return Transit(**spikes, **outputs)

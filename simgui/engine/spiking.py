@@ -1,0 +1,179 @@
+"""Lowers blocks of spiking neurons.
+
+One loop without branches integrates a whole block and sets a byte for each neuron that fires. A second scans
+those bytes eight at a time, and does all that a spike involves. Firing rates are worked out only when read.
+"""
+
+import functools
+import math
+from typing import Any
+
+import numpy as np
+
+from simgui.engine.context import Context
+from simgui.engine.delays import SpikeHistory
+from simgui.engine.program import Call, Kernel
+from simgui.engine.records import Records, parameters, records
+from simgui.model.columns import Column, Floats, Ids, distinct
+from simgui.rules.kernel_tools import STEP, by_value, flushed, normal, uniform
+
+
+@functools.cache
+def _integrator(integrate: Any, alike: bool, remembers: bool, draws: bool) -> Kernel:
+    """Each input is a variable that pushes the voltage by its coupling and then decays. The flags are compiled in."""
+
+    def update(
+        voltage: Floats,
+        memory: Floats,
+        resting_until: Floats,
+        inputs: tuple[Floats, ...],
+        keys: Column,
+        which: Ids,
+        rules: Records,
+        clock: Ids,
+        flags: Column,
+    ) -> None:
+        step, p = clock[STEP], by_value(rules[0])
+        for i in range(len(voltage)):
+            if not alike:
+                p = rules[which[i]]
+            push = 0.0
+            for k in range(len(inputs)):
+                value = inputs[k][i]
+                push += p.coupling[k] * value
+                inputs[k][i] = flushed(value * p.lasting[k])
+            old, draw = voltage[i], uniform(keys[i], step) if draws else 0.0
+            new, remembered, fires = integrate(old, memory[i] if remembers else 0.0, push, draw, step, p)
+            awake = (resting_until[i] <= step) & (p.held == 0)
+            voltage[i] = new if awake else old
+            if remembers:
+                memory[i] = remembered if p.held == 0 else memory[i]
+            flags[i] = fires & awake
+
+    return update
+
+
+@functools.cache
+def _firer(recover: Any) -> Kernel:
+    def fire(
+        words: Column,
+        flags: Column,
+        voltage: Floats,
+        memory: Floats,
+        resting_until: Floats,
+        rate: Floats,
+        fired: Floats,
+        which: Ids,
+        rules: Records,
+        first: int,
+        rows: Column,
+        counts: Ids,
+        clock: Ids,
+    ) -> None:
+        slot, now = clock[STEP] % len(counts), clock[STEP] + 1
+        for w in range(len(words)):
+            if words[w, 0] | words[w, 1] | words[w, 2] | words[w, 3]:
+                for part in range(4):
+                    for i in range(32 * w + 8 * part, 32 * w + 8 * part + 8 if words[w, part] else 0):
+                        if flags[i]:
+                            p = rules[which[i]]
+                            voltage[i], memory[i] = recover(voltage[i], memory[i], p)
+                            resting_until[i] = now + p.pause
+                            rate[i] = rate[i] * math.exp((fired[i] - now) * p.fading) + p.spike_size
+                            fired[i] = now
+                            rows[slot, counts[slot]] = first + i
+                            counts[slot] += 1
+
+    return fire
+
+
+def add_noise(keys: Column, which: Ids, rules: Records, clock: Ids, jumps: Floats) -> None:
+    for i in range(len(jumps)):
+        jumps[i] += rules[which[i]].jitter * normal(keys[i], clock[STEP])
+
+
+def read_rates(cells: Records, rate: Floats, fired: Floats, every: int, clock: Ids, activation: Floats) -> None:
+    now = clock[STEP] + 1
+    if now % every == 0:
+        for i in range(len(cells)):
+            row = cells[i].row
+            activation[row] = flushed(rate[row] * math.exp((fired[row] - now) * cells[i].fading)) if rate[row] else 0.0
+
+
+def emit_rates(rows: Ids, activation: Floats, output: Floats) -> None:
+    for i in range(len(rows)):
+        output[rows[i]] = activation[rows[i]]
+
+
+class Spiking:
+    """Lower the links and the wiring first: they say which inputs each block has, and who reads it."""
+
+    def __init__(self, context: Context, history: SpikeHistory) -> None:
+        self._context, self._history = context, history
+        self._fading = np.zeros(len(context.drive))
+
+    def lower(self, block: slice) -> None:
+        context, neurons = self._context, self._context.model.neurons
+        rules, which = distinct(neurons["rule"][block])
+        held = np.zeros(len(rules), np.int64)
+        if (clamped := neurons["clamped"][block]).any():
+            rules, which, held = rules * 2, which + len(rules) * clamped, np.repeat([0, 1], len(rules))
+        rule, constants = type(rules[0]), [each.constants(context.dt) for each in rules]
+        noisy = any(each["jitter"] for each in constants)
+        synapses: list[float | None] = [
+            tau for tau, reached in sorted(context.synapses.items()) if reached[block].any() or (noisy and not tau)
+        ]
+        synapses += [0.0] if noisy and 0.0 not in synapses else []
+        synapses += [None] if context.driven[block].any() or not synapses else []
+        inputs = tuple((context.drive if tau is None else context.state("synapse", tau))[block] for tau in synapses)
+
+        table = self._table(rules, constants, synapses, held)
+        self._fading[block] = table.fading[which]
+        keys = context.model.keys(neurons["id"][block]) if noisy or rule.draws else np.zeros(0, np.uint64)
+        flags = np.zeros(-(-len(which) // 32) * 32, np.uint8)
+        state = (neurons["voltage"][block], context.state("memory")[block], context.state("resting")[block])
+        rates = (context.state("rate")[block], context.state("fired")[block])
+        stage = context.stages[int(context.stage_of[block.start])]
+        if noisy:
+            stage.update.append((add_noise, (keys, which, table, context.clock, inputs[synapses.index(0.0)])))
+        kernel = _integrator(rule.integrate, len(rules) == 1, rule.remembers, rule.draws)
+        stage.update.append((kernel, (*state, inputs, keys, which, table, context.clock, flags)))
+        scan = (flags.view(np.uint64).reshape(-1, 4), flags)
+        stage.update.append(
+            (_firer(rule.recover), (*scan, *state, *rates, which, table, block.start, *self._history.arguments))
+        )
+
+        rows = np.arange(block.start, block.stop)
+        context.finish += self.reading(rows)
+        if len(watched := rows[context.watched[block]]):
+            stage.update += self.reading(watched)
+            stage.emit.append((emit_rates, (watched, context.activation, context.output)))
+
+    def reading(self, rows: Ids, every: int = 1) -> list[Call]:
+        """The call that brings the activations of the spiking neurons among these rows up to date."""
+        context = self._context
+        rows = rows[context.spiking[rows] & ~context.model.neurons["clamped"][rows]]
+        if not len(rows):
+            return []
+        cells = records(row=rows, fading=self._fading[rows])
+        return [
+            (
+                read_rates,
+                (cells, context.state("rate"), context.state("fired"), every, context.clock, context.activation),
+            )
+        ]
+
+    def _table(self, rules: list[Any], constants: list[Any], synapses: list[float | None], held: Ids) -> Records:
+        """A synapse of None is a steady current, and one of 0 a jump of the voltage."""
+        dt = self._context.dt
+        fading = np.array([dt / rule.rate_window for rule in rules])
+        return parameters(
+            type(rules[0]),
+            rules,
+            **{name: np.array([each[name] for each in constants], float) for name in constants[0]},
+            held=held,
+            fading=fading,
+            spike_size=-np.expm1(-fading) / (dt * np.array([rule.reference_rate for rule in rules])),
+            coupling=np.array([[1.0 if tau == 0 else rule.coupling(dt, tau) for tau in synapses] for rule in rules]),
+            lasting=np.tile([math.exp(-dt / tau) if tau else 0.0 for tau in synapses], (len(rules), 1)),
+        )

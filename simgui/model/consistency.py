@@ -1,0 +1,28 @@
+"""What must hold across tables. Handles keep to it; a file must be checked, since kernels check no bounds."""
+
+from simgui.errors import InvalidValue
+from simgui.model.model import Model
+from simgui.model.network import NOBODY
+
+
+def require_consistent(model: Model) -> None:
+    neurons = model.neurons
+    if not neurons["name"][neurons["group"] == NOBODY].astype(bool).all():
+        raise InvalidValue("neurons", "one has neither a name nor a group")
+    for id_ in model.groups.ids.tolist():
+        group, members = model.groups.record(id_), model.members(id_)
+        role, named = group["role"], neurons.read("name", members).astype(bool)
+        if (
+            (named != role.loose).any()
+            or not (role.loose or len(members))
+            or role.fixed_size() not in (None, len(members))
+        ):
+            raise InvalidValue("groups", f"'{group['name']}' does not have the neurons that its kind needs")
+    for number, id_ in enumerate(model.projections.ids.tolist(), 1):
+        row = model.projections.record(id_)
+        for end in ("source", "target"):
+            group, neuron = row[f"{end}_group"], row[f"{end}_neuron"]
+            if (group == NOBODY) == (neuron == NOBODY) or (group != NOBODY and model.groups.value("role", group).loose):
+                raise InvalidValue("projections", f"number {number} needs one group or one neuron as its {end}")
+        if row["links"].wires.shape != model.projection_shape(row):
+            raise InvalidValue("projections", f"number {number} does not fit the groups at its ends")

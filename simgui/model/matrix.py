@@ -1,0 +1,109 @@
+"""The links of a projection, in compressed rows."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from simgui.errors import InvalidValue
+from simgui.model.columns import Column, Floats, Ids
+
+MAX_SYNAPSES = 100_000_000
+
+
+class Wires:
+    """Which targets each source reaches: those of source i are `targets[starts[i]:starts[i + 1]]`. Never changed."""
+
+    def __init__(self, starts: Column, targets: Column, width: int) -> None:
+        whole = starts.dtype.kind in "iu" and targets.dtype.kind in "iu" and len(starts) > 0
+        if not (whole and starts[0] == 0 and starts[-1] == len(targets) and (starts[1:] >= starts[:-1]).all()):
+            raise InvalidValue("", "the links' rows are damaged")
+        if len(targets) and not 0 <= targets.min() <= targets.max() < width:
+            raise InvalidValue("", "a link points at a neuron that is not there")
+        self.starts: Ids = np.array(starts, np.int64)
+        self.targets: Column = np.array(targets, np.uint32)
+        self.shape = (len(starts) - 1, width)
+        self._derived: dict[Any, Any] = {}
+
+    @classmethod
+    def of_pairs(cls, sources: Ids, targets: Column, shape: tuple[int, int]) -> "Wires":
+        """`sources` must be in order."""
+        return cls(np.searchsorted(sources, np.arange(shape[0] + 1)), targets, shape[1])
+
+    @property
+    def sources(self) -> Column:
+        return np.repeat(np.arange(self.shape[0], dtype=np.uint32), np.diff(self.starts))
+
+    def derived(self, function: Callable[["Wires"], Any]) -> Any:
+        """`function(self)`, computed once."""
+        if function not in self._derived:
+            self._derived[function] = function(self)
+        return self._derived[function]
+
+
+class Matrix:
+    """Wires with a weight each. Learning changes `weights` in place; an edit makes a new matrix."""
+
+    def __init__(self, wires: Wires, weights: Any, start: Any = None) -> None:
+        self.wires = wires
+        self.weights: Floats = self._checked(weights)
+        if start is not None:
+            self.start = self._checked(start)
+
+    @cached_property
+    def start(self) -> Floats:
+        """The weights before learning. Most never learn, so the engine takes this copy only for those that do."""
+        return self.weights.copy()
+
+    @classmethod
+    def of_dense(cls, weights: Floats, present: Column | None = None) -> "Matrix":
+        """Every entry becomes a link, or only those marked `present`."""
+        sources, targets = np.nonzero(np.ones(weights.shape, bool) if present is None else present)
+        return cls(Wires.of_pairs(sources, targets, weights.shape), weights[sources, targets])
+
+    def dense(self) -> Floats:
+        result = np.zeros(self.wires.shape)
+        result[self.wires.sources, self.wires.targets] = self.weights
+        return result
+
+    def resized(self, shape: tuple[int, int]) -> "Matrix":
+        """With the links that still fit."""
+        sources, targets = self.wires.sources, self.wires.targets
+        kept = (sources < shape[0]) & (targets < shape[1])
+        return Matrix(Wires.of_pairs(sources[kept], targets[kept], shape), self.weights[kept])
+
+    @property
+    def nbytes(self) -> int:
+        return self.weights.nbytes + self.wires.targets.nbytes
+
+    def plain(self) -> dict[str, Any]:
+        wires, weights = self.wires, self.weights
+        content = {"width": wires.shape[1], "starts": wires.starts, "targets": wires.targets.view(np.int32)}
+        content["weights"] = weights[:1] if (weights == weights[:1]).all() else weights
+        learned = "start" in vars(self) and not np.array_equal(self.start, weights)
+        return content | ({"start": self.start} if learned else {})
+
+    @classmethod
+    def of(cls, value: Any) -> "Matrix":
+        """A matrix itself, or one from what `plain` gave."""
+        if isinstance(value, Matrix):
+            return value
+        arrays = ("starts", "targets", "weights")
+        if not (
+            isinstance(value, dict)
+            and type(value.get("width")) is int
+            and all(isinstance(value.get(key), np.ndarray) for key in arrays)
+        ):
+            raise InvalidValue("", "the packed links are damaged")
+        return cls(Wires(value["starts"], value["targets"], value["width"]), value["weights"], value.get("start"))
+
+    def _checked(self, weights: Any) -> Floats:
+        count = len(self.wires.targets)
+        try:
+            result = np.array(np.broadcast_to(weights, count), np.float64)
+        except (TypeError, ValueError):
+            raise InvalidValue("weight", f"should be one number, or {count:,} of them") from None
+        if not np.isfinite(result).all():
+            raise InvalidValue("weight", "should be finite")
+        return result

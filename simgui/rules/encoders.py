@@ -1,0 +1,160 @@
+"""Neurons that turn their input value into spikes, and the decoders that estimate the value back."""
+
+from typing import Any, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from simgui.errors import InvalidValue
+from simgui.rules.base import clip
+from simgui.rules.spiking import SpikingRule, duration
+from simgui.spec import param
+
+
+def share(value: float, p: Any) -> float:
+    """Where a value lies between v_min and v_max, from 0 to 1."""
+    return clip((value + p.bias - p.v_min) / (p.v_max - p.v_min), 0.0, 1.0)
+
+
+def spikes_per_step(value: float, p: Any) -> float:
+    return (p.f_min + share(value, p) * (p.f_max - p.f_min)) * p.dt
+
+
+class Encoder(SpikingRule):
+    """Values outside the range count as its nearer end."""
+
+    knob = "bias"
+    bias: float = param(0.0, "Added to the input: the value it encodes when nothing is linked to it.", title="Value")
+    v_min: float = param(0.0, "The lowest value.", title="v min")
+    v_max: float = param(1.0, "The highest value.", title="v max")
+
+    @model_validator(mode="after")
+    def _has_a_range(self) -> Self:
+        if not 0 < self.v_max - self.v_min < np.inf:
+            raise InvalidValue("v_max", f"should be above v_min ({self.v_min:g}), but is {self.v_max:g}")
+        return self
+
+    def constants(self, dt: float) -> dict[str, float]:
+        return super().constants(dt) | {"dt": dt}
+
+    def knob_scale(self) -> float:
+        return self.v_max - self.v_min
+
+    def decode(self, count: Any, window: float, dt: float = 0.001) -> Any:
+        """The value that best explains `count` spikes in `window` seconds."""
+        raise NotImplementedError
+
+    def estimate(self, times: Any, neurons: Any, size: int, window: float, dt: float) -> Any:
+        """The value of each of `size` encoders, from their spikes in the first `window` seconds of a run."""
+        return self.decode(np.bincount(neurons, minlength=size), window, dt)
+
+    def _value(self, shares: Any) -> Any:
+        return shares * (self.v_max - self.v_min) + self.v_min
+
+
+class FrequencyEncoder(Encoder):
+    f_min: float = param(0.0, "The firing rate for the lowest value.", unit="Hz", ge=0, title="f min")
+    f_max: float = param(100.0, "The firing rate for the highest value.", unit="Hz", gt=0, le=1e9, title="f max")
+
+    @model_validator(mode="after")
+    def _has_rates(self) -> Self:
+        if self.f_max <= self.f_min:
+            raise InvalidValue("f_max", f"should be above f_min ({self.f_min:g}), but is {self.f_max:g}")
+        return self
+
+    def decode(self, count: Any, window: float, dt: float = 0.001) -> Any:
+        return self._value((np.asarray(count) / window - self.f_min) / (self.f_max - self.f_min))
+
+    def cautions(self, dt: float) -> dict[str, str]:
+        if self.f_max * dt <= 1 + 1e-9:
+            return {}
+        limit = f"With one spike a step at most, rates level off at {1 / dt:g} Hz."
+        return {"f_max": f"{limit} A time step of {1 / self.f_max:g} s or less would fix that."}
+
+
+class RegularEncoder(FrequencyEncoder, title="Regular encoder"):
+    """Fires evenly, at a rate that rises with its input. The rate is exact on average, not rounded to whole steps."""
+
+    kind = "regular-encoder"
+
+    @staticmethod
+    def integrate(
+        voltage: float, memory: float, push: float, draw: float, step: int, p: Any
+    ) -> tuple[float, float, bool]:
+        phase = voltage + clip(spikes_per_step(push, p), 0.0, 1.0)
+        return phase, memory, phase > 1.0 - 1e-9
+
+    @staticmethod
+    def recover(voltage: float, memory: float, p: Any) -> tuple[float, float]:
+        return voltage - 1.0, memory
+
+
+class PoissonEncoder(FrequencyEncoder, title="Poisson encoder"):
+    """Fires at random, at a mean rate that rises with its input."""
+
+    kind = "poisson-encoder"
+    draws = True
+
+    @staticmethod
+    def integrate(
+        voltage: float, memory: float, push: float, draw: float, step: int, p: Any
+    ) -> tuple[float, float, bool]:
+        return voltage, memory, draw < spikes_per_step(push, p)
+
+
+class BernoulliEncoder(Encoder, title="Bernoulli encoder"):
+    """Takes its input as the probability of firing in each step."""
+
+    kind = "bernoulli-encoder"
+    draws = True
+    reference_rate: float = param(
+        1000.0, "The firing rate that counts as an activation of 1.", unit="Hz", ge=1e-6, advanced=True
+    )
+
+    @staticmethod
+    def integrate(
+        voltage: float, memory: float, push: float, draw: float, step: int, p: Any
+    ) -> tuple[float, float, bool]:
+        return voltage, memory, draw < share(push, p)
+
+    def decode(self, count: Any, window: float, dt: float = 0.001) -> Any:
+        return self._value(np.asarray(count) * dt / window)
+
+
+class LatencyEncoder(Encoder, title="Latency encoder"):
+    """Fires once in each period: at its start for the highest value, later for lower ones, never for the lowest."""
+
+    kind = "latency-encoder"
+    period: float = duration(0.1, "How often it fires.")
+    reference_rate: float = param(
+        10.0, "The firing rate that counts as an activation of 1.", unit="Hz", ge=1e-6, advanced=True
+    )
+
+    @staticmethod
+    def integrate(
+        voltage: float, memory: float, push: float, draw: float, step: int, p: Any
+    ) -> tuple[float, float, bool]:
+        position, level = step % p.steps, share(push, p)
+        fired_already = voltage if position else 0.0
+        return (
+            fired_already,
+            memory,
+            (fired_already == 0.0) & (level > 0.0) & (position + 0.5 >= (1.0 - level) * (p.steps - 1.0)),
+        )
+
+    @staticmethod
+    def recover(voltage: float, memory: float, p: Any) -> tuple[float, float]:
+        return 1.0, memory
+
+    def constants(self, dt: float) -> dict[str, float]:
+        return super().constants(dt) | {"steps": self._steps(dt)}
+
+    def decode(self, count: Any, window: float, dt: float = 0.001) -> Any:
+        raise InvalidValue("", "a latency code is in the times of its spikes, not their count; use estimate")
+
+    def estimate(self, times: Any, neurons: Any, size: int, window: float, dt: float) -> Any:
+        shares = 1 - (np.round(times / dt) - 1) % self._steps(dt) / (self._steps(dt) - 1)
+        return self._value(np.bincount(neurons, shares, size) / np.maximum(np.bincount(neurons, minlength=size), 1))
+
+    def _steps(self, dt: float) -> int:
+        return max(round(self.period / dt), 2)

@@ -1,0 +1,3 @@
+"""Layers that can be trained."""
+
+__all__: list[str] = []

@@ -1,0 +1,186 @@
+"""Handles on groups: populations, stimuli and whatever else a role makes of several neurons."""
+
+import builtins
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from simgui import rules
+from simgui.errors import InvalidValue
+from simgui.model import groups as declared
+from simgui.model.columns import Floats, Ids, objects
+from simgui.model.edits import Delete, Update, insertion
+from simgui.model.network import NEURON_SPACING, Neuron
+from simgui.simulation.handles import Rows, Single, title_of
+from simgui.simulation.network import Neurons, as_point, as_points, insert_neurons, nudged
+from simgui.spec import Spec, param
+
+if TYPE_CHECKING:
+    from simgui.simulation.simulation import Simulation
+
+_OF_MEMBERS = ("rule", "activation", "voltage", "clamped", "sensor", "motor")
+
+
+class _Shown(declared.Group):
+    """A group as users see it: with the size and rule that are really its members'."""
+
+    size: int = param(1, "How many neurons it has.", ge=1, le=10**6)
+    rule: rules.NeuronRule = param(rules.Linear(), "How its neurons answer their input.")
+
+
+class Groups(Rows):
+    """Besides its own fields, a group takes those of its members (such as voltage) and of its role (such as value)."""
+
+    table_name = "groups"
+    level = "activation"
+
+    @property
+    def schema(self) -> type[Spec]:
+        return _Shown
+
+    @property
+    def neurons(self) -> Neurons:
+        return Neurons(self.sim, np.concatenate([np.zeros(0, np.int64), *self._members()]))
+
+    @property
+    def positions(self) -> Floats:
+        return np.column_stack((self.column("x"), self.column("y")))
+
+    def move_to(self, positions: Any) -> None:
+        points = as_points(positions)
+        x, y = points[0] if len(points) == 1 else points.T
+        with self.sim.edit("Move"):
+            self.set(x=x, y=y)
+
+    def column(self, name: str) -> Any:
+        if name == "size":
+            return np.array([len(members) for members in self._members()], np.int64)
+        return self.neurons.column(name) if name == "rule" else super().column(name)
+
+    def __getattr__(self, name: str) -> Any:
+        if name in _OF_MEMBERS and name != "rule":
+            return self.neurons.get(name)
+        if name not in ("sim", "ids", *_Shown.model_fields) and not name.startswith("_") and self._is_of_role(name):
+            values = [getattr(role, name) for role in self.column("role")]
+            return values[0] if isinstance(self, Single) else objects(values)
+        return super().__getattr__(name)
+
+    def set(self, **changes: Any) -> None:
+        own, of_members = {}, {}
+        for path, value in changes.items():
+            name = path.partition(".")[0]
+            if name in _OF_MEMBERS:
+                of_members[path] = value
+            else:
+                own[f"role.{path}" if name not in _Shown.model_fields and self._is_of_role(name) else path] = value
+        size = _Shown.check("size", own.pop("size")) if "size" in own else None
+        kinds = [role.noun for role in self.column("role")]
+        with self.sim.edit(title_of(changes)):
+            super().set(**own)
+            if kinds != [role.noun for role in self.column("role")]:
+                raise InvalidValue("role", f"a {kinds[0]} cannot become something else; add that instead")
+            if size is not None or any(path.partition(".")[0] in ("role", "name") for path in own):
+                for id_ in self.ids.tolist():
+                    _fit(self.sim, id_, size)
+            if of_members:
+                self.neurons.set(**of_members)
+
+    def unused(self) -> builtins.set[str]:
+        roles = self.column("role")
+        decided = {"size"} if any(role.loose or role.fixed_size() for role in roles) else set()
+        boxless = {"x", "y", "columns"} if any(role.loose for role in roles) else set()
+        return decided | boxless | ({"rule"} if any(role.sets_members for role in roles) else set())
+
+    def nudge(self, increments: float = 1) -> None:
+        """What Up and Down do: change a steady stimulus, or else the members."""
+        with self.sim.edit("Change activation"):
+            for group in Groups.__iter__(self):
+                if hasattr(role := group.role, "value"):
+                    amount = increments * self.sim.preferences.increment * max(abs(role.low), abs(role.high))
+                    group.value = nudged(np.array(role.value), amount)
+                else:
+                    group.neurons.nudge(increments)
+
+    def _members(self) -> list[Ids]:
+        self.table.rows(self.ids)
+        return [self.sim.model.members(id_) for id_ in self.ids.tolist()]
+
+    def _is_of_role(self, name: str) -> bool:
+        return len(self.ids) > 0 and all(name in type(role).model_fields for role in self.column("role"))
+
+
+class Group(Single, Groups):
+    """It is also a sequence of its neurons: `cells[3]`, `cells[:10]`, `len(cells)`."""
+
+    def __len__(self) -> int:
+        return len(self._members()[0])
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.neurons[index]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.neurons)
+
+
+def add_group(
+    sim: "Simulation", name: str | None, role: Any, size: int, rule: Any, at: Any, fields: dict[str, Any]
+) -> Group:
+    model, role = sim.model, _Shown.check("role", role)
+    size = role.fixed_size() or _Shown.check("size", size)
+    model.neurons.require_room(size)
+    rightmost = max(
+        model.groups["x"].max(initial=-2 * NEURON_SPACING), model.neurons["x"].max(initial=-2 * NEURON_SPACING)
+    )
+    x, y = (rightmost + 3 * NEURON_SPACING, 0.0) if at is None else as_point(at)
+    name = next(model.free_names(role.noun)) if name is None else name
+    edit = insertion(model, "groups", 1, {"name": name, "role": role, "x": x, "y": y})
+    group = Group(sim, edit.rows["id"])
+    with sim.edit(f"Add {role.noun}"):
+        sim.history.apply("", edit)
+        insert_neurons(
+            sim, size, {"group": group.ids[0], "rule": Neuron.check("rule", rules.Linear() if rule is None else rule)}
+        )
+        _fit(sim, int(group.ids[0]), None)
+        group.set(**fields)
+    return group
+
+
+def stimulus_fields(value: Any) -> dict[str, Any]:
+    """The fields of the group that plays a number, a vector, an image, a formula, {time: value} or a stimulus."""
+    if isinstance(value, rules.Stimulus):
+        return {"role": value}
+    if isinstance(value, str):
+        return {"role": rules.Expression(formula=value)}
+    if isinstance(value, dict):
+        times = sorted(rules.Piecewise.check("times", list(value)))
+        return {"role": rules.Piecewise(times=times, values=[value[time] for time in times])}
+    try:
+        array = np.asarray(value, float)
+    except (TypeError, ValueError):
+        raise InvalidValue(
+            "value", 'should be a number, a list of numbers, or a formula in quotes such as "sin(t)"'
+        ) from None
+    return {"role": rules.Constant.around(array.ravel()), "columns": array.shape[1] if array.ndim == 2 else 0}
+
+
+def _fit(sim: "Simulation", id_: int, size: int | None) -> None:
+    """Give a group the members that its size or role calls for, and fit its projections to them."""
+    model = sim.model
+    role, members = model.groups.value("role", id_), model.members(id_)
+    fixed = len(members) if role.loose else role.fixed_size()
+    if None not in (size, fixed) and size != fixed:
+        raise InvalidValue("size", f"follows from what kind of {role.noun} it is")
+    size = fixed or size or len(members)
+    if size < len(members):
+        sim.history.apply("", Delete("neurons", members[size:]))
+    elif size > len(members):
+        insert_neurons(sim, size - len(members), {"group": id_, "rule": model.neurons.value("rule", members[-1])})
+    key = model.key(model.groups.value("name", id_))
+    if (now := role.activation_at(model.step, model.run.dt, key)) is not None:
+        columns = {"activation": now, "start_activation": role.activation_at(0, model.run.dt, key)}
+        sim.history.apply("", Update("neurons", model.members(id_), columns))
+    sim.projections.refit()
