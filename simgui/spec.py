@@ -20,6 +20,7 @@ def param(default: Any, help: str, **traits: Any) -> Any:
     live: the engine changes it in place, and Reset returns it to its start.
     rare: live, but left out of files where it has its default.
     refers: the table whose ids it holds.    bulk: holds arrays, which files pack.
+    weak: with `refers`, the row outlives what it refers to, and then refers to nothing.
     expression: text that is a formula of this variable.
     """
     constraints = {key: traits.pop(key) for key in _CONSTRAINTS & traits.keys()}

@@ -31,6 +31,8 @@ class Action:
     enabled: Callable[["Window"], Any] | None = None
     checked: Callable[["Window"], Any] | None = None
     tip: str = ""
+    offered: Callable[["Window"], Any] | None = None
+    """Whether it suits the selection so well that the inspector and the context menu should offer it."""
 
 
 class Actions:
@@ -49,6 +51,9 @@ class Actions:
                 container.addSeparator()
             else:
                 container.addAction(self[id_])
+
+    def offered(self) -> list[str]:
+        return [id_ for id_, record in self.records.items() if record.offered and record.offered(self._window)]
 
     def refresh(self) -> None:
         for id_, record in self.records.items():

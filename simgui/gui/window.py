@@ -11,6 +11,7 @@ from simgui.gui.actions import Actions
 from simgui.gui.canvas import Canvas
 from simgui.gui.commands import network as network_commands
 from simgui.gui.commands import world as world_commands
+from simgui.gui.features import FEATURES
 from simgui.gui.files import FileManager
 from simgui.gui.gauge import GaugePanel
 from simgui.gui.inspector import Inspector
@@ -63,6 +64,8 @@ class Window(QMainWindow):
         self.docks = {name: self._dock(name) for name in _DOCKS}
         self._idle_height: int | None = None
         self._lay_out()
+        self.features: dict[str, Any] = {name: feature.install(self) for name, feature in FEATURES.items()}
+        """What each feature's `install` gave."""
         self._wire()
         self._refresh()
         self.setWindowIcon(app_icon())
@@ -78,6 +81,14 @@ class Window(QMainWindow):
     @property
     def views(self) -> list[View]:
         return [panel for panel in self.panels.values() if isinstance(panel, View)]
+
+    def add_panel(self, panel: Panel, area: Qt.DockWidgetArea) -> QDockWidget:
+        """A further dock, made when it is first wanted."""
+        name = panel.title.lower()
+        self.panels[name] = panel
+        dock = self.docks[name] = self._dock(name)
+        self.addDockWidget(area, dock)
+        return dock
 
     def reveal(self, panel: Panel) -> None:
         dock = self.docks[panel.title.lower()]

@@ -10,6 +10,7 @@ from simgui.errors import InvalidValue
 from simgui.model.columns import Columns, Ids
 from simgui.model.model import Model
 from simgui.model.network import NOBODY
+from simgui.spec import trait
 
 
 class Edit(Protocol):
@@ -40,7 +41,7 @@ class Insert:
 
 @dataclass(frozen=True)
 class Delete:
-    """Remove rows, and with them the rows of other tables that refer to them."""
+    """Remove rows, and with them the rows of other tables that refer to them, unless they do so weakly."""
 
     table: str
     ids: Ids
@@ -52,7 +53,10 @@ class Delete:
         for name, table in model.tables.items():
             for column, referred in table.references.items():
                 if referred == self.table and (orphans := np.isin(table[column], self.ids)).any():
-                    inverses.append(Delete(name, table["id"][orphans]).apply(model))
+                    ids = table["id"][orphans]
+                    weak = trait(table.schema.field(column), "weak")
+                    edit = Update(name, ids, {column: np.full(len(ids), NOBODY)}) if weak else Delete(name, ids)
+                    inverses.append(edit.apply(model))
         return Batch(inverses)
 
     @property

@@ -55,6 +55,10 @@ class Role(Choice):
         """How many values a projection into it can address."""
         return size
 
+    def variables(self) -> dict[str, int]:
+        """The size of each vector that the group has as a whole. It lives in that state of its first members."""
+        return {}
+
     def activation_at(self, step: int, dt: float, key: int) -> Any:
         """The members' activations, if they follow from the time alone."""
         return None

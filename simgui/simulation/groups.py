@@ -113,6 +113,16 @@ class Groups(Rows):
 class Group(Single, Groups):
     """It is also a sequence of its neurons: `cells[3]`, `cells[:10]`, `len(cells)`."""
 
+    @property
+    def status(self) -> str:
+        """A few live words for the canvas to show under it."""
+        return ""
+
+    @property
+    def warning(self) -> str:
+        """What is wrong with it just now, in a word or two."""
+        return ""
+
     def __len__(self) -> int:
         return len(self._members()[0])
 

@@ -95,6 +95,11 @@ class Projection(Single, Projections):
         return self._end("target")
 
     @property
+    def caption(self) -> str:
+        """What it computes, for the canvas to write along it. Empty if that goes without saying."""
+        return ""
+
+    @property
     def size(self) -> int:
         """How many links it has."""
         return len(self.links.weights)

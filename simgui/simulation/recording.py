@@ -8,7 +8,8 @@ import numpy as np
 from simgui.engine import AnyTap, SpikeTap, Tap
 from simgui.errors import InvalidValue, suggest
 from simgui.model.columns import Floats, Ids, mapped
-from simgui.simulation.groups import Groups
+from simgui.model.table import STATE
+from simgui.simulation.groups import Group, Groups
 from simgui.simulation.handles import Rows
 from simgui.simulation.network import Neurons
 from simgui.simulation.projections import Projection, Projections
@@ -97,21 +98,27 @@ class Trace(Recording):
             raise InvalidValue(
                 "", f"'{variable}' of {target.table.noun}s cannot be recorded; {suggest(variable, known)}"
             )
-        self._variables = [variable] if variable else known[:1] if isinstance(target, Neurons) else known
-        self._stems = _names(target)
+        self._variables = [variable] if variable else known[:1] if isinstance(target, Neurons | Group) else known
+        columns = tuple("activation" if name == "rate" else name for name in self._variables)
+        if isinstance(target, Group) and (size := target.role.variables().get(self._variables[0])):
+            self._stems = [target.name] if size == 1 else [f"{target.name}[{place}]" for place in range(size)]
+            target, columns = target.neurons[:size], (STATE + self._variables[0],)
+            target.table.state(self._variables[0])
+        else:
+            target = target.neurons if isinstance(target, Group) else target
+            self._stems = _names(target)
         self._scale = (
             mapped(target.column("rule"), lambda rule: rule.reference_rate, float) if variable == "rate" else 1.0
         )
         self._synapse, self._smoothed = sampling.synapse, (0, np.zeros(len(self._stems) * len(self._variables)))
         super().__init__(target, np.zeros((0, len(self._smoothed[1]))))
-        columns = tuple("activation" if name == "rate" else name for name in self._variables)
         places = np.arange(len(self._stems)) if isinstance(target, Projection) else None
         self.tap: Tap = Tap(target.table_name, target.ids, columns, self._receive, sampling.every, places)
 
     @property
     def names(self) -> list[str]:
         """A heading for each column of `values`."""
-        bare = self._variables in (["activation"], ["weight"])
+        bare = self._variables in (["activation"], ["weight"], ["value"])
         return [stem if bare else f"{stem}.{name}" for name in self._variables for stem in self._stems]
 
     @property
@@ -143,7 +150,9 @@ def lowpass(values: Floats, fading: float, state: Floats) -> Floats:
 
 
 def variables_of(target: Rows) -> list[str]:
-    """What can be recorded as a trace."""
+    """What can be recorded as a trace. The first is the usual one."""
+    if isinstance(target, Group):
+        return [*target.role.variables(), *variables_of(target.neurons)]
     if isinstance(target, Neurons):
         return ["activation", "voltage", "rate"] if len(target) and target.spiking.all() else ["activation"]
     return ["weight"] if isinstance(target, Projection) else target.table.live
@@ -157,6 +166,8 @@ def recording_of(sim: "Simulation", target: Any, variable: str | None, synapse: 
         rows = rows[0]
     if variable == "spikes" and isinstance(rows, Neurons):
         return Spikes(rows)
+    if isinstance(first, Group) and first.neurons == rows:
+        rows = first
     return Trace(rows, variable, _Sampling(synapse=synapse or 0.0, every=every))
 
 

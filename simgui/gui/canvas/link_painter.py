@@ -1,5 +1,6 @@
 """Paints links. It yields between batches, so that a large network can be spread over several frames."""
 
+import itertools
 from collections.abc import Iterator
 
 import numpy as np
@@ -13,6 +14,7 @@ from simgui.model.columns import Column, Floats, Ids
 
 _SIZES = 24
 _BATCH = 1500
+_NEWEST = 100
 _MOST_WIDE_LINES = 300
 _MOST_PLAIN_LINES = 100_000  # more add nothing to the picture
 _POSITIVE, _NEGATIVE, _ZERO, _SELECTED = _STYLES = range(4)
@@ -37,7 +39,8 @@ def _disc(painter: QPainter, variant: int, colours: theme.Colours) -> None:
         painter.fillRect(QRectF(-radius * 0.55, -radius * 0.16, radius * 1.1, radius * 0.32), colours.surface)
 
 
-def paint_links(painter: QPainter, geometry: Geometry, selected: Ids, *, vectors: bool) -> Iterator[None]:
+def paint_links(painter: QPainter, geometry: Geometry, selected: Ids, neurons: Ids, *, vectors: bool) -> Iterator[None]:
+    """`selected` and `neurons` are the ids of the selected links and neurons."""
     links, curves = geometry.model.links, geometry.curves
     weights, frozen = links["weight"][curves.rows], links["frozen"][curves.rows]
     chosen = np.zeros(len(links), bool)
@@ -50,7 +53,7 @@ def paint_links(painter: QPainter, geometry: Geometry, selected: Ids, *, vectors
     draw_stamps(painter, halo, 1, halos, np.zeros(len(halos), np.int64), radius + 2.5, vectors=vectors)
     draw_stamps(painter, _disc, _SIZES * 4, curves.discs, disc_variants(weights, frozen), radius, vectors=vectors)
     yield
-    yield from _paint_plain_lines(painter, geometry, chosen)
+    yield from _paint_plain_lines(painter, geometry, chosen, neurons)
 
 
 def halo(painter: QPainter, _variant: int, colours: theme.Colours) -> None:
@@ -88,18 +91,22 @@ def _paint_curves(painter: QPainter, geometry: Geometry, styles: Ids) -> Iterato
         yield
 
 
-def _paint_plain_lines(painter: QPainter, geometry: Geometry, chosen: Column) -> Iterator[None]:
+def _paint_plain_lines(painter: QPainter, geometry: Geometry, chosen: Column, neurons: Ids) -> Iterator[None]:
     links = geometry.model.links
     total = len(links)
     if total == len(geometry.curves.rows):
         return
     plain = np.ones(total, bool)
     plain[geometry.curves.rows] = False
-    # Each batch is spread evenly over the network, so an unfinished picture is a fair sample of the whole.
-    batches, painted = total // _BATCH + 1, 0
-    for batch in range(batches):
-        rows = np.arange(batch, total, batches)
-        rows = rows[plain[rows]]
+    # What is likely being edited comes first, so that an edit shows at once. Each later batch is spread evenly
+    # over the network, so an unfinished picture is a fair sample of the whole.
+    urgent = chosen | (links["id"] > links["id"].max() - _NEWEST)
+    urgent |= np.isin(links["source"], neurons) | np.isin(links["target"], neurons)
+    first, batches, painted = np.flatnonzero(urgent & plain), total // _BATCH + 1, 0
+    first = first[:: len(first) // _BATCH + 1]
+    plain[first] = False
+    spread = (np.arange(batch, total, batches) for batch in range(batches))
+    for rows in itertools.chain([first], (each[plain[each]] for each in spread)):
         sources, targets = geometry.ends(rows)
         styles = _styles(links["weight"][rows], chosen[rows])
         seen = geometry.in_sight(sources, targets)

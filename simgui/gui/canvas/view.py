@@ -216,13 +216,14 @@ class Canvas(View):
 
         def backdrop(onto: QPainter) -> Iterator[None]:
             onto.fillRect(self.rect(), theme.colours().surface)
-            yield from paint_links(onto, geometry, links, vectors=exporting)
+            yield from paint_links(onto, geometry, links, neurons, vectors=exporting)
 
         if exporting:
             list(backdrop(painter))
         else:
-            shape = (geometry, theme.colours(), self.devicePixelRatioF(), links.tobytes())
-            values = (model.links.stamp("weight", "frozen"), self._learning() and model.step)
+            edits = model.links.stamp("weight", "frozen")
+            shape = (geometry, theme.colours(), self.devicePixelRatioF(), links.tobytes(), edits)
+            values = self._learning() and model.step
             if not self.layer.paint(painter, self, shape, values, backdrop):
                 QTimer.singleShot(0, self, self.update)
         self.captions_now().paint(painter)

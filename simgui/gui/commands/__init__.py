@@ -3,6 +3,7 @@
 from simgui.gui import gauge
 from simgui.gui.actions import Action
 from simgui.gui.commands import edit, file, network, run, view, world
+from simgui.gui.features import FEATURES
 
 
 def all_actions() -> list[Action]:
@@ -13,6 +14,7 @@ def all_actions() -> list[Action]:
         *world.ACTIONS,
         *gauge.ACTIONS,
         *run.ACTIONS,
+        *(action for feature in FEATURES.values() for action in feature.actions()),
         *view.ACTIONS,
         *file.example_actions(),
         *view.HELP_ACTIONS,

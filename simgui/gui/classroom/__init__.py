@@ -1,0 +1,16 @@
+"""Ready-made networks, named groups and their commands."""
+
+from typing import TYPE_CHECKING
+
+from simgui.gui.actions import Action
+
+if TYPE_CHECKING:
+    from simgui.gui.window import Window
+
+
+def actions() -> list[Action]:
+    return []
+
+
+def install(window: "Window") -> None:
+    pass

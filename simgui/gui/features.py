@@ -1,0 +1,5 @@
+"""Parts of the window that plug into it. Each gives `actions()`, and `install(window)` for its panels and state."""
+
+from simgui.gui import classroom, ensembles, plots, training
+
+FEATURES = {"classroom": classroom, "ensembles": ensembles, "plots": plots, "training": training}
