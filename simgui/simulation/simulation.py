@@ -13,7 +13,7 @@ from simgui.errors import InvalidValue, NotFound, suggest
 from simgui.formats import disk
 from simgui.model import Model
 from simgui.model.columns import objects
-from simgui.model.edits import Assign, Edit, Update, creature_insertion
+from simgui.model.edits import Assign, Edit, Update, creature_insertion, insertion
 from simgui.model.model import Notes, Run
 from simgui.model.network import NEURON_SPACING
 from simgui.model.table import START
@@ -25,10 +25,11 @@ from simgui.simulation.gauge import Gauge
 from simgui.simulation.groups import Group, Groups, add_group, stimulus_fields
 from simgui.simulation.handles import Settings
 from simgui.simulation.history import History
-from simgui.simulation.network import Links, Neuron, Neurons, as_points, insert_neurons
+from simgui.simulation.network import Links, Neuron, Neurons, as_point, as_points, insert_neurons
 from simgui.simulation.plots import Plots
 from simgui.simulation.projections import Projections
 from simgui.simulation.recording import Recording, recording_of
+from simgui.simulation.texts import Text, Texts
 from simgui.simulation.world import Creature, World
 from simgui.spec import Spec, param
 
@@ -100,6 +101,10 @@ class Simulation:
     @property
     def projections(self) -> Projections:
         return Projections(self, self.model.projections.ids)
+
+    @property
+    def texts(self) -> Texts:
+        return Texts(self, self.model.texts.ids)
 
     @property
     def link_count(self) -> int:
@@ -182,6 +187,12 @@ class Simulation:
         self, name: str | None, role: Any, size: int = 1, rule: NeuronRule | None = None, at: Any = None, **fields: Any
     ) -> Group:
         return add_group(self, name, role, size, rule, at, fields)
+
+    def add_text(self, text: str, at: Any = (0, 0), **fields: Any) -> Text:
+        """Write a note on the canvas, with its top-left corner at `at`."""
+        edit = insertion(self.model, "texts", 1, {"text": text, **dict(zip("xy", as_point(at), strict=True)), **fields})
+        self.history.apply("Add text", edit)
+        return Text(self, edit.rows["id"])
 
     def connect(
         self, source: Any, target: Any, weight: Any = None, learning: LearningRule | None = None, **how: Any
