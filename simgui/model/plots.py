@@ -1,0 +1,78 @@
+"""What a simulation keeps of its plots: their kind, their settings and what they show, but no data."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from simgui.errors import InvalidValue
+from simgui.spec import Choice, param
+
+MAX_PLOTS = 32
+MAX_SUBJECTS = 64
+MAX_ROWS = 100_000
+
+
+class PlotKind(Choice):
+    """One declaration gives a kind of plot its menu entry, settings form, place in a file and exports.
+
+    Its docstring is its tooltip, and each of its `presets` is a further menu entry.
+    `things` are handles on what it shows and is still there; there is at least one.
+    """
+
+    icon: ClassVar[str] = "chart-line"
+    several: ClassVar[bool] = True
+    """Whether one plot can show several things."""
+    label: str = param("", "Its title. By default it is named after what it shows.", title="Title", max_length=200)
+
+    @classmethod
+    def suits(cls, thing: Any) -> bool:
+        """Whether it can show this: one group, projection or creature, or any number of neurons or links."""
+        raise NotImplementedError
+
+    def options(self, things: Sequence[Any]) -> dict[str, list[str]]:
+        """For text settings, the words that these things allow. Forms offer them as a list."""
+        return {}
+
+    def heading(self) -> str:
+        """The start of its usual title."""
+        return self.title().capitalize()
+
+    def feeds(self, things: Sequence[Any]) -> list[Any]:
+        """A `Feed` for each recording that it needs."""
+        return []
+
+    def depends(self, things: Sequence[Any]) -> Hashable:
+        """All that the chart follows from, besides the settings. None means that it changes with each step and edit."""
+        return None
+
+    def chart(self, things: Sequence[Any], recordings: Sequence[Any]) -> Any:
+        """A `Chart`, given a recording for each feed.
+
+        If that takes long, a function that gives one instead. It runs on a worker, so it must not touch the simulation.
+        """
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Subject:
+    """Rows of one table. They may have been deleted since, and an undo may bring them back."""
+
+    table: str
+    ids: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class PlotEntry:
+    id: int
+    kind: PlotKind
+    subjects: tuple[Subject, ...]
+
+    def __post_init__(self) -> None:
+        if len(self.subjects) > MAX_SUBJECTS or sum(len(subject.ids) for subject in self.subjects) > MAX_ROWS:
+            limit = f"{MAX_SUBJECTS} groups or projections, and {MAX_ROWS:,} separate neurons or links"
+            raise InvalidValue("", f"a plot can show at most {limit}")
+
+
+def require_room(count: int) -> None:
+    if count > MAX_PLOTS:
+        raise InvalidValue("", f"that makes {count:,} plots; the limit is {MAX_PLOTS}")
