@@ -12,8 +12,8 @@ from pydantic import model_validator
 from simgui.errors import InvalidValue
 from simgui.spec import Choice, Spec, param
 
-Output = Literal["activation", "threshold", "rescaled", "sigmoid", "tanh"]
-_ACTIVATION, _THRESHOLD, _RESCALED, _SIGMOID, _TANH = range(len(get_args(Output)))
+Output = Literal["activation", "threshold", "rescaled", "sigmoid", "tanh", "rectified"]
+_ACTIVATION, _THRESHOLD, _RESCALED, _SIGMOID, _TANH, _RECTIFIED = range(len(get_args(Output)))
 
 
 def lower_bound(default: float) -> Any:
@@ -60,6 +60,8 @@ class Bounded(Spec):
 class NeuronRule(Choice):
     """How a neuron answers its input."""
 
+    equation: ClassVar[str] = ""
+    """Its next activation, for the reference page."""
     spikes: ClassVar[bool] = False
     knob: ClassVar[str] = ""
     """The field that Up and Down change, if it is not the neuron's activation."""
@@ -84,9 +86,14 @@ class NeuronRule(Choice):
 class RateRule(Bounded, NeuronRule):
     """A neuron with a graded activation. Subclasses give `activate`."""
 
+    draws: ClassVar[bool] = False
+    """Whether its `net` is a random number from 0 to 1, in place of its input."""
+
     threshold: float = param(0.5, "The level that the neuron must reach to signal.")
     bias: float = param(0.0, "Added to the input at every step.")
     output: Output = output_function("activation")
+    noise: float = param(0.0, "The standard deviation of the noise added to the input.", ge=0, advanced=True)
+    noise_shape: Literal["normal", "uniform"] = param("normal", "How the noise is distributed.", advanced=True)
     signal: float = param(1.0, "The strength of the output at its fullest.", advanced=True)
     leak: float = param(0.0, "A fixed amount by which the activation moves towards 0 each step.", ge=0, advanced=True)
     lower: float = lower_bound(-1.0)
@@ -103,12 +110,22 @@ class RateRule(Bounded, NeuronRule):
         """The next activation, before leak and bounds. `net` includes the bias."""
         raise NotImplementedError
 
+    def adapts(self) -> bool:
+        """Whether its input goes through `adapt`."""
+        return False
+
+    @staticmethod
+    def adapt(activation: float, net: float, memory: float, p: Any) -> tuple[float, float]:
+        """The input that `activate` gets, and the next value of a second variable that starts at 0."""
+        return net, memory
+
     def without_decay(self) -> Self:
         """This rule as it runs while the network's decay is switched off."""
         return self.replace(leak=0.0)
 
     def unused(self) -> set[str]:
-        return {"activation": {"threshold", "signal"}, "threshold": set()}.get(self.output, {"threshold"})
+        of_output = {"activation": {"threshold", "signal"}, "threshold": set()}.get(self.output, {"threshold"})
+        return of_output | (set() if self.noise else {"noise_shape"})
 
 
 def emit(activation: float, p: Any) -> float:
@@ -117,6 +134,8 @@ def emit(activation: float, p: Any) -> float:
         return activation
     if p.output == _THRESHOLD:
         return p.signal if activation > 0.0 and activation >= p.threshold else 0.0
+    if p.output == _RECTIFIED:
+        return 0.0 if activation < 0.0 else p.signal * activation
     if p.output == _RESCALED:
         return p.signal * (activation - p.lower) / (p.upper - p.lower)
     return p.signal * (logistic(activation) if p.output == _SIGMOID else math.tanh(activation))
@@ -125,7 +144,11 @@ def emit(activation: float, p: Any) -> float:
 class LearningRule(Choice, Bounded):
     """How a link's weight changes. Subclasses give `change`."""
 
+    equation: ClassVar[str] = ""
+    """What a step adds to the weight, for the reference page."""
     on_spikes: ClassVar[bool] = False
+    averages: ClassVar[bool] = False
+    """Whether it has a `window` of steps, and `sees(post, mean of post squared over them, p)` gives its `post`."""
 
     rate: float = param(0.05, "How fast the weight changes.", ge=0)
     lower: float = param(-2.0, "Learning keeps the weight at or above this.")

@@ -1,7 +1,7 @@
 """The basic neurons with a graded activation."""
 
 import math
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
@@ -14,6 +14,7 @@ class Threshold(RateRule):
     """Accumulates its input, decays, and signals once it has reached its threshold."""
 
     kind = "threshold"
+    equation = "(1 − decay) × activation + net"
     output: Output = output_function("threshold")
     decay: float = param(0.2, "The share of the activation that is lost each step.", ge=0, le=1)
 
@@ -29,6 +30,7 @@ class Linear(RateRule):
     """Takes the value of its input, times a slope."""
 
     kind = "linear"
+    equation = "slope × net"
     slope: float = param(1.0, "Multiplies the input.")
     lower: float = lower_bound(-math.inf)
     upper: float = upper_bound(math.inf)
@@ -38,7 +40,7 @@ class Linear(RateRule):
         return p.slope * net
 
 
-class _Saturating(RateRule):
+class Saturating(RateRule):
     """A rule whose activation spans its bounds."""
 
     lower: float = lower_bound(0.0)
@@ -50,10 +52,11 @@ class _Saturating(RateRule):
         return self
 
 
-class Binary(_Saturating):
+class Binary(Saturating):
     """Is at its upper bound while its input exceeds the threshold, and otherwise at its lower bound."""
 
     kind = "binary"
+    equation = "upper if net > threshold, otherwise lower"
 
     @staticmethod
     def activate(activation: float, net: float, p: Any) -> float:
@@ -63,12 +66,60 @@ class Binary(_Saturating):
         return super().unused() - {"threshold"}
 
 
-class Sigmoid(_Saturating):
-    """Rises smoothly from its lower to its upper bound along the logistic curve."""
+class Sigmoid(Saturating):
+    """Rises smoothly from its lower to its upper bound along an S-shaped curve."""
 
     kind = "sigmoid"
+    equation = "lower + (upper − lower) × s, where s is 1 / (1 + exp(−slope × net)) or ½ + arctan(slope × net) / π"
     slope: float = param(1.0, "Multiplies the input: higher is steeper.")
+    curve: Literal["logistic", "arctan"] = param("logistic", "The arctangent nears the bounds more slowly.")
 
     @staticmethod
     def activate(activation: float, net: float, p: Any) -> float:
-        return p.lower + (p.upper - p.lower) * logistic(p.slope * net)
+        share = logistic(p.slope * net) if p.curve == 0 else 0.5 + math.atan(p.slope * net) / math.pi
+        return p.lower + (p.upper - p.lower) * share
+
+
+class Tanh(Saturating):
+    """Rises smoothly from its lower to its upper bound along the hyperbolic tangent."""
+
+    kind = "tanh"
+    equation = "middle of the bounds + half their range × tanh(slope × net)"
+    slope: float = param(1.0, "Multiplies the input: higher is steeper.")
+    lower: float = lower_bound(-1.0)
+
+    @staticmethod
+    def activate(activation: float, net: float, p: Any) -> float:
+        small = math.exp(-2.0 * abs(p.slope * net))  # several times quicker than math.tanh
+        tanh = math.copysign((1.0 - small) / (1.0 + small), p.slope * net)
+        return 0.5 * ((p.lower + p.upper) + (p.upper - p.lower) * tanh)
+
+
+class ReLU(RateRule, title="Rectified linear"):
+    """Follows its input while that is positive, and is otherwise 0."""
+
+    kind = "relu"
+    equation = "slope × net if net > 0, otherwise 0"
+    slope: float = param(1.0, "Multiplies a positive input.")
+    lower: float = lower_bound(0.0)
+    upper: float = upper_bound(math.inf)
+
+    @staticmethod
+    def activate(activation: float, net: float, p: Any) -> float:
+        return 0.0 if net < 0.0 else p.slope * net
+
+
+class Random(Saturating):
+    """Takes a new value between its bounds at every step, whatever its input."""
+
+    kind = "random"
+    equation = "drawn evenly between lower and upper"
+    draws = True
+    lower: float = lower_bound(-1.0)
+
+    @staticmethod
+    def activate(activation: float, net: float, p: Any) -> float:
+        return p.lower + (p.upper - p.lower) * net
+
+    def unused(self) -> set[str]:
+        return super().unused() | {"bias", "noise", "noise_shape"}

@@ -1,0 +1,40 @@
+"""The links into a group, as a role's kernels walk them: member by member."""
+
+from typing import Any
+
+import numpy as np
+
+from simgui.engine.context import Context
+from simgui.engine.records import records
+from simgui.model.columns import Column, Floats, Ids
+from simgui.model.network import NOBODY
+
+
+def afferents(context: Context, rows: slice) -> list[tuple[Any, ...]]:
+    """The single links into these rows of a loose group, and then each projection into one of them."""
+    model = context.model
+    neurons, links = model.neurons, model.links
+
+    def gather(sources: Ids, targets: Ids, weights: Floats, frozen: Column) -> tuple[Any, ...]:
+        places = np.flatnonzero((targets >= rows.start) & (targets < rows.stop))
+        places = places[np.argsort(targets[places], kind="stable")]
+        sources = sources[places]
+        context.watched[sources] = context.watched[rows] = True
+        context.changing.append(weights)
+        member = np.where((sources >= rows.start) & (sources < rows.stop), sources - rows.start, NOBODY)
+        found = records(
+            source=sources.astype(np.uint64), place=places.astype(np.uint64), member=member, frozen=frozen[places]
+        )
+        starts = np.searchsorted(targets[places], np.arange(rows.start, rows.stop + 1))
+        return starts, found, weights, context.output
+
+    result = [gather(neurons.rows(links["source"]), neurons.rows(links["target"]), links["weight"], links["frozen"])]
+    projections = model.projections
+    for id_ in np.sort(projections["id"][np.isin(projections["target_neuron"], neurons["id"][rows])]).tolist():
+        row = projections.record(id_)
+        matrix, count = row["links"], len(row["links"].weights)
+        matrix.start  # noqa: B018 (remembers the weights before they learn)
+        sources = neurons.rows(model.members(row["source_group"]))[matrix.wires.sources]
+        targets = neurons.rows(np.full(count, row["target_neuron"]))
+        result.append(gather(sources, targets, matrix.weights, np.full(count, row["frozen"])))
+    return result
