@@ -1,24 +1,27 @@
-"""How the creature moves, whether its motors drive it or the user pushes it."""
+"""How things move: creatures by their motors or the user's pushes, and objects by themselves."""
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from simgui.engine import latency
+from simgui.engine.bodies import CREATURES, OBJECTS, bodies_key, bodies_of, wired, wires_of
+from simgui.engine.collisions import at_edges, at_walls, direction, heading_of, travel, wall_records, within
 from simgui.engine.context import Context
+from simgui.engine.feeding import lower_feeding
+from simgui.engine.program import Call
 from simgui.engine.records import Records, parameters, records
-from simgui.engine.smell import wired
+from simgui.engine.smell import Smelling
 from simgui.model import Model
 from simgui.model.columns import Floats, Ids
-from simgui.model.wiring import COMPASS, Motor
-from simgui.model.world import CREATURE_RADIUS, OBJECT_RADIUS, World
+from simgui.model.wiring import COMPASS, Drive
+from simgui.model.world import WALL_RADIUS, World
 from simgui.rules.base import clip
+from simgui.rules.kernel_tools import STEP
 
 # A decaying activation stays positive for ever, so a compass motor counts as active only above this.
 ACTIVE = 0.001
 _FORWARD, _LEFT, _RIGHT = range(len(COMPASS), len(COMPASS) + 3)
-_WRAP = 1
-_CONTACT = CREATURE_RADIUS + OBJECT_RADIUS
 _MOST = 1e6
 
 
@@ -26,31 +29,12 @@ def compass_heading(direction: int) -> float:
     return (90.0 - 45.0 * direction) % 360.0
 
 
-def moved(x: float, y: float, heading: float, distance: float, objects: Records, world: Any) -> tuple[float, float]:
-    """Where a straight move ends: at the first object in the way, at an edge, or after `distance`."""
-    # Rounding keeps a move along an axis exactly on it.
-    sign = math.copysign(1.0, distance)
-    east = sign * math.cos(math.radians(heading))
-    south = -sign * math.sin(math.radians(heading))
-    east, south = (0.0 if abs(east) < 1e-12 else east), (0.0 if abs(south) < 1e-12 else south)
-    free = abs(distance)
-    for o in range(len(objects)):
-        dx, dy = objects[o].x - x, objects[o].y - y
-        ahead, aside = dx * east + dy * south, dx * south - dy * east
-        if ahead > 0.0 and abs(aside) < _CONTACT:
-            free = clip(ahead - math.sqrt(_CONTACT**2 - aside**2), 0.0, free)
-    x, y = x + free * east, y + free * south
-    if world.edges == _WRAP:
-        return x % world.width, y % world.height
-    return clip(x, 0.0, world.width), clip(y, 0.0, world.height)
-
-
-def command(motors: Records, activation: Floats) -> tuple[int, float, float]:
+def command(motors: Records, levels: Floats) -> tuple[int, float, float]:
     """The winning compass motor (or -1), and the total forward and leftward drive."""
     winner, best, forward, left = -1, ACTIVE, 0.0, 0.0
     for m in range(len(motors)):
         motor = motors[m]
-        level = activation[motor.row]
+        level = levels[motor.place]
         if motor.direction == _FORWARD:
             forward += clip(motor.gain * level, -_MOST, _MOST)
         elif motor.direction >= _LEFT:
@@ -60,25 +44,60 @@ def command(motors: Records, activation: Floats) -> tuple[int, float, float]:
     return winner, forward, left
 
 
-def act(
-    motors: Records, activation: Floats, held: Ids, x: Floats, y: Floats, heading: Floats, objects: Records, worlds: Any
-) -> None:
-    if held[0]:
+def average(rows: Ids, totals: Floats, period: int, clock: Ids, levels: Floats) -> None:
+    """At the end of each period, `levels` become their means over it."""
+    due = (clock[STEP] + 1) % period == 0
+    for m in range(len(rows)):
+        totals[rows[m]] += levels[m]
+        if due:
+            levels[m], totals[rows[m]] = totals[rows[m]] / period, 0.0
+
+
+def act(drivers: Records, motors: Records, levels: Floats, held: Ids, states: Any, scene: Any, clock: Ids) -> None:
+    """One creature's move."""
+    driver, (bodies, walls, worlds), (heading, bump, bump_side) = drivers[0], scene, states
+    (_, x, y, gone), creature, world = bodies[CREATURES], driver.row, worlds[0]
+    if (driver.period > 1 and (clock[STEP] + 1) % driver.period) or held[0] == driver.id + 1 or gone[creature] != 0.0:
         return
-    world = worlds[0]
-    winner, forward, left = command(motors, activation)
-    if winner >= 0:
-        heading[0] = compass_heading(motors[winner].direction)
-        stride = world.increment * clip(motors[winner].gain, -_MOST, _MOST)
-        x[0], y[0] = moved(x[0], y[0], heading[0], stride, objects, world)
-    if left != 0.0:
-        heading[0] = (heading[0] + world.turn * left) % 360.0
-    if forward != 0.0:
-        x[0], y[0] = moved(x[0], y[0], heading[0], world.increment * forward, objects, world)
+    winner, forward, left = command(motors, levels)
+    bump[creature], bearing = 0.0, 0.0
+    for steering in range(2):
+        distance = 0.0
+        if not steering and winner >= 0:
+            heading[creature] = compass_heading(motors[winner].direction)
+            distance = world.increment * clip(motors[winner].gain, -_MOST, _MOST)
+        course = heading[creature]
+        if steering:
+            if left != 0.0:
+                heading[creature] = (course + world.turn * left) % 360.0
+            course, distance = heading[creature] if driver.turns_first else course, world.increment * forward
+        if distance != 0.0:
+            x[creature], y[creature], bumped, towards = travel(creature, course, distance, bodies, walls, world)
+            if bumped:
+                bump[creature], bearing = 1.0, towards
+    bump_side[creature] = (bearing - heading[creature]) * bump[creature] + 0.0
+
+
+def drift(movers: Records, heading: Floats, scene: Any, period: int, clock: Ids) -> None:
+    """Objects go straight on, and bounce off walls and edges."""
+    if (clock[STEP] + 1) % period:
+        return
+    bodies, walls, worlds = scene
+    (things, x, y, gone), world = bodies[OBJECTS], worlds[0]
+    for m in range(len(movers)):
+        o, speed = movers[m].row, movers[m].speed
+        if gone[o] == 0.0:
+            east, south = direction(heading[o])
+            contact = at_walls(x[o], y[o], things[o].radius, east, south, walls, (speed, 0.0, 0.0))
+            free, hit_east, hit_south = at_edges(x[o], y[o], east, south, world, contact)
+            x[o], y[o] = within(x[o] + free * east, y[o] + free * south, world)
+            if free < speed:
+                into = east * hit_east + south * hit_south
+                heading[o] = heading_of(east - 2.0 * into * hit_east, south - 2.0 * into * hit_south)
 
 
 class Signal(NamedTuple):
-    """What the output neurons ask of the creature."""
+    """What the output neurons ask of a creature."""
 
     direction: str | None
     forward: float
@@ -86,31 +105,80 @@ class Signal(NamedTuple):
 
 
 class Moving:
-    """The world's obstacles and the network's motors as arrays. It stays valid while only the creature moves."""
+    """The world's obstacles and the network's motors as arrays. It stays valid while things only move or are eaten.
+
+    Creatures are given by their rows, which stand oldest first once this is built.
+    """
 
     def __init__(self, model: Model) -> None:
         self._model = model
-        rows, motors = wired(model, "motor")
-        self._motors = parameters(Motor, motors, row=rows)
-        self._scene = (records(x=model.objects["x"], y=model.objects["y"]), parameters(World, [model.world]))
-
-    def signal(self) -> Signal:
-        winner, forward, left = command(self._motors, self._model.neurons["activation"])
-        return Signal(COMPASS[self._motors[winner].direction] if winner >= 0 else None, float(forward), float(left))
-
-    def pushed(self, heading: float, distance: float) -> tuple[float, float]:
-        creatures, (objects, worlds) = self._model.creatures, self._scene
-        x, y = creatures["x"][0], creatures["y"][0]
-        close = objects[np.hypot(objects.x - x, objects.y - y) <= distance + _CONTACT]
-        return moved(x, y, heading, distance, close, worlds[0])
+        self._scene = bodies_of(model), wall_records(model), parameters(World, [model.world])
+        self._rows, self._wirings = wired(model, "motor")
+        wires = wires_of(model, self._wirings)
+        places, owners = (np.array([wire[part] for wire in wires], np.int64) for part in (1, 2))
+        motors = parameters(Drive, [wire.role for wire in wires], place=places)
+        self._motors = {creature: motors[owners == creature] for creature in np.unique(owners).tolist()}
 
     @staticmethod
     def key(model: Model) -> Any:
         """Changes whenever this must be built again."""
-        return model.neurons.stamp("motor"), model.objects.stamp("x", "y"), model.creatures.stamp(), model.world
+        return model.neurons.stamp("motor"), model.walls.stamp(*model.walls.fields), bodies_key(model)
+
+    def signal(self, creature: int) -> Signal:
+        motors = self._motors.get(creature, ())
+        winner, forward, left = command(motors, self._model.neurons["activation"][self._rows])
+        return Signal(COMPASS[motors[winner].direction] if winner >= 0 else None, float(forward), float(left))
+
+    def pushed(self, creature: int, heading: float, distance: float) -> tuple[float, float, bool, float]:
+        """As `travel`. That runs uncompiled here, so it gets only the objects and walls within reach."""
+        (objects, creatures), walls, worlds = self._scene
+        x, y, reach = creatures[1][creature], creatures[2][creature], distance + creatures[0].radius[creature]
+        close = np.hypot(objects[1] - x, objects[2] - y) <= reach + objects[0].radius
+        walls = walls[np.hypot(walls.x - x, walls.y - y) <= reach + walls.length + WALL_RADIUS]
+        return travel(
+            creature, heading, distance, (tuple(part[close] for part in objects), creatures), walls, worlds[0]
+        )
 
     def lower(self, context: Context, held: Ids) -> None:
-        if len(self._motors) and self._model.run.acts:
-            context.watched[self._motors.row] = True
-            pose = (self._model.creatures[column] for column in ("x", "y", "heading"))
-            context.close.append((act, (self._motors, context.activation, held, *pose, *self._scene)))
+        """`held` is 1 more than the id of a creature whose motors rest."""
+        model, creatures, objects = self._model, self._model.creatures, self._model.objects
+        moves = self._moves(context, held) if self._motors and model.run.acts else {}
+        surveys, afterwards = Smelling(model).late_readings(context)
+        context.close += [calls[row] for row in range(len(creatures)) for calls in (surveys, moves) if row in calls]
+        context.close += afterwards
+        if len(rows := np.flatnonzero(objects["speed"])):
+            movers = records(row=rows, speed=objects["speed"][rows])
+            context.close.append((drift, (movers, objects["heading"], self._scene, model.period, context.clock)))
+        lower_feeding(context, self._scene[0])
+
+    def _moves(self, context: Context, held: Ids) -> dict[int, Call]:
+        creatures, period = self._model.creatures, self._model.period
+        context.watched[self._rows] = True
+        levels, places = self._levels(context)
+        rows = np.arange(len(creatures))
+        drivers = records(row=rows, id=creatures["id"], turns_first=creatures["turns_first"] * 1, period=period)
+        states = creatures["heading"], creatures.state("bump"), creatures.state("bump_side")
+        moves: dict[int, Call] = {}
+        for row, motors in self._motors.items():
+            motors = motors.copy()
+            motors.place = places[motors.place]
+            moves[row] = act, (drivers[row : row + 1], motors, levels, held, states, self._scene, context.clock)
+        return moves
+
+    def _levels(self, context: Context) -> tuple[Floats, Ids]:
+        """The array that holds the motors' levels once they are delayed and averaged, and each one's place in it."""
+        lines, period = latency.lines_of(self._rows, self._wirings), self._model.period
+        late = lines.latency > 0
+        if period == 1 and not late.any():
+            return context.activation, self._rows
+        now = latency.lines_of(self._rows, self._wirings)
+        now.latency = 0
+        levels, sent = np.zeros(len(lines)), np.zeros(len(lines))
+        context.close.append((latency.arrive, (now, context.activation, context.clock, levels)))
+        if late.any():
+            context.close.append((latency.arrive, (now, context.activation, context.clock, sent)))
+            context.close.append(latency.arriving(context, "driven", lines[late], levels))
+            context.close += latency.sending(context, "driven", lines, sent)
+        if period > 1:
+            context.close.append((average, (self._rows, context.state("motor_total"), period, context.clock, levels)))
+        return levels, np.arange(len(lines))

@@ -15,6 +15,7 @@ from simgui.model.groups import Group, Projection
 from simgui.model.network import NOBODY, Link, Neuron, Preferences
 from simgui.model.table import Table
 from simgui.model.texts import Text
+from simgui.model.training import Training
 from simgui.model.transit import Transit
 from simgui.model.world import Creature, Wall, World, WorldObject
 from simgui.rules.kernel_tools import scrambled
@@ -66,7 +67,7 @@ class Model:
         self.dots = Dots()
         self.notes: tuple[str, ...] = ()
         self.plots: tuple[Any, ...] = ()
-        self.training: Any = None
+        self.training = Training()
         self.transit = Transit()
         self.step = 0
         self.draws = 0
@@ -83,9 +84,10 @@ class Model:
 
     @property
     def period(self) -> int:
-        """How many steps make one move of the world: one, or about 20 ms of them once anything spikes."""
+        """How many steps make one move of the world: one, or about 20 ms of them once any rule is timed."""
         if self._timed[0] != (stamp := self.neurons.stamp("rule")):
-            self._timed = stamp, bool(mapped(self.neurons["rule"], lambda rule: rule.spikes, bool).any())
+            timed = mapped(self.neurons["rule"], lambda rule: rule.spikes or getattr(rule, "timed", False), bool)
+            self._timed = stamp, bool(timed.any())
         return max(1, round(WORLD_PERIOD / self.run.dt)) if self._timed[1] else 1
 
     def members(self, group: int) -> Ids:

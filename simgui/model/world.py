@@ -1,6 +1,6 @@
-"""The world, its objects and its creature. x runs east and y south, as on the screen."""
+"""The world, its objects, walls and creatures. x runs east and y south, as on the screen."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, model_validator
 
@@ -11,7 +11,10 @@ from simgui.spec import Spec, param
 
 CREATURE_RADIUS = 12.0
 OBJECT_RADIUS = 14.0
+WALL_RADIUS = 2.0
 USUAL_CHANNELS = 8
+Shape = Literal["linear", "step", "gaussian", "quadratic"]
+Kind = Annotated[str, AfterValidator(lambda kind: kind.strip().lower())]
 
 # Each has a drawing of the same name. Similar things smell alike, so that they lie close in the gauge.
 SIGNATURES: dict[str, tuple[float, ...]] = {
@@ -25,21 +28,78 @@ SIGNATURES: dict[str, tuple[float, ...]] = {
     "apple": (0, 0, 0, 0.2, 0, 0.9, 0, 0),
     "mushroom": (0, 0, 0.4, 0, 0, 0, 0, 0.9),
 }
+# The creatures' drawings. Each smells on a channel of its own, beyond those of the objects.
+LOOKS: dict[str, tuple[float, ...]] = {
+    look: (0,) * channel + (1.0,) for channel, look in enumerate(("mouse", "cat", "beetle"), USUAL_CHANNELS)
+}
+
+
+def _shape() -> Any:
+    return param("linear", "How smell fades between near and far. A step does not fade.", title="Fall-off")
+
+
+def _require_near_within_far(near: float, far: float) -> None:
+    if near > far:
+        raise InvalidValue("near", f"should not exceed far ({far:g}), but is {near:g}")
+
+
+class Range(Spec):
+    """How one thing's smell fades with distance."""
+
+    near: float = param(30.0, "Within this distance of the peak it is smelt in full.", ge=0, le=REACH)
+    far: float = param(100.0, "From this distance on it is not smelt at all.", ge=0, le=REACH)
+    shape: Shape = _shape()
+    peak: float = param(0.0, "The distance at which it smells strongest.", ge=0, le=REACH, advanced=True)
+
+    @model_validator(mode="after")
+    def _near_within_far(self) -> Self:
+        _require_near_within_far(self.near, self.far)
+        return self
+
+
+class Food(Spec):
+    """A creature that touches it takes one bite in each move of the world."""
+
+    bites: int = param(5, "How many bites it lasts.", ge=1, le=10**9)
+    reward: float = param(1.0, "What each bite gives the creature's food sensors.", ge=-1e6, le=1e6)
+    regrow: int = param(
+        100, "How long after the last bite it is back where it started; 0 is never.", unit="moves", ge=0, le=10**9
+    )
+
+
+def _signature(**traits: Any) -> Any:
+    return param((), "Its smell: one number for each channel.", max_length=MAX_CHANNELS, **traits)
+
+
+def _range(**traits: Any) -> Any:
+    return param(None, "Give its smell a range and fall-off other than the world's.", title="Own range", **traits)
+
+
+def _radius(default: float) -> Any:
+    return param(default, "Its size, for drawing, bumping and eating.", gt=0, le=REACH, advanced=True)
+
+
+def _solid() -> Any:
+    return param(True, "Off: creatures pass through it.", advanced=True)
 
 
 class WorldObject(Spec):
-    """Something that smells, and stands in the creature's way."""
+    """Something that smells, and stands in the creatures' way."""
 
-    kind: Annotated[str, AfterValidator(lambda kind: kind.strip().lower())] = param(
-        ..., "What it looks like.", max_length=200, suggestions=list(SIGNATURES)
-    )
-    x: float = coordinate(..., "Its place in the world, eastwards.")
-    y: float = coordinate(..., "Its place in the world, southwards.")
-    signature: tuple[float, ...] = param((), "Its smell: one number for each channel.", max_length=MAX_CHANNELS)
+    kind: Kind = param(..., "What it looks like.", max_length=200, suggestions=list(SIGNATURES))
+    x: float = coordinate(..., "Its place in the world, eastwards.", live=True)
+    y: float = coordinate(..., "Its place in the world, southwards.", live=True)
+    signature: tuple[float, ...] = _signature()
+    range: Range | None = _range()
+    food: Food | None = param(None, "Let creatures eat it.")
+    speed: float = param(0.0, "How far it drifts in each move. It bounces off walls and edges.", ge=0, le=REACH)
+    heading: float = coordinate(0.0, "Where it drifts: 0 is east and 90 north.", unit="°", live=True, rare=True)
+    radius: float = _radius(OBJECT_RADIUS)
+    solid: bool = _solid()
 
 
 class Wall(Spec):
-    """A straight barrier."""
+    """A straight barrier. Smell passes through it."""
 
     x1: float = coordinate(..., "Where it starts, eastwards.")
     y1: float = coordinate(..., "Where it starts, southwards.")
@@ -48,31 +108,45 @@ class Wall(Spec):
 
 
 class Creature(Spec):
-    """The body that the network senses and moves with."""
+    """A body that the network senses and moves with."""
 
     name: Name = unique_name("creature")
+    look: Kind = param("mouse", "What it looks like.", max_length=200, suggestions=list(LOOKS))
     x: float = coordinate(200.0, "Its place in the world, eastwards.", live=True)
     y: float = coordinate(200.0, "Its place in the world, southwards.", live=True)
     heading: float = coordinate(90.0, "Where it faces: 0 is east and 90 north.", unit="°", live=True)
     whisker_angle: float = param(45.0, "How far each whisker points from straight ahead.", unit="°", ge=0, le=180)
     whisker_length: float = param(24.0, "How far the whiskers reach from its centre.", ge=0, le=REACH)
+    eaten: int = param(0, "How many things it has eaten up.", ge=0, le=2**52, live=True, rare=True)
+    diet: str = param(
+        "", "The kinds of food it eats, as in 'gouda, mouse'; empty for any.", max_length=1000, advanced=True
+    )
+    signature: tuple[float, ...] = _signature(advanced=True)
+    range: Range | None = _range(advanced=True)
+    food: Food | None = param(None, "Let other creatures catch it.", advanced=True)
+    radius: float = _radius(CREATURE_RADIUS)
+    solid: bool = _solid()
+    turns_first: bool = param(True, "Off: in each move it goes forward first, and then turns.", advanced=True)
 
 
 class World(Spec):
     """The size of the world, and how smell and movement work in it."""
 
-    increment: float = param(5.0, "How far the creature moves in one step.", title="Movement increment", gt=0, le=REACH)
-    turn: float = param(10.0, "How far a fully active turning motor turns it in one step.", unit="°", ge=0, le=360)
+    increment: float = param(5.0, "How far a creature goes in one move.", title="Movement increment", gt=0, le=REACH)
+    turn: float = param(10.0, "How far a fully active turning motor turns it in one move.", unit="°", ge=0, le=360)
     near: float = param(30.0, "Within this distance an object is smelt in full.", ge=0, le=REACH)
     far: float = param(100.0, "From this distance on it is not smelt at all.", ge=0, le=REACH)
+    shape: Shape = _shape()
     width: float = param(400.0, "The size of the world from west to east.", ge=10, le=REACH)
     height: float = param(400.0, "The size of the world from north to south.", ge=10, le=REACH)
-    edges: Literal["stop", "wrap"] = param("stop", "At an edge the creature stops, or comes back at the other side.")
+    edges: Literal["stop", "wrap"] = param("stop", "At an edge a creature stops, or comes back at the other side.")
+    blocked: Literal["slide", "stop"] = param(
+        "slide", "A creature slides along an object or wall in its way, or stops dead.", title="When blocked"
+    )
     show_ranges: bool = param(False, "Draw how far each smell reaches.", title="Show smell ranges")
-    show_trail: bool = param(True, "Draw where the creature has been.")
+    show_trail: bool = param(True, "Draw where the creatures have been.")
 
     @model_validator(mode="after")
     def _near_within_far(self) -> Self:
-        if self.near > self.far:
-            raise InvalidValue("near", f"should not exceed far ({self.far:g}), but is {self.near:g}")
+        _require_near_within_far(self.near, self.far)
         return self

@@ -9,9 +9,9 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
+from simgui.engine.bodies import wired
 from simgui.engine.neurons import outputs
-from simgui.engine.smell import wired
-from simgui.errors import InvalidValue
+from simgui.errors import InvalidValue, suggest
 from simgui.model.columns import Column, Floats, distinct, mapped, objects
 from simgui.model.edits import Update, insertion
 from simgui.model.network import NEURON_SPACING
@@ -94,6 +94,8 @@ class Neurons(Levelled):
         rested = self._voltage_ranges()[0] if new_rule and "voltage" not in changes else None
         with self.sim.edit(title_of(changes)):
             super().set(**changes)
+            for column in {path.partition(".")[0] for path in changes} & {"sensor", "motor"}:
+                _require_creatures(self.sim, column, self.column(column))
             if rested is not None and (moved := (rest := self._voltage_ranges()[0]) != rested).any():
                 rest = {"voltage": rest[moved], "start_voltage": rest[moved]}
                 self.sim.history.apply("", Update("neurons", self.ids[moved], rest))
@@ -167,16 +169,28 @@ class Neurons(Levelled):
             with self.sim.edit("Distribute"):
                 self.set(**{along: places.min() + gap * places.argsort(kind="stable").argsort()})
 
-    def toggle_input(self) -> None:
+    def toggle_input(self, creature: str = "") -> None:
         """Make them inputs, each on the next free channel. If all of them are inputs already, make none so."""
-        taken = (sensor.channel for sensor in wired(self.sim.model, "sensor")[1] if sensor.site == "nose")
+        sensors = self._roles_of("sensor", creature)
+        taken = (sensor.channel for sensor in sensors if (sensor.senses, sensor.site) == ("smell", "nose"))
         channels = _least_used(range(1, MAX_CHANNELS + 1), taken)
-        self._toggle("sensor", "Toggle input", (Sensor(channel=channel) for channel in channels))
+        self._toggle("sensor", "Toggle input", (Sensor(creature=creature, channel=channel) for channel in channels))
 
-    def toggle_output(self) -> None:
+    def toggle_output(self, creature: str = "") -> None:
         """Make them outputs, each with the next free direction. If all of them are outputs already, make none so."""
-        directions = _least_used(COMPASS, (motor.direction for motor in wired(self.sim.model, "motor")[1]))
-        self._toggle("motor", "Toggle output", (Motor(direction=direction) for direction in directions))
+        directions = _least_used(COMPASS, (motor.direction for motor in self._roles_of("motor", creature)))
+        self._toggle("motor", "Toggle output", (Motor(creature=creature, direction=way) for way in directions))
+
+    def wire_to(self, creature: str) -> None:
+        """Give their sensors and motors to the creature of that name."""
+        with self.sim.edit("Wire to creature"):
+            for column in ("sensor", "motor"):
+                self[self.column(column).astype(bool)].set(**{f"{column}.creature": creature})
+
+    def _roles_of(self, column: str, creature: str) -> list[Any]:
+        first = self.sim.world.creature.name
+        roles = (role for wiring in wired(self.sim.model, column)[1] for role in wiring.roles)
+        return [role for role in roles if (role.creature or first) == (creature or first)]
 
     def _toggle(self, column: str, title: str, fresh: Iterator[Any]) -> None:
         lacking = self[~self.column(column).astype(bool)]
@@ -237,10 +251,18 @@ class Link(Single, Links):
 def insert_neurons(sim: Any, count: int, values: dict[str, Any]) -> Neurons:
     """Each starts at its rule's resting voltage, unless told."""
     edit = insertion(sim.model, "neurons", count, values)
+    for column in values.keys() & {"sensor", "motor"}:
+        _require_creatures(sim, column, edit.rows[column])
     if "voltage" not in values:
         edit.rows["voltage"] = edit.rows["start_voltage"] = voltage_ranges(edit.rows["rule"])[0]
     sim.history.apply("Add neurons", edit)
     return Neurons(sim, edit.rows["id"])
+
+
+def _require_creatures(sim: Any, column: str, wirings: Column) -> None:
+    known = sim.model.creatures["name"].tolist()
+    for name in {role.creature for wiring in distinct(wirings)[0] if wiring for role in wiring.roles} - {"", *known}:
+        raise InvalidValue(f"{column}.creature", f"there is no creature '{name}'; {suggest(name, known)}")
 
 
 def nudged(levels: Any, amount: float) -> Any:

@@ -1,93 +1,28 @@
-"""Handles on the world, its objects and its creature."""
+"""The handle on the world."""
 
-import math
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from simgui import formats
-from simgui.engine.movement import Signal, compass_heading
-from simgui.errors import FileError, InvalidValue
+from simgui.engine.bodies import NOWHERE, gone
+from simgui.errors import FileError
 from simgui.formats import disk, native
 from simgui.model import Model
-from simgui.model.columns import Floats
-from simgui.model.edits import Assign, Delete, Update, insertion
-from simgui.model.wiring import COMPASS, SITES, Sensor
-from simgui.model.world import SIGNATURES
-from simgui.simulation.handles import Rows, Settings, Single
-from simgui.simulation.network import as_point
+from simgui.model.columns import Columns, Floats, Ids, objects
+from simgui.model.edits import Assign, Delete, Insert, Update, insertion
+from simgui.model.network import NOBODY
+from simgui.model.table import STATE
+from simgui.model.world import LOOKS, SIGNATURES
+from simgui.simulation.creatures import Creature, Creatures, Wall, Walls, WorldObject, WorldObjects
+from simgui.simulation.handles import Settings
+from simgui.simulation.network import as_point, as_points
 
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
 
-
-class WorldObjects(Rows):
-    table_name = "objects"
-
-
-class WorldObject(Single, WorldObjects):
-    pass
-
-
-class Creatures(Rows):
-    table_name = "creatures"
-
-    def delete(self) -> None:
-        raise InvalidValue("", "the creature cannot be deleted; switch the interaction off instead")
-
-
-class Creature(Single, Creatures):
-    """Each push also steps the network while the world talks to it, unless `step` is false."""
-
-    def smell(self, site: str = "nose") -> Floats:
-        """What it senses now at its nose or a whisker, by channel."""
-        return self.sim.engine.smelling.now()[SITES.index(Sensor.check("site", site))]
-
-    @property
-    def signal(self) -> Signal:
-        """What the output neurons ask of it now."""
-        return self.sim.engine.moving.signal()
-
-    def push(self, direction: str, *, step: bool = True) -> None:
-        """Move one increment in a compass direction."""
-        if str(direction).lower() not in COMPASS:
-            raise InvalidValue("direction", f"should be one of {', '.join(COMPASS)}, not {direction!r}")
-        self._push(compass_heading(COMPASS.index(direction.lower())), self.sim.world.increment, step)
-
-    def push_towards(self, x: float, y: float, *, step: bool = True) -> bool:
-        """Move up to one increment towards a point. Returns whether there is further to go."""
-        world = self.sim.world
-        inset = 1e-6 if world.edges == "wrap" else 0  # the far edge itself would wrap
-        east = min(max(self.schema.check("x", x), inset), world.width - inset) - self.x
-        south = min(max(self.schema.check("y", y), inset), world.height - inset) - self.y
-        distance, before = math.hypot(east, south), (self.x, self.y)
-        heading = math.degrees(math.atan2(-south, east)) % 360 if distance > 1e-9 else self.heading
-        stride = min(distance, world.increment)
-        self._push(heading, stride, step)
-        return distance > stride + 1e-9 and math.dist(before, (self.x, self.y)) > stride * (1 - 1e-6)
-
-    def walk_to(self, x: float, y: float) -> None:
-        """Push it towards a point until it arrives or an object blocks it."""
-        with self.sim.edit("Walk"):
-            while self.push_towards(x, y):
-                pass
-
-    @contextmanager
-    def held(self) -> Iterator[None]:
-        """Within this block its motors rest."""
-        self.sim.engine.held[0] += 1
-        try:
-            yield
-        finally:
-            self.sim.engine.held[0] -= 1
-
-    def _push(self, heading: float, distance: float, step: bool) -> None:
-        x, y = self.sim.engine.moving.pushed(heading, distance)
-        pose = self.table.check({"x": x, "y": y, "heading": heading}, 1)
-        self.sim.history.apply("Push", Update(self.table_name, self.ids, pose))
-        if step and self.sim.model.run.senses:
-            with self.held():
-                self.sim.step()
+__all__ = ["Creature", "Creatures", "Wall", "Walls", "World", "WorldObject", "WorldObjects"]
 
 
 class World(Settings):
@@ -99,17 +34,61 @@ class World(Settings):
         return WorldObjects(self.sim, self.sim.model.objects.ids)
 
     @property
+    def walls(self) -> Walls:
+        return Walls(self.sim, self.sim.model.walls.ids)
+
+    @property
+    def creatures(self) -> Creatures:
+        return Creatures(self.sim, self.sim.model.creatures.ids)
+
+    @property
     def creature(self) -> Creature:
+        """The first."""
         return Creature(self.sim, self.sim.model.creatures.ids[0])
 
-    def add_object(self, kind: str, at: Any, signature: Sequence[float] | None = None) -> WorldObject:
-        """Without a signature it gets the usual one of its kind."""
+    def add_object(self, kind: str, at: Any, signature: Sequence[float] | None = None, **fields: Any) -> WorldObject:
+        """Without a signature it gets the usual one of its kind. `fields` may set range, food, speed and the rest."""
         x, y = as_point(at)
         usual = SIGNATURES.get(str(kind).lower(), (1.0,))
         values = {"kind": kind, "x": x, "y": y, "signature": usual if signature is None else signature}
-        edit = insertion(self.sim.model, "objects", 1, values)
-        self.sim.history.apply("Add object", edit)
-        return WorldObject(self.sim, edit.rows["id"])
+        return WorldObject(self.sim, self._add("objects", values | fields))
+
+    def add_wall(self, start: Any, end: Any) -> Wall:
+        ends = dict(zip(("x1", "y1", "x2", "y2"), (*as_point(start), *as_point(end)), strict=True))
+        return Wall(self.sim, self._add("walls", ends))
+
+    def add_creature(self, name: str | None = None, at: Any = None, look: str = "mouse", **fields: Any) -> Creature:
+        """It gets the usual smell of its look, and so does a creature that has been alone and has none."""
+        model, look = self.sim.model, self.creatures.schema.check("look", look)
+        x, y = self.roomiest_place() if at is None else as_point(at)
+        if name is None:
+            name = look if look and look not in model.names else next(model.free_names(look, 2))
+        values = {"name": name, "look": look, "x": x, "y": y, "signature": LOOKS.get(look, ())}
+        with self.sim.edit("Add creature"):
+            if len(model.creatures) == 1 and not self.creature.signature:
+                self.creature.signature = LOOKS.get(self.creature.look, ())
+            return Creature(self.sim, self._add("creatures", values | fields))
+
+    def roomiest_place(self) -> Floats:
+        """A place far from all objects and creatures."""
+        model, shares = self.sim.model, np.linspace(0.15, 0.85, 15)
+        places = np.stack(np.meshgrid(shares * model.world.width, shares * model.world.height), -1).reshape(-1, 2)
+        taken = np.concatenate([np.column_stack((each["x"], each["y"])) for each in (model.objects, model.creatures)])
+        return places[np.linalg.norm(places[:, None] - taken, axis=2).min(axis=1).argmax()].round()
+
+    def smell_at(self, points: Any, without: Any = None) -> Floats:
+        """A row of channels for each (x, y). `without` is a creature whose own smell is left out."""
+        smelling, creatures = self.sim.engine.smelling, self.sim.model.creatures
+        row = NOWHERE if without is None else creatures.rows(Creatures.of(self.sim, without).ids)[0]
+        return smelling.at(as_points(points), row)
+
+    def nearest_objects(self) -> tuple[Ids, Floats]:
+        """For each creature, the id of the nearest object that is there and its distance; -1 and inf for none."""
+        things, creatures = self.sim.model.objects, self.creatures
+        ids = things.ids[gone(things)[things.rows(things.ids)] == 0]
+        gaps = np.hypot(*(things.read(axis, ids) - creatures.column(axis)[:, None] for axis in "xy"))
+        gaps = np.column_stack((gaps, np.full(len(creatures), np.inf)))
+        return np.append(ids, NOBODY)[gaps.argmin(axis=1)], gaps.min(axis=1)
 
     def open(self, source: disk.PathLike) -> list[str]:
         """Replace the world with that of a file or example. Returns the import report, if there is one."""
@@ -130,9 +109,42 @@ class World(Settings):
     def replace_with(self, other: Model) -> None:
         model, apply = self.sim.model, self.sim.history.apply
         with self.sim.edit("Open world"):
-            apply("", Assign("world", other.world), Delete("objects", model.objects.ids))
-            things = {column: other.objects.read(column, other.objects.ids) for column in other.objects.fields}
-            apply("", insertion(model, "objects", len(other.objects), things))
-            # The creature keeps its id and name, so that handles and recorders stay valid.
-            pose = {column: other.creatures[column].copy() for column in other.creatures.fields if column != "name"}
-            apply("", Update("creatures", model.creatures.ids, pose))
+            apply("", Assign("world", other.world))
+            for name in ("objects", "walls"):
+                table, ids = model.tables[name], other.tables[name].ids
+                apply("", Delete(name, table.ids))
+                apply("", Insert(name, self._rows_of(other, name, ids) | {"id": table.fresh_ids(len(ids))}))
+            self._adopt_creatures(other)
+
+    def _adopt_creatures(self, other: Model) -> None:
+        """Ours keep their ids and names, so that wiring, handles and recorders stay valid.
+
+        They take on those of the same name, and the rest in order. One left over goes, unless it has neurons.
+        """
+        model, apply = self.sim.model, self.sim.history.apply
+        ours, theirs = ({m.creatures.value("name", id_): id_ for id_ in m.creatures.ids} for m in (model, other))
+        spare = [id_ for name, id_ in ours.items() if name not in theirs]
+        for name, id_ in theirs.items():
+            row = self._rows_of(other, "creatures", np.array([id_]))
+            if name in ours or spare:
+                del row["name"]
+                apply("", Update("creatures", np.array([ours[name] if name in ours else spare.pop(0)]), row))
+            else:
+                row["name"] = objects([next(model.free_names(name, 2)) if name in model.names else name])
+                apply("", Insert("creatures", row | {"id": model.creatures.fresh_ids(1)}))
+        for creature in Creatures(self.sim, spare if theirs else []):
+            if not len(creature.neurons):
+                creature.delete()
+
+    def _rows_of(self, other: Model, name: str, ids: Ids) -> Columns:
+        """Rows of another model's table, with the state columns of both."""
+        source, target = other.tables[name], self.sim.model.tables[name]
+        for column in source.state_columns:
+            target.state(column.removeprefix(STATE))
+        rest = {column: np.zeros(len(ids)) for column in target.state_columns}
+        return rest | {column: source.read(column, ids) for column in (*source.fields, *source.state_columns)}
+
+    def _add(self, table: str, values: dict[str, Any]) -> Ids:
+        edit = insertion(self.sim.model, table, 1, values)
+        self.sim.history.apply(f"Add {self.sim.model.tables[table].noun}", edit)
+        return edit.rows["id"]
