@@ -29,6 +29,8 @@ class Tap:
     every: int = 1
     """It samples the steps that this divides."""
     places: Ids | None = None
+    resume: Callable[[int], None] | None = None
+    """Hears the step from which each stretch of a run started, before it is received. The clock can be set back."""
 
     def bind(self, context: Context, spiking: Spiking, history: SpikeHistory) -> "BoundTap":
         return _Samples(self, context, spiking)
@@ -39,6 +41,7 @@ class SpikeTap:
     ids: Ids
     receive: Callable[[Ids, Ids], None]
     """Gets the step of each spike, and the position of its neuron among `ids`."""
+    resume: Callable[[int], None] | None = None
 
     def bind(self, context: Context, spiking: Spiking, history: SpikeHistory) -> "BoundTap":
         return _Spikes(self, context, history)
@@ -101,6 +104,8 @@ class _Samples(BoundTap):
 
     def drain(self, start: int, stop: int) -> None:
         every = self._tap.every
+        if self._tap.resume:
+            self._tap.resume(start)
         if len(numbers := np.arange(start // every + 1, stop // every + 1)):
             self._tap.receive(numbers * every, self._buffer[numbers % len(self._buffer)])
 
@@ -116,6 +121,8 @@ class _Spikes(BoundTap):
     def drain(self, start: int, stop: int) -> None:
         steps, neurons = self._buffer[:, : self._used[0]].copy()
         self.discard()
+        if self._tap.resume:
+            self._tap.resume(start)
         if len(steps):
             self._tap.receive(steps, neurons)
 

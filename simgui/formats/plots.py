@@ -1,13 +1,126 @@
-"""The plots' section of a `.net` file."""
+"""The plots' section of a `.net` file. What they show goes by name, since ids change on loading."""
 
+from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
+import numpy as np
+
+from simgui.errors import InvalidValue, suggest
+from simgui.formats.tables import require_known
 from simgui.model import Model
+from simgui.model.network import NOBODY
+from simgui.model.plots import PlotEntry, PlotKind, Subject, require_room
+
+_SHAPES = 'a name, a list of neurons\' names, { links = [["a", "b"]] } or { projection = ["a", "b"] }'
 
 
 def write_plots(model: Model) -> dict[str, Any]:
-    return {}
+    names = _Names(model)
+    plots = [entry.kind.plain() | {"of": list(names.written(entry.subjects))} for entry in model.plots]
+    return {"plots": plots} if plots else {}
 
 
 def read_plots(model: Model, content: dict[str, Any]) -> None:
-    pass
+    """Adds to the plots that the model has."""
+    require_known(content, ["plots"])
+    lines, names = content.get("plots", []), _Names(model)
+    if not isinstance(lines, list) or not all(isinstance(line, dict) for line in lines):
+        raise InvalidValue("plots", 'should be a list of lines such as { kind = "raster", of = ["cells"] }')
+    require_room(len(model.plots) + len(lines))
+    for number, line in enumerate(lines, 1):
+        settings = dict(line)
+        try:
+            shown = settings.pop("of", [])
+            subjects = tuple(map(names.subject, shown if isinstance(shown, list) else [shown]))
+            model.plots += (PlotEntry(len(model.plots), _kind(settings), subjects),)
+        except InvalidValue as error:
+            raise error.within(f"plots.{number}") from None
+
+
+def _kind(settings: dict[str, Any]) -> PlotKind:
+    if (word := str(settings.pop("kind", "")).lower()) not in PlotKind.kinds:
+        raise InvalidValue("kind", f"'{word}' is not a kind of plot; {suggest(word, PlotKind.kinds)}")
+    return PlotKind.kinds[word](**settings)
+
+
+class _Names:
+    """A link or projection goes by its two ends and, after the first between them, by its number among those."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    def written(self, subjects: tuple[Subject, ...]) -> Iterator[Any]:
+        for subject in subjects:
+            ids = np.array(subject.ids, np.int64)
+            if not len(ids := ids[self._model.tables[subject.table].has(ids)]):
+                continue
+            if subject.table == "links":
+                yield {"links": [self._written_pair("links", id_) for id_ in ids.tolist()]}
+            elif subject.table == "projections":
+                yield {"projection": self._written_pair("projections", int(ids[0]))}
+            else:
+                names = self._model.names_of(subject.table, ids)
+                yield names[0] if len(names) == 1 else names
+
+    def subject(self, item: Any) -> Subject:
+        match item:
+            case str():
+                table, id_ = self._find(item)
+                return Subject(table, (id_,))
+            case [_, *_]:
+                found = [self._find(name) for name in item]
+                if all(table == "neurons" for table, _ in found):
+                    return Subject("neurons", tuple(dict.fromkeys(id_ for _, id_ in found)))
+            case {"links": [_, *_] as pairs} if len(item) == 1:
+                return Subject("links", tuple(dict.fromkeys(self._read_pair("links", pair) for pair in pairs)))
+            case {"projection": pair} if len(item) == 1:
+                return Subject("projections", (self._read_pair("projections", pair),))
+        raise InvalidValue("of", f"each entry should be {_SHAPES}")
+
+    def _find(self, name: Any) -> tuple[str, int]:
+        if not isinstance(name, str) or not (found := self._model.find(name)):
+            raise InvalidValue("of", f"nothing is named '{name}'; {suggest(str(name), self._model.names)}")
+        return found
+
+    def _written_pair(self, table: str, id_: int) -> list[Any]:
+        row = self._model.tables[table].record(id_)
+        ends = [_end(row, side) for side in ("source", "target")]
+        number = self._between(table, *ends).index(id_) + 1
+        return [self._model.names_of(end[0], np.array(end[1:]))[0] for end in ends] + [number] * (number > 1)
+
+    def _read_pair(self, table: str, pair: Any) -> int:
+        match pair:
+            case [source, target, *rest] if len(rest) < 2 and type(number := [*rest, 1][0]) is int:
+                if 1 <= number <= len(ids := self._between(table, self._find(source), self._find(target))):
+                    return ids[number - 1]
+                raise InvalidValue("of", f"there is no such {table[:-1]} from '{source}' to '{target}'")
+        raise InvalidValue("of", f"each entry should be {_SHAPES}")
+
+    def _between(self, table: str, source: tuple[str, int], target: tuple[str, int]) -> list[int]:
+        if table == "projections":
+            return self._projections.get((source, target), [])
+        keys, ids = self._links
+        key = source[1] << 32 | target[1] if source[0] == target[0] == "neurons" else -1
+        return ids[np.searchsorted(keys, key) : np.searchsorted(keys, key, "right")].tolist()
+
+    @cached_property
+    def _links(self) -> tuple[Any, Any]:
+        links = self._model.links
+        keys = links["source"].astype(np.int64) << 32 | links["target"]
+        order = np.lexsort((links["id"], keys))
+        return keys[order], links["id"][order]
+
+    @cached_property
+    def _projections(self) -> dict[Any, list[int]]:
+        table, found = self._model.projections, dict[Any, list[int]]()
+        for id_ in table.ids.tolist():
+            row = table.record(id_)
+            found.setdefault((_end(row, "source"), _end(row, "target")), []).append(id_)
+        return found
+
+
+def _end(row: dict[str, Any], side: str) -> tuple[str, int]:
+    if (group := row.get(f"{side}_group", NOBODY)) != NOBODY:
+        return "groups", group
+    return "neurons", row.get(f"{side}_neuron", row.get(side))

@@ -1,5 +1,6 @@
 """Recordings of values and spikes over time."""
 
+import functools
 import math
 from typing import TYPE_CHECKING, Any
 
@@ -25,42 +26,69 @@ class _Sampling(Spec):
 
 
 class Recording:
-    """Grows as the simulation runs. Reset empties it."""
+    """Grows as the simulation runs. Reset empties it, and a run from an earlier step replaces what came after that."""
 
     tap: AnyTap
 
     def __init__(self, target: Rows, empty: Any) -> None:
         self._sim, self._target = target.sim, target
-        self._empty = (np.zeros(0, np.int64), empty)
-        self._parts: list[tuple[Ids, Any]] = []
+        self.most_rows: int | None = None
+        """If set, it keeps this many of the newest entries, and at times as many again."""
+        self.since = target.sim.steps
+        """It holds all that came after this step."""
+        self._steps, self._entries, self._count = np.zeros(0, np.int64), empty, 0
 
     @property
     def steps(self) -> Ids:
-        return self._joined()[0]
+        return self._steps[: self._count]
 
     @property
     def times(self) -> Floats:
         """In seconds."""
         return self.steps * self._sim.dt
 
+    @property
+    def nbytes(self) -> int:
+        return self._steps.nbytes + self._entries.nbytes
+
+    def between(self, after: int, last: int) -> tuple[Ids, Any]:
+        """The steps later than `after` and up to `last`, and their entries."""
+        start, stop = np.searchsorted(self.steps, (after, last), "right")
+        return self._steps[start:stop], self._entries[start:stop]
+
     def clear(self) -> None:
         """Forget what has been recorded, and carry on."""
-        self._parts = []
+        self._keep(0, 0, 0)
+        self.since = self._sim.steps
 
     def stop(self) -> None:
         """Record no more, and keep what there is."""
         self._sim.traces[:] = [trace for trace in self._sim.traces if trace is not self]
 
-    def _receive(self, steps: Ids, values: Any) -> None:
-        if self._parts and self._parts[-1][0][-1] >= steps[0]:  # undo or redo has set the clock back
-            self.clear()
-        self._parts.append((steps, values))
+    def _resume(self, step: int) -> None:
+        self.since = min(self.since, step)
+        if self._count and self._steps[self._count - 1] > step:
+            self._keep(0, int(np.searchsorted(self.steps, step, "right")), 0)
 
-    def _joined(self) -> Any:
-        if len(self._parts) > 1:
-            steps, values = zip(*self._parts, strict=True)
-            self._parts = [(np.concatenate(steps), np.concatenate(values))]
-        return self._parts[0] if self._parts else self._empty
+    def _receive(self, steps: Ids, entries: Any) -> None:
+        if self.most_rows and len(steps) > self.most_rows:
+            self.clear()
+            self.since = int(steps[-self.most_rows - 1])
+            steps, entries = steps[-self.most_rows :], entries[-self.most_rows :]
+        if self._count + len(steps) > len(self._steps):
+            kept = min(self._count, self.most_rows or self._count)
+            if kept < self._count:
+                self.since = int(self._steps[self._count - kept - 1])
+            self._keep(self._count - kept, self._count, max(kept, len(steps)))
+        start, self._count = self._count, self._count + len(steps)
+        self._steps[start : self._count], self._entries[start : self._count] = steps, entries
+
+    def _keep(self, start: int, stop: int, room: int) -> None:
+        """Into new arrays, so that those handed out earlier stay as they were."""
+        steps, entries, self._count = self._steps[start:stop], self._entries[start:stop], stop - start
+        self._steps = np.empty(self._count + room, np.int64)
+        self._entries = np.empty((self._count + room, *entries.shape[1:]), entries.dtype)
+        self._steps[: self._count], self._entries[: self._count] = steps, entries
 
 
 class Spikes(Recording):
@@ -70,12 +98,12 @@ class Spikes(Recording):
         if not target.spiking.any():
             raise InvalidValue("", "none of these neurons spikes; record their activation instead")
         super().__init__(target, np.zeros(0, np.int64))
-        self.tap = SpikeTap(target.ids, self._receive)
+        self.tap = SpikeTap(target.ids, self._receive, self._resume)
 
     @property
     def neurons(self) -> Ids:
         """The place of each spike's neuron among those recorded."""
-        return self._joined()[1]
+        return self._entries[: self._count]
 
     @property
     def counts(self) -> Ids:
@@ -86,67 +114,115 @@ class Spikes(Recording):
         return self._sim.model.names_of("neurons", self._target.ids)
 
     def __len__(self) -> int:
-        return len(self.steps)
+        return self._count
 
 
 class Trace(Recording):
-    """One row for each step."""
+    """One row for each step. Of many neurons or links, it can keep just `most`, evenly spread, or their `mean`."""
 
-    def __init__(self, target: Rows, variable: str | None, sampling: _Sampling) -> None:
+    def __init__(
+        self,
+        target: Rows,
+        variable: str | None = None,
+        *,
+        synapse: float = 0.0,
+        every: int = 1,
+        most: int | None = None,
+        mean: bool = False,
+    ) -> None:
         known = variables_of(target)
         if variable not in (None, *known) or not known:
             raise InvalidValue(
                 "", f"'{variable}' of {target.table.noun}s cannot be recorded; {suggest(variable, known)}"
             )
-        self._variables = [variable] if variable else known[:1] if isinstance(target, Neurons | Group) else known
-        columns = tuple("activation" if name == "rate" else name for name in self._variables)
-        if isinstance(target, Group) and (size := target.role.variables().get(self._variables[0])):
-            self._stems = [target.name] if size == 1 else [f"{target.name}[{place}]" for place in range(size)]
-            target, columns = target.neurons[:size], (STATE + self._variables[0],)
-            target.table.state(self._variables[0])
-        else:
-            target = target.neurons if isinstance(target, Group) else target
-            self._stems = _names(target)
+        self.variables = [variable] if variable else known[:1] if isinstance(target, Neurons | Group) else known
+        columns = tuple("activation" if name == "rate" else name for name in self.variables)
+        self._whole: Group | None = None
+        if isinstance(target, Group) and (size := target.role.variables().get(self.variables[0])):
+            self._whole, target, columns = target, target.neurons[:size], (STATE + self.variables[0],)
+            target.table.state(self.variables[0])
+        elif isinstance(target, Group):
+            target = target.neurons
+        self.total: int = target.size if isinstance(target, Projection) else len(target)
+        """How many neurons or links there were to choose from."""
+        self._places = np.linspace(0, self.total - 1, min(most or self.total, self.total)).round().astype(np.int64)
+        places = self._places if isinstance(target, Projection) else None
+        target = target[self._places] if places is None and len(self._places) < self.total else target
         self._scale = (
-            mapped(target.column("rule"), lambda rule: rule.reference_rate, float) if variable == "rate" else 1.0
+            mapped(target.column("rule"), lambda rule: rule.reference_rate, float) if variable == "rate" else None
         )
-        self._synapse, self._smoothed = sampling.synapse, (0, np.zeros(len(self._stems) * len(self._variables)))
-        super().__init__(target, np.zeros((0, len(self._smoothed[1]))))
-        places = np.arange(len(self._stems)) if isinstance(target, Projection) else None
-        self.tap: Tap = Tap(target.table_name, target.ids, columns, self._receive, sampling.every, places)
+        self._synapse, self._mean = synapse, mean
+        super().__init__(target, np.zeros((0, len(columns) * (1 if mean else len(self._places)))))
+        self._smoothed = 0, np.zeros(self._entries.shape[1])
+        self._stems: list[str] = []
+        self.tap: Tap = Tap(target.table_name, target.ids, columns, self._receive, every, places, self._resume)
 
     @property
     def names(self) -> list[str]:
-        """A heading for each column of `values`."""
-        bare = self._variables in (["activation"], ["weight"], ["value"])
-        return [stem if bare else f"{stem}.{name}" for name in self._variables for stem in self._stems]
+        """A heading for each column of `values`. Once something is deleted, they stay as they last were."""
+        if self._target.table.has(self._target.ids).all():
+            self._stems = ["mean"] if self._mean else self._present_stems()
+        bare = self.variables in (["activation"], ["weight"], ["value"])
+        return [stem if bare else f"{stem}.{name}" for name in self.variables for stem in self._stems]
 
     @property
     def values(self) -> Floats:
         """Steps by size."""
-        return self._joined()[1]
+        return self._entries[: self._count]
 
     def now(self) -> Floats:
         """The present values, as a row of `values` would hold them before smoothing."""
         if isinstance(self._target, Projection):
-            return self._target.weight
-        return np.concatenate([self._target.column(column) for column in self.tap.columns]) * self._scale
+            values = self._target.links.weights[self._places]
+        else:
+            values = np.concatenate([self._target.column(column) for column in self.tap.columns])
+        return self._reduced(values[None])[0]
+
+    def _present_stems(self) -> list[str]:
+        if self._whole is None:
+            return _names(self._target, self._places)
+        return [self._whole.name] if self.total == 1 else [f"{self._whole.name}[{place}]" for place in self._places]
+
+    def _reduced(self, values: Floats) -> Floats:
+        values = values if self._scale is None else values * self._scale
+        return values.reshape(len(values), len(self.variables), -1).mean(axis=2) if self._mean else values
+
+    def _resume(self, step: int) -> None:
+        super()._resume(step)
+        if self._smoothed[0] > step:
+            last = self.values[-1].copy() if self._count else np.zeros(self._entries.shape[1])
+            self._smoothed = step, last
 
     def _receive(self, steps: Ids, values: Floats) -> None:
-        values *= self._scale
+        values = self._reduced(values)
         if self._synapse:
-            last, state = self._smoothed
-            values = lowpass(values, self._sim.dt * self.tap.every / self._synapse, state * (last < steps[0]))
+            values = lowpass(values, self._sim.dt * self.tap.every / self._synapse, self._smoothed[1])
             self._smoothed = int(steps[-1]), values[-1].copy()
         super()._receive(steps, values)
 
 
-def lowpass(values: Floats, fading: float, state: Floats) -> Floats:
+def lowpass(values: Floats, fading: float, state: Any = 0.0) -> Floats:
     """Each row moves the result towards it, from `state`, the result before the first. `fading` is dt over tau."""
-    from scipy.signal import lfilter
+    result = np.array(values, float, order="C")
+    if result.size:
+        rows = result.reshape(len(result), -1)
+        _compiled_smooth()(rows, math.exp(-fading), np.array(np.broadcast_to(state, rows.shape[1]), float))
+    return result
 
-    kept = math.exp(-fading)
-    return lfilter([1 - kept], [1, -kept], values, axis=0, zi=kept * state[None])[0]
+
+def _smooth(rows: Floats, kept: float, state: Floats) -> None:
+    for i in range(len(rows)):
+        for j in range(len(state)):
+            # After a gap, where something was deleted for a while, it starts afresh.
+            state[j] = rows[i, j] if math.isnan(state[j]) else kept * state[j] + (1 - kept) * rows[i, j]
+            rows[i, j] = state[j]
+
+
+@functools.cache
+def _compiled_smooth() -> Any:
+    from numba import njit
+
+    return njit("void(f8[:, ::1], f8, f8[::1])", cache=True)(_smooth)
 
 
 def variables_of(target: Rows) -> list[str]:
@@ -168,14 +244,19 @@ def recording_of(sim: "Simulation", target: Any, variable: str | None, synapse: 
         return Spikes(rows)
     if isinstance(first, Group) and first.neurons == rows:
         rows = first
-    return Trace(rows, variable, _Sampling(synapse=synapse or 0.0, every=every))
+    trace = Trace(rows, variable, **dict(_Sampling(synapse=synapse or 0.0, every=every)))
+    _ = trace.names  # learned now, so that they outlast a deletion
+    return trace
 
 
-def _names(target: Rows) -> list[str]:
+def _names(target: Rows, places: Ids) -> list[str]:
     model = target.sim.model
     if isinstance(target, Projection):
         stem = f"{target.source.name}->{target.target.name}"
-        return [f"{stem}[{i},{j}]" for i, j in zip(*target.pairs, strict=True)]
+        wires = target.links.wires
+        sources, held = np.searchsorted(wires.starts, places, "right") - 1, len(wires.targets)
+        pairs = zip(sources.tolist(), places.tolist(), strict=True)
+        return [f"{stem}[{i},{wires.targets[place]}]" if place < held else stem for i, place in pairs]
     if "name" in target.table.fields:
         return model.names_of(target.table_name, target.ids)
     if "source" not in target.table.fields:

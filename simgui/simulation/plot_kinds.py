@@ -1,0 +1,213 @@
+"""The kinds of plot that follow a run over time."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+
+from simgui.model.columns import Floats, Ids
+from simgui.model.plots import PlotKind
+from simgui.simulation.charts import Axis, Chart, Dots, Line, Numbers, Ticks
+from simgui.simulation.feeds import Feed
+from simgui.simulation.groups import Group
+from simgui.simulation.network import Links, Neurons
+from simgui.simulation.projections import Projection
+from simgui.simulation.recording import Spikes, Trace, lowpass, variables_of
+from simgui.spec import param
+
+USUAL = "usual"
+_TITLES = {"rate": "Firing rate (Hz)", "heading": "Heading (°)", "x": "x", "y": "y"}
+_PLAY = "Press Play to see it fill."
+_MOST_SAMPLES = 10_000
+_MEAN_SAMPLES, _MEAN_OF = 1000, 1000
+_NAMED_ROWS = 12
+
+
+def name_of(thing: Any) -> str:
+    if isinstance(thing, Projection) or (isinstance(thing, Links) and len(thing.ids) == 1):
+        one = thing if isinstance(thing, Projection) else thing[0]
+        return f"{one.source.name} → {one.target.name}"
+    if len(thing.ids) > 3 or "name" not in thing.table.fields:
+        return f"{len(thing.ids):,} {thing.table.noun}{'s' * (len(thing.ids) > 1)}"
+    return ", ".join(thing.sim.model.names_of(thing.table_name, thing.ids))
+
+
+def axis_title(traces: Sequence[Trace]) -> str:
+    variables = dict.fromkeys(variable for trace in traces for variable in trace.variables)
+    return ", ".join(_TITLES.get(name, name.replace("_", " ").capitalize()) for name in variables)
+
+
+def neurons_in(thing: Any) -> Neurons | None:
+    return thing.neurons if isinstance(thing, Group) else thing if isinstance(thing, Neurons) else None
+
+
+class OfVariable(PlotKind):
+    variable: str = param(USUAL, "What is plotted. A thing that lacks it shows its usual one.", max_length=100)
+
+    @classmethod
+    def suits(cls, thing: Any) -> bool:
+        return bool(variables_of(thing))
+
+    def options(self, things: Sequence[Any]) -> dict[str, list[str]]:
+        return {"variable": [USUAL, *dict.fromkeys(name for thing in things for name in variables_of(thing))]}
+
+    def variable_for(self, thing: Any) -> str | None:
+        return self.variable if self.variable in variables_of(thing) else None
+
+
+class OverTime(PlotKind):
+    seconds: float = param(
+        1.0, "How far back it shows. At the usual time step, 1 s is 1,000 steps.", title="Span", unit="s", gt=0, le=1e9
+    )
+
+    def span(self, sim: Any) -> int:
+        return max(1, round(self.seconds / sim.dt))
+
+    def window(self, sim: Any, recording: Any, lead: int = 0) -> tuple[Ids, Any]:
+        return recording.between(sim.steps - self.span(sim) - lead, sim.steps)
+
+    def time_axis(self, sim: Any) -> tuple[Axis, float]:
+        """The axis, and the length of a step on it. A network that knows nothing of seconds counts steps."""
+        timed = sim.model.period > 1 or len(sim.model.groups) > 0
+        span, unit = self.span(sim), sim.dt if timed else 1.0
+        # At first it widens in jumps, so that the opening steps are not squeezed into a corner.
+        last = max(sim.steps, min(span, 100 * 2 ** math.ceil(math.log2(max(sim.steps, 100) / 100))))
+        limits = max(0, last - span) * unit, last * unit
+        return Axis("Time (s)" if timed else "Step", limits=limits, whole=not timed), unit
+
+
+class Traced(OverTime, OfVariable):
+    smoothing: float = param(0.0, "Smooths the values with this time constant.", unit="s", ge=0, le=1e6)
+
+    def every(self, sim: Any, samples: int = _MOST_SAMPLES) -> int:
+        return math.ceil(self.span(sim) / samples)
+
+    def samples(self, sim: Any, trace: Trace) -> tuple[Ids, Floats]:
+        """The steps in view and their smoothed values."""
+        steps, values = self.window(sim, trace, lead=round(12 * self.smoothing / sim.dt))
+        if self.smoothing and len(steps):
+            start = 0.0 if steps[0] <= trace.tap.every else values[0]
+            values = lowpass(values, sim.dt * trace.tap.every / self.smoothing, start)
+        first = np.searchsorted(steps, sim.steps - self.span(sim), "right")
+        return steps[first:], values[first:]
+
+
+class TimeSeries(Traced, title="Time Series"):
+    """How values change as the simulation runs."""
+
+    kind = "time-series"
+    presets: ClassVar = {"voltage": {"variable": "voltage"}, "firing rate": {"variable": "rate", "mean": True}}
+    mean: bool = param(False, "One line for the mean of each thing's neurons or links, of up to 1,000 of them.")
+    most: int = param(8, "Of more neurons or links, so many are shown, evenly spread.", title="Lines", ge=1, le=100)
+
+    def unused(self) -> set[str]:
+        return {"most"} if self.mean else set()
+
+    def heading(self) -> str:
+        return {USUAL: "Time series", "rate": "Firing rate"}.get(self.variable, self.variable.capitalize())
+
+    def feeds(self, things: Sequence[Any]) -> list[Feed]:
+        every = self.every(things[0].sim, _MEAN_SAMPLES if self.mean else _MOST_SAMPLES)
+        most = _MEAN_OF if self.mean else self.most
+        return [Feed(thing, self.variable_for(thing), every=every, most=most, mean=self.mean) for thing in things]
+
+    def chart(self, things: Sequence[Any], recordings: Sequence[Trace]) -> Chart:
+        sim, lines, shown = things[0].sim, [], 0
+        across, unit = self.time_axis(sim)
+        alike = len({trace.variables[0] for trace in recordings}) == 1
+        for thing, trace in zip(things, recordings, strict=False):
+            steps, values = self.samples(sim, trace)
+            times = steps * unit
+            if len(gaps := np.flatnonzero(np.diff(steps) > trace.tap.every) + 1):
+                times, values = np.insert(times, gaps, times[gaps] - unit), np.insert(values, gaps, np.nan, axis=0)
+            names = trace.names
+            if alike and len(trace.variables) == 1:
+                names = [name.removesuffix(f".{trace.variables[0]}") for name in names]
+            if self.mean:
+                names = [name.replace("mean", name_of(thing) + " (mean)" * (trace.total > 1), 1) for name in names]
+            lines += [Line(times, column, name) for name, column in zip(names, values.T, strict=True)]
+            shown += trace.total if self.mean else min(trace.total, self.most)
+        total = sum(trace.total for trace in recordings)
+        caption = f"{shown:,} of {total:,}" if shown < total else ""
+        return Chart(lines, across, Axis(axis_title(recordings)), caption=caption, hint=_PLAY)
+
+
+class Raster(OverTime, title="Spike Raster"):
+    """A stroke for each spike, in a row for each neuron."""
+
+    kind, icon = "raster", "barcode"
+
+    @classmethod
+    def suits(cls, thing: Any) -> bool:
+        return (neurons := neurons_in(thing)) is not None and bool(neurons.spiking.any())
+
+    def feeds(self, things: Sequence[Any]) -> list[Feed]:
+        return [Feed(thing, "spikes") for thing in things]
+
+    def chart(self, things: Sequence[Any], recordings: Sequence[Spikes]) -> Chart:
+        sim, series, rows, spikes = things[0].sim, [], [], []
+        across, unit = self.time_axis(sim)
+        size, longest = 0, min(sim.steps, self.span(sim))
+        for thing, recording in zip(things, recordings, strict=True):
+            steps, neurons = self.window(sim, recording)
+            ids, order = recording.tap.ids, getattr(thing, "order", None)
+            order = np.flatnonzero(sim.model.neurons.has(ids)) if order is None else np.asarray(order)
+            row_of = np.full(len(ids), np.nan)
+            row_of[order] = size + np.arange(len(order))
+            series.append(Ticks(steps * unit, row_of[neurons], name_of(thing)))
+            rows.append(ids[order])
+            spikes.append((steps, neurons))
+            size += len(order)
+            longest = min(longest, sim.steps - recording.since)
+        names = sim.model.names_of("neurons", np.concatenate(rows)) if size <= _NAMED_ROWS else ()
+        count = sum(len(steps) for steps, _ in spikes)
+        rate = f"{count:,} spike{'s' * (count != 1)}, {count / size / (max(longest, 1) * sim.dt):.4g} Hz"
+
+        def table() -> Numbers:
+            parts = [np.column_stack([steps, steps * sim.dt, neurons]) for steps, neurons in spikes]
+            labels = [ticks.name for ticks in series for _ in range(len(ticks.x))]
+            return Numbers(["step", "time", "neuron"], np.concatenate(parts), labels)
+
+        return Chart(
+            series,
+            across,
+            Axis("" if names else "Neuron", limits=(-0.5, size - 0.5), whole=True, ticks=names),
+            caption=rate + " each" * (size > 1) if count else "",
+            hint="No spikes." if longest > 0 else _PLAY,
+            table=table,
+        )
+
+
+class XY(Traced, title="XY"):
+    """One value against another, with the path they have taken."""
+
+    kind, icon = "xy", "chart-scatter-plot"
+    across: int = param(1, "Which of the values runs across, counting from 1.", ge=1, le=100)
+    up: int = param(2, "Which of the values runs up, counting from 1.", ge=1, le=100)
+
+    def heading(self) -> str:
+        return "XY"
+
+    def feeds(self, things: Sequence[Any]) -> list[Feed]:
+        return [Feed(thing, self.variable_for(thing), every=self.every(thing.sim), most=100) for thing in things]
+
+    def chart(self, things: Sequence[Any], recordings: Sequence[Trace]) -> Chart:
+        columns = [(trace, place, name) for trace in recordings for place, name in enumerate(trace.names)]
+        if len(columns) < 2:
+            return Chart(hint="It needs two values. Select another thing and choose Add Selection to Plot.")
+        if max(self.across, self.up) > len(columns):
+            return Chart(hint=f"It has {len(columns)} values. Lower Across or Up in its settings.")
+        (first, i, x_name), (second, j, y_name) = columns[self.across - 1], columns[self.up - 1]
+        (x_steps, xs), (y_steps, ys) = (self.samples(things[0].sim, trace) for trace in (first, second))
+        _, at_x, at_y = np.intersect1d(x_steps, y_steps, assume_unique=True, return_indices=True)
+        x, y = xs[at_x, i], ys[at_y, j]
+        place = first is second and first.variables[:2] == ["x", "y"] and (i, j) == (0, 1)
+        return Chart(
+            [Line(x, y, y_name, listed=False), Dots(x[-1:], y[-1:], "now", colour=1, listed=False)],
+            Axis(x_name),
+            Axis(y_name, inverted=place),  # the world's y runs southwards
+            hint=_PLAY,
+            square=place,
+            table=lambda: Numbers(["step", x_name, y_name], np.column_stack([x_steps[at_x], x, y])),
+        )
