@@ -12,10 +12,12 @@ _HOMES = {
     "Sensor": "simgui.model.wiring",
     "Motor": "simgui.model.wiring",
     "sammon": "simgui.gauge",
+    "coding_curve": "simgui.simulation.coding",
+    **dict.fromkeys(("train", "evaluate", "build_network", "use_table"), "simgui.training"),
     "show": "simgui.gui.app",
     "render": "simgui.gui.export",
 }
-__all__ = ["Motor", "Sensor", "SimguiError", "Simulation", "load", "render", "rules", "sammon", "show"]
+__all__ = ["SimguiError", "rules", *_HOMES]
 
 
 def __getattr__(name: str) -> Any:

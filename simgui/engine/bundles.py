@@ -34,6 +34,10 @@ class Bundle:
     """Each link's place in `rules`, where there are several."""
     group: int = NOBODY
     """The group whose inlet it feeds, if it is a projection."""
+    decoded: bool = False
+    """Its weights are an ensemble's decoders, which read firing rates in hertz and give a graded signal."""
+    error: int = NOBODY
+    """The group from whose value the decoders learn."""
 
     @property
     def source_rows(self) -> Ids:
@@ -56,7 +60,7 @@ def link_bundles(model: Model, layout: Layout) -> list[Bundle]:
     stages = layout.stage_of[np.where(spikes, sources, targets)]
     rules, which = distinct(links["learning"])
     # A graded rule's parameters may differ from link to link, but each spike-timing rule keeps traces of its own.
-    families = [(repr(rule) if rule.on_spikes else rule.kind) if rule else "" for rule in rules]
+    families = [(repr(rule) if rule.on_spikes or rule.averages else rule.kind) if rule else "" for rule in rules]
     family = np.unique(["", *families], return_inverse=True)[1][1:][which] * ~links["frozen"]
     block = _ranks(stages, spikes, family, links["synapse"], links["delay"])
     order = links.arrange((block * len(neurons) + sources) * len(neurons) + targets)
@@ -85,19 +89,26 @@ def projection_bundles(model: Model, layout: Layout) -> list[Bundle]:
         if matrix.wires.shape != model.projection_shape(row):
             raise InvalidValue("", "a projection does not fit the groups at its ends")
         sources, targets = (end_rows(model, layout, row, end) for end in ("source", "target"))
-        spikes = bool(layout.spiking[sources].all() and layout.spiking[targets].all())
-        spikes &= matrix.wires.shape[1] == targets.stop - targets.start
+        group, source = row["target_group"], row["source_group"]
+        decoded = row["mapped"] and source != NOBODY and model.groups.value("role", source).tuned
+        room = matrix.wires.shape[1] <= targets.stop - targets.start  # a filter's state lives in the target's neurons
+        received = room if decoded else layout.spiking[targets].all() and not has_inlet(model, group)
+        spikes = bool(layout.spiking[sources].all() and received)
         stage = int(layout.stage_of[(sources if spikes else targets).start])
         rules = [row["learning"]] if row["learning"] and not row["frozen"] else []
         if rules:
             matrix.start  # noqa: B018 (remembers the weights before they learn)
-        timing = row["synapse"], row["delay"]
-        bundles.append(
-            Bundle(
-                sources, targets, matrix.wires, matrix.weights, spikes, stage, *timing, rules, None, row["target_group"]
-            )
-        )
+        links = (sources, targets, matrix.wires, matrix.weights, spikes, stage, row["synapse"] * room, row["delay"])
+        bundles.append(Bundle(*links, rules, None, group, decoded, row["error"]))
     return bundles
+
+
+def has_inlet(model: Model, group: int) -> bool:
+    """Whether projections into a group feed something other than its neurons."""
+    if group == NOBODY:
+        return False
+    role, size = model.groups.value("role", group), len(model.members(group))
+    return role.tuned or role.inlets(size) != size
 
 
 def end_rows(model: Model, layout: Layout, projection: dict[str, Any], end: str) -> slice:

@@ -23,7 +23,7 @@ _alive: list[Any] = []
 
 def compile_kernel(function: Kernel, signature: Signature) -> int:
     """The address of machine code that takes packed arguments and calls `function`. Cached on disk."""
-    jitted, digest = _jit(function)
+    jitted, digest = jit(function)
     names = {**globals(), "_kernel": jitted, "_unpack": _unpacker(signature)}
     entry = FunctionType(_entry.__code__, names)
     # Numba's cache goes by name and by this file's date, so the name must cover all else that shapes the code.
@@ -46,7 +46,7 @@ def _entry(words: Any) -> None:
 
 
 @functools.cache
-def _jit(function: Any) -> tuple[Any, str]:
+def jit(function: Any) -> tuple[Any, str]:
     """Compile a plain function along with the plain functions it calls, and digest their code and constants."""
     code = function.__code__
     facts: list[Any] = [code.co_code, code.co_consts, code.co_names]
@@ -55,7 +55,7 @@ def _jit(function: Any) -> tuple[Any, str]:
         if value is by_value:
             return _by_value
         if isinstance(value, FunctionType):
-            value, digest = _jit(value)
+            value, digest = jit(value)
             facts.append(digest)
         elif isinstance(value, int | float | tuple | np.generic):
             facts.append(value)

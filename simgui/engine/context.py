@@ -40,6 +40,8 @@ class Context:
         """Neurons whose `drive` something adds to."""
         self.watched = np.zeros(count, bool)
         """Neurons whose activation something reads during the run. A spiking neuron's is worked out only then."""
+        self.restart = np.zeros(1)
+        """Not 0 during a step that begins a trial, when layers forget."""
         self.synapses: dict[float, Column] = {}
         """For each time constant, the neurons that get spikes through it."""
         self.inlets: dict[int, Floats] = {}
@@ -69,6 +71,10 @@ class Context:
         return self.model.neurons.state(
             name if seconds is None else f"{name}_{seconds:.9g}".replace(".", "_").replace("+", "")
         )
+
+    def reference_rate(self, rows: slice) -> float:
+        """The firing rate that an activation of 1 stands for in an ensemble."""
+        return self.model.neurons["rule"][rows.start].reference_rate
 
     def steps_in(self, seconds: float) -> int:
         return round(seconds / self.dt)

@@ -120,7 +120,7 @@ class Engine:
         def key() -> Any:
             tables = (
                 neurons.stamp("clamped", "name"),
-                model.groups.stamp("role", "name"),
+                model.groups.stamp("role", "name", "tuning"),
                 model.projections.stamp(*model.projections.fields),
             )
             world = Smelling.key(model), Moving.key(model)

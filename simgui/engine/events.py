@@ -28,16 +28,24 @@ def deliver(
     starts: Ids,
     targets: Column,
     weights: Floats,
+    gain: float,
     into: Floats,
 ) -> None:
     slot = (clock[STEP] - age) % len(counts)
     fired = rows[slot, : counts[slot]]
+    low, span = 0, len(fired)
+    while span > 1 and first:  # they are in order, so bisect to this bundle's first
+        half = span >> 1
+        low, span = low + (half if fired[low + half] < first else 0), span - half
+    fired = fired[low:]
     for f in range(len(fired)):
         source = np.int64(fired[f]) - first
-        if 0 <= source < len(starts) - 1:
+        if source >= len(starts) - 1:
+            break
+        if source >= 0:
             ends, own = targets[starts[source] : starts[source + 1]], weights[starts[source] : starts[source + 1]]
             for i in range(len(own)):
-                into[ends[i]] += own[i]
+                into[ends[i]] += gain * own[i]
 
 
 def trace_now(trace: float, age: float, kept: Floats) -> float:
@@ -94,12 +102,12 @@ def _incoming(wires: Wires) -> tuple[Ids, Column, Column]:
 
 
 def lower_events(context: Context, bundles: list[Bundle], history: SpikeHistory) -> None:
-    bundles = [bundle for bundle in bundles if bundle.spikes]
+    bundles = [bundle for bundle in bundles if bundle.spikes and not bundle.decoded]
     for bundle in bundles:
         context.synapses.setdefault(bundle.synapse, np.zeros(len(context.drive), bool))[bundle.target_rows] = True
         wires, into = bundle.wires, context.state("synapse", bundle.synapse)[bundle.targets]
         arguments = (context.steps_in(bundle.delay), bundle.sources.start, wires.starts, wires.targets, bundle.weights)
-        context.stages[bundle.stage].deliver.append((deliver, (*history.arguments, *arguments, into)))
+        context.stages[bundle.stage].deliver.append((deliver, (*history.arguments, *arguments, 1.0, into)))
     if context.model.preferences.learning:
         _lower_timing(context, [bundle for bundle in bundles if bundle.rules and bundle.rules[0].on_spikes], history)
 

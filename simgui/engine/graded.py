@@ -5,20 +5,20 @@ rows, as in a fully linked network, `first_target` says where they start and the
 """
 
 import functools
-import math
 from typing import Any
 
 import numpy as np
 
+from simgui.engine.averages import seen_targets
 from simgui.engine.bundles import Bundle
 from simgui.engine.context import Context
 from simgui.engine.delays import OutputHistory
-from simgui.engine.program import Kernel
+from simgui.engine.inflows import Inflows
+from simgui.engine.program import Call, Kernel
 from simgui.engine.records import Records, parameters, records
 from simgui.model.columns import Column, Floats, Ids
 from simgui.model.matrix import Wires
 from simgui.rules.base import bounded
-from simgui.rules.kernel_tools import flushed
 
 _SCATTERED = -1
 _SHORTEST_VECTOR = 4
@@ -41,12 +41,6 @@ def propagate(fans: Records, targets: Column, weights: Floats, output: Floats, g
                 reached[i] += signal * own[i]
 
 
-def release(filtered: Floats, kept: float, drive: Floats) -> None:
-    for i in range(len(drive)):
-        drive[i] += filtered[i]
-        filtered[i] = flushed(filtered[i] * kept)
-
-
 @functools.cache
 def _learner(change: Any) -> Kernel:
     def learn(fans: Records, targets: Column, weights: Floats, sources: Floats, posts: Floats, rules: Records) -> None:
@@ -65,33 +59,31 @@ def _learner(change: Any) -> Kernel:
     return learn
 
 
-def lower_graded(context: Context, bundles: list[Bundle], history: OutputHistory) -> None:
-    filters: dict[tuple[int, float], list[slice]] = {}
+def lower_graded(context: Context, bundles: list[Bundle], history: OutputHistory, inflows: Inflows) -> None:
     for bundle in bundles:
-        stage, wires, sources, targets = context.stages[bundle.stage], bundle.wires, bundle.sources, bundle.targets
-        direct = bundle.group not in context.inlets
+        wires, sources = bundle.wires, bundle.sources
         if not bundle.spikes:
-            context.watched[bundle.source_rows] = context.driven[bundle.target_rows] = True
-            into, gain = context.drive[targets] if direct else context.inlets[bundle.group], 1.0
-            if bundle.synapse and direct:
-                into, gain = context.state("filter", bundle.synapse)[targets], -math.expm1(-context.dt / bundle.synapse)
-                filters.setdefault((bundle.stage, bundle.synapse), []).append(targets)
+            context.watched[bundle.source_rows] = True
+            into, gain = inflows.of(bundle)
+            gain *= context.reference_rate(sources) if bundle.decoded else 1.0
             output = history.seen_by(bundle)[sources]
-            stage.propagate.append(
-                (propagate, (wires.derived(fans_of), wires.targets, bundle.weights, output, gain, into))
-            )
-        if bundle.rules and not bundle.rules[0].on_spikes and direct:
-            context.watched[bundle.source_rows] = context.watched[bundle.target_rows] = True
-            context.changing.append(bundle.weights)
-            rule, ends = type(bundle.rules[0]), (context.activation[sources], context.activation[targets])
-            fans = wires.derived(fans_of) if bundle.which is None else fans_of(wires, bundle.which)
-            stage.learn.append(
-                (_learner(rule.change), (fans, wires.targets, bundle.weights, *ends, parameters(rule, bundle.rules)))
-            )
-    for (number, synapse), stretches in filters.items():
-        rows = slice(min(each.start for each in stretches), max(each.stop for each in stretches))
-        arguments = (context.state("filter", synapse)[rows], math.exp(-context.dt / synapse), context.drive[rows])
-        context.stages[number].filter.append((release, arguments))
+            call = (propagate, (wires.derived(fans_of), wires.targets, bundle.weights, output, gain, into))
+            context.stages[bundle.stage].propagate.append(call)
+        plain = bundle.rules and not (bundle.rules[0].on_spikes or getattr(bundle.rules[0], "on_decoders", False))
+        if plain and bundle.group not in context.inlets:
+            context.watched[bundle.target_rows] = True
+            call = learning(context, bundle, seen_targets(context, bundle))
+            context.stages[bundle.stage].learn.append(call)
+
+
+def learning(context: Context, bundle: Bundle, posts: Floats) -> Call:
+    """The call by which a bundle learns from its sources' activations and a value for each target."""
+    context.watched[bundle.source_rows] = True
+    context.changing.append(bundle.weights)
+    rule, wires = type(bundle.rules[0]), bundle.wires
+    fans = wires.derived(fans_of) if bundle.which is None else fans_of(wires, bundle.which)
+    ends = context.activation[bundle.sources], posts
+    return _learner(rule.change), (fans, wires.targets, bundle.weights, *ends, parameters(rule, bundle.rules))
 
 
 def fans_of(wires: Wires, rules: Ids | None = None) -> Records:

@@ -8,10 +8,12 @@ import numpy as np
 
 from simgui.engine.bundles import Bundle, projection_bundles
 from simgui.engine.context import Context
+from simgui.engine.decoding import lower_decoded
 from simgui.engine.delays import OutputHistory, SpikeHistory
 from simgui.engine.events import lower_events
 from simgui.engine.graded import lower_graded
 from simgui.engine.groups import group_blocks
+from simgui.engine.inflows import Inflows
 from simgui.engine.layout import Layout
 from simgui.engine.neurons import lower_rate_block
 from simgui.engine.program import DIVERGED, Program
@@ -45,7 +47,10 @@ class Lowered:
         groups = group_blocks(context, layout)
         bundles = links + projection_bundles(model, layout)
         self._histories = spikes, outputs = SpikeHistory(context, bundles), OutputHistory(context, bundles)
-        lower_graded(context, bundles, outputs)
+        inflows = Inflows(context)
+        lower_graded(context, bundles, outputs, inflows)
+        lower_decoded(context, layout, bundles, spikes, inflows)
+        inflows.close()
         lower_events(context, bundles, spikes)
         # A spiking neuron's voltage is checked after each chunk instead: once it is not finite, it stays so.
         graded = [span for span in spans(layout.spiking) if not layout.spiking[span.start]]
@@ -55,7 +60,7 @@ class Lowered:
         for block in layout.blocks:
             spiking.lower(block) if layout.spiking[block.start] else lower_rate_block(context, block)
         for group in groups:
-            group.lower(bundles)
+            group.lower(spikes)
 
         self.taps = [tap.bind(context, spiking, spikes) for tap in taps]
         self.program = Program(

@@ -174,6 +174,8 @@ class Spiking:
             held=held,
             fading=fading,
             spike_size=-np.expm1(-fading) / (dt * np.array([rule.reference_rate for rule in rules])),
-            coupling=np.array([[1.0 if tau == 0 else rule.coupling(dt, tau) for tau in synapses] for rule in rules]),
+            coupling=np.array(
+                [[rule.jump(dt) if tau == 0 else rule.coupling(dt, tau) for tau in synapses] for rule in rules]
+            ),
             lasting=np.tile([math.exp(-dt / tau) if tau else 0.0 for tau in synapses], (len(rules), 1)),
         )

@@ -9,7 +9,7 @@ from simgui.errors import InvalidValue
 from simgui.formats.toml_text import Packed
 from simgui.model.columns import Column
 
-_TAGS = ("b1", "u1", "i4", "i8", "f4", "f8")
+_TAGS = ("b1", "u1", "u2", "i4", "i8", "f4", "f8")
 
 
 def pack(array: Column) -> Packed:

@@ -1,6 +1,9 @@
 """What must hold across tables. Handles keep to it; a file must be checked, since kernels check no bounds."""
 
+from typing import Any
+
 from simgui.errors import InvalidValue
+from simgui.model.columns import Ids, distinct
 from simgui.model.model import Model
 from simgui.model.network import NOBODY
 
@@ -16,6 +19,7 @@ def require_consistent(model: Model) -> None:
             (named != role.loose).any()
             or not (role.loose or len(members))
             or role.fixed_size() not in (None, len(members))
+            or not _fits_role(model, group, members)
         ):
             raise InvalidValue("groups", f"'{group['name']}' does not have the neurons that its kind needs")
     for number, id_ in enumerate(model.projections.ids.tolist(), 1):
@@ -24,5 +28,18 @@ def require_consistent(model: Model) -> None:
             group, neuron = row[f"{end}_group"], row[f"{end}_neuron"]
             if (group == NOBODY) == (neuron == NOBODY) or (group != NOBODY and model.groups.value("role", group).loose):
                 raise InvalidValue("projections", f"number {number} needs one group or one neuron as its {end}")
-        if row["links"].wires.shape != model.projection_shape(row):
+        shape = model.projection_shape(row)
+        if row["links"].wires.shape != shape or (row["decoders"] and len(row["decoders"].values) != shape[0]):
             raise InvalidValue("projections", f"number {number} does not fit the groups at its ends")
+        if len(set(map(len, row["transform"]))) > 1 or not all(row["transform"]):
+            raise InvalidValue("projections", f"number {number} has a transform whose rows differ in length")
+
+
+def _fits_role(model: Model, group: dict[str, Any], members: Ids) -> bool:
+    role, tuning = group["role"], group["tuning"]
+    role.require_size(len(members))
+    if (rule := role.member_rule()) and distinct(model.neurons.read("rule", members))[0] != [rule]:
+        return False
+    if not role.tuned:
+        return tuning is None
+    return tuning is not None and tuning.encoders.shape == tuning.decoders.shape == (len(members), role.dimensions)

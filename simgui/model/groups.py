@@ -1,12 +1,17 @@
 """Groups of neurons, and the projections between them."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from pydantic import PlainValidator
 
+from simgui.model.columns import Floats
 from simgui.model.matrix import Matrix
 from simgui.model.network import NOBODY, Name, coordinate, delay, stage, synapse, unique_name
 from simgui.rules import Distribution, LearningRule, Population, Role
+from simgui.rules.distributions import MAX_VALUES, Places, Rows
+from simgui.rules.tuning import Tuning, matrix_in
 from simgui.spec import Spec, param
 
 
@@ -20,6 +25,34 @@ class Group(Spec):
     x: float = coordinate(0.0, "Its place on the canvas, rightwards.", advanced=True)
     y: float = coordinate(0.0, "Its place on the canvas, downwards.", advanced=True)
     stage: int = stage()
+    tuning: Annotated[Any, PlainValidator(Tuning.of)] = param(
+        None, "How an ensemble's neurons answer a vector.", internal=True, bulk=True
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Decoders:
+    """Neurons by values: what reads a function from an ensemble."""
+
+    values: Floats
+    function: Callable[[Floats], Any] | None = None
+    """The Python function that they were solved for. It is never saved or sent to another process."""
+
+    def __reduce__(self) -> Any:
+        return Decoders, (self.values,)
+
+    def __deepcopy__(self, memo: Any) -> "Decoders":
+        return self
+
+    def plain(self) -> dict[str, Any]:
+        return {"size": len(self.values), "values": self.values.ravel()}
+
+    @classmethod
+    def of(cls, value: Any) -> "Decoders | None":
+        if value is None or isinstance(value, Decoders):
+            return value
+        size = value.get("size") if isinstance(value, dict) else None
+        return cls(matrix_in(value, "values", size if type(size) is int and size > 0 else None))
 
 
 class Projection(Spec):
@@ -33,8 +66,22 @@ class Projection(Spec):
     probability: float = param(0.1, "The chance that each pair is linked.", ge=0, le=1)
     self_links: bool = param(True, "Let a neuron link to itself.", title="Allow self-links", advanced=True)
     distribution: Distribution | None = param(None, "Where new weights come from; None keeps them.", title="Weights")
+    mapped: bool = param(False, "It carries a vector, and its links follow from the next five.", internal=True)
+    function: str = param(
+        "", "A formula of x, the source's value, such as x[0]*x[1]. Empty is x itself.", expression="x"
+    )
+    source_dimensions: Places = param((), "Which make up x, from 0. Empty is all.", title="From dimensions")
+    target_dimensions: Places = param((), "Which it adds to, from 0. Empty is all.", title="To dimensions")
+    scale: float = param(1.0, "Multiplies all that it carries.", ge=-1e100, le=1e100)
+    transform: Rows = param(
+        (), "A matrix with a row for each dimension of the target.", max_length=MAX_VALUES, advanced=True
+    )
     synapse: float = synapse()
     delay: float = delay()
     frozen: bool = param(False, "Hold the weights: learning is skipped.")
     learning: LearningRule | None = param(None, "How the weights change as the network runs.")
+    error: int = param(NOBODY, "Its value is the error to learn from.", title="Error from", refers="groups", weak=True)
+    decoders: Annotated[Any, PlainValidator(Decoders.of)] = param(
+        None, "Solved for the function.", internal=True, bulk=True
+    )
     links: Annotated[Any, PlainValidator(Matrix.of)] = param(..., "The links themselves.", internal=True, bulk=True)

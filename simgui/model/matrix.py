@@ -79,7 +79,8 @@ class Matrix:
 
     def plain(self) -> dict[str, Any]:
         wires, weights = self.wires, self.weights
-        content = {"width": wires.shape[1], "starts": wires.starts, "targets": wires.targets.view(np.int32)}
+        targets = wires.targets.astype(np.uint16) if wires.shape[1] <= 2**16 else wires.targets.view(np.int32)
+        content: dict[str, Any] = {"width": wires.shape[1], "starts": wires.starts, "targets": targets}
         content["weights"] = weights[:1] if (weights == weights[:1]).all() else weights
         learned = "start" in vars(self) and not np.array_equal(self.start, weights)
         return content | ({"start": self.start} if learned else {})

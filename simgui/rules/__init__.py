@@ -3,14 +3,19 @@
 # Menus list rules in the order in which they are declared, so these imports are not sorted.
 # ruff: noqa: F401, F403, I001
 from simgui.rules.base import LearningRule, NeuronRule, RateRule
-from simgui.rules.rate import Binary, Linear, Sigmoid, Threshold
-from simgui.rules.classroom import *
+from simgui.rules.rate import Binary, Linear, Random, ReLU, Sigmoid, Tanh, Threshold
+from simgui.rules.gradual import IAC, Decay, NakaRushton
 from simgui.rules.spiking import SpikingRule
 from simgui.rules.integrate_and_fire import LIF, AdEx, Izhikevich
 from simgui.rules.encoders import BernoulliEncoder, Encoder, LatencyEncoder, PoissonEncoder, RegularEncoder
-from simgui.rules.hebbian import AntiHebbian, Hebbian
+from simgui.rules.hebbian import BCM, CPCA, AntiHebbian, Hebbian, Oja
 from simgui.rules.stdp import STDP
 from simgui.rules.roles import Population, Role
+from simgui.rules.competition import Cluster, Competitive, SelfOrganisingMap, WinnerTakeAll
+from simgui.rules.hopfield import Hopfield
 from simgui.rules.stimuli import Constant, Expression, Noise, Piecewise, Pulses, Sine, Stimulus, Table
-from simgui.rules.distributions import Distribution, Normal, Same, Uniform
+from simgui.rules.distributions import Distribution, Normal, Same, Uniform, Values
+from simgui.rules.ensemble_neurons import LIFRate, PreciseLIF
+from simgui.rules.ensembles import PES, Ensemble, Readout
 from simgui.rules.layers import *
+from simgui.rules.tasks import *

@@ -1,16 +1,32 @@
 """Ways to give many things a number each."""
 
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import BeforeValidator, NonNegativeInt, model_validator
 
 from simgui.errors import InvalidValue
 from simgui.spec import Choice, param
 
+MAX_VALUES = 1_000_000
+
+
+def _listed(value: Any) -> Any:
+    value = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+    return [value] if isinstance(value, int | float | str) else value
+
+
+Vector = Annotated[tuple[float, ...], BeforeValidator(_listed)]
+Rows = Annotated[tuple[Vector, ...], BeforeValidator(_listed)]
+Places = Annotated[tuple[NonNegativeInt, ...], BeforeValidator(_listed)]
+
 
 class Distribution(Choice):
     def sample(self, count: int, random: np.random.Generator) -> Any:
+        return self.at(random.random(count))
+
+    def at(self, shares: Any) -> Any:
+        """For each share from 0 to 1, the value that so much of the distribution lies below."""
         raise NotImplementedError
 
 
@@ -20,8 +36,8 @@ class Same(Distribution, title="All the same"):
     kind = "same"
     value: float = param(0.5, "The value of each.")
 
-    def sample(self, count: int, random: np.random.Generator) -> Any:
-        return np.full(count, self.value)
+    def at(self, shares: Any) -> Any:
+        return np.full(len(shares), self.value)
 
 
 class Uniform(Distribution):
@@ -40,8 +56,8 @@ class Uniform(Distribution):
             raise InvalidValue("low", f"should not be above high ({self.high:g}), but is {self.low:g}")
         return self
 
-    def sample(self, count: int, random: np.random.Generator) -> Any:
-        return random.uniform(self.low, self.high, count)
+    def at(self, shares: Any) -> Any:
+        return self.low + (self.high - self.low) * shares
 
 
 class Normal(Distribution):
@@ -56,3 +72,28 @@ class Normal(Distribution):
 
     def sample(self, count: int, random: np.random.Generator) -> Any:
         return random.normal(self.mean, self.sd, count)
+
+    def at(self, shares: Any) -> Any:
+        from scipy.special import ndtri
+
+        edge = 0.25 / (len(shares) + 1)
+        return self.mean + self.sd * ndtri(np.clip(shares, edge, 1 - edge))
+
+
+class Values(Distribution, title="Given values"):
+    """A number for each, in order."""
+
+    kind = "values"
+    values: Vector = param((0.5,), "One for each, or one for all.", min_length=1, max_length=MAX_VALUES)
+
+    def at(self, shares: Any) -> Any:
+        if len(self.values) not in (1, len(shares)):
+            raise InvalidValue("values", f"should be {len(shares):,} numbers, or one, not {len(self.values):,}")
+        return np.resize(self.values, len(shares))
+
+
+def as_distribution(value: Any) -> Any:
+    """A number or a list of them stands for the distribution that gives just those."""
+    if isinstance(value, int | float):
+        return Same(value=value)
+    return Values(values=value) if isinstance(value, list | tuple | np.ndarray) else value

@@ -22,8 +22,13 @@ class Block(Protocol):
     """The summed input. Whoever uses it sets it back to 0."""
     inlet: Any
     """What projections add to: `drive` itself, unless the role has other `inlets`."""
+    tuning: Any
+    restart: Any
+    """Its one value is not 0 during a step that begins a trial."""
     sense: list[Call]
     """Runs at the start of each step."""
+    prepare: list[Call]
+    """Runs in the group's stage, once its input has arrived. It may add to `drive`."""
     update: list[Call]
     """Runs in the group's stage, after the members' own rules."""
     learn: list[Call]
@@ -32,11 +37,21 @@ class Block(Protocol):
     def state(self, name: str) -> Any:
         """A variable of each member that starts at 0, and is saved and reset with the rest."""
 
+    def column(self, name: str) -> Any:
+        """A field of each member, such as x, which edits change in place."""
+
+    def afferents(self) -> list[tuple[Any, ...]]:
+        """The links into a loose group, in sets of (starts, links, weights, output). Single links come first.
+
+        Member i has links[starts[i]:starts[i + 1]]. Each has its `source` in output, its `place` in weights,
+        `frozen`, and `member`: its source's place in the group, or -1.
+        """
+
     def before(self, fill: Callable[[int, int], None], capacity: int) -> None:
         """Have `fill(first_step, count)` called ahead of the steps, for at most `capacity` of them at a time."""
 
-    def incoming(self) -> list[Any]:
-        """The engine's bundles of graded links into the group's stage."""
+    def decode(self, decoders: Any, into: Any) -> None:
+        """After each update, set `into` to the members' firing rates in hertz times this matrix."""
 
 
 class Role(Choice):
@@ -46,6 +61,17 @@ class Role(Choice):
     """Its members are hand-placed neurons with names and links of their own, instead of cells in one box."""
     sets_members: ClassVar[bool] = False
     """It computes the activations itself, and the members' rules are skipped."""
+    represents: ClassVar[bool] = False
+    """It stands for a vector, whose dimensions are what connections address."""
+    tuned: ClassVar[bool] = False
+    """Its members encode that vector between them, as the group's `tuning` says."""
+
+    def member_rule(self) -> Any:
+        """The members' rule, if the role decides it."""
+        return None
+
+    def require_size(self, size: int) -> None:
+        """Raise InvalidValue if it cannot have so many members."""
 
     def fixed_size(self) -> int | None:
         """The number of members, if the role decides it."""
@@ -55,6 +81,10 @@ class Role(Choice):
         """How many values a projection into it can address."""
         return size
 
+    def usual_weights(self, sources: int) -> Any:
+        """The distribution of a new projection's weights, if it wants one. It is then all-to-all unless told."""
+        return None
+
     def variables(self) -> dict[str, int]:
         """The size of each vector that the group has as a whole. It lives in that state of its first members."""
         return {}
@@ -62,6 +92,10 @@ class Role(Choice):
     def activation_at(self, step: int, dt: float, key: int) -> Any:
         """The members' activations, if they follow from the time alone."""
         return None
+
+    def status(self, group: Any) -> str:
+        """A few live words about the group with this handle."""
+        return ""
 
     def lower(self, block: Block) -> None:
         """Add its calls to the step."""

@@ -45,6 +45,10 @@ class SpikingRule(NeuronRule):
         """More fields for `p`. `pause` is how many steps it rests after a spike, and `jitter` its noise per step."""
         return {"pause": 0.0, "jitter": 0.0}
 
+    def jump(self, dt: float) -> float:
+        """The push that raises the voltage by 1 at once."""
+        return 1.0
+
     def coupling(self, dt: float, synapse: float | None) -> float:
         """The push in one step from a unit of current that is steady, or that decays with this time constant."""
         return 1.0

@@ -9,16 +9,18 @@ from simgui.model.columns import mapped
 from simgui.model.edits import insertion
 from simgui.model.network import NOBODY
 from simgui.rules import LearningRule
+from simgui.simulation import vectors
+from simgui.simulation.ensembles import Dimensions
 from simgui.simulation.groups import Group
 from simgui.simulation.handles import Rows, Single
 from simgui.simulation.network import Link, Links, Neuron, Neurons, require_spiking_ends
 from simgui.simulation.patterns import Pattern, weights_of_pairs
-from simgui.simulation.projections import Projection, end_columns, given_links, weighted
+from simgui.simulation.projections import Projection, end_columns, given_links, learns_from_error, weighted
 
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
 
-_OPTIONS = ("pattern", "probability", "self_links", "synapse", "delay", "frozen")
+_OPTIONS = ("pattern", "probability", "self_links", "synapse", "delay", "frozen", *vectors.OPTIONS)
 
 
 def connect(sim: "Simulation", source: Any, target: Any, weight: Any, learning: Any, options: dict[str, Any]) -> Any:
@@ -26,10 +28,18 @@ def connect(sim: "Simulation", source: Any, target: Any, weight: Any, learning: 
         raise InvalidValue(name, f"is not a known setting; {suggest(name, _OPTIONS)}")
     fields = {name: value for name, value in options.items() if value is not None} | {"learning": learning}
     source, target = _end(sim, source), _end(sim, target)
-    sources, targets = Neurons.of(sim, source), Neurons.of(sim, target)
-    width = target.role.inlets(len(targets)) if isinstance(target, Group) else len(targets)
+    targets = Neurons.of(sim, target.group if isinstance(target, Dimensions) else target)
     if any(not role.inlets(1) for role in _roles(targets)):
         raise InvalidValue("", "a stimulus takes no input; link from it instead")
+    if vectors.carries_vector(source, target, fields | {"weight": weight}):
+        return vectors.connect(sim, source, target, fields | {"weight": weight})
+    sources = Neurons.of(sim, source)
+    width = target.role.inlets(len(targets)) if isinstance(target, Group) else len(targets)
+    if isinstance(target, Group) and target.role.tuned:
+        fields.setdefault("synapse", vectors.SYNAPSE)
+    if isinstance(target, Group) and (usual := target.role.usual_weights(len(sources))):
+        weight = usual if weight is None else weight
+        fields.setdefault("pattern", "random" if "probability" in fields else "all-to-all")
     given = hasattr(weight, "tocsr") or fields.get("pattern") == "given"
     pattern = _pattern(source, (len(sources), width), weight, fields, given)
     if isinstance(learning, LearningRule) and learning.on_spikes:
@@ -55,18 +65,34 @@ def connect(sim: "Simulation", source: Any, target: Any, weight: Any, learning: 
         sim.model, "projections", 1, fields | end_columns(source, "source") | end_columns(target, "target")
     )
     sim.history.apply("", edit)
-    return Projection(sim, edit.rows["id"])
+    projection = Projection(sim, edit.rows["id"])
+    projection.require_fitting()
+    return projection
+
+
+def draw_link(sim: "Simulation", source: Any, target: Any) -> Any:
+    source, target = _end(sim, source), _end(sim, target)
+    if vectors.carries_vector(source, target, {}):
+        return sim.connect(source, target, **vectors.fitting(sim, source, target))
+    return sim.connect(source, target, learning=usual_learning(sim, source, target))
 
 
 def usual_learning(sim: "Simulation", source: Any, target: Any) -> LearningRule | None:
     """The preferences' rule, where it suits: spike timing between spiking neurons, another between plain ones."""
     rule, ends = sim.preferences.new_learning, Neurons.of(sim, [source, target])
-    suits = rule and (ends.spiking.all() if rule.on_spikes else not (ends.spiking.any() or ends.cells.any()))
+    suits = (
+        rule
+        and not learns_from_error(rule)
+        and (ends.spiking.all() if rule.on_spikes else not (ends.spiking.any() or ends.cells.any()))
+    )
     return rule if suits else None
 
 
-def _end(sim: "Simulation", thing: Any) -> Rows:
+def _end(sim: "Simulation", thing: Any) -> Any:
     thing = sim[thing] if isinstance(thing, str) else thing
+    if isinstance(thing, Dimensions):
+        _end(sim, thing.group)
+        return thing
     if isinstance(thing, Group) and thing.sim is not sim:
         raise NotFound(f"{thing!r} belongs to another simulation")
     return thing if isinstance(thing, Group) and not thing.role.loose else Neurons.of(sim, thing)
@@ -108,7 +134,7 @@ def _usual_weight(sim: "Simulation", sources: Neurons, targets: Neurons, fan_in:
     """Enough for a fully active source to make a spiking target fire. A stimulus passes its value on as it is."""
     if any(not role.inlets(1) for role in _roles(sources)):
         return 1.0
-    if not targets.spiking.any():
+    if not targets.spiking.any() or any(role.tuned for role in _roles(targets)):
         weight = 1.0 if sources.spiking.any() else sim.preferences.new_weight
     else:
         spikes = bool(sources.spiking.all())

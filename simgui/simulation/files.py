@@ -33,7 +33,7 @@ class Files:
 
     def protect(self, document: Document) -> None:
         if document.imported and document.path:
-            self._imported.add(document.path)
+            self._imported |= {document.path, *document.parts}
 
     def save(self, path: disk.PathLike) -> None:
         self.write(path, native.network_text(self._sim.model))

@@ -1,17 +1,20 @@
 """Handles on groups: populations, stimuli and whatever else a role makes of several neurons."""
 
 import builtins
+import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from simgui import rules
 from simgui.errors import InvalidValue
+from simgui.formats.sheets import read_sheet
 from simgui.model import groups as declared
 from simgui.model.columns import Floats, Ids, objects
 from simgui.model.edits import Delete, Update, insertion
 from simgui.model.network import NEURON_SPACING, Neuron
+from simgui.simulation import clusters, memories
 from simgui.simulation.handles import Rows, Single, title_of
 from simgui.simulation.network import Neurons, as_point, as_points, insert_neurons, nudged
 from simgui.spec import Spec, param
@@ -75,14 +78,17 @@ class Groups(Rows):
             else:
                 own[f"role.{path}" if name not in _Shown.model_fields and self._is_of_role(name) else path] = value
         size = _Shown.check("size", own.pop("size")) if "size" in own else None
-        kinds = [role.noun for role in self.column("role")]
+        before = self.column("role")
+        kinds = [role.noun for role in before]
+        if any(path.partition(".")[0] == "rule" for path in of_members) and any(role.member_rule() for role in before):
+            raise InvalidValue("rule", f"follows from the {kinds[0]}'s own settings")
         with self.sim.edit(title_of(changes)):
             super().set(**own)
             if kinds != [role.noun for role in self.column("role")]:
                 raise InvalidValue("role", f"a {kinds[0]} cannot become something else; add that instead")
             if size is not None or any(path.partition(".")[0] in ("role", "name") for path in own):
-                for id_ in self.ids.tolist():
-                    _fit(self.sim, id_, size)
+                for id_, role in zip(self.ids.tolist(), before, strict=True):
+                    _fit(self.sim, id_, size, role)
             if of_members:
                 self.neurons.set(**of_members)
 
@@ -90,7 +96,9 @@ class Groups(Rows):
         roles = self.column("role")
         decided = {"size"} if any(role.loose or role.fixed_size() for role in roles) else set()
         boxless = {"x", "y", "columns"} if any(role.loose for role in roles) else set()
-        return decided | boxless | ({"rule"} if any(role.sets_members for role in roles) else set())
+        return (
+            decided | boxless | ({"rule"} if any(role.sets_members or role.member_rule() for role in roles) else set())
+        )
 
     def nudge(self, increments: float = 1) -> None:
         """What Up and Down do: change a steady stimulus, or else the members."""
@@ -101,6 +109,10 @@ class Groups(Rows):
                     group.value = nudged(np.array(role.value), amount)
                 else:
                     group.neurons.nudge(increments)
+
+    def ungroup(self) -> None:
+        """Dissolve groups of hand-placed neurons. The neurons and their links stay."""
+        clusters.ungroup(self)
 
     def _members(self) -> list[Ids]:
         self.table.rows(self.ids)
@@ -113,15 +125,36 @@ class Groups(Rows):
 class Group(Single, Groups):
     """It is also a sequence of its neurons: `cells[3]`, `cells[:10]`, `len(cells)`."""
 
+    noun: ClassVar[str]
+    """A subclass that sets this is the handle on groups whose role has that noun."""
+    _special: ClassVar[dict[str, type["Group"]]] = {}
+
+    def __init_subclass__(cls) -> None:
+        Group._special[cls.noun] = cls
+
+    def __init__(self, sim: "Simulation", ids: Any) -> None:
+        super().__init__(sim, ids)
+        if self.table.has(self.ids).all():
+            self.__class__ = Group._special.get(self.get("role").noun, Group)
+
+    def adapt(self, before: Any) -> None:
+        """Called after its size or role has changed, with the role as it was."""
+
     @property
     def status(self) -> str:
         """A few live words for the canvas to show under it."""
-        return ""
+        return self.role.status(self)
 
     @property
     def warning(self) -> str:
         """What is wrong with it just now, in a word or two."""
         return ""
+
+    def join(self, neurons: Any) -> None:
+        """Take in hand-placed neurons."""
+        clusters.join(self, Neurons.of(self.sim, neurons))
+
+    store, recall, forget, energy = memories.store, memories.recall, memories.forget, property(memories.energy)
 
     def __len__(self) -> int:
         return len(self._members()[0])
@@ -140,21 +173,23 @@ def add_group(
     sim: "Simulation", name: str | None, role: Any, size: int, rule: Any, at: Any, fields: dict[str, Any]
 ) -> Group:
     model, role = sim.model, _Shown.check("role", role)
+    if role.loose:
+        raise InvalidValue("role", "that kind of group is made of hand-placed neurons; use sim.group or sim.insert")
     size = role.fixed_size() or _Shown.check("size", size)
+    role.require_size(size)
     model.neurons.require_room(size)
+    rule = role.member_rule() or (rules.Linear() if rule is None else rule)
     rightmost = max(
         model.groups["x"].max(initial=-2 * NEURON_SPACING), model.neurons["x"].max(initial=-2 * NEURON_SPACING)
     )
     x, y = (rightmost + 3 * NEURON_SPACING, 0.0) if at is None else as_point(at)
     name = next(model.free_names(role.noun)) if name is None else name
     edit = insertion(model, "groups", 1, {"name": name, "role": role, "x": x, "y": y})
-    group = Group(sim, edit.rows["id"])
     with sim.edit(f"Add {role.noun}"):
         sim.history.apply("", edit)
-        insert_neurons(
-            sim, size, {"group": group.ids[0], "rule": Neuron.check("rule", rules.Linear() if rule is None else rule)}
-        )
-        _fit(sim, int(group.ids[0]), None)
+        group = Group(sim, edit.rows["id"])
+        insert_neurons(sim, size, {"group": group.ids[0], "rule": Neuron.check("rule", rule)})
+        _fit(sim, int(group.ids[0]), None, role)
         group.set(**fields)
     return group
 
@@ -163,6 +198,8 @@ def stimulus_fields(value: Any) -> dict[str, Any]:
     """The fields of the group that plays a number, a vector, an image, a formula, {time: value} or a stimulus."""
     if isinstance(value, rules.Stimulus):
         return {"role": value}
+    if isinstance(value, os.PathLike):
+        return {"role": rules.Table(values=read_sheet(value).values)}
     if isinstance(value, str):
         return {"role": rules.Expression(formula=value)}
     if isinstance(value, dict):
@@ -177,7 +214,7 @@ def stimulus_fields(value: Any) -> dict[str, Any]:
     return {"role": rules.Constant.around(array.ravel()), "columns": array.shape[1] if array.ndim == 2 else 0}
 
 
-def _fit(sim: "Simulation", id_: int, size: int | None) -> None:
+def _fit(sim: "Simulation", id_: int, size: int | None, before: Any) -> None:
     """Give a group the members that its size or role calls for, and fit its projections to them."""
     model = sim.model
     role, members = model.groups.value("role", id_), model.members(id_)
@@ -185,10 +222,15 @@ def _fit(sim: "Simulation", id_: int, size: int | None) -> None:
     if None not in (size, fixed) and size != fixed:
         raise InvalidValue("size", f"follows from what kind of {role.noun} it is")
     size = fixed or size or len(members)
+    role.require_size(size)
     if size < len(members):
         sim.history.apply("", Delete("neurons", members[size:]))
     elif size > len(members):
         insert_neurons(sim, size - len(members), {"group": id_, "rule": model.neurons.value("rule", members[-1])})
+    group = Group(sim, id_)
+    if (rule := role.member_rule()) != before.member_rule():
+        group.neurons.set(rule=rule)
+    group.adapt(before)
     key = model.key(model.groups.value("name", id_))
     if (now := role.activation_at(model.step, model.run.dt, key)) is not None:
         columns = {"activation": now, "start_activation": role.activation_at(0, model.run.dt, key)}

@@ -90,7 +90,7 @@ class Rows(Handle):
     def __init_subclass__(cls) -> None:
         if "table_name" in vars(cls):
             cls.plural = cls
-        elif hasattr(cls, "plural") and issubclass(cls, Single):
+        elif hasattr(cls, "plural") and Single in cls.__bases__:
             cls.plural.single = cls
 
     @property

@@ -7,17 +7,21 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simgui.errors import InvalidValue
-from simgui.model.columns import Floats
+from simgui.model.columns import Floats, objects
 from simgui.model.matrix import MAX_SYNAPSES, Matrix, Wires
 from simgui.model.network import NOBODY
 from simgui.rules import Same, Uniform
-from simgui.simulation.groups import Group
+from simgui.simulation.groups import Group, Groups
 from simgui.simulation.handles import Rows, Single, title_of
+from simgui.simulation.mapping import FIELDS, Mapping
 from simgui.simulation.network import Neuron, Neurons, nudged, require_spiking_ends
 from simgui.simulation.patterns import Pattern, weights_of_pairs
 
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
+
+_ENDS = ("source_group", "source_neuron", "target_group", "target_neuron")
+_LISTS = {"transform", "source_dimensions", "target_dimensions"}
 
 
 class Projections(Rows):
@@ -31,53 +35,58 @@ class Projections(Rows):
         return self[np.all([self.column(column) == id_ for column, id_ in ends.items()], axis=0)]
 
     def set(self, **changes: Any) -> None:
-        """A new pattern draws the links again, and a new distribution their weights."""
-        if ends := [name for name in changes if name in self.table.references]:
+        """A new pattern draws the links again, a new distribution their weights, and a new function the decoders."""
+        if ends := [name for name in changes if name in _ENDS]:
             raise InvalidValue(ends[0], "cannot be changed; delete the projection and connect again")
-        weight, names = changes.pop("weight", None), {path.partition(".")[0] for path in changes}
-        with self.sim.edit(title_of(changes or {"weight": weight})):
-            super().set(**changes)
+        with self.sim.edit(title_of(changes)):
             for each in self:
-                if names & {"pattern", "probability", "self_links"} and each.pattern != "given":
-                    each._rewire()
-                elif "distribution" in names and each.distribution:
-                    each._reweigh(None)
-                if weight is not None:
-                    each._reweigh(weight)
-                if each.learning and each.learning.on_spikes:
-                    require_spiking_ends(Neurons.of(self.sim, each.source), Neurons.of(self.sim, each.target))
+                each._change(dict(changes))
+
+    def check(self, **changes: Any) -> None:
+        """Raise what `set` would for a new function, without solving anything."""
+        for each in self[self.column("mapped")] if "function" in changes else ():
+            mapping = each.mapping(function=changes["function"].strip())
+            mapping.require_fit(mapping.values(mapping.points(), mapping.row["function"]).shape[1], exactly=False)
 
     def unused(self) -> builtins.set[str]:
-        return set() if (self.column("pattern") == "random").all() else {"probability"}
+        mapped, hidden = self.column("mapped"), builtins.set()
+        hidden |= {"pattern", "self_links", "distribution"} if mapped.any() else builtins.set()
+        hidden |= builtins.set() if mapped.all() else builtins.set(FIELDS)
+        hidden |= builtins.set() if all(each.decoded for each in self) else {"function"}
+        hidden |= builtins.set() if all(map(learns_from_error, self.column("learning"))) else {"error"}
+        return hidden | (builtins.set() if (self.column("pattern") == "random").all() else {"probability"})
 
     def refit(self) -> None:
         """After a group has changed its size: patterns are drawn again, and given links are kept where they fit."""
-        for each in self:
-            if (shape := each._shape()) != each.links.wires.shape:
-                if (
-                    each.pattern == "given"
-                    or each.distribution is None
-                    or (each.pattern == "one-to-one" and shape[0] != shape[1])
-                ):
+        model = self.sim.model
+        for id_ in self.ids.tolist():
+            if (shape := model.projection_shape(row := self.table.record(id_))) != row["links"].wires.shape:
+                each, uneven = Projection(self.sim, id_), row["pattern"] == "one-to-one" and shape[0] != shape[1]
+                if row["mapped"]:
+                    each.remap(solve=False)
+                elif row["pattern"] == "given" or row["distribution"] is None or uneven:
                     Rows.set(each, links=each.links.resized(shape))
                 else:
                     each._rewire()
 
     def nudge(self, increments: float = 1) -> None:
         amount = increments * self.sim.preferences.increment
-        self._each_weight("Change weights", lambda each: nudged(each.links.weights, amount))
+        self._each_weight(
+            "Change weights", lambda each: nudged(each.scale if each.mapped else each.links.weights, amount)
+        )
 
     def randomise(self) -> None:
-        self._each_weight(
-            "Randomise weights", lambda each: Uniform(-1, 1) if isinstance(each.distribution, Same | None) else None
-        )
+        def drawn(each: "Projection") -> Any:
+            return Uniform(-1, 1) if isinstance(each.distribution, Same | None) else None
+
+        self[~self.column("mapped")]._each_weight("Randomise weights", drawn)
 
     def clear(self) -> None:
         self._each_weight("Clear weights", lambda each: 0.0)
 
     def restore(self) -> None:
         """Forget what was learned."""
-        self._each_weight("Restore weights", lambda each: each.links.start)
+        self._each_weight("Restore weights", lambda each: each.scale if each.mapped else each.links.start)
 
     def _each_weight(self, title: str, weight_of: Callable[["Projection"], Any]) -> None:
         with self.sim.edit(title):
@@ -97,7 +106,38 @@ class Projection(Single, Projections):
     @property
     def caption(self) -> str:
         """What it computes, for the canvas to write along it. Empty if that goes without saying."""
-        return ""
+        row = self.table.record(self.ids[0])
+        if not row["mapped"]:
+            return ""
+        source, target = (", ".join(map(str, row[f"{end}_dimensions"])) for end in ("source", "target"))
+        parts = (
+            source and f"[{source}] →",
+            row["function"] or "f(x)" * bool(row["decoders"]),
+            "× matrix" * bool(row["transform"]),
+            f"× {row['scale']:g}".replace("-", "−") * (row["scale"] != 1),
+            target and f"→ [{target}]",
+        )
+        return " ".join(filter(None, parts))
+
+    @property
+    def decoded(self) -> bool:
+        """Whether it reads a function from an ensemble."""
+        return self.mapped and isinstance(source := self.source, Group) and source.role.tuned
+
+    @property
+    def decoders(self) -> Floats:
+        """Neurons by the dimensions that it reaches, with the transform and what has been learned."""
+        if not self.decoded:
+            raise InvalidValue("decoders", "only a connection from an ensemble has them")
+        return self.matrix[:, self.mapping().targets]
+
+    @property
+    def error(self) -> Any:
+        return None if self.get("error") == NOBODY else Group(self.sim, self.get("error"))
+
+    @error.setter
+    def error(self, error: Any) -> None:
+        self.set(error=error)
 
     @property
     def size(self) -> int:
@@ -129,8 +169,79 @@ class Projection(Single, Projections):
 
     @matrix.setter
     def matrix(self, matrix: Any) -> None:
+        if self.mapped:
+            raise InvalidValue("matrix", "follows from the function and the transform here; change those")
         with self.sim.edit("Change weights"):
             Rows.set(self, links=given_links(matrix, self._shape()), pattern="given", distribution=None)
+
+    def mapping(self, **changes: Any) -> Mapping:
+        return Mapping(self.sim.model, self.table.record(self.ids[0]) | changes)
+
+    def remap(self, *, solve: bool) -> None:
+        """Follow a change at one of its ends."""
+        try:
+            mapping = self.mapping()
+            if solve:
+                mapping.row["decoders"] = mapping.solve(mapping.function)
+            Rows.set(self, decoders=mapping.row["decoders"], links=mapping.links())
+        except InvalidValue as error:
+            raise InvalidValue("", f"{self.source.name} → {self.target.name}: {error}") from None
+
+    def define(self, fields: dict[str, Any]) -> None:
+        """Give a new projection of a vector its settings, which must fit exactly."""
+        self._change(fields, exactly=True)
+
+    def _change(self, changes: dict[str, Any], *, exactly: bool = False) -> None:
+        if "error" in changes:
+            changes["error"] = group_id(self.sim, changes["error"])
+        names = {path.partition(".")[0] for path in changes}
+        if wrong := names & ({"pattern", "probability", "self_links", "distribution"} if self.mapped else {*FIELDS}):
+            raise InvalidValue(min(wrong), f"{'does not apply' if self.mapped else 'applies only'} to a vector")
+        if self.mapped:
+            self._change_mapping(vector_fields(changes), exactly=exactly)
+        else:
+            weight = changes.pop("weight", None)
+            Rows.set(self, **changes)
+            if names & {"pattern", "probability", "self_links"} and self.pattern != "given":
+                self._rewire()
+            elif "distribution" in names and self.distribution:
+                self._reweigh(None)
+            if weight is not None:
+                self._reweigh(weight)
+        self.require_fitting()
+
+    def _change_mapping(self, changes: dict[str, Any], *, exactly: bool = False) -> None:
+        function = changes.get("function", self.mapping().function)
+        function = function.strip() if isinstance(function, str) else function
+        if "function" in changes:
+            function = function or ""
+            changes["function"] = "" if callable(function) else function
+        own = {name: objects([self.schema.check(name, changes[name])]) for name in changes.keys() & _LISTS}
+        Rows.set(self, **changes | own)
+        if changes.keys() & FIELDS:
+            mapping = self.mapping()
+            if changes.keys() & {"function", "source_dimensions"}:
+                mapping.row["decoders"] = mapping.solve(function)
+            if changes.keys() & {"function", "transform"}:
+                mapping.require_fit(mapping.width, exactly=exactly)
+            Rows.set(self, decoders=mapping.row["decoders"], links=mapping.links())
+
+    def require_fitting(self) -> None:
+        """Refuse settings that its ends cannot honour."""
+        row = self.table.record(self.ids[0])
+        learning, width = row["learning"], row["links"].wires.shape[1]
+        if row["synapse"] and width > len(Neurons.of(self.sim, self.target)):
+            raise InvalidValue("synapse", f"a {self.target.role.noun} takes its input without one")
+        if learning and (row["mapped"] or learns_from_error(learning)) != (
+            self.decoded and learns_from_error(learning)
+        ):
+            raise InvalidValue("learning", "connections from ensembles, and only those, learn from an error (PES)")
+        if learning and learning.on_spikes:
+            require_spiking_ends(Neurons.of(self.sim, self.source), Neurons.of(self.sim, self.target))
+        if learns_from_error(learning) and self.error:
+            given, wanted = self.error.role.variables().get("value", len(self.error)), len(self.mapping().targets)
+            if given != wanted:
+                raise InvalidValue("error", f"{self.error.name} has {given} dimensions, and the connection {wanted}")
 
     def _end(self, end: str) -> Any:
         group = self.get(f"{end}_group")
@@ -146,7 +257,33 @@ class Projection(Single, Projections):
         Rows.set(self, **weighted(self.sim, wires, self.distribution or mean))
 
     def _reweigh(self, weight: Any) -> None:
-        Rows.set(self, **weighted(self.sim, self.links.wires, self.distribution if weight is None else weight))
+        if self.mapped:
+            self._change_mapping({"scale": weight})
+        else:
+            Rows.set(self, **weighted(self.sim, self.links.wires, self.distribution if weight is None else weight))
+
+
+def learns_from_error(rule: Any) -> bool:
+    return getattr(rule, "on_decoders", False)
+
+
+def vector_fields(fields: dict[str, Any]) -> dict[str, Any]:
+    """A weight is a transform the other way round, and either is a scale if it is one number."""
+    for name in ("weight", "transform"):
+        if (value := fields.pop(name, None)) is not None:
+            try:
+                matrix = np.asarray(value, float)
+            except (TypeError, ValueError):
+                raise InvalidValue(name, "should be a number, or a matrix with rows of equal length") from None
+            matrix = np.diag(matrix) if matrix.ndim == 1 else matrix.T if name == "weight" else matrix
+            fields |= {"transform": matrix.tolist()} if matrix.ndim else {"scale": float(matrix)}
+    return fields
+
+
+def group_id(sim: "Simulation", group: Any) -> int:
+    if group is None or isinstance(group, int | np.integer):
+        return NOBODY if group is None else int(group)
+    return int(Groups.of(sim, group).ids[0])
 
 
 def end_columns(handle: Rows, end: str) -> dict[str, int]:

@@ -19,12 +19,13 @@ from simgui.model.network import NEURON_SPACING
 from simgui.model.table import START
 from simgui.model.transit import Transit
 from simgui.rules import LearningRule, NeuronRule
-from simgui.simulation import connecting, copying
+from simgui.simulation import clusters, connecting, copying, ensembles, ready_made
 from simgui.simulation.files import Files
 from simgui.simulation.gauge import Gauge
 from simgui.simulation.groups import Group, Groups, add_group, stimulus_fields
 from simgui.simulation.handles import Settings
 from simgui.simulation.history import History
+from simgui.simulation.layers import add_layer
 from simgui.simulation.network import Links, Neuron, Neurons, as_point, as_points, insert_neurons
 from simgui.simulation.plots import Plots
 from simgui.simulation.projections import Projections
@@ -77,6 +78,7 @@ class Simulation:
         self.files = Files(self)
         self.settings: Settings = _Settings(self, "run")
         self.preferences = Settings(self, "preferences")
+        self.training = Settings(self, "training")
         self.world = World(self)
         self.gauge = Gauge(self)
         self.plots = Plots(self)
@@ -128,6 +130,9 @@ class Simulation:
         if not isinstance(name, str):
             raise NotFound(f"a name is text, not {name!r}; for a position use sim.neurons[…]")
         if found := self.model.find(name):
+            stem, _, place = name.rpartition("[")
+            if name not in self.model.names and (group := self[stem]).role.tuned:
+                return group[int(place[:-1])]
             return _NAMED[found[0]](self, found[1])
         source, arrow, target = name.partition("->")
         if not arrow:
@@ -180,13 +185,35 @@ class Simulation:
         return self.add_group(name, rules.Population(), size, rules.LIF() if rule is None else rule, at, **fields)
 
     def add_stimulus(self, name: str | None, value: Any = 1.0, at: Any = None, **fields: Any) -> Group:
-        """`value` is a number, a vector, a grey-scale image, a formula of t, {time: value}, or a kind of stimulus."""
+        """`value` is a number, vector, image, formula of t, {time: value}, CSV file's Path, or a stimulus."""
         return self.add_group(name, at=at, **stimulus_fields(value) | fields)
+
+    def add_ensemble(
+        self, name: str | None, size: int = 100, dimensions: int = 1, at: Any = None, **fields: Any
+    ) -> Any:
+        """Add neurons that represent a vector. `fields` may set radius, max_rates, intercepts, encoders and more."""
+        return ensembles.add_ensemble(self, name, size, at, fields | {"dimensions": dimensions})
+
+    def add_readout(self, name: str | None, dimensions: int = 1, at: Any = None, **fields: Any) -> Any:
+        """Add a node that shows the sum of what is connected to it."""
+        return self.add_group(name, rules.Readout(dimensions=dimensions), at=at, **fields)
+
+    def add_layer(self, name: str | None, size: int, kind: Any = "dense", at: Any = None, **fields: Any) -> Group:
+        """Add an "lstm", "recurrent", "dense" or "softmax" layer, a stage after all that is there."""
+        return add_layer(self, name, size, kind, at, fields)
 
     def add_group(
         self, name: str | None, role: Any, size: int = 1, rule: NeuronRule | None = None, at: Any = None, **fields: Any
     ) -> Group:
         return add_group(self, name, role, size, rule, at, fields)
+
+    def group(self, neurons: Any, name: str | None = None, role: Any = None, **fields: Any) -> Group:
+        """Make a named group of hand-placed neurons. A role, such as rules.WinnerTakeAll(), makes them act as one."""
+        return clusters.group(self, Neurons.of(self, neurons), name, role, **fields)
+
+    def insert(self, network: Any, name: str | None = None, at: Any = None, **settings: Any) -> Groups:
+        """Add a ready-made network, such as "hopfield", with its top-left corner at `at`. Returns its groups."""
+        return ready_made.insert(self, network, name, at, **settings)
 
     def add_text(self, text: str, at: Any = (0, 0), **fields: Any) -> Text:
         """Write a note on the canvas, with its top-left corner at `at`."""
@@ -200,14 +227,15 @@ class Simulation:
         """Link neurons or groups. With a group at either end the result is a projection, and otherwise single links.
 
         `weight` is a number, a distribution, one number for each link, or a matrix of sources by targets.
-        `how` may hold pattern ("all-to-all", "one-to-one"), probability, self_links, synapse, delay and frozen.
+        `how` may hold pattern ("all-to-all", "one-to-one"), probability, self_links, synapse, delay and frozen;
+        from an ensemble also function, transform and error.
         """
         with self.edit("Connect"):
             return connecting.connect(self, source, target, weight, learning, how)
 
     def draw_link(self, source: Any, target: Any) -> Any:
         """Connect as the canvas does: links between plain neurons learn as the preferences say."""
-        return self.connect(source, target, learning=connecting.usual_learning(self, source, target))
+        return connecting.draw_link(self, source, target)
 
     def copy(self, things: Any) -> str:
         """These neurons and groups, with the links and projections among them, as text for `paste`."""

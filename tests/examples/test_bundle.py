@@ -30,7 +30,7 @@ def test_a_network_is_what_its_script_builds(name, tmp_path):
 
 @pytest.mark.parametrize("name", examples.networks())
 def test_neurons_are_labelled_and_have_room(name):
-    neurons = simgui.load(name).neurons
+    neurons = (every := simgui.load(name).neurons)[~every.cells]
     assert all(neurons.label)
     assert (pdist(neurons.positions) >= 80).all()
 

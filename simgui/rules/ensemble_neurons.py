@@ -1,0 +1,105 @@
+"""The neurons of ensembles. Both kinds fire at the closed-form rate of a leaky integrate-and-fire neuron."""
+
+import math
+from typing import Any, ClassVar
+
+import numpy as np
+
+from simgui.rules.base import RateRule, lower_bound, upper_bound
+from simgui.rules.integrate_and_fire import LIF
+from simgui.rules.kernel_tools import flushed
+from simgui.rules.spiking import SpikingRule, duration
+from simgui.spec import param
+
+REFERENCE_RATE = 400.0
+
+
+def steady_rate(current: Any, tau: float, refractory: float) -> Any:
+    """In hertz, for one current or an array. The neuron fires from a current of 1."""
+    return (current > 1.0) / (refractory + tau * np.log(1.0 + 1.0 / np.maximum(current - 1.0, 1e-15)))
+
+
+def current_for(rate: Any, tau: float, refractory: float) -> Any:
+    """The inverse of `steady_rate`."""
+    return -1 / np.expm1((refractory - 1 / rate) / tau)
+
+
+def membrane_time() -> Any:
+    return duration(0.02, "How slowly the voltage follows the input.", ge=1e-6, title="Time constant", advanced=True)
+
+
+def refractory_time() -> Any:
+    return duration(0.002, "How long a neuron rests after a spike.", ge=0, advanced=True)
+
+
+def _reference_rate() -> Any:
+    return param(
+        REFERENCE_RATE, "The firing rate that counts as an activation of 1.", unit="Hz", ge=1e-6, advanced=True
+    )
+
+
+class PreciseLIF(SpikingRule, title="Precisely timed LIF"):
+    """Rests at 0 and fires at 1. It times its spikes within the step, so that even high rates are exact."""
+
+    kind = "precise-lif"
+    knob = "bias"
+    remembers = True
+    bias: float = param(0.0, "A steady input; above 1 it fires.", title="Bias current")
+    tau: float = membrane_time()
+    refractory: float = refractory_time()
+    reference_rate: float = _reference_rate()
+
+    @staticmethod
+    def integrate(
+        voltage: float, memory: float, push: float, draw: float, step: int, p: Any
+    ) -> tuple[float, float, bool]:
+        # The memory is exp(rest still owed / tau) - 1. In that form the exact solution needs no exp and no log.
+        current, kept = push + p.bias, (memory + 1.0) * p.kept
+        resting = kept > 1.0
+        voltage = voltage if resting else current + (voltage - current) * kept
+        fires = voltage > 1.0
+        since_spike = (current - voltage) / (current - 1.0)
+        owed = p.rest * (since_spike if p.kept < since_spike < 1.0 else p.kept) - 1.0
+        memory = owed if fires else kept - 1.0 if resting else 0.0
+        return 0.0 if voltage < 0.0 else flushed(voltage), memory, fires
+
+    @staticmethod
+    def recover(voltage: float, memory: float, p: Any) -> tuple[float, float]:
+        return 0.0, memory
+
+    def constants(self, dt: float) -> dict[str, float]:
+        kept, rest = math.exp(-dt / self.tau), math.exp(min(self.refractory / self.tau, 500))
+        return super().constants(dt) | {"kept": kept, "rest": rest}
+
+    def coupling(self, dt: float, synapse: float | None) -> float:
+        """`push` is a current here: the steady one that would move the voltage as far."""
+        plain = LIF(tau=self.tau)
+        return plain.coupling(dt, synapse) / plain.coupling(dt, None)
+
+    def jump(self, dt: float) -> float:
+        return -1 / math.expm1(-dt / self.tau)
+
+    def voltage_range(self) -> tuple[float, float]:
+        return 0.0, 1.0
+
+    def usual_weight(self, from_spikes: bool) -> float:
+        return 1.2 if from_spikes else 2.0
+
+
+class LIFRate(RateRule, title="LIF rate"):
+    """Takes the steady firing rate of a leaky integrate-and-fire neuron with its input, without any spikes."""
+
+    kind = "lif-rate"
+    timed: ClassVar[bool] = True
+    tau: float = membrane_time()
+    refractory: float = refractory_time()
+    reference_rate: float = _reference_rate()
+    lower: float = lower_bound(0.0)
+    upper: float = upper_bound(math.inf)
+
+    @staticmethod
+    def activate(activation: float, net: float, p: Any) -> float:
+        return steady_rate(net, p.tau, p.refractory) / p.reference_rate
+
+    def usual_weight(self, from_spikes: bool) -> float:
+        return 2.0

@@ -1,0 +1,44 @@
+"""Lets the window keep long calculations out of its edits, without a second way of editing.
+
+An impatient caller gets `NotReady`, has its `work` done on another thread, and then makes the same edit again.
+"""
+
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+_KEPT = 64
+_results: OrderedDict[Hashable, Any] = OrderedDict()
+_impatient = ContextVar("impatient", default=False)
+
+
+class NotReady(Exception):
+    def __init__(self, work: Callable[[], Any]) -> None:
+        self.work = work
+
+
+@contextmanager
+def impatiently() -> Iterator[None]:
+    token = _impatient.set(True)
+    try:
+        yield
+    finally:
+        _impatient.reset(token)
+
+
+def calculated(key: Hashable, work: Callable[[], T], *, slow: bool) -> T:
+    """The result of `work`, which must follow from `key` alone and touch no simulation."""
+    if key in _results:
+        return _results[key]
+    if not (slow and _impatient.get()):
+        return work()
+
+    def prepare() -> None:
+        _results[key] = work()
+        if len(_results) > _KEPT:
+            _results.popitem(last=False)
+
+    raise NotReady(prepare)
