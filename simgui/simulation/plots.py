@@ -13,7 +13,7 @@ from simgui.engine import AnyTap
 from simgui.errors import InvalidValue, NotFound, suggest
 from simgui.formats import disk
 from simgui.model.edits import Assign
-from simgui.model.plots import PlotEntry, PlotKind, Subject, require_room
+from simgui.model.plots import MAX_SUBJECTS, PlotEntry, PlotKind, Subject, require_room
 from simgui.simulation import plot_snapshots  # noqa: F401  (declares its kinds)
 from simgui.simulation.charts import Chart, Numbers
 from simgui.simulation.feeds import Feeder
@@ -84,7 +84,7 @@ class Plot(Handle):
 
     def accepts(self, *things: Any) -> bool:
         """Whether `include` would add something."""
-        new = suited(self.spec, self.sim, things)
+        new = _subjects(self.sim, suited(self.spec, self.sim, things))
         return self.spec.several and _merged([*self.entry.subjects, *new]) != self.entry.subjects
 
     def include(self, *things: Any) -> None:
@@ -202,15 +202,15 @@ class Plots(Sequence[Plot]):
         self._taps = list(itertools.chain.from_iterable(map(Plot._follow, self._open, model.plots)))
 
 
-def suited(spec: PlotKind, sim: "Simulation", things: Any) -> list[Subject]:
+def suited(spec: PlotKind, sim: "Simulation", things: Any) -> list[Any]:
     """Those of some handles or names that this kind of plot can show."""
-    return [subject for subject in _subjects(sim, things) if spec.suits(_thing(sim, subject))]
+    handles = (_thing(sim, subject) for subject in itertools.islice(_subjects(sim, things), MAX_SUBJECTS + 1))
+    return [thing for thing in handles if spec.suits(thing)]
 
 
 def offers(spec: PlotKind, sim: "Simulation", things: Any) -> list[Rows]:
     """What a new plot with these settings would show of a selection: nothing, unless all of its settings apply."""
-    able: list[Any] = [_thing(sim, subject) for subject in suited(spec, sim, things)]
-    able = able if spec.several else able[:1]
+    able = suited(spec, sim, things)[: None if spec.several else 1]
     return able if able and all(getattr(spec, name) in words for name, words in spec.options(able).items()) else []
 
 

@@ -14,7 +14,7 @@ from simgui.simulation.groups import Group, Groups
 from simgui.simulation.handles import Rows
 from simgui.simulation.network import Neurons
 from simgui.simulation.projections import Projection, Projections
-from simgui.spec import Spec, param
+from simgui.spec import Spec, param, trait
 
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
@@ -135,7 +135,9 @@ class Trace(Recording):
             raise InvalidValue(
                 "", f"'{variable}' of {target.table.noun}s cannot be recorded; {suggest(variable, known)}"
             )
-        self.variables = [variable] if variable else known[:1] if isinstance(target, Neurons | Group) else known
+        self.variables = (
+            [variable] if variable else known[:1] if isinstance(target, Neurons | Group) else _usual(target)
+        )
         columns = tuple("activation" if name == "rate" else name for name in self.variables)
         self._whole: Group | None = None
         if isinstance(target, Group) and (size := target.role.variables().get(self.variables[0])):
@@ -232,6 +234,12 @@ def variables_of(target: Rows) -> list[str]:
     if isinstance(target, Neurons):
         return ["activation", "voltage", "rate"] if len(target) and target.spiking.all() else ["activation"]
     return ["weight"] if isinstance(target, Projection) else target.table.live
+
+
+def _usual(target: Rows) -> list[str]:
+    """What a link or the creature records unless told."""
+    rare = {name for name, field in target.table.schema.model_fields.items() if trait(field, "rare")}
+    return [name for name in variables_of(target) if name not in rare]
 
 
 def recording_of(sim: "Simulation", target: Any, variable: str | None, synapse: float, every: int) -> Recording:

@@ -1,16 +1,15 @@
-"""Live plots in docks."""
+"""Charts, and live plots in docks."""
 
 from typing import TYPE_CHECKING
 
-from simgui.gui.actions import Action
+from simgui.gui.plots.board import Board
+from simgui.gui.plots.commands import actions
 
 if TYPE_CHECKING:
     from simgui.gui.window import Window
 
-
-def actions() -> list[Action]:
-    return []
+__all__ = ["actions", "install"]
 
 
-def install(window: "Window") -> None:
-    pass
+def install(window: "Window") -> Board:
+    return Board(window)

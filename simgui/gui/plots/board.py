@@ -1,0 +1,146 @@
+"""Keeps a dock below the canvas for each plot of the simulation."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
+
+from simgui.gui.forms import FormDialog
+from simgui.gui.plots.dock import PlotDock
+from simgui.simulation.plots import Plot
+
+if TYPE_CHECKING:
+    from simgui.gui.window import Window
+
+MENU = (
+    *("plot-settings", "plot-include", "|", "plot-numbers", "plot-fit", "|"),
+    *("plot-export-csv", "plot-export-png", "plot-export-svg", "|", "plot-close"),
+)
+_BOTTOM = Qt.DockWidgetArea.BottomDockWidgetArea
+_READABLE_WIDTH = 320
+_SIDE_WIDTH = 280
+_HEIGHT_SHARE = 0.31
+
+
+class Board(QObject):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._window = window
+        self.docks: dict[Plot, PlotDock] = {}
+        self.current: PlotDock | None = None
+        """The one that the menu's commands act on: the newest, or the last one clicked."""
+        self._dialogs: dict[Plot, FormDialog] = {}
+        # The inspector and the notes keep their height.
+        window.setCorner(Qt.Corner.BottomLeftCorner, Qt.DockWidgetArea.LeftDockWidgetArea)
+        window.session.changed.connect(self._follow)
+        window.registry["reset-layout"].triggered.connect(self.tidy)
+        self._capacity = self._fitting()
+        window.installEventFilter(self)
+        self._follow()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize and self._capacity != self._fitting():
+            self._capacity = self._fitting()
+            QTimer.singleShot(0, self, lambda: self._arrange([dock for tabs in self._columns() for dock in tabs]))
+        return False
+
+    def edit_settings(self, plot: Plot) -> None:
+        if plot not in self._dialogs:
+            dialog = self._dialogs[plot] = FormDialog(self._window, self._window.session, "Plot Settings", plot)
+            dialog.finished.connect(lambda: self._dialogs.pop(plot, None))
+        self._dialogs[plot].show()
+        self._dialogs[plot].raise_()
+
+    def tidy(self) -> None:
+        """Put all of them back below the canvas."""
+        self._arrange(list(self.docks.values()))
+
+    def _arrange(self, docks: list[PlotDock]) -> None:
+        for dock in docks:
+            dock.setFloating(False)
+            self._window.removeDockWidget(dock)
+        for dock in self.docks.values():
+            if dock in docks:
+                self._place(dock)
+        QTimer.singleShot(0, self, lambda: self._settle(list(self.docks)[::-1], True))
+
+    def _follow(self) -> None:
+        plots, first = list(self._window.sim.plots), not self.docks
+        gone, new = [plot for plot in self.docks if plot not in plots], [p for p in plots if p not in self.docks]
+        for plot in gone:
+            self._remove(plot)
+        first |= not self.docks
+        for plot in new:
+            self._add(plot)
+        for dock in self.docks.values():
+            dock.follow()
+        if self.docks and (gone or new):
+            self._share_room(height=first)
+            # Docks take their places, and become tabs, only once the window has laid itself out again.
+            QTimer.singleShot(0, self, lambda: self._settle(new[-1:] if len(new) == 1 else new[::-1], first))
+
+    def _settle(self, raised: list[Plot], first: bool) -> None:
+        self._share_room(height=first)
+        for plot in raised:
+            if plot in self.docks:
+                self.docks[plot].raise_()
+
+    def _add(self, plot: Plot) -> None:
+        dock = self.docks[plot] = self.current = PlotDock(self._window.session, plot, self._window)
+        dock.touched.connect(self._touched)
+        dock.wanted.connect(self._run)
+        dock.menu_wanted.connect(self._pop_up)
+        self._place(dock)
+
+    def _remove(self, plot: Plot) -> None:
+        dock = self.docks.pop(plot)
+        if dialog := self._dialogs.get(plot):
+            self._window.session.changed.disconnect(dialog.form.refresh)
+            dialog.reject()
+        if self.current is dock:
+            self.current = next(reversed(self.docks.values()), None)
+        self._window.removeDockWidget(dock)
+        dock.deleteLater()
+
+    def _columns(self) -> list[list[PlotDock]]:
+        """The docks below the canvas, with those that are tabs of one another together."""
+        window, columns = self._window, list[list[PlotDock]]()
+        for dock in self.docks.values():
+            if window.dockWidgetArea(dock) == _BOTTOM and not dock.isFloating():
+                tabs = window.tabifiedDockWidgets(dock)
+                if column := next((column for column in columns if column[0] in tabs), None):
+                    column.append(dock)
+                else:
+                    columns.append([dock])
+        return columns
+
+    def _place(self, dock: PlotDock) -> None:
+        """Beside the others while they all stay readable, and then as a tab."""
+        window, columns = self._window, self._columns()
+        window.addDockWidget(_BOTTOM, dock, Qt.Orientation.Horizontal)
+        if len(columns) >= self._fitting():
+            window.tabifyDockWidget(min(columns, key=len)[-1], dock)
+        dock.show()
+
+    def _fitting(self) -> int:
+        return max(1, self._width() // _READABLE_WIDTH)
+
+    def _width(self) -> int:
+        return self._window.width() - _SIDE_WIDTH
+
+    def _share_room(self, *, height: bool) -> None:
+        if columns := self._columns():
+            docks = [dock for column in columns for dock in column]
+            self._window.resizeDocks(docks, [self._width() // len(columns)] * len(docks), Qt.Orientation.Horizontal)
+            if height:
+                sizes = [round(self._window.height() * _HEIGHT_SHARE)] * len(docks)
+                self._window.resizeDocks(docks, sizes, Qt.Orientation.Vertical)
+
+    def _touched(self) -> None:
+        self.current = next(dock for dock in self.docks.values() if dock is self.sender())
+        self._window.registry.refresh()
+
+    def _run(self, id_: str) -> None:
+        self._window.registry[id_].trigger()
+
+    def _pop_up(self, position: QPoint) -> None:
+        self._window.menus.pop_up(MENU, position)

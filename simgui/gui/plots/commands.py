@@ -1,0 +1,91 @@
+"""The Plot menu. Each kind of plot brings its own entries."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from simgui.gui.actions import Action
+from simgui.gui.plots.view import EXPORTS
+from simgui.model.plots import PlotKind
+from simgui.simulation.plots import offers, suited
+
+if TYPE_CHECKING:
+    from simgui.gui.window import Window
+
+
+def _adding(id_: str, title: str, spec: PlotKind, tip: str) -> Action:
+    def things(window: "Window") -> list[Any]:
+        return offers(spec, window.sim, window.session.selection)
+
+    return Action(
+        f"plot-{id_}", title, lambda w: w.sim.plots.add(spec, *things(w)), "Plot", spec.icon, enabled=things, tip=tip
+    )
+
+
+def _kind_actions(kind: type[PlotKind]) -> list[Action]:
+    tip = (kind.__doc__ or "").partition("\n")[0]
+    presets = [_adding(name.replace(" ", "-"), name.title(), kind.preset(name), tip) for name in kind.presets]
+    return [_adding(kind.kind, kind.title(), kind(), tip), *presets]
+
+
+def _of_creature(id_: str, title: str, kind: str, **settings: Any) -> Action:
+    def run(window: "Window") -> None:
+        window.sim.plots.add(kind, window.sim.world.creature, **settings)
+
+    return Action(f"plot-creature-{id_}", title, run, "Plot/Creature", PlotKind.kinds[kind].icon)
+
+
+def _current(window: "Window") -> Any:
+    board = getattr(window, "features", {}).get("plots")
+    return board and board.current
+
+
+def _on_current(id_: str, title: str, run: Callable[["Window", Any], Any], menu: str = "Plot", **more: Any) -> Action:
+    return Action(f"plot-{id_}", title, lambda w: run(w, _current(w)), menu, **{"enabled": _current} | more)
+
+
+def _exporting(suffix: str) -> Action:
+    return _on_current(
+        f"export-{suffix[1:]}", EXPORTS[suffix][0], lambda _, dock: dock.view.ask_export(suffix), "Plot/Current Plot"
+    )
+
+
+def actions() -> list[Action]:
+    return [
+        *(action for kind in PlotKind.kinds.values() for action in _kind_actions(kind)),
+        _of_creature("pose", "Position and Heading", "time-series"),
+        _of_creature("heading", "Heading", "time-series", variable="heading"),
+        _of_creature("path", "Path", "xy", seconds=10),
+        _on_current(
+            "include",
+            "Add Selection to Plot",
+            lambda w, dock: dock.plot.include(*suited(dock.plot.spec, w.sim, w.session.selection)),
+            "|Plot",
+            icon="plus",
+            enabled=lambda w: _current(w) and _current(w).plot.accepts(*w.session.selection),
+            tip="Show it in the newest plot, or in the one clicked last.",
+        ),
+        _on_current(
+            "settings",
+            "Plot Settings…",
+            lambda w, dock: w.features["plots"].edit_settings(dock.plot),
+            "Plot/Current Plot",
+            icon="tune-variant",
+        ),
+        _on_current(
+            "numbers",
+            "Show Numbers",
+            lambda _, dock: dock.view.show_table(not dock.view.shows_table),
+            "Plot/Current Plot",
+            checked=lambda w: _current(w) and _current(w).view.shows_table,
+            tip="A table instead of the picture.",
+        ),
+        _on_current(
+            "fit",
+            "Fit Everything In",
+            lambda _, dock: dock.view.figure.fit(),
+            "Plot/Current Plot",
+            tip="After zooming with the wheel or dragging. A double-click does the same.",
+        ),
+        *map(_exporting, EXPORTS),
+        _on_current("close", "Close Plot", lambda _, dock: dock.plot.remove(), "Plot/Current Plot", icon="close"),
+    ]

@@ -1,0 +1,107 @@
+"""Where a chart's numbers fall on the screen, and which of them the cursor points at."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from simgui.model.columns import Floats
+from simgui.simulation.charts import Axis, Bars, Chart, Image, Line, Points, Span, Ticks
+
+Range = tuple[float, float]
+_FAR = 1e5
+_HUGE = 1e150
+_REACH = 14
+
+
+def scaled(axis: Axis, values: Any) -> Floats:
+    """Along the axis as it is drawn. What a logarithmic axis cannot show becomes NaN."""
+    values = np.asarray(values, float)
+    return np.log10(np.where(values > 0, values, np.nan)) if axis.log else values
+
+
+def fitted(chart: Chart, side: int) -> Range:
+    """The range of the x (0) or the y axis (1) that shows everything."""
+    axis = (chart.x, chart.y)[side]
+    if axis.limits:
+        parts, margin = [axis.limits], 0.0
+    elif chart.image:
+        parts, margin = [chart.image.edges[2 * side : 2 * side + 2]], 0.0  # type: ignore[list-item]
+    else:
+        parts, margin = [part for series in chart.series for part in _reaches(series, side)], (0.02, 0.06)[side]
+        parts += [(-0.5, len(axis.ticks) - 0.5)] if axis.ticks else []
+    values = scaled(axis, np.concatenate([np.zeros(0), *map(np.ravel, parts)]))
+    if not len(values := values[np.isfinite(values)]):
+        return 0.0, 1.0
+    low, high = np.clip((values.min(), values.max()), -_HUGE, _HUGE).tolist()
+    room = (high - low) * margin if high - low > 1e-9 * abs(high) + 1e-100 else max(abs(high) / 2, 0.5)
+    return low - room, high + room
+
+
+def _reaches(series: Any, side: int) -> list[Any]:
+    if isinstance(series, Span):
+        return [] if side else [(series.start, series.stop)]
+    if not isinstance(series, Points):
+        return []
+    if side:
+        return [series.y, *([] if series.error is None else [series.error]), *([0.0] * isinstance(series, Bars))]
+    return [series.x - series.width / 2, series.x + series.width / 2] if isinstance(series, Bars) else [series.x]
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A chart within a rectangle of pixels, whose top-left corner is (0, 0)."""
+
+    chart: Chart
+    across: Range
+    up: Range
+    width: float
+    height: float
+
+    def x(self, values: Any) -> Floats:
+        return _shares(self.chart.x, self.across, values) * self.width
+
+    def y(self, values: Any) -> Floats:
+        return (1 - _shares(self.chart.y, self.up, values)) * self.height
+
+    def nearest(self, x: float, y: float) -> tuple[int, int] | None:
+        """The series and the point at a pixel. Lines and bars answer from any height."""
+        best, found = np.inf, None
+        for index, series in enumerate(self.chart.series):
+            if isinstance(series, Points) and len(series.x):
+                sideways = np.abs(self.x(series.x) - x)
+                distances = np.hypot(sideways, self.y(series.y) - y)
+                if isinstance(series, Bars):
+                    distances = np.where(
+                        sideways <= np.abs(self.x(series.x + series.width / 2) - self.x(series.x)), sideways, np.inf
+                    )
+                else:
+                    distances[(sideways if isinstance(series, Line) else distances) > _REACH] = np.inf
+                distances = np.where(np.isnan(distances), np.inf, distances) + _REACH * series.faint
+                if distances[point := int(distances.argmin())] < best:
+                    best, found = distances[point], (index, point)
+        if found is None and (image := self.chart.image):
+            (left, right), (first, last) = self.x(image.edges[:2]), self.y(image.edges[2:])
+            down, along = (y - first) / (last - first), (x - left) / (right - left)
+            if 0 <= down < 1 and 0 <= along < 1:
+                rows, columns = image.values.shape
+                return self.chart.series.index(image), int(down * rows) * columns + int(along * columns)
+        return found
+
+    def reading(self, index: int, point: int) -> tuple[float, float, str]:
+        """The pixel of a point, and its numbers in words."""
+        series: Any = self.chart.series[index]
+        if isinstance(series, Image):
+            (xs, ys), (row, column) = series.centres(), divmod(point, series.values.shape[1])
+            x, y, value = xs[column], ys[row], series.values[row, column]
+            lead = f"{series.name} {'none' if np.isnan(value) else format(value, '.5g')}"
+        else:
+            x, y, lead = series.x[point], series.y[point], series.name
+        words = [f"{axis.title} {axis.text(at)}".strip() for axis, at in ((self.chart.x, x), (self.chart.y, y))]
+        lead = "" if isinstance(series, Ticks) and self.chart.y.ticks else lead
+        return float(self.x(x)), float(self.y(y)), "  ·  ".join(filter(None, [lead, *words]))
+
+
+def _shares(axis: Axis, shown: Range, values: Any) -> Floats:
+    shares = (np.clip(scaled(axis, values), -_HUGE, _HUGE) - shown[0]) / (shown[1] - shown[0])
+    return np.clip(1 - shares if axis.inverted else shares, -_FAR, _FAR)

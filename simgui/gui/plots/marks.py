@@ -1,0 +1,160 @@
+"""Paints a chart's series from their arrays. The cost follows the pixels, however many points there are."""
+
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QTransform
+from pyqtgraph.Qt.internals import PrimitiveArray
+
+from simgui.gui import theme
+from simgui.gui.plots.colours import heat_colours, heat_levels, picture, series_colours
+from simgui.gui.plots.frame import Frame
+from simgui.model.columns import Floats
+from simgui.simulation.charts import Bars, Dots, Image, Line, Points, Span, Ticks
+
+_FINE_INK = 12_000
+"""Pixels of line that can be drawn wide and smooth within a frame."""
+_MOST_STROKES = 3000
+_MOST_EXPORTED_STROKES = 50_000
+
+
+class Marks:
+    def __init__(self, painter: QPainter, frame: Frame, *, exporting: bool) -> None:
+        self._painter, self._frame, self._exporting = painter, frame, exporting
+        self._ink = _FINE_INK / max(1, sum(isinstance(series, Line) for series in frame.chart.series))
+
+    def paint(self) -> None:
+        chart = self._frame.chart
+        ways: Any = {Span: self._span, Image: self._image, Bars: self._bars, Ticks: self._ticks}
+        ways |= {Line: self._line, Dots: self._dots}
+        layers = zip(chart.series, series_colours(chart), strict=True)
+        for series, colour in sorted(layers, key=lambda layer: (isinstance(layer[0], Points), layer[1].alpha())):
+            self._painter.save()
+            self._painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            ways[type(series)](series, colour)
+            if isinstance(series, Points) and series.error is not None:
+                self._errors(series, theme.colours().text if isinstance(series, Bars) else colour)
+            self._painter.restore()
+
+    def _span(self, span: Span, colour: QColor) -> None:
+        left, right = self._frame.x((span.start, span.stop))
+        self._painter.fillRect(box := QRectF(left, 0, right - left, self._frame.height), colour)
+        self._painter.setFont(theme.font(11))
+        self._painter.setPen(theme.colours().muted)
+        name = self._painter.fontMetrics().elidedText(span.name, Qt.TextElideMode.ElideRight, int(box.width()))
+        self._painter.drawText(box, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop, name)
+
+    def _image(self, image: Image, _colour: QColor) -> None:
+        if not image.values.size:
+            return
+        painter, (rows, columns) = self._painter, image.values.shape
+        (left, right), (first, last) = self._frame.x(image.edges[:2]), self._frame.y(image.edges[2:])
+        wide, tall = (right - left) / columns, (last - first) / rows
+        pixels = heat_colours(theme.colours(), image.signed)[heat_levels(image)]
+        cells = QTransform(wide, 0, 0, tall, left, first)
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform, False)
+        painter.save()
+        painter.setTransform(cells, True)
+        # SVG viewers blur a picture that they enlarge, so an export holds it enlarged already.
+        tall_by, wide_by = (max(1, 1000 // count) if self._exporting else 1 for count in (rows, columns))
+        painter.drawImage(QRectF(0, 0, columns, rows), picture(pixels.repeat(tall_by, 0).repeat(wide_by, 1)))
+        painter.restore()
+        if image.numbered and abs(wide) > 34 and abs(tall) > 13 and image.values.size <= 1000:
+            painter.setFont(theme.font(11))
+            for row, column in np.argwhere(np.isfinite(image.values)).tolist():
+                value = image.values[row, column]
+                painter.setPen(QColor("black" if QColor(int(pixels[row, column])).lightnessF() > 0.6 else "white"))
+                text = f"{value:.0f}" if 10 <= abs(value) < 1e5 else f"{value:.2g}"
+                painter.drawText(cells.mapRect(QRectF(column, row, 1, 1)), Qt.AlignmentFlag.AlignCenter, text)
+
+    def _bars(self, bars: Bars, colour: QColor) -> None:
+        frame, colours = self._frame, theme.colours()
+        left, right, top = frame.x(bars.x - bars.width / 2), frame.x(bars.x + bars.width / 2), frame.y(bars.y)
+        floor = frame.height if frame.chart.y.log else float(frame.y(0))
+        boxes = np.column_stack([left, np.minimum(top, floor), np.maximum(right - left, 1), np.abs(top - floor)])
+        self._painter.setPen(Qt.PenStyle.NoPen)
+        self._painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        if sum(isinstance(series, Bars) for series in frame.chart.series) > 1:
+            self._painter.setOpacity(0.75)  # they may overlap
+        for chosen, signed in ((bars.y >= 0, colours.positive), (bars.y < 0, colours.negative)):
+            self._painter.setBrush(signed if bars.signed else colour)
+            _draw(self._painter.drawRects, QRectF, boxes[chosen])
+
+    def _line(self, line: Line, colour: QColor) -> None:
+        x, y = _thinned(self._frame.x(line.x), self._frame.y(line.y), self._frame.width)
+        fine = self._exporting or np.nansum(np.hypot(np.diff(x), np.diff(y))) < self._ink
+        pen = QPen(colour, 1.6 if fine and not line.faint else 1, c=Qt.PenCapStyle.RoundCap)
+        pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+        if line.dashed:
+            pen.setDashPattern([4, 4])
+        self._painter.setPen(pen)
+        self._painter.setRenderHint(QPainter.RenderHint.Antialiasing, bool(fine))
+        if len(x) > 1 and (self._exporting or line.dashed):
+            self._painter.drawPath(pg.arrayToQPath(x, y, "finite"))
+        else:  # Qt is slow to outline one wide path
+            _draw(self._painter.drawLines, QLineF, np.column_stack([x[:-1], y[:-1], x[1:], y[1:]]))
+        if line.marked or len(x) == 1:
+            self._dots(line, colour)
+
+    def _dots(self, dots: Points, colour: QColor) -> None:
+        places = np.column_stack([self._frame.x(dots.x), self._frame.y(dots.y)])
+        if len(places) > _MOST_STROKES:
+            places = np.unique(places.round().view(complex)).view(float).reshape(-1, 2)
+        size = 7 if len(places) <= 100 else 4 if len(places) <= _MOST_STROKES else 2
+        self._painter.setRenderHint(QPainter.RenderHint.Antialiasing, size > 2)
+        self._painter.setPen(QPen(colour, size, c=Qt.PenCapStyle.RoundCap if size > 2 else Qt.PenCapStyle.SquareCap))
+        _draw(self._painter.drawPoints, QPointF, places)
+
+    def _ticks(self, ticks: Ticks, colour: QColor) -> None:
+        frame = self._frame
+        x, y, row = frame.x(ticks.x), frame.y(ticks.y), frame.height / (frame.up[1] - frame.up[0])
+        seen = (x >= 0) & (x <= frame.width) & (y >= -row) & (y <= frame.height + row)
+        x, y = x[seen], y[seen]
+        self._painter.setRenderHint(QPainter.RenderHint.Antialiasing, self._exporting)
+        if len(x) <= (_MOST_EXPORTED_STROKES if self._exporting else _MOST_STROKES):
+            half = max(min(row * 0.4, 20), 0.5)
+            self._painter.setPen(QPen(colour, 0.6 if len(x) > _MOST_STROKES else 1, c=Qt.PenCapStyle.FlatCap))
+            _draw(self._painter.drawLines, QLineF, np.column_stack([x, y - half, x, y + half]))
+            return
+        # Too many for strokes: a pixel is the stronger the more fall into it.
+        pitch = row if row > 1 else 1.0
+        top = float(frame.y(0)) % pitch - 1.5 * pitch if row > 1 else -1.0
+        columns, rows = int(frame.width) + 1, int((frame.height - top) / pitch) + 3
+        cells = ((y - top) / pitch).astype(np.intp) * columns + x.astype(np.intp)
+        counts = np.bincount(cells, minlength=rows * columns).reshape(rows, columns)
+        usual = len(x) / np.count_nonzero(counts)
+        alphas = (255 * (1 - 0.3 ** (np.arange(counts.max() + 1) / usual))).astype(np.uint32)
+        pixels = (alphas << 24 | colour.rgb() & 0xFFFFFF)[counts]
+        self._painter.drawImage(QRectF(0, top, columns, rows * pitch), picture(pixels))
+
+    def _errors(self, series: Points, colour: QColor) -> None:
+        x, (low, high) = self._frame.x(series.x), self._frame.y(series.error)
+        self._painter.setPen(QPen(colour, 1))
+        for ends in ((x, low, x, high), (x - 3, low, x + 3, low), (x - 3, high, x + 3, high)):
+            _draw(self._painter.drawLines, QLineF, np.column_stack(ends))
+
+
+def _draw(method: Any, shape: Any, rows: Floats) -> None:
+    if len(rows := rows[np.isfinite(rows).all(axis=1)]):
+        shapes = PrimitiveArray(shape, rows.shape[1])
+        shapes.resize(len(rows))
+        shapes.ndarray()[:] = rows
+        method(*shapes.drawargs())
+
+
+def _thinned(x: Floats, y: Floats, width: float) -> tuple[Floats, Floats]:
+    """Of a line that runs rightwards, the lowest and the highest point in each column of pixels."""
+    if len(x) <= 2 * width or not (x[1:] >= x[:-1]).all():
+        return x, y
+    first, last = np.searchsorted(x, (0, width))
+    x, y = x[max(first - 1, 0) : last + 1], y[max(first - 1, 0) : last + 1]
+    if len(x) <= 2 * width:
+        return x, y
+    starts = np.flatnonzero(np.diff(np.floor(x), prepend=-np.inf))
+    ends = np.append(starts[1:], len(x)) - 1
+    low, high, falling = np.fmin.reduceat(y, starts), np.fmax.reduceat(y, starts), y[starts] > y[ends]
+    heights = np.column_stack([np.where(falling, high, low), np.where(falling, low, high)])
+    heights[np.isnan(y[ends]), 1] = np.nan
+    return np.column_stack([x[starts], x[ends]]).ravel(), heights.ravel()
