@@ -45,7 +45,7 @@ class User:
         self.qtbot, self.window, self._monkeypatch = qtbot, window, monkeypatch
 
     def until(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=120_000)  # the first step may have to compile
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)  # the first step may have to compile
 
     def locate(self, thing):
         """The view and the pixel of a neuron, link, object or creature. A pair of numbers is a pixel of the canvas."""
@@ -99,6 +99,8 @@ class User:
 
     def keys(self, *chords):
         for chord in chords:
+            if QApplication.focusWidget() is None:
+                self.come_back()
             self.qtbot.keySequence(QApplication.focusWidget(), chord)
 
     def press(self, id_):
@@ -126,7 +128,12 @@ class User:
         self.qtbot.mouseClick(box, LEFT, PLAIN, QPoint(7, box.height() // 2))
 
     def pick(self, options, title):
-        while (ahead := options.findText(title) - options.currentIndex()) and options.findText(title) >= 0:
+        options.window().activateWindow()  # or else the arrows would be the canvas's shortcuts
+        options.setFocus()
+        self.until(options.hasFocus)
+        assert options.findText(title) >= 0
+        ahead = options.findText(title) - options.currentIndex()
+        for _ in range(abs(ahead)):
             self.qtbot.keyClick(options, Qt.Key.Key_Down if ahead > 0 else Qt.Key.Key_Up)
         assert options.currentText() == title
 
@@ -140,7 +147,7 @@ class User:
         self.come_back()
 
     def come_back(self):
-        """Without a window manager, nothing else hands the focus back after a dialog."""
+        """Without a window manager, nothing else hands the focus back after a dialog or a menu."""
         QApplication.processEvents()
         self.window.activateWindow()
         self.qtbot.waitUntil(self.window.isActiveWindow)

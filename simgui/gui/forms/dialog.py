@@ -49,7 +49,7 @@ class FormDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.form, self._run = Form(handle), run
+        self.form, self._run = Form(handle, model=session.sim.model), run
         self.form.setMinimumWidth(320)
         self.error = label(role="error", wrap=True)
         button = QDialogButtonBox.StandardButton

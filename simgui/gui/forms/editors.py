@@ -1,21 +1,29 @@
 """One editor for each type of field. Each shows a value and reports only what the user changed."""
 
 from collections.abc import Callable
-from typing import Any, Literal, get_args, get_origin
+from types import NoneType
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QKeyEvent, QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QCompleter, QLineEdit
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QWheelEvent
+from PySide6.QtWidgets import QCheckBox, QComboBox, QCompleter, QLineEdit, QPlainTextEdit
 
+from simgui.errors import InvalidValue
 from simgui.gui.forms.numbers import number_text, parse_number, parse_numbers
-from simgui.spec import Choice, is_optional, nested_spec, trait
+from simgui.gui.forms.table import NumberTable
+from simgui.spec import is_optional, nested_spec, trait
 
 MIXED: Any = object()
 """Shown where the selected things differ."""
 
 Commit = Callable[[Callable[[], Any]], bool]
 """Gets a function that gives the new value or raises. Returns whether the value was taken."""
+
+Option = tuple[str, Any, str]
+"""A title, the value it stands for, and a tip."""
+
+_MOST_LISTED = 1000
 
 
 class TextField(QLineEdit):
@@ -25,19 +33,21 @@ class TextField(QLineEdit):
         super().__init__()
         self._commit, self._parse, self._text = commit, parse, text
         self._value: Any = MIXED
+        self.blank = ""
+        """What it says while it is empty."""
         self.setMaxLength(1_000_000)
         self.setAcceptDrops(False)  # a dropped file is for the window to open
         self.editingFinished.connect(self.finish)
 
     def display(self, value: Any) -> None:
         self._value = value
-        text = "" if value is MIXED else self._text(value)
+        text = "" if value is MIXED or value is None else self._text(value)
         # A running value must not move under the cursor of someone who is about to type.
         if not self.isModified() and text != self.text():
             selected = self.hasSelectedText()
             self.setText(text)
             self.selectAll() if selected else self.setCursorPosition(0 if not self.hasFocus() else len(text))
-        self.setPlaceholderText("mixed" if value is MIXED else "")
+        self.setPlaceholderText("mixed" if value is MIXED else self.blank)
 
     def finish(self) -> None:
         if self.isModified():
@@ -63,6 +73,61 @@ class NumberField(TextField):
         super().__init__(commit, parse_number, number_text)
 
 
+class LongText(QPlainTextEdit):
+    """Several lines. Commits on leaving, and only if it was edited."""
+
+    def __init__(self, commit: Commit) -> None:
+        super().__init__(tabChangesFocus=True)
+        self._commit = commit
+        self.setFixedHeight(96)
+
+    def display(self, value: Any) -> None:
+        text = "" if value is MIXED else value
+        if not self.isModified() and text != self.toPlainText():
+            self.setPlainText(text)
+        self.setPlaceholderText("mixed" if value is MIXED else "")
+
+    def isModified(self) -> bool:
+        return self.document().isModified()
+
+    def setModified(self, modified: bool) -> None:
+        self.document().setModified(modified)
+
+    def finish(self) -> None:
+        if self.isModified():
+            self.setModified(False)
+            self.setModified(not self._commit(self.toPlainText))
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self.finish()
+
+
+class TableField(NumberTable):
+    def __init__(self, commit: Commit) -> None:
+        super().__init__()
+        self._commit = commit
+        self._value: Any = None
+        self.view.setFixedHeight(136)
+        self.edited.connect(self._offer)
+        self.refused.connect(self._explain)
+
+    def show_value(self, value: Any) -> None:
+        if value is not self._value:
+            self._value = value
+            self.display(() if value is MIXED else value)
+
+    def _offer(self, values: Any) -> None:
+        if not self._commit(values.tolist):
+            self.display(() if self._value is MIXED else self._value)
+
+    def _explain(self, reason: str) -> None:
+        def refuse() -> None:
+            raise InvalidValue("", reason)
+
+        self._commit(refuse)
+
+
 class Tick(QCheckBox):
     def __init__(self, commit: Commit, ticked: Any = True, unticked: Any = False) -> None:
         super().__init__()
@@ -85,50 +150,78 @@ class Tick(QCheckBox):
 
 
 class Options(QComboBox):
-    def __init__(self, commit: Commit, options: list[tuple[str, Any, str]], key: Callable[[Any], Any]) -> None:
+    def __init__(self, commit: Commit, options: list[Option], mixed: str = "mixed") -> None:
         super().__init__()
-        self._keys, self._key = [value for _, value, _ in options], key
-        self.setPlaceholderText("mixed")
+        self._options: list[Option] = []
+        self.setPlaceholderText(mixed)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(8)
         self.setMaxVisibleItems(24)
         self._shown = -1
-        for index, (title, _, tip) in enumerate(options):
-            self.addItem(title)
-            self.setItemData(index, tip, Qt.ItemDataRole.ToolTipRole)
+        self.offer(options)
         # Choosing a rule again must not put its parameters back to their defaults.
-        self.activated.connect(lambda index: index == self._shown or commit(lambda: self._keys[index]))
+        self.activated.connect(lambda index: index == self._shown or commit(lambda: self._options[index][1]))
+
+    def offer(self, options: list[Option]) -> None:
+        if options != self._options:
+            self._options = options
+            self.clear()
+            for index, (title, _, tip) in enumerate(options):
+                self.addItem(title)
+                self.setItemData(index, tip, Qt.ItemDataRole.ToolTipRole)
 
     def display(self, value: Any) -> None:
-        key = value if value is MIXED else self._key(value)
-        self._shown = self._keys.index(key) if key in self._keys else -1
+        key, keys = getattr(value, "kind", value), [key for _, key, _ in self._options]
+        self._shown = keys.index(key) if key in keys else -1
         self.setCurrentIndex(self._shown)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # scrolling a form must not change it
 
 
-Editor = TextField | Tick | Options
+Editor = TextField | LongText | TableField | Tick | Options
 
 
-def editor_for(field: FieldInfo, commit: Commit) -> Editor:
-    kind, spec = field.annotation, nested_spec(field)
-    if spec and issubclass(spec, Choice):
-        options = [(member.title(), tag, member.__doc__ or "") for tag, member in spec.kinds.items()]
-        none = [("None", None, "")] if is_optional(field) else []
-        return Options(commit, [*none, *options], lambda value: value and value.kind)
-    if spec:
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def _bare(kind: Any) -> Any:
+    """A type without its annotations, and without the None that it may also be."""
+    arguments = get_args(kind)
+    if get_origin(kind) is Annotated or NoneType in arguments:
+        return _bare(next(each for each in arguments if each is not NoneType))
+    return kind
+
+
+def _listed(values: tuple[float, ...]) -> str:
+    return "  ".join(map(number_text, values)) if len(values) <= _MOST_LISTED else f"{len(values):,} numbers"
+
+
+def editor_for(field: FieldInfo, commit: Commit, options: list[Option] | None = None) -> Editor:
+    kind, optional, none = _bare(field.annotation), is_optional(field), trait(field, "none") or "None"
+    if options is not None:
+        return Options(commit, options, trait(field, "mixed") or "mixed")
+    if nested_spec(field):
         return Tick(commit, {}, None)
     if kind is bool:
         return Tick(commit)
     if get_origin(kind) is Literal:
-        return Options(commit, [(word[0].upper() + word[1:], word, "") for word in get_args(kind)], str)
+        words: list[Option] = [(capitalised(str(word)), word, "") for word in get_args(kind)]
+        return Options(commit, [(none, None, ""), *words] if optional else words)
+    if trait(field, "multiline"):
+        return LongText(commit)
+    parse: Callable[[str], Any] = str
+    text: Callable[[Any], str] = str
     if kind in (int, float):
-        return NumberField(commit)
-    if get_origin(kind) is tuple:
-        return TextField(commit, parse_numbers, lambda values: "  ".join(map(number_text, values)))
-    editor = TextField(commit)
+        parse, text = parse_number, number_text
+    elif get_origin(kind) is tuple:
+        if get_origin(_bare(get_args(kind)[0])) is tuple:
+            return TableField(commit)
+        parse, text = parse_numbers, _listed
+    editor = TextField(commit, lambda typed: None if optional and not typed.strip() else parse(typed), text)
+    editor.blank = none.lower() if optional else ""
     if suggestions := trait(field, "suggestions"):
         completer = QCompleter(suggestions, editor)
         completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)

@@ -4,26 +4,43 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QToolButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QToolButton, QWidget
 
 from simgui.errors import InvalidValue, SimguiError
-from simgui.gui.forms.editors import MIXED, Editor, TextField, editor_for
+from simgui.gui.forms.editors import (
+    MIXED,
+    Editor,
+    LongText,
+    Options,
+    TableField,
+    TextField,
+    Tick,
+    capitalised,
+    editor_for,
+)
 from simgui.gui.forms.rows import Row, agreed, different_values, rows_of
 from simgui.gui.widgets import having, label
+from simgui.model import Model
 from simgui.simulation.handles import Handle
 from simgui.spec import trait
 
 _INDENT = 10
+_TITLE, _WIDE, _CAUTION, _ERROR = _LINES = range(4)
+"""The lines of the grid that each field may fill."""
 
 
 class Form(QWidget):
     """Each editor's objectName is the dotted path of its field."""
 
-    def __init__(self, handle: Handle, *, unfolded: bool = False) -> None:
+    def __init__(self, handle: Handle, *, unfolded: bool = False, model: Model | None = None) -> None:
+        """`model` gives names and the time step, where the handle belongs to no simulation."""
         super().__init__()
         self.handle = handle
+        self.cautions: dict[str, QLabel] = {}
+        self._model = model
+        self._rows: dict[str, Row] = {}
         self.editors: dict[str, Editor] = {}
-        self._built: dict[tuple[str, int], tuple[QWidget, Editor]] = {}
+        self._built: dict[tuple[str, int], tuple[QLabel, Editor, QLabel]] = {}
         self._shape: list[tuple[str, int]] = []
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
@@ -44,7 +61,7 @@ class Form(QWidget):
         if handle != self.handle:
             self.finish_typing()
             for editor in self.editors.values():
-                if isinstance(editor, TextField):
+                if isinstance(editor, TextField | LongText):
                     editor.setModified(False)
             self.handle = handle
             self._refuse("", "")
@@ -52,21 +69,28 @@ class Form(QWidget):
 
     def finish_typing(self) -> bool:
         """Commit what is half typed. Returns whether all of it was taken."""
-        fields = [editor for editor in self.editors.values() if isinstance(editor, TextField)]
+        fields = [editor for editor in self.editors.values() if isinstance(editor, TextField | LongText)]
         for field in fields:
             field.finish()
         return not any(field.isModified() for field in fields)
 
     def refresh(self) -> None:
-        every = rows_of(self.handle)
-        rows = [row for row in every if self._more.isChecked() or not row.advanced]
+        sim = getattr(self.handle, "sim", None)
+        every = rows_of(self.handle, sim.model if sim else self._model or Model())
+        rows = [row for row in every if self._more.isChecked() or row.caution or not row.advanced]
+        self._rows = {row.path: row for row in rows}
         if (shape := [(row.path, id(row.field)) for row in rows]) != self._shape:
             self._shape = shape
             self._arrange(rows)
         self._more.setVisible(self._foldable and any(row.advanced for row in every))
         self._more.setText("Less" if self._more.isChecked() else "More…")
         for row in rows:
-            self.editors[row.path].display(row.value)
+            editor = self.editors[row.path]
+            if isinstance(editor, Options) and row.options is not None:
+                editor.offer(row.options)
+            editor.show_value(row.value) if isinstance(editor, TableField) else editor.display(row.value)
+            self.cautions[row.path].setText(row.caution)
+            self.cautions[row.path].setVisible(bool(row.caution))
 
     def refresh_live(self) -> None:
         """Show the values that change as the simulation runs."""
@@ -81,43 +105,65 @@ class Form(QWidget):
         for key, widgets in self._built.items():
             for widget in widgets if key not in self._shape else ():
                 widget.hide()
-        self.editors = {}
+        self.editors, self.cautions = {}, {}
         previous: QWidget | None = None
         for index, (row, key) in enumerate(zip(rows, self._shape, strict=True)):
             if key not in self._built:
                 self._built[key] = self._build(row)
-            for column, widget in enumerate(self._built[key]):
-                self._grid.addWidget(widget, 2 * index, column)
-                widget.show()
-            editor = self.editors[row.path] = self._built[key][1]
+            title, editor, caution = self._built[key]
+            line, wide = len(_LINES) * index, isinstance(editor, LongText | TableField)
+            self._grid.addWidget(title, line + _TITLE, 0)
+            self._grid.addWidget(editor, *((line + _WIDE, 0, 1, 2) if wide else (line + _TITLE, 1, 1, 1)))
+            self._grid.addWidget(caution, line + _CAUTION, 0, 1, 2)
+            title.show()
+            editor.show()
+            self.editors[row.path], self.cautions[row.path] = editor, caution
             if previous:
                 QWidget.setTabOrder(previous, editor)
             previous = editor
-        self._grid.addWidget(self._more, 2 * len(rows), 0, Qt.AlignmentFlag.AlignLeft)
+        self._grid.addWidget(self._more, len(_LINES) * len(rows), 0, Qt.AlignmentFlag.AlignLeft)
         self._refuse("", "")
 
-    def _build(self, row: Row) -> tuple[QWidget, Editor]:
+    def _build(self, row: Row) -> tuple[QLabel, Editor, QLabel]:
         depth = row.path.count(".")
         title = label(row.title, "muted" if depth else "")
         title.setIndent(depth * _INDENT)
-        editor = editor_for(row.field, lambda value: self._commit(row.path, value))
+        editor = editor_for(row.field, lambda value: self._commit(row.path, value), row.options)
+        if isinstance(editor, TextField) and trait(row.field, "expression"):
+            editor.textEdited.connect(lambda text: self._try(row.path, text))
         editor.setObjectName(row.path)
         editor.setAccessibleName(row.title)
         for widget in (title, editor):
             widget.setToolTip(row.field.description or "")
-        return title, editor
+        return title, editor, label(role="warning", wrap=True)
 
     def _commit(self, path: str, new_value: Callable[[], Any]) -> bool:
         try:
-            if (value := new_value()) is not MIXED:
-                self.handle.set(**{path: value})
+            if (value := new_value()) is not MIXED and path in self._rows:
+                self.handle.set(**self._rows[path].changes(value))
         except SimguiError as error:
-            own = isinstance(error, InvalidValue) and error.field in ("", path)
-            self._refuse(path, error.reason if isinstance(error, InvalidValue) and own else str(error))
+            self._refuse(path, _reason(error, path))
+            if isinstance(editor := self.editors.get(path), Options | Tick):
+                editor.display(self._rows[path].value)
             return False
         self._refuse("", "")
         self.refresh()
         return True
+
+    def _try(self, path: str, text: str) -> None:
+        """Say what is wrong with a formula while it is typed, and change nothing."""
+        row = self._rows[path]
+        try:
+            if hasattr(type(self.handle), "check"):
+                self.handle.check(**{path: text})
+            elif row.owners:
+                row.owners[0].replace(**{row.name: text})
+            else:
+                self.handle.schema.check(path, text)
+        except SimguiError as error:
+            self._refuse(path, _reason(error, path))
+        else:
+            self._refuse("", "")
 
     def _refuse(self, path: str, reason: str) -> None:
         for marked, refused in ((self._refused, False), (path, True)):
@@ -125,7 +171,14 @@ class Form(QWidget):
                 editor.setProperty("refused", refused)
                 editor.style().polish(editor)
         self._refused = path
-        self.error.setText(reason[:1].upper() + reason[1:])
+        self.error.setText(capitalised(reason))
         self.error.setVisible(path in self.editors)
         if path in self.editors:
-            self._grid.addWidget(self.error, 2 * list(self.editors).index(path) + 1, 0, 1, 2)
+            self._grid.addWidget(self.error, len(_LINES) * list(self.editors).index(path) + _ERROR, 0, 1, 2)
+
+
+def _reason(error: SimguiError, path: str) -> str:
+    """Beside its own field, an error need not name it."""
+    if isinstance(error, InvalidValue) and error.field in ("", path, path.rpartition(".")[2]):
+        return error.reason
+    return str(error)

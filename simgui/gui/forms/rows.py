@@ -1,15 +1,20 @@
 """Which rows a form has, and what each shows, given the things being edited."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from pydantic.fields import FieldInfo
 
-from simgui.gui.forms.editors import MIXED
+from simgui.gui.forms.editors import MIXED, Option, capitalised
+from simgui.model import Model
 from simgui.model.columns import distinct
+from simgui.model.network import NOBODY
 from simgui.simulation.handles import Handle, Rows
-from simgui.spec import Spec, nested_spec, trait
+from simgui.spec import Choice, Spec, is_optional, nested_spec, param, trait
+
+PRESET = param("", "Fills in a well-known set of the numbers below.", title="Preset", mixed="custom")
+_MOST_NAMES = 2000
 
 
 @dataclass
@@ -18,12 +23,27 @@ class Row:
     field: FieldInfo
     value: Any
     advanced: bool
+    owners: Sequence[Any] = ()
+    """The declarations that hold it; none for a column of a table."""
+    options: list[Option] | None = None
+    """What there is to choose from, where that depends on the simulation."""
+    caution: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition(".")[2]
 
     @property
     def title(self) -> str:
-        name = self.path.rpartition(".")[2]
-        title = self.field.title or (name if len(name) == 1 else name.replace("_", " ").capitalize())
+        title = self.field.title or (self.name if len(self.name) == 1 else self.name.replace("_", " ").capitalize())
         return f"{title} ({unit})" if (unit := trait(self.field, "unit")) else title
+
+    def changes(self, value: Any) -> dict[str, Any]:
+        """What the handle is to set when the row gets this value."""
+        if self.field is not PRESET:
+            return {self.path: value}
+        prefix = self.path.removesuffix(self.name)
+        return {prefix + name: each for name, each in self.owners[0].presets[value].items()}
 
 
 def different_values(handle: Handle, name: str) -> list[Any]:
@@ -35,31 +55,62 @@ def different_values(handle: Handle, name: str) -> list[Any]:
 
 
 def agreed(values: list[Any]) -> Any:
-    return values[0] if all(value == values[0] for value in values) else MIXED
+    return values[0] if all(value is values[0] or value == values[0] for value in values) else MIXED
 
 
-def rows_of(handle: Handle) -> list[Row]:
-    unused = handle.spec.unused() if hasattr(handle, "spec") else set()
-    if isinstance(handle, Rows) and len(handle) > 1:
-        unused = {"name"}  # names are unique, so several things cannot be given one
-    return list(_rows(handle.schema, lambda name: different_values(handle, name), unused, "", False))
+def rows_of(handle: Handle, model: Model) -> list[Row]:
+    owners = [handle.spec] if hasattr(handle, "spec") else []
+    unused = {name for each in (handle, *owners) if hasattr(type(each), "unused") for name in each.unused()}
+    if isinstance(handle, Rows) and len(handle.ids) > 1:
+        unused.add("name")  # names are unique, so several things cannot be given one
+    return list(_rows(model, handle.schema, lambda name: different_values(handle, name), owners, unused, "", False))
 
 
 def _rows(
-    schema: type[Spec], values_of: Callable[[str], list[Any]], unused: set[str], prefix: str, advanced: bool
+    model: Model,
+    schema: type[Spec],
+    values_of: Callable[[str], list[Any]],
+    owners: list[Any],
+    unused: set[str],
+    prefix: str,
+    advanced: bool,
 ) -> Iterator[Row]:
+    cautions = {name: text for owner in owners[:20] for name, text in owner.cautions(model.run.dt).items()}
+    if presets := getattr(schema, "presets", None):
+        fitting = (name for name, set_ in presets.items() if all(agreed(values_of(k)) == v for k, v in set_.items()))
+        names = [(capitalised(name), name, "") for name in presets]
+        yield Row(f"{prefix}preset", PRESET, next(fitting, MIXED), advanced, owners, names)
     for name, field in schema.model_fields.items():
         if name in unused or trait(field, "internal"):
             continue
         values, folded = values_of(name), advanced or bool(trait(field, "advanced"))
-        if not nested_spec(field):
-            yield Row(prefix + name, field, agreed(values), folded)
-            continue
-        alike = len(set(map(type, values))) == 1
-        yield Row(prefix + name, field, values[0] if alike else MIXED, folded)
-        if alike and values[0] is not None:
+        nested, alike = nested_spec(field), len(set(map(type, values))) == 1
+        value = agreed(values) if not nested else values[0] if alike else MIXED
+        options = _options(model, field, values)
+        if not (nested and options and len(options) == 1):
+            yield Row(prefix + name, field, value, folded, owners, options, cautions.get(name, ""))
+        if nested and alike and value is not None:
             hidden = set.intersection(*(spec.unused() for spec in values))
-            yield from _rows(type(values[0]), _fields_of(values), hidden, f"{prefix}{name}.", folded)
+            yield from _rows(model, type(value), _fields_of(values), values, hidden, f"{prefix}{name}.", folded)
+
+
+def _options(model: Model, field: FieldInfo, values: list[Any]) -> list[Option] | None:
+    nothing = trait(field, "none") or "None"
+    if referred := trait(field, "refers"):
+        table, by_id = model.tables[referred], field.annotation is int
+        named = table["name"].astype(bool)
+        pairs = sorted(zip(table["id"][named][:_MOST_NAMES].tolist(), table["name"][named], strict=False))
+        none = [] if field.is_required() else [(nothing, NOBODY if by_id else field.default, "")]
+        return [*none, *((name, id_ if by_id else name, "") for id_, name in pairs)]
+    family = nested_spec(field)
+    if not (family and issubclass(family, Choice)):
+        return None
+    # A thing cannot be exchanged for one that goes by another noun.
+    nouns = {getattr(value, "noun", None) for value in values if value is not None}
+    members = [kind for kind in family.kinds.values() if issubclass(kind, family)]
+    kinds = [kind for kind in members if nouns <= {getattr(kind, "noun", None)}]
+    none = [(nothing, None, "")] if is_optional(field) else []
+    return [*none, *((kind.title(), kind.kind, kind.__doc__ or "") for kind in kinds)]
 
 
 def _fields_of(specs: list[Spec]) -> Callable[[str], list[Any]]:

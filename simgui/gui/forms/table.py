@@ -1,0 +1,192 @@
+"""A table of numbers that can be typed, pasted from a spreadsheet or opened from a CSV file."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QEvent, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QFileDialog, QHBoxLayout, QTableView, QToolButton, QVBoxLayout, QWidget
+
+from simgui.errors import InvalidValue, SimguiError
+from simgui.formats import sheets
+from simgui.gui import theme
+from simgui.gui.forms.numbers import number_text, parse_number
+from simgui.gui.widgets import counted, having, label
+from simgui.model.columns import Floats
+
+_Role, _Key = Qt.ItemDataRole, QKeySequence.StandardKey
+
+
+class _Numbers(QAbstractTableModel):
+    """Has one more row than its values: the blank one in which a new row is typed."""
+
+    typed = Signal(int, int, str)
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.values: Floats = np.zeros((0, 1))
+        self.headings: Sequence[str] = ()
+
+    def rowCount(self, _parent: Any = None) -> int:
+        return len(self.values) + 1
+
+    def columnCount(self, _parent: Any = None) -> int:
+        return self.values.shape[1]
+
+    def flags(self, index: Any) -> Qt.ItemFlag:
+        return super().flags(index) | Qt.ItemFlag.ItemIsEditable
+
+    def data(self, index: Any, role: int = _Role.DisplayRole) -> Any:
+        if role not in (_Role.DisplayRole, _Role.EditRole):
+            return None
+        return number_text(self.values[index.row(), index.column()]) if index.row() < len(self.values) else ""
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
+        if role != _Role.DisplayRole:
+            return None
+        if orientation == Qt.Orientation.Horizontal:
+            return self.headings[section] if section < len(self.headings) else str(section + 1)
+        return str(section + 1) if section < len(self.values) else "+"
+
+    def setData(self, index: Any, value: Any, role: int = _Role.EditRole) -> bool:
+        if value.strip() and value != self.data(index):
+            self.typed.emit(index.row(), index.column(), value)
+        return True
+
+
+class NumberTable(QWidget):
+    edited = Signal(object)
+    """The user has changed the numbers, to this array."""
+    refused = Signal(str)
+
+    def __init__(self, *, fixed_columns: bool = False) -> None:
+        super().__init__()
+        self.sheet: sheets.Sheet | None = None
+        """What was last opened or pasted whole, with its headings and labels."""
+        self._fixed_columns, self._numbers, self._size = fixed_columns, _Numbers(self), label(role="muted")
+        self._numbers.typed.connect(self._typed)
+        self.view = having(QTableView(), accessibleName="Numbers", tabKeyNavigation=False, minimumHeight=110)
+        self.view.setModel(self._numbers)
+        self.view.horizontalHeader().setDefaultSectionSize(62)
+        self.view.verticalHeader().setDefaultSectionSize(22)
+        self.view.installEventFilter(self)
+        self.setFocusProxy(self.view)
+        self.buttons: dict[str, QToolButton] = {}
+        self._icons: dict[str, str] = {}
+        tools = QHBoxLayout()
+        tools.setSpacing(0)
+        for name, icon, tip, change in (
+            ("paste", "content-paste", "Replace all with cells copied from a spreadsheet", self._pasted_whole),
+            ("open", "folder-open-outline", "Replace all with a CSV file", self._opened),
+            ("add-column", "table-column-plus-after", "Add a column", lambda: np.pad(self.values, ((0, 0), (0, 1)))),
+            ("remove-column", "table-column-remove", "Remove the current column", self._without_column),
+            ("remove-rows", "table-row-remove", "Remove the selected rows", self._without_rows),
+        ):
+            button = self.buttons[name] = having(QToolButton(self), toolTip=tip, accessibleName=tip)
+            button.clicked.connect(lambda _checked=False, change=change: self._change(change))
+            button.setHidden(fixed_columns and name.endswith("column"))
+            self._icons[name] = icon
+            tools.addWidget(button)
+        tools.addStretch()
+        tools.addWidget(self._size)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(2)
+        layout.addWidget(self.view)
+        layout.addLayout(tools)
+        self._restyle()
+
+    @property
+    def values(self) -> Floats:
+        return self._numbers.values
+
+    def display(self, rows: Any, headings: Sequence[str] | None = None) -> None:
+        values, numbers = np.array(rows, float), self._numbers
+        values = values if values.ndim == 2 else values.reshape(-1, 1)
+        headings = numbers.headings if headings is None else list(headings)
+        if values.shape == self.values.shape and headings == numbers.headings:
+            numbers.values = values
+            self.view.viewport().update()
+        else:
+            current = self.view.currentIndex()
+            row, column = current.row(), current.column()
+            numbers.beginResetModel()
+            numbers.values, numbers.headings = values, headings
+            numbers.endResetModel()
+            self.view.setCurrentIndex(numbers.index(row, column))
+        self._size.setText(f"{len(values):,} by {values.shape[1]:,}")
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self._restyle()
+
+    def eventFilter(self, _view: Any, event: QEvent) -> bool:
+        """Here these keys are the table's, and not the window's."""
+        if not isinstance(event, QKeyEvent) or event.type() == QEvent.Type.KeyRelease:
+            return False
+        erases = event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
+        ours = erases or event.matches(_Key.Paste) or event.matches(_Key.Copy)
+        if event.type() == QEvent.Type.ShortcutOverride:
+            if claimed := ours or event.matches(_Key.SelectAll) or event.text() == ".":
+                event.accept()
+            return claimed
+        if event.matches(_Key.Copy):
+            text = sheets.number_lines(self.values[np.ix_(*self._selected())])
+            QApplication.clipboard().setText(text.replace(",", "\t"))
+        elif ours:
+            self._change(self._without_rows if erases else self._pasted_here)
+        return ours
+
+    def _restyle(self) -> None:
+        for name, button in self.buttons.items():
+            button.setIcon(theme.icon(self._icons[name]))
+
+    def _change(self, new_values: Callable[[], Floats | None]) -> None:
+        try:
+            if (values := new_values()) is None:
+                return
+            if self._fixed_columns and values.shape[1] != (width := self.values.shape[1]):
+                raise InvalidValue("", f"should have {counted(width, 'column')}, not {values.shape[1]:,}")
+            if not np.isfinite(values).all():
+                raise InvalidValue("", "should hold only finite numbers")
+        except SimguiError as error:
+            self.refused.emit(str(error))
+        else:
+            self.display(values)
+            self.edited.emit(self.values)
+
+    def _typed(self, row: int, column: int, text: str) -> None:
+        self._change(lambda: self._overlaid(row, column, np.array([[parse_number(text)]])))
+
+    def _overlaid(self, row: int, column: int, block: Floats) -> Floats:
+        bottom, right = row + len(block), column + block.shape[1]
+        values = np.pad(self.values, [(0, max(end, 0)) for end in np.subtract((bottom, right), self.values.shape)])
+        values[row:bottom, column:right] = block
+        return values
+
+    def _pasted_here(self) -> Floats:
+        current, block = self.view.currentIndex(), sheets.parse_sheet(QApplication.clipboard().text()).values
+        return self._overlaid(max(current.row(), 0), max(current.column(), 0), block)
+
+    def _pasted_whole(self) -> Floats:
+        self.sheet = sheets.parse_sheet(QApplication.clipboard().text())
+        return self.sheet.values
+
+    def _opened(self) -> Floats | None:
+        path, _ = QFileDialog.getOpenFileName(self, "Open Table", "", "Tables (*.csv *.tsv *.txt);;All files (*)")
+        if not path:
+            return None
+        self.sheet = sheets.read_sheet(path)
+        return self.sheet.values
+
+    def _selected(self) -> tuple[list[int], list[int]]:
+        ranges = list(self.view.selectionModel().selection())  # type: ignore[call-overload]
+        rows = {row for each in ranges for row in range(each.top(), min(each.bottom() + 1, len(self.values)))}
+        return sorted(rows), sorted({column for each in ranges for column in range(each.left(), each.right() + 1)})
+
+    def _without_rows(self) -> Floats | None:
+        return np.delete(self.values, rows, 0) if (rows := self._selected()[0]) else None
+
+    def _without_column(self) -> Floats | None:
+        return np.delete(self.values, self.view.currentIndex().column(), 1) if self.values.shape[1] > 1 else None

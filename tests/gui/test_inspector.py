@@ -1,0 +1,80 @@
+import pytest
+from PySide6.QtCore import QLocale
+
+from simgui import rules
+from simgui.gui.forms import FormDialog
+
+
+def editors(window, table="neurons"):
+    return window.inspector.form_now(table).editors
+
+
+def test_one_click_shows_exact_numbers_and_makes_room_for_them(user, window):
+    a, b = user.place((100, 100), (300, 100))
+    link = user.link(a, b)
+    a.activation = 0.123456789
+    user.click(a)
+    assert editors(window)["activation"].text() == "0.123456789"
+    user.until(lambda: window.docks["inspector"].height() > window.docks["notes"].height())
+    user.click(link)
+    user.type(editors(window, "links")["weight"], "-0.002")
+    assert link.weight == -0.002
+    user.click((500, 500))
+    user.until(lambda: window.docks["inspector"].height() < window.docks["notes"].height())
+
+
+def test_editing_many_changes_only_the_edited_field(user, window):
+    a, b = user.place((100, 100), (300, 100))
+    a.rule = rules.Threshold(decay=0.7)
+    user.keys("Ctrl+A")
+    assert editors(window)["rule.decay"].placeholderText() == "mixed"
+    user.type(editors(window)["rule.bias"], "0.25")
+    assert [(each.rule.bias, each.rule.decay) for each in (a, b)] == [(0.25, 0.7), (0.25, 0.2)]
+    user.pick(editors(window)["rule"], "Sigmoid")
+    assert set(window.sim.neurons.rule) == {rules.Sigmoid()}
+
+
+@pytest.mark.parametrize("language", ["de_DE", "en_US"])
+@pytest.mark.parametrize("typed", ["0.5", "0,5"])
+def test_a_half_is_a_half_in_any_language(user, window, language, typed):
+    window.setLocale(QLocale(language))
+    (a,) = user.place((100, 100))
+    user.type(editors(window)["activation"], typed)
+    assert a.activation == 0.5
+
+
+def test_an_untouched_form_changes_nothing(user, window):
+    window.setLocale(QLocale("nl_NL"))
+    for id_ in ("network-preferences", "world-preferences", "run-settings"):
+        user.choose(id_)
+        user.finish(user.dialog(FormDialog))
+    assert not window.sim.files.modified
+
+
+@pytest.mark.parametrize(("typed", "reason"), [("2", "1"), ("much", "a number"), ("nan", "")])
+def test_a_refused_value_is_explained_beside_its_field(user, window, typed, reason):
+    (a,) = user.place((100, 100))
+    user.type(editors(window)["rule.decay"], typed)
+    error = window.inspector.forms["neurons"].error
+    assert error.isVisible() and reason in error.text() and a.rule == rules.Threshold()
+
+
+def test_half_typed_text_goes_to_the_neuron_it_was_typed_for(qtbot, user, window):
+    a, b = user.place((100, 100), (300, 100))
+    user.keys("F2")
+    qtbot.keyClicks(editors(window)["label"], "second")
+    user.click(a)
+    assert (a.label, b.label) == ("", "second")
+
+
+def test_preferences_set_the_defaults_for_what_is_new(user, window):
+    user.press("network-preferences")
+    dialog = user.dialog(FormDialog)
+    user.pick(dialog.form.editors["new_rule"], "Linear")
+    user.pick(dialog.form.editors["new_learning"], "None")
+    user.type(dialog.form.editors["new_weight"], "-1")
+    user.tick(dialog.form.editors["learning"])
+    user.finish(dialog)
+    link = user.link(*user.place((100, 100), (300, 100)))
+    assert (link.source.rule, link.weight, link.learning) == (rules.Linear(), -1, None)
+    assert not window.sim.preferences.learning
