@@ -10,6 +10,7 @@ COMMANDS = {
     "examples": "List the bundled networks and worlds.",
     "info": "Describe a network or a world.",
     "run": "Run a network without a window.",
+    "train": "Train a network on its task or table, and score it.",
     "project": "Lay out the rows of a CSV file in two dimensions, by Sammon's mapping.",
     "render": "Draw a panel as a PNG or SVG picture.",
 }
@@ -81,10 +82,22 @@ def _run(parser: ArgumentParser) -> None:
         metavar="NAME",
         action="append",
         default=[],
-        help="a neuron, 'a->b', creature or creature.x; repeatable (default: every neuron and the creature)",
+        help="a neuron or group, cells.voltage, cells.spikes, 'a->b' or creature.x; repeatable "
+        "(default: single neurons, ensembles and creatures)",
     )
     parser.add_argument("--csv", metavar="PATH", help="write a row for each step; - is standard output")
+    parser.add_argument("--spikes", metavar="PATH", help="write a row for each spike; - is standard output")
     parser.add_argument("--save", metavar="PATH", help="save the final state as a .net file")
+
+
+def _train(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help=_FILE)
+    parser.add_argument("--steps", metavar="N", type=int, help="how many batches to learn from; 0 only scores it")
+    parser.add_argument("--seed", metavar="S", type=int, help="replace the file's seed")
+    parser.add_argument("--recipe", choices=("usual", "reference"), type=str.lower, help="replace the file's recipe")
+    parser.add_argument("--table", metavar="CSV", help="learn from this table instead of the file's")
+    parser.add_argument("--save", metavar="PATH", help="save the trained network as a .net file")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
 def _project(parser: ArgumentParser) -> None:
@@ -111,4 +124,4 @@ def _setting(text: str) -> tuple[str, str]:
     return name, value
 
 
-_OPTIONS = {"info": _info, "run": _run, "project": _project, "render": _render}
+_OPTIONS = {"info": _info, "run": _run, "train": _train, "project": _project, "render": _render}

@@ -1,3 +1,248 @@
-"""Layers that can be trained."""
+"""Layers that can be trained. The engine runs their arithmetic in float64, and the trainer in float32."""
 
-__all__: list[str] = []
+import functools
+import math
+from typing import Annotated, Any, ClassVar, Literal, get_args
+
+import numpy as np
+from pydantic import BeforeValidator
+
+from simgui.rules.distributions import Uniform
+from simgui.rules.roles import Block, Role
+from simgui.spec import param
+
+__all__ = ["LSTM", "Dense", "Layer", "Recurrent", "Softmax"]
+
+Function = Literal["tanh", "sigmoid", "relu", "linear"]
+_TANH, _SIGMOID, _RELU, _LINEAR = range(len(get_args(Function)))
+
+# Float32 constants leave the precision to the arrays that they meet.
+_ZERO, _HALF, _ONE, _REACH, _TINY = np.array([0, 0.5, 1, 8.5, 1e-20], np.float32)
+_P1, _P2, _P3, _P4 = np.array([0.134125083, 0.00353315406, 2.12369578e-05, 1.42502622e-08], np.float32)
+_Q1, _Q2, _Q3, _Q4 = np.array([0.467458321, 0.026019417, 0.000334744877, 8.13724451e-07], np.float32)
+
+
+def tanh(x: Any) -> Any:
+    """A rational fit, good to 1e-7. Unlike the library's, it compiles to vector code."""
+    x = -_REACH if x < -_REACH else x
+    x = _REACH if x > _REACH else x
+    s = x * x
+    return (
+        x * (_ONE + s * (_P1 + s * (_P2 + s * (_P3 + s * _P4)))) / (_ONE + s * (_Q1 + s * (_Q2 + s * (_Q3 + s * _Q4))))
+    )
+
+
+def sigmoid(x: Any) -> Any:
+    return _HALF + _HALF * tanh(_HALF * x)
+
+
+def _flushed(x: Any) -> Any:
+    """Gradients fade through time, and arithmetic on the tiniest floats is many times slower."""
+    return (x + _TINY) - _TINY
+
+
+def _forget(restart: Any, activation: Any, clamped: Any, cell: Any) -> None:
+    if restart[0] != 0.0:
+        for i in range(len(cell)):
+            cell[i] = 0.0
+            if not clamped[i]:
+                activation[i] = 0.0
+
+
+@functools.cache
+def _updater(forward: Any) -> Any:
+    def update(inputs: Any, bias: Any, option: int, work: Any, cell: Any, clamped: Any, activation: Any) -> None:
+        (inlet, drive), (net, out, before) = inputs, work
+        for i in range(len(net)):
+            net[i] = inlet[i] + bias[i]
+            inlet[i] = 0.0
+        for i in range(len(out)):
+            net[i] += drive[i]  # from single links, where those arrive apart from the projections
+            before[i] = cell[i]
+        forward(net, before, cell, out, option)
+        for i in range(len(out)):
+            if not clamped[i]:
+                activation[i] = out[i]
+
+    return update
+
+
+def _listed(value: Any) -> Any:
+    value = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+    return [value] if isinstance(value, int | float) else value
+
+
+class Layer(Role):
+    """Subclasses give `forward` and `backward`, as plain functions over one step of one trial.
+
+    `forward(net, before, cell, out, option)` turns the summed input and the cells' last contents into their new
+    contents and the activations. It may overwrite `net` with whatever `backward` needs.
+    `backward(net, before, cell, out, d_out, d_cell, option)` overwrites `net` with its gradient, and takes `d_cell`
+    one step back.
+    """
+
+    noun = "layer"
+    sets_members = True
+    loops: ClassVar[bool] = False
+    """A new one gets a projection to itself."""
+    has_cells: ClassVar[bool] = False
+    forward: ClassVar[Any]
+    backward: ClassVar[Any]
+
+    bias: Annotated[tuple[float, ...], BeforeValidator(_listed)] = param(
+        (), "Added to the input: one number for all, or one for each.", max_length=4_000_000, advanced=True
+    )
+
+    @property
+    def option(self) -> int:
+        return 0
+
+    @property
+    def probabilities(self) -> Literal["none", "each", "together"]:
+        """Whether its activations can be read as probabilities, and then whether they sum to 1."""
+        return "none"
+
+    def usual_bias(self, size: int) -> Any:
+        return np.zeros(self.inlets(size))
+
+    def biases(self, size: int) -> Any:
+        """One for each inlet. Those left over from another size do not count."""
+        fits = len(self.bias) in (1, self.inlets(size))
+        return np.resize(np.array(self.bias), self.inlets(size)) if fits else self.usual_bias(size)
+
+    def usual_weights(self, sources: int) -> Uniform:
+        reach = round(1 / math.sqrt(max(sources, 1)), 3)
+        return Uniform(-reach, reach)
+
+    def lower(self, block: Block) -> None:
+        size, cell = len(block.activation), block.state("cell")
+        inputs = block.inlet, block.drive  # one array, unless there are several inlets to a unit
+        work = np.zeros(len(block.inlet)), np.zeros(size), np.zeros(size)
+        block.sense.append((_forget, (block.restart, block.activation, block.clamped, cell)))
+        arguments = inputs, self.biases(size), self.option, work, cell, block.clamped, block.activation
+        block.prepare.append((_updater(self.forward), arguments))
+
+
+class LSTM(Layer, title="LSTM"):
+    """Long short-term memory: gates decide what each unit's cell takes in, keeps and shows."""
+
+    kind = "lstm"
+    loops = has_cells = True
+
+    def inlets(self, size: int) -> int:
+        """All the candidates, then the input gates, the forget gates and the output gates."""
+        return 4 * size
+
+    def usual_bias(self, size: int) -> Any:
+        return np.repeat([0.0, 0.0, 1.0, 0.0], size)  # it starts out inclined to remember
+
+    @staticmethod
+    def forward(net: Any, before: Any, cell: Any, out: Any, option: int) -> None:
+        n = len(out)
+        gates, take, keep, show = net[n:], net[n:], net[2 * n :], net[3 * n :]
+        for i in range(n):
+            net[i] = tanh(net[i])
+        for i in range(3 * n):
+            gates[i] = sigmoid(gates[i])
+        for i in range(n):
+            cell[i] = keep[i] * before[i] + take[i] * net[i]
+        for i in range(n):
+            out[i] = show[i] * tanh(cell[i])
+
+    @staticmethod
+    def backward(net: Any, before: Any, cell: Any, out: Any, d_out: Any, d_cell: Any, option: int) -> None:
+        n = len(out)
+        take, keep, show = net[n:], net[2 * n :], net[3 * n :]
+        # Loops over few arrays each, which the compiler can tell apart and so vectorise.
+        for i in range(n):
+            shown, gate, d = tanh(cell[i]), show[i], d_out[i]
+            d_cell[i] += d * gate * (_ONE - shown * shown)
+            show[i] = _flushed(d * shown * gate * (_ONE - gate))
+        for i in range(n):
+            candidate, gate, d = net[i], take[i], d_cell[i]
+            net[i] = _flushed(d * gate * (_ONE - candidate * candidate))
+            take[i] = _flushed(d * candidate * gate * (_ONE - gate))
+        for i in range(n):
+            gate, d = keep[i], d_cell[i]
+            keep[i] = _flushed(d * before[i] * gate * (_ONE - gate))
+            d_cell[i] = _flushed(d * gate)
+
+
+class Dense(Layer):
+    """Each unit takes a function of its summed input."""
+
+    kind = "dense"
+    function: Function = param("tanh", "What a unit makes of its input. ReLU is the input where positive, else 0.")
+
+    @property
+    def option(self) -> int:
+        return get_args(Function).index(self.function)
+
+    @property
+    def probabilities(self) -> Literal["none", "each", "together"]:
+        return "each" if self.function == "sigmoid" else "none"
+
+    @staticmethod
+    def forward(net: Any, before: Any, cell: Any, out: Any, option: int) -> None:
+        for i in range(len(out)):
+            x = net[i]
+            if option == _TANH:
+                x = tanh(x)
+            elif option == _SIGMOID:
+                x = sigmoid(x)
+            elif option == _RELU and x < _ZERO:
+                x = _ZERO
+            out[i] = x
+
+    @staticmethod
+    def backward(net: Any, before: Any, cell: Any, out: Any, d_out: Any, d_cell: Any, option: int) -> None:
+        for i in range(len(out)):
+            y, slope = out[i], _ONE
+            if option == _TANH:
+                slope = _ONE - y * y
+            elif option == _SIGMOID:
+                slope = y * (_ONE - y)
+            elif option == _RELU and y <= _ZERO:
+                slope = _ZERO
+            net[i] = _flushed(d_out[i] * slope)
+
+
+class Recurrent(Dense):
+    """A dense layer that also hears its own last activations."""
+
+    kind = "recurrent"
+    loops = True
+
+
+class Softmax(Layer):
+    """Turns its input into a probability for each unit, summing to 1."""
+
+    kind = "softmax"
+
+    @property
+    def probabilities(self) -> Literal["none", "each", "together"]:
+        return "together"
+
+    def status(self, group: Any) -> str:
+        levels = group.activation
+        best = int(levels.argmax())
+        return f"{group[best].label or f'unit {best}'}: {levels[best]:.0%}" if levels[best] > 0 else ""
+
+    @staticmethod
+    def forward(net: Any, before: Any, cell: Any, out: Any, option: int) -> None:
+        highest, total = net[0], _ZERO
+        for i in range(len(out)):
+            highest = max(highest, net[i])
+        for i in range(len(out)):
+            out[i] = np.exp(net[i] - highest)
+            total += out[i]
+        for i in range(len(out)):
+            out[i] /= total
+
+    @staticmethod
+    def backward(net: Any, before: Any, cell: Any, out: Any, d_out: Any, d_cell: Any, option: int) -> None:
+        mean = _ZERO
+        for i in range(len(out)):
+            mean += d_out[i] * out[i]
+        for i in range(len(out)):
+            net[i] = out[i] * (d_out[i] - mean)

@@ -1,0 +1,48 @@
+"""`simgui train`"""
+
+import json
+import time
+from argparse import Namespace
+
+import simgui
+from simgui.cli.files import require_destination, tell_report
+from simgui.cli.terminal import counted, printable, progress
+from simgui.errors import Diverged, FileError, InvalidValue
+from simgui.formats import read
+from simgui.training import Trainer, evaluate, use_table
+
+
+def execute(options: Namespace) -> None:
+    if options.save == "-":
+        raise FileError("--save needs the name of a file")
+    require_destination(options.save, options.table)
+    document = read(options.file)
+    tell_report(options.file, document.report)
+    sim = simgui.Simulation.from_document(document)
+    if options.seed is not None:
+        sim.seed = options.seed
+    if options.table:
+        use_table(sim, options.table, sim.training.targets)
+    steps, seconds, problem = 0, 0.0, ""
+    if options.steps != 0:
+        trainer = Trainer(sim, options.recipe, **({} if options.steps is None else {"steps": options.steps}))
+        if options.table and trainer.data.task:
+            raise InvalidValue("--table", "does not apply: this network learns from a task")
+        started = time.perf_counter()
+        with progress("Training", trainer.recipe.steps) as show:
+            trainer.run(show)
+        trainer.apply(sim)
+        steps, seconds, problem = trainer.step, time.perf_counter() - started, trainer.diverged
+    if options.save:
+        sim.save(options.save)
+    if problem:
+        raise Diverged(problem)
+    score = evaluate(sim)
+    if not options.json:
+        print(printable(f"After {counted(steps, 'step')} in {seconds:.2f} s: {score}."))
+        return
+    facts = {name: getattr(score, name) for name in ("accuracy", "ideal", "error", "trials", "on", "answers")}
+    facts["confusion"] = None if score.confusion is None else score.confusion.tolist()
+    if curve := score.psychometric:
+        facts["psychometric"] = {name: getattr(curve, name).tolist() for name in ("evidence", "network", "ideal")}
+    print(json.dumps(facts | {"steps": steps, "seconds": round(seconds, 3), "seed": sim.seed}, indent=2))

@@ -1,0 +1,27 @@
+"""Adds layers."""
+
+from typing import TYPE_CHECKING, Any
+
+from simgui.errors import InvalidValue, suggest
+from simgui.rules import Layer, Role
+from simgui.simulation.groups import Group
+
+if TYPE_CHECKING:
+    from simgui.simulation.simulation import Simulation
+
+
+def layer_kinds() -> dict[str, type[Layer]]:
+    return {word: kind for word, kind in Role.kinds.items() if issubclass(kind, Layer)}
+
+
+def add_layer(sim: "Simulation", name: str | None, size: int, kind: Any, at: Any, fields: dict[str, Any]) -> Group:
+    if not isinstance(kind, Layer):
+        if (word := str(kind).lower()) not in layer_kinds():
+            raise InvalidValue("kind", f"'{kind}' is not a kind of layer; {suggest(word, layer_kinds())}")
+        kind = layer_kinds()[word]()
+    last = max(sim.model.groups["stage"].max(initial=0), sim.model.neurons["stage"].max(initial=0))
+    with sim.edit("Add layer"):
+        layer = sim.add_group(name, kind, size, at=at, **{"stage": int(last) + 1} | fields)
+        if kind.loops:
+            sim.connect(layer, layer)
+    return layer

@@ -1,0 +1,130 @@
+"""Builds a network that fits a task or the table."""
+
+from typing import Any
+
+import numpy as np
+
+from simgui import rules
+from simgui.errors import InvalidValue, suggest
+from simgui.model.columns import objects
+from simgui.model.wiring import Sensor
+from simgui.rules.trials import Task
+from simgui.simulation import Simulation
+from simgui.simulation.groups import Group
+from simgui.simulation.layers import add_layer
+from simgui.simulation.network import as_point
+from simgui.training.circuit import Circuit, Untrainable
+from simgui.training.data import TableData, data_of, scaling_of, task_group
+from simgui.training.network import Network
+from simgui.training.tables import smelt_channel
+from simgui.training.writing import write
+
+_SPACING = 240.0
+_TASK_UNITS, _TABLE_UNITS = 64, 16
+
+
+def task_kinds() -> dict[str, type[Task]]:
+    return {word: kind for word, kind in rules.Role.kinds.items() if issubclass(kind, Task)}
+
+
+def build_network(
+    sim: Simulation, task: Task | str | None = None, *, kind: Any = None, units: int | None = None, at: Any = None
+) -> Group:
+    """Add inputs, a hidden layer and outputs for a task or, without one, for the table. Returns the outputs."""
+    x, y = _free_row(sim) if at is None else as_point(at)
+    places = [(x + column * _SPACING, y) for column in range(3)]
+    alone = not len(sim.model.links) and not len(sim.model.projections)
+    with sim.edit("Build network"):
+        if task is None:
+            outputs = _for_table(sim, kind or "dense", _TABLE_UNITS if units is None else units, places)
+        else:
+            outputs = _for_task(sim, _task(task), kind or "lstm", _TASK_UNITS if units is None else units, places)
+        sim.training.set(inputs="", outputs="" if alone else outputs.name)
+        start_afresh(sim)
+    return outputs
+
+
+def use_task(sim: Simulation, task: Task | str) -> None:
+    """Give the network another task, or build one if it has none."""
+    try:
+        circuit = Circuit(sim)
+    except Untrainable:
+        circuit = None
+    with sim.edit("Choose task"):
+        if not (circuit and circuit.task_group):
+            build_network(sim, task)
+            return
+        circuit.task_group.role = task = _task(task)
+        _label(circuit.task_group, task.channels)
+        if circuit.tiers[-1].layer:
+            Group(sim, circuit.tiers[-1].group).size = len(task.answers)
+            _label(Group(sim, circuit.tiers[-1].group), task.answers)
+        start_afresh(sim)
+
+
+def start_afresh(sim: Simulation) -> None:
+    """Give all that can be trained small random weights again, and the usual biases."""
+    circuit = Circuit(sim)
+    network = Network(circuit, data_of(circuit).scaling, np.float64)
+    with sim.edit("Forget training"):
+        network.randomise(sim.random())
+        write(sim, network, "")
+
+
+def _task(task: Any) -> Task:
+    if isinstance(task, Task):
+        return task
+    if (word := str(task).lower()) not in task_kinds():
+        raise InvalidValue("task", f"'{task}' is not known; {suggest(word, task_kinds())}")
+    return task_kinds()[word]()
+
+
+def _for_task(sim: Simulation, task: Task, kind: Any, units: int, places: list[Any]) -> Group:
+    if not len(sim.model.neurons):
+        sim.settings.set(dt=task.step, mode="none")
+    if (source := task_group(sim)) is None:
+        source = sim.add_group(_name(sim, "task"), task, at=places[0], columns=1)
+    source.role = task
+    _label(source, task.channels)
+    hidden = add_layer(sim, _name(sim, "memory"), units, kind, places[1], {})
+    outputs = add_layer(sim, _name(sim, "choice"), len(task.answers), "softmax", places[2], {"columns": 1})
+    _label(outputs, task.answers)
+    sim.connect(source, hidden)
+    sim.connect(hidden, outputs)
+    return outputs
+
+
+def _for_table(sim: Simulation, kind: Any, units: int, places: list[Any]) -> Group:
+    data = TableData(sim.model)
+    names, size = data.input_names, len(data.output_names)
+    inputs = sim.add_population(_name(sim, "inputs"), len(names), rules.Linear(), places[0], clamped=True)
+    inputs.columns = int(len(names) <= 10)
+    _label(inputs, names)
+    if all(map(smelt_channel, names)):
+        inputs.neurons.set(clamped=False, sensor=objects([Sensor(channel=smelt_channel(name)) for name in names]))
+    hidden = add_layer(sim, _name(sim, "hidden"), units, kind, places[1], {})
+    sim.connect(inputs, hidden)
+    name, fields = _name(sim, "outputs"), {"columns": int(size <= 10)}
+    if data.shares:
+        last = rules.Softmax() if data.exclusive else rules.Dense(function="sigmoid")
+        outputs = add_layer(sim, name, size, last, places[2], fields)
+    else:  # a slope for each lets small weights reach targets of any size
+        outputs = sim.add_population(name, size, rules.Linear(), places[2], stage=hidden.stage + 1, **fields)
+        slopes = np.abs(scaling_of(data.targets)).max(axis=0).tolist()
+        outputs.neurons.set(rule=objects([rules.Linear(slope=slope) for slope in slopes]))
+    _label(outputs, data.output_names)
+    sim.connect(hidden, outputs, hidden.role.usual_weights(units))
+    return outputs
+
+
+def _label(group: Group, labels: Any) -> None:
+    group.neurons.set(label=objects([label[:1000] for label in labels]))
+
+
+def _name(sim: Simulation, name: str) -> str:
+    return next(sim.model.free_names(name, 2)) if name in sim else name
+
+
+def _free_row(sim: Simulation) -> tuple[float, float]:
+    lowest = np.concatenate([sim.model.groups["y"], sim.model.neurons["y"]])
+    return 0.0, float(lowest.max()) + 1.25 * _SPACING if len(lowest) else 0.0

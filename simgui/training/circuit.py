@@ -1,0 +1,233 @@
+"""Finds the part of a network that is to be trained, or says why it cannot be."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from simgui.errors import InvalidValue, NotFound, SimguiError
+from simgui.model.columns import Ids, distinct, mapped
+from simgui.model.network import NOBODY
+from simgui.rules import Layer
+from simgui.rules.trials import Task
+from simgui.simulation import Simulation
+from simgui.simulation.groups import Group
+from simgui.simulation.network import Neurons
+
+MAX_WEIGHTS = 5_000_000
+STEEPNESS = {"linear": 0.0, "relu": 0.0, "sigmoid": 0.5, "tanh": 1.0}
+"""The rules that have a gradient. Each is a tanh of this multiple of its input or, at 0, a straight line."""
+_LINK = [(name, np.int64) for name in ("source", "target", "inlet", "projection", "place")]
+_LINK += [("weight", float), ("frozen", bool)]  # type: ignore[list-item]
+
+
+class Untrainable(SimguiError):
+    """The network, as it stands, cannot be trained on its data."""
+
+
+@dataclass(frozen=True, eq=False)
+class Tier:
+    """Neurons that are worked out together: a layer, or plain neurons equally far from the inputs."""
+
+    ids: Ids
+    group: int = NOBODY
+    layer: Layer | None = None
+
+
+class Circuit:
+    """The outputs and all that leads to them from the inputs."""
+
+    def __init__(self, sim: Simulation) -> None:
+        self.sim, model = sim, sim.model
+        self._roles = dict(zip(model.groups["id"].tolist(), model.groups["role"], strict=True))
+        self._layers = [id_ for id_, role in self._roles.items() if isinstance(role, Layer)]
+        self.outputs = self._named("outputs") if model.training.outputs.strip() else self._far_end()
+        self.inputs = self._named("inputs")
+        self.links: Any = np.zeros(0, _LINK)
+        """Those of projections too. `inlet` counts the gates of an LSTM; `place` is an id, or within a projection."""
+        ids = self._trace_back()
+        roots = np.setdiff1d(ids[~self._in(ids, self._layers)], self.links["target"])
+        tasks = [id_ for id_ in np.unique(self._groups(roots)).tolist() if isinstance(self._roles.get(id_), Task)]
+        self.task: Any = self._roles[tasks[0]] if tasks else None
+        self.task_group = Group(sim, tasks[0]) if tasks else None
+        self.inputs = model.members(tasks[0]) if tasks else self.inputs if len(self.inputs) else self._near_end(roots)
+        if not np.isin(self.links["source"], self.inputs).any():
+            raise Untrainable(f"no links lead from the inputs to {self.name(self.outputs[0])}; connect them first")
+        if tasks and sum(isinstance(role, Task) for role in self._roles.values()) > 1:
+            raise Untrainable("there are several tasks, whose trials would interrupt one another; keep one")
+        inner = np.setdiff1d(ids, self.inputs)
+        self._require_gradients(inner[~self._in(inner, self._layers)])
+        self.tiers = [Tier(self.inputs), *self._tiers(inner)]
+        """Each draws only on earlier ones, or on itself. The first is the inputs, and the last the outputs."""
+
+    def name(self, id_: int) -> str:
+        neuron = Neurons(self.sim, [id_])
+        group = int(neuron.column("group")[0])
+        return f"'{Group(self.sim, group).name if neuron.cells[0] else neuron.name[0]}'"
+
+    def _groups(self, ids: Ids) -> Ids:
+        return self.sim.model.neurons.read("group", ids)
+
+    def _in(self, ids: Ids, groups: list[int]) -> Any:
+        return np.isin(self._groups(ids), groups)
+
+    def _named(self, setting: str) -> Ids:
+        text = getattr(self.sim.model.training, setting).strip()
+        names = [text] if text in self.sim else [name.strip() for name in text.split(",") if name.strip()]
+        try:
+            ids = Neurons.of(self.sim, names).ids
+        except (NotFound, InvalidValue) as error:
+            raise Untrainable(f"{setting}: {error}") from None
+        if len(np.unique(ids)) < len(ids) or (names and not len(ids)):
+            raise Untrainable(f"{setting}: name each neuron once")
+        return ids
+
+    def _far_end(self) -> Ids:
+        """The last layer or, without layers, the neurons at which links end and none begin."""
+        model, projections = self.sim.model, self.sim.model.projections
+        if self._layers:
+            onward = np.isin(projections["target_group"], self._layers)
+            onward &= projections["source_group"] != projections["target_group"]
+            last = np.setdiff1d(self._layers, projections["source_group"][onward]).tolist() or self._layers[-1:]
+            if len(last) > 1:
+                names = " and ".join(self.name(model.members(id_)[0]) for id_ in last[:2])
+                raise Untrainable(f"{names} both lead to no other layer; connect them, or name one as the outputs")
+            return model.members(last[0])
+        ends = []
+        for end in ("source", "target"):
+            members = [model.members(id_) for id_ in set(projections[f"{end}_group"].tolist()) - {NOBODY}]
+            ends.append(np.concatenate([model.links[end], projections[f"{end}_neuron"], *members]))
+        if not len(ends[1]):
+            raise Untrainable("there are no links to train; build a network first")
+        if not len(sinks := np.setdiff1d(ends[1], np.append(ends[0], NOBODY))):
+            raise Untrainable("every neuron links onwards, so none is an output; only recurrent layers may loop")
+        return sinks
+
+    def _near_end(self, roots: Ids) -> Ids:
+        """The neurons that the table's headings name, or else all at which links begin."""
+        model = self.sim.model
+        headings = model.training.table.names if model.training.table else ()
+        found = [model.find(heading) for heading in headings]
+        named = [each[1] for each in found if each and each[0] == "neurons" and each[1] not in self.outputs]
+        columns = len(headings) - (model.training.targets if headings and model.training.table.labels is None else 0)
+        if named and len(set(named)) == len(named) == columns:
+            return np.array(named)
+        return self._whole(roots, [id_ for id_, role in self._roles.items() if not role.loose])
+
+    def _whole(self, ids: Ids, groups: list[int]) -> Ids:
+        """With all the members of those groups that they touch."""
+        touched = np.intersect1d(self._groups(ids), groups).tolist()
+        return np.unique(np.concatenate([ids, *map(self.sim.model.members, touched)]))
+
+    def _given(self, ids: Ids) -> Any:
+        """Which of them are set from outside."""
+        sensed = mapped(self.sim.model.neurons.read("sensor", ids), lambda sensor: sensor is not None, bool)
+        return sensed | self._in(ids, [id_ for id_, role in self._roles.items() if not role.inlets(1)])
+
+    def _trace_back(self) -> Ids:
+        found = fresh = np.unique(self.outputs)
+        while len(fresh):
+            held = self.sim.model.neurons.read("clamped", fresh) & ~self._in(fresh, self._layers)
+            links = self._links_into(fresh[~(held | self._given(fresh) | np.isin(fresh, self.inputs))])
+            self.links = np.concatenate([self.links, links])
+            fresh = np.setdiff1d(self._whole(np.unique(links["source"]), self._layers), found)
+            found = np.union1d(found, fresh)
+        return found
+
+    def _links_into(self, ids: Ids) -> Any:
+        model, table = self.sim.model, self.sim.model.links
+        single = np.flatnonzero(np.isin(table["target"], ids))
+        single = single[np.argsort(table["id"][single])]
+        sources, targets, places, *rest = (
+            table[name][single] for name in ("source", "target", "id", "weight", "frozen")
+        )
+        self._require_prompt(targets[(table["synapse"][single] > 0) | (table["delay"][single] > 0)])
+        parts, count = [(sources, targets, 0, NOBODY, places, *rest)], len(self.links) + len(single)
+        for id_ in model.projections.ids.tolist():
+            row = model.projections.record(id_)
+            starts, ends = (
+                np.array([row[f"{end}_neuron"]])
+                if row[f"{end}_group"] == NOBODY
+                else model.members(row[f"{end}_group"])
+                for end in ("source", "target")
+            )
+            if not (wanted := np.isin(ends, ids)).any():
+                continue
+            if (count := count + len(row["links"].weights)) > MAX_WEIGHTS:
+                raise Untrainable(f"it has more than the limit of {MAX_WEIGHTS:,} weights; make it smaller")
+            self._require_prompt(ends if row["synapse"] or row["delay"] else ends[:0])
+            inlets, members = np.divmod(row["links"].wires.targets, len(ends))
+            kept = np.flatnonzero(wanted[members])
+            pairs = starts[row["links"].wires.sources[kept]], ends[members[kept]]
+            parts.append((*pairs, inlets[kept], id_, kept, row["links"].weights[kept], row["frozen"]))
+        return np.concatenate([np.rec.fromarrays(np.broadcast_arrays(*part), _LINK) for part in parts])
+
+    def _require_prompt(self, slow: Ids) -> None:
+        if len(slow):
+            raise Untrainable(f"a link into {self.name(slow[0])} has a synapse or a delay; set both to 0")
+
+    def _require_gradients(self, ids: Ids) -> None:
+        neurons = Neurons(self.sim, ids)
+        for id_ in self.inputs[Neurons(self.sim, self.inputs).spiking][:1]:
+            raise Untrainable(f"the input {self.name(id_)} spikes; give it the linear rule")
+        for id_ in ids[self._given(ids)][:1]:
+            raise Untrainable(f"{self.name(id_)} is set from outside, but is not among the inputs; disconnect it")
+        ruling = [id_ for id_, role in self._roles.items() if role.kind not in ("population", "cluster")]
+        for id_ in ids[self._in(ids, ruling)][:1]:
+            raise Untrainable(f"{self.name(id_)} is in a group that has no gradient; use layers or plain neurons")
+        free = ids[~neurons.column("clamped")]
+        rules, which = distinct(self.sim.model.neurons.read("rule", free))
+        for index, rule in enumerate(rules):
+            if rule.kind not in STEEPNESS:
+                fault = f"has the {rule.title()} rule, which has no gradient to follow; make it linear or sigmoid"
+            elif rule.output != "activation" or getattr(rule, "curve", "logistic") != "logistic":
+                fault = "has a curve or an output function that cannot be trained; choose the usual ones"
+            elif rule.leak or getattr(rule, "noise", 0):
+                fault = "has a leak or noise, which cannot be trained; set them to 0"
+            else:
+                continue
+            raise Untrainable(f"{self.name(free[(which == index).argmax()])} {fault}")
+
+    def _tiers(self, ids: Ids) -> list[Tier]:
+        model, groups = self.sim.model, self._groups(ids)
+        layered = np.isin(groups, self._layers)
+        unit = np.where(layered, -1 - groups, ids)  # a layer counts as one
+        links = self.links[~np.isin(self.links["source"], self.inputs)]
+        sources, targets = (np.searchsorted(ids, links[end]) for end in ("source", "target"))
+        apart = ~(layered[sources] & (unit[sources] == unit[targets]))
+        sources, targets, last = sources[apart], targets[apart], np.isin(ids, self.outputs)
+        final = self._final_tier()
+        tiers, waiting = [], np.ones(len(ids), bool)
+        while waiting.any():
+            ready = waiting & ~np.isin(unit, unit[targets[waiting[sources]]])
+            if not ready.any():
+                culprit = self.name(ids[_in_loop(sources[waiting[sources]], targets[waiting[sources]], unit)])
+                raise Untrainable(f"links lead from {culprit} back to it; only a layer's links to itself may loop")
+            waiting &= ~ready
+            plain = ids[ready & ~layered & ~last]
+            tiers += [Tier(plain)] if len(plain) else []
+            for group in np.unique(groups[ready & layered & ~last]).tolist():
+                tiers.append(Tier(model.members(group), group, self._roles[group]))
+        for index in sources[last[sources]][:1]:
+            raise Untrainable(f"the output {self.name(ids[index])} feeds another output; name only one of them")
+        return [*tiers, final]
+
+    def _final_tier(self) -> Tier:
+        for id_ in np.intersect1d(self.inputs, self.outputs)[:1]:
+            raise Untrainable(f"the output {self.name(id_)} is clamped, is an input, or has no links into it")
+        if not (layered := self._in(self.outputs, self._layers)).any():
+            return Tier(self.outputs)
+        group = int(self._groups(self.outputs[layered])[0])
+        if not np.array_equal(self.outputs, self.sim.model.members(group)):
+            raise Untrainable("outputs: name one whole layer, or plain neurons")
+        return Tier(self.outputs, group, self._roles[group])
+
+
+def _in_loop(sources: Ids, targets: Ids, unit: Ids) -> int:
+    """Walks back along links, each of whose sources has a link into it, until it comes round."""
+    before = dict(zip(unit[targets].tolist(), sources.tolist(), strict=True))
+    place, seen = int(sources[0]), set()
+    while place not in seen:
+        seen.add(place)
+        place = before[int(unit[place])]
+    return place

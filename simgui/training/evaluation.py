@@ -1,0 +1,119 @@
+"""Scores a network on trials or rows that it has not learned from."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from simgui.model.training import Recipe
+from simgui.simulation import Simulation
+from simgui.spec import Spec, param
+from simgui.training.circuit import Circuit
+from simgui.training.data import TESTING, TableData, TaskData, data_of
+from simgui.training.network import Network
+
+TRIALS = 50_000
+_VALUES_AT_ONCE = 1_000_000
+_STEPS_DRAWN = 100_000
+
+
+class _Amount(Spec):
+    trials: int = param(TRIALS, "How many fresh trials to score.", ge=1, le=10**9)
+
+
+@dataclass(frozen=True, eq=False)
+class Psychometric:
+    """At each level of evidence, the share of trials that got `answer`."""
+
+    title: str
+    answer: str
+    evidence: Any
+    trials: Any
+    network: Any
+    ideal: Any
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    accuracy: float | None
+    """The share of trials or rows that were answered rightly. None where the targets are amounts."""
+    trials: int
+    on: str
+    """What they were, such as "fresh trials"."""
+    answers: list[str]
+    confusion: Any = None
+    """Counts, by right answer and then by the network's."""
+    ideal: float | None = None
+    """An ideal observer's accuracy on the same trials."""
+    psychometric: Psychometric | None = None
+    error: float | None = None
+    """For a table, the root mean square error."""
+    fit: Any = None
+    """For a table, its targets and the network's outputs."""
+
+    def __str__(self) -> str:
+        score = f"error {self.error:.3g}" if self.accuracy is None else f"{self.accuracy:.1%} right"
+        ideal = "" if self.ideal is None else f"; an ideal observer gets {self.ideal:.1%}"
+        return f"{score} on {self.trials:,} {self.on}{ideal}"
+
+
+def evaluate(sim: Simulation, trials: int = TRIALS) -> Evaluation:
+    """Score the network as it stands. One seed always gives the same trials, and clamped neurons stay as they are."""
+    circuit = Circuit(sim)
+    data = data_of(circuit)
+    return scored(Network(circuit, data.scaling), data, sim.seed, trials)
+
+
+def scored(
+    network: Network,
+    data: TaskData | TableData,
+    seed: int,
+    trials: int = TRIALS,
+    progress: Callable[[int], Any] = lambda done: None,
+) -> Evaluation:
+    """`progress` hears how many trials are done, and ends the scoring early by returning something true."""
+    trials = _Amount.check("trials", trials)
+    with network.working():
+        if isinstance(data, TableData):
+            return _on_rows(network, data)
+        return _on_trials(network, data, seed, trials, progress)
+
+
+def _on_trials(network: Network, data: TaskData, seed: int, count: int, progress: Callable[[int], Any]) -> Evaluation:
+    task, random, longest = data.task, np.random.default_rng([seed, TESTING]), data.longest(Recipe())
+    drawn, at_once = max(1, _STEPS_DRAWN // longest), max(8, _VALUES_AT_ONCE // (longest * network.footprint))
+    cases, size = task.case_list(), len(data.answers)
+    counts = np.zeros((2, len(cases), size), np.int64)  # the network's answers to each case, and the ideal ones
+    for done in range(0, count, drawn):
+        trials = task.trials(min(drawn, count - done), random)
+        order = np.argsort(trials.lengths, kind="stable")
+        for part in np.array_split(order, -(-len(order) // at_once)):
+            ends = trials.lengths[part]
+            outputs = network.forward(trials.inputs[: ends[-1], part])
+            np.add.at(counts[0], (trials.cases[part], outputs[ends - 1, np.arange(len(part))].argmax(axis=1)), 1)
+        np.add.at(counts[1], (trials.cases, task.ideal(trials)), 1)
+        if progress(done + len(order)):
+            break
+    confusion, ideal = np.eye(size, dtype=np.int64)[[case.answer for case in cases]].T @ counts
+    levels, level_of = np.unique([case.evidence for case in cases], return_inverse=True)
+    by_level = np.eye(len(levels), dtype=np.int64)[level_of].T @ counts
+    met, total = by_level[0].sum(axis=1), int(confusion.sum())
+    curve = Psychometric(task.evidence, data.answers[1], levels + 0.0, met, *(by_level[..., 1] / met))
+    shares = float(np.trace(confusion) / total), float(np.trace(ideal) / total)
+    return Evaluation(shares[0], total, "fresh trials", data.answers, confusion, shares[1], curve)
+
+
+def _on_rows(network: Network, data: TableData) -> Evaluation:
+    rows, on = (data.held_out, "held-out rows") if len(data.held_out) else (data.learning, "rows that it learned from")
+    parts = np.array_split(rows, min(len(rows), 1 + len(rows) * network.footprint // _VALUES_AT_ONCE))
+    outputs = np.concatenate([network.forward(data.inputs[None, part])[0].astype(float) for part in parts])
+    fit = data.targets[rows], outputs
+    error = float(np.sqrt(np.mean((outputs - fit[0]) ** 2)))
+    if not data.classifies:
+        return Evaluation(None, len(rows), on, [], error=error, fit=fit)
+    right, given = map(data.choices, fit)
+    confusion = np.zeros((max(len(data.answers), 2),) * 2, np.int64)
+    np.add.at(confusion, (right, given), 1)
+    accuracy = float((right == given).all(axis=1).mean())
+    return Evaluation(accuracy, len(rows), on, data.answers, confusion, error=error, fit=fit)

@@ -1,0 +1,67 @@
+"""Hands what a copy has learned back to the simulation."""
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from simgui.model.columns import objects
+from simgui.model.edits import Assign, Update
+from simgui.model.matrix import Matrix
+from simgui.model.network import NOBODY
+from simgui.simulation import Simulation
+from simgui.simulation.groups import Group
+from simgui.simulation.network import Links, Neurons
+from simgui.training.circuit import Circuit, Untrainable
+from simgui.training.network import Network
+
+
+def write(sim: Simulation, network: Network, title: str) -> None:
+    """One edit. Trained links lose their own learning rules, which would undo the training at the next step."""
+    model, links, (weights, biases) = sim.model, network.links, network.learned()
+    free = ~(_present_links(sim, network)["frozen"] | links["frozen"])
+    with sim.edit(title):
+        single = free & (links["projection"] == NOBODY)
+        Links(sim, links["place"][single]).set(weight=weights[single], learning=None)
+        for id_ in np.unique(links["projection"][free & ~single]).tolist():
+            own, old = links["projection"] == id_, model.projections.value("links", id_)
+            new = old.weights.copy()
+            new[links["place"][own]] = weights[own]
+            columns = {"links": objects([Matrix(old.wires, new)]), "learning": objects([None])}
+            sim.history.apply("", Update("projections", np.array([id_]), columns))
+        for node, values in zip(network.nodes, biases, strict=True):
+            if not (changed := values != node.biases).any():
+                continue
+            if node.tier.layer:
+                Group(sim, node.tier.group).set(**{"role.bias": tuple(values.tolist())})
+            else:
+                neurons = Neurons(sim, node.tier.ids[changed])
+                pairs = zip(neurons.column("rule"), values[changed].tolist(), strict=True)
+                neurons.set(rule=objects([rule.replace(bias=bias) for rule, bias in pairs]))
+        _put_in_stages(sim, network)
+        sim.history.apply("", Assign("draws", model.draws + 1))
+
+
+def _present_links(sim: Simulation, network: Network) -> Any:
+    """The same links as the copy has, as they now stand."""
+    ends = ["source", "target", "inlet", "projection", "place"]
+    with suppress(Untrainable):
+        now = Circuit(sim)
+        kinds = [type(tier.layer) for tier in now.tiers[1:]] == [type(node.tier.layer) for node in network.nodes]
+        if kinds and np.array_equal(now.links[ends], network.links[ends]):
+            return now.links
+    raise Untrainable("the network was rewired during training, so the result no longer fits; train again")
+
+
+def _put_in_stages(sim: Simulation, network: Network) -> None:
+    """Each tier comes after its sources, so that the engine answers within the step as the trainer does."""
+    stages: dict[int, Any] = {0: -1}
+    for number, node in enumerate(network.nodes, 1):
+        least = 1 + max((stages[source] for source in node.rows), default=-1)
+        neurons = Neurons(sim, node.tier.ids)
+        groups = neurons.column("group")
+        owners = [neurons[groups == NOBODY], Group.plural(sim, np.unique(groups[groups != NOBODY]))]
+        for each in owners:
+            if (early := each.column("stage") < least).any():
+                each[early].set(stage=least)
+        stages[number] = max(int(each.column("stage").max(initial=0)) for each in owners)
