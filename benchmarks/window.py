@@ -111,7 +111,7 @@ def latency(window, frames, edit):
     results = []
     for _ in range(ROUNDS):
         spin(0.1)
-        start, layer = time.perf_counter(), window.canvas.layer
+        start, layer = time.perf_counter(), window.canvas.picture.layer
         frames.clear()
         wanted = layer.begun + 1
         edit()
@@ -137,7 +137,7 @@ def time_canvas(title, reach):
     for name, edit in {
         "move a neuron": lambda: sim.neurons[0].move_to(sim.neurons[0].positions + 10),
         "delete a neuron": lambda: sim.neurons[-1].delete(),
-        "add a link": lambda: window.canvas.link(sim.neurons[0], sim.neurons[1]),
+        "add a link": lambda: window.canvas.link([sim.neurons[0]], sim.neurons[1]),
         "randomise weights": window.registry["randomise-weights"].trigger,
         "select all and move": lambda: (
             window.registry["select-all"].trigger(),

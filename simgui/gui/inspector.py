@@ -1,16 +1,22 @@
 """Shows the exact numbers of whatever is selected, and edits them."""
 
+import numpy as np
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QLabel, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QLabel, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
+from simgui.gui.actions import Actions
 from simgui.gui.forms import Form
+from simgui.gui.forms.editors import capitalised
 from simgui.gui.panel import Panel
 from simgui.gui.session import Session
 from simgui.gui.widgets import counted, label
 from simgui.simulation.handles import Rows
+from simgui.simulation.projections import Projections
 
-_HINT = "Click a neuron, a link's disc, an object or the creature to see and change its numbers."
+_HINT = "Click a neuron, a link's disc, a group, an object or the creature to see and change its numbers."
 _MOST_AT_ONCE = 500
+_MOST_WEIGHED = 200_000
 
 
 class Inspector(Panel):
@@ -21,12 +27,18 @@ class Inspector(Panel):
         self.forms: dict[str, Form] = {}
         """By the name of the table that each edits. Only those of the selection are visible."""
         self._headings: dict[str, QLabel] = {}
+        self.summaries: dict[str, QLabel] = {}
+        self.buttons: dict[str, QPushButton] = {}
+        """By id, for the actions that have been offered."""
+        self._actions: Actions | None = None
+        self._offers = QVBoxLayout()
         self._hint = label(_HINT, "muted", wrap=True)
         self._stale = False
         content, scroll = QWidget(), QScrollArea(widgetResizable=True)
         self._column = QVBoxLayout(content)
         self._column.setContentsMargins(10, 8, 10, 8)
         self._column.addWidget(self._hint)
+        self._column.addLayout(self._offers)
         self._column.addStretch()
         scroll.setWidget(content)
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -38,6 +50,10 @@ class Inspector(Panel):
         self._soon = QTimer(self, singleShot=True, interval=100)
         self._soon.timeout.connect(self._catch_up)
         session.changed.connect(self._changed)
+
+    def header(self, actions: Actions) -> QWidget:
+        self._actions = actions
+        return super().header(actions)
 
     def refresh(self) -> None:
         if not self._soon.isActive():
@@ -61,6 +77,7 @@ class Inspector(Panel):
         if not self._stale:
             for name in selection.keys() & self.forms.keys():
                 self.forms[name].refresh_live()
+                self._summarise(name, selection[name])
             return
         self._stale = False
         self._hint.setVisible(not selection)
@@ -69,18 +86,65 @@ class Inspector(Panel):
         for name, form in self.forms.items():
             form.setVisible(name in selection)
             self._headings[name].setVisible(name in selection)
+            self.summaries[name].setVisible(name in selection and bool(self.summaries[name].text()))
+        if self._actions:
+            self._offer(self._actions, self._actions.offered() if selection else [])
+
+    def _offer(self, actions: Actions, ids: list[str]) -> None:
+        for id_ in ids:
+            if id_ not in self.buttons:
+                button = self.buttons[id_] = QPushButton()
+                button.clicked.connect(lambda _checked=False, id_=id_: self._press(actions[id_]))
+                actions[id_].enabledChanged.connect(button.setEnabled)
+                self._offers.addWidget(button)
+            button, action = self.buttons[id_], actions[id_]
+            button.setText(action.text())
+            button.setIcon(action.icon())
+            button.setToolTip(action.toolTip())
+            button.setEnabled(action.isEnabled())
+        for id_, button in self.buttons.items():
+            button.setVisible(id_ in ids)
+
+    def _press(self, action: QAction) -> None:
+        self.finish_typing()
+        action.trigger()
+
+    def _summarise(self, name: str, handle: Rows) -> None:
+        self.summaries[name].setText(_summary(handle))
 
     def _show(self, name: str, handle: Rows) -> None:
         if name not in self.forms:
             self.forms[name], self._headings[name] = Form(handle), label(role="heading", wrap=True)
-            for widget in (self._headings[name], self.forms[name]):
-                self._column.insertWidget(self._column.count() - 1, widget)
+            self.summaries[name] = label(role="muted", wrap=True)
+            for widget in (self._headings[name], self.summaries[name], self.forms[name]):
+                self._column.insertWidget(self._column.count() - 2, widget)
         self.forms[name].show_handle(handle)
         self._headings[name].setText(_heading(handle))
+        self._summarise(name, handle)
 
 
 def _heading(handle: Rows) -> str:
-    if len(handle) > 1:
-        return counted(len(handle), handle.table.noun)
-    ends = [handle.get(end).name for end in ("source", "target") if end in handle.table.references]
-    return f"{handle.table.noun.capitalize()}  {' → '.join(ends)}".strip()
+    if len(handle.ids) > 1:
+        return counted(len(handle.ids), handle.table.noun)
+    noun = handle.role.noun if "role" in handle.table.fields else handle.table.noun
+    if hasattr(handle, "source"):
+        return f"{capitalised(noun)}  {handle.source.name} → {handle.target.name}"
+    nameless = "name" in handle.table.fields and "name" in handle.unused()
+    return f"{capitalised(noun)}  {handle.name if nameless else ''}".strip()
+
+
+def _summary(handle: Rows) -> str:
+    """What is worth knowing about projections or a group, and is no field of theirs."""
+    if not isinstance(handle, Projections):
+        one = handle[0] if len(handle.ids) == 1 else None
+        return "  ·  ".join(filter(None, (getattr(one, name, "") for name in ("status", "warning"))))
+    weights = [links.weights for links in handle.column("links")]
+    size = counted(count := sum(map(len, weights)), "link")
+    if not count:
+        return size
+    stride = count // _MOST_WEIGHED + 1
+    sample = np.concatenate([each[::stride] for each in weights])
+    low, high, about = sample.min(), sample.max(), "about " if stride > 1 else ""
+    if low == high:
+        return f"{size} of weight {low:.4g}"
+    return f"{size} with weights from {about}{low:.3g} to {high:.3g}, mean {sample.mean():.3g}"

@@ -14,6 +14,9 @@ from simgui.gui.widgets import having
 if TYPE_CHECKING:
     from simgui.gui.window import Window
 
+_LAST = ("View", "Examples", "Help")
+"""The menus that end the bar, whichever action names them first."""
+
 
 class Menus:
     def __init__(self, window: "Window") -> None:
@@ -25,13 +28,20 @@ class Menus:
                 window.registry.fill(menu, [SEPARATOR, record.id] if record.menu[0] == SEPARATOR else [record.id])
             if record.id == "open":
                 self["File/Open Recent"].aboutToShow.connect(self._list_recent)
+        for path in sorted(self._menus, key=lambda path: _LAST.index(path) if path in _LAST else -1):
+            if "/" not in path:
+                window.menuBar().addMenu(self._menus[path])
+
+    def __contains__(self, path: str) -> bool:
+        return path in self._menus
 
     def __getitem__(self, path: str) -> QMenu:
         if path not in self._menus:
             parent, _, title = path.rpartition("/")
             menu = self._menus[path] = QMenu(title if parent else f"&{title}".replace("&Ex", "E&x"), self._window)
             menu.setToolTipsVisible(True)
-            (self[parent] if parent else self._window.menuBar()).addMenu(menu)
+            if parent:
+                self[parent].addMenu(menu)
         return self._menus[path]
 
     def pop_up(self, entries: Iterable[str], position: QPoint) -> None:

@@ -40,10 +40,18 @@ def draw_lines(painter: QPainter, starts: Floats, ends: Floats) -> None:
 
 
 def draw_stamps(
-    painter: QPainter, stamp: Stamp, count: int, centres: Floats, variants: Ids, radius: float, *, vectors: bool
+    painter: QPainter,
+    stamp: Stamp,
+    count: int,
+    centres: Floats,
+    variants: Ids,
+    radius: float,
+    *,
+    vectors: bool,
+    few: int = _FEW,
 ) -> None:
-    """Paint one of a stamp's `count` variants at each centre. Many are copied from a sheet of sprites."""
-    if vectors or len(centres) <= _FEW or radius > 40:
+    """Paint one of a stamp's `count` variants at each centre. More than a `few` are copied from a sheet of sprites."""
+    if vectors or len(centres) <= few or radius > 40:
         for (x, y), variant in zip(centres.tolist(), variants.tolist(), strict=True):
             _place(painter, stamp, variant, x, y, radius, theme.colours())
         return
@@ -90,7 +98,7 @@ def _place(painter: QPainter, stamp: Stamp, variant: int, x: float, y: float, ra
     painter.restore()
 
 
-@functools.lru_cache(maxsize=16)
+@functools.lru_cache(maxsize=32)
 def _sheet(stamp: Stamp, count: int, radius: float, colours: theme.Colours) -> QPixmap:
     side = 2 * int(radius + 2)
     sheet = QPixmap(side * count, side)

@@ -115,6 +115,8 @@ class View(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.gesture: Gesture | None = None
+        self.keys = Qt.KeyboardModifier.NoModifier
+        """The modifiers that were held at the last event of the mouse."""
         self._pressed_at: QPointF | None = None
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -144,11 +146,12 @@ class View(Panel):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.gesture is None:
             self.setFocus()
-            self._pressed_at = event.position()
+            self._pressed_at, self.keys = event.position(), event.modifiers()
             with self.session.reporting():
                 self.gesture = self.begin(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.keys = event.modifiers()
         if self.gesture is None:
             self.hover(event.position())
         elif self._pressed_at is None or (event.position() - self._pressed_at).manhattanLength() > 4:

@@ -57,7 +57,10 @@ class Session(QObject):
         return [kind(self.sim, ids) for kind, ids in self._selection.items()]
 
     def select(self, *things: Rows) -> None:
-        self._selection = {thing.plural: np.unique(thing.ids) for thing in things if len(thing)}
+        kinds = dict.fromkeys(thing.plural for thing in things if len(thing.ids))
+        self._selection = {
+            kind: np.unique(np.concatenate([thing.ids for thing in things if thing.plural is kind])) for kind in kinds
+        }
         self.changed.emit()
 
     def toggle(self, thing: Rows) -> None:

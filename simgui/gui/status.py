@@ -31,5 +31,7 @@ class StatusBar(QStatusBar):
         self._expiry.start(60_000 if error else 8000)
 
     def _count(self) -> None:
-        model = self._session.sim.model
-        self._counts.setText("  ·  ".join(counted(len(table), table.noun) for table in (model.neurons, model.links)))
+        sim = self._session.sim
+        others = (sim.model.groups, sim.model.projections, sim.model.texts)
+        counts = [counted(len(sim.model.neurons), "neuron"), counted(sim.link_count, "link")]
+        self._counts.setText("  ·  ".join(counts + [counted(len(table), table.noun) for table in others if len(table)]))

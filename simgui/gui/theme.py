@@ -26,6 +26,7 @@ class Colours:
     negative: QColor
     dot: QColor
     warning: QColor
+    spike: QColor
 
     def signed(self, level: float) -> QColor:
         """From blue at -1 through the field colour to red at 1."""
@@ -36,8 +37,12 @@ def _colours(text: str) -> Colours:
     return Colours(*(QColor("#" + code) for code in text.split()))
 
 
-LIGHT = _colours("f3f4f7 fcfcfd f4f6f1 ffffff e4e7ed dcdfe6 8b93a3 1e2430 646d7e 6a4fdb e0424a 2f74e0 25a05f b45309")
-DARK = _colours("1c1e24 15171c 1f2622 282b33 353945 30343e 737c8e e6e8ee 9aa3b4 9d8aff f25a62 4f93ff 3cc47c f0a840")
+LIGHT = _colours(
+    "f3f4f7 fcfcfd f4f6f1 ffffff e4e7ed dcdfe6 8b93a3 1e2430 646d7e 6a4fdb e0424a 2f74e0 25a05f b45309 ffb81c"
+)
+DARK = _colours(
+    "1c1e24 15171c 1f2622 282b33 353945 30343e 737c8e e6e8ee 9aa3b4 9d8aff f25a62 4f93ff 3cc47c f0a840 ffe066"
+)
 _current = LIGHT
 
 _STYLE = """
@@ -51,7 +56,12 @@ QToolButton:checked, QToolButton:pressed {{ background: {tint}; }}
 QToolButton::menu-indicator {{ image: none; }}
 QToolButton#primary {{ background: {accent}; color: {surface}; font-weight: 600; padding: 5px 12px 5px 8px; }}
 QLineEdit {{ background: {field}; border: 1px solid {line}; border-radius: 5px; padding: 2px 4px; }}
-QLineEdit:focus {{ border-color: {accent}; }}
+QPlainTextEdit, QTableView {{ background: {field}; border: 1px solid {line}; border-radius: 5px; }}
+QTableView {{ gridline-color: {line}; selection-background-color: {tint}; selection-color: {text}; }}
+QHeaderView::section, QTableCornerButton::section {{
+    background: {window}; color: {muted}; border: none; padding: 2px 5px;
+}}
+QPlainTextEdit:focus, QLineEdit:focus {{ border-color: {accent}; }}
 QLineEdit[refused="true"] {{ border-color: {positive}; }}
 QComboBox {{
     background: {field}; border: 1px solid {line}; border-radius: 5px; padding: 3px 6px; combobox-popup: 0;
@@ -88,8 +98,10 @@ QSlider::sub-page:horizontal {{ border-radius: 2px; background: {accent}; }}
 QSlider::handle:horizontal {{ width: 14px; margin: -5px 0; border-radius: 7px; background: {accent}; }}
 QScrollBar:vertical {{ width: 10px; background: transparent; }}
 QScrollBar::handle:vertical {{ background: {hover}; border-radius: 3px; margin: 2px; min-height: 24px; }}
-QScrollBar::add-line:vertical, QScrollBar::sub-line:vertical {{ height: 0; }}
-QScrollBar::add-page:vertical, QScrollBar::sub-page:vertical {{ background: none; }}
+QScrollBar:horizontal {{ height: 10px; background: transparent; }}
+QScrollBar::handle:horizontal {{ background: {hover}; border-radius: 3px; margin: 2px; min-width: 24px; }}
+QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
 QTabBar::tab {{ padding: 4px 12px; border: none; color: {muted}; background: {window}; }}
 QTabBar::tab:selected {{ color: {text}; border-bottom: 2px solid {accent}; }}
 """

@@ -48,7 +48,7 @@ class User:
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)  # the first step may have to compile
 
     def locate(self, thing):
-        """The view and the pixel of a neuron, link, object or creature. A pair of numbers is a pixel of the canvas."""
+        """The view and the pixel of anything on the canvas or in the world. A pair of numbers is a canvas pixel."""
         canvas = self.window.canvas
         if isinstance(thing, tuple):
             return thing if isinstance(thing[1], QPoint) else (canvas, QPoint(*thing))
@@ -56,8 +56,19 @@ class User:
             curves = canvas.geometry_now().curves
             (disc,) = curves.discs[curves.rows == thing.table.rows(thing.ids)[0]]
             return canvas, QPointF(*disc).toPoint()
-        view = canvas if thing.table_name == "neurons" else self.window.world
-        return view, view.camera.pixel(thing.x, thing.y).toPoint()
+        scene, id_ = canvas.picture.scene(), thing.ids[0]
+        places = {
+            "neurons": lambda: scene.points[thing.table.rows(thing.ids)[0]],
+            "groups": lambda: {
+                **{box.id: (box.rect.center().x(), box.rect.top() + 20) for box in scene.boxes},
+                **{outline.id: outline.tag.center().toTuple() for outline in scene.outlines},
+            }[id_],
+            "projections": lambda: next((a.samples[16].real, a.samples[16].imag) for a in scene.arrows if a.id == id_),
+            "texts": lambda: next(note.rect.center().toTuple() for note in scene.notes if note.id == id_),
+        }
+        if thing.table_name in places:
+            return canvas, canvas.camera.pixel(*places[thing.table_name]()).toPoint()
+        return self.in_world(thing.x, thing.y)
 
     def in_world(self, x, y):
         return self.window.world, self.window.world.camera.pixel(x, y).toPoint()
@@ -69,6 +80,12 @@ class User:
     def click(self, thing, keys=PLAIN):
         view, point = self.locate(thing)
         self.qtbot.mouseClick(view, LEFT, keys, point)
+
+    def double_click(self, thing):
+        self.click(thing)
+        view, point = self.locate(thing)
+        self.qtbot.mouseDClick(view, LEFT, PLAIN, point)
+        self.qtbot.mouseRelease(view, LEFT, PLAIN, point)
 
     def shift_click(self, thing):
         self.click(thing, Qt.KeyboardModifier.ShiftModifier)

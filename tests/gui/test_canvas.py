@@ -159,10 +159,10 @@ def test_labels_and_arrows_keep_clear_of_discs(user, window):
         user.click(centre)
         user.keys(key)
         discs = window.canvas.geometry_now().curves.discs
-        for box, _, _ in window.canvas.captions_now().texts:
+        for box, _, _ in window.canvas.picture.captions().texts:
             assert not any(box.adjusted(-4, -4, 4, 4).contains(QPointF(*disc)) for disc in discs)
     assert np.abs(discs[:, 0] - 300).min() > 9
-    assert {text for _, text, _ in window.canvas.captions_now().texts} == {"Centre", "smell 1", "north"}
+    assert {text for _, text, _ in window.canvas.picture.captions().texts} == {"Centre", "smell 1", "north"}
 
 
 def test_there_can_be_more_than_eight_inputs_and_outputs(user, window):
@@ -210,7 +210,9 @@ def test_random_edits_undo_and_redo_to_the_same_model_and_picture(user, window):
         window.session.select()
         window.canvas.spot = None
         window.canvas.fit()
-        user.until(lambda: window.canvas.repaint() or window.canvas.layer.finished == window.canvas.layer.begun)
+        user.until(
+            lambda: window.canvas.repaint() or window.canvas.picture.layer.finished == window.canvas.picture.layer.begun
+        )
         return native.network_text(window.sim.model), window.canvas.grab().toImage()
 
     random, first = np.random.default_rng(3), state()

@@ -26,7 +26,7 @@ class _Clutter:
         if len(curves.rows) <= _MOST_LINES_AVOIDED:
             self._mark(curves.sampled(96).ravel(), 0, 1)
         self._mark(curves.points[:, 3], DISC_RADIUS * geometry.scale, _SOLID)
-        self._mark(geometry.centres[geometry.visible] @ (1, 1j), geometry.radius - _CELL, _SOLID)
+        self._mark(geometry.centres @ (1, 1j), geometry.radius - _CELL, _SOLID)
 
     def under(self, box: QRectF) -> np.ndarray:
         top, bottom, left, right = (
@@ -59,7 +59,7 @@ class Captions:
             return
         labelled = []
         for index in wanted:
-            centre, (text, sensor, motor) = QPointF(*geometry.centres[rows[index]]), (each[index] for each in columns)
+            centre, (text, sensor, motor) = QPointF(*geometry.centres[index]), (each[index] for each in columns)
             below = self._add_arrow(centre, 1, sensor_text(sensor), "dot") if sensor else 0
             above = self._add_arrow(centre, -1, motor.direction, "warning") if motor else 0
             if text:

@@ -1,42 +1,97 @@
-"""Asks how to connect two sets of neurons."""
+"""Asks how to connect two sets of neurons and groups."""
 
-from typing import Any
+import itertools
+from typing import Any, Literal
 
+import numpy as np
 from PySide6.QtWidgets import QWidget
 
+from simgui.errors import InvalidValue
 from simgui.gui.forms import Draft, FormDialog
 from simgui.gui.session import Session
 from simgui.gui.widgets import counted
-from simgui.rules import LearningRule
-from simgui.simulation.connecting import Pattern
-from simgui.simulation.network import Neurons
-from simgui.spec import param
+from simgui.rules import Distribution, LearningRule, Same
+from simgui.simulation.connecting import usual_learning
+from simgui.simulation.groups import Groups
+from simgui.simulation.handles import Rows
+from simgui.simulation.network import Links, Neurons
+from simgui.spec import Spec, param
+
+_MOST_BLANKS = 10_000
 
 
-class _Connection(Pattern):
-    weight: float = param(0.5, "The weight of each new link.")
+class _Connection(Spec):
+    pattern: Literal["all-to-all", "one-to-one", "random", "matrix"] = param("all-to-all", "Which pairs are linked.")
+    probability: float = param(0.25, "The chance that each pair is linked.", ge=0, le=1)
+    matrix: tuple[tuple[float, ...], ...] = param(
+        (), "A row for each source and a column for each target; 0 is no link."
+    )
+    self_links: bool = param(False, "Let a neuron that is in both sets link to itself.", title="Allow self-links")
+    weights: Distribution | None = param(None, "Usual weights let an active source drive its target.", none="Usual")
+    synapse: float | None = param(None, "The time over which a link's effect fades.", unit="s", ge=0, none="Usual")
+    delay: float = param(0.0, "How much longer than one step a signal takes.", unit="s", ge=0)
     learning: LearningRule | None = param(None, "How the new links learn.")
 
+    def unused(self) -> set[str]:
+        own = {"random": {"matrix"}, "matrix": {"probability", "weights", "self_links"}}
+        return own.get(self.pattern, {"probability", "matrix"})
 
-def offer_to_connect(parent: QWidget, session: Session, sources: Neurons, targets: Neurons) -> None:
+    def connect(self, source: Rows, target: Rows) -> Any:
+        sim, how = source.sim, {"learning": self.learning, "synapse": self.synapse, "delay": self.delay or None}
+        if self.pattern != "matrix":
+            chance = self.probability if self.pattern == "random" else None
+            how |= {"pattern": self.pattern, "probability": chance, "self_links": self.self_links}
+            return sim.connect(source, target, self.weights, **how)
+        if np.shape(self.matrix) != (shape := _shape(source, target)):
+            raise InvalidValue("matrix", f"should have {counted(shape[0], 'row')} and {counted(shape[1], 'column')}")
+        if not np.any(self.matrix):
+            raise InvalidValue("matrix", "holds only zeros; type, paste or open the weights")
+        ends = (source, target)
+        if any(isinstance(end, Groups) for end in ends) and all(len(end.ids) == 1 for end in ends):
+            return sim.connect(source, target, np.array(self.matrix), pattern="given", **how)
+        links = sim.connect(source, target, np.array(self.matrix), **how)
+        absent = links.column("weight") == 0
+        links[absent].delete()
+        return links[~absent]
+
+
+def offer_to_connect(parent: QWidget, session: Session, sources: list[Rows], targets: list[Rows]) -> None:
+    """Each end is a box, or a set of neurons."""
     sim = session.sim
+    pairs = list(itertools.product(map(_in_reading_order, sources), map(_in_reading_order, targets)))
 
     def connect(how: _Connection) -> None:
-        chance = how.probability if how.pattern == "random" else None
-        options: dict[str, Any] = {"pattern": how.pattern, "probability": chance, "self_links": how.self_links}
-        links = sim.connect(_in_reading_order(sources), _in_reading_order(targets), how.weight, how.learning, **options)
-        session.select(links)
-        session.say(f"Added {counted(len(links), 'link')}.")
+        with sim.edit("Connect"):
+            made = [how.connect(*pair) for pair in pairs]
+        session.select(*made)
+        count = sum(len(each) if isinstance(each, Links) else each.size for each in made)
+        session.say(f"Added {counted(count, 'link')}.")
 
-    draft = Draft(
-        _Connection(weight=sim.preferences.new_weight, learning=sim.preferences.new_learning, self_links=False)
+    (source, target), shape = pairs[0], _shape(*pairs[0])
+    plain = all(isinstance(end, Neurons) and not end.spiking.any() for end in (*sources, *targets))
+    feeds = isinstance(source, Groups) and not source.role.inlets(1) and shape[0] == shape[1]
+    usual = _Connection(
+        pattern="one-to-one" if feeds else "all-to-all",
+        matrix=np.zeros(shape).tolist() if shape[0] * shape[1] <= _MOST_BLANKS else (),
+        weights=Same(value=sim.preferences.new_weight) if plain else None,
+        learning=usual_learning(sim, sources, targets),
     )
-    intro = f"From {counted(len(sources), 'source')} to {counted(len(targets), 'target')}."
-    FormDialog(parent, session, "Connect", draft, "Connect", connect, intro).open()
+    intro = f"From {_described(sources)} to {_described(targets)}."
+    FormDialog(parent, session, "Connect", Draft(usual), "Connect", connect, intro).open()
 
 
-def _in_reading_order(neurons: Neurons) -> Neurons:
-    """Along the longer side of the set, so that one-to-one links do not cross."""
-    points = neurons.positions
-    extent = points.max(axis=0) - points.min(axis=0)
-    return neurons[points[:, extent.argmax()].argsort(kind="stable")]
+def _shape(source: Any, target: Any) -> tuple[int, int]:
+    return len(source), target.role.inlets(len(target)) if isinstance(target, Groups) else len(target)
+
+
+def _described(ends: list[Any]) -> str:
+    words = [f"{end.name} ({len(end):,})" if isinstance(end, Groups) else counted(len(end), "neuron") for end in ends]
+    return ", ".join(words[:4]) + (" and more" if len(words) > 4 else "")
+
+
+def _in_reading_order(end: Rows) -> Rows:
+    """Along the longer side of a set of neurons, so that one-to-one links do not cross."""
+    if not isinstance(end, Neurons) or len(end) == 1:
+        return end
+    points = end.positions
+    return end[points[:, np.ptp(points, axis=0).argmax()].argsort(kind="stable")]

@@ -1,15 +1,20 @@
-"""Where neurons and links lie in the view, and what is under the mouse."""
+"""Where things lie in the view, and which of them are near a point."""
 
 from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
 from simgui.gui.camera import Camera
-from simgui.model import Model
+from simgui.gui.canvas.boxes import RADIUS, Box, Note, Outline
+from simgui.gui.canvas.scene import Arrow, Scene, along, inside
 from simgui.model.columns import Column, Floats, Ids
+from simgui.model.network import NOBODY
+from simgui.simulation.handles import Rows
 
-RADIUS = 17.0
+Framed = TypeVar("Framed", Box, Outline, Note)
+
 DISC_RADIUS = 7.5
 MOST_CURVES = 4000
 _SMALLEST_DETAIL = 0.3
@@ -17,12 +22,14 @@ _LANE = 0.62
 _SAME_APPROACH = np.radians(7)
 _ARROW_GAP, _ARROW_REACH = 0.55, 1.2
 _MARGIN = 90
+_BRUSH = 5
 
 
 class Curves:
     """Links in detail: cubic curves in pixels, as complex numbers, that end at the centres of their discs.
 
     Links that reach a target from one direction, and links with an opposite, bend into lanes of their own.
+    At a cell, a link stops at the edge of the box; `ends` has the centres themselves.
     """
 
     def __init__(self, geometry: "Geometry", rows: Ids) -> None:
@@ -30,9 +37,11 @@ class Curves:
         neurons, ids, scale = geometry.model.neurons, geometry.model.links["id"][rows], geometry.scale
         sources, targets = geometry.ends(rows)
         opposed = np.isin(targets * len(neurons) + sources, sources * len(neurons) + targets)
-        at = geometry.centres[:, 0] + 1j * geometry.centres[:, 1]
-        start, end = at[sources], at[targets]
-        loop, length, back = sources == targets, np.abs(start - end), np.angle(start - end)
+        scene = geometry.scene
+        start, end = self.ends = [geometry.pixels(each) @ (1, 1j) for each in (sources, targets)]
+        self.at_cells = [scene.box_of[each] != NOBODY for each in (sources, targets)]
+        loop = (sources == targets) | (self.at_cells[0] & (scene.box_of[sources] == scene.box_of[targets]))
+        length, back = np.abs(start - end), np.angle(start - end)
         approach = np.where(loop, 99, np.round(back / _SAME_APPROACH) % round(2 * np.pi / _SAME_APPROACH))
         rank, crowd = _ranks(targets * 100 + approach.astype(np.int64), length, ids)
         bend = (rank + 0.55 * opposed) * np.minimum(_LANE, 2.4 / crowd)
@@ -40,8 +49,9 @@ class Curves:
         leave = np.exp(1j * np.where(loop, facing - 0.5, back + np.pi - bend))
         arrive = direct = np.exp(1j * np.where(loop, facing + 0.4, back + bend))
         for column, arrow in (("sensor", 1j), ("motor", -1j)):
-            arrive = _clear_of(arrow, arrive, neurons[column][targets].astype(bool))
-        first, last = start + leave * RADIUS * scale, end + arrive * (RADIUS + DISC_RADIUS * 0.7) * scale
+            arrive = _clear_of(arrow, arrive, neurons[column][targets].astype(bool) & ~self.at_cells[1])
+        first = start + leave * scene.reach(sources, leave) * scale
+        last = end + arrive * (scene.reach(targets, arrive) + DISC_RADIUS * 0.7) * scale
         handle = np.where(loop, 30 * scale, np.minimum(np.abs(last - first) / 2.6, 60 * scale))
         self.straight = ~loop & (bend == 0) & (np.abs(arrive - direct) < 0.3)
         handle[self.straight] = 0
@@ -52,46 +62,65 @@ class Curves:
         return as_pairs(self.points[:, 3])
 
     def sampled(self, pieces: int = 12) -> Column:
-        t = np.linspace(0, 1, pieces + 1)
-        return self.points @ np.array([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
+        return along(self.points, pieces)
 
 
 class Geometry:
-    """Valid until the camera, the view's size, a position, an arrow or the rows of a table change."""
+    """Valid until the scene, the camera, the view's size, an input or output, or the rows of the links change."""
 
-    def __init__(self, model: Model, camera: Camera, view: QRectF) -> None:
-        self.model, self.scale, self.view = model, camera.scale, view
-        neurons = model.neurons
-        self.centres = camera.to_view(np.column_stack((neurons["x"], neurons["y"])))
+    def __init__(self, scene: Scene, camera: Camera, view: QRectF) -> None:
+        self.scene, self.model, self.camera, self.scale, self.view = scene, scene.model, camera, camera.scale, view
         self.radius = max(RADIUS * camera.scale, 1.5)
-        x, y = self.centres.T
-        edge = view.adjusted(*(np.array([-1, -1, 1, 1]) * _MARGIN * camera.scale))
-        # One bit for each side of the view that a neuron lies beyond: a link whose ends share one is out of sight.
-        sides = (x < edge.left(), x > edge.right(), y < edge.top(), y > edge.bottom())
-        self._beyond = np.packbits(np.column_stack(sides), axis=1)[:, 0]
-        self.visible = np.flatnonzero(self._beyond == 0)
+        self._sight = self.in_scene(view).adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
+        seen = inside(scene.free_points, self._sight)
+        self.visible, self.centres = scene.free[seen], camera.to_view(scene.free_points[seen])
+        """The rows and the pixels of the neurons in sight, apart from cells."""
+
+    def in_scene(self, area: QRectF) -> QRectF:
+        return QRectF(*(QPointF(*self.camera.to_scene(corner)) for corner in (area.topLeft(), area.bottomRight())))
+
+    def pixels(self, rows: Ids) -> Floats:
+        """The centres of these rows of the neurons."""
+        return self.camera.to_view(self.scene.points[rows]) if len(rows) else np.zeros((0, 2))
+
+    def pixels_of(self, things: Rows) -> Floats:
+        """The centres of neurons, or of boxes."""
+        if things.table is self.model.neurons:
+            return self.pixels(things.table.rows(things.ids))
+        return self.camera.to_view(things.positions)
+
+    def showing(self, things: list[Framed]) -> list[Framed]:
+        return [thing for thing in things if thing.rect.intersects(self._sight)]
+
+    @property
+    def arrows(self) -> list[Arrow]:
+        return self.scene.arrows if self.model.preferences.show_links else []
 
     def ends(self, rows: Ids | slice) -> tuple[Ids, Ids]:
         """The neuron rows at the two ends of these link rows."""
         neurons, links = self.model.neurons, self.model.links
         return neurons.rows(links["source"][rows]), neurons.rows(links["target"][rows])
 
-    def in_sight(self, sources: Ids, targets: Ids) -> Column:
-        return self._beyond[sources] & self._beyond[targets] == 0
+    def in_sight(self, starts: Floats, ends: Floats) -> Column:
+        """A line is out of sight if both its ends lie beyond one side of the view."""
+        size = self.view.width(), self.view.height()
+        beyond = ((starts < 0) & (ends < 0)) | ((starts > size) & (ends > size))
+        return ~(beyond[:, 0] | beyond[:, 1])
 
     @cached_property
     def curves(self) -> Curves:
         """The links that end in sight, where they are few and large enough to tell apart. Others are plain lines."""
         neurons, links = self.model.neurons, self.model.links
         rows = np.zeros(0, np.int64)
-        if self.scale >= _SMALLEST_DETAIL:
-            rows = np.flatnonzero(np.isin(links["target"], neurons["id"][self.visible]))
+        if self.scale >= _SMALLEST_DETAIL and len(links) and self.model.preferences.show_links:
+            seen = np.concatenate([self.visible, *(box.rows for box in self.showing(self.scene.boxes))])
+            rows = np.flatnonzero(np.isin(links["target"], neurons["id"][seen]))
             rows = rows if len(rows) <= MOST_CURVES else rows[:0]
         return Curves(self, rows)
 
     def neuron_at(self, point: QPointF, slack: float = 0) -> tuple[int, float] | None:
         """The id of the neuron there, and how far out the point lies, as a share of its radius."""
-        distances = np.hypot(*(self.centres[self.visible] - point.toTuple()).T)
+        distances = np.hypot(*(self.centres - point.toTuple()).T)
         if not len(distances) or distances.min() > max(self.radius, 4) + slack:
             return None
         return int(self.model.neurons["id"][self.visible[distances.argmin()]]), distances.min() / self.radius
@@ -101,16 +130,40 @@ class Geometry:
         return self._nearest_link(distances, max(DISC_RADIUS * self.scale, 4))
 
     def line_at(self, point: QPointF) -> int | None:
-        path = self.curves.sampled() - complex(point.x(), point.y())
-        start, step = path[:, :-1], np.diff(path)
-        along = np.clip(-(start * step.conj()).real / (np.abs(step) ** 2 + 1e-9), 0, 1)
-        return self._nearest_link(np.abs(start + along * step).min(axis=1), 4)
+        return self._nearest_link(_distances(self.curves.sampled() - _complex(point)), 4)
 
-    def within(self, area: QRectF) -> tuple[Ids, Ids]:
-        """The ids of the neurons, and of the links whose discs, lie in the area."""
-        neurons, links = self.model.neurons, self.model.links
-        link_rows = self.curves.rows[_inside(self.curves.discs, area)]
-        return neurons["id"][_inside(self.centres, area)], links["id"][link_rows]
+    def arrow_at(self, point: QPointF) -> int | None:
+        if not self.arrows:
+            return None
+        paths = np.array([arrow.samples for arrow in self.arrows])
+        distances = _distances(paths - complex(*self.camera.to_scene(point)))
+        return self.arrows[distances.argmin()].id if distances.min() <= max(8, 5 / self.scale) else None
+
+    def within(self, area: QRectF) -> dict[str, Any]:
+        """By table, the ids of what lies in the area: a loose group wholly, a link by its disc, others by the middle."""
+        scene, region = self.scene, self.in_scene(area)
+        middles = as_pairs(np.array([arrow.samples[len(arrow.samples) // 2] for arrow in self.arrows]))
+        return {
+            "neurons": self.model.neurons["id"][scene.free[inside(scene.free_points, region)]],
+            "groups": [box.id for box in scene.boxes if region.contains(box.rect.center())]
+            + [outline.id for outline in scene.outlines if region.contains(outline.rect)],
+            "links": self.model.links["id"][self.curves.rows[inside(self.curves.discs, area)]],
+            "projections": np.array([arrow.id for arrow in self.arrows])[inside(middles, region)],
+            "texts": [note.id for note in scene.notes if region.contains(note.rect.center())],
+        }
+
+    def touched(self, start: QPointF, end: QPointF) -> Ids:
+        """The ids of the neurons and cells that a brush passes on its way between two pixels."""
+        stroke = np.array([_complex(start), _complex(end)])
+        swept = self.in_scene(QRectF(start, end).normalized().adjusted(-1, -1, 1, 1))
+        parts = [(self.visible, self.radius)] + [
+            (box.rows, box.pitch.max() * self.scale / 2) for box in self.scene.boxes if box.grid.intersects(swept)
+        ]
+        rows = [
+            rows[_distances(stroke - (self.pixels(rows) @ (1, 1j))[:, None]) <= max(reach, _BRUSH)]
+            for rows, reach in parts
+        ]
+        return self.model.neurons["id"][np.concatenate(rows)]
 
     def _nearest_link(self, distances: Floats, reach: float) -> int | None:
         if not len(distances) or distances.min() > reach:
@@ -129,9 +182,15 @@ def _clear_of(arrow: complex, directions: Column, has_arrow: Column) -> Column:
     return np.where(has_arrow & (np.abs(off) < _ARROW_REACH), arrow * np.exp(1j * aside), directions)
 
 
-def _inside(points: Floats, area: QRectF) -> Column:
-    x, y = points.T
-    return (x >= area.left()) & (x <= area.right()) & (y >= area.top()) & (y <= area.bottom())
+def _complex(point: QPointF) -> complex:
+    return complex(point.x(), point.y())
+
+
+def _distances(paths: Column) -> Floats:
+    """How near each row of points, joined by straight lines, comes to the origin."""
+    start, step = paths[:, :-1], np.diff(paths)
+    share = np.clip(-(start * step.conj()).real / (np.abs(step) ** 2 + 1e-9), 0, 1)
+    return np.abs(start + share * step).min(axis=1)
 
 
 def _ranks(groups: Ids, lengths: Floats, ids: Ids) -> tuple[Ids, Ids]:

@@ -1,15 +1,22 @@
 """What a press, drag and release does on the canvas."""
 
+import math
 from typing import TYPE_CHECKING
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from simgui.gui import theme
+from simgui.gui.canvas.boxes import Box, has_sliders
+from simgui.gui.canvas.selection import KINDS, Placement, is_selected, link_ends
 from simgui.gui.painting import draw_arrow, pen
 from simgui.gui.panel import Gesture
+from simgui.model.columns import Ids
+from simgui.model.network import NOBODY
+from simgui.simulation.groups import Groups
 from simgui.simulation.handles import Rows
-from simgui.simulation.network import Links, Neuron, Neurons
+from simgui.simulation.network import Neurons, voltage_ranges
 
 if TYPE_CHECKING:
     from simgui.gui.canvas.view import Canvas
@@ -25,48 +32,99 @@ class Pan(Gesture):
 
 
 class Move(Gesture):
-    """Drags the selection by one of its neurons. A click selects that neuron alone."""
+    """Drags the selection by one of its neurons, groups or texts. A click selects that thing alone."""
 
-    def __init__(self, canvas: "Canvas", neuron: Neuron, point: QPointF) -> None:
-        self.canvas, self.neuron = canvas, neuron
-        if neuron.ids[0] not in canvas.session.selected(Neurons).ids:
-            canvas.session.select(neuron)
-        self.neurons = canvas.session.selected(Neurons)
-        self.offsets = self.neurons.positions - canvas.camera.to_scene(point)
+    def __init__(self, canvas: "Canvas", thing: Rows, point: QPointF) -> None:
+        self.canvas, self.thing, self.start = canvas, thing, canvas.camera.to_scene(point)
+        if not is_selected(canvas.session, thing):
+            canvas.session.select(thing)
+        self.placement = Placement(canvas.session, canvas.picture.scene())
 
     def move(self, point: QPointF) -> None:
-        with self.neurons.sim.edit("Move", self):
-            self.neurons.move_to((self.offsets + self.canvas.camera.to_scene(point)).round(1))
+        self.placement.shift(self.canvas.camera.to_scene(point) - self.start, "Move", self)
 
     def click(self) -> None:
-        self.canvas.session.select(self.neuron)
+        self.canvas.session.select(self.thing)
 
 
 class DrawLink(Gesture):
-    """Drags from a neuron's rim to a target. If that neuron is selected, all selected neurons are sources."""
+    """Drags from a rim to a target. If the rim's owner is selected, all that is selected are sources."""
 
-    def __init__(self, canvas: "Canvas", neuron: Neuron, point: QPointF) -> None:
-        self.canvas, self.neuron, self.point = canvas, neuron, point
-        selected = canvas.session.selected(Neurons)
-        self.sources = selected if neuron.ids[0] in selected.ids else neuron
-        self.origins = self.sources.positions[:200]
-        self.has_left = False
+    def __init__(self, canvas: "Canvas", thing: Rows, point: QPointF) -> None:
+        self.canvas, self.thing, self.point, self.has_left = canvas, thing, point, False
+        self.sources = canvas.session.selection if is_selected(canvas.session, thing) else [thing]
+        geometry = canvas.geometry_now()
+        self.origins = [geometry.pixels_of(end)[:200] for end in link_ends(self.sources)]
 
     def move(self, point: QPointF) -> None:
         self.point = point
-        self.has_left |= self.canvas.neuron_at(point, slack=6) != self.neuron
+        self.has_left |= self.canvas.target_at(point) != self.thing
 
     def click(self) -> None:
-        self.canvas.session.select(self.neuron)
+        self.canvas.session.select(self.thing)
 
     def drop(self, point: QPointF) -> None:
-        target = self.canvas.neuron_at(point, slack=6)
+        target = self.canvas.target_at(point)
         if target is not None and self.has_left:
             self.canvas.link(self.sources, target)
 
     def paint(self, painter: QPainter) -> None:
-        for x, y in self.origins:
-            draw_arrow(painter, self.canvas.camera.pixel(x, y), self.point, theme.colours().accent, 2)
+        for origins in self.origins:
+            for x, y in origins:
+                draw_arrow(painter, QPointF(x, y), self.point, theme.colours().accent, 2)
+
+
+class Slide(Gesture):
+    """Drags one of a box's sliders."""
+
+    def __init__(self, canvas: "Canvas", box: Box, index: int, point: QPointF) -> None:
+        self.canvas, self.track, self.index = canvas, box.track(index), index
+        self.group = Groups(canvas.session.sim, [box.id])[0]
+        self.move(point)
+
+    def move(self, point: QPointF) -> None:
+        role, share = self.group.role, (self.canvas.camera.to_scene(point)[0] - self.track.left()) / self.track.width()
+        span, values = role.high - role.low, list(role.value)
+        value = round(float(role.low + share * span), 2 - math.floor(math.log10(span)))
+        values[self.index] = min(max(value, role.low), role.high)
+        with self.group.sim.edit("Slide", self):
+            self.group.set(**{"role.value": tuple(values)})
+
+
+class Brush(Gesture):
+    """Makes the neurons and cells that it passes fully active, or when erasing brings them to rest."""
+
+    def __init__(self, canvas: "Canvas", point: QPointF, *, erasing: bool) -> None:
+        self.canvas, self.point, self.erasing = canvas, point, erasing
+        self.done = np.zeros(0, np.int64)
+        self.move(point)
+
+    def move(self, point: QPointF) -> None:
+        sim = self.canvas.session.sim
+        ids = np.setdiff1d(self.canvas.geometry_now().touched(self.point, point), self.done)
+        self.point, self.done = point, np.concatenate((self.done, ids))
+        owners = sim.model.neurons.read("group", ids)
+        with sim.edit("Erase" if self.erasing else "Paint", self):
+            for owner in np.unique(owners).tolist():
+                if owner != NOBODY and has_sliders(sim.model.groups.value("role", owner)):
+                    self._paint_value(Groups(sim, [owner])[0], ids[owners == owner])
+                else:
+                    self._paint(Neurons(sim, ids[owners == owner]))
+
+    def _paint_value(self, group: Rows, cells: Ids) -> None:
+        values = np.array(group.role.value)
+        values[np.searchsorted(group.neurons.ids, cells)] = 0 if self.erasing else group.role.high
+        group.set(**{"role.value": tuple(values.tolist())})
+
+    def _paint(self, neurons: Neurons) -> None:
+        if self.erasing:
+            return neurons.clear()
+        firing = neurons.spiking & ~neurons.column("clamped")
+        lower, upper = neurons[~firing].limits()
+        neurons[~firing].set(activation=np.clip(1.0, lower, upper))
+        # A spiking neuron's activation is its rate, which cannot be set; past its threshold it fires.
+        rest, threshold = voltage_ranges(neurons[firing].column("rule"))
+        return neurons[firing].set(voltage=threshold + (threshold - rest) / 2) if firing.any() else None
 
 
 class Lasso(Gesture):
@@ -88,10 +146,11 @@ class Lasso(Gesture):
 
     def drop(self, point: QPointF) -> None:
         session = self.canvas.session
-        caught = zip((Neurons, Links), self.canvas.geometry_now().within(self.area.normalized()), strict=True)
-        session.select(
-            *(kind(session.sim, [*ids, *(session.selected(kind).ids if self.adding else ())]) for kind, ids in caught)
-        )
+        session.select(*(session.selection if self.adding else ()), *self.caught())
+
+    def caught(self) -> list[Rows]:
+        ids = self.canvas.geometry_now().within(self.area.normalized())
+        return [kind(self.canvas.session.sim, ids[kind.table_name]) for kind in KINDS]
 
     def paint(self, painter: QPainter) -> None:
         painter.setPen(pen(theme.colours().accent, 1, Qt.PenStyle.DashLine))
@@ -100,10 +159,7 @@ class Lasso(Gesture):
 
 
 class LassoTargets(Lasso):
-    """With Shift: offers to connect the selected neurons to those in the rectangle."""
+    """With Shift: offers to connect the selection to what lies in the rectangle."""
 
     def drop(self, point: QPointF) -> None:
-        session = self.canvas.session
-        targets = Neurons(session.sim, sorted(self.canvas.geometry_now().within(self.area.normalized())[0]))
-        if len(targets):
-            self.canvas.offer_to_connect(session.selected(Neurons), targets)
+        self.canvas.offer_to_connect(self.canvas.session.selection, self.caught())

@@ -16,6 +16,7 @@ _SIZES = 24
 _BATCH = 1500
 _NEWEST = 100
 _MOST_WIDE_LINES = 300
+_MOST_THREADS = 40
 _MOST_PLAIN_LINES = 100_000  # more add nothing to the picture
 _POSITIVE, _NEGATIVE, _ZERO, _SELECTED = _STYLES = range(4)
 
@@ -54,6 +55,19 @@ def paint_links(painter: QPainter, geometry: Geometry, selected: Ids, neurons: I
     draw_stamps(painter, _disc, _SIZES * 4, curves.discs, disc_variants(weights, frozen), radius, vectors=vectors)
     yield
     yield from _paint_plain_lines(painter, geometry, chosen, neurons)
+
+
+def paint_threads(painter: QPainter, geometry: Geometry) -> None:
+    """Carries links on from the edge of a box to their cells, where they are few enough to follow."""
+    curves, colour = geometry.curves, theme.colours().text
+    for centres, edges, at_cell in zip(curves.ends, curves.points.T[::3], curves.at_cells, strict=True):
+        if 0 < at_cell.sum() <= _MOST_THREADS:
+            painter.setPen(pen(theme.faded(colour, 0.55), 1, Qt.PenStyle.DotLine))
+            draw_lines(painter, as_pairs(edges[at_cell]), as_pairs(centres[at_cell]))
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(colour)
+            for x, y in as_pairs(centres[at_cell]):
+                painter.drawEllipse(QPointF(x, y), 1.8, 1.8)
 
 
 def halo(painter: QPainter, _variant: int, colours: theme.Colours) -> None:
@@ -107,13 +121,13 @@ def _paint_plain_lines(painter: QPainter, geometry: Geometry, chosen: Column, ne
     plain[first] = False
     spread = (np.arange(batch, total, batches) for batch in range(batches))
     for rows in itertools.chain([first], (each[plain[each]] for each in spread)):
-        sources, targets = geometry.ends(rows)
+        starts, ends = map(geometry.pixels, geometry.ends(rows))
         styles = _styles(links["weight"][rows], chosen[rows])
-        seen = geometry.in_sight(sources, targets)
+        seen = geometry.in_sight(starts, ends)
         for style in _STYLES:
             _set_pen(painter, style, 0, int(seen.mean() * total) if len(seen) else 0)
             these = seen & (styles == style)
-            draw_lines(painter, geometry.centres[sources[these]], geometry.centres[targets[these]])
+            draw_lines(painter, starts[these], ends[these])
         if (painted := painted + int(seen.sum())) > _MOST_PLAIN_LINES:
             return
         yield

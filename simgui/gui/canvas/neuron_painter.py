@@ -1,28 +1,66 @@
-"""Paints neurons, with more detail the larger they appear."""
+"""Paints neurons and cells, with more detail the larger they appear. Graded ones are round, spiking ones six-sided."""
+
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QPolygonF
 
 from simgui.gui import theme
+from simgui.gui.canvas.boxes import RADIUS
 from simgui.gui.canvas.geometry import Geometry
 from simgui.gui.canvas.link_painter import halo
 from simgui.gui.forms.numbers import short_text
 from simgui.gui.painting import draw_centred, draw_stamps, pen
-from simgui.model.columns import Floats, Ids
+from simgui.model.columns import Column, Floats, Ids, mapped
+from simgui.model.network import NOBODY
+from simgui.model.table import STATE, Table
 
 _SHADES = 24
+_FLASH = 2 * _SHADES + 1
 MOST_DETAILED = 500
 SMALLEST_TEXT = 0.55
+_SMALLEST_CELL_TEXT = 0.7
+_HEXAGON = QPolygonF([QPointF(np.sin(angle), np.cos(angle)) * 1.02 for angle in np.arange(6) * np.pi / 3])
+
+
+class Looks:
+    """What the rules say about drawing each row of the neurons."""
+
+    def __init__(self, neurons: Table) -> None:
+        self.neurons = neurons
+        self.spans = mapped(neurons["rule"], _span, float)
+        self.spiking = mapped(neurons["rule"], lambda rule: rule.spikes, bool)
+
+    def levels(self, rows: Ids, spans: Any) -> Floats:
+        """Activations from -1 to 1."""
+        return np.clip(self.neurons["activation"][rows], -spans, spans) / spans
+
+    def flashing(self, rows: Ids, since: int) -> Column:
+        if STATE + "fired" not in self.neurons.state_columns:
+            return np.zeros(len(rows), bool)
+        return self.neurons[STATE + "fired"][rows] > since
+
+
+def _span(rule: Any) -> float:
+    """The activation that gets the fullest colour: the larger finite bound, or else 1."""
+    return max((abs(bound) for bound in rule.limits() if np.isfinite(bound)), default=1.0) or 1.0
 
 
 def _body(painter: QPainter, variant: int, colours: theme.Colours) -> None:
-    shade, clamped = divmod(variant, 2)
+    shade, spiking, clamped = variant // 4, variant // 2 % 2, variant % 2
     level = shade / _SHADES - 1
-    painter.setBrush(colours.signed(level))
-    rim = theme.mix(colours.outline, colours.signed(np.sign(level)), abs(level))
-    painter.setPen(pen(colours.text, 0.16) if clamped else pen(rim, 0.09))
-    painter.drawEllipse(QPointF(), 0.95, 0.95)
+    rim = theme.mix(colours.outline, colours.signed(np.sign(level)), min(abs(level), 1))
+    painter.setBrush(colours.spike if shade == _FLASH else colours.signed(level))
+    painter.setPen(pen(colours.text, 0.16) if clamped else pen(colours.warning if shade == _FLASH else rim, 0.09))
+    painter.drawPolygon(_HEXAGON) if spiking else painter.drawEllipse(QPointF(), 0.95, 0.95)
+
+
+def _burst(painter: QPainter, _variant: int, colours: theme.Colours) -> None:
+    painter.setPen(pen(colours.spike, 0.09))
+    for angle in np.arange(12) * np.pi / 6:
+        ray = QPointF(np.cos(angle), np.sin(angle))
+        painter.drawLine(ray * 0.76, ray * 0.95)
 
 
 def _source_ring(painter: QPainter, _variant: int, colours: theme.Colours) -> None:
@@ -31,23 +69,46 @@ def _source_ring(painter: QPainter, _variant: int, colours: theme.Colours) -> No
     painter.drawEllipse(QPointF(), 0.95, 0.95)
 
 
-def paint_neurons(
-    painter: QPainter, geometry: Geometry, spans: Floats, selected: Ids, sources: Ids, *, vectors: bool
-) -> None:
-    """`spans` holds, for each row, the activation that gets the fullest colour."""
-    neurons, rows, radius = geometry.model.neurons, geometry.visible, geometry.radius
+def paint_rings(painter: QPainter, geometry: Geometry, selected: Ids, sources: Ids) -> None:
+    """Round the selected neurons and cells, and those marked as sources."""
+    neurons, scene = geometry.model.neurons, geometry.scene
     for ids, stamp, gap in ((selected, halo, 0.3), (sources, _source_ring, 0.55)):
-        centres = geometry.centres[rows[np.isin(neurons["id"][rows], ids)]]
-        draw_stamps(
-            painter, stamp, 1, centres, np.zeros(len(centres), np.int64), radius * (1 + gap) + 1, vectors=vectors
-        )
-    levels = np.clip(neurons["activation"][rows], -spans[rows], spans[rows]) / spans[rows]
-    variants = np.round((levels + 1) * _SHADES).astype(np.int64) * 2 + neurons["clamped"][rows]
-    draw_stamps(painter, _body, (2 * _SHADES + 1) * 2, geometry.centres[rows], variants, radius, vectors=vectors)
-    if geometry.scale >= SMALLEST_TEXT and len(rows) <= MOST_DETAILED:
+        if not len(ids):
+            continue
+        rows = neurons.rows(ids)
+        for index in np.unique(scene.box_of[rows]).tolist():
+            own = rows[scene.box_of[rows] == index]
+            own = own if index == NOBODY else own[:: len(own) // 5000 + 1]
+            radius = geometry.radius if index == NOBODY else max(scene.boxes[index].pitch.min() * geometry.scale / 2, 3)
+            variants = np.zeros(len(own), np.int64)
+            draw_stamps(painter, stamp, 1, geometry.pixels(own), variants, radius * (1 + gap) + 1, vectors=False)
+
+
+def paint_bodies(
+    painter: QPainter,
+    looks: Looks,
+    rows: Ids,
+    centres: Floats,
+    radius: float,
+    levels: Floats,
+    since: int,
+    *,
+    vectors: bool,
+    cells: bool = False,
+) -> None:
+    """Those that have fired after the step `since` flash."""
+    neurons, flashing = looks.neurons, looks.flashing(rows, since)
+    if not cells:
+        draw_stamps(painter, _burst, 1, centres[flashing], rows[flashing] * 0, radius * 1.6, vectors=vectors)
+    shades = np.where(flashing, _FLASH, np.round((levels + 1) * _SHADES).astype(np.int64))
+    variants = (shades * 2 + looks.spiking[rows]) * 2 + neurons["clamped"][rows]
+    draw_stamps(painter, _body, (_FLASH + 1) * 4, centres, variants, radius, vectors=vectors, few=12 if cells else 150)
+    smallest, most = (_SMALLEST_CELL_TEXT, 100) if cells else (SMALLEST_TEXT, MOST_DETAILED)
+    if radius >= smallest * RADIUS - 1e-9 and len(rows) <= most:
         colours = theme.colours()
-        painter.setFont(theme.font(11 * geometry.scale, bold=True))
-        values = neurons["activation"][rows].tolist()
-        for (x, y), value, level in zip(geometry.centres[rows].tolist(), values, levels.tolist(), strict=True):
-            painter.setPen(Qt.GlobalColor.white if abs(level) > 0.6 else colours.text if value else colours.muted)
+        painter.setFont(theme.font(11 * radius / RADIUS, bold=True))
+        columns = (centres, neurons["activation"][rows], levels, flashing)
+        for (x, y), value, level, flash in zip(*(column.tolist() for column in columns), strict=True):
+            ink = Qt.GlobalColor.white if abs(level) > 0.6 else colours.text if value else colours.muted
+            painter.setPen(theme.LIGHT.text if flash else ink)
             draw_centred(painter, x, y, short_text(value))

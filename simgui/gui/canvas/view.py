@@ -1,31 +1,36 @@
-"""The canvas widget: its camera, its frame, and which gesture a press starts."""
+"""The canvas widget: its camera, where new things go, and which gesture a press starts."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 
 from simgui.gui import theme
 from simgui.gui.camera import Camera
 from simgui.gui.canvas import gestures
-from simgui.gui.canvas.captions import Captions
 from simgui.gui.canvas.connect_dialog import offer_to_connect
 from simgui.gui.canvas.geometry import Geometry
-from simgui.gui.canvas.layer import Layer
-from simgui.gui.canvas.link_painter import paint_links
-from simgui.gui.canvas.neuron_painter import paint_neurons
+from simgui.gui.canvas.picture import Picture
+from simgui.gui.canvas.pointing import Hit, hit_at
+from simgui.gui.canvas.selection import is_selected, link_ends
+from simgui.gui.canvas.text_editor import TextEditor
 from simgui.gui.painting import draw_hint, pen
 from simgui.gui.panel import Gesture, View
 from simgui.gui.session import Session
-from simgui.model.columns import Floats, mapped
+from simgui.model.columns import Floats
 from simgui.model.network import NEURON_SPACING
+from simgui.simulation.groups import Groups
 from simgui.simulation.handles import Rows
-from simgui.simulation.network import Link, Links, Neuron, Neurons
+from simgui.simulation.network import Neurons
+from simgui.simulation.texts import Texts
 
-_RIM = 0.72
-_FIT_MARGIN = 85
+_KEYS, _CURSORS = Qt.KeyboardModifier, Qt.CursorShape
+_FIT_MARGINS = 85, 40
+_ROOM = QRectF(-150, -110, 300, 220)
+"""What a new box needs round its centre, with space for arrows."""
+_MOST_PROJECTIONS_AT_ONCE = 20
 _EMPTY_HINT = (
     "Double-click to place a neuron, or click a spot and press Add Neuron.\n\n"
     "To link two, select the source and Shift-click the target."
@@ -35,8 +40,8 @@ _EMPTY_HINT = (
 class Canvas(View):
     title = "Network"
     tools = (
-        *("add-neuron", "connect", "delete", "|", "toggle-input", "toggle-output", "clamp", "freeze", "|"),
-        *("randomise-activations", "clear-activations", "randomise-weights", "clear-weights", "|"),
+        *("add-neuron", "add-menu", "connect", "delete", "|", "toggle-input", "toggle-output", "clamp", "freeze", "|"),
+        *("brush", "randomise-activations", "clear-activations", "randomise-weights", "clear-weights", "|"),
         *("zoom-fit", "network-preferences"),
     )
     menu_wanted = Signal(QPoint)
@@ -46,25 +51,27 @@ class Canvas(View):
         self.camera = Camera()
         self.spot: Floats | None = None
         """Where the next neuron goes."""
-        self._sources = np.zeros(0, np.int64)
+        self.brushing = False
+        self.picture = Picture(self)
+        self.text_editor = TextEditor(self)
+        self._sources: list[Rows] = []
         self._fitted = True
-        self.layer = Layer()
-        self._cache: dict[str, tuple[Any, Any]] = {}
         session.replaced.connect(self._start_afresh)
 
     @property
-    def sources(self) -> Neurons:
-        """The neurons that have been marked as the sources of a connection."""
-        return Neurons(self.session.sim, self._sources[self.session.sim.model.neurons.has(self._sources)])
+    def sources(self) -> list[Rows]:
+        """The neurons and groups that have been marked as the sources of a connection."""
+        return [left for marked in self._sources if (left := marked[marked.table.has(marked.ids)])]
 
     @sources.setter
-    def sources(self, neurons: Neurons) -> None:
-        self._sources = neurons.ids
+    def sources(self, things: Sequence[Rows]) -> None:
+        self._sources = [each.plural(each.sim, each.ids) for each in things if isinstance(each, Neurons | Groups)]
         self.update()
 
     # Camera
 
     def look(self, camera: Camera) -> None:
+        self.text_editor.finish()
         self.camera, self._fitted = camera, False
         self.update()
 
@@ -73,12 +80,8 @@ class Canvas(View):
 
     def fit(self) -> None:
         """Show everything, and go on doing so as the window is resized until the user takes over."""
-        neurons, camera = self.session.sim.model.neurons, Camera()
-        if len(neurons):
-            corners = (QPointF(end(neurons["x"]), end(neurons["y"])) for end in (np.min, np.max))
-            extent = QRectF(*corners).adjusted(-_FIT_MARGIN, -_FIT_MARGIN, _FIT_MARGIN, _FIT_MARGIN)
-            camera = Camera.fitting(extent, QRectF(self.rect()), largest=1.35)
-        self.look(camera)
+        extent = self.picture.scene().extent(*_FIT_MARGINS)
+        self.look(Camera() if extent.isNull() else Camera.fitting(extent, QRectF(self.rect()), largest=1.35))
         self._fitted = True
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -96,7 +99,8 @@ class Canvas(View):
             self.look(self.camera.zoomed(1.0015 ** event.angleDelta().y(), event.position()))
 
     def _start_afresh(self) -> None:
-        self.spot, self._sources, self._cache = None, self._sources[:0], {}
+        self.spot, self._sources, self.brushing = None, [], False
+        self.picture.forget()
         self.fit()
 
     # Editing
@@ -104,17 +108,18 @@ class Canvas(View):
     def add_neuron(self, rule: Any = None) -> None:
         """Place a neuron at the spot, or the first free place to its right, and move the spot on."""
         sim = self.session.sim
-        spot = self.next_spot()
-        taken = sim.neurons.positions
-        taken = taken[np.abs(taken[:, 1] - spot[1]) < NEURON_SPACING / 2, 0]
-        while (np.abs(taken - spot[0]) < NEURON_SPACING / 2).any():
+        spot, scene = self.marked_spot(), self.picture.scene()
+        taken = scene.free_points[np.abs(scene.free_points[:, 1] - spot[1]) < NEURON_SPACING / 2, 0]
+        boxes = [box.rect.adjusted(-20, -20, 20, 20) for box in scene.boxes]
+        while (np.abs(taken - spot[0]) < NEURON_SPACING / 2).any() or any(box.contains(*spot) for box in boxes):
             spot[0] += NEURON_SPACING
         self.session.select(sim.add_neuron(rule=rule, at=spot))
         self.spot = spot + np.array([NEURON_SPACING, 0])
         overshoot = self.camera.pixel(*self.spot).x() - self.width()
         self.look(self.camera.panned(QPointF(-max(overshoot, 0), 0)))
 
-    def next_spot(self) -> Floats:
+    def marked_spot(self) -> Floats:
+        """Where the user last clicked, if that is in sight, and else a place on the left."""
         in_sight = self.spot is not None and self.rect().adjusted(-2, -2, 2, 2).contains(
             self.camera.pixel(*self.spot).toPoint()
         )
@@ -122,113 +127,131 @@ class Canvas(View):
             return self.spot.copy()
         return self.camera.to_scene(QPointF(self.width() / 4, self.height() / 2)).round()
 
-    def link(self, sources: Neurons, target: Neuron) -> None:
-        sim = self.session.sim
-        sim.connect(sources, target, learning=sim.preferences.new_learning)
+    def next_spot(self) -> Floats:
+        """A free place for the centre of a new box: the marked spot, or the first one to its right."""
+        spot, scene = self.marked_spot(), self.picture.scene()
+        room = _ROOM if self.spot is None else QRectF(_ROOM.topLeft() / 2, _ROOM.size() / 2)
+        stride = NEURON_SPACING / 2
+        while not scene.is_vacant(room.translated(*spot)):
+            spot[0], room, stride = spot[0] + round(stride), _ROOM, stride * 1.05
+        return spot
 
-    def offer_to_connect(self, sources: Neurons, targets: Neurons) -> None:
-        offer_to_connect(self, self.session, sources, targets)
+    def present(self, *things: Rows) -> None:
+        """Select what has just been added, and bring it into view."""
+        self.session.select(*things)
+        geometry, self.spot = self.geometry_now(), None
+        new = {(thing.table_name, id_) for thing in things for id_ in thing.ids[:1000].tolist()}
+        scene, sight = geometry.scene, geometry.in_scene(geometry.view)
+        rects = [each.rect for each in (*scene.boxes, *scene.outlines) if ("groups", each.id) in new]
+        rects += [note.rect for note in scene.notes if ("texts", note.id) in new]
+        self._fitted = False
+        if not all(map(sight.contains, rects)):
+            self.fit()
+
+    def link(self, sources: Sequence[Rows], target: Rows) -> None:
+        """From any mixture of neurons and groups. A few neurons reach a box by a projection each."""
+        sim = self.session.sim
+        with sim.edit("Connect"):
+            for end in link_ends([target]):
+                for source in link_ends(sources):
+                    apart = isinstance(end, Groups) and 1 < len(source.ids) <= _MOST_PROJECTIONS_AT_ONCE
+                    for each in source if apart else [source]:
+                        sim.draw_link(each, end)
+
+    def offer_to_connect(self, sources: Sequence[Rows], targets: Sequence[Rows]) -> None:
+        if (starts := link_ends(sources)) and (ends := link_ends(targets)):
+            offer_to_connect(self, self.session, starts, ends)
 
     # Mouse
 
-    def neuron_at(self, point: QPointF, slack: float = 0) -> Neuron | None:
-        found = self.geometry_now().neuron_at(point, slack)
-        return Neuron(self.session.sim, found[0]) if found else None
+    def hit(self, point: QPointF) -> Hit:
+        return hit_at(self.session.sim, self.geometry_now(), point)
 
-    def thing_at(self, point: QPointF) -> tuple[Rows | None, bool]:
-        """What is there, and whether the point is on a neuron's rim."""
-        geometry, sim = self.geometry_now(), self.session.sim
-        neuron, disc = geometry.neuron_at(point, slack=4), geometry.disc_at(point)
-        if neuron and (disc is None or neuron[1] < 0.9):
-            return Neuron(sim, neuron[0]), neuron[1] > _RIM and geometry.radius > 7
-        link = geometry.line_at(point) if disc is None else disc
-        return None if link is None else Link(sim, link), False
+    def target_at(self, point: QPointF) -> Rows | None:
+        """What a link would end at. With Ctrl held, that is a box's cell and not the box."""
+        hit = self.hit(point)
+        if hit.cell is not None and self.keys & _KEYS.ControlModifier:
+            return hit.cell
+        if isinstance(hit.thing, Neurons | Groups):
+            return hit.thing
+        near = self.geometry_now().neuron_at(point, slack=6)
+        return Neurons(self.session.sim, [near[0]])[0] if near else None
 
     def begin(self, event: QMouseEvent) -> Gesture | None:
         point, keys, session = event.position(), event.modifiers(), self.session
         self._fitted = False
-        if event.button() == Qt.MouseButton.MiddleButton or keys & Qt.KeyboardModifier.AltModifier:
+        if event.button() == Qt.MouseButton.MiddleButton or keys & _KEYS.AltModifier:
             return gestures.Pan(self, point)
         if event.button() != Qt.MouseButton.LeftButton:
             return None
-        thing, on_rim = self.thing_at(point)
-        linking = bool(keys & Qt.KeyboardModifier.ShiftModifier) and len(session.selected(Neurons)) > 0
-        adding = bool(keys & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier))
-        if linking and isinstance(thing, Neuron):
-            self.link(session.selected(Neurons), thing)
-        elif linking:
-            return gestures.LassoTargets(self, point, adding=True)
-        elif isinstance(thing, Neuron) and not adding:
-            return (gestures.DrawLink if on_rim else gestures.Move)(self, thing, point)
-        elif isinstance(thing, Neuron):
-            session.toggle(thing)
-        else:
+        adding = bool(keys & (_KEYS.ControlModifier | _KEYS.ShiftModifier))
+        if self.brushing:
+            return gestures.Brush(self, point, erasing=adding)
+        hit = self.hit(point)
+        if keys & _KEYS.ShiftModifier and (session.selected(Neurons) or session.selected(Groups)):
+            if not isinstance(hit.thing, Neurons | Groups):
+                return gestures.LassoTargets(self, point, adding=True)
+            self.link(session.selection, self.target_at(point) or hit.thing)
+            return None
+        thing = self._meant(hit, adding=adding)
+        if not isinstance(thing, Neurons | Groups | Texts):
             return gestures.Lasso(self, point, thing, adding=adding)
-        return None
+        if adding:
+            session.toggle(thing)
+            return None
+        if hit.box and hit.slider is not None:
+            return gestures.Slide(self, hit.box, hit.slider, point)
+        return (gestures.DrawLink if hit.on_rim or thing is hit.cell else gestures.Move)(self, thing, point)
+
+    def _meant(self, hit: Hit, *, adding: bool = False) -> Rows | None:
+        """A cell counts for itself once it is selected, or when it is added to others; otherwise for its box."""
+        if hit.cell is None:
+            return hit.thing
+        selected = self.session.selected(Neurons)
+        return hit.cell if hit.cell.ids[0] in selected.ids or (adding and selected.cells.any()) else hit.thing
 
     def hover(self, point: QPointF) -> None:
-        thing, on_rim = self.thing_at(point)
-        cursor = Qt.CursorShape
-        self.setCursor(
-            cursor.CrossCursor if on_rim else cursor.ArrowCursor if thing is None else cursor.PointingHandCursor
-        )
+        hit = self.hit(point)
+        if self.brushing or hit.on_rim:
+            self.setCursor(_CURSORS.CrossCursor)
+        elif hit.slider is not None:
+            self.setCursor(_CURSORS.SizeHorCursor)
+        else:
+            self.setCursor(_CURSORS.ArrowCursor if hit.thing is None else _CURSORS.PointingHandCursor)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        plain = event.button() == Qt.MouseButton.LeftButton and event.modifiers() == Qt.KeyboardModifier.NoModifier
-        if plain and self.thing_at(event.position())[0] is None:
+        plain = event.button() == Qt.MouseButton.LeftButton and event.modifiers() == _KEYS.NoModifier
+        plain, hit = plain and not self.brushing, self.hit(event.position())
+        if plain and hit.thing is None:
             self.spot = self.camera.to_scene(event.position()).round()
             with self.session.reporting():
                 self.session.select(self.session.sim.add_neuron(at=self.spot))
             self.spot[0] += NEURON_SPACING
             self._fitted = False
+        elif plain and hit.cell is not None:
+            self.session.select(hit.cell)
+        elif plain and isinstance(hit.thing, Texts):
+            self.text_editor.edit(hit.thing)
         else:
             self.mousePressEvent(event)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if event.reason() == QContextMenuEvent.Reason.Mouse:
-            thing = self.thing_at(QPointF(event.pos()))[0]
+            thing = self._meant(self.hit(QPointF(event.pos())))
             if thing is None:
                 self.spot = self.camera.to_scene(QPointF(event.pos())).round()
                 self.session.select()
-            elif thing.ids[0] not in self.session.selected(thing.plural).ids:
+            elif not is_selected(self.session, thing):
                 self.session.select(thing)
         self.menu_wanted.emit(event.globalPos())
 
     # Painting
 
     def geometry_now(self) -> Geometry:
-        model = self.session.sim.model
-        key = (
-            model.neurons.stamp("x", "y", "sensor", "motor"),
-            model.links.stamp("source", "target"),
-            self.camera,
-            self.size(),
-        )
-        return self._cached("geometry", key, lambda: Geometry(model, self.camera, QRectF(self.rect())))
-
-    def captions_now(self) -> Captions:
-        geometry = self.geometry_now()
-        return self._cached("captions", (geometry, geometry.model.neurons.stamp("label")), lambda: Captions(geometry))
+        return self.picture.geometry()
 
     def draw(self, painter: QPainter, *, exporting: bool) -> None:
-        model, geometry, nothing = self.session.sim.model, self.geometry_now(), self._sources[:0]
-        neurons, links = (nothing if exporting else self.session.selected(kind).ids for kind in (Neurons, Links))
-
-        def backdrop(onto: QPainter) -> Iterator[None]:
-            onto.fillRect(self.rect(), theme.colours().surface)
-            yield from paint_links(onto, geometry, links, neurons, vectors=exporting)
-
-        if exporting:
-            list(backdrop(painter))
-        else:
-            edits = model.links.stamp("weight", "frozen")
-            shape = (geometry, theme.colours(), self.devicePixelRatioF(), links.tobytes(), edits)
-            values = self._learning() and model.step
-            if not self.layer.paint(painter, self, shape, values, backdrop):
-                QTimer.singleShot(0, self, self.update)
-        self.captions_now().paint(painter)
-        spans = self._cached("spans", model.neurons.stamp("rule"), lambda: mapped(model.neurons["rule"], _span, float))
-        paint_neurons(painter, geometry, spans, neurons, nothing if exporting else self._sources, vectors=exporting)
+        self.picture.draw(painter, exporting=exporting)
         if not exporting:
             self._draw_guides(painter)
 
@@ -238,19 +261,9 @@ class Canvas(View):
             painter.setPen(pen(theme.faded(theme.colours().accent, 0.7), 1.5))
             for arm in (QPointF(5, 0), QPointF(0, 5)):
                 painter.drawLine(centre - arm, centre + arm)
-        if not len(self.session.sim.model.neurons):
-            draw_hint(painter, QRectF(self.rect()), _EMPTY_HINT)
-
-    def _learning(self) -> bool:
-        links = self.session.sim.model.links
-        return self._cached("learning", links.stamp("learning"), lambda: any(links["learning"]))
-
-    def _cached(self, name: str, key: Any, build: Any) -> Any:
-        if name not in self._cache or self._cache[name][0] != key:
-            self._cache[name] = key, build()
-        return self._cache[name][1]
-
-
-def _span(rule: Any) -> float:
-    """The activation that gets the fullest colour: the larger finite bound, or else 1."""
-    return max((abs(bound) for bound in rule.limits() if np.isfinite(bound)), default=1.0) or 1.0
+        model, area = self.session.sim.model, QRectF(self.rect())
+        if not len(model.neurons) and not len(model.texts):
+            draw_hint(painter, area, _EMPTY_HINT)
+        elif self.brushing:
+            hint = "Drag to paint activation, and hold Shift to erase. B puts the brush down."
+            draw_hint(painter, area.adjusted(0, area.height() - 40, 0, 0), hint)

@@ -1,14 +1,20 @@
 """The Edit menu."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+import numpy as np
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication
 
 from simgui.errors import SimguiError
 from simgui.gui.actions import Action
+from simgui.gui.canvas.selection import everything
+from simgui.simulation.groups import Groups
 from simgui.simulation.handles import Rows
 from simgui.simulation.network import Links, Neurons
+from simgui.simulation.projections import Projections
+from simgui.simulation.texts import Texts
 from simgui.simulation.world import Creatures
 
 if TYPE_CHECKING:
@@ -25,33 +31,70 @@ def links(window: "Window") -> Links:
     return window.session.selected(Links)
 
 
+def groups(window: "Window") -> Groups:
+    return window.session.selected(Groups)
+
+
+def projections(window: "Window") -> Projections:
+    return window.session.selected(Projections)
+
+
+def placed(window: "Window") -> list[Rows]:
+    """The selected neurons, groups and texts."""
+    return [handle for handle in map(window.session.selected, (Neurons, Groups, Texts)) if handle]
+
+
 def _deletable(window: "Window") -> list[Rows]:
     return [handle for handle in window.session.selection if not isinstance(handle, Creatures)]
 
 
 def _delete(window: "Window") -> None:
     with window.sim.edit("Delete"):
-        for handle in _deletable(window):
-            handle[handle.table.has(handle.ids)].delete()  # deleting neurons may have taken links with them
+        for handle in sorted(_deletable(window), key=lambda each: not isinstance(each, Groups)):
+            handle[handle.table.has(handle.ids)].delete()  # some may have gone with what they belonged to
 
 
 def _copy(window: "Window") -> None:
-    QApplication.clipboard().setText(window.sim.copy(neurons(window)))
+    if not groups(window) and len(placed(window)) == 1 and neurons(window) and neurons(window).cells.all():
+        raise SimguiError("A cell cannot be copied by itself; select its group instead.")
+    QApplication.clipboard().setText(window.sim.copy(placed(window)))
 
 
 def _cut(window: "Window") -> None:
     _copy(window)
     with window.sim.edit("Cut"):
-        neurons(window).delete()
+        _delete(window)
+
+
+def _select_added(window: "Window", add: Callable[[], object]) -> None:
+    sim, kinds = window.sim, (Neurons, Groups, Texts)
+    before = [sim.model.tables[kind.table_name].ids for kind in kinds]
+    add()
+    added, *others = (
+        kind(sim, np.setdiff1d(sim.model.tables[kind.table_name].ids, old, assume_unique=True))
+        for kind, old in zip(kinds, before, strict=True)
+    )
+    window.session.select(added[~added.cells], *others)
 
 
 def _paste(window: "Window") -> None:
     canvas, text = window.canvas, QApplication.clipboard().text()
     if not text.lstrip().startswith("format"):
         raise SimguiError("There are no neurons on the clipboard; select some and copy them first.")
-    spot = canvas.next_spot()
-    window.session.select(window.sim.paste(text, at=spot))
+    spot = canvas.marked_spot()
+    _select_added(window, lambda: window.sim.paste(text, at=spot))
     canvas.spot = spot + 30
+
+
+def _duplicate(window: "Window") -> None:
+    """Copies of groups go below the originals, which they would otherwise hide."""
+    scene, chosen = window.canvas.picture.scene(), groups(window).ids
+    frames = [each.rect for each in (*scene.boxes, *scene.outlines) if each.id in chosen]
+    if frames:
+        drop = max(rect.bottom() for rect in frames) - min(rect.top() for rect in frames) + 50
+        _select_added(window, lambda: window.sim.duplicate(placed(window), (0, round(drop))))
+    else:
+        _select_added(window, lambda: window.sim.duplicate(placed(window)))
 
 
 def _history(window: "Window", verb: str) -> None:
@@ -63,8 +106,14 @@ def _history(window: "Window", verb: str) -> None:
 
 
 def _label(window: "Window") -> None:
+    thing = groups(window) or placed(window)[0]
+    if isinstance(thing, Texts):
+        window.canvas.text_editor.edit(thing[0])
+        return
     window.reveal(window.inspector)
-    editor = window.inspector.form_now("neurons").editors["label"]
+    editor = window.inspector.form_now(thing.table_name).editors.get("label")
+    if editor is None:
+        raise SimguiError("A cell has no label of its own; label its group instead.")
     editor.setFocus()
     editor.selectAll()  # type: ignore[union-attr]
 
@@ -88,28 +137,20 @@ ACTIONS = [
         [Key.Redo, "Ctrl+Shift+Z"],
         enabled=lambda w: w.sim.history.redo_title,
     ),
-    Action("cut", "Cut", _cut, "|Edit", "content-cut", [Key.Cut], enabled=neurons),
-    Action("copy", "Copy", _copy, "Edit", "content-copy", [Key.Copy], enabled=neurons),
+    Action("cut", "Cut", _cut, "|Edit", "content-cut", [Key.Cut], enabled=placed),
+    Action("copy", "Copy", _copy, "Edit", "content-copy", [Key.Copy], enabled=placed),
     Action("paste", "Paste", _paste, "Edit", "content-paste", [Key.Paste]),
-    Action(
-        "duplicate",
-        "Duplicate",
-        lambda w: w.session.select(w.sim.duplicate(neurons(w))),
-        "Edit",
-        "content-duplicate",
-        ["Ctrl+D"],
-        enabled=neurons,
-    ),
+    Action("duplicate", "Duplicate", _duplicate, "Edit", "content-duplicate", ["Ctrl+D"], enabled=placed),
     Action("delete", "Delete", _delete, "Edit", "trash-can-outline", ["Del", "Backspace"], enabled=_deletable),
-    Action("label", "Label", _label, "Edit", "label-outline", ["F2"], enabled=neurons),
+    Action("label", "Label", _label, "Edit", "label-outline", ["F2"], enabled=placed),
     Action(
         "select-all",
         "Select All",
-        lambda w: w.session.select(w.sim.neurons, w.sim.links),
+        lambda w: w.session.select(*everything(w.sim)),
         "|Edit",
         keys=[Key.SelectAll],
     ),
-    Action("select-neurons", "Select All Neurons", lambda w: w.session.select(w.sim.neurons), "Edit"),
-    Action("select-links", "Select All Links", lambda w: w.session.select(w.sim.links), "Edit"),
+    Action("select-neurons", "Select All Neurons", lambda w: w.session.select(*everything(w.sim)[:2]), "Edit"),
+    Action("select-links", "Select All Links", lambda w: w.session.select(w.sim.links, w.sim.projections), "Edit"),
     Action("select-none", "Select Nothing", lambda w: w.session.select(), "Edit", keys=["Esc"]),
 ]

@@ -7,61 +7,98 @@ import numpy as np
 
 from simgui.errors import SimguiError
 from simgui.gui.actions import Action
-from simgui.gui.commands.edit import links, neurons
+from simgui.gui.canvas.selection import Placement, all_neurons, everything
+from simgui.gui.commands import adding
+from simgui.gui.commands.edit import groups, links, neurons, placed, projections
 from simgui.gui.forms import FormDialog
 from simgui.gui.widgets import counted
-from simgui.rules import NeuronRule
-from simgui.simulation.network import Levelled, Links, Neurons
+from simgui.simulation.network import Neurons
+from simgui.simulation.projections import Projections
 
 if TYPE_CHECKING:
     from simgui.gui.window import Window
 
 
-def _neurons_or_all(window: "Window") -> Neurons:
-    return neurons(window) or window.sim.neurons
+def _members(window: "Window") -> Neurons:
+    return all_neurons(window.session)
 
 
-def _links_or_all(window: "Window") -> Links:
-    """The selected links, or else those among the selected neurons, or else all."""
-    return links(window) or window.sim.links_between(neurons(window), neurons(window)) or window.sim.links
+def _has_neurons(window: "Window") -> bool:
+    return bool(neurons(window) or groups(window))
 
 
-def _on_levels(things: Callable[["Window"], Any], method: str, done: str) -> Callable[["Window"], None]:
+def _weighted(window: "Window") -> list[Any]:
+    return [handle for handle in (links(window), projections(window)) if handle]
+
+
+def _neurons_or_all(window: "Window") -> list[Any]:
+    """Without a stimulus's cells, whose activations follow from the time."""
+    sim = window.sim
+    chosen = _members(window) or sim.neurons
+    given = sim.groups[np.array([not role.inlets(1) for role in sim.groups.column("role")], bool)]
+    return [chosen[~np.isin(chosen.column("group"), given.ids)]]
+
+
+def _links_or_all(window: "Window") -> list[Any]:
+    """The selected links and projections, or else those within the selection, or else all."""
+    sim, members = window.sim, _members(window)
+    within = np.ones(len(sim.projections), bool)
+    for end in ("source", "target"):
+        in_group = np.isin(sim.projections.column(f"{end}_group"), groups(window).ids)
+        within &= in_group | np.isin(sim.projections.column(f"{end}_neuron"), members.ids)
+    among = [handle for handle in (sim.links_between(members, members), sim.projections[within]) if handle]
+    return _weighted(window) or among or [sim.links, sim.projections]
+
+
+def _on_levels(things: Callable[["Window"], list[Any]], method: str, done: str) -> Callable[["Window"], None]:
     def run(window: "Window") -> None:
         chosen = things(window)
-        getattr(chosen, method)()
-        window.session.say(f"{done} {counted(len(chosen), chosen.level)}.")
+        with window.sim.edit(f"{method.capitalize()} {chosen[0].level}s"):
+            for handle in chosen:
+                getattr(handle, method)()
+        count = sum(sum(p.size for p in each) if isinstance(each, Projections) else len(each) for each in chosen)
+        window.session.say(f"{done} {counted(count, chosen[0].level)}.")
 
     return run
 
 
-def _nudged(window: "Window") -> Levelled:
-    return neurons(window) or links(window)
+def _nudged(window: "Window") -> list[Any]:
+    return [handle for handle in (neurons(window), groups(window)) if handle] or _weighted(window)
 
 
 def _nudge(window: "Window", increments: int) -> None:
     things = _nudged(window)
-    with window.sim.edit(f"Change {things.level}", window.session.held_key):
-        things.nudge(increments)
+    with window.sim.edit(f"Change {things[0].level}", window.session.held_key):
+        for handle in things:
+            if isinstance(handle, Neurons):  # members change with their selected group, and not twice
+                handle = handle[~np.isin(handle.column("group"), groups(window).ids)]
+            handle.nudge(increments)
 
 
 def _switch(
-    id_: str, title: str, things: Callable[["Window"], Any], field: str, icon: str, key: str, tip: str
+    id_: str, title: str, things: Callable[["Window"], list[Any]], field: str, icon: str, key: str, tip: str
 ) -> Action:
     def on(window: "Window") -> bool:
-        return bool(things(window)) and things(window).column(field).all()
+        chosen = things(window)
+        return bool(chosen) and all(handle.column(field).all() for handle in chosen)
 
-    return Action(
-        id_, title, lambda w: things(w).set(**{field: not on(w)}), "Network", icon, [key], "network", things, on, tip
-    )
+    def run(window: "Window") -> None:
+        value = not on(window)
+        with window.sim.edit(title):
+            for handle in things(window):
+                handle.set(**{field: value})
+
+    return Action(id_, title, run, "Network", icon, [key], "network", things, on, tip)
+
+
+def _clampable(window: "Window") -> list[Any]:
+    return [members] if (members := _members(window)) else []
 
 
 def _mark_sources(window: "Window") -> None:
-    window.canvas.sources = neurons(window)
-    if neurons(window):
-        window.session.say(
-            f"Marked {counted(len(neurons(window)), 'source')}. Now select the targets and press Connect."
-        )
+    window.canvas.sources = window.session.selection
+    count = sum(map(len, window.canvas.sources))
+    window.session.say(f"Marked {counted(count, 'source')}. Now select the targets and press Connect.")
 
 
 def _connect(window: "Window") -> None:
@@ -69,41 +106,43 @@ def _connect(window: "Window") -> None:
     canvas = window.canvas
     if not canvas.sources:
         return _mark_sources(window)
-    canvas.offer_to_connect(canvas.sources, neurons(window))
-    canvas.sources = canvas.sources[:0]
+    canvas.offer_to_connect(canvas.sources, window.session.selection)
+    canvas.sources = []
     return None
 
 
 def _select_next(window: "Window", by: int) -> None:
-    """Step through the neurons and then the links, so that the keyboard alone reaches each."""
-    everything = [window.sim.neurons, window.sim.links]
-    if not everything[0]:
+    """Step through all that is on the canvas, kind by kind, so that the keyboard alone reaches each."""
+    kinds, chosen = everything(window.sim), neurons(window)
+    if chosen and chosen[:1].cells[0]:  # from a cell, go round its group
+        kinds = [Neurons(window.sim, window.sim.model.members(chosen.column("group")[0]))]
+    starts = np.cumsum([0, *map(len, kinds)])
+    if not starts[-1]:
         raise SimguiError("There are no neurons yet; press N to add one.")
-    current, place = _nudged(window), -1 if by > 0 else 0
-    if current:
-        on_links = isinstance(current, Links)
-        place = int(np.searchsorted(everything[on_links].ids, current.ids[0])) + on_links * len(everything[0])
-    place = (place + by) % sum(map(len, everything))
-    window.session.select(
-        everything[0][place] if place < len(everything[0]) else everything[1][place - len(everything[0])]
+    places = (
+        start + np.searchsorted(kind.ids, current.ids[0])
+        for kind, start in zip(kinds, starts, strict=False)
+        if (current := window.session.selected(kind.plural))
     )
+    place = (next(places, -1 if by > 0 else 0) + by) % starts[-1]
+    index = np.searchsorted(starts, place, side="right") - 1
+    window.session.select(kinds[index][place - starts[index]])
 
 
 def _arranging(method: str, axis: str, title: str, icon: str) -> Action:
     def run(window: "Window") -> None:
-        getattr(neurons(window), method)(axis)
+        placement = Placement(window.session, window.canvas.picture.scene())
+        if len(placement.centres) > 1:
+            getattr(placement, method)(axis)
 
-    return Action(f"{method}-{axis}", title, run, "Network/Arrange", icon, enabled=lambda w: len(neurons(w)) > 1)
-
-
-def _adding(kind: str, rule: Any) -> Action:
     return Action(
-        f"add-{kind}",
-        f"Add {rule.title()} Neuron",
-        lambda w: w.canvas.add_neuron(rule()),
-        "Network/Add",
-        tip=rule.__doc__,
+        f"{method}-{axis}", title, run, "Network/Arrange", icon, enabled=lambda w: sum(map(len, placed(w))) > 1
     )
+
+
+def _take_brush(window: "Window") -> None:
+    window.canvas.brushing = not window.canvas.brushing
+    window.canvas.update()
 
 
 def _preferences(window: "Window") -> None:
@@ -123,9 +162,15 @@ def actions() -> list[Action]:
             "network",
             tip="Grows a row from the spot you last clicked.",
         ),
-        *(_adding(kind, rule) for kind, rule in NeuronRule.kinds.items()),
+        *adding.actions(),
         Action(
-            "mark-sources", "Mark as Sources", _mark_sources, "|Network", keys=["1"], scope="network", enabled=neurons
+            "mark-sources",
+            "Mark as Sources",
+            _mark_sources,
+            "|Network",
+            keys=["1"],
+            scope="network",
+            enabled=_has_neurons,
         ),
         Action(
             "connect",
@@ -135,35 +180,43 @@ def actions() -> list[Action]:
             "ray-start-arrow",
             ["2"],
             "network",
-            neurons,
+            _has_neurons,
             tip="Select the sources and press this; then select the targets and press it again.",
         ),
         Action(
             "toggle-input",
             "Toggle Input",
-            lambda w: neurons(w).toggle_input(),
+            lambda w: _members(w).toggle_input(),
             "|Network",
             "import",
             ["I"],
             "network",
-            neurons,
+            _has_neurons,
             tip="An input neuron smells one channel of the world.",
         ),
         Action(
             "toggle-output",
             "Toggle Output",
-            lambda w: neurons(w).toggle_output(),
+            lambda w: _members(w).toggle_output(),
             menu,
             "export",
             ["O"],
             "network",
-            neurons,
+            _has_neurons,
             tip="An output neuron moves the creature.",
         ),
         _switch(
-            "clamp", "Clamp Neurons", neurons, "clamped", "lock-outline", "L", "A clamped neuron keeps its activation."
+            "clamp",
+            "Clamp Neurons",
+            _clampable,
+            "clamped",
+            "lock-outline",
+            "L",
+            "A clamped neuron keeps its activation.",
         ),
-        _switch("freeze", "Freeze Weights", links, "frozen", "snowflake", "Shift+L", "A frozen link does not learn."),
+        _switch(
+            "freeze", "Freeze Weights", _weighted, "frozen", "snowflake", "Shift+L", "A frozen link does not learn."
+        ),
         Action(
             "increase",
             "Increase",
@@ -185,6 +238,17 @@ def actions() -> list[Action]:
             "network",
             _nudged,
             tip="Lowers the selected activations or weights.",
+        ),
+        Action(
+            "brush",
+            "Paint Activation",
+            _take_brush,
+            menu,
+            "brush",
+            ["B"],
+            "network",
+            checked=lambda w: w.canvas.brushing,
+            tip="Drag over neurons and cells to make them active. Shift erases.",
         ),
         Action(
             "randomise-activations",
@@ -240,26 +304,33 @@ def actions() -> list[Action]:
         _arranging("distribute", "vertical", "Distribute Vertically", "distribute-vertical-center"),
         Action("select-next", "Select Next", lambda w: _select_next(w, 1), "", keys=["Right"], scope="network"),
         Action("select-previous", "Select Previous", lambda w: _select_next(w, -1), "", keys=["Left"], scope="network"),
+        Action(
+            "show-links",
+            "Show Links",
+            lambda w: w.sim.preferences.set(show_links=not w.sim.preferences.show_links),
+            "View",
+            keys=["H"],
+            scope="network",
+            checked=lambda w: w.sim.preferences.show_links,
+            tip="Hidden links still carry signals.",
+        ),
         Action("network-preferences", "Network Preferences…", _preferences, "|Network", "tune-variant"),
     ]
 
 
 def context_menu(window: "Window") -> list[str]:
-    if neurons(window):
+    fitting = [*(["Plot"] if "Plot" in window.menus else []), *window.registry.offered(), "|"]
+    if _has_neurons(window):
         return [
+            *fitting,
             *("toggle-input", "toggle-output", "clamp", "label", "|", "mark-sources", "connect", "|"),
             *("randomise-activations", "clear-activations", "|", "Network/Arrange", "copy", "duplicate", "delete"),
         ]
-    if links(window):
-        return ["freeze", "randomise-weights", "clear-weights", "restore-weights", "|", "delete"]
+    if _weighted(window):
+        return [*fitting, "freeze", "randomise-weights", "clear-weights", "restore-weights", "|", "delete"]
+    if placed(window):
+        return ["label", "Network/Arrange", "copy", "duplicate", "delete"]
     return [
-        "add-neuron",
-        "Network/Add",
-        "paste",
-        "|",
-        "select-all",
-        "zoom-fit",
-        "|",
-        "export-network",
-        "network-preferences",
+        *("add-neuron", "Network/Add", "paste", *window.registry.offered(), "|"),
+        *("select-all", "zoom-fit", "show-links", "|", "export-network", "network-preferences"),
     ]

@@ -1,0 +1,157 @@
+"""Paints boxes, the outlines of loose groups, and texts. The painter is in the scene's coordinates unless told."""
+
+import functools
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter
+
+from simgui.gui import theme
+from simgui.gui.canvas.boxes import PAD, TEXT_AREA, TEXT_FLAGS, TEXT_FONT, Box, Note, Outline, scene_font
+from simgui.gui.painting import pen
+from simgui.model.columns import Column, Floats
+
+_SHADES = 100
+_FLASH, _BLANK = 2 * _SHADES + 1, 2 * _SHADES + 2
+_SHARP_EXPORT = 512
+_ALIGN = Qt.AlignmentFlag
+
+
+def kind_of(box: Box, rule: Any) -> str:
+    """Such as "100 LIF neurons" or "Sine stimulus"."""
+    role, count = box.role, len(box.members)
+    if role.sets_members:
+        return role.title() if role.noun in role.title().lower() else f"{role.title()} {role.noun}"
+    return f"{count:,} \N{MULTIPLICATION SIGN} {rule.title()}" + ("" if role.kind in box.title else f" {role.noun}")
+
+
+def paint_frame(painter: QPainter, rect: QRectF, *, selected: bool, source: bool) -> None:
+    """Marks a box, an outline or a text."""
+    colours = theme.colours()
+    if selected:
+        painter.setPen(pen(colours.accent, 2))
+        painter.setBrush(theme.faded(colours.accent, 0.1))
+        painter.drawRoundedRect(rect.adjusted(-4, -4, 4, 4), 12, 12)
+    if source:
+        painter.setPen(pen(colours.warning, 2, Qt.PenStyle.DashLine))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRoundedRect(rect.adjusted(-8, -8, 8, 8), 15, 15)
+
+
+def paint_box(painter: QPainter, box: Box, kind: str, *, clamped: bool, legible: bool) -> None:
+    colours, rect = theme.colours(), box.rect
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(0, 0, 0, 16))
+    painter.drawRoundedRect(rect.adjusted(-1, 1, 1, 3), 10, 10)
+    painter.setPen(pen(colours.text, 2.2) if clamped else pen(theme.mix(colours.line, colours.outline, 0.55), 1.2))
+    painter.setBrush(theme.mix(colours.field, colours.window, 0.45))
+    painter.drawRoundedRect(rect, 9, 9)
+    if legible:
+        line = QRectF(rect.left() + PAD / 2, rect.top() + 5, rect.width() - PAD, 17)
+        _write(painter, line, box.title, colours.text, 13, bold=True)
+        _write(painter, line.translated(0, 15), kind, colours.muted, 10)
+
+
+def paint_grid(painter: QPainter, box: Box, levels: Floats, flashing: Column, *, vectors: bool) -> None:
+    """One pixel for each cell, stretched."""
+    shades = np.full(box.lines * box.columns, _BLANK, np.uint8)
+    shades[: len(levels)] = np.where(flashing, _FLASH, levels * _SHADES + (_SHADES + 0.5))
+    image = QImage(shades.data, box.columns, box.lines, box.columns, QImage.Format.Format_Indexed8)
+    image.setColorTable(_palette(theme.colours()))
+    if vectors:  # whatever shows an SVG would blur the cells into one another
+        image = image.scaled(image.size() * max(_SHARP_EXPORT // max(box.columns, box.lines), 1))
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+    painter.drawImage(box.grid, image)
+    painter.setPen(pen(theme.colours().line, 0))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawRect(box.grid)
+
+
+def paint_sliders(painter: QPainter, box: Box) -> None:
+    colours, role = theme.colours(), box.role
+    for index, value in enumerate(role.value):
+        track = box.track(index)
+        zero, knob = (
+            QPointF(track.left() + track.width() * min(max((x - role.low) / (role.high - role.low), 0), 1), track.y())
+            for x in (0, value)
+        )
+        painter.setPen(pen(theme.mix(colours.line, colours.outline, 0.25), 4))
+        painter.drawLine(track.topLeft(), track.topRight())
+        painter.setPen(pen(colours.negative if value < 0 else colours.positive, 4))
+        painter.drawLine(zero, knob)
+        painter.setPen(pen(colours.field, 1.5))
+        painter.setBrush(colours.accent)
+        painter.drawEllipse(knob, 7, 7)
+
+
+def paint_marks(painter: QPainter, box: Box, *, senses: bool, moves: bool) -> None:
+    colours = theme.colours()
+    marks = [mark for mark, has in ((("↑ input", colours.dot), senses), (("output ↓", colours.warning), moves)) if has]
+    for index, (text, colour) in enumerate(marks):
+        centre = QPointF(box.rect.center().x() + (index - (len(marks) - 1) / 2) * 57, box.rect.bottom() + 1)
+        paint_pill(painter, centre, text, colour, colours.surface, 9)
+
+
+def paint_state(painter: QPainter, rect: QRectF, status: str, warning: str) -> None:
+    """A group's live line beneath it, and its badge on the top right corner."""
+    colours = theme.colours()
+    if status:
+        width = max(rect.width() + 80, 220)
+        _write(painter, QRectF(rect.center().x() - width / 2, rect.bottom() + 10, width, 17), status, colours.text, 12)
+    if warning:
+        paint_pill(painter, rect.topRight() + QPointF(-14, -3), f"! {warning}", colours.warning, colours.surface, 10)
+
+
+def paint_outline(painter: QPainter, outline: Outline) -> None:
+    colours = theme.colours()
+    painter.setPen(pen(theme.faded(colours.outline, 0.6), 1.2))
+    painter.setBrush(theme.faded(colours.outline, 0.06))
+    painter.drawRoundedRect(outline.rect, 12, 12)
+
+
+def paint_tag(painter: QPainter, outline: Outline, *, selected: bool) -> None:
+    colours = theme.colours()
+    painter.setPen(pen(colours.accent if selected else theme.faded(colours.outline, 0.6), 1.2))
+    painter.setBrush(colours.accent if selected else colours.hover)
+    painter.drawRoundedRect(outline.tag, 7, 7)
+    _write(painter, outline.tag, outline.title, colours.surface if selected else colours.text, 12, bold=True)
+
+
+def paint_note(painter: QPainter, note: Note) -> None:
+    painter.save()
+    painter.translate(note.rect.topLeft())
+    painter.scale(note.scale, note.scale)
+    painter.setFont(scene_font(TEXT_FONT))
+    painter.setPen(theme.colours().text)
+    painter.drawText(TEXT_AREA, TEXT_FLAGS, note.text)
+    painter.restore()
+
+
+def paint_pill(painter: QPainter, centre: QPointF, text: str, fill: QColor, ink: QColor, size: int) -> None:
+    text, width = _fitted(text, 220, size, True)
+    rect = QRectF(0, 0, max(width + 12, size + 6), size + 6)
+    rect.moveCenter(centre)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(fill)
+    painter.drawRoundedRect(rect, rect.height() / 2, rect.height() / 2)
+    _write(painter, rect, text, ink, size, bold=True)
+
+
+def _write(painter: QPainter, rect: QRectF, text: str, colour: QColor, size: int, *, bold: bool = False) -> None:
+    painter.setFont(scene_font(size, bold=bold))
+    painter.setPen(colour)
+    painter.drawText(rect, _ALIGN.AlignCenter | Qt.TextFlag.TextDontClip, _fitted(text, rect.width(), size, bold)[0])
+
+
+@functools.lru_cache(maxsize=2000)
+def _fitted(text: str, width: float, size: int, bold: bool) -> tuple[str, float]:
+    metrics = QFontMetricsF(scene_font(size, bold=bold))
+    text = metrics.elidedText(" ".join(text.splitlines()), Qt.TextElideMode.ElideRight, width)
+    return text, metrics.horizontalAdvance(text)
+
+
+@functools.cache
+def _palette(colours: theme.Colours) -> list[int]:
+    shades = [colours.signed(level) for level in np.linspace(-1, 1, 2 * _SHADES + 1)]
+    return [colour.rgb() for colour in (*shades, colours.spike, theme.mix(colours.field, colours.window, 0.45))]

@@ -1,0 +1,188 @@
+"""Puts a frame of the canvas together, and keeps what can be used again for the next."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+from PySide6.QtCore import QRectF, QTimer
+from PySide6.QtGui import QPainter
+
+from simgui.gui import theme
+from simgui.gui.canvas import group_painter
+from simgui.gui.canvas.boxes import Box, has_sliders
+from simgui.gui.canvas.captions import Captions
+from simgui.gui.canvas.geometry import Geometry
+from simgui.gui.canvas.layer import Layer
+from simgui.gui.canvas.link_painter import paint_links, paint_threads
+from simgui.gui.canvas.neuron_painter import Looks, paint_bodies, paint_rings
+from simgui.gui.canvas.projection_painter import paint_arrow, sign_of
+from simgui.gui.canvas.scene import Scene
+from simgui.gui.canvas.selection import KINDS
+from simgui.model.columns import Ids
+from simgui.simulation.groups import Groups
+from simgui.simulation.projections import Projections
+
+if TYPE_CHECKING:
+    from simgui.gui.canvas.view import Canvas
+
+T = TypeVar("T")
+Marks = dict[str, Ids]
+"""Ids, by the name of their table."""
+
+_SMALLEST_WORDS = 0.3
+_SMALLEST_ROUND_CELL = 9
+_MOST_ROUND_CELLS = 2500
+
+
+class Picture:
+    def __init__(self, canvas: "Canvas") -> None:
+        self._canvas = canvas
+        self.layer = Layer()
+        self._cache: dict[str, tuple[Any, Any]] = {}
+        self._shown_step = self._earlier_step = canvas.session.sim.steps
+
+    def forget(self) -> None:
+        self._cache.clear()
+        self._shown_step = self._earlier_step = self._canvas.session.sim.steps
+
+    def scene(self) -> Scene:
+        model = self._canvas.session.sim.model
+        return self._cached("scene", Scene.key(model), lambda: Scene(model))
+
+    def geometry(self) -> Geometry:
+        scene, canvas = self.scene(), self._canvas
+        model = scene.model
+        stamps = model.neurons.stamp("sensor", "motor"), model.links.stamp("source", "target")
+        key = (scene, stamps, model.preferences.show_links, canvas.camera, canvas.size())
+        return self._cached("geometry", key, lambda: Geometry(scene, canvas.camera, QRectF(canvas.rect())))
+
+    def captions(self) -> Captions:
+        geometry = self.geometry()
+        return self._cached("captions", (geometry, geometry.model.neurons.stamp("label")), lambda: Captions(geometry))
+
+    def draw(self, painter: QPainter, *, exporting: bool) -> None:
+        session, geometry, nothing = self._canvas.session, self.geometry(), np.zeros(0, np.int64)
+        selected = {kind.table_name: nothing if exporting else session.selected(kind).ids for kind in KINDS}
+        sources = {"neurons": nothing, "groups": nothing}
+        sources |= {} if exporting else {each.table_name: each.ids for each in self._canvas.sources}
+        neurons = geometry.model.neurons
+        looks = self._cached("looks", neurons.stamp("rule"), lambda: Looks(neurons))
+        since = self._flashes_since(exporting)
+        self._draw_links(painter, geometry, selected, exporting)
+        with _in_scene(painter, geometry):
+            self._draw_projections(painter, geometry, set(selected["projections"].tolist()))
+        chosen, marked = set(selected["groups"].tolist()), set(sources["groups"].tolist())
+        for box in geometry.showing(geometry.scene.boxes):
+            with _in_scene(painter, geometry):
+                group_painter.paint_frame(painter, box.rect, selected=box.id in chosen, source=box.id in marked)
+            self._draw_box(painter, geometry, box, looks, since, exporting)
+        paint_threads(painter, geometry)
+        self.captions().paint(painter)
+        paint_rings(painter, geometry, selected["neurons"], sources["neurons"])
+        rows = geometry.visible
+        levels = looks.levels(rows, looks.spans[rows])
+        paint_bodies(painter, looks, rows, geometry.centres, geometry.radius, levels, since, vectors=exporting)
+        with _in_scene(painter, geometry):
+            self._draw_words(painter, geometry, chosen, marked, set(selected["texts"].tolist()))
+
+    def _flashes_since(self, exporting: bool) -> int:
+        """Spikes after this step flash: all that came since the frame before, however many steps that is."""
+        step = self._canvas.session.sim.steps
+        if step != self._shown_step and not exporting:
+            self._earlier_step, self._shown_step = self._shown_step, step
+        return self._earlier_step if self._earlier_step < step == self._shown_step else max(step - 1, 0)
+
+    def _draw_links(self, painter: QPainter, geometry: Geometry, selected: Marks, exporting: bool) -> None:
+        canvas, model = self._canvas, geometry.model
+
+        def backdrop(onto: QPainter) -> Iterator[None]:
+            onto.fillRect(canvas.rect(), theme.colours().surface)
+            with _in_scene(onto, geometry):
+                for outline in geometry.showing(geometry.scene.outlines):
+                    group_painter.paint_outline(onto, outline)
+            if model.preferences.show_links:
+                yield from paint_links(onto, geometry, selected["links"], selected["neurons"], vectors=exporting)
+
+        if exporting:
+            list(backdrop(painter))
+            return
+        edits = model.links.stamp("weight", "frozen")
+        shape = (geometry, theme.colours(), canvas.devicePixelRatioF(), selected["links"].tobytes(), edits)
+        # A loose group may teach its links without their having a rule.
+        learns = self._cached("learning", model.links.stamp("learning"), lambda: any(model.links["learning"]))
+        values = (learns or bool(geometry.scene.outlines)) and model.step
+        if not self.layer.paint(painter, canvas, shape, values, backdrop):
+            QTimer.singleShot(0, canvas, canvas.update)
+
+    def _draw_projections(self, painter: QPainter, geometry: Geometry, selected: set[int]) -> None:
+        arrows = geometry.arrows
+        projections = Projections(self._canvas.session.sim, [arrow.id for arrow in arrows])
+        columns = projections.column("links"), projections.column("frozen")
+        for arrow, projection, links, frozen in zip(arrows, projections, *columns, strict=True):
+            caption = projection.caption if geometry.scale >= _SMALLEST_WORDS else ""
+            paint_arrow(painter, arrow, sign_of(links.weights), caption, selected=arrow.id in selected, frozen=frozen)
+
+    def _draw_box(
+        self, painter: QPainter, geometry: Geometry, box: Box, looks: Looks, since: int, vectors: bool
+    ) -> None:
+        neurons, rows, role = geometry.model.neurons, box.rows, box.role
+        if not len(rows):
+            return
+        span = looks.spans[rows[0]]
+        if has_sliders(role):
+            span = max(abs(role.low), abs(role.high))
+        elif role.sets_members:
+            span = max(np.abs(neurons["activation"][rows]).max(), 1.0)
+        levels, pitch = looks.levels(rows, span), box.pitch.min() * geometry.scale
+        round_cells = pitch >= _SMALLEST_ROUND_CELL and len(rows) <= _MOST_ROUND_CELLS
+        senses, moves, clamped = self._cached(
+            f"wiring {box.id}",
+            neurons.stamp("sensor", "motor", "clamped"),
+            lambda: (any(neurons["sensor"][rows]), any(neurons["motor"][rows]), neurons["clamped"][rows].all()),
+        )
+        with _in_scene(painter, geometry):
+            kind = group_painter.kind_of(box, neurons["rule"][rows[0]])
+            group_painter.paint_box(painter, box, kind, clamped=clamped, legible=geometry.scale >= _SMALLEST_WORDS)
+            if not round_cells:
+                group_painter.paint_grid(painter, box, levels, looks.flashing(rows, since), vectors=vectors)
+            if box.sliding:
+                group_painter.paint_sliders(painter, box)
+            group_painter.paint_marks(painter, box, senses=senses, moves=moves)
+        if round_cells:
+            centres = geometry.camera.to_view(box.places())
+            paint_bodies(painter, looks, rows, centres, pitch * 0.47, levels, since, vectors=vectors, cells=True)
+
+    def _draw_words(
+        self, painter: QPainter, geometry: Geometry, groups: set[int], sources: set[int], texts: set[int]
+    ) -> None:
+        scene = geometry.scene
+        outlines = geometry.showing(scene.outlines)
+        for outline in outlines:
+            group_painter.paint_frame(
+                painter, outline.rect, selected=outline.id in groups, source=outline.id in sources
+            )
+            group_painter.paint_tag(painter, outline, selected=outline.id in groups)
+        if geometry.scale >= _SMALLEST_WORDS:
+            frames = [*geometry.showing(scene.boxes), *outlines]
+            for frame, group in zip(frames, Groups(self._canvas.session.sim, [f.id for f in frames]), strict=True):
+                group_painter.paint_state(painter, frame.rect, group.status, group.warning)
+        for note in geometry.showing(scene.notes):
+            group_painter.paint_frame(painter, note.rect.adjusted(-3, 0, 3, 0), selected=note.id in texts, source=False)
+            group_painter.paint_note(painter, note)
+
+    def _cached(self, name: str, key: Any, build: Callable[[], T]) -> T:
+        if name not in self._cache or self._cache[name][0] != key:
+            self._cache[name] = key, build()
+        return self._cache[name][1]
+
+
+@contextmanager
+def _in_scene(painter: QPainter, geometry: Geometry) -> Iterator[None]:
+    painter.save()
+    painter.translate(geometry.camera.x, geometry.camera.y)
+    painter.scale(geometry.scale, geometry.scale)
+    try:
+        yield
+    finally:
+        painter.restore()

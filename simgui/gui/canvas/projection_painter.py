@@ -1,0 +1,60 @@
+"""Paints projections as thick arrows, in the scene's coordinates. Colour, head and badge all tell the sign."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QPainter, QPainterPath, QPolygonF
+
+from simgui.gui import theme
+from simgui.gui.canvas.group_painter import paint_pill
+from simgui.gui.canvas.scene import Arrow
+from simgui.gui.painting import pen
+from simgui.model.columns import Floats
+
+_WIDTH, _HEAD = 4.5, 14.0
+_MOST_WEIGHED = 4000
+
+
+def sign_of(weights: Floats) -> str:
+    """Judged by an even sample, since it is asked at every frame."""
+    sample = weights[:: len(weights) // _MOST_WEIGHED + 1]
+    return ("0", "+", "\N{MINUS SIGN}", "±")[(sample > 0).any() + 2 * (sample < 0).any()] if len(weights) else ""
+
+
+def paint_arrow(painter: QPainter, arrow: Arrow, sign: str, caption: str, *, selected: bool, frozen: bool) -> None:
+    colours, inhibits = theme.colours(), sign == "\N{MINUS SIGN}"
+    colour = colours.positive if sign == "+" else colours.negative if inhibits else colours.outline
+    first, second, third, tip = arrow.points
+    heading = np.exp(1j * np.angle(tip - arrow.samples[-3]))
+    neck = tip - heading * (_WIDTH if inhibits else _HEAD)
+    path = QPainterPath(_point(first))
+    path.cubicTo(_point(second), _point(third + (neck - tip) / 2), _point(neck))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    if selected:
+        painter.strokePath(path, pen(theme.faded(colours.accent, 0.4), _WIDTH + 10))
+    painter.strokePath(path, pen(theme.mix(colours.surface, colour, 0.7), _WIDTH))
+    side = heading * 1j * 8
+    if inhibits:
+        painter.setPen(pen(colour, _WIDTH))
+        painter.drawLine(_point(neck + side * 1.2), _point(neck - side * 1.2))
+    else:
+        painter.setPen(pen(colour, 1.5))
+        painter.setBrush(colour)
+        painter.drawPolygon(QPolygonF([_point(tip), _point(neck + side), _point(neck - side)]))
+    half = len(arrow.samples) // 2
+    middle = _point(arrow.samples[half])
+    if sign:
+        painter.setPen(pen(colours.text, 2) if frozen else pen(colours.surface, 1.5))
+        painter.setBrush(colour)
+        painter.drawEllipse(middle, 8.5, 8.5)
+        paint_pill(painter, middle, sign, theme.faded(colour, 0), colours.surface, 12)
+    if caption:
+        slope = np.angle(arrow.samples[half + 1] - arrow.samples[half - 1], deg=True)
+        painter.save()
+        painter.translate(middle)
+        painter.rotate((slope + 90) % 180 - 90)  # never upside down
+        paint_pill(painter, QPointF(0, -19), caption, theme.faded(colours.surface, 0.85), colours.text, 11)
+        painter.restore()
+
+
+def _point(place: complex) -> QPointF:
+    return QPointF(place.real, place.imag)

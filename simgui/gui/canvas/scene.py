@@ -1,0 +1,181 @@
+"""Where everything lies in the scene, whatever part of it the camera shows."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+
+from simgui.gui.canvas.boxes import RADIUS, Box, Note, Outline
+from simgui.model import Model
+from simgui.model.columns import Column, Floats, Ids
+from simgui.model.network import NOBODY
+
+_LANE = 0.5
+_DETOURS = (0, 0.55, -0.55, 0.95, -0.95)
+_MOST_AVOIDED = 100
+_GAP = 3.0
+
+
+def along(points: Column, pieces: int) -> Column:
+    """Evenly spaced samples of cubic curves, whose four points are complex numbers on the last axis."""
+    t = np.linspace(0, 1, pieces + 1)
+    return points @ np.array([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
+
+
+@dataclass
+class Arrow:
+    """A projection's curve, which ends at the tip of its head."""
+
+    id: int
+    points: Column
+    samples: Column
+
+
+class Scene:
+    """Valid as long as `key` is."""
+
+    def __init__(self, model: Model) -> None:
+        self.model, neurons = model, model.neurons
+        self.boxes: list[Box] = []
+        self.outlines: list[Outline] = []
+        for id_ in model.groups.ids.tolist():
+            group = model.groups.record(id_)
+            if not group["role"].loose:
+                self.boxes.append(Box(model, id_, group))
+            elif len(model.members(id_)):
+                self.outlines.append(Outline(model, id_, group))
+        self.notes = [Note(id_, model.texts.record(id_)) for id_ in model.texts.ids.tolist()]
+        self.box_of = np.full(len(neurons), NOBODY)
+        """For each row of the neurons, its place among the boxes, if it is a cell."""
+        for index, box in enumerate(self.boxes):
+            self.box_of[box.rows] = index
+        self.free = np.flatnonzero(self.box_of == NOBODY)
+        """The rows of the neurons that have a place of their own."""
+        self.free_points = np.column_stack((neurons["x"][self.free], neurons["y"][self.free]))
+        self._edges = np.array([box.rect.getCoords() for box in self.boxes]).reshape(-1, 4)
+
+    @staticmethod
+    def key(model: Model) -> Any:
+        return (
+            model.neurons.stamp("x", "y", "group"),
+            model.groups.stamp(*model.groups.fields),
+            model.texts.stamp(*model.texts.fields),
+            model.projections.stamp(),
+        )
+
+    @cached_property
+    def points(self) -> Floats:
+        """The centre of each row of the neurons."""
+        points = np.empty((len(self.box_of), 2))
+        points[self.free] = self.free_points
+        for box in self.boxes:
+            points[box.rows] = box.places()
+        return points
+
+    def rects(self) -> list[QRectF]:
+        """What groups and texts cover."""
+        return [each.rect for each in (*self.boxes, *self.outlines, *self.notes)]
+
+    def extent(self, neuron_margin: float, margin: float) -> QRectF:
+        """Everything, with these margins. It is null if there is nothing."""
+        whole = _around(self.free_points, neuron_margin)
+        for rect in self.rects():
+            whole |= rect.adjusted(-margin, -margin, margin, margin)
+        for arrow in self.arrows:
+            whole |= _around(np.column_stack((arrow.samples.real, arrow.samples.imag)), margin)
+        return whole
+
+    def is_vacant(self, area: QRectF) -> bool:
+        near = inside(self.free_points, area.adjusted(-RADIUS, -RADIUS, RADIUS, RADIUS))
+        return not near.any() and not any(map(area.intersects, self.rects()))
+
+    def reach(self, rows: Ids, directions: Column) -> Floats:
+        """How far it is from each neuron's centre to its rim, or for a cell to the edge of its box."""
+        reach, cells = np.full(len(rows), RADIUS), self.box_of[rows] != NOBODY
+        if cells.any():
+            edges = self._edges[self.box_of[rows[cells]]]
+            reach[cells] = _to_edge(self.points[rows[cells]] @ (1, 1j), directions[cells], edges)
+        return reach
+
+    @cached_property
+    def arrows(self) -> list[Arrow]:
+        """Projections between the same two things fan out, and each goes round the boxes in its way."""
+        table, frames = self.model.projections, {each.id: each.rect for each in (*self.boxes, *self.outlines)}
+        ends = {
+            id_: [self._end(table.record(id_), end, frames) for end in ("source", "target")]
+            for id_ in table.ids.tolist()
+        }
+        crowds, seen, arrows = Counter(map(frozenset, ends.values())), Counter[Any](), []
+        for id_, (source, target) in ends.items():
+            rank = seen[pair := frozenset((source, target))]
+            seen[pair] += 1
+            if source == target:
+                points = _loop(source, rank)
+            else:
+                lane = (rank - (crowds[pair] - 1) / 2) * min(_LANE, 2.4 / crowds[pair]) * (1 if source < target else -1)
+                tries = [
+                    _curve(source, target, lane + turn) for turn in _DETOURS[: 1 + 4 * (len(ends) < _MOST_AVOIDED)]
+                ]
+                points = min(tries, key=self._crossings)
+            arrows.append(Arrow(id_, points, along(points, 32)))
+        return arrows
+
+    def _end(self, projection: dict[str, Any], end: str, frames: dict[int, QRectF]) -> Any:
+        """The left, top, right and bottom edge of what a projection's end points at."""
+        if (group := projection[f"{end}_group"]) != NOBODY:
+            return frames.get(group, QRectF(0, 0, 1, 1)).getCoords()
+        (row,) = self.model.neurons.rows(np.array([projection[f"{end}_neuron"]]))
+        if self.box_of[row] != NOBODY:
+            return self.boxes[self.box_of[row]].rect.getCoords()
+        x, y = (self.model.neurons[axis][row] for axis in "xy")
+        return x - RADIUS, y - RADIUS, x + RADIUS, y + RADIUS
+
+    def _crossings(self, points: Column) -> int:
+        samples, (left, top, right, bottom) = along(points, 16)[3:-3, None], self._edges.T
+        x, y = samples.real, samples.imag
+        return int(((x > left - 6) & (x < right + 6) & (y > top - 6) & (y < bottom + 6)).sum())
+
+
+def inside(points: Floats, area: QRectF) -> Column:
+    x, y = points.T
+    return (x >= area.left()) & (x <= area.right()) & (y >= area.top()) & (y <= area.bottom())
+
+
+def _around(points: Floats, margin: float) -> QRectF:
+    if not len(points):
+        return QRectF()
+    return QRectF(QPointF(*points.min(axis=0) - margin), QPointF(*points.max(axis=0) + margin))
+
+
+def _to_edge(starts: Any, directions: Any, edges: Any) -> Any:
+    left, top, right, bottom = np.asarray(edges).T
+    x, y = np.real(directions), np.imag(directions)
+    across = np.where(x > 0, right - np.real(starts), np.real(starts) - left) / np.maximum(np.abs(x), 1e-9)
+    down = np.where(y > 0, bottom - np.imag(starts), np.imag(starts) - top) / np.maximum(np.abs(y), 1e-9)
+    return np.minimum(across, down)
+
+
+def _centre(edges: Any) -> complex:
+    return complex(edges[0] + edges[2], edges[1] + edges[3]) / 2
+
+
+def _exit(edges: Any, direction: complex) -> complex:
+    return _centre(edges) + direction * (_to_edge(_centre(edges), direction, edges) + _GAP)
+
+
+def _curve(source: Any, target: Any, bend: float) -> Column:
+    heading = np.angle(_centre(target) - _centre(source))
+    leave, arrive = np.exp(1j * (heading - bend)), -np.exp(1j * (heading + bend))
+    first, last = _exit(source, leave), _exit(target, arrive)
+    handle = abs(last - first) / 3
+    return np.array([first, first + leave * handle, last + arrive * handle, last])
+
+
+def _loop(edges: Any, rank: int) -> Column:
+    """Above the box, each further one round the last."""
+    middle, half = complex(_centre(edges).real, edges[1] - _GAP), min(20 + 16 * rank, (edges[2] - edges[0]) / 2)
+    rise = -1j * (58 + 34 * rank)
+    return middle + np.array([-half, -half * 1.9 + rise, half * 1.9 + rise, half])

@@ -1,0 +1,113 @@
+"""The Network > Add menu. It lists whatever rules and stimuli are declared."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from PySide6.QtGui import QCursor, QImage, QImageReader, QPainter, Qt
+from PySide6.QtWidgets import QToolButton
+
+from simgui import rules
+from simgui.errors import FileError
+from simgui.gui.actions import Action
+from simgui.gui.forms import Draft, FormDialog
+from simgui.model.columns import Floats
+from simgui.spec import Spec, param
+
+if TYPE_CHECKING:
+    from simgui.gui.window import Window
+
+_MENU = "Network/Add"
+_LONGEST_SIDE = 128
+
+
+class _Population(Spec):
+    size: int = param(100, "How many neurons it has.", ge=1, le=10**6)
+    rule: rules.NeuronRule = param(rules.LIF(), "How its neurons answer their input.")
+
+
+def _family(rule: Any) -> str:
+    return "Encoder" if issubclass(rule, rules.Encoder) else "Spiking Neuron" if rule.spikes else "Graded Neuron"
+
+
+def _neuron(rule: Any) -> Action:
+    title = f"Add {rule.title()}" + ("" if "encoder" in rule.title().lower() else " Neuron")
+    menu = f"{_MENU}/{_family(rule)}"
+    return Action(f"add-{rule.kind}", title, lambda w: w.canvas.add_neuron(rule()), menu, tip=rule.__doc__)
+
+
+def _add_stimulus(window: "Window", value: Any, **fields: Any) -> None:
+    window.canvas.present(window.sim.add_stimulus(None, value, at=window.canvas.next_spot(), **fields))
+
+
+def _stimulus(role: Any) -> Action:
+    title, menu = f"Add {role.title().title()} Stimulus", f"{_MENU}/Stimulus"
+    return Action(f"add-{role.kind}-stimulus", title, lambda w: _add_stimulus(w, role()), menu, tip=role.__doc__)
+
+
+def _add_population(window: "Window") -> None:
+    def add(new: _Population) -> None:
+        window.canvas.present(window.sim.add_population(None, new.size, new.rule, at=window.canvas.next_spot()))
+
+    FormDialog(window, window.session, "Add Population", Draft(_Population()), "Add", add).open()
+
+
+def brightness(path: Path) -> Floats:
+    """A picture's pixels from 0 (black or clear) to 1 (white). A large one is scaled down."""
+    reader = QImageReader(str(path))
+    reader.setDecideFormatFromContent(True)
+    reader.setAutoTransform(True)
+    if (image := reader.read()).isNull():
+        raise FileError(f"{path.name}: cannot be read as a picture ({reader.errorString().lower()}); try PNG or JPEG")
+    if (longest := max(image.width(), image.height())) > _LONGEST_SIDE:
+        width, height = (max(round(side * _LONGEST_SIDE / longest), 1) for side in (image.width(), image.height()))
+        image = image.scaled(width, height, mode=Qt.TransformationMode.SmoothTransformation)
+    flat = QImage(image.size(), QImage.Format.Format_RGBX8888)
+    flat.fill(Qt.GlobalColor.black)
+    with QPainter(flat) as painter:
+        painter.drawImage(flat.rect(), image)
+    pixels = np.frombuffer(flat.constBits(), np.uint8).reshape(flat.height(), flat.width(), 4)
+    return (pixels @ (0.299, 0.587, 0.114, 0) / 255).round(4)
+
+
+def _add_image(window: "Window") -> None:
+    if path := window.files.ask_open("Add Image Stimulus", "Pictures (*.png *.jpg *.jpeg *.bmp *.gif *.pgm)"):
+        pixels = brightness(path)
+        role = rules.Constant(value=pixels.ravel(), low=0, high=1)
+        _add_stimulus(window, role, columns=pixels.shape[1], label=path.stem)
+        window.session.say(f"Added a stimulus of {pixels.shape[1]} by {pixels.shape[0]} values from 0 to 1.")
+
+
+def _add_text(window: "Window") -> None:
+    canvas = window.canvas
+    text = window.sim.add_text("Note", at=canvas.next_spot() if canvas.spot is None else canvas.marked_spot())
+    canvas.present(text)
+    canvas.text_editor.edit(text)
+
+
+def _pop_up(window: "Window") -> None:
+    buttons = (each for each in window.registry["add-menu"].associatedObjects() if isinstance(each, QToolButton))
+    place = next((button.mapToGlobal(button.rect().bottomLeft()) for button in buttons), QCursor.pos())
+    window.menus[_MENU].popup(place)
+
+
+def actions() -> list[Action]:
+    stimuli = (role for role in rules.Role.kinds.values() if issubclass(role, rules.Stimulus))
+    return [
+        Action(
+            "add-menu",
+            "Add…",
+            _pop_up,
+            icon="shape-plus-outline",
+            keys=["A"],
+            scope="network",
+            tip="Other neurons, populations, stimuli and text.",
+        ),
+        *map(_neuron, rules.NeuronRule.kinds.values()),
+        *map(_stimulus, stimuli),
+        Action("add-image", "Add Image Stimulus…", _add_image, f"|{_MENU}/Stimulus", tip="A value for each pixel."),
+        Action("add-text", "Add Text", _add_text, f"|{_MENU}", "format-text", ["T"], "network"),
+        Action(
+            "add-population", "Add Population…", _add_population, _MENU, "dots-grid", tip=rules.Population.__doc__ or ""
+        ),
+    ]
