@@ -15,7 +15,9 @@ from simgui.errors import InvalidValue, suggest
 from simgui.model.columns import Column, Floats, distinct, mapped, objects
 from simgui.model.edits import Update, insertion
 from simgui.model.network import NEURON_SPACING
+from simgui.model.table import STATE
 from simgui.model.wiring import COMPASS, MAX_CHANNELS, Motor, Sensor
+from simgui.simulation import clusters
 from simgui.simulation.handles import Rows, Single, title_of
 
 Axis = Literal["horizontal", "vertical"]
@@ -80,6 +82,10 @@ class Neurons(Levelled):
         """Which of them live in a group's box, with no name or place of their own."""
         return ~self.column("name").astype(bool)
 
+    def state(self, name: str) -> Floats:
+        """One of the engine's other variables, which is 0 until it is first used."""
+        return self.column(STATE + name) if STATE + name in self.table.state_columns else np.zeros(len(self))
+
     def get(self, name: str) -> Any:
         if name != "name":
             return super().get(name)
@@ -90,6 +96,8 @@ class Neurons(Levelled):
             raise InvalidValue(
                 "group" if "group" in changes else min(own), "is decided by the group; change that instead"
             )
+        if "stage" in changes and (self.column("group") >= 0).any():
+            raise InvalidValue("stage", "is decided by the group; change that instead")
         new_rule = any(path.partition(".")[0] == "rule" for path in changes)
         rested = self._voltage_ranges()[0] if new_rule and "voltage" not in changes else None
         with self.sim.edit(title_of(changes)):
@@ -111,6 +119,7 @@ class Neurons(Levelled):
 
     def unused(self) -> builtins.set[str]:
         placed = {"name", "label", "stage", "x", "y"} if self.cells.any() else set()
+        placed |= {"stage"} if (self.column("group") >= 0).any() else set()
         return placed | (set() if self.spiking.all() else {"voltage"})
 
     def nudge(self, increments: float = 1) -> None:
@@ -137,7 +146,8 @@ class Neurons(Levelled):
     def clear(self) -> None:
         """Bring them to rest: no activation, and nothing left in their synapses."""
         with self.sim.edit("Clear activations"):
-            zeros = {column: np.zeros(len(self)) for column in self.table.state_columns}
+            fleeting = [column for column in self.table.state_columns if not column.startswith(STATE + "learned_")]
+            zeros = {column: np.zeros(len(self)) for column in fleeting}
             Rows.set(self, activation=0.0, voltage=self._voltage_ranges()[0])
             if zeros and len(self):
                 self.sim.history.apply("", Update("neurons", self.ids, zeros))
@@ -168,6 +178,13 @@ class Neurons(Levelled):
             gap = max(np.ptp(places) / (len(self) - 1), NEURON_SPACING * 0.75)
             with self.sim.edit("Distribute"):
                 self.set(**{along: places.min() + gap * places.argsort(kind="stable").argsort()})
+
+    def arrange(self, layout: str, columns: int = 0, spacing: float = NEURON_SPACING) -> None:
+        """Lay them out, in order and around their present middle, as a "line", "column", "grid" or "ring"."""
+        clusters.arrange(self, layout, columns, spacing)
+
+    def leave_group(self) -> None:
+        clusters.leave(self)
 
     def toggle_input(self, creature: str = "") -> None:
         """Make them inputs, each on the next free channel. If all of them are inputs already, make none so."""
