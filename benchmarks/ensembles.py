@@ -64,7 +64,7 @@ class Nengo:
     def stimulus(self, values):
         if isinstance(values, str):
             return self.nengo.Node(python_function(values, "t"))
-        return self.nengo.Node(self.nengo.processes.Piecewise(values) if isinstance(values, dict) else values)
+        return self.nengo.Node(self.nengo.processes.Piecewise(dict(values)) if isinstance(values, dict) else values)
 
     def ensemble(self, size, dimensions=1, radius=1, rates=(200, 400)):
         return self.nengo.Ensemble(size, dimensions, radius=radius, max_rates=self.nengo.dists.Uniform(*rates))

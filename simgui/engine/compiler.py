@@ -14,10 +14,10 @@ from numba.extending import intrinsic
 from numba.np.arrayobj import populate_array
 
 from simgui.engine.program import Kernel, Signature
-from simgui.rules.kernel_tools import HALT, STEP, by_value
+from simgui.rules.kernel_tools import HALT, STEP, by_value, dot, prefetch
 
 # No fastmath: a loop's vector and scalar paths must give the same bits, and divergence must stay detectable.
-_OPTIONS = {"error_model": "numpy", "_nrt": False}
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
 _alive: list[Any] = []
 
 
@@ -54,6 +54,8 @@ def jit(function: Any) -> tuple[Any, str]:
     def resolve(value: Any) -> Any:
         if value is by_value:
             return _by_value
+        if value is prefetch:
+            return _prefetch
         if isinstance(value, FunctionType):
             value, digest = jit(value)
             facts.append(digest)
@@ -65,7 +67,8 @@ def jit(function: Any) -> tuple[Any, str]:
     cells = tuple(CellType(resolve(cell.cell_contents)) for cell in function.__closure__ or ())
     copy = FunctionType(code, function.__globals__ | names, closure=cells)
     copy.__qualname__ = f"{function.__name__}_{_digest(facts)}"
-    return njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(copy), _digest(facts)
+    options = _OPTIONS | ({"fastmath": {"reassoc"}} if function is dot else {})
+    return njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)(copy), _digest(facts)
 
 
 def _digest(*facts: Any) -> str:
@@ -117,6 +120,19 @@ def _by_value(_typing: Any, record: Any) -> Any:
         return copy
 
     return record(record), generate
+
+
+@intrinsic
+def _prefetch(_typing: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        item = builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]])
+        address, word = builder.bitcast(item, cgutils.voidptr_t), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, word(0), word(3), word(1)])  # to read, in the nearest cache, as data
+        return context.get_dummy_value()
+
+    return types.void(array, index), generate
 
 
 @intrinsic

@@ -1,5 +1,6 @@
 """What the parts of a step share while it is being lowered."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ import numpy as np
 from simgui.engine.program import Call
 from simgui.model import Model
 from simgui.model.columns import Column, Floats, Ids
+from simgui.model.table import STATE, aligned
 
 
 @dataclass
@@ -33,19 +35,27 @@ class Context:
         self.stage_of, self.spiking = stage_of, spiking
         count = len(model.neurons)
         self.activation: Floats = model.neurons["activation"]
-        self.output, self.drive = np.zeros(count), np.zeros(count)
+        self.output, self.drive = np.zeros(count), aligned(count)
         self.sensed = np.zeros(count, bool)
         """Neurons whose activation is set from outside, so that their rule is skipped."""
         self.driven = np.zeros(count, bool)
         """Neurons whose `drive` something adds to."""
         self.watched = np.zeros(count, bool)
         """Neurons whose activation something reads during the run. A spiking neuron's is worked out only then."""
+        self.flags = np.zeros(count, np.uint8)
+        """Which neurons with a busy rule fire in this step."""
+        self.listed = np.zeros(count, bool)
+        """Neurons whose spikes something reads from the list. Those with a busy rule are listed only then."""
+        self.decoded = np.zeros(count, bool)
+        """Neurons of ensembles whose value something reads during the run. Others' is decoded only after it."""
         self.restart = np.zeros(1)
         """Not 0 during a step that begins a trial, when layers forget."""
         self.synapses: dict[float, Column] = {}
         """For each time constant, the neurons that get spikes through it."""
         self.inlets: dict[int, Floats] = {}
         """By group id, for groups whose projections do not go straight to `drive`."""
+
+        self._timed: set[str] = set()
 
         self.sense: list[Call] = []
         self.stages: dict[int, Stage] = defaultdict(Stage)
@@ -68,9 +78,14 @@ class Context:
 
     def state(self, name: str, seconds: float | None = None) -> Floats:
         """A variable of each neuron; `seconds` tells apart those with different time constants."""
-        return self.model.neurons.state(
-            name if seconds is None else f"{name}_{seconds:.9g}".replace(".", "_").replace("+", "")
-        )
+        if seconds is not None:
+            self._timed.add(name := f"{name}_{seconds:.9g}".replace(".", "_").replace("+", ""))
+        return self.model.neurons.state(name)
+
+    def spent(self) -> list[str]:
+        """The variables of time constants that nothing has any more."""
+        names = (column.removeprefix(STATE) for column in self.model.neurons.state_columns)
+        return [name for name in names if re.match(r"[a-z]+_\d", name) and name not in self._timed]
 
     def reference_rate(self, rows: slice) -> float:
         """The firing rate that an activation of 1 stands for in an ensemble."""

@@ -6,18 +6,19 @@ from simgui.engine.bundles import Bundle
 from simgui.engine.context import Context
 from simgui.engine.delays import SpikeHistory
 from simgui.engine.events import deliver
-from simgui.engine.graded import fans_of, learning, propagate
+from simgui.engine.graded import learning
 from simgui.engine.inflows import Inflows
 from simgui.engine.layout import Layout
 from simgui.engine.program import Call
-from simgui.model.columns import Floats, Ids
-from simgui.model.matrix import Matrix, Wires
+from simgui.model.columns import Column, Floats, Ids
+from simgui.model.matrix import Matrix
 from simgui.model.network import NOBODY
+from simgui.rules.kernel_tools import dot
 
 
-def clear(values: Floats) -> None:
-    for i in range(len(values)):
-        values[i] = 0.0
+def decode(signals: Column, decoders: Floats, kept: float, gain: float, into: Floats) -> None:
+    for i in range(len(decoders)):
+        into[i] = kept * into[i] + gain * dot(signals, decoders[i])
 
 
 def route(values: Floats, places: Ids, gain: float, into: Floats) -> None:
@@ -25,13 +26,12 @@ def route(values: Floats, places: Ids, gain: float, into: Floats) -> None:
         into[places[i]] = gain * values[i]
 
 
-def decoding(context: Context, history: SpikeHistory, rows: slice, decoders: Floats, into: Floats) -> list[Call]:
-    """The calls that set `into` to the firing rates of these rows times the decoders."""
-    matrix = Matrix.of_dense(decoders)
-    if context.spiking[rows.start]:
-        return [(clear, (into,)), _delivery(context, history, 0.0, rows, matrix.wires, matrix.weights, 1.0, into)]
-    links = fans_of(matrix.wires), matrix.wires.targets, matrix.weights
-    return [(clear, (into,)), (propagate, (*links, context.activation[rows], context.reference_rate(rows), into))]
+def decoding(context: Context, rows: slice, decoders: Floats, kept: float, gain: float, into: Floats) -> Call:
+    """The call that adds the firing rates of these rows, times the decoders. A spike is a rate of 1 / dt for a step."""
+    spiking = context.spiking[rows.start]
+    signals = (context.flags if spiking else context.activation)[rows]
+    rate = 1 / context.dt if spiking else context.reference_rate(rows)
+    return decode, (signals, np.ascontiguousarray(decoders.T), kept, gain * rate, into)
 
 
 def lower_decoded(
@@ -39,9 +39,7 @@ def lower_decoded(
 ) -> None:
     for bundle in bundles:
         if bundle.decoded and bundle.spikes:
-            into, gain = inflows.of(bundle)
-            links = bundle.sources, bundle.wires, bundle.weights
-            context.stages[bundle.stage].deliver.append(_delivery(context, history, bundle.delay, *links, gain, into))
+            context.stages[bundle.stage].deliver.append(_delivery(context, bundle, history, *inflows.of(bundle)))
         if (
             bundle.decoded
             and bundle.rules
@@ -51,24 +49,21 @@ def lower_decoded(
             _lower_learning(context, layout.groups.get(bundle.error, slice(0)), bundle)
 
 
-def _delivery(
-    context: Context,
-    history: SpikeHistory,
-    delay: float,
-    rows: slice,
-    wires: Wires,
-    weights: Floats,
-    gain: float,
-    into: Floats,
-) -> Call:
-    """A spike is a rate of 1 / dt for one step."""
-    links = context.steps_in(delay), rows.start, wires.starts, wires.targets, weights
+def _delivery(context: Context, bundle: Bundle, history: SpikeHistory, into: Floats, gain: float) -> Call:
+    """Decoders that learn or are delayed take the spikes one by one, as any link does."""
+    wires, age = bundle.wires, context.steps_in(bundle.delay)
+    if not (age or bundle.rules) and len(wires.targets):
+        reached = slice(int(wires.targets.min()), int(wires.targets.max()) + 1)
+        decoders = Matrix(wires, bundle.weights).dense()[:, reached]
+        return decoding(context, bundle.sources, decoders, 1.0, gain, into[reached])
+    context.listed[bundle.sources] = True
+    links = age, bundle.sources.start, wires.starts, wires.targets, bundle.weights
     return deliver, (*history.arguments, *links, gain / context.dt, into)
 
 
 def _lower_learning(context: Context, rows: slice, bundle: Bundle) -> None:
     if size := context.model.groups.value("role", bundle.error).variables().get("value"):
-        error = context.state("value")[rows][:size]
+        error, context.decoded[rows] = context.state("value")[rows][:size], True
     else:
         error, context.watched[rows] = context.activation[rows], True
     wires = bundle.wires

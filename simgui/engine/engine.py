@@ -51,6 +51,9 @@ class Engine:
         model, lowered = self.model, self._lowered(taps)
         if not steps:
             return
+        if lowered.spent:  # not before a step is run, so that an edit and its undo lose nothing
+            model.neurons.drop_states(lowered.spent)
+            lowered = self._lowered(taps)
         if lowered.delayed and self._loaded != (lowered, model.transit, model.step):
             lowered.load_transit()
         end, first = model.step + steps, model.step

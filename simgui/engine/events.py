@@ -13,8 +13,9 @@ from simgui.engine.program import Call, Kernel
 from simgui.engine.records import Records, parameters
 from simgui.model.columns import Column, Floats, Ids
 from simgui.model.matrix import Wires
+from simgui.model.network import NOBODY
 from simgui.rules.base import bounded
-from simgui.rules.kernel_tools import STEP, by_value
+from simgui.rules.kernel_tools import STEP, by_value, prefetch
 
 _TABLE_STEPS = 4096
 
@@ -33,19 +34,29 @@ def deliver(
 ) -> None:
     slot = (clock[STEP] - age) % len(counts)
     fired = rows[slot, : counts[slot]]
+    each = 1 if len(weights) > 1 else 0  # one weight may stand for all
     low, span = 0, len(fired)
     while span > 1 and first:  # they are in order, so bisect to this bundle's first
         half = span >> 1
         low, span = low + (half if fired[low + half] < first else 0), span - half
     fired = fired[low:]
+    for f in range(len(fired)):  # the rows are far apart in memory, so ask for all of them before waiting for any
+        source = np.int64(fired[f]) - first
+        if source >= len(starts) - 1:
+            break
+        if source >= 0:
+            for i in range(starts[source], starts[source + 1] + 15, 16):
+                prefetch(targets, i)
+                prefetch(weights, i * each)
+                prefetch(weights, (i + 8) * each)
     for f in range(len(fired)):
         source = np.int64(fired[f]) - first
         if source >= len(starts) - 1:
             break
         if source >= 0:
-            ends, own = targets[starts[source] : starts[source + 1]], weights[starts[source] : starts[source + 1]]
-            for i in range(len(own)):
-                into[ends[i]] += gain * own[i]
+            ends, own = targets[starts[source] : starts[source + 1]], weights[starts[source] * each :]
+            for i in range(len(ends)):
+                into[ends[i]] += gain * own[i * each]
 
 
 def trace_now(trace: float, age: float, kept: Floats) -> float:
@@ -104,9 +115,13 @@ def _incoming(wires: Wires) -> tuple[Ids, Column, Column]:
 def lower_events(context: Context, bundles: list[Bundle], history: SpikeHistory) -> None:
     bundles = [bundle for bundle in bundles if bundle.spikes and not bundle.decoded]
     for bundle in bundles:
+        context.listed[bundle.sources] = context.listed[bundle.targets] = True
         context.synapses.setdefault(bundle.synapse, np.zeros(len(context.drive), bool))[bundle.target_rows] = True
         wires, into = bundle.wires, context.state("synapse", bundle.synapse)[bundle.targets]
-        arguments = (context.steps_in(bundle.delay), bundle.sources.start, wires.starts, wires.targets, bundle.weights)
+        weights = bundle.weights
+        if bundle.group != NOBODY and not bundle.rules and (weights == weights[:1]).all():
+            weights = weights[:1]  # an edit of a projection's weights lowers it again
+        arguments = (context.steps_in(bundle.delay), bundle.sources.start, wires.starts, wires.targets, weights)
         context.stages[bundle.stage].deliver.append((deliver, (*history.arguments, *arguments, 1.0, into)))
     if context.model.preferences.learning:
         _lower_timing(context, [bundle for bundle in bundles if bundle.rules and bundle.rules[0].on_spikes], history)

@@ -9,7 +9,6 @@ from simgui.engine.afferents import afferents
 from simgui.engine.bundles import has_inlet
 from simgui.engine.context import Context
 from simgui.engine.decoding import decoding
-from simgui.engine.delays import SpikeHistory
 from simgui.engine.layout import Layout
 from simgui.engine.program import Call
 
@@ -49,16 +48,11 @@ class GroupBlock:
         self._context.fillers.append((fill, capacity))
 
     def decode(self, decoders: Any, into: Any) -> None:
-        self._context.stages[self.stage].deliver += decoding(self._context, self._spikes, self.rows, decoders, into)
-
-    def lower(self, spikes: SpikeHistory) -> None:
-        self._spikes = spikes
-        self.role.lower(self)
-        stage = self._context.stages[self.stage]
-        stage.filter += self.prepare
-        stage.update += self.update
-        stage.learn += self.learn
+        context = self._context
+        calls = context.stages[self.stage].deliver if context.decoded[self.rows].any() else context.finish
+        calls.append(decoding(context, self.rows, decoders, 0.0, 1.0, into))
 
 
-def group_blocks(context: Context, layout: Layout) -> list[GroupBlock]:
-    return [GroupBlock(context, group, rows) for group, rows in layout.groups.items()]
+def group_blocks(context: Context, layout: Layout) -> dict[int, GroupBlock]:
+    """By their first row."""
+    return {rows.start: GroupBlock(context, group, rows) for group, rows in layout.groups.items()}

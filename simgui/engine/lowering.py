@@ -19,9 +19,10 @@ from simgui.engine.neurons import lower_rate_block
 from simgui.engine.program import DIVERGED, Program
 from simgui.engine.records import spans
 from simgui.engine.spiking import Spiking
-from simgui.engine.taps import AnyTap
+from simgui.engine.taps import AnyTap, SpikeTap
 from simgui.model import Model
 from simgui.model.columns import Floats, Ids
+from simgui.model.table import STATE
 from simgui.model.transit import Transit
 from simgui.rules.kernel_tools import HALT
 
@@ -56,16 +57,26 @@ class Lowered:
         graded = [span for span in spans(layout.spiking) if not layout.spiking[span.start]]
         context.close += [(guard, (context.activation[span], context.clock)) for span in graded]
         world(context)
+        for tap in taps:
+            if isinstance(tap, SpikeTap) or (tap.table == "neurons" and STATE + "value" in tap.columns):
+                wanted = context.listed if isinstance(tap, SpikeTap) else context.decoded
+                wanted[model.neurons.rows(tap.ids[model.neurons.has(tap.ids)])] = True
         spiking = Spiking(context, spikes)
+        for group in groups.values():
+            group.role.lower(group)
         for block in layout.blocks:
+            if block.start in groups:  # just before its neurons, while their input is in the cache
+                context.stages[groups[block.start].stage].update += groups[block.start].prepare
             spiking.lower(block) if layout.spiking[block.start] else lower_rate_block(context, block)
-        for group in groups:
-            group.lower(spikes)
+        for group in groups.values():
+            context.stages[group.stage].update += group.update
+            context.stages[group.stage].learn += group.learn
 
         self.taps = [tap.bind(context, spiking, spikes) for tap in taps]
         self.program = Program(
             context.calls() + [call for tap in self.taps for call in tap.calls], context.clock, context.finish
         )
+        self.spent = context.spent()
         self.fillers = [fill for fill, _ in context.fillers]
         busy = sum(len(bundle.weights) // (100 if bundle.spikes else 1) for bundle in bundles)
         work = len(model.neurons) + busy + len(model.objects) + 1

@@ -2,6 +2,7 @@
 
 One loop without branches integrates a whole block and sets a byte for each neuron that fires. A second scans
 those bytes eight at a time, and does all that a spike involves. Firing rates are worked out only when read.
+For a busy rule the first loop does it all, and spikes are listed only if something needs the list.
 """
 
 import functools
@@ -19,13 +20,15 @@ from simgui.rules.kernel_tools import STEP, by_value, flushed, normal, uniform
 
 
 @functools.cache
-def _integrator(integrate: Any, alike: bool, remembers: bool, draws: bool) -> Kernel:
+def _integrator(integrate: Any, recover: Any, alike: bool, remembers: bool, draws: bool, busy: bool) -> Kernel:
     """Each input is a variable that pushes the voltage by its coupling and then decays. The flags are compiled in."""
 
     def update(
         voltage: Floats,
         memory: Floats,
         resting_until: Floats,
+        activation: Floats,
+        fired: Floats,
         inputs: tuple[Floats, ...],
         keys: Column,
         which: Ids,
@@ -44,11 +47,15 @@ def _integrator(integrate: Any, alike: bool, remembers: bool, draws: bool) -> Ke
                 inputs[k][i] = flushed(value * p.lasting[k])
             old, draw = voltage[i], uniform(keys[i], step) if draws else 0.0
             new, remembered, fires = integrate(old, memory[i] if remembers else 0.0, push, draw, step, p)
-            awake = (resting_until[i] <= step) & (p.held == 0)
+            awake = (busy or resting_until[i] <= step) & (p.held == 0)
+            flags[i] = fires = fires & awake
+            if busy:
+                new, remembered = recover(new, remembered, p) if fires else (new, remembered)
+                activation[i] = flushed(activation[i] * p.rate_kept + p.spike_size * fires)
+                fired[i] = step + 1.0 if fires else fired[i]
             voltage[i] = new if awake else old
             if remembers:
                 memory[i] = remembered if p.held == 0 else memory[i]
-            flags[i] = fires & awake
 
     return update
 
@@ -87,6 +94,15 @@ def _firer(recover: Any) -> Kernel:
     return fire
 
 
+def list_spikes(flags: Column, first: int, rows: Column, counts: Ids, clock: Ids) -> None:
+    slot = clock[STEP] % len(counts)
+    listed, count = rows[slot], counts[slot]
+    for i in range(len(flags)):
+        listed[count] = first + i
+        count += flags[i]
+    counts[slot] = count
+
+
 def add_noise(keys: Column, which: Ids, rules: Records, clock: Ids, jumps: Floats) -> None:
     for i in range(len(jumps)):
         jumps[i] += rules[which[i]].jitter * normal(keys[i], clock[STEP])
@@ -111,6 +127,7 @@ class Spiking:
     def __init__(self, context: Context, history: SpikeHistory) -> None:
         self._context, self._history = context, history
         self._fading = np.zeros(len(context.drive))
+        self._lazy = np.zeros(len(context.drive), bool)
 
     def lower(self, block: slice) -> None:
         context, neurons = self._context, self._context.model.neurons
@@ -130,18 +147,21 @@ class Spiking:
         table = self._table(rules, constants, synapses, held)
         self._fading[block] = table.fading[which]
         keys = context.model.keys(neurons["id"][block]) if noisy or rule.draws else np.zeros(0, np.uint64)
-        flags = np.zeros(-(-len(which) // 32) * 32, np.uint8)
+        flags = context.flags[block] if rule.busy else np.zeros(-(-len(which) // 32) * 32, np.uint8)
         state = (neurons["voltage"][block], context.state("memory")[block], context.state("resting")[block])
-        rates = (context.state("rate")[block], context.state("fired")[block])
+        fired, activation = context.state("fired")[block], context.activation[block]
         stage = context.stages[int(context.stage_of[block.start])]
         if noisy:
             stage.update.append((add_noise, (keys, which, table, context.clock, inputs[synapses.index(0.0)])))
-        kernel = _integrator(rule.integrate, len(rules) == 1, rule.remembers, rule.draws)
-        stage.update.append((kernel, (*state, inputs, keys, which, table, context.clock, flags)))
-        scan = (flags.view(np.uint64).reshape(-1, 4), flags)
-        stage.update.append(
-            (_firer(rule.recover), (*scan, *state, *rates, which, table, block.start, *self._history.arguments))
-        )
+        kernel = _integrator(rule.integrate, rule.recover, len(rules) == 1, rule.remembers, rule.draws, rule.busy)
+        stage.update.append((kernel, (*state, activation, fired, inputs, keys, which, table, context.clock, flags)))
+        listing = block.start, *self._history.arguments
+        if not rule.busy:
+            self._lazy[block] = True
+            scan, rates = (flags.view(np.uint64).reshape(-1, 4), flags), (context.state("rate")[block], fired)
+            stage.update.append((_firer(rule.recover), (*scan, *state, *rates, which, table, *listing)))
+        elif context.listed[block].any() or len(self._history.counts) > 1:
+            stage.update.append((list_spikes, (flags, *listing)))
 
         rows = np.arange(block.start, block.stop)
         context.finish += self.reading(rows)
@@ -152,7 +172,7 @@ class Spiking:
     def reading(self, rows: Ids, every: int = 1) -> list[Call]:
         """The call that brings the activations of the spiking neurons among these rows up to date."""
         context = self._context
-        rows = rows[context.spiking[rows] & ~context.model.neurons["clamped"][rows]]
+        rows = rows[self._lazy[rows] & ~context.model.neurons["clamped"][rows]]
         if not len(rows):
             return []
         cells = records(row=rows, fading=self._fading[rows])
@@ -173,6 +193,7 @@ class Spiking:
             **{name: np.array([each[name] for each in constants], float) for name in constants[0]},
             held=held,
             fading=fading,
+            rate_kept=np.where(held, 1.0, np.exp(-fading)),
             spike_size=-np.expm1(-fading) / (dt * np.array([rule.reference_rate for rule in rules])),
             coupling=np.array(
                 [[rule.jump(dt) if tau == 0 else rule.coupling(dt, tau) for tau in synapses] for rule in rules]

@@ -71,9 +71,13 @@ class Table:
             if self.state_count >= MAX_STATE_COLUMNS:
                 limit = f"a {self.noun} can have {MAX_STATE_COLUMNS} variables at most"
                 raise InvalidValue("", f"{limit}; use fewer different time constants")
-            self._data[column] = np.zeros(len(self._data["id"]))
+            self._data[column] = aligned(len(self._data["id"]))
             self._touch(column)
         return self[column]
+
+    def drop_states(self, names: list[str]) -> None:
+        for name in names:
+            del self._data[STATE + name], self._stamps[STATE + name]
 
     def stamp(self, *columns: str) -> int:
         """A number that changes when rows come, go or move, and when an edit writes one of `columns`."""
@@ -93,11 +97,11 @@ class Table:
         return self._data[column][self.rows(ids)]
 
     def value(self, column: str, id_: int) -> Any:
-        return self.read(column, np.array([id_])).tolist()[0]
+        return self._data[column].item(self._row(id_))
 
     def record(self, id_: int) -> dict[str, Any]:
         """One row's fields as plain values."""
-        row = self.rows(np.array([id_]))[0]
+        row = self._row(id_)
         return {name: self._data[name].item(row) for name in self.schema.model_fields}
 
     def check(self, values: Mapping[str, Any], count: int) -> Columns:
@@ -151,6 +155,8 @@ class Table:
     def write(self, ids: Ids, columns: Columns) -> Columns:
         """Overwrite values in place and return the old ones."""
         rows = self.rows(ids)
+        for column in columns.keys() - self._data.keys():  # undo may bring back a variable that was dropped
+            self.state(column.removeprefix(STATE))
         old = {column: self._data[column][rows] for column in columns}
         for column, values in columns.items():
             self._data[column][rows] = values
@@ -170,14 +176,25 @@ class Table:
         self._touch("id")
         return order
 
+    def _row(self, id_: int) -> int:
+        if not (0 <= id_ < self._next_id and (row := self._row_of.item(id_)) >= 0):
+            raise NotFound(f"that {self.noun} has been deleted")
+        return row
+
     def _touch(self, column: str) -> None:
         self._stamps[column] = next(_stamps)
+
+
+def aligned(size: int, fill: int = 0, dtype: Any = float) -> Column:
+    """It starts on a cache line, so that no vector load or store straddles two."""
+    padded = np.full(size + 8, fill, dtype)
+    return padded[-padded.ctypes.data % 64 // 8 :][:size]
 
 
 def _with_room(array: Column, size: int, fill: int) -> Column:
     """Grow by half at least, so that adding rows one at a time stays linear."""
     if size <= len(array):
         return array
-    grown = np.full(max(size, len(array) * 3 // 2), fill, array.dtype)
+    grown = aligned(max(size, len(array) * 3 // 2), fill, array.dtype)
     grown[: len(array)] = array
     return grown

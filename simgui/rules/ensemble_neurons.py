@@ -43,7 +43,7 @@ class PreciseLIF(SpikingRule, title="Precisely timed LIF"):
 
     kind = "precise-lif"
     knob = "bias"
-    remembers = True
+    remembers = busy = True
     bias: float = param(0.0, "A steady input; above 1 it fires.", title="Bias current")
     tau: float = membrane_time()
     refractory: float = refractory_time()

@@ -18,6 +18,18 @@ def by_value(record: Any) -> Any:
     return record
 
 
+def dot(first: Any, second: Any) -> float:
+    """Compiled, this may add in any fixed order, which lets it run as vector code."""
+    total = 0.0
+    for i in range(len(first)):
+        total += first[i] * second[i]
+    return total
+
+
+def prefetch(array: Any, index: int) -> None:
+    """Compiled, this starts to bring an item into the cache. The index may lie outside the array."""
+
+
 def flushed(x: float) -> float:
     """Decay never reaches 0 by itself, and arithmetic on the tiniest floats is many times slower."""
     return (x + _NEGLIGIBLE) - _NEGLIGIBLE

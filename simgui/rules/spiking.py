@@ -19,6 +19,9 @@ class SpikingRule(NeuronRule):
     spikes: ClassVar[bool] = True
     remembers: ClassVar[bool] = False
     """Whether it has a second variable besides the voltage. That starts at 0."""
+    busy: ClassVar[bool] = False
+    """It fires in so many steps that treating all neurons alike is quicker than finding those that fired.
+    It then has no `pause`, and keeps its own refractory period."""
     draws: ClassVar[bool] = False
     """Whether `integrate` needs a random number."""
 

@@ -235,4 +235,5 @@ def _fit(sim: "Simulation", id_: int, size: int | None, before: Any) -> None:
     if (now := role.activation_at(model.step, model.run.dt, key)) is not None:
         columns = {"activation": now, "start_activation": role.activation_at(0, model.run.dt, key)}
         sim.history.apply("", Update("neurons", model.members(id_), columns))
-    sim.projections.refit()
+    projections = sim.projections
+    projections[(projections.source_group == id_) | (projections.target_group == id_)].refit()

@@ -190,7 +190,7 @@ class Single(Rows):
     """Exactly one row, whose fields read as plain values."""
 
     def get(self, name: str) -> Any:
-        return self.column(name).tolist()[0]
+        return self.table.value(name, self.ids[0]) if name in self.table.fields else self.column(name).tolist()[0]
 
     def __repr__(self) -> str:
         if not self.table.has(self.ids).all():
