@@ -5,8 +5,15 @@ import textwrap
 from argparse import Namespace
 from typing import Any
 
+import numpy as np
+
+import simgui.simulation  # noqa: F401 (declares the kinds of plot that a file may name)
 from simgui import formats
-from simgui.cli.terminal import printable
+from simgui.cli.terminal import counted, printable
+from simgui.model import Model
+from simgui.model.columns import mapped
+from simgui.model.network import NOBODY
+from simgui.rules import Stimulus
 
 
 def execute(options: Namespace) -> None:
@@ -17,8 +24,27 @@ def execute(options: Namespace) -> None:
     for name, value in facts.items():
         if not isinstance(value, list):
             print(f"{name:9}{printable(str(value))}")
+    for group in facts["groups"]:
+        size = counted(group["size"], "neuron" if group["rule"] else "value") + (
+            f", {group['rule']}" if group["rule"] else ""
+        )
+        print(f"group    {printable(group['name'])}: {group['kind']}, {size}")
+    for each in facts["projections"]:
+        ends = printable(f"{each['source']}->{each['target']}")
+        print(f"links    {ends}: {each['pattern']}, {counted(each['links'], 'link')}")
     for note in facts["notes"]:
         print("\n" + textwrap.fill(printable(note), 100))
+
+
+def sizes(model: Model) -> dict[str, int]:
+    """A stimulus's values do not count as neurons, nor the projections from it as links."""
+    stimuli = model.groups["id"][mapped(model.groups["role"], lambda role: isinstance(role, Stimulus), bool)]
+    projected = model.projections["links"][~np.isin(model.projections["source_group"], stimuli)]
+    return {
+        "neurons": int((~np.isin(model.neurons["group"], stimuli)).sum()),
+        "links": len(model.links) + sum(len(matrix.weights) for matrix in projected),
+        "stimuli": len(stimuli),
+    }
 
 
 def _facts(document: formats.Document) -> dict[str, Any]:
@@ -28,8 +54,7 @@ def _facts(document: formats.Document) -> dict[str, Any]:
         "title": document.title,
         "format": "simbrain" if document.imported else "simgui",
         "holds": " and ".join(part for part, held in parts.items() if held),
-        "neurons": len(model.neurons),
-        "links": len(model.links),
+        **sizes(model),
         "inputs": int(model.neurons["sensor"].astype(bool).sum()),
         "outputs": int(model.neurons["motor"].astype(bool).sum()),
         "objects": len(model.objects),
@@ -37,6 +62,25 @@ def _facts(document: formats.Document) -> dict[str, Any]:
         "dt": model.run.dt,
         "seed": model.run.seed,
         "mode": model.run.mode,
+        "groups": [_group(model, id_) for id_ in model.groups.ids.tolist()],
+        "projections": [_projection(model, id_) for id_ in model.projections.ids.tolist()],
         "notes": list(model.notes),
         "report": document.report,
     }
+
+
+def _group(model: Model, id_: int) -> dict[str, Any]:
+    role, members = model.groups.value("role", id_), model.members(id_)
+    rule = model.neurons.value("rule", members[0]).kind if len(members) and not role.sets_members else None
+    return {"name": model.groups.value("name", id_), "kind": role.kind, "size": len(members), "rule": rule}
+
+
+def _projection(model: Model, id_: int) -> dict[str, Any]:
+    row = model.projections.record(id_)
+
+    def name(end: str) -> str:
+        table = "neuron" if row[f"{end}_group"] == NOBODY else "group"
+        return model.names_of(f"{table}s", np.array([row[f"{end}_{table}"]]))[0]
+
+    counts = {"pattern": row["pattern"], "links": len(row["links"].weights)}
+    return {"source": name("source"), "target": name("target"), **counts}

@@ -3,50 +3,69 @@
 import sys
 import time
 from argparse import Namespace
-from collections.abc import Iterator
-from typing import BinaryIO
-
-import numpy as np
+from contextlib import ExitStack
+from typing import Any
 
 from simgui.cli.files import STANDARD_OUTPUT, output, require_destination, tell_report
-from simgui.cli.terminal import counted, printable, progress, tell
+from simgui.cli.results import Output, SpikeRows, StepRows, Summary
+from simgui.cli.terminal import progress, tell
 from simgui.errors import Diverged, FileError, InvalidValue
-from simgui.formats.sheets import heading_line, number_lines
 from simgui.simulation import Simulation, load, paths
 from simgui.simulation.network import Neuron
-from simgui.simulation.recording import Trace
 
-_NUMBERS_AT_ONCE = 100_000
 _SECONDS_AT_ONCE = 0.1
 _MOST_STEPS = 10**15
-_SUMMARY_LINES = 20
 
 
 def execute(options: Namespace) -> None:
     require_destination(options.csv, options.file, options.world, options.save)
     require_destination(options.save, options.world)
+    require_destination(options.spikes, options.file, options.world, options.save, options.csv)
+    if options.spikes == options.csv == STANDARD_OUTPUT:
+        raise FileError("--csv and --spikes cannot both go to standard output")
     sim = _prepared(options)
     steps = sim.steps_in(options.seconds) if options.steps is None else options.steps
     if not 0 <= steps <= _MOST_STEPS:
         raise InvalidValue("steps", f"should be from 0 to {_MOST_STEPS:,}, not {steps:,}")
-    traces = [paths.record(sim, path) for path in options.record]
-    traces = traces or [sim.record(sim.neurons[~sim.neurons.cells]), sim.record(sim.world.creature)]
+    recordings = [paths.record(sim, path) for path in options.record] or _usual_recordings(sim)
+    if options.csv is not None and not options.record:
+        _tell_left_out(sim)
+    destinations = (options.csv, options.spikes)
+    show_progress = not (STANDARD_OUTPUT in destinations and sys.stdout.isatty())
 
-    rows_on_screen = options.csv == STANDARD_OUTPUT and sys.stdout.isatty()
-    if options.csv is None:
-        for trace in traces:
-            trace.stop()
-        for _ in _run_in_parts(sim, steps, most=steps, show_progress=True):
-            pass
-    else:
-        with output(options.csv) as stream:
-            divergence = _write_run(stream, sim, traces, steps, show_progress=not rows_on_screen)
-        if divergence:
-            raise divergence
+    divergence = None
+    with ExitStack() as files:
+        outputs: list[Output] = []
+        if options.csv is not None:
+            outputs.append(StepRows(sim, recordings, files.enter_context(output(options.csv))))
+        else:
+            for recording in recordings:
+                recording.stop()
+        if options.spikes is not None:
+            outputs.append(SpikeRows(sim, files.enter_context(output(options.spikes))))
+        if options.csv is None and options.spikes != STANDARD_OUTPUT:
+            outputs.append(Summary(sim, recordings, named=bool(options.record)))
+        try:
+            _run_in_parts(sim, steps, outputs, show_progress)
+        except Diverged as error:
+            divergence = error  # raised once the files with the rows before it are complete
+    if divergence:
+        raise divergence
     if options.save is not None:
         sim.save(options.save)
-    if options.csv is None:
-        _summarise(sim, traces, steps)
+    for each in outputs:
+        each.finish()
+
+
+def _usual_recordings(sim: Simulation) -> list[Any]:
+    wholes = [sim.record(group, "value") for group in sim.groups if "value" in group.role.variables()]
+    creatures = [sim.record(name) for name in sim.model.names_of("creatures", sim.model.creatures.ids)]
+    return [sim.record(sim.neurons[~sim.neurons.cells]), *wholes, *creatures]
+
+
+def _tell_left_out(sim: Simulation) -> None:
+    if names := [group.name for group in sim.groups if not (group.role.loose or "value" in group.role.variables())]:
+        tell(f"a group gets columns only when it is named, as in --record {names[0]}")
 
 
 def _prepared(options: Namespace) -> Simulation:
@@ -78,54 +97,18 @@ def _warn_if_sensed(sim: Simulation, path: str) -> None:
         tell(f"'{target.name}' is an input, so the world sets it at the first step; to prevent that, --set mode=none")
 
 
-def _run_in_parts(sim: Simulation, steps: int, most: int, show_progress: bool) -> Iterator[None]:
-    """Pauses after at most `most` steps, and often enough for the progress bar."""
+def _run_in_parts(sim: Simulation, steps: int, outputs: list[Output], show_progress: bool) -> None:
+    """Pauses often enough for the progress bar, and for the outputs to hold little."""
     done, size = 0, 1
     with progress("Running", steps, wanted=show_progress and steps > 0) as show:
         while done < steps:
-            started, size = time.monotonic(), min(size, most, steps - done)
-            sim.run(size)
-            yield
+            started, size = time.monotonic(), min(size, steps - done, *(each.most_steps for each in outputs))
+            try:
+                sim.run(size)
+            finally:
+                for each in outputs:
+                    each.drain()
             done += size
             show(done)
             if time.monotonic() - started < _SECONDS_AT_ONCE:
                 size *= 2
-
-
-def _write_run(
-    stream: BinaryIO, sim: Simulation, traces: list[Trace], steps: int, show_progress: bool
-) -> Diverged | None:
-    """A divergence is returned, not raised, so that the file with the rows before it is kept."""
-
-    def write(numbers: np.ndarray, values: list[np.ndarray]) -> None:
-        # Rounding to the decimals of dt gives 0.009, not 0.009000000000000001.
-        decimals = len(np.format_float_positional(sim.dt).partition(".")[2])
-        stream.write(number_lines(np.column_stack([numbers, np.round(numbers * sim.dt, decimals), *values])).encode())
-
-    def drain() -> None:
-        write(traces[0].steps, [trace.values for trace in traces])
-        for trace in traces:
-            trace.clear()
-
-    names = ["step", "time", *(name for trace in traces for name in trace.names)]
-    stream.write(heading_line(names).encode())
-    write(np.array([sim.steps]), [trace.now()[np.newaxis] for trace in traces])
-    try:
-        for _ in _run_in_parts(sim, steps, max(1, _NUMBERS_AT_ONCE // len(names)), show_progress):
-            drain()
-    except Diverged as divergence:
-        drain()
-        return divergence
-    return None
-
-
-def _summarise(sim: Simulation, traces: list[Trace], steps: int) -> None:
-    sizes = f"{counted(len(sim.neurons), 'neuron')} and {counted(sim.link_count, 'link')}"
-    print(f"Ran {sizes} for {counted(steps, 'step')}, to step {sim.steps:,} ({sim.time:g} s).")
-    shown = [list(zip(trace.names, trace.now(), strict=True)) for trace in traces]
-    width = max(len(name) for pairs in shown for name, _ in pairs[:_SUMMARY_LINES])
-    for pairs in shown:
-        for name, value in pairs[:_SUMMARY_LINES]:
-            print(f"{printable(name):{width}}  {value:.6g}")
-        if len(pairs) > _SUMMARY_LINES:
-            print(f"({len(pairs) - _SUMMARY_LINES:,} more; choose with --record, or write all with --csv)")

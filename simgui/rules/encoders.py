@@ -1,5 +1,6 @@
 """Neurons that turn their input value into spikes, and the decoders that estimate the value back."""
 
+import decimal
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +11,8 @@ from simgui.rules.base import clip
 from simgui.rules.spiking import SpikingRule, duration
 from simgui.spec import param
 
+_DOWNWARDS = decimal.Context(prec=3, rounding=decimal.ROUND_DOWN)
+
 
 def share(value: float, p: Any) -> float:
     """Where a value lies between v_min and v_max, from 0 to 1."""
@@ -18,6 +21,12 @@ def share(value: float, p: Any) -> float:
 
 def spikes_per_step(value: float, p: Any) -> float:
     return (p.f_min + share(value, p) * (p.f_max - p.f_min)) * p.dt
+
+
+def _per_second(count: Any, window: float) -> Any:
+    if not window > 0:
+        raise InvalidValue("window", f"should be greater than 0, not {window!r}")
+    return np.asarray(count) / window
 
 
 class Encoder(SpikingRule):
@@ -63,13 +72,14 @@ class FrequencyEncoder(Encoder):
         return self
 
     def decode(self, count: Any, window: float, dt: float = 0.001) -> Any:
-        return self._value((np.asarray(count) / window - self.f_min) / (self.f_max - self.f_min))
+        return self._value((_per_second(count, window) - self.f_min) / (self.f_max - self.f_min))
 
     def cautions(self, dt: float) -> dict[str, str]:
         if self.f_max * dt <= 1 + 1e-9:
             return {}
         limit = f"With one spike a step at most, rates level off at {1 / dt:g} Hz."
-        return {"f_max": f"{limit} A time step of {1 / self.f_max:g} s or less would fix that."}
+        enough = float(_DOWNWARDS.create_decimal(repr(1 / self.f_max)))
+        return {"f_max": f"{limit} A time step of {enough:g} s or less would fix that."}
 
 
 class RegularEncoder(FrequencyEncoder, title="Regular encoder"):
@@ -118,7 +128,7 @@ class BernoulliEncoder(Encoder, title="Bernoulli encoder"):
         return voltage, memory, draw < share(push, p)
 
     def decode(self, count: Any, window: float, dt: float = 0.001) -> Any:
-        return self._value(np.asarray(count) * dt / window)
+        return self._value(_per_second(count, window) * dt)
 
 
 class LatencyEncoder(Encoder, title="Latency encoder"):

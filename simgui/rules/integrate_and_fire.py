@@ -23,6 +23,11 @@ def _pause(refractory: float, dt: float) -> float:
     return float(max(round(refractory / dt) - 1, 0))
 
 
+def _mean_share(dt: float, synapse: float | None) -> float:
+    """The mean over a step of a current that starts at 1."""
+    return 1.0 if synapse is None else -math.expm1(-dt / synapse) * synapse / dt
+
+
 def _require_below(rule: SpikingRule, low: str, high: str) -> None:
     if getattr(rule, low) >= getattr(rule, high):
         raise InvalidValue(low, f"should be below {high} ({getattr(rule, high):g}), but is {getattr(rule, low):g}")
@@ -121,7 +126,9 @@ class Izhikevich(SpikingRule):
             if voltage < _IZHIKEVICH_PEAK:
                 recovery = memory + p.b * _IZHIKEVICH_REST
                 memory += p.h * p.a * (p.b * voltage - recovery)
-                voltage += p.h * ((0.04 * voltage + 5.0) * voltage + 140.0 - recovery + p.bias) + push / p.substeps
+                change = p.h * ((0.04 * voltage + 5.0) * voltage + 140.0 - recovery + p.bias) + push / p.substeps
+                # Far below rest a whole Euler step would overshoot, and turn strong inhibition into a spike.
+                voltage += change / max(1.0, -p.h * (0.08 * voltage + 5.0))
         return voltage, memory, voltage >= _IZHIKEVICH_PEAK
 
     @staticmethod
@@ -133,7 +140,7 @@ class Izhikevich(SpikingRule):
         return {"pause": 0.0, "jitter": self.noise * milliseconds**0.5, "substeps": steps, "h": milliseconds / steps}
 
     def coupling(self, dt: float, synapse: float | None) -> float:
-        return 1000 * (dt if synapse is None else -synapse * math.expm1(-dt / synapse))
+        return 1000 * dt * _mean_share(dt, synapse)
 
     def voltage_range(self) -> tuple[float, float]:
         return _IZHIKEVICH_REST, -50.0
@@ -180,7 +187,7 @@ class AdEx(SpikingRule, title="Adaptive exponential"):
                 onset = p.sharpness * math.exp(min((voltage - p.threshold) / p.sharpness, 50.0))
                 current = p.conductance * (p.rest - voltage + onset) - memory + p.bias
                 memory += p.h * (p.a * (voltage - p.rest) - memory) / p.tau_w
-                voltage += 1000.0 * p.h * current / p.capacitance + push / p.substeps
+                voltage += p.gain * current + push / p.substeps
         return voltage, memory, voltage > p.peak
 
     @staticmethod
@@ -189,10 +196,11 @@ class AdEx(SpikingRule, title="Adaptive exponential"):
 
     def constants(self, dt: float) -> dict[str, float]:
         steps, jitter = _substeps(dt), self.noise * (dt * 1000) ** 0.5
-        return {"pause": _pause(self.refractory, dt), "jitter": jitter, "substeps": steps, "h": dt / steps}
+        pause = _pause(self.refractory, dt)
+        return {"pause": pause, "jitter": jitter, "substeps": steps, "h": dt / steps, "gain": self._gain(dt)}
 
     def coupling(self, dt: float, synapse: float | None) -> float:
-        return 1000 * (dt if synapse is None else -synapse * math.expm1(-dt / synapse)) / self.capacitance
+        return _substeps(dt) * self._gain(dt) * _mean_share(dt, synapse)
 
     def voltage_range(self) -> tuple[float, float]:
         return self.rest, self.threshold
@@ -202,3 +210,7 @@ class AdEx(SpikingRule, title="Adaptive exponential"):
 
     def knob_scale(self) -> float:
         return 1000.0
+
+    def _gain(self, dt: float) -> float:
+        """Millivolts in a substep for each picoampere. It follows the leak exactly, so a fast membrane stays stable."""
+        return -math.expm1(-1000 * dt / _substeps(dt) * self.conductance / self.capacitance) / self.conductance

@@ -2,30 +2,21 @@
 
 import functools
 import itertools
-from typing import Annotated, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
-from pydantic import BeforeValidator, model_validator
+from pydantic import model_validator
 
 from simgui import expressions
 from simgui.errors import InvalidValue
+from simgui.rules.distributions import MAX_VALUES, Rows, Vector
 from simgui.rules.kernel_tools import STEP
 from simgui.rules.roles import Block, Role
 from simgui.rules.spiking import duration
 from simgui.spec import param
 
-MAX_VALUES = 1_000_000
 _BUFFER_VALUES = 100_000
 _EDGE = 1e-9  # 0.3 / 0.1 is a little under 3
-
-
-def _listed(value: Any) -> Any:
-    value = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
-    return [value] if isinstance(value, int | float | str) else value
-
-
-Vector = Annotated[tuple[float, ...], BeforeValidator(_listed)]
-Rows = Annotated[tuple[Vector, ...], BeforeValidator(_listed)]
 
 
 def play(buffer: Any, clock: Any, activation: Any) -> None:
@@ -138,10 +129,11 @@ class Table(_Tabular):
     kind = "table"
     hold: float = duration(0.1, "How long each row is shown.", ge=1e-9, title="Each row")
     repeat: bool = param(True, "Start again after the last row, instead of staying at it.")
+    first: int = param(1, "The row that it starts at, counting from 1.", ge=1, le=MAX_VALUES, title="First row")
 
     def at(self, times: Any, key: int) -> Any:
         # A step that ends exactly with a row still belongs to it, so every row lasts equally long.
-        rows = np.maximum(np.ceil(times[:, 0] / self.hold - 1e-6) - 1, 0)
+        rows = np.maximum(np.ceil(times[:, 0] / self.hold - 1e-6) - 1, 0) + self.first - 1
         return self._array[
             (rows % len(self.values) if self.repeat else np.minimum(rows, len(self.values) - 1)).astype(int)
         ]
@@ -188,7 +180,8 @@ class Noise(Stimulus, title="Band-limited noise"):
 
     @model_validator(mode="after")
     def _has_frequencies(self) -> Self:
-        if not 1 <= self.high * self.period + _EDGE <= (most := 100_000 // self.dimensions) + 1:
+        most = 100_000 // self.dimensions
+        if not 1 <= self.high * self.period + _EDGE <= most + 1:
             raise InvalidValue(
                 "high", f"should be from {1 / self.period:g} to {most / self.period:g} Hz for this period"
             )

@@ -1,4 +1,4 @@
-"""Copies neurons and groups, with whatever lies between them, from one model into another."""
+"""Copies neurons, groups and texts, with whatever lies between them, from one model into another."""
 
 import copy as copies
 from typing import TYPE_CHECKING, Any
@@ -14,6 +14,7 @@ from simgui.model.edits import Insert
 from simgui.model.network import NOBODY
 from simgui.model.table import START
 from simgui.simulation.network import Neurons, as_point
+from simgui.simulation.texts import Texts
 from simgui.spec import trait
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 def copy(sim: "Simulation", things: Any) -> str:
     fragment = Model()
-    for edit in _copy_of(sim.model, Neurons.of(sim, things).ids, fragment, np.zeros(2)):
+    for edit in _copy_of(sim.model, _ids_of(sim, things), fragment, np.zeros(2)):
         edit.apply(fragment)
     return native.network_text(fragment, with_world=False)
 
@@ -31,32 +32,44 @@ def paste(sim: "Simulation", text: str, at: Any) -> Neurons:
     if not isinstance(text, str):
         raise InvalidValue("text", f"should be what copy gave, not {text!r}")
     fragment = native.parse(text).model
-    named = fragment.neurons["name"].astype(bool)
-    places = np.array([np.concatenate((fragment.neurons[axis][named], fragment.groups[axis])) for axis in "xy"])
+    placed = (
+        (fragment.neurons, fragment.neurons["name"].astype(bool)),
+        (fragment.groups, mapped(fragment.groups["role"], lambda role: not role.loose, bool)),
+        (fragment.texts, slice(None)),
+    )
+    places = np.array([np.concatenate([table[axis][rows] for table, rows in placed]) for axis in "xy"])
     shift = (0, 0) if at is None or not places.size else as_point(at) - places.min(axis=1)
-    return _add(sim, "Paste", fragment, fragment.neurons.ids, shift)
+    return _add(sim, "Paste", fragment, {"neurons": fragment.neurons.ids, "texts": fragment.texts.ids}, shift)
 
 
 def duplicate(sim: "Simulation", things: Any, shift: Any) -> Neurons:
-    return _add(sim, "Duplicate", sim.model, Neurons.of(sim, things).ids, shift)
+    return _add(sim, "Duplicate", sim.model, _ids_of(sim, things), shift)
 
 
-def _add(sim: "Simulation", title: str, source: Model, ids: Ids, shift: Any) -> Neurons:
+def _ids_of(sim: "Simulation", things: Any) -> dict[str, Ids]:
+    things = things if isinstance(things, list | tuple) else [things]
+    return {
+        "neurons": Neurons.of(sim, [thing for thing in things if not isinstance(thing, Texts)]).ids,
+        "texts": Texts.of(sim, [thing for thing in things if isinstance(thing, Texts)]).ids,
+    }
+
+
+def _add(sim: "Simulation", title: str, source: Model, ids: dict[str, Ids], shift: Any) -> Neurons:
     edits = _copy_of(source, ids, sim.model, as_point(shift))
     sim.history.apply(title, *edits)
     return Neurons(sim, next(edit.rows["id"] for edit in edits if edit.table == "neurons"))
 
 
-def _copy_of(source: Model, neurons: Ids, target: Model, shift: Floats) -> list[Insert]:
+def _copy_of(source: Model, asked: dict[str, Ids], target: Model, shift: Floats) -> list[Insert]:
     """A group comes along if all its neurons do, and another row if all that it refers to does."""
-    neurons = np.unique(neurons)
+    neurons = np.unique(asked["neurons"])
     owners = source.neurons.read("group", neurons)
     groups = np.array(
         [id_ for id_ in np.unique(owners[owners != NOBODY]) if np.isin(source.members(id_), neurons).all()], np.int64
     )
     whole = np.isin(owners, groups) | source.neurons.read("name", neurons).astype(bool)
-    chosen, renumbered = {"groups": groups, "neurons": neurons[whole]}, {}
-    taken, edits = set(target.names), []
+    chosen = {"groups": groups, "neurons": neurons[whole], "texts": np.unique(asked["texts"])}
+    taken, renumbered, edits = set(target.names), dict[str, Ids](), []
     for name, table in source.tables.items():
         if name in WORLD_TABLES or not (name in chosen or table.references):
             continue
@@ -76,9 +89,10 @@ def _copy_of(source: Model, neurons: Ids, target: Model, shift: Floats) -> list[
             elif trait(field, "bulk"):  # learning changes these in place
                 rows[column] = mapped(rows[column], copies.deepcopy)
         if "name" in rows:
-            rows |= {"name": _free(rows["name"], taken)} | into.check(
-                {"x": rows["x"] + shift[0], "y": rows["y"] + shift[1]}, len(ids)
-            )
+            rows["name"] = _free(rows["name"], taken)
+        if "x" in rows:
+            moves = rows["name"].astype(bool) if "name" in rows else True  # a cell has no place of its own
+            rows |= into.check({"x": rows["x"] + moves * shift[0], "y": rows["y"] + moves * shift[1]}, len(ids))
         renumbered[name] = rows["id"] = into.fresh_ids(len(ids))
         edits.append(Insert(name, rows | {START + live: rows[live] for live in table.live}))
     return edits

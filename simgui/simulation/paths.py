@@ -1,13 +1,14 @@
-"""Anything in a simulation by a path of text: `a`, `a.rule.decay`, `a->b`, `creature.x`, `world.far`, `mode`."""
+"""Anything in a simulation by a path of text: `a`, `a.rule.decay`, `a->b`, `cells[3].voltage`, `mode`."""
 
+import contextlib
 import re
 from typing import Any
 
 from simgui.errors import InvalidValue, NotFound, suggest
 from simgui.formats import toml_text
+from simgui.rules import Constant, Stimulus
+from simgui.simulation.groups import Group, stimulus_fields
 from simgui.simulation.handles import Handle, Rows
-from simgui.simulation.network import Levelled
-from simgui.simulation.recording import Trace
 from simgui.simulation.simulation import Simulation
 
 _GROUPS = ("world", "preferences", "gauge")
@@ -31,27 +32,43 @@ def resolve(sim: Simulation, path: str) -> tuple[Handle, str]:
 
 
 def assign(sim: Simulation, path: str, value: Any) -> None:
-    """Set what a path leads to, as one edit. A neuron alone means its activation, and a link its weight."""
+    """Set what a path leads to, as one edit. Alone, a name means an activation, weight or stimulus's value."""
     handle, field = resolve(sim, path)
-    if not field and not isinstance(handle, Levelled):
+    if not field and not hasattr(handle, "level"):
         raise InvalidValue(path, f"add a dot and a setting; {suggest('', handle.schema.model_fields)}")
     try:
-        handle.set(**{field or handle.level: _from_text(value) if isinstance(value, str) else value})
+        value = _from_text(value) if isinstance(value, str) else value
+        if not field and isinstance(handle, Group) and isinstance(handle.role, Stimulus):
+            _play(handle, value)
+        else:
+            handle.set(**{field or handle.level: value})
     except InvalidValue as error:
         raise error if handle is sim.settings else error.within(_without(path, field)) from None
 
 
-def record(sim: Simulation, path: str) -> Trace:
+def record(sim: Simulation, path: str) -> Any:
     handle, field = resolve(sim, path)
     if not isinstance(handle, Rows):
-        raise InvalidValue(path, "cannot be recorded; name a neuron, a link such as a->b, or the creature")
+        raise InvalidValue(path, "cannot be recorded; name a neuron, a group, a link such as a->b, or a creature")
     return sim.record(handle, field or None)
 
 
+def _play(stimulus: Group, value: Any) -> None:
+    """Numbers make it a constant, and other text a formula."""
+    with contextlib.suppress(TypeError, ValueError):
+        value = float(value)
+    if isinstance(value, dict):
+        stimulus.role = value
+    elif isinstance(stimulus.role, Constant) and not isinstance(value, str):
+        stimulus.value = value
+    else:
+        stimulus.set(**stimulus_fields(value))
+
+
 def _from_text(text: str) -> Any:
-    """The field's own validation reads words and numbers. Braces hold several settings, as in a file."""
+    """The field's own validation reads words and numbers. Braces hold settings and brackets numbers, as in a file."""
     text = text.strip()
-    if text.startswith("{"):
+    if text.startswith("{") or re.fullmatch(r"\[[-+.,eE\d\s\[\]]*\]", text):
         return toml_text.loads(f"value = {text}")["value"]
     is_decimal_comma = re.fullmatch(r"[-+]?(0,\d+|\d+,(?!\d{3}$)\d+)", text)  # 1,000 could be either
     return text.replace(",", ".") if is_decimal_comma else text

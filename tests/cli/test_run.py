@@ -1,7 +1,10 @@
+import json
+
 import pytest
 
 import simgui
-from simgui.cli import run
+from simgui import rules
+from simgui.cli import results
 from simgui.formats.sheets import read_sheet
 
 
@@ -38,9 +41,9 @@ def test_a_saved_run_carries_on(command):
 
 
 def test_rows_are_written_in_bounded_parts(command, monkeypatch):
-    sizes, lines = [], run.number_lines
-    monkeypatch.setattr(run, "_NUMBERS_AT_ONCE", 70)
-    monkeypatch.setattr(run, "number_lines", lambda values: sizes.append(values.size) or lines(values))
+    sizes, lines = [], results.number_lines
+    monkeypatch.setattr(results, "_NUMBERS_AT_ONCE", 70)
+    monkeypatch.setattr(results, "number_lines", lambda values: sizes.append(values.size) or lines(values))
     command("run pair.net --steps 500 --csv out.csv")
     assert read_sheet("out.csv").values[:, 0].tolist() == list(range(501))
     assert max(sizes) <= 70
@@ -59,3 +62,52 @@ def test_an_import_runs_in_a_world_and_reports_to_standard_error(command):
     assert result.lines == ["step,time,n0", "0,0,1", "1,0.001,7"]
     assert "Random neurons" in result.err
     assert "--set mode=none" in result.err
+
+
+@pytest.fixture
+def coded():
+    """The two cells of `code` fire every second step and every fourth, and each spike of the first lifts `out`."""
+    sim = simgui.Simulation()
+    code = sim.add_population("code", 2, rules.RegularEncoder(f_max=1000))
+    sim.connect(sim.add_stimulus("level", [0.5, 0.25]), code)
+    sim.connect(code, sim.add_neuron("out", rules.LIF(tau=1e6)), [0.125, 0])
+    sim.save("coded.net")
+
+
+def test_groups_cells_and_projections_are_set_and_recorded(command, coded):
+    result = command(
+        "run coded.net --steps 3 --set level=[0.5,1] --set code->out=[0.25,0] --record code.spikes --record level[1] "
+        "--record code->out --record out.voltage --csv -"
+    )
+    assert result.lines == [
+        'step,time,code[0].spikes,code[1].spikes,level[1],"code->out[0,0]","code->out[1,0]",out.voltage',
+        "0,0,0,0,1,0.25,0,0",
+        "1,0.001,0,1,1,0.25,0,0",
+        "2,0.002,1,1,1,0.25,0,0",
+        "3,0.003,0,1,1,0.25,0,0.25",
+    ]
+
+
+def test_the_usual_columns_leave_cells_out_and_say_so(command, coded):
+    result = command("run coded.net --steps 1 --csv -")
+    assert result.lines[0] == "step,time,out,creature.x,creature.y,creature.heading"
+    assert "--record code" in result.err
+
+
+def test_spikes_are_written_one_to_a_row(command, coded):
+    result = command("run coded.net --steps 4 --spikes -")
+    assert result.lines == ["step,time,neuron", "2,0.002,code[0]", "4,0.004,code[0]", "4,0.004,code[1]"]
+    assert "no neuron of this network spikes" in command("run pair.net --steps 4 --spikes -").err
+
+
+def test_the_summary_gives_firing_rates(command, coded):
+    lines = [line.split(maxsplit=1) for line in command("run coded.net --seconds 2 --set code->out=0").lines[1:3]]
+    assert lines == [["code.spikes", "1,500 (375 Hz a neuron)"], ["out.spikes", "0 (0 Hz)"]]
+    assert command("run coded.net --seconds 2 --record code[1].spikes").lines[1:] == ["code[1].spikes  500 (250 Hz)"]
+
+
+def test_info_lists_groups_and_projections(command, coded):
+    facts = json.loads(command("info coded.net --json").out)
+    assert [facts[key] for key in ("neurons", "links", "stimuli")] == [3, 2, 1]
+    assert facts["groups"][0] == {"name": "code", "kind": "population", "size": 2, "rule": "regular-encoder"}
+    assert "code->out: all-to-all, 2 links" in command("info coded.net").out

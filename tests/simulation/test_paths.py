@@ -68,3 +68,18 @@ def test_recording(sim):
     ]
     with pytest.raises(simgui.SimguiError, match="cannot be recorded"):
         paths.record(sim, "world.far")
+
+
+@pytest.mark.parametrize(
+    ("value", "role"),
+    [
+        ("0,5", rules.Constant(value=0.5, low=0, high=100)),
+        ("[1, -2]", rules.Constant(value=(1, -2), low=0, high=100)),
+        ("2*t", rules.Expression(formula="2*t")),
+        ('{ kind = "sine", frequency = 3 }', rules.Sine(frequency=3)),
+    ],
+)
+def test_a_stimulus_alone_means_what_it_plays(sim, value, role):
+    sim.add_stimulus("u", 30)
+    paths.assign(sim, "u", value)
+    assert sim["u"].role == role

@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+
+import simgui
+from simgui import rules
+
+RULE = rules.STDP(rate=0.1, depression=0.5, tau_plus=0.01, tau_minus=0.03, upper=1)
+
+
+def pair(lag, rule=RULE, weight=0.5, **how):
+    """The target fires `lag` steps after the source."""
+    sim = simgui.Simulation()
+    source, target = (sim.add_neuron(name, rules.LIF(threshold=100)) for name in "ab")
+    link = sim.connect(source, target, weight, rule, **how)
+    for step, neuron in sorted([(0, source), (lag, target)], key=lambda event: event[0]):
+        sim.run(step - min(lag, 0) - sim.steps)
+        neuron.voltage = 1000
+    sim.run(50)
+    return link
+
+
+@pytest.mark.parametrize("lag", [-5000, -40, -10, -1, 0, 1, 10, 40])
+def test_the_window_is_two_exponentials(lag):
+    expected = 0.1 * np.exp(-lag / 10) if lag >= 0 else -0.05 * np.exp(lag / 30)
+    assert pair(lag).weight - 0.5 == pytest.approx(expected, abs=1e-12)
+
+
+def test_a_delay_leaves_the_window_where_it_is():
+    assert pair(5, delay=0.01).weight == pair(5).weight
+
+
+def test_bounds_and_freezing_hold_the_weight():
+    assert (pair(1, weight=0.99).weight, pair(-1, weight=0.01).weight, pair(1, frozen=True).weight) == (1, 0, 0.5)
+
+
+def test_every_pair_of_spikes_counts_in_a_projection():
+    sim = simgui.Simulation()
+    ends = [sim.add_population(name, size, rules.PoissonEncoder(bias=2)) for name, size in (("a", 3), ("b", 4))]
+    projection = sim.connect(*ends, 0.0, RULE.replace(lower=-100, upper=100))
+    before, after = (sim.record(end, "spikes") for end in ends)
+    sim.run(500)
+    lags, expected = after.steps - before.steps[:, None], np.zeros((3, 4))
+    changes = np.where(lags >= 0, 0.1 * np.exp(-lags / 10), -0.05 * np.exp(lags / 30))
+    np.add.at(expected, (before.neurons[:, None], after.neurons), changes)
+    assert projection.matrix == pytest.approx(expected)
+    projection.restore()
+    assert not projection.weight.any()
+
+
+def test_it_needs_spikes_at_both_ends():
+    sim = simgui.Simulation()
+    with pytest.raises(simgui.SimguiError, match="spiking neurons at both ends"):
+        sim.connect(sim.add_neuron("a"), sim.add_neuron("b", rules.LIF()), learning=RULE)
