@@ -74,6 +74,11 @@ class Creatures(Bodies):
         return self._as_read(self._state("bump") != 0)
 
     @property
+    def bump_side(self) -> Any:
+        """Where that was, in degrees to the left of straight ahead."""
+        return self._as_read((self._state("bump_side") + 180) % 360 - 180)
+
+    @property
     def reward(self) -> Any:
         """What its bite in the last move was worth."""
         return self._as_read(self._state("reward"))

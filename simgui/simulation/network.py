@@ -99,14 +99,17 @@ class Neurons(Levelled):
         if "stage" in changes and (self.column("group") >= 0).any():
             raise InvalidValue("stage", "is decided by the group; change that instead")
         new_rule = any(path.partition(".")[0] == "rule" for path in changes)
-        rested = self._voltage_ranges()[0] if new_rule and "voltage" not in changes else None
+        before = self._voltage_scales() if new_rule and "voltage" not in changes else None
         with self.sim.edit(title_of(changes)):
             super().set(**changes)
             for column in {path.partition(".")[0] for path in changes} & {"sensor", "motor"}:
                 _require_creatures(self.sim, column, self.column(column))
-            if rested is not None and (moved := (rest := self._voltage_ranges()[0]) != rested).any():
-                rest = {"voltage": rest[moved], "start_voltage": rest[moved]}
-                self.sim.history.apply("", Update("neurons", self.ids[moved], rest))
+            if before is not None and (moved := self._voltage_scales() != before).any():
+                rest = self._voltage_ranges()[0][moved]
+                memory = {column: 0 * rest for column in self.table.state_columns if column == "state_memory"}
+                self.sim.history.apply(
+                    "", Update("neurons", self.ids[moved], {"voltage": rest, "start_voltage": rest} | memory)
+                )
             if "activation" in changes and self._fire_freely().any():
                 raise InvalidValue(
                     "activation", "is a spiking neuron's firing rate; change its bias or voltage, or clamp it first"
@@ -154,6 +157,10 @@ class Neurons(Levelled):
 
     def _fire_freely(self) -> Column:
         return self.spiking & ~self.column("clamped")
+
+    def _voltage_scales(self) -> Column:
+        """A voltage means nothing to a rule of another kind or resting level."""
+        return mapped(self.column("rule"), lambda rule: f"{rule.spikes and rule.kind} {rule.voltage_range()[0]}")
 
     def _voltage_ranges(self) -> Floats:
         return voltage_ranges(self.column("rule"))

@@ -11,7 +11,7 @@ from scipy.spatial.distance import pdist
 
 import simgui
 from simgui.formats import examples
-from simgui.model.world import SIGNATURES
+from simgui.model.world import LOOKS, SIGNATURES
 
 BUILDERS = runpy.run_path(str(Path(__file__).parents[2] / "scripts" / "examples" / "build.py"))["builders"]()
 
@@ -43,7 +43,7 @@ def test_notes_open_with_one_sentence(name):
     assert rest
 
 
-@pytest.mark.parametrize("name", ["icon", *(f"sprites/{kind}" for kind in [*SIGNATURES, "plain", "creature"])])
+@pytest.mark.parametrize("name", ["icon", *(f"sprites/{kind}" for kind in [*SIGNATURES, *LOOKS, "plain"])])
 def test_qt_draws_the_artwork(name, qapp):
     renderer = QSvgRenderer(str(files("simgui.resources") / f"{name}.svg"))
     assert renderer.viewBox().getRect() == (0, 0, 64, 64)

@@ -7,8 +7,10 @@ from PySide6.QtGui import QCursor
 from simgui.gui.actions import Action
 from simgui.gui.forms import FormDialog
 from simgui.model.wiring import COMPASS
-from simgui.model.world import SIGNATURES
-from simgui.simulation.world import WorldObjects
+from simgui.model.world import LOOKS, SIGNATURES, Food
+from simgui.simulation.handles import Rows
+from simgui.simulation.network import Neurons
+from simgui.simulation.world import Creatures, Walls, WorldObjects
 
 if TYPE_CHECKING:
     from simgui.gui.window import Window
@@ -18,8 +20,26 @@ _KEYS = ("W 8 Up", "E 9 PgUp", "D 6 Right", "C 3 PgDown", "X 2 Down S", "Z 1 End
 _ADD_MENU = "World/Add"
 
 
-def _objects(window: "Window") -> WorldObjects:
-    return window.session.selected(WorldObjects)
+def _bodies(window: "Window") -> list[Rows]:
+    return [things for things in window.session.selection if isinstance(things, WorldObjects | Creatures)]
+
+
+def _edible(window: "Window") -> bool:
+    return bool(_bodies(window)) and all(things.food.astype(bool).all() for things in _bodies(window))
+
+
+def _toggle_edible(window: "Window") -> None:
+    edible = _edible(window)
+    with window.sim.edit("Change food"):
+        for things in _bodies(window):
+            things[things.food.astype(bool) == edible].set(food=None if edible else Food())
+
+
+def _rewirable(window: "Window") -> bool:
+    if len(window.sim.model.creatures) == 1:
+        return False
+    neurons = window.session.selected(Neurons)
+    return any(neurons.column(column).astype(bool).any() for column in ("sensor", "motor"))
 
 
 def _pushing(direction: str, keys: str) -> Action:
@@ -32,6 +52,13 @@ def _pushing(direction: str, keys: str) -> Action:
 def _adding(kind: str) -> Action:
     title = f"Add {kind.replace('-', ' ').title()}"
     return Action(f"add-{kind}", title, lambda w: w.world.add_object(kind), _ADD_MENU, f"sprite:{kind}")
+
+
+def _adding_creature(number: int, look: str) -> Action:
+    menu, tip = _ADD_MENU if number else f"|{_ADD_MENU}", "Another creature, to wire to neurons of its own."
+    return Action(
+        f"add-{look}", f"Add {look.title()}", lambda w: w.world.add_creature(look), menu, f"sprite:{look}", tip=tip
+    )
 
 
 def _choose_object(window: "Window") -> None:
@@ -53,15 +80,48 @@ def _preferences(window: "Window") -> None:
 
 
 ACTIONS = [
-    Action("add-object", "Add Object", _choose_object, icon="plus-circle-outline"),
+    Action("add-object", "Add Object or Creature", _choose_object, icon="plus-circle-outline"),
     *map(_adding, SIGNATURES),
+    *(_adding_creature(number, look) for number, look in enumerate(LOOKS)),
+    Action(
+        "draw-walls",
+        "Draw Walls",
+        lambda w: w.world.draw_walls(not w.world.drawing_walls),
+        "World",
+        "wall",
+        checked=lambda w: w.world.drawing_walls,
+        tip="Drag in the world to draw a wall. Click to stop drawing.",
+    ),
     Action(
         "edit-signature",
         "Edit Signature…",
-        lambda w: w.world.edit_signature(_objects(w)[0]),
+        lambda w: w.world.edit_signature(_bodies(w)[0][0]),
         "World",
         "scent",
-        enabled=lambda w: len(_objects(w)) == 1,
+        enabled=lambda w: sum(map(len, _bodies(w))) == 1,
+    ),
+    Action(
+        "edible",
+        "Edible",
+        _toggle_edible,
+        "World",
+        enabled=_bodies,
+        checked=_edible,
+        tip="Creatures eat it in bites, and it grows back.",
+    ),
+    Action(
+        "select-creature-neurons",
+        "Select the Creature's Neurons",
+        lambda w: w.session.select(w.world.creature.neurons),
+        "World",
+    ),
+    Action(
+        "wire-to-creature",
+        "Wire Neurons to the Creature",
+        lambda w: w.session.selected(Neurons).wire_to(w.world.wiring_name),
+        "World",
+        enabled=_rewirable,
+        tip="Gives the selected inputs and outputs to the creature that was clicked last.",
     ),
     *map(_pushing, COMPASS, _KEYS),
     _showing("ranges", "Show Smell Ranges", "radar"),
@@ -71,6 +131,11 @@ ACTIONS = [
 
 
 def context_menu(window: "Window") -> list[str]:
-    if _objects(window):
-        return ["edit-signature", "delete"]
-    return [*(f"add-{kind}" for kind in SIGNATURES), "|", "export-world", "world-preferences"]
+    if window.session.selected(Creatures):
+        return ["edit-signature", "edible", "select-creature-neurons", "delete"]
+    if window.session.selected(WorldObjects):
+        return ["edit-signature", "edible", "delete"]
+    if window.session.selected(Walls):
+        return ["draw-walls", "delete"]
+    objects, creatures = ([f"add-{kind}" for kind in kinds] for kinds in (SIGNATURES, LOOKS))
+    return [*objects, "|", *creatures, "draw-walls", "|", "export-world", "world-preferences"]

@@ -1,4 +1,4 @@
-"""The strip beside the world: what the creature smells, and what its outputs ask of it."""
+"""The strip beside the world: what a creature smells, and what its outputs ask of it."""
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter
 from simgui.engine.movement import Signal
 from simgui.gui import theme
 from simgui.gui.forms.numbers import short_text
-from simgui.model.columns import Floats
+from simgui.simulation.world import Creature
 
 WIDTH = 118
 _LINE = 18
@@ -23,20 +23,33 @@ def signal_lines(signal: Signal) -> list[str]:
     return lines or ["none"]
 
 
-def paint_readout(painter: QPainter, area: QRectF, smell: Floats, strongest: float, signal: Signal) -> None:
-    """`strongest` is the smell that fills a bar."""
-    colours = theme.colours()
-    row = min(_LINE, max(area.height() - 5.3 * _LINE, _LINE) / len(smell))
+def paint_readout(painter: QPainter, area: QRectF, creature: Creature) -> None:
+    colours, smell, signal, model = theme.colours(), creature.smell(), creature.signal, creature.sim.model
+    strongest = max(creature.sim.engine.smelling.strongest, 1)
+    painter.setFont(theme.font(11, bold=True))
+    if len(model.creatures) > 1:
+        painter.setPen(colours.text)
+        name = painter.fontMetrics().elidedText(creature.name, Qt.TextElideMode.ElideRight, WIDTH)
+        painter.drawText(QRectF(area.left(), area.top(), area.width(), _LINE), _LEFT, name)
+        area = area.adjusted(0, _LINE, 0, 0)
+    if creature.eaten or any(table["food"].astype(bool).any() for table in (model.objects, model.creatures)):
+        area = area.adjusted(0, 0, 0, -_LINE)
+        line = QRectF(area.left(), area.bottom(), area.width(), _LINE)
+        painter.setPen(colours.text)
+        painter.drawText(line, _LEFT, "Eaten")
+        painter.drawText(line, _RIGHT, f"{creature.eaten:,}")
+    row = min(_LINE, max(area.height() - 5 * _LINE, _LINE) / len(smell))
     top = area.top() + _LINE
     below = top + row * len(smell) + 6
 
-    painter.setFont(theme.font(11, bold=True))
     painter.setPen(colours.dot)
     painter.drawText(QRectF(area.left(), area.top(), area.width(), _LINE), _LEFT, "Input")
     painter.setPen(colours.warning)
     painter.drawText(QRectF(area.left(), below, area.width(), _LINE), _LEFT, "Output")
     painter.setFont(theme.font(11))
     painter.setPen(colours.text)
+    felt = "caught" if not creature.present else "food" if creature.reward else "bump" if creature.bumped else ""
+    painter.drawText(QRectF(area.left(), area.top(), area.width(), _LINE), _RIGHT, felt)
     for index, line in enumerate(signal_lines(signal), 1):
         painter.drawText(QRectF(area.left(), below + index * (_LINE - 2), area.width(), _LINE), _LEFT, line)
 

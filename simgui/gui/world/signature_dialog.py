@@ -1,4 +1,4 @@
-"""Edits an object's smell, with a slider and a number for each channel."""
+"""Edits the smell of an object or creature, with a slider and a number for each channel."""
 
 from collections.abc import Callable
 from typing import Any
@@ -10,7 +10,7 @@ from simgui.errors import SimguiError
 from simgui.gui.forms.editors import MIXED, NumberField
 from simgui.gui.session import Session
 from simgui.gui.widgets import having, label
-from simgui.simulation.world import WorldObject
+from simgui.simulation.handles import Rows
 
 _NOTCHES = 100
 
@@ -18,7 +18,7 @@ _NOTCHES = 100
 class SignatureDialog(QDialog):
     """Changes show in the world at once, undo as one, and are taken back by Cancel."""
 
-    def __init__(self, parent: QWidget, session: Session, thing: WorldObject) -> None:
+    def __init__(self, parent: QWidget, session: Session, thing: Rows) -> None:
         super().__init__(parent)
         self.setWindowTitle("Signature")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -37,7 +37,7 @@ class SignatureDialog(QDialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         layout = QVBoxLayout(self)
-        for widget in (label(f"How this {thing.kind} smells on each channel.", "muted"), scroll, self._error, buttons):
+        for widget in (label("How it smells on each channel.", "muted"), scroll, self._error, buttons):
             layout.addWidget(widget)
         for _ in session.sim.world.creature.smell():
             self._add_channel()

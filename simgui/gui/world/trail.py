@@ -1,4 +1,4 @@
-"""Where the creature has lately been."""
+"""Where the creatures have lately been."""
 
 import numpy as np
 
@@ -7,29 +7,39 @@ from simgui.model.columns import Floats, Ids
 from simgui.simulation import Simulation
 
 _LENGTH = 600
+_MOST_CREATURES = 12
 
 
-class Trail:
-    """Follows every step, however many a frame spans, and the user's pushes too."""
+class Trails:
+    """Follows every move, however many a frame spans, and the user's pushes too."""
 
     def __init__(self, sim: Simulation) -> None:
         self._sim = sim
         self._step = sim.steps
-        self.points: Floats = np.zeros((0, 2))
-        sim.watchers.append(Tap("creatures", sim.world.creature.ids, ("x", "y"), self._receive))
+        self._tap: Tap | None = None
+        self.points: dict[int, Floats] = {}
+        """By the id of the creature."""
+        self.catch_up()
 
     def catch_up(self) -> None:
-        if self._sim.steps < self._step:
-            self.points = self.points[:0]
-        creatures = self._sim.model.creatures
-        self._receive(np.array([self._sim.steps]), np.array([[creatures["x"][0], creatures["y"][0]]]))
+        sim, creatures, tap = self._sim, self._sim.model.creatures, self._tap
+        ids = creatures.ids[:_MOST_CREATURES]
+        kept = {} if sim.steps < self._step else self.points
+        self.points = {id_: kept.get(id_, np.zeros((0, 2))) for id_ in ids.tolist()}
+        if tap is None or tap.every != sim.model.period or not np.array_equal(tap.ids, ids):
+            self._tap = Tap("creatures", ids, ("x", "y"), self._receive, sim.model.period)
+            sim.watchers[:] = [*(watcher for watcher in sim.watchers if watcher is not tap), self._tap]
+        self._receive(np.array([sim.steps]), np.concatenate([creatures.read(axis, ids) for axis in "xy"])[None])
 
-    def segments(self, longest: float) -> tuple[Floats, Floats]:
+    def segments(self, creature: int, longest: float) -> tuple[Floats, Floats]:
         """Starts and ends, without the jumps of a drag or of wrapping round an edge."""
-        walked = np.hypot(*np.diff(self.points, axis=0).T) <= longest
-        return self.points[:-1][walked], self.points[1:][walked]
+        points = self.points[creature]
+        walked = np.hypot(*np.diff(points, axis=0).T) <= longest
+        return points[:-1][walked], points[1:][walked]
 
-    def _receive(self, steps: Ids, points: Floats) -> None:
-        joined = np.concatenate((self.points, points[-_LENGTH * 8 :]))
-        moved = np.concatenate(([True], np.diff(joined, axis=0).any(axis=1)))
-        self.points, self._step = joined[moved][-_LENGTH:], int(steps[-1])
+    def _receive(self, steps: Ids, places: Floats) -> None:
+        for column, (id_, points) in enumerate(self.points.items()):
+            joined = np.concatenate((points, places[-_LENGTH * 8 :, column :: len(self.points)]))
+            moved = np.concatenate(([True], np.diff(joined, axis=0).any(axis=1)))
+            self.points[id_] = joined[moved][-_LENGTH:]
+        self._step = int(steps[-1])

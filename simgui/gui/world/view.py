@@ -1,4 +1,4 @@
-"""Shows the world, and lets the user move the creature and the objects."""
+"""Shows the world, and lets the user arrange it and move the creatures."""
 
 import math
 
@@ -6,42 +6,26 @@ import numpy as np
 from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPainter
 
-from simgui.gui import theme
 from simgui.gui.camera import Camera
-from simgui.gui.painting import draw_hint, draw_lines, pen
+from simgui.gui.painting import draw_hint
 from simgui.gui.panel import Gesture, View
 from simgui.gui.session import Session
-from simgui.gui.sprites import draw_sprite
 from simgui.gui.world import readout
+from simgui.gui.world.following import Following
+from simgui.gui.world.gestures import GRIP, Drag, DragWall, DrawWall, wall_ends
+from simgui.gui.world.scenery import Scenery
 from simgui.gui.world.signature_dialog import SignatureDialog
-from simgui.gui.world.trail import Trail
+from simgui.gui.world.trail import Trails
 from simgui.model.columns import Floats
-from simgui.model.world import OBJECT_RADIUS
 from simgui.simulation.handles import Rows
-from simgui.simulation.world import Creatures, WorldObject, WorldObjects
+from simgui.simulation.world import Creature, Creatures, Wall, Walls, WorldObjects
 
-_OBJECT_SIDE = 40
-_CREATURE_SIDE = 50
 _PADDING = 10
-_TRAIL_SHADES = 6
-
-
-class _Drag(Gesture):
-    def __init__(self, view: "WorldView", thing: Rows, point: QPointF) -> None:
-        self.view, self.thing = view, thing
-        self.offset = np.array([thing.x, thing.y]) - view.camera.to_scene(point)
-
-    def move(self, point: QPointF) -> None:
-        x, y = self.view.inside(self.view.camera.to_scene(point) + self.offset)
-        with self.thing.sim.edit("Move", self):
-            self.thing.set(x=x, y=y)
-        if isinstance(self.thing, Creatures):
-            self.view.creature_dragged.emit()
 
 
 class WorldView(View):
     title = "World"
-    tools = ("add-object", "show-ranges", "show-trail", "world-preferences")
+    tools = ("add-object", "draw-walls", "show-ranges", "show-trail", "world-preferences")
     menu_wanted = Signal(QPoint)
     walk_wanted = Signal(float, float)
     creature_dragged = Signal()
@@ -49,9 +33,21 @@ class WorldView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.spot: Floats | None = None
-        """Where the next object goes, if the user has pointed somewhere."""
-        self.trail = Trail(session.sim)
+        """Where the next object or creature goes, if the user has pointed somewhere."""
+        self.drawing_walls = False
+        self.trails = Trails(session.sim)
+        self._following = Following(session, self)
         session.replaced.connect(self._start_afresh)
+
+    @property
+    def creature(self) -> Creature:
+        """The one that the read-out follows."""
+        return self._following.creature
+
+    @property
+    def wiring_name(self) -> str:
+        """What new sensors and motors call their creature."""
+        return "" if self.creature == self.session.sim.world.creature else self.creature.name
 
     @property
     def camera(self) -> Camera:
@@ -64,138 +60,112 @@ class WorldView(View):
         return np.clip(point.round(), 0, (world.width, world.height))
 
     def refresh(self) -> None:
-        self.trail.catch_up()
+        self.trails.catch_up()
         super().refresh()
 
     def _start_afresh(self) -> None:
-        self.spot, self.trail = None, Trail(self.session.sim)
+        self.spot, self.drawing_walls, self.trails = None, False, Trails(self.session.sim)
 
     # Editing
 
     def add_object(self, kind: str) -> None:
-        spot, self.spot = self.spot, None
-        self.session.select(self.session.sim.world.add_object(kind, self._roomiest_place() if spot is None else spot))
+        self.session.select(self.session.sim.world.add_object(kind, self._take_spot()))
 
-    def edit_signature(self, thing: WorldObject) -> None:
+    def add_creature(self, look: str) -> None:
+        self.session.select(self.session.sim.world.add_creature(at=self._take_spot(), look=look))
+
+    def edit_signature(self, thing: Rows) -> None:
         SignatureDialog(self, self.session, thing).open()
 
-    def _roomiest_place(self) -> Floats:
-        model = self.session.sim.model
-        shares = np.linspace(0.15, 0.85, 15)
-        places = np.stack(np.meshgrid(shares * model.world.width, shares * model.world.height), -1).reshape(-1, 2)
-        taken = np.concatenate([np.column_stack((each["x"], each["y"])) for each in (model.objects, model.creatures)])
-        return places[np.linalg.norm(places[:, None] - taken, axis=2).min(axis=1).argmax()].round()
+    def draw_walls(self, on: bool) -> None:
+        self.drawing_walls = on
+        self.session.say("Drag in the world to draw a wall. Click to stop drawing." if on else "")
+        self.session.changed.emit()
+
+    def _take_spot(self) -> Floats:
+        spot, self.spot, self.drawing_walls = self.spot, None, False
+        return self.session.sim.world.roomiest_place() if spot is None else spot
 
     # Mouse
 
     def thing_at(self, point: QPointF) -> Rows | None:
-        sim, camera = self.session.sim, self.camera
-        x, y = camera.to_scene(point)
-        found, nearest = None, max(OBJECT_RADIUS + 3, 9 / camera.scale)
-        for kind in (WorldObjects, Creatures):
-            table = sim.model.tables[kind.table_name]
-            distances = np.hypot(table["x"] - x, table["y"] - y)
-            if distances.min(initial=math.inf) <= nearest:
-                found, nearest = kind.single(sim, table["id"][distances.argmin()]), distances.min()
-        return found
+        """A creature or object, or else a wall."""
+        world, camera = self.session.sim.world, self.camera
+        place = camera.to_scene(point)
+        found, nearest = None, math.inf
+        for things in (world.objects, world.creatures):
+            distances = np.hypot(things.x - place[0], things.y - place[1])
+            distances[distances > np.maximum(things.radius + 4, 9 / camera.scale)] = math.inf
+            if distances.min(initial=math.inf) <= nearest and np.isfinite(distances).any():
+                found, nearest = things[distances.argmin()], distances.min()
+        if found is not None:
+            return found
+        starts, ends = wall_ends(world.walls).swapaxes(0, 1)
+        spans = ends - starts
+        along = (((place - starts) * spans).sum(axis=1) / np.maximum((spans**2).sum(axis=1), 1e-9)).clip(0, 1)
+        gaps = np.linalg.norm(starts + along[:, None] * spans - place, axis=1) * camera.scale
+        gaps[np.isin(world.walls.ids, self.session.selected(Walls).ids)] -= 2  # at a corner the selected one wins
+        return world.walls[gaps.argmin()] if gaps.min(initial=math.inf) <= GRIP - 2 else None
 
     def begin(self, event: QMouseEvent) -> Gesture | None:
+        point = event.position()
         if event.button() != Qt.MouseButton.LeftButton:
             return None
-        point, thing = event.position(), self.thing_at(event.position())
-        if thing is None:
-            if point.x() < self.width() - readout.WIDTH - _PADDING:
+        on_ground = point.x() < self.width() - readout.WIDTH - _PADDING
+        if self.drawing_walls and on_ground:
+            return DrawWall(self, point)
+        if (thing := self.thing_at(point)) is None:
+            if on_ground:
                 self.walk_wanted.emit(*self.inside(self.camera.to_scene(point)))
             return None
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.session.toggle(thing)
+            return None
         self.session.select(thing)
-        if isinstance(thing, WorldObject) and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+        if isinstance(thing, Wall):
+            return DragWall(self, thing, point)
+        if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self.edit_signature(thing)
             return None
-        return _Drag(self, thing, point)
+        return Drag(self, thing, point)
 
     def hover(self, point: QPointF) -> None:
-        self.setCursor(Qt.CursorShape.ArrowCursor if self.thing_at(point) is None else Qt.CursorShape.OpenHandCursor)
+        shapes = Qt.CursorShape
+        usual = shapes.ArrowCursor if self.thing_at(point) is None else shapes.OpenHandCursor
+        self.setCursor(shapes.CrossCursor if self.drawing_walls else usual)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if (thing := self.thing_at(QPointF(event.pos()))) is None:
             self.spot = self.inside(self.camera.to_scene(QPointF(event.pos())))
             self.session.select()
-        else:
+        elif thing.ids[0] not in self.session.selected(thing.plural).ids:
             self.session.select(thing)
         self.menu_wanted.emit(event.globalPos())
 
     # Painting
 
     def draw(self, painter: QPainter, *, exporting: bool) -> None:
-        sim, camera, colours = self.session.sim, self.camera, theme.colours()
-        world, objects = sim.model.world, sim.model.objects
-        ground = QRectF(camera.pixel(0, 0), camera.pixel(world.width, world.height))
-        painter.setPen(
-            pen(colours.outline, 1, Qt.PenStyle.DotLine) if world.edges == "wrap" else pen(colours.line, 1.5)
-        )
-        painter.setBrush(colours.ground)
-        painter.drawRoundedRect(ground, 6, 6)
+        sim, world = self.session.sim, self.session.sim.world
+        scenery = Scenery(painter, self.camera, sim, vectors=exporting)
+        selected = [] if exporting else [self.session.selected(kind) for kind in (WorldObjects, Creatures)]
+        scenery.ground()
         painter.save()
-        painter.setClipRect(ground)
-        if world.show_ranges:
-            self._draw_ranges(painter, camera)
+        painter.setClipRect(scenery.area)
+        own_ranges = [things[things.range.astype(bool)] for things in selected]
+        for things in (world.objects, world.creatures) if world.show_ranges else own_ranges:
+            scenery.ranges(things)
         if world.show_trail:
-            self._draw_trail(painter, camera)
+            scenery.trails(self.trails)
         painter.restore()
+        scenery.walls(world.walls)
         if not exporting:
-            self._draw_selection(painter, camera)
-            if not len(objects):
-                lower_half = ground.adjusted(0, ground.height() / 2, 0, 0)
+            scenery.walls(self.session.selected(Walls), selected=True)
+            if not len(world.objects) and not len(world.walls) and len(world.creatures) == 1:
+                lower_half = scenery.area.adjusted(0, scenery.area.height() / 2, 0, 0)
                 draw_hint(painter, lower_half, "Right-click to add something to smell. Click to walk.")
-        for kind, x, y in zip(objects["kind"], objects["x"].tolist(), objects["y"].tolist(), strict=True):
-            painter.save()
-            painter.translate(camera.pixel(x, y))
-            draw_sprite(painter, kind, max(_OBJECT_SIDE * camera.scale, 14), vectors=exporting)
-            painter.restore()
-        self._draw_creature(painter, camera, vectors=exporting)
-
+        for things in selected:
+            scenery.halos(things)
+        scenery.objects()
+        scenery.creatures(self.creature)
         strip = QRectF(self.width() - readout.WIDTH - _PADDING, _PADDING, readout.WIDTH, self.height() - 2 * _PADDING)
-        strongest = max((abs(value) for signature in set(objects["signature"]) for value in signature), default=1)
-        creature = sim.world.creature
-        readout.paint_readout(painter, strip, creature.smell(), max(strongest, 1), creature.signal)
-
-    def _draw_ranges(self, painter: QPainter, camera: Camera) -> None:
-        model, colour = self.session.sim.model, theme.colours().dot
-        painter.setPen(pen(theme.faded(colour, 0.3)))
-        painter.setBrush(theme.faded(colour, 0.07))
-        for x, y in zip(model.objects["x"][:200], model.objects["y"][:200], strict=True):
-            for reach in (model.world.far, model.world.near):
-                painter.drawEllipse(camera.pixel(x, y), reach * camera.scale, reach * camera.scale)
-
-    def _draw_trail(self, painter: QPainter, camera: Camera) -> None:
-        world, colours = self.session.sim.model.world, theme.colours()
-        starts, ends = map(
-            camera.to_view, self.trail.segments(min(8 * world.increment, world.width / 2, world.height / 2))
-        )
-        for shade, part in enumerate(np.array_split(np.arange(len(starts)), _TRAIL_SHADES), 1):
-            painter.setPen(pen(theme.mix(colours.ground, colours.accent, 0.2 + 0.7 * shade / _TRAIL_SHADES), 2))
-            draw_lines(painter, starts[part], ends[part])
-
-    def _draw_selection(self, painter: QPainter, camera: Camera) -> None:
-        accent, radius = theme.colours().accent, max(25 * camera.scale, 11)
-        painter.setPen(pen(accent, 1.5))
-        painter.setBrush(theme.faded(accent, 0.15))
-        for kind in (WorldObjects, Creatures):
-            things = self.session.selected(kind)
-            for x, y in zip(things.x, things.y, strict=True):
-                painter.drawEllipse(camera.pixel(x, y), radius, radius)
-
-    def _draw_creature(self, painter: QPainter, camera: Camera, *, vectors: bool) -> None:
-        for creature in Creatures(self.session.sim, self.session.sim.model.creatures.ids):
-            painter.save()
-            painter.translate(camera.pixel(creature.x, creature.y))
-            painter.rotate(-creature.heading)
-            angle, reach = math.radians(creature.whisker_angle), creature.whisker_length * camera.scale
-            for side in (-1, 1):
-                tip = QPointF(reach * math.cos(angle), side * reach * math.sin(angle))
-                painter.setPen(pen(theme.colours().muted, 1))
-                painter.drawLine(QPointF(11 * camera.scale, 0), tip)
-                painter.setPen(pen(theme.colours().dot, 3.5))
-                painter.drawPoint(tip)
-            draw_sprite(painter, "creature", max(_CREATURE_SIDE * camera.scale, 18), vectors=vectors)
-            painter.restore()
+        readout.paint_readout(painter, strip, self.creature)

@@ -1,4 +1,4 @@
-"""Pushes the creature on the user's behalf: one push for a key, or a walk to a click."""
+"""Pushes a creature on the user's behalf: one push for a key, or a walk to a click."""
 
 from contextlib import ExitStack
 
@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, QTimer
 
 from simgui.gui.player import Player
 from simgui.gui.session import Session
+from simgui.gui.world.following import Following
 
 _PUSHES_PER_SECOND = 40
 
@@ -16,6 +17,8 @@ class Walker(QObject):
     def __init__(self, session: Session, player: Player) -> None:
         super().__init__(player)
         self._session, self._player = session, player
+        self._following = Following(session, self)
+        self._walking = session.sim.world.creature
         self.goal: tuple[float, float] | None = None
         self._holding = ExitStack()
         self._gesture = object()
@@ -26,11 +29,11 @@ class Walker(QObject):
 
     def push(self, direction: str) -> None:
         self.stop()
-        sim, key = self._session.sim, self._session.held_key
+        sim, key, creature = self._session.sim, self._session.held_key, self._following.creature
 
         def push() -> None:
             with sim.edit("Push", key):
-                sim.world.creature.push(direction, step=not self._player.running)
+                creature.push(direction, step=not self._player.running)
 
         self._player.when_ready(push) if self._steps() else push()
 
@@ -38,13 +41,15 @@ class Walker(QObject):
         """Let a stopped network smell the place that the creature has been dragged to."""
         self.stop()
         if self._steps() and self._player.ready():
-            with self._session.sim.world.creature.held():
-                self._player.when_ready(self._session.sim.step)
+            sim = self._session.sim
+            with self._following.creature.held():
+                self._player.when_ready(lambda: sim.run(sim.model.period))
 
     def walk_to(self, x: float, y: float) -> None:
         self.stop()
         self.goal, self._gesture, self._position = (x, y), object(), self._session.sim.history.position
-        self._holding.enter_context(self._session.sim.world.creature.held())
+        self._walking = self._following.creature
+        self._holding.enter_context(self._walking.held())
         self._timer.start()
 
     def stop(self) -> None:
@@ -61,8 +66,8 @@ class Walker(QObject):
             return
         undone = sim.history.position < self._position
         with self._session.reporting(), sim.edit("Walk", self._gesture):
-            if self.goal and not undone:
-                further = sim.world.creature.push_towards(*self.goal, step=not self._player.running)
+            if self.goal and not undone and sim.model.creatures.has(self._walking.ids).all():
+                further = self._walking.push_towards(*self.goal, step=not self._player.running)
         self._position = sim.history.position
         if not further:
             self.stop()

@@ -1,0 +1,171 @@
+"""Paints the world and what is in it."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPolygonF
+
+from simgui.engine.smell import placement
+from simgui.gui import theme
+from simgui.gui.camera import Camera
+from simgui.gui.painting import draw_centred, draw_lines, pen
+from simgui.gui.sprites import draw_sprite
+from simgui.gui.world.gestures import wall_ends
+from simgui.gui.world.trail import Trails
+from simgui.model.wiring import Probe
+from simgui.model.world import CREATURE_RADIUS, LOOKS, OBJECT_RADIUS, WALL_RADIUS
+from simgui.simulation import Simulation
+from simgui.simulation.creatures import Bodies, Creature, Walls
+
+_OBJECT_SIDE = 40 / OBJECT_RADIUS
+_CREATURE_SIDE = 50 / CREATURE_RADIUS
+"""The side of a drawing, in radii."""
+_TRAIL_SHADES = 6
+_MOST_RANGES = 200
+_MOST_NAMES = 20
+_WHISKERS = (Probe(site="left whisker"), Probe(site="right whisker"))
+
+
+class Scenery:
+    """One frame's painter."""
+
+    def __init__(self, painter: QPainter, camera: Camera, sim: Simulation, *, vectors: bool) -> None:
+        self._painter, self._camera, self._sim, self._vectors = painter, camera, sim, vectors
+        self._colours, self._scale, self._world = theme.colours(), camera.scale, sim.model.world
+        self.area = QRectF(camera.pixel(0, 0), camera.pixel(self._world.width, self._world.height))
+
+    def ground(self) -> None:
+        colours, wraps = self._colours, self._world.edges == "wrap"
+        self._painter.setPen(pen(colours.outline, 1, Qt.PenStyle.DotLine) if wraps else pen(colours.line, 1.5))
+        self._painter.setBrush(colours.ground)
+        self._painter.drawRoundedRect(self.area, 6, 6)
+
+    def ranges(self, things: Bodies) -> None:
+        """The outer circle is where a smell ends. It is in full within the inner one, or between the inner two."""
+        things = things[things.present][:_MOST_RANGES]
+        self._painter.setPen(pen(theme.faded(self._colours.dot, 0.3)))
+        for x, y, own, signature in _rows(things, "x", "y", "range", "signature"):
+            reach, peak = own or self._world, own.peak if own else 0
+            radii = {min(max(radius, 0), reach.far) for radius in (reach.far, peak + reach.near, peak - reach.near)}
+            for radius in radii - {0} if any(signature) else ():
+                hollow = radius == peak - reach.near and reach.near
+                self._painter.setBrush(theme.faded(self._colours.dot, 0 if hollow else 0.07))
+                self._circle(x, y, radius * self._scale)
+
+    def trails(self, trails: Trails) -> None:
+        world, colours = self._world, self._colours
+        longest = min(8 * world.increment, world.width / 2, world.height / 2)
+        inks = colours.accent, colours.warning, colours.dot, colours.muted
+        for number, creature in enumerate(trails.points):
+            starts, ends = map(self._camera.to_view, trails.segments(creature, longest))
+            for shade, part in enumerate(np.array_split(np.arange(len(starts)), _TRAIL_SHADES), 1):
+                ink = theme.mix(colours.ground, inks[number % len(inks)], 0.2 + 0.7 * shade / _TRAIL_SHADES)
+                self._painter.setPen(pen(ink, 2))
+                draw_lines(self._painter, starts[part], ends[part])
+
+    def walls(self, walls: Walls, *, selected: bool = False) -> None:
+        starts, ends = (self._camera.to_view(wall_ends(walls)[:, end]) for end in range(2))
+        colour = self._colours.accent if selected else self._colours.muted
+        self._painter.setPen(pen(colour, max(2 * WALL_RADIUS * self._scale, 3)))
+        draw_lines(self._painter, starts, ends)
+        self._painter.setPen(pen(colour, 1.5))
+        self._painter.setBrush(self._colours.field)
+        for x, y in np.concatenate((starts, ends)).tolist() if selected else ():
+            self._painter.drawEllipse(QPointF(x, y), 4.5, 4.5)
+
+    def halos(self, things: Bodies) -> None:
+        self._painter.setPen(pen(self._colours.accent, 1.5))
+        self._painter.setBrush(theme.faded(self._colours.accent, 0.15))
+        for x, y, radius in _rows(things, "x", "y", "radius"):
+            self._circle(x, y, max((1.3 * radius + 9) * self._scale, 11))
+
+    def objects(self) -> None:
+        things = self._sim.world.objects
+        states = zip(things.present.tolist(), things.bites_taken.tolist(), strict=True)
+        rows = _rows(things, "x", "y", "kind", "radius", "food", "speed", "heading")
+        for (x, y, kind, radius, food, speed, heading), (present, bites) in zip(rows, states, strict=True):
+            with self._at(x, y, present):
+                side = max(_OBJECT_SIDE * radius * self._scale, 14)
+                draw_sprite(self._painter, kind, side, vectors=self._vectors)
+                if food and present:
+                    self._bites_left(side, 1 - bites / food.bites)
+                if speed:
+                    self._chevron(side / 2 + 3, heading)
+
+    def creatures(self, followed: Creature) -> None:
+        creatures, wires = self._sim.world.creatures, self._sim.engine.smelling.wires
+        custom: dict[int, list[Probe]] = {}
+        for wire in wires:
+            if wire.role.site == "custom":
+                custom.setdefault(wire.creature, []).append(wire.role)
+        for row, creature in enumerate(creatures):
+            body = creature.table.record(creature.ids[0])
+            side = max(_CREATURE_SIDE * body["radius"] * self._scale, 18)
+            with self._at(body["x"], body["y"], creature.present):
+                self._painter.rotate(-body["heading"])
+                self._sensors(body, [*_WHISKERS, *custom.get(row, ())])
+                upright = (
+                    0 if body["look"] in LOOKS else body["heading"]
+                )  # only the creatures' own are drawn from above
+                self._painter.rotate(upright)
+                draw_sprite(self._painter, body["look"], side, vectors=self._vectors)
+                self._painter.rotate(-upright)
+                if creature.bumped:
+                    self._spark(body["radius"] * self._scale, creature.bump_side)
+            if 1 < len(creatures) <= _MOST_NAMES:
+                self._name(body, side, followed=creature == followed)
+
+    def _sensors(self, body: dict[str, Any], probes: list[Probe]) -> None:
+        for angle, reach in {placement(probe, body) for probe in probes}:
+            tip = QPointF(math.cos(math.radians(angle)), -math.sin(math.radians(angle))) * reach * self._scale
+            self._painter.setPen(pen(self._colours.muted, 1))
+            self._painter.drawLine(QPointF(0.9 * body["radius"] * self._scale * (abs(angle) <= 90), 0), tip)
+            self._painter.setPen(pen(self._colours.dot, 4))
+            self._painter.drawPoint(tip)
+
+    def _spark(self, radius: float, side: float) -> None:
+        angles, reaches = np.linspace(0, 2 * np.pi, 14, endpoint=False), np.tile((7, 3.2), 7)
+        star = reaches * np.exp(1j * angles) + (radius + 3) * np.exp(-1j * math.radians(side))
+        self._painter.setPen(pen(self._colours.field, 1))
+        self._painter.setBrush(self._colours.warning)
+        self._painter.drawPolygon(QPolygonF([QPointF(corner.real, corner.imag) for corner in star.tolist()]))
+
+    def _bites_left(self, side: float, share: float) -> None:
+        start, length = QPointF(-0.3 * side, side / 2 + 2), QPointF(0.6 * side, 0)
+        for colour, part in ((self._colours.line, 1.0), (self._colours.dot, max(share, 0.0))):
+            self._painter.setPen(pen(colour, 3))
+            self._painter.drawLine(start, start + length * part)
+
+    def _chevron(self, distance: float, heading: float) -> None:
+        self._painter.rotate(-heading)
+        self._painter.setPen(pen(self._colours.muted, 1.5))
+        self._painter.drawPolyline([QPointF(distance, -4), QPointF(distance + 4, 0), QPointF(distance, 4)])
+
+    def _name(self, body: dict[str, Any], side: float, *, followed: bool) -> None:
+        centre, painter = self._camera.pixel(body["x"], body["y"]), self._painter
+        painter.setFont(theme.font(10, bold=followed))
+        painter.setPen(self._colours.text if followed else self._colours.muted)
+        name = painter.fontMetrics().elidedText(body["name"], Qt.TextElideMode.ElideRight, 90)
+        gap, half = side / 2 + 7, painter.fontMetrics().horizontalAdvance(name) / 2
+        y = centre.y() + (gap if centre.y() + gap + 6 < self.area.bottom() else -gap)
+        draw_centred(painter, min(max(centre.x(), self.area.left() + half), self.area.right() - half), y, name)
+
+    def _circle(self, x: float, y: float, radius: float) -> None:
+        self._painter.drawEllipse(self._camera.pixel(x, y), radius, radius)
+
+    @contextmanager
+    def _at(self, x: float, y: float, present: bool) -> Iterator[None]:
+        """What has been eaten leaves a ghost, which can still be selected."""
+        self._painter.save()
+        self._painter.translate(self._camera.pixel(x, y))
+        self._painter.setOpacity(1 if present else 0.18)
+        yield
+        self._painter.restore()
+
+
+def _rows(things: Bodies, *columns: str) -> Iterator[tuple[Any, ...]]:
+    return zip(*(things.column(name).tolist() for name in columns), strict=True)
