@@ -32,6 +32,16 @@ def read_text(path: PathLike) -> str:
         raise FileError(f"{file}: cannot be read: {error.strerror}") from None
 
 
+def read_bytes(path: Path, limit: int) -> bytes:
+    """The message leaves the file's name to the caller."""
+    try:
+        if path.stat().st_size > limit:
+            raise FileError(f"is larger than the limit of {limit // 10**6:,} MB for its kind of file")
+        return path.read_bytes()
+    except OSError as error:
+        raise FileError(f"cannot be read: {error.strerror}") from None
+
+
 @contextmanager
 def writing(path: PathLike) -> Iterator[BinaryIO]:
     """A stream whose content replaces the file once it is complete. A failure leaves the old file whole."""

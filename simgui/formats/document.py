@@ -18,3 +18,5 @@ class Document:
     path: Path | None = None
     """Where it was read from; None for a bundled example."""
     title: str = ""
+    parts: list[Path] = field(default_factory=list)
+    """The other files that it was put together from."""

@@ -10,24 +10,24 @@ from simgui.errors import FileError, SimguiError, suggest
 from simgui.formats import examples, native
 from simgui.formats.disk import PathLike, as_path, read_text
 from simgui.formats.document import Document
-from simgui.formats.simbrain import classic_network, classic_world
+from simgui.formats.simbrain import classic_network, classic_world, listings, opening
 
 _HEAD_BYTES = 1024
+_ZIP, _XML = rb"PK(\x03\x04|\x05\x06)", rb"(\xef\xbb\xbf)?\s*<|\xff\xfe<\x00|\xfe\xff\x00<"
 _UNSUPPORTED = {
-    rb"\APK\x03\x04": "a zip archive, such as a Simbrain 3 or 4 workspace",
-    rb"\A(\xef\xbb\xbf)?\s*<": "XML, such as Simbrain wrote from late 2004 on",
-    rb"(?i)\A(%.*\s+)*\*(vertices|network)\b": "a Pajek graph",
-    rb"(?s)\A(?!\xff\xfe|\xfe\xff).*\x00": "binary data",
+    rb"(?i)(%.*\s+)*\*(vertices|network)\b": "a Pajek graph",
+    rb"(?is)\s*\(export\b|[^=]*\n\.(end|subckt|model|tran|op)\b": "a circuit netlist",
+    rb"(?s)(?!\xff\xfe|\xfe\xff).*\x00": "binary data",
 }
 
 
 def read(source: PathLike) -> Document:
     """Read a path, or else the bundled example of that name."""
     path = locate(source)
-    _require_supported(path)
-    text = read_text(path)
+    head = _head(path)
+    text = None if re.match(_ZIP + b"|" + _XML, head) else _text(path, head)
     try:
-        document = _parse(text)
+        document = _parse(path, head, text)
     except SimguiError as error:
         raise FileError(f"{path}: {error}") from None
     document.title = path.stem
@@ -49,21 +49,29 @@ def locate(source: PathLike, other_words: Iterable[str] = ()) -> Path:
     raise FileError(f"{source}: no such file or example; {suggest(source, [*bundled, *other_words])}")
 
 
-def _require_supported(path: Path) -> None:
-    head = b""
+def _head(path: Path) -> bytes:
     if path.is_file():  # a pipe can be read only once
         with suppress(OSError), path.open("rb") as stream:  # read_text explains a failure
-            head = stream.read(_HEAD_BYTES)
+            return stream.read(_HEAD_BYTES)
+    return b""
+
+
+def _text(path: Path, head: bytes) -> str:
     for pattern, kind in _UNSUPPORTED.items():
         if re.match(pattern, head):
             raise FileError(
                 f"{path}: is not a supported kind of file: it is {kind}; "
-                "open a .net or .wld from simgui or from classic Simbrain (2003 to 2004)"
+                "open a file from simgui, or from Simbrain 3 or earlier"
             )
+    return read_text(path)
 
 
-def _parse(text: str) -> Document:
+def _parse(path: Path, head: bytes, text: str | None) -> Document:
+    if text is None:
+        return opening.read_workspace(path) if re.match(_ZIP, head) else opening.read_markup(path)
     for reader in (classic_network, classic_world):
         if reader.recognises(text):
             return reader.parse(text)
+    if listings.recognises(text):
+        return opening.read_listing(listings.of_lines(text), path)
     return native.parse(text)

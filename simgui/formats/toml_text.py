@@ -88,7 +88,7 @@ def _lowered(value: Any) -> Any:
 
 def _explain(message: str, text: str) -> str:
     if not re.search(r"(?m)^[^#=\n]*=", text):
-        return "is not a simgui file, nor a network or world of classic Simbrain"
+        return "is not a supported kind of file: it is not a simgui file, nor one from Simbrain"
     found = re.search(r"\(at line (\d+), column (\d+)\)", message)
     if not found:
         return "the file ends too early: it was cut short, or a closing bracket or quote is missing"

@@ -52,7 +52,7 @@ class FileManager:
 
     def open_all(self, paths: list[str]) -> None:
         """Worlds come last, so that a network and a world that are dropped together end up together."""
-        for path in sorted(paths, key=lambda path: path.lower().endswith(".wld")):
+        for path in sorted(paths, key=lambda path: path.lower().endswith((".wld", ".xml"))):
             self.open(path)
 
     def quit(self) -> None:
@@ -96,7 +96,9 @@ class FileManager:
 
     def ask_save(self, title: str, kinds: str, suffix: str) -> Path | None:
         files = self._session.sim.files
-        proposal = self._folder() / f"{files.title}{'-imported' if files.report else ''}{suffix}"
+        proposal = self._folder() / f"{files.title}{suffix}"
+        if files.report or (files.path is None and str(proposal) in recent_files()):
+            proposal = proposal.with_stem(f"{files.title}-imported")
         text, kind = QFileDialog.getSaveFileName(self._window, title, str(proposal), kinds)
         if not text:
             return None

@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from simgui.errors import FileError, InvalidValue
+from simgui.errors import FileError, InvalidValue, SimguiError
 
 
 def content_lines(text: str) -> Iterator[tuple[int, str]]:
@@ -23,3 +23,12 @@ def on_line(number: int) -> Iterator[None]:
         yield
     except InvalidValue as error:
         raise FileError(f"line {number}: {error}") from None
+
+
+@contextmanager
+def inside(part: str) -> Iterator[None]:
+    """Names the member of an archive, or the listed file, that an error is about."""
+    try:
+        yield
+    except SimguiError as error:
+        raise FileError(f"{part[:200]}: {error}") from None

@@ -6,13 +6,12 @@ from PySide6.QtGui import QKeySequence
 
 from simgui.formats import examples
 from simgui.gui.actions import Action
-from simgui.gui.files import WORLDS
 
 if TYPE_CHECKING:
     from simgui.gui.window import Window
 
 Key = QKeySequence.StandardKey
-_OPENABLE = "Networks and worlds (*.net *.wld)"
+_OPENABLE = "Networks, worlds and workspaces (*.net *.wld *.zip *.xml *.sim);;Simbrain (*.zip *.xml *.sim *.net *.wld)"
 
 
 def _export(panel: str) -> Action:
@@ -24,7 +23,7 @@ def _export(panel: str) -> Action:
 
 
 def _open_world(window: "Window") -> None:
-    window.files.open(window.files.ask_open("Open World", f"{WORLDS};;{_OPENABLE}"), world_only=True)
+    window.files.open(window.files.ask_open("Open World", f"Worlds (*.wld *.xml);;{_OPENABLE}"), world_only=True)
 
 
 ACTIONS = [

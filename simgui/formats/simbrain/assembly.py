@@ -1,0 +1,272 @@
+"""Turns a draft into an ordinary model."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from simgui import rules
+from simgui.formats.simbrain.draft import SCALE, Body, Cell, Draft, Fields, Named, Reading, Style, Unit
+from simgui.model import Model
+from simgui.model.columns import Ids, objects
+from simgui.model.edits import insertion
+from simgui.model.gauge import Dots
+from simgui.model.matrix import Matrix, Wires
+from simgui.model.plots import MAX_PLOTS, PlotEntry, PlotKind, Subject
+from simgui.model.training import Examples
+from simgui.model.wiring import Drive, Motor, Probe, Sensor
+
+_GAP = 180.0
+_BOX_GAP = 240.0
+_PLOTTED_STEPS = 200
+_MOST_LINES = 100
+_EARLY_START = {"x": 100.0, "y": 100.0}
+
+
+def assemble(draft: Draft, model: Model) -> None:
+    """Adds the draft to `model`, which has no creature yet."""
+    _give_names([*draft.units, *draft.layers, *draft.sources, *draft.bodies], set(model.names))
+    model.run = model.run.replace(dt=draft.dt or model.run.dt)
+    if increments := [size for size, _ in draft.increments.most_common() if size > 0]:
+        model.preferences = model.preferences.replace(increment=increments[0])
+    model.notes += tuple(draft.notes)
+    _add_world(draft, model)
+    _lay_out(draft)
+    _join_inputs(draft)
+    neurons = _add_neurons(draft, model)
+    links = _add_links(draft, model, neurons)
+    _add_stimuli(draft, model, neurons)
+    _insert(model, "texts", [fields for _, fields in draft.texts])
+    _add_plots(draft, model, neurons, links)
+    _add_training(draft, model)
+
+
+def _insert(model: Model, table: str, rows: list[Fields]) -> Ids:
+    schema = model.tables[table].schema
+    columns = {
+        name: objects([row.get(name, default) for row in rows])
+        for name in dict.fromkeys(name for row in rows for name in row)
+        for default in [schema.field(name).default]
+    }
+    if not rows:
+        return np.zeros(0, np.int64)
+    edit = insertion(model, table, len(rows), columns)
+    edit.apply(model)
+    return edit.rows["id"]
+
+
+def _give_names(things: Sequence[Named], taken: set[str]) -> None:
+    """Each keeps its id, behind its component's name only if another component has that id too."""
+    owners = Counter(id_ for id_, _ in {(thing.id, thing.component) for thing in things})
+    repeats: Counter[str] = Counter()
+    for thing in things:
+        wanted = f"{thing.component[:80]}/{thing.id}" if owners[thing.id] > 1 else thing.id
+        name = wanted = " ".join("".join(c if c.isprintable() else " " for c in wanted[:180]).split()) or "unnamed"
+        while name in taken:
+            repeats[wanted] += 1
+            name = f"{wanted} ({repeats[wanted] + 1})"
+        taken.add(name)
+        thing.name = name
+
+
+def _add_world(draft: Draft, model: Model) -> None:
+    model.world = world = draft.world or model.world
+    _insert(model, "objects", draft.objects)
+    _insert(model, "walls", draft.walls)
+    if not draft.bodies:
+        start = _EARLY_START if draft.world else {"x": world.width / 2, "y": world.height / 2}
+        name = (
+            next(model.free_names("creature")) if any(unit.name == "creature" for unit in draft.units) else "creature"
+        )
+        _insert(
+            model, "creatures", [{"name": name, "x": min(start["x"], world.width), "y": min(start["y"], world.height)}]
+        )
+    _insert(model, "creatures", [body.fields | {"name": body.name} for body in draft.bodies])
+
+
+def _lay_out(draft: Draft) -> None:
+    """Each network had a window of its own. Here they stand side by side, under their names."""
+    parts: dict[str, tuple[list[Unit], list[Fields]]] = {}
+    for unit in draft.units:
+        parts.setdefault(unit.component, ([], []))[0].append(unit)
+    for component, text in draft.texts:
+        parts.setdefault(component, ([], []))[1].append(text)
+    edge = 0.0
+    for component, (units, texts) in parts.items():
+        places = [(unit.x, unit.y) for unit in units] + [(text["x"], text["y"]) for text in texts]
+        (left, top), right = np.min(places, axis=0).tolist(), max(x for x, _ in places)
+        for unit in units:
+            unit.x, unit.y = edge + (unit.x - left) * SCALE, (unit.y - top) * SCALE
+        for text in texts:
+            text["x"], text["y"] = edge + (text["x"] - left) * SCALE, (text["y"] - top) * SCALE
+            text["size"] = min(max(text["size"] * SCALE * 0.8, 4), 200)
+        if len(parts) > 1:
+            draft.texts.append(
+                (component, {"text": component.removesuffix(".xml"), "x": edge - 20, "y": -100.0, "size": 16})
+            )
+        edge += (right - left) * SCALE + _GAP
+
+
+def _join_inputs(draft: Draft) -> None:
+    for unit in draft.units:
+        others = [value for value in unit.inputs if not isinstance(value, Reading)]
+        if unit.overwritten and others:
+            draft.report.add("Neurons that a table or coupling sets are linear, and get the value as input", unit.name)
+            unit.rule, unit.clamped, unit.overwritten = rules.Linear(), False, False
+        for source in others:
+            if isinstance(source, Unit):
+                draft.report.add("A coupling between neurons is a link of weight 1", f"{source.name} → {unit.name}")
+                # A coupling carries the value of the step before, even from a neuron that has updated since.
+                style = Style(frozen=True, delay=float(source.stage < unit.stage))
+                draft.add_links([source.index], [unit.index], [1.0], style)
+
+
+def _add_neurons(draft: Draft, model: Model) -> Ids:
+    layers = [
+        {"name": layer.name, "label": layer.label[:1000], "role": layer.role}
+        | {"stage": first.stage, "x": first.x, "y": first.y}
+        for layer in draft.layers
+        for first in layer.units[:1]
+    ]
+    rows = [_neuron(unit, draft, model) for unit in draft.units]
+    for layer, id_ in zip(draft.layers, _insert(model, "groups", layers).tolist(), strict=True):
+        for unit in layer.units:
+            rows[unit.index]["group"] = id_
+    ids = _insert(model, "neurons", rows)
+    if any(memories := [unit.memory for unit in draft.units]):
+        model.neurons.state("memory")[model.neurons.rows(ids)] = memories
+    return ids
+
+
+def _neuron(unit: Unit, draft: Draft, model: Model) -> Fields:
+    level = "voltage" if unit.rule.spikes else "activation"
+    row = {"name": unit.name, "label": unit.label[:1000], level: unit.activation, "clamped": unit.clamped}
+    row |= {"rule": unit.rule, "x": round(unit.x, 6), "y": round(unit.y, 6), "stage": unit.stage}
+    return row | {"sensor": _sensor(unit, draft), "motor": _motor(unit, draft, model)}
+
+
+def _creature(body: Body | None, draft: Draft) -> str:
+    return body.name if body and len(draft.bodies) > 1 else ""
+
+
+def _sensor(unit: Unit, draft: Draft) -> Sensor | None:
+    if not (readings := [value for value in unit.inputs if isinstance(value, Reading)]):
+        return None
+    gain = unit.gains[0]
+    first, *others = (
+        probe | {"creature": _creature(body, draft), "noise": draft.smell_noise, "gain": probe.get("gain", 1.0) * gain}
+        for body, probe, _ in readings
+    )
+    return Sensor(
+        **first,
+        also=tuple(Probe(**probe) for probe in others),
+        effect="set" if unit.overwritten else "add",
+        latency=draft.latency,
+        initial=gain * sum(reading.saved for reading in readings),
+    )
+
+
+def _motor(unit: Unit, draft: Draft, model: Model) -> Motor | None:
+    drives: list[Fields] = []
+    for body, direction, gain in unit.actions:
+        turns = direction in ("left", "right")
+        share = body.speeds[turns] / (model.world.increment, model.world.turn)[turns] if body else 1.0
+        if not draft.world:
+            draft.report.add("Outputs act at the speeds of the world that is open; Simbrain's are 2 and 1°", unit.name)
+        drives.append({"creature": _creature(body, draft), "direction": direction, "gain": gain * share})
+    if not drives:
+        return None
+    timing: Fields = {"latency": draft.latency, "initial": unit.activation if draft.latency else 0.0}
+    return Motor(**drives[0], also=tuple(Drive(**drive) for drive in drives[1:]), **timing)
+
+
+def _add_links(draft: Draft, model: Model, neurons: Ids) -> Ids:
+    if not draft.link_count:
+        return np.zeros(0, np.int64)
+    *arrays, styles = zip(*draft.link_batches, strict=True)
+    sources, targets, weights = map(np.concatenate, arrays)
+    counts, dt = [len(batch) for batch in arrays[0]], model.run.dt
+    gains = np.array([unit.gains for unit in draft.units])
+
+    def scale(style: Style, target: int) -> Any:
+        """A rule's bounds and rate are in the units of its weights."""
+        rule, factor = style.learning, gains[target, 0] * style.height
+        if rule is None or not rule.on_spikes or factor <= 0:
+            return rule
+        return rule.replace(rate=rule.rate * factor, lower=rule.lower * factor, upper=rule.upper * factor)
+
+    def each(field: str) -> Any:
+        return np.repeat([getattr(style, field) for style in styles], counts)
+
+    learning = [scale(style, ends[0]) if len(ends) else None for style, ends in zip(styles, arrays[1], strict=True)]
+    with np.errstate(over="ignore", invalid="ignore"):
+        columns = {
+            "source": neurons[sources],
+            "target": neurons[targets],
+            "weight": weights * each("height") * gains[targets, (weights < 0).astype(int)],
+            "delay": np.concatenate([np.full(n, s.delay) for n, s in zip(counts, styles, strict=True)]) * dt,
+            "synapse": each("fading") * dt,
+            "frozen": each("frozen"),
+            "learning": objects(learning).repeat(counts),
+        }
+    edit = insertion(model, "links", len(weights), columns)
+    edit.apply(model)
+    return edit.rows["id"]
+
+
+def _add_stimuli(draft: Draft, model: Model, neurons: Ids) -> None:
+    """They stand in a column to the left of the networks."""
+    groups = {}
+    for place, source in enumerate(draft.sources):
+        role = source.role.replace(hold=model.run.dt) if source.plays else source.role
+        row = {"name": source.name, "role": role, "x": -_BOX_GAP, "y": place * _BOX_GAP}
+        (id_,) = _insert(model, "groups", [row]).tolist()
+        values = role.activation_at(0, model.run.dt, 0)
+        insertion(model, "neurons", len(values), {"group": id_, "rule": rules.Linear(), "activation": values}).apply(
+            model
+        )
+        groups[source] = id_, len(values)
+    projections = []
+    for unit in draft.units:
+        for cell in unit.inputs:
+            if isinstance(cell, Cell):
+                id_, size = groups[cell.source]
+                draft.budget.spend_elements(size // 10)
+                wires = Wires.of_pairs(np.array([cell.column]), np.zeros(1, np.int64), (size, 1))
+                ends = {"source_group": id_, "target_neuron": int(neurons[unit.index])}
+                projections.append(ends | {"pattern": "given", "frozen": True, "links": Matrix(wires, unit.gains[0])})
+    _insert(model, "projections", projections)
+
+
+def _add_plots(draft: Draft, model: Model, neurons: Ids, links: Ids) -> None:
+    for plot in draft.plots:
+        units = list(dict.fromkeys(plot.units))
+        ids = neurons[[unit.index for unit in units]]
+        if plot.kind == "gauge":
+            if model.gauge.on:
+                draft.report.add("There is one gauge here, so further projections are left out", plot.label)
+            else:
+                model.gauge, model.dots = model.gauge.replace(on=True), Dots(ids if len(ids) else None)
+            continue
+        subjects = [Subject("neurons", tuple(ids.tolist())), Subject("links", tuple(links[plot.links].tolist()))]
+        if not (shown := tuple(subject for subject in subjects if subject.ids)) or len(model.plots) == MAX_PLOTS:
+            draft.report.add(
+                f"Plots that show nothing here, or come after the first {MAX_PLOTS}, are left out", plot.label
+            )
+            continue
+        kind = PlotKind.kinds[plot.kind]
+        wishes = {"label": plot.label[:200], "most": min(max(len(units), len(plot.links)), _MOST_LINES)}
+        wishes["seconds"] = _PLOTTED_STEPS * model.run.dt
+        if any(unit.rule.spikes for unit in units):
+            wishes |= {"variable": "voltage", "seconds": 5 * _PLOTTED_STEPS * model.run.dt}
+        settings = {name: value for name, value in wishes.items() if name in kind.model_fields}
+        model.plots += (PlotEntry(len(model.plots), kind(**settings), shown),)
+
+
+def _add_training(draft: Draft, model: Model) -> None:
+    if draft.training:
+        inputs, outputs, rows = draft.training
+        table = Examples([unit.name for unit in inputs.units + outputs.units], rows)
+        ends = {"inputs": inputs.name, "outputs": outputs.name}
+        model.training = model.training.replace(table=table, targets=len(outputs.units), held_out=0, **ends)
