@@ -133,7 +133,7 @@ def time_canvas(title, reach):
     spin(SECONDS)
     ours = len({step for _, step in frames}) / SECONDS  # only frames that show a new step count
     flat_out = 1 / statistics.mean(frame_time(sim, window.canvas) for _ in range(200))
-    lines = []
+    rows = []
     for name, edit in {
         "move a neuron": lambda: sim.neurons[0].move_to(sim.neurons[0].positions + 10),
         "delete a neuron": lambda: sim.neurons[-1].delete(),
@@ -145,11 +145,35 @@ def time_canvas(title, reach):
         ),
     }.items():
         first, count, whole = latency(window, frames, edit)
-        lines.append(f"  {name}: next frame in {first:.0f} ms; all links anew in {count:.0f} frames, {whole:.0f} ms")
+        rows.append((f"{title}: {name}", f"shows in {first:.0f} ms; all links in {count:.0f} frames, {whole:.0f} ms"))
     window.close()
     peer = item_frame_rate(sim, window.canvas.size())
-    print(f"{title}: {flat_out:.0f} frames/s, items {peer:.2f}, ratio {flat_out / peer:.1f}")
-    print(f"  playing, held to 60 frames/s: {ours:.1f}, ratio {ours / peer:.1f}", *lines, sep="\n", flush=True)
+    for name, rate in (("flat out", flat_out), ("playing at 60 steps/s", ours)):
+        report(f"{title}, {name}", f"{rate:.0f} frames/s", f"{peer:.2f} frames/s", f"{rate / peer:.1f} times as fast")
+    for row in rows:
+        report(*row)
+
+
+def time_population(size):
+    """Painting alone, since a step of so many neurons would hide it."""
+    import simgui
+
+    sim = simgui.Simulation(seed=1)
+    cells = sim.add_population("cells", size, simgui.rules.LIF(bias=1.5))
+    cells.neurons.randomise()
+    window, times = simgui.show(sim), []
+    spin(0.3)
+    for _ in range(30):
+        sim.step()
+        start = time.perf_counter()
+        window.canvas.repaint()
+        times.append(time.perf_counter() - start)
+    window.close()
+    report(f"A population of {size:,}", f"{statistics.median(times) * 1000:.1f} ms to paint")
+
+
+def report(work, ours, peer="", ratio=""):
+    print(f"| {work} | {ours} | {peer} | {ratio} |", flush=True)
 
 
 def canvas():
@@ -160,6 +184,7 @@ def canvas():
     app = QApplication([])
     time_canvas("Short local links", 3)
     time_canvas("Long random links", NEURONS)
+    time_population(200_000)
     Job.wait_for_all()
     app.shutdown()
 
@@ -209,28 +234,30 @@ def ready(window):
 """
 
 
-def seconds_for(code, **environment):
-    start = time.perf_counter()
-    subprocess.run([sys.executable, "-u", "-c", code], check=True, env=os.environ | environment, timeout=300)
-    return time.perf_counter() - start
+def run(code, **environment):
+    """The seconds that it takes, and what it prints."""
+    start, command = time.perf_counter(), [sys.executable, "-u", "-c", code]
+    output = subprocess.check_output(command, env=os.environ | environment, timeout=300, text=True)
+    return time.perf_counter() - start, output.strip()
 
 
 def start_up():
-    pairs = [(seconds_for(_LAUNCH.format(_LEAVE)), seconds_for(_BARE)) for _ in range(ROUNDS)]
+    pairs = [(run(_LAUNCH.format(_LEAVE))[0], run(_BARE)[0]) for _ in range(ROUNDS)]
     ours, peer = map(statistics.median, zip(*pairs, strict=True))
-    print(f"Start-up: {ours:.2f} s, bare pyqtgraph {peer:.2f} s, ratio {ours / peer:.2f}", flush=True)
+    report("Start-up", f"{ours:.2f} s", f"{peer:.2f} s", f"{ours / peer:.2f} times as long")
 
 
 def cold():
     with tempfile.TemporaryDirectory() as cache:
         for title in ("First run, compiling", "Second run"):
-            print(f"{title}: ", end="", flush=True)
-            seconds_for(_LAUNCH.format(_PLAY), NUMBA_CACHE_DIR=cache)
+            report(title, run(_LAUNCH.format(_PLAY), NUMBA_CACHE_DIR=cache)[1])
 
 
 if __name__ == "__main__":
     parts = {"canvas": canvas, "start-up": start_up, "cold": cold}
     with tempfile.TemporaryDirectory() as settings:
         os.environ["XDG_CONFIG_HOME"] = settings  # a first launch, whatever the user has done before
+        report("Work", "simgui", "Peer", "Ratio")
+        report(*["---"] * 4)
         for part in sys.argv[1:] or parts:
             parts[part]()

@@ -90,7 +90,8 @@ def run_and_learn(user, sim, neurons):
     user.keys("Ctrl+Z", "Ctrl+Z")
 
     set_mode(user, "none")
-    user.press("gauge-on")
+    if sim.gauge.on:
+        user.press("gauge-on")
     user.window.transport.speed.setFocus()
     user.keys(*["Right"] * 7)
     user.press("play")
@@ -207,6 +208,22 @@ def watch_the_gauge(user, sim, path):
     pairs = list(itertools.combinations(range(gauge.datapoints), 2))
     true, shown = ([math.dist(at[i], at[j]) for i, j in pairs] for at in (gauge.states, gauge.dots.layout.coordinates))
     assert np.corrcoef(true, shown)[0, 1] > 0.95
+
+    count = gauge.datapoints
+    user.press("clear-weights")  # the same places now give other states
+    user.walk_to(140, 200)
+    assert gauge.datapoints > count
+    rest()
+
+    user.press("gauge-stop")
+    set_preference(user, "gauge-preferences", "max_iterations", "500")
+    user.walk_to(110, 260)
+    user.until(lambda: len(gauge.dots.layout.coordinates) == gauge.datapoints)
+    iteration = panel.readouts()["Iteration"]
+    user.press("gauge-step")
+    user.until(lambda: panel.readouts()["Iteration"] != iteration)
+    user.press("gauge-play")
+    rest()
 
     user.will_name(path)
     states = gauge.states.copy()

@@ -8,7 +8,6 @@ from simgui.gui import theme
 from simgui.gui.canvas.geometry import DISC_RADIUS, Geometry
 from simgui.gui.canvas.neuron_painter import MOST_DETAILED, SMALLEST_TEXT
 from simgui.gui.painting import draw_arrow, draw_centred
-from simgui.model.wiring import Sensor
 
 _ARROW = 14
 _CELL = 4
@@ -25,6 +24,8 @@ class _Clutter:
         curves = geometry.curves
         if len(curves.rows) <= _MOST_LINES_AVOIDED:
             self._mark(curves.sampled(96).ravel(), 0, 1)
+        for arrow in geometry.arrows[:_MOST_LINES_AVOIDED]:
+            self._mark(arrow.samples * geometry.scale + complex(geometry.camera.x, geometry.camera.y), _CELL, _SOLID)
         self._mark(curves.points[:, 3], DISC_RADIUS * geometry.scale, _SOLID)
         self._mark(geometry.centres @ (1, 1j), geometry.radius - _CELL, _SOLID)
 
@@ -60,7 +61,7 @@ class Captions:
         labelled = []
         for index in wanted:
             centre, (text, sensor, motor) = QPointF(*geometry.centres[index]), (each[index] for each in columns)
-            below = self._add_arrow(centre, 1, sensor_text(sensor), "dot") if sensor else 0
+            below = self._add_arrow(centre, 1, sensor.caption, "dot") if sensor else 0
             above = self._add_arrow(centre, -1, motor.direction, "warning") if motor else 0
             if text:
                 labelled.append((centre, text, below, above))
@@ -106,7 +107,3 @@ class Captions:
         best = min((box.translated(*side) for side in sides), key=lambda place: clutter.under(place).sum())
         clutter.under(best)[:] = _SOLID
         self.texts.append((best, text, "text"))
-
-
-def sensor_text(sensor: Sensor) -> str:
-    return f"{'smell' if sensor.site == 'nose' else sensor.site.split()[0]} {sensor.channel}"

@@ -67,7 +67,7 @@ def offer_to_connect(parent: QWidget, session: Session, sources: list[Rows], tar
         count = sum(len(each) if isinstance(each, Links) else each.size for each in made)
         session.say(f"Added {counted(count, 'link')}.")
 
-    (source, target), shape = pairs[0], _shape(*pairs[0])
+    source, shape = pairs[0][0], _shape(*pairs[0])
     plain = all(isinstance(end, Neurons) and not end.spiking.any() for end in (*sources, *targets))
     feeds = isinstance(source, Groups) and not source.role.inlets(1) and shape[0] == shape[1]
     usual = _Connection(

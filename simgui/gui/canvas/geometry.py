@@ -140,7 +140,7 @@ class Geometry:
         return self.arrows[distances.argmin()].id if distances.min() <= max(8, 5 / self.scale) else None
 
     def within(self, area: QRectF) -> dict[str, Any]:
-        """By table, the ids of what lies in the area: a loose group wholly, a link by its disc, others by the middle."""
+        """By table, the ids of what lies in the area: a loose group wholly, a link by its disc, others by centre."""
         scene, region = self.scene, self.in_scene(area)
         middles = as_pairs(np.array([arrow.samples[len(arrow.samples) // 2] for arrow in self.arrows]))
         return {

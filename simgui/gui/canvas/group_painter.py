@@ -15,6 +15,7 @@ from simgui.model.columns import Column, Floats
 _SHADES = 100
 _FLASH, _BLANK = 2 * _SHADES + 1, 2 * _SHADES + 2
 _SHARP_EXPORT = 512
+_LONGEST_WORD = 10
 _ALIGN = Qt.AlignmentFlag
 
 
@@ -22,8 +23,11 @@ def kind_of(box: Box, rule: Any) -> str:
     """Such as "100 LIF neurons" or "Sine stimulus"."""
     role, count = box.role, len(box.members)
     if role.sets_members:
-        return role.title() if role.noun in role.title().lower() else f"{role.title()} {role.noun}"
-    return f"{count:,} \N{MULTIPLICATION SIGN} {rule.title()}" + ("" if role.kind in box.title else f" {role.noun}")
+        return (
+            role.title() if role.noun in role.title().lower() or " " in role.title() else f"{role.title()} {role.noun}"
+        )
+    word = rule.title() if len(rule.title()) <= _LONGEST_WORD else type(rule).__name__.removesuffix("Encoder")
+    return f"{count:,} {word} neuron{'s' * (count != 1)}"
 
 
 def paint_frame(painter: QPainter, rect: QRectF, *, selected: bool, source: bool) -> None:

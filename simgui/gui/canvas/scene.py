@@ -109,6 +109,8 @@ class Scene:
             for id_ in table.ids.tolist()
         }
         crowds, seen, arrows = Counter(map(frozenset, ends.values())), Counter[Any](), []
+        looped = [(x1 + 15, y1 - 55, x2 - 15, y1) for (x1, y1, x2, _), *other in map(list, crowds) if not other]
+        obstacles = np.vstack([self._edges, *looped])
         for id_, (source, target) in ends.items():
             rank = seen[pair := frozenset((source, target))]
             seen[pair] += 1
@@ -119,7 +121,7 @@ class Scene:
                 tries = [
                     _curve(source, target, lane + turn) for turn in _DETOURS[: 1 + 4 * (len(ends) < _MOST_AVOIDED)]
                 ]
-                points = min(tries, key=self._crossings)
+                points = min(tries, key=lambda curve: _crossings(curve, obstacles))
             arrows.append(Arrow(id_, points, along(points, 32)))
         return arrows
 
@@ -133,10 +135,11 @@ class Scene:
         x, y = (self.model.neurons[axis][row] for axis in "xy")
         return x - RADIUS, y - RADIUS, x + RADIUS, y + RADIUS
 
-    def _crossings(self, points: Column) -> int:
-        samples, (left, top, right, bottom) = along(points, 16)[3:-3, None], self._edges.T
-        x, y = samples.real, samples.imag
-        return int(((x > left - 6) & (x < right + 6) & (y > top - 6) & (y < bottom + 6)).sum())
+
+def _crossings(points: Column, obstacles: Floats) -> int:
+    samples, (left, top, right, bottom) = along(points, 16)[3:-3, None], obstacles.T
+    x, y = samples.real, samples.imag
+    return int(((x > left - 12) & (x < right + 12) & (y > top - 16) & (y < bottom + 16)).sum())
 
 
 def inside(points: Floats, area: QRectF) -> Column:

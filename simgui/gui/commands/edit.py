@@ -45,7 +45,9 @@ def placed(window: "Window") -> list[Rows]:
 
 
 def _deletable(window: "Window") -> list[Rows]:
-    return [handle for handle in window.session.selection if not isinstance(handle, Creatures)]
+    """The last creature stays."""
+    selection = window.session.selection
+    return [each for each in selection if not (isinstance(each, Creatures) and len(each) == len(each.table))]
 
 
 def _delete(window: "Window") -> None:

@@ -186,7 +186,7 @@ def actions() -> list[Action]:
         Action(
             "toggle-input",
             "Toggle Input",
-            lambda w: _members(w).toggle_input(),
+            lambda w: _members(w).toggle_input(w.world.wiring_name),
             "|Network",
             "import",
             ["I"],
@@ -197,7 +197,7 @@ def actions() -> list[Action]:
         Action(
             "toggle-output",
             "Toggle Output",
-            lambda w: _members(w).toggle_output(),
+            lambda w: _members(w).toggle_output(w.world.wiring_name),
             menu,
             "export",
             ["O"],

@@ -87,7 +87,7 @@ def _rows(
         nested, alike = nested_spec(field), len(set(map(type, values))) == 1
         value = agreed(values) if not nested else values[0] if alike else MIXED
         options = _options(model, field, values)
-        if not (nested and options and len(options) == 1):
+        if not ((nested or trait(field, "names")) and options and len(options) == 1):
             yield Row(prefix + name, field, value, folded, owners, options, cautions.get(name, ""))
         if nested and alike and value is not None:
             hidden = set.intersection(*(spec.unused() for spec in values))
@@ -102,6 +102,9 @@ def _options(model: Model, field: FieldInfo, values: list[Any]) -> list[Option] 
         pairs = sorted(zip(table["id"][named][:_MOST_NAMES].tolist(), table["name"][named], strict=False))
         none = [] if field.is_required() else [(nothing, NOBODY if by_id else field.default, "")]
         return [*none, *((name, id_ if by_id else name, "") for id_, name in pairs)]
+    if named_in := trait(field, "names"):  # "" stands for the first
+        first, *others = model.names_of(named_in, model.tables[named_in].ids[:_MOST_NAMES])
+        return [(first, first if first in values else "", ""), *((name, name, "") for name in others)]
     family = nested_spec(field)
     if not (family and issubclass(family, Choice)):
         return None
