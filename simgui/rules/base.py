@@ -63,6 +63,8 @@ class NeuronRule(Choice):
     equation: ClassVar[str] = ""
     """Its next activation, for the reference page."""
     spikes: ClassVar[bool] = False
+    timed: ClassVar[bool] = False
+    """Whether it runs in seconds although it does not spike."""
     knob: ClassVar[str] = ""
     """The field that Up and Down change, if it is not the neuron's activation."""
 
@@ -147,6 +149,8 @@ class LearningRule(Choice, Bounded):
     equation: ClassVar[str] = ""
     """What a step adds to the weight, for the reference page."""
     on_spikes: ClassVar[bool] = False
+    on_decoders: ClassVar[bool] = False
+    """Whether it works only on connections from an ensemble."""
     averages: ClassVar[bool] = False
     """Whether it has a `window` of steps, and `sees(post, mean of post squared over them, p)` gives its `post`."""
 

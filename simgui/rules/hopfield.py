@@ -78,8 +78,9 @@ def settle(
         i = order[turn % len(order)]
         net = drive[i] - threshold
         for k in range(starts[i], starts[i + 1]):
-            if (j := links[k].member) >= 0:  # the drive holds what fellow members sent before their turn
-                net += weights[links[k].place] * (activation[j] - output[j])
+            link = links[k]
+            if link.member >= 0:  # the drive holds what fellow members sent before their turn
+                net += weights[link.place] * (activation[link.member] - output[link.member])
         if not clamped[i] and (ties_fall or abs(net) > _TIE):
             activation[i] = high if net > _TIE else low
 

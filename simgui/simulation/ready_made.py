@@ -63,6 +63,8 @@ class Builder:
 class ReadyMade(Choice):
     stem: ClassVar[str]
     """Its usual name."""
+    advice: ClassVar[str] = "Set the inputs and press Step."
+    """What to try first."""
 
     def build(self, builder: Builder) -> None:
         raise NotImplementedError
@@ -115,6 +117,7 @@ class Hopfield(ReadyMade):
     """Stores patterns that you paint on it, and recalls a whole one from a part or a noisy copy."""
 
     kind, stem = "hopfield", "memory"
+    advice = "Paint a pattern on them and choose Store Pattern."
     size: int = _count(36, "How many neurons it has. It holds about one pattern for every seven.", least=2)
     layout: Shape = _layout("grid")
 

@@ -3,14 +3,15 @@
 from typing import TYPE_CHECKING
 
 from simgui.gui.actions import Action
+from simgui.gui.classroom import grouping, inserting
 
 if TYPE_CHECKING:
     from simgui.gui.window import Window
 
 
 def actions() -> list[Action]:
-    return []
+    return [*inserting.actions(), *grouping.actions()]
 
 
 def install(window: "Window") -> None:
-    pass
+    """They need no panel or state of their own."""

@@ -1,0 +1,160 @@
+"""Networks that remember: by association, by settling, and by spreading activation."""
+
+import numpy as np
+
+from simgui import Simulation, rules
+
+COMPLETION_NOTES = [
+    "Features that were active together are linked, so that any one of them brings back the rest.",
+    "Press Play. Barks starts alone, and soon Wags and Fetches join it. The network has learned the dog and the cat: "
+    "they are the two blocks in the weight matrix.",
+    "Press C to clear the activations, raise Climbs with the Up key, and the cat comes back. Sings brings back "
+    "nothing, because the bird has not been learned.",
+    "Teach it the bird. Clear, select Sings, Flies and Nests, set their activation to 1 and clamp them with L. "
+    "After 30 steps a third block has grown. Unclamp them, clear, and try Sings again.",
+    "Now raise Barks and Purrs together, and let it run. Hebbian links learn whatever happens, so the two memories "
+    "fuse, and from then on Barks brings back the cat too. Network > Restore Weights takes that back.",
+]
+ANIMALS = [("Barks", "Wags", "Fetches"), ("Purrs", "Climbs", "Pounces"), ("Sings", "Flies", "Nests")]
+
+
+def pattern_completion() -> Simulation:
+    sim = Simulation(seed=1)
+    sim.notes, sim.speed = COMPLETION_NOTES, 10
+    labels = np.array(ANIMALS, object).ravel()
+    names = np.array([label.lower() for label in labels], object)
+    features = sim.add_neurons(9, rules.Decay(decay=0.3, lower=0), name=names, label=labels)
+    features.arrange("ring", spacing=120)
+    known = np.kron(np.diag([0.3, 0.3, 0]), np.ones((3, 3)))
+    links = sim.connect(features, features, known, rules.Hebbian(rate=0.01, lower=0, upper=0.3), self_links=False)
+    sim["barks"].activation = 1
+    sim.plots.add("bars", features, label="Features")
+    sim.plots.add("matrix", links, label="Weights")
+    return sim
+
+
+HOPFIELD_NOTES = [
+    "A Hopfield network has stored the letters T, X and L, and repairs a damaged copy of any of them.",
+    "Press Play. The neurons update two at a time, the damaged T mends, and the energy falls until nothing is left "
+    "to change. It never rises.",
+    "Paint part of another letter with the brush and choose Network > Hopfield > Recall. Or press R for a random "
+    "start: it ends in a letter, in a letter's negative, or in a blend that was never stored.",
+    "Paint a pattern of your own and choose Store Pattern. Keep going, and see when the memory gives way: with ten "
+    "random patterns on top, the letters are no longer all stable. Forget Patterns empties it.",
+    "Every neuron is linked to every other. The links are hidden, and the weight matrix shows them.",
+]
+LETTERS = {
+    "T": "###### ###### ..##.. ..##.. ..##.. ..##..",
+    "X": "#....# .#..#. ..##.. ..##.. .#..#. #....#",
+    "L": "##.... ##.... ##.... ##.... ###### ######",
+}
+DAMAGE = [1, 8, 12, 17, 21, 25, 35]
+
+
+def letter(name: str) -> np.ndarray:
+    return np.array([1.0 if mark == "#" else -1.0 for mark in LETTERS[name].replace(" ", "")])
+
+
+def hopfield_memory() -> Simulation:
+    sim = Simulation(seed=1)
+    sim.notes, sim.speed = HOPFIELD_NOTES, 10
+    (memory,) = sim.insert("hopfield", "memory", size=36)
+    memory.set(label="Memory", per_step=2)
+    for name in LETTERS:
+        memory.store(letter(name))
+    sim.links.weight = sim.links.weight.round(6)
+    cue = letter("T")
+    cue[DAMAGE] *= -1
+    memory.activation = cue
+    sim.preferences.set(show_links=False, increment=2)
+    sim.plots.add("time-series", memory, variable="energy", seconds=0.06, label="Energy")
+    sim.plots.add("matrix", sim.links, label="Weights")
+    return sim
+
+
+IAC_NOTES = [
+    "An interactive activation network answers questions about nine animals, with no search and no index.",
+    "Each animal excites its home, food and coat, and they excite it. Within a pool, all inhibit one another.",
+    "Press Play. Otter is clamped, and Water, Meat and Fur rise: the network has looked up what it knows.",
+    "Ask it backwards. Unclamp Otter with L, clear with C, and clamp Air and Fur at 1. Bat wins, and brings Meat "
+    "with it.",
+    "Ask for a generalisation: clamp Feathers alone. No single animal is meant, but Air and Plants come out on top, "
+    "as they do for most of these birds.",
+    "Describe something that does not exist, such as Air, Plants and Scales. The nearest matches, Parrot and "
+    "Tortoise, rise all the same.",
+]
+FACTS = {
+    "Owl": ("Air", "Meat", "Feathers"),
+    "Parrot": ("Air", "Plants", "Feathers"),
+    "Duck": ("Water", "Plants", "Feathers"),
+    "Bat": ("Air", "Meat", "Fur"),
+    "Otter": ("Water", "Meat", "Fur"),
+    "Wolf": ("Land", "Meat", "Fur"),
+    "Rabbit": ("Land", "Plants", "Fur"),
+    "Shark": ("Water", "Meat", "Scales"),
+    "Tortoise": ("Land", "Plants", "Scales"),
+}
+# Each pool's name, members, layout and middle.
+POOLS = [
+    ("Animal", list(FACTS), "ring", (0, 0)),
+    ("Home", ["Air", "Water", "Land"], "ring", (-330, -30)),
+    ("Food", ["Meat", "Plants"], "column", (290, -110)),
+    ("Coat", ["Feathers", "Fur", "Scales"], "ring", (330, 130)),
+]
+
+
+def interactive_activation() -> Simulation:
+    sim = Simulation(seed=1)
+    sim.notes = IAC_NOTES
+    for title, labels, layout, middle in POOLS:
+        members = [sim.add_neuron(label.lower(), rules.IAC(decay=1), middle, label=label) for label in labels]
+        pool = sim.group(members, title.lower(), label=title)
+        pool.neurons.arrange(layout, spacing=95)
+        sim.connect(pool, pool, -1, self_links=False)
+    for animal, facts in FACTS.items():
+        sim.connect(animal.lower(), [fact.lower() for fact in facts], 1)
+        sim.connect([fact.lower() for fact in facts], animal.lower(), 1)
+    sim["otter"].set(activation=1, clamped=True)
+    sim.plots.add("bars", "animal", label="Animals")
+    sim.plots.add("bars", "home", "food", "coat", label="Properties")
+    return sim
+
+
+ATTRACTOR_NOTES = [
+    "Three pairs of neurons show where activity can end up: at rest, in one of two states, or on a cycle.",
+    "Press Play. Each plot draws one neuron of a pair against the other, so that a state is a point and a run a path.",
+    "Press R a few times to throw all three somewhere new. The first pair always spirals in to 0: one point attractor.",
+    "The second pair ends with whichever neuron started higher on, and the other off. It has two point attractors, "
+    "and so remembers one bit.",
+    "The third pair never rests. From inside or outside, it finds the same loop: a limit cycle.",
+    "The first and third pairs differ only in their self-links. Lower both of the third pair's from 1.1 to 0.9 and "
+    "the loop collapses. The change comes near 0.95, and is called a bifurcation.",
+]
+# Each pair's name, label, weights from and to each neuron, and start.
+PAIRS = [
+    ("rest", "One point", [[0.9, 0.3], [-0.3, 0.9]], (0.9, 0.9)),
+    ("switch", "Two points", [[0.95, -0.2], [-0.2, 0.95]], (0.9, 0.8)),
+    ("cycle", "Limit cycle", [[1.1, 0.3], [-0.3, 1.1]], (0.02, 0.0)),
+]
+
+
+def attractors() -> Simulation:
+    sim = Simulation(seed=1)
+    sim.notes = ATTRACTOR_NOTES
+    for place, (name, label, weights, start) in enumerate(PAIRS):
+        members = [
+            sim.add_neuron(f"{name}-{axis}", rules.Tanh(), (260 * place, y), label=axis, activation=level)
+            for axis, y, level in zip("xy", (0, 150), start, strict=True)
+        ]
+        pair = sim.group(members, name, label=label)
+        sim.connect(pair, pair, weights)
+        sim.plots.add("xy", *members, seconds=0.3, label=label)
+    return sim
+
+
+EXAMPLES = {
+    "pattern-completion": pattern_completion,
+    "hopfield-memory": hopfield_memory,
+    "interactive-activation": interactive_activation,
+    "attractors": attractors,
+}

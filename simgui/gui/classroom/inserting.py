@@ -1,0 +1,40 @@
+"""Network > Insert: a dialog for each ready-made network."""
+
+from typing import TYPE_CHECKING, Any
+
+from pydantic import create_model
+
+from simgui.gui.actions import Action
+from simgui.gui.forms import Draft, FormDialog
+from simgui.gui.widgets import counted
+from simgui.model.network import Name, unique_name
+from simgui.simulation.ready_made import ReadyMade, free_name
+from simgui.spec import Spec
+
+if TYPE_CHECKING:
+    from simgui.gui.window import Window
+
+
+def _ask(window: "Window", network: Any) -> None:
+    sim = window.sim
+
+    def insert(filled: Spec) -> None:
+        groups = sim.insert(network.kind, at=window.canvas.next_spot() if not sim.neurons else None, **dict(filled))
+        window.canvas.present(groups)
+        window.session.say(f"Added {counted(len(groups.neurons), 'neuron')}. {network.advice}")
+
+    fields: dict[str, Any] = {name: (field.annotation, field) for name, field in network.model_fields.items()}
+    named = create_model(network.__name__, __base__=Spec, name=(Name, unique_name()), **fields)
+    draft = Draft(named(name=free_name(sim, network.stem)))
+    FormDialog(
+        window, window.session, f"Insert {network.title()} Network", draft, "Insert", insert, network.__doc__
+    ).open()
+
+
+def _inserting(network: Any) -> Action:
+    title = f"{network.title()} Network…"
+    return Action(f"insert-{network.kind}", title, lambda w: _ask(w, network), "Network/Insert", tip=network.__doc__)
+
+
+def actions() -> list[Action]:
+    return [_inserting(network) for network in ReadyMade.kinds.values()]
