@@ -92,13 +92,13 @@ def spike_encoders() -> Simulation:
     poisson = rules.PoissonEncoder(f_max=63.75, reference_rate=63.75, rate_window=0.2)
     codes = {"bernoulli": rules.BernoulliEncoder(), "poisson": poisson, "latency": rules.LatencyEncoder()}
     for place, (name, rule) in enumerate(codes.items()):
-        cells = sim.add_population(name, 10, rule, (340, 110 * place), label=name.title(), columns=10)
+        cells = sim.add_population(name, 10, rule, (480, 110 * place), label=name.title(), columns=10)
         sim.connect(values, cells)
         sim.plots.add("raster", cells, seconds=0.3, label=name.title())
     from_centre = np.hypot(*np.mgrid[-5.5:6, -5.5:6])
     ring = np.clip(1.25 - np.abs(from_centre - 4) / 1.5, 0, 1)
     picture = sim.add_stimulus("picture", ring.round(2), (0, 390), label="Picture")
-    sim.connect(picture, sim.add_population("retina", ring.size, poisson, (340, 390), label="Retina"))
+    sim.connect(picture, sim.add_population("retina", ring.size, poisson, (480, 390), label="Retina"))
     return sim
 
 

@@ -37,7 +37,7 @@ class StepRows(Output):
         names = ["step", "time", *(name for own in headings for name in own)]
         self.most_steps = max(1, _NUMBERS_AT_ONCE // len(names))
         stream.write(heading_line(names).encode())
-        start = [each.counts if isinstance(each, Spikes) else each.now() for each in recordings]
+        start: list[Any] = [each.counts if isinstance(each, Spikes) else each.now() for each in recordings]
         self._write(np.array([sim.steps]), [values[np.newaxis] for values in start])
 
     def drain(self) -> None:

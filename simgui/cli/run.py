@@ -10,6 +10,7 @@ from simgui.cli.files import STANDARD_OUTPUT, output, require_destination, tell_
 from simgui.cli.results import Output, SpikeRows, StepRows, Summary
 from simgui.cli.terminal import progress, tell
 from simgui.errors import Diverged, FileError, InvalidValue
+from simgui.rules import Population
 from simgui.simulation import Simulation, load, paths
 from simgui.simulation.network import Neuron
 
@@ -64,8 +65,8 @@ def _usual_recordings(sim: Simulation) -> list[Any]:
 
 
 def _tell_left_out(sim: Simulation) -> None:
-    if names := [group.name for group in sim.groups if not (group.role.loose or "value" in group.role.variables())]:
-        tell(f"a group gets columns only when it is named, as in --record {names[0]}")
+    if names := [group.name for group in sim.groups if isinstance(group.role, Population)]:
+        tell(f"a population gets columns only when it is named, as in --record {names[0]}")
 
 
 def _prepared(options: Namespace) -> Simulation:
