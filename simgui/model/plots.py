@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from simgui.errors import InvalidValue
 from simgui.spec import Choice, param
@@ -22,6 +22,8 @@ class PlotKind(Choice):
     icon: ClassVar[str] = "chart-line"
     several: ClassVar[bool] = True
     """Whether one plot can show several things."""
+    offered: ClassVar[bool] = False
+    """Whether the inspector offers it for whatever it suits."""
     label: str = param("", "Its title. By default it is named after what it shows.", title="Title", max_length=200)
 
     @classmethod
@@ -32,6 +34,10 @@ class PlotKind(Choice):
     def options(self, things: Sequence[Any]) -> dict[str, list[str]]:
         """For text settings, the words that these things allow. Forms offer them as a list."""
         return {}
+
+    def suggested(self, things: Sequence[Any]) -> Self:
+        """The settings that a plot of these things starts with, when it is made from the menu."""
+        return self
 
     def heading(self) -> str:
         """The start of its usual title."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -20,7 +20,7 @@ USUAL = "usual"
 _TITLES = {"rate": "Firing rate (Hz)", "heading": "Heading (°)", "x": "x", "y": "y"}
 _PLAY = "Press Play to see it fill."
 _MOST_SAMPLES = 10_000
-_MEAN_SAMPLES, _MEAN_OF = 1000, 1000
+_MEAN_SAMPLES, _MEAN_OF = 500, 1000
 _NAMED_ROWS = 12
 
 
@@ -36,6 +36,14 @@ def name_of(thing: Any) -> str:
 def axis_title(traces: Sequence[Trace]) -> str:
     variables = dict.fromkeys(variable for trace in traces for variable in trace.variables)
     return ", ".join(_TITLES.get(name, name.replace("_", " ").capitalize()) for name in variables)
+
+
+def names_in(trace: Trace, among: Sequence[Trace] = ()) -> list[str]:
+    """Its columns' names, without what goes without saying: the variable that all share, or the [0] of an only cell."""
+    names = trace.names
+    if len({variable for each in among for variable in each.variables}) == 1:
+        names = [name.removesuffix(f".{trace.variables[0]}") for name in names]
+    return [name.replace("[0]", "") for name in names] if trace.of_group and trace.total == 1 else names
 
 
 def neurons_in(thing: Any) -> Neurons | None:
@@ -80,6 +88,11 @@ class OverTime(PlotKind):
 class Traced(OverTime, OfVariable):
     smoothing: float = param(0.0, "Smooths the values with this time constant.", unit="s", ge=0, le=1e6)
 
+    def suggested(self, things: Sequence[Any]) -> Self:
+        """A value decoded from spikes is unreadable until it is smoothed."""
+        decoded = self.variable == USUAL and any(isinstance(thing, Group) and thing.role.tuned for thing in things)
+        return self.replace(smoothing=0.01) if decoded else self
+
     def every(self, sim: Any, samples: int = _MOST_SAMPLES) -> int:
         return math.ceil(self.span(sim) / samples)
 
@@ -115,15 +128,12 @@ class TimeSeries(Traced, title="Time Series"):
     def chart(self, things: Sequence[Any], recordings: Sequence[Trace]) -> Chart:
         sim, lines, shown = things[0].sim, [], 0
         across, unit = self.time_axis(sim)
-        alike = len({trace.variables[0] for trace in recordings}) == 1
         for thing, trace in zip(things, recordings, strict=False):
             steps, values = self.samples(sim, trace)
             times = steps * unit
             if len(gaps := np.flatnonzero(np.diff(steps) > trace.tap.every) + 1):
                 times, values = np.insert(times, gaps, times[gaps] - unit), np.insert(values, gaps, np.nan, axis=0)
-            names = trace.names
-            if alike and len(trace.variables) == 1:
-                names = [name.removesuffix(f".{trace.variables[0]}") for name in names]
+            names = names_in(trace, recordings)
             if self.mean:
                 names = [name.replace("mean", name_of(thing) + " (mean)" * (trace.total > 1), 1) for name in names]
             lines += [Line(times, column, name) for name, column in zip(names, values.T, strict=True)]
@@ -193,7 +203,7 @@ class XY(Traced, title="XY"):
         return [Feed(thing, self.variable_for(thing), every=self.every(thing.sim), most=100) for thing in things]
 
     def chart(self, things: Sequence[Any], recordings: Sequence[Trace]) -> Chart:
-        columns = [(trace, place, name) for trace in recordings for place, name in enumerate(trace.names)]
+        columns = [(trace, place, name) for trace in recordings for place, name in enumerate(names_in(trace))]
         if len(columns) < 2:
             return Chart(hint="It needs two values. Select another thing and choose Add Selection to Plot.")
         if max(self.across, self.up) > len(columns):

@@ -12,7 +12,7 @@ from simgui.rules import Encoder
 from simgui.simulation import charts
 from simgui.simulation.charts import Axis, Chart, Image, Line, Numbers
 from simgui.simulation.network import Links
-from simgui.simulation.plot_kinds import OfVariable, axis_title, name_of, neurons_in
+from simgui.simulation.plot_kinds import OfVariable, axis_title, name_of, names_in, neurons_in
 from simgui.simulation.projections import Projection
 from simgui.simulation.recording import Trace
 from simgui.spec import param
@@ -40,8 +40,9 @@ class Bars(OfVariable):
             values = trace.now()
             series.append(charts.Bars(count + np.arange(len(values)), values, name_of(thing), signed=alone))
             count += len(values)
-        names = [name for trace in traces for name in trace.names] if count <= _NAMED else []
-        across = Axis("" if names else "Number", ticks=names, whole=True)
+        names = [name for trace in traces for name in names_in(trace, traces)] if count <= _NAMED else []
+        names = [] if alone and traces[0].of_group and count > 4 else names
+        across = Axis("" if names else "Index", ticks=names, whole=True)
         return Chart(series, across, Axis(axis_title(traces)), caption=_share(count, traces))
 
 
@@ -65,7 +66,7 @@ class Histogram(OfVariable):
             charts.Bars(centres, np.histogram(each, self.bins, (low, high))[0], name_of(thing), width=width * 0.94)
             for thing, each in zip(things, values, strict=True)
         ]
-        caption = f"mean {pooled.mean():.4g}, SD {pooled.std():.3g}  {_share(len(pooled), traces)}".strip()
+        caption = f"mean {pooled.mean():.3g}, SD {pooled.std():.3g}  {_share(len(pooled), traces)}".strip()
         return Chart(series, Axis(axis_title(traces)), Axis("Count", whole=True), caption=caption)
 
 

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import itertools
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -13,9 +14,10 @@ from simgui.engine import AnyTap
 from simgui.errors import InvalidValue, NotFound, suggest
 from simgui.formats import disk
 from simgui.model.edits import Assign
-from simgui.model.plots import MAX_SUBJECTS, PlotEntry, PlotKind, Subject, require_room
+from simgui.model.plots import MAX_ROWS, MAX_SUBJECTS, PlotEntry, PlotKind, Subject, require_room
 from simgui.simulation import plot_snapshots  # noqa: F401  (declares its kinds)
 from simgui.simulation.charts import Chart, Numbers
+from simgui.simulation.ensembles import Dimensions
 from simgui.simulation.feeds import Feeder
 from simgui.simulation.groups import Groups
 from simgui.simulation.handles import Handle, Rows, title_of
@@ -84,8 +86,11 @@ class Plot(Handle):
 
     def accepts(self, *things: Any) -> bool:
         """Whether `include` would add something."""
-        new = _subjects(self.sim, suited(self.spec, self.sim, things))
-        return self.spec.several and _merged([*self.entry.subjects, *new]) != self.entry.subjects
+        shown = self.things
+        return self.spec.several and any(
+            not np.isin(new.ids, np.concatenate([[], *(old.ids for old in shown if old.table is new.table)])).all()
+            for new in suited(self.spec, self.sim, things)
+        )
 
     def include(self, *things: Any) -> None:
         """Show these as well."""
@@ -202,10 +207,9 @@ class Plots(Sequence[Plot]):
         self._taps = list(itertools.chain.from_iterable(map(Plot._follow, self._open, model.plots)))
 
 
-def suited(spec: PlotKind, sim: "Simulation", things: Any) -> list[Any]:
+def suited(spec: PlotKind, sim: "Simulation", things: Any) -> list[Rows]:
     """Those of some handles or names that this kind of plot can show."""
-    handles = (_thing(sim, subject) for subject in itertools.islice(_subjects(sim, things), MAX_SUBJECTS + 1))
-    return [thing for thing in handles if spec.suits(thing)]
+    return [thing for thing in itertools.islice(_handles(sim, things), MAX_SUBJECTS + 1) if spec.suits(thing)]
 
 
 def offers(spec: PlotKind, sim: "Simulation", things: Any) -> list[Rows]:
@@ -215,13 +219,13 @@ def offers(spec: PlotKind, sim: "Simulation", things: Any) -> list[Rows]:
 
 
 def _required(spec: PlotKind, sim: "Simulation", things: Any) -> list[Subject]:
-    if not (subjects := list(_subjects(sim, things))):
+    if not (handles := list(_handles(sim, things))):
         raise InvalidValue("", "say what to plot: neurons, links, groups, projections or the creature")
-    for subject in subjects:
-        if not spec.suits(thing := _thing(sim, subject)):
+    for thing in handles:
+        if not spec.suits(thing):
             others = ", ".join(word for word, other in PlotKind.kinds.items() if other.suits(thing))
             raise InvalidValue("", f"a {spec.kind} plot cannot show '{name_of(thing)}'; try {others}")
-    return subjects
+    return [Subject(thing.table_name, tuple(thing.ids[: MAX_ROWS + 1].tolist())) for thing in handles]
 
 
 def _require_options(spec: PlotKind, things: Sequence[Any], changed: Any) -> None:
@@ -230,33 +234,35 @@ def _require_options(spec: PlotKind, things: Sequence[Any], changed: Any) -> Non
             raise InvalidValue(name, f"'{word}' cannot be plotted here; {suggest(word, words)}")
 
 
-def _subjects(sim: "Simulation", things: Any) -> Iterator[Subject]:
-    """Neurons or links given together are one subject. Each group or projection is one of its own."""
+def _handles(sim: "Simulation", things: Any) -> Iterator[Rows]:
+    """Neurons or links given together are one thing. Each group or projection is one of its own."""
     for thing in things:
         thing = sim[thing] if isinstance(thing, str) else thing
+        thing = thing.group if isinstance(thing, Dimensions) else thing
         if isinstance(thing, list | tuple):
-            yield from _merged(list(_subjects(sim, thing)), pooling=True)
+            parts = list(_handles(sim, thing))
+            yield from (part for part in parts if part.table_name in _APART)
+            yield from _handles(
+                sim, [kind.of(sim, [p for p in parts if isinstance(p, kind)]) for kind in _POOLED.values()]
+            )
         elif not isinstance(thing, Rows):
             raise InvalidValue("", f"expected something to plot or its name, not {thing!r}")
-        elif thing.table_name in _POOLED | _APART and len(
-            ids := thing.plural.of(sim, thing.plural(thing.sim, thing.ids)).ids
-        ):
-            thing.table.rows(ids)
-            parts = [ids.tolist()] if thing.table_name in _POOLED else ids[:, None].tolist()
-            yield from (Subject(thing.table_name, tuple(dict.fromkeys(part))) for part in parts)
+        elif thing.sim is not sim:
+            raise NotFound(f"{thing!r} belongs to another simulation")
+        elif len(thing.table.rows(thing.ids)) and thing.table_name in _POOLED | _APART:
+            rows = thing.plural(sim, thing.ids)
+            yield from [rows] if thing.table_name in _POOLED else rows
 
 
-def _merged(subjects: Sequence[Subject], pooling: bool = False) -> tuple[Subject, ...]:
-    """Without repeats. Pooling also joins all neurons into one subject, and all links into another."""
-    seen: set[tuple[str, int]] = set()
-    parts: dict[Hashable, Subject] = {}
-    for place, subject in enumerate(subjects):
-        table = subject.table
-        if ids := tuple(id_ for id_ in subject.ids if (table, id_) not in seen):
-            seen.update((table, id_) for id_ in ids)
-            key = table if pooling and table in _POOLED else place
-            parts[key] = Subject(table, (parts[key].ids if key in parts else ()) + ids)
-    return tuple(parts.values())
+def _merged(subjects: Sequence[Subject]) -> tuple[Subject, ...]:
+    """Without repeats."""
+    seen: dict[str, set[int]] = defaultdict(set)
+    merged = []
+    for subject in subjects:
+        if ids := tuple(id_ for id_ in dict.fromkeys(subject.ids) if id_ not in seen[subject.table]):
+            seen[subject.table].update(ids)
+            merged.append(Subject(subject.table, ids))
+    return tuple(merged)
 
 
 def _thing(sim: "Simulation", subject: Subject) -> Rows | None:

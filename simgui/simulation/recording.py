@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from simgui.engine import AnyTap, SpikeTap, Tap
 from simgui.errors import InvalidValue, suggest
 from simgui.model.columns import Floats, Ids, mapped
 from simgui.model.table import STATE
+from simgui.simulation.ensembles import Dimensions
 from simgui.simulation.groups import Group, Groups
 from simgui.simulation.handles import Rows
 from simgui.simulation.network import Neurons
@@ -118,7 +120,7 @@ class Spikes(Recording):
 
 
 class Trace(Recording):
-    """One row for each step. Of many neurons or links, it can keep just `most`, evenly spread, or their `mean`."""
+    """One row for each step. Of many neurons or links, it can keep some `places`, `most` evenly spread, or the `mean`."""
 
     def __init__(
         self,
@@ -129,6 +131,7 @@ class Trace(Recording):
         every: int = 1,
         most: int | None = None,
         mean: bool = False,
+        places: Sequence[int] = (),
     ) -> None:
         known = variables_of(target)
         if variable not in (None, *known) or not known:
@@ -139,6 +142,7 @@ class Trace(Recording):
             [variable] if variable else known[:1] if isinstance(target, Neurons | Group) else _usual(target)
         )
         columns = tuple("activation" if name == "rate" else name for name in self.variables)
+        self.of_group = isinstance(target, Group)
         self._whole: Group | None = None
         if isinstance(target, Group) and (size := target.role.variables().get(self.variables[0])):
             self._whole, target, columns = target, target.neurons[:size], (STATE + self.variables[0],)
@@ -147,9 +151,10 @@ class Trace(Recording):
             target = target.neurons
         self.total: int = target.size if isinstance(target, Projection) else len(target)
         """How many neurons or links there were to choose from."""
-        self._places = np.linspace(0, self.total - 1, min(most or self.total, self.total)).round().astype(np.int64)
-        places = self._places if isinstance(target, Projection) else None
-        target = target[self._places] if places is None and len(self._places) < self.total else target
+        spread = np.linspace(0, self.total - 1, min(most or self.total, self.total)).round()
+        self._places = np.array(places or spread, np.int64)
+        weights = self._places if isinstance(target, Projection) else None
+        target = target[self._places] if weights is None else target
         self._scale = (
             mapped(target.column("rule"), lambda rule: rule.reference_rate, float) if variable == "rate" else None
         )
@@ -157,7 +162,7 @@ class Trace(Recording):
         super().__init__(target, np.zeros((0, len(columns) * (1 if mean else len(self._places)))))
         self._smoothed = 0, np.zeros(self._entries.shape[1])
         self._stems: list[str] = []
-        self.tap: Tap = Tap(target.table_name, target.ids, columns, self._receive, every, places, self._resume)
+        self.tap: Tap = Tap(target.table_name, target.ids, columns, self._receive, every, weights, self._resume)
 
     @property
     def names(self) -> list[str]:
@@ -243,6 +248,10 @@ def _usual(target: Rows) -> list[str]:
 
 
 def recording_of(sim: "Simulation", target: Any, variable: str | None, synapse: float, every: int) -> Recording:
+    target = sim[target] if isinstance(target, str) else target
+    target, places = (target.group, target.places) if isinstance(target, Dimensions) else (target, ())
+    if places and variable not in (None, variables_of(target)[0]):
+        raise InvalidValue("", f"a dimension has only a value; for '{variable}' record {target.name}.neurons")
     first = target[0] if isinstance(target, list | tuple) and target else target
     first = sim[first] if isinstance(first, str) else first
     rows = (first.plural if isinstance(first, Rows) and not isinstance(first, Groups) else Neurons).of(sim, target)
@@ -252,7 +261,7 @@ def recording_of(sim: "Simulation", target: Any, variable: str | None, synapse: 
         return Spikes(rows)
     if isinstance(first, Group) and first.neurons == rows:
         rows = first
-    trace = Trace(rows, variable, **dict(_Sampling(synapse=synapse or 0.0, every=every)))
+    trace = Trace(rows, variable, places=places, **dict(_Sampling(synapse=synapse or 0.0, every=every)))
     _ = trace.names  # learned now, so that they outlast a deletion
     return trace
 

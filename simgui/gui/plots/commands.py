@@ -16,9 +16,11 @@ def _adding(id_: str, title: str, spec: PlotKind, tip: str) -> Action:
     def things(window: "Window") -> list[Any]:
         return offers(spec, window.sim, window.session.selection)
 
-    return Action(
-        f"plot-{id_}", title, lambda w: w.sim.plots.add(spec, *things(w)), "Plot", spec.icon, enabled=things, tip=tip
-    )
+    def run(window: "Window") -> None:
+        window.sim.plots.add(spec.suggested(shown := things(window)), *shown)
+
+    offered = things if spec.offered else None
+    return Action(f"plot-{id_}", title, run, "Plot", spec.icon, enabled=things, tip=tip, offered=offered)
 
 
 def _kind_actions(kind: type[PlotKind]) -> list[Action]:

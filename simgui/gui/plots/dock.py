@@ -18,9 +18,9 @@ from simgui.gui.widgets import having, label, plain_tip
 from simgui.simulation.charts import Chart
 from simgui.simulation.plots import Plot
 
-_LEAST_REST = 0.025
-_REST_PER_WORK = 6
-"""After each redraw a plot rests for this many times as long as it took, so that it never crowds out the run."""
+_LEAST_REST = 0.012
+_REST_PER_WORK = 2
+"""After a redraw a plot rests this many times as long, and more in company, so that plots never crowd out the run."""
 _BUTTONS = {
     "plot-include": ("plus", "Add the selection to this plot"),
     "plot-settings": ("tune-variant", "Settings of this plot"),
@@ -59,7 +59,9 @@ class PlotView(ChartView):
                     self.show_chart(Chart(hint="Working…"))
                 Job(self, draft, self._finished, self._failed)
             work = time.thread_time() - start + self.figure.paint_seconds
-            self._rest.start(round(1000 * max(_LEAST_REST, _REST_PER_WORK * work)))
+            self._rest.start(
+                round(1000 * max(_LEAST_REST, _REST_PER_WORK * work * min(len(self.session.sim.plots), 3)))
+            )
 
     def export(self, path: disk.PathLike) -> None:
         if (state := self.plot.depends()) != self._shown or self.working:

@@ -38,6 +38,12 @@ class _Ruler(pg.AxisItem):
             if not self._upright:
                 self.setHeight(35 if axis.title else 22)
 
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        """Not by way of a QPicture, which an SVG would scale by its own resolution."""
+        painter.setFont(self.style["tickFont"])
+        if specs := self.generateDrawSpecs(painter):
+            self.drawPicture(painter, *specs)
+
     def fit_width(self, length: float) -> None:
         """In coarse steps, so that the plot does not shiver as the numbers change."""
         [(spacing, values)] = self.tickValues(*self.range, length)
@@ -48,7 +54,7 @@ class _Ruler(pg.AxisItem):
 
     def tickValues(self, minVal: float, maxVal: float, size: float) -> list[tuple[float, list[float]]]:
         (low, high), axis = sorted((minVal, maxVal)), self.axis
-        gap = 15 if self._upright and axis.ticks else 26 if self._upright else 56
+        gap = 15 if self._upright and axis.ticks else 20 if self._upright else 56
         if axis.ticks and not self._upright:
             gap = min(max(map(self._metrics.horizontalAdvance, axis.ticks)), _LONGEST_TICK) + 8
         if not 0 < (least := (high - low) * gap / max(size, gap)) < math.inf:
@@ -172,6 +178,11 @@ class Figure(pg.GraphicsView):
         self.zoomed = False
         self._place()
 
+    def zoom_like(self, other: "Figure") -> None:
+        if other.zoomed:
+            self.box.setRange(other.box.viewRect(), padding=0)
+            self._moved()
+
     def frame(self) -> Frame:
         across, up = self.box.viewRange()
         return Frame(self.chart, tuple(across), tuple(up), max(self.box.width(), 1), max(self.box.height(), 1))
@@ -185,6 +196,9 @@ class Figure(pg.GraphicsView):
         return self.frame().reading(*found) if (found := self._pointed_at()) else None
 
     def draw(self, painter: QPainter, target: QRectF) -> None:
+        for _ in range(2):  # the axes' sizes and their ticks follow from one another
+            self._grid.layout.activate()
+            self._place()
         self.exporting = True
         try:
             self.scene().render(painter, target, QRectF(self.viewport().rect()))

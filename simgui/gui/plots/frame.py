@@ -98,7 +98,10 @@ class Frame:
         else:
             x, y, lead = series.x[point], series.y[point], series.name
         words = [f"{axis.title} {axis.text(at)}".strip() for axis, at in ((self.chart.x, x), (self.chart.y, y))]
-        lead = "" if isinstance(series, Ticks) and self.chart.y.ticks else lead
+        if isinstance(series, Ticks) and self.chart.y.ticks:
+            lead = ""
+        elif isinstance(series, Line) and series.name and series.listed:
+            lead, words = f"{lead} = {self.chart.y.text(y)}", words[:1]
         return float(self.x(x)), float(self.y(y)), "  ·  ".join(filter(None, [lead, *words]))
 
 

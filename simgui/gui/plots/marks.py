@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
+from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QTransform
-from pyqtgraph.Qt.internals import PrimitiveArray
 
 from simgui.gui import theme
 from simgui.gui.plots.colours import heat_colours, heat_levels, picture, series_colours

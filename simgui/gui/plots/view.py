@@ -20,6 +20,7 @@ EXPORTS = {
     ".png": ("Export as PNG…", "Picture (*.png)"),
     ".svg": ("Export as SVG…", "Drawing (*.svg)"),
 }
+_LEAST_EXPORT = QSize(720, 400)
 
 
 class _Sheet(QAbstractTableModel):
@@ -110,9 +111,6 @@ class ChartView(Panel):
         return QSize(360, 190)
 
     def draw(self, painter: QPainter, *, exporting: bool) -> None:
-        self.layout().activate()  # type: ignore[union-attr]
-        self.figure.resize(self.width(), self.height() - self.legend.height())  # hidden, it may not have followed
-        self.figure.grab()  # which also settles its axes
         self.legend.draw(painter)
         self.figure.draw(painter, QRectF(QPoint(0, self.legend.height()), self.figure.size()))
 
@@ -120,7 +118,22 @@ class ChartView(Panel):
         """Write a CSV, a PNG or an SVG, as the suffix says."""
         if (suffix := Path(path).suffix.lower()) not in EXPORTS:
             raise FileError(f"{path}: a chart's name should end in .csv, .png or .svg")
-        self.chart.save_csv(path) if suffix == ".csv" else super().export(path)
+        if suffix == ".csv":
+            self.chart.save_csv(path)
+            return
+        # A twin, since this one may be small, behind a tab or showing its table.
+        twin = ChartView(self.session)
+        try:
+            twin.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+            twin.resize(self.size().expandedTo(_LEAST_EXPORT))
+            twin.show_chart(self.chart)
+            twin.show()
+            twin.layout().activate()  # type: ignore[union-attr]
+            twin.figure.zoom_like(self.figure)
+            Panel.export(twin, path)
+        finally:
+            twin.hide()
+            twin.deleteLater()
 
     def ask_export(self, suffix: str) -> None:
         owner: Any = self

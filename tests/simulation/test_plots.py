@@ -1,0 +1,229 @@
+import copy
+
+import numpy as np
+import pytest
+
+import simgui
+from simgui import rules
+from simgui.errors import SimguiError
+from simgui.formats import native
+from simgui.formats.sheets import parse_sheet
+from simgui.model.edits import Assign
+from simgui.simulation import feeds
+from simgui.simulation.charts import Axis, Bars, Chart, Dots, Image, Line
+from simgui.simulation.groups import Group
+from simgui.simulation.recording import lowpass
+
+
+@pytest.fixture
+def sim():
+    sim = simgui.Simulation(seed=3)
+    wave = sim.add_stimulus("wave", "0.5 + 0.5 * sin(20 * t)")
+    code = sim.add_population("code", 20, rules.PoissonEncoder())
+    cells = sim.add_population("cells", 5, rules.LIF(bias=1.5))
+    sim.connect(wave, code, weight=1.0)
+    sim.connect(code, cells, weight=rules.Uniform(-0.1, 0.1))
+    a, b = sim.add_neuron("a", clamped=True, activation=0.5), sim.add_neuron("b")
+    sim.connect(a, b, weight=0.25)
+    return sim
+
+
+def add_every_kind(sim):
+    sim.plots.add("time-series", "cells", "wave", variable="voltage", smoothing=0.01, label='<b>"Mine"')
+    sim.plots.add("time-series", "code", variable="rate", mean=True)
+    sim.plots.add("time-series", ["a", "b", "cells[2]"], "a->b", "code->cells", "creature")
+    sim.plots.add("raster", "code", "cells")
+    sim.plots.add("bars", "cells")
+    sim.plots.add("histogram", "code->cells")
+    sim.plots.add("matrix", "code->cells")
+    sim.plots.add("xy", "wave", "b")
+    sim.plots.add("coding", "code", seconds=0.1)
+
+
+def test_plots_never_change_a_run(sim):
+    plain = copy.deepcopy(sim)
+    sim.run(30)
+    add_every_kind(sim)
+    for _ in range(3):
+        sim.run(90)
+        assert not any(plot.chart().empty for plot in sim.plots)
+    while sim.plots:
+        sim.plots[0].remove()
+    plain.run(300)
+    assert native.network_text(sim.model) == native.network_text(plain.model)
+
+
+def test_plots_are_saved_by_name_and_their_numbers_read_back(sim, tmp_path):
+    sim.add_neuron("gone").delete()
+    second = sim.connect(sim["a"], sim["b"], weight=0.75)
+    sim.plots.add("bars", second)
+    add_every_kind(sim)
+    sim.save(tmp_path / "a.net")
+    loaded = simgui.load(tmp_path / "a.net")
+    assert native.network_text(loaded.model) == native.network_text(sim.model)
+    for each in (sim, loaded):
+        each.run(100)
+    assert loaded.plots[0].numbers().values[0, 1] == 0.75
+    for ours, theirs in zip(sim.plots, loaded.plots, strict=True):
+        assert ours.title == theirs.title
+        theirs.save_csv(tmp_path / "a.csv")
+        assert np.array_equal(parse_sheet((tmp_path / "a.csv").read_text()).values, ours.numbers().values)
+
+
+@pytest.mark.parametrize(
+    ("line", "complaint"),
+    [
+        ('{ kind = "rastr", of = ["cells"] }', "raster"),
+        ('{ kind = "raster", of = ["cels"] }', "nothing is named 'cels'"),
+        ('{ kind = "raster", of = [3] }', "should be a name"),
+        ('{ kind = "raster", of = [["cells", "a"]] }', "should be a name"),
+        ('{ kind = "raster", seconds = -1 }', "seconds"),
+        ('{ kind = "bars", of = [{ links = [["b", "a"]] }] }', "no such link"),
+        ('{ kind = "bars", of = [{ projection = ["code", "cells", 2] }] }', "no such projection"),
+        ("3", "list of lines"),
+    ],
+)
+def test_a_damaged_line_is_named(sim, line, complaint):
+    with pytest.raises(SimguiError, match=f"views.plots.*{complaint}"):
+        native.parse(native.network_text(sim.model) + f"\n[views]\nplots = [{line}]\n")
+
+
+def test_mistakes_name_their_cause_and_add_nothing(sim):
+    for arguments, settings, complaint in [
+        (("rasta", "cells"), {}, "raster"),
+        (("raster", "a"), {}, "cannot show 'a'; try time-series"),
+        (("raster",), {}, "say what to plot"),
+        (("bars", 3), {}, "expected something to plot"),
+        (("bars", "a"), {"variable": "voltage"}, "cannot be plotted"),
+        (("matrix", "a->b", "code->cells"), {}, "one thing"),
+        (("bars", simgui.Simulation().add_neuron()), {}, "another simulation"),
+    ]:
+        with pytest.raises(SimguiError, match=complaint):
+            sim.plots.add(*arguments, **settings)
+    assert not sim.plots
+
+
+def test_a_time_series_shows_what_a_recording_holds(sim):
+    plot = sim.plots.add("time-series", "cells", variable="voltage", seconds=0.1, smoothing=0.005)
+    trace = sim.record("cells", "voltage", synapse=0.005)
+    sim.run(300)
+    names, values, _ = plot.numbers()
+    assert names == ["Time (s)", *(f"cells[{i}]" for i in range(5))]
+    assert values[:, 0] == pytest.approx(trace.times[-100:])
+    assert values[:, 1:] == pytest.approx(trace.values[-100:], abs=1e-4)
+
+
+def test_lowpass_matches_the_closed_form():
+    assert lowpass(np.ones((50, 1)), 0.1)[:, 0] == pytest.approx(1 - np.exp(-0.1 * np.arange(1, 51)))
+
+
+def test_adding_changing_and_closing_undo_and_keep_the_data(sim):
+    plot = sim.plots.add("time-series", "a")
+    sim.run(10)
+    plot.seconds = 2
+    plot.include("b")
+    plot.remove()
+    sim.undo()
+    assert [len(line.x) for line in sim.plots[0].chart().series] == [10, 0]
+    sim.undo()
+    sim.undo()
+    assert (plot.seconds, plot.title) == (1, "Time series: a")
+    sim.undo()
+    assert not sim.plots
+
+
+def test_plots_survive_deletion_resizing_and_reset(sim):
+    add_every_kind(sim)
+    pair, raster = sim.plots.add("time-series", ["a", "b"]), sim.plots[3]
+    sim.run(100)
+    spikes = raster.numbers().values
+    with sim.edit("Delete"):
+        sim["b"].delete()
+        sim.groups.delete()
+    assert "deleted" in raster.chart().hint
+    sim.run(10)
+    assert native.parse(native.network_text(sim.model)).model.plots[3].subjects == ()
+    assert [plot.chart() for plot in sim.plots]
+    sim.undo()
+    sim.run(10)
+    assert np.array_equal(raster.numbers().values[:5], spikes[:5])
+    assert [np.isfinite(line.y).sum() for line in pair.chart().series] == [120, 110]
+    for size in (9, 2):
+        sim["cells"].size = size
+        sim.run(10)
+        assert not any(plot.chart().empty for plot in sim.plots[:8])
+        assert raster.chart().y.limits == (-0.5, 19.5 + size)
+    sim.reset()
+    assert pair.chart().empty
+    sim.undo()
+    assert len(pair.numbers().values) == 140
+
+
+def test_a_clock_set_back_replaces_only_the_later_steps(sim):
+    series, raster = sim.plots.add("time-series", "b"), sim.plots.add("raster", "cells")
+    sim.run(200)
+    early = [row for row in raster.numbers().values.tolist() if row[0] <= 80]
+    sim.history.apply("Rewind", Assign("step", 80))
+    assert len(series.numbers().values) == 80
+    sim["cells"].set(**{"rule.bias": -100.0, "voltage": 0.0})
+    sim.run(100)
+    assert series.numbers().values[:, 0] == pytest.approx(np.arange(1, 181) / 1000)
+    assert raster.numbers().values.tolist() == early != []
+
+
+def test_memory_is_bounded_and_the_newest_steps_stay(sim, monkeypatch):
+    monkeypatch.setattr(feeds, "MAX_NUMBERS", 3000)
+    plots = sim.plots.add("time-series", "cells", seconds=0.2), sim.plots.add("raster", "code", seconds=0.2)
+    spikes = sim.record("code", "spikes")
+    for steps in (7, 400, 9000, 300, 300, 1):
+        sim.run(steps)
+        assert max(plot.nbytes for plot in plots) <= 2 * 3000 * 8
+    assert len(plots[0].numbers().values) == 200
+    assert np.array_equal(plots[1].numbers().values[:, 0], spikes.steps[spikes.steps > sim.steps - 200])
+
+
+def test_a_raster_follows_a_group_s_order(sim, monkeypatch):
+    monkeypatch.setattr(Group, "order", [2, 0, 1, 4, 3], raising=False)
+    plot, spikes = sim.plots.add("raster", "cells"), sim.record("cells", "spikes")
+    sim.run(100)
+    assert np.array_equal(plot.chart().series[0].y, np.array([1, 2, 0, 4, 3])[spikes.neurons])
+
+
+def test_snapshots_hold_the_present_values(sim):
+    projection = sim["code->cells"]
+    assert np.array_equal(sim.plots.add("matrix", projection).chart().image.values, projection.matrix)
+    counts = sim.plots.add("histogram", projection, bins=7).chart().series[0].y
+    assert np.array_equal(counts, np.histogram(projection.weight, 7)[0])
+    assert sim.plots.add("histogram", "a->b").chart().series[0].y.sum() == 1
+    assert sim.plots.add("matrix", "b").chart().csv() == "From,To b,label\n0,0.25,a\n"
+
+
+def test_a_large_matrix_shows_means_and_exports_every_link(sim):
+    big = sim.add_population("big", 600)
+    chart = sim.plots.add("matrix", projection := sim.connect(big, big, weight=0.5, probability=0.01)).chart()
+    assert np.nanmin(chart.image.values) == np.nanmax(chart.image.values) == 0.5
+    assert np.array_equal(chart.numbers().values.T, [*projection.pairs, projection.weight])
+
+
+def test_the_coding_curve_levels_off_above_one_spike_a_step(sim):
+    sim.dt = 0.01
+    sim["code"].rule = rules.PoissonEncoder(v_max=5, f_max=200)
+    actual, estimated, _ = sim.plots.add("coding", "code").numbers().values.T
+    assert estimated == pytest.approx(np.minimum(actual, 2.5), abs=0.2)
+
+
+def test_a_chart_s_table_follows_its_series():
+    shared = Chart([Line([1, 2], [3, 4], "=a", error=0.5), Bars([1, 2], [5, 6], "b")], Axis("x"))
+    assert shared.csv() == "x,'=a,'=a low,'=a high,b\n1,3,2.5,3.5,5\n2,4,3.5,4.5,6\n"
+    assert Chart([Line([1], [3], "a"), Dots([2], [5], "b")]).csv() == "x,y,label\n1,3,a\n2,5,b\n"
+    assert Chart([Image([[1, 2]])], Axis("Chosen", ticks=["l", "r"])).csv() == "y,Chosen l,Chosen r\n0,1,2\n"
+
+
+def test_one_dimension_of_an_ensemble_is_recorded_and_plots_as_the_whole():
+    sim = simgui.Simulation()
+    both = sim.add_ensemble("both", 30, dimensions=2)
+    whole, second, plot = sim.record(both), sim.record("both[1]"), sim.plots.add("time-series", both[1])
+    sim.run(50)
+    assert second.names == ["both[1]"] and np.array_equal(second.values, whole.values[:, 1:]) and second.values.any()
+    assert np.array_equal(plot.numbers().values[:, 1:], whole.values)
+    assert plot.spec.suggested(plot.things).smoothing > 0
