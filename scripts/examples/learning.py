@@ -91,7 +91,7 @@ def smell_map() -> Simulation:
     sheet.neurons.name = np.array([f"map{number}" for number in range(1, 26)], object)
     sim.links.weight = sim.links.weight.round(3)
     sim.preferences.show_links = False
-    sim.plots.add("bars", nose, label="Smell")
+    sim.plots.add("bars", nose.neurons, label="Smell")
     sim.plots.add("matrix", sim.links, label="Weights")
     return sim
 

@@ -37,8 +37,8 @@ HOPFIELD_NOTES = [
     "A Hopfield network has stored the letters T, X and L, and repairs a damaged copy of any of them.",
     "Press Play. The neurons update two at a time, the damaged T mends, and the energy falls until nothing is left "
     "to change. It never rises.",
-    "Paint part of another letter with the brush and choose Network > Hopfield > Recall. Or press R for a random "
-    "start: it ends in a letter, in a letter's negative, or in a blend that was never stored.",
+    "Paint part of another letter with the brush (B; Shift erases) and choose Network > Hopfield > Recall.",
+    "Press R for a random start. It ends in a letter, in a letter's negative, or in a blend that was never stored.",
     "Paint a pattern of your own and choose Store Pattern. Keep going, and see when the memory gives way: with ten "
     "random patterns on top, the letters are no longer all stable. Forget Patterns empties it.",
     "Every neuron is linked to every other. The links are hidden, and the weight matrix shows them.",
@@ -74,7 +74,8 @@ def hopfield_memory() -> Simulation:
 
 IAC_NOTES = [
     "An interactive activation network answers questions about nine animals, with no search and no index.",
-    "Each animal excites its home, food and coat, and they excite it. Within a pool, all inhibit one another.",
+    "Each animal excites its home, food and coat, and they excite it. Within a pool, all inhibit one another. "
+    "View > Show Links draws all that.",
     "Press Play. Otter is clamped, and Water, Meat and Fur rise: the network has looked up what it knows.",
     "Ask it backwards. Unclamp Otter with L, clear with C, and clamp Air and Fur at 1. Bat wins, and brings Meat "
     "with it.",
@@ -114,8 +115,9 @@ def interactive_activation() -> Simulation:
     for animal, facts in FACTS.items():
         sim.connect(animal.lower(), [fact.lower() for fact in facts], 1)
         sim.connect([fact.lower() for fact in facts], animal.lower(), 1)
+    sim.preferences.show_links = False
     sim["otter"].set(activation=1, clamped=True)
-    sim.plots.add("bars", "animal", label="Animals")
+    sim.plots.add("bars", sim["animal"].neurons, label="Animals")
     sim.plots.add("bars", "home", "food", "coat", label="Properties")
     return sim
 

@@ -21,9 +21,19 @@ class Cluster(Role, title="Plain group"):
     loose = True
 
 
-class _Contest(Role):
+class Acting(Role):
+    """Hand-placed neurons whose activations the group decides, which it can do only for graded ones."""
+
     loose = True
 
+    def status(self, group: Any) -> str:
+        return "needs graded neurons" if group.neurons.spiking.any() else self.progress(group)
+
+    def progress(self, group: Any) -> str:
+        return ""
+
+
+class _Contest(Acting):
     win: float = param(1.0, "The winner's activation.", title="Winner")
     lose: float = param(0.0, "The activation of all the others.", title="Losers")
     needs_input: bool = param(True, "Let nobody win while there is no input at all.", advanced=True)
@@ -38,13 +48,19 @@ class _Contest(Role):
 
 
 class WinnerTakeAll(_Contest, title="Winner-take-all"):
-    """Its members follow their own rules, and then the most active one wins. A tie goes to the oldest."""
+    """Its members answer their input, each starting from 0, and the most active wins. A tie goes to the oldest."""
 
     kind = "winner-take-all"
     exploration: float = param(0.0, "The chance at each step that a member picked at random wins.", ge=0, le=1)
 
     def lower(self, block: Block) -> None:
-        self._contest(block, block.activation, block.activation, self.exploration)
+        self._compete(block)
+
+    def _compete(self, block: Block) -> Any:
+        """A rule that accumulates would let the last winner win again, whatever the input."""
+        sensing = np.array([bool(sensor) and sensor.effect == "set" for sensor in block.column("sensor")], bool)
+        block.prepare.append((crown, (np.full(1, _NOBODY), 0.0, 0.0, block.clamped | sensing, block.activation)))
+        return self._contest(block, block.activation, block.activation, self.exploration)
 
 
 class Competitive(WinnerTakeAll, title="Competitive"):
@@ -56,7 +72,7 @@ class Competitive(WinnerTakeAll, title="Competitive"):
     normalise: bool = param(True, "Divide the input by its sum, so that each member's weights add up to 1.")
 
     def lower(self, block: Block) -> None:
-        winner = self._contest(block, block.activation, block.activation, self.exploration)
+        winner = self._compete(block)
         rates, totals = np.zeros((2, len(block.activation)))
         block.learn.append((winner_rates, (winner, self.rate, self.loser_rate, rates, totals)))
         afferents = block.afferents()
@@ -90,7 +106,7 @@ class SelfOrganisingMap(_Contest, title="Self-organising map"):
         block.learn.append((neighbour_rates, (winner, *places, self._schedule, disc, block.state(LESSONS), rates)))
         block.learn += [(approach_input, (*each, rates, totals)) for each in afferents]
 
-    def status(self, group: Any) -> str:
+    def progress(self, group: Any) -> str:
         rate, radius = annealed(self._schedule, group.neurons.state(LESSONS).max(initial=0))
         return f"rate {rate:.2g}, radius {radius:.0f}"
 
@@ -125,9 +141,9 @@ def pick_winner(scores: Any, input_: Any, exploration: float, key: Any, clock: A
     winner[0] = best if heard else _NOBODY
 
 
-def crown(winner: Any, win: float, lose: float, clamped: Any, activation: Any) -> None:
+def crown(winner: Any, win: float, lose: float, held: Any, activation: Any) -> None:
     for i in range(len(activation)):
-        if not clamped[i]:
+        if not held[i]:
             activation[i] = win if i == winner[0] else lose
 
 

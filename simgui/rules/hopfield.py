@@ -6,19 +6,19 @@ import numpy as np
 from pydantic import model_validator
 
 from simgui.errors import InvalidValue
-from simgui.rules.competition import fill
+from simgui.rules.competition import Acting, fill
 from simgui.rules.kernel_tools import STEP, uniform
-from simgui.rules.roles import Block, Role
+from simgui.rules.roles import Block
 from simgui.spec import param
 
 _TIE = 1e-9  # sums that cancel exactly on paper leave a little rounding
 
 
-class Hopfield(Role):
+class Hopfield(Acting):
     """Its members turn high or low one at a time, so that with symmetric links its energy never rises."""
 
     kind = "hopfield"
-    loose = sets_members = True
+    sets_members = True
 
     per_step: int = param(0, "How many members update in a step; 0 is all.", title="Updates a step", ge=0, le=10**6)
     order: Literal["random", "in turn"] = param("random", "The order in which a sweep visits the members.")
@@ -36,8 +36,8 @@ class Hopfield(Role):
     def variables(self) -> dict[str, int]:
         return {"energy": 1}
 
-    def status(self, group: Any) -> str:
-        return f"energy {group.energy:.2f}"
+    def progress(self, group: Any) -> str:
+        return f"energy {group.energy:z.2f}"
 
     def lower(self, block: Block) -> None:
         size, energy, afferents = len(block.activation), block.state("energy")[:1], block.afferents()

@@ -11,6 +11,7 @@ from simgui.model.columns import Floats, Ids
 from simgui.model.edits import Delete, Update, insertion
 from simgui.model.groups import Group as GroupFields
 from simgui.model.network import NEURON_SPACING, NOBODY
+from simgui.rules.competition import Acting
 from simgui.spec import Spec, param
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ class Arrangement(Spec):
         return self.spacing * np.column_stack(np.divmod(order, max(width, 1))[::-1])
 
 
-def arrange(neurons: "Neurons", layout: str, columns: int, spacing: float) -> None:
+def arrange(neurons: "Neurons", layout: Any, columns: int, spacing: float) -> None:
     points = Arrangement(layout=layout, columns=columns, spacing=spacing).points(len(neurons))
     if len(neurons):
         with neurons.sim.edit("Arrange"):
@@ -65,6 +66,8 @@ def group(sim: "Simulation", neurons: "Neurons", name: str | None = None, role: 
 def join(group: "Group", neurons: "Neurons") -> None:
     """They take on the group's stage. A group that they leave empty goes."""
     _require_loose(group)
+    if isinstance(group.role, Acting) and neurons.spiking.any():
+        raise InvalidValue("", f"a {group.role.title().lower()} group needs graded neurons, and some of these spike")
     with group.sim.edit("Join group"):
         _move(neurons, int(group.ids[0]), np.full(len(neurons), group.stage))
 

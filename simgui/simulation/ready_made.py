@@ -8,7 +8,7 @@ from pydantic import Field
 
 from simgui import rules
 from simgui.errors import InvalidValue
-from simgui.model.columns import objects
+from simgui.model.columns import Floats, objects
 from simgui.model.groups import Group as GroupFields
 from simgui.model.network import NEURON_SPACING
 from simgui.simulation.clusters import Arrangement, Shape, group
@@ -19,7 +19,7 @@ from simgui.spec import Choice, Spec, param
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
 
-MAX_LAYER = 1000
+MAX_LAYER = 500
 _LAYER_GAP = 2.5 * NEURON_SPACING
 
 
@@ -196,5 +196,16 @@ def _is_taken(sim: "Simulation", name: str) -> bool:
 
 
 def _free_corner(sim: "Simulation") -> tuple[float, float]:
-    taken = np.concatenate([sim.model.neurons["x"], sim.model.groups["x"]])
-    return (taken.max() + 3 * NEURON_SPACING if len(taken) else 0.0), 0.0
+    taken = _taken_places(sim)
+    return (taken[:, 0].max() + 3 * NEURON_SPACING, taken[:, 1].min()) if len(taken) else (0.0, 0.0)
+
+
+def is_free_corner(sim: "Simulation", point: Floats) -> bool:
+    """Whether a network of any size fits below and to the right of it."""
+    return not (_taken_places(sim) > point - 2 * NEURON_SPACING).all(axis=1).any()
+
+
+def _taken_places(sim: "Simulation") -> Floats:
+    neurons, groups = sim.neurons, sim.groups
+    boxed = np.array([not role.loose for role in groups.column("role")], bool)
+    return np.concatenate([neurons[~neurons.cells].positions, groups[boxed].positions])

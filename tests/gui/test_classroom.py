@@ -63,12 +63,13 @@ def test_storing_and_recalling_a_pattern(user, window):
     user.finish(user.dialog(FormDialog))
     memory = window.sim["memory"]
     assert {"store-pattern", "recall-pattern", "forget-patterns"} <= set(window.registry.offered())
-    memory[:12].activation = 1
+    user.choose("brush")
+    user.drag(memory[0], memory[5])
     pattern = memory.activation
+    assert list(pattern) == [1] * 6 + [-1] * 30
     user.choose("store-pattern")
-    user.click(memory[0])
-    user.keys("C")
-    assert memory[0].activation == 0
+    user.click(memory[20])
+    assert memory[20].activation == 1
     user.choose("recall-pattern")
     user.until(lambda: window.sim.steps)
     assert np.array_equal(memory.activation, pattern)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 
-from simgui import Simulation, rules
+from simgui import SimguiError, Simulation, rules
 
 
 def contest(role, weights, pattern):
@@ -25,6 +25,23 @@ def test_the_winner_takes_all(pattern, settings, expected):
     sim, _, group, _ = contest(rules.WinnerTakeAll(**settings), np.eye(3), pattern)
     sim.step()
     assert list(group.activation) == expected
+
+
+def test_the_last_winner_has_no_advantage():
+    sim, inputs, group, _ = contest(rules.WinnerTakeAll(), np.eye(2), [0.5, 0.4])
+    group.rule = rules.Threshold()
+    sim.step()
+    inputs.activation = [0.4, 0.5]
+    sim.step()
+    assert list(group.activation) == [0, 1]
+
+
+def test_spiking_members_are_refused_or_pointed_out():
+    sim, _, group, _ = contest(rules.WinnerTakeAll(), np.eye(2), [0, 0])
+    with pytest.raises(SimguiError, match="graded"):
+        group.join(sim.add_neuron(rule=rules.LIF()))
+    group[0].rule = rules.LIF()
+    assert group.status == "needs graded neurons"
 
 
 def test_exploration_lets_others_win_now_and_then():

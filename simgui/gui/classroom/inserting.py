@@ -8,7 +8,7 @@ from simgui.gui.actions import Action
 from simgui.gui.forms import Draft, FormDialog
 from simgui.gui.widgets import counted
 from simgui.model.network import Name, unique_name
-from simgui.simulation.ready_made import ReadyMade, free_name
+from simgui.simulation.ready_made import ReadyMade, free_name, is_free_corner
 from simgui.spec import Spec
 
 if TYPE_CHECKING:
@@ -19,7 +19,8 @@ def _ask(window: "Window", network: Any) -> None:
     sim = window.sim
 
     def insert(filled: Spec) -> None:
-        groups = sim.insert(network.kind, at=window.canvas.next_spot() if not sim.neurons else None, **dict(filled))
+        spot = window.canvas.next_spot()
+        groups = sim.insert(network.kind, at=spot if is_free_corner(sim, spot) else None, **dict(filled))
         window.canvas.present(groups)
         window.session.say(f"Added {counted(len(groups.neurons), 'neuron')}. {network.advice}")
 
