@@ -30,10 +30,10 @@ def lines_of(rows: Ids, wirings: list[Any]) -> Records:
 
 def arriving(context: Context, name: str, lines: Records, values: Floats) -> Call:
     """Puts what arrives in this step into `values`. It must run before `sending`."""
-    return arrive, (lines, context.state(f"{name}_0"), context.clock, values)
+    return arrive, (lines, context.state(name, 0), context.clock, values)
 
 
 def sending(context: Context, name: str, lines: Records, values: Floats) -> list[Call]:
     """Sends `values` off, and leaves zeros. Column k holds what arrives in k steps from the next."""
     waits = reversed(range(lines.latency.max(initial=0)))
-    return [(pass_on, (lines[lines.latency > k], context.state(f"{name}_{k}"), float(k > 0), values)) for k in waits]
+    return [(pass_on, (lines[lines.latency > k], context.state(name, k), float(k > 0), values)) for k in waits]

@@ -13,6 +13,7 @@ from simgui.formats.plots import read_plots, write_plots
 from simgui.formats.tables import read_table, require_known, write_table
 from simgui.formats.training import read_training, write_training
 from simgui.model import Model
+from simgui.model.columns import distinct
 from simgui.model.edits import creature_insertion
 from simgui.model.model import Notes, Run
 from simgui.model.network import REACH, Preferences
@@ -70,7 +71,8 @@ def parse(text: str) -> Document:
         read_plots(model, section)
     with _section(content, "training") as section:
         read_training(model, section)
-    return Document(model, has_world="world" in content)
+    has_world = "world" in content
+    return Document(model, has_world=has_world, report=_unknown_creatures(model) if has_world else [])
 
 
 def _write_world(model: Model) -> dict[str, Any]:
@@ -90,15 +92,35 @@ def _write_world(model: Model) -> dict[str, Any]:
 def _read_world(model: Model, content: dict[str, Any]) -> None:
     require_known(content, [*World.model_fields, *WORLD_TABLES])
     settings = dict(content)
+    _name_creatures(model, settings.get("creatures"))
     for name in WORLD_TABLES:
         read_table(model, name, settings.pop(name, []))
     for size, axis in (("width", "x"), ("height", "y")):
-        furthest = float(model.objects[axis].max(initial=0))
+        furthest = float(max(table[axis].max(initial=0) for table in (model.objects, model.creatures)))
         usual = World.field(size).default
-        settings.setdefault(size, usual if furthest <= usual else min(furthest + _MARGIN, REACH))
+        needed = usual if furthest <= usual else min(furthest + _MARGIN, REACH)
+        settings.setdefault(size, float(max(model.walls[axis + end].max(initial=needed) for end in "12")))
     model.world = World(**settings)
     if not len(model.creatures):
         creature_insertion(model).apply(model)
+
+
+def _name_creatures(model: Model, rows: Any) -> None:
+    """Only the first can have the default name, so the others that were typed without one are numbered."""
+    rows = [row for row in rows if isinstance(row, dict)] if isinstance(rows, list) else []
+    given = {str(row.get("name")) for row in rows}
+    names = (name for name in model.free_names("creature", 2) if name not in given)
+    for row in rows[1:]:
+        if "name" not in row:
+            row["name"] = next(names)
+
+
+def _unknown_creatures(model: Model) -> list[str]:
+    wirings = (wiring for column in ("sensor", "motor") for wiring in distinct(model.neurons[column])[0] if wiring)
+    unknown = {role.creature for wiring in wirings for role in wiring.roles} - {"", *model.creatures["name"]}
+    return [
+        f"There is no creature '{name}', so the inputs and outputs wired to it are idle." for name in sorted(unknown)
+    ]
 
 
 def _require_format(content: dict[str, Any]) -> None:

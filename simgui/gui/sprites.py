@@ -8,6 +8,7 @@ from PySide6.QtGui import QIcon, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 
 _RESOURCES = files("simgui.resources")
+_LARGEST_PIXMAP = 300
 
 
 @functools.cache
@@ -31,7 +32,7 @@ def pixmap(kind: str, side: int) -> QPixmap:
 def draw_sprite(painter: QPainter, kind: str, side: float, *, vectors: bool) -> None:
     """Centred on the origin. An unknown kind gets the plain drawing."""
     area = QRectF(-side / 2, -side / 2, side, side)
-    if vectors:
+    if vectors or side > _LARGEST_PIXMAP:
         _renderer(kind).render(painter, area)
     else:
         image = pixmap(

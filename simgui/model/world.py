@@ -101,10 +101,10 @@ class WorldObject(Spec):
 class Wall(Spec):
     """A straight barrier. Smell passes through it."""
 
-    x1: float = coordinate(..., "Where it starts, eastwards.")
-    y1: float = coordinate(..., "Where it starts, southwards.")
-    x2: float = coordinate(..., "Where it ends, eastwards.")
-    y2: float = coordinate(..., "Where it ends, southwards.")
+    x1: float = coordinate(..., "Where it starts, eastwards.", title="From x")
+    y1: float = coordinate(..., "Where it starts, southwards.", title="From y")
+    x2: float = coordinate(..., "Where it ends, eastwards.", title="To x")
+    y2: float = coordinate(..., "Where it ends, southwards.", title="To y")
 
 
 class Creature(Spec):

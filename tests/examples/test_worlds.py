@@ -47,3 +47,29 @@ def test_the_lone_cheese_is_smelt_everywhere_and_more_by_the_nearer_whisker():
     smells = [smell_at(sim, *place)[0] for place in furthest_first]
     assert smells[0] > 0
     assert smells == sorted(smells)
+
+
+def test_the_maze_blocks_the_straight_way_and_has_a_way_round():
+    sim = simgui.load("maze")
+    mouse = sim.world.creature
+    assert mouse.smell()[0] > 0
+    mouse.walk_to(350, 350)
+    assert mouse.bumped and mouse.x < 100
+    for corner in ((50, 50), (350, 50), (350, 150), (150, 150), (150, 350), (250, 350), (250, 250), (350, 250)):
+        mouse.walk_to(*corner)
+        assert not mouse.bumped
+    mouse.walk_to(350, 350)
+    sim.run(10)
+    assert mouse.eaten == 1
+
+
+def test_in_the_orchard_apples_reward_and_mushrooms_punish():
+    sim = simgui.load("orchard")
+    taste = sim.record(sim.add_neuron(sensor=simgui.Sensor(senses="food")))
+    for place in ((200, 90), (70, 220)):
+        sim.world.creature.walk_to(*place)
+        sim.run(5)
+    assert [value for value in taste.values[:, 0] if value] == [1, 1, 1, -1, -1, -1]
+    sim.world.creature.walk_to(200, 200)
+    sim.run(150)
+    assert sim.world.objects.present.all() and sim.world.objects[-1].x != 110

@@ -224,7 +224,7 @@ def busy_world(timed):
     sim = Simulation(seed=2)
     sim.world.add_creature(at=(100, 100), look="cat", food=Food(regrow=3))
     sim.world.add_wall((50, 130), (250, 150))
-    sim.world.add_object("gouda", (200, 185), food=Food(bites=2, regrow=3), speed=1, range=Range(far=300))
+    sim.world.add_object("gouda", (200, 200), solid=False, food=Food(bites=2, regrow=3), speed=1, range=Range(far=300))
     for name, latency in (("", 0), ("", 2), ("cat", 5)):
         nose = sensor(sim, creature=name, latency=latency, noise=0.1, also=[Probe(senses="food"), Probe(senses="bump")])
         nose.motor = Motor(creature=name, direction="forward", latency=latency, also=[Drive(direction="left")])
@@ -262,3 +262,23 @@ def test_a_world_file_brings_its_walls_and_creatures_and_keeps_the_wiring(tmp_pa
     motor(sim, "east", creature="cat")
     sim.world.open("lone-cheese")
     assert (list(sim.world.creatures.name), len(sim.world.walls)) == (["creature", "cat"], 0)
+
+
+def test_a_typed_world_needs_no_names_and_no_size():
+    model = native.parse("""format = 1
+        creatures = [{ x = 10, y = 10 }, { look = "Cat", x = 500, y = 10 }]
+        walls = [{ x1 = 0, y1 = 0, x2 = 0, y2 = 700 }]
+        objects = [{ kind = "gouda", x = 1, y = 1, food = {}, range = { shape = "Step" } }]""").model
+    assert (list(model.creatures["name"]), model.world.width, model.world.height) == (
+        ["creature", "creature2"],
+        550,
+        700,
+    )
+
+
+def test_wiring_to_a_creature_that_a_file_lacks_is_reported_and_idle(tmp_path):
+    text = native.network_text(busy_world(False).model).replace('creature = "cat"', 'creature = "cot"')
+    (tmp_path / "typo.net").write_text(text)
+    sim = load(tmp_path / "typo.net")
+    sim.run(20)
+    assert "no creature 'cot'" in sim.files.report[0] and place(sim["cat"]) == (100, 100)

@@ -37,7 +37,10 @@ class WorldView(View):
         self.drawing_walls = False
         self.trails = Trails(session.sim)
         self._following = Following(session, self)
+        self._shown: object = None
         session.replaced.connect(self._start_afresh)
+        session.advanced.disconnect(self.refresh)
+        session.advanced.connect(self._advanced)
 
     @property
     def creature(self) -> Creature:
@@ -60,8 +63,17 @@ class WorldView(View):
         return np.clip(point.round(), 0, (world.width, world.height))
 
     def refresh(self) -> None:
+        self._shown = None
         self.trails.catch_up()
         super().refresh()
+
+    def _advanced(self) -> None:
+        """A world at rest costs a big network no frames."""
+        tables = self.session.sim.model.objects, self.session.sim.model.creatures
+        now = [table[column].tobytes() for table in tables for column in table.changing], self.creature.signal
+        if now != self._shown:
+            self.refresh()
+            self._shown = now
 
     def _start_afresh(self) -> None:
         self.spot, self.drawing_walls, self.trails = None, False, Trails(self.session.sim)
