@@ -123,4 +123,4 @@ class _Names:
 def _end(row: dict[str, Any], side: str) -> tuple[str, int]:
     if (group := row.get(f"{side}_group", NOBODY)) != NOBODY:
         return "groups", group
-    return "neurons", row.get(f"{side}_neuron", row.get(side))
+    return "neurons", row[side if side in row else f"{side}_neuron"]

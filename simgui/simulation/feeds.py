@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from simgui.model.columns import distinct
 from simgui.simulation.groups import Group
 from simgui.simulation.handles import Rows
 from simgui.simulation.network import Neurons
@@ -14,7 +15,7 @@ from simgui.simulation.recording import Recording, Spikes, Trace
 
 MAX_NUMBERS = 2_000_000
 """What the recordings of one plot keep between them. At times they hold twice as much."""
-_RETIRED = 4
+_RETIRED = 16
 
 
 @dataclass(frozen=True)
@@ -44,8 +45,8 @@ class Feed:
             inner = thing.links.wires
         elif isinstance(thing, Group):
             inner = thing.neurons.ids.tobytes(), *thing.role.variables().items()
-        rules = Neurons.of(thing.sim, thing).column("rule") if self.variable == "rate" else ()
-        scales = frozenset(rule.reference_rate for rule in {id(rule): rule for rule in rules}.values())
+        rules = distinct(Neurons.of(thing.sim, thing).column("rule"))[0] if self.variable == "rate" else []
+        scales = frozenset(rule.reference_rate for rule in rules)
         return thing.table_name, self.variable, self.every, self.most, self.mean, inner, scales
 
 
@@ -64,7 +65,8 @@ class Feeder:
             place = next(fitting, None)
             used.append((form, feed, feed.open()) if place is None else spare.pop(place))
         self.recordings = [recording for _, _, recording in used]
-        self._held = used + spare[:_RETIRED]
+        sizes = np.cumsum([recording.nbytes for _, _, recording in spare[:_RETIRED]])
+        self._held = used + spare[: np.count_nonzero(sizes <= 2 * 8 * MAX_NUMBERS)]
         for recording in self.recordings:
             width = recording.values.shape[1] if isinstance(recording, Trace) else 1
             recording.most_rows = max(2, MAX_NUMBERS // len(feeds) // (width + 1))

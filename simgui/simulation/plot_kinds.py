@@ -110,12 +110,16 @@ class TimeSeries(Traced, title="Time Series"):
     """How values change as the simulation runs."""
 
     kind = "time-series"
-    presets: ClassVar = {"voltage": {"variable": "voltage"}, "firing rate": {"variable": "rate", "mean": True}}
+    presets: ClassVar = {"voltage": {"variable": "voltage"}, "firing rate": {"variable": "rate"}}
     mean: bool = param(False, "One line for the mean of each thing's neurons or links, of up to 1,000 of them.")
     most: int = param(8, "Of more neurons or links, so many are shown, evenly spread.", title="Lines", ge=1, le=100)
 
     def unused(self) -> set[str]:
         return {"most"} if self.mean else set()
+
+    def suggested(self, things: Sequence[Any]) -> Self:
+        crowd = self.variable == "rate" and any(len(thing) > self.most for thing in things)
+        return self.replace(mean=True) if crowd else super().suggested(things)
 
     def heading(self) -> str:
         return {USUAL: "Time series", "rate": "Firing rate"}.get(self.variable, self.variable.capitalize())

@@ -100,6 +100,8 @@ class WeightMatrix(PlotKind, title="Weight Matrix"):
         (sources, rows), (targets, columns) = (
             np.unique(links.column(end), return_inverse=True) for end in ("source", "target")
         )
+        down: list[str]
+        across: list[str]
         down, across = (
             thing.sim.model.names_of("neurons", ids) if len(ids) <= _MOST_CELLS else [] for ids in (sources, targets)
         )

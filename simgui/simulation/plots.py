@@ -157,7 +157,7 @@ class Plots(Sequence[Plot]):
             if (word := str(kind).lower()) not in PlotKind.kinds:
                 raise InvalidValue("kind", f"'{kind}' is not a kind of plot; {suggest(word, PlotKind.kinds)}")
             kind = PlotKind.kinds[word]()
-        spec, entries = kind.replace(**settings), self.sim.model.plots  # type: ignore[union-attr]
+        spec, entries = kind.replace(**settings), self.sim.model.plots
         subjects = _merged(_required(spec, self.sim, things))
         if len(subjects) > 1 and not spec.several:
             raise InvalidValue("", f"a {spec.title().lower()} plot shows one thing; add a plot for each")
@@ -200,7 +200,7 @@ class Plots(Sequence[Plot]):
         self._followed = state
         ids = [entry.id for entry in model.plots]
         self._next_id = max(self._next_id, max(ids, default=-1) + 1)
-        self._open = [self._handles.pop(id_, None) or Plot(self.sim, id_) for id_ in ids]
+        self._open = [self._handles.pop(id_) if id_ in self._handles else Plot(self.sim, id_) for id_ in ids]
         for closed in list(self._handles.values())[:-_CLOSED]:
             closed._feeder = Feeder()
         self._handles |= zip(ids, self._open, strict=True)

@@ -120,7 +120,7 @@ class Spikes(Recording):
 
 
 class Trace(Recording):
-    """One row for each step. Of many neurons or links, it can keep some `places`, `most` evenly spread, or the `mean`."""
+    """One row for each step. Of many things it can keep some `places`, `most` evenly spread, or the `mean`."""
 
     def __init__(
         self,

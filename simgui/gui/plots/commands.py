@@ -17,7 +17,8 @@ def _adding(id_: str, title: str, spec: PlotKind, tip: str) -> Action:
         return offers(spec, window.sim, window.session.selection)
 
     def run(window: "Window") -> None:
-        window.sim.plots.add(spec.suggested(shown := things(window)), *shown)
+        shown = things(window)
+        window.sim.plots.add(spec.suggested(shown), *shown)
 
     offered = things if spec.offered else None
     return Action(f"plot-{id_}", title, run, "Plot", spec.icon, enabled=things, tip=tip, offered=offered)
@@ -42,7 +43,8 @@ def _current(window: "Window") -> Any:
 
 
 def _on_current(id_: str, title: str, run: Callable[["Window", Any], Any], menu: str = "Plot", **more: Any) -> Action:
-    return Action(f"plot-{id_}", title, lambda w: run(w, _current(w)), menu, **{"enabled": _current} | more)
+    more.setdefault("enabled", _current)
+    return Action(f"plot-{id_}", title, lambda w: run(w, _current(w)), menu, **more)
 
 
 def _exporting(suffix: str) -> Action:

@@ -46,7 +46,7 @@ class _Ruler(pg.AxisItem):
 
     def fit_width(self, length: float) -> None:
         """In coarse steps, so that the plot does not shiver as the numbers change."""
-        [(spacing, values)] = self.tickValues(*self.range, length)
+        [(spacing, values)] = self.tickValues(self.range[0], self.range[1], length)
         widest = max(map(self._metrics.horizontalAdvance, self.tickStrings(values, 1, spacing)), default=0)
         width = max(widest, 24) // 8 * 8 + 16 + 16 * bool(self.axis.title)
         if width != self.fixedWidth:

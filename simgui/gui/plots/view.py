@@ -1,5 +1,6 @@
 """One widget for any chart: its picture or its numbers, and their export."""
 
+import functools
 from pathlib import Path
 from typing import Any
 
@@ -153,7 +154,7 @@ class ChartView(Panel):
         menu.addAction("Fit Everything In", self.figure.fit).setEnabled(self.figure.zoomed)
         menu.addSeparator()
         for suffix, (title, _) in EXPORTS.items():
-            menu.addAction(title, lambda suffix=suffix: self.ask_export(suffix))
+            menu.addAction(title, functools.partial(self.ask_export, suffix))
         menu.popup(event.globalPos())
 
     def _show_again(self) -> None:
