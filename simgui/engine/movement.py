@@ -26,7 +26,7 @@ _MOST = 1e6
 
 
 def compass_heading(direction: int) -> float:
-    return (90.0 - 45.0 * direction) % 360.0
+    return 45.0 * ((2 - direction) % 8)
 
 
 def command(motors: Records, levels: Floats) -> tuple[int, float, float]:

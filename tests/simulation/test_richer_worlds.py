@@ -224,7 +224,9 @@ def busy_world(timed):
     sim = Simulation(seed=2)
     sim.world.add_creature(at=(100, 100), look="cat", food=Food(regrow=3))
     sim.world.add_wall((50, 130), (250, 150))
-    sim.world.add_object("gouda", (200, 200), solid=False, food=Food(bites=2, regrow=3), speed=1, range=Range(far=300))
+    sim.world.add_object(
+        "gouda", (200, 200), solid=False, radius=60, food=Food(bites=2, regrow=3), speed=1, range=Range(far=300)
+    )
     for name, latency in (("", 0), ("", 2), ("cat", 5)):
         nose = sensor(sim, creature=name, latency=latency, noise=0.1, also=[Probe(senses="food"), Probe(senses="bump")])
         nose.motor = Motor(creature=name, direction="forward", latency=latency, also=[Drive(direction="left")])

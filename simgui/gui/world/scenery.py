@@ -1,6 +1,7 @@
 """Paints the world and what is in it."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -27,6 +28,7 @@ _CREATURE_SIDE = 50 / CREATURE_RADIUS
 _TRAIL_SHADES = 6
 _MOST_RANGES = 200
 _MOST_NAMES = 20
+_BODY = ("name", "look", "x", "y", "heading", "radius", "whisker_angle", "whisker_length")
 _WHISKERS = (Probe(site="left whisker"), Probe(site="right whisker"))
 
 
@@ -85,39 +87,49 @@ class Scenery:
 
     def objects(self) -> None:
         things = self._sim.world.objects
-        states = zip(things.present.tolist(), things.bites_taken.tolist(), strict=True)
-        rows = _rows(things, "x", "y", "kind", "radius", "food", "speed", "heading")
-        for (x, y, kind, radius, food, speed, heading), (present, bites) in zip(rows, states, strict=True):
+        rows = _rows(things, "x", "y", "kind", "radius", "speed", "heading")
+        for (x, y, kind, radius, speed, heading), present in zip(rows, things.present.tolist(), strict=True):
             with self._at(x, y, present):
-                side = max(_OBJECT_SIDE * radius * self._scale, 14)
-                draw_sprite(self._painter, kind, side, vectors=self._vectors)
-                if food and present:
-                    self._bites_left(side, 1 - bites / food.bites)
+                draw_sprite(self._painter, kind, side := self._object_side(radius), vectors=self._vectors)
                 if speed:
                     self._chevron(side / 2 + 3, heading)
 
+    def food_bars(self) -> None:
+        """What is left of each. They go on top, since whoever eats would hide them."""
+        things = self._sim.world.objects
+        food = things[things.food.astype(bool) & things.present]
+        for (x, y, radius, whole), bites in zip(_rows(food, "x", "y", "radius", "food"), food.bites_taken, strict=True):
+            side = self._object_side(radius)
+            start, length = self._camera.pixel(x, y) + QPointF(-0.3 * side, side / 2 + 2), QPointF(0.6 * side, 0)
+            for colour, part in ((self._colours.line, 1.0), (self._colours.dot, max(1 - bites / whole.bites, 0.0))):
+                self._painter.setPen(pen(colour, 3))
+                self._painter.drawLine(start, start + length * float(part))
+
     def creatures(self, followed: Creature) -> None:
-        creatures, wires = self._sim.world.creatures, self._sim.engine.smelling.wires
-        custom: dict[int, list[Probe]] = {}
-        for wire in wires:
+        creatures, custom = self._sim.world.creatures, defaultdict(list)
+        for wire in self._sim.engine.smelling.wires:
             if wire.role.site == "custom":
-                custom.setdefault(wire.creature, []).append(wire.role)
-        for row, creature in enumerate(creatures):
-            body = creature.table.record(creature.ids[0])
+                custom[wire.creature].append(wire.role)
+        states = zip(creatures.present.tolist(), creatures.bumped.tolist(), creatures.bump_side.tolist(), strict=True)
+        for row, (values, (present, bumped, bump_side)) in enumerate(
+            zip(_rows(creatures, *_BODY), states, strict=True)
+        ):
+            body = dict(zip(_BODY, values, strict=True))
             side = max(_CREATURE_SIDE * body["radius"] * self._scale, 18)
-            with self._at(body["x"], body["y"], creature.present):
+            with self._at(body["x"], body["y"], present):
                 self._painter.rotate(-body["heading"])
-                self._sensors(body, [*_WHISKERS, *custom.get(row, ())])
-                upright = (
-                    0 if body["look"] in LOOKS else body["heading"]
-                )  # only the creatures' own are drawn from above
+                self._sensors(body, [*_WHISKERS, *custom[row]])
+                upright = 0 if body["look"] in LOOKS else body["heading"]  # objects are not drawn from above
                 self._painter.rotate(upright)
                 draw_sprite(self._painter, body["look"], side, vectors=self._vectors)
                 self._painter.rotate(-upright)
-                if creature.bumped:
-                    self._spark(body["radius"] * self._scale, creature.bump_side)
+                if bumped:
+                    self._spark(body["radius"] * self._scale, bump_side)
             if 1 < len(creatures) <= _MOST_NAMES:
-                self._name(body, side, followed=creature == followed)
+                self._name(body, side, followed=body["name"] == followed.name)
+
+    def _object_side(self, radius: float) -> float:
+        return max(_OBJECT_SIDE * radius * self._scale, 14)
 
     def _sensors(self, body: dict[str, Any], probes: list[Probe]) -> None:
         for angle, reach in {placement(probe, body) for probe in probes}:
@@ -133,12 +145,6 @@ class Scenery:
         self._painter.setPen(pen(self._colours.field, 1))
         self._painter.setBrush(self._colours.warning)
         self._painter.drawPolygon(QPolygonF([QPointF(corner.real, corner.imag) for corner in star.tolist()]))
-
-    def _bites_left(self, side: float, share: float) -> None:
-        start, length = QPointF(-0.3 * side, side / 2 + 2), QPointF(0.6 * side, 0)
-        for colour, part in ((self._colours.line, 1.0), (self._colours.dot, max(share, 0.0))):
-            self._painter.setPen(pen(colour, 3))
-            self._painter.drawLine(start, start + length * part)
 
     def _chevron(self, distance: float, heading: float) -> None:
         self._painter.rotate(-heading)

@@ -179,5 +179,6 @@ class WorldView(View):
             scenery.halos(things)
         scenery.objects()
         scenery.creatures(self.creature)
+        scenery.food_bars()
         strip = QRectF(self.width() - readout.WIDTH - _PADDING, _PADDING, readout.WIDTH, self.height() - 2 * _PADDING)
         readout.paint_readout(painter, strip, self.creature)
