@@ -10,7 +10,9 @@ from simgui.errors import FileError
 @pytest.mark.parametrize(
     ("content", "kind"),
     [
-        (b"PK\x03\x04\x14\x00\xff", "zip"),
+        (b"PK\x05\x06" + bytes(18), "zip"),
+        (b"* divider\nR1 in out 10k\nR2 out 0 10k\n.END\n", "circuit netlist"),
+        (b'(export (version D)\n  (design (source "a.sch")))', "circuit netlist"),
         (b'\xef\xbb\xbf\n<?xml version="1.0"?><network/>', "XML"),
         (b'% a graph\r\n*Vertices 2\r\n1 "a"\r\n', "Pajek"),
         (b"\x89PNG\r\n\x1a\n\x00\x00", "binary"),
@@ -48,4 +50,4 @@ def test_the_manuals_examples_open(tmp_path):
         (tmp_path / "example").write_text(text, encoding="utf-8")
         model = formats.read(tmp_path / "example").model
         counts.append((len(model.objects), len(model.neurons), len(model.links)))
-    assert counts == [(2, 0, 0), (0, 2, 1)]
+    assert counts == [(2, 0, 0), (1, 0, 0), (0, 2, 1)]

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from simgui import rules
-from simgui.formats.simbrain.draft import SCALE, Body, Cell, Draft, Fields, Named, Reading, Style, Unit
+from simgui.formats.simbrain.draft import Body, Cell, Draft, Fields, Named, Reading, Style, Unit
+from simgui.formats.simbrain.placing import place_networks, table_places
 from simgui.model import Model
 from simgui.model.columns import Ids, objects
 from simgui.model.edits import insertion
@@ -17,8 +18,6 @@ from simgui.model.plots import MAX_PLOTS, PlotEntry, PlotKind, Subject
 from simgui.model.training import Examples
 from simgui.model.wiring import Drive, Motor, Probe, Sensor
 
-_GAP = 180.0
-_BOX_GAP = 240.0
 _PLOTTED_STEPS = 200
 _MOST_LINES = 100
 _EARLY_START = {"x": 100.0, "y": 100.0}
@@ -32,7 +31,7 @@ def assemble(draft: Draft, model: Model) -> None:
         model.preferences = model.preferences.replace(increment=increments[0])
     model.notes += tuple(draft.notes)
     _add_world(draft, model)
-    _lay_out(draft)
+    place_networks(draft)
     _join_inputs(draft)
     neurons = _add_neurons(draft, model)
     links = _add_links(draft, model, neurons)
@@ -83,29 +82,6 @@ def _add_world(draft: Draft, model: Model) -> None:
             model, "creatures", [{"name": name, "x": min(start["x"], world.width), "y": min(start["y"], world.height)}]
         )
     _insert(model, "creatures", [body.fields | {"name": body.name} for body in draft.bodies])
-
-
-def _lay_out(draft: Draft) -> None:
-    """Each network had a window of its own. Here they stand side by side, under their names."""
-    parts: dict[str, tuple[list[Unit], list[Fields]]] = {}
-    for unit in draft.units:
-        parts.setdefault(unit.component, ([], []))[0].append(unit)
-    for component, text in draft.texts:
-        parts.setdefault(component, ([], []))[1].append(text)
-    edge = 0.0
-    for component, (units, texts) in parts.items():
-        places = [(unit.x, unit.y) for unit in units] + [(text["x"], text["y"]) for text in texts]
-        (left, top), right = np.min(places, axis=0).tolist(), max(x for x, _ in places)
-        for unit in units:
-            unit.x, unit.y = edge + (unit.x - left) * SCALE, (unit.y - top) * SCALE
-        for text in texts:
-            text["x"], text["y"] = edge + (text["x"] - left) * SCALE, (text["y"] - top) * SCALE
-            text["size"] = min(max(text["size"] * SCALE * 0.8, 4), 200)
-        if len(parts) > 1:
-            draft.texts.append(
-                (component, {"text": component.removesuffix(".xml"), "x": edge - 20, "y": -100.0, "size": 16})
-            )
-        edge += (right - left) * SCALE + _GAP
 
 
 def _join_inputs(draft: Draft) -> None:
@@ -216,16 +192,15 @@ def _add_links(draft: Draft, model: Model, neurons: Ids) -> Ids:
 
 
 def _add_stimuli(draft: Draft, model: Model, neurons: Ids) -> None:
-    """They stand in a column to the left of the networks."""
     groups = {}
-    for place, source in enumerate(draft.sources):
+    for source, (x, y) in table_places(draft).items():
         role = source.role.replace(hold=model.run.dt) if source.plays else source.role
-        row = {"name": source.name, "role": role, "x": -_BOX_GAP, "y": place * _BOX_GAP}
+        columns = len({round(unit.x) for unit in source.meant_for})
+        row = {"name": source.name, "role": role, "x": x, "y": y, "columns": columns}
         (id_,) = _insert(model, "groups", [row]).tolist()
         values = role.activation_at(0, model.run.dt, 0)
-        insertion(model, "neurons", len(values), {"group": id_, "rule": rules.Linear(), "activation": values}).apply(
-            model
-        )
+        cells = {"group": id_, "rule": rules.Linear(), "activation": values}
+        insertion(model, "neurons", len(values), cells).apply(model)
         groups[source] = id_, len(values)
     projections = []
     for unit in draft.units:
@@ -249,7 +224,9 @@ def _add_plots(draft: Draft, model: Model, neurons: Ids, links: Ids) -> None:
             else:
                 model.gauge, model.dots = model.gauge.replace(on=True), Dots(ids if len(ids) else None)
             continue
-        subjects = [Subject("neurons", tuple(ids.tolist())), Subject("links", tuple(links[plot.links].tolist()))]
+        spiking = np.array([unit.rule.spikes for unit in units], bool)
+        subjects = [Subject("neurons", tuple(ids[some].tolist())) for some in (spiking, ~spiking)]
+        subjects.append(Subject("links", tuple(links[plot.links].tolist())))
         if not (shown := tuple(subject for subject in subjects if subject.ids)) or len(model.plots) == MAX_PLOTS:
             draft.report.add(
                 f"Plots that show nothing here, or come after the first {MAX_PLOTS}, are left out", plot.label
@@ -257,9 +234,9 @@ def _add_plots(draft: Draft, model: Model, neurons: Ids, links: Ids) -> None:
             continue
         kind = PlotKind.kinds[plot.kind]
         wishes = {"label": plot.label[:200], "most": min(max(len(units), len(plot.links)), _MOST_LINES)}
-        wishes["seconds"] = _PLOTTED_STEPS * model.run.dt
-        if any(unit.rule.spikes for unit in units):
-            wishes |= {"variable": "voltage", "seconds": 5 * _PLOTTED_STEPS * model.run.dt}
+        wishes["seconds"] = _PLOTTED_STEPS * model.run.dt * (10 if draft.dt else 1)
+        if spiking.any():
+            wishes["variable"] = "voltage"
         settings = {name: value for name, value in wishes.items() if name in kind.model_fields}
         model.plots += (PlotEntry(len(model.plots), kind(**settings), shown),)
 

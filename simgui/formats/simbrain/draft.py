@@ -43,6 +43,8 @@ class Source(Named):
     role: Role
     plays: bool = False
     """It is a table that moves on by a row at each step."""
+    meant_for: list["Unit"] = field(default_factory=list)
+    """The group that it belongs to without being connected."""
 
 
 class Cell(NamedTuple):

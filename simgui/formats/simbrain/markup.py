@@ -4,6 +4,7 @@ Simbrain 2 keeps a field in an attribute and Simbrain 3 in a child; a `Node` fin
 Simbrain 3 writes an object once, where it is first met, and elsewhere gives the path to it.
 """
 
+import codecs
 import math
 import re
 from contextlib import suppress
@@ -168,7 +169,7 @@ def parse(content: bytes, budget: Budget) -> Node:
     budget.spend_elements(content.count(b"<") - content.count(b"</"))
     parser: Any = XMLParser(target=_Builder(budget), forbid_dtd=True)
     try:
-        parser.feed(content.lstrip())
+        parser.feed(content.removeprefix(codecs.BOM_UTF8).lstrip())
         return parser.close()
     except DefusedXmlException:
         raise FileError(

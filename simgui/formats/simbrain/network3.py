@@ -95,7 +95,9 @@ class Network:
         return layers
 
     def _copy_to_context(self, hidden: Layer, context: Layer) -> None:
-        self._report.add("A context layer copies the hidden layer through added links of weight 1", context.label)
+        self._report.add(
+            "A context layer copies through added links of weight 1, which rule out training", context.label
+        )
         for source, target in zip(hidden.units, context.units, strict=False):
             target.rule, target.clamped = rules.Linear(), False
             self._draft.add_links([source.index], [target.index], [1.0], Style(frozen=True))
@@ -122,11 +124,9 @@ class Network:
                 unit.inputs, unit.overwritten = [Cell(table, column)], True
 
     def _data_table(self, name: str, layer: Layer, rows: Rows) -> None:
-        if self._data.get(layer) != rows and add_table(self._draft, name, rows, plays=True):
-            self._data[layer] = rows
-            self._report.add(
-                "A group's own data are a table that is not connected; connect it to present its rows", name
-            )
+        if self._data.get(layer) != rows and (table := add_table(self._draft, name, rows, plays=True)):
+            self._data[layer], table.meant_for = rows, layer.units
+            self._report.add("A group's own data are a table; connect it, and unclamp the group, to present them", name)
 
     def _synapse(self, node: Node) -> None:
         source, target = self._units.get(node["source"]), self._units.get(node["target"])

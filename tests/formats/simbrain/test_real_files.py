@@ -8,7 +8,6 @@ import pytest
 from scipy.spatial.distance import pdist
 
 import simgui
-from simgui.errors import FileError
 
 
 @pytest.fixture
@@ -49,15 +48,6 @@ def test_every_network_has_its_counts_and_layout_and_carries_on_after_saving(sim
         assert np.array_equal(copy.neurons.activation, sim.neurons.activation), path
         assert np.array_equal(copy.links.weight, sim.links.weight), path
         assert copy.notes == sim.notes
-
-
-def test_other_generations_are_refused_by_kind(simbrain_files, manifest):
-    others = [entry["file"] for entry in manifest if entry["file"].endswith((".net", ".wld", ".xml", ".zip"))]
-    others = set(others) - {entry["file"] for entry in filter(is_classic_network, manifest)}
-    assert others
-    for name in others:
-        with pytest.raises(FileError, match="not a supported kind"):
-            simgui.load(simbrain_files / name)
 
 
 @pytest.mark.parametrize(
