@@ -22,7 +22,7 @@ def execute(options: Namespace) -> None:
     if options.seed is not None:
         sim.seed = options.seed
     if options.table:
-        use_table(sim, options.table, sim.training.targets)
+        use_table(sim, options.table, sim.training.targets if sim.training.targets > 1 else None)
     steps, seconds, problem = 0, 0.0, ""
     if options.steps != 0:
         trainer = Trainer(sim, options.recipe, **({} if options.steps is None else {"steps": options.steps}))

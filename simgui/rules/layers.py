@@ -15,6 +15,7 @@ __all__ = ["LSTM", "Dense", "Layer", "Recurrent", "Softmax"]
 
 Function = Literal["tanh", "sigmoid", "relu", "linear"]
 _TANH, _SIGMOID, _RELU, _LINEAR = range(len(get_args(Function)))
+_LONGEST_MEMORY = 40
 
 # Float32 constants leave the precision to the arrays that they meet.
 _ZERO, _HALF, _ONE, _REACH, _TINY = np.array([0, 0.5, 1, 8.5, 1e-20], np.float32)
@@ -134,7 +135,9 @@ class LSTM(Layer, title="LSTM"):
         return 4 * size
 
     def usual_bias(self, size: int) -> Any:
-        return np.repeat([0.0, 0.0, 1.0, 0.0], size)  # it starts out inclined to remember
+        """Cells start out averaging over spans from 2 steps to about 40, so that long waits can be learned at all."""
+        keep = np.log(np.linspace(1, _LONGEST_MEMORY, size))
+        return np.concatenate([0 * keep, -keep, keep, 0 * keep])
 
     @staticmethod
     def forward(net: Any, before: Any, cell: Any, out: Any, option: int) -> None:

@@ -74,7 +74,7 @@ def scored(
 ) -> Evaluation:
     """`progress` hears how many trials are done, and ends the scoring early by returning something true."""
     trials = _Amount.check("trials", trials)
-    with network.working():
+    with np.errstate(all="ignore"):
         if isinstance(data, TableData):
             return _on_rows(network, data)
         return _on_trials(network, data, seed, trials, progress)

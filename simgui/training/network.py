@@ -1,21 +1,17 @@
 """A copy of a circuit's weights that runs on batches, with its loss and that loss's gradient."""
 
-import functools
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from simgui.engine.records import parameters
 from simgui.rules import RateRule
 from simgui.rules.base import emit
 from simgui.simulation.network import Neurons
 from simgui.training.circuit import MAX_WEIGHTS, Circuit, Untrainable
-from simgui.training.nodes import LayerNode, NeuronNode, Node
+from simgui.training.nodes import LayerNode, NeuronNode, Node, aligned
 
 MAX_VALUES = 250_000_000
 """In memory for one batch."""
@@ -58,9 +54,10 @@ class Network:
                 matrix[node.rows[0]] *= self._spread[:, None]
         self.free = free.astype(dtype)
         """1 for each parameter that may change: a link that is not frozen, or the bias behind one."""
+        self.parameters, self.gradient = aligned(count, dtype), aligned(count, dtype)
         with np.errstate(over="ignore"):
-            self.parameters = weights.astype(dtype)
-        self.gradient, self._start = np.zeros(count, dtype), self.parameters.copy()
+            self.parameters[:] = weights
+        self._start = self.parameters.copy()
         for node, *views in zip(
             self.nodes, self._matrices(self.parameters), self._matrices(self.gradient), strict=True
         ):
@@ -79,14 +76,6 @@ class Network:
         for node in self.nodes:
             outputs.append(node.forward(outputs))
         return outputs[-1]
-
-    @contextmanager
-    def working(self) -> Iterator[None]:
-        """Overflow is for the caller to notice, and matrices this small are quickest on one thread."""
-        with np.errstate(all="ignore"):
-            self.forward(np.zeros((1, 1, len(self._middle))))  # loads the library whose threads are to be limited
-            with _thread_pools(any(node.tier.layer for node in self.nodes)).limit(limits=1):
-                yield
 
     def randomise(self, random: np.random.Generator) -> None:
         """Small random weights and the usual biases, wherever they may change."""
@@ -173,9 +162,3 @@ def _small_weights(node: Node, random: np.random.Generator) -> Any:
     for rows in (slice(0, node.own), *node.rows.values()):
         weights[rows] /= math.sqrt(max(rows.stop - rows.start, 1))
     return weights
-
-
-@functools.cache
-def _thread_pools(with_compiled_code: bool) -> ThreadpoolController:
-    """Finding them takes milliseconds. Compiled code brings one of its own."""
-    return ThreadpoolController()

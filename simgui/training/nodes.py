@@ -16,7 +16,7 @@ from simgui.training.circuit import STEEPNESS, Tier
 
 class Node:
     probabilities = "none"
-    remembers = False
+    remembers = compiled = False
     biases: Any
     weights: Any
     gradient: Any
@@ -52,8 +52,13 @@ class Node:
         else:
             self._differentiate(change.reshape(self.out.shape))
         d_net = self.net.reshape(-1, self.width)
-        np.matmul(self.seen[:-1].reshape(len(d_net), -1).T, d_net, out=self.gradient)
-        return {source: d_net @ self.weights[rows].T for source, rows in self.rows.items() if source}
+        multiply, changes = sweeps.multiplier(self.compiled), {}
+        multiply(self.seen[:-1].reshape(len(d_net), -1).T, d_net, self.gradient)
+        for source, rows in self.rows.items():
+            if source:
+                changes[source] = self._array(f"d_{source}", len(d_net), rows.stop - rows.start)
+                multiply(d_net, np.ascontiguousarray(self.weights[rows].T), changes[source])
+        return changes
 
     def _activate(self) -> None:
         raise NotImplementedError
@@ -68,7 +73,7 @@ class Node:
     def _array(self, name: str, *shape: int) -> Any:
         size = math.prod(shape)
         if len(self._room.get(name, ())) < size or name not in self._room:
-            self._room[name] = np.empty(size, self.dtype)
+            self._room[name] = aligned(size, self.dtype)
         return self._room[name][:size].reshape(shape)
 
 
@@ -78,7 +83,7 @@ class LayerNode(Node):
     def __init__(self, tier: Tier, neurons: Neurons, sources: dict[int, int], loops: bool, dtype: Any) -> None:
         super().__init__(tier, neurons, sources, loops, dtype)
         assert tier.layer
-        self._layer, self._option, self._compiled = tier.layer, tier.layer.option, dtype == np.float32
+        self._layer, self._option, self.compiled = tier.layer, tier.layer.option, dtype == np.float32
         self.biases, self.remembers = tier.layer.biases(self.size), loops or tier.layer.has_cells
         self.probabilities = "none" if loops else tier.layer.probabilities
 
@@ -87,13 +92,14 @@ class LayerNode(Node):
         if self.remembers:
             self._cells[0] = 0
         arrays = self.seen, self.weights, self.net, self._cells, self.out
-        sweeps.onwards(self._layer.forward, self._compiled)(*arrays, self.own, self._option, self.held, self.levels)
+        sweeps.onwards(self._layer.forward, self.compiled)(*arrays, self.own, self._option, self.held, self.levels)
 
     def _differentiate(self, d_out: Any) -> None:
-        count, back = self.out.shape[1], np.ascontiguousarray(self.weights[: self.own].T)
+        count, back = self.out.shape[1], self._array("back", self.width, self.own)
+        back[:] = self.weights[: self.own].T
         carried = np.zeros((count, self.own), self.dtype), np.zeros((count, self.size), self.dtype)
         arrays = back, *carried, self.net, self._cells, self.out, d_out
-        sweeps.backwards(self._layer.backward, self._compiled)(*arrays, self._option, self.held)
+        sweeps.backwards(self._layer.backward, self.compiled)(*arrays, self._option, self.held)
 
 
 class NeuronNode(Node):
@@ -127,3 +133,9 @@ class NeuronNode(Node):
 
     def _from_logits(self, change: Any) -> None:
         self.net[:] = change * 2 * self._gain
+
+
+def aligned(size: int, dtype: Any) -> Any:
+    """Zeros that start on a cache line, so that no vector load straddles two."""
+    room = np.zeros(size + 16, dtype)
+    return room[-room.ctypes.data % 64 // room.itemsize :][:size]

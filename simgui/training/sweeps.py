@@ -11,14 +11,15 @@ from typing import Any
 import numpy as np
 
 _step: Any
+_multiply: Any
 
 
 def _onwards(
     seen: Any, weights: Any, net: Any, cells: Any, out: Any, own: int, option: int, held: Any, levels: Any
 ) -> None:
     for t in range(len(net)):
-        np.dot(seen[t], weights, net[t])
-        _step(t, seen, net, cells, out, own, option, held, levels)  # noqa: F821 (each copy has its own)
+        _multiply(seen[t], weights, net[t])  # noqa: F821 (each copy has its own two globals)
+        _step(t, seen, net, cells, out, own, option, held, levels)  # noqa: F821
 
 
 def _backwards(
@@ -27,7 +28,7 @@ def _backwards(
     for t in range(len(net) - 1, -1, -1):
         _step(t, carry, d_cell, net, cells, out, d_out, option, held)  # noqa: F821
         if carry.size:
-            np.dot(net[t], back, carry)
+            _multiply(net[t], back, carry)  # noqa: F821
 
 
 def _step_onwards(forward: Any) -> Callable[..., None]:
@@ -58,6 +59,16 @@ def _step_backwards(backward: Any) -> Callable[..., None]:
     return step
 
 
+@functools.cache
+def multiplier(compiled: bool) -> Any:
+    """A function of a, b and c that sets c to a @ b."""
+    if not compiled:
+        return np.matmul
+    from simgui.training.products import multiply
+
+    return multiply
+
+
 def onwards(forward: Any, compiled: bool) -> Any:
     return _sweep(_onwards, _step_onwards, forward, compiled)
 
@@ -69,12 +80,12 @@ def backwards(backward: Any, compiled: bool) -> Any:
 @functools.cache
 def _sweep(template: Any, stepper: Any, arithmetic: Any, compiled: bool) -> Any:
     if not compiled:
-        return FunctionType(template.__code__, {**globals(), "_step": stepper(arithmetic)})
+        return FunctionType(template.__code__, {"_step": stepper(arithmetic), "_multiply": np.matmul})
     from numba import njit  # half a second to import
 
     from simgui.engine.compiler import jit
 
     step, digest = jit(stepper(arithmetic))
-    sweep = FunctionType(template.__code__, {**globals(), "_step": step})
+    sweep = FunctionType(template.__code__, {**globals(), "_step": step, "_multiply": multiplier(compiled)})
     sweep.__qualname__ = f"{template.__name__}_{digest}"  # Numba's cache goes by name
-    return njit(cache=True, nogil=True, error_model="numpy")(sweep)
+    return njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(sweep)

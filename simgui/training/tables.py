@@ -18,6 +18,8 @@ from simgui.training.data import TableData, data_of
 
 NOTHING = "nothing"
 """The label of a place where the creature smells no object."""
+_MOST_LONE_CLASSES = 100
+"""If more rows than this each have a text of their own, the texts are names and not classes."""
 
 
 class _Amount(Spec):
@@ -25,11 +27,16 @@ class _Amount(Spec):
 
 
 def use_table(sim: Simulation, inputs: Any, targets: Any = None, **settings: Any) -> None:
-    """Learn from rows of numbers with their targets or labels, or from a CSV file that holds both."""
+    """Learn from rows of numbers with their targets or labels, or from a CSV file that holds both.
+
+    A file's text is the class of each row. Without text, or given a number of `targets`, its last columns are targets.
+    """
     if isinstance(inputs, str | os.PathLike):
         inputs = read_sheet(inputs)
     if isinstance(inputs, Sheet):
-        table, count = Examples(inputs.names, inputs.values, inputs.labels), targets or 1
+        names_rows = inputs.labels and _MOST_LONE_CLASSES < len(inputs.labels) == len(set(inputs.labels))
+        table = Examples(inputs.names, inputs.values, None if targets or names_rows else inputs.labels)
+        count = targets or 1
     else:
         rows = _columns("inputs", inputs)
         names = [f"input {number}" for number in range(1, rows.shape[1] + 1)]
@@ -89,13 +96,15 @@ def _record(sim: Simulation, points: Any) -> list[str]:
         distances = np.hypot(*(points - place).T)
         nearest[distances < least], least = index, np.minimum(least, distances)
     labels = np.where(smells.any(axis=1), things.kind[nearest], NOTHING).tolist()
-    names = tuple(f"smell {channel}" for channel in range(1, smells.shape[1] + 1))
     if old is None or not len(old.values):
-        old = Examples(names, smells[:0], [])
-    if old.labels is None or old.names != names:
-        raise InvalidValue("", "the table holds other columns than these smells; clear it first")
+        wired = [sensor.channel for sensor in sim.neurons.column("sensor") if sensor]
+        names = [f"smell {channel}" for channel in wired or range(1, smells.shape[1] + 1)]
+        old = Examples(names, np.zeros((0, len(names))), [])
+    if old.labels is None or not all(channels := [smelt_channel(name) for name in old.names]):
+        raise InvalidValue("", "the table holds other things than smells; clear it first")
+    smells = np.pad(smells, ((0, 0), (1, max(channels))))[:, channels]
     with sim.edit("Record smell"):
-        sim.training.table = Examples(names, np.vstack((old.values, smells)), [*old.labels, *labels])
+        sim.training.table = Examples(old.names, np.vstack((old.values, smells)), [*old.labels, *labels])
     return labels
 
 

@@ -70,7 +70,7 @@ class Trainer:
 
     def run(self, progress: Callable[[int], Any] = lambda step: None) -> None:
         """`progress` hears of each step, and pauses the run by returning something true."""
-        with self.network.working():
+        with np.errstate(all="ignore"):
             while not self.finished:
                 self._advance()
                 if progress(self.step):

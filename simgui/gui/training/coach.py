@@ -1,0 +1,143 @@
+"""Runs training and testing on a thread, and remembers how they went."""
+
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from simgui.errors import SimguiError
+from simgui.gui.jobs import Job
+from simgui.gui.session import Session
+from simgui.model import Model
+from simgui.training import Evaluation, Trainer
+from simgui.training.circuit import Circuit
+from simgui.training.data import data_of
+from simgui.training.evaluation import TRIALS, scored
+from simgui.training.network import Network
+
+
+def edition(model: Model) -> Any:
+    """Changes with every edit that could change how the network scores."""
+    links, projections = model.links, model.projections
+    wiring = links.stamp(*links.fields), projections.stamp(*projections.fields)
+    units = model.neurons.stamp("rule", "clamped", "sensor", "name"), model.groups.stamp("role", "name")
+    return wiring, units, model.training.replace(recipe=None), model.run.seed
+
+
+class Coach(QObject):
+    changed = Signal()
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self._session, self._stop = session, threading.Event()
+        self._forget()
+        session.replaced.connect(self._forget)
+
+    @property
+    def busy(self) -> bool:
+        return bool(self.doing)
+
+    @property
+    def can_continue(self) -> bool:
+        return not self.busy and self.trainer is not None and not self.trainer.diverged
+
+    @property
+    def score(self) -> Evaluation | None:
+        """The last one, unless the network has changed since."""
+        return self._score if self._is_current() else None
+
+    @property
+    def problem(self) -> str:
+        return self._problem if self._is_current() else ""
+
+    def train(self) -> None:
+        trainer = Trainer(self._session.sim)
+        self.earlier = list(self.trainer.curve.points) if self.trainer else []
+        self._train(trainer)
+
+    def carry_on(self) -> None:
+        """Finish a stopped run or, if it is finished or out of date, add another to its curve."""
+        assert self.trainer
+        sim, trainer = self._session.sim, self.trainer
+        if trainer.finished or not self._is_current() or self._recipe != sim.model.training.recipe:
+            trainer = Trainer(sim)
+            trainer.curve = self.trainer.curve
+        self._train(trainer)
+
+    def test(self) -> None:
+        sim = self._session.sim
+        circuit = Circuit(sim)
+        data, seed = data_of(circuit), sim.seed
+        network = Network(circuit, data.scaling)
+        if not self._is_current():
+            self.trainer, self.earlier = None, self.trainer.curve.points if self.trainer else self.earlier
+        self._note("")
+        self._start("Testing", TRIALS, lambda progress: scored(network, data, seed, TRIALS, progress), self._tested)
+
+    def stop(self) -> None:
+        self._stop.set()
+
+    def _is_current(self) -> bool:
+        return self._edition == edition(self._session.sim.model)
+
+    def _note(self, problem: str) -> None:
+        """What follows is about the network as it now stands."""
+        sim = self._session.sim
+        sim.engine.program(sim.taps())  # the next step would rearrange the rows, which looks like an edit
+        self._edition, self._problem = edition(sim.model), problem
+
+    def _train(self, trainer: Trainer) -> None:
+        self.trainer, self._problem, self._recipe = trainer, "", self._session.sim.model.training.recipe
+        self._start("Training", trainer.recipe.steps, trainer.run, self._trained)
+
+    def _start(self, doing: str, total: int, work: Callable[[Any], Any], done: Callable[[Any], None]) -> None:
+        stop, count = threading.Event(), [0]
+
+        def progress(amount: int) -> bool:
+            count[0] = amount
+            return stop.is_set()
+
+        def ending(then: Callable[[Any], None]) -> Callable[[Any], None]:
+            def end(outcome: Any) -> None:
+                if stop is self._stop:  # and so no other simulation has been opened since
+                    self.doing = ""
+                    try:
+                        then(outcome)
+                    except SimguiError as error:
+                        self.trainer = None
+                        self._note(str(error))
+                    finally:
+                        self.changed.emit()
+
+            return end
+
+        self._stop, self.doing, self.done, self.total, self._score = stop, doing, count, total, None
+        Job(self, lambda: work(progress), ending(done), ending(_raise))
+        self.changed.emit()
+
+    def _trained(self, _nothing: None) -> None:
+        assert self.trainer
+        self.trainer.apply(self._session.sim)
+        self._note(self.trainer.diverged)
+        if not self._problem:
+            self.test()
+
+    def _tested(self, score: Evaluation) -> None:
+        self._score = score
+
+    def _forget(self) -> None:
+        self._stop.set()
+        self._stop = threading.Event()
+        self.doing, self.done, self.total = "", [0], 1
+        self.trainer: Trainer | None = None
+        self.earlier: list[Any] = []
+        """The curve of the run before."""
+        self._score: Evaluation | None = None
+        self._edition: Any = None
+        self._recipe: Any = None
+        self._problem = ""
+
+
+def _raise(error: Exception) -> None:
+    raise error

@@ -1,0 +1,211 @@
+"""The Train menu, and the layers of the Add menu."""
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from simgui import training
+from simgui.gui.actions import Action
+from simgui.rules import Layer
+from simgui.simulation.groups import Groups
+from simgui.simulation.layers import layer_kinds
+from simgui.simulation.network import Neurons
+from simgui.training.building import task_kinds
+from simgui.training.data import task_group
+
+if TYPE_CHECKING:
+    from simgui.gui.training.desk import Desk
+    from simgui.gui.window import Window
+
+_USUAL_SIZES = {"softmax": 3}
+_MOST_NAMED = 100
+
+
+def desk(window: "Window") -> "Desk":
+    return window.features["training"]
+
+
+def choose_task(kind: str, window: "Window") -> None:
+    training.use_task(window.sim, kind)
+    _present(window)
+
+
+def _present(window: "Window") -> None:
+    desk(window).show()
+    window.registry["zoom-fit"].trigger()
+
+
+def _build(window: "Window") -> None:
+    training.build_network(window.sim)
+    _present(window)
+
+
+def _add_layer(kind: str, window: "Window") -> None:
+    """After the selected group, if there is one, and linked from it."""
+    sim, chosen = window.sim, window.session.selected(Groups)
+    source = chosen[0] if len(chosen) == 1 and not chosen[0].role.loose else None
+    with sim.edit("Add layer"):
+        layer = sim.add_layer(None, _USUAL_SIZES.get(kind, 16), kind, at=window.canvas.next_spot())
+        if source:
+            sim.connect(source, layer)
+    window.canvas.present(layer)
+
+
+def _coached(method: str, window: "Window") -> None:
+    desk(window).show()
+    getattr(desk(window).coach, method)()
+
+
+def _chosen_names(window: "Window") -> list[str]:
+    """Those of one selected group, or of a few plain neurons."""
+    groups, neurons = window.session.selected(Groups), window.session.selected(Neurons)
+    if len(groups) == 1 and not len(neurons):
+        return [groups[0].name]
+    return list(neurons.name) if not len(groups) and len(neurons) <= _MOST_NAMED else []
+
+
+def _name_ends(end: str, window: "Window") -> None:
+    window.sim.training.set(**{end: ", ".join(_chosen_names(window))})
+    desk(window).show()
+
+
+def _offers_outputs(window: "Window") -> bool:
+    layered = any(isinstance(role, Layer) for role in window.session.selected(Groups).column("role"))
+    return bool(_chosen_names(window)) and (layered or window.sim.model.training.table is not None)
+
+
+def _idle(window: "Window") -> bool:
+    return not desk(window).coach.busy
+
+
+def _toggle(window: "Window") -> None:
+    desk(window).hide() if desk(window).shown else desk(window).show()
+
+
+def _command(id_: str, title: str, run: Any, icon: str, tip: str, menu: str = "Train", **more: Any) -> Action:
+    return Action(id_, title, run, menu, icon, tip=tip, **more)
+
+
+def actions() -> list[Action]:
+    layers = [
+        Action(f"add-{word}", kind.title(), partial(_add_layer, word), "Network/Add/Layer", tip=kind.__doc__ or "")
+        for word, kind in layer_kinds().items()
+    ]
+    tasks = [
+        Action(
+            f"task-{word}",
+            kind.title(),
+            partial(choose_task, word),
+            "Train/Task",
+            enabled=_idle,
+            tip=kind.__doc__ or "",
+        )
+        for word, kind in task_kinds().items()
+    ]
+    return [
+        *layers,
+        _command(
+            "training-panel",
+            "Training Panel",
+            _toggle,
+            "school-outline",
+            "Learn a task or a table",
+            checked=lambda w: desk(w).shown,
+        ),
+        *tasks,
+        _command(
+            "build-network",
+            "Build Network",
+            _build,
+            "auto-fix",
+            "Add a network that fits the table",
+            enabled=lambda w: w.sim.model.training.table and _idle(w),
+        ),
+        _command(
+            "train",
+            "Train",
+            partial(_coached, "train"),
+            "",
+            "Learn, from the weights as they stand",
+            "|Train",
+            enabled=_idle,
+        ),
+        _command(
+            "stop-training",
+            "Stop",
+            lambda w: desk(w).coach.stop(),
+            "",
+            "Stop, and keep what it has learned",
+            enabled=lambda w: not _idle(w),
+        ),
+        _command(
+            "continue-training",
+            "Continue",
+            partial(_coached, "carry_on"),
+            "",
+            "Finish a stopped run, or add another",
+            enabled=lambda w: desk(w).coach.can_continue,
+        ),
+        _command(
+            "test-network",
+            "Test",
+            partial(_coached, "test"),
+            "",
+            "Score it on fresh trials or held-out rows",
+            enabled=_idle,
+        ),
+        _command(
+            "forget-training",
+            "Forget",
+            lambda w: training.start_afresh(w.sim),
+            "",
+            "Start again from small random weights",
+            enabled=_idle,
+        ),
+        _command(
+            "play-trial",
+            "Play a Trial",
+            lambda w: desk(w).play_trial(),
+            "play-outline",
+            "Run one trial on the canvas",
+            "|Train",
+            enabled=lambda w: task_group(w.sim) is not None,
+        ),
+        _command(
+            "train-outputs",
+            "Use as Outputs for Training",
+            partial(_name_ends, "outputs"),
+            "",
+            "Train the selection to give the answers",
+            "|Train",
+            enabled=_chosen_names,
+            offered=_offers_outputs,
+        ),
+        _command(
+            "train-inputs",
+            "Use as Inputs for Training",
+            partial(_name_ends, "inputs"),
+            "",
+            "Give the table's columns to the selection",
+            enabled=_chosen_names,
+        ),
+        _command(
+            "record-smell",
+            "Record Smell Here",
+            lambda w: _record(w, None),
+            "map-marker-plus-outline",
+            "Add a row for where the creature stands, labelled with the nearest object",
+            "|Train",
+        ),
+        _command(
+            "record-smells",
+            "Record 500 Places",
+            lambda w: _record(w, 500),
+            "map-marker-multiple-outline",
+            "Add rows for random places in the world",
+        ),
+    ]
+
+
+def _record(window: "Window", places: int | None) -> None:
+    training.record_smells(window.sim, places) if places else training.record_smell(window.sim)
+    desk(window).show()

@@ -1,0 +1,89 @@
+"""Opens the training panel when it is first wanted, and plays single trials."""
+
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+
+from simgui.gui.training.coach import Coach
+from simgui.training.data import moment, task_group
+
+if TYPE_CHECKING:
+    from simgui.gui.window import Window
+
+_HEIGHT = 300
+
+
+class Desk(QObject):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._window = window
+        self.coach = Coach(window.session, self)
+        self.panel: Any = None
+        self._hid_world, self._last_step = False, 0
+        self._pace = QTimer(self)
+        self._pace.timeout.connect(self._step)
+        self.coach.changed.connect(window.registry.refresh)
+        window.session.replaced.connect(self._opened)
+        window.player.toggled.connect(self._pace.stop)
+        window.installEventFilter(self)
+        QTimer.singleShot(0, self, self._opened)
+
+    def show(self) -> None:
+        window = self._window
+        if self.panel is None:
+            from simgui.gui.training.panel import TrainingPanel
+
+            self.panel = TrainingPanel(window, self.coach)
+            dock = window.add_panel(self.panel, Qt.DockWidgetArea.BottomDockWidgetArea)
+            window.resizeDocks([dock], [_HEIGHT], Qt.Orientation.Vertical)
+        window.reveal(self.panel)
+        self._lend_world(task_group(window.sim) is not None and window.sim.mode == "none")
+
+    def hide(self) -> None:
+        if self.panel:
+            self._window.docks["training"].hide()
+        self._lend_world(False)
+
+    @property
+    def shown(self) -> bool:
+        return self.panel is not None and not self._window.docks["training"].isHidden()
+
+    def play_trial(self) -> None:
+        """Run at the usual speed to the end of this trial or, from there, through the next."""
+        sim = self._window.sim
+        self._window.player.stop()
+        ahead = moment(sim, sim.steps + 1)
+        self._last_step = sim.steps + 1 + int(ahead.trial.lengths[0]) - ahead.done
+        self._pace.start(round(1000 / max(sim.speed, 0.1)))
+
+    @property
+    def playing(self) -> bool:
+        return self._pace.isActive()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Close:
+            self.coach.stop()
+            self._pace.stop()
+            self._lend_world(False)  # the layout is about to be remembered
+        return False
+
+    def _lend_world(self, lend: bool) -> None:
+        """A task makes no use of the world, so the gauge gets its room."""
+        dock = self._window.docks["world"]
+        if lend != self._hid_world and not (lend and dock.isHidden()):
+            dock.setHidden(lend)
+            self._hid_world = lend
+
+    def _opened(self) -> None:
+        sim = self._window.sim
+        self.show() if task_group(sim) is not None or sim.model.training.table else self.hide()
+
+    def _step(self) -> None:
+        session = self._window.session
+        if self._window.player.ready():
+            expected = session.sim.steps + 1
+            with session.reporting():
+                session.sim.step()
+            if session.sim.steps != expected or expected >= self._last_step:
+                self._pace.stop()
+            session.advanced.emit()

@@ -1,0 +1,206 @@
+"""The training panel's pages of charts and settings. Only the one in front catches up."""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QScrollArea, QToolButton, QVBoxLayout, QWidget
+
+from simgui.errors import SimguiError
+from simgui.gui.forms import Form
+from simgui.gui.jobs import Job
+from simgui.gui.plots.view import ChartView
+from simgui.gui.training.coach import Coach, edition
+from simgui.gui.widgets import having, label
+from simgui.model.training import REFERENCE, Recipe
+from simgui.simulation import Simulation
+from simgui.simulation.charts import Chart
+from simgui.simulation.handles import Handle, Settings
+from simgui.training import charts
+from simgui.training.circuit import Circuit
+from simgui.training.data import data_of, moment, task_group, usual_recipe
+from simgui.training.network import Network
+
+if TYPE_CHECKING:
+    from simgui.gui.window import Window
+
+_RECIPES = {"Usual recipe": None, "Reference recipe (2,000 × 16 × 100)": REFERENCE}
+
+
+def button(window: "Window", id_: str) -> QToolButton:
+    result = QToolButton()
+    result.setDefaultAction(window.registry[id_])
+    beside = not result.icon().isNull()
+    result.setToolButtonStyle(
+        Qt.ToolButtonStyle.ToolButtonTextBesideIcon if beside else Qt.ToolButtonStyle.ToolButtonTextOnly
+    )
+    return result
+
+
+def row_of(*widgets: QWidget) -> QHBoxLayout:
+    row = QHBoxLayout()
+    for widget in widgets:
+        row.addWidget(widget)
+    row.addStretch()
+    return row
+
+
+class Page(QWidget):
+    def __init__(self, window: "Window", coach: Coach) -> None:
+        super().__init__()
+        self.session, self.coach = window.session, coach
+        self.column = QVBoxLayout(self)
+        self.column.setContentsMargins(0, 2, 4, 2)
+        self.column.setSpacing(2)
+
+    def catch_up(self) -> None:
+        raise NotImplementedError
+
+
+class _ChartPage(Page):
+    def __init__(self, window: "Window", coach: Coach) -> None:
+        super().__init__(window, coach)
+        self.views: list[ChartView] = []
+        self._shown: Any = None
+
+    def show_charts(self, *pair: Chart) -> None:
+        if not self.views:
+            self.views, row = [ChartView(self.session) for _ in pair], QHBoxLayout()
+            for view in self.views:
+                row.addWidget(view, 1)
+            self.column.addLayout(row, 1)
+        for view, chart in zip(self.views, pair, strict=True):
+            view.show_chart(chart)
+
+    def is_new(self, *facts: Any) -> bool:
+        new, self._shown = facts != self._shown, facts
+        return new
+
+
+class LearningPage(_ChartPage):
+    def catch_up(self) -> None:
+        coach, score = self.coach, self.coach.score
+        points = list(coach.trainer.curve.points) if coach.trainer else []
+        if self.is_new(coach.trainer, points[-1][0] if points else 0, score, len(coach.earlier)):
+            ideal = score.ideal if score else None
+            self.show_charts(
+                charts.loss_chart(points, coach.earlier), charts.accuracy_chart(points, coach.earlier, ideal)
+            )
+
+
+class ResultsPage(_ChartPage):
+    def catch_up(self) -> None:
+        if self.is_new(score := self.coach.score):
+            self.show_charts(charts.response_chart(score), charts.confusion_chart(score))
+
+
+class TrialPage(_ChartPage):
+    """The trial that is on the canvas, with the network's answer to the whole of it."""
+
+    def __init__(self, window: "Window", coach: Coach) -> None:
+        super().__init__(window, coach)
+        self.caption = label(role="muted")
+        self.caption.setMinimumWidth(1)
+        timing = having(QToolButton(), text="Timing and Noise…", toolTip="Show the task's settings in the inspector")
+        timing.clicked.connect(lambda: (group := task_group(self.session.sim)) and self.session.select(group))
+        row = row_of(button(window, "play-trial"), timing)
+        row.insertWidget(2, self.caption, 1)
+        self.column.addLayout(row)
+        self._network: tuple[Any, Network | None] = None, None
+        self._answer: tuple[Any, Any] = None, None
+        self._asking = False
+
+    def catch_up(self) -> None:
+        sim = self.session.sim
+        if (group := task_group(sim)) is None:
+            return
+        now, version = moment(sim), edition(sim.model)
+        if self._answer[0] != (question := (version, now.number)):
+            self._ask(question, now.trial.inputs)
+        outputs = self._answer[1] if self._answer[0] == question else None
+        # While the answer is on its way, the last picture stays, so that playing does not flicker.
+        if (self._answer[0] == question or not self.views) and self.is_new(question, now.done, outputs is None):
+            facts = ", ".join(f"{name} {value}" for name, value in now.condition.items())
+            self.caption.setText(f"Trial {now.number:,}: {facts}. The right answer is '{now.answer}'.")
+            self.show_charts(*charts.trial_charts(group.role, now, outputs))
+
+    def _ask(self, question: Any, inputs: Any) -> None:
+        if self._network[0] != question[0]:
+            self._network = question[0], None
+            with suppress(SimguiError):
+                if data_of(circuit := Circuit(self.session.sim)).task:
+                    self._network = question[0], Network(circuit)
+        if (network := self._network[1]) is None:
+            self._answer = question, None
+        elif not self._asking:
+            self._asking = True
+            Job(self, lambda: (question, network.forward(inputs)[:, 0].copy()), self._answered)
+
+    def _answered(self, answer: Any) -> None:
+        self._answer, self._asking = answer, False
+        if self.isVisible():
+            self.catch_up()
+
+
+class _RecipeInUse(Handle):
+    """Reads the usual recipe until something is changed, and then keeps one of its own."""
+
+    def __init__(self, sim: Simulation) -> None:
+        self.sim = sim
+
+    @property
+    def spec(self) -> Recipe:
+        group = task_group(self.sim)
+        return self.sim.model.training.recipe or usual_recipe(group.role if group else None)
+
+    @property
+    def schema(self) -> type[Recipe]:
+        return Recipe
+
+    def unused(self) -> set[str]:
+        return set() if task_group(self.sim) else {"emphasis", "sequence"}
+
+    def get(self, name: str) -> Any:
+        return getattr(self.spec, name)
+
+    def set(self, **changes: Any) -> None:
+        if (recipe := self.spec.replace(**changes)) != self.spec:
+            self.sim.training.recipe = recipe
+
+
+class _Ends(Settings):
+    def unused(self) -> set[str]:
+        table = self.spec.table
+        return {"recipe"} | ({"targets", "held_out"} if not table else {"targets"} if table.labels else set())
+
+
+class SettingsPage(Page):
+    def __init__(self, window: "Window", coach: Coach) -> None:
+        super().__init__(window, coach)
+        self._sim = sim = self.session.sim
+        self.recipe, self.ends = Form(_RecipeInUse(sim)), Form(_Ends(sim, "training"), unfolded=True)
+        self.presets = having(QComboBox(), accessibleName="Recipe", placeholderText="Your own recipe")
+        self.presets.setToolTip("The usual recipe suits the task or table. The reference one is what tutorials do")
+        self.presets.addItems(list(_RECIPES))
+        self.presets.activated.connect(lambda index: self._sim.training.set(recipe=list(_RECIPES.values())[index]))
+        content, scroll = QWidget(), QScrollArea(widgetResizable=True)
+        row = QHBoxLayout(content)
+        row.setSpacing(24)
+        for widgets in ((self.presets, self.recipe), (label("What is trained", "heading"), self.ends)):
+            column = QVBoxLayout()
+            for widget in widgets:
+                column.addWidget(widget)
+            column.addStretch()
+            row.addLayout(column, 1)
+        scroll.setWidget(content)
+        self.column.addWidget(scroll)
+
+    def catch_up(self) -> None:
+        if (sim := self.session.sim) is not self._sim:
+            self._sim = sim
+            self.recipe.show_handle(_RecipeInUse(sim))
+            self.ends.show_handle(_Ends(sim, "training"))
+        self.recipe.refresh()
+        self.ends.refresh()
+        known, recipe = list(_RECIPES.values()), sim.model.training.recipe
+        self.presets.setCurrentIndex(known.index(recipe) if recipe in known else -1)

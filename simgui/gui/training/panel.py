@@ -1,0 +1,160 @@
+"""The training panel: what to learn and the buttons at the left, and pages of charts and settings beside them."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QProgressBar, QTabWidget, QVBoxLayout, QWidget
+
+from simgui.errors import SimguiError
+from simgui.gui.panel import Panel
+from simgui.gui.training.coach import Coach, edition
+from simgui.gui.training.commands import choose_task
+from simgui.gui.training.pages import LearningPage, ResultsPage, SettingsPage, TrialPage, button, row_of
+from simgui.gui.training.table_page import TablePage
+from simgui.gui.widgets import counted, having, label
+from simgui.rules import Task
+from simgui.training.building import task_kinds
+from simgui.training.circuit import Circuit
+from simgui.training.data import TableData, data_of, task_group
+
+if TYPE_CHECKING:
+    from simgui.gui.window import Window
+
+_TABLE = "table"
+_WELCOME = "Choose a task, and a fitting network appears on the canvas. Or choose the table, and fill it."
+
+
+class TrainingPanel(Panel):
+    title = "Training"
+    tools = ("training-panel",)
+
+    def __init__(self, window: "Window", coach: Coach) -> None:
+        super().__init__(window.session)
+        self._window, self.coach, self._edition = window, coach, None
+        self._task: Task | None = None
+        self._wants_table, self._summary, self._obstacle = False, "", ""
+        self.source = having(QComboBox(), accessibleName="What to learn", placeholderText="Choose what to learn…")
+        self.source.setToolTip("A cognitive task, or a table of your own")
+        for word, kind in task_kinds().items():
+            self.source.addItem(kind.title(), word)
+            self.source.setItemData(self.source.count() - 1, kind.__doc__, Qt.ItemDataRole.ToolTipRole)
+        self.source.addItem("Table of examples", _TABLE)
+        self.source.activated.connect(self._choose)
+        self.status, self.summary = label(wrap=True), label(role="muted", wrap=True)
+        self.status.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.bar = having(QProgressBar(), accessibleName="Progress", textVisible=False, maximumHeight=6, maximum=1000)
+        self.pages = {
+            "Learning": LearningPage(window, coach),
+            "Results": ResultsPage(window, coach),
+            "Trial": TrialPage(window, coach),
+            "Table": TablePage(window, coach),
+            "Settings": SettingsPage(window, coach),
+        }
+        self.tabs = having(QTabWidget(), documentMode=True, accessibleName="Training pages")
+        for name, page in self.pages.items():
+            self.tabs.addTab(page, name)
+        self._lay_out()
+        self._soon = QTimer(self, singleShot=True, interval=60)
+        self._soon.timeout.connect(self.catch_up)
+        self.tabs.currentChanged.connect(self.refresh)
+        coach.changed.connect(self.catch_up)
+        window.session.replaced.connect(self._opened)
+
+    def sizeHint(self) -> QSize:
+        return QSize(900, 270)
+
+    def refresh(self) -> None:
+        if not self._soon.isActive():
+            self._soon.start()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.catch_up()
+
+    def catch_up(self) -> None:
+        if not self.isVisible():
+            return
+        coach = self.coach
+        if self._edition != (now := edition(self.session.sim.model)):
+            self._edition = now
+            self._survey()
+        self.source.setEnabled(not coach.busy)
+        self.bar.setValue(1000 * coach.done[0] // coach.total if coach.busy else 0)
+        problem = coach.problem or self._obstacle
+        text = _sentence(problem) if problem and not coach.busy else self._progress()
+        self.status.setText(text)
+        if self.status.objectName() != (role := "warning" if problem and not coach.busy else ""):
+            self.status.setObjectName(role)
+            self.status.style().polish(self.status)
+        self.tabs.currentWidget().catch_up()  # type: ignore[attr-defined]
+        if coach.busy:
+            self.refresh()
+
+    def _progress(self) -> str:
+        coach, trainer = self.coach, self.coach.trainer
+        if coach.busy:
+            count = f"{coach.done[0]:,} of {coach.total:,}"
+            return f"{coach.doing}: {count}" if coach.done[0] else f"{coach.doing}: getting ready…"
+        stopped = f"Stopped at step {trainer.step:,}. " if trainer and not trainer.finished else ""
+        if coach.score:
+            return stopped + _sentence(str(coach.score))
+        return "Press Train, or Test to score it as it stands." if self._summary else _WELCOME
+
+    def _survey(self) -> None:
+        """Find out what the network would learn from, or why it cannot."""
+        sim = self.session.sim
+        group, table = task_group(sim), sim.model.training.table
+        self._task, self._summary, self._obstacle = group.role if group else None, "", ""
+        try:
+            circuit = Circuit(sim)
+            self._task, data = circuit.task, data_of(circuit)
+            self._summary = f"{counted(len(circuit.links), 'weight')} to {circuit.name(circuit.outputs[0])}"
+            if isinstance(data, TableData):
+                self._summary += f"; {counted(len(data.learning), 'row')}, and {len(data.held_out):,} held out"
+            else:
+                self._summary += f". {type(data.task).__doc__}"
+        except SimguiError as error:
+            self._obstacle = str(error) if len(sim.model.neurons) or table else ""
+        self.summary.setText(self._summary)
+        self._show_source()
+
+    def _show_source(self) -> None:
+        tabular = self._wants_table or (self._task is None and self.session.sim.model.training.table is not None)
+        self.source.setCurrentIndex(self.source.findData(_TABLE if tabular else self._task and self._task.kind))
+        for name, visible in (("Trial", self._task is not None), ("Table", tabular)):
+            self.tabs.setTabVisible(self.tabs.indexOf(self.pages[name]), visible)
+
+    def _choose(self, index: int) -> None:
+        word = self.source.itemData(index)
+        self._wants_table = word == _TABLE
+        if word != _TABLE and not (self._task and self._task.kind == word and self._summary):
+            with self.session.reporting():
+                choose_task(word, self._window)
+        self._survey()
+        self.tabs.setCurrentWidget(self.pages["Table" if self._wants_table else "Learning"])
+        self.catch_up()
+
+    def _opened(self) -> None:
+        self._wants_table, self._edition = False, None
+        self.tabs.setCurrentIndex(0)
+
+    def _lay_out(self) -> None:
+        buttons = [button(self._window, id_) for id_ in ("train", "stop-training", "continue-training")]
+        buttons[0].setObjectName("primary")
+        side = having(QWidget(), minimumWidth=230, maximumWidth=250)
+        column = QVBoxLayout(side)
+        column.setContentsMargins(10, 8, 4, 6)
+        column.addWidget(self.source)
+        column.addLayout(row_of(*buttons))
+        for widget in (self.bar, self.status, self.summary):
+            column.addWidget(widget)
+        column.addStretch()
+        column.addLayout(row_of(button(self._window, "test-network"), button(self._window, "forget-training")))
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(side)
+        layout.addWidget(self.tabs, 1)
+
+
+def _sentence(text: str) -> str:
+    return f"{text[:1].upper()}{text[1:]}."

@@ -1,0 +1,90 @@
+"""Training, its results and single trials as charts."""
+
+from typing import Any
+
+import numpy as np
+
+from simgui.rules.trials import Moment, Task
+from simgui.simulation.charts import Axis, Chart, Dots, Image, Line, Span
+from simgui.training.evaluation import Evaluation
+
+_STEP = Axis("Step", whole=True)
+_SHARE = (-0.03, 1.03)
+_MOST_DOTS = 5000
+
+
+def loss_chart(points: Any, earlier: Any = ()) -> Chart:
+    """`points` and `earlier` are rows of step, loss and accuracy."""
+    return Chart(_curves(points, earlier, 1, 0), _STEP, Axis("Loss"), hint="Press Train to watch the loss fall.")
+
+
+def accuracy_chart(points: Any, earlier: Any = (), ideal: float | None = None) -> Chart:
+    series = _curves(points, earlier, 2, 1)
+    if series and ideal is not None:
+        series.append(Line(series[-1].x[[0, -1]], [ideal, ideal], "ideal observer", dashed=True, colour=2))
+    hint = "The targets are amounts, so only the loss counts." if len(points) else "Accuracy is per trial or row."
+    return Chart(series, _STEP, Axis("Accuracy", limits=_SHARE), hint=hint)
+
+
+def response_chart(score: Evaluation | None) -> Chart:
+    """A task's psychometric curve, or a table's outputs against its targets."""
+    if score is None:
+        return Chart(hint="Press Train or Test to score the network.")
+    if curve := score.psychometric:
+        series = [
+            Line(curve.evidence, curve.network, "network", marked=True),
+            Line(curve.evidence, curve.ideal, "ideal observer", dashed=True, colour=2),
+        ]
+        return Chart(series, Axis(curve.title), Axis(f"Answers '{curve.answer}'", limits=_SHARE))
+    targets, outputs = (each.ravel()[:_MOST_DOTS] for each in score.fit)
+    ends = [targets.min(), targets.max()]
+    series = [Line(ends, ends, "perfect", faint=True), Dots(targets, outputs, "rows", colour=0)]  # type: ignore[list-item]
+    return Chart(series, Axis("Target"), Axis("Output"), caption=f"RMS error {score.error:.3g}")
+
+
+def confusion_chart(score: Evaluation | None) -> Chart:
+    if score is None or score.confusion is None:
+        return Chart(hint="Which answers it confuses shows here, where the targets are classes.")
+    axes = Axis("Network's answer", ticks=score.answers), Axis("Right answer", ticks=score.answers, inverted=True)
+    return Chart([Image(score.confusion, "Count", numbered=True)], *axes)
+
+
+def trial_charts(task: Task, now: Moment, outputs: Any = None) -> tuple[Chart, Chart]:
+    """The inputs, and the right answer beside the network's. What has not been played yet is faint."""
+    trial = now.trial
+    times, periods = (np.arange(trial.lengths[0]) + 0.5) * task.step, trial.periods[:, 0]
+    spans = [
+        Span(np.sum(periods < index) * task.step, np.sum(periods <= index) * task.step, name, colour=None)
+        for index, name in enumerate(task.periods())
+        if index in periods
+    ]
+    time = Axis("Time in the trial (s)", limits=(0, len(times) * task.step))
+
+    def lines(values: Any, names: Any) -> list[Line]:
+        played = np.where(np.arange(len(times))[:, None] < now.done, values, np.nan)
+        ahead = [
+            Line(times, values[:, i], f"{name}, whole", faint=True, colour=i, listed=False)
+            for i, name in enumerate(names)
+        ]
+        return ahead + [Line(times, played[:, i], name, colour=i) for i, name in enumerate(names)]
+
+    right = [
+        Dots(times[steps], np.full(steps.sum(), 1.1), f"{name} is right", colour=i, listed=False)
+        for i, name in enumerate(task.answers)
+        if (steps := trial.labels[:, 0] == i).any()
+    ]
+    answers = [] if outputs is None else lines(outputs, task.answers)
+    return (
+        Chart([*spans, *lines(trial.inputs[:, 0], task.channels)], time, Axis("Input")),
+        Chart([*spans, *answers, *right], time, Axis("Answer", limits=(-0.05, 1.35)), caption="Dots: the right answer"),
+    )
+
+
+def _curves(points: Any, earlier: Any, column: int, colour: int) -> list[Line]:
+    runs = (earlier, "last run", {"faint": True}), (points, "this run", {"colour": colour})
+    rows = [(np.array(each).reshape(-1, 3), name, style) for each, name, style in runs]
+    return [
+        Line(each[:, 0], each[:, column], name, **style)
+        for each, name, style in rows
+        if np.isfinite(each[:, column]).any()
+    ]
