@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
+from pydantic import StringConstraints
 
 from simgui.model.columns import Floats, Ids
+from simgui.model.model import Run
 from simgui.model.plots import PlotKind
+from simgui.rules import Stimulus
 from simgui.simulation.charts import Axis, Chart, Dots, Line, Numbers, Ticks
 from simgui.simulation.feeds import Feed
 from simgui.simulation.groups import Group
@@ -22,6 +25,7 @@ _PLAY = "Press Play to see it fill."
 _MOST_SAMPLES = 10_000
 _MEAN_SAMPLES, _MEAN_OF = 500, 1000
 _NAMED_ROWS = 12
+_Word = Annotated[str, StringConstraints(to_lower=True, strip_whitespace=True, max_length=100)]
 
 
 def name_of(thing: Any) -> str:
@@ -51,7 +55,7 @@ def neurons_in(thing: Any) -> Neurons | None:
 
 
 class OfVariable(PlotKind):
-    variable: str = param(USUAL, "What is plotted. A thing that lacks it shows its usual one.", max_length=100)
+    variable: _Word = param(USUAL, "What is plotted. A thing that lacks it shows its usual one.")
 
     @classmethod
     def suits(cls, thing: Any) -> bool:
@@ -77,7 +81,8 @@ class OverTime(PlotKind):
 
     def time_axis(self, sim: Any) -> tuple[Axis, float]:
         """The axis, and the length of a step on it. A network that knows nothing of seconds counts steps."""
-        timed = sim.model.period > 1 or len(sim.model.groups) > 0
+        stimulated = any(isinstance(role, Stimulus) for role in sim.model.groups["role"])
+        timed = stimulated or sim.model.period > 1 or sim.dt != Run.field("dt").default
         span, unit = self.span(sim), sim.dt if timed else 1.0
         # At first it widens in jumps, so that the opening steps are not squeezed into a corner.
         last = max(sim.steps, min(span, 100 * 2 ** math.ceil(math.log2(max(sim.steps, 100) / 100))))
@@ -174,7 +179,11 @@ class Raster(OverTime, title="Spike Raster"):
             spikes.append((steps, neurons))
             size += len(order)
             longest = min(longest, sim.steps - recording.since)
-        names = sim.model.names_of("neurons", np.concatenate(rows)) if size <= _NAMED_ROWS else ()
+        ids = np.concatenate(rows)
+        named = size <= _NAMED_ROWS and not (len(things) == 1 and Neurons(sim, ids).cells.all())
+        names = sim.model.names_of("neurons", ids) if named else ()
+        for ticks in series:
+            ticks.listed = not names and len(series) > 1
         count = sum(len(steps) for steps, _ in spikes)
         rate = f"{count:,} spike{'s' * (count != 1)}, {count / size / (max(longest, 1) * sim.dt):.4g} Hz"
 
@@ -187,7 +196,7 @@ class Raster(OverTime, title="Spike Raster"):
             series,
             across,
             Axis("" if names else "Neuron", limits=(-0.5, size - 0.5), whole=True, ticks=names),
-            caption=rate + " each" * (size > 1) if count else "",
+            caption=rate + " on average" * (size > 1) if count else "",
             hint="No spikes." if longest > 0 else _PLAY,
             table=table,
         )

@@ -25,7 +25,7 @@ from simgui.simulation.network import Links, Neurons
 from simgui.simulation.plot_kinds import name_of
 from simgui.simulation.projections import Projections
 from simgui.simulation.world import Creatures
-from simgui.spec import Spec
+from simgui.spec import Spec, param
 
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
@@ -277,5 +277,7 @@ def _thing(sim: "Simulation", subject: Subject) -> Rows | None:
 @functools.lru_cache(256)
 def _offering(kind: type[PlotKind], options: tuple[tuple[str, tuple[str, ...]], ...]) -> type[Spec]:
     """The declaration with some text fields narrowed to lists of words, which is how forms know to offer them."""
-    fields: dict[str, Any] = {name: (Literal[words], kind.field(name)) for name, words in options}
+    fields: dict[str, Any] = {
+        name: (Literal[words], param(words[0], kind.field(name).description or "")) for name, words in options
+    }
     return create_model(kind.__name__, __base__=kind, **fields) if fields else kind

@@ -87,6 +87,16 @@ def test_plot_change_extend_export_and_close_by_mouse(user, window, tmp_path):
     user.until(lambda: not docks(window)[0].view.chart.empty)
 
 
+def test_right_click_offers_plots(user, window):
+    link = user.link(*user.place((150, 100), (350, 100)))
+    canvas, at = user.locate(link)
+    QApplication.sendEvent(canvas, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, at, canvas.mapToGlobal(at)))
+    menu = QApplication.activePopupWidget()
+    user.qtbot.mouseClick(menu, LEFT, PLAIN, menu.actionGeometry(window.menus["Plot"].menuAction()).center())
+    click_in_menu(user, window.menus["Plot"], "Time Series")
+    assert [plot.things for plot in window.sim.plots] == [[link]]
+
+
 def test_undo_closes_the_settings_with_their_plot(user, window):
     user.choose("plot-creature-path")
     user.choose("plot-settings")

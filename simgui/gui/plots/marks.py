@@ -16,6 +16,7 @@ from simgui.simulation.charts import Bars, Dots, Image, Line, Points, Span, Tick
 
 _FINE_INK = 12_000
 """Pixels of line that can be drawn wide and smooth within a frame."""
+_SHORT_PATH = 200
 _MOST_STROKES = 3000
 _MOST_EXPORTED_STROKES = 50_000
 
@@ -91,7 +92,7 @@ class Marks:
             pen.setDashPattern([4, 4])
         self._painter.setPen(pen)
         self._painter.setRenderHint(QPainter.RenderHint.Antialiasing, bool(fine))
-        if len(x) > 1 and (self._exporting or line.dashed):
+        if len(x) > 1 and (self._exporting or line.dashed or len(x) <= _SHORT_PATH):
             self._painter.drawPath(pg.arrayToQPath(x, y, "finite"))
         else:  # Qt is slow to outline one wide path
             _draw(self._painter.drawLines, QLineF, np.column_stack([x[:-1], y[:-1], x[1:], y[1:]]))
@@ -102,7 +103,7 @@ class Marks:
         places = np.column_stack([self._frame.x(dots.x), self._frame.y(dots.y)])
         if len(places) > _MOST_STROKES:
             places = np.unique(places.round().view(complex)).view(float).reshape(-1, 2)
-        size = 7 if len(places) <= 100 else 4 if len(places) <= _MOST_STROKES else 2
+        size = 7 if len(places) <= 40 else 4 if len(places) <= _MOST_STROKES else 2
         self._painter.setRenderHint(QPainter.RenderHint.Antialiasing, size > 2)
         self._painter.setPen(QPen(colour, size, c=Qt.PenCapStyle.RoundCap if size > 2 else Qt.PenCapStyle.SquareCap))
         _draw(self._painter.drawPoints, QPointF, places)
