@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import itertools
+import warnings
 from types import CellType, FunctionType
 from typing import Any
 
@@ -18,6 +19,8 @@ from simgui.rules.kernel_tools import HALT, STEP, by_value, dot, prefetch
 
 # No fastmath: a loop's vector and scalar paths must give the same bits, and divergence must stay detectable.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+# Numba may reuse a helper for a record that begins with the same fields. That is sound, but it warns.
+warnings.filterwarnings("ignore", "(?s).*considered a subtype")
 _alive: list[Any] = []
 
 

@@ -40,12 +40,7 @@ def lower_decoded(
     for bundle in bundles:
         if bundle.decoded and bundle.spikes:
             context.stages[bundle.stage].deliver.append(_delivery(context, bundle, history, *inflows.of(bundle)))
-        if (
-            bundle.decoded
-            and bundle.rules
-            and getattr(bundle.rules[0], "on_decoders", False)
-            and bundle.error != NOBODY
-        ):
+        if bundle.decoded and bundle.rules and bundle.rules[0].on_decoders and bundle.error != NOBODY:
             _lower_learning(context, layout.groups.get(bundle.error, slice(0)), bundle)
 
 

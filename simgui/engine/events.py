@@ -15,9 +15,7 @@ from simgui.model.columns import Column, Floats, Ids
 from simgui.model.matrix import Wires
 from simgui.model.network import NOBODY
 from simgui.rules.base import bounded
-from simgui.rules.kernel_tools import STEP, by_value, prefetch
-
-_TABLE_STEPS = 4096
+from simgui.rules.kernel_tools import STEP, by_value, flushed, prefetch
 
 
 def deliver(
@@ -59,19 +57,16 @@ def deliver(
                 into[ends[i]] += gain * own[i * each]
 
 
-def trace_now(trace: float, age: float, kept: Floats) -> float:
-    """A trace `age` steps after it was stored. `kept[n]` is what n steps leave of it; exp is slow, so it is a table."""
-    whole, part = divmod(np.int64(age), _TABLE_STEPS)
-    return trace * kept[part] if whole == 0 else trace * kept[part] * kept[_TABLE_STEPS] ** whole
+def fade(traces: Floats, kept: float) -> None:
+    for i in range(len(traces)):
+        traces[i] = flushed(traces[i] * kept)
 
 
-def bump(rows: Column, counts: Ids, clock: Ids, traces: Floats, stored: Floats, kept: Floats) -> None:
+def bump(rows: Column, counts: Ids, clock: Ids, traces: Floats) -> None:
     slot = clock[STEP] % len(counts)
     fired = rows[slot, : counts[slot]]
     for f in range(len(fired)):
-        row = fired[f]
-        traces[row] = trace_now(traces[row], clock[STEP] - stored[row], kept) + 1.0
-        stored[row] = clock[STEP]
+        traces[fired[f]] += 1.0
 
 
 @functools.cache
@@ -86,8 +81,6 @@ def _spike_learner(change: Any) -> Kernel:
         places: Column,
         weights: Floats,
         traces: Floats,
-        stored: Floats,
-        kept: Floats,
         rules: Records,
     ) -> None:
         """For the links of each neuron that fired. `places` says where their weights are, unless they are in order."""
@@ -96,10 +89,16 @@ def _spike_learner(change: Any) -> Kernel:
         for f in range(len(fired)):
             own = np.int64(fired[f]) - first
             if 0 <= own < len(starts) - 1:
-                for i in range(starts[own], starts[own + 1]):
-                    other, place = others[i], np.int64(places[i]) if len(places) else i
-                    trace = trace_now(traces[other], step - stored[other], kept)
-                    weights[place] = bounded(weights[place] + change(weights[place], trace, p), p)
+                ends = others[starts[own] : starts[own + 1]]
+                if len(places):
+                    where = places[starts[own] :]
+                    for i in range(len(ends)):
+                        weight = weights[where[i]]
+                        weights[where[i]] = bounded(weight + change(weight, traces[ends[i]], p), p)
+                else:
+                    row = weights[starts[own] :]
+                    for i in range(len(ends)):
+                        row[i] = bounded(row[i] + change(row[i], traces[ends[i]], p), p)
 
     return learn
 
@@ -129,14 +128,6 @@ def lower_events(context: Context, bundles: list[Bundle], history: SpikeHistory)
 
 def _lower_timing(context: Context, bundles: list[Bundle], history: SpikeHistory) -> None:
     """Weakening comes before the traces rise and strengthening after, so spikes in one step count as source first."""
-
-    @functools.cache
-    def decay(tau: float) -> Floats:
-        return math.exp(-context.dt / tau) ** np.arange(_TABLE_STEPS + 1)
-
-    def traces(tau: float, rows: slice) -> tuple[Floats, ...]:
-        return context.state("trace", tau)[rows], context.state("traced", tau)[rows], decay(tau)
-
     weakening: list[Call] = []
     strengthening: list[Call] = []
     for bundle in bundles:
@@ -156,13 +147,14 @@ def _lower_timing(context: Context, bundles: list[Bundle], history: SpikeHistory
             calls.append(
                 (
                     _spike_learner(change),
-                    (*history.arguments, own.start, *links, bundle.weights, *traces(tau, other), table),
+                    (*history.arguments, own.start, *links, bundle.weights, context.state("trace", tau)[other], table),
                 )
             )
         context.changing.append(bundle.weights)
     taus = sorted({tau for bundle in bundles for tau in (bundle.rules[0].tau_plus, bundle.rules[0].tau_minus)})
     context.close += [
+        *((fade, (context.state("trace", tau), math.exp(-context.dt / tau))) for tau in taus),
         *weakening,
-        *((bump, (*history.arguments, *traces(tau, slice(None)))) for tau in taus),
+        *((bump, (*history.arguments, context.state("trace", tau))) for tau in taus),
         *strengthening,
     ]

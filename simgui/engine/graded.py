@@ -69,7 +69,7 @@ def lower_graded(context: Context, bundles: list[Bundle], history: OutputHistory
             output = history.seen_by(bundle)[sources]
             call = (propagate, (wires.derived(fans_of), wires.targets, bundle.weights, output, gain, into))
             context.stages[bundle.stage].propagate.append(call)
-        plain = bundle.rules and not (bundle.rules[0].on_spikes or getattr(bundle.rules[0], "on_decoders", False))
+        plain = bundle.rules and not (bundle.rules[0].on_spikes or bundle.rules[0].on_decoders)
         if plain and bundle.group not in context.inlets:
             context.watched[bundle.target_rows] = True
             call = learning(context, bundle, seen_targets(context, bundle))

@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QToolBar
 
 from simgui.gui import sprites, theme
+from simgui.gui.jobs import patiently
 
 if TYPE_CHECKING:
     from simgui.gui.window import Window
@@ -33,6 +34,8 @@ class Action:
     tip: str = ""
     offered: Callable[["Window"], Any] | None = None
     """Whether it suits the selection so well that the inspector and the context menu should offer it."""
+    solves: bool = False
+    """It is one edit that may need decoders solved, which then happens in the background."""
 
 
 class Actions:
@@ -92,6 +95,15 @@ class Actions:
         return action
 
     def _run(self, record: Action) -> None:
-        with self._window.session.reporting():
-            record.run(self._window)
+        session, sim = self._window.session, self._window.sim
+
+        def run() -> None:
+            if session.sim is sim:
+                record.run(self._window)
+
+        if record.solves:
+            patiently(self._window, run, lambda: session.say("Solving…"), lambda e: session.said.emit(str(e), True))
+        else:
+            with session.reporting():
+                run()
         self.refresh()

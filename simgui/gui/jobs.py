@@ -8,6 +8,9 @@ from typing import Any, ClassVar
 
 from PySide6.QtCore import QObject, QTimer
 
+from simgui.errors import SimguiError
+from simgui.simulation.patience import NotReady, impatiently
+
 
 class Job(QObject):
     """Runs `work`, which must touch neither Qt nor the live simulation, then `done(result)` on the GUI thread.
@@ -68,6 +71,26 @@ class Job(QObject):
                 self._failed(error)
             else:
                 raise error
+
+
+def patiently(
+    parent: QObject, edit: Callable[[], object], waiting: Callable[[], None], failed: Callable[[SimguiError], None]
+) -> None:
+    """Make an edit now or, if it needs a long calculation, as soon as a job has done that."""
+
+    def refused(error: Exception) -> None:
+        if not isinstance(error, SimguiError):
+            raise error
+        failed(error)
+
+    try:
+        with impatiently():
+            edit()
+    except NotReady as slow:
+        waiting()
+        Job(parent, slow.work, lambda _: patiently(parent, edit, waiting, failed), refused)
+    except SimguiError as error:
+        failed(error)
 
 
 def _attempt(work: Callable[[], Any], outcome: list[tuple[Any, Exception | None]]) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from simgui import rules
-from simgui.errors import InvalidValue
+from simgui.errors import InvalidValue, suggest
 from simgui.formats.sheets import read_sheet
 from simgui.model import groups as declared
 from simgui.model.columns import Floats, Ids, objects
@@ -77,6 +77,10 @@ class Groups(Rows):
                 of_members[path] = value
             else:
                 own[f"role.{path}" if name not in _Shown.model_fields and self._is_of_role(name) else path] = value
+        of_roles = [name for role in self.column("role")[:1] for name in type(role).model_fields]
+        for name in {path.partition(".")[0] for path in own} - _Shown.model_fields.keys():
+            known = [*of_roles, *_Shown.model_fields, *_OF_MEMBERS]
+            raise InvalidValue(name, f"is not a known setting; {suggest(name, known)}")
         size = _Shown.check("size", own.pop("size")) if "size" in own else None
         before = self.column("role")
         kinds = [role.noun for role in before]

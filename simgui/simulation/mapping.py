@@ -55,15 +55,17 @@ class Mapping:
         """A function at points by dimensions of the source."""
         if function and not self.tuning:
             raise InvalidValue("function", "only an ensemble computes functions; put one in between")
-        points = points[:, self.sources]
         try:
-            values = _evaluated(function, points) if function else points
+            values = self.unchecked(points, function)
         except InvalidValue as error:
             raise error.within("function") from None
         if not (finite := np.isfinite(values).all(axis=1)).all():
-            where = ", ".join(f"{x:.3g}" for x in points[finite.argmin()])
+            where = ", ".join(f"{x:.3g}" for x in points[finite.argmin(), self.sources])
             raise InvalidValue("function", f"has no finite value at x = {where}, which is within the radius")
         return values
+
+    def unchecked(self, points: Floats, function: Any) -> Floats:
+        return _evaluated(function, points[:, self.sources]) if function else points[:, self.sources]
 
     def solve(self, function: Any) -> Decoders | None:
         """None where the source's own decoders will do."""

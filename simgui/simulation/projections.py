@@ -10,7 +10,7 @@ from simgui.errors import InvalidValue
 from simgui.model.columns import Floats, objects
 from simgui.model.matrix import MAX_SYNAPSES, Matrix, Wires
 from simgui.model.network import NOBODY
-from simgui.rules import Same, Uniform
+from simgui.rules import PES, Same, Uniform
 from simgui.simulation.groups import Group, Groups
 from simgui.simulation.handles import Rows, Single, title_of
 from simgui.simulation.mapping import FIELDS, Mapping
@@ -174,6 +174,20 @@ class Projection(Single, Projections):
         with self.sim.edit("Change weights"):
             Rows.set(self, links=given_links(matrix, self._shape()), pattern="given", distribution=None)
 
+    def add_error(self, name: str | None = None) -> Any:
+        """Make it learn: add an ensemble for the error, fed by its target. Subtract the right answer from that."""
+        if not self.decoded:
+            raise InvalidValue("", "only a connection from an ensemble learns from an error")
+        sim, target, places = self.sim, self.target, self.mapping().targets
+        with sim.edit("Learn from an error"):
+            name = name or ("error" if "error" not in sim else next(sim.model.free_names("error", 2)))
+            x, y = (target if isinstance(target, Group) or not target.cells[0] else self.source).positions[0]
+            radius = getattr(target, "radius", 1.0)
+            error = sim.add_ensemble(name, 100 * min(len(places), 20), len(places), (x, y + 240), radius=radius)
+            sim.connect(target, error, source_dimensions=places if self.target_dimensions else ())
+            self.set(learning=self.learning or PES(), error=error)
+        return error
+
     def mapping(self, **changes: Any) -> Mapping:
         return Mapping(self.sim.model, self.table.record(self.ids[0]) | changes)
 
@@ -264,7 +278,7 @@ class Projection(Single, Projections):
 
 
 def learns_from_error(rule: Any) -> bool:
-    return getattr(rule, "on_decoders", False)
+    return bool(rule and rule.on_decoders)
 
 
 def vector_fields(fields: dict[str, Any]) -> dict[str, Any]:

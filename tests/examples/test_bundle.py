@@ -1,6 +1,7 @@
 """What holds for every bundled example and drawing."""
 
 import runpy
+import tomllib
 from importlib.resources import files
 from pathlib import Path
 
@@ -11,9 +12,21 @@ from scipy.spatial.distance import pdist
 
 import simgui
 from simgui.formats import examples
+from simgui.formats.packing import unpack
 from simgui.model.world import LOOKS, SIGNATURES
 
 BUILDERS = runpy.run_path(str(Path(__file__).parents[2] / "scripts" / "examples" / "build.py"))["builders"]()
+
+
+def alike(first, second):
+    """Equal but for rounding: solved decoders differ in their last digits from one processor to another."""
+    if isinstance(first, dict) and isinstance(second, dict):
+        return first.keys() == second.keys() and all(alike(first[key], second[key]) for key in first)
+    if isinstance(first, list) and isinstance(second, list):
+        return len(first) == len(second) and all(map(alike, first, second))
+    if all(isinstance(value, str) and value.startswith("f8:") for value in (first, second)):
+        return unpack(first, "") == pytest.approx(unpack(second, ""), rel=1e-7, abs=1e-12) if first != second else True
+    return first == (pytest.approx(second, rel=1e-9) if isinstance(second, float) else second)
 
 
 def test_every_network_has_a_script_and_no_world_shares_its_name():
@@ -24,13 +37,13 @@ def test_every_network_has_a_script_and_no_world_shares_its_name():
 @pytest.mark.parametrize("name", BUILDERS)
 def test_a_network_is_what_its_script_builds(name, tmp_path):
     BUILDERS[name]().save(tmp_path / "built.net")
-    built, bundled = (path.read_text("utf-8") for path in (tmp_path / "built.net", examples.networks()[name]))
-    assert built == bundled, f"run: python scripts/examples/build.py {name}"
+    built, bundled = (tomllib.loads(p.read_text("utf-8")) for p in (tmp_path / "built.net", examples.networks()[name]))
+    assert alike(built, bundled), f"run: python scripts/examples/build.py {name}"
 
 
 @pytest.mark.parametrize("name", examples.networks())
 def test_neurons_are_labelled_and_have_room(name):
-    neurons = (every := simgui.load(name).neurons)[~every.cells]
+    neurons = (every := simgui.load(name).neurons)[every.group < 0]
     assert all(neurons.label)
     assert (pdist(neurons.positions) >= 80).all()
 

@@ -1,16 +1,90 @@
-"""Commands and views for ensembles."""
+"""Commands for ensembles. Their forms and plots come from their declarations."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from simgui.gui.actions import Action
+from simgui.simulation.ensembles import Ensemble
+from simgui.simulation.groups import Groups
+from simgui.simulation.projections import Projections
 
 if TYPE_CHECKING:
     from simgui.gui.window import Window
 
+_MOST_CHECKED = 50
+
+
+def _ensembles(window: "Window") -> list[Ensemble]:
+    return [group for group in window.session.selected(Groups)[:_MOST_CHECKED] if isinstance(group, Ensemble)]
+
+
+def _too_small(window: "Window") -> list[Ensemble]:
+    return [ensemble for ensemble in _ensembles(window) if ensemble.fitting_radius]
+
+
+def _fit_radius(window: "Window") -> None:
+    with window.sim.edit("Fit radius"):
+        for ensemble in _too_small(window):
+            ensemble.radius = ensemble.fitting_radius
+            window.session.say(f"The radius of {ensemble.name} is now {ensemble.radius:g}.")
+
+
+def _teachable(window: "Window") -> list[Any]:
+    projections = window.session.selected(Projections)[:_MOST_CHECKED]
+    return [each for each in projections if each.decoded and each.error is None]
+
+
+def _add_error(window: "Window") -> None:
+    projection = _teachable(window)[0]
+    error = projection.add_error()
+    window.canvas.present(error)
+    window.session.say(f"Now link what {projection.target.name} should become to {error.name}, with a scale of −1.")
+
+
+def _adding(noun: str, title: str, menu: str, tip: str) -> Action:
+    def add(window: "Window") -> None:
+        window.canvas.present(getattr(window.sim, f"add_{noun}")(None, at=window.canvas.next_spot()))
+
+    return Action(f"add-{noun}", title, add, menu, tip=tip)
+
 
 def actions() -> list[Action]:
-    return []
+    return [
+        _adding(
+            "ensemble", "Add Ensemble", "|Network/Add", "Spiking neurons that together represent a number or vector."
+        ),
+        _adding("readout", "Add Read-out", "Network/Add", "Shows the sum of what is connected to it."),
+        Action(
+            "fit-radius",
+            "Fit Radius to Input",
+            _fit_radius,
+            "Network/Ensemble",
+            "arrow-expand",
+            enabled=_too_small,
+            offered=_too_small,
+            tip="Its input has gone beyond its radius. Makes the radius large enough.",
+            solves=True,
+        ),
+        Action(
+            "add-error",
+            "Learn from an Error",
+            _add_error,
+            "Network/Ensemble",
+            "school-outline",
+            enabled=_teachable,
+            offered=_teachable,
+            tip="Adds an ensemble for the error, from which this connection's decoders learn.",
+            solves=True,
+        ),
+    ]
 
 
 def install(window: "Window") -> None:
-    pass
+    """An ensemble begins to saturate while running, when nothing else would bring its offer up to date."""
+    offered = False
+
+    def follow() -> None:
+        nonlocal offered
+        if offered != (offered := bool(_too_small(window))):
+            window.session.changed.emit()
+
+    window.session.advanced.connect(follow)

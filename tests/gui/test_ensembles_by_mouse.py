@@ -1,0 +1,81 @@
+import pytest
+
+from simgui import load
+from simgui.simulation.projections import Projections
+
+
+def field(user, table, path):
+    return user.window.inspector.form_now(table).editors[path]
+
+
+def add(user, id_, pixel):
+    user.click(pixel)
+    user.choose(id_)
+    return user.window.sim.groups[-1]
+
+
+def link(user, source, target):
+    user.click(source)
+    user.shift_click(target)
+    return user.window.sim.projections[-1]
+
+
+def test_two_numbers_are_multiplied_and_the_radius_is_fitted(user):
+    window, sim = user.window, user.window.sim
+    window.canvas.zoom(0.5)
+    a, b = add(user, "add-constant", (70, 100)), add(user, "add-constant", (70, 350))
+    both = add(user, "add-ensemble", (280, 220))
+    user.type(field(user, "groups", "size"), "300")
+    user.type(field(user, "groups", "role.dimensions"), "2")
+    product = add(user, "add-readout", (500, 220))
+    assert [link(user, source, both).caption for source in (a, b)] == ["→ [0]", "→ [1]"]
+    connection = link(user, both, product)
+    user.click(connection)
+    function = field(user, "projections", "function")
+    function.setFocus()
+    function.selectAll()
+    user.qtbot.keyClicks(function, "x[0]*x[2]")
+    assert "last is x[1]" in window.inspector.form_now("projections").error.text()
+    assert connection.function == "x[0]"
+    user.type(function, "x[0]*x[1]")
+
+    user.click(product)
+    user.choose("plot-decoded")
+    user.click(both)
+    sim.speed = 3000
+    user.press("play")
+    user.until(lambda: both.warning == "saturating" and sim.time > 0.3 and window.registry["fit-radius"].isEnabled())
+    assert "fit-radius" in window.registry.offered()
+    user.choose("fit-radius")
+    start = sim.time
+    user.until(lambda: sim.time > start + 1.2)
+    user.press("play")
+    assert (both.radius, both.warning) == (1.5, "")
+    assert float(sim.plots[0].chart().caption.split()[1]) < 0.15
+
+
+def test_a_large_ensemble_is_solved_while_the_run_goes_on(user):
+    user.window.session.open(sim := load("squaring"))
+    user.click(sim["a"])
+    user.press("play")
+    user.until(lambda: sim.steps)
+    user.type(field(user, "groups", "size"), "1100")
+    assert len(sim["a"]) == 30
+    user.until(lambda: len(sim["a"]) == 1100)
+    assert user.window.player.running
+    assert sim["a->square"].decoders.shape == (1100, 1)
+    user.press("play")
+    sim.undo()
+    assert len(sim["a"]) == 30
+
+
+def test_a_connection_is_made_to_learn(user):
+    user.window.session.open(sim := load("squaring"))
+    user.click(sim["a->same"])
+    user.choose("add-error")
+    user.click(link(user, sim["square"], sim["error"]))
+    assert user.window.session.selected(Projections) == sim["square->error"]
+    user.type(field(user, "projections", "scale"), "-1")
+    sim["a->same"].set(**{"learning.rate": 2e-3})
+    sim.run(seconds=20)
+    assert sim["a"].rates([-0.5, 0.5]) @ sim["a->same"].decoders == pytest.approx(0.25, abs=0.1)
