@@ -142,6 +142,8 @@ def _summary(handle: Rows) -> str:
     size = counted(count := sum(map(len, weights)), "link")
     if not count:
         return size
+    if handle.column("mapped").any():
+        return f"Carries a vector, through {counted(count, 'weight')}"
     stride = count // _MOST_WEIGHED + 1
     sample = np.concatenate([each[::stride] for each in weights])
     low, high, about = sample.min(), sample.max(), "about " if stride > 1 else ""

@@ -267,3 +267,14 @@ def test_a_rendering_has_all_the_words(monkeypatch, window, sim, pair, tmp_path)
     picture = (tmp_path / "net.svg").read_text()
     for words in ("left", "9 Linear neurons", "at rest", "saturated", "x*x", "&lt;b&gt;far away"):
         assert words in picture
+
+
+def test_the_dialog_passes_a_vector_on_as_shift_click_does(user, window, sim):
+    ends = [sim.add_ensemble(name, 30, at=(x, 200)) for name, x in (("a", 120), ("b", 460))]
+    for end in ends:
+        user.click(end)
+        user.press("connect")
+    dialog = user.dialog(FormDialog)
+    user.type(dialog.form.editors["synapse"], "0.1")
+    user.finish(dialog)
+    assert sim.projections[0].decoded and sim.projections[0].synapse == 0.1

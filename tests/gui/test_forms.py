@@ -105,3 +105,13 @@ def test_the_inspector_has_a_button_for_each_offered_action(qtbot, window):
     window.registry[id_].triggered.connect(lambda: pressed.append(id_))
     qtbot.mouseClick(button, LEFT)
     assert pressed == [id_]
+
+
+def test_a_long_solve_is_waited_for_beside_its_field(user, window):
+    ensemble = window.sim.add_ensemble("e", 50)
+    window.sim.connect(ensemble, window.sim.add_ensemble("f", 50))
+    form = form_of(window, ensemble)
+    user.type(form.editors["size"], "1500")
+    assert (len(ensemble), form.cautions["size"].text()) == (50, "Solving…")
+    user.until(lambda: len(ensemble) == 1500)
+    assert not form.cautions["size"].isVisible()

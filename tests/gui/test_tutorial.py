@@ -197,8 +197,9 @@ def watch_the_gauge(user, sim, path):
     user.drag(sim.world.creature, user.in_world(170, 70))
     user.press("gauge-clear")
     user.press("gauge-on")
-    user.click(user.in_world(160, 70))
-    user.until(lambda: user.window.walker.goal is None)
+    set_preference(user, "world-preferences", "increment", "45")
+    user.walk_to(170, 110)
+    set_preference(user, "world-preferences", "increment", "20")
     assert [panel.readouts()[name] for name in ("Dimensions", "Datapoints")] == ["5", "1"]
 
     for place in ((140, 200), (150, 320)):
@@ -234,8 +235,9 @@ def watch_the_gauge(user, sim, path):
     assert np.array_equal(gauge.states, states)
     rest()
 
-    template = gauge.dots.layout.coordinates.copy()
+    template, gouda = gauge.dots.layout.coordinates.copy(), sim.world.objects[1]
     user.press("gauge-triangulation")
-    user.walk_to(125, 250)
-    user.until(lambda: len(gauge.dots.layout.coordinates) == gauge.datapoints > len(template))
+    user.walk_to(gouda.x + 25, gouda.y + 35)
+    assert gauge.datapoints > len(template)
+    user.until(lambda: len(gauge.dots.layout.coordinates) == gauge.datapoints)
     assert np.array_equal(gauge.dots.layout.coordinates[: len(template)], template)

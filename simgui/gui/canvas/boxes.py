@@ -37,7 +37,14 @@ def has_sliders(role: Any) -> bool:
     return {"value", "low", "high"} <= type(role).model_fields.keys()
 
 
-class Box:
+class Framed:
+    """A row of a table that covers a rectangle."""
+
+    id: int
+    rect: QRectF
+
+
+class Box(Framed):
     """A group whose cells lie in a grid under a heading. The group's place is the centre of the box."""
 
     def __init__(self, model: Model, id_: int, group: dict[str, Any]) -> None:
@@ -86,7 +93,7 @@ class Box:
         return next((index for index, track in enumerate(tracks) if track.contains(point)), None)
 
 
-class Outline:
+class Outline(Framed):
     """A loose group: a frame round its neurons, with a name tag on top."""
 
     def __init__(self, model: Model, id_: int, group: dict[str, Any]) -> None:
@@ -94,14 +101,15 @@ class Outline:
         x, y = (model.neurons.read(axis, self.members) for axis in "xy")
         margin = RADIUS + 16
         self.rect = QRectF(QPointF(x.min(), y.min()), QPointF(x.max(), y.max()))
-        self.rect.adjust(-margin, -margin, margin, margin)
+        below = 20 if any(model.neurons.read("label", self.members)) else 0
+        self.rect.adjust(-margin - below / 2, -margin, margin + below / 2, margin + below)
         metrics = QFontMetricsF(scene_font(12, bold=True))
         title = " ".join(group["label"].split()) or group["name"]
         self.title = metrics.elidedText(title, Qt.TextElideMode.ElideRight, 260)
         self.tag = QRectF(self.rect.left() + 8, self.rect.top() - 14, metrics.horizontalAdvance(self.title) + 18, 21)
 
 
-class Note:
+class Note(Framed):
     def __init__(self, id_: int, text: dict[str, Any]) -> None:
         self.id, self.text, self.scale = id_, text["text"], text["size"] / TEXT_FONT
         self.rect = QRectF(text["x"], text["y"], *(side * self.scale for side in _extent(self.text)))

@@ -21,7 +21,9 @@ _MOST_BLANKS = 10_000
 
 
 class _Connection(Spec):
-    pattern: Literal["all-to-all", "one-to-one", "random", "matrix"] = param("all-to-all", "Which pairs are linked.")
+    pattern: Literal["usual", "all-to-all", "one-to-one", "random", "matrix"] = param(
+        "all-to-all", "Which pairs are linked. Usual is what Shift-click makes."
+    )
     probability: float = param(0.25, "The chance that each pair is linked.", ge=0, le=1)
     matrix: tuple[tuple[float, ...], ...] = param(
         (), "A row for each source and a column for each target; 0 is no link."
@@ -33,11 +35,17 @@ class _Connection(Spec):
     learning: LearningRule | None = param(None, "How the new links learn.")
 
     def unused(self) -> set[str]:
-        own = {"random": {"matrix"}, "matrix": {"probability", "weights", "self_links"}}
-        return own.get(self.pattern, {"probability", "matrix"})
+        hidden = {"probability", "matrix"} - {{"random": "probability"}.get(self.pattern, self.pattern)}
+        hidden |= {"weights", "self_links"} if self.pattern in ("usual", "matrix") else set()
+        return hidden | ({"learning"} if self.pattern == "usual" else set())
 
     def connect(self, source: Rows, target: Rows) -> Any:
-        sim, how = source.sim, {"learning": self.learning, "synapse": self.synapse, "delay": self.delay or None}
+        sim, timing = source.sim, {"synapse": self.synapse, "delay": self.delay or None}
+        if self.pattern == "usual":
+            made = sim.draw_link(source, target)
+            made.set(**{name: value for name, value in timing.items() if value is not None})
+            return made
+        how: dict[str, Any] = {"learning": self.learning, **timing}
         if self.pattern != "matrix":
             chance = self.probability if self.pattern == "random" else None
             how |= {"pattern": self.pattern, "probability": chance, "self_links": self.self_links}
@@ -67,12 +75,13 @@ def offer_to_connect(parent: QWidget, session: Session, sources: list[Rows], tar
         count = sum(len(each) if isinstance(each, Links) else each.size for each in made)
         session.say(f"Added {counted(count, 'link')}.")
 
-    source, shape = pairs[0][0], _shape(*pairs[0])
+    shape = _shape(*pairs[0])
     plain = all(isinstance(end, Neurons) and not end.spiking.any() for end in (*sources, *targets))
-    feeds = isinstance(source, Groups) and not source.role.inlets(1) and shape[0] == shape[1]
+    # A stimulus or a vector is passed on dimension by dimension.
+    special = any(isinstance(end, Groups) and (end.role.tuned or not end.role.inlets(1)) for end in pairs[0])
     usual = _Connection(
-        pattern="one-to-one" if feeds else "all-to-all",
-        matrix=np.zeros(shape).tolist() if shape[0] * shape[1] <= _MOST_BLANKS else (),
+        pattern="usual" if special else "all-to-all",
+        matrix=((0.0,) * shape[1],) * shape[0] if shape[0] * shape[1] <= _MOST_BLANKS else (),
         weights=Same(value=sim.preferences.new_weight) if plain else None,
         learning=usual_learning(sim, sources, targets),
     )

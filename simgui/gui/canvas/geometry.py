@@ -7,13 +7,13 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
 from simgui.gui.camera import Camera
-from simgui.gui.canvas.boxes import RADIUS, Box, Note, Outline
+from simgui.gui.canvas.boxes import RADIUS, Framed
 from simgui.gui.canvas.scene import Arrow, Scene, along, inside
 from simgui.model.columns import Column, Floats, Ids
 from simgui.model.network import NOBODY
 from simgui.simulation.handles import Rows
 
-Framed = TypeVar("Framed", Box, Outline, Note)
+F = TypeVar("F", bound=Framed)
 
 DISC_RADIUS = 7.5
 MOST_CURVES = 4000
@@ -89,7 +89,7 @@ class Geometry:
             return self.pixels(things.table.rows(things.ids))
         return self.camera.to_view(things.positions)
 
-    def showing(self, things: list[Framed]) -> list[Framed]:
+    def showing(self, things: list[F]) -> list[F]:
         return [thing for thing in things if thing.rect.intersects(self._sight)]
 
     @property

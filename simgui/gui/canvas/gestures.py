@@ -118,13 +118,15 @@ class Brush(Gesture):
 
     def _paint(self, neurons: Neurons) -> None:
         if self.erasing:
-            return neurons.clear()
+            neurons.clear()
+            return
         firing = neurons.spiking & ~neurons.column("clamped")
         lower, upper = neurons[~firing].limits()
         neurons[~firing].set(activation=np.clip(1.0, lower, upper))
         # A spiking neuron's activation is its rate, which cannot be set; past its threshold it fires.
         rest, threshold = voltage_ranges(neurons[firing].column("rule"))
-        return neurons[firing].set(voltage=threshold + (threshold - rest) / 2) if firing.any() else None
+        if firing.any():
+            neurons[firing].set(voltage=threshold + (threshold - rest) / 2)
 
 
 class Lasso(Gesture):

@@ -16,16 +16,18 @@ _SHADES = 100
 _FLASH, _BLANK = 2 * _SHADES + 1, 2 * _SHADES + 2
 _SHARP_EXPORT = 512
 _LONGEST_WORD = 10
+_WIDEST_PILL = 280
 _ALIGN = Qt.AlignmentFlag
 
 
 def kind_of(box: Box, rule: Any) -> str:
-    """Such as "100 LIF neurons" or "Sine stimulus"."""
+    """Such as "100 LIF neurons", "Ensemble of 100" or "Sine stimulus"."""
     role, count = box.role, len(box.members)
-    if role.sets_members:
-        return (
-            role.title() if role.noun in role.title().lower() or " " in role.title() else f"{role.title()} {role.noun}"
-        )
+    title = role.title()
+    if role.sets_members or role.fixed_size():
+        return title if role.noun in title.lower() or " " in title else f"{title} {role.noun}"
+    if type(role).model_fields:  # the role then says more about it than the rule does
+        return f"{title} of {count:,}"
     word = rule.title() if len(rule.title()) <= _LONGEST_WORD else type(rule).__name__.removesuffix("Encoder")
     return f"{count:,} {word} neuron{'s' * (count != 1)}"
 
@@ -91,18 +93,18 @@ def paint_sliders(painter: QPainter, box: Box) -> None:
 
 def paint_marks(painter: QPainter, box: Box, *, senses: bool, moves: bool) -> None:
     colours = theme.colours()
-    marks = [mark for mark, has in ((("↑ input", colours.dot), senses), (("output ↓", colours.warning), moves)) if has]
-    for index, (text, colour) in enumerate(marks):
-        centre = QPointF(box.rect.center().x() + (index - (len(marks) - 1) / 2) * 57, box.rect.bottom() + 1)
-        paint_pill(painter, centre, text, colour, colours.surface, 9)
+    if senses:  # at the corners, since arrows come to the middle
+        paint_pill(painter, box.rect.bottomLeft() + QPointF(20, 1), "↑ input", colours.dot, colours.surface, 9)
+    if moves:
+        paint_pill(painter, box.rect.bottomRight() + QPointF(-20, 1), "output ↓", colours.warning, colours.surface, 9)
 
 
 def paint_state(painter: QPainter, rect: QRectF, status: str, warning: str) -> None:
     """A group's live line beneath it, and its badge on the top right corner."""
     colours = theme.colours()
     if status:
-        width = max(rect.width() + 80, 220)
-        _write(painter, QRectF(rect.center().x() - width / 2, rect.bottom() + 10, width, 17), status, colours.text, 12)
+        below = QPointF(rect.center().x(), rect.bottom() + 19)
+        paint_pill(painter, below, status, theme.faded(colours.surface, 0.9), colours.text, 12)
     if warning:
         paint_pill(painter, rect.topRight() + QPointF(-14, -3), f"! {warning}", colours.warning, colours.surface, 10)
 
@@ -132,14 +134,17 @@ def paint_note(painter: QPainter, note: Note) -> None:
     painter.restore()
 
 
+def pill_width(text: str, size: int) -> float:
+    return max(_fitted(text, _WIDEST_PILL, size, True)[1] + 12, size + 6)
+
+
 def paint_pill(painter: QPainter, centre: QPointF, text: str, fill: QColor, ink: QColor, size: int) -> None:
-    text, width = _fitted(text, 220, size, True)
-    rect = QRectF(0, 0, max(width + 12, size + 6), size + 6)
+    rect = QRectF(0, 0, pill_width(text, size), size + 6)
     rect.moveCenter(centre)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(fill)
     painter.drawRoundedRect(rect, rect.height() / 2, rect.height() / 2)
-    _write(painter, rect, text, ink, size, bold=True)
+    _write(painter, rect, _fitted(text, _WIDEST_PILL, size, True)[0], ink, size, bold=True)
 
 
 def _write(painter: QPainter, rect: QRectF, text: str, colour: QColor, size: int, *, bold: bool = False) -> None:

@@ -20,7 +20,7 @@ _SHADES = 24
 _FLASH = 2 * _SHADES + 1
 MOST_DETAILED = 500
 SMALLEST_TEXT = 0.55
-_SMALLEST_CELL_TEXT = 0.7
+SMALLEST_CELL_TEXT = 0.7
 _HEXAGON = QPolygonF([QPointF(np.sin(angle), np.cos(angle)) * 1.02 for angle in np.arange(6) * np.pi / 3])
 
 
@@ -103,7 +103,7 @@ def paint_bodies(
     shades = np.where(flashing, _FLASH, np.round((levels + 1) * _SHADES).astype(np.int64))
     variants = (shades * 2 + looks.spiking[rows]) * 2 + neurons["clamped"][rows]
     draw_stamps(painter, _body, (_FLASH + 1) * 4, centres, variants, radius, vectors=vectors, few=12 if cells else 150)
-    smallest, most = (_SMALLEST_CELL_TEXT, 100) if cells else (SMALLEST_TEXT, MOST_DETAILED)
+    smallest, most = (SMALLEST_CELL_TEXT, 100) if cells else (SMALLEST_TEXT, MOST_DETAILED)
     if radius >= smallest * RADIUS - 1e-9 and len(rows) <= most:
         colours = theme.colours()
         painter.setFont(theme.font(11 * radius / RADIUS, bold=True))

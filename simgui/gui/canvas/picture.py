@@ -10,15 +10,16 @@ from PySide6.QtGui import QPainter
 
 from simgui.gui import theme
 from simgui.gui.canvas import group_painter
-from simgui.gui.canvas.boxes import Box, has_sliders
+from simgui.gui.canvas.boxes import MOST_SLIDERS, RADIUS, Box, Framed, has_sliders
 from simgui.gui.canvas.captions import Captions
 from simgui.gui.canvas.geometry import Geometry
 from simgui.gui.canvas.layer import Layer
 from simgui.gui.canvas.link_painter import paint_links, paint_threads
-from simgui.gui.canvas.neuron_painter import Looks, paint_bodies, paint_rings
+from simgui.gui.canvas.neuron_painter import SMALLEST_CELL_TEXT, Looks, paint_bodies, paint_rings
 from simgui.gui.canvas.projection_painter import paint_arrow, sign_of
 from simgui.gui.canvas.scene import Scene
 from simgui.gui.canvas.selection import KINDS
+from simgui.gui.forms.numbers import short_text
 from simgui.model.columns import Ids
 from simgui.simulation.groups import Groups
 from simgui.simulation.projections import Projections
@@ -31,7 +32,7 @@ Marks = dict[str, Ids]
 """Ids, by the name of their table."""
 
 _SMALLEST_WORDS = 0.3
-_SMALLEST_ROUND_CELL = 9
+_SMALLEST_ROUND_CELL = 4.2
 _MOST_ROUND_CELLS = 2500
 
 
@@ -118,10 +119,11 @@ class Picture:
     def _draw_projections(self, painter: QPainter, geometry: Geometry, selected: set[int]) -> None:
         arrows = geometry.arrows
         projections = Projections(self._canvas.session.sim, [arrow.id for arrow in arrows])
-        columns = projections.column("links"), projections.column("frozen")
-        for arrow, projection, links, frozen in zip(arrows, projections, *columns, strict=True):
+        for arrow, projection in zip(arrows, projections, strict=True):
+            row = projections.table.record(arrow.id)
+            sign = sign_of(np.array([row["scale"]]) if row["mapped"] else row["links"].weights)
             caption = projection.caption if geometry.scale >= _SMALLEST_WORDS else ""
-            paint_arrow(painter, arrow, sign_of(links.weights), caption, selected=arrow.id in selected, frozen=frozen)
+            paint_arrow(painter, arrow, sign, caption, selected=arrow.id in selected, frozen=row["frozen"])
 
     def _draw_box(
         self, painter: QPainter, geometry: Geometry, box: Box, looks: Looks, since: int, vectors: bool
@@ -134,12 +136,12 @@ class Picture:
             span = max(abs(role.low), abs(role.high))
         elif role.sets_members:
             span = max(np.abs(neurons["activation"][rows]).max(), 1.0)
-        levels, pitch = looks.levels(rows, span), box.pitch.min() * geometry.scale
-        round_cells = pitch >= _SMALLEST_ROUND_CELL and len(rows) <= _MOST_ROUND_CELLS
+        levels, radius = looks.levels(rows, span), _cell_radius(geometry, box)
+        round_cells = radius >= _SMALLEST_ROUND_CELL and len(rows) <= _MOST_ROUND_CELLS
         senses, moves, clamped = self._cached(
             f"wiring {box.id}",
             neurons.stamp("sensor", "motor", "clamped"),
-            lambda: (any(neurons["sensor"][rows]), any(neurons["motor"][rows]), neurons["clamped"][rows].all()),
+            lambda: (any(neurons["sensor"][rows]), any(neurons["motor"][rows]), all(neurons["clamped"][rows])),
         )
         with _in_scene(painter, geometry):
             kind = group_painter.kind_of(box, neurons["rule"][rows[0]])
@@ -151,7 +153,7 @@ class Picture:
             group_painter.paint_marks(painter, box, senses=senses, moves=moves)
         if round_cells:
             centres = geometry.camera.to_view(box.places())
-            paint_bodies(painter, looks, rows, centres, pitch * 0.47, levels, since, vectors=vectors, cells=True)
+            paint_bodies(painter, looks, rows, centres, radius, levels, since, vectors=vectors, cells=True)
 
     def _draw_words(
         self, painter: QPainter, geometry: Geometry, groups: set[int], sources: set[int], texts: set[int]
@@ -166,7 +168,7 @@ class Picture:
         if geometry.scale >= _SMALLEST_WORDS:
             frames = [*geometry.showing(scene.boxes), *outlines]
             for frame, group in zip(frames, Groups(self._canvas.session.sim, [f.id for f in frames]), strict=True):
-                group_painter.paint_state(painter, frame.rect, group.status, group.warning)
+                group_painter.paint_state(painter, frame.rect, group.status or _values(geometry, frame), group.warning)
         for note in geometry.showing(scene.notes):
             group_painter.paint_frame(painter, note.rect.adjusted(-3, 0, 3, 0), selected=note.id in texts, source=False)
             group_painter.paint_note(painter, note)
@@ -175,6 +177,18 @@ class Picture:
         if name not in self._cache or self._cache[name][0] != key:
             self._cache[name] = key, build()
         return self._cache[name][1]
+
+
+def _values(geometry: Geometry, frame: Framed) -> str:
+    """The few values of a stimulus, once its cells are too small to hold them."""
+    if not (isinstance(frame, Box) and frame.role.sets_members and len(frame.rows) <= MOST_SLIDERS):
+        return ""
+    legible = _cell_radius(geometry, frame) >= SMALLEST_CELL_TEXT * RADIUS
+    return "" if legible else "  ".join(map(short_text, geometry.model.neurons["activation"][frame.rows]))
+
+
+def _cell_radius(geometry: Geometry, box: Box) -> float:
+    return box.pitch.min() * geometry.scale * 0.47
 
 
 @contextmanager

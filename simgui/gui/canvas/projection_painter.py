@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPolygonF
 
 from simgui.gui import theme
-from simgui.gui.canvas.group_painter import paint_pill
+from simgui.gui.canvas.group_painter import paint_pill, pill_width
 from simgui.gui.canvas.scene import Arrow
 from simgui.gui.painting import pen
 from simgui.model.columns import Floats
@@ -49,10 +49,13 @@ def paint_arrow(painter: QPainter, arrow: Arrow, sign: str, caption: str, *, sel
         paint_pill(painter, middle, sign, theme.faded(colour, 0), colours.surface, 12)
     if caption:
         slope = np.angle(arrow.samples[half + 1] - arrow.samples[half - 1], deg=True)
+        slope = (slope + 90) % 180 - 90  # never upside down
+        steep = abs(slope) > 55
         painter.save()
         painter.translate(middle)
-        painter.rotate((slope + 90) % 180 - 90)  # never upside down
-        paint_pill(painter, QPointF(0, -19), caption, theme.faded(colours.surface, 0.85), colours.text, 11)
+        painter.rotate(0 if steep else slope)
+        place = QPointF(pill_width(caption, 12) / 2 + 10, 0) if steep else QPointF(0, -19)
+        paint_pill(painter, place, caption, theme.faded(colours.surface, 0.85), colours.text, 12)
         painter.restore()
 
 

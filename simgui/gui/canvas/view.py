@@ -1,5 +1,6 @@
 """The canvas widget: its camera, where new things go, and which gesture a press starts."""
 
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,6 +17,7 @@ from simgui.gui.canvas.picture import Picture
 from simgui.gui.canvas.pointing import Hit, hit_at
 from simgui.gui.canvas.selection import is_selected, link_ends
 from simgui.gui.canvas.text_editor import TextEditor
+from simgui.gui.jobs import patiently
 from simgui.gui.painting import draw_hint, pen
 from simgui.gui.panel import Gesture, View
 from simgui.gui.session import Session
@@ -150,13 +152,17 @@ class Canvas(View):
 
     def link(self, sources: Sequence[Rows], target: Rows) -> None:
         """From any mixture of neurons and groups. A few neurons reach a box by a projection each."""
-        sim = self.session.sim
-        with sim.edit("Connect"):
-            for end in link_ends([target]):
-                for source in link_ends(sources):
+        session, sim = self.session, self.session.sim
+        starts, ends = link_ends(sources), link_ends([target])
+
+        def connect() -> None:
+            with sim.edit("Connect"):
+                for source, end in itertools.product(starts, ends):
                     apart = isinstance(end, Groups) and 1 < len(source.ids) <= _MOST_PROJECTIONS_AT_ONCE
                     for each in source if apart else [source]:
                         sim.draw_link(each, end)
+
+        patiently(self, connect, lambda: session.say("Solving…"), lambda error: session.said.emit(str(error), True))
 
     def offer_to_connect(self, sources: Sequence[Rows], targets: Sequence[Rows]) -> None:
         if (starts := link_ends(sources)) and (ends := link_ends(targets)):

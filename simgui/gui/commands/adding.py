@@ -73,7 +73,7 @@ def brightness(path: Path) -> Floats:
 def _add_image(window: "Window") -> None:
     if path := window.files.ask_open("Add Image Stimulus", "Pictures (*.png *.jpg *.jpeg *.bmp *.gif *.pgm)"):
         pixels = brightness(path)
-        role = rules.Constant(value=pixels.ravel(), low=0, high=1)
+        role = rules.Constant(value=tuple(pixels.ravel().tolist()), low=0, high=1)
         _add_stimulus(window, role, columns=pixels.shape[1], label=path.stem)
         window.session.say(f"Added a stimulus of {pixels.shape[1]} by {pixels.shape[0]} values from 0 to 1.")
 

@@ -6,8 +6,9 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QVBoxLayout, QWidget
 
-from simgui.errors import SimguiError
+from simgui.gui.forms.editors import capitalised
 from simgui.gui.forms.form import Form
+from simgui.gui.jobs import patiently
 from simgui.gui.session import Session
 from simgui.gui.widgets import label
 from simgui.simulation.handles import Handle
@@ -70,13 +71,15 @@ class FormDialog(QDialog):
         session.changed.connect(self.form.refresh)
 
     def accept(self) -> None:
-        if not self.form.finish_typing():
-            return
-        try:
-            if self._run:
-                self._run(self.form.handle.spec)
-        except SimguiError as error:
-            self.error.setText(str(error))
-            self.error.show()
-        else:
-            super().accept()
+        if self.form.finish_typing() and self.form.isEnabled():
+            patiently(self, self._finish, lambda: self._say("Solving…", busy=True), lambda error: self._say(str(error)))
+
+    def _finish(self) -> None:
+        if self._run:
+            self._run(self.form.handle.spec)
+        super().accept()
+
+    def _say(self, text: str, *, busy: bool = False) -> None:
+        self.form.setDisabled(busy)
+        self.error.setText(capitalised(text))
+        self.error.show()

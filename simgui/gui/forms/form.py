@@ -14,14 +14,14 @@ from simgui.gui.forms.editors import (
     Options,
     TableField,
     TextField,
-    Tick,
     capitalised,
     editor_for,
 )
 from simgui.gui.forms.rows import Row, agreed, different_values, rows_of
+from simgui.gui.jobs import patiently
 from simgui.gui.widgets import having, label
 from simgui.model import Model
-from simgui.simulation.handles import Handle
+from simgui.simulation.handles import Handle, Rows
 from simgui.spec import trait
 
 _INDENT = 10
@@ -39,6 +39,7 @@ class Form(QWidget):
         self.cautions: dict[str, QLabel] = {}
         self._model = model
         self._rows: dict[str, Row] = {}
+        self._latest: dict[str, object] = {}
         self.editors: dict[str, Editor] = {}
         self._built: dict[tuple[str, int], tuple[QLabel, Editor, QLabel]] = {}
         self._shape: list[tuple[str, int]] = []
@@ -75,6 +76,8 @@ class Form(QWidget):
         return not any(field.isModified() for field in fields)
 
     def refresh(self) -> None:
+        if isinstance(self.handle, Rows) and not self.handle.table.has(self.handle.ids).all():
+            return  # deleted while a change was waiting
         sim = getattr(self.handle, "sim", None)
         every = rows_of(self.handle, sim.model if sim else self._model or Model())
         rows = [row for row in every if self._more.isChecked() or row.caution or not row.advanced]
@@ -138,17 +141,34 @@ class Form(QWidget):
         return title, editor, label(role="warning", wrap=True)
 
     def _commit(self, path: str, new_value: Callable[[], Any]) -> bool:
-        try:
-            if (value := new_value()) is not MIXED and path in self._rows:
-                self.handle.set(**self._rows[path].changes(value))
-        except SimguiError as error:
-            self._refuse(path, _reason(error, path))
-            if isinstance(editor := self.editors.get(path), Options | Tick):
-                editor.display(self._rows[path].value)
-            return False
-        self._refuse("", "")
-        self.refresh()
-        return True
+        """A change that needs a long calculation counts as taken, and follows when that is done."""
+        handle, row = self.handle, self._rows.get(path)
+        self._latest[path] = new_value
+        changes: dict[str, Any] = {}
+
+        def edit() -> None:
+            if self._latest[path] is not new_value:
+                return
+            if row and not changes and (value := new_value()) is not MIXED:
+                changes.update(row.changes(value))
+            if changes:
+                handle.set(**changes)
+            self._refuse("", "")
+            self.refresh()
+
+        def waiting() -> None:
+            self._refuse("", "")
+            if caution := self.cautions.get(path):
+                caution.setText("Solving…")
+                caution.show()
+
+        def failed(error: SimguiError) -> None:
+            if handle == self.handle:
+                self.refresh()
+                self._refuse(path, _reason(error, path))
+
+        patiently(self, edit, waiting, failed)
+        return self._refused != path
 
     def _try(self, path: str, text: str) -> None:
         """Say what is wrong with a formula while it is typed, and change nothing."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QEvent, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QFileDialog, QHBoxLayout, QTableView, QToolButton, QVBoxLayout, QWidget
 
@@ -105,9 +105,15 @@ class NumberTable(QWidget):
         values, numbers = np.array(rows, float), self._numbers
         values = values if values.ndim == 2 else values.reshape(-1, 1)
         headings = numbers.headings if headings is None else list(headings)
-        if values.shape == self.values.shape and headings == numbers.headings:
+        added = len(values) - len(self.values)
+        if added >= 0 and values.shape[1] == self.values.shape[1] and headings == numbers.headings:
+            if added:  # a reset would take the focus from whoever is typing a new row
+                numbers.beginInsertRows(QModelIndex(), len(self.values) + 1, len(values))
             numbers.values = values
+            if added:
+                numbers.endInsertRows()
             self.view.viewport().update()
+            self.view.verticalHeader().viewport().update()
         else:
             current = self.view.currentIndex()
             row, column = current.row(), current.column()
