@@ -8,7 +8,7 @@ from PySide6.QtGui import QIcon, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 
 _RESOURCES = files("simgui.resources")
-_LARGEST_PIXMAP = 300
+_LARGEST_PIXMAP, _LARGEST = 300, 2000
 
 
 @functools.cache
@@ -31,6 +31,7 @@ def pixmap(kind: str, side: int) -> QPixmap:
 
 def draw_sprite(painter: QPainter, kind: str, side: float, *, vectors: bool) -> None:
     """Centred on the origin. An unknown kind gets the plain drawing."""
+    side = min(side, _LARGEST)
     area = QRectF(-side / 2, -side / 2, side, side)
     if vectors or side > _LARGEST_PIXMAP:
         _renderer(kind).render(painter, area)

@@ -15,7 +15,7 @@ from simgui.errors import InvalidValue
 from simgui.model.columns import Column, Floats, objects
 from simgui.model.edits import Update
 from simgui.model.network import NOBODY
-from simgui.model.wiring import COMPASS, Probe
+from simgui.model.wiring import COMPASS, Probe, Site
 from simgui.simulation.handles import Rows, Single, title_of
 from simgui.simulation.network import Neurons
 
@@ -127,7 +127,7 @@ class Creatures(Bodies):
 class Creature(Single, Creatures):
     """Each push also steps the network while the world talks to it, unless `step` is false."""
 
-    def smell(self, site: str = "nose") -> Floats:
+    def smell(self, site: Site = "nose") -> Floats:
         """What it smells now at its nose or a whisker, by channel."""
         smell = self.sim.world.smell_at(self.place_of(Probe(site=site)), without=self)[0]
         return smell if self.present else np.zeros_like(smell)

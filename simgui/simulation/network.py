@@ -1,6 +1,7 @@
 """Handles on neurons and links, with the operations of the canvas."""
 
 import builtins
+import functools
 import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -198,12 +199,14 @@ class Neurons(Levelled):
         sensors = self._roles_of("sensor", creature)
         taken = (sensor.channel for sensor in sensors if (sensor.senses, sensor.site) == ("smell", "nose"))
         channels = _least_used(range(1, MAX_CHANNELS + 1), taken)
-        self._toggle("sensor", "Toggle input", (Sensor(creature=creature, channel=channel) for channel in channels))
+        sensor = functools.cache(lambda channel: Sensor(creature=creature, channel=channel))
+        self._toggle("sensor", "Toggle input", map(sensor, channels))
 
     def toggle_output(self, creature: str = "") -> None:
         """Make them outputs, each with the next free direction. If all of them are outputs already, make none so."""
         directions = _least_used(COMPASS, (motor.direction for motor in self._roles_of("motor", creature)))
-        self._toggle("motor", "Toggle output", (Motor(creature=creature, direction=way) for way in directions))
+        motor = functools.cache(lambda direction: Motor(creature=creature, direction=direction))
+        self._toggle("motor", "Toggle output", map(motor, directions))
 
     def wire_to(self, creature: str) -> None:
         """Give their sensors and motors to the creature of that name."""

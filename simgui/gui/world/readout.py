@@ -34,10 +34,10 @@ def paint_readout(painter: QPainter, area: QRectF, creature: Creature) -> None:
         area = area.adjusted(0, _LINE, 0, 0)
     if creature.eaten or any(table["food"].astype(bool).any() for table in (model.objects, model.creatures)):
         area = area.adjusted(0, 0, 0, -_LINE)
-        line = QRectF(area.left(), area.bottom(), area.width(), _LINE)
+        footer = QRectF(area.left(), area.bottom(), area.width(), _LINE)
         painter.setPen(colours.text)
-        painter.drawText(line, _LEFT, "Eaten")
-        painter.drawText(line, _RIGHT, f"{creature.eaten:,}")
+        painter.drawText(footer, _LEFT, "Eaten")
+        painter.drawText(footer, _RIGHT, f"{creature.eaten:,}")
     row = min(_LINE, max(area.height() - 5 * _LINE, _LINE) / len(smell))
     top = area.top() + _LINE
     below = top + row * len(smell) + 6

@@ -34,7 +34,7 @@ class WorldView(View):
         super().__init__(session)
         self.spot: Floats | None = None
         """Where the next object or creature goes, if the user has pointed somewhere."""
-        self.drawing_walls = False
+        self.drawing_walls: bool = False
         self.trails = Trails(session.sim)
         self._following = Following(session, self)
         self._shown: object = None
