@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from simgui.model.columns import distinct
 from simgui.simulation.groups import Group
 from simgui.simulation.handles import Rows
 from simgui.simulation.network import Neurons
 from simgui.simulation.projections import Projection
-from simgui.simulation.recording import Recording, Spikes, Trace
+from simgui.simulation.recording import Recording, Spikes, Trace, rules_of
 
 MAX_NUMBERS = 2_000_000
 """What the recordings of one plot keep between them. At times they hold twice as much."""
@@ -45,7 +44,7 @@ class Feed:
             inner = thing.links.wires
         elif isinstance(thing, Group):
             inner = thing.neurons.ids.tobytes(), *thing.role.variables().items()
-        rules = distinct(Neurons.of(thing.sim, thing).column("rule"))[0] if self.variable == "rate" else []
+        rules = rules_of(thing) if self.variable == "rate" else []
         scales = frozenset(rule.reference_rate for rule in rules)
         return thing.table_name, self.variable, self.every, self.most, self.mean, inner, scales
 

@@ -16,7 +16,7 @@ from simgui.simulation.feeds import Feed
 from simgui.simulation.groups import Group
 from simgui.simulation.network import Links, Neurons
 from simgui.simulation.projections import Projection
-from simgui.simulation.recording import Spikes, Trace, lowpass, variables_of
+from simgui.simulation.recording import Spikes, Trace, lowpass, rules_of, variables_of
 from simgui.spec import param
 
 USUAL = "usual"
@@ -48,10 +48,6 @@ def names_in(trace: Trace, among: Sequence[Trace] = ()) -> list[str]:
     if len({variable for each in among for variable in each.variables}) == 1:
         names = [name.removesuffix(f".{trace.variables[0]}") for name in names]
     return [name.replace("[0]", "") for name in names] if trace.of_group and trace.total == 1 else names
-
-
-def neurons_in(thing: Any) -> Neurons | None:
-    return thing.neurons if isinstance(thing, Group) else thing if isinstance(thing, Neurons) else None
 
 
 class OfVariable(PlotKind):
@@ -159,7 +155,7 @@ class Raster(OverTime, title="Spike Raster"):
 
     @classmethod
     def suits(cls, thing: Any) -> bool:
-        return (neurons := neurons_in(thing)) is not None and bool(neurons.spiking.any())
+        return any(rule.spikes for rule in rules_of(thing))
 
     def feeds(self, things: Sequence[Any]) -> list[Feed]:
         return [Feed(thing, "spikes") for thing in things]

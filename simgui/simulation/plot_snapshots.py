@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from simgui.model.columns import Floats, Ids, distinct
+from simgui.model.columns import Floats, Ids
 from simgui.model.plots import PlotKind
 from simgui.rules import Encoder
 from simgui.simulation import charts
 from simgui.simulation.charts import Axis, Chart, Image, Line, Numbers
-from simgui.simulation.network import Links
-from simgui.simulation.plot_kinds import OfVariable, axis_title, name_of, names_in, neurons_in
+from simgui.simulation.groups import Group
+from simgui.simulation.network import Links, Neurons
+from simgui.simulation.plot_kinds import OfVariable, axis_title, name_of, names_in
 from simgui.simulation.projections import Projection
-from simgui.simulation.recording import Trace
+from simgui.simulation.recording import Trace, rules_of
 from simgui.spec import param
 
 _MOST_BARS, _NAMED = 1000, 40
@@ -41,7 +42,7 @@ class Bars(OfVariable):
             series.append(charts.Bars(count + np.arange(len(values)), values, name_of(thing), signed=alone))
             count += len(values)
         names = [name for trace in traces for name in names_in(trace, traces)] if count <= _NAMED else []
-        names = [] if alone and traces[0].of_group and count > 4 else names
+        names = [] if alone and traces[0].of_group and not things[0].role.loose and count > 4 else names
         across = Axis("" if names else "Index", ticks=names, whole=True)
         return Chart(series, across, Axis(axis_title(traces)), caption=_share(count, traces))
 
@@ -110,10 +111,10 @@ class WeightMatrix(PlotKind, title="Weight Matrix"):
 
 
 def _links_of(thing: Any) -> Any:
-    if (neurons := neurons_in(thing)) is None:
+    if not isinstance(thing, Neurons | Group):
         return thing if isinstance(thing, Links) else ()
     links = thing.sim.model.links
-    return Links(thing.sim, np.sort(links["id"][np.isin(links["target"], neurons.ids)]))
+    return Links(thing.sim, np.sort(links["id"][np.isin(links["target"], Neurons.of(thing.sim, thing).ids)]))
 
 
 def _matrix(rows: Ids, columns: Ids, weights: Floats, shape: tuple[int, int], down: Axis, across: Axis) -> Chart:
@@ -171,6 +172,5 @@ class CodingCurve(PlotKind, title="Estimated Against Actual"):
 
 def _encoders(thing: Any) -> list[Encoder]:
     """The different encoders among its neurons, whatever value each holds just now. A few are enough."""
-    rules = [] if (neurons := neurons_in(thing)) is None else distinct(neurons.column("rule"))[0]
-    encoders = [rule for rule in rules if isinstance(rule, Encoder)][:100]
+    encoders = [rule for rule in rules_of(thing) if isinstance(rule, Encoder)][:100]
     return list(dict.fromkeys(rule.replace(bias=0.0) for rule in encoders))[:8]

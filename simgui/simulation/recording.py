@@ -9,7 +9,7 @@ import numpy as np
 
 from simgui.engine import AnyTap, SpikeTap, Tap
 from simgui.errors import InvalidValue, suggest
-from simgui.model.columns import Floats, Ids, mapped
+from simgui.model.columns import Floats, Ids, distinct, mapped
 from simgui.model.table import STATE
 from simgui.simulation.ensembles import Dimensions
 from simgui.simulation.groups import Group, Groups
@@ -20,6 +20,8 @@ from simgui.spec import Spec, param, trait
 
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
+
+_known_rules: dict[Any, list[Any]] = {}
 
 
 class _Sampling(Spec):
@@ -232,12 +234,24 @@ def _compiled_smooth() -> Any:
     return njit("void(f8[:, ::1], f8, f8[::1])", cache=True)(_smooth)
 
 
+def rules_of(target: Rows) -> list[Any]:
+    """The different rules among some neurons or a group's members. Menus ask often, so the last answers are kept."""
+    if not isinstance(target, Neurons | Group):
+        return []
+    key = target.table_name, target.ids.tobytes(), target.sim.model.neurons.stamp("rule", "group")
+    if (rules := _known_rules.get(key)) is None:
+        if len(_known_rules) > 16:
+            _known_rules.clear()
+        rules = _known_rules[key] = distinct(Neurons.of(target.sim, target).column("rule"))[0]
+    return rules
+
+
 def variables_of(target: Rows) -> list[str]:
     """What can be recorded as a trace. The first is the usual one."""
-    if isinstance(target, Group):
-        return [*target.role.variables(), *variables_of(target.neurons)]
-    if isinstance(target, Neurons):
-        return ["activation", "voltage", "rate"] if len(target) and target.spiking.all() else ["activation"]
+    if isinstance(target, Neurons | Group):
+        spiking = (rules := rules_of(target)) and all(rule.spikes for rule in rules)
+        own = target.role.variables() if isinstance(target, Group) else {}
+        return [*own, "activation", *(("voltage", "rate") if spiking else ())]
     return ["weight"] if isinstance(target, Projection) else target.table.live
 
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 import simgui
 from simgui import rules
-from simgui.gui import theme
+from simgui.gui import plots, theme
 from simgui.gui.forms import FormDialog
 from simgui.gui.plots.view import ChartView
 from simgui.simulation.charts import Axis, Bars, Chart, Dots, Image, Line, Span, Ticks
@@ -92,8 +92,9 @@ def test_right_click_offers_plots(user, window):
     canvas, at = user.locate(link)
     QApplication.sendEvent(canvas, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, at, canvas.mapToGlobal(at)))
     menu = QApplication.activePopupWidget()
-    user.qtbot.mouseClick(menu, LEFT, PLAIN, menu.actionGeometry(window.menus["Plot"].menuAction()).center())
-    click_in_menu(user, window.menus["Plot"], "Time Series")
+    menu.setActiveAction(window.menus["Plot"].menuAction())
+    user.qtbot.keyClick(menu, Qt.Key.Key_Right)
+    user.qtbot.keyClick(QApplication.activePopupWidget(), Qt.Key.Key_Return)
     assert [plot.things for plot in window.sim.plots] == [[link]]
 
 
@@ -200,3 +201,8 @@ def test_awkward_numbers_are_drawn(view, y):
 def test_pyqtgraph_waits_for_the_first_chart():
     code = "import sys, simgui.gui.window, simgui.gui.plots.view; sys.exit('pyqtgraph' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_no_kind_of_plot_takes_the_id_of_a_command():
+    ids = [action.id for action in plots.actions()]
+    assert len(set(ids)) == len(ids)

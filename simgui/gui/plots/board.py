@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from simgui.gui.window import Window
 
 MENU = (
-    *("plot-settings", "plot-include", "|", "plot-numbers", "plot-fit", "|"),
+    *("plot-settings", "plot-include", "|", "plot-numbers", "plot-zoom-out", "|"),
     *("plot-export-csv", "plot-export-png", "plot-export-svg", "|", "plot-close"),
 )
 _BOTTOM = Qt.DockWidgetArea.BottomDockWidgetArea

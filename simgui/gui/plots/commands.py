@@ -84,7 +84,7 @@ def actions() -> list[Action]:
             tip="A table instead of the picture.",
         ),
         _on_current(
-            "fit",
+            "zoom-out",
             "Fit Everything In",
             lambda _, dock: dock.view.figure.fit(),
             "Plot/Current Plot",

@@ -16,7 +16,7 @@ from simgui.gui.plots.marks import Marks
 from simgui.simulation.charts import Axis, Chart
 
 _TEXT = 11
-_LONGEST_TICK = 90
+_SHORTEST_TICK, _LONGEST_TICK = 34, 90
 
 
 class _Ruler(pg.AxisItem):
@@ -24,6 +24,7 @@ class _Ruler(pg.AxisItem):
         super().__init__(side, maxTickLength=4)
         self.axis, self._upright = Axis(), side == "left"
         self._look: Any = None
+        self._longest = _LONGEST_TICK
         self._metrics = QFontMetrics(theme.font(_TEXT))
         self.setStyle(tickFont=theme.font(_TEXT), hideOverlappingLabels=False, tickTextOffset=3, tickAlpha=255)
         self.enableAutoSIPrefix(False)
@@ -57,6 +58,9 @@ class _Ruler(pg.AxisItem):
         gap = 15 if self._upright and axis.ticks else 20 if self._upright else 56
         if axis.ticks and not self._upright:
             gap = min(max(map(self._metrics.horizontalAdvance, axis.ticks)), _LONGEST_TICK) + 8
+            room = size / ((high - low) or 1)
+            gap = min(gap, room - 1e-6) if room >= _SHORTEST_TICK else gap  # rather shorten names than skip them
+            self._longest = int(gap) - 3
         if not 0 < (least := (high - low) * gap / max(size, gap)) < math.inf:
             return [(1, [])]
         if axis.log and 0.7 < high - low < 2.5:
@@ -73,7 +77,7 @@ class _Ruler(pg.AxisItem):
             return [f"{10.0 ** min(value, 300):.3g}" for value in values]
         if self.axis.ticks:
             return [
-                self._metrics.elidedText(self.axis.text(v), Qt.TextElideMode.ElideMiddle, _LONGEST_TICK) for v in values
+                self._metrics.elidedText(self.axis.text(v), Qt.TextElideMode.ElideMiddle, self._longest) for v in values
             ]
         return [f"{value:,.10g}" for value in values]
 
