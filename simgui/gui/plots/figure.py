@@ -55,7 +55,7 @@ class _Ruler(pg.AxisItem):
 
     def tickValues(self, minVal: float, maxVal: float, size: float) -> list[tuple[float, list[float]]]:
         (low, high), axis = sorted((minVal, maxVal)), self.axis
-        gap = 15 if self._upright and axis.ticks else 20 if self._upright else 56
+        gap: float = 15 if self._upright and axis.ticks else 20 if self._upright else 56
         if axis.ticks and not self._upright:
             gap = min(max(map(self._metrics.horizontalAdvance, axis.ticks)), _LONGEST_TICK) + 8
             room = size / ((high - low) or 1)
