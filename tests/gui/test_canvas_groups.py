@@ -262,10 +262,11 @@ def test_a_rendering_has_all_the_words(monkeypatch, window, sim, pair, tmp_path)
     monkeypatch.setattr(Group, "warning", "saturated")
     monkeypatch.setattr(Projection, "caption", "x*x")
     sim.connect(*pair)
+    pair[1].columns, pair[1][2].label = 1, "third cell"
     sim.add_text("<b>far away</b>", at=(-700, 300))
     render(sim, tmp_path / "net.svg")
     picture = (tmp_path / "net.svg").read_text()
-    for words in ("left", "9 Linear neurons", "at rest", "saturated", "x*x", "&lt;b&gt;far away"):
+    for words in ("left", "9 Linear neurons", "at rest", "saturated", "x*x", "third cell", "&lt;b&gt;far away"):
         assert words in picture
 
 

@@ -20,6 +20,7 @@ TEXT_FONT = 20
 TEXT_FLAGS = Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap | Qt.TextFlag.TextExpandTabs
 TEXT_AREA = QRectF(0, 0, 46 * TEXT_FONT, 1e6)
 MOST_SLIDERS = 6
+_MOST_LABELS = 24
 _GRID_SIDE, _LONGEST_GRID, _LARGEST_CELL, _MOST_ACROSS = 116.0, 280.0, 30.0, 4096
 _NARROWEST, _SLIDER_WIDTH = 116.0, 150.0
 
@@ -61,10 +62,14 @@ class Box(Framed):
         pitch = min(_LARGEST_CELL, _GRID_SIDE / math.sqrt(shape.prod()), _LONGEST_GRID / shape.max())
         self.grid = QRectF(0, 0, *np.maximum(shape * pitch, 12))
         self.pitch = np.array([self.grid.width(), self.grid.height()]) / shape
+        listed = columns == 1 and count <= _MOST_LABELS and not self.sliding
+        labels = model.neurons["label"][self.rows].tolist() if listed else []
+        self.labels: list[str] = labels if any(labels) else []
+        """What is written beside each cell of a single column."""
         width = _SLIDER_WIDTH if self.sliding else max(self.grid.width() + 2 * PAD, _NARROWEST)
         self.rect = QRectF(0, 0, width, HEAD + self.grid.height() + PAD + 2)
         self.rect.moveCenter(QPointF(group["x"], group["y"]))
-        left = self.rect.left() + (PAD if self.sliding else (width - self.grid.width()) / 2)
+        left = self.rect.left() + (PAD if self.sliding or self.labels else (width - self.grid.width()) / 2)
         self.grid.moveTo(left, self.rect.top() + HEAD)
 
     def places(self) -> Floats:

@@ -24,9 +24,10 @@ def kind_of(box: Box, rule: Any) -> str:
     """Such as "100 LIF neurons", "Ensemble of 100" or "Sine stimulus"."""
     role, count = box.role, len(box.members)
     title = role.title()
-    if role.sets_members or role.fixed_size():
-        return title if role.noun in title.lower() or " " in title else f"{title} {role.noun}"
-    if type(role).model_fields:  # the role then says more about it than the rule does
+    title = title if role.noun in title.lower().replace("-", "") or " " in title else f"{title} {role.noun}"
+    if role.fixed_size():
+        return title
+    if role.sets_members or type(role).model_fields:  # the role then says more about it than the rule does
         return f"{title} of {count:,}"
     word = rule.title() if len(rule.title()) <= _LONGEST_WORD else type(rule).__name__.removesuffix("Encoder")
     return f"{count:,} {word} neuron{'s' * (count != 1)}"
@@ -57,6 +58,14 @@ def paint_box(painter: QPainter, box: Box, kind: str, *, clamped: bool, legible:
         line = QRectF(rect.left() + PAD / 2, rect.top() + 5, rect.width() - PAD, 17)
         _write(painter, line, box.title, colours.text, 13, bold=True)
         _write(painter, line.translated(0, 15), kind, colours.muted, 10)
+        left, height = box.grid.right() + 6, box.pitch[1]
+        painter.setFont(scene_font(11))
+        painter.setPen(colours.text)
+        for index, text in enumerate(box.labels):
+            line = QRectF(left, box.grid.top() + index * height, rect.right() - 4 - left, height)
+            painter.drawText(
+                line, _ALIGN.AlignVCenter | Qt.TextFlag.TextDontClip, _fitted(text, line.width(), 11, False)[0]
+            )
 
 
 def paint_grid(painter: QPainter, box: Box, levels: Floats, flashing: Column, *, vectors: bool) -> None:

@@ -28,7 +28,8 @@ class TextEditor(QPlainTextEdit):
     def edit(self, text: Rows) -> None:
         self._text, camera = text, self._canvas.camera
         self.setFont(theme.font(min(max(text.size * camera.scale, 11), 48)))
-        self.move((camera.pixel(text.x, text.y) - QPointF(6, 6)).toPoint())
+        place, room = (camera.pixel(text.x, text.y) - QPointF(6, 6)).toPoint(), self._canvas.size() - QSize(260, 90)
+        self.move(max(min(place.x(), room.width()), 0), max(min(place.y(), room.height()), 0))
         self.setPlainText(text.text)
         self.selectAll()
         self.show()

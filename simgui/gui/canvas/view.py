@@ -130,13 +130,19 @@ class Canvas(View):
         return self.camera.to_scene(QPointF(self.width() / 4, self.height() / 2)).round()
 
     def next_spot(self) -> Floats:
-        """A free place for the centre of a new box: the marked spot, or the first one to its right."""
-        spot, scene = self.marked_spot(), self.picture.scene()
-        room = _ROOM if self.spot is None else QRectF(_ROOM.topLeft() / 2, _ROOM.size() / 2)
-        stride = NEURON_SPACING / 2
-        while not scene.is_vacant(room.translated(*spot)):
-            spot[0], room, stride = spot[0] + round(stride), _ROOM, stride * 1.05
-        return spot
+        """A free place for the centre of a new box: the marked spot, or the nearest in sight, or one to the right."""
+        spot, geometry = self.marked_spot(), self.geometry_now()
+        scene, sight = geometry.scene, geometry.in_scene(geometry.view).adjusted(80, 90, -80, -100)
+        if self.spot is not None and scene.is_vacant(QRectF(_ROOM.topLeft() / 2, _ROOM.size() / 2).translated(*spot)):
+            return spot
+        steps = np.arange(-8, 9) * max(NEURON_SPACING, sight.width() / 8)
+        offsets = sorted(
+            itertools.product(steps, steps), key=lambda by: abs(by[0]) * (1 + (by[0] < 0)) + 2 * abs(by[1])
+        )
+        for place in (spot + offsets).round():
+            if sight.contains(*place) and scene.is_vacant(_ROOM.translated(*place)):
+                return place
+        return np.array([scene.extent(0, 0).right() + _ROOM.right(), spot[1]]).round() if scene.model.neurons else spot
 
     def present(self, *things: Rows) -> None:
         """Select what has just been added, and bring it into view."""

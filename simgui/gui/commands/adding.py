@@ -11,6 +11,7 @@ from simgui import rules
 from simgui.errors import FileError
 from simgui.gui.actions import Action
 from simgui.gui.forms import Draft, FormDialog
+from simgui.gui.forms.editors import capitalised
 from simgui.model.columns import Floats
 from simgui.spec import Spec, param
 
@@ -26,12 +27,16 @@ class _Population(Spec):
     rule: rules.NeuronRule = param(rules.LIF(), "How its neurons answer their input.")
 
 
+def _heading(choice: Any) -> str:
+    return " ".join(map(capitalised, choice.title().split()))
+
+
 def _family(rule: Any) -> str:
     return "Encoder" if issubclass(rule, rules.Encoder) else "Spiking Neuron" if rule.spikes else "Graded Neuron"
 
 
 def _neuron(rule: Any) -> Action:
-    title = f"Add {rule.title()}" + ("" if "encoder" in rule.title().lower() else " Neuron")
+    title = f"Add {_heading(rule)}" + ("" if "encoder" in rule.title().lower() else " Neuron")
     menu = f"{_MENU}/{_family(rule)}"
     return Action(f"add-{rule.kind}", title, lambda w: w.canvas.add_neuron(rule()), menu, tip=rule.__doc__)
 
@@ -41,7 +46,7 @@ def _add_stimulus(window: "Window", value: Any, **fields: Any) -> None:
 
 
 def _stimulus(role: Any) -> Action:
-    title, menu = f"Add {role.title().title()} Stimulus", f"{_MENU}/Stimulus"
+    title, menu = f"Add {_heading(role)} Stimulus", f"{_MENU}/Stimulus"
     return Action(f"add-{role.kind}-stimulus", title, lambda w: _add_stimulus(w, role()), menu, tip=role.__doc__)
 
 

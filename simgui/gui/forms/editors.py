@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 from pydantic.fields import FieldInfo
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QCompleter, QLineEdit, QPlainTextEdit
+from PySide6.QtWidgets import QCheckBox, QComboBox, QCompleter, QLineEdit, QPlainTextEdit, QSizePolicy
 
 from simgui.errors import InvalidValue
 from simgui.gui.forms.numbers import number_text, parse_number, parse_numbers
@@ -80,6 +80,7 @@ class LongText(QPlainTextEdit):
         super().__init__(tabChangesFocus=True)
         self._commit = commit
         self.setFixedHeight(96)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
 
     def display(self, value: Any) -> None:
         text = "" if value is MIXED else value
@@ -109,6 +110,7 @@ class TableField(NumberTable):
         self._commit = commit
         self._value: Any = None
         self.view.setFixedHeight(136)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.edited.connect(self._offer)
         self.refused.connect(self._explain)
 
