@@ -3,6 +3,7 @@
 import textwrap
 from argparse import Namespace
 
+import simgui.simulation  # noqa: F401 (declares the kinds of plot that a file may name)
 from simgui import formats
 from simgui.cli.terminal import counted
 from simgui.formats import examples

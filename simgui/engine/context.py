@@ -79,7 +79,8 @@ class Context:
     def state(self, name: str, seconds: float | None = None) -> Floats:
         """A variable of each neuron; `seconds` tells apart those with different time constants."""
         if seconds is not None:
-            self._timed.add(name := f"{name}_{seconds:.9g}".replace(".", "_").replace("+", ""))
+            name = f"{name}_{seconds:.9g}".replace(".", "_").replace("+", "")
+        self._timed.add(name)
         return self.model.neurons.state(name)
 
     def spent(self) -> list[str]:

@@ -47,6 +47,10 @@ class Engine:
     def program(self, taps: Sequence[AnyTap]) -> Program:
         return self._lowered(taps).program
 
+    def work(self, taps: Sequence[AnyTap]) -> int:
+        """Roughly how many neurons and links a step visits."""
+        return self._lowered(taps).work
+
     def run(self, steps: int, taps: Sequence[AnyTap] = ()) -> None:
         model, lowered = self.model, self._lowered(taps)
         if not steps:

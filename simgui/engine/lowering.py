@@ -79,9 +79,9 @@ class Lowered:
         self.spent = context.spent()
         self.fillers = [fill for fill, _ in context.fillers]
         busy = sum(len(bundle.weights) // (100 if bundle.spikes else 1) for bundle in bundles)
-        work = len(model.neurons) + busy + len(model.objects) + 1
+        self.work = len(model.neurons) + busy + len(model.objects) + 1
         limits = [*(tap.capacity for tap in self.taps), *(capacity for _, capacity in context.fillers)]
-        self.chunk = max(1, min(_CHUNK_STEPS, _CHUNK_WORK // work, *limits))
+        self.chunk = max(1, min(_CHUNK_STEPS, _CHUNK_WORK // self.work, *limits))
         self.neuron_state = [model.neurons[column] for column in model.neurons.changing]
         others = [table[column] for table in (model.creatures, model.objects) for column in table.changing]
         self.state = self.neuron_state + others + context.changing

@@ -56,6 +56,11 @@ class Matrix:
         """The weights before learning. Most never learn, so the engine takes this copy only for those that do."""
         return self.weights.copy()
 
+    @property
+    def learns(self) -> bool:
+        """Whether learning may have changed its weights."""
+        return "start" in vars(self)
+
     @classmethod
     def of_dense(cls, weights: Floats, present: Column | None = None) -> "Matrix":
         """Every entry becomes a link, or only those marked `present`."""
@@ -82,7 +87,7 @@ class Matrix:
         targets = wires.targets.astype(np.uint16) if wires.shape[1] <= 2**16 else wires.targets.view(np.int32)
         content: dict[str, Any] = {"width": wires.shape[1], "starts": wires.starts, "targets": targets}
         content["weights"] = weights[:1] if (weights == weights[:1]).all() else weights
-        learned = "start" in vars(self) and not np.array_equal(self.start, weights)
+        learned = self.learns and not np.array_equal(self.start, weights)
         return content | ({"start": self.start} if learned else {})
 
     @classmethod

@@ -14,6 +14,8 @@ START = "start_"
 STATE = "state_"
 MAX_STATE_COLUMNS = 200
 _stamps = itertools.count(1)
+Contents = dict[str, tuple[int, Column]]
+"""A copy of each column, with its version."""
 
 
 class Table:
@@ -36,10 +38,13 @@ class Table:
         self._count = self._next_id = 0
         self._row_of = np.empty(0, np.int64)
         self._stamps = dict.fromkeys(self._data, next(_stamps))
+        self._versions = dict(self._stamps)
+        """Like stamps, but they return with the values that they stood for."""
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A copy may live in another process, where the old stamps mean nothing."""
         vars(self).update(state, _stamps=dict.fromkeys(state["_stamps"], next(_stamps)))
+        self._versions = dict(self._stamps)
 
     def __len__(self) -> int:
         return self._count
@@ -77,7 +82,7 @@ class Table:
 
     def drop_states(self, names: list[str]) -> None:
         for name in names:
-            del self._data[STATE + name], self._stamps[STATE + name]
+            del self._data[STATE + name], self._stamps[STATE + name], self._versions[STATE + name]
 
     def stamp(self, *columns: str) -> int:
         """A number that changes when rows come, go or move, and when an edit writes one of `columns`."""
@@ -176,13 +181,50 @@ class Table:
         self._touch("id")
         return order
 
+    def contents(self, earlier: Contents) -> Contents:
+        """It shares with `earlier` what has not changed since."""
+        if not self._count:
+            return {}
+        changing, result = set(self.changing), {}
+        same_rows = earlier.get("id", (0,))[0] == self._versions["id"]
+        for column, data in self._data.items():
+            version, values = self._versions[column], data[: self._count]
+            old = earlier.get(column) if same_rows else None
+            same = old and old[0] == version and (column not in changing or _same_bits(old[1], values))
+            result[column] = old if old and same else (version, values.copy())
+        return result
+
+    def restore(self, contents: Contents) -> None:
+        """In place where the rows are the same, so that the engine need not be lowered again."""
+        version, ids = contents.get("id", (0, np.zeros(0, np.int64)))
+        if moved := version != self._versions["id"] and (len(ids) or self._count):
+            self._row_of[:], self._count = -1, len(ids)
+            self._row_of[ids] = np.arange(len(ids))
+            self._data = {column: _with_room(data, len(ids), 0) for column, data in self._data.items()}
+            self._touch("id")
+        for column in contents.keys() - self._data.keys():
+            self.state(column.removeprefix(STATE))
+        changing = set(self.changing)
+        for column in self._data:
+            version, values = contents.get(column, (self._versions[column], 0))
+            if moved or column in changing or version != self._versions[column]:
+                self[column][:] = values
+            if version != self._versions[column]:
+                self._touch(column)
+                self._versions[column] = version
+
     def _row(self, id_: int) -> int:
         if not (0 <= id_ < self._next_id and (row := self._row_of.item(id_)) >= 0):
             raise NotFound(f"that {self.noun} has been deleted")
         return row
 
     def _touch(self, column: str) -> None:
-        self._stamps[column] = next(_stamps)
+        self._stamps[column] = self._versions[column] = next(_stamps)
+
+
+def _same_bits(first: Column, second: Column) -> bool:
+    """What a run changes mostly differs at once."""
+    return first[:64].tobytes() == second[:64].tobytes() and (len(first) <= 64 or np.array_equal(first, second))
 
 
 def aligned(size: int, fill: int = 0, dtype: Any = float) -> Column:

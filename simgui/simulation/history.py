@@ -29,6 +29,7 @@ class History:
         self.model = model
         self.listeners: list[Callable[[], None]] = []
         """Called after each finished edit, undo and redo."""
+        self._journal: list[Edit] = []
         self._done: list[_Entry] = []
         self._undone: list[_Entry] = []
         self._open: list[Edit] | None = None
@@ -51,16 +52,27 @@ class History:
         with self.group(title) as inverses:
             for edit in edits:
                 inverses.append(edit.apply(self.model))
+                self._journal.append(edit)
+
+    def take_journal(self) -> list[Edit]:
+        """What has been applied since the last call, undoing included."""
+        journal, self._journal = self._journal, []
+        return journal
 
     @contextmanager
     def group(self, title: str, gesture: Hashable = None) -> Iterator[list[Edit]]:
         """Make the edits inside one entry, or none if one fails. Groups in a row with one `gesture` merge."""
         outer = self._open
         inverses = self._open = []
+        journal, length = self._journal, len(self._journal)
         try:
             yield inverses
         except BaseException:
-            Batch(inverses[::-1]).apply(self.model)
+            (rollback := Batch(inverses[::-1])).apply(self.model)
+            if journal is self._journal:
+                del journal[length:]
+            else:  # steps have run in between
+                self._journal.append(rollback)
             raise
         finally:
             self._open = outer
@@ -84,10 +96,12 @@ class History:
         if not source or self._open is not None:
             return False
         entry = source[-1]
-        entry.inverses, entry.gesture = [Batch(entry.inverses[::-1]).apply(self.model)], None
+        edit = Batch(entry.inverses[::-1])
+        entry.inverses, entry.gesture = [edit.apply(self.model)], None
+        self._journal.append(edit)
         entry.nbytes = entry.inverses[0].nbytes
         target.append(source.pop())
-        self._notify()
+        self.notify()
         return True
 
     def _record(self, title: str, inverses: list[Edit], gesture: Hashable) -> None:
@@ -105,7 +119,7 @@ class History:
         entry.nbytes += added
         self._nbytes += added
         self._forget_oldest()
-        self._notify()
+        self.notify()
 
     def _forget_oldest(self) -> None:
         if self._nbytes > MAX_BYTES:  # the running total only overestimates, so count again before forgetting
@@ -114,13 +128,15 @@ class History:
             oldest = self._done.pop(0)
             self._floor, self._nbytes = oldest.serial, self._nbytes - oldest.nbytes
 
-    def _notify(self) -> None:
+    def notify(self) -> None:
         for listener in self.listeners:
             listener()
 
 
 def _covers(old: Edit, new: Edit) -> bool:
     """Whether undoing `old` restores all that undoing `new` would, so that a drag keeps only its first inverse."""
+    if getattr(old, "restores_all", False):
+        return type(new) is type(old)
     if isinstance(old, Assign) and isinstance(new, Assign):
         return old.attribute == new.attribute
     return (

@@ -31,6 +31,7 @@ from simgui.simulation.plots import Plots
 from simgui.simulation.projections import Projections
 from simgui.simulation.recording import Recording, recording_of
 from simgui.simulation.texts import Text, Texts
+from simgui.simulation.timeline import Timeline
 from simgui.simulation.world import Creature, World
 from simgui.spec import Spec, param
 
@@ -75,6 +76,8 @@ class Simulation:
         self.model = model
         self.history = History(model)
         self.engine = Engine(model)
+        self.timeline = Timeline(self)
+        self.history.listeners.append(self._follow_edits)
         self.files = Files(self)
         self.settings: Settings = _Settings(self, "run")
         self.preferences = Settings(self, "preferences")
@@ -284,10 +287,14 @@ class Simulation:
     def run(self, steps: int | None = None, *, seconds: float | None = None) -> None:
         if (steps is None) == (seconds is None):
             raise InvalidValue("", "give either steps or seconds")
-        self.engine.run(_Amount.check("steps", steps if seconds is None else self.steps_in(seconds)), self.taps())
+        self.timeline.run(_Amount.check("steps", steps if seconds is None else self.steps_in(seconds)))
 
     def step(self) -> None:
         self.run(1)
+
+    def rewind(self, step: int) -> None:
+        """Go to any step from `timeline.start` to `timeline.end`. Running on repeats the past, unless you edit first."""
+        self.timeline.rewind(_Amount.check("steps", step))
 
     def record(self, target: Any, variable: str | None = None, *, synapse: float = 0.0, every: int = 1) -> Any:
         """Record from the next step on: "activation", "voltage", "rate", "spikes", "weight", or a creature's pose.
@@ -321,6 +328,9 @@ class Simulation:
         sim = cls(model=document.model)
         sim.files.opened(document)
         return sim
+
+    def _follow_edits(self) -> None:
+        self.timeline.follow_edits()
 
     def __repr__(self) -> str:
         return f"<Simulation: {len(self.model.neurons):,} neurons, {self.link_count:,} links, step {self.steps:,}>"

@@ -1,0 +1,89 @@
+"""A model at one moment. Snapshots share whatever has not changed between them."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from simgui.model.columns import Floats
+from simgui.model.matrix import Matrix
+from simgui.model.model import Model
+from simgui.model.table import Contents
+
+TIMELESS_TABLES = ("texts",)
+SETTINGS = {
+    "run": ("speed",),
+    "world": ("show_ranges", "show_trail"),
+    "preferences": ("show_links", "increment", "new_rule", "new_weight", "new_learning"),
+}
+"""Each with the fields that have no bearing on a run. Like plots, notes and the gauge, those belong to no moment."""
+VALUES = ("step", "draws", "transit")
+_OVERHEAD = 20_000
+
+
+def as_then(model: Model, attribute: str, then: Any) -> Any:
+    """Settings as they were, but for their timeless fields."""
+    now = getattr(model, attribute)
+    kept = {name: getattr(now, name) for name in SETTINGS[attribute] if getattr(now, name) != getattr(then, name)}
+    return then.replace(**kept) if kept else then
+
+
+class Weights:
+    """Learning changes a matrix in place, so whatever holds one for later must hold its weights too."""
+
+    def __init__(self, matrices: Iterable[Matrix]) -> None:
+        self._held: list[tuple[Matrix, Floats | None]] = [
+            (matrix, matrix.weights.copy() if matrix.learns else None) for matrix in matrices
+        ]
+        self.matrices = {matrix for matrix, _ in self._held}
+        self.nbytes = sum(weights.nbytes for _, weights in self._held if weights is not None)
+
+    def restore(self) -> None:
+        for matrix, weights in self._held:
+            if matrix.learns:
+                matrix.weights[:] = matrix.start if weights is None else weights
+
+
+class Snapshot:
+    def __init__(self, model: Model, earlier: "Snapshot | None" = None) -> None:
+        self.step = model.step
+        self._values = {name: getattr(model, name) for name in (*VALUES, *SETTINGS)}
+        self._weights = Weights(model.projections["links"])
+        self._tables: dict[str, Contents] = {
+            name: table.contents(earlier._tables[name] if earlier else {})
+            for name, table in model.tables.items()
+            if name not in TIMELESS_TABLES
+        }
+        self.nbytes = self.nbytes_beyond(earlier)
+
+    @staticmethod
+    def size_of(model: Model) -> int:
+        """About what a first snapshot would take."""
+        return sum(8 * len(table) * (len(table.fields) + table.state_count) for table in model.tables.values())
+
+    def nbytes_beyond(self, earlier: "Snapshot | None") -> int:
+        total = _OVERHEAD + self._weights.nbytes + self._values["transit"].nbytes
+        for name, contents in self._tables.items():
+            old = earlier._tables[name] if earlier else {}
+            own = (values for column, (_, values) in contents.items() if old.get(column, (0, None))[1] is not values)
+            total += sum(values.nbytes for values in own)
+        if earlier:  # the model holds the present matrices anyway, but replaced ones stay only for our sake
+            total += sum(matrix.nbytes for matrix in self._weights.matrices - earlier._weights.matrices)
+        return total
+
+    def restore(self, model: Model) -> None:
+        named = [table for table in model.tables.values() if "name" in table.fields]
+        stamps = [table.stamp("name") for table in named]
+        for name, contents in self._tables.items():
+            model.tables[name].restore(contents)
+        self._weights.restore()
+        for name, value in self._values.items():
+            setattr(model, name, as_then(model, name, value) if name in SETTINGS else value)
+        if stamps != [table.stamp("name") for table in named]:
+            model.names.clear()
+            for name, table in model.tables.items():
+                if "name" in table.fields:
+                    rows = np.flatnonzero(table["name"].astype(bool))
+                    rows = rows[table["id"][rows].argsort()]
+                    pairs = zip(table["name"][rows], table["id"][rows].tolist(), strict=True)
+                    model.names.update((own, (name, id_)) for own, id_ in pairs)
