@@ -130,13 +130,13 @@ def _sensor(unit: Unit, draft: Draft) -> Sensor | None:
     if not (readings := [value for value in unit.inputs if isinstance(value, Reading)]):
         return None
     gain = unit.gains[0]
-    first, *others = (
+    probes: list[Fields] = [
         probe | {"creature": _creature(body, draft), "noise": draft.smell_noise, "gain": probe.get("gain", 1.0) * gain}
         for body, probe, _ in readings
-    )
+    ]
     return Sensor(
-        **first,
-        also=tuple(Probe(**probe) for probe in others),
+        **probes[0],
+        also=tuple(Probe(**probe) for probe in probes[1:]),
         effect="set" if unit.overwritten else "add",
         latency=draft.latency,
         initial=gain * sum(reading.saved for reading in readings),
@@ -149,7 +149,7 @@ def _motor(unit: Unit, draft: Draft, model: Model) -> Motor | None:
         turns = direction in ("left", "right")
         share = body.speeds[turns] / (model.world.increment, model.world.turn)[turns] if body else 1.0
         if not draft.world:
-            draft.report.add("Outputs act at the speeds of the world that is open; Simbrain's are 2 and 1°", unit.name)
+            draft.report.add("Outputs act at the speeds of the open world; Simbrain 2 went 2 and turned 1°", unit.name)
         drives.append({"creature": _creature(body, draft), "direction": direction, "gain": gain * share})
     if not drives:
         return None

@@ -57,7 +57,7 @@ def _hopfield(node: Node, layer: Layer, report: Report) -> rules.Role:
         return rules.Cluster()
     if any(unit.rule != rule for unit in layer.units):
         report.add("All neurons of a Hopfield group take the threshold and bounds of the first", layer.id)
-    levels = {"low": rule.lower, "high": rule.upper, "threshold": rule.threshold - rule.bias}
+    levels: Fields = {"low": rule.lower, "high": rule.upper, "threshold": rule.threshold - rule.bias}
     return rules.Hopfield(order="in turn" if order == "SEQ" else "random", ties="low", **levels)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from simgui import rules
 from simgui.errors import InvalidValue
 from simgui.formats.simbrain.draft import Fields, Style
-from simgui.formats.simbrain.markup import Node
+from simgui.formats.simbrain.markup import Node, letters
 from simgui.formats.simbrain.neuron_rules import MILLISECOND, Dialect
 from simgui.formats.simbrain.report import Report
 
@@ -42,7 +42,7 @@ _RULES: dict[str, Callable[[Node, float, Fields], rules.LearningRule]] = {
     "hebbianthreshold": _threshold,
     "stdp": _stdp,
 }
-_STATIC = ("", "static", "clamped")
+_STATIC = ("", "none", "static", "clamped")
 # For each spike responder, the field with its height and the field with how long it lasts.
 _RESPONDERS = {
     "jumpanddecay": ("jumpHeight", "timeConstant"),
@@ -70,8 +70,8 @@ def link_style(synapse: Node, name: str, dialect: Dialect, report: Report, *, sp
 
 
 def _learning(node: Node, synapse: Node, name: str, report: Report) -> rules.LearningRule | None:
-    kind = re.sub(r"(synapse)?(rule)?$", "", node.kind)
-    title = node.title.removesuffix("Rule")
+    title = node.text("rule", "None")[:100] if node.kind == "standardsynapse" else node.title.removesuffix("Rule")
+    kind = re.sub(r"synapse$", "", letters(title))
     if kind in _STATIC:
         return None
     if kind not in _RULES:

@@ -5,6 +5,7 @@ Simbrain 3 writes an object once, where it is first met, and elsewhere gives the
 """
 
 import codecs
+import functools
 import math
 import re
 from contextlib import suppress
@@ -29,10 +30,6 @@ class Budget:
 
     def __init__(self) -> None:
         self._bytes = self._elements = 0
-
-    @property
-    def bytes_left(self) -> int:
-        return MAX_BYTES - self._bytes
 
     def spend_bytes(self, count: int) -> None:
         self._bytes += count
@@ -69,7 +66,7 @@ class Node:
     def title(self) -> str:
         """Its type as Simbrain names it, without the package."""
         full = self.attributes.get("class") or self.attributes.get(_TYPE)
-        return (full or self.tag).rpartition(".")[2][:100]
+        return (full or self.tag)[-100:].rpartition(".")[2]
 
     @property
     def kind(self) -> str:
@@ -86,7 +83,11 @@ class Node:
         return [node.followed() for node in self._paid(self.children) if node.tag != "null"]
 
     def text(self, field: str, default: str = "") -> str:
-        return (self.attributes.get(field) or self[field].value()).strip() or default
+        if text := self.attributes.get(field, ""):
+            self.budget.spend_bytes(len(text))
+        elif self._tagged(field):
+            text = self[field].value()
+        return text.strip() or default
 
     def value(self) -> str:
         if self._read:
@@ -179,6 +180,7 @@ def parse(content: bytes, budget: Budget) -> Node:
         raise FileError(f"is damaged XML: {error}") from None
 
 
+@functools.lru_cache(maxsize=256)
 def letters(text: str) -> str:
     return re.sub(r"[^a-z]", "", text.lower())
 

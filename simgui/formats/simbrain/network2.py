@@ -1,6 +1,7 @@
 """Simbrain 2's networks, whose couplings sit inside the neurons."""
 
 import itertools
+import re
 from collections.abc import Callable
 
 from simgui.errors import FileError
@@ -15,6 +16,7 @@ from simgui.model.wiring import COMPASS, MAX_CHANNELS
 _SITES = {"center": "nose", "left": "left whisker", "right": "right whisker"}
 _MOVES = {point: (point, 1) for point in (*COMPASS, "forward", "left", "right")} | {"backward": ("forward", -1)}
 _SPACING = 50
+_LEFT_OUT = "Couplings to what is not here, or has no counterpart, are left out"
 
 
 class Network:
@@ -70,13 +72,27 @@ class Network:
         neuron_rules.translate(node, unit, self._dialect, self._draft)
         self._couple(node["sensoryCoupling"] or drawn["sensoryCoupling"], "sensor-array", self._input, unit)
         self._couple(node["motorCoupling"] or drawn["motorCoupling"], "command-array", self._output, unit)
+        self._labelled_couplings(node, unit)
         return unit
+
+    def _labelled_couplings(self, node: Node, unit: Unit) -> None:
+        """Before 2006 they were words, as in a classic file."""
+        given = [node.text(label, "not_").lower()[:40] for label in ("inputLabel", "outputLabel")]
+        body = next(iter(self._bodies.values()), None)
+        if smell := re.fullmatch(r"([lr]?)([1-9]\d{0,2})", given[0]):
+            site = _SITES[{"": "center", "l": "left", "r": "right"}[smell[1]]]
+            unit.inputs, unit.overwritten = [Reading(body, {"site": site, "channel": int(smell[2])})], True
+        if move := _MOVES.get(given[1].replace("straight", "forward")):
+            unit.actions.append(Action(body, *move))
+        for word, understood in zip(given, (smell, move), strict=True):
+            if not (understood or word.startswith("not_")):
+                self._report.add(_LEFT_OUT, f"{unit.id}: {word}")
 
     def _couple(self, node: Node, tag: str, join: Callable[[Node, list[str], Unit], bool], unit: Unit) -> None:
         words = [word.value().strip().lower() for word in node.all(tag)]
         if node and not (words and join(node, words, unit)):
             what = " ".join([node.text("type"), *words])[:60]
-            self._report.add("Couplings to what is not here, or has no counterpart, are left out", f"{unit.id}: {what}")
+            self._report.add(_LEFT_OUT, f"{unit.id}: {what}")
 
     def _input(self, node: Node, words: list[str], unit: Unit) -> bool:
         number = int(words[-1]) if words[-1].isdecimal() and len(words[-1]) < 9 else 0

@@ -1,6 +1,7 @@
 """Simbrain 3's networks. Deleted neurons linger in the file, so only its lists say what is there."""
 
 import itertools
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -173,27 +174,28 @@ class Network:
 
     def _order(self, manager: Node, loose: dict[Unit, Node]) -> None:
         """Each turn in Simbrain's list of updates becomes a stage."""
-        everything = [list(loose), *(layer.units for layers in self._layers.values() for layer in layers)]
-        turns: list[list[Unit]] = [] if manager else everything
-        for action in manager["actionList"].items():
-            self._draft.budget.spend_elements(len(loose) + len(self._layers))
-            if action.kind == "bufferedupdate":
-                turns.append(list(loose))
-            elif action.kind == "priorityupdate":
-                turns += [[unit] for unit in sorted(loose, key=lambda unit: loose[unit].number("updatePriority"))]
-            elif action.kind == "concurrentbufferedupdate":
-                turns.append(list(self._units.values()))
-            elif action.kind == "updategroup":
-                turns += [layer.units for layer in self._layers.get(action["group"], [])]
-            else:
-                self._report.add("Update actions and scripts are left out", action.text("description", action.title))
-            self._draft.budget.spend_elements(len(turns[-1]) if turns else 0)
         waiting, stages = dict.fromkeys(self._units.values()), itertools.count()
-        for units in filter(None, turns):
-            if units[0] in waiting:
-                self._draft.set_stage(units, next(stages))
+        for units in filter(None, self._turns(manager, loose)):
+            self._draft.budget.spend_elements(len(units))
+            self._draft.set_stage([unit for unit in units if unit in waiting], next(stages))
             for unit in units:
-                if waiting.pop(unit, True) and manager:
+                if waiting.pop(unit, True):
                     self._report.add("Neurons that Simbrain updates twice in a step update once", unit.id)
         for unit in waiting:
             self._report.add("Neurons that no known update action reaches update first, and together", unit.id)
+
+    def _turns(self, manager: Node, loose: dict[Unit, Node]) -> Iterator[list[Unit]]:
+        if not manager:
+            yield list(loose)
+            yield from (layer.units for layer in dict.fromkeys(itertools.chain(*self._layers.values())))
+        for action in manager["actionList"].items():
+            if action.kind == "bufferedupdate":
+                yield list(loose)
+            elif action.kind == "priorityupdate":
+                yield from ([unit] for unit in sorted(loose, key=lambda unit: loose[unit].number("updatePriority")))
+            elif action.kind == "concurrentbufferedupdate":
+                yield list(self._units.values())
+            elif action.kind == "updategroup":
+                yield from (layer.units for layer in self._layers.get(action["group"], []))
+            else:
+                self._report.add("Update actions and scripts are left out", action.text("description", action.title))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from simgui import rules
 from simgui.errors import InvalidValue
 from simgui.formats.simbrain.draft import Cell, Draft, Fields, Unit
-from simgui.formats.simbrain.markup import Node
+from simgui.formats.simbrain.markup import Node, letters
 from simgui.model.model import Run
 
 MILLISECOND = 0.001
@@ -121,7 +121,7 @@ def _naka_rushton(n: _Neuron) -> rules.NeuronRule:
 def _random(n: _Neuron) -> rules.NeuronRule:
     mean, spread, shape = _distribution(n.node["randomizer"])
     if shape == "normal":
-        return rules.Linear(bias=mean, noise=spread, noise_shape=shape, **n.bounds)
+        return rules.Linear(bias=mean, noise=spread, noise_shape="normal", **n.bounds)
     return rules.Random(**n.bounds)
 
 
@@ -183,7 +183,9 @@ def _adex(n: _Neuron) -> rules.NeuronRule:
 
 _RULES: dict[str, Callable[[_Neuron], rules.NeuronRule]] = {
     "linear": _linear,
+    "identity": _linear,
     "clamped": _clamped,
+    "threshold": _binary,
     "binary": _binary,
     "sigmoidal": _sigmoidal,
     "decay": _decay,
@@ -201,8 +203,10 @@ _RULES: dict[str, Callable[[_Neuron], rules.NeuronRule]] = {
 def translate(node: Node, unit: Unit, dialect: Dialect, draft: Draft) -> None:
     """Give `unit` the rule that `node` describes. One that we lack holds its saved activation."""
     neuron, title = _Neuron(node, unit, dialect, draft), node.title.removesuffix("Rule") or "unnamed"
+    if node.kind == "standardneuron":  # of 2004 and 2005
+        title = node.text("function", "Linear")[:100]
     draft.increments[node.number("increment")] += 1
-    if translator := _RULES.get(re.sub(r"(neuron)?(rule)?$", "", node.kind)):
+    if translator := _RULES.get(re.sub(r"(neuron)?(rule)?$", "", letters(title))):
         try:
             unit.rule = translator(neuron)
             if unit.rule.spikes:

@@ -27,6 +27,7 @@ class Agent:
 def add_early_world(root: Node, component: str, draft: Draft) -> None:
     """Before version 3, a thing's place is its centre."""
     solid, entities = root.flag("objectInhibitsMovement", True), root.all("worldEntity")
+    usual = {"increment": 2.0, "turn": 1.0} if entities else {"increment": 5.0, "turn": World.field("turn").default}
     for node in entities + root.all("entity"):
         if node.kind == "wall":
             _add_wall(node, draft)
@@ -34,19 +35,18 @@ def add_early_world(root: Node, component: str, draft: Draft) -> None:
         picture = node.text("imageName")
         fields = {"x": node.number("x"), "y": node.number("y"), "solid": solid, "food": _food(node, draft)}
         fields |= _smell(node["stimulus"] or node, node.text("name") or picture.partition(".")[0], draft)
-        if node.kind.endswith("agent"):
+        if node.kind.endswith("agent") or picture == "null":  # in 2004 the creature had no picture
             fields |= {
                 "heading": node.number("orientation"),
                 "whisker_angle": min(abs(math.degrees(node.number("whiskerAngle", math.pi / 4))), 180),
                 "whisker_length": abs(node.number("whiskerLength", 23.0)),
             }
-            speeds = node.number("movementIncrement", 2.0), node.number("turnIncrement", 1.0)
+            speeds = node.number("movementIncrement", usual["increment"]), node.number("turnIncrement", usual["turn"])
             draft.bodies.append(Body(node.text("name", "creature"), component, fields, speeds))
         else:
             draft.objects.append(fields | {"kind": _kind(picture, draft)})
     edges = "stop" if root.flag("useLocalBounds") else "wrap"
-    speeds = {"increment": 2.0, "turn": 1.0} if entities else {}
-    draft.world = _world(draft, root.number("worldWidth", 300.0), root.number("worldHeight", 300.0), edges, speeds)
+    draft.world = _world(draft, root.number("worldWidth", 300.0), root.number("worldHeight", 300.0), edges, usual)
 
 
 def add_world(root: Node, component: str, draft: Draft) -> dict[str, Agent]:
@@ -56,7 +56,7 @@ def add_world(root: Node, component: str, draft: Draft) -> dict[str, Agent]:
         name, rotates = node.text("id") or node.text("name", "Entity"), node.kind == "rotatingentity"
         look = letters(node.text("entityType", "Mouse"))
         half = (_SPRITE_SIZES.get(look, _PERSON_SIZE) if rotates else _OBJECT_SIZE) / 2
-        fields = {"x": node.number("x") + half, "y": node.number("y") + half, "food": _food(node, draft)}
+        fields: Fields = {"x": node.number("x") + half, "y": node.number("y") + half, "food": _food(node, draft)}
         fields |= _smell(node["smellSource"], name, draft) | {"solid": root.flag("objectsBlockMovement")}
         if (behaviour := node["behavior"]) and behaviour.kind != "stationarybehavior":
             draft.report.add(f"Things with the behaviour {behaviour.title} stay still", name)
@@ -102,7 +102,7 @@ def _turns_first(parts: dict[str, Node]) -> bool:
 def _world(draft: Draft, width: float, height: float, edges: str, speeds: Fields) -> World:
     """It holds everything, even if the window that Simbrain showed it in did not."""
     things = draft.objects + [body.fields for body in draft.bodies]
-    size = {
+    size: Fields = {
         name: max(given, 10, *(thing[axis] + 20 for thing in things if thing[axis] > given))
         for name, given, axis in (("width", width, "x"), ("height", height, "y"))
     }

@@ -118,7 +118,7 @@ def _add_part(root: Node, name: str, draft: Draft) -> None:
 
 def _is_world(root: Node) -> bool:
     """Other programs have a <world> too."""
-    return root.tag != "world" or not root.children or bool(root["worldEntity"] or root["entity"]["stim"])
+    return root.tag != "world" or not root.children or bool(root["worldEntity"] or root["entity"]["imageName"])
 
 
 def _content(path: Path, draft: Draft) -> bytes:

@@ -12,7 +12,7 @@ class Report:
 
     def add(self, sentence: str, subject: str = "") -> None:
         """Each sentence appears once, followed by the things it applies to."""
-        self._subjects.setdefault(sentence, {})[subject] = None
+        self._subjects.setdefault(sentence, {})[subject[:200]] = None
 
     def document(self, model: Model, *, has_network: bool, has_world: bool) -> Document:
         """The report also goes into the notes, so that it stays with the file once that is saved."""

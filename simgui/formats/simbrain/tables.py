@@ -17,7 +17,7 @@ def add_table(draft: Draft, name: str, rows: Rows, current: float = 0, *, plays:
     draft.budget.spend_elements(width * len(rows) - sum(map(len, rows)))
     try:
         table = rules.Table(
-            values=[row + [0.0] * (width - len(row)) for row in rows],
+            values=tuple((*row, *[0.0] * (width - len(row))) for row in rows),
             first=int(current) % max(len(rows), 1) + 1,
             hold=_FOR_EVER,
         )

@@ -81,6 +81,20 @@ def test_a_simulation_of_2004(tree):
     assert (sim["n0"].activation, sim.world.objects[0].kind, len(sim.world.creatures)) == (1, "fish", 1)
 
 
+def test_a_later_file_of_2004_has_a_creature_and_a_network_in_xml(tree):
+    (tree / "networks/old.net").write_text(f"""<network-panel {TYPES}><network>
+        <neuron id="n0" xsi:type="standard-neuron" function="Clamped" inputLabel="1" outputLabel="not_output"/>
+        <neuron id="n1" xsi:type="standard-neuron" function="Identity" inputLabel="?" outputLabel="Straight"/>
+        <synapse src="n0" tar="n1" xsi:type="standard-synapse" rule="None" strength="0.25"/>
+        </network></network-panel>""")
+    creature = "<entity><imageName>null</imageName><x>100</x><y>120</y><orientation>0</orientation></entity>"
+    (tree / "worlds/old.xml").write_text(FILES["worlds/old.xml"].replace("<world>", f"<world>{creature}"))
+    sim = simgui.load(tree / "sims/old.sim")
+    sim.run(1)
+    assert (sim["n0"].activation, sim["creature"].x, len(sim.world.objects)) == (2, 102.5, 1)
+    assert len(sim.files.report) == 1 and "(n1: ?)" in sim.files.report[0]
+
+
 def test_saving_replaces_none_of_the_listed_files(tree):
     with pytest.raises(FileError, match="save under another name"):
         simgui.load(tree / "sims/old.sim").save(tree / "networks/old.net")

@@ -52,7 +52,7 @@ def replay(path):
         columns.append((sim[name if name in sim else name.rpartition("/")[2]], field))
     if path.name.endswith(".kick.csv"):
         sim.mode = "none"
-        sim.remove(list(sim.projections))
+        sim.projections.delete()
         for (thing, field), value in zip(columns, theirs[0], strict=True):
             if field == "activation":
                 thing.activation = value
