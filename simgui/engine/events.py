@@ -62,11 +62,11 @@ def fade(traces: Floats, kept: float) -> None:
         traces[i] = flushed(traces[i] * kept)
 
 
-def bump(rows: Column, counts: Ids, clock: Ids, traces: Floats) -> None:
+def bump(rows: Column, counts: Ids, clock: Ids, traces: Floats, carried: float) -> None:
     slot = clock[STEP] % len(counts)
     fired = rows[slot, : counts[slot]]
     for f in range(len(fired)):
-        traces[fired[f]] += 1.0
+        traces[fired[f]] = carried * traces[fired[f]] + 1.0
 
 
 @functools.cache
@@ -128,6 +128,10 @@ def lower_events(context: Context, bundles: list[Bundle], history: SpikeHistory)
 
 def _lower_timing(context: Context, bundles: list[Bundle], history: SpikeHistory) -> None:
     """Weakening comes before the traces rise and strengthening after, so spikes in one step count as source first."""
+
+    def traces(tau: float, nearest: bool) -> Floats:
+        return context.state("latest" if nearest else "trace", tau)
+
     weakening: list[Call] = []
     strengthening: list[Call] = []
     for bundle in bundles:
@@ -147,14 +151,15 @@ def _lower_timing(context: Context, bundles: list[Bundle], history: SpikeHistory
             calls.append(
                 (
                     _spike_learner(change),
-                    (*history.arguments, own.start, *links, bundle.weights, context.state("trace", tau)[other], table),
+                    (*history.arguments, own.start, *links, bundle.weights, traces(tau, rule.nearest)[other], table),
                 )
             )
         context.changing.append(bundle.weights)
-    taus = sorted({tau for bundle in bundles for tau in (bundle.rules[0].tau_plus, bundle.rules[0].tau_minus)})
+    rules = [bundle.rules[0] for bundle in bundles]
+    kinds = sorted({(tau, rule.nearest) for rule in rules for tau in (rule.tau_plus, rule.tau_minus)})
     context.close += [
-        *((fade, (context.state("trace", tau), math.exp(-context.dt / tau))) for tau in taus),
+        *((fade, (traces(tau, nearest), math.exp(-context.dt / tau))) for tau, nearest in kinds),
         *weakening,
-        *((bump, (*history.arguments, context.state("trace", tau))) for tau in taus),
+        *((bump, (*history.arguments, traces(tau, nearest), float(not nearest))) for tau, nearest in kinds),
         *strengthening,
     ]

@@ -16,6 +16,7 @@ class SpikeTimingRule(LearningRule):
     on_spikes: ClassVar[bool] = True
     tau_plus: float = duration(0.02, "How long after a source's spike a target's spike strengthens the link.")
     tau_minus: float = duration(0.02, "How long after a target's spike a source's spike weakens the link.")
+    nearest: bool = param(False, "Pair each spike only with the other end's latest one.", advanced=True)
 
     @staticmethod
     def at_source_spike(weight: float, target_trace: float, p: Any) -> float:

@@ -51,3 +51,13 @@ def test_it_needs_spikes_at_both_ends():
     sim = simgui.Simulation()
     with pytest.raises(simgui.SimguiError, match="spiking neurons at both ends"):
         sim.connect(sim.add_neuron("a"), sim.add_neuron("b", rules.LIF()), learning=RULE)
+
+
+def test_nearest_pairs_each_spike_with_the_latest_alone():
+    sim = simgui.Simulation()
+    source, target = (sim.add_neuron(name, rules.LIF(threshold=100)) for name in "ab")
+    links = [sim.connect(source, target, 0.5, RULE.replace(nearest=nearest)) for nearest in (True, False)]
+    for neuron in (source, source, target):
+        neuron.voltage = 1000
+        sim.run(10)
+    assert [link.weight - 0.5 for link in links] == pytest.approx(0.1 * np.cumsum(np.exp([-1, -2])))
