@@ -32,7 +32,7 @@ def _stdp(node: Node, rate: float, bounds: Fields) -> rules.LearningRule:
         raise InvalidValue("", "it is anti-Hebbian")
     gain, loss = node.number("W__plus", 10.0), node.number("W__minus", 10.0)
     taus = {name: node.number(name.replace("_", "__"), 30.0) * MILLISECOND for name in ("tau_plus", "tau_minus")}
-    return rules.STDP(rate=rate * gain, depression=loss / (gain or 1.0), **taus, **bounds)
+    return rules.STDP(rate=rate * gain, depression=loss / (gain or 1.0), nearest=True, **taus, **bounds)
 
 
 _RULES: dict[str, Callable[[Node, float, Fields], rules.LearningRule]] = {

@@ -95,3 +95,14 @@ def test_excitation_makes_the_spiking_neuron_fire_and_inhibition_stops_it(simbra
     sim["Neuron_2"].activation = 2
     sim.run(2000)
     assert len(spikes.times) <= fired + 1
+
+
+@pytest.mark.parametrize(("first", "least", "most"), [(0, 95, 100), (1, 0, 1)])
+def test_the_order_of_the_spikes_decides_whether_the_link_grows(simbrain_files, first, least, most):
+    sim = simgui.load(simbrain_files / "v3/stdp.zip")
+    table = sim["DataWorld1"]
+    table.role = table.role.replace(values=[(row[first], row[1 - first]) for row in table.role.values])
+    sim.run(6000)
+    weight = sim.record(sim["Neuron_1->Neuron_2"])
+    sim.run(2000)
+    assert least <= weight.values.min() <= weight.values.max() <= most
