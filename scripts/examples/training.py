@@ -18,9 +18,10 @@ DECISION = [
 MEMORY = [
     "A sample points left or right. After a second of nothing comes a test. Are they the same?",
     "Press Test: the untrained network does no better than guessing. Press Train, and it gets almost every trial right.",
-    "Open Trial and play a few. During the delay the inputs are the same whatever the sample was, yet the gauge shows "
-    "two separate paths. That difference is the memory.",
-    "Click the task, make the delay 3 s, and press Test to see how long the memory lasts. Train teaches it the new wait.",
+    "Open Trial and play a few. During the delay the inputs are the same whatever the sample was, yet the gauge "
+    "shows two separate paths. That difference is the memory.",
+    "Click the task, make the delay 3 s, and press Test to see how long the memory lasts. Train teaches it the "
+    "new wait.",
 ]
 XOR = [
     "Exclusive or is on when exactly one input is. The Table page lists its four cases.",
@@ -50,21 +51,21 @@ def _on_task(task: str, notes: list[str]) -> Simulation:
 
 
 def xor() -> Simulation:
-    sim = Simulation(seed=1)
+    sim = Simulation(seed=2)
     sim.notes = XOR
     sim.mode = "none"
     sim.preferences.increment = 1
     inputs = [
         sim.add_neuron(name, rules.Linear(), (0, y), label=name.upper(), clamped=True)
-        for name, y in (("a", 150), ("b", 250))
+        for name, y in (("a", 240), ("b", 360))
     ]
-    hidden = [sim.add_neuron(f"h{i + 1}", rules.Sigmoid(), (220, 60 * i)) for i in range(4)]
-    deep = sim.add_neuron("with-hidden", rules.Sigmoid(), (440, 90), label="With hidden", stage=1)
-    direct = sim.add_neuron("direct", rules.Sigmoid(), (440, 290), label="Without")
+    hidden = [sim.add_neuron(f"h{i + 1}", rules.Sigmoid(), (260, 85 * i), label=f"H{i + 1}") for i in range(4)]
+    deep = sim.add_neuron("with-hidden", rules.Sigmoid(), (520, 127), label="With hidden", stage=1)
+    direct = sim.add_neuron("direct", rules.Sigmoid(), (520, 360), label="Without")
     for sources, targets in ((inputs, hidden), (hidden, deep), (inputs, direct)):
         sim.connect(sources, targets, rules.Uniform(-1, 1))
     table = Examples(("a", "b", "xor"), [[0, 0, 0], [0, 1, 1], [1, 0, 1], [1, 1, 0]])
-    sim.training.set(table=table, outputs=deep.name, held_out=0)
+    sim.training.set(table=table, outputs=deep.name)
     return sim
 
 

@@ -10,6 +10,7 @@ from simgui.cli.terminal import counted, printable, progress
 from simgui.errors import Diverged, FileError, InvalidValue
 from simgui.formats import read
 from simgui.training import Trainer, evaluate, use_table
+from simgui.training.evaluation import TRIALS
 
 
 def execute(options: Namespace) -> None:
@@ -37,7 +38,8 @@ def execute(options: Namespace) -> None:
         sim.save(options.save)
     if problem:
         raise Diverged(problem)
-    score = evaluate(sim)
+    with progress("Testing", TRIALS) as show:
+        score = evaluate(sim, TRIALS, show)
     if not options.json:
         print(printable(f"After {counted(steps, 'step')} in {seconds:.2f} s: {score}."))
         return

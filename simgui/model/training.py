@@ -16,7 +16,7 @@ MAX_CLASSES = 1000
 class Recipe(Spec):
     """How the weights are moved."""
 
-    steps: int = param(500, "How many batches to learn from.", ge=1, le=10**9)
+    steps: int = param(1000, "How many batches to learn from.", ge=1, le=10**9)
     rate: float = param(0.02, "How far each step moves the weights.", title="Learning rate", gt=0, le=1e30)
     batch: int = param(32, "How many trials or rows make one step.", ge=1, le=100_000)
     optimiser: Literal["adam", "gradient descent"] = param(
@@ -28,8 +28,8 @@ class Recipe(Spec):
     clip: float = param(1.0, "A longer gradient is cut to this length; 0 never cuts.", ge=0, le=1e30, advanced=True)
     decay: float = param(0.5, "The last share of the steps, over which the rate falls to 0.", ge=0, le=1, advanced=True)
     emphasis: float = param(
-        1.0,
-        "The answer counts this much more for each step of waiting; 0 counts all alike.",
+        10.0,
+        "How many times more the answer counts than all the waiting; 0 counts steps alike.",
         ge=0,
         le=1e6,
         advanced=True,
@@ -80,6 +80,12 @@ class Training(Spec):
     outputs: str = param("", "A layer, or neurons with commas between. Empty takes the network's far end.")
     inputs: str = param("", "A group, or neurons with commas between. Empty takes its near end.", advanced=True)
     targets: int = param(1, "How many of the last columns are to be predicted.", title="Target columns", ge=1, le=10**5)
-    held_out: float = param(0.2, "The share of the rows that is kept for testing.", ge=0, le=0.9)
+    held_out: float | None = param(
+        None,
+        "The share of the rows kept for testing. Usually a fifth, but none of under 20.",
+        ge=0,
+        le=0.9,
+        none="Usual",
+    )
     recipe: Recipe | None = param(None, "None is the usual one for the task or table.")
     table: Annotated[Any, PlainValidator(Examples.of)] = param(None, "The rows to learn from.", internal=True)

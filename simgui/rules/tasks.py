@@ -54,6 +54,7 @@ class ContextDecision(Task, title="Context decision"):
     answers = ("fixate", "left", "right")
     noisy: ClassVar = {"stimulus": (0, 1, 1, 1, 1, 0, 0)}
     evidence = "Cued coherence to the left (%)"
+    recipe: ClassVar = {"steps": 700, "rate": 0.02, "batch": 32, "decay": 0.8, "clip": 0.05, "emphasis": 3}
     fixation: float = period(0.3, "The wait before the dots.")
     stimulus: float = period(0.75, "How long the dots are shown.")
     delay: float = period(0.6, "The mean of the exponential from which the wait for the answer is drawn.")

@@ -101,7 +101,7 @@ def _for_table(sim: Simulation, kind: Any, units: int, places: list[Any]) -> Gro
     inputs.columns = int(len(names) <= 10)
     _label(inputs, names)
     if all(map(smelt_channel, names)):
-        inputs.neurons.set(clamped=False, sensor=objects([Sensor(channel=smelt_channel(name)) for name in names]))
+        inputs.neurons.set(sensor=objects([Sensor(channel=smelt_channel(name)) for name in names]))
     hidden = add_layer(sim, _name(sim, "hidden"), units, kind, places[1], {})
     sim.connect(inputs, hidden)
     name, fields = _name(sim, "outputs"), {"columns": int(size <= 10)}

@@ -46,7 +46,7 @@ def confusion_chart(score: Evaluation | None) -> Chart:
     if score is None or score.confusion is None:
         return Chart(hint="Which answers it confuses shows here, where the targets are classes.")
     axes = Axis("Network's answer", ticks=score.answers), Axis("Right answer", ticks=score.answers, inverted=True)
-    return Chart([Image(score.confusion, "Count", numbered=True)], *axes)
+    return Chart([Image(score.confusion, "Trials" if score.ideal is not None else "Rows", numbered=True)], *axes)
 
 
 def trial_charts(task: Task, now: Moment, outputs: Any = None) -> tuple[Chart, Chart]:
@@ -54,7 +54,12 @@ def trial_charts(task: Task, now: Moment, outputs: Any = None) -> tuple[Chart, C
     trial = now.trial
     times, periods = (np.arange(trial.lengths[0]) + 0.5) * task.step, trial.periods[:, 0]
     spans = [
-        Span(np.sum(periods < index) * task.step, np.sum(periods <= index) * task.step, name, colour=None)
+        Span(
+            np.sum(periods < index) * task.step,
+            np.sum(periods <= index) * task.step,
+            name,
+            colour=None if index % 2 else 0,
+        )
         for index, name in enumerate(task.periods())
         if index in periods
     ]

@@ -92,7 +92,7 @@ class Circuit:
             if len(last) > 1:
                 names = " and ".join(self.name(model.members(id_)[0]) for id_ in last[:2])
                 raise Untrainable(f"{names} both lead to no other layer; connect them, or name one as the outputs")
-            return model.members(last[0])
+            return self._read_out(last[0])
         ends = []
         for end in ("source", "target"):
             members = [model.members(id_) for id_ in set(projections[f"{end}_group"].tolist()) - {NOBODY}]
@@ -102,6 +102,17 @@ class Circuit:
         if not len(sinks := np.setdiff1d(ends[1], np.append(ends[0], NOBODY))):
             raise Untrainable("every neuron links onwards, so none is an output; only recurrent layers may loop")
         return sinks
+
+    def _read_out(self, layer: int) -> Ids:
+        """The last layer or, if it is hidden behind plain neurons that could be trained, those."""
+        members = self.sim.model.members(layer)
+        onward = [each.target for each in self.sim.projections if each.source == Group(self.sim, layer) != each.target]
+        readers = Neurons.of(
+            self.sim, [*onward, self.sim.links[np.isin(self.sim.links.column("source"), members)].target]
+        )
+        plain = all(rule.kind in STEEPNESS for rule in readers.column("rule")) and not any(readers.column("motor"))
+        hidden = len(readers) and plain and self._roles[layer].probabilities == "none"
+        return np.unique(readers.ids) if hidden else members
 
     def _near_end(self, roots: Ids) -> Ids:
         """The neurons that the table's headings name, or else all at which links begin."""

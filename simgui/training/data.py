@@ -16,8 +16,9 @@ from simgui.training.network import Batch
 
 LEARNING, TESTING, SPLITTING = range(1, 4)
 """Separate streams of random numbers."""
-_FOR_TASKS = {"steps": 300, "batch": 16, "clip": 0.25}
+_FOR_TASKS = {"steps": 400, "rate": 0.01, "batch": 16, "decay": 1.0}
 _MOST_NUMBERED_CLASSES = 10
+_FEWEST_TO_SPLIT = 20  # a smaller table is a truth table, every row of which must be learned
 
 
 def task_group(sim: Simulation) -> Group | None:
@@ -95,7 +96,8 @@ class TableData:
         if self.classifies and not self.answers:
             self.answers = self.output_names if self.exclusive else ["off", "on"]
         order = np.random.default_rng([model.run.seed, SPLITTING]).permutation(len(self.inputs))
-        self.held_out, self.learning = np.split(order, [int(settings.held_out * len(order) + 1e-9)])
+        share = 0.2 * (len(order) >= _FEWEST_TO_SPLIT) if settings.held_out is None else settings.held_out
+        self.held_out, self.learning = np.split(order, [int(share * len(order) + 1e-9)])
         self.scaling = scaling_of(self.inputs[self.learning])
 
     def longest(self, recipe: Recipe) -> int:

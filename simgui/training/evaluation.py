@@ -58,11 +58,11 @@ class Evaluation:
         return f"{score} on {self.trials:,} {self.on}{ideal}"
 
 
-def evaluate(sim: Simulation, trials: int = TRIALS) -> Evaluation:
+def evaluate(sim: Simulation, trials: int = TRIALS, progress: Callable[[int], Any] = lambda done: None) -> Evaluation:
     """Score the network as it stands. One seed always gives the same trials, and clamped neurons stay as they are."""
     circuit = Circuit(sim)
     data = data_of(circuit)
-    return scored(Network(circuit, data.scaling), data, sim.seed, trials)
+    return scored(Network(circuit, data.scaling), data, sim.seed, trials, progress)
 
 
 def scored(

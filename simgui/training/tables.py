@@ -76,14 +76,13 @@ def show_row(sim: Simulation, row: int) -> None:
     if not isinstance(data := data_of(circuit), TableData) or not 0 <= row < len(data.inputs):
         raise InvalidValue("row", "is not in the table that the network learns from")
     inputs = Neurons(sim, circuit.inputs)
-    sensing = inputs.column("sensor").astype(bool)
     with sim.edit("Show row"):
         for group in sim.groups:
             if hasattr(group.role, "value") and group.neurons == inputs:
                 group.value = data.inputs[row]
-        inputs.set(activation=data.inputs[row], clamped=~sensing)
-        if sensing.any():
-            sim.mode = "none"
+        inputs.set(activation=data.inputs[row], clamped=True)
+        if any(inputs.column("sensor")):
+            sim.mode = "none"  # or the smells would replace the row
 
 
 def _record(sim: Simulation, points: Any) -> list[str]:

@@ -62,7 +62,7 @@ class Trainer:
         self._random = np.random.default_rng([sim.seed, LEARNING, sim.model.draws])
         self.network.break_symmetry(self._random)
         self._mean, self._square = np.zeros((2, len(self.network.parameters)), np.float32)
-        self._good, self._first_loss, self._bad_steps = self.network.parameters.copy(), math.nan, 0
+        self._good, self._first_loss, self._worst, self._bad_steps = self.network.parameters.copy(), 0.0, 0.0, 0
 
     @property
     def finished(self) -> bool:
@@ -88,12 +88,13 @@ class Trainer:
         loss, outputs = network.learn_from(batch, self.loss)
         length = math.sqrt(np.dot(network.gradient, network.gradient))
         if not self.step:
-            self._first_loss = max(loss, float(np.vdot((batch.targets**2).sum(axis=2), batch.shares)))
+            silent = float(np.vdot((batch.targets**2).sum(axis=2), batch.shares))  # the loss of answering 0
+            self._first_loss, self._worst = loss, _FAR_WORSE * max(loss, silent)
         if not math.isfinite(loss + length):
             return self._give_up()
         if loss <= self._first_loss:
             self._good[:] = network.parameters
-        self._bad_steps = self._bad_steps + 1 if loss > _FAR_WORSE * max(self._first_loss, 1) else 0
+        self._bad_steps = self._bad_steps + 1 if loss > max(self._worst, _FAR_WORSE) else 0
         right = (data.choices(outputs[batch.scored]) == data.choices(batch.targets[batch.scored])).all(axis=-1)
         self.curve.add(loss, right.sum(), len(right) * data.classifies)
         falling = min(1.0, (recipe.steps - self.step) / (recipe.decay * recipe.steps)) if recipe.decay else 1.0

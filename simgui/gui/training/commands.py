@@ -30,7 +30,7 @@ def choose_task(kind: str, window: "Window") -> None:
 
 
 def _present(window: "Window") -> None:
-    desk(window).show()
+    desk(window).make_room()
     window.registry["zoom-fit"].trigger()
 
 

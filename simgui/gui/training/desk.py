@@ -19,7 +19,7 @@ class Desk(QObject):
         self._window = window
         self.coach = Coach(window.session, self)
         self.panel: Any = None
-        self._hid_world, self._last_step = False, 0
+        self._borrowed, self._last_step = "", 0
         self._pace = QTimer(self)
         self._pace.timeout.connect(self._step)
         self.coach.changed.connect(window.registry.refresh)
@@ -37,12 +37,17 @@ class Desk(QObject):
             dock = window.add_panel(self.panel, Qt.DockWidgetArea.BottomDockWidgetArea)
             window.resizeDocks([dock], [_HEIGHT], Qt.Orientation.Vertical)
         window.reveal(self.panel)
-        self._lend_world(task_group(window.sim) is not None and window.sim.mode == "none")
+
+    def make_room(self) -> None:
+        """Show it, and put away the world if the network makes no use of it, or else an idle gauge."""
+        sim = self._window.sim
+        self.show()
+        self._borrow("world" if sim.mode == "none" else "" if sim.gauge.on else "gauge")
 
     def hide(self) -> None:
         if self.panel:
             self._window.docks["training"].hide()
-        self._lend_world(False)
+        self._borrow("")
 
     @property
     def shown(self) -> bool:
@@ -64,19 +69,21 @@ class Desk(QObject):
         if event.type() == QEvent.Type.Close:
             self.coach.stop()
             self._pace.stop()
-            self._lend_world(False)  # the layout is about to be remembered
+            self._borrow("")  # the layout is about to be remembered
         return False
 
-    def _lend_world(self, lend: bool) -> None:
-        """A task makes no use of the world, so the gauge gets its room."""
-        dock = self._window.docks["world"]
-        if lend != self._hid_world and not (lend and dock.isHidden()):
-            dock.setHidden(lend)
-            self._hid_world = lend
+    def _borrow(self, name: str) -> None:
+        docks = self._window.docks
+        if name != self._borrowed:
+            if self._borrowed:
+                docks[self._borrowed].show()
+            self._borrowed = name if name and not docks[name].isHidden() else ""
+            if self._borrowed:
+                docks[name].hide()
 
     def _opened(self) -> None:
         sim = self._window.sim
-        self.show() if task_group(sim) is not None or sim.model.training.table else self.hide()
+        self.make_room() if task_group(sim) is not None or sim.model.training.table else self.hide()
 
     def _step(self) -> None:
         session = self._window.session

@@ -79,11 +79,11 @@ class TrainingPanel(Panel):
             self._edition = now
             self._survey()
         self.source.setEnabled(not coach.busy)
+        self.bar.setVisible(coach.busy)
         self.bar.setValue(1000 * coach.done[0] // coach.total if coach.busy else 0)
-        problem = coach.problem or self._obstacle
-        text = _sentence(problem) if problem and not coach.busy else self._progress()
-        self.status.setText(text)
-        if self.status.objectName() != (role := "warning" if problem and not coach.busy else ""):
+        problem = "" if coach.busy else coach.problem or self._obstacle
+        self.status.setText(_sentence(problem) if problem else self._progress())
+        if self.status.objectName() != (role := "warning" if problem else ""):
             self.status.setObjectName(role)
             self.status.style().polish(self.status)
         self.tabs.currentWidget().catch_up()  # type: ignore[attr-defined]
@@ -108,11 +108,15 @@ class TrainingPanel(Panel):
         try:
             circuit = Circuit(sim)
             self._task, data = circuit.task, data_of(circuit)
-            self._summary = f"{counted(len(circuit.links), 'weight')} to {circuit.name(circuit.outputs[0])}"
+            biases = sum(
+                tier.layer.inlets(len(tier.ids)) if tier.layer else len(tier.ids) for tier in circuit.tiers[1:]
+            )
+            size = f"{len(circuit.links) + biases:,} weights and biases lead to {circuit.name(circuit.outputs[0])}."
             if isinstance(data, TableData):
-                self._summary += f"; {counted(len(data.learning), 'row')}, and {len(data.held_out):,} held out"
+                held = f", and {len(data.held_out):,} to test on" if len(data.held_out) else ""
+                self._summary = f"{counted(len(data.learning), 'row')} to learn from{held}. {size}"
             else:
-                self._summary += f". {type(data.task).__doc__}"
+                self._summary = f"{type(data.task).__doc__} {size}"
         except SimguiError as error:
             self._obstacle = str(error) if len(sim.model.neurons) or table else ""
         self.summary.setText(self._summary)

@@ -1,0 +1,155 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QLineEdit
+
+import simgui
+from simgui import rules
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+class Pupil:
+    def __init__(self, user):
+        self.user, self.desk = user, user.window.features["training"]
+
+    def open(self, name):
+        self.user.window.session.open(simgui.load(name))
+        return self.user.window.sim
+
+    def page(self, name):
+        tabs, page = self.desk.panel.tabs, self.desk.panel.pages[name]
+        self.user.qtbot.mouseClick(tabs.tabBar(), LEFT, pos=tabs.tabBar().tabRect(tabs.indexOf(page)).center())
+        assert page.isVisible()
+        self.desk.panel.catch_up()
+        return page
+
+    def do(self, id_):
+        self.user.until(self.desk.panel.isVisible)
+        self.user.press(id_)
+        self.user.until(lambda: not (self.desk.coach.busy or self.desk.playing))
+
+    def reads(self, words):
+        self.user.until(lambda: words in self.desk.panel.status.text())
+
+    def type_cell(self, view, row, column, text):
+        view.setCurrentIndex(view.model().index(row, column))
+        view.edit(view.currentIndex())
+        editor = next(each for each in view.findChildren(QLineEdit) if each.isVisible())
+        self.user.qtbot.keyClicks(editor, text)
+        self.user.qtbot.keyClick(editor, Qt.Key.Key_Return)
+        self.user.until(lambda: view.state() != view.State.EditingState)
+
+
+@pytest.fixture
+def pupil(user):
+    return Pupil(user)
+
+
+def test_from_an_empty_canvas_to_a_trained_network_and_a_trial(user, window, pupil):
+    sim = window.sim
+    assert "training" not in window.panels
+    user.choose("task-perceptual-decision")
+    assert list(sim.groups.name) == ["task", "memory", "choice"]
+    untrained = sim["memory->choice"].weight
+    pupil.do("train")
+    pupil.reads("right on 50,000 fresh trials")
+    assert pupil.desk.coach.score.accuracy >= 0.885
+    loss = pupil.page("Learning").views[0].chart.points[0].y
+    assert loss[-20:].mean() < loss[0] / 2
+    curve, confusion = (view.chart for view in pupil.page("Results").views)
+    assert [line.name for line in curve.points] == ["network", "ideal observer"]
+    assert confusion.image.values.sum() == 50_000
+
+    page = pupil.page("Trial")
+    with sim.edit("Quicken"):
+        sim.speed = 1000
+    for trials in (1, 2):
+        pupil.do("play-trial")
+        assert sim.steps == 22 * trials
+    user.until(lambda: page.caption.text().startswith("Trial 2") and page.views[1].chart.points[3].y[-1] >= 0)
+    assert [line.y[-1] for line in page.views[1].chart.points[3:6]] == pytest.approx(sim["choice"].activation, abs=1e-5)
+
+    user.press("undo")
+    user.press("undo")
+    assert np.array_equal(sim["memory->choice"].weight, untrained)
+    pupil.reads("Press Train")
+
+
+def test_stop_keeps_what_was_learned_and_continue_carries_on(user, window, pupil):
+    sim, coach = pupil.open("xor"), pupil.desk.coach
+    user.type(pupil.page("Settings").recipe.editors["steps"], "100000000")
+    user.press("train")
+    user.until(lambda: coach.done[0] > 50)
+    pupil.do("stop-training")
+    trainer, step = coach.trainer, coach.trainer.step
+    pupil.reads(f"Stopped at step {step:,}")
+    assert sim.history.undo_title == "Train"
+    user.press("continue-training")
+    user.until(lambda: trainer.step > step)
+    other = pupil.open("xor")
+    user.until(lambda: not coach.busy)
+    assert other.history.undo_title is None and sim.history.undo_title == "Train"
+
+
+def test_the_other_output_of_xor_and_a_reason_not_to_train(user, window, pupil):
+    sim = pupil.open("xor")
+    user.until(pupil.desk.panel.isVisible)
+    QApplication.processEvents()
+    user.click(sim["direct"])
+    user.choose("train-outputs")
+    pupil.do("train")
+    assert pupil.desk.coach.score.accuracy <= 0.75
+    sim["direct"].rule = rules.Binary()
+    pupil.reads("'direct' has the Binary rule")
+
+
+def test_a_pasted_table_is_edited_and_gets_a_network(user, window, pupil):
+    user.choose("training-panel")
+    user.pick(pupil.desk.panel.source, "Random dots")
+    user.press("undo")
+    source = pupil.desk.panel.source
+    user.until(lambda: source.currentIndex() < 0)
+    user.qtbot.keyClick(source, Qt.Key.Key_End)
+    page, sim = pupil.page("Table"), window.sim
+    QApplication.clipboard().setText("legs\twings\tanimal\n1\t0\tcat\n0,5\t1\tbird\n0\t0\tfish\n")
+    user.qtbot.mouseClick(page.editor.buttons["paste"], LEFT)
+    pupil.type_cell(page.editor.view, 3, 0, "0.9")
+    pupil.type_cell(page.editor.view, 3, 3, "1")
+    assert sim.training.table.labels == ("cat", "bird", "fish", "cat")
+    pupil.do("build-network")
+    pupil.do("train")
+    pupil.reads("100.0% right on 4 rows")
+    page.editor.view.selectRow(1)
+    user.qtbot.mouseClick(page.buttons["show"], LEFT)
+    user.until(lambda: sim["outputs"].status.startswith("bird"))
+
+
+def test_a_typed_table_keeps_its_targets_last(user, window, pupil):
+    sim = pupil.open("xor")
+    page = pupil.page("Table")
+    user.qtbot.mouseClick(page.editor.buttons["add-column"], LEFT)
+    assert sim.training.table.names == ("a", "b", "input 3", "xor")
+    assert sim.training.table.values[1].tolist() == [0, 1, 0, 1]
+    page.editor.view.setCurrentIndex(page.editor.view.model().index(0, 0))
+    user.qtbot.mouseClick(page.editor.buttons["remove-column"], LEFT)
+    assert sim.training.table.names == ("b", "input 3", "xor")
+
+
+def test_smells_are_recorded_by_button(user, window, pupil):
+    sim = pupil.open("object-detector")
+    user.qtbot.mouseClick(pupil.page("Table").buttons["clear"], LEFT)
+    user.choose("record-smells")
+    user.choose("record-smell")
+    assert sim.training.table.values.shape == (501, 8)
+
+
+def test_layers_are_added_after_the_selected_group(user, window):
+    sim = window.sim
+    window.session.select(sim.add_stimulus("in", [1, 0]))
+    for id_ in ("add-lstm", "add-softmax"):
+        user.choose(id_)
+    assert sim.groups.stage.tolist() == [0, 1, 2] and len(sim.projections) == 3
+    user.press("step")
+    user.until(lambda: sim.steps == 1)
+    assert sim.groups[2].activation.sum() == pytest.approx(1)

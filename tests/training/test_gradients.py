@@ -1,0 +1,128 @@
+"""Every gradient against finite differences, and the trainer against the engine."""
+
+import numpy as np
+import pytest
+
+import simgui
+from simgui import rules, training
+from simgui.rules import layers
+from simgui.training import sweeps
+from simgui.training.circuit import Circuit
+from simgui.training.network import Batch, Network
+
+SIGMOID, RELU, LINEAR = (rules.Dense(function=name) for name in ("sigmoid", "relu", "linear"))
+
+
+def stack(*kinds, size=3):
+    sim = simgui.Simulation(seed=4)
+    made = [sim.add_group("task", rules.PerceptualDecision(stimulus=0.3))]
+    for kind in kinds:
+        made.append(sim.add_layer(None, size, kind))
+        sim.connect(made[-2], made[-1])
+        made[-1].bias = sim.random().normal(0, 0.5, made[-1].role.inlets(size))
+    return sim, made
+
+
+def drawn():
+    """With a link that skips a tier, a missing one, parallel ones, a frozen one, and a clamped neuron."""
+    sim = simgui.Simulation(seed=4)
+    task = sim.add_group("task", rules.PerceptualDecision(stimulus=0.3))
+    kinds = rules.Linear(slope=0.7, bias=0.2), rules.Sigmoid(slope=2, lower=-1), rules.Tanh(), rules.ReLU(bias=0.5)
+    hidden = [sim.add_neuron(rule=rule) for rule in (*kinds, rules.Linear(upper=-0.5))]
+    outputs = sim.add_neurons(3, rules.Sigmoid(slope=1.5, bias=0.1))
+    steady = sim.add_neuron("steady", clamped=True, activation=0.9)
+    for sources, targets in ((task.neurons, hidden), (hidden[:4], outputs), (hidden[4], outputs[0]), (steady, hidden)):
+        sim.connect(sources, targets, rules.Normal(0, 0.7))
+    for source in (task[1], hidden[0], hidden[0]):
+        sim.connect(source, outputs[1], 0.3)
+    return sim
+
+
+def assert_gradient(sim, loss):
+    network, random = Network(Circuit(sim), dtype=np.float64), np.random.default_rng(0)
+    targets = np.eye(3)[random.integers(3, size=(3, 2))]
+    batch = Batch(random.normal(size=(3, 2, 3)), targets, random.random((3, 2)), None)
+    network.learn_from(batch, loss)
+    gradient, slopes = network.gradient.copy(), np.zeros(len(network.gradient))
+    for index in np.flatnonzero(network.free):
+        for shift, sign in ((1e-6, 1), (-2e-6, -1)):
+            network.parameters[index] += shift
+            slopes[index] += sign * network.learn_from(batch, loss)[0] / 2e-6
+        network.parameters[index] += 1e-6
+    assert np.abs(gradient).max() > 0.01
+    assert gradient == pytest.approx(slopes, abs=2e-6)
+
+
+@pytest.mark.parametrize(
+    ("kinds", "loss"),
+    [
+        (("lstm", "softmax"), "cross-entropy"),
+        (("dense", "lstm"), "squared error"),
+        (("recurrent", "softmax"), "squared error"),
+        ((rules.Recurrent(function="relu"), SIGMOID), "cross-entropy"),
+        (("softmax", RELU, SIGMOID, LINEAR), "squared error"),
+    ],
+    ids=str,
+)
+def test_gradients_of_layers(kinds, loss):
+    assert_gradient(stack(*kinds)[0], loss)
+
+
+def test_gradients_with_a_skipped_layer_and_a_clamped_unit():
+    sim, (task, first, _, last) = stack("recurrent", "dense", "softmax")
+    sim.connect(first, last)
+    sim.connect(task, last)
+    first[1].set(clamped=True, activation=0.4)
+    assert_gradient(sim, "cross-entropy")
+
+
+@pytest.mark.parametrize("loss", ["cross-entropy", "squared error"])
+def test_gradients_of_drawn_neurons(loss):
+    assert_gradient(drawn(), loss)
+
+
+def test_compiled_gradients_are_those_that_were_checked():
+    sim, _ = stack("lstm", "recurrent", "softmax")
+    trainer = training.Trainer(sim, batch=5)
+    batch = trainer.data.batch(trainer.recipe, np.random.default_rng(0))
+    plain, compiled = (Network(Circuit(sim), dtype=dtype) for dtype in (np.float64, np.float32))
+    assert compiled.learn_from(batch, "cross-entropy")[0] == pytest.approx(plain.learn_from(batch, "cross-entropy")[0])
+    assert compiled.gradient == pytest.approx(plain.gradient, abs=1e-6)
+
+
+@pytest.mark.parametrize("shape", [(1, 1, 1), (7, 300, 3), (16, 68, 256), (5, 129, 75), (2, 3, 90)])
+def test_the_matrix_product_fills_its_result_and_nothing_else(shape):
+    (height, depth, width), random = shape, np.random.default_rng(0)
+    a, b = random.random((depth, height), np.float32).T, random.random((depth, width), np.float32)
+    room = np.full((height + 8, width), -1, np.float32)
+    sweeps.multiplier(True)(a, b, room[4:-4])
+    assert room[4:-4] == pytest.approx(a @ b, rel=1e-5)
+    assert (room[:4] == -1).all() and (room[-4:] == -1).all()
+
+
+def test_the_fitted_tanh_is_tanh():
+    points = np.linspace(-20, 20, 4001)
+    assert [layers.tanh(x) for x in points] == pytest.approx(np.tanh(points), abs=1e-7)
+    assert np.isnan(layers.tanh(np.float64("nan")))
+
+
+def lesioned():
+    sim, (_, memory, *_) = stack("lstm", "recurrent", "softmax")
+    memory[0].clamped = True
+    sim.connect(sim["task"][1], memory[2], 0.8)
+    return sim
+
+
+@pytest.mark.parametrize("build", [lambda: simgui.load("decision-task"), lesioned, drawn])
+def test_engine_and_trainer_agree_trial_after_trial(build):
+    sim = build()
+    trainer = training.Trainer(sim, steps=60)
+    trainer.run()
+    trainer.apply(sim)
+    trace = sim.record(sim.neurons[np.isin(sim.neurons.ids, Circuit(sim).outputs)])
+    for _ in range(3):
+        trial = training.moment(sim, sim.steps + 1).trial
+        sim.run(len(trial.inputs))
+        assert trace.values[-len(trial.inputs) :] == pytest.approx(
+            trainer.network.forward(trial.inputs)[:, 0], abs=1e-5
+        )
