@@ -17,7 +17,7 @@ DECISION = [
 ]
 MEMORY = [
     "A sample points left or right. After a second of nothing comes a test. Are they the same?",
-    "Press Test: the untrained network does no better than guessing. Press Train, and it gets almost every trial right.",
+    "Press Test: untrained, it does no better than guessing. Press Train, and it gets almost every trial right.",
     "Open Trial and play a few. During the delay the inputs are the same whatever the sample was, yet the gauge "
     "shows two separate paths. That difference is the memory.",
     "Click the task, make the delay 3 s, and press Test to see how long the memory lasts. Train teaches it the "

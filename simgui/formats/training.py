@@ -27,7 +27,7 @@ def read_training(model: Model, content: dict[str, Any]) -> None:
         table = _examples(content["table"]) if "table" in content else None
     except InvalidValue as error:
         raise error.within("table") from None
-    model.training = Training(**content | {"table": table})
+    model.training = Training(**{key: value for key, value in content.items() if key != "table"}, table=table)
 
 
 def _examples(content: Any) -> Examples:

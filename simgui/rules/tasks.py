@@ -107,7 +107,7 @@ class DelayedMatch(Task, title="Delayed match to sample"):
     def cases(self) -> Iterator[Case]:
         shown, wait = {"left": (1, 1, 0), "right": (1, 0, 1)}, (1, 0, 0)
         for sample, test in product(shown, shown):
-            signals: Any = {"fixation": wait, "sample": shown[sample], "delay": wait, "test": shown[test]}
+            signals = {"fixation": wait, "sample": shown[sample], "delay": wait, "test": shown[test]}
             yield Case({"sample": sample, "test": test}, 1 if sample == test else 2, float(sample == test), signals)
 
 
@@ -129,7 +129,7 @@ class DelayedComparison(Task, title="Delayed comparison"):
         for low in (10, 14, 18, 22, 26):
             for first, second in ((low + 8, low), (low, low + 8)):
                 levels = {"first": (1, 0.5 + (first - 10) / 48), "second": (1, 0.5 + (second - 10) / 48)}
-                signals: Any = {"fixation": (1, 0), "delay": (1, 0), **levels}
+                signals = {"fixation": (1, 0), "delay": (1, 0), **levels}
                 yield Case({"first": first, "second": second}, 1 if first > second else 2, first - second, signals)
 
 

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -32,7 +32,7 @@ class Case(NamedTuple):
     answer: int
     evidence: float
     """Its place along the psychometric curve, which rises towards answer 1."""
-    signals: dict[str, tuple[float, ...]]
+    signals: Mapping[str, tuple[float, ...]]
     """By period, each channel's mean. In other periods they are 0."""
 
 

@@ -20,8 +20,9 @@ def add_layer(sim: "Simulation", name: str | None, size: int, kind: Any, at: Any
             raise InvalidValue("kind", f"'{kind}' is not a kind of layer; {suggest(word, layer_kinds())}")
         kind = layer_kinds()[word]()
     last = max(sim.model.groups["stage"].max(initial=0), sim.model.neurons["stage"].max(initial=0))
+    fields = {"stage": int(last) + 1} | fields
     with sim.edit("Add layer"):
-        layer = sim.add_group(name, kind, size, at=at, **{"stage": int(last) + 1} | fields)
+        layer = sim.add_group(name, kind, size, at=at, **fields)
         if kind.loops:
             sim.connect(layer, layer)
     return layer

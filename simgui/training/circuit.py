@@ -17,8 +17,8 @@ from simgui.simulation.network import Neurons
 MAX_WEIGHTS = 5_000_000
 STEEPNESS = {"linear": 0.0, "relu": 0.0, "sigmoid": 0.5, "tanh": 1.0}
 """The rules that have a gradient. Each is a tanh of this multiple of its input or, at 0, a straight line."""
-_LINK = [(name, np.int64) for name in ("source", "target", "inlet", "projection", "place")]
-_LINK += [("weight", float), ("frozen", bool)]  # type: ignore[list-item]
+_LINK: Any = [(name, np.int64) for name in ("source", "target", "inlet", "projection", "place")]
+_LINK += [("weight", float), ("frozen", bool)]
 
 
 class Untrainable(SimguiError):
@@ -153,7 +153,8 @@ class Circuit:
             table[name][single] for name in ("source", "target", "id", "weight", "frozen")
         )
         self._require_prompt(targets[(table["synapse"][single] > 0) | (table["delay"][single] > 0)])
-        parts, count = [(sources, targets, 0, NOBODY, places, *rest)], len(self.links) + len(single)
+        parts: list[Any] = [(sources, targets, 0, NOBODY, places, *rest)]
+        count = len(self.links) + len(single)
         for id_ in model.projections.ids.tolist():
             row = model.projections.record(id_)
             starts, ends = (

@@ -16,7 +16,7 @@ from simgui.training.network import Batch
 
 LEARNING, TESTING, SPLITTING = range(1, 4)
 """Separate streams of random numbers."""
-_FOR_TASKS = {"steps": 400, "rate": 0.01, "batch": 16, "decay": 1.0}
+_FOR_TASKS: dict[str, Any] = {"steps": 400, "rate": 0.01, "batch": 16, "decay": 1.0}
 _MOST_NUMBERED_CLASSES = 10
 _FEWEST_TO_SPLIT = 20  # a smaller table is a truth table, every row of which must be learned
 

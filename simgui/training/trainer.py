@@ -35,8 +35,8 @@ class Curve:
         self.steps, self._count = self.steps + 1, self._count + 1
         self._sums += loss, right, answers
         if self._count == self._stretch:
-            loss, right, answers = self._sums
-            self.points.append((self.steps, loss / self._count, right / answers if answers else math.nan))
+            losses, hits, asked = self._sums.tolist()
+            self.points.append((self.steps, losses / self._count, hits / asked if asked else math.nan))
             self._sums, self._count = np.zeros(3), 0
         if len(self.points) == _MOST_POINTS:
             pairs = np.array(self.points).reshape(-1, 2, 3)

@@ -27,6 +27,12 @@ def edition(model: Model) -> Any:
 
 class Coach(QObject):
     changed = Signal()
+    trainer: Trainer | None
+    earlier: list[Any]
+    """The curve of the run before."""
+    _score: Evaluation | None
+    _edition: Any
+    _recipe: Any
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
@@ -130,13 +136,8 @@ class Coach(QObject):
         self._stop.set()
         self._stop = threading.Event()
         self.doing, self.done, self.total = "", [0], 1
-        self.trainer: Trainer | None = None
-        self.earlier: list[Any] = []
-        """The curve of the run before."""
-        self._score: Evaluation | None = None
-        self._edition: Any = None
-        self._recipe: Any = None
-        self._problem = ""
+        self.trainer = self._score = self._edition = self._recipe = None
+        self.earlier, self._problem = [], ""
 
 
 def _raise(error: Exception) -> None:

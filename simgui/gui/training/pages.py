@@ -80,7 +80,7 @@ class _ChartPage(Page):
 class LearningPage(_ChartPage):
     def catch_up(self) -> None:
         coach, score = self.coach, self.coach.score
-        points = list(coach.trainer.curve.points) if coach.trainer else []
+        points: list[Any] = list(coach.trainer.curve.points) if coach.trainer else []
         if self.is_new(coach.trainer, points[-1][0] if points else 0, score, len(coach.earlier)):
             ideal = score.ideal if score else None
             self.show_charts(
@@ -102,7 +102,7 @@ class TrialPage(_ChartPage):
         self.caption = label(role="muted")
         self.caption.setMinimumWidth(1)
         timing = having(QToolButton(), text="Timing and Noise…", toolTip="Show the task's settings in the inspector")
-        timing.clicked.connect(lambda: (group := task_group(self.session.sim)) and self.session.select(group))
+        timing.clicked.connect(self._inspect)
         row = row_of(button(window, "play-trial"), timing)
         row.insertWidget(2, self.caption, 1)
         self.column.addLayout(row)
@@ -123,6 +123,10 @@ class TrialPage(_ChartPage):
             facts = ", ".join(f"{name} {value}" for name, value in now.condition.items())
             self.caption.setText(f"Trial {now.number:,}: {facts}. The right answer is '{now.answer}'.")
             self.show_charts(*charts.trial_charts(group.role, now, outputs))
+
+    def _inspect(self) -> None:
+        if group := task_group(self.session.sim):
+            self.session.select(group)
 
     def _ask(self, question: Any, inputs: Any) -> None:
         if self._network[0] != question[0]:

@@ -105,8 +105,8 @@ class TablePage(Page):
             names[-targets:-targets] = fresh
             if not values[:, -added:].any():  # new blank columns are inputs, so the targets stay last
                 values = np.insert(values[:, :-added], [-targets] * added, 0, axis=1)
-        labels = old.labels if same_rows and not self._classes else None
-        settings.set(table=Examples(names, values, labels), targets=targets)
+        kept = old.labels if same_rows and not self._classes else None
+        settings.set(table=Examples(names, values, kept), targets=targets)
 
     def _rename(self, column: int) -> None:
         table = self._table
