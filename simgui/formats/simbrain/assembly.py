@@ -20,25 +20,31 @@ from simgui.model.wiring import Drive, Motor, Probe, Sensor
 
 _PLOTTED_STEPS = 200
 _MOST_LINES = 100
+_TIMED_SPEED = 500.0
+_WIDEST_ROW = 5
 _EARLY_START = {"x": 100.0, "y": 100.0}
 
 
 def assemble(draft: Draft, model: Model) -> None:
     """Adds the draft to `model`, which has no creature yet."""
     _give_names([*draft.units, *draft.layers, *draft.sources, *draft.bodies], set(model.names))
-    model.run = model.run.replace(dt=draft.dt or model.run.dt)
+    if draft.dt:
+        model.run = model.run.replace(dt=draft.dt, speed=_TIMED_SPEED)
     if increments := [size for size, _ in draft.increments.most_common() if size > 0]:
         model.preferences = model.preferences.replace(increment=increments[0])
     model.notes += tuple(draft.notes)
     _add_world(draft, model)
     place_networks(draft)
     _join_inputs(draft)
+    _choose_outputs(draft)
     neurons = _add_neurons(draft, model)
     links = _add_links(draft, model, neurons)
     _add_stimuli(draft, model, neurons)
     _insert(model, "texts", [fields for _, fields in draft.texts])
     _add_plots(draft, model, neurons, links)
     _add_training(draft, model)
+    if model.period > 1 and any(unit.actions for unit in draft.units):
+        draft.report.add("With spiking neurons the creatures move every 20 ms, not at every step")
 
 
 def _insert(model: Model, table: str, rows: list[Fields]) -> Ids:
@@ -96,6 +102,22 @@ def _join_inputs(draft: Draft) -> None:
                 # A coupling carries the value of the step before, even from a neuron that has updated since.
                 style = Style(frozen=True, delay=float(source.stage < unit.stage))
                 draft.add_links([source.index], [unit.index], [1.0], style)
+
+
+def _choose_outputs(draft: Draft) -> None:
+    """In Simbrain an IAC neuron ignores sources below 0. Here it is the source that holds its signal back."""
+    is_iac = np.array([isinstance(unit.rule, rules.IAC) for unit in draft.units])
+    if not (is_iac.any() and draft.link_count):
+        return
+    sources, targets = (np.concatenate([batch[end] for batch in draft.link_batches]) for end in (0, 1))
+    feed_iac, feed_others = set(sources[is_iac[targets]].tolist()), set(sources[~is_iac[targets]].tolist())
+    for unit in draft.units:
+        if isinstance(unit.rule, rules.RateRule) and (unit.index in feed_iac or unit.index in feed_others):
+            unit.rule = unit.rule.replace(output="rectified" if unit.index in feed_iac else "activation")
+            if unit.index in feed_iac and unit.index in feed_others:
+                draft.report.add(
+                    "Neurons that feed IAC neurons send nothing below 0 to other neurons either", unit.name
+                )
 
 
 def _add_neurons(draft: Draft, model: Model) -> Ids:
@@ -195,10 +217,10 @@ def _add_stimuli(draft: Draft, model: Model, neurons: Ids) -> None:
     groups = {}
     for source, (x, y) in table_places(draft).items():
         role = source.role.replace(hold=model.run.dt) if source.plays else source.role
-        columns = len({round(unit.x) for unit in source.meant_for})
+        values = role.activation_at(0, model.run.dt, 0)
+        columns = len(values) if len(values) <= _WIDEST_ROW else len({round(unit.x) for unit in source.meant_for})
         row = {"name": source.name, "role": role, "x": x, "y": y, "columns": columns}
         (id_,) = _insert(model, "groups", [row]).tolist()
-        values = role.activation_at(0, model.run.dt, 0)
         cells = {"group": id_, "rule": rules.Linear(), "activation": values}
         insertion(model, "neurons", len(values), cells).apply(model)
         groups[source] = id_, len(values)

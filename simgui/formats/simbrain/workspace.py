@@ -14,10 +14,7 @@ from simgui.formats.simbrain.odor_worlds import add_world
 from simgui.formats.simbrain.tables import add_table, rows_of
 
 MAX_COMPONENTS = 500
-VERSION_4 = (
-    "is not a supported kind of file: it is from Simbrain 4; "
-    "the files of Simbrain 3 and earlier open here, and Simbrain 4's do not"
-)
+VERSION_4 = "is not a supported kind of file: it is from Simbrain 4; open a file from Simbrain 3 or earlier"
 _PLOTS = {
     "TimeSeriesPlot": "time-series",
     "BarChart": "bars",

@@ -89,6 +89,20 @@ def test_whatever_is_unknown_is_named_and_the_rest_opens(v3):
         assert name in report(sim)
 
 
+def test_iac_neurons_alone_ignore_sources_below_0(v3):
+    neurons = [v3.neuron(name, rule, -0.5, True) for name, rule in (("a", "LinearRule"), ("b", "IACRule"))]
+    neurons += [v3.neuron("deaf", "IACRule"), v3.neuron("hearing")]
+    sim = simgui.load(v3.file(v3.network(neurons, [v3.synapse(1, 3, 1), v3.synapse(2, 4, 1)])))
+    sim.run(1)
+    assert (sim["deaf"].activation, sim["hearing"].activation) == (0, -0.5)
+
+
+def test_a_sinusoidal_neuron_follows_the_networks_time(v3):
+    sim = simgui.load(v3.file(v3.network([v3.neuron("a", "SinusoidalRule", frequency=2, phase=1, **WIDE)])))
+    sim.run(7)
+    assert sim["a"].activation == pytest.approx(2 * math.sin(2 * 0.7 + 1) + 1)
+
+
 def test_priorities_and_delays(v3):
     neurons = [v3.neuron("a", activation=1, clamped=True), v3.neuron("c", priority=2), v3.neuron("b", priority=1)]
     synapses = v3.synapse(1, 3, 1), v3.synapse(3, 2, 1), v3.synapse(1, 4, 1, delay=2)

@@ -37,6 +37,17 @@ def test_every_file_has_its_counts_and_carries_on_after_saving(simbrain_files, t
         assert network_text(copy.model) == network_text(sim.model), name
 
 
+@pytest.mark.parametrize(("name", "table"), [("and", [0, 0, 0, 1]), ("xor", [0, 1, 1, 0])])
+def test_version_2s_gates(simbrain_files, name, table):
+    sim = simgui.load(simbrain_files / f"v2/simulations/networks/logic_gates/{name}.net")
+    inputs = [neuron for neuron in sim.neurons if neuron.clamped]
+    (output,) = sim.neurons[~np.isin(sim.neurons.ids, sim.model.links["source"])]
+    for row, expected in enumerate(table):
+        inputs[0].activation, inputs[1].activation = divmod(row, 2)
+        sim.run(3)
+        assert output.activation == expected
+
+
 def test_version_4_is_refused(simbrain_files):
     with pytest.raises(FileError, match="not a supported kind of file: it is from Simbrain 4"):
         simgui.load(simbrain_files / "v4/hebbFF.zip")
