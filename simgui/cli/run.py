@@ -18,7 +18,19 @@ _SECONDS_AT_ONCE = 0.1
 _MOST_STEPS = 10**15
 
 
-def execute(options: Namespace) -> None:
+def execute(options: Namespace) -> int | None:
+    if not hasattr(options, "files"):
+        return _run_one(options)
+    if len(options.files) > 1 or options.measure:
+        from simgui.cli.sweep import measure_files
+
+        return measure_files(options)
+    options.file = options.files[0]
+    _run_one(options)
+    return None
+
+
+def _run_one(options: Namespace) -> None:
     require_destination(options.csv, options.file, options.world, options.save)
     require_destination(options.save, options.world)
     require_destination(options.spikes, options.file, options.world, options.save, options.csv)

@@ -17,10 +17,11 @@ from simgui.model.columns import distinct
 from simgui.model.edits import creature_insertion
 from simgui.model.model import Notes, Run
 from simgui.model.network import REACH, Preferences
+from simgui.model.sweep import Sweep
 from simgui.model.world import World
 
 FORMAT = 1
-_SECTIONS = ("run", "preferences", "world", "gauge", "views", "training", "network")
+_SECTIONS = ("run", "preferences", "world", "gauge", "views", "training", "sweep", "network")
 _MARGIN = 50
 
 
@@ -35,6 +36,7 @@ def network_text(model: Model, *, with_world: bool = True) -> str:
         "gauge": write_gauge(model),
         "views": write_plots(model),
         "training": write_training(model),
+        "sweep": model.sweep.plain(),
         "network": write_network(model),
     }
     return toml_text.dumps(document)
@@ -71,6 +73,8 @@ def parse(text: str) -> Document:
         read_plots(model, section)
     with _section(content, "training") as section:
         read_training(model, section)
+    with _section(content, "sweep") as section:
+        model.sweep = Sweep(**section)
     has_world = "world" in content
     return Document(model, has_world=has_world, report=_unknown_creatures(model) if has_world else [])
 

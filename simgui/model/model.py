@@ -13,6 +13,7 @@ from simgui.model.columns import Column, Ids, mapped
 from simgui.model.gauge import Dots, Gauge
 from simgui.model.groups import Group, Projection
 from simgui.model.network import NOBODY, Link, Neuron, Preferences
+from simgui.model.sweep import Sweep
 from simgui.model.table import Table
 from simgui.model.texts import Text
 from simgui.model.training import Training
@@ -68,6 +69,7 @@ class Model:
         self.notes: tuple[str, ...] = ()
         self.plots: tuple[Any, ...] = ()
         self.training = Training()
+        self.sweep = Sweep()
         self.transit = Transit()
         self.step = 0
         self.draws = 0
@@ -99,6 +101,16 @@ class Model:
             known, firsts = np.unique(groups[order], return_index=True)
             self._members = stamp, dict(zip(known.tolist(), np.split(ids[order], firsts[1:]), strict=False))
         return self._members[1].get(int(group), np.zeros(0, np.int64))
+
+    def switched_off(self) -> Column:
+        """For each row of the neurons, whether it is lesioned or lies in the damaged share of its group."""
+        neurons, groups = self.neurons, self.groups
+        off = neurons["lesioned"].copy()
+        for row in np.flatnonzero(groups["damage"]).tolist():
+            members, key = self.members(groups["id"][row]), np.uint64(self.key(f"{groups['name'][row]} damage"))
+            order = scrambled(np.arange(len(members), dtype=np.uint64) + key).argsort()
+            off[neurons.rows(members[order[: round(groups["damage"][row] * len(members))]])] = True
+        return off
 
     def projection_shape(self, projection: dict[str, Any]) -> tuple[int, int]:
         """How many sources and targets its ends offer."""

@@ -1,45 +1,92 @@
-"""Anything in a simulation by a path of text: `a`, `a.rule.decay`, `a->b`, `cells[3].voltage`, `mode`."""
+"""Anything in a simulation by a path: `a`, `a.rule.decay`, `a->b`, `cells[3].voltage`, `a, b.damage`, `mode`."""
 
 import contextlib
 import re
 from typing import Any
 
+import numpy as np
+
 from simgui.errors import InvalidValue, NotFound, suggest
 from simgui.formats import toml_text
+from simgui.model.columns import mapped
 from simgui.rules import Constant, Stimulus
 from simgui.simulation.groups import Group, stimulus_fields
-from simgui.simulation.handles import Handle, Rows
+from simgui.simulation.handles import Handle, Rows, Settings
+from simgui.simulation.network import Neuron
 from simgui.simulation.simulation import Simulation
+from simgui.spec import Spec, param
 
 _GROUPS = ("world", "preferences", "gauge")
+_EVERY = ("neurons", "links")
 
 
-def resolve(sim: Simulation, path: str) -> tuple[Handle, str]:
+class _Damage(Spec):
+    damage: float = param(0.0, "The share of them that is lesioned.", ge=0, le=1)
+
+
+def resolve(sim: Simulation, path: str) -> tuple[Any, str]:
     """What a path starts with, and the dotted field after it. Names may hold dots, so the longest one wins."""
     parts = path.strip().split(".")
     for cut in range(len(parts), 0, -1):
         name, field = ".".join(parts[:cut]), ".".join(parts[cut:]).lower()
-        source, arrow, target = name.partition("->")
-        if name in sim or (arrow and source.strip() in sim and target.strip() in sim):
+        if name in sim and not field:
             return sim[name], field
+        if (rows := _one(sim, name)) is not None or (rows := _several(sim, name)) is not None:
+            return rows, field
     first, run_fields = parts[0].lower(), sim.settings.schema.model_fields
     if first in _GROUPS:
         return getattr(sim, first), field
     if first in run_fields:
         return sim.settings, path.strip().lower()
-    unknown = next((end.strip() for end in name.split("->") if end.strip() not in sim), name)
-    raise NotFound(f"nothing is named '{unknown}'; {suggest(unknown, [*sim.model.names, *_GROUPS, *run_fields])}")
+    unknown = next((end.strip() for end in re.split("->|,", name) if _one(sim, end.strip()) is None), name)
+    known = [*sim.model.names, *_GROUPS, *run_fields, *sim.model.objects["kind"]]
+    raise NotFound(f"nothing is named '{unknown}'; {suggest(unknown, known)}")
+
+
+def path_of(things: Rows) -> str:
+    """The path that leads to these rows."""
+    model, table = things.sim.model, things.table_name
+    if table in _EVERY and 1 < len(things.ids) == len(things.table) and table not in model.names:
+        return table
+    if table == "links":
+        ends = (model.names_of("neurons", things.column(end)) for end in ("source", "target"))
+        names = [f"{source}->{target}" for source, target in zip(*ends, strict=True)]
+    elif table == "projections":
+        names = [f"{each.source.name}->{each.target.name}" for each in things]
+    elif "name" in things.table.fields:
+        names = model.names_of(table, things.ids)
+    else:
+        names = [f"{things.table.noun}{place + 1}" for place in np.searchsorted(things.table.ids, things.ids)]
+    return ", ".join(dict.fromkeys(names))
+
+
+def read(sim: Simulation, path: str) -> Any:
+    """What a path leads to now. Several things give an array."""
+    value, field = resolve(sim, path)
+    if not field:
+        field = "value" if hasattr(value, "value") else getattr(value, "level", "")
+    if not field:
+        raise InvalidValue(path, f"add a dot and a setting; {suggest('', value.schema.model_fields)}")
+    if _is_damage(value, field):
+        return float(np.mean(value.column("lesioned")))
+    for name in field.split("."):
+        value = _field_of(value, name, path)
+    return value
 
 
 def assign(sim: Simulation, path: str, value: Any) -> None:
     """Set what a path leads to, as one edit. Alone, a name means an activation, weight or stimulus's value."""
     handle, field = resolve(sim, path)
+    if not isinstance(handle, Handle):
+        raise InvalidValue(path, "is a dimension, which cannot be set; for that neuron, add a dot and a setting")
     if not field and not hasattr(handle, "level"):
         raise InvalidValue(path, f"add a dot and a setting; {suggest('', handle.schema.model_fields)}")
     try:
         value = _from_text(value) if isinstance(value, str) else value
         if not field and isinstance(handle, Group) and isinstance(handle.role, Stimulus):
             _play(handle, value)
+        elif _is_damage(handle, field):
+            _damage(handle, _Damage.check("damage", value))
         else:
             handle.set(**{field or handle.level: value})
     except InvalidValue as error:
@@ -48,9 +95,61 @@ def assign(sim: Simulation, path: str, value: Any) -> None:
 
 def record(sim: Simulation, path: str) -> Any:
     handle, field = resolve(sim, path)
-    if not isinstance(handle, Rows):
+    if isinstance(handle, Settings):
         raise InvalidValue(path, "cannot be recorded; name a neuron, a group, a link such as a->b, or a creature")
     return sim.record(handle, field or None)
+
+
+def _one(sim: Simulation, name: str) -> Any:
+    """A name, a link, all `neurons` or `links`, the objects of a kind, or `object3`, which counts from 1."""
+    source, arrow, target = name.partition("->")
+    if (found := sim.model.find(name)) and found[0] == "neurons":
+        return Neuron(sim, found[1])
+    if found or (arrow and source.strip() in sim and target.strip() in sim):
+        return sim[name]
+    if name.lower() in _EVERY:
+        return getattr(sim, name.lower())
+    objects = sim.world.objects
+    if len(alike := objects[objects.kind == name.lower()]):
+        return alike
+    if numbered := re.fullmatch(r"(object|wall)([1-9]\d{0,8})", name.lower()):
+        rows = getattr(sim.world, numbered[1] + "s")
+        return rows[int(numbered[2]) - 1] if int(numbered[2]) <= len(rows) else None
+    return None
+
+
+def _several(sim: Simulation, names: str) -> Any:
+    """Things of one kind, with commas between."""
+    found = [_one(sim, name.strip()) for name in names.split(",")]
+    if any(each is None for each in found):
+        return None
+    if len({each.plural for each in found}) > 1:
+        raise InvalidValue(names, "should be things of one kind, such as only neurons or only links")
+    return found[0].plural(sim, np.unique(np.concatenate([each.ids for each in found])))
+
+
+def _field_of(owner: Any, name: str, path: str) -> Any:
+    if isinstance(owner, np.ndarray) and owner.dtype == object:
+        return mapped(owner, lambda each: _field_of(each, name, path))
+    if name.startswith("_") or not isinstance(owner, Handle | Spec):
+        raise InvalidValue(path, f"has no setting '{name}' here")
+    try:
+        return getattr(owner, name)
+    except AttributeError:
+        known = (owner.schema if isinstance(owner, Handle) else type(owner)).model_fields
+        raise InvalidValue(path, f"is not a known setting; {suggest(name, known)}") from None
+
+
+def _is_damage(handle: Any, field: str) -> bool:
+    """A group has a damage of its own. Any other choice of things that can be lesioned is given one here."""
+    fields = handle.schema.model_fields if field == "damage" else {}
+    return "lesioned" in fields and "damage" not in fields
+
+
+def _damage(things: Rows, share: float) -> None:
+    """The seed puts them in an order, so more damage takes the same ones and others."""
+    ranks = np.random.default_rng(things.sim.model.key("damage")).permutation(len(things.ids))
+    things.set(lesioned=ranks < round(share * len(ranks)))
 
 
 def _play(stimulus: Group, value: Any) -> None:

@@ -1,0 +1,255 @@
+"""A sweep's runs, and what has come of them so far."""
+
+import math
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, closing
+from typing import Any, BinaryIO, NamedTuple
+
+import cloudpickle
+import numpy as np
+
+from simgui.errors import FileError, InvalidValue, suggest
+from simgui.experiments import measures as measuring
+from simgui.experiments.runs import Outcome, Run, steps_of
+from simgui.experiments.tables import aligned, cell_text, csv_line
+from simgui.experiments.values import is_number, values_of
+from simgui.experiments.workers import outcomes
+from simgui.formats import disk
+from simgui.model.columns import Floats
+from simgui.model.sweep import MAX_PARAMETERS, MAX_RUNS, Sweep
+from simgui.simulation import Simulation, paths
+from simgui.simulation.charts import Axis, Chart, Dots, Line
+
+_MOST_DOTS, _MOST_LINES = 3000, 24
+
+
+class Statistics(NamedTuple):
+    """Over the seeds that have a value, for each combination of parameters."""
+
+    mean: Floats
+    error: Floats
+    """The standard error of the mean."""
+    count: Any
+
+
+class Results:
+    """A row for each combination of parameters and each seed. It keeps a copy of the simulation as it was."""
+
+    def __init__(self, sim: Simulation, settings: Sweep, parameters: Mapping[str, Any] | None = None) -> None:
+        given = [(each.path, each.values) for each in settings.parameters] if parameters is None else parameters.items()
+        self.parameters = {path: values_for(sim, path, values) for path, values in given}
+        if len(self.parameters) < len(given):
+            raise InvalidValue("parameters", "the same one is listed twice; list each once")
+        self.measures = list(dict.fromkeys(settings.measures or measuring.offered(sim)[:1]))
+        if not self.measures:
+            raise InvalidValue("measures", "there is nothing to measure; add some neurons first")
+        for _, of in map(measuring.parse, self.measures):
+            if of:
+                paths.resolve(sim, of)
+        self._shape = (*map(len, self.parameters.values()), settings.seeds)
+        self.total = math.prod(self._shape)
+        if self.total > MAX_RUNS or len(given) > MAX_PARAMETERS:
+            raise InvalidValue("", f"{self.total:,} runs: the limit is {MAX_RUNS:,}, over {MAX_PARAMETERS} parameters")
+        self.settings, self.title = settings.replace(measures=self.measures, parameters=()), sim.files.title
+        self._first_seed, self._snapshot = sim.seed, cloudpickle.dumps(sim.model)
+        self._values = np.full((self.total, len(self.measures)), np.nan)
+        self._done = np.zeros(self.total, bool)
+        self.problems: dict[int, str] = {}
+        """Why runs failed, by their number."""
+
+    # Running
+
+    def run(
+        self,
+        *,
+        workers: int | None = None,
+        scheduler: str | None = None,
+        csv: disk.PathLike | None = None,
+        progress: Callable[[int], Any] = lambda done: None,
+        stopped: Callable[[], bool] = lambda: False,
+    ) -> None:
+        """Do the runs that are not done yet. `csv` gets each row as it finishes, and is put in order at the end."""
+        # Seed by seed, so that the whole curve shows early and a sweep that is cut short is still balanced.
+        order = np.arange(self.total).reshape(-1, self.settings.seeds).T.ravel()
+        works = ((number, self._run(number)) for number in order[~self._done[order]].tolist())
+        finishing = outcomes(works, self._snapshot, workers=workers, scheduler=scheduler, stopped=stopped)
+        with ExitStack() as stack:
+            journal, done = None, len(self)
+            for number, outcome in stack.enter_context(closing(finishing)):
+                self._keep(number, outcome)
+                if journal:
+                    journal.write(csv_line(self.row(number)).encode())
+                elif csv is not None:
+                    journal = self._journal(csv, stack)
+                progress(done := done + 1)
+
+    def simulation(self, number: int) -> Simulation:
+        """That run, ready to be played from its first step."""
+        run = self._run(range(self.total)[number])
+        sim = Simulation(model=run.simulation(self._snapshot).model)
+        facts = [f"{measuring.shortened(path)} = {cell_text(value)}" for path, value in run.changes.items()]
+        found = zip(map(measuring.title_of, self.measures), self._values[number].tolist(), strict=True)
+        sim.model.notes = (
+            f"One run of a sweep: {', '.join([*facts, f'seed {run.seed}'])}.",
+            f"Press Play to watch it. The sweep ran it to step {sim.steps + steps_of(sim, self.settings):,}.",
+            *(f"{title}: {value:.6g}" for title, value in found if not math.isnan(value)),
+        )
+        sim.files.title = f"{self.title}-run-{number + 1}"
+        return sim
+
+    # The table
+
+    @property
+    def complete(self) -> bool:
+        return bool(self._done.all())
+
+    @property
+    def numbers(self) -> Any:
+        """Those of the runs that are done, in order. In a complete sweep a row's place is its number."""
+        return np.flatnonzero(self._done)
+
+    @property
+    def columns(self) -> list[str]:
+        return [*self.parameters, "seed", *self.measures, "problem"]
+
+    def row(self, number: int) -> list[Any]:
+        run = self._run(number)
+        return [*run.changes.values(), run.seed, *self._values[number].tolist(), self.problems.get(number, "")]
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        """As `pandas.DataFrame` takes them."""
+        return list(self)
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        return (dict(zip(self.columns, self.row(number), strict=True)) for number in self.numbers.tolist())
+
+    def __len__(self) -> int:
+        return int(self._done.sum())
+
+    def __getitem__(self, column: str) -> Any:
+        if column not in self.columns:
+            raise InvalidValue(str(column), f"is not a column; {suggest(column, self.columns)}")
+        return np.array([row[column] for row in self])
+
+    def csv(self) -> str:
+        return "".join(map(csv_line, [self.columns, *map(self.row, self.numbers.tolist())]))
+
+    def save_csv(self, path: disk.PathLike) -> None:
+        disk.write_text(path, self.csv())
+
+    # Over the seeds
+
+    def statistics(self, measure: str | None = None) -> Statistics:
+        """Arrays with an axis for each parameter."""
+        values = self._grid(measure)
+        count = np.isfinite(values).sum(axis=-1)
+        with warnings.catch_warnings(action="ignore"):  # too few seeds give NaN
+            spread = np.nanstd(values - np.nanmin(values, axis=-1, keepdims=True), axis=-1, ddof=1)
+            return Statistics(np.nanmean(values, axis=-1), spread / np.sqrt(count), count)
+
+    def summary(self) -> list[list[Any]]:
+        """Headings, then a row for each combination that has been run."""
+        done = self._done.reshape(-1, self.settings.seeds).sum(axis=1)
+        figures = [np.ravel(part).tolist() for name in self.measures for part in self.statistics(name)[:2]]
+        headings = [*self.parameters, "runs", *(part for name in self.measures for part in (name, "± s.e."))]
+        return [headings] + [
+            [*self._run(place * self.settings.seeds).changes.values(), int(done[place]), *(f[place] for f in figures)]
+            for place in np.flatnonzero(done).tolist()
+        ]
+
+    @property
+    def remarks(self) -> list[str]:
+        """What its reader should know."""
+        remarks = []
+        if problems := self.problems.copy():
+            remarks.append(f"{len(problems):,} of {len(self):,} runs failed: {problems[min(problems)]}")
+        errors = np.array([self.statistics(measure).error for measure in self.measures])
+        if self.complete and np.isfinite(errors).any() and not np.nanmax(errors):
+            remarks.append("every seed gave the same result; add noise, or a random start, tuning or wiring")
+        return remarks
+
+    def chart(self, measure: str | None = None) -> Chart:
+        """Means and standard errors over the first parameter, with a line for each combination of the others."""
+        measure = measure or self.measures[0]
+        up = Axis(measuring.title_of(measure))
+        if not self.parameters:
+            mean, error, count = self.statistics(measure)
+            dots = Dots(self._first_seed + np.arange(self.total, dtype=float), self._grid(measure), "Each run")
+            caption = f"Mean {mean:.4g} ± {error:.2g} (standard error)" if count > 1 else ""
+            return Chart([dots], Axis("Seed", whole=True), up, caption=caption)
+        x, across = self._across()
+        mean, error, _ = (part.reshape(len(x), -1) for part in self.statistics(measure))
+        order, seeds = np.argsort(x), self.settings.seeds
+        series: list[Any] = [
+            Line(x[order], mean[order, k], self._line_name(k), marked=True, error=np.nan_to_num(error[order, k]))
+            for k in range(min(mean.shape[1], _MOST_LINES))
+        ]
+        if len(series) == 1 and seeds > 1 and self.total <= _MOST_DOTS:
+            series.insert(0, Dots(np.repeat(x, seeds), self._grid(measure).ravel(), "Each run", faint=True))
+        caption = f"Mean ± standard error over {seeds:,} seeds" if seeds > 1 else "One seed"
+        caption += f"; the first {_MOST_LINES} of {mean.shape[1]:,} lines" * (mean.shape[1] > _MOST_LINES)
+        return Chart(series, across, up, caption=caption)
+
+    def number_at(self, series: int, point: int, measure: str | None = None) -> int:
+        """The run behind a point of the chart. For a mean, that is the run nearest to it."""
+        drawn = self.chart(measure).series
+        if isinstance(drawn[series], Dots):
+            return point
+        x, seeds = self._across()[0], self.settings.seeds
+        place = int(np.argsort(x)[point]) * (self.total // seeds // len(x)) + series - isinstance(drawn[0], Dots)
+        gaps = np.abs(self._grid(measure).reshape(-1, seeds)[place] - np.ravel(self.statistics(measure).mean)[place])
+        return place * seeds + int(np.nan_to_num(gaps, nan=np.inf).argmin())
+
+    def __repr__(self) -> str:
+        return "\n".join(
+            [*aligned(self.summary()), *([] if self.complete else [f"({len(self)} of {self.total} runs)"])]
+        )
+
+    def _run(self, number: int) -> Run:
+        *places, seed = map(int, np.unravel_index(number, self._shape))
+        changes = {path: values[place] for (path, values), place in zip(self.parameters.items(), places, strict=True)}
+        return Run(changes, (self._first_seed + seed) % 2**63, self.settings)
+
+    def _keep(self, number: int, outcome: Outcome) -> None:
+        self._values[number] = [outcome.values.get(measure, np.nan) for measure in self.measures]
+        if outcome.problem:
+            self.problems[number] = outcome.problem
+        self._done[number] = True
+
+    def _journal(self, path: disk.PathLike, stack: ExitStack) -> BinaryIO:
+        self.save_csv(path)
+        stack.callback(self.save_csv, path)
+        try:
+            return stack.enter_context(disk.as_path(path).open("ab", buffering=0))
+        except OSError as error:
+            raise FileError(f"{path}: {error.strerror}") from None
+
+    def _grid(self, measure: str | None) -> Floats:
+        if measure not in (None, *self.measures):
+            raise InvalidValue(str(measure), f"was not measured; {suggest(measure, self.measures)}")
+        return self._values[:, self.measures.index(measure) if measure else 0].reshape(self._shape).copy()
+
+    def _across(self) -> tuple[Floats, Axis]:
+        path, values = next(iter(self.parameters.items()))
+        title = measuring.shortened(path)
+        if not all(is_number(value) and math.isfinite(value) for value in values):
+            return np.arange(len(values), dtype=float), Axis(title, ticks=list(map(cell_text, values)))
+        x = np.array(values, float)
+        return x, Axis(title, log=bool(len(x) > 2 and x.min() > 0 and np.median(x) < x.min() + np.ptp(x) / 4))
+
+    def _line_name(self, line: int) -> str:
+        others = list(self._run(line * self.settings.seeds).changes.items())[1:]
+        return ", ".join(f"{measuring.shortened(path)} = {cell_text(value)}" for path, value in others) or "Mean"
+
+
+def values_for(sim: Simulation, path: str, given: Any) -> list[Any]:
+    """Refuses a path that leads nowhere. A value that does not fit fails only its own runs."""
+    if paths.resolve(sim, path) == (sim.settings, "seed"):
+        raise InvalidValue(path, "is varied by the number of seeds; set that instead")
+    whole = np.asarray(paths.read(sim, path), object).ravel()[:1].tolist()
+    try:
+        return values_of(given, whole=bool(whole) and type(whole[0]) is int)
+    except InvalidValue as error:
+        raise error.within(measuring.shortened(path)) from None

@@ -1,0 +1,68 @@
+"""Sweeps from Python."""
+
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from simgui.errors import InvalidValue
+from simgui.experiments.measures import Accuracy, TableError, offered, parse
+from simgui.experiments.results import Results
+from simgui.formats import disk
+from simgui.model.sweep import Parameter, Sweep
+from simgui.simulation import Simulation, load, paths
+from simgui.simulation.handles import Rows
+from simgui.simulation.network import Neurons
+
+
+def sweep(
+    sim: Simulation | disk.PathLike,
+    parameters: Mapping[str, Any] | None = None,
+    measures: str | Sequence[str] | None = None,
+    *,
+    steps: int | None = None,
+    seconds: float | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    csv: disk.PathLike | None = None,
+    progress: Callable[[int], Any] = lambda done: None,
+    **settings: Any,
+) -> Results:
+    """Run copies of a simulation with every combination of `parameters`, given as {path: values}, and measure each.
+
+    `settings` may hold seeds, random_start, random_tuning, random_wiring and reset. What is not given comes from
+    the sweep that is saved with the simulation. An interruption returns the rows that are done.
+    """
+    sim = sim if isinstance(sim, Simulation) else load(sim)
+    if not isinstance(parameters, Mapping | None) or not all(isinstance(path, str) for path in parameters or ()):
+        raise InvalidValue("parameters", 'should give the values for each path, as in {"a->b": [0, 0.5, 1]}')
+    if measures is not None:
+        settings["measures"] = [measures] if isinstance(measures, str) else measures
+    results = Results(sim, sim.model.sweep.replace(**settings | duration(steps, seconds)), parameters)
+    try:
+        results.run(workers=workers, scheduler=scheduler, csv=csv, progress=progress)
+    except KeyboardInterrupt:
+        warnings.warn(f"interrupted after {len(results):,} of {results.total:,} runs; .run() carries on", stacklevel=2)
+    for remark in results.remarks:
+        warnings.warn(remark, stacklevel=2)
+    return results
+
+
+def duration(steps: int | None, seconds: float | None) -> dict[str, Any]:
+    """The settings for whichever is given."""
+    if steps is not None and seconds is not None:
+        raise InvalidValue("", "give either steps or seconds")
+    if seconds is not None:
+        return {"duration": seconds, "unit": "seconds"}
+    return {} if steps is None else {"duration": steps, "unit": "steps"}
+
+
+def damage_sweep(things: Rows) -> Sweep:
+    """The saved sweep, but over how much of these is lesioned, and with a measure if it had none."""
+    sim = things.sim
+    size = len(Neurons.of(sim, things) if things.table_name == "groups" else things)
+    parameter = Parameter(path=f"{paths.path_of(things)}.damage", values=f"0 to 1 in {min(size, 10) + 1}")
+    settings = sim.model.sweep.replace(parameters=[parameter])
+    if settings.measures or not (best := offered(sim)[:1]):
+        return settings
+    needs_no_run = parse(best[0])[0] in (Accuracy, TableError)
+    return settings.replace(measures=best, duration=0 if needs_no_run else settings.duration)

@@ -1,0 +1,81 @@
+"""The values of a parameter, as people type them."""
+
+import math
+import re
+from typing import Any
+
+import numpy as np
+
+from simgui.errors import InvalidValue
+from simgui.model.sweep import MAX_RUNS
+
+HELP = "A list such as 1, 2, 5, or a range: 0 to 1 by 0.25, 0 to 1 in 5, 1 to 100 in 3 log"
+_USUAL_COUNT = 6
+_RANGE = re.compile(r"(\S+)\s+to\s+(\S+)(?:\s+(by|in)\s+(\S+))?(\s+log)?", re.IGNORECASE)
+
+
+def values_of(given: Any, *, whole: bool = False) -> list[Any]:
+    """From text, a sequence or one value. A range for a `whole` number is rounded."""
+    if isinstance(given, str):
+        text = given.strip().replace("−", "-")
+        found = _RANGE.fullmatch(text)
+        return _range(*found.groups(), whole=whole) if found else _listed(text)
+    if isinstance(given, range) and len(given[: MAX_RUNS + 1]) > MAX_RUNS:
+        raise InvalidValue("", f"has more than the limit of {MAX_RUNS:,} values")
+    values = list(given) if isinstance(given, list | tuple | range | np.ndarray) else [given]
+    if not values:
+        raise InvalidValue("", "needs at least one value")
+    return [value.tolist() if isinstance(value, np.generic | np.ndarray) else value for value in values]
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def _listed(text: str) -> list[Any]:
+    """Semicolons outrank spaces, and spaces outrank commas, so that a comma can also be a decimal point."""
+    if ";" in text or text.startswith(("[", "{")):
+        words = text.split(";")
+    elif re.search(r"\s", text) and re.fullmatch(r"[-+.,eE\d\s]*", text):
+        words = [part for word in text.split() for part in _without_commas(word.strip(","))]
+    else:
+        words = text.split(",")
+    words = [word.strip() for word in words if word.strip()]
+    if not words or any(re.search(r"^[-+.,\d]+\s*(to\b|:|\.\.)", word, re.IGNORECASE) for word in words):
+        raise InvalidValue("", f"should be {HELP[0].lower()}{HELP[1:]}")
+    return [word if (number := _number(word)) is None else number for word in words]
+
+
+def _without_commas(word: str) -> list[str]:
+    return word.split(",") if "." in word or word.count(",") > 1 else [word]
+
+
+def _number(word: str) -> float | None:
+    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", word):
+        raise InvalidValue("", f"{word} could mean {word.replace(',', '')} or {word.replace(',', '.')}; type one")
+    try:
+        return float(word.replace(",", "."))
+    except ValueError:
+        return None
+
+
+def _range(first: str, last: str, how: str | None, amount: str | None, log: str | None, *, whole: bool) -> list[Any]:
+    start, stop, size = (_finite(word) for word in (first, last, amount or str(_USUAL_COUNT)))
+    if how and how.lower() == "by":
+        if log or not size:
+            raise InvalidValue("", "steps should not be 0, and a log range takes a count, as in 1 to 100 in 3 log")
+        size, step = min(abs((stop - start) / size) + 1e-9, MAX_RUNS) // 1 + 1, math.copysign(size, stop - start)
+        stop = start + (size - 1) * step
+    if not (1 <= size <= MAX_RUNS and size.is_integer()):
+        raise InvalidValue("", f"should have a whole number of values, from 1 to {MAX_RUNS:,}")
+    if log and start * stop <= 0:
+        raise InvalidValue("", "a log range cannot reach or cross 0")
+    values = (np.geomspace if log else np.linspace)(start, stop, int(size))
+    values[np.abs(values) < (0 if log else 1e-13 * abs(stop - start))] = 0
+    return list(dict.fromkeys(float(round(value) if whole else f"{value:.12g}") for value in values.tolist()))
+
+
+def _finite(word: str) -> float:
+    if (number := _number(word)) is None or not abs(number) < 1e100:
+        raise InvalidValue("", f"'{word[:40]}' should be a number")
+    return number

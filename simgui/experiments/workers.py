@@ -1,0 +1,137 @@
+"""Hands runs to processes on this computer, or to a Dask cluster."""
+
+import signal
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import ExitStack, suppress
+from typing import Any
+
+from simgui.errors import SimguiError
+from simgui.experiments.runs import Outcome
+from simgui.spec import Spec, param
+
+Work = Callable[[bytes], Outcome]
+
+_PATIENCE = 0.05  # seconds between looks at `stopped`
+_IDLE_SECONDS = 60
+_CONNECT_SECONDS = 10
+_ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"), "1")
+_CRASHED = "its process crashed, perhaps for lack of memory"
+_resting: list[Any] = []
+"""Pools whose process lingers for a while, so that the next sweep starts at once."""
+
+
+class _Workers(Spec):
+    workers: int = param(1, "How many processes to use.", ge=1, le=1024)
+
+
+def outcomes(
+    works: Iterable[tuple[int, Work]],
+    snapshot: bytes = b"",
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    stopped: Callable[[], bool] = lambda: False,
+) -> Iterator[tuple[int, Outcome]]:
+    """Each numbered work's outcome, as it finishes. Closing this ends those under way."""
+    works, running = iter(works), dict[Future[Outcome], int]()
+    with ExitStack() as stack:
+        crew = _Cluster(scheduler, snapshot) if scheduler else _Processes(workers, snapshot)
+        stack.callback(crew.close)
+        while not stopped():
+            while len(running) < crew.room and (numbered := next(works, None)):
+                running[crew.submit(numbered[1])] = numbered[0]
+            if not running:
+                return
+            for future in wait(running, _PATIENCE, FIRST_COMPLETED).done:
+                yield running.pop(future), crew.outcome(future)
+
+
+def _attempt(work: Work, snapshot: bytes) -> Outcome:
+    try:
+        return work(snapshot)
+    except SimguiError as error:
+        return Outcome(problem=str(error))
+    except Exception as error:
+        return Outcome(problem=f"{type(error).__name__}: {error}")
+
+
+def _leave_interrupts_to_the_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+class _Processes:
+    """Each process is a pool of its own, since one that dies takes its whole pool with it.
+
+    Unlike the standard library's, loky's processes do not run the user's script again.
+    """
+
+    def __init__(self, workers: int | None, snapshot: bytes) -> None:
+        import loky
+
+        self.room = loky.cpu_count() if workers is None else _Workers.check("workers", workers)
+        self._snapshot, self._busy = snapshot, dict[Future[Outcome], Any]()
+
+    def submit(self, work: Work) -> Future[Outcome]:
+        import loky
+
+        try:
+            pool = _resting.pop()
+        except IndexError:
+            pool = loky.ProcessPoolExecutor(
+                1, timeout=_IDLE_SECONDS, env=_ONE_THREAD, initializer=_leave_interrupts_to_the_parent
+            )
+        try:
+            future = pool.submit(_attempt, work, self._snapshot)
+        except loky.BrokenProcessPool:  # it was killed while it rested
+            return self.submit(work)
+        self._busy[future] = pool
+        return future
+
+    def outcome(self, future: Future[Outcome]) -> Outcome:
+        from loky import BrokenProcessPool
+
+        pool = self._busy.pop(future)
+        if error := future.exception():
+            pool.shutdown(kill_workers=True)
+            return Outcome(problem=_CRASHED if isinstance(error, BrokenProcessPool) else str(error))
+        _resting.append(pool)
+        return future.result()
+
+    def close(self) -> None:
+        for pool in self._busy.values():
+            pool.shutdown(kill_workers=True)
+
+
+class _Cluster:
+    def __init__(self, address: str, snapshot: bytes) -> None:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise SimguiError("a cluster needs Dask; install it with: pip install 'simgui[dask]'") from None
+        try:
+            self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise SimguiError(f"no Dask scheduler answers at {address}: {error}") from None
+        self.room = max(1000, 2 * sum(self._client.nthreads().values()))
+        self._executor = self._client.get_executor(pure=False)
+        # Sent once, as a task rather than as scattered data, which would be lost with a worker.
+        self._snapshot = self._client.submit(bytes, snapshot)
+
+    def submit(self, work: Work) -> Future[Outcome]:
+        return self._executor.submit(_attempt, work, self._snapshot)
+
+    def outcome(self, future: Future[Outcome]) -> Outcome:
+        from distributed import KilledWorker
+
+        try:
+            return future.result()
+        except KilledWorker:
+            return Outcome(problem=_CRASHED)
+        except Exception as error:
+            raise SimguiError(f"the cluster failed; does it have this version of simgui? {error!r}") from None
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._executor.shutdown(wait=False)
+        self._client.close()

@@ -1,0 +1,58 @@
+"""Pictures for those who have no window: notebooks, Gymnasium and the command line."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QBuffer, QEvent, Qt
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication
+
+from simgui.formats.disk import PathLike
+from simgui.gui.export import render
+from simgui.gui.plots.view import ChartView
+from simgui.gui.session import Session
+from simgui.simulation import Simulation
+from simgui.simulation.charts import Chart
+
+_HEIGHT = 480
+
+
+def frame(sim: Simulation, panel: str, height: int = _HEIGHT) -> Any:
+    """A panel as rows by columns by red, green and blue."""
+    with TemporaryDirectory() as folder:
+        render(sim, path := Path(folder, "frame.png"), panel)
+        image = QImage(str(path))
+    image = image.scaledToHeight(height, Qt.TransformationMode.SmoothTransformation)
+    image = image.convertToFormat(QImage.Format.Format_RGBX8888)
+    return np.frombuffer(image.constBits(), np.uint8).reshape(height, -1, 4)[..., :3].copy()
+
+
+def portrait(sim: Simulation) -> bytes:
+    """A PNG of the network, beside the world if that matters."""
+    neurons = sim.model.neurons
+    wired = any(neurons[column].astype(bool).any() for column in ("sensor", "motor"))
+    panels = (
+        ["network", "world"] if wired else ["world"] if len(sim.model.objects) and not len(neurons) else ["network"]
+    )
+    pixels, buffer = np.hstack([frame(sim, panel) for panel in panels]), QBuffer()
+    image = QImage(pixels.data, pixels.shape[1], len(pixels), pixels.strides[0], QImage.Format.Format_RGB888)
+    image.save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
+
+
+def save_chart(chart: Chart, path: PathLike) -> None:
+    """Write a chart as PNG or SVG."""
+    ours = QApplication.instance() is None
+    app = QApplication.instance() or QApplication(["simgui", "-platform", "offscreen"])
+    session = Session(Simulation())
+    view = ChartView(session)
+    try:
+        view.show_chart(chart)
+        view.export(path)
+    finally:
+        view.deleteLater()
+        app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        if ours:  # so that a later `show` starts a real one
+            app.shutdown()

@@ -1,0 +1,136 @@
+"""Runs a window's sweep in the background, and opens the panel when it is first wanted."""
+
+import threading
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
+
+from simgui.errors import SimguiError
+from simgui.experiments import Results, damage_sweep
+from simgui.gui.jobs import Job
+from simgui.simulation import Simulation
+from simgui.simulation.handles import Rows
+
+if TYPE_CHECKING:
+    from simgui.gui.window import Window
+
+_HEIGHT = 300
+
+
+class Bench(QObject):
+    changed = Signal()
+
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._window = window
+        self.panel: Any = None
+        self.results: Results | None = None
+        self.problem, self.busy = "", False
+        self.settings: Any = None
+        """Those from which the results came."""
+        self._stop = threading.Event()
+        self.changed.connect(window.registry.refresh)
+        window.session.replaced.connect(self._opened)
+        window.installEventFilter(self)
+        QTimer.singleShot(0, self, self._show_if_saved)
+
+    @property
+    def shown(self) -> bool:
+        return self.panel is not None and not self._window.docks["sweep"].isHidden()
+
+    @property
+    def interrupted(self) -> bool:
+        return self.results is not None and not self.busy and not self.results.complete
+
+    def show(self) -> None:
+        window = self._window
+        if self.panel is None:
+            from simgui.gui.sweeps.panel import SweepPanel
+
+            self.panel = SweepPanel(window, self)
+            window.add_panel(self.panel, Qt.DockWidgetArea.BottomDockWidgetArea)
+        if not self.panel.isVisible():
+            window.reveal(self.panel)
+            share_bottom(window, "sweep", _HEIGHT)
+        window.reveal(self.panel)
+        self.changed.emit()
+
+    def toggle(self) -> None:
+        self._window.docks["sweep"].hide() if self.shown else self.show()
+
+    def start(self) -> None:
+        sim = self._window.sim
+        self.show()
+        self._window.inspector.finish_typing()
+        if self.panel.finish_typing():
+            try:
+                self.results, self.settings = Results(sim, sim.model.sweep), sim.model.sweep
+            except SimguiError as error:
+                self._finished(self._stop, error)
+            else:
+                self.resume()
+
+    def damage(self, things: Rows) -> None:
+        with things.sim.edit("Sweep damage"):
+            things.sim.sweep.set(**dict(damage_sweep(things)))
+        self.start()
+
+    def resume(self) -> None:
+        results, stop = self.results, threading.Event()
+        assert results is not None
+        self._stop, self.busy, self.problem = stop, True, ""
+        Job(
+            self,
+            lambda: results.run(stopped=stop.is_set),
+            lambda _: self._finished(stop),
+            lambda error: self._finished(stop, error),
+        )
+        self.changed.emit()
+
+    def cancel(self) -> None:
+        self._stop.set()
+
+    def open_run(self, number: int) -> None:
+        """In a window of its own, so that neither the work nor the results are lost."""
+        results, session = self.results, self._window.session
+        if results is not None:
+            session.say("Opening that run…")
+            Job(self, lambda: results.simulation(number), self._open, lambda e: session.said.emit(str(e), True))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Hide and not event.spontaneous():  # closed, rather than minimised
+            self.cancel()
+        return False
+
+    def _open(self, sim: Simulation) -> None:
+        from simgui.gui.app import show
+
+        show(sim).asks_before_closing = self._window.asks_before_closing
+        self._window.session.say(f"Opened {sim.files.title} in a window of its own")
+
+    def _finished(self, stop: threading.Event, error: Exception | None = None) -> None:
+        if stop is self._stop:
+            self.busy, self.problem = False, str(error or "")
+            self.changed.emit()
+
+    def _opened(self) -> None:
+        self.cancel()
+        self._stop, self.results, self.problem, self.busy = threading.Event(), None, "", False
+        if self.panel:
+            self._window.docks["sweep"].hide()
+        self._show_if_saved()
+        self.changed.emit()
+
+    def _show_if_saved(self) -> None:
+        if self._window.sim.model.sweep.parameters:
+            self.show()
+
+
+def share_bottom(window: "Window", name: str, height: int) -> None:
+    """A wide panel becomes a tab beside whatever else is at the bottom, which has no room for both."""
+    dock, area = window.docks[name], Qt.DockWidgetArea.BottomDockWidgetArea
+    others = [each for each in window.docks.values() if each is not dock and not each.isHidden()]
+    others = [each for each in others if window.dockWidgetArea(each) == area]
+    if others and window.dockWidgetArea(dock) == area and not dock.isFloating():
+        window.tabifyDockWidget(others[0], dock)
+    window.resizeDocks([dock], [height], Qt.Orientation.Vertical)

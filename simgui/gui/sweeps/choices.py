@@ -1,0 +1,66 @@
+"""What can be varied of a thing, and over which values at first. It follows from the thing's form."""
+
+from collections.abc import Iterator
+from typing import Any, Literal, get_args, get_origin
+
+import numpy as np
+
+from simgui.gui.forms.editors import MIXED
+from simgui.gui.forms.rows import Row, rows_of
+from simgui.model.sweep import Parameter
+from simgui.simulation import Simulation, paths
+from simgui.simulation.handles import Handle, Rows
+from simgui.spec import trait
+
+_IDLE = {"label", "name", "stage", "columns", "increment", "speed", "seed", "show_links", "show_ranges", "show_trail"}
+"""Fields that change nothing in a run, unless they belong to something in the world."""
+_IN_WORLD = ("objects", "creatures", "walls")
+
+
+def choices(sim: Simulation, handle: Handle, stem: str) -> Iterator[tuple[str, Parameter]]:
+    """A title and a parameter for each number, switch or choice of words. `stem` is the handle's path."""
+    table = handle.table_name if isinstance(handle, Rows) else ""
+    idle = _IDLE - {"speed", "increment"} if table in _IN_WORLD or stem == "world" else _IDLE | {"x", "y"}
+    prefix, fields = stem and f"{stem}.", handle.schema.model_fields
+    if table == "projections" and not np.any(handle.mapped):
+        weights = np.concatenate([each.weight for each in handle])  # type: ignore[attr-defined]
+        yield "Weight", Parameter(path=stem, values=_around(float(weights.mean()) if len(weights) else 0.0))
+    if table == "groups" and hasattr(handle, "low") and hasattr(handle, "value"):
+        yield (
+            "Value",
+            Parameter(path=f"{prefix}value", values=f"{np.min(handle.low):g} to {np.max(handle.high):g} in 5"),
+        )
+    headings = {"": ""}
+    for row in rows_of(handle, sim.model):
+        owner = row.path.rpartition(".")[0]
+        headings[row.path] = f"{row.title}: " if row.path != "role" else ""
+        if row.path not in idle and not row.path.startswith("new_") and (values := _values(row)):
+            yield headings.get(owner, "") + row.title, Parameter(path=prefix + row.path, values=values)
+    if "lesioned" in fields and "damage" not in fields and len(handle.ids) > 1:
+        yield "Damage", Parameter(path=f"{prefix}damage", values=f"0 to 1 in {min(len(handle.ids), 10) + 1}")
+
+
+def selected_choices(sim: Simulation, selection: list[Rows]) -> Iterator[tuple[str, Parameter]]:
+    for things in selection:
+        if things.table_name != "texts":
+            yield from choices(sim, things, paths.path_of(things))
+
+
+def _values(row: Row) -> str:
+    kind: Any = row.field.annotation
+    if kind is bool:
+        return "false, true"
+    if get_origin(kind) is Literal:
+        return ", ".join(map(str, get_args(kind)))
+    if kind not in (int, float) or row.options is not None:
+        return ""
+    low, high = trait(row.field, "ge"), trait(row.field, "le")
+    if (low, high) == (0, 1):
+        return "0 to 1 in 6"
+    positive = bool(low and low > 0) or trait(row.field, "gt") == 0
+    return _around(0 if row.value is MIXED or not np.isfinite(row.value) else row.value, positive, high)
+
+
+def _around(value: float, positive: bool = False, highest: float | None = None) -> str:
+    last = min(2 * value or 1, np.inf if highest is None else highest)
+    return f"{last / 4:.3g} to {last:.3g} in 4" if positive else f"{min(0, last):.3g} to {max(0, last):.3g} in 5"

@@ -1,0 +1,212 @@
+"""The sweep panel: what to vary and measure, how to run, and the results as a chart or a table."""
+
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QSize, Qt, QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QHBoxLayout,
+    QProgressBar,
+    QScrollArea,
+    QTableView,
+    QTabWidget,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from simgui.experiments import Results
+from simgui.experiments.measures import shortened, title_of
+from simgui.experiments.tables import cell_text
+from simgui.gui.forms.editors import capitalised
+from simgui.gui.forms.form import Form
+from simgui.gui.panel import Panel
+from simgui.gui.plots.view import ChartView
+from simgui.gui.sweeps.bench import Bench
+from simgui.gui.sweeps.design import Design
+from simgui.gui.widgets import counted, having, label
+from simgui.simulation.charts import Chart
+
+if TYPE_CHECKING:
+    from simgui.gui.window import Window
+
+_HINT = "Choose what to vary and what to measure, then press Run."
+
+
+class _Rows(QAbstractTableModel):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.results: Any = None
+        self.numbers: Any = ()
+
+    def show(self, results: Results | None) -> None:
+        self.beginResetModel()
+        self.results, self.numbers = results, () if results is None else results.numbers
+        self.endResetModel()
+
+    def rowCount(self, parent: Any = None) -> int:
+        return len(self.numbers)
+
+    def columnCount(self, parent: Any = None) -> int:
+        return 0 if self.results is None else len(self.results.columns)
+
+    def data(self, index: Any, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role != Qt.ItemDataRole.DisplayRole:
+            return None
+        return cell_text(self.results.row(int(self.numbers[index.row()]))[index.column()])
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role != Qt.ItemDataRole.DisplayRole:
+            return None
+        across = orientation == Qt.Orientation.Horizontal
+        return shortened(self.results.columns[section]) if across else str(self.numbers[section] + 1)
+
+
+class SweepPanel(Panel):
+    title = "Sweep"
+    tools = ("sweep-panel",)
+
+    def __init__(self, window: "Window", bench: Bench) -> None:
+        super().__init__(window.session)
+        self._window, self._bench = window, bench
+        self._drawn: Any = None
+        self._remarks: list[str] = []
+        self.design, self.form = Design(window.session), Form(window.sim.sweep)
+        self.status = label(wrap=True)
+        self.bar = having(QProgressBar(), accessibleName="Progress", textVisible=False, maximumHeight=6)
+        self.view, self.table, self._rows = ChartView(window.session), QTableView(), _Rows(self)
+        self.table.setModel(self._rows)
+        having(self.table, accessibleName="A row for each run", toolTip="Double-click a row to open that run")
+        self.table.verticalHeader().setDefaultSectionSize(22)
+        self.table.horizontalHeader().setStretchLastSection(True)
+        self.table.horizontalHeader().setResizeContentsPrecision(30)
+        self.table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.tabs = having(QTabWidget(), documentMode=True, accessibleName="Results")
+        self.tabs.addTab(self.view, "Chart")
+        self.tabs.addTab(self.table, "Table")
+        self.shown_measure = having(QComboBox(), accessibleName="Measure shown", toolTip="Which measure to chart")
+        self.shown_measure.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.save = having(QToolButton(), text="Export…", toolTip="Save the chart as a picture, or the table as CSV")
+        self.buttons = {word: self._button(word) for word in ("run", "cancel", "continue")}
+        self._lay_out()
+        self._soon = QTimer(self, singleShot=True, interval=200)
+        self._soon.timeout.connect(self.catch_up)
+        self.session.advanced.disconnect(self.refresh)
+        bench.changed.connect(self.catch_up)
+        self.shown_measure.activated.connect(self.catch_up)
+        self.save.clicked.connect(self._export)
+        self.view.point_chosen.connect(self._open_point)
+        self.table.doubleClicked.connect(self._open_row)
+
+    def sizeHint(self) -> QSize:
+        return QSize(900, 270)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def refresh(self) -> None:
+        if self.isVisible():
+            self.design.refresh()
+            self.form.show_handle(self.session.sim.sweep)
+            self.catch_up()
+
+    def finish_typing(self) -> bool:
+        return self.design.finish_typing() and self.form.finish_typing()
+
+    def catch_up(self) -> None:
+        bench, results = self._bench, self._bench.results
+        titles = [] if results is None else list(map(title_of, results.measures))
+        if titles != [self.shown_measure.itemText(place) for place in range(self.shown_measure.count())]:
+            self.shown_measure.clear()
+            self.shown_measure.addItems(titles)
+        self.shown_measure.setVisible(len(titles) > 1)
+        done = 0 if results is None else len(results)
+        if self._drawn != (state := (results, done, self._measure())):
+            self._drawn, self._remarks = state, results.remarks if results else []
+            hint = _HINT if results is None else "No run has finished yet."
+            self.view.show_chart(results.chart(self._measure()) if results else Chart(hint=hint))
+            self._rows.show(results)
+            self.table.resizeColumnsToContents()
+        self.save.setEnabled(bool(done))
+        self.bar.setRange(0, 1 if results is None else results.total)
+        self.bar.setValue(done if bench.busy else 0)
+        self.buttons["continue"].setVisible(bench.interrupted)
+        self.buttons["cancel"].setVisible(not bench.interrupted)
+        warning = bench.problem or ("" if bench.busy else ". ".join(map(capitalised, self._remarks)))
+        self.status.setText(f"{capitalised(warning)[:300]}." if warning else self._progress(done))
+        self.status.setObjectName("warning" if warning else "muted")
+        self.status.style().polish(self.status)
+        if bench.busy:
+            self._soon.start()
+
+    def _progress(self, done: int) -> str:
+        bench, results = self._bench, self._bench.results
+        if results is None:
+            return ""
+        if bench.busy:
+            return f"{done:,} of {counted(results.total, 'run')}" if done else "Getting ready…"
+        if not results.complete:
+            return f"Stopped after {done:,} of {counted(results.total, 'run')}."
+        if bench.settings != self.session.sim.model.sweep:
+            return "The settings have changed. Press Run for new results."
+        return f"{counted(done, 'run')}. Double-click a point to open one."
+
+    def _measure(self) -> str | None:
+        results = self._bench.results
+        return None if results is None else results.measures[self.shown_measure.currentIndex()]
+
+    def _open_point(self, series: int, point: int) -> None:
+        if results := self._bench.results:
+            self._bench.open_run(results.number_at(series, point, self._measure()))
+
+    def _open_row(self, index: QModelIndex) -> None:
+        self._bench.open_run(int(self._rows.numbers[index.row()]))
+
+    def _export(self) -> None:
+        kinds, files = ["Picture (*.png)", "Drawing (*.svg)", "Table (*.csv)"], self._window.files
+        tabular, results = self.tabs.currentWidget() is self.table, self._bench.results
+        path = files.ask_save(
+            "Export Sweep", ";;".join(kinds[::-1] if tabular else kinds), ".csv" if tabular else ".png"
+        )
+        if path and results:
+            files.write(path, results.save_csv if path.suffix.lower() == ".csv" else self.view.export)
+
+    def _button(self, word: str) -> QToolButton:
+        action = self._window.registry[f"{word}-sweep"]
+        action.setIconText(word.capitalize())
+        button = having(QToolButton(), objectName="primary" if word == "run" else word)
+        button.setDefaultAction(action)
+        return button
+
+    def _lay_out(self) -> None:
+        corner, row = QWidget(), QHBoxLayout()
+        tools = QHBoxLayout(corner)
+        tools.setContentsMargins(0, 0, 4, 0)
+        tools.addWidget(self.shown_measure)
+        tools.addWidget(self.save)
+        self.tabs.setCornerWidget(corner)
+        for button in self.buttons.values():
+            row.addWidget(button)
+        row.addWidget(self.bar, 1)
+        left, layout = QVBoxLayout(), QHBoxLayout(self)
+        left.addWidget(_scrolling(self.design, 330), 1)
+        left.addWidget(having(self.status, maximumWidth=330))
+        left.addLayout(row)
+        layout.setContentsMargins(10, 6, 0, 6)
+        layout.addLayout(left)
+        layout.addWidget(_scrolling(self.form, 220))
+        layout.addWidget(self.tabs, 1)
+
+
+def _scrolling(content: QWidget, width: int) -> QScrollArea:
+    holder, area = QWidget(), QScrollArea(widgetResizable=True)
+    column = QVBoxLayout(holder)
+    column.setContentsMargins(0, 0, 6, 0)
+    column.addWidget(content)
+    column.addStretch()
+    area.setWidget(holder)
+    area.setFrameShape(QScrollArea.Shape.NoFrame)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setFixedWidth(width)
+    return area
