@@ -45,8 +45,7 @@ def _on_task(task: str, notes: list[str]) -> Simulation:
     sim.notes = notes
     training.build_network(sim, task)
     sim.speed = 15
-    sim.gauge.neurons = sim["memory"]
-    sim.gauge.set(on=True, method="pca")
+    sim.gauge.on = True
     return sim
 
 

@@ -10,6 +10,7 @@ COMMANDS = {
     "examples": "List the bundled networks and worlds.",
     "info": "Describe a network or a world.",
     "run": "Run a network without a window.",
+    "sweep": "Run a network many times with other parameters and seeds, and measure each run.",
     "train": "Train a network on its task or table, and score it.",
     "project": "Lay out the rows of a CSV file in two dimensions, by Sammon's mapping.",
     "render": "Draw a panel as a PNG or SVG picture.",
@@ -63,7 +64,7 @@ def _info(parser: ArgumentParser) -> None:
 
 
 def _run(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help=_FILE)
+    parser.add_argument("files", metavar="FILE", nargs="+", help=f"{_FILE}; several give a row of measures each")
     length = parser.add_mutually_exclusive_group(required=True)
     length.add_argument("--steps", metavar="N", type=int, help="how many steps to run")
     length.add_argument("--seconds", metavar="T", type=float, help="how long to run, in simulated time")
@@ -88,6 +89,48 @@ def _run(parser: ArgumentParser) -> None:
     parser.add_argument("--csv", metavar="PATH", help="write a row for each step; - is standard output")
     parser.add_argument("--spikes", metavar="PATH", help="write a row for each spike; - is standard output")
     parser.add_argument("--save", metavar="PATH", help="save the final state as a .net file")
+    _measuring(parser)
+
+
+def _measuring(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--measure",
+        metavar="KIND[:NAME]",
+        action="append",
+        default=[],
+        help="such as eaten, distance:gouda, rate:cells, error:product, accuracy, final:a or mean:a; repeatable",
+    )
+    parser.add_argument("--workers", metavar="N", type=int, help="how many processes to use (default: all cores)")
+
+
+def _sweep(parser: ArgumentParser) -> None:
+    parser.epilog = "What is not given here comes from the sweep that is saved in the file."
+    parser.add_argument("file", metavar="FILE", help=_FILE)
+    parser.add_argument(
+        "--vary",
+        metavar="NAME=VALUES",
+        type=_setting,
+        action="append",
+        help="as in cells.size=10,20,50 or 'a->b=0 to 1 by 0.25'; repeatable",
+    )
+    parser.add_argument(
+        "--set", metavar="NAME=VALUE", type=_setting, action="append", default=[], help="change something first"
+    )
+    length = parser.add_mutually_exclusive_group()
+    length.add_argument("--steps", metavar="N", type=int, help="how many steps each run lasts")
+    length.add_argument("--seconds", metavar="T", type=float, help="how long each run lasts, in simulated time")
+    parser.add_argument("--seeds", metavar="N", type=int, help="how many seeds to run each combination with")
+    parser.add_argument(
+        "--random",
+        choices=("start", "tuning", "wiring", "none"),
+        type=str.lower,
+        action="append",
+        help="what each seed draws again, besides noise; repeatable",
+    )
+    _measuring(parser)
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster with this scheduler")
+    parser.add_argument("--csv", metavar="PATH", help="write a row for each run; - is standard output")
+    parser.add_argument("--plot", metavar="OUT", help="draw the first measure as a .png or .svg file")
 
 
 def _train(parser: ArgumentParser) -> None:
@@ -124,4 +167,4 @@ def _setting(text: str) -> tuple[str, str]:
     return name, value
 
 
-_OPTIONS = {"info": _info, "run": _run, "train": _train, "project": _project, "render": _render}
+_OPTIONS = {"info": _info, "run": _run, "sweep": _sweep, "train": _train, "project": _project, "render": _render}

@@ -3,11 +3,24 @@
 from typing import TYPE_CHECKING, Any
 
 from simgui.errors import InvalidValue, suggest
+from simgui.model.columns import objects
 from simgui.rules import Layer, Role
 from simgui.simulation.groups import Group
 
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
+
+
+class TaskGroup(Group):
+    noun = "task"
+
+    def adapt(self, before: Any) -> None:
+        """Its cells, and the layer that gave the answers to the last task, follow the new one."""
+        self.neurons.set(label=objects(list(self.role.channels)))
+        for group in self.sim.groups if before.answers != self.role.answers else ():
+            if isinstance(group.role, Layer) and tuple(group.neurons.label) == before.answers:
+                group.size = len(self.role.answers)
+                group.neurons.set(label=objects(list(self.role.answers)))
 
 
 def layer_kinds() -> dict[str, type[Layer]]:

@@ -55,7 +55,6 @@ def use_task(sim: Simulation, task: Task | str) -> None:
             build_network(sim, task)
             return
         circuit.task_group.role = task = _task(task)
-        _label(circuit.task_group, task.channels)
         if circuit.tiers[-1].layer:
             Group(sim, circuit.tiers[-1].group).size = len(task.answers)
             _label(Group(sim, circuit.tiers[-1].group), task.answers)
@@ -80,17 +79,19 @@ def _task(task: Any) -> Task:
 
 
 def _for_task(sim: Simulation, task: Task, kind: Any, units: int, places: list[Any]) -> Group:
-    if not len(sim.model.neurons):
+    if fresh := not len(sim.model.neurons):
         sim.settings.set(dt=task.step, mode="none")
     if (source := task_group(sim)) is None:
         source = sim.add_group(_name(sim, "task"), task, at=places[0], columns=1)
     source.role = task
-    _label(source, task.channels)
     hidden = add_layer(sim, _name(sim, "memory"), units, kind, places[1], {})
     outputs = add_layer(sim, _name(sim, "choice"), len(task.answers), "softmax", places[2], {"columns": 1})
     _label(outputs, task.answers)
     sim.connect(source, hidden)
     sim.connect(hidden, outputs)
+    if fresh:
+        sim.gauge.neurons = hidden
+        sim.gauge.set(method="pca")
     return outputs
 
 

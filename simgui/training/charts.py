@@ -78,9 +78,14 @@ def trial_charts(task: Task, now: Moment, outputs: Any = None) -> tuple[Chart, C
         for i, name in enumerate(task.answers)
         if (steps := trial.labels[:, 0] == i).any()
     ]
+    low, high = min(float(trial.inputs.min()), 0), max(float(trial.inputs.max()), 1)
     answers = [] if outputs is None else lines(outputs, task.answers)
     return (
-        Chart([*spans, *lines(trial.inputs[:, 0], task.channels)], time, Axis("Input")),
+        Chart(
+            [*spans, *lines(trial.inputs[:, 0], task.channels)],
+            time,
+            Axis("Input", limits=(low - 0.05, high + 0.25 * (high - low))),
+        ),
         Chart([*spans, *answers, *right], time, Axis("Answer", limits=(-0.05, 1.35)), caption="Dots: the right answer"),
     )
 

@@ -18,7 +18,7 @@ MAX_WEIGHTS = 5_000_000
 STEEPNESS = {"linear": 0.0, "relu": 0.0, "sigmoid": 0.5, "tanh": 1.0}
 """The rules that have a gradient. Each is a tanh of this multiple of its input or, at 0, a straight line."""
 _LINK: Any = [(name, np.int64) for name in ("source", "target", "inlet", "projection", "place")]
-_LINK += [("weight", float), ("frozen", bool)]
+_LINK += [("weight", float), ("frozen", bool), ("dead", bool)]
 
 
 class Untrainable(SimguiError):
@@ -44,8 +44,12 @@ class Circuit:
         self.outputs = self._named("outputs") if model.training.outputs.strip() else self._far_end()
         self.inputs = self._named("inputs")
         self.links: Any = np.zeros(0, _LINK)
-        """Those of projections too. `inlet` counts the gates of an LSTM; `place` is an id, or within a projection."""
+        """Those of projections too. `inlet` counts the gates of an LSTM, and `place` is an id or a place within a
+        projection. A dead link carries nothing, because of a lesion."""
         ids = self._trace_back()
+        off = ids[Neurons(sim, ids).switched_off]
+        self.links["dead"] |= np.isin(self.links["source"], off)
+        self.links["frozen"] |= self.links["dead"] | np.isin(self.links["target"], off)
         roots = np.setdiff1d(ids[~self._in(ids, self._layers)], self.links["target"])
         tasks = [id_ for id_ in np.unique(self._groups(roots)).tolist() if isinstance(self._roles.get(id_), Task)]
         self.task: Any = self._roles[tasks[0]] if tasks else None
@@ -150,7 +154,7 @@ class Circuit:
         single = np.flatnonzero(np.isin(table["target"], ids))
         single = single[np.argsort(table["id"][single])]
         sources, targets, places, *rest = (
-            table[name][single] for name in ("source", "target", "id", "weight", "frozen")
+            table[name][single] for name in ("source", "target", "id", "weight", "frozen", "lesioned")
         )
         self._require_prompt(targets[(table["synapse"][single] > 0) | (table["delay"][single] > 0)])
         parts: list[Any] = [(sources, targets, 0, NOBODY, places, *rest)]
@@ -171,7 +175,7 @@ class Circuit:
             inlets, members = np.divmod(row["links"].wires.targets, len(ends))
             kept = np.flatnonzero(wanted[members])
             pairs = starts[row["links"].wires.sources[kept]], ends[members[kept]]
-            parts.append((*pairs, inlets[kept], id_, kept, row["links"].weights[kept], row["frozen"]))
+            parts.append((*pairs, inlets[kept], id_, kept, row["links"].weights[kept], row["frozen"], row["lesioned"]))
         return np.concatenate([np.rec.fromarrays(np.broadcast_arrays(*part), _LINK) for part in parts])
 
     def _require_prompt(self, slow: Ids) -> None:

@@ -59,7 +59,7 @@ class Evaluation:
 
 
 def evaluate(sim: Simulation, trials: int = TRIALS, progress: Callable[[int], Any] = lambda done: None) -> Evaluation:
-    """Score the network as it stands. One seed always gives the same trials, and clamped neurons stay as they are."""
+    """Score the network as it stands. One seed always gives the same trials, and lesions and clamps count."""
     circuit = Circuit(sim)
     data = data_of(circuit)
     return scored(Network(circuit, data.scaling), data, sim.seed, trials, progress)

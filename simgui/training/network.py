@@ -47,7 +47,7 @@ class Network:
         """Each link's place among the parameters. Parallel links share one."""
         count = sum(math.prod(node.shape) for node in self.nodes)
         self._sharers = np.bincount(self._entries[~self.links["frozen"]], minlength=count)
-        weights, free = np.bincount(self._entries, self.links["weight"], count), self._sharers > 0
+        weights, free = np.bincount(self._entries, self.links["weight"] * ~self.links["dead"], count), self._sharers > 0
         for node, matrix, marks in zip(self.nodes, self._matrices(weights), self._matrices(free), strict=True):
             matrix[node.own], marks[node.own] = node.biases, marks.any(axis=0)
             if 0 in node.rows:

@@ -29,8 +29,9 @@ class Node:
         edges = np.cumsum([self.own + 1, *sources.values()]).tolist()
         self.rows = {source: slice(edges[index], edges[index + 1]) for index, source in enumerate(sources)}
         self.shape = edges[-1], self.width
-        self.held = np.flatnonzero(neurons.column("clamped"))
-        self.levels = np.array(neurons[self.held].output, dtype)
+        off = neurons.switched_off
+        self.held = np.flatnonzero(neurons.column("clamped") | off)
+        self.levels = np.array(neurons[self.held].output * ~off[self.held], dtype)
         self._room: dict[str, Any] = {}
 
     def forward(self, outputs: list[Any]) -> Any:
@@ -40,6 +41,8 @@ class Node:
         self.seen = self._array("seen", length + 1, count, self.shape[0])
         self.net, self.out = self._array("net", length, count, self.width), self._array("out", length, count, self.size)
         self.seen[0, :, : self.own], self.seen[:-1, :, self.own] = 0, 1
+        if self.own:
+            self.seen[0][:, self.held] = self.levels
         for source, rows in self.rows.items():
             self.seen[:-1, :, rows] = outputs[source].reshape(length, count, -1)
         self._activate()

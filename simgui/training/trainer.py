@@ -53,7 +53,7 @@ class Trainer:
         self.recipe = _recipe(recipe or sim.model.training.recipe or "usual", circuit).replace(**changes)
         self.network = Network(circuit, self.data.scaling)
         if not self.network.free.any():
-            raise Untrainable("every link is frozen; let some of them learn")
+            raise Untrainable("every link is frozen or lesioned; let some of them learn")
         if self.network.footprint * self.recipe.batch * self.data.longest(self.recipe) > MAX_VALUES:
             raise Untrainable("a batch would take more than the limit of 1 GB; make it or the trials smaller")
         self.loss = self.network.loss_for(self.recipe.loss, self.data.shares)

@@ -39,6 +39,8 @@ def write(sim: Simulation, network: Network, title: str) -> None:
                 pairs = zip(neurons.column("rule"), values[changed].tolist(), strict=True)
                 neurons.set(rule=objects([rule.replace(bias=bias) for rule, bias in pairs]))
         _put_in_stages(sim, network)
+        if not sim.gauge.dots.headings:  # states that it met with other weights, unlike patterns from a file
+            sim.gauge.clear()
         sim.history.apply("", Assign("draws", model.draws + 1))
 
 

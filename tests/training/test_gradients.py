@@ -106,14 +106,39 @@ def test_the_fitted_tanh_is_tanh():
     assert np.isnan(layers.tanh(np.float64("nan")))
 
 
-def lesioned():
+def clamped():
     sim, (_, memory, *_) = stack("lstm", "recurrent", "softmax")
-    memory[0].clamped = True
+    memory[0].set(clamped=True, activation=0.3)
     sim.connect(sim["task"][1], memory[2], 0.8)
     return sim
 
 
-@pytest.mark.parametrize("build", [lambda: simgui.load("decision-task"), lesioned, drawn])
+def lesioned_layers():
+    sim, (task, memory, second, last) = stack("lstm", "recurrent", "softmax", size=3)
+    sim.connect(task, last, 2.0).lesioned = True
+    memory[0].set(clamped=True, activation=0.3, lesioned=True)
+    task[2].lesioned = last[0].lesioned = True
+    second.damage = 0.4
+    return sim
+
+
+def lesioned_neurons():
+    sim = drawn()
+    sim.links[::4].lesioned = True
+    sim["steady"].lesioned = sim["n1"].lesioned = True
+    return sim
+
+
+def test_lesioned_links_keep_their_weights():
+    sim = lesioned_neurons()
+    before = sim.links.weight
+    simgui.train(sim, steps=5, trials=10)
+    assert np.array_equal(sim.links.weight[::4], before[::4]) and not np.array_equal(sim.links.weight, before)
+
+
+@pytest.mark.parametrize(
+    "build", [lambda: simgui.load("decision-task"), clamped, drawn, lesioned_layers, lesioned_neurons]
+)
 def test_engine_and_trainer_agree_trial_after_trial(build):
     sim = build()
     trainer = training.Trainer(sim, steps=60)

@@ -213,3 +213,11 @@ def test_another_task_refits_the_network_as_one_edit():
     sim.undo()
     sim.undo()
     assert network_text(sim.model) == network_text(simgui.load("decision-task").model)
+
+
+def test_a_task_changed_in_the_inspector_takes_the_labels_and_answers_along():
+    sim = simgui.load("decision-task")
+    sim["task"].role = rules.GoNoGo()
+    assert [*sim["task"].neurons.label, *sim["choice"].neurons.label] == ["fixation", "no-go", "go", "hold", "go"]
+    sim.run(3)
+    assert sim["choice"].activation.sum() == pytest.approx(1)

@@ -21,7 +21,10 @@ def edition(model: Model) -> Any:
     """Changes with every edit that could change how the network scores."""
     links, projections = model.links, model.projections
     wiring = links.stamp(*links.fields), projections.stamp(*projections.fields)
-    units = model.neurons.stamp("rule", "clamped", "sensor", "name"), model.groups.stamp("role", "name")
+    units = (
+        model.neurons.stamp("rule", "clamped", "lesioned", "sensor", "name"),
+        model.groups.stamp("role", "name", "damage"),
+    )
     return wiring, units, model.training.replace(recipe=None), model.run.seed
 
 
