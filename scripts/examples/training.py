@@ -16,6 +16,7 @@ DECISION = [
     "Click the task, double its noise, and press Test. Network and ideal observer both fall.",
 ]
 MEMORY = [
+    "An LSTM learns to hold a direction in mind.",
     "A sample points left or right. After a second of nothing comes a test. Are they the same?",
     "Press Test: untrained, it does no better than guessing. Press Train, and it gets almost every trial right.",
     "Open Trial and play a few. During the delay the inputs are the same whatever the sample was, yet the gauge "
@@ -24,6 +25,7 @@ MEMORY = [
     "new wait.",
 ]
 XOR = [
+    "Exclusive or can be learned with a hidden layer, but not without one.",
     "Exclusive or is on when exactly one input is. The Table page lists its four cases.",
     "Press Train. The upper output, which hears the inputs through four hidden neurons, gets all four right. Pick a "
     "row and press Show Row on Canvas to see how.",
@@ -31,6 +33,7 @@ XOR = [
     "neuron can only draw a straight line between the cases, and no line parts these.",
 ]
 DETECTOR = [
+    "A network learns to name the nearest object from its smell.",
     "The table holds what the creature smelt at 1,000 random places, and which object was nearest. A fifth of the rows "
     "are held out for testing.",
     "Press Train. The network names the nearest object in more than nine of ten places that it has never met. Results "
