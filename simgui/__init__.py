@@ -11,9 +11,12 @@ _HOMES = {
     "load": "simgui.simulation",
     "Sensor": "simgui.model.wiring",
     "Motor": "simgui.model.wiring",
+    "Range": "simgui.model.world",
+    "Food": "simgui.model.world",
     "sammon": "simgui.gauge",
     "coding_curve": "simgui.simulation.coding",
     **dict.fromkeys(("train", "evaluate", "build_network", "use_table"), "simgui.training"),
+    "sweep": "simgui.experiments",
     "show": "simgui.gui.app",
     "render": "simgui.gui.export",
 }

@@ -28,9 +28,11 @@ def afferents(context: Context, rows: slice) -> list[tuple[Any, ...]]:
         starts = np.searchsorted(targets[places], np.arange(rows.start, rows.stop + 1))
         return starts, found, weights, context.output
 
-    result = [gather(neurons.rows(links["source"]), neurons.rows(links["target"]), links["weight"], links["frozen"])]
+    reached = np.where(links["lesioned"], NOBODY, neurons.rows(links["target"]))
+    result = [gather(neurons.rows(links["source"]), reached, links["weight"], links["frozen"])]
     projections = model.projections
-    for id_ in np.sort(projections["id"][np.isin(projections["target_neuron"], neurons["id"][rows])]).tolist():
+    inward = np.isin(projections["target_neuron"], neurons["id"][rows]) & ~projections["lesioned"]
+    for id_ in np.sort(projections["id"][inward]).tolist():
         row = projections.record(id_)
         matrix, count = row["links"], len(row["links"].weights)
         matrix.start  # noqa: B018 (remembers the weights before they learn)

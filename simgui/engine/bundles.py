@@ -62,12 +62,12 @@ def link_bundles(model: Model, layout: Layout) -> list[Bundle]:
     # A graded rule's parameters may differ from link to link, but each spike-timing rule keeps traces of its own.
     families = [(repr(rule) if rule.on_spikes or rule.averages else rule.kind) if rule else "" for rule in rules]
     family = np.unique(["", *families], return_inverse=True)[1][1:][which] * ~links["frozen"]
-    block = _ranks(stages, spikes, family, links["synapse"], links["delay"])
+    block = _ranks(links["lesioned"], stages, spikes, family, links["synapse"], links["delay"])
     order = links.arrange((block * len(neurons) + sources) * len(neurons) + targets)
     sources, targets, which = sources[order], targets[order], which[order]
 
     bundles = []
-    for span in spans(block[order]):
+    for span in spans(block[order][: len(order) - np.count_nonzero(links["lesioned"])]):
         first, lowest, own = order[span.start], int(sources[span.start]), targets[span]
         ends = slice(lowest, int(sources[span.stop - 1]) + 1), slice(int(own.min()), int(own.max()) + 1)
         shape = (ends[0].stop - lowest, ends[1].stop - ends[1].start)
@@ -83,7 +83,7 @@ def link_bundles(model: Model, layout: Layout) -> list[Bundle]:
 
 def projection_bundles(model: Model, layout: Layout) -> list[Bundle]:
     bundles = []
-    for id_ in model.projections.ids.tolist():
+    for id_ in np.sort(model.projections["id"][~model.projections["lesioned"]]).tolist():
         row = model.projections.record(id_)
         matrix = row["links"]
         if matrix.wires.shape != model.projection_shape(row):

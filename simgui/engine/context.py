@@ -36,6 +36,9 @@ class Context:
         count = len(model.neurons)
         self.activation: Floats = model.neurons["activation"]
         self.output, self.drive = np.zeros(count), aligned(count)
+        self.lesioned = model.switched_off()
+        self.held = model.neurons["clamped"] | self.lesioned
+        """Neurons that no rule or role may change."""
         self.sensed = np.zeros(count, bool)
         """Neurons whose activation is set from outside, so that their rule is skipped."""
         self.driven = np.zeros(count, bool)

@@ -122,12 +122,12 @@ class Engine:
             return neurons.stamp("rule", "stage", "group"), model.groups.stamp("stage")
 
         def links_key() -> Any:
-            return links.stamp("source", "target", "learning", "frozen", "synapse", "delay")
+            return links.stamp("source", "target", "learning", "frozen", "lesioned", "synapse", "delay")
 
         def key() -> Any:
             tables = (
-                neurons.stamp("clamped", "name"),
-                model.groups.stamp("role", "name", "tuning"),
+                neurons.stamp("clamped", "lesioned", "name"),
+                model.groups.stamp("role", "name", "tuning", "damage"),
                 model.projections.stamp(*model.projections.fields),
             )
             world = Smelling.key(model), Moving.key(model)

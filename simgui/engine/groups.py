@@ -23,7 +23,7 @@ class GroupBlock:
         self.stage = int(context.stage_of[rows.start])
         self.dt, self.clock, self.key = context.dt, context.clock, model.key(model.groups.value("name", group))
         self.activation, self.output, self.drive = context.activation[rows], context.output[rows], context.drive[rows]
-        self.clamped = model.neurons["clamped"][rows]
+        self.clamped = context.held[rows]
         self.inlet = self.drive
         if has_inlet(model, group):
             self.inlet = context.inlets[group] = np.zeros(self.role.inlets(len(self.drive)))

@@ -15,6 +15,7 @@ from simgui.engine.graded import lower_graded
 from simgui.engine.groups import group_blocks
 from simgui.engine.inflows import Inflows
 from simgui.engine.layout import Layout
+from simgui.engine.lesions import lower_lesions
 from simgui.engine.neurons import lower_rate_block
 from simgui.engine.program import DIVERGED, Program
 from simgui.engine.records import spans
@@ -72,9 +73,10 @@ class Lowered:
             context.stages[group.stage].update += group.update
             context.stages[group.stage].learn += group.learn
 
+        last = lower_lesions(context)
         self.taps = [tap.bind(context, spiking, spikes) for tap in taps]
         self.program = Program(
-            context.calls() + [call for tap in self.taps for call in tap.calls], context.clock, context.finish
+            context.calls() + [call for tap in self.taps for call in tap.calls] + last, context.clock, context.finish
         )
         self.spent = context.spent()
         self.fillers = [fill for fill, _ in context.fillers]

@@ -80,7 +80,7 @@ def lower_rate_block(context: Context, block: slice) -> None:
     if any(each.adapts() for each in rules):
         memory = context.state("adaptation")[block]
         stage.update.append((_adapter(rule.adapt), (activation, drive, memory, which, settings)))
-    state = (activation, drive, neurons["clamped"][block], context.sensed[block])
+    state = (activation, drive, context.held[block], context.sensed[block])
     stage.update.append((_updater(rule.activate), (*state, which, settings)))
 
 

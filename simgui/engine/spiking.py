@@ -133,7 +133,7 @@ class Spiking:
         context, neurons = self._context, self._context.model.neurons
         rules, which = distinct(neurons["rule"][block])
         held = np.zeros(len(rules), np.int64)
-        if (clamped := neurons["clamped"][block]).any():
+        if (clamped := context.held[block]).any():
             rules, which, held = rules * 2, which + len(rules) * clamped, np.repeat([0, 1], len(rules))
         rule, constants = type(rules[0]), [each.constants(context.dt) for each in rules]
         noisy = any(each["jitter"] for each in constants)
@@ -172,7 +172,7 @@ class Spiking:
     def reading(self, rows: Ids, every: int = 1) -> list[Call]:
         """The call that brings the activations of the spiking neurons among these rows up to date."""
         context = self._context
-        rows = rows[self._lazy[rows] & ~context.model.neurons["clamped"][rows]]
+        rows = rows[self._lazy[rows] & ~context.held[rows]]
         if not len(rows):
             return []
         cells = records(row=rows, fading=self._fading[rows])

@@ -6,13 +6,22 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from simgui.engine.program import compile_variants
+from simgui import gauge
+from simgui.engine.program import Variant, compile_variants
 from simgui.gui.jobs import Job
 from simgui.gui.session import Session
+from simgui.simulation.recording import compiled_smooth
 
 FRAME = 0.016
 _LEAST_BUDGET = 0.010
 _MOST_BUDGET = 0.016
+
+
+def _compile(variants: list[Variant], gauging: bool) -> None:
+    compile_variants(variants)
+    compiled_smooth()
+    if gauging:
+        gauge.compile_kernels()
 
 
 class Player(QObject):
@@ -55,6 +64,12 @@ class Player(QObject):
         self.stop()
         self.when_ready(lambda: self._session.sim.step())
 
+    def rewind(self, step: int) -> None:
+        """Stop, and go to the nearest step that can be reached."""
+        self.stop()
+        sim = self._session.sim
+        self.when_ready(lambda: sim.rewind(min(max(step, sim.timeline.start), sim.timeline.end)))
+
     def when_ready(self, work: Callable[[], object]) -> None:
         """Do something that runs steps: at once, or as soon as its kernels have been compiled."""
         self._waiting.append(work)
@@ -63,16 +78,19 @@ class Player(QObject):
     def ready(self) -> bool:
         """Whether a step would run without compiling. If not, compilation starts in the background."""
         sim = self._session.sim
-        if not self._compiling and (variants := sim.engine.program(sim.taps()).uncompiled()):
-            self._compiling = True
-            Job(self, lambda: compile_variants(variants), self._compiled)
+        if not self._compiling:
+            variants = sim.engine.program(sim.taps()).uncompiled()
+            gauging = (sim.gauge.on or sim.gauge.datapoints > 0) and not gauge.compiled()
+            if variants or gauging:
+                self._compiling = True
+                Job(self, lambda: _compile(variants, gauging), self._compiled)
         return not self._compiling
 
     @property
     def preparing(self) -> bool:
         return self._compiling and (self.running or bool(self._waiting))
 
-    def _compiled(self, _result: None) -> None:
+    def _compiled(self, _result: object) -> None:
         self._compiling = False
         self._do_waiting()
 

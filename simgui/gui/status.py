@@ -33,5 +33,5 @@ class StatusBar(QStatusBar):
     def _count(self) -> None:
         sim = self._session.sim
         others = (sim.model.groups, sim.model.projections, sim.model.texts)
-        counts = [counted(len(sim.model.neurons), "neuron"), counted(sim.link_count, "link")]
+        counts = [counted(sim.neuron_count, "neuron"), counted(sim.link_count, "link")]
         self._counts.setText("  ·  ".join(counts + [counted(len(table), table.noun) for table in others if len(table)]))

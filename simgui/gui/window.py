@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import QMargins, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QVBoxLayout, QWidget
 
@@ -14,6 +14,7 @@ from simgui.gui.commands import world as world_commands
 from simgui.gui.features import FEATURES
 from simgui.gui.files import FileManager
 from simgui.gui.gauge import GaugePanel
+from simgui.gui.gauge.wiring import wire_gauge
 from simgui.gui.inspector import Inspector
 from simgui.gui.menus import Menus
 from simgui.gui.notes import NotesPanel
@@ -23,6 +24,7 @@ from simgui.gui.session import Session
 from simgui.gui.settings import settings
 from simgui.gui.sprites import app_icon
 from simgui.gui.status import StatusBar
+from simgui.gui.timeline import TimelineBar
 from simgui.gui.transport import Transport
 from simgui.gui.widgets import having
 from simgui.gui.world import WorldView
@@ -37,6 +39,7 @@ _DOCKS = {  # side, width and share of the height
     "gauge": (_RIGHT, 440, 0.5),
 }
 _INSPECTING_SHARE = 0.72
+_FRAME = QMargins(2, 32, 2, 6)  # the title bar and borders, whose size is not known until the window shows
 
 
 class Window(QMainWindow):
@@ -60,6 +63,9 @@ class Window(QMainWindow):
         self.menus: Menus = Menus(self)
         self.transport = Transport(session, self.player, self.registry)
         self.addToolBar(self.transport)
+        self.addToolBarBreak()
+        self.timeline = TimelineBar(session, self.player, self.registry)
+        self.addToolBar(self.timeline)
         self.setStatusBar(StatusBar(session))
         self.docks = {name: self._dock(name) for name in _DOCKS}
         self._idle_height: int | None = None
@@ -138,7 +144,7 @@ class Window(QMainWindow):
         column.addWidget(self.canvas.header(self.registry))
         column.addWidget(self.canvas, 1)
         self.setCentralWidget(centre)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1500, 900)))
+        self.resize(self.screen().availableSize().shrunkBy(_FRAME).boundedTo(QSize(1500, 900)))
         self.reset_layout()
         if settings().contains("layout"):
             self.restoreGeometry(settings().value("geometry"))
@@ -152,6 +158,7 @@ class Window(QMainWindow):
         self.world.menu_wanted.connect(lambda at: self.menus.pop_up(world_commands.context_menu(self), at))
         self.world.walk_wanted.connect(self.walker.walk_to)
         self.world.creature_dragged.connect(self.walker.dragged)
+        wire_gauge(self)
         self.session.changed.connect(self._refresh)
         self.session.changed.connect(self._make_room_to_inspect)
         self.session.advanced.connect(lambda: self.setWindowModified(self.sim.files.modified))

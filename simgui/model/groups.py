@@ -21,6 +21,7 @@ class Group(Spec):
     name: Name = unique_name()
     label: str = param("", "Free text, shown on the canvas.", max_length=1000)
     role: Role = param(Population(), "What it does as a whole.", title="Kind")
+    damage: float = param(0.0, "The share of its neurons that are switched off. The seed says which.", ge=0, le=1)
     columns: int = param(0, "The width of its grid; 0 makes it square.", ge=0, le=10**6, advanced=True)
     x: float = coordinate(0.0, "Its place on the canvas, rightwards.", advanced=True)
     y: float = coordinate(0.0, "Its place on the canvas, downwards.", advanced=True)
@@ -79,6 +80,7 @@ class Projection(Spec):
     synapse: float = synapse()
     delay: float = delay()
     frozen: bool = param(False, "Hold the weights: learning is skipped.")
+    lesioned: bool = param(False, "Switch it off: it carries and learns nothing, and keeps its weights.", advanced=True)
     learning: LearningRule | None = param(None, "How the weights change as the network runs.")
     error: int = param(NOBODY, "Its value is the error to learn from.", title="Error from", refers="groups", weak=True)
     decoders: Annotated[Any, PlainValidator(Decoders.of)] = param(

@@ -53,6 +53,7 @@ class Neuron(Spec):
     activation: float = param(0.0, "How active it is now.", live=True)
     voltage: float = param(0.0, "A spiking neuron's membrane voltage.", live=True, rare=True)
     clamped: bool = param(False, "Hold the activation: the rule is skipped.")
+    lesioned: bool = param(False, "Switch it off: it stays at 0 and sends nothing.", advanced=True)
     rule: NeuronRule = param(Threshold(), "How it answers its input.")
     sensor: Sensor | None = param(None, "Let it smell the world.", title="Input")
     motor: Motor | None = param(None, "Let it move the creature.", title="Output")
@@ -71,6 +72,7 @@ class Link(Spec):
     synapse: float = synapse()
     delay: float = delay()
     frozen: bool = param(False, "Hold the weight: learning is skipped.")
+    lesioned: bool = param(False, "Switch it off: it carries and learns nothing, and keeps its weight.", advanced=True)
     learning: LearningRule | None = param(None, "How the weight changes as the network runs.")
 
 

@@ -96,8 +96,9 @@ class _Tabular(Stimulus):
         return self
 
     @functools.cached_property
-    def _array(self) -> Any:
-        return np.array(self.values)
+    def _rows_at(self) -> Any:
+        """A function, since an array kept here would upset the comparison of two tables."""
+        return np.array(self.values).__getitem__
 
 
 class Piecewise(_Tabular, title="Piecewise steps"):
@@ -120,7 +121,7 @@ class Piecewise(_Tabular, title="Piecewise steps"):
 
     def at(self, times: Any, key: int) -> Any:
         begun = np.searchsorted(self.times[: len(self.values)], times[:, 0] + _EDGE, side="right")
-        return np.where(begun[:, None] > 0, self._array[begun - 1], 0.0)
+        return np.where(begun[:, None] > 0, self._rows_at(begun - 1), 0.0)
 
 
 class Table(_Tabular):
@@ -134,9 +135,9 @@ class Table(_Tabular):
     def at(self, times: Any, key: int) -> Any:
         # A step that ends exactly with a row still belongs to it, so every row lasts equally long.
         rows = np.maximum(np.ceil(times[:, 0] / self.hold - 1e-6) - 1, 0) + self.first - 1
-        return self._array[
+        return self._rows_at(
             (rows % len(self.values) if self.repeat else np.minimum(rows, len(self.values) - 1)).astype(int)
-        ]
+        )
 
 
 class Pulses(Stimulus):

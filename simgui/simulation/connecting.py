@@ -160,5 +160,7 @@ def _single_links(
         sim.model, "links", len(i), fields | {"source": sources.ids[i], "target": targets.ids[j], "weight": weight}
     )
     sim.history.apply("", edit)
+    if fields["learning"]:
+        Links(sim, edit.rows["id"][:1]).require_fitting_learning()
     one = isinstance(sources, Single) and isinstance(targets, Single) and len(i) == 1
     return (Link if one else Links)(sim, edit.rows["id"])

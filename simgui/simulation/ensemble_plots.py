@@ -67,9 +67,10 @@ class Decoded(TimeSeries, title="Decoded Value"):
         ideals = self._ideals(things)
         for thing, trace in zip(things, recordings, strict=False):
             steps, values = self.samples(sim, trace)
-            first = sum(not line.dashed for line in lines)
+            first = sum(not line.faint for line in lines)
             names = _numbered(thing.name, thing.dimensions)
             lines += [Line(steps * unit, values[:, i], name, colour=first + i) for i, name in enumerate(names)]
+            lines += self.comparison(sim, trace, names, first)
             if thing in ideals:
                 origins = [next(spare) for _ in ideals[thing].origins]
                 if count := min(len(steps), len(wanted := self._ideal_samples(sim, ideals[thing], origins))):

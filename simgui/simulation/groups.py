@@ -22,7 +22,7 @@ from simgui.spec import Spec, param
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
 
-_OF_MEMBERS = ("rule", "activation", "voltage", "clamped", "sensor", "motor")
+_OF_MEMBERS = ("rule", "activation", "voltage", "clamped", "lesioned", "sensor", "motor")
 
 
 class _Shown(declared.Group):
@@ -84,8 +84,6 @@ class Groups(Rows):
         size = _Shown.check("size", own.pop("size")) if "size" in own else None
         before = self.column("role")
         kinds = [role.noun for role in before]
-        if any(path.partition(".")[0] == "rule" for path in of_members) and any(role.member_rule() for role in before):
-            raise InvalidValue("rule", f"follows from the {kinds[0]}'s own settings")
         with self.sim.edit(title_of(changes)):
             super().set(**own)
             if kinds != [role.noun for role in self.column("role")]:

@@ -83,6 +83,11 @@ class Neurons(Levelled):
         """Which of them live in a group's box, with no name or place of their own."""
         return ~self.column("name").astype(bool)
 
+    @property
+    def switched_off(self) -> Column:
+        """Which of them are lesioned, one by one or by their group's damage."""
+        return self.sim.model.switched_off()[self.table.rows(self.ids)]
+
     def state(self, name: str) -> Floats:
         """One of the engine's other variables, which is 0 until it is first used."""
         return self.column(STATE + name) if STATE + name in self.table.state_columns else np.zeros(len(self))
@@ -103,6 +108,8 @@ class Neurons(Levelled):
         before = self._voltage_scales() if new_rule and "voltage" not in changes else None
         with self.sim.edit(title_of(changes)):
             super().set(**changes)
+            if new_rule:
+                self._require_rules_of_roles()
             for column in {path.partition(".")[0] for path in changes} & {"sensor", "motor"}:
                 _require_creatures(self.sim, column, self.column(column))
             if before is not None and (moved := self._voltage_scales() != before).any():
@@ -155,6 +162,13 @@ class Neurons(Levelled):
             Rows.set(self, activation=0.0, voltage=self._voltage_ranges()[0])
             if zeros and len(self):
                 self.sim.history.apply("", Update("neurons", self.ids, zeros))
+
+    def _require_rules_of_roles(self) -> None:
+        groups = self.column("group")
+        for group in np.unique(groups[groups >= 0]).tolist():
+            role = self.sim.model.groups.value("role", group)
+            if (rule := role.member_rule()) and distinct(self.column("rule")[groups == group])[0] != [rule]:
+                raise InvalidValue("rule", f"follows from the {role.noun}'s own settings")
 
     def _fire_freely(self) -> Column:
         return self.spiking & ~self.column("clamped")
@@ -254,6 +268,8 @@ class Links(Levelled):
                 self.require_fitting_learning()
 
     def require_fitting_learning(self) -> None:
+        if any(rule and rule.on_decoders for rule in distinct(self.column("learning"))[0]):
+            raise InvalidValue("learning", "only a connection from an ensemble learns from an error (PES)")
         timed = self[mapped(self.column("learning"), lambda rule: bool(rule and rule.on_spikes), bool)]
         if len(timed):
             require_spiking_ends(timed.source, timed.target)

@@ -106,6 +106,17 @@ class Traced(OverTime, OfVariable):
         first = np.searchsorted(steps, sim.steps - self.span(sim), "right")
         return steps[first:], values[first:]
 
+    def comparison(self, sim: Any, trace: Trace, names: Sequence[str], colour: int) -> list[Line]:
+        """Faint lines for how the run went before it branched. Their colours count from `colour`."""
+        if trace.previous is None:
+            return []
+        (steps, values), unit = self.samples(sim, trace.previous), self.time_axis(sim)[1]
+        return [
+            Line(steps * unit, column, f"{name} (before)", colour=colour + place, faint=True, listed=len(names) == 1)
+            for place, (name, column) in enumerate(zip(names, values.T, strict=False))
+            if len(steps)
+        ]
+
 
 class TimeSeries(Traced, title="Time Series"):
     """How values change as the simulation runs."""
@@ -131,7 +142,7 @@ class TimeSeries(Traced, title="Time Series"):
         return [Feed(thing, self.variable_for(thing), every=every, most=most, mean=self.mean) for thing in things]
 
     def chart(self, things: Sequence[Any], recordings: Sequence[Trace]) -> Chart:
-        sim, lines, shown = things[0].sim, [], 0
+        sim, lines, earlier, shown = things[0].sim, list[Line](), [], 0
         across, unit = self.time_axis(sim)
         for thing, trace in zip(things, recordings, strict=False):
             steps, values = self.samples(sim, trace)
@@ -141,11 +152,12 @@ class TimeSeries(Traced, title="Time Series"):
             names = names_in(trace, recordings)
             if self.mean:
                 names = [name.replace("mean", name_of(thing) + " (mean)" * (trace.total > 1), 1) for name in names]
+            earlier += self.comparison(sim, trace, names, len(lines))
             lines += [Line(times, column, name) for name, column in zip(names, values.T, strict=True)]
             shown += trace.total if self.mean else min(trace.total, self.most)
         total = sum(trace.total for trace in recordings)
         caption = f"{shown:,} of {total:,}" if shown < total else ""
-        return Chart(lines, across, Axis(axis_title(recordings)), caption=caption, hint=_PLAY)
+        return Chart(lines + earlier, across, Axis(axis_title(recordings)), caption=caption, hint=_PLAY)
 
 
 class Raster(OverTime, title="Spike Raster"):

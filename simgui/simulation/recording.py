@@ -1,9 +1,10 @@
 """Recordings of values and spikes over time."""
 
+import copy
 import functools
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from simgui.simulation.groups import Group, Groups
 from simgui.simulation.handles import Rows
 from simgui.simulation.network import Neurons
 from simgui.simulation.projections import Projection, Projections
+from simgui.simulation.timeline import RESTART
 from simgui.spec import Spec, param, trait
 
 if TYPE_CHECKING:
@@ -30,7 +32,7 @@ class _Sampling(Spec):
 
 
 class Recording:
-    """Grows as the simulation runs. Reset empties it, and a run from an earlier step replaces what came after that."""
+    """Grows as the simulation runs. Reset empties it. After a rewind it shows what had happened by then."""
 
     tap: AnyTap
 
@@ -41,10 +43,19 @@ class Recording:
         self.since = target.sim.steps
         """It holds all that came after this step."""
         self._steps, self._entries, self._count = np.zeros(0, np.int64), empty, 0
+        self._until, self._branch, self._stale = self.since, target.sim.timeline.branch, False
+        self._known = self.since
+        self._previous: Self | None = None
 
     @property
     def steps(self) -> Ids:
-        return self._steps[: self._count]
+        return self._so_far()[0]
+
+    @property
+    def previous(self) -> Self | None:
+        """What it held when an edit in the past last started a branch."""
+        self._follow_branches()
+        return self._previous
 
     @property
     def times(self) -> Floats:
@@ -53,30 +64,62 @@ class Recording:
 
     @property
     def nbytes(self) -> int:
-        return self._steps.nbytes + self._entries.nbytes
+        return self._steps.nbytes + self._entries.nbytes + (self._previous.nbytes if self._previous is not None else 0)
 
     def between(self, after: int, last: int) -> tuple[Ids, Any]:
         """The steps later than `after` and up to `last`, and their entries."""
-        start, stop = np.searchsorted(self.steps, (after, last), "right")
+        self._follow_branches()
+        start, stop = np.searchsorted(self._steps[: self._count], (after, last), "right")
         return self._steps[start:stop], self._entries[start:stop]
 
     def clear(self) -> None:
         """Forget what has been recorded, and carry on."""
         self._keep(0, 0, 0)
-        self.since = self._sim.steps
+        self.since = self._until = self._sim.steps
 
     def stop(self) -> None:
         """Record no more, and keep what there is."""
+        self._follow_branches()
+        self._branch = -1
         self._sim.traces[:] = [trace for trace in self._sim.traces if trace is not self]
 
+    def _so_far(self) -> tuple[Ids, Any]:
+        """All of it, once it no longer follows the simulation."""
+        return self.between(-1, self._sim.steps if self._branch >= 0 else self._until)
+
+    def _follow_branches(self) -> None:
+        timeline = self._sim.timeline
+        if self._branch < 0 or self._branch == timeline.branch:
+            return
+        cuts, self._branch = timeline.cuts[self._branch :], timeline.branch
+        for cut in cuts:
+            if cut == RESTART:  # kept until the next run, in case Reset is undone
+                self._stale, self._previous = True, None
+            elif cut < self._until and not self._stale:
+                self._previous = copy.copy(self)
+                self._previous._branch, self._previous._previous = -1, None
+                self._end_at(cut)
+
     def _resume(self, step: int) -> None:
-        self.since = min(self.since, step)
-        if self._count and self._steps[self._count - 1] > step:
-            self._keep(0, int(np.searchsorted(self.steps, step, "right")), 0)
+        """Steps have run from this one. Those that only repeat what it holds are passed over."""
+        self._follow_branches()
+        heading_for = step if self._sim.timeline.seeking is None else self._sim.timeline.seeking
+        if self._stale or heading_for < self.since:
+            self._end_at(step if self.most_rows else heading_for)
+        self._stale, self._known, self._until = False, self._until, max(self._until, self._sim.steps)
+
+    def _end_at(self, step: int) -> None:
+        self.since, self._until = min(self.since, step), step
+        self._keep(0, int(np.searchsorted(self._steps[: self._count], step, "right")), 0)
+
+    def _arrive(self, steps: Ids, entries: Any) -> None:
+        first = 0 if steps[0] > self._known else np.searchsorted(steps, self._known, "right")
+        if first < len(steps):
+            self._receive(steps[first:], entries[first:])
 
     def _receive(self, steps: Ids, entries: Any) -> None:
         if self.most_rows and len(steps) > self.most_rows:
-            self.clear()
+            self._keep(0, 0, 0)
             self.since = int(steps[-self.most_rows - 1])
             steps, entries = steps[-self.most_rows :], entries[-self.most_rows :]
         if self._count + len(steps) > len(self._steps):
@@ -102,12 +145,12 @@ class Spikes(Recording):
         if not target.spiking.any():
             raise InvalidValue("", "none of these neurons spikes; record their activation instead")
         super().__init__(target, np.zeros(0, np.int64))
-        self.tap = SpikeTap(target.ids, self._receive, self._resume)
+        self.tap = SpikeTap(target.ids, self._arrive, self._resume)
 
     @property
     def neurons(self) -> Ids:
         """The place of each spike's neuron among those recorded."""
-        return self._entries[: self._count]
+        return self._so_far()[1]
 
     @property
     def counts(self) -> Ids:
@@ -118,7 +161,7 @@ class Spikes(Recording):
         return self._sim.model.names_of("neurons", self._target.ids)
 
     def __len__(self) -> int:
-        return self._count
+        return len(self.steps)
 
 
 class Trace(Recording):
@@ -164,7 +207,7 @@ class Trace(Recording):
         super().__init__(target, np.zeros((0, len(columns) * (1 if mean else len(self._places)))))
         self._smoothed = 0, np.zeros(self._entries.shape[1])
         self._stems: list[str] = []
-        self.tap: Tap = Tap(target.table_name, target.ids, columns, self._receive, every, weights, self._resume)
+        self.tap: Tap = Tap(target.table_name, target.ids, columns, self._arrive, every, weights, self._resume)
 
     @property
     def names(self) -> list[str]:
@@ -177,7 +220,7 @@ class Trace(Recording):
     @property
     def values(self) -> Floats:
         """Steps by size."""
-        return self._entries[: self._count]
+        return self._so_far()[1]
 
     def now(self) -> Floats:
         """The present values, as a row of `values` would hold them before smoothing."""
@@ -196,10 +239,10 @@ class Trace(Recording):
         values = values if self._scale is None else values * self._scale
         return values.reshape(len(values), len(self.variables), -1).mean(axis=2) if self._mean else values
 
-    def _resume(self, step: int) -> None:
-        super()._resume(step)
+    def _end_at(self, step: int) -> None:
+        super()._end_at(step)
         if self._smoothed[0] > step:
-            last = self.values[-1].copy() if self._count else np.zeros(self._entries.shape[1])
+            last = self._entries[self._count - 1].copy() if self._count else np.zeros(self._entries.shape[1])
             self._smoothed = step, last
 
     def _receive(self, steps: Ids, values: Floats) -> None:
@@ -215,7 +258,7 @@ def lowpass(values: Floats, fading: float, state: Any = 0.0) -> Floats:
     result = np.array(values, float, order="C")
     if result.size:
         rows = result.reshape(len(result), -1)
-        _compiled_smooth()(rows, math.exp(-fading), np.array(np.broadcast_to(state, rows.shape[1]), float))
+        compiled_smooth()(rows, math.exp(-fading), np.array(np.broadcast_to(state, rows.shape[1]), float))
     return result
 
 
@@ -228,7 +271,7 @@ def _smooth(rows: Floats, kept: float, state: Floats) -> None:
 
 
 @functools.cache
-def _compiled_smooth() -> Any:
+def compiled_smooth() -> Any:
     from numba import njit
 
     return njit("void(f8[:, ::1], f8, f8[::1])", cache=True)(_smooth)

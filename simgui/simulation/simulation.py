@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Hashable, Sequence
 from contextlib import AbstractContextManager
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -82,6 +83,7 @@ class Simulation:
         self.settings: Settings = _Settings(self, "run")
         self.preferences = Settings(self, "preferences")
         self.training = Settings(self, "training")
+        self.sweep = Settings(self, "sweep")
         self.world = World(self)
         self.gauge = Gauge(self)
         self.plots = Plots(self)
@@ -110,6 +112,12 @@ class Simulation:
     @property
     def texts(self) -> Texts:
         return Texts(self, self.model.texts.ids)
+
+    @property
+    def neuron_count(self) -> int:
+        """Single neurons and cells. A stimulus's values are not neurons."""
+        given = self.groups[np.array([not role.inlets(1) for role in self.groups.column("role")], bool)]
+        return len(self.model.neurons) - int(given.column("size").sum())
 
     @property
     def link_count(self) -> int:
@@ -251,6 +259,13 @@ class Simulation:
     def duplicate(self, things: Any, shift: Any = (NEURON_SPACING / 2, NEURON_SPACING)) -> Neurons:
         return copying.duplicate(self, things, shift)
 
+    def heal(self) -> None:
+        """Take back all lesions and damage."""
+        with self.edit("Heal"):
+            for things in (self.neurons, self.links, self.projections):
+                things[things.column("lesioned")].set(lesioned=False)
+            self.groups[self.groups.column("damage") > 0].set(damage=0.0)
+
     def edit(self, title: str, gesture: Hashable = None) -> AbstractContextManager[Any]:
         """A block whose edits undo as one, and are all taken back if one of them fails."""
         return self.history.group(title, gesture)
@@ -293,7 +308,7 @@ class Simulation:
         self.run(1)
 
     def rewind(self, step: int) -> None:
-        """Go to any step from `timeline.start` to `timeline.end`. Running on repeats the past, unless you edit first."""
+        """Go to any step from `timeline.start` to `timeline.end`. Running on repeats the past unless you edit."""
         self.timeline.rewind(_Amount.check("steps", step))
 
     def record(self, target: Any, variable: str | None = None, *, synapse: float = 0.0, every: int = 1) -> Any:
@@ -328,6 +343,10 @@ class Simulation:
         sim = cls(model=document.model)
         sim.files.opened(document)
         return sim
+
+    def _repr_png_(self) -> bytes:
+        """How a notebook shows it. Only now is Qt loaded, and it needs no display."""
+        return import_module("simgui.gui.portraits").portrait(self)
 
     def _follow_edits(self) -> None:
         self.timeline.follow_edits()

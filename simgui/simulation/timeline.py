@@ -72,6 +72,8 @@ class Timeline:
         self.cuts = list(cuts)
         """For each time that a future was given up, the last step that stayed."""
         self.nbytes = 0
+        self.seeking: int | None = None
+        """The step that a rewind is on its way to."""
         self._checkpoints: list[_Checkpoint] = []
         self._end = 0
         self._settings: dict[str, Any] = {}
@@ -109,17 +111,15 @@ class Timeline:
         self.follow_edits()
         if not self.start <= step <= self.end:
             raise InvalidValue("step", f"should be from {self.start:,} to {self.end:,}, which is what can be reached")
-        if step == (model := self.sim.model).step:
+        if step == self.sim.model.step:
             return
         with self.sim.edit("Rewind", self._gesture) as inverses:
             inverses.append(self._return_here())
-            checkpoint = self._checkpoints[self._index_at(step)]
-            if not checkpoint.snapshot.step <= model.step < step:
-                checkpoint.snapshot.restore(model)
-                for entry in checkpoint.entries:
-                    if entry.step == model.step:
-                        self._repeat(entry)
-            self._replay(step)
+            self.seeking = step
+            try:
+                self._seek(step)
+            finally:
+                self.seeking = None
 
     def run(self, steps: int) -> None:
         self.follow_edits()
@@ -150,10 +150,10 @@ class Timeline:
         sim, model, held = self.sim, self.sim.model, int(self.sim.engine.held[0])
         taps = sim.taps()
         work = sim.engine.work(taps)  # lowering may arrange the rows, so it comes before a checkpoint
+        if self._checkpoints and held != self._held_now():
+            self._log(_Entry(model.step, held))
         if self._due <= 0 or not self._checkpoints:
             self._checkpoint(held)
-        elif held != self._held_now():
-            self._log(_Entry(model.step, held))
         piece = self._speed * self._due if self._speed else _FIRST_PIECE_WORK / work
         first, began = model.step, time.perf_counter()
         try:
@@ -224,6 +224,15 @@ class Timeline:
         self._settings = {name: getattr(self.sim.model, name) for name in SETTINGS}
 
     # Replaying
+
+    def _seek(self, step: int) -> None:
+        model, checkpoint = self.sim.model, self._checkpoints[self._index_at(step)]
+        if not checkpoint.snapshot.step <= model.step < step:
+            checkpoint.snapshot.restore(model)
+            for entry in checkpoint.entries:
+                if entry.step == model.step:
+                    self._repeat(entry)
+        self._replay(step)
 
     def _replay(self, goal: int) -> bool:
         """Run to a step that has been reached before. Returns whether any edit was repeated."""

@@ -23,7 +23,7 @@ def link(user, source, target):
 def test_two_numbers_are_multiplied_and_the_radius_is_fitted(user):
     window, sim = user.window, user.window.sim
     window.canvas.zoom(0.5)
-    a, b = add(user, "add-constant", (70, 100)), add(user, "add-constant", (70, 350))
+    a, b = add(user, "add-constant-stimulus", (70, 100)), add(user, "add-constant-stimulus", (70, 350))
     both = add(user, "add-ensemble", (280, 220))
     user.type(field(user, "groups", "size"), "300")
     user.type(field(user, "groups", "role.dimensions"), "2")

@@ -13,7 +13,7 @@ from simgui.gui.painting import pen
 from simgui.model.columns import Column, Floats
 
 _SHADES = 100
-_FLASH, _BLANK = 2 * _SHADES + 1, 2 * _SHADES + 2
+_FLASH, _BLANK, _OFF = range(2 * _SHADES + 1, 2 * _SHADES + 4)
 _SHARP_EXPORT = 512
 _LONGEST_WORD = 10
 _WIDEST_PILL = 280
@@ -68,10 +68,11 @@ def paint_box(painter: QPainter, box: Box, kind: str, *, clamped: bool, legible:
             )
 
 
-def paint_grid(painter: QPainter, box: Box, levels: Floats, flashing: Column, *, vectors: bool) -> None:
+def paint_grid(painter: QPainter, box: Box, levels: Floats, flashing: Column, off: Column, *, vectors: bool) -> None:
     """One pixel for each cell, stretched."""
     shades = np.full(box.lines * box.columns, _BLANK, np.uint8)
     shades[: len(levels)] = np.where(flashing, _FLASH, levels * _SHADES + (_SHADES + 0.5))
+    shades[: len(levels)][off] = _OFF
     image = QImage(shades.data, box.columns, box.lines, box.columns, QImage.Format.Format_Indexed8)
     image.setColorTable(_palette(theme.colours()))
     if vectors:  # whatever shows an SVG would blur the cells into one another
@@ -172,4 +173,7 @@ def _fitted(text: str, width: float, size: int, bold: bool) -> tuple[str, float]
 @functools.cache
 def _palette(colours: theme.Colours) -> list[int]:
     shades = [colours.signed(level) for level in np.linspace(-1, 1, 2 * _SHADES + 1)]
-    return [colour.rgb() for colour in (*shades, colours.spike, theme.mix(colours.field, colours.window, 0.45))]
+    return [
+        colour.rgb()
+        for colour in (*shades, colours.spike, theme.mix(colours.field, colours.window, 0.45), colours.outline)
+    ]

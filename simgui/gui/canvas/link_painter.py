@@ -48,11 +48,13 @@ def paint_links(painter: QPainter, geometry: Geometry, selected: Ids, neurons: I
     chosen[links.rows(selected)] = True
     marked = chosen[curves.rows]
 
-    yield from _paint_curves(painter, geometry, _styles(weights, marked))
+    cut = links["lesioned"][curves.rows]
+    yield from _paint_curves(painter, geometry, _styles(weights * ~cut, marked))
     radius = DISC_RADIUS * geometry.scale * 1.15
     halos = curves.discs[marked]
     draw_stamps(painter, halo, 1, halos, np.zeros(len(halos), np.int64), radius + 2.5, vectors=vectors)
     draw_stamps(painter, _disc, _SIZES * 4, curves.discs, disc_variants(weights, frozen), radius, vectors=vectors)
+    draw_stamps(painter, cross, 1, curves.discs[cut], curves.rows[cut] * 0, radius, vectors=vectors)
     yield
     yield from _paint_plain_lines(painter, geometry, chosen, neurons)
 
@@ -75,6 +77,16 @@ def halo(painter: QPainter, _variant: int, colours: theme.Colours) -> None:
     painter.setPen(pen(colours.accent, 0.11))
     painter.setBrush(theme.faded(colours.accent, 0.2))
     painter.drawEllipse(QPointF(), 0.94, 0.94)
+
+
+def cross(painter: QPainter, _variant: int, colours: theme.Colours) -> None:
+    """Covers what is lesioned."""
+    painter.setPen(pen(colours.outline, 0.09))
+    painter.setBrush(colours.line)
+    painter.drawEllipse(QPointF(), 0.94, 0.94)
+    painter.setPen(pen(colours.muted, 0.16))
+    for arm in (QPointF(0.4, 0.4), QPointF(0.4, -0.4)):
+        painter.drawLine(-arm, arm)
 
 
 def _styles(weights: Floats, selected: Column) -> Ids:
@@ -122,7 +134,7 @@ def _paint_plain_lines(painter: QPainter, geometry: Geometry, chosen: Column, ne
     spread = (np.arange(batch, total, batches) for batch in range(batches))
     for rows in itertools.chain([first], (each[plain[each]] for each in spread)):
         starts, ends = map(geometry.pixels, geometry.ends(rows))
-        styles = _styles(links["weight"][rows], chosen[rows])
+        styles = _styles(links["weight"][rows] * ~links["lesioned"][rows], chosen[rows])
         seen = geometry.in_sight(starts, ends)
         for style in _STYLES:
             _set_pen(painter, style, 0, int(seen.mean() * total) if len(seen) else 0)

@@ -9,12 +9,13 @@ from PySide6.QtGui import QPainter, QPolygonF
 from simgui.gui import theme
 from simgui.gui.canvas.boxes import RADIUS
 from simgui.gui.canvas.geometry import Geometry
-from simgui.gui.canvas.link_painter import halo
+from simgui.gui.canvas.link_painter import cross, halo
 from simgui.gui.forms.numbers import short_text
 from simgui.gui.painting import draw_centred, draw_stamps, pen
+from simgui.model import Model
 from simgui.model.columns import Column, Floats, Ids, mapped
 from simgui.model.network import NOBODY
-from simgui.model.table import STATE, Table
+from simgui.model.table import STATE
 
 _SHADES = 24
 _FLASH = 2 * _SHADES + 1
@@ -25,19 +26,24 @@ _HEXAGON = QPolygonF([QPointF(np.sin(angle), np.cos(angle)) * 1.02 for angle in 
 
 
 class Looks:
-    """What the rules say about drawing each row of the neurons."""
+    """How each row of the neurons is drawn."""
 
-    def __init__(self, neurons: Table) -> None:
-        self.neurons = neurons
+    def __init__(self, model: Model, preview: tuple[Ids, Floats] | None) -> None:
+        """A preview's activations are shown instead of the real ones."""
+        neurons = self.neurons = model.neurons
+        self.switched_off, self.activation, self._live = model.switched_off(), neurons["activation"], not preview
+        if preview:
+            (ids, values), self.activation = preview, np.zeros(len(neurons))
+            self.activation[neurons.rows(ids[neurons.has(ids)])] = values[neurons.has(ids)]
         self.spans = mapped(neurons["rule"], _span, float)
         self.spiking = mapped(neurons["rule"], lambda rule: rule.spikes, bool)
 
     def levels(self, rows: Ids, spans: Any) -> Floats:
         """Activations from -1 to 1."""
-        return np.clip(self.neurons["activation"][rows], -spans, spans) / spans
+        return np.clip(self.activation[rows], -spans, spans) / spans
 
     def flashing(self, rows: Ids, since: int) -> Column:
-        if STATE + "fired" not in self.neurons.state_columns:
+        if not self._live or STATE + "fired" not in self.neurons.state_columns:
             return np.zeros(len(rows), bool)
         return self.neurons[STATE + "fired"][rows] > since
 
@@ -103,11 +109,13 @@ def paint_bodies(
     shades = np.where(flashing, _FLASH, np.round((levels + 1) * _SHADES).astype(np.int64))
     variants = (shades * 2 + looks.spiking[rows]) * 2 + neurons["clamped"][rows]
     draw_stamps(painter, _body, (_FLASH + 1) * 4, centres, variants, radius, vectors=vectors, few=12 if cells else 150)
+    if (off := looks.switched_off[rows]).any():
+        draw_stamps(painter, cross, 1, centres[off], rows[off] * 0, radius * 1.04, vectors=vectors)
     smallest, most = (SMALLEST_CELL_TEXT, 100) if cells else (SMALLEST_TEXT, MOST_DETAILED)
     if radius >= smallest * RADIUS - 1e-9 and len(rows) <= most:
         colours = theme.colours()
         painter.setFont(theme.font(11 * radius / RADIUS, bold=True))
-        columns = (centres, neurons["activation"][rows], levels, flashing)
+        columns = (each[~off] for each in (centres, looks.activation[rows], levels, flashing))
         for (x, y), value, level, flash in zip(*(column.tolist() for column in columns), strict=True):
             ink = Qt.GlobalColor.white if abs(level) > 0.6 else colours.text if value else colours.muted
             painter.setPen(theme.LIGHT.text if flash else ink)

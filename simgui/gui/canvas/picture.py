@@ -20,7 +20,7 @@ from simgui.gui.canvas.projection_painter import paint_arrow, sign_of
 from simgui.gui.canvas.scene import Scene
 from simgui.gui.canvas.selection import KINDS
 from simgui.gui.forms.numbers import short_text
-from simgui.model.columns import Ids
+from simgui.model.columns import Floats, Ids
 from simgui.simulation.groups import Groups
 from simgui.simulation.projections import Projections
 
@@ -40,11 +40,13 @@ class Picture:
     def __init__(self, canvas: "Canvas") -> None:
         self._canvas = canvas
         self.layer = Layer()
+        self.preview: tuple[Ids, Floats] | None = None
         self._cache: dict[str, tuple[Any, Any]] = {}
         self._shown_step = self._earlier_step = canvas.session.sim.steps
 
     def forget(self) -> None:
         self._cache.clear()
+        self.preview = None
         self._shown_step = self._earlier_step = self._canvas.session.sim.steps
 
     def scene(self) -> Scene:
@@ -67,8 +69,9 @@ class Picture:
         selected = {kind.table_name: nothing if exporting else session.selected(kind).ids for kind in KINDS}
         sources = {"neurons": nothing, "groups": nothing}
         sources |= {} if exporting else {each.table_name: each.ids for each in self._canvas.sources}
-        neurons = geometry.model.neurons
-        looks = self._cached("looks", neurons.stamp("rule"), lambda: Looks(neurons))
+        model, preview = geometry.model, None if exporting else self.preview
+        lesions = model.neurons.stamp("rule", "lesioned"), model.groups.stamp("damage", "name"), model.run.seed
+        looks = self._cached("looks", (lesions, preview and object()), lambda: Looks(model, preview))
         since = self._flashes_since(exporting)
         self._draw_links(painter, geometry, selected, exporting)
         with _in_scene(painter, geometry):
@@ -108,7 +111,7 @@ class Picture:
         if exporting:
             list(backdrop(painter))
             return
-        edits = model.links.stamp("weight", "frozen")
+        edits = model.links.stamp("weight", "frozen", "lesioned")
         shape = (geometry, theme.colours(), canvas.devicePixelRatioF(), selected["links"].tobytes(), edits)
         # A loose group may teach its links without their having a rule.
         learns = self._cached("learning", model.links.stamp("learning"), lambda: any(model.links["learning"]))
@@ -122,6 +125,7 @@ class Picture:
         for arrow, projection in zip(arrows, projections, strict=True):
             row = projections.table.record(arrow.id)
             sign = sign_of(np.array([row["scale"]]) if row["mapped"] else row["links"].weights)
+            sign = "×" if row["lesioned"] else sign
             caption = projection.caption if geometry.scale >= _SMALLEST_WORDS else ""
             paint_arrow(painter, arrow, sign, caption, selected=arrow.id in selected, frozen=row["frozen"])
 
@@ -135,7 +139,7 @@ class Picture:
         if has_sliders(role):
             span = max(abs(role.low), abs(role.high))
         elif role.sets_members:
-            span = max(np.abs(neurons["activation"][rows]).max(), 1.0)
+            span = max(np.abs(looks.activation[rows]).max(), 1.0)
         levels, radius = looks.levels(rows, span), _cell_radius(geometry, box)
         round_cells = radius >= _SMALLEST_ROUND_CELL and len(rows) <= _MOST_ROUND_CELLS
         senses, moves, clamped = self._cached(
@@ -147,7 +151,8 @@ class Picture:
             kind = group_painter.kind_of(box, neurons["rule"][rows[0]])
             group_painter.paint_box(painter, box, kind, clamped=clamped, legible=geometry.scale >= _SMALLEST_WORDS)
             if not round_cells:
-                group_painter.paint_grid(painter, box, levels, looks.flashing(rows, since), vectors=vectors)
+                states = looks.flashing(rows, since), looks.switched_off[rows]
+                group_painter.paint_grid(painter, box, levels, *states, vectors=vectors)
             if box.sliding:
                 group_painter.paint_sliders(painter, box)
             group_painter.paint_marks(painter, box, senses=senses, moves=moves)
@@ -168,7 +173,8 @@ class Picture:
         if geometry.scale >= _SMALLEST_WORDS:
             frames = [*geometry.showing(scene.boxes), *outlines]
             for frame, group in zip(frames, Groups(self._canvas.session.sim, [f.id for f in frames]), strict=True):
-                group_painter.paint_state(painter, frame.rect, group.status or _values(geometry, frame), group.warning)
+                warning = group.warning or (f"{group.damage:.0%} damaged" if group.damage else "")
+                group_painter.paint_state(painter, frame.rect, group.status or _values(geometry, frame), warning)
         for note in geometry.showing(scene.notes):
             group_painter.paint_frame(painter, note.rect.adjusted(-3, 0, 3, 0), selected=note.id in texts, source=False)
             group_painter.paint_note(painter, note)

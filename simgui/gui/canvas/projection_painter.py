@@ -31,7 +31,8 @@ def paint_arrow(painter: QPainter, arrow: Arrow, sign: str, caption: str, *, sel
     painter.setBrush(Qt.BrushStyle.NoBrush)
     if selected:
         painter.strokePath(path, pen(theme.faded(colours.accent, 0.4), _WIDTH + 10))
-    painter.strokePath(path, pen(theme.mix(colours.surface, colour, 0.7), _WIDTH))
+    style = Qt.PenStyle.DotLine if sign == "×" else Qt.PenStyle.SolidLine
+    painter.strokePath(path, pen(theme.mix(colours.surface, colour, 0.7), _WIDTH, style))
     side = heading * 1j * 8
     if inhibits:
         painter.setPen(pen(colour, _WIDTH))

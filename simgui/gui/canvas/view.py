@@ -70,6 +70,11 @@ class Canvas(View):
         self._sources = [each.plural(each.sim, each.ids) for each in things if isinstance(each, Neurons | Groups)]
         self.update()
 
+    def preview(self, ids: Any = None, activations: Any = None) -> None:
+        """Show these activations without changing anything, or with no arguments the real ones again."""
+        self.picture.preview = None if ids is None else (np.asarray(ids), np.asarray(activations))
+        self.update()
+
     # Camera
 
     def look(self, camera: Camera) -> None:

@@ -95,6 +95,11 @@ def _clampable(window: "Window") -> list[Any]:
     return [members] if (members := _members(window)) else []
 
 
+def _lesionable(window: "Window") -> list[Any]:
+    """A lasso catches the links among its neurons too, but it is the neurons that are meant."""
+    return _clampable(window) or _weighted(window)
+
+
 def _mark_sources(window: "Window") -> None:
     window.canvas.sources = window.session.selection
     count = sum(map(len, window.canvas.sources))
@@ -217,6 +222,12 @@ def actions() -> list[Action]:
         _switch(
             "freeze", "Freeze Weights", _weighted, "frozen", "snowflake", "Shift+L", "A frozen link does not learn."
         ),
+        _switch(
+            "lesion", "Lesion", _lesionable, "lesioned", "flash-off", "X", "Switches the selection off, or on again."
+        ),
+        Action(
+            "heal", "Heal All", lambda w: w.sim.heal(), menu, "bandage", tip="Switches all that is lesioned on again."
+        ),
         Action(
             "increase",
             "Increase",
@@ -323,11 +334,11 @@ def context_menu(window: "Window") -> list[str]:
     if _has_neurons(window):
         return [
             *fitting,
-            *("toggle-input", "toggle-output", "clamp", "label", "|", "mark-sources", "connect", "|"),
+            *("toggle-input", "toggle-output", "clamp", "lesion", "label", "|", "mark-sources", "connect", "|"),
             *("randomise-activations", "clear-activations", "|", "Network/Arrange", "copy", "duplicate", "delete"),
         ]
     if _weighted(window):
-        return [*fitting, "freeze", "randomise-weights", "clear-weights", "restore-weights", "|", "delete"]
+        return [*fitting, "freeze", "lesion", "randomise-weights", "clear-weights", "restore-weights", "|", "delete"]
     if placed(window):
         return ["label", "Network/Arrange", "copy", "duplicate", "delete"]
     return [

@@ -56,6 +56,11 @@ ACTIONS = [
         checked=lambda w: w.player.running,
     ),
     Action("step", "Step", lambda w: w.player.step(), "Run", "step-forward", [".", "F6"]),
+    Action(
+        "step-back", "Step Back", lambda w: w.player.rewind(w.sim.steps - 1), "Run", "step-backward", [",", "Shift+F6"]
+    ),
+    Action("go-to-start", "Rewind to the Earliest Step", lambda w: w.player.rewind(0), "Run", "skip-backward"),
+    Action("go-to-end", "Go to the Latest Step", lambda w: w.player.rewind(w.sim.timeline.end), "Run", "skip-forward"),
     Action("run-steps", "Run Steps…", _run_steps, "Run", "fast-forward", ["Ctrl+R"]),
     Action(
         "reset",
