@@ -25,7 +25,7 @@ def rewind() -> Simulation:
     for x, name, label, sensor, weight in (
         (0, "cheese-left", "Cheese left", Sensor(site="left whisker"), 1),
         (130, "cheese-right", "Cheese right", Sensor(site="right whisker"), -1),
-        (260, "flower", "Flower", Sensor(channel=4), -0.3),
+        (260, "flower", "Flower", Sensor(channel=4), -0.15),
     ):
         sim.connect(sim.add_neuron(name, rules.Linear(), (x, 190), label=label, sensor=sensor), turn, weight)
     sim.plots.add("time-series", ["flower", "cheese-left"], seconds=0.2)

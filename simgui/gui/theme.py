@@ -48,7 +48,7 @@ _current = LIGHT
 _STYLE = """
 QMainWindow::separator {{ background: {line}; width: 1px; height: 1px; }}
 QToolBar {{ border: none; spacing: 1px; background: {window}; }}
-QToolBar#transport {{ border-bottom: 1px solid {line}; }}
+QToolBar#timeline {{ border-bottom: 1px solid {line}; }}
 QToolBar::separator {{ background: {line}; width: 1px; margin: 5px 5px; }}
 QToolButton {{ border: none; border-radius: 6px; padding: 3px; }}
 QToolButton:hover, QToolButton:focus {{ background: {hover}; }}

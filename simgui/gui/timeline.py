@@ -85,7 +85,9 @@ class TimelineBar(QToolBar):
     def __init__(self, session: Session, player: Player, actions: Actions) -> None:
         super().__init__("Timeline", movable=False, iconSize=QSize(16, 16))
         self.setObjectName("timeline")
-        self.setStyleSheet("QToolBar { padding: 0 10px 0 8px; spacing: 4px; } QToolButton { padding: 1px 3px; }")
+        self.setStyleSheet("QToolBar { padding: 0; spacing: 4px; } QToolButton { padding: 1px 3px; }")
+        self.setContentsMargins(8, 0, 8, 0)
+        self.setFixedHeight(26)
         self.toggleViewAction().setVisible(False)
         self._session, self._actions = session, actions
         self.track, self.first, self.last = Track(session, player), label(role="muted"), label(role="muted")

@@ -21,7 +21,7 @@ class Transport(QToolBar):
         super().__init__("Transport", movable=False, iconSize=QSize(20, 20))
         self.setObjectName("transport")
         # A toolbar reads its margins only when its style changes, so the application's sheet would come too early.
-        self.setStyleSheet("QToolBar { padding: 4px 8px; spacing: 3px; }")
+        self.setStyleSheet("QToolBar { padding: 4px 8px 0 8px; spacing: 3px; }")
         self._session, self._player, self._actions = session, player, actions
         self.toggleViewAction().setVisible(False)
 
@@ -48,7 +48,8 @@ class Transport(QToolBar):
         self.addWidget(label("World "))
         self.addSeparator()
         self.clock = label(role="muted")
-        self.clock.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.clock.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.clock.setMinimumWidth(40)
         self.addWidget(self.clock)
         actions.fill(self, ("undo", "redo", "|", "open", "save", "|", "palette"))
 

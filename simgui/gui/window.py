@@ -2,15 +2,16 @@
 
 from typing import Any
 
-from PySide6.QtCore import QMargins, QSize, Qt, QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow
 
 from simgui.gui import commands, theme
 from simgui.gui.actions import Actions
 from simgui.gui.canvas import Canvas
 from simgui.gui.commands import network as network_commands
 from simgui.gui.commands import world as world_commands
+from simgui.gui.docking import Docking
 from simgui.gui.features import FEATURES
 from simgui.gui.files import FileManager
 from simgui.gui.gauge import GaugePanel
@@ -26,20 +27,9 @@ from simgui.gui.sprites import app_icon
 from simgui.gui.status import StatusBar
 from simgui.gui.timeline import TimelineBar
 from simgui.gui.transport import Transport
-from simgui.gui.widgets import having
 from simgui.gui.world import WorldView
 from simgui.gui.world.walker import Walker
 from simgui.simulation import Simulation
-
-_LEFT, _RIGHT = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
-_DOCKS = {  # side, width and share of the height
-    "inspector": (_LEFT, 280, 0.2),
-    "notes": (_LEFT, 280, 0.8),
-    "world": (_RIGHT, 440, 0.5),
-    "gauge": (_RIGHT, 440, 0.5),
-}
-_INSPECTING_SHARE = 0.72
-_FRAME = QMargins(2, 32, 2, 6)  # the title bar and borders, whose size is not known until the window shows
 
 
 class Window(QMainWindow):
@@ -67,9 +57,8 @@ class Window(QMainWindow):
         self.timeline = TimelineBar(session, self.player, self.registry)
         self.addToolBar(self.timeline)
         self.setStatusBar(StatusBar(session))
-        self.docks = {name: self._dock(name) for name in _DOCKS}
-        self._idle_height: int | None = None
-        self._lay_out()
+        self.docking: Docking = Docking(self)
+        self.docks = self.docking.docks
         self.features: dict[str, Any] = {name: feature.install(self) for name, feature in FEATURES.items()}
         """What each feature's `install` gave."""
         self._wire()
@@ -90,11 +79,8 @@ class Window(QMainWindow):
 
     def add_panel(self, panel: Panel, area: Qt.DockWidgetArea) -> QDockWidget:
         """A further dock, made when it is first wanted."""
-        name = panel.title.lower()
-        self.panels[name] = panel
-        dock = self.docks[name] = self._dock(name)
-        self.addDockWidget(area, dock)
-        return dock
+        self.panels[panel.title.lower()] = panel
+        return self.docking.add(panel.title.lower(), area)
 
     def reveal(self, panel: Panel) -> None:
         dock = self.docks[panel.title.lower()]
@@ -109,46 +95,7 @@ class Window(QMainWindow):
         self.session.restyled.emit()
 
     def reset_layout(self) -> None:
-        for name, (area, _, _) in _DOCKS.items():
-            self.docks[name].setFloating(False)
-            self.addDockWidget(area, self.docks[name])
-            self.docks[name].show()
-        docks = [self.docks[name] for name in _DOCKS]
-        self.resizeDocks(docks, [width for _, width, _ in _DOCKS.values()], Qt.Orientation.Horizontal)
-        heights = [round(self.height() * share) for _, _, share in _DOCKS.values()]
-        self.resizeDocks(docks, heights, Qt.Orientation.Vertical)
-        self._idle_height = None
-
-    def _make_room_to_inspect(self) -> None:
-        """While something is selected, the inspector borrows height from the notes."""
-        pair = inspector, notes = [self.docks["inspector"], self.docks["notes"]]
-        inspecting, total = bool(self.session.selection), inspector.height() + notes.height()
-        stacked = inspector.x() == notes.x() and inspector.y() != notes.y() and all(map(QWidget.isVisible, pair))
-        if stacked and inspecting == (self._idle_height is None):
-            height = self._idle_height or max(inspector.height(), round(total * _INSPECTING_SHARE))
-            self._idle_height = inspector.height() if inspecting else None
-            self.resizeDocks(pair, [height, total - height], Qt.Orientation.Vertical)
-
-    def _dock(self, name: str) -> QDockWidget:
-        panel = self.panels[name]
-        dock = having(QDockWidget(panel.title, self), objectName=f"{name}-dock")
-        dock.setTitleBarWidget(panel.header(self.registry))
-        dock.setWidget(panel)
-        return dock
-
-    def _lay_out(self) -> None:
-        centre = QWidget()
-        column = QVBoxLayout(centre)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(self.canvas.header(self.registry))
-        column.addWidget(self.canvas, 1)
-        self.setCentralWidget(centre)
-        self.resize(self.screen().availableSize().shrunkBy(_FRAME).boundedTo(QSize(1500, 900)))
-        self.reset_layout()
-        if settings().contains("layout"):
-            self.restoreGeometry(settings().value("geometry"))
-            self.restoreState(settings().value("layout"))
+        self.docking.reset()
 
     def _wire(self) -> None:
         for record in self.registry.records.values():
@@ -160,7 +107,6 @@ class Window(QMainWindow):
         self.world.creature_dragged.connect(self.walker.dragged)
         wire_gauge(self)
         self.session.changed.connect(self._refresh)
-        self.session.changed.connect(self._make_room_to_inspect)
         self.session.advanced.connect(lambda: self.setWindowModified(self.sim.files.modified))
         QApplication.styleHints().colorSchemeChanged.connect(self.restyle)
 
@@ -187,5 +133,4 @@ class Window(QMainWindow):
         self.walker.stop()
         self.session.select()
         self.session.close()
-        settings().setValue("geometry", self.saveGeometry())
-        settings().setValue("layout", self.saveState())
+        self.docking.remember()

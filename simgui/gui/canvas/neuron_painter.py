@@ -36,6 +36,8 @@ class Looks:
             (ids, values), self.activation = preview, np.zeros(len(neurons))
             self.activation[neurons.rows(ids[neurons.has(ids)])] = values[neurons.has(ids)]
         self.spans = mapped(neurons["rule"], _span, float)
+        self._busy = mapped(neurons["rule"], lambda rule: rule.spikes and rule.busy, bool)
+        self._model = model
         self.spiking = mapped(neurons["rule"], lambda rule: rule.spikes, bool)
 
     def levels(self, rows: Ids, spans: Any) -> Floats:
@@ -45,7 +47,8 @@ class Looks:
     def flashing(self, rows: Ids, since: int) -> Column:
         if not self._live or STATE + "fired" not in self.neurons.state_columns:
             return np.zeros(len(rows), bool)
-        return self.neurons[STATE + "fired"][rows] > since
+        # Busy neurons fire in every frame, which would hide their rates, so they flash only for the last step.
+        return self.neurons[STATE + "fired"][rows] > np.where(self._busy[rows], max(self._model.step - 1, 0), since)
 
 
 def _span(rule: Any) -> float:

@@ -16,6 +16,8 @@ from simgui.spec import Choice, Spec, is_optional, nested_spec, param, trait
 PRESET = param("", "Fills in a well-known set of the numbers below.", title="Preset", mixed="custom")
 _MOST_NAMES = 2000
 
+_FIRST = ("name", "label", "text", "size")
+
 
 @dataclass
 class Row:
@@ -80,7 +82,7 @@ def _rows(
         fitting = (name for name, set_ in presets.items() if all(agreed(values_of(k)) == v for k, v in set_.items()))
         names = [(capitalised(name), name, "") for name in presets]
         yield Row(f"{prefix}preset", PRESET, next(fitting, MIXED), advanced, owners, names)
-    for name, field in schema.model_fields.items():
+    for name, field in sorted(schema.model_fields.items(), key=lambda item: item[0] not in _FIRST):
         if name in unused or trait(field, "internal"):
             continue
         values, folded = values_of(name), advanced or bool(trait(field, "advanced"))

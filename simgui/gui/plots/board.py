@@ -17,7 +17,6 @@ MENU = (
 )
 _BOTTOM = Qt.DockWidgetArea.BottomDockWidgetArea
 _READABLE_WIDTH = 320
-_SIDE_WIDTH = 280
 _HEIGHT_SHARE = 0.31
 
 
@@ -29,8 +28,6 @@ class Board(QObject):
         self.current: PlotDock | None = None
         """The one that the menu's commands act on: the newest, or the last one clicked."""
         self._dialogs: dict[Plot, FormDialog] = {}
-        # The inspector and the notes keep their height.
-        window.setCorner(Qt.Corner.BottomLeftCorner, Qt.DockWidgetArea.LeftDockWidgetArea)
         window.session.changed.connect(self._follow)
         window.registry["reset-layout"].triggered.connect(self.tidy)
         self._capacity = self._fitting()
@@ -125,7 +122,7 @@ class Board(QObject):
         return max(1, self._width() // _READABLE_WIDTH)
 
     def _width(self) -> int:
-        return self._window.width() - _SIDE_WIDTH
+        return self._window.docking.bottom_width()
 
     def _share_room(self, *, height: bool) -> None:
         if columns := self._columns():

@@ -19,7 +19,6 @@ class Desk(QObject):
         self._window = window
         self.coach = Coach(window.session, self)
         self.panel: Any = None
-        self._borrowed, self._last_step = "", 0
         self._pace = QTimer(self)
         self._pace.timeout.connect(self._step)
         self.coach.changed.connect(window.registry.refresh)
@@ -39,15 +38,12 @@ class Desk(QObject):
         window.reveal(self.panel)
 
     def make_room(self) -> None:
-        """Show it, and put away the world if the network makes no use of it, or else an idle gauge."""
-        sim = self._window.sim
         self.show()
-        self._borrow("world" if sim.mode == "none" else "" if sim.gauge.on else "gauge")
+        self._window.docking.make_room()
 
     def hide(self) -> None:
         if self.panel:
             self._window.docks["training"].hide()
-        self._borrow("")
 
     @property
     def shown(self) -> bool:
@@ -69,17 +65,7 @@ class Desk(QObject):
         if event.type() == QEvent.Type.Close:
             self.coach.stop()
             self._pace.stop()
-            self._borrow("")  # the layout is about to be remembered
         return False
-
-    def _borrow(self, name: str) -> None:
-        docks = self._window.docks
-        if name != self._borrowed:
-            if self._borrowed:
-                docks[self._borrowed].show()
-            self._borrowed = name if name and not docks[name].isHidden() else ""
-            if self._borrowed:
-                docks[name].hide()
 
     def _opened(self) -> None:
         sim = self._window.sim

@@ -1,0 +1,123 @@
+"""Where the panels lie, and who gets the room when it is short."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QMargins, QObject, QSize, Qt
+from PySide6.QtWidgets import QDockWidget, QVBoxLayout, QWidget
+
+from simgui.gui.settings import settings
+from simgui.gui.widgets import having
+
+if TYPE_CHECKING:
+    from simgui.gui.window import Window
+
+_LEFT, _RIGHT = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
+_BOTTOM = Qt.DockWidgetArea.BottomDockWidgetArea
+_DOCKS = {  # side, width and share of the height
+    "inspector": (_LEFT, 280, 0.2),
+    "notes": (_LEFT, 280, 0.8),
+    "world": (_RIGHT, 440, 0.5),
+    "gauge": (_RIGHT, 440, 0.5),
+}
+_INSPECTING_SHARE = 0.72
+_FRAME = QMargins(2, 32, 2, 6)  # the title bar and borders, whose size is not known until the window shows
+
+
+class Docking(QObject):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._window = window
+        self.docks: dict[str, QDockWidget] = {}
+        self._idle_height: int | None = None
+        self._put_away: set[str] = set()
+        self._wired = 0, False
+        for name, (area, _, _) in _DOCKS.items():
+            self.add(name, area)
+        centre = QWidget()
+        column = QVBoxLayout(centre)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(window.canvas.header(window.registry))
+        column.addWidget(window.canvas, 1)
+        window.setCentralWidget(centre)
+        window.resize(window.screen().availableSize().shrunkBy(_FRAME).boundedTo(QSize(1500, 900)))
+        self.reset()
+        if settings().contains("layout"):
+            window.restoreGeometry(settings().value("geometry"))
+            window.restoreState(settings().value("layout"))
+        window.session.replaced.connect(self._opened)
+        window.session.changed.connect(self._follow)
+        self._opened()
+
+    def add(self, name: str, area: Qt.DockWidgetArea) -> QDockWidget:
+        window, panel = self._window, self._window.panels[name]
+        dock = self.docks[name] = having(QDockWidget(panel.title, window), objectName=f"{name}-dock")
+        dock.setTitleBarWidget(panel.header(window.registry))
+        dock.setWidget(panel)
+        window.addDockWidget(area, dock)
+        return dock
+
+    def reset(self) -> None:
+        window, docks = self._window, [self.docks[name] for name in _DOCKS]
+        for dock, (area, _, _) in zip(docks, _DOCKS.values(), strict=True):
+            dock.setFloating(False)
+            window.addDockWidget(area, dock)
+            dock.show()
+        window.resizeDocks(docks, [width for _, width, _ in _DOCKS.values()], Qt.Orientation.Horizontal)
+        heights = [round(window.height() * share) for _, _, share in _DOCKS.values()]
+        window.resizeDocks(docks, heights, Qt.Orientation.Vertical)
+        self._idle_height, self._put_away = None, set()
+
+    def remember(self) -> None:
+        self._bring_back(*self._put_away)
+        settings().setValue("geometry", self._window.saveGeometry())
+        settings().setValue("layout", self._window.saveState())
+
+    def make_room(self) -> None:
+        """Put away the world and the gauge if they are idle. Each returns as soon as it is used."""
+        for name in ("world", "gauge"):
+            if not self._used(name) and not self.docks[name].isHidden():
+                self._put_away.add(name)
+                self.docks[name].hide()
+
+    def bottom_width(self) -> int:
+        """What is left for the docks below the canvas."""
+        tall = self._window.corner(Qt.Corner.BottomRightCorner) == _RIGHT
+        return self._window.width() - _DOCKS["inspector"][1] - _DOCKS["world"][1] * tall
+
+    def _opened(self) -> None:
+        window, model = self._window, self._window.sim.model
+        self._bring_back(*self._put_away)
+        if model.plots or len(model.groups):
+            self.make_room()
+        # A world and a gauge that are both in use need the whole height between them.
+        tall = bool(model.plots) and self._used("world") and self._used("gauge")
+        window.setCorner(Qt.Corner.BottomLeftCorner, _LEFT)
+        window.setCorner(Qt.Corner.BottomRightCorner, _RIGHT if tall else _BOTTOM)
+
+    def _follow(self) -> None:
+        self._bring_back(*(name for name in self._put_away if self._used(name) or not self.docks[name].isHidden()))
+        self._make_room_to_inspect()
+
+    def _used(self, name: str) -> bool:
+        sim, model = self._window.sim, self._window.sim.model
+        if name == "gauge":
+            return sim.gauge.on or model.dots.count > 0
+        if self._wired[0] != (stamp := model.neurons.stamp("sensor", "motor")):
+            self._wired = stamp, any(model.neurons["sensor"]) or any(model.neurons["motor"])
+        return bool(self._wired[1] or len(model.objects) or len(model.walls) or len(model.creatures) > 1)
+
+    def _bring_back(self, *names: str) -> None:
+        for name in names:
+            self._put_away.discard(name)
+            self.docks[name].show()
+
+    def _make_room_to_inspect(self) -> None:
+        """While something is selected, the inspector borrows height from the notes."""
+        pair = inspector, notes = [self.docks["inspector"], self.docks["notes"]]
+        inspecting, total = bool(self._window.session.selection), inspector.height() + notes.height()
+        stacked = inspector.x() == notes.x() and inspector.y() != notes.y() and all(map(QWidget.isVisible, pair))
+        if stacked and inspecting == (self._idle_height is None):
+            height = self._idle_height or max(inspector.height(), round(total * _INSPECTING_SHARE))
+            self._idle_height = inspector.height() if inspecting else None
+            self._window.resizeDocks(pair, [height, total - height], Qt.Orientation.Vertical)
