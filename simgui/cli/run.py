@@ -19,8 +19,6 @@ _MOST_STEPS = 10**15
 
 
 def execute(options: Namespace) -> int | None:
-    if not hasattr(options, "files"):
-        return _run_one(options)
     if len(options.files) > 1 or options.measure:
         from simgui.cli.sweep import measure_files
 

@@ -87,14 +87,16 @@ class Results:
     def simulation(self, number: int) -> Simulation:
         """That run, ready to be played from its first step."""
         run = self._run(range(self.total)[number])
-        sim = Simulation(model=run.simulation(self._snapshot).model)
+        sim = run.simulation(self._snapshot)
         facts = [f"{measuring.shortened(path)} = {cell_text(value)}" for path, value in run.changes.items()]
         found = zip(map(measuring.title_of, self.measures), self._values[number].tolist(), strict=True)
-        sim.model.notes = (
+        sim.notes = (
             f"One run of a sweep: {', '.join([*facts, f'seed {run.seed}'])}.",
             f"Press Play to watch it. The sweep ran it to step {sim.steps + steps_of(sim, self.settings):,}.",
             *(f"{title}: {value:.6g}" for title, value in found if not math.isnan(value)),
         )
+        sim.sweep.set(parameters=())
+        sim = Simulation(model=sim.model)  # with nothing to undo
         sim.files.title = f"{self.title}-run-{number + 1}"
         return sim
 

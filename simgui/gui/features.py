@@ -1,5 +1,12 @@
 """Parts of the window that plug into it. Each gives `actions()`, and `install(window)` for its panels and state."""
 
-from simgui.gui import classroom, ensembles, plots, training
+from simgui.gui import classroom, console, ensembles, plots, sweeps, training
 
-FEATURES = {"classroom": classroom, "ensembles": ensembles, "plots": plots, "training": training}
+FEATURES = {
+    "classroom": classroom,
+    "ensembles": ensembles,
+    "plots": plots,
+    "training": training,
+    "sweeps": sweeps,
+    "console": console,
+}

@@ -13,6 +13,7 @@ from simgui.rules import Constant, Stimulus
 from simgui.simulation.groups import Group, stimulus_fields
 from simgui.simulation.handles import Handle, Rows, Settings
 from simgui.simulation.network import Neuron
+from simgui.simulation.projections import Projections
 from simgui.simulation.simulation import Simulation
 from simgui.spec import Spec, param
 
@@ -131,6 +132,8 @@ def _several(sim: Simulation, names: str) -> Any:
 def _field_of(owner: Any, name: str, path: str) -> Any:
     if isinstance(owner, np.ndarray) and owner.dtype == object:
         return mapped(owner, lambda each: _field_of(each, name, path))
+    if isinstance(owner, Projections) and name == "weight":
+        return np.concatenate([each.weight for each in owner])
     if name.startswith("_") or not isinstance(owner, Handle | Spec):
         raise InvalidValue(path, f"has no setting '{name}' here")
     try:

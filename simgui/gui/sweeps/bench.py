@@ -4,6 +4,7 @@ import threading
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QDockWidget
 
 from simgui.errors import SimguiError
 from simgui.experiments import Results, damage_sweep
@@ -129,8 +130,9 @@ class Bench(QObject):
 def share_bottom(window: "Window", name: str, height: int) -> None:
     """A wide panel becomes a tab beside whatever else is at the bottom, which has no room for both."""
     dock, area = window.docks[name], Qt.DockWidgetArea.BottomDockWidgetArea
-    others = [each for each in window.docks.values() if each is not dock and not each.isHidden()]
-    others = [each for each in others if window.dockWidgetArea(each) == area]
+    others = [each for each in window.findChildren(QDockWidget) if each is not dock and not each.isHidden()]
+    others = [each for each in others if window.dockWidgetArea(each) == area and not each.isFloating()]
     if others and window.dockWidgetArea(dock) == area and not dock.isFloating():
         window.tabifyDockWidget(others[0], dock)
+        window.resizeDocks([dock], [window.width()], Qt.Orientation.Horizontal)
     window.resizeDocks([dock], [height], Qt.Orientation.Vertical)

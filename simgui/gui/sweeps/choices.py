@@ -12,8 +12,20 @@ from simgui.simulation import Simulation, paths
 from simgui.simulation.handles import Handle, Rows
 from simgui.spec import trait
 
-_IDLE = {"label", "name", "stage", "columns", "increment", "speed", "seed", "show_links", "show_ranges", "show_trail"}
-"""Fields that change nothing in a run, unless they belong to something in the world."""
+_IDLE = {
+    "label",
+    "name",
+    "stage",
+    "columns",
+    "increment",
+    "speed",
+    "seed",
+    "role.seed",
+    "show_links",
+    "show_ranges",
+    "show_trail",
+}
+"""Fields that are not worth varying. In the world, a speed and an increment are."""
 _IN_WORLD = ("objects", "creatures", "walls")
 
 
@@ -23,7 +35,7 @@ def choices(sim: Simulation, handle: Handle, stem: str) -> Iterator[tuple[str, P
     idle = _IDLE - {"speed", "increment"} if table in _IN_WORLD or stem == "world" else _IDLE | {"x", "y"}
     prefix, fields = stem and f"{stem}.", handle.schema.model_fields
     if table == "projections" and not np.any(handle.mapped):
-        weights = np.concatenate([each.weight for each in handle])  # type: ignore[attr-defined]
+        weights = paths.read(sim, stem)
         yield "Weight", Parameter(path=stem, values=_around(float(weights.mean()) if len(weights) else 0.0))
     if table == "groups" and hasattr(handle, "low") and hasattr(handle, "value"):
         yield (
@@ -35,7 +47,9 @@ def choices(sim: Simulation, handle: Handle, stem: str) -> Iterator[tuple[str, P
         owner = row.path.rpartition(".")[0]
         headings[row.path] = f"{row.title}: " if row.path != "role" else ""
         if row.path not in idle and not row.path.startswith("new_") and (values := _values(row)):
-            yield headings.get(owner, "") + row.title, Parameter(path=prefix + row.path, values=values)
+            short = row.path.removeprefix("role.")
+            path = prefix + (row.path if short.partition(".")[0] in fields else short)
+            yield headings.get(owner, "") + row.title, Parameter(path=path, values=values)
     if "lesioned" in fields and "damage" not in fields and len(handle.ids) > 1:
         yield "Damage", Parameter(path=f"{prefix}damage", values=f"0 to 1 in {min(len(handle.ids), 10) + 1}")
 
@@ -57,10 +71,14 @@ def _values(row: Row) -> str:
     low, high = trait(row.field, "ge"), trait(row.field, "le")
     if (low, high) == (0, 1):
         return "0 to 1 in 6"
+    if row.value == 0 and trait(row.field, "unit") == "s":
+        return "0 to 0.02 in 5"
     positive = bool(low and low > 0) or trait(row.field, "gt") == 0
     return _around(0 if row.value is MIXED or not np.isfinite(row.value) else row.value, positive, high)
 
 
 def _around(value: float, positive: bool = False, highest: float | None = None) -> str:
     last = min(2 * value or 1, np.inf if highest is None else highest)
-    return f"{last / 4:.3g} to {last:.3g} in 4" if positive else f"{min(0, last):.3g} to {max(0, last):.3g} in 5"
+    first = 0 if not positive else max(1, last // 4) if isinstance(value, int) else last / 4
+    low, high = (float(f"{end:.3g}") for end in sorted((first, last)))
+    return f"{low:g} to {high:g} in {4 if positive else 5}"

@@ -1,0 +1,39 @@
+import csv
+
+import pytest
+
+
+def test_a_sweep_prints_means_and_writes_a_row_for_each_run_and_a_figure(command, folder, qapp):
+    done = command("sweep pair.net --vary a->b=0.2,0.4 --steps 2 --seeds 2 --measure final:b --csv o.csv --plot o.svg")
+    assert done.status == 0 and "every seed gave the same result" in done.err
+    assert [line.split() for line in done.lines[1:]] == [["0.2", "2", "0.2", "0"], ["0.4", "2", "0.4", "0"]]
+    assert (folder / "o.csv").read_text().splitlines()[:3] == ["a->b,seed,final:b,problem", "0.2,0,0.2,", "0.2,1,0.2,"]
+    assert "Final value of b" in (folder / "o.svg").read_text()
+
+
+def test_a_bad_hand_in_spoils_no_other_row(command, folder):
+    (folder / "torn.net").write_text((folder / "pair.net").read_text()[:60])
+    done = command("run torn.net pair.net runaway.net gone.net logic-gates --steps 9 --measure final:b --csv -")
+    torn, pair, runaway, gone, gates = csv.DictReader(done.lines)
+    assert done.status == 1 and "3 of 5 files" in done.err
+    assert pair == {"file": "pair.net", "neurons": "2", "links": "1", "final:b": "0.5", "problem": ""}
+    assert torn["problem"] and gone["problem"] and "finite" in runaway["problem"] and gates["final:b"]
+
+
+def test_without_measures_each_file_gets_what_suits_it(command):
+    done = command("run pair.net sweep-a-forager --steps 9")
+    assert done.status == 0 and done.lines[0].split() == ["file", "neurons", "links", "mean:b", "eaten", "problem"]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("sweep pair.net --vary a=0:1", "should be a list"),
+        ("sweep pair.net --workers 0", "workers"),
+        ("sweep pair.net --csv pair.net", "already uses"),
+        ("run pair.net pair.net --steps 1 --save x.net", "takes one file"),
+    ],
+)
+def test_a_mistake_is_one_line(command, line, cause):
+    done = command(line)
+    assert (done.status, done.out, done.err.count("\n")) == (1, "", 1) and cause in done.err
