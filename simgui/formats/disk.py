@@ -1,10 +1,11 @@
 """Reading and writing files, with errors fit for a user."""
 
+import hashlib
 import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -40,6 +41,15 @@ def read_bytes(path: Path, limit: int) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise FileError(f"cannot be read: {error.strerror}") from None
+
+
+def digest(path: Path) -> str | None:
+    """Stands for a file's content. None for what is missing, unreadable, too large or a pipe."""
+    with suppress(OSError):
+        if path.is_file() and path.stat().st_size <= MAX_FILE_BYTES:
+            with path.open("rb") as stream:
+                return hashlib.file_digest(stream, "sha256").hexdigest()
+    return None
 
 
 @contextmanager
