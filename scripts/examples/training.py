@@ -43,12 +43,12 @@ DETECTOR = [
 ]
 
 
-def _on_task(task: str, notes: list[str]) -> Simulation:
+def _on_task(task: str, notes: list[str], condition: str) -> Simulation:
     sim = Simulation(seed=1)
     sim.notes = notes
     training.build_network(sim, task)
     sim.speed = 15
-    sim.gauge.on = True
+    sim.gauge.set(on=True, colour="condition", condition=condition, trajectory=True)
     return sim
 
 
@@ -86,8 +86,8 @@ def object_detector() -> Simulation:
 
 
 EXAMPLES = {
-    "decision-task": lambda: _on_task("perceptual-decision", DECISION),
-    "working-memory": lambda: _on_task("delayed-match", MEMORY),
+    "decision-task": lambda: _on_task("perceptual-decision", DECISION, "answer"),
+    "working-memory": lambda: _on_task("delayed-match", MEMORY, "sample"),
     "xor": xor,
     "object-detector": object_detector,
 }

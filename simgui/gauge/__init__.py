@@ -3,9 +3,11 @@
 from simgui.gauge.collecting import Collector
 from simgui.gauge.compiling import compile_kernels, compiled
 from simgui.gauge.projecting import SAMMON_LIMIT, Projection, Projector, is_finished, sammon
+from simgui.gauge.visiting import Branches, visit
 
 __all__ = [
     "SAMMON_LIMIT",
+    "Branches",
     "Collector",
     "Projection",
     "Projector",
@@ -13,4 +15,5 @@ __all__ = [
     "compiled",
     "is_finished",
     "sammon",
+    "visit",
 ]

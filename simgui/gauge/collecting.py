@@ -25,7 +25,10 @@ _FILE, _COLLECT, _FIND = range(3)
 
 @kernel("i8(f8[:, ::1], i8, f8[:, ::1], i8, f8, Tuple((f8[:, ::1], i8[::1], i4[::1], i4[::1], f4[:, ::1])), i8[::1])")
 def _sift(samples: Any, task: int, store: Any, count: int, tolerance: float, index: Any, rows: Any) -> int:
-    """File all samples, or collect the new ones and note them in `rows`, or find the row of each. Returns the count."""
+    """File all samples, find the row of each, or do that and collect the new ones. Returns the count.
+
+    To collect, `rows` starts with the row of the sample before, and is otherwise -1.
+    """
     axes, salts, heads, chain, shadows = index
     size, limit, cell_width = store.shape[1], tolerance * tolerance, _CELL * max(tolerance * 1.001, 1e-9)
     keys, costs = np.zeros(2**_AXES, np.int64), np.zeros(2**_AXES)
@@ -93,27 +96,29 @@ def _sift(samples: Any, task: int, store: Any, count: int, tolerance: float, ind
                 row, patience = chain[row], patience - 1
         return -1 if patience else sweep(state, known)
 
-    before, match = count, count - 1
+    match = rows[0]
     for sample in range(len(samples)):
         state = samples[sample]
         if task == _COLLECT and match >= 0:  # a network mostly rests, or retraces its path
             if close(state, match):
+                rows[sample] = match
                 continue
             if match + 1 < count and close(state, match + 1):
-                match += 1
+                rows[sample] = match = match + 1
                 continue
         cast(state)
         match = -1 if task == _FILE else search(state, count)
-        if task == _FIND:
-            rows[sample] = match
-        elif match < 0 and count < len(store):
+        rows[sample] = match
+        if task != _FIND and match < 0 and count < len(store):
             for k in range(size):
                 store[count, k] = state[k]
             for axis in range(len(axes)):
                 shadows[axis, count] = shadow[axis]
             home = bucket(keys[0])
-            chain[count], heads[home], rows[count - before] = heads[home], count, sample
+            chain[count], heads[home], rows[sample] = heads[home], count, count
             match, count = count, count + 1
+            if count == len(store):
+                break
     return count
 
 
@@ -121,30 +126,33 @@ class Collector:
     """Searches and adds to `dots` for as long as its columns stay the same."""
 
     def __init__(self, dots: Dots, tolerance: float) -> None:
-        self._dots, self._neurons, self._tolerance, self._filed = dots, dots.neurons, tolerance, 0
+        self.dots, self._neurons, self._tolerance, self._filed = dots, dots.neurons, tolerance, 0
         random = np.random.default_rng(0)
         axes = np.ascontiguousarray(np.linalg.qr(random.normal(size=(dots.dimensions, _AXES)))[0].T)
         heads, chain = np.full(2**_BUCKET_BITS, -1, np.int32), np.zeros(MAX_DOTS, np.int32)
         self._index = axes, random.integers(2**62, size=_AXES), heads, chain, np.zeros((_AXES, MAX_DOTS), np.float32)
 
     def suits(self, dots: Dots, tolerance: float) -> bool:
-        return dots is self._dots and dots.neurons is self._neurons and tolerance == self._tolerance
+        return dots is self.dots and dots.neurons is self._neurons and tolerance == self._tolerance
 
-    def add(self, steps: Ids, samples: Floats) -> None:
-        dots = self._dots
-        if not dots.full:
-            dots.reserve(len(samples))
-            kept = self._sift(samples, _COLLECT)[: self._filed - dots.count]
-            dots.first_seen[dots.count : self._filed] = steps[kept]
-            dots.count = self._filed
+    def add(self, samples: Floats, previous: int = -1) -> Ids:
+        """The row of each sample, or -1 once the gauge is full. `previous` is that of the sample before them."""
+        dots = self.dots
+        if dots.full:
+            return np.full(len(samples), -1)
+        dots.reserve(len(samples))
+        rows = self._sift(samples, _COLLECT, previous)
+        dots.count = self._filed
+        return rows
 
     def find(self, state: Floats) -> int | None:
         """The row of a known state within the tolerance."""
         row = int(self._sift(state[None], _FIND)[0])
         return None if row < 0 else row
 
-    def _sift(self, samples: Floats, task: int) -> Ids:
-        dots, rows = self._dots, np.empty(len(samples), np.int64)
+    def _sift(self, samples: Floats, task: int, previous: int = -1) -> Ids:
+        dots, rows = self.dots, np.full(len(samples), -1)
+        rows[0] = previous
         if task != _FILE and self._filed < dots.count:
             self._sift(dots.states[self._filed :], _FILE)
         samples = np.ascontiguousarray(samples)

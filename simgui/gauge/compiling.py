@@ -15,10 +15,10 @@ class Kernel:
 
     def compile(self) -> Callable[..., Any]:
         if self.code is None:
-            from numba import njit
+            from simgui import caching
 
             fast = {"contract", "nsz", "reassoc"}
-            self.code = njit(self.signature, cache=True, nogil=True, error_model="numpy", fastmath=fast)(self.function)
+            self.code = caching.compiled(self.function, self.signature, nogil=True, error_model="numpy", fastmath=fast)
         return self.code
 
     def __call__(self, *args: Any) -> Any:

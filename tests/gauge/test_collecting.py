@@ -32,16 +32,15 @@ def test_it_keeps_exactly_what_a_full_search_would(dimensions, tolerance, seed):
         if np.linalg.norm(samples[expected] - sample, axis=1).min() > tolerance:
             expected.append(row)
     dots = Dots(headings=("",) * dimensions)
-    for part in np.array_split(np.arange(300), 3):
-        Collector(dots, tolerance).add(part, samples[part])
-    assert dots.steps.tolist() == expected
+    rows = np.concatenate([Collector(dots, tolerance).add(part) for part in np.array_split(samples, 3)])
+    assert (np.linalg.norm(dots.states[rows] - samples, axis=1) <= tolerance).all()
     assert np.array_equal(dots.states, samples[expected])
 
 
 def test_crowded_states_are_all_found_again():
     states, dots = np.random.default_rng(0).normal(size=(1500, 60)) * 0.02, Dots(headings=("",) * 60)
     collector = Collector(dots, 0.05)
-    collector.add(np.arange(1500), states)
+    collector.add(states)
     assert [collector.find(state + 0.006) for state in states] == list(range(1500))
 
 
@@ -120,13 +119,14 @@ def test_clear_and_selection_undo():
 
 def test_it_stops_at_its_bound_and_says_so(monkeypatch):
     assert store.capacity(200) >= 100_000
-    monkeypatch.setattr(store, "MAX_BYTES", 10 * 3 * 8)
+    monkeypatch.setattr(store, "MAX_BYTES", bound := 8 * (6 * store.MAX_VISITS + 10 * (3 + 7)))
     sim = wanderer()
     sim.run(100)
     sim.add_neurons(5)
     sim.run(100)
     assert sim.gauge.full
     assert sim.gauge.dots.store.shape == (10, 3)
+    assert sim.gauge.dots.nbytes <= bound
     sim.gauge.clear()
     assert (sim.gauge.full, sim.gauge.dimensions) == (False, 8)
 

@@ -126,6 +126,15 @@ ACTIONS = [
     *map(_pushing, COMPASS, _KEYS),
     _showing("ranges", "Show Smell Ranges", "radar"),
     _showing("trail", "Show Trail", "map-marker-path"),
+    Action(
+        "show-response",
+        "Show Response Map",
+        lambda w: w.world.heat.switch(not w.world.heat.on),
+        "World",
+        "fire",
+        checked=lambda w: w.world.heat.on,
+        tip="Colour each place by how the selected neuron responds with the creature there.",
+    ),
     Action("world-preferences", "World Preferences…", _preferences, "|World", "tune-variant"),
 ]
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from simgui.gui.actions import Action
 from simgui.gui.forms import FormDialog
+from simgui.gui.gauge import asking
 from simgui.simulation.network import Neurons
 
 if TYPE_CHECKING:
@@ -123,6 +124,7 @@ ACTIONS = [
         "Gauge",
         enabled=lambda w: len(_selected(w)),
     ),
+    *asking.ACTIONS,
     Action("open-patterns", "Open Patterns…", _open_patterns, "|Gauge"),
     Action("save-patterns", "Save Patterns…", _save_patterns, "Gauge"),
     Action("gauge-preferences", "Gauge Preferences…", _preferences, "|Gauge", "tune-variant"),
@@ -130,10 +132,11 @@ ACTIONS = [
 TOOLS = (
     *("gauge-on", "gauge-clear", "|"),
     *("gauge-play", "gauge-stop", "gauge-step", "|"),
-    *("gauge-triangulation", "gauge-preferences"),
+    *("gauge-colours", "gauge-triangulation", "gauge-preferences"),
 )
 CONTEXT_MENU = (
     *(f"gauge-{method}" for method in METHODS),
+    *("|", asking.COLOUR_MENU, "gauge-trajectory", "name-region", "rename-region", "remove-region"),
     *("|", "gauge-all", "gauge-selection", "gauge-clear"),
     *("|", "open-patterns", "save-patterns", "export-gauge", "gauge-preferences"),
 )

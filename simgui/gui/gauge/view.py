@@ -4,21 +4,23 @@ import time
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer
-from PySide6.QtGui import QContextMenuEvent, QImage, QPainter, QShowEvent
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QShowEvent
 
 from simgui.gauge import SAMMON_LIMIT, compile_kernels, compiled
 from simgui.gui import theme
-from simgui.gui.actions import Actions
-from simgui.gui.gauge import commands
+from simgui.gui.gauge import commands, legend
+from simgui.gui.gauge.asking import lit_region
 from simgui.gui.gauge.dance import Dance
+from simgui.gui.gauge.lasso import Lasso
 from simgui.gui.gauge.motion import Motion
-from simgui.gui.gauge.painting import MOST_DISCS, cloud_image, dot_radius, paint_current, paint_discs
+from simgui.gui.gauge.painting import dot_radius
+from simgui.gui.gauge.picture import Picture
 from simgui.gui.painting import draw_hint, pen
-from simgui.gui.panel import View
+from simgui.gui.panel import Gesture, View
 from simgui.gui.session import Session
 from simgui.model.columns import Floats
+from simgui.model.gauge import Dots
 
 _TOP, _BOTTOM, _SIDE, _CLEARANCE = 44, 22, 12, 14
 _FRAME_MS = 16
@@ -28,22 +30,24 @@ _REACH = 9
 class GaugePanel(View):
     title = "Gauge"
     tools = commands.TOOLS
+    pointed_changed = Signal()
+    going = Signal(int)
+    renaming = Signal()
+    menu_wanted = Signal(QPoint)
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.dance, self.motion = Dance(session, self), Motion()
-        self._pointer: QPointF | None = None
-        self._menu = QMenu(self)
+        self.picture = Picture(session)
+        self._pointed: tuple[Dots, int] | None = None
+        self.about: dict[str, Any] = {}
+        """What is known of the dot that is pointed at."""
         self._fitted: tuple[Any, Any, Floats] = (None, None, np.zeros((2, 0)))
-        self._cloud: tuple[Any, Any, QImage] = (None, None, QImage())
         self._last_tick = 0.0
         self._timer = QTimer(self, singleShot=True, interval=_FRAME_MS)
         self._timer.timeout.connect(self._tick)
         self.dance.moved.connect(self.refresh)
-
-    def header(self, actions: Actions) -> QWidget:
-        actions.fill(self._menu, commands.CONTEXT_MENU)
-        return super().header(actions)
+        session.changed.connect(lambda: self.point_at(self.pointed, again=True))
 
     def refresh(self) -> None:
         if self.isVisible() and not self._timer.isActive():
@@ -62,15 +66,17 @@ class GaugePanel(View):
     @property
     def plot_area(self) -> QRectF:
         """Where dots may lie: clear of all text."""
-        area = QRectF(self.rect()).adjusted(0, _TOP, 0, -_BOTTOM)
+        area = QRectF(self.rect()).adjusted(
+            0, _TOP, 0, -_BOTTOM - legend.HEIGHT * (self.session.sim.gauge.colour != "plain")
+        )
         return area.adjusted(_CLEARANCE + 4, _CLEARANCE, -_CLEARANCE - 4, -_CLEARANCE + 2)
 
     def pixels(self) -> Floats:
         """A row of x and a row of y for the dots as they are drawn."""
-        if self._fitted[0] is not self.motion.shown or self._fitted[1] != self.size():
-            area = self.plot_area
+        area = self.plot_area
+        if self._fitted[0] is not self.motion.shown or self._fitted[1] != area:
             fitted = self.motion.pixels(area.left(), area.top(), area.width(), area.height())
-            self._fitted = self.motion.shown, self.size(), fitted
+            self._fitted = self.motion.shown, area, fitted
         return self._fitted[2]
 
     def readouts(self) -> dict[str, str]:
@@ -98,9 +104,17 @@ class GaugePanel(View):
 
     def news(self) -> str:
         gauge = self.session.sim.gauge
-        if (row := self._pointed_at()) is not None:
-            step = gauge.steps[row]
-            return f"State {row + 1:,}, " + (f"first seen at step {step:,}" if step else "from a file")
+        if (row := self.pointed) is not None:
+            about = self.about
+            when = (
+                f"step {about['step']:,}" + ("" if about["reachable"] else " of an earlier run")
+                if about
+                else "from a file"
+            )
+            facts = [f"near {about['object']}" if about.get("object") else "", about.get("period"), about.get("answer")]
+            return ", ".join(filter(None, (f"State {row + 1:,}", when, *facts)))
+        if len(gauge.lit):
+            return f"{len(gauge.lit):,} lit up" + ("" if lit_region(gauge) else "; right-click to name them")
         if gauge.dots.headings:
             return "Opened patterns: clear to collect again"
         if gauge.full:
@@ -163,40 +177,96 @@ class GaugePanel(View):
         painter.drawText(area, align.AlignRight | align.AlignVCenter, news)
 
     def _draw_dots(self, painter: QPainter, *, exporting: bool) -> None:
-        colours, pixels = theme.colours(), self.pixels()
-        count = pixels.shape[1]
-        if exporting or count <= MOST_DISCS:
-            paint_discs(painter, pixels, colours.dot)
-        else:
-            look = colours, self.devicePixelRatioF()
-            if self._cloud[0] is not pixels or self._cloud[1] != look:
-                self._cloud = pixels, look, cloud_image(pixels, self.size(), look[1], colours.dot)
-            painter.drawImage(0, 0, self._cloud[2])
-        if count and compiled() and (current := self.session.sim.gauge.current) is not None:
-            # A brand-new state waits a frame or two for its place; the newest dot stands in until then.
-            paint_current(painter, QPointF(*pixels[:, min(current, count - 1)]), colours.positive, colours.surface)
-        if not exporting and (row := self._pointed_at()) is not None:
-            painter.setPen(pen(colours.text, 1.5))
+        pixels, row = self.pixels(), self.pointed
+        self.picture.paint(painter, pixels, self.size(), vectors=exporting)
+        if key := self.picture.legend():
+            top = self.height() - _BOTTOM - legend.HEIGHT + 2
+            key.paint(painter, QRectF(_SIDE, top, self.width() - 2 * _SIDE, legend.HEIGHT))
+        if not exporting and row is not None and row < (count := pixels.shape[1]):
+            painter.setPen(pen(theme.colours().text, 1.5))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawEllipse(QPointF(*pixels[:, row]), dot_radius(count) + 3, dot_radius(count) + 3)
 
-    def _pointed_at(self) -> int | None:
+    # Asking
+
+    @property
+    def pointed(self) -> int | None:
+        """The dot that canvas and world are showing."""
+        return self._pointed[1] if self._pointed and self._pointed[0] is self.session.sim.gauge.dots else None
+
+    def point_at(self, row: int | None, *, again: bool = False) -> None:
+        gauge = self.session.sim.gauge
+        pointed = None if row is None else (gauge.dots, row)
+        if pointed != self._pointed or (again and pointed):
+            self._pointed, self.about = pointed, {} if row is None else gauge.about(row)
+            self.pointed_changed.emit()
+            self.update()
+
+    def point_on(self, by: int) -> None:
+        """Through the dots in the order in which they appeared, starting from the red one."""
+        gauge = self.session.sim.gauge
+        if gauge.datapoints:
+            start = (gauge.current if compiled() else None) if self.pointed is None else self.pointed
+            self.point_at(0 if start is None else (start + by) % gauge.datapoints)
+
+    def go_to(self, row: int | None) -> None:
+        if row is not None:
+            self.point_at(None)
+            self.going.emit(row)
+
+    def toggle_light(self) -> None:
+        if self.pointed is not None:
+            self.session.sim.gauge.lit = np.setxor1d(self.session.sim.gauge.lit, [self.pointed])
+
+    def dot_at(self, point: QPointF) -> int | None:
         x, y = self.pixels()[:, : self.session.sim.gauge.datapoints]
-        if self._pointer is None or not len(x):
-            return None
-        squares = (x - self._pointer.x()) ** 2 + (y - self._pointer.y()) ** 2
-        return int(squares.argmin()) if squares.min() <= _REACH**2 else None
+        squares = (x - point.x()) ** 2 + (y - point.y()) ** 2
+        return int(squares.argmin()) if squares.min(initial=np.inf) <= _REACH**2 else None
+
+    def region_at(self, point: QPointF) -> str | None:
+        tags = self.picture.name_tags(self.pixels(), self.size())
+        return next((name for name, tag in tags.items() if tag.contains(point)), None)
+
+    # Mouse and keys
+
+    def begin(self, event: QMouseEvent) -> Gesture | None:
+        adding = event.modifiers() & (Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier)
+        left = event.button() == Qt.MouseButton.LeftButton
+        return Lasso(self, event.position(), adding=bool(adding)) if left else None
 
     def hover(self, point: QPointF) -> None:
-        self._pointer = point
-        self.update()
+        named = self.region_at(point) is not None
+        self.point_at(None if named else self.dot_at(point))
+        clickable = named or self.pointed is not None
+        self.setCursor(Qt.CursorShape.PointingHandCursor if clickable else Qt.CursorShape.CrossCursor)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self.region_at(event.position()) is not None:
+            self.renaming.emit()
+
+    def event(self, event: QEvent) -> bool:
+        """Escape lets go of the dots before it does anything else."""
+        escape = isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape
+        if escape and event.type() == QEvent.Type.ShortcutOverride and not self.gesture:
+            gauge = self.session.sim.gauge
+            if self.pointed is not None or len(gauge.lit):
+                self.point_at(None)
+                gauge.lit = None
+                event.accept()
+                return True
+        return super().event(event)
 
     def leaveEvent(self, event: QEvent) -> None:
-        self._pointer = None
-        self.update()
+        self.point_at(None)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        if event.reason() not in (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.MenuBarFocusReason):
+            self.point_at(None)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._timer.start()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        self._menu.popup(event.globalPos())
+        if (name := self.region_at(QPointF(event.pos()))) is not None:
+            self.session.sim.gauge.lit = name
+        self.menu_wanted.emit(event.globalPos())

@@ -16,7 +16,7 @@ from simgui.gui.camera import Camera
 from simgui.gui.painting import draw_centred, draw_lines, pen
 from simgui.gui.sprites import draw_sprite
 from simgui.gui.world.gestures import wall_ends
-from simgui.gui.world.trail import Trails
+from simgui.gui.world.trail import Trails, segments
 from simgui.model.wiring import Probe
 from simgui.model.world import CREATURE_RADIUS, LOOKS, OBJECT_RADIUS, WALL_RADIUS
 from simgui.simulation import Simulation
@@ -62,8 +62,10 @@ class Scenery:
         world, colours = self._world, self._colours
         longest = min(8 * world.increment, world.width / 2, world.height / 2)
         inks = colours.accent, colours.warning, colours.dot, colours.muted
-        for number, creature in enumerate(trails.points):
-            starts, ends = map(self._camera.to_view, trails.segments(creature, longest))
+        for number, creature in enumerate(trails.creatures):
+            self._painter.setPen(pen(theme.mix(colours.ground, colours.muted, 0.5), 1.2))
+            draw_lines(self._painter, *map(self._camera.to_view, segments(trails.previous(creature), longest)))
+            starts, ends = map(self._camera.to_view, segments(trails.points(creature), longest))
             for shade, part in enumerate(np.array_split(np.arange(len(starts)), _TRAIL_SHADES), 1):
                 ink = theme.mix(colours.ground, inks[number % len(inks)], 0.2 + 0.7 * shade / _TRAIL_SHADES)
                 self._painter.setPen(pen(ink, 2))
@@ -127,6 +129,16 @@ class Scenery:
                     self._spark(body["radius"] * self._scale, bump_side)
             if 1 < len(creatures) <= _MOST_NAMES:
                 self._name(body, side, followed=body["name"] == followed.name)
+
+    def ghost(self, creature: Creature, x: float, y: float, heading: float) -> None:
+        side = max(_CREATURE_SIDE * creature.radius * self._scale, 18)
+        self._painter.setPen(pen(self._colours.text, 1.2, Qt.PenStyle.DashLine))
+        self._painter.setBrush(theme.faded(self._colours.field, 0.6))
+        self._circle(x, y, 0.55 * side)
+        with self._at(x, y, True):
+            self._painter.setOpacity(0.6)
+            self._painter.rotate(-heading if creature.look in LOOKS else 0)
+            draw_sprite(self._painter, creature.look, side, vectors=self._vectors)
 
     def _object_side(self, radius: float) -> float:
         return max(_OBJECT_SIDE * radius * self._scale, 14)

@@ -1,4 +1,6 @@
-"""Where the creatures have lately been."""
+"""Where the creatures have lately been, and where they went on a branch that was given up."""
+
+import bisect
 
 import numpy as np
 
@@ -7,39 +9,76 @@ from simgui.model.columns import Floats, Ids
 from simgui.simulation import Simulation
 
 _LENGTH = 600
+_KEPT = 10_000
+"""So many places on either side of the present are kept for rewinding."""
 _MOST_CREATURES = 12
+_NOWHERE = np.zeros((0, 3))
 
 
 class Trails:
-    """Follows every move, however many a frame spans, and the user's pushes too."""
+    """Follows every move, however many a frame spans, and the user's pushes too. A place is a step, x and y."""
 
     def __init__(self, sim: Simulation) -> None:
         self._sim = sim
-        self._step = sim.steps
+        self._branch = sim.timeline.branch
         self._tap: Tap | None = None
-        self.points: dict[int, Floats] = {}
-        """By the id of the creature."""
+        self._places: dict[int, Floats] = {}
+        self._given_up: dict[int, Floats] = {}
         self.catch_up()
+
+    @property
+    def creatures(self) -> list[int]:
+        return list(self._places)
 
     def catch_up(self) -> None:
         sim, creatures, tap = self._sim, self._sim.model.creatures, self._tap
         ids = creatures.ids[:_MOST_CREATURES]
-        kept = {} if sim.steps < self._step else self.points
-        self.points = {id_: kept.get(id_, np.zeros((0, 2))) for id_ in ids.tolist()}
+        self._places = {id_: self._places.get(id_, _NOWHERE) for id_ in ids.tolist()}
         if tap is None or tap.every != sim.model.period or not np.array_equal(tap.ids, ids):
             self._tap = Tap("creatures", ids, ("x", "y"), self._receive, sim.model.period)
             sim.watchers[:] = [*(watcher for watcher in sim.watchers if watcher is not tap), self._tap]
-        self._receive(np.array([sim.steps]), np.concatenate([creatures.read(axis, ids) for axis in "xy"])[None])
+        here = np.concatenate([creatures.read(axis, ids) for axis in "xy"])
+        self._merge(sim.steps, np.array([sim.steps]), here[None])
 
-    def segments(self, creature: int, longest: float) -> tuple[Floats, Floats]:
-        """Starts and ends, without the jumps of a drag or of wrapping round an edge."""
-        points = self.points[creature]
-        walked = np.hypot(*np.diff(points, axis=0).T) <= longest
-        return points[:-1][walked], points[1:][walked]
+    def points(self, creature: int) -> Floats:
+        """It ends where the creature is, also after a rewind."""
+        places = self._places[creature]
+        return places[: _after(places, self._sim.steps), 1:][-_LENGTH:]
+
+    def previous(self, creature: int) -> Floats:
+        """Where it went instead, before the last edit in the past: from the fork to some way beyond the present."""
+        places = self._given_up.get(creature, _NOWHERE)
+        now = _after(places, self._sim.steps)
+        return places[max(now - _LENGTH, 0) : now + _LENGTH, 1:]
 
     def _receive(self, steps: Ids, places: Floats) -> None:
-        for column, (id_, points) in enumerate(self.points.items()):
-            joined = np.concatenate((points, places[-_LENGTH * 8 :, column :: len(self.points)]))
-            moved = np.concatenate(([True], np.diff(joined, axis=0).any(axis=1)))
-            self.points[id_] = joined[moved][-_LENGTH:]
-        self._step = int(steps[-1])
+        self._merge(steps[-_KEPT:][0] - 1, steps[-_KEPT:], places[-_KEPT:])
+
+    def _merge(self, since: int, steps: Ids, places: Floats) -> None:
+        """These replace what was known from after `since` to their last step, since a rewind repeats steps."""
+        self._follow_branch()
+        for column, (id_, known) in enumerate(self._places.items()):
+            before, ahead = known[: _after(known, since)], known[_after(known, steps[-1]) :]
+            new = np.column_stack((steps, places[:, column :: len(self._places)]))
+            moved = np.diff(new[:, 1:], axis=0, prepend=before[-1:, 1:] if len(before) else np.nan).any(axis=1)
+            if moved.any() or len(before) + len(ahead) < len(known):
+                self._places[id_] = np.concatenate((before[-_KEPT:], new[moved], ahead[:_KEPT]))
+
+    def _follow_branch(self) -> None:
+        timeline = self._sim.timeline
+        shared, self._branch = timeline.last_shared(self._branch), timeline.branch
+        if shared < 0:
+            self._places, self._given_up = dict.fromkeys(self._places, _NOWHERE), {}
+        for id_, places in self._places.items():
+            if (fork := _after(places, shared)) < len(places):
+                self._places[id_], self._given_up[id_] = places[:fork], places[max(fork - 1, 0) :]
+
+
+def segments(points: Floats, longest: float) -> tuple[Floats, Floats]:
+    """Starts and ends, without the jumps of a drag or of wrapping round an edge."""
+    walked = np.hypot(*np.diff(points, axis=0).T) <= longest
+    return points[:-1][walked], points[1:][walked]
+
+
+def _after(places: Floats, step: float) -> int:
+    return bisect.bisect_right(places[:, 0], step)

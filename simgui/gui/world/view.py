@@ -4,15 +4,19 @@ import math
 
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QContextMenuEvent, QHideEvent, QMouseEvent, QPainter
 
+from simgui.gui import theme
 from simgui.gui.camera import Camera
+from simgui.gui.gauge import legend
+from simgui.gui.gauge.painting import Cloud, Ink
 from simgui.gui.painting import draw_hint
 from simgui.gui.panel import Gesture, View
 from simgui.gui.session import Session
 from simgui.gui.world import readout
 from simgui.gui.world.following import Following
 from simgui.gui.world.gestures import GRIP, Drag, DragWall, DrawWall, wall_ends
+from simgui.gui.world.heat import Heat
 from simgui.gui.world.scenery import Scenery
 from simgui.gui.world.signature_dialog import SignatureDialog
 from simgui.gui.world.trail import Trails
@@ -21,11 +25,12 @@ from simgui.simulation.handles import Rows
 from simgui.simulation.world import Creature, Creatures, Wall, Walls, WorldObjects
 
 _PADDING = 10
+_SMALLEST_HINTED = 190
 
 
 class WorldView(View):
     title = "World"
-    tools = ("add-object", "draw-walls", "show-ranges", "show-trail", "world-preferences")
+    tools = ("add-object", "draw-walls", "show-ranges", "show-trail", "show-response", "world-preferences")
     menu_wanted = Signal(QPoint)
     walk_wanted = Signal(float, float)
     creature_dragged = Signal()
@@ -37,6 +42,10 @@ class WorldView(View):
         self.drawing_walls: bool = False
         self.trails = Trails(session.sim)
         self._following = Following(session, self)
+        self.heat = Heat(session, self._following, self)
+        self.heat.changed.connect(self.update)
+        self.ghost: tuple[float, float, float] | None = None
+        """The pose that goes with the dot being pointed at."""
         self._shown: object = None
         session.replaced.connect(self._start_afresh)
         session.advanced.disconnect(self.refresh)
@@ -56,6 +65,7 @@ class WorldView(View):
     def camera(self) -> Camera:
         world = self.session.sim.model.world
         room = QRectF(self.rect()).adjusted(_PADDING, _PADDING, -readout.WIDTH - 2 * _PADDING, -_PADDING)
+        room.adjust(0, 0, 0, -(legend.HEIGHT - 4) * self.heat.on)
         return Camera.fitting(QRectF(0, 0, world.width, world.height), room, largest=math.inf)
 
     def inside(self, point: Floats) -> Floats:
@@ -77,6 +87,20 @@ class WorldView(View):
 
     def _start_afresh(self) -> None:
         self.spot, self.drawing_walls, self.trails = None, False, Trails(self.session.sim)
+
+    def show_ghost(self, pose: tuple[float, float, float] | None) -> None:
+        self.ghost = pose
+        self.update()
+
+    def lit_places(self) -> Floats:
+        """Where the lit dots' states have occurred, once for each pixel."""
+        visits = self.session.sim.gauge.visits(self.session.sim.gauge.lit)
+        pixels = np.unique(self.camera.to_view(np.column_stack((visits.x, visits.y))).round() @ (1, 1j))
+        return np.stack((pixels.real, pixels.imag))
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not self.window().isVisible():
+            self.heat.cancel()
 
     # Editing
 
@@ -163,16 +187,22 @@ class WorldView(View):
         scenery.ground()
         painter.save()
         painter.setClipRect(scenery.area)
+        if exporting:
+            self.heat.complete()
+        self.heat.paint(painter, scenery.area, vectors=exporting)
         own_ranges = [things[things.range.astype(bool)] for things in selected]
         for things in (world.objects, world.creatures) if world.show_ranges else own_ranges:
             scenery.ranges(things)
+        if len(sim.gauge.lit):
+            Cloud(self.lit_places(), 4, [Ink(theme.colours().spike)]).paint(painter, self.size(), vectors=exporting)
         if world.show_trail:
             scenery.trails(self.trails)
         painter.restore()
         scenery.walls(world.walls)
         if not exporting:
             scenery.walls(self.session.selected(Walls), selected=True)
-            if not len(world.objects) and not len(world.walls) and len(world.creatures) == 1:
+            roomy = min(scenery.area.width(), scenery.area.height()) >= _SMALLEST_HINTED
+            if not len(world.objects) and not len(world.walls) and len(world.creatures) == 1 and roomy:
                 lower_half = scenery.area.adjusted(0, scenery.area.height() / 2, 0, 0)
                 draw_hint(painter, lower_half, "Right-click to add something to smell. Click to walk.")
         for things in selected:
@@ -180,5 +210,8 @@ class WorldView(View):
         scenery.objects()
         scenery.creatures(self.creature)
         scenery.food_bars()
+        if self.ghost and not exporting:
+            scenery.ghost(sim.gauge.creature, *self.ghost)
+        self.heat.paint_legend(painter, scenery.area)
         strip = QRectF(self.width() - readout.WIDTH - _PADDING, _PADDING, readout.WIDTH, self.height() - 2 * _PADDING)
         readout.paint_readout(painter, strip, self.creature)
