@@ -7,7 +7,7 @@ from simgui.model.world import Food
 def sweep_a_forager() -> Simulation:
     sim = Simulation(seed=1)
     sim.notes = [
-        "How hard should a mouse steer towards the smell of apples? One run cannot say, because luck plays a part.",
+        "A sweep finds how hard a mouse should steer towards apples, which one lucky run cannot tell.",
         "Press Run in the Sweep panel. It tries seven weights for the two steering links, each from 20 random "
         "starts, and counts the apples eaten. Below 0 the mouse shuns apples, at 0 it meets them by chance, and "
         "at 0.5 it eats twice as many. Steering harder does not help.",
@@ -39,7 +39,7 @@ def lesion_an_ensemble() -> Simulation:
     sim = Simulation(seed=1)
     sim.speed = 500
     sim.notes = [
-        "A hundred neurons carry a sine wave. How many can be lost?",
+        "Lesion an ensemble that carries a sine wave, and see how many neurons it can spare.",
         "Press Play, click cells, and set its Damage to 0.3 in the inspector. The output shrinks but keeps its "
         "shape, because no one neuron holds the value. Set Damage back to 0, and all is well again.",
         "Right-click cells and choose Plot Performance Against Damage. The error grows steadily, with no sudden "

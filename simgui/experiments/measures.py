@@ -1,11 +1,13 @@
 """What can be measured of a run. A measure is one declaration, and is named by text such as `rate:cells`."""
 
+import copy
 from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 
 from simgui.errors import InvalidValue, SimguiError, suggest
+from simgui.rules import Stimulus
 from simgui.simulation import Simulation, paths
 from simgui.simulation.creatures import Bodies, Creatures
 from simgui.simulation.ensembles import VectorGroup
@@ -114,7 +116,9 @@ class DecodingError(Measure):
             raise InvalidValue("", f"{of} has no ideal answer: it needs formulas as inputs, with no loop or learning")
         self._interval, self._from_rest = every * sim.dt, sim.steps == 0
         self._decoded = sim.record(group, synapse=_SMOOTHING, every=every)
-        self._origins = [sim.record(origin, every=every) for origin in self._ideal.origins]
+        self._steps, self._twin = steps, _healed_twin(sim, self._ideal.origins)
+        source = self._twin or sim
+        self._origins = [source.record(type(each)(source, each.ids), every=every) for each in self._ideal.origins]
 
     @classmethod
     def offers(cls, sim: Simulation, selection: Sequence[Rows]) -> Iterable[str]:
@@ -125,6 +129,8 @@ class DecodingError(Measure):
 
     def value(self) -> float:
         _require_steps(len(self._decoded.steps))
+        if self._twin:
+            self._twin.run(self._steps)
         recorded = [origin.values for origin in self._origins]
         ideal = self._ideal.values(recorded, self._interval, from_rest=self._from_rest)
         return np.sqrt(np.mean((self._decoded.values - lowpass(ideal, self._interval / _SMOOTHING)) ** 2))
@@ -270,6 +276,19 @@ def offered(sim: Simulation, selection: Sequence[Rows] = ()) -> list[str]:
         f"{word}:{of}" if of else word for word, kind in Measure.kinds.items() for of in kind.offers(sim, selection)
     )
     return list(dict.fromkeys(texts))
+
+
+def _healed_twin(sim: Simulation, origins: Sequence[Any]) -> Simulation | None:
+    """A copy without lesions, if they could reach the origins: the ideal answer must not be damaged too."""
+    fixed = all(isinstance(each, Groups) and isinstance(each.role, Stimulus) for each in origins)
+    cut = any(each.lesioned.any() for each in (sim.links, sim.projections))
+    if not (Neurons.of(sim, origins).switched_off.any() if fixed else cut or sim.neurons.switched_off.any()):
+        return None
+    twin = Simulation(model=copy.deepcopy(sim.model))
+    twin.groups.damage, twin.timeline.budget = 0, 0
+    for things in (twin.neurons, twin.links, twin.projections):
+        things.lesioned = False
+    return twin
 
 
 def _thing(sim: Simulation, path: str, kind: Any, wanted: str) -> Any:

@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing
 from typing import Any, BinaryIO, NamedTuple
 
-import cloudpickle
 import numpy as np
 
 from simgui.errors import FileError, InvalidValue, suggest
 from simgui.experiments import measures as measuring
-from simgui.experiments.runs import Outcome, Run, steps_of
+from simgui.experiments.runs import Outcome, Run, snapshot_of, steps_of
 from simgui.experiments.tables import aligned, cell_text, csv_line
 from simgui.experiments.values import is_number, values_of
 from simgui.experiments.workers import outcomes
@@ -52,7 +51,7 @@ class Results:
         if self.total > MAX_RUNS or len(given) > MAX_PARAMETERS:
             raise InvalidValue("", f"{self.total:,} runs: the limit is {MAX_RUNS:,}, over {MAX_PARAMETERS} parameters")
         self.settings, self.title = settings.replace(measures=self.measures, parameters=()), sim.files.title
-        self._first_seed, self._snapshot = sim.seed, cloudpickle.dumps(sim.model)
+        self._first_seed, self._snapshot = sim.seed, snapshot_of(sim)
         self._values = np.full((self.total, len(self.measures)), np.nan)
         self._done = np.zeros(self.total, bool)
         self.problems: dict[int, str] = {}
@@ -168,7 +167,7 @@ class Results:
         if problems := self.problems.copy():
             remarks.append(f"{len(problems):,} of {len(self):,} runs failed: {problems[min(problems)]}")
         errors = np.array([self.statistics(measure).error for measure in self.measures])
-        if self.complete and np.isfinite(errors).any() and not np.nanmax(errors):
+        if self.complete and not problems and np.isfinite(errors).any() and not np.nanmax(errors):
             remarks.append("every seed gave the same result; add noise, or a random start, tuning or wiring")
         return remarks
 

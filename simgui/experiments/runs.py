@@ -1,15 +1,18 @@
 """One run: how its simulation is made, and how it is measured. Workers and the window share this."""
 
+import io
 import math
 import pickle
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import cloudpickle
 import numpy as np
 
 from simgui.errors import InvalidValue, SimguiError
 from simgui.experiments.measures import Measure, offered, parse
+from simgui.model.groups import Decoders
 from simgui.model.sweep import Sweep
 from simgui.model.world import WALL_RADIUS
 from simgui.rules import Same
@@ -33,7 +36,7 @@ class Run:
     settings: Sweep
 
     def simulation(self, snapshot: bytes) -> Simulation:
-        """As it stands before its first step. `snapshot` is a model that this program has pickled."""
+        """As it stands before its first step. `snapshot` is from `snapshot_of`, never from a file."""
         sim = Simulation(model=pickle.loads(snapshot))
         sim.seed = self.seed
         if self.settings.reset:
@@ -74,6 +77,22 @@ class FileRun:
         measures = self.settings.measures or sim.model.sweep.measures or offered(sim)[:1]
         outcome = measured(sim, self.settings.replace(measures=measures))
         return Outcome(sizes | outcome.values, outcome.problem)
+
+
+class _Pickler(cloudpickle.Pickler):
+    def reducer_override(self, thing: Any) -> Any:
+        """Functions that were given in Python go along, so that a run can solve for them again."""
+        if isinstance(thing, Decoders):
+            return Decoders, (thing.values, thing.function)
+        return super().reducer_override(thing)
+
+
+def snapshot_of(sim: Simulation) -> bytes:
+    try:
+        _Pickler(buffer := io.BytesIO()).dump(sim.model)
+    except (pickle.PicklingError, TypeError) as error:
+        raise SimguiError(f"a Python function cannot be sent to the workers ({error}); type it as a formula") from None
+    return buffer.getvalue()
 
 
 def steps_of(sim: Simulation, settings: Sweep) -> int:

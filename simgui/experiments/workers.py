@@ -1,7 +1,10 @@
 """Hands runs to processes on this computer, or to a Dask cluster."""
 
+import os
 import signal
-from collections.abc import Callable, Iterable, Iterator
+import threading
+import time
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack, suppress
 from typing import Any
@@ -32,7 +35,7 @@ def outcomes(
     workers: int | None = None,
     scheduler: str | None = None,
     stopped: Callable[[], bool] = lambda: False,
-) -> Iterator[tuple[int, Outcome]]:
+) -> Generator[tuple[int, Outcome], None, None]:
     """Each numbered work's outcome, as it finishes. Closing this ends those under way."""
     works, running = iter(works), dict[Future[Outcome], int]()
     with ExitStack() as stack:
@@ -56,8 +59,17 @@ def _attempt(work: Work, snapshot: bytes) -> Outcome:
         return Outcome(problem=f"{type(error).__name__}: {error}")
 
 
-def _leave_interrupts_to_the_parent() -> None:
+def _serve(parent: int) -> None:
+    """A worker leaves Ctrl+C to its parent, and does not outlive one that is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":  # elsewhere the parent's number never changes, and the idle limit ends it
+        threading.Thread(target=watch, daemon=True).start()
 
 
 class _Processes:
@@ -79,7 +91,7 @@ class _Processes:
             pool = _resting.pop()
         except IndexError:
             pool = loky.ProcessPoolExecutor(
-                1, timeout=_IDLE_SECONDS, env=_ONE_THREAD, initializer=_leave_interrupts_to_the_parent
+                1, timeout=_IDLE_SECONDS, env=_ONE_THREAD, initializer=_serve, initargs=(os.getpid(),)
             )
         try:
             future = pool.submit(_attempt, work, self._snapshot)

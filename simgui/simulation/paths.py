@@ -149,7 +149,7 @@ def _is_damage(handle: Any, field: str) -> bool:
     return "lesioned" in fields and "damage" not in fields
 
 
-def _damage(things: Rows, share: float) -> None:
+def _damage(things: Any, share: float) -> None:
     """The seed puts them in an order, so more damage takes the same ones and others."""
     ranks = np.random.default_rng(things.sim.model.key("damage")).permutation(len(things.ids))
     things.set(lesioned=ranks < round(share * len(ranks)))

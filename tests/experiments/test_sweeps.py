@@ -1,6 +1,5 @@
 import csv
 import os
-import pickle
 import subprocess
 import sys
 
@@ -10,7 +9,7 @@ import pytest
 import simgui
 from simgui import SimguiError, rules
 from simgui.experiments import Results, damage_sweep
-from simgui.experiments.runs import Outcome, Run, measured, scatter
+from simgui.experiments.runs import Outcome, Run, measured, scatter, snapshot_of
 from simgui.experiments.values import values_of
 from simgui.experiments.workers import outcomes
 from simgui.model.sweep import Sweep
@@ -170,6 +169,20 @@ def test_the_firing_rate_is_that_of_a_regular_encoder():
     assert taken(sim, 2000, "rate:code").values["rate:code"] == pytest.approx(30, abs=0.6)
 
 
+@pytest.mark.parametrize("victim", ["wave", "cells"])
+def test_a_silenced_channel_misses_the_whole_wave_wherever_it_is_cut(victim):
+    sim = simgui.load("lesion-an-ensemble")
+    sim[victim].damage = 1
+    assert taken(sim, 1000, "error").values["error"] == pytest.approx(0.5**0.5, abs=0.02)
+
+
+def test_a_python_function_is_solved_again_for_each_size():
+    sim = simgui.load("lesion-an-ensemble")
+    sim["cells->output"].function = lambda x: x**2
+    small, large = simgui.sweep(sim, {"cells.size": [5, 100]}, seeds=2, random_tuning=True).statistics().mean
+    assert large < 0.04 < small
+
+
 def test_accuracy_falls_with_damage():
     sim = simgui.load("decision-task")
     simgui.train(sim, steps=60)
@@ -201,7 +214,7 @@ def test_seeds_draw_tuning_and_wiring_only_when_asked():
     sim.connect(cells := sim.add_population("cells", 10), cells, weight=0.1, probability=0.5)
 
     def drawn(seed, **settings):
-        copy = Run({}, seed, Sweep(**settings)).simulation(pickle.dumps(sim.model))
+        copy = Run({}, seed, Sweep(**settings)).simulation(snapshot_of(sim))
         return copy["e"].gain.tolist(), copy["cells->cells"].matrix.tolist()
 
     usual, tuned, wired = drawn(1), drawn(1, random_tuning=True), drawn(1, random_wiring=True)

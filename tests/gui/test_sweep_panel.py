@@ -52,7 +52,7 @@ def test_a_student_sweeps_a_weight_exports_the_table_and_opens_a_run(user, windo
 
     figure = panel.view.figure
     figure.repaint()
-    user.qtbot.mouseDClick(figure.viewport(), LEFT, PLAIN, figure.viewport().rect().center())
+    user.qtbot.mouseDClick(figure.viewport(), LEFT, PLAIN, figure.pixel(0.5, 0.5).toPoint())
 
     def others():
         return [each for each in QApplication.topLevelWidgets() if isinstance(each, Window) and each is not window]

@@ -51,6 +51,7 @@ class Bench(QObject):
             self.panel = SweepPanel(window, self)
             window.add_panel(self.panel, Qt.DockWidgetArea.BottomDockWidgetArea)
         if not self.panel.isVisible():
+            window.docking.make_room()
             window.reveal(self.panel)
             share_bottom(window, "sweep", _HEIGHT)
         window.reveal(self.panel)
