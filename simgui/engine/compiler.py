@@ -1,7 +1,6 @@
 """Compiles kernels with Numba and calls them by address. The only module that handles machine addresses."""
 
 import functools
-import hashlib
 import itertools
 import warnings
 from types import CellType, FunctionType
@@ -14,6 +13,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numba.np.arrayobj import populate_array
 
+from simgui.caching import compiled, digest
 from simgui.engine.program import Kernel, Signature
 from simgui.rules.kernel_tools import HALT, STEP, by_value, dot, prefetch
 
@@ -26,20 +26,21 @@ _alive: list[Any] = []
 
 def compile_kernel(function: Kernel, signature: Signature) -> int:
     """The address of machine code that takes packed arguments and calls `function`. Cached on disk."""
-    jitted, digest = jit(function)
-    names = {**globals(), "_kernel": jitted, "_unpack": _unpacker(signature)}
-    entry = FunctionType(_entry.__code__, names)
-    # Numba's cache goes by name and by this file's date, so the name must cover all else that shapes the code.
-    entry.__qualname__ = f"{function.__name__}_{_digest(digest, signature)}"
-    _alive.append(compiled := cfunc(types.void(types.CPointer(types.int64)), cache=True, **_OPTIONS)(entry))
-    return compiled.address
+    names = {**globals(), "_kernel": jit(function), "_unpack": _unpacker(signature)}
+    entry = FunctionType(_entry.__code__, names, function.__name__)
+    _alive.append(
+        code := compiled(entry, types.void(types.CPointer(types.int64)), signature, decorator=cfunc, **_OPTIONS)
+    )
+    return code.address
 
 
 def compile_loop() -> int:
-    loop.compile((types.int64[:, ::1], types.int64[::1], types.int64))
+    global loop
+    loop = compiled(_loop, "void(i8[:, ::1], i8[::1], i8)", nogil=True)
     return 0
 
 
+loop: Any
 _kernel: Any
 _unpack: Any
 
@@ -49,33 +50,25 @@ def _entry(words: Any) -> None:
 
 
 @functools.cache
-def jit(function: Any) -> tuple[Any, str]:
-    """Compile a plain function along with the plain functions it calls, and digest their code and constants."""
+def jit(function: Any) -> Any:
+    """Compile a plain function along with the plain functions it calls."""
     code = function.__code__
-    facts: list[Any] = [code.co_code, code.co_consts, code.co_names]
 
     def resolve(value: Any) -> Any:
         if value is by_value:
             return _by_value
         if value is prefetch:
             return _prefetch
-        if isinstance(value, FunctionType):
-            value, digest = jit(value)
-            facts.append(digest)
-        elif isinstance(value, int | float | tuple | np.generic):
-            facts.append(value)
-        return value
+        return jit(value) if isinstance(value, FunctionType) else value
 
     names = {name: resolve(function.__globals__[name]) for name in code.co_names if name in function.__globals__}
     cells = tuple(CellType(resolve(cell.cell_contents)) for cell in function.__closure__ or ())
     copy = FunctionType(code, function.__globals__ | names, closure=cells)
-    copy.__qualname__ = f"{function.__name__}_{_digest(facts)}"
+    copy.__qualname__ = (
+        f"{function.__name__}_{digest(copy)}"  # code from the cache must not share a symbol with other code
+    )
     options = _OPTIONS | ({"fastmath": {"reassoc"}} if function is dot else {})
-    return njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)(copy), _digest(facts)
-
-
-def _digest(*facts: Any) -> str:
-    return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+    return njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)(copy)
 
 
 def _type_of(signature: Any) -> Any:
@@ -148,8 +141,7 @@ def _call(_typing: Any, entry: Any, words: Any) -> Any:
     return types.void(entry, words), generate
 
 
-@njit(cache=True, nogil=True)
-def loop(table: Any, clock: Any, steps: int) -> None:
+def _loop(table: Any, clock: Any, steps: int) -> None:
     for _ in range(steps):
         for row in range(len(table)):
             _call(table[row, 0], table[row, 1])

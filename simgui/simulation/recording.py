@@ -272,9 +272,9 @@ def _smooth(rows: Floats, kept: float, state: Floats) -> None:
 
 @functools.cache
 def compiled_smooth() -> Any:
-    from numba import njit
+    from simgui.caching import compiled
 
-    return njit("void(f8[:, ::1], f8, f8[::1])", cache=True)(_smooth)
+    return compiled(_smooth, "void(f8[:, ::1], f8, f8[::1])")
 
 
 def rules_of(target: Rows) -> list[Any]:

@@ -3,10 +3,12 @@
 from typing import Any
 
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic
+
+from simgui.caching import compiled
 
 _ROWS, _DEPTH = 4, 128
 _WIDEST = 64 if "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2] else 16
@@ -55,8 +57,7 @@ def _tile(_typing: Any, width: Any, a: Any, b: Any, c: Any, row: Any, column: An
     return types.void(width, a, b, c, *[types.intp] * 4), generate
 
 
-@njit("void(f4[:, :], f4[:, ::1], f4[:, ::1])", cache=True, nogil=True, _nrt=False)
-def multiply(a: Any, b: Any, c: Any) -> None:
+def _multiply(a: Any, b: Any, c: Any) -> None:
     """c = a @ b. It checks no shapes."""
     height, width = c.shape
     for first in range(0, len(b), _DEPTH):
@@ -73,3 +74,6 @@ def multiply(a: Any, b: Any, c: Any) -> None:
                 else:
                     _tile(1, a, b, c, row, column, first, stop)
             column += _WIDEST if left >= _WIDEST else 8 if left >= 8 else min(left, 2)
+
+
+multiply = compiled(_multiply, "void(f4[:, :], f4[:, ::1], f4[:, ::1])", nogil=True, _nrt=False)

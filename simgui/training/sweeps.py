@@ -81,11 +81,9 @@ def backwards(backward: Any, compiled: bool) -> Any:
 def _sweep(template: Any, stepper: Any, arithmetic: Any, compiled: bool) -> Any:
     if not compiled:
         return FunctionType(template.__code__, {"_step": stepper(arithmetic), "_multiply": np.matmul})
-    from numba import njit  # half a second to import
-
+    from simgui.caching import on_demand  # Numba takes half a second to import
     from simgui.engine.compiler import jit
 
-    step, digest = jit(stepper(arithmetic))
+    step = jit(stepper(arithmetic))
     sweep = FunctionType(template.__code__, {**globals(), "_step": step, "_multiply": multiplier(compiled)})
-    sweep.__qualname__ = f"{template.__name__}_{digest}"  # Numba's cache goes by name
-    return njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(sweep)
+    return on_demand(sweep, nogil=True, error_model="numpy", _nrt=False)
