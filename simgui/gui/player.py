@@ -83,7 +83,7 @@ class Player(QObject):
             gauging = (sim.gauge.on or sim.gauge.datapoints > 0) and not gauge.compiled()
             if variants or gauging:
                 self._compiling = True
-                Job(self, lambda: _compile(variants, gauging), self._compiled)
+                Job(self, lambda: _compile(variants, gauging), self._compiled, self._failed)
         return not self._compiling
 
     @property
@@ -93,6 +93,11 @@ class Player(QObject):
     def _compiled(self, _result: object) -> None:
         self._compiling = False
         self._do_waiting()
+
+    def _failed(self, error: Exception) -> None:
+        self._compiling = False
+        self._forget()
+        raise error
 
     def _do_waiting(self) -> None:
         while self._waiting and self.ready():

@@ -32,6 +32,7 @@ class Looks:
         """A preview's activations are shown instead of the real ones."""
         neurons = self.neurons = model.neurons
         self.switched_off, self.activation, self._live = model.switched_off(), neurons["activation"], not preview
+        self.known = np.isin(neurons["id"], preview[0]) if preview else np.ones(len(neurons), bool)
         if preview:
             (ids, values), self.activation = preview, np.zeros(len(neurons))
             self.activation[neurons.rows(ids[neurons.has(ids)])] = values[neurons.has(ids)]
@@ -118,7 +119,7 @@ def paint_bodies(
     if radius >= smallest * RADIUS - 1e-9 and len(rows) <= most:
         colours = theme.colours()
         painter.setFont(theme.font(11 * radius / RADIUS, bold=True))
-        columns = (each[~off] for each in (centres, looks.activation[rows], levels, flashing))
+        columns = (each[~off & looks.known[rows]] for each in (centres, looks.activation[rows], levels, flashing))
         for (x, y), value, level, flash in zip(*(column.tolist() for column in columns), strict=True):
             ink = Qt.GlobalColor.white if abs(level) > 0.6 else colours.text if value else colours.muted
             painter.setPen(theme.LIGHT.text if flash else ink)

@@ -210,7 +210,8 @@ def editor_for(field: FieldInfo, commit: Commit, options: list[Option] | None = 
     if kind is bool:
         return Tick(commit)
     if get_origin(kind) is Literal:
-        words: list[Option] = [(capitalised(str(word)), word, "") for word in get_args(kind)]
+        titles = trait(field, "titles") or {}
+        words: list[Option] = [(titles.get(word) or capitalised(str(word)), word, "") for word in get_args(kind)]
         return Options(commit, [(none, None, ""), *words] if optional else words)
     if trait(field, "multiline"):
         return LongText(commit)

@@ -1,0 +1,88 @@
+"""Work that the user waits for. If it takes long, the window stays alive behind a progress bar with Cancel."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+from PySide6.QtCore import QEventLoop, Qt, Signal
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QProgressBar, QVBoxLayout, QWidget
+
+from simgui.gui.jobs import Job
+from simgui.gui.widgets import having, label
+
+T = TypeVar("T")
+PATIENCE = 0.08
+"""Seconds before the bar shows."""
+
+
+class Cancelled(Exception):
+    """The user pressed Cancel."""
+
+
+class Waiting(QDialog):
+    """A `with` block of one or more pieces of work, which share one dialog."""
+
+    _cancelling = Signal()
+
+    def __init__(self, parent: QWidget, text: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("simgui")
+        self.setWindowModality(Qt.WindowModality.WindowModal)
+        self.setMinimumWidth(380)
+        self._cancelled = threading.Event()
+        bar = having(QProgressBar(), maximum=0, textVisible=False, accessibleName=text)
+        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.buttons.rejected.connect(self.reject)
+        column = QVBoxLayout(self)
+        column.setSpacing(12)
+        for part in (label(text, wrap=True), bar, self.buttons):
+            column.addWidget(part)
+
+    def __enter__(self) -> "Waiting":
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.hide()
+        self.deleteLater()
+
+    def reject(self) -> None:
+        self._cancelled.set()
+        self.buttons.setEnabled(False)
+        self._cancelling.emit()
+
+    def check(self) -> None:
+        """Raises once Cancel has been pressed. Safe on any thread."""
+        if self._cancelled.is_set():
+            raise Cancelled
+
+    def checking(self, items: Iterable[T]) -> Iterator[T]:
+        for item in items:
+            self.check()
+            yield item
+
+    def result_of(self, work: Callable[[], T], *, checks: bool = False) -> T:
+        """Run `work` on a thread. Cancel abandons it or, if it `checks` for itself, waits to see how it ends."""
+        finished, loop = threading.Event(), QEventLoop()
+        results: list[T] = []
+        errors: list[Exception] = []
+
+        def attempt() -> None:
+            try:
+                results.append(work())
+            except Exception as error:
+                errors.append(error)
+            finished.set()
+
+        self.check()
+        Job(self.parent() or self, attempt, lambda _: loop.quit())
+        if not finished.wait(0 if self.isVisible() else PATIENCE):
+            self.show()
+        if not checks:
+            self._cancelling.connect(loop.quit)
+        while not finished.is_set():
+            loop.exec()
+            if not checks:
+                self.check()
+        if errors:
+            raise errors.pop()
+        return results.pop()
