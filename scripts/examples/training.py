@@ -48,7 +48,7 @@ def _on_task(task: str, notes: list[str], condition: str) -> Simulation:
     sim.notes = notes
     training.build_network(sim, task)
     sim.speed = 15
-    sim.gauge.set(on=True, colour="condition", condition=condition, trajectory=True)
+    sim.gauge.set(on=True, condition=condition)
     return sim
 
 

@@ -91,7 +91,7 @@ def _for_task(sim: Simulation, task: Task, kind: Any, units: int, places: list[A
     sim.connect(hidden, outputs)
     if fresh:
         sim.gauge.neurons = hidden
-        sim.gauge.set(method="pca")
+        sim.gauge.set(method="pca", colour="condition", condition="answer", trajectory=True)
     return outputs
 
 

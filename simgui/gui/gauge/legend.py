@@ -20,12 +20,13 @@ _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 class Legend:
     """`shades` has each value's place among `inks`. The first ink is for what is unknown."""
 
-    def __init__(self, colouring: Colouring, neutral: QColor) -> None:
-        """`neutral` is the colour of an activation of 0."""
+    def __init__(self, colouring: Colouring, neutral: QColor, strength: float = 1.0) -> None:
+        """`neutral` is the colour of an activation of 0, and `strength` how far from it the largest gets."""
         self._colouring, values, colours = colouring, colouring.values, theme.colours()
         known = ~np.isnan(values)
         self._any = bool(known.any())
-        self._low, self._high = (values[known].min(), values[known].max()) if self._any else (0.0, 0.0)
+        self._low: float = values[known].min() if self._any else 0.0
+        self._high: float = values[known].max() if self._any else 0.0
         if colouring.signed:
             self._low, self._high = min(self._low, 0.0), max(self._high, 0.0)
         if colouring.names is not None:
@@ -34,7 +35,7 @@ class Legend:
             values = np.rint((values / 2 - self._low / 2) / (self._high / 2 - self._low / 2 or 1) * (_LEVELS - 1))
             if colouring.signed:
                 ends = np.array([self._low, self._high]) / (max(-self._low, self._high) or 1)
-                levels = np.linspace(ends[0], ends[1], _LEVELS)
+                levels = np.linspace(ends[0], ends[1], _LEVELS) * strength
                 inks = [
                     Ink(theme.mix(neutral, colours.positive if v > 0 else colours.negative, abs(v))) for v in levels
                 ]
@@ -54,10 +55,14 @@ class Legend:
             _write(painter, area, "none")
         elif names is None:
             self._paint_scale(painter, area)
-        for number, name in enumerate(names if names and self._any else ()):
-            room = min(painter.fontMetrics().horizontalAdvance(name), 90) + (38 if name != names[-1] else 11)  # type: ignore[index]
+        else:
+            self._paint_categories(painter, area, names)
+
+    def _paint_categories(self, painter: QPainter, area: QRectF, names: tuple[str, ...]) -> None:
+        for number, name in enumerate(names):
+            room = min(painter.fontMetrics().horizontalAdvance(name), 90) + (38 if name != names[-1] else 11)
             if room > area.width():
-                _write(painter, area, f"+{len(self.inks) - 1 - number}")
+                _write(painter, area, f"+{len(names) - number}")
                 break
             paint_marks(painter, np.array([[area.left() + 4], [area.center().y()]]), self.inks[number + 1], 4)
             area.setLeft(area.left() + 11)

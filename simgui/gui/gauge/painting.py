@@ -64,7 +64,8 @@ class Cloud:
         cells, counts = np.unique(cell_of, return_counts=True)
         reach = int(radius + 0.5)
         margin = reach * (width + 1)
-        cover, paint = (np.zeros(width * height + 2 * margin, kind) for kind in (np.float32, np.uint32))
+        cover = np.zeros(width * height + 2 * margin, np.float32)
+        paint = np.zeros(len(cover), np.uint32)
         paint[cell_of] = np.array([ink.colour.rgb() & 0xFFFFFF for ink in self._inks], np.uint32)[self._shades]
         colours = paint[cells]
         offsets = [(np.hypot(dx - reach, dy - reach), dy * width + dx) for dy, dx in np.ndindex((2 * reach + 1,) * 2)]
@@ -72,7 +73,7 @@ class Cloud:
             if (share := min(1, radius + 0.5 - distance)) > 0:
                 cover[cells + offset] += share * counts
                 paint[cells + offset] = colours
-        cover, paint = (each[margin : margin + width * height] for each in (cover, paint))
+        cover, paint = cover[margin:][: width * height], paint[margin:][: width * height]
         # The more dots, the fainter each, so that crowded regions still show their shape.
         cover *= -min(1.6, 0.8 * len(cells) / len(cell_of))
         paint |= (255 - 255 * np.exp(cover)).astype(np.uint32) << 24

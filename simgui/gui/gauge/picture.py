@@ -21,6 +21,7 @@ _FAINT = 0.2
 _AROUND = np.exp(2j * np.pi * np.arange(36) / 36)
 _MOST_OUTLINED = 3000
 _ARROW = 9
+_WIDEST_NAME = 170
 
 
 class Picture:
@@ -34,7 +35,7 @@ class Picture:
             return None
 
         def build() -> Legend | None:
-            return (colouring := gauge.colouring) and Legend(colouring, colours.outline)
+            return Legend(colouring, colours.outline) if (colouring := gauge.colouring) else None
 
         dots, names = gauge.dots, gauge.sim.model.neurons.stamp("name")
         return self._cached("legend", (dots, dots.neurons), (dots.revision, gauge.spec, colours, names), build)
@@ -60,7 +61,7 @@ class Picture:
         unreal.paint(painter, size, vectors=vectors)
         painter.setOpacity(1)
         if gauge.trajectory:
-            self._paint_path(painter, pixels, legend)
+            self._paint_path(painter, pixels, legend, 1 if vectors else 0)  # Qt strokes hairlines many times faster
         real.paint(painter, size, vectors=vectors)
         self._paint_names(painter, pixels, size)
         if count and compiled() and (current := gauge.current) is not None:
@@ -73,7 +74,7 @@ class Picture:
         for name, outline in self._outlines(pixels).items():
             bounds, width = (
                 outline.boundingRect(),
-                min(QFontMetrics(theme.font(11, bold=True)).horizontalAdvance(name), 130) + 12,
+                min(QFontMetrics(theme.font(11, bold=True)).horizontalAdvance(name), _WIDEST_NAME) + 12,
             )
             left = min(max(bounds.center().x() - width / 2, 4), size.width() - width - 4)
             tag = QRectF(left, max(bounds.top() - 14, 46), width, 17)
@@ -111,10 +112,10 @@ class Picture:
             painter.setBrush(theme.faded(colours.surface, 0.9))
             painter.drawRoundedRect(tag, 8, 8)
             painter.setPen(colours.accent)
-            text = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, 132)
+            text = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, _WIDEST_NAME + 2)
             painter.drawText(tag, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine, text)
 
-    def _paint_path(self, painter: QPainter, pixels: Floats, legend: Legend | None) -> None:
+    def _paint_path(self, painter: QPainter, pixels: Floats, legend: Legend | None, width: float) -> None:
         sim, dots, colours = self._session.sim, self._session.sim.gauge.dots, theme.colours()
         starts, ends = self._cached(
             "path", (dots,), (dots.journey.total, sim.steps, sim.timeline.branch), sim.gauge.path
@@ -123,8 +124,7 @@ class Picture:
         starts, ends = starts[placed], ends[placed]
         shades = legend.shades[ends] if legend else np.zeros(len(ends), np.int64)
         for shade in np.unique(shades).tolist():
-            # Qt strokes hairlines many times faster than wider ones.
-            painter.setPen(pen(theme.faded(legend.inks[shade].colour if legend else colours.muted, 0.45), 0))
+            painter.setPen(pen(theme.faded(legend.inks[shade].colour if legend else colours.muted, 0.6), width))
             draw_lines(painter, pixels[:, starts[shades == shade]].T, pixels[:, ends[shades == shade]].T)
         for start, end in zip(pixels[:, starts[-3:]].T, pixels[:, ends[-3:]].T, strict=True):
             if np.hypot(*(end - start)) > _ARROW:

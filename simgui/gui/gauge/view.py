@@ -125,7 +125,7 @@ class GaugePanel(View):
 
     def draw(self, painter: QPainter, *, exporting: bool) -> None:
         gauge = self.session.sim.gauge
-        if exporting:
+        if exporting and gauge.datapoints:
             self._complete()
         self._draw_readouts(painter)
         self._draw_footer(painter, "" if exporting else self.news())

@@ -17,7 +17,7 @@ from simgui.simulation.network import Neurons
 from simgui.simulation.responses import ResponseMap
 
 _CALM_MS = 150
-_OPACITY = 0.7
+_STRENGTH = 0.65
 
 
 class Heat(QObject):
@@ -36,9 +36,10 @@ class Heat(QObject):
         self._stop = threading.Event()
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._measure)
-        session.replaced.connect(lambda: self.switch(False))
+        session.replaced.connect(self._start_afresh)
         session.changed.connect(self._notice_edit)
         session.advanced.connect(self._notice_steps)
+        self._notice_edit()
 
     @property
     def on(self) -> bool:
@@ -54,6 +55,7 @@ class Heat(QObject):
 
     def cancel(self) -> None:
         self._timer.stop()
+        self._edited = False
         self._stop.set()
 
     def complete(self) -> None:
@@ -67,7 +69,6 @@ class Heat(QObject):
             return
         legend, (rows, columns) = self._legend_of(self.map), self.map.values.shape
         painter.save()
-        painter.setOpacity(_OPACITY)
         if vectors:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
             width, height = area.width() / columns, area.height() / rows
@@ -97,13 +98,17 @@ class Heat(QObject):
             self._legend = (
                 found,
                 colours,
-                Legend(Colouring(found.name, found.values.ravel(), signed=True), colours.ground),
+                Legend(Colouring(found.name, found.values.ravel(), signed=True), colours.ground, _STRENGTH),
             )
         return self._legend[2]
 
     def _key(self) -> Any:
         sim = self._session.sim
         return sim.gauge.mapped, self._following.creature, sim.history.position, sim.steps
+
+    def _start_afresh(self) -> None:
+        self._wanted = False
+        self.cancel()
 
     def _notice_edit(self) -> None:
         gauge, selected = self._session.sim.gauge, self._session.selected(Neurons)

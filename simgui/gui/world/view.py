@@ -42,7 +42,7 @@ class WorldView(View):
         self.drawing_walls: bool = False
         self.trails = Trails(session.sim)
         self._following = Following(session, self)
-        self.heat = Heat(session, self._following, self)
+        self.heat: Heat = Heat(session, self._following, self)
         self.heat.changed.connect(self.update)
         self.ghost: tuple[float, float, float] | None = None
         """The pose that goes with the dot being pointed at."""
