@@ -42,7 +42,7 @@ def lesion_an_ensemble() -> Simulation:
         "Lesion an ensemble that carries a sine wave, and see how many neurons it can spare.",
         "Press Play, click cells, and set its Damage to 0.3 in the inspector. The output shrinks but keeps its "
         "shape, because no one neuron holds the value. Set Damage back to 0, and all is well again.",
-        "Right-click cells and choose Plot Performance Against Damage. The error grows steadily, with no sudden "
+        "Right-click cells and choose Performance Against Damage. The error grows steadily, with no sudden "
         "collapse. This is called graceful degradation.",
         "Now set the size of cells to 10, and plot again. The runs lie much further apart: in a small group it "
         "matters which neurons are lost.",

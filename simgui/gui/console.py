@@ -44,8 +44,7 @@ def _toggle(window: "Window") -> None:
         return
     if "console" not in window.docks:
         window.add_panel(Console(window), Qt.DockWidgetArea.BottomDockWidgetArea)
-    window.docks["console"].show()
-    share_bottom(window, "console", _HEIGHT)
+    share_bottom(window, window.docks["console"], window.docks.values(), _HEIGHT)
     window.reveal(window.panels["console"])
     window.panels["console"].input.setFocus()
 

@@ -52,7 +52,7 @@ def actions() -> list[Action]:
         ),
         Action(
             "sweep-damage",
-            "Plot Performance Against Damage",
+            "Performance Against Damage",
             lambda w: _bench(w).damage(_damageable(w)),
             "|Experiment",
             "chart-line-variant",

@@ -1,6 +1,8 @@
 """Runs a window's sweep in the background, and opens the panel when it is first wanted."""
 
+import itertools
 import threading
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
     from simgui.gui.window import Window
 
 _HEIGHT = 300
+_BOTTOM = Qt.DockWidgetArea.BottomDockWidgetArea
 
 
 class Bench(QObject):
@@ -49,16 +52,20 @@ class Bench(QObject):
             from simgui.gui.sweeps.panel import SweepPanel
 
             self.panel = SweepPanel(window, self)
-            window.add_panel(self.panel, Qt.DockWidgetArea.BottomDockWidgetArea)
+            window.add_panel(self.panel, _BOTTOM)
         if not self.panel.isVisible():
             window.docking.make_room()
-            window.reveal(self.panel)
-            share_bottom(window, "sweep", _HEIGHT)
+            share_bottom(window, window.docks["sweep"], window.findChildren(QDockWidget), _HEIGHT)
         window.reveal(self.panel)
         self.changed.emit()
 
     def toggle(self) -> None:
-        self._window.docks["sweep"].hide() if self.shown else self.show()
+        self.hide() if self.shown else self.show()
+
+    def hide(self) -> None:
+        if self.shown:
+            self._window.docks["sweep"].hide()
+            self._window.features["plots"].tidy()  # they have been its tabs
 
     def start(self) -> None:
         sim = self._window.sim
@@ -118,9 +125,8 @@ class Bench(QObject):
     def _opened(self) -> None:
         self.cancel()
         self._stop, self.results, self.problem, self.busy = threading.Event(), None, "", False
-        if self.panel:
-            self._window.docks["sweep"].hide()
-        self._show_if_saved()
+        self.hide()
+        QTimer.singleShot(0, self, self._show_if_saved)  # once the file's plots have their places
         self.changed.emit()
 
     def _show_if_saved(self) -> None:
@@ -128,12 +134,16 @@ class Bench(QObject):
             self.show()
 
 
-def share_bottom(window: "Window", name: str, height: int) -> None:
-    """A wide panel becomes a tab beside whatever else is at the bottom, which has no room for both."""
-    dock, area = window.docks[name], Qt.DockWidgetArea.BottomDockWidgetArea
-    others = [each for each in window.findChildren(QDockWidget) if each is not dock and not each.isHidden()]
-    others = [each for each in others if window.dockWidgetArea(each) == area and not each.isFloating()]
-    if others and window.dockWidgetArea(dock) == area and not dock.isFloating():
-        window.tabifyDockWidget(others[0], dock)
-        window.resizeDocks([dock], [window.width()], Qt.Orientation.Horizontal)
-    window.resizeDocks([dock], [height], Qt.Orientation.Vertical)
+def share_bottom(window: "Window", dock: QDockWidget, others: Iterable[QDockWidget], height: int) -> None:
+    """A wide panel becomes a tab among those of `others` that are at the bottom, which has no room for all."""
+
+    def is_below(each: QDockWidget) -> bool:
+        return window.dockWidgetArea(each) == _BOTTOM and not each.isFloating()
+
+    if is_below(dock):
+        tabs = [each for each in others if each is not dock and is_below(each) and not each.isHidden()]
+        for earlier, later in itertools.pairwise([*tabs, dock]):
+            window.tabifyDockWidget(earlier, later)
+        dock.show()  # only now, or the window would grow to hold them side by side
+        window.resizeDocks([dock], [window.width() // 2], Qt.Orientation.Horizontal)
+        window.resizeDocks([dock], [height], Qt.Orientation.Vertical)

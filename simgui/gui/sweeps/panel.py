@@ -195,7 +195,7 @@ class SweepPanel(Panel):
         left.addLayout(row)
         layout.setContentsMargins(10, 6, 0, 6)
         layout.addLayout(left)
-        layout.addWidget(_scrolling(self.form, 205))
+        layout.addWidget(_scrolling(self.form, 225))
         layout.addWidget(self.tabs, 1)
 
 
