@@ -3,21 +3,14 @@
 import textwrap
 from argparse import Namespace
 
-import simgui.simulation  # noqa: F401 (declares the kinds of plot that a file may name)
-from simgui import formats
-from simgui.cli.terminal import counted
 from simgui.formats import examples
 
 _SUMMARY_WIDTH = 80
 
 
 def execute(options: Namespace) -> None:
-    kinds = {"network": examples.networks(), "world": examples.worlds()}
-    width = max((len(name) for bundled in kinds.values() for name in bundled), default=0)
-    for kind, bundled in kinds.items():
-        for name, path in bundled.items():
-            model = formats.read(path).model
-            summary = model.notes[0].partition(". ")[0] if model.notes else counted(len(model.objects), "object")
-            print(
-                f"{name:{width}}  {kind:7}  {textwrap.shorten(summary.rstrip('.'), _SUMMARY_WIDTH, placeholder='...')}"
-            )
+    rows = [(name, topic.lower()) for topic, names in examples.by_topic().items() for name in names]
+    name_width, topic_width = (max(map(len, column)) for column in zip(*rows, strict=True))
+    for name, topic in rows:
+        summary = textwrap.shorten(examples.summary(name).rstrip("."), _SUMMARY_WIDTH, placeholder="...")
+        print(f"{name:{name_width}}  {topic:{topic_width}}  {summary}")

@@ -1,5 +1,6 @@
 """Reading and writing files, with errors fit for a user."""
 
+import errno
 import hashlib
 import os
 import secrets
@@ -13,6 +14,10 @@ from simgui.errors import FileError
 
 MAX_FILE_BYTES = 1_000_000_000
 PathLike = str | os.PathLike[str]
+_CAUSES = {
+    **dict.fromkeys((errno.ENOSPC, errno.EDQUOT), "the disk is full; make room or save elsewhere"),
+    **dict.fromkeys((errno.EACCES, errno.EROFS), "its folder is read-only, or it is in use; save elsewhere"),
+}
 
 
 def as_path(path: PathLike) -> Path:
@@ -76,7 +81,9 @@ def writing(path: PathLike) -> Iterator[BinaryIO]:
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise FileError(f"{path}: cannot be written: {error.strerror}") from None
+        reason = _CAUSES.get(error.errno or 0, error.strerror)
+        kept = ". The file that was there is unchanged" if os.path.isfile(target) else ""  # noqa: PTH113 (never raises)
+        raise FileError(f"{path}: cannot be written: {reason}{kept}") from None
 
 
 def write_text(path: PathLike, text: str) -> None:

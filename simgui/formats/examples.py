@@ -1,11 +1,34 @@
-"""The networks and worlds that come with the program."""
+"""The networks and worlds that come with the program, in teaching order."""
 
+import functools
+import itertools
+import re
+import tomllib
 from importlib.resources import files
 from pathlib import Path
 
+TOPICS = {
+    "First Steps": "first-steps logic-gates attractors rewind ask-a-dot",
+    "Creatures": "braitenberg predator-and-prey sweep-a-forager",
+    "Association and Memory": "hebbian-associator conditioning pattern-completion hopfield-memory "
+    "interactive-activation",
+    "Self-Organisation": "competitive-smells smell-map",
+    "Training": "xor object-detector working-memory decision-task",
+    "Spiking Neurons": "lif-neuron rate-coding spike-encoders spiking-vehicle stdp cuba",
+    "Computing with Ensembles": "communication-channel addition squaring square-plus-y multiplication "
+    "multiplication-saturated multiplication-radius-10",
+    "Ensembles over Time": "integrator oscillator learning-a-function lesion-an-ensemble ensemble-creature",
+    "Worlds": "lone-cheese two-smells cheeses-and-flowers picnic orchard maze",
+}
+UNSORTED = "More"
+_ORDER = " ".join(TOPICS.values()).split()
+_CAPITALS = {"cuba", "lif", "stdp", "xor"}
+_MINOR_WORDS = {"a", "an", "and", "of", "the", "plus"}
+
 
 def _bundled(package: str, suffix: str) -> dict[str, Path]:
-    return {path.stem: path for path in sorted(Path(str(files(package))).glob(f"*{suffix}"))}
+    found = {path.stem: path for path in sorted(Path(str(files(package))).glob(f"*{suffix}"))}
+    return {name: found[name] for name in (*_ORDER, *found) if name in found}
 
 
 def networks() -> dict[str, Path]:
@@ -14,3 +37,24 @@ def networks() -> dict[str, Path]:
 
 def worlds() -> dict[str, Path]:
     return _bundled("simgui.worlds", ".wld")
+
+
+def by_topic() -> dict[str, list[str]]:
+    bundled = networks() | worlds()
+    topics = {topic: [name for name in names.split() if name in bundled] for topic, names in TOPICS.items()}
+    topics[UNSORTED] = [name for name in bundled if name not in _ORDER]
+    return {topic: names for topic, names in topics.items() if names}
+
+
+def title(name: str) -> str:
+    words = name.split("-")
+    return " ".join(w.upper() if w in _CAPITALS else w if w in _MINOR_WORDS else w.capitalize() for w in words)
+
+
+@functools.cache
+def summary(name: str) -> str:
+    """The first sentence of its notes. They stand before the first section, so only that much is read."""
+    network = Path(str(files("simgui.networks"))) / f"{name}.net"
+    with (network if network.exists() else worlds()[name]).open(encoding="utf-8") as lines:
+        notes = tomllib.loads("".join(itertools.takewhile(lambda line: line[0] != "[", lines))).get("notes") or ""
+    return re.split(r"(?<=\.)\s", notes if isinstance(notes, str) else notes[0], maxsplit=1)[0]

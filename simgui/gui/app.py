@@ -5,14 +5,17 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtWidgets import QApplication
 
 from simgui import formats
 from simgui.errors import SimguiError
+from simgui.gui.faults import reporting_faults
 from simgui.gui.files import new_simulation, recent_files
 from simgui.gui.jobs import Job
+from simgui.gui.recovering import offer_recovery
 from simgui.gui.window import Window
 from simgui.simulation import Simulation
 
@@ -41,7 +44,9 @@ def launch(files: Sequence[str]) -> int:
     for document in documents:
         if document.has_network:
             _open(new_simulation()).asks_before_closing = True
-        _windows[-1].files.adopt(document)
+        manager = _windows[-1].files
+        manager.attempt("The file could not be opened.", partial(manager.adopt, document))
+    QTimer.singleShot(0, _windows[-1], partial(offer_recovery, _windows[-1]))
     _run_qt()
     return 0
 
@@ -80,7 +85,8 @@ def _run_qt() -> None:
     heartbeat = QTimer(app, interval=250)  # Python handles a signal only when some of its own code runs
     heartbeat.timeout.connect(lambda: None)
     heartbeat.start()
-    app.exec()
+    with reporting_faults(_windows):
+        app.exec()
     signal.signal(signal.SIGINT, usual)
     Job.wait_for_all()
     for window in list(_windows):

@@ -2,17 +2,23 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QStandardPaths
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from simgui import formats
 from simgui.errors import SimguiError
+from simgui.formats import native
 from simgui.formats.disk import PathLike
+from simgui.gui.autosave import Autosave
+from simgui.gui.panel import Panel
 from simgui.gui.settings import settings
+from simgui.gui.waiting import Cancelled, Waiting
 from simgui.gui.widgets import counted, message_box
 from simgui.simulation import Simulation
+from simgui.simulation.files import ChangedOnDisk
+from simgui.simulation.still import Still
 
 if TYPE_CHECKING:
     from simgui.gui.window import Window
@@ -35,9 +41,18 @@ def recent_files() -> list[str]:
     return [path for path in str(settings().value("recent", "")).split("\n") if path]
 
 
+def ask(box: QMessageBox, choices: dict[str, str]) -> str:
+    """`choices` gives standard buttons, by name, a text of their own. The first is the default."""
+    for name, text in choices.items():
+        box.addButton(QMessageBox.StandardButton[name]).setText(text)
+    box.setDefaultButton(QMessageBox.StandardButton[next(iter(choices))])
+    return QMessageBox.StandardButton(box.exec()).name or ""
+
+
 class FileManager:
     def __init__(self, window: "Window") -> None:
         self._window, self._session = window, window.session
+        self.autosave = Autosave(window.session, window)
 
     def new(self) -> None:
         if self.may_discard():
@@ -63,15 +78,25 @@ class FileManager:
 
     def save(self) -> bool:
         path = self._session.sim.files.path
-        return self._save(path) if path else self.save_as()
+        return self._save(path, overwrite=False) if path else self.save_as()
 
     def save_as(self) -> bool:
         path = self.ask_save("Save", NETWORKS, ".net")
-        return path is not None and self._save(path)
+        return path is not None and self._save(path, overwrite=True)
 
     def save_world(self) -> None:
         if path := self.ask_save("Save World", WORLDS, ".wld"):
-            self.write(path, self._session.sim.world.save)
+            sim = self._session.sim
+            self.write(path, lambda path: sim.files.write(path, native.world_text(sim.model), overwrite=True))
+
+    def export(self, panel: Panel) -> None:
+        def paint(path: Path) -> None:
+            with Waiting(self._window, f"Exporting “{path.name}”…") as waiting:
+                waiting.shown.connect(self._window.player.stop)  # a picture is of one moment
+                waiting.in_place(lambda: panel.export(path))
+
+        if path := self.ask_save("Export Picture", "PNG picture (*.png);;SVG drawing (*.svg)", ".png"):
+            self.write(path, paint)
 
     def write(self, path: Path, writer: Callable[[Path], object]) -> bool:
         written = self.attempt("The file could not be saved.", lambda: writer(path))
@@ -113,6 +138,9 @@ class FileManager:
     def attempt(self, failure: str, work: Callable[[], object]) -> bool:
         try:
             work()
+        except Cancelled:
+            self._session.say("Cancelled. Nothing has changed.")
+            return False
         except SimguiError as error:
             box = message_box(self._window, failure, str(error))
             box.setIcon(QMessageBox.Icon.Warning)
@@ -120,13 +148,18 @@ class FileManager:
             return False
         return True
 
+    def wait_for(self, text: str, work: Callable[[], Any]) -> Any:
+        """The result of work that touches neither Qt nor the simulation. Use it within `attempt` or `write`."""
+        with Waiting(self._window, text) as waiting:
+            return waiting.result_of(work)
+
     def adopt(self, document: formats.Document, *, world_only: bool = False) -> None:
         """Show what was read: a network in place of the present simulation, or a world in place of its world."""
         current = self._session.sim
         if world_only or not document.has_network:
             current.world.adopt(document)
         else:
-            self._session.open(Simulation.from_document(document, world_of=current))
+            self.show(Simulation.from_document(document, world_of=current))
         self._remember(document.path)
         if report := document.report:
             headline = f"“{document.title}” was imported, with {counted(len(report), 'point')} to note."
@@ -136,22 +169,60 @@ class FileManager:
             box.setModal(False)
             box.show()
 
+    def show(self, sim: Simulation) -> None:
+        """In place of the present one. The engine is got ready first, since that takes long for a large network."""
+        self.wait_for(f"Opening “{sim.files.title}”…", lambda: sim.engine.program(sim.taps()))
+        self._session.open(sim)
+
     def _open(self, source: PathLike, world_only: bool) -> None:
-        document, files = formats.read(source), self._session.sim.files
+        def read() -> formats.Document:
+            return self.wait_for(f"Opening “{Path(source).stem}”…", lambda: formats.read(source))
+
+        document, files = read(), self._session.sim.files
         if document.has_network and not world_only:
-            unsaved = files.modified
+            saved = files.saved
             if not self.may_discard():
                 return
-            if unsaved and not files.modified and files.path == document.path:  # it has just been saved again
-                document = formats.read(source)
+            if files.saved != saved and files.path == document.path:  # it has just been saved again
+                document = read()
         self.adopt(document, world_only=world_only)
 
-    def _save(self, path: Path) -> bool:
+    def _save(self, path: Path, *, overwrite: bool) -> bool:
         self._window.inspector.finish_typing()
-        if saved := self.write(path, self._session.sim.save):
+        conflicts = []
+
+        def write(path: Path) -> None:
+            try:
+                self._write_network(path, overwrite)
+            except ChangedOnDisk as conflict:
+                conflicts.append(conflict)
+                raise Cancelled from None
+
+        if saved := self.write(path, write):
+            self.autosave.start_afresh()
             self._remember(self._session.sim.files.path)
             self._session.changed.emit()
-        return saved
+        return self._settle_conflict(path) if conflicts else saved
+
+    def _write_network(self, path: Path, overwrite: bool) -> None:
+        """A run carries on meanwhile. The file holds the moment at which Save was chosen."""
+        sim = self._session.sim
+        with Waiting(self._window, f"Saving “{path.name}”…") as waiting:
+            while True:
+                still, state = Still(sim.model), sim.files.state
+                pieces = waiting.result_of(still.text)
+                if not still.spoilt:
+                    break
+            waiting.result_of(lambda: sim.files.write(path, waiting.checking(pieces), overwrite=overwrite), checks=True)
+        sim.files.saved_as(path, state)
+
+    def _settle_conflict(self, path: Path) -> bool:
+        headline = f"“{path.name}” has been changed by another window or program since you opened or saved it."
+        box = message_box(self._window, headline, "Save under another name to keep both versions.")
+        box.setIcon(QMessageBox.Icon.Warning)
+        choices = {"Save": "Save As…", "Discard": "Replace It", "Cancel": "Cancel"}
+        answer = ask(box, choices)
+        return self.save_as() if answer == "Save" else answer == "Discard" and self._save(path, overwrite=True)
 
     def _confirm(self, question: str) -> bool:
         box = message_box(self._window, question)

@@ -1,6 +1,6 @@
 """The menu bar and the context menus, built from the action registry."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu
 
 from simgui.gui.actions import SEPARATOR
 from simgui.gui.files import recent_files
+from simgui.gui.help import thumbnails
 from simgui.gui.widgets import having
 
 if TYPE_CHECKING:
@@ -16,6 +17,15 @@ if TYPE_CHECKING:
 
 _LAST = ("View", "Examples", "Help")
 """The menus that end the bar, whichever action names them first."""
+
+
+def _with_letters(titles: list[str]) -> Iterator[tuple[str, str]]:
+    """Gives each menu a letter of its own for Alt: its first, if no earlier menu begins so."""
+    initials, taken = {title[0].lower() for title in titles}, set[str]()
+    for title in titles:
+        free = [at for at, letter in enumerate(title.lower()) if letter not in (taken | initials if at else taken)]
+        taken.add(title[free[0]].lower())
+        yield title, f"{title[: free[0]]}&{title[free[0] :]}"
 
 
 class Menus:
@@ -28,9 +38,12 @@ class Menus:
                 window.registry.fill(menu, [SEPARATOR, record.id] if record.menu[0] == SEPARATOR else [record.id])
             if record.id == "open":
                 self["File/Open Recent"].aboutToShow.connect(self._list_recent)
-        for path in sorted(self._menus, key=lambda path: _LAST.index(path) if path in _LAST else -1):
-            if "/" not in path:
-                window.menuBar().addMenu(self._menus[path])
+        self["Examples"].insertSeparator(self["Examples"].actions()[1])
+        self["Examples"].aboutToShow.connect(self._illustrate_examples)
+        bar = [path for path in self._menus if "/" not in path]
+        for path, title in _with_letters(sorted(bar, key=lambda path: _LAST.index(path) if path in _LAST else -1)):
+            self._menus[path].setTitle(title)
+            window.menuBar().addMenu(self._menus[path])
 
     def __contains__(self, path: str) -> bool:
         return path in self._menus
@@ -38,7 +51,7 @@ class Menus:
     def __getitem__(self, path: str) -> QMenu:
         if path not in self._menus:
             parent, _, title = path.rpartition("/")
-            menu = self._menus[path] = QMenu(title if parent else f"&{title}".replace("&Ex", "E&x"), self._window)
+            menu = self._menus[path] = QMenu(title, self._window)
             menu.setToolTipsVisible(True)
             if parent:
                 self[parent].addMenu(menu)
@@ -51,6 +64,11 @@ class Menus:
         for entry in entries:
             menu.addMenu(self._menus[entry]) if entry in self._menus else self._window.registry.fill(menu, [entry])
         menu.popup(position)
+
+    def _illustrate_examples(self) -> None:
+        for id_ in self._window.registry.records:
+            if id_.startswith("example-"):
+                self._window.registry[id_].setToolTip(thumbnails.tip(id_.removeprefix("example-")))
 
     def _list_recent(self) -> None:
         menu = self["File/Open Recent"]

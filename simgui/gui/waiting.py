@@ -1,11 +1,13 @@
 """Work that the user waits for. If it takes long, the window stays alive behind a progress bar with Cancel."""
 
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 from PySide6.QtCore import QEventLoop, Qt, Signal
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QProgressBar, QVBoxLayout, QWidget
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QProgressBar, QVBoxLayout, QWidget
 
 from simgui.gui.jobs import Job
 from simgui.gui.widgets import having, label
@@ -22,7 +24,9 @@ class Cancelled(Exception):
 class Waiting(QDialog):
     """A `with` block of one or more pieces of work, which share one dialog."""
 
+    shown = Signal()
     _cancelling = Signal()
+    _in_place: ClassVar[list[tuple["Waiting", float]]] = []
 
     def __init__(self, parent: QWidget, text: str) -> None:
         super().__init__(parent)
@@ -45,6 +49,10 @@ class Waiting(QDialog):
         self.hide()
         self.deleteLater()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.shown.emit()
+
     def reject(self) -> None:
         self._cancelled.set()
         self.buttons.setEnabled(False)
@@ -59,6 +67,14 @@ class Waiting(QDialog):
         for item in items:
             self.check()
             yield item
+
+    def in_place(self, work: Callable[[], object]) -> None:
+        """For work that must stay on this thread, as painting must. It keeps the window alive by calling `breathe`."""
+        self._in_place.append((self, time.monotonic() + PATIENCE))
+        try:
+            work()
+        finally:
+            self._in_place.pop()
 
     def result_of(self, work: Callable[[], T], *, checks: bool = False) -> T:
         """Run `work` on a thread. Cancel abandons it or, if it `checks` for itself, waits to see how it ends."""
@@ -86,3 +102,11 @@ class Waiting(QDialog):
         if errors:
             raise errors.pop()
         return results.pop()
+
+
+def breathe() -> None:
+    for waiting, due in Waiting._in_place[-1:]:
+        if time.monotonic() >= due:
+            waiting.show()
+            QApplication.processEvents()
+            waiting.check()

@@ -132,5 +132,6 @@ class Window(QMainWindow):
         self.player.stop()
         self.walker.stop()
         self.session.select()
+        self.files.autosave.close()
         self.session.close()
         self.docking.remember()

@@ -6,6 +6,7 @@ from PySide6.QtGui import QKeySequence
 
 from simgui.formats import examples
 from simgui.gui.actions import Action
+from simgui.gui.recovering import offer_recovery
 
 if TYPE_CHECKING:
     from simgui.gui.window import Window
@@ -15,11 +16,19 @@ _OPENABLE = "Networks, worlds and workspaces (*.net *.wld *.zip *.xml *.sim);;Si
 
 
 def _export(panel: str) -> Action:
-    def run(window: "Window") -> None:
-        if path := window.files.ask_save("Export Picture", "PNG picture (*.png);;SVG drawing (*.svg)", ".png"):
-            window.files.write(path, window.panels[panel].export)
+    title = f"Export {panel.capitalize()} Picture…"
+    return Action(f"export-{panel}", title, lambda w: w.files.export(w.panels[panel]), "File/Export")
 
-    return Action(f"export-{panel}", f"Export {panel.capitalize()} Picture…", run, "File/Export")
+
+def _recover(window: "Window") -> None:
+    if not offer_recovery(window):
+        window.session.say("There is no unsaved work to recover.")
+
+
+def _gallery(window: "Window") -> None:
+    from simgui.gui.help.gallery import Gallery
+
+    Gallery(window, lambda name: window.registry[f"example-{name}"].trigger()).open()
 
 
 def _open_world(window: "Window") -> None:
@@ -36,6 +45,7 @@ ACTIONS = [
         "folder-open-outline",
         [Key.Open],
     ),
+    Action("recover", "Recover Unsaved Work…", _recover, "File", tip="Bring back what a crash left unsaved."),
     Action("save", "Save", lambda w: w.files.save(), "|File", "content-save-outline", [Key.Save]),
     Action("save-as", "Save As…", lambda w: w.files.save_as(), "File", keys=["Ctrl+Shift+S"]),
     Action("open-world", "Open World…", _open_world, "|File", "earth"),
@@ -46,11 +56,11 @@ ACTIONS = [
 
 
 def example_actions() -> list[Action]:
-    def opening(name: str, menu: str) -> Action:
-        return Action(f"example-{name}", name.replace("-", " ").capitalize(), lambda w: w.files.open(name), menu)
+    def opening(name: str, topic: str) -> Action:
+        return Action(f"example-{name}", examples.title(name), lambda w: w.files.open(name), f"Examples/{topic}")
 
-    networks = sorted(examples.networks(), key=lambda name: name != "first-steps")
+    tip = "Browse all examples, with a picture of each."
     return [
-        *(opening(name, "Examples") for name in networks),
-        *(opening(name, "Examples/Worlds") for name in examples.worlds()),
+        Action("gallery", "Gallery…", _gallery, "Examples", "view-grid-outline", ["Ctrl+Shift+E"], tip=tip),
+        *(opening(name, topic) for topic, names in examples.by_topic().items() for name in names),
     ]

@@ -43,6 +43,15 @@ def _showing(name: str) -> Action:
     )
 
 
+def _manual(window: "Window") -> None:
+    from simgui.gui.help.manual import Manual
+
+    manual = window.findChild(Manual) or Manual(window)
+    manual.show()
+    manual.raise_()
+    manual.activateWindow()
+
+
 def _about(window: "Window") -> None:
     message_box(window, f"simgui {version('simgui')}", "A neural-network sandbox, free under the MIT licence.").open()
 
@@ -57,6 +66,7 @@ ACTIONS = [
 ]
 
 HELP_ACTIONS = [
+    Action("manual", "Manual", _manual, "Help", "book-open-outline", ["F1", Key.HelpContents]),
     Action(
         "palette",
         "Find a Command…",

@@ -1,0 +1,63 @@
+"""A model at one moment, for another thread to write out while the run goes on."""
+
+import copy
+from typing import Any
+
+from simgui.formats import native
+from simgui.model import Model
+from simgui.model.columns import Columns, objects
+from simgui.model.matrix import Matrix
+from simgui.model.table import STATE, Table
+
+_MOST_COPIED_ROWS = 50_000
+
+
+class Still:
+    """Taking one is quick: of what is large, it copies only what a run changes, and borrows the rest.
+
+    An edit of what was borrowed spoils it. So once the other thread has finished, ask `spoilt` on the first.
+    """
+
+    def __init__(self, model: Model) -> None:
+        model.dots.follow(model.neurons)
+        self._borrowed = [table for table in model.tables.values() if len(table) > _MOST_COPIED_ROWS]
+        self._fixed = [matrix for matrix in model.projections["links"] if not matrix.learns]
+        self._stamps = self._stamps_now()
+        self._rows = {name: self._rows_of(table) for name, table in model.tables.items()}
+        self._rows["projections"]["links"] = objects([_held(matrix) for matrix in model.projections["links"]])
+        self._values = {name: value for name, value in vars(model).items() if name not in (*model.tables, "tables")}
+        self._values["names"] = dict(model.names)
+        self._values["dots"] = copy.deepcopy(model.dots, {id(model.dots.store): model.dots.store})  # it only grows
+
+    @property
+    def spoilt(self) -> bool:
+        return self._stamps != self._stamps_now() or any(matrix.learns for matrix in self._fixed)
+
+    def text(self) -> list[str]:
+        """Its `.net` file, in pieces. This is the slow part, and safe on any thread."""
+        return [native.network_text(self._model())]
+
+    def _model(self) -> Model:
+        model = Model()
+        vars(model).update(self._values)
+        for name, rows in self._rows.items():
+            for column in rows:
+                if column.startswith(STATE):
+                    model.tables[name].state(column.removeprefix(STATE))
+            model.tables[name].insert(rows)
+        return model
+
+    def _rows_of(self, table: Table) -> Columns:
+        columns = ("id", *table.fields, *table.state_columns)
+        copied = table.changing if table in self._borrowed else columns
+        return {column: table[column].copy() if column in copied else table[column] for column in columns}
+
+    def _stamps_now(self) -> list[Any]:
+        return [table.stamp(*table.fields.keys() - table.changing) for table in self._borrowed]
+
+
+def _held(matrix: Matrix) -> Matrix:
+    held = copy.copy(matrix)
+    if matrix.learns:
+        held.weights = matrix.weights.copy()
+    return held

@@ -1,0 +1,82 @@
+import errno
+import os
+import subprocess
+import sys
+from types import ModuleType
+
+import numba
+import numpy as np
+import pytest
+from numba.core import caching as numba_caching
+
+from simgui import caching
+
+GAIN, TABLE = 2, np.array([1, 2])
+elsewhere = ModuleType("elsewhere")
+elsewhere.OFFSET = 0
+
+
+def scaled(x):
+    return GAIN * x + elsewhere.OFFSET
+
+
+def helper(x, by=1):
+    return TABLE[x] * by
+
+
+def caller(x):
+    return sum(helper(each) for each in x)
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    return tmp_path
+
+
+def compiled():
+    return caching.compiled(scaled, "i8(i8)")
+
+
+def test_code_is_used_again_until_a_constant_from_another_file_changes(monkeypatch):
+    assert not compiled().stats.cache_hits and compiled().stats.cache_hits
+    monkeypatch.setattr(elsewhere, "OFFSET", 1)
+    assert compiled()(10) == 21
+
+
+@pytest.mark.parametrize(
+    ("owner", "name", "value"),
+    [(globals(), "TABLE", np.array([1, 3])), (globals(), "helper", scaled), (helper, "__defaults__", (2,))],
+)
+def test_the_digest_follows_all_that_a_function_uses(monkeypatch, owner, name, value):
+    before = caching.digest(caller)
+    assert caching.digest(caller) == before
+    (monkeypatch.setitem if isinstance(owner, dict) else monkeypatch.setattr)(owner, name, value)
+    assert caching.digest(caller) != before
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+def test_a_cache_that_was_cut_short_is_mended(cache, suffix):
+    compiled()
+    (file,) = cache.rglob(f"*.{suffix}")
+    file.write_bytes(file.read_bytes()[:40])
+    assert compiled()(10) == 20 and compiled().stats.cache_hits
+
+
+@pytest.mark.parametrize(
+    ("owner", "method"), [("IndexDataCacheFile", "_open_for_write"), ("_CacheLocator", "ensure_cache_path")]
+)
+def test_a_full_disk_or_no_writable_folder_only_costs_time(cache, monkeypatch, owner, method):
+    def refuse(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(getattr(numba_caching, owner), method, refuse)
+    assert compiled()(10) == 20 and not list(cache.rglob("*.nbc"))
+
+
+def test_two_processes_that_compile_at_once_leave_one_cache(cache):
+    script = "from simgui.simulation.recording import lowpass; print(lowpass([1.0], 99))"
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(cache)}
+    both = [subprocess.Popen([sys.executable, "-c", script], env=environment, stdout=subprocess.PIPE) for _ in "ab"]
+    assert [each.communicate()[0].strip() for each in both] == [b"[1.]"] * 2
+    assert sorted(file.suffix for file in cache.rglob("*.nb*")) == [".nbc", ".nbi"]
