@@ -30,7 +30,7 @@ def offer_recovery(window: "Window") -> bool:
 
 def _question(window: "Window", slot: Slot) -> QMessageBox:
     origin = slot.origin
-    detail = f"A copy was kept on {slot.time:%d %B at %H:%M}."
+    detail = f"A copy was kept on {slot.time.day} {slot.time:%B at %H:%M}."
     if origin.path:
         detail += f" {origin.path} is as it was last saved, and recovering does not change it."
     return message_box(window, f"simgui ended before “{origin.title}” was saved.", detail)

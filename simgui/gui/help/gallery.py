@@ -66,7 +66,7 @@ class Gallery(QDialog):
         self._choose = choose
         self.search = having(QLineEdit(), placeholderText="Search the examples…", accessibleName="Search")
         self.search.setClearButtonEnabled(True)
-        self._columns = max(2, min(4, (parent.width() - 80) // (WIDTH + _GAP)))
+        self._columns = max(2, min(5, (parent.width() - 60) // (WIDTH + _GAP)))
         self._nothing = label("No example matches. Try fewer words.", "muted")
         sheet, self._grid = QWidget(), QGridLayout()
         self._grid.setSpacing(_GAP)

@@ -153,7 +153,7 @@ class Manual(QDialog):
             QListWidgetItem(text, self.list).setData(Qt.ItemDataRole.UserRole, link)
         if not entries:
             QListWidgetItem("Nothing found. Try fewer words.", self.list).setFlags(Qt.ItemFlag.NoItemFlags)
-        self._arrived()
+        self._arrived(self.reader.source())
 
     def _next_result(self) -> None:
         self.list.setCurrentRow((self.list.currentRow() + 1) % self.list.count())
@@ -162,9 +162,9 @@ class Manual(QDialog):
         if item and (link := item.data(Qt.ItemDataRole.UserRole)):
             self.reader.go(QUrl(f"manual:/{link}"))
 
-    def _arrived(self) -> None:
+    def _arrived(self, link: QUrl) -> None:
         self.reader.mark(self.search.text().split())
-        name, names = self.reader.source().fileName(), list(pages.titles())
+        name, names = link.fileName(), list(pages.titles())
         if not self.search.text().strip() and name in names:
             self.list.blockSignals(True)
             self.list.setCurrentRow(names.index(name))

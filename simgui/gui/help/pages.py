@@ -9,7 +9,7 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 
 HOME = "README.md"
-_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
+_MARKDOWN = MarkdownIt("commonmark").enable("table")
 
 
 @dataclass
@@ -45,7 +45,7 @@ def page(name: str) -> Page:
             repeats = sum(section.heading == text for section in sections)
             sections.append(Section(name, f"{anchor}-{repeats}" if repeats else anchor, text))
             before.attrSet("id", sections[-1].anchor)
-        elif sections and text:
+        elif sections and text and token.type != "html_block":
             sections[-1].text += f"{text} "
     html = _MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})
     # Qt pads only the cells of tables.
