@@ -31,7 +31,8 @@ def read_text(path: PathLike) -> str:
     try:
         if file.stat().st_size > MAX_FILE_BYTES:
             raise FileError(f"{file}: is larger than the limit of {MAX_FILE_BYTES // 10**6:,} MB")
-        return file.read_text(encoding="utf-8-sig")
+        with file.open(encoding="utf-8-sig") as stream:  # in pieces, between which other threads get their turn
+            return "".join(iter(lambda: stream.read(2**16), ""))
     except UnicodeDecodeError:
         raise FileError(f"{file}: is not UTF-8 text; if it is a text file, save it again as UTF-8") from None
     except OSError as error:

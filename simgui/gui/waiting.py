@@ -15,6 +15,7 @@ from simgui.gui.widgets import having, label
 T = TypeVar("T")
 PATIENCE = 0.08
 """Seconds before the bar shows."""
+_BREATH = 0.03
 
 
 class Cancelled(Exception):
@@ -26,14 +27,14 @@ class Waiting(QDialog):
 
     shown = Signal()
     _cancelling = Signal()
-    _in_place: ClassVar[list[tuple["Waiting", float]]] = []
+    _in_place: ClassVar[list["Waiting"]] = []
 
     def __init__(self, parent: QWidget, text: str) -> None:
         super().__init__(parent)
         self.setWindowTitle("simgui")
         self.setWindowModality(Qt.WindowModality.WindowModal)
         self.setMinimumWidth(380)
-        self._cancelled = threading.Event()
+        self._cancelled, self._due = threading.Event(), 0.0
         bar = having(QProgressBar(), maximum=0, textVisible=False, accessibleName=text)
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.buttons.rejected.connect(self.reject)
@@ -70,7 +71,8 @@ class Waiting(QDialog):
 
     def in_place(self, work: Callable[[], object]) -> None:
         """For work that must stay on this thread, as painting must. It keeps the window alive by calling `breathe`."""
-        self._in_place.append((self, time.monotonic() + PATIENCE))
+        self._due = time.monotonic() + PATIENCE
+        self._in_place.append(self)
         try:
             work()
         finally:
@@ -104,9 +106,16 @@ class Waiting(QDialog):
         return results.pop()
 
 
+def aside(work: Callable[[], T]) -> T:
+    """Within `in_place`, do a part that needs no widget on a thread. Elsewhere just do it."""
+    return Waiting._in_place[-1].result_of(work) if Waiting._in_place else work()
+
+
 def breathe() -> None:
-    for waiting, due in Waiting._in_place[-1:]:
-        if time.monotonic() >= due:
+    """Within `in_place`, show the bar once it is due and let the window answer. Elsewhere do nothing."""
+    for waiting in Waiting._in_place[-1:]:
+        if time.monotonic() >= waiting._due:
             waiting.show()
             QApplication.processEvents()
+            waiting._due = time.monotonic() + _BREATH
             waiting.check()

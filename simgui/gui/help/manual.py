@@ -4,7 +4,16 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QRegularExpression, Qt, QUrl
-from PySide6.QtGui import QAction, QDesktopServices, QImage, QImageReader, QKeySequence, QTextCursor, QTextDocument
+from PySide6.QtGui import (
+    QAction,
+    QDesktopServices,
+    QImage,
+    QImageReader,
+    QKeySequence,
+    QShortcut,
+    QTextCursor,
+    QTextDocument,
+)
 from PySide6.QtWidgets import (
     QDialog,
     QGridLayout,
@@ -100,9 +109,7 @@ class Manual(QDialog):
         self.forward = self._tool("Forward", Key.Forward, self.reader.forward, self.reader.forwardAvailable)
         self._tools.addWidget(self.search)
         self._tools.setFixedWidth(250)
-        find = having(QAction(self), shortcut=QKeySequence(Key.Find))
-        find.triggered.connect(self._find)
-        self.addAction(find)
+        QShortcut(QKeySequence(Key.Find), self).activated.connect(self._find)
         grid = QGridLayout(self)
         grid.setContentsMargins(8, 0, 0, 0)
         grid.addWidget(self._tools, 0, 0)
@@ -122,8 +129,10 @@ class Manual(QDialog):
         self._fill()
         self.list.setCurrentRow(0)
 
-    def _tool(self, title: str, key: Key, run: Any, available: Any) -> QAction:
-        action = having(QAction(title, self), enabled=False, shortcut=QKeySequence(key))
+    def _tool(self, title: str, key: QKeySequence.StandardKey, run: Any, available: Any) -> QAction:
+        action = QAction(title, self)
+        action.setEnabled(False)
+        action.setShortcuts(key)
         action.triggered.connect(run)
         available.connect(action.setEnabled)
         self._tools.addAction(action)
