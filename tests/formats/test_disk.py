@@ -9,7 +9,7 @@ from simgui.formats import disk
 def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path):
     path = tmp_path / "a.net"
     disk.write_text(path, "old é")
-    with pytest.raises(FileError, match="No space"), disk.writing(path) as stream:
+    with pytest.raises(FileError, match="disk is full"), disk.writing(path) as stream:
         stream.write(b"half")
         raise OSError(28, "No space left on device")
     assert (disk.read_text(path), list(tmp_path.iterdir())) == ("old é", [path])

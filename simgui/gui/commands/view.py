@@ -66,7 +66,7 @@ ACTIONS = [
 ]
 
 HELP_ACTIONS = [
-    Action("manual", "Manual", _manual, "Help", "book-open-outline", ["F1", Key.HelpContents]),
+    Action("manual", "Manual", _manual, "Help", "book-open-outline", ["F1"]),
     Action(
         "palette",
         "Find a Command…",
