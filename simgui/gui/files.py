@@ -53,6 +53,8 @@ class FileManager:
     def __init__(self, window: "Window") -> None:
         self._window, self._session = window, window.session
         self.autosave = Autosave(window.session, window)
+        self.risks: list[Callable[[], str]] = []
+        """Each describes work in the window that Save does not keep, such as a running sweep, or gives no text."""
 
     def new(self) -> None:
         if self.may_discard():
@@ -105,8 +107,12 @@ class FileManager:
         return written
 
     def may_discard(self) -> bool:
-        self._window.inspector.finish_typing()
+        self._finish_typing()
         files, button = self._session.sim.files, QMessageBox.StandardButton
+        if risks := " ".join(filter(None, (risk() for risk in self.risks))):
+            box = message_box(self._window, risks, "Saving does not keep that.")
+            if ask(box, {"Cancel": "Go Back", "Discard": "Give It Up"}) != "Discard":
+                return False
         if not files.modified:
             return True
         box = message_box(self._window, f"Save the changes to “{files.title}”?", "They will be lost otherwise.")
@@ -188,7 +194,7 @@ class FileManager:
         self.adopt(document, world_only=world_only)
 
     def _save(self, path: Path, *, overwrite: bool) -> bool:
-        self._window.inspector.finish_typing()
+        self._finish_typing()
         conflicts = []
 
         def write(path: Path) -> None:
@@ -223,6 +229,10 @@ class FileManager:
         choices = {"Save": "Save As…", "Discard": "Replace It", "Cancel": "Cancel"}
         answer = ask(box, choices)
         return self.save_as() if answer == "Save" else answer == "Discard" and self._save(path, overwrite=True)
+
+    def _finish_typing(self) -> None:
+        self._window.inspector.finish_typing()
+        self._window.canvas.text_editor.finish()
 
     def _confirm(self, question: str) -> bool:
         box = message_box(self._window, question)

@@ -149,6 +149,21 @@ def test_a_file_that_changed_on_disk_is_asked_about(user, window, saved, answer,
     assert "has been changed" in asked[0] and (len(simgui.load(saved).neurons), mine.exists()) == (neurons, both)
 
 
+def test_text_that_is_still_being_typed_is_saved(user, window, saved):
+    window.canvas.text_editor.edit(window.sim.add_text("old"))
+    user.qtbot.keyClicks(window.canvas.text_editor, "new")
+    user.keys("Ctrl+S")
+    assert simgui.load(saved).texts[0].text == "new"
+
+
+@pytest.mark.parametrize("answer", ["Cancel", "Discard"])
+def test_work_that_no_file_keeps_is_asked_about(user, window, answer):
+    sim, asked = window.sim, user.will_answer(answer)
+    window.files.risks.append(lambda: "A sweep is running.")
+    user.keys("Ctrl+N")
+    assert "A sweep" in asked[0] and (window.sim is sim) == (answer == "Cancel")
+
+
 @pytest.fixture
 def cancelling(user, window, monkeypatch):
     """Makes a function last until Cancel has been clicked."""
