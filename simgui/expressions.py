@@ -3,7 +3,8 @@
 import ast
 import functools
 import operator
-from collections.abc import Mapping
+import warnings
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from simgui.errors import InvalidValue, suggest
 
 MAX_LENGTH = 2000
 MAX_DEPTH = 100
+MAX_DIMENSIONS = 1024
 
 _CONSTANTS = {"pi": np.pi, "e": np.e}
 _UNARY = "sin cos tan sinh cosh tanh exp log log10 sqrt abs sign floor ceil round arcsin arccos arctan"
@@ -44,6 +46,8 @@ _OPERATORS: dict[type, Any] = {
     ast.NotEq: operator.ne,
 }
 
+warnings.filterwarnings("ignore", module="<formula>")  # Python's remarks on its own syntax mean nothing to users
+
 
 def evaluate(text: str, **variables: Any) -> Any:
     """The value at many points at once. Variables and result are arrays of points by dimensions.
@@ -60,7 +64,7 @@ def _parse(text: str) -> ast.expr:
     if len(text) > MAX_LENGTH:
         raise InvalidValue("", f"is longer than {MAX_LENGTH:,} characters")
     try:
-        return ast.parse(text.strip().lower().replace("^", "**").replace("−", "-"), mode="eval").body
+        return ast.parse(text.strip().lower().replace("^", "**").replace("−", "-"), "<formula>", "eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         raise InvalidValue(
             "", "cannot be read; check the brackets, and write every product with *, as in 2*x"
@@ -71,8 +75,16 @@ def _value(node: ast.expr, variables: Mapping[str, Any], depth: int) -> Any:
     if depth > MAX_DEPTH:
         raise InvalidValue("", f"is nested more than {MAX_DEPTH} deep")
 
+    def values_of(parts: Sequence[ast.expr]) -> list[Any]:
+        values, width = [], 0
+        for part in parts:
+            values.append(_value(part, variables, depth + 1))
+            if (width := width + values[-1].shape[1]) > 3 * MAX_DIMENSIONS:
+                raise InvalidValue("", f"holds more than {3 * MAX_DIMENSIONS:,} values at once")
+        return values
+
     def apply(function: Any, *parts: ast.expr) -> Any:
-        values = [_value(part, variables, depth + 1) for part in parts]
+        values = values_of(parts)
         if len(sizes := {value.shape[1] for value in values} - {1}) > 1:
             raise InvalidValue("", f"combines {min(sizes)} dimensions with {max(sizes)}")
         return np.asarray(function(*values), float)
@@ -109,7 +121,9 @@ def _value(node: ast.expr, variables: Mapping[str, Any], depth: int) -> Any:
                 )
             return value[:, int(index) : index + 1]
         case ast.List(parts) | ast.Tuple(parts) if parts:
-            values = [_value(part, variables, depth + 1) for part in parts]
+            values = values_of(parts)
+            if sum(value.shape[1] for value in values) > MAX_DIMENSIONS:
+                raise InvalidValue("", f"gives more than {MAX_DIMENSIONS:,} values")
             points = max(map(len, values))
             return np.hstack([np.broadcast_to(value, (points, value.shape[1])) for value in values])
     raise InvalidValue("", "may hold only numbers, + - * / ** %, comparisons, functions such as sin, and x[0]")

@@ -21,7 +21,7 @@ def param(default: Any, help: str, **traits: Any) -> Any:
     rare: live, but left out of files where it has its default.
     refers: the table whose ids it holds.    bulk: holds arrays, which files pack.
     weak: with `refers`, the row outlives what it refers to, and then refers to nothing.
-    expression: text that is a formula of this variable.
+    expression: text that is a formula of this variable.    titles: the wording of a Literal's values.
     """
     constraints = {key: traits.pop(key) for key in _CONSTRAINTS & traits.keys()}
     return Field(default, description=help, json_schema_extra=traits, **constraints)

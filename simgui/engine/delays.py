@@ -6,12 +6,9 @@ import numpy as np
 
 from simgui.engine.bundles import Bundle
 from simgui.engine.context import Context
-from simgui.errors import InvalidValue
 from simgui.model.columns import Floats, Ids
 from simgui.model.transit import Transit
 from simgui.rules.kernel_tools import STEP
-
-MAX_RING_VALUES = 250_000_000
 
 
 def forget_oldest(counts: Ids, clock: Ids) -> None:
@@ -30,14 +27,8 @@ def recall(ring: Floats, rows: Ids, first: int, age: int, clock: Ids, output: Fl
         output[rows[i]] = then[i]
 
 
-def _depth(context: Context, bundles: list[Bundle], width: int) -> int:
-    longest = max((bundle.delay for bundle in bundles), default=0.0)
-    if (context.steps_in(longest) + 1) * max(width, 2500) > MAX_RING_VALUES:
-        most = (MAX_RING_VALUES // max(width, 2500) - 1) * context.dt
-        raise InvalidValue(
-            "delay", f"{longest:g} s is too long for this network and time step; the limit is {most:g} s"
-        )
-    return context.steps_in(longest) + 1
+def _depth(context: Context, bundles: list[Bundle]) -> int:
+    return context.steps_in(max((bundle.delay for bundle in bundles), default=0.0)) + 1
 
 
 class SpikeHistory:
@@ -45,7 +36,7 @@ class SpikeHistory:
 
     def __init__(self, context: Context, bundles: list[Bundle]) -> None:
         self._neurons, width = context.model.neurons, int(context.spiking.sum())
-        depth = _depth(context, [bundle for bundle in bundles if bundle.spikes], width)
+        depth = _depth(context, [bundle for bundle in bundles if bundle.spikes])
         self.rows, self.counts = np.zeros((depth, width), np.uint32), np.zeros(depth, np.int64)
         self._spiking = context.spiking
         self.arguments = (self.rows, self.counts, context.clock)
@@ -85,7 +76,7 @@ class OutputHistory:
         self._first = dict(zip(self._rows, np.cumsum([0, *sizes]).tolist(), strict=False))
         self._stages = np.repeat(np.array(list(self._rows), np.int64), sizes)
         self._ids = context.model.neurons["id"][np.concatenate([np.zeros(0, np.int64), *self._rows.values()])]
-        self.ring = np.zeros((_depth(context, delayed, sum(sizes)), sum(sizes)))
+        self.ring = np.zeros((_depth(context, delayed), sum(sizes)))
         self._scratch = np.zeros(len(context.output) if delayed else 0)
         for stage, rows in self._rows.items():
             call = (remember, (context.output, rows, self._first[stage], context.clock, self.ring))

@@ -20,3 +20,5 @@ class Document:
     title: str = ""
     parts: list[Path] = field(default_factory=list)
     """The other files that it was put together from."""
+    digest: str | None = None
+    """Of the file's bytes, taken before they were read."""

@@ -26,6 +26,10 @@ _MARGIN = 50
 
 
 def network_text(model: Model, *, with_world: bool = True) -> str:
+    return "".join(network_pieces(model, with_world=with_world))
+
+
+def network_pieces(model: Model, *, with_world: bool = True) -> Iterator[str]:
     # The network comes last and must be complete, so a file that was cut short anywhere is noticed.
     document = {
         "format": FORMAT,
@@ -39,7 +43,7 @@ def network_text(model: Model, *, with_world: bool = True) -> str:
         "sweep": model.sweep.plain(),
         "network": write_network(model),
     }
-    return toml_text.dumps(document)
+    return toml_text.pieces(document)
 
 
 def world_text(model: Model) -> str:
@@ -85,11 +89,7 @@ def _write_world(model: Model) -> dict[str, Any]:
     return (
         basics
         | model.world.plain()
-        | {
-            name: write_table(model, name, packed=False)
-            for name in WORLD_TABLES
-            if len(model.tables[name]) or name == "objects"
-        }
+        | {name: write_table(model, name) for name in WORLD_TABLES if len(model.tables[name]) or name == "objects"}
     )
 
 

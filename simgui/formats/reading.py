@@ -8,7 +8,7 @@ from pathlib import Path
 
 from simgui.errors import FileError, SimguiError, suggest
 from simgui.formats import examples, native
-from simgui.formats.disk import PathLike, as_path, read_text
+from simgui.formats.disk import PathLike, as_path, digest, read_text
 from simgui.formats.document import Document
 from simgui.formats.simbrain import classic_network, classic_world, listings, opening
 
@@ -24,13 +24,13 @@ _UNSUPPORTED = {
 def read(source: PathLike) -> Document:
     """Read a path, or else the bundled example of that name."""
     path = locate(source)
-    head = _head(path)
+    seen, head = digest(path), _head(path)
     text = None if re.match(_ZIP + b"|" + _XML, head) else _text(path, head)
     try:
         document = _parse(path, head, text)
     except SimguiError as error:
         raise FileError(f"{path}: {error}") from None
-    document.title = path.stem
+    document.title, document.digest = path.stem, seen
     document.path = path.resolve() if path == Path(source) else None
     return document
 

@@ -8,7 +8,7 @@ from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, dropwhile, islice
+from itertools import chain, dropwhile, islice, tee, zip_longest
 
 import numpy as np
 
@@ -21,6 +21,9 @@ MAX_COLUMNS = 100_000
 MAX_NUMBERS = 50_000_000
 _SEPARATORS = "\t;, |"
 _NOTE = re.compile(r"[^\W\d]\S* |```")
+_SUMMARY = re.compile(r"(grand |column )?(totals?|sums?|(?P<mean>averages?|means?|avg))\W*", re.IGNORECASE)
+_SUMMARY_ROWS = 4
+_YEARS = range(1800, 2200)
 _SAMPLE_ROWS = 200
 _SAMPLE_CELLS = 20_000
 _NUMBERS_AT_ONCE = 100_000
@@ -51,8 +54,11 @@ def parse_sheet(text: str) -> Sheet:
         raise FileError("is not plain text; save it again as CSV UTF-8")
     separator = max(_SEPARATORS, key=lambda separator: _numbers_in_sample(text, separator))
     layout = _Layout(_sample(_rows(text, separator)), separator)
-    numbers, labels = array("d"), []
-    for line, cells in dropwhile(lambda row: row[0] < layout.first_line, _rows(text, separator)):
+    numbers, labels = array("d"), list[str]()
+    rows, ahead = tee(dropwhile(lambda row: row[0] < layout.first_line, _rows(text, separator)))
+    for (line, cells), later in zip_longest(rows, islice(ahead, _SUMMARY_ROWS, None)):
+        if later is None and labels and layout.sums_up(line, cells, np.frombuffer(numbers), labels):
+            continue
         if row := layout.numbers(line, cells):
             numbers.fromlist(row)
             labels.append(layout.label(cells))
@@ -144,6 +150,7 @@ class _Layout:
         sample = [(line, self._padded(cells)) for line, cells in sample]
         self._numeric, self._textual = _kinds_of_column([cells for _, cells in sample])
         start = self._start(sample)
+        start += self._has_numbers_for_headings(sample, start)
         self.first_line, body = sample[start][0], [cells for _, cells in sample[start:]]
         self._unused = sorted(set(range(self._width)) - {*self._numeric, *self._textual})
         self._header = self._checked_header(sample[start - 1][1] if start else [], body, separator)
@@ -172,6 +179,23 @@ class _Layout:
                     "have nothing; give every row the same columns"
                 )
         return row
+
+    def sums_up(self, line: int, cells: list[str], numbers: Floats, labels: list[str]) -> bool:
+        """Whether one of the last rows holds the totals or the means of those above it."""
+        cells, above = self._padded(cells), numbers.reshape(len(labels), -1)
+        word = next(filter(None, (_SUMMARY.fullmatch(cell.strip()) for cell in cells)), None)
+        if word and self.label(cells) and self.label(cells) in labels:  # a class that happens to have such a name
+            return False
+        if word and not word["mean"]:
+            return True
+        given = [list(readings(cells[column]).values()) for column in self._numeric]
+        with np.errstate(all="ignore"):
+            pairs = zip(given, above.mean(axis=0) if word else above.sum(axis=0), strict=True)
+            agree = [np.isclose(own, value, rtol=0.01 if word else 1e-9).any() for own, value in pairs if own]
+        # Patterns such as 1 0, 0 1, 1 1 add up by chance, so without a word it takes more.
+        if not word and len(agree) > 1 and all(agree) and (np.count_nonzero(above, axis=0) > 2).all():
+            raise FileError(f"line {line}: looks like a row of totals; remove it, or if it is data, move it to the top")
+        return bool(word and (all(agree) or len(agree) < len(given)))
 
     def label(self, cells: list[str]) -> str:
         cells = self._padded(cells)
@@ -209,10 +233,31 @@ class _Layout:
                 f"line {self.first_line}: {','.join(first)!r} could be one number or two; "
                 "give each column a heading, and write decimals with a point"
             )
-        counts = len(first) > 2 and first == [str(number) for number in range(len(first))]  # pandas' default headings
-        if counts and len(body) > 1 and not any(cell.isdecimal() for cell in body[1]):
-            raise FileError(f"line {self.first_line}: 0, 1, 2 could be headings or data; head the columns with words")
         return self._padded([])
+
+    def _has_numbers_for_headings(self, sample: list[_Row], start: int) -> bool:
+        """Whether the first row counts evenly, as years and channels do, and is unlike the rows below it."""
+        (line, top), body = sample[start], [cells for _, cells in sample[start + 1 :]]
+        headed = start and sum(map(bool, map(str.strip, sample[start - 1][1]))) > 1
+        if headed or not body or not (counted := self._counted(top)) or any(map(self._counted, body)):
+            return False
+        below = [value for cells in body for column in self._numeric for value in readings(cells[column]).values()]
+        apart = not any(counted[0] <= value <= counted[-1] for value in below)
+        cornered = self._textual and not self.label(top) and all(map(self.label, body))
+        if cornered or (apart and counted[0] in _YEARS and counted[-1] in _YEARS):
+            return True
+        whole = any(cells[column].strip().isdecimal() for cells in body for column in self._numeric)
+        if len(counted) > 2 and (not whole or (apart and len(body) > 2)):
+            shown = ", ".join(map(str, counted[:3]))
+            raise FileError(f"line {line}: {shown} could be headings or data; head the columns with words")
+        return False
+
+    def _counted(self, cells: list[str]) -> list[int]:
+        """Its numbers, if they are whole and rise in equal steps."""
+        texts = [cells[column].strip() for column in self._numeric]
+        numbers = [int(text) for text in texts] if all(text.isdecimal() and len(text) < 10 for text in texts) else []
+        steps = set(np.diff(numbers).tolist())
+        return numbers if len(steps) == 1 and min(steps) > 0 else []
 
     def _is_mostly_text(self, cells: list[str]) -> bool:
         filled = [stands_for_number(cells[column]) for column in self._numeric if cells[column].strip()]

@@ -1,5 +1,6 @@
 """A table in a file: a readable line for each row or, when there are many, a packed array for each column."""
 
+import functools
 import re
 from typing import Any
 
@@ -15,24 +16,28 @@ from simgui.model.table import MAX_STATE_COLUMNS, STATE, Table
 from simgui.spec import Spec, plain, trait
 
 MOST_LINES = 2000
+_PACKABLE = ("neurons", "links")
+_MOST_REPEATED = 50_000_000
 
 
-def write_table(model: Model, name: str, ids: Ids | None = None, *, packed: bool | None = None) -> Any:
+def write_table(model: Model, name: str, ids: Ids | None = None, *, packed: bool = False) -> Any:
     """All rows or these, packed if there are many unless told."""
     table = model.tables[name]
     ids = table.ids if ids is None else ids
-    columns = {column: table.read(column, ids) for column in (*table.fields, *table.state_columns)}
-    if len(ids) > MOST_LINES and not _bulk(table) if packed is None else packed:
+    places, bulk = table.rows(ids), _bulk(table.schema)
+    columns = {column: table[column][places] for column in (*table.fields, *table.state_columns)}
+    if packed or (len(ids) > MOST_LINES and name in _PACKABLE):
         return _write_columns(model, table, columns)
     rows: list[dict[str, Any]] = [{} for _ in ids]
-    for column, values in columns.items():
-        written = np.flatnonzero(_worth_writing(table, columns, column))
+    for column, values in columns.items() if rows else ():
+        if not len(written := _worth_writing(table, columns, column).nonzero()[0]):
+            continue
         if column in table.references:
             texts = model.names_of(table.references[column], values[written])
         else:
             texts = (mapped(values[written], plain) if values.dtype == object else values[written]).tolist()
         for row, text in zip(written, texts, strict=True):
-            rows[row][column] = packed_arrays(text) if column in _bulk(table) else text
+            rows[row][column] = packed_arrays(text) if column in bulk else text
     return rows
 
 
@@ -61,8 +66,9 @@ def row_count(name: str, content: Any) -> int:
     return count
 
 
-def _bulk(table: Table) -> list[str]:
-    return [name for name, field in table.schema.model_fields.items() if trait(field, "bulk")]
+@functools.cache
+def _bulk(schema: type[Spec]) -> list[str]:
+    return [name for name, field in schema.model_fields.items() if trait(field, "bulk")]
 
 
 class _State(Spec):
@@ -118,6 +124,11 @@ def _write_columns(model: Model, table: Table, columns: Columns) -> dict[str, An
 
 def _read_columns(model: Model, name: str, content: dict[str, Any]) -> dict[str, Any]:
     table, columns = model.tables[name], {}
+    if name not in _PACKABLE:
+        raise InvalidValue(name, "should be a list in square brackets, with one { … } for each")
+    # One number may stand for a column, so a few bytes could ask for gigabytes.
+    if content["count"] * sum(isinstance(value, int | float) for value in content.values()) > _MOST_REPEATED:
+        raise InvalidValue(name, f"repeats more than the limit of {_MOST_REPEATED:,} numbers")
     for column, value in content.items():
         field = f"{name}.{column}"
         if column in table.references:
@@ -144,7 +155,7 @@ def _read_rows(model: Model, table: Table, rows: list[Any]) -> dict[str, Any]:
     schema = table.schema
     defaults = {name: field.default for name, field in schema.model_fields.items() if not field.is_required()}
     columns: dict[str, list[Any]] = {column: [] for column in table.fields}
-    bulk = _bulk(table)
+    bulk = _bulk(schema)
     nested: dict[str, Any] = {}  # rules repeat from line to line, so each is built once
 
     def checked(column: str, value: Any) -> Any:

@@ -1,13 +1,17 @@
 """TOML as people edit it: one thing per line, and mistakes explained."""
 
 import re
+import secrets
 import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import tomli_w
 
 from simgui.errors import FileError
 
+_PACKED, _LONG = re.compile(r"'[a-z]\d:"), 2**21  # longer than any text that a user may write
 _STRING_OR_COMMENT = re.compile(r""""(?:[^"\\]|\\.)*"|'[^']*'|#.*""")
 # Each is tried on the faulty line with its strings emptied and its comment removed. The first that fits wins.
 _REMEDIES = [
@@ -31,14 +35,21 @@ _REMEDIES = [
 ]
 
 
-class Packed(str):
+@dataclass
+class Packed:
     """Bulk data. It is written as a literal string, which parses several times faster."""
+
+    pieces: list[str]
+
+    def __str__(self) -> str:
+        return "".join(self.pieces)
 
 
 def loads(text: str) -> dict[str, Any]:
     """Parse, with every key in lower case."""
+    text, arrays = _lifted(text)
     try:
-        return _lowered(tomllib.loads(text))
+        return _lowered(tomllib.loads(text), arrays)
     except tomllib.TOMLDecodeError as error:
         raise FileError(_explain(str(error), text)) from None
     except RecursionError:
@@ -47,39 +58,69 @@ def loads(text: str) -> dict[str, Any]:
         raise FileError("a number has too many digits") from None
 
 
-def dumps(document: dict[str, Any], section: str = "") -> str:
+def dumps(document: dict[str, Any]) -> str:
+    return "".join(pieces(document))
+
+
+def pieces(document: dict[str, Any], section: str = "") -> Iterator[str]:
     """Top-level dicts become sections. A list of dicts gets a line for each."""
-    lines = [f"\n[{section}]\n"] if section else []
+    yield f"\n[{section}]\n" if section else ""
     sections = {key: value for key, value in document.items() if isinstance(value, dict) and not section}
     for key, value in document.items():
         if isinstance(value, list) and value and isinstance(value[0], dict | str):
-            items = (_inline(item) if isinstance(item, dict) else _scalar(item, multiline=True) for item in value)
-            lines += [f"{key} = [\n", *(f"  {item},\n" for item in items), "]\n"]
+            yield f"{key} = [\n"
+            for item in value:
+                yield "  "
+                yield from _inline(item) if isinstance(item, dict) else [_scalar(item, multiline=True)]
+                yield ",\n"
+            yield "]\n"
         elif key not in sections:
-            lines.append(f"{key} = {_inline(value)}\n")
-    return "".join(lines + [dumps(value, key) for key, value in sections.items() if value])
+            yield from (f"{key} = ", *_inline(value), "\n")
+    for key, value in sections.items():
+        yield from pieces(value, key) if value else ()
 
 
-def _inline(value: Any) -> str:
+def _inline(value: Any) -> Iterator[str]:
     if isinstance(value, dict):
-        return "{ " + ", ".join(f"{key} = {_inline(item)}" for key, item in value.items()) + " }" if value else "{}"
-    if isinstance(value, list):
-        return "[" + ", ".join(map(_inline, value)) + "]"
-    if isinstance(value, float):
-        return repr(value).removesuffix(".0") if value else "0"
-    return f"'{value}'" if isinstance(value, Packed) else _scalar(value)
+        for place, (key, item) in enumerate(value.items()):
+            yield f"{', ' if place else '{ '}{key} = "
+            yield from _inline(item)
+        yield " }" if value else "{}"
+    elif isinstance(value, list):
+        for place, item in enumerate(value):
+            yield ", " if place else "["
+            yield from _inline(item)
+        yield "]" if value else "[]"
+    elif isinstance(value, Packed):
+        yield from ("'", *value.pieces, "'")
+    elif isinstance(value, float):
+        yield repr(value).removesuffix(".0") if value else "0"
+    else:
+        yield _scalar(value)
+
+
+def _lifted(text: str) -> tuple[str, dict[str, str]]:
+    """The text with a token for each very long packed array, which tomllib would check letter by letter."""
+    kept, arrays, done, start = [], {}, 0, text.find("'")
+    while start >= 0 and (end := text.find("'", start + 1)) >= 0:
+        if end - start > _LONG and _PACKED.match(text, start) and text.find("\n", start, end) < 0:
+            arrays[token := secrets.token_hex()] = text[start + 1 : end]
+            kept += [text[done : start + 1], token]
+            done = end
+        start = end
+    return "".join([*kept, text[done:]]), arrays
 
 
 def _scalar(value: Any, multiline: bool = False) -> str:
     return tomli_w.dumps({"v": value}, multiline_strings=multiline)[len("v = ") : -1]
 
 
-def _lowered(value: Any) -> Any:
+def _lowered(value: Any, arrays: dict[str, str]) -> Any:
     if isinstance(value, list):
-        return [_lowered(item) for item in value]
+        return [_lowered(item, arrays) for item in value]
     if not isinstance(value, dict):
-        return value
-    lowered = {key.lower(): _lowered(item) for key, item in value.items()}
+        return arrays.get(value, value) if isinstance(value, str) else value
+    lowered = {key.lower(): _lowered(item, arrays) for key, item in value.items()}
     if len(lowered) < len(value):
         twice = next(key for key in value if key != key.lower() and sum(k.lower() == key.lower() for k in value) > 1)
         raise FileError(f"{twice}: is given twice; remove one")

@@ -4,6 +4,7 @@ from typing import Any
 
 from simgui.errors import InvalidValue
 from simgui.model.columns import Ids, distinct
+from simgui.model.limits import require_within_limits
 from simgui.model.model import Model
 from simgui.model.network import NOBODY
 
@@ -33,6 +34,7 @@ def require_consistent(model: Model) -> None:
             raise InvalidValue("projections", f"number {number} does not fit the groups at its ends")
         if len(set(map(len, row["transform"]))) > 1 or not all(row["transform"]):
             raise InvalidValue("projections", f"number {number} has a transform whose rows differ in length")
+    require_within_limits(model)
 
 
 def _fits_role(model: Model, group: dict[str, Any], members: Ids) -> bool:

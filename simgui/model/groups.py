@@ -37,7 +37,7 @@ class Decoders:
 
     values: Floats
     function: Callable[[Floats], Any] | None = None
-    """The Python function that they were solved for. It is never saved or sent to another process."""
+    """The Python function that they were solved for. No file holds it, and a plain pickle leaves it out."""
 
     def __reduce__(self) -> Any:
         return Decoders, (self.values,)

@@ -12,7 +12,7 @@ from simgui.spec import Spec, trait
 
 START = "start_"
 STATE = "state_"
-MAX_STATE_COLUMNS = 200
+MAX_STATE_COLUMNS = 600
 _stamps = itertools.count(1)
 Contents = dict[str, tuple[int, Column]]
 """A copy of each column, with its version."""

@@ -96,4 +96,4 @@ def as_distribution(value: Any) -> Any:
     """A number or a list of them stands for the distribution that gives just those."""
     if isinstance(value, int | float):
         return Same(value=value)
-    return Values(values=value) if isinstance(value, list | tuple | np.ndarray) else value
+    return Values(values=_listed(value)) if isinstance(value, list | tuple | np.ndarray) else value

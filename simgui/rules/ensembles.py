@@ -96,7 +96,7 @@ class Ensemble(Role):
         return {"value": self.dimensions, "input": self.dimensions}
 
     def member_rule(self) -> Any:
-        timing = {"tau": self.tau, "refractory": self.refractory}
+        timing: dict[str, Any] = {"tau": self.tau, "refractory": self.refractory}
         return PreciseLIF(rate_window=_SMOOTHING, **timing) if self.spiking else LIFRate(**timing)
 
     def require_size(self, size: int) -> None:

@@ -44,7 +44,7 @@ def scrambled(bits: Any) -> Any:
 
 def uniform(key: Any, step: int) -> float:
     """A draw from [0, 1) that depends on nothing but an object's key and the step."""
-    return np.int64(scrambled(key + np.uint64(step) * _GOLDEN) >> _11) * 2.0**-53  # type: ignore[return-value]
+    return np.int64(scrambled(key + np.uint64(step) * _GOLDEN) >> _11) * 2.0**-53
 
 
 def normal(key: Any, step: int) -> float:

@@ -64,10 +64,9 @@ class Decoded(TimeSeries, title="Decoded Value"):
     def chart(self, things: Sequence[Any], recordings: Sequence[Any]) -> Chart:
         sim, spare = things[0].sim, iter(recordings[len(things) :])
         (across, unit), lines, errors = self.time_axis(sim), list[Line](), []
-        ideals = self._ideals(things)
+        ideals, first = self._ideals(things), 0
         for thing, trace in zip(things, recordings, strict=False):
             steps, values = self.samples(sim, trace)
-            first = sum(not line.faint for line in lines)
             names = _numbered(thing.name, thing.dimensions)
             lines += [Line(steps * unit, values[:, i], name, colour=first + i) for i, name in enumerate(names)]
             lines += self.comparison(sim, trace, names, first)
@@ -76,11 +75,12 @@ class Decoded(TimeSeries, title="Decoded Value"):
                 if count := min(len(steps), len(wanted := self._ideal_samples(sim, ideals[thing], origins))):
                     times, wanted = steps[-count:] * unit, wanted[-count:]
                     lines += [
-                        Line(times, wanted[:, i], f"ideal {name}", dashed=True, faint=True, listed=not i)
+                        Line(times, wanted[:, i], f"ideal {name}", dashed=True, colour=first + len(names) + i)
                         for i, name in enumerate(names)
                     ]
                     error = np.sqrt(np.nanmean((values[-count:] - wanted) ** 2))
                     errors.append(f"{error:.3g}" + f" ({thing.name})" * (len(things) > 1))
+            first += len(names) * (1 + (thing in ideals))
         caption = "RMSE " + ", ".join(errors) if errors else ""
         return Chart(lines, across, Axis("Value"), caption=caption, hint="Press Play to see it fill.")
 

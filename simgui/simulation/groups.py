@@ -201,12 +201,12 @@ def stimulus_fields(value: Any) -> dict[str, Any]:
     if isinstance(value, rules.Stimulus):
         return {"role": value}
     if isinstance(value, os.PathLike):
-        return {"role": rules.Table(values=read_sheet(value).values)}
+        return {"role": rules.Table(values=read_sheet(value).values.tolist())}
     if isinstance(value, str):
         return {"role": rules.Expression(formula=value)}
     if isinstance(value, dict):
         times = sorted(rules.Piecewise.check("times", list(value)))
-        return {"role": rules.Piecewise(times=times, values=[value[time] for time in times])}
+        return {"role": rules.Piecewise(times=tuple(times), values=tuple(value[time] for time in times))}
     try:
         array = np.asarray(value, float)
     except (TypeError, ValueError):

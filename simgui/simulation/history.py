@@ -9,6 +9,7 @@ import numpy as np
 
 from simgui.model import Model
 from simgui.model.edits import Assign, Batch, Edit, Update
+from simgui.model.limits import require_within_limits
 
 MAX_ENTRIES = 1000
 MAX_BYTES = 500_000_000
@@ -67,6 +68,8 @@ class History:
         journal, length = self._journal, len(self._journal)
         try:
             yield inverses
+            if outer is None:
+                require_within_limits(self.model, journal[length:])
         except BaseException:
             (rollback := Batch(inverses[::-1])).apply(self.model)
             if journal is self._journal:

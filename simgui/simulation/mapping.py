@@ -28,7 +28,7 @@ class Mapping:
 
     def __init__(self, model: Model, row: dict[str, Any]) -> None:
         self._model, self.row, self.shape = model, row, model.projection_shape(row)
-        source = {} if row["source_group"] == NOBODY else model.groups.record(row["source_group"])
+        source: Any = {} if row["source_group"] == NOBODY else model.groups.record(row["source_group"])
         self.role: Any = source.get("role")
         self.tuning: Any = source.get("tuning")
         self.source_width: int = self.role.dimensions if self.tuning else self.shape[0]

@@ -1,16 +1,18 @@
 """The kinds of plot that follow a run over time."""
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
-from pydantic import StringConstraints
+from pydantic import AfterValidator, StringConstraints
 
+from simgui.errors import InvalidValue, suggest
 from simgui.model.columns import Floats, Ids
-from simgui.model.model import Run
+from simgui.model.model import Model, Run
 from simgui.model.plots import PlotKind
-from simgui.rules import Stimulus
+from simgui.rules import Role, Stimulus
 from simgui.simulation.charts import Axis, Chart, Dots, Line, Numbers, Ticks
 from simgui.simulation.feeds import Feed
 from simgui.simulation.groups import Group
@@ -25,7 +27,22 @@ _PLAY = "Press Play to see it fill."
 _MOST_SAMPLES = 10_000
 _MEAN_SAMPLES, _MEAN_OF = 500, 1000
 _NAMED_ROWS = 12
-_Word = Annotated[str, StringConstraints(to_lower=True, strip_whitespace=True, max_length=100)]
+
+
+@functools.cache
+def _all_variables() -> list[str]:
+    of_roles = (name for role in Role.kinds.values() for name in role().variables())
+    of_rows = (name for table in Model().tables.values() for name in table.live)
+    return list(dict.fromkeys((USUAL, *of_rows, "rate", *of_roles)))
+
+
+def _known_variable(word: str) -> str:
+    if word != USUAL and word not in _all_variables():
+        raise InvalidValue("", f"'{word}' cannot be plotted; {suggest(word, _all_variables())}")
+    return word
+
+
+_Variable = Annotated[str, StringConstraints(to_lower=True, strip_whitespace=True), AfterValidator(_known_variable)]
 
 
 def name_of(thing: Any) -> str:
@@ -51,7 +68,7 @@ def names_in(trace: Trace, among: Sequence[Trace] = ()) -> list[str]:
 
 
 class OfVariable(PlotKind):
-    variable: _Word = param(USUAL, "What is plotted. A thing that lacks it shows its usual one.")
+    variable: _Variable = param(USUAL, "What is plotted. A thing that lacks it shows its usual one.")
 
     @classmethod
     def suits(cls, thing: Any) -> bool:

@@ -315,10 +315,8 @@ def weighted(sim: "Simulation", wires: Wires, weight: Any) -> dict[str, Any]:
     )
     links = Matrix(wires, weights)
     alike = len(links.weights) and (links.weights == links.weights[0]).all()
-    return {
-        "links": links,
-        "distribution": Same(value=links.weights[0]) if alike else Same(value=weight) if np.isscalar(weight) else None,
-    }
+    value: Any = links.weights[0] if alike else weight
+    return {"links": links, "distribution": Same(value=value) if alike or np.isscalar(weight) else None}
 
 
 def given_links(matrix: Any, shape: tuple[int, int]) -> Matrix:

@@ -45,7 +45,7 @@ class Recording:
         self._steps, self._entries, self._count = np.zeros(0, np.int64), empty, 0
         self._until, self._branch, self._stale = self.since, target.sim.timeline.branch, False
         self._known = self.since
-        self._previous: Self | None = None
+        self._previous: Any = None
 
     @property
     def steps(self) -> Ids:

@@ -331,9 +331,12 @@ class Simulation:
         for trace in self.traces:
             trace.clear()
 
-    def save(self, path: disk.PathLike) -> None:
-        """Write everything as a `.net` file, from which the run carries on exactly."""
-        self.files.save(path)
+    def save(self, path: disk.PathLike, *, overwrite: bool = False) -> None:
+        """Write everything as a `.net` file, from which the run carries on exactly.
+
+        A file that has changed on disk since it was opened or saved here is replaced only with `overwrite`.
+        """
+        self.files.save(path, overwrite=overwrite)
 
     @classmethod
     def from_document(cls, document: formats.Document, world_of: "Simulation | None" = None) -> "Simulation":

@@ -21,7 +21,7 @@ _MOST_CHECKPOINTS = 3000
 _REPLAY_SECONDS = 0.02
 _RUN_PER_CHECKPOINT = 30
 """A run lasts at least this many times as long as its checkpoints take."""
-_FIRST_PIECE_WORK = 50_000_000
+_FIRST_PIECE_WORK, _FIRST_PIECE_STEPS = 50_000_000, 5000
 _ENTRY_BYTES = 1000
 
 
@@ -154,7 +154,7 @@ class Timeline:
             self._log(_Entry(model.step, held))
         if self._due <= 0 or not self._checkpoints:
             self._checkpoint(held)
-        piece = self._speed * self._due if self._speed else _FIRST_PIECE_WORK / work
+        piece = self._speed * self._due if self._speed else min(_FIRST_PIECE_WORK / work, _FIRST_PIECE_STEPS)
         first, began = model.step, time.perf_counter()
         try:
             sim.engine.run(min(goal - first, max(int(piece * 1.1), 50)) if self._checkpoints else goal - first, taps)

@@ -85,7 +85,8 @@ def _projection(sim: "Simulation", source: Rows, target: Rows, fields: dict[str,
 def _one_for_each_neuron(sim: "Simulation", source: Rows, target: Rows, fields: dict[str, Any]) -> Projections:
     """Several separate neurons at one end are the dimensions of a vector. Each gets its part of the transform."""
     gathers = isinstance(target, Group)
-    neurons = source if gathers else target
+    if not len(neurons := source if gathers else target):
+        raise InvalidValue("", "there are no neurons at one end; choose some")
     ends = end_columns(source if not gathers else source[0], "source")
     row = {name: field.default for name, field in sim.model.projections.schema.model_fields.items()}
     width, takes = _shape(

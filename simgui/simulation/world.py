@@ -102,9 +102,9 @@ class World(Settings):
         self.replace_with(document.model)
         self.sim.files.protect(document)
 
-    def save(self, path: disk.PathLike) -> None:
+    def save(self, path: disk.PathLike, *, overwrite: bool = False) -> None:
         """Write the world alone, as a `.wld` file."""
-        self.sim.files.write(path, native.world_text(self.sim.model))
+        self.sim.files.write(path, native.world_text(self.sim.model), overwrite=overwrite)
 
     def replace_with(self, other: Model) -> None:
         model, apply = self.sim.model, self.sim.history.apply

@@ -85,7 +85,7 @@ def test_packed_links_must_end_at_neurons(text, ends):
 
 @pytest.mark.parametrize("array", [[True, False], [1, -2], [2**40], [0.1, -1e300]])
 def test_packing_is_exact(array):
-    assert unpack(pack(np.array(array)), "field").tolist() == array
+    assert unpack(str(pack(np.array(array))), "field").tolist() == array
 
 
 def test_a_world_saved_by_notepad_opens_like_a_clean_one(tmp_path):

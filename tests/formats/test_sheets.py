@@ -78,6 +78,8 @@ def test_text_columns_become_labels(text):
         ("1,234\t2\n3\t4", "line 1, column 1: '1,234' could be 1.234 or 1234"),
         ("x\n0,5\n1,5", "line 2: '0,5' could be one number or two"),
         ("0,1,2\n0.5,1.5,2.5", "line 1: 0, 1, 2 could be headings or data"),
+        ("400,500,600\n1,0,1\n0,1,1\n7,2,0", "line 1: 400, 500, 600 could be headings or data"),
+        ("a,b\n1,2\n3,4\n5,9\n9,15", "line 5: looks like a row of totals"),
         ('1,2,"a\n3,4,b\n5,6,c', "line 1: a quote"),
         ("1\0,\0002", "not plain text"),
     ],
@@ -85,6 +87,28 @@ def test_text_columns_become_labels(text):
 def test_a_bad_table_names_line_and_value(text, message):
     with pytest.raises(FileError, match=message):
         parse_sheet(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "kind,a,b\ncat,0.5,1.5\ndog,-2,1234.25\nTotal,-1.5,1235.75\nAverage:,-0.75,617.9\n",
+        ";a;b\n;0,5;1,5\n;-2;1234,25\n\nSUM;-1,5;1235,75\n",
+        "a,b\n0.5,1.5\n-2,1234.25\nTotal,1235.75\n",
+        "2019,2020\n0.5,1.5\n-2,1234.25\n",
+        "country,2010,2020\nPeru,0.5,1.5\nChad,-2,1234.25\n",
+        ",1,2\ncat,0.5,1.5\ndog,-2,1234.25\n",
+    ],
+)
+def test_totals_and_numeric_headings_are_not_data(text):
+    assert parse_sheet(text).values.tolist() == VALUES
+
+
+@pytest.mark.parametrize(
+    "text", ["0,0\n0,1\n1,0\n1,1", "1,2,3\n4,5,6\n7,8,9\n9,9,9", "1,2,poor\n9,9,good\n3,4,average\n8,7,good"]
+)
+def test_data_that_only_looks_like_them_stays(text):
+    assert len(parse_sheet(text).values) == 4
 
 
 def test_limits(monkeypatch):

@@ -1,0 +1,45 @@
+"""Every reader gives a usable result or our own error. `benchmarks/endurance.py readers` tries many more files."""
+
+from contextlib import suppress
+
+import numpy as np
+import pytest
+
+from simgui import expressions
+from simgui.errors import InvalidValue
+from tests.formats import mutations
+from tests.simulation.whims import Whims
+
+FORMULAS = [
+    "sin(2*pi*x[0]) + x[1]**2 % 3",
+    "[x, -x / 2, 1 if 0 < x[0] <= 1 else not x[1]]",
+    "where(x > 0 and x < 1 or x == 2, clip(x, -1, 1), max(x, e) // 1e3)",
+]
+
+
+@pytest.mark.parametrize("sample", mutations.samples(), ids=lambda path: path.name)
+def test_damaged_files(sample, tmp_path):
+    assert 0 < sum(mutations.try_one(sample, seed, tmp_path) for seed in range(30)) < 30
+
+
+def test_damaged_formulas():
+    whims, points, accepted = Whims(0), np.array([[0.0, 1], [-2, 0.5], [1e300, 0]]), 0
+    for _ in range(2000):
+        with suppress(InvalidValue):
+            values = expressions.evaluate(mutations.damaged_text(whims.choice(FORMULAS), whims), x=points)
+            assert (values.dtype, len(values), values.ndim) == (float, 3, 2)
+            accepted += 1
+    assert 0 < accepted < 2000
+
+
+@pytest.mark.parametrize(
+    "formula",
+    ["(" * 999 + "x" + ")" * 999, "-" * 1999 + "x", "x+" * 999 + "x", "x," * 999, "x<" * 999 + "x", "x" * 9999],
+)
+def test_outsize_formulas_are_refused(formula):
+    with pytest.raises(InvalidValue):
+        expressions.evaluate(formula, x=np.zeros((10, 512)))
+
+
+def test_a_tower_of_powers_is_only_a_float():
+    assert expressions.evaluate("9**9**9**9", x=np.zeros((1, 1))) == np.inf

@@ -1,0 +1,71 @@
+"""Random actions from the registry on random selections. pytest-qt fails the test on any exception in a slot."""
+
+import os
+
+import pytest
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QDialog
+
+import simgui
+from simgui.engine.program import Program
+from simgui.formats import examples, native
+from simgui.gui.jobs import Job
+from tests.formats import mutations
+from tests.simulation.monkey import same, text
+from tests.simulation.moves import Moves
+
+SEEDS = range(*map(int, os.environ.get("MONKEY_SEEDS", "0 3").split()))
+ELSEWHERE = ("File", "Help", "Example", "Experiment")
+
+
+@pytest.fixture(autouse=True)
+def _nothing_to_compile(monkeypatch):
+    monkeypatch.setattr(Program, "uncompiled", lambda self: [])
+    monkeypatch.setattr(Program, "run", lambda self, steps, interpreted=True: self._interpret(steps))
+
+
+def dismiss(window, whims):
+    if popup := QApplication.activePopupWidget():
+        popup.close()
+    for dialog in window.findChildren(QDialog):
+        if dialog.isVisible():
+            dialog.accept() if whims.chance(0.7) else dialog.reject()
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_no_action_on_any_selection_breaks_the_window(user, window, tmp_path, seed):
+    moves = Moves(None, seed)
+    small = sorted(path for path in examples.networks().values() if path.stat().st_size < 30_000)
+    moves.sim = sim = simgui.load(moves.one(small) if seed % 3 else mutations.FIXTURES / "everything.net")
+    window.session.open(sim)
+    user.will_name(tmp_path / "out.csv")
+    timer = QTimer(window, interval=5)
+    timer.timeout.connect(lambda: dismiss(window, moves.whims))
+    timer.start()
+    records = [each for each in window.registry.records.values() if not each.menu.lstrip("|").startswith(ELSEWHERE)]
+    for turn in range(30):
+        if moves.whims.chance(0.6):
+            window.session.select(*(moves.thing() for _ in range(moves.one([1, 1, 2]))))
+        able = [each for each in records if window.registry[each.id].isEnabled()]
+        particular = [each for each in able if each.enabled]  # most of the others only add something
+        action = window.registry[moves.one(particular if moves.whims.chance(0.7) else able).id]
+        print(action.objectName(), window.session.selection)
+        action.trigger()
+        QApplication.processEvents()
+        dismiss(window, moves.whims)
+        if turn % 3 == 0:
+            window.grab()
+    for id_ in ("stop-training", "gauge-stop"):
+        window.registry[id_].trigger()
+    window.player.stop()
+    timer.stop()
+    same(text(sim), native.network_text(native.parse(text(sim)).model), "the saved file differs")
+
+
+def test_a_damaged_file_that_opens_can_be_painted(window, tmp_path):
+    def look(sim):
+        window.session.open(sim)
+        window.grab()
+
+    assert sum(mutations.try_one(mutations.FIXTURES / "everything.net", seed, tmp_path, look) for seed in range(6))
+    Job.wait_for_all()

@@ -1,0 +1,157 @@
+"""Uses a simulation at random, and checks after each move what must always hold."""
+
+from contextlib import suppress
+
+import simgui
+from simgui.errors import Diverged, SimguiError
+from simgui.formats import native, toml_text
+from simgui.formats.network import WORLD_TABLES, write_network
+from simgui.formats.tables import write_table
+from tests.simulation.moves import Moves
+
+
+def text(sim):
+    return native.network_text(sim.model)
+
+
+def moment(sim):
+    """All that a rewind brings back."""
+    world = {name: write_table(sim.model, name) for name in WORLD_TABLES}
+    return toml_text.dumps({"texts": []} | world | write_network(sim.model) | {"texts": []})
+
+
+def contents(model):
+    """Quicker than its text. Declarations and matrices count by their addresses."""
+    cells = {
+        (name, column): table[column][table["id"].argsort()]
+        for name, table in model.tables.items()
+        for column in ("id", *table.fields, *table.state_columns)
+        if len(table)
+    }
+    values = {name: value for name, value in vars(model).items() if not name.startswith("_")}
+    return (
+        {key: cell.tolist() for key, cell in cells.items() if key[1][:6] != "state_" or cell.any()},
+        values,
+        {**model.names},
+    )
+
+
+def same(first, second, what):
+    if first != second:
+        lines = [set(each.splitlines()) for each in (first, second)]
+        differing = [sorted(own - other)[:2] for own, other in (lines, lines[::-1])]
+        raise AssertionError(f"{what}:\n{differing[0]}\n{differing[1]}")
+
+
+def run(sim, steps):
+    """Nothing but divergence may stop what edits or a reader have accepted."""
+    with suppress(Diverged):
+        sim.run(steps)
+
+
+class Monkey:
+    def __init__(self, seed, folder, *, interpreted=None, runs=True):
+        self.sim, self.seed, self.folder, self.runs = simgui.Simulation(seed), seed, folder, runs
+        self.sim.engine.interpreted = seed % 2 == 1 if interpreted is None else interpreted
+        self.moves = Moves(self.sim, seed)
+        self.whims = self.moves.whims
+        self.refused = self.steps = 0
+        self.log = []
+        self._start, self._moments = text(self.sim), {}
+        self._others = [self.undo] * 3 + [self.redo] * 2 + [self.reset, self.save_and_load, self.chart]
+        self._others += [self.run] * 8 + [self.rewind] * 2 + [self.go_to_dot, self.record, self.walk] if runs else []
+
+    def play(self, moves):
+        for _ in range(moves):
+            move = self.whims.choice(self._others) if self.whims.chance(0.35) else self.moves.pick()
+            self.log.append(move.__name__)
+            try:
+                move() if move in self._others else self.edit(move)
+            except Exception as error:
+                error.add_note(f"seed {self.seed}, move {len(self.log)}, after {self.log[-6:]}")
+                raise
+
+    def edit(self, move):
+        sim = self.sim
+        before, position = contents(sim.model), sim.history.position
+        try:
+            move()
+        except SimguiError:
+            self.refused += 1
+            assert (contents(sim.model), sim.history.position) == (before, position), "a refusal changed something"
+        else:
+            sim.run(0)
+
+    def run(self):
+        sim, first = self.sim, self.sim.steps
+        self._moments = {step: kept for step, kept in self._moments.items() if step < first} | {first: moment(sim)}
+        run(sim, self.whims.choice([1, 2, 5] if sim.engine.interpreted else [1, 3, 25, 120]))
+        self.steps += sim.steps - first
+
+    def undo(self, redo=False):
+        step = self.sim.steps
+        self.sim.redo() if redo else self.sim.undo()
+        if self.sim.steps != step or "Re" in f"{self.sim.history.undo_title}{self.sim.history.redo_title}":
+            self._moments = {}
+        self.sim.run(0)
+
+    def redo(self):
+        self.undo(redo=True)
+
+    def reset(self):
+        self.sim.reset()
+
+    def rewind(self):
+        sim = self.sim
+        if steps := [step for step in self._moments if sim.timeline.start <= step < sim.steps]:
+            now, present = sim.steps, moment(sim)
+            sim.rewind(step := self.whims.choice(steps))
+            same(self._moments[step], moment(sim), "a rewound moment differs")
+            if self.whims.chance(0.3):
+                sim.run(now - step)
+                same(present, moment(sim), "the replay differs")
+
+    def go_to_dot(self):
+        if self.sim.gauge.datapoints and self.sim.gauge.dimensions:
+            self.sim.gauge.go_to(self.whims.randrange(self.sim.gauge.datapoints))
+            self._moments = {}
+
+    def walk(self):
+        self._moments = {step: kept for step, kept in self._moments.items() if step < self.sim.steps}
+        if self.sim.model.period <= 20:
+            with suppress(Diverged):
+                self.moves.any(self.sim.world.creatures).push_towards(*self.moves.spot())
+
+    def record(self):
+        for trace in self.sim.traces[:-2]:
+            trace.stop()
+        with suppress(SimguiError):
+            self.sim.record(self.moves.thing(), self.whims.choice([None, None, "spikes", "voltage", "rate"]))
+
+    def chart(self):
+        for plot in self.sim.plots:
+            with suppress(SimguiError):
+                plot.numbers()
+
+    def save_and_load(self):
+        sim = self.sim
+        sim.save(path := self.folder / "monkey.net", overwrite=True)
+        loaded = simgui.load(path)
+        loaded.engine.interpreted = sim.engine.interpreted
+        same(text(sim), text(loaded), "the opened file differs")
+        if self.runs and sim.steps == sim.timeline.end:  # in the past, it would repeat edits that no file holds
+            first = sim.steps
+            self.run()
+            run(loaded, sim.steps - first)
+            same(text(sim), text(loaded), "the opened file has another future")
+
+    def undo_all_and_redo_all(self):
+        sim, undone = self.sim, 0
+        end = text(sim)
+        while sim.undo():
+            undone += 1
+        assert not any(len(table) for name, table in sim.model.tables.items() if name != "creatures")
+        if not self.runs:
+            same(self._start, text(sim), "undoing all leaves something")
+        assert all(sim.redo() for _ in range(undone))
+        same(end, text(sim), "redoing all gives something else")
