@@ -35,7 +35,7 @@ class Still:
 
     def text(self) -> list[str]:
         """Its `.net` file, in pieces. This is the slow part, and safe on any thread."""
-        return [native.network_text(self._model())]
+        return list(native.network_pieces(self._model()))
 
     def _model(self) -> Model:
         model = Model()

@@ -56,7 +56,7 @@ def test_a_file_that_someone_else_has_changed_is_replaced_only_when_told(file):
     with pytest.raises(simgui.SimguiError, match="changed on disk"):
         mine.save(file)
     assert "theirs" in simgui.load(file)
-    mine.files.save(file, overwrite=True)
+    mine.save(file, overwrite=True)
     assert "theirs" not in simgui.load(file)
 
 
