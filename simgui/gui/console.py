@@ -7,46 +7,33 @@ from contextlib import redirect_stderr, redirect_stdout
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QFontDatabase, QKeyEvent, QKeySequence, QTextCursor
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QFontDatabase, QKeyEvent, QKeySequence, QShowEvent, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QVBoxLayout
 
 import simgui
 from simgui.errors import SimguiError
 from simgui.gui.actions import Action
 from simgui.gui.panel import Panel
-from simgui.gui.sweeps.bench import share_bottom
+from simgui.gui.plots.shelf import Shelf, shelf_actions
 from simgui.gui.widgets import having
 
 if TYPE_CHECKING:
     from simgui.gui.window import Window
 
-_WELCOME = "sim is the simulation in this window, and selection what is selected. simgui, rules and np are imported.\n"
+_WELCOME = "# sim is this window's simulation, and selection is what is selected. simgui, rules and np are imported.\n"
 _HEIGHT, _MOST_LINES, _MOST_TEXT = 200, 5000, 50_000
 
 
-def install(window: "Window") -> None:
-    """Nothing, until it is wanted."""
+def install(window: "Window") -> Shelf:
+    return Shelf(window, lambda: Console(window), _HEIGHT)
 
 
 def actions() -> list[Action]:
     tip = "Change and run this simulation from Python"
-    return [Action("console", "Python Console", _toggle, "|Experiment", "console-line", checked=_shown, tip=tip)]
-
-
-def _shown(window: "Window") -> bool:
-    return "console" in window.docks and not window.docks["console"].isHidden()
-
-
-def _toggle(window: "Window") -> None:
-    if _shown(window):
-        window.docks["console"].hide()
-        return
-    if "console" not in window.docks:
-        window.add_panel(Console(window), Qt.DockWidgetArea.BottomDockWidgetArea)
-    share_bottom(window, window.docks["console"], window.docks.values(), _HEIGHT)
-    window.reveal(window.panels["console"])
-    window.panels["console"].input.setFocus()
+    return shelf_actions(
+        "console", "Python Console", lambda w: w.features["console"], menu="|Experiment", icon="console-line", tip=tip
+    )
 
 
 class _Interpreter(InteractiveConsole):
@@ -61,7 +48,7 @@ class Console(Panel):
     """The input line and its history are pyqtgraph's. The transcript is plain text, and so follows the theme."""
 
     title = "Console"
-    tools = ("console",)
+    tools = ("close-console",)
 
     def __init__(self, window: "Window") -> None:
         from pyqtgraph.console.CmdInput import CmdInput
@@ -83,6 +70,10 @@ class Console(Panel):
 
     def refresh(self) -> None:
         """It shows nothing of the simulation by itself."""
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not event.spontaneous():
+            self.input.setFocus()
 
     def execute(self, command: str) -> None:
         session, printed = self.session, io.StringIO()

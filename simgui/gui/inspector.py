@@ -3,14 +3,15 @@
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QLabel, QPushButton, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLabel, QMenu, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
+from simgui.gui import theme
 from simgui.gui.actions import Actions
 from simgui.gui.forms import Form
 from simgui.gui.forms.editors import capitalised
 from simgui.gui.panel import Panel
 from simgui.gui.session import Session
-from simgui.gui.widgets import counted, label
+from simgui.gui.widgets import counted, having, label
 from simgui.simulation.handles import Rows
 from simgui.simulation.projections import Projections
 
@@ -31,28 +32,43 @@ class Inspector(Panel):
         self.buttons: dict[str, QPushButton] = {}
         """By id, for the actions that have been offered."""
         self._actions: Actions | None = None
-        self._offers = QVBoxLayout()
+        self.plot = having(QPushButton("Plot"), toolTip="The plots that suit the selection", visible=False)
+        self.plot.setMenu(having(QMenu(self.plot), toolTipsVisible=True))
+        # Outside the scrolling part, so that a long form never hides them.
+        self._footer = having(QWidget(), visible=False)
+        self._footer.setStyleSheet("QPushButton { padding: 3px 8px; text-align: left; }")
+        self._offers = QVBoxLayout(self._footer)
+        self._offers.setContentsMargins(10, 4, 10, 6)
+        self._offers.setSpacing(3)
+        self._offers.addWidget(self.plot)
         self._hint = label(_HINT, "muted", wrap=True)
+        self._plots: list[str] = []
         self._stale = False
         content, scroll = QWidget(), QScrollArea(widgetResizable=True)
         self._column = QVBoxLayout(content)
         self._column.setContentsMargins(10, 8, 10, 8)
         self._column.addWidget(self._hint)
-        self._column.addLayout(self._offers)
         self._column.addStretch()
         scroll.setWidget(content)
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(scroll)
+        layout.setSpacing(0)
+        layout.addWidget(scroll, 1)
+        layout.addWidget(self._footer)
         self.setMinimumWidth(260)
         # Digits that change at every frame cannot be read, and a big selection is slow to summarise.
         self._soon = QTimer(self, singleShot=True, interval=100)
         self._soon.timeout.connect(self._catch_up)
         session.changed.connect(self._changed)
+        session.restyled.connect(self._changed)
 
     def header(self, actions: Actions) -> QWidget:
         self._actions = actions
+        self._plots = [id_ for id_, record in actions.records.items() if record.menu == "Plot"]
+        for id_ in self._plots:
+            actions[id_].enabledChanged.connect(self._list_plots)
+        self._list_plots()
         return super().header(actions)
 
     def refresh(self) -> None:
@@ -88,15 +104,18 @@ class Inspector(Panel):
             self._headings[name].setVisible(name in selection)
             self.summaries[name].setVisible(name in selection and bool(self.summaries[name].text()))
         if self._actions:
-            self._offer(self._actions, self._actions.offered() if selection else [])
+            self._offer(self._actions, bool(selection))
 
-    def _offer(self, actions: Actions, ids: list[str]) -> None:
+    def _offer(self, actions: Actions, selected: bool) -> None:
+        ids = [id_ for id_ in actions.offered() if id_ not in self._plots] if selected else []
+        self.plot.setIcon(theme.icon("chart-line"))
+        self._footer.setVisible(selected)
         for id_ in ids:
             if id_ not in self.buttons:
                 button = self.buttons[id_] = QPushButton()
                 button.clicked.connect(lambda _checked=False, id_=id_: self._press(actions[id_]))
                 actions[id_].enabledChanged.connect(button.setEnabled)
-                self._offers.addWidget(button)
+                self._offers.insertWidget(0, button)  # above the others, which so keep their places
             button, action = self.buttons[id_], actions[id_]
             button.setText(action.text())
             button.setIcon(action.icon())
@@ -104,6 +123,13 @@ class Inspector(Panel):
             button.setEnabled(action.isEnabled())
         for id_, button in self.buttons.items():
             button.setVisible(id_ in ids)
+
+    def _list_plots(self) -> None:
+        assert self._actions
+        menu = self.plot.menu()
+        menu.clear()
+        self._actions.fill(menu, [id_ for id_ in self._plots if self._actions[id_].isEnabled()])
+        self.plot.setVisible(not menu.isEmpty())
 
     def _press(self, action: QAction) -> None:
         self.finish_typing()
@@ -117,7 +143,7 @@ class Inspector(Panel):
             self.forms[name], self._headings[name] = Form(handle), label(role="heading", wrap=True)
             self.summaries[name] = label(role="muted", wrap=True)
             for widget in (self._headings[name], self.summaries[name], self.forms[name]):
-                self._column.insertWidget(self._column.count() - 2, widget)
+                self._column.insertWidget(self._column.count() - 1, widget)
         self.forms[name].show_handle(handle)
         self._headings[name].setText(_heading(handle))
         self._summarise(name, handle)
@@ -127,6 +153,8 @@ def _heading(handle: Rows) -> str:
     if len(handle.ids) > 1:
         return counted(len(handle.ids), handle.table.noun)
     noun = handle.role.noun if "role" in handle.table.fields else handle.table.noun
+    if isinstance(handle, Projections) and handle.column("mapped").all():
+        noun = "connection"
     if hasattr(handle, "source"):
         return f"{capitalised(noun)}  {handle.source.name} → {handle.target.name}"
     nameless = "name" in handle.table.fields and "name" in handle.unused()

@@ -71,7 +71,6 @@ def test_a_student_sweeps_a_weight_exports_the_table_and_opens_a_run(user, windo
 
 def test_one_click_plots_performance_against_damage(user, window, sim):
     user.click(sim["a->b"])
-    assert "sweep-damage" in window.registry.offered()
     user.choose("sweep-damage")
     bench = window.features["sweeps"]
     user.until(lambda: not bench.busy)
@@ -91,7 +90,7 @@ def test_cancel_keeps_the_finished_runs_and_continue_adds_to_them(user, window, 
         assert bench.panel.table.model().rowCount() == done and "Stopped after" in bench.panel.status.text()
         user.press("continue-sweep")
     window.session.open(simgui.Simulation())
-    assert not bench.busy and bench.results is None and not bench.shown
+    assert not bench.busy and bench.results is None and not bench.shelf.shown
 
 
 @pytest.mark.parametrize("name", ["spiking-vehicle", "addition", "hopfield-memory", "decision-task"])

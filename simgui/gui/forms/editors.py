@@ -6,11 +6,21 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QCompleter, QLineEdit, QPlainTextEdit, QSizePolicy
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QCompleter,
+    QLineEdit,
+    QPlainTextEdit,
+    QSizePolicy,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
+)
 
 from simgui.errors import InvalidValue
-from simgui.gui.forms.numbers import number_text, parse_number, parse_numbers
+from simgui.gui.forms.numbers import live_text, number_text, parse_number, parse_numbers
 from simgui.gui.forms.table import NumberTable
 from simgui.spec import is_optional, nested_spec, trait
 
@@ -178,6 +188,23 @@ class Options(QComboBox):
         self._shown = keys.index(key) if key in keys else -1
         self.setCurrentIndex(self._shown)
 
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 16)
+        super().showPopup()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Qt would cut a long title off in the middle of a letter."""
+        if self.currentIndex() < 0:
+            super().paintEvent(event)
+            return
+        option, box = QStyleOptionComboBox(), QStyle.ComplexControl.CC_ComboBox
+        self.initStyleOption(option)
+        room = self.style().subControlRect(box, option, QStyle.SubControl.SC_ComboBoxEditField, self).width()
+        option.currentText = self.fontMetrics().elidedText(self.currentText(), Qt.TextElideMode.ElideRight, room)
+        with QStylePainter(self) as painter:
+            painter.drawComplexControl(box, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # scrolling a form must not change it
 
@@ -218,13 +245,13 @@ def editor_for(field: FieldInfo, commit: Commit, options: list[Option] | None = 
     parse: Callable[[str], Any] = str
     text: Callable[[Any], str] = str
     if kind in (int, float):
-        parse, text = parse_number, number_text
+        parse, text = parse_number, live_text if trait(field, "live") and kind is float else number_text
     elif get_origin(kind) is tuple:
         if get_origin(_bare(get_args(kind)[0])) is tuple:
             return TableField(commit)
         parse, text = parse_numbers, _listed
     editor = TextField(commit, lambda typed: None if optional and not typed.strip() else parse(typed), text)
-    editor.blank = none.lower() if optional else ""
+    editor.blank = none.lower() if optional or trait(field, "none") else ""
     if suggestions := trait(field, "suggestions"):
         completer = QCompleter(suggestions, editor)
         completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)

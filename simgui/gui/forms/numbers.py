@@ -4,6 +4,8 @@ import re
 
 from simgui.errors import InvalidValue
 
+_LONGEST_TYPED = 12
+
 
 def parse_number(text: str) -> float:
     """Both 0.5 and 0,5 are a half."""
@@ -27,6 +29,11 @@ def parse_numbers(text: str) -> tuple[float, ...]:
 def number_text(value: float) -> str:
     """Exact to twelve digits, without the noise of binary fractions."""
     return str(value) if isinstance(value, int) else f"{value + 0.0:.12g}"
+
+
+def live_text(value: float) -> str:
+    """A value that was typed stays exact. One that the run has left is cut to what can be read."""
+    return exact if len(exact := number_text(value)) < _LONGEST_TYPED else f"{value:.5g}"
 
 
 def short_text(value: float) -> str:

@@ -1,8 +1,10 @@
-"""Keeps a dock below the canvas for each plot of the simulation."""
+"""Keeps a dock below the canvas for each plot of the simulation, and shares that room with wide panels."""
 
+import itertools
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
+from PySide6.QtWidgets import QDockWidget
 
 from simgui.gui.forms import FormDialog
 from simgui.gui.plots.dock import PlotDock
@@ -51,6 +53,27 @@ class Board(QObject):
         """Put all of them back below the canvas."""
         self._arrange(list(self.docks.values()))
 
+    def admit(self, wide: QDockWidget, height: int) -> None:
+        """A wide panel leaves no room beside it, so everything below the canvas becomes tabs."""
+        window = self._window
+        if self._is_below(wide):
+            tabs = [*self._wide(), *(dock for column in self._columns() for dock in column), wide]
+            for earlier, later in itertools.pairwise(tabs):
+                window.tabifyDockWidget(earlier, later)
+            wide.show()  # only now, or the window would grow to hold them side by side
+            window.resizeDocks([wide], [self._width()], Qt.Orientation.Horizontal)
+            window.resizeDocks(
+                [wide],
+                [max([height, *(tab.height() for tab in self._wide() if tab is not wide)])],
+                Qt.Orientation.Vertical,
+            )
+
+    def _is_below(self, dock: QDockWidget) -> bool:
+        return self._window.dockWidgetArea(dock) == _BOTTOM and not dock.isFloating()
+
+    def _wide(self) -> list[QDockWidget]:
+        return [dock for dock in self._window.docks.values() if self._is_below(dock) and not dock.isHidden()]
+
     def _arrange(self, docks: list[PlotDock]) -> None:
         for dock in docks:
             dock.setFloating(False)
@@ -58,7 +81,7 @@ class Board(QObject):
         for dock in self.docks.values():
             if dock in docks:
                 self._place(dock)
-        QTimer.singleShot(0, self, lambda: self._settle(list(self.docks)[::-1], True))
+        QTimer.singleShot(0, self, lambda: self._settle([] if self._wide() else list(self.docks)[::-1], True))
 
     def _follow(self) -> None:
         plots, first = list(self._window.sim.plots), not self.docks
@@ -66,6 +89,8 @@ class Board(QObject):
         for plot in gone:
             self._remove(plot)
         first |= not self.docks
+        if first and new:
+            self._window.docking.make_room()
         for plot in new:
             self._add(plot)
         for dock in self.docks.values():
@@ -73,7 +98,7 @@ class Board(QObject):
         if self.docks and (gone or new):
             self._share_room(height=first)
             # Docks take their places, and become tabs, only once the window has laid itself out again.
-            QTimer.singleShot(0, self, lambda: self._settle(new[-1:] if len(new) == 1 else new[::-1], first))
+            QTimer.singleShot(0, self, lambda: self._settle(new[::-1], first))
 
     def _settle(self, raised: list[Plot], first: bool) -> None:
         self._share_room(height=first)
@@ -102,7 +127,7 @@ class Board(QObject):
         """The docks below the canvas, with those that are tabs of one another together."""
         window, columns = self._window, list[list[PlotDock]]()
         for dock in self.docks.values():
-            if window.dockWidgetArea(dock) == _BOTTOM and not dock.isFloating():
+            if self._is_below(dock):
                 tabs = window.tabifiedDockWidgets(dock)
                 if column := next((column for column in columns if column[0] in tabs), None):
                     column.append(dock)
@@ -114,7 +139,9 @@ class Board(QObject):
         """Beside the others while they all stay readable, and then as a tab."""
         window, columns = self._window, self._columns()
         window.addDockWidget(_BOTTOM, dock, Qt.Orientation.Horizontal)
-        if len(columns) >= self._fitting():
+        if wide := self._wide():
+            window.tabifyDockWidget(wide[-1], dock)
+        elif len(columns) >= self._fitting():
             window.tabifyDockWidget(min(columns, key=len)[-1], dock)
         dock.show()
 
@@ -125,7 +152,7 @@ class Board(QObject):
         return self._window.docking.bottom_width()
 
     def _share_room(self, *, height: bool) -> None:
-        if columns := self._columns():
+        if (columns := self._columns()) and not self._wide():
             docks = [dock for column in columns for dock in column]
             self._window.resizeDocks(docks, [self._width() // len(columns)] * len(docks), Qt.Orientation.Horizontal)
             if height:

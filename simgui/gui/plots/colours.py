@@ -37,6 +37,11 @@ def scale_of(image: Image) -> tuple[float, float]:
     return (low, high) if low < high else (min(low, 0.0), max(high, 0.0) or 1.0)
 
 
+def brief(value: float, digits: int = 3) -> str:
+    """A value of a heat map. Counts stay whole."""
+    return f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e6 else f"{value:.{digits}g}"
+
+
 def heat_levels(image: Image) -> Any:
     """Each cell's place in `heat_colours`."""
     low, high = scale_of(image)

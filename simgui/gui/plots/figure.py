@@ -79,6 +79,8 @@ class _Ruler(pg.AxisItem):
             return [
                 self._metrics.elidedText(self.axis.text(v), Qt.TextElideMode.ElideMiddle, self._longest) for v in values
             ]
+        if 1e-6 < spacing < 1e-3:  # or else 5e-05 would stand beside 0.0001
+            return [f"{value:,.6f}".rstrip("0").rstrip(".") for value in values]
         return [f"{value:,.10g}" for value in values]
 
 

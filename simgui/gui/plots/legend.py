@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QPen, QRe
 from PySide6.QtWidgets import QWidget
 
 from simgui.gui import theme
-from simgui.gui.plots.colours import heat_colours, picture, scale_of, series_colours
+from simgui.gui.plots.colours import brief, heat_colours, picture, scale_of, series_colours
 from simgui.simulation.charts import Bars, Chart, Dots, Image, Line, Points
 
 _ROW, _MOST_ROWS = 16, 2
@@ -82,7 +82,7 @@ class Legend(QWidget):
         named = []
         for index, series in enumerate(self._chart.series):
             if isinstance(series, Image):
-                named.append((index, "{}, {:.3g} to {:.3g}".format(series.name, *scale_of(series)), 2 * _SAMPLE))
+                named.append((index, "{}, {} to {}".format(series.name, *map(brief, scale_of(series))), 2 * _SAMPLE))
             elif isinstance(series, Points) and series.name and series.listed and not getattr(series, "signed", False):
                 name = self._metrics.elidedText(series.name, Qt.TextElideMode.ElideMiddle, _LONGEST_NAME)
                 named.append((index, name, _SAMPLE))

@@ -9,7 +9,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 
 from simgui.gui import theme
-from simgui.gui.plots.colours import heat_colours, heat_levels, picture, series_colours
+from simgui.gui.plots.colours import brief, heat_colours, heat_levels, picture, series_colours
 from simgui.gui.plots.frame import Frame
 from simgui.model.columns import Floats
 from simgui.simulation.charts import Bars, Dots, Image, Line, Points, Span, Ticks
@@ -19,6 +19,8 @@ _FINE_INK = 12_000
 _SHORT_PATH = 200
 _MOST_STROKES = 3000
 _MOST_EXPORTED_STROKES = 50_000
+_FAINTNESS = 0.12
+"""How much of the background shows through a usual pixel of a dense raster."""
 
 
 class Marks:
@@ -67,7 +69,7 @@ class Marks:
             for row, column in np.argwhere(np.isfinite(image.values)).tolist():
                 value = image.values[row, column]
                 painter.setPen(QColor("black" if QColor(int(pixels[row, column])).lightnessF() > 0.6 else "white"))
-                text = f"{value:.0f}" if 10 <= abs(value) < 1e5 else f"{value:.2g}"
+                text = brief(value, 2)
                 painter.drawText(cells.mapRect(QRectF(column, row, 1, 1)), Qt.AlignmentFlag.AlignCenter, text)
 
     def _bars(self, bars: Bars, colour: QColor) -> None:
@@ -115,7 +117,7 @@ class Marks:
         x, y = x[seen], y[seen]
         self._painter.setRenderHint(QPainter.RenderHint.Antialiasing, self._exporting)
         if len(x) <= (_MOST_EXPORTED_STROKES if self._exporting else _MOST_STROKES):
-            half = max(min(row * 0.4, 20), 0.5)
+            half = max(min(row * 0.4, 20), 1)
             self._painter.setPen(QPen(colour, 0.6 if len(x) > _MOST_STROKES else 1, c=Qt.PenCapStyle.FlatCap))
             _draw(self._painter.drawLines, QLineF, np.column_stack([x, y - half, x, y + half]))
             return
@@ -126,7 +128,7 @@ class Marks:
         cells = ((y - top) / pitch).astype(np.intp) * columns + x.astype(np.intp)
         counts = np.bincount(cells, minlength=rows * columns).reshape(rows, columns)
         usual = len(x) / np.count_nonzero(counts)
-        alphas = (255 * (1 - 0.3 ** (np.arange(counts.max() + 1) / usual))).astype(np.uint32)
+        alphas = (255 * (1 - _FAINTNESS ** (np.arange(counts.max() + 1) / usual))).astype(np.uint32)
         pixels = (alphas << 24 | colour.rgb() & 0xFFFFFF)[counts]
         self._painter.drawImage(QRectF(0, top, columns, rows * pitch), picture(pixels))
 

@@ -3,7 +3,9 @@
 from typing import TYPE_CHECKING, Any
 
 from simgui.gui.actions import Action
+from simgui.gui.plots.shelf import shelf_actions
 from simgui.gui.sweeps.bench import Bench
+from simgui.rules import Stimulus
 from simgui.simulation.groups import Groups
 from simgui.simulation.network import Links, Neurons
 
@@ -17,13 +19,12 @@ def install(window: "Window") -> Bench:
 
 def actions() -> list[Action]:
     return [
-        Action(
+        *shelf_actions(
             "sweep-panel",
             "Sweep Panel",
-            lambda w: _bench(w).toggle(),
-            "Experiment",
-            "flask-outline",
-            checked=lambda w: _bench(w).shown,
+            lambda w: _bench(w).shelf,
+            menu="Experiment",
+            icon="flask-outline",
             tip="Run the network many times with other parameters and seeds, and plot what changes",
         ),
         Action(
@@ -57,7 +58,7 @@ def actions() -> list[Action]:
             "|Experiment",
             "chart-line-variant",
             enabled=lambda w: _damageable(w) is not None and not _bench(w).busy,
-            offered=lambda w: _damageable(w) is not None,
+            offered=_is_crowd,
             tip="Lesion more and more of the selected group, neurons or links, on copies, and measure the effect",
         ),
     ]
@@ -65,6 +66,14 @@ def actions() -> list[Action]:
 
 def _bench(window: "Window") -> Bench:
     return window.features["sweeps"]
+
+
+def _is_crowd(window: "Window") -> bool:
+    """Only the loss of some among many is gradual."""
+    things = _damageable(window)
+    if isinstance(things, Groups):
+        return len(things[0]) > 1 and not isinstance(things[0].role, Stimulus)
+    return things is not None and len(things.ids) > 1
 
 
 def _damageable(window: "Window") -> Any:

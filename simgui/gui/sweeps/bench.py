@@ -1,16 +1,15 @@
 """Runs a window's sweep in the background, and opens the panel when it is first wanted."""
 
-import itertools
 import threading
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
-from PySide6.QtWidgets import QDockWidget
+from PySide6.QtCore import QEvent, QObject, QTimer, Signal
 
 from simgui.errors import SimguiError
 from simgui.experiments import Results, damage_sweep
 from simgui.gui.jobs import Job
+from simgui.gui.panel import Panel
+from simgui.gui.plots.shelf import Shelf
 from simgui.simulation import Simulation
 from simgui.simulation.handles import Rows
 
@@ -18,7 +17,6 @@ if TYPE_CHECKING:
     from simgui.gui.window import Window
 
 _HEIGHT = 300
-_BOTTOM = Qt.DockWidgetArea.BottomDockWidgetArea
 
 
 class Bench(QObject):
@@ -27,7 +25,7 @@ class Bench(QObject):
     def __init__(self, window: "Window") -> None:
         super().__init__(window)
         self._window = window
-        self.panel: Any = None
+        self.shelf = Shelf(window, self._make_panel, _HEIGHT)
         self.results: Results | None = None
         self.problem, self.busy = "", False
         self.settings: Any = None
@@ -39,37 +37,16 @@ class Bench(QObject):
         QTimer.singleShot(0, self, self._show_if_saved)
 
     @property
-    def shown(self) -> bool:
-        return self.panel is not None and not self._window.docks["sweep"].isHidden()
+    def panel(self) -> Any:
+        return self.shelf.panel
 
     @property
     def interrupted(self) -> bool:
         return self.results is not None and not self.busy and not self.results.complete
 
-    def show(self) -> None:
-        window = self._window
-        if self.panel is None:
-            from simgui.gui.sweeps.panel import SweepPanel
-
-            self.panel = SweepPanel(window, self)
-            window.add_panel(self.panel, _BOTTOM)
-        if not self.panel.isVisible():
-            window.docking.make_room()
-            share_bottom(window, window.docks["sweep"], window.findChildren(QDockWidget), _HEIGHT)
-        window.reveal(self.panel)
-        self.changed.emit()
-
-    def toggle(self) -> None:
-        self.hide() if self.shown else self.show()
-
-    def hide(self) -> None:
-        if self.shown:
-            self._window.docks["sweep"].hide()
-            self._window.features["plots"].tidy()  # they have been its tabs
-
     def start(self) -> None:
         sim = self._window.sim
-        self.show()
+        self.shelf.show()
         self._window.inspector.finish_typing()
         if self.panel.finish_typing():
             try:
@@ -125,25 +102,15 @@ class Bench(QObject):
     def _opened(self) -> None:
         self.cancel()
         self._stop, self.results, self.problem, self.busy = threading.Event(), None, "", False
-        self.hide()
+        self.shelf.hide()
         QTimer.singleShot(0, self, self._show_if_saved)  # once the file's plots have their places
         self.changed.emit()
 
     def _show_if_saved(self) -> None:
         if self._window.sim.model.sweep.parameters:
-            self.show()
+            self.shelf.show()
 
+    def _make_panel(self) -> Panel:
+        from simgui.gui.sweeps.panel import SweepPanel
 
-def share_bottom(window: "Window", dock: QDockWidget, others: Iterable[QDockWidget], height: int) -> None:
-    """A wide panel becomes a tab among those of `others` that are at the bottom, which has no room for all."""
-
-    def is_below(each: QDockWidget) -> bool:
-        return window.dockWidgetArea(each) == _BOTTOM and not each.isFloating()
-
-    if is_below(dock):
-        tabs = [each for each in others if each is not dock and is_below(each) and not each.isHidden()]
-        for earlier, later in itertools.pairwise([*tabs, dock]):
-            window.tabifyDockWidget(earlier, later)
-        dock.show()  # only now, or the window would grow to hold them side by side
-        window.resizeDocks([dock], [window.width() // 2], Qt.Orientation.Horizontal)
-        window.resizeDocks([dock], [height], Qt.Orientation.Vertical)
+        return SweepPanel(self._window, self)

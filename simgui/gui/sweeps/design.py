@@ -159,7 +159,7 @@ class Design(QWidget):
 
 
 def _menu_button(text: str, tip: str, fill: Callable[[QMenu], None]) -> QToolButton:
-    button = having(QToolButton(), text=text, toolTip=tip, accessibleName=text.rstrip("…"))
+    button = having(QToolButton(), text=text, toolTip=tip, accessibleName=text.rstrip("…"), objectName="outlined")
     button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
 
     def pop_up() -> None:

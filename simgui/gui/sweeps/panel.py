@@ -65,7 +65,7 @@ class _Rows(QAbstractTableModel):
 
 class SweepPanel(Panel):
     title = "Sweep"
-    tools = ("sweep-panel",)
+    tools = ("close-sweep-panel",)
 
     def __init__(self, window: "Window", bench: Bench) -> None:
         super().__init__(window.session)
@@ -83,6 +83,7 @@ class SweepPanel(Panel):
         self.table.horizontalHeader().setResizeContentsPrecision(30)
         self.table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.tabs = having(QTabWidget(), documentMode=True, accessibleName="Results")
+        self.tabs.tabBar().setDrawBase(False)
         self.tabs.addTab(self.view, "Chart")
         self.tabs.addTab(self.table, "Table")
         self.shown_measure = having(QComboBox(), accessibleName="Measure shown", toolTip="Which measure to chart")
@@ -131,6 +132,7 @@ class SweepPanel(Panel):
         self.save.setEnabled(bool(done))
         self.bar.setRange(0, 1 if results is None else results.total)
         self.bar.setValue(done)
+        self.bar.setVisible(bench.busy or bench.interrupted)
         self.buttons["continue"].setVisible(bench.interrupted)
         self.buttons["cancel"].setVisible(not bench.interrupted)
         warning = bench.problem or ("" if bench.busy else ". ".join(map(capitalised, self._remarks)))
@@ -175,7 +177,7 @@ class SweepPanel(Panel):
     def _button(self, word: str) -> QToolButton:
         action = self._window.registry[f"{word}-sweep"]
         action.setIconText(word.capitalize())
-        button = having(QToolButton(), objectName="primary" if word == "run" else word)
+        button = having(QToolButton(), objectName="primary" if word == "run" else "outlined")
         button.setDefaultAction(action)
         return button
 
@@ -189,6 +191,7 @@ class SweepPanel(Panel):
         for button in self.buttons.values():
             row.addWidget(button)
         row.addWidget(self.bar, 1)
+        row.addStretch()
         left, layout = QVBoxLayout(), QHBoxLayout(self)
         left.addWidget(_scrolling(self.design, 310), 1)
         left.addWidget(having(self.status, maximumWidth=310))

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from simgui import training
 from simgui.gui.actions import Action
+from simgui.gui.plots.shelf import shelf_actions
 from simgui.rules import Layer
 from simgui.simulation.groups import Groups
 from simgui.simulation.layers import layer_kinds
@@ -30,7 +31,8 @@ def choose_task(kind: str, window: "Window") -> None:
 
 
 def _present(window: "Window") -> None:
-    desk(window).make_room()
+    desk(window).shelf.show()
+    window.docking.make_room()
     window.registry["zoom-fit"].trigger()
 
 
@@ -51,7 +53,7 @@ def _add_layer(kind: str, window: "Window") -> None:
 
 
 def _coached(method: str, window: "Window") -> None:
-    desk(window).show()
+    desk(window).shelf.show()
     getattr(desk(window).coach, method)()
 
 
@@ -65,7 +67,7 @@ def _chosen_names(window: "Window") -> list[str]:
 
 def _name_ends(end: str, window: "Window") -> None:
     window.sim.training.set(**{end: ", ".join(_chosen_names(window))})
-    desk(window).show()
+    desk(window).shelf.show()
 
 
 def _offers_outputs(window: "Window") -> bool:
@@ -75,10 +77,6 @@ def _offers_outputs(window: "Window") -> bool:
 
 def _idle(window: "Window") -> bool:
     return not desk(window).coach.busy
-
-
-def _toggle(window: "Window") -> None:
-    desk(window).hide() if desk(window).shown else desk(window).show()
 
 
 def _command(id_: str, title: str, run: Any, icon: str, tip: str, menu: str = "Train", **more: Any) -> Action:
@@ -103,13 +101,13 @@ def actions() -> list[Action]:
     ]
     return [
         *layers,
-        _command(
+        *shelf_actions(
             "training-panel",
             "Training Panel",
-            _toggle,
-            "school-outline",
-            "Learn a task or a table",
-            checked=lambda w: desk(w).shown,
+            lambda w: desk(w).shelf,
+            menu="Train",
+            icon="school-outline",
+            tip="Learn a task or a table",
         ),
         *tasks,
         _command(
@@ -208,4 +206,4 @@ def actions() -> list[Action]:
 
 def _record(window: "Window", places: int | None) -> None:
     training.record_smells(window.sim, places) if places else training.record_smell(window.sim)
-    desk(window).show()
+    desk(window).shelf.show()

@@ -2,8 +2,10 @@
 
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QTimer
 
+from simgui.gui.panel import Panel
+from simgui.gui.plots.shelf import Shelf
 from simgui.gui.training.coach import Coach
 from simgui.training.data import moment, task_group
 
@@ -18,7 +20,7 @@ class Desk(QObject):
         super().__init__(window)
         self._window = window
         self.coach = Coach(window.session, self)
-        self.panel: Any = None
+        self.shelf = Shelf(window, self._make_panel, _HEIGHT)
         self._pace = QTimer(self)
         self._pace.timeout.connect(self._step)
         self.coach.changed.connect(window.registry.refresh)
@@ -27,27 +29,9 @@ class Desk(QObject):
         window.installEventFilter(self)
         QTimer.singleShot(0, self, self._opened)
 
-    def show(self) -> None:
-        window = self._window
-        if self.panel is None:
-            from simgui.gui.training.panel import TrainingPanel
-
-            self.panel = TrainingPanel(window, self.coach)
-            dock = window.add_panel(self.panel, Qt.DockWidgetArea.BottomDockWidgetArea)
-            window.resizeDocks([dock], [_HEIGHT], Qt.Orientation.Vertical)
-        window.reveal(self.panel)
-
-    def make_room(self) -> None:
-        self.show()
-        self._window.docking.make_room()
-
-    def hide(self) -> None:
-        if self.panel:
-            self._window.docks["training"].hide()
-
     @property
-    def shown(self) -> bool:
-        return self.panel is not None and not self._window.docks["training"].isHidden()
+    def panel(self) -> Any:
+        return self.shelf.panel
 
     def play_trial(self) -> None:
         """Run at the usual speed to the end of this trial or, from there, through the next."""
@@ -67,9 +51,16 @@ class Desk(QObject):
             self._pace.stop()
         return False
 
+    def _make_panel(self) -> Panel:
+        from simgui.gui.training.panel import TrainingPanel
+
+        return TrainingPanel(self._window, self.coach)
+
     def _opened(self) -> None:
         sim = self._window.sim
-        self.make_room() if task_group(sim) is not None or sim.model.training.table else self.hide()
+        self.shelf.hide()
+        if task_group(sim) is not None or sim.model.training.table:
+            self.shelf.show()
 
     def _step(self) -> None:
         session = self._window.session

@@ -28,7 +28,7 @@ _RECIPES = {"Usual recipe": None, "Reference recipe (2,000 × 16 × 100)": REFER
 
 
 def button(window: "Window", id_: str) -> QToolButton:
-    result = QToolButton()
+    result = having(QToolButton(), objectName="outlined")
     result.setDefaultAction(window.registry[id_])
     beside = not result.icon().isNull()
     result.setToolButtonStyle(
@@ -102,6 +102,7 @@ class TrialPage(_ChartPage):
         self.caption = label(role="muted")
         self.caption.setMinimumWidth(1)
         timing = having(QToolButton(), text="Timing and Noise…", toolTip="Show the task's settings in the inspector")
+        timing.setObjectName("outlined")
         timing.clicked.connect(self._inspect)
         row = row_of(button(window, "play-trial"), timing)
         row.insertWidget(2, self.caption, 1)
@@ -121,7 +122,7 @@ class TrialPage(_ChartPage):
         # While the answer is on its way, the last picture stays, so that playing does not flicker.
         if (self._answer[0] == question or not self.views) and self.is_new(question, now.done, outputs is None):
             facts = ", ".join(f"{name} {value}" for name, value in now.condition.items())
-            self.caption.setText(f"Trial {now.number:,}: {facts}. The right answer is '{now.answer}'.")
+            self.caption.setText(f"Trial {now.number:,}: {facts}. The correct answer is “{now.answer}”.")
             self.show_charts(*charts.trial_charts(group.role, now, outputs))
 
     def _inspect(self) -> None:

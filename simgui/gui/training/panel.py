@@ -27,7 +27,7 @@ _WELCOME = "Choose a task, and a fitting network appears on the canvas. Or choos
 
 class TrainingPanel(Panel):
     title = "Training"
-    tools = ("training-panel",)
+    tools = ("close-training-panel",)
 
     def __init__(self, window: "Window", coach: Coach) -> None:
         super().__init__(window.session)
@@ -52,6 +52,7 @@ class TrainingPanel(Panel):
             "Settings": SettingsPage(window, coach),
         }
         self.tabs = having(QTabWidget(), documentMode=True, accessibleName="Training pages")
+        self.tabs.tabBar().setDrawBase(False)
         for name, page in self.pages.items():
             self.tabs.addTab(page, name)
         self._lay_out()

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QInputDialog, QToolButton, QVBoxLayout
+from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QInputDialog, QSizePolicy, QToolButton, QVBoxLayout
 
 from simgui import training
 from simgui.formats.sheets import write_sheet
@@ -41,11 +41,12 @@ class TablePage(Page):
             ("save", "Save as CSV…", "Write the table to a file", self._save),
             ("clear", "Clear Table", "Remove the whole table", lambda: self.session.sim.training.set(table=None)),
         ):
-            self.buttons[name] = having(QToolButton(), text=text, toolTip=tip)
+            self.buttons[name] = having(QToolButton(), text=text, toolTip=tip, objectName="outlined")
             self.buttons[name].clicked.connect(lambda _checked=False, run=run: self._reporting(run))
         row, tools = QHBoxLayout(), QVBoxLayout()
-        tools.setSpacing(0)
+        tools.setSpacing(3)
         for each in self.buttons.values():
+            each.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
             tools.addWidget(each)
         tools.addStretch()
         row.addWidget(self.editor, 1)
