@@ -95,7 +95,7 @@ def _value(node: ast.expr, variables: Mapping[str, Any], depth: int) -> Any:
         case ast.Name(id=name) if name in variables or name in _CONSTANTS:
             return np.atleast_2d(variables.get(name, _CONSTANTS.get(name)))
         case ast.Name(id=name):
-            raise InvalidValue("", f"'{name}' means nothing here; {suggest(name, [*variables, *_CONSTANTS])}")
+            raise InvalidValue("", f"'{name}' means nothing here; {suggest(name, [*_terms(variables), *_CONSTANTS])}")
         case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
             return apply(_OPERATORS[type(op)], left, right)
         case ast.UnaryOp(op, operand) if type(op) in _OPERATORS:
@@ -127,6 +127,11 @@ def _value(node: ast.expr, variables: Mapping[str, Any], depth: int) -> Any:
             points = max(map(len, values))
             return np.hstack([np.broadcast_to(value, (points, value.shape[1])) for value in values])
     raise InvalidValue("", "may hold only numbers, + - * / ** %, comparisons, functions such as sin, and x[0]")
+
+
+def _terms(variables: Mapping[str, Any]) -> list[str]:
+    sizes = {name: np.atleast_2d(values).shape[1] for name, values in variables.items()}
+    return [f"{name}[{place}]" if size > 1 else name for name, size in sizes.items() for place in range(min(size, 4))]
 
 
 def _chain(ops: list[ast.cmpop], *values: Any) -> Any:

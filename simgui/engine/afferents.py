@@ -38,5 +38,6 @@ def afferents(context: Context, rows: slice) -> list[tuple[Any, ...]]:
         matrix.start  # noqa: B018 (remembers the weights before they learn)
         sources = neurons.rows(model.members(row["source_group"]))[matrix.wires.sources]
         targets = neurons.rows(np.full(count, row["target_neuron"]))
-        result.append(gather(sources, targets, matrix.weights, np.full(count, row["frozen"])))
+        fixed = row["frozen"] or row["mapped"]  # a vector's weights follow from its function
+        result.append(gather(sources, targets, matrix.weights, np.full(count, fixed)))
     return result

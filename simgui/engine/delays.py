@@ -44,12 +44,12 @@ class SpikeHistory:
             context.sense.append((forget_oldest, (self.counts, context.clock)))
 
     def load(self, transit: Transit, step: int) -> None:
-        self.counts[:] = 0
         known = self._neurons.has(transit.spike_neurons) & (transit.spike_ages < len(self.counts))
         ages, rows = transit.spike_ages[known], self._neurons.rows(transit.spike_neurons[known])
-        for age in np.unique(ages):
-            fired, slot = np.unique(rows[(ages == age) & self._spiking[rows]]), (step - age) % len(self.counts)
-            self.rows[slot, : len(fired)], self.counts[slot] = fired, len(fired)
+        keys = (step - ages) % len(self.counts) * len(self._spiking) + rows
+        slots, fired = np.divmod(np.unique(keys[self._spiking[rows]]), max(len(self._spiking), 1))
+        self.rows[slots, np.arange(len(slots)) - np.searchsorted(slots, slots)] = fired
+        self.counts[:] = np.bincount(slots, minlength=len(self.counts))
 
     def content(self, step: int) -> dict[str, Any]:
         ages = np.arange(1, len(self.counts))

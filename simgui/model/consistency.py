@@ -4,7 +4,7 @@ from typing import Any
 
 from simgui.errors import InvalidValue
 from simgui.model.columns import Ids, distinct
-from simgui.model.limits import require_within_limits
+from simgui.model.limits import MAX_MAPPED, require_within_limits
 from simgui.model.model import Model
 from simgui.model.network import NOBODY
 
@@ -29,9 +29,13 @@ def require_consistent(model: Model) -> None:
             group, neuron = row[f"{end}_group"], row[f"{end}_neuron"]
             if (group == NOBODY) == (neuron == NOBODY) or (group != NOBODY and model.groups.value("role", group).loose):
                 raise InvalidValue("projections", f"number {number} needs one group or one neuron as its {end}")
+        if row["source_group"] == row["target_group"] == NOBODY:
+            raise InvalidValue("projections", f"number {number} needs a group at one end; make it a link")
         shape = model.projection_shape(row)
         if row["links"].wires.shape != shape or (row["decoders"] and len(row["decoders"].values) != shape[0]):
             raise InvalidValue("projections", f"number {number} does not fit the groups at its ends")
+        if row["mapped"] and shape[0] * shape[1] > MAX_MAPPED:
+            raise InvalidValue("projections", f"number {number} carries a vector by more than {MAX_MAPPED:,} weights")
         if len(set(map(len, row["transform"]))) > 1 or not all(row["transform"]):
             raise InvalidValue("projections", f"number {number} has a transform whose rows differ in length")
     require_within_limits(model)

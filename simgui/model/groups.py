@@ -71,8 +71,8 @@ class Projection(Spec):
     function: str = param(
         "", "A formula of x, the source's value, such as x[0]*x[1]. Empty is x itself.", expression="x"
     )
-    source_dimensions: Places = param((), "Which make up x, from 0. Empty is all.", title="From dimensions")
-    target_dimensions: Places = param((), "Which it adds to, from 0. Empty is all.", title="To dimensions")
+    source_dimensions: Places = param((), "Which make up x, from 0. Empty is all.", title="From dimensions", none="all")
+    target_dimensions: Places = param((), "Which it adds to, from 0. Empty is all.", title="To dimensions", none="all")
     scale: float = param(1.0, "Multiplies all that it carries.", ge=-1e100, le=1e100)
     transform: Rows = param(
         (), "A matrix with a row for each dimension of the target.", max_length=MAX_VALUES, advanced=True

@@ -15,6 +15,9 @@ MAX_DELAY_STEPS = 100_000
 MAX_IN_TRANSIT = 50_000_000
 """Neurons times the steps of the longest delay."""
 MAX_TIME_CONSTANTS = 64
+MAX_MAPPED = 20_000_000
+"""Sources times targets of a projection that carries a vector."""
+MAX_MADE_AHEAD = 50_000_000
 
 
 def require_within_limits(model: Model, edits: Iterable[Edit] | None = None) -> None:
@@ -24,6 +27,8 @@ def require_within_limits(model: Model, edits: Iterable[Edit] | None = None) -> 
         _require_room_for_delays(model)
     if changes is None or any(map(_brings_time_constants, changes)):
         _require_few_time_constants(model)
+    if changes is None or any(name == "role" and _made_ahead(values) for name, values in changes):
+        _require_room_for_signals(model)
 
 
 def _changes(edit: Edit) -> Iterable[tuple[str, Any]]:
@@ -65,6 +70,16 @@ def _require_few_time_constants(model: Model) -> None:
     if count > MAX_TIME_CONSTANTS:
         reason = f"that makes {count:,} different time constants of synapses and learning rules"
         raise InvalidValue("", f"{reason}; the limit is {MAX_TIME_CONSTANTS}, so round them to fewer values")
+
+
+def _require_room_for_signals(model: Model) -> None:
+    if (count := _made_ahead(model.groups["role"])) > MAX_MADE_AHEAD:
+        reason = f"the noise stimuli and tasks need {count:,} numbers between them; the limit is {MAX_MADE_AHEAD:,}"
+        raise InvalidValue("", f"{reason}, so shorten their periods or trials")
+
+
+def _made_ahead(roles: Column) -> int:
+    return sum(role.made_ahead() for role in roles)
 
 
 def _of_learning(column: Column) -> set[Any]:

@@ -1,5 +1,6 @@
 """Neurons, links and the network's preferences."""
 
+import re
 from typing import Annotated, Any
 
 from pydantic import AfterValidator
@@ -18,6 +19,8 @@ NOBODY = -1
 def _usable(name: str) -> str:
     if not name or name != name.strip() or not name.isprintable():
         raise InvalidValue("", "should be printable text with no space at either end")
+    if name.endswith("]") and re.search(r"\[\d+\]$", name):
+        raise InvalidValue("", "should not end like cells[3], which stands for a neuron of a group")
     return name
 
 

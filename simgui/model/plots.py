@@ -24,7 +24,9 @@ class PlotKind(Choice):
     """Whether one plot can show several things."""
     offered: ClassVar[bool] = False
     """Whether the inspector offers it for whatever it suits."""
-    label: str = param("", "Its title. By default it is named after what it shows.", title="Title", max_length=200)
+    label: str = param(
+        "", "Its title. By default it is named after what it shows.", title="Title", max_length=200, none="automatic"
+    )
 
     @classmethod
     def suits(cls, thing: Any) -> bool:

@@ -77,8 +77,12 @@ class Examples:
 class Training(Spec):
     """Which part of the network learns, from what, and how."""
 
-    outputs: str = param("", "A layer, or neurons with commas between. Empty takes the network's far end.")
-    inputs: str = param("", "A group, or neurons with commas between. Empty takes its near end.", advanced=True)
+    outputs: str = param(
+        "", "A layer, or neurons with commas between. Empty takes the network's far end.", none="automatic"
+    )
+    inputs: str = param(
+        "", "A group, or neurons with commas between. Empty takes its near end.", advanced=True, none="automatic"
+    )
     targets: int = param(1, "How many of the last columns are to be predicted.", title="Target columns", ge=1, le=10**5)
     held_out: float | None = param(
         None,

@@ -89,6 +89,10 @@ class Role(Choice):
         """The size of each vector that the group has as a whole. It lives in that state of its first members."""
         return {}
 
+    def made_ahead(self) -> int:
+        """Roughly how many numbers it works out before its first step, where its size does not show that."""
+        return 0
+
     def activation_at(self, step: int, dt: float, key: int) -> Any:
         """The members' activations, if they follow from the time alone."""
         return None

@@ -16,6 +16,7 @@ from simgui.rules.spiking import duration
 from simgui.spec import param
 
 _BUFFER_VALUES = 100_000
+_OVERSAMPLING = 64
 _EDGE = 1e-9  # 0.3 / 0.1 is a little under 3
 
 
@@ -191,6 +192,9 @@ class Noise(Stimulus, title="Band-limited noise"):
     def fixed_size(self) -> int:
         return self.dimensions
 
+    def made_ahead(self) -> int:
+        return _OVERSAMPLING * int(self.high * self.period) * self.dimensions
+
     def at(self, times: Any, key: int) -> Any:
         cycle = _noise_cycle(int(self.high * self.period + _EDGE), self.dimensions, self.seed, key)
         place = times / self.period % 1 * len(cycle)
@@ -204,7 +208,7 @@ def _noise_cycle(harmonics: int, dimensions: int, seed: int, key: int) -> Any:
     """One period at unit RMS, sampled so finely that straight lines between the samples are as good as the curve."""
     spectrum = np.random.default_rng([key, seed]).normal(size=(harmonics + 1, dimensions, 2)) @ [1, 1j]
     spectrum[0] = 0
-    cycle = np.fft.irfft(spectrum, 64 * harmonics, axis=0)
+    cycle = np.fft.irfft(spectrum, _OVERSAMPLING * harmonics, axis=0)
     return cycle / cycle.std(axis=0)
 
 

@@ -152,6 +152,9 @@ class Task(Role):
     def inlets(self, size: int) -> int:
         return 0
 
+    def made_ahead(self) -> int:
+        return _ROUND * round(self.longest() / self.step) * len(self.channels)
+
     def moment(self, step: int, key: int) -> Moment:
         """Where it stands once `step` steps have run."""
         starts = _schedule(self, key)[1]

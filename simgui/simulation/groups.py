@@ -13,7 +13,7 @@ from simgui.formats.sheets import read_sheet
 from simgui.model import groups as declared
 from simgui.model.columns import Floats, Ids, objects
 from simgui.model.edits import Delete, Update, insertion
-from simgui.model.network import NEURON_SPACING, Neuron
+from simgui.model.network import NEURON_SPACING, REACH, Neuron
 from simgui.simulation import clusters, memories
 from simgui.simulation.handles import Rows, Single, title_of
 from simgui.simulation.network import Neurons, as_point, as_points, insert_neurons, nudged
@@ -98,8 +98,14 @@ class Groups(Rows):
         roles = self.column("role")
         decided = {"size"} if any(role.loose or role.fixed_size() for role in roles) else set()
         boxless = {"x", "y", "columns"} if any(role.loose for role in roles) else set()
+        whole = (
+            {"damage"} if any(not role.inlets(1) or (role.represents and not role.tuned) for role in roles) else set()
+        )
         return (
-            decided | boxless | ({"rule"} if any(role.sets_members or role.member_rule() for role in roles) else set())
+            decided
+            | boxless
+            | whole
+            | ({"rule"} if any(role.sets_members or role.member_rule() for role in roles) else set())
         )
 
     def nudge(self, increments: float = 1) -> None:
@@ -184,7 +190,7 @@ def add_group(
     rightmost = max(
         model.groups["x"].max(initial=-2 * NEURON_SPACING), model.neurons["x"].max(initial=-2 * NEURON_SPACING)
     )
-    x, y = (rightmost + 3 * NEURON_SPACING, 0.0) if at is None else as_point(at)
+    x, y = (min(rightmost + 3 * NEURON_SPACING, REACH), 0.0) if at is None else as_point(at)
     name = next(model.free_names(role.noun)) if name is None else name
     edit = insertion(model, "groups", 1, {"name": name, "role": role, "x": x, "y": y})
     with sim.edit(f"Add {role.noun}"):

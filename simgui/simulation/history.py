@@ -30,6 +30,8 @@ class History:
         self.model = model
         self.listeners: list[Callable[[], None]] = []
         """Called after each finished edit, undo and redo."""
+        self.followers: list[Callable[[], None]] = []
+        """Called as an edit ends. What they change becomes part of it."""
         self._journal: list[Edit] = []
         self._done: list[_Entry] = []
         self._undone: list[_Entry] = []
@@ -69,6 +71,8 @@ class History:
         try:
             yield inverses
             if outer is None:
+                for follow in self.followers if inverses else ():
+                    follow()
                 require_within_limits(self.model, journal[length:])
         except BaseException:
             (rollback := Batch(inverses[::-1])).apply(self.model)

@@ -13,6 +13,7 @@ from simgui.errors import InvalidValue
 from simgui.model import Model
 from simgui.model.columns import Floats
 from simgui.model.groups import Decoders, Projection
+from simgui.model.limits import MAX_MAPPED
 from simgui.model.matrix import Matrix
 from simgui.model.network import NOBODY
 from simgui.rules.tuning import covering_points
@@ -20,7 +21,6 @@ from simgui.simulation.patience import calculated
 
 FIELDS = ("function", "source_dimensions", "target_dimensions", "scale", "transform")
 SLOW_SIZE = 700
-_MOST_ENTRIES = 20_000_000
 
 
 class Mapping:
@@ -102,8 +102,8 @@ class Mapping:
     def transform(self) -> Floats:
         """Targets by values. It is cut or padded, so that it outlasts a change of size at either end."""
         shape = (len(self.targets), self.width)
-        if max(self.shape[0], shape[1]) * self.shape[1] > _MOST_ENTRIES:
-            raise InvalidValue("", f"that needs more than {_MOST_ENTRIES:,} weights; put a read-out in between")
+        if max(self.shape[0], shape[1]) * self.shape[1] > MAX_MAPPED:
+            raise InvalidValue("", f"that needs more than {MAX_MAPPED:,} weights; put a read-out in between")
         if not self.row["transform"]:
             return self.row["scale"] * np.eye(*shape)
         given, result = np.array(self.row["transform"])[: shape[0], : shape[1]], np.zeros(shape)

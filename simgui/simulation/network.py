@@ -18,6 +18,7 @@ from simgui.model.edits import Update, insertion
 from simgui.model.network import NEURON_SPACING
 from simgui.model.table import STATE
 from simgui.model.wiring import COMPASS, MAX_CHANNELS, Motor, Sensor
+from simgui.rules import Encoder
 from simgui.simulation import clusters
 from simgui.simulation.handles import Rows, Single, title_of
 
@@ -131,7 +132,8 @@ class Neurons(Levelled):
     def unused(self) -> builtins.set[str]:
         placed = {"name", "label", "stage", "x", "y"} if self.cells.any() else set()
         placed |= {"stage"} if (self.column("group") >= 0).any() else set()
-        return placed | (set() if self.spiking.all() else {"voltage"})
+        charged = mapped(self.column("rule"), lambda rule: rule.spikes and not isinstance(rule, Encoder), bool)
+        return placed | (set() if charged.all() else {"voltage"})
 
     def nudge(self, increments: float = 1) -> None:
         """Raise or lower the activation, as Up and Down do; for a spiking neuron, the bias."""

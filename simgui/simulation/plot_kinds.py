@@ -12,7 +12,7 @@ from simgui.errors import InvalidValue, suggest
 from simgui.model.columns import Floats, Ids
 from simgui.model.model import Model, Run
 from simgui.model.plots import PlotKind
-from simgui.rules import Role, Stimulus
+from simgui.rules import Piecewise, Role, Stimulus
 from simgui.simulation.charts import Axis, Chart, Dots, Line, Numbers, Ticks
 from simgui.simulation.feeds import Feed
 from simgui.simulation.groups import Group
@@ -86,6 +86,11 @@ class OverTime(PlotKind):
         1.0, "How far back it shows. At the usual time step, 1 s is 1,000 steps.", title="Span", unit="s", gt=0, le=1e9
     )
 
+    def suggested(self, things: Sequence[Any]) -> Self:
+        """Long enough for all the steps of a piecewise stimulus."""
+        ends = [role.times[-1] for role in things[0].sim.model.groups["role"] if isinstance(role, Piecewise)]
+        return self.replace(seconds=max(self.seconds, math.ceil(1.1 * min(max(ends, default=0), 1e8))))
+
     def span(self, sim: Any) -> int:
         return max(1, round(self.seconds / sim.dt))
 
@@ -109,7 +114,7 @@ class Traced(OverTime, OfVariable):
     def suggested(self, things: Sequence[Any]) -> Self:
         """A value decoded from spikes is unreadable until it is smoothed."""
         decoded = self.variable == USUAL and any(isinstance(thing, Group) and thing.role.tuned for thing in things)
-        return self.replace(smoothing=0.01) if decoded else self
+        return super().suggested(things).replace(**{"smoothing": 0.01} if decoded else {})
 
     def every(self, sim: Any, samples: int = _MOST_SAMPLES) -> int:
         return math.ceil(self.span(sim) / samples)
@@ -148,7 +153,7 @@ class TimeSeries(Traced, title="Time Series"):
 
     def suggested(self, things: Sequence[Any]) -> Self:
         crowd = self.variable == "rate" and any(len(thing) > self.most for thing in things)
-        return self.replace(mean=True) if crowd else super().suggested(things)
+        return super().suggested(things).replace(**{"mean": True} if crowd else {})
 
     def heading(self) -> str:
         return {USUAL: "Time series", "rate": "Firing rate"}.get(self.variable, self.variable.capitalize())

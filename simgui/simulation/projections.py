@@ -110,9 +110,12 @@ class Projection(Single, Projections):
         if not row["mapped"]:
             return ""
         source, target = (", ".join(map(str, row[f"{end}_dimensions"])) for end in ("source", "target"))
+        function = row["function"]
+        if (row["transform"] or row["scale"] != 1) and set(function) & set("+-<>=,%"):
+            function = f"({function})"
         parts = (
             source and f"[{source}] →",
-            row["function"] or "f(x)" * bool(row["decoders"]),
+            function or "f(x)" * bool(row["decoders"]),
             "× matrix" * bool(row["transform"]),
             f"× {row['scale']:g}".replace("-", "−") * (row["scale"] != 1),
             target and f"→ [{target}]",

@@ -50,6 +50,8 @@ class _Return:
     timeline: "Timeline"
     snapshot: Snapshot
     branch: int
+    last_edit: Edit | None
+    """The latest that had been made at its step. After another one, that step is no longer this moment."""
     restores_all = True
 
     def apply(self, model: Model) -> Edit:
@@ -135,7 +137,8 @@ class Timeline:
         """Log what has been edited. In the past, that starts a branch."""
         for edit in _singly(self.sim.history.take_journal()):
             if isinstance(edit, _Return):
-                if not self.start <= edit.snapshot.step <= min(self.last_shared(edit.branch), self.end):
+                step, last = edit.snapshot.step, min(self.last_shared(edit.branch), self.end)
+                if not self.start <= step <= last or self._last_edit_at(step) is not edit.last_edit:
                     self._restart()
                 self._note_settings()
             elif isinstance(edit, Assign) and edit.attribute == "step":
@@ -261,7 +264,12 @@ class Timeline:
 
     def _return_here(self) -> _Return:
         earlier = self._checkpoints[self._index_at(self.sim.model.step)].snapshot if self._checkpoints else None
-        return _Return(self, Snapshot(self.sim.model, earlier), self.branch)
+        return _Return(self, Snapshot(self.sim.model, earlier), self.branch, self._last_edit_at(self.sim.steps))
+
+    def _last_edit_at(self, step: int) -> Edit | None:
+        index = self._index_at(step)
+        entries = [entry for each in self._checkpoints[max(index - 1, 0) : index + 1] for entry in each.entries]
+        return next((entry.edit for entry in reversed(entries) if entry.step == step and entry.edit), None)
 
     def _index_at(self, step: int) -> int:
         return max(bisect.bisect_right(self._checkpoints, step, key=lambda each: each.snapshot.step) - 1, 0)

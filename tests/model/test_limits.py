@@ -4,6 +4,7 @@ import pytest
 from simgui import Simulation, rules
 from simgui.errors import InvalidValue, SimguiError
 from simgui.formats import native
+from simgui.simulation.handles import Rows
 
 
 @pytest.fixture
@@ -41,11 +42,20 @@ def test_as_many_time_constants_as_are_allowed_can_be_run_and_exchanged():
         links[64].synapse = 0.5
 
 
+def test_signals_that_are_made_ahead_are_limited_between_them():
+    sim = Simulation()
+    for _ in range(8):
+        sim.add_stimulus(None, rules.Noise())
+    with pytest.raises(InvalidValue, match="between them"):
+        Rows.set(sim.groups, role=rules.Noise(high=10_000))
+
+
 @pytest.mark.parametrize(
     ("network", "message"),
     [
         ('neurons = [{ name = "a" }]\nlinks = [{ source = "a", target = "a", delay = 1000 }]', "too long"),
         ("links = []\nneurons = { count = 1000000, " + ", ".join(f"state_{n} = 1" for n in range(99)) + " }", "limit"),
+        ('links = []\nneurons = [{ name = "cells[0]" }]', "stands for a neuron of a group"),
         ("links = []\nneurons = []\ntexts = { count = 10000 }", "should be a list"),
         ('links = []\nneurons = []\n[views]\nplots = [{ kind = "bars", variable = "voltge" }]', "mean 'voltage'"),
     ],

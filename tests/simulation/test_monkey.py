@@ -2,7 +2,7 @@
 
 import pytest
 
-from simgui import load
+from simgui import Simulation, load, rules
 from simgui.formats import tables
 from tests.simulation.monkey import Monkey, run, same, text
 
@@ -50,3 +50,31 @@ def test_no_edit_leaves_the_program_stale(seed, tmp_path):
         rebuilt.play(1)
         rebuilt.sim.engine._parts.clear()
     same(text(kept.sim), text(rebuilt.sim), "the program was stale")
+
+
+def test_a_competitive_group_leaves_an_ensembles_decoders_alone():
+    sim = Simulation()
+    sim.engine.interpreted = True
+    rivals = sim.group(sim.add_neurons(2, rules.Linear()), role=rules.SelfOrganisingMap())
+    projection = sim.connect(sim.add_ensemble("code", 4), rivals[0])
+    before = projection.weight
+    sim.run(20)
+    assert projection.weight.tolist() == before.tolist()
+
+
+def test_undoing_a_rewind_never_leaves_a_past_that_did_not_happen():
+    sim = Simulation()
+    sim.engine.interpreted = True
+    a, b = sim.add_neuron("a", rules.Linear(bias=1)), sim.add_neuron("b", rules.Linear())
+    link = sim.connect(a, b, 0.5)
+    sim.run(3)
+    sim.rewind(1)
+    sim.run(2)
+    link.weight = 0.9
+    sim.run(1)
+    assert sim.undo() and sim.undo()
+    sim.run(1)
+    seen = b.activation
+    sim.run(1)
+    sim.rewind(4)
+    assert b.activation == seen == 0.5

@@ -1,5 +1,6 @@
 """Turns a draft into an ordinary model."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -68,6 +69,7 @@ def _give_names(things: Sequence[Named], taken: set[str]) -> None:
     for thing in things:
         wanted = f"{thing.component[:80]}/{thing.id}" if owners[thing.id] > 1 else thing.id
         name = wanted = " ".join("".join(c if c.isprintable() else " " for c in wanted[:180]).split()) or "unnamed"
+        name = wanted = re.sub(r"\[(\d+)\]$", r"(\1)", name)  # which would stand for a neuron of a group
         while name in taken:
             repeats[wanted] += 1
             name = f"{wanted} ({repeats[wanted] + 1})"
