@@ -92,6 +92,21 @@ def test_stop_keeps_what_was_learned_and_continue_carries_on(user, window, pupil
     assert other.history.undo_title is None and sim.history.undo_title == "Train"
 
 
+def test_a_large_network_is_looked_at_in_the_background(window, pupil):
+    simgui.build_network(window.sim, "perceptual-decision", units=200)
+    pupil.user.choose("training-panel")
+    pupil.user.until(lambda: "163,803 weights" in pupil.desk.panel.summary.text())
+
+
+def test_new_asks_before_it_drops_a_training_run(user, window, pupil):
+    sim = pupil.open("xor")
+    user.type(pupil.page("Settings").recipe.editors["steps"], "100000000")
+    user.press("train")
+    asked = user.will_answer("Cancel")
+    user.choose("new")
+    assert "still running" in asked[0] and window.sim is sim and pupil.desk.coach.busy
+
+
 def test_the_other_output_of_xor_and_a_reason_not_to_train(user, window, pupil):
     sim = pupil.open("xor")
     user.until(pupil.desk.panel.isVisible)

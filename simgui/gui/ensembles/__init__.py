@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from simgui.gui.actions import Action
+from simgui.gui.ensembles.pace import Pace
 from simgui.simulation.ensembles import Ensemble
 from simgui.simulation.groups import Groups
 from simgui.simulation.projections import Projections
@@ -79,10 +80,11 @@ def actions() -> list[Action]:
 
 
 def install(window: "Window") -> None:
-    """An ensemble begins to saturate while running, when nothing else would bring its offer up to date."""
+    Pace(window)
     offered = False
 
     def follow() -> None:
+        """An ensemble begins to saturate while running, when nothing else would bring its offer up to date."""
         nonlocal offered
         if offered != (offered := bool(_too_small(window))):
             window.session.changed.emit()

@@ -9,7 +9,6 @@ from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QResizeEvent
 from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QSizePolicy, QToolButton, QWidget
 
 from simgui.errors import SimguiError
-from simgui.formats import disk
 from simgui.gui import theme
 from simgui.gui.jobs import Job
 from simgui.gui.plots.view import ChartView
@@ -63,11 +62,11 @@ class PlotView(ChartView):
                 round(1000 * max(_LEAST_REST, _REST_PER_WORK * work * min(len(self.session.sim.plots), 3)))
             )
 
-    def export(self, path: disk.PathLike) -> None:
+    def complete(self) -> Chart:
         if (state := self.plot.depends()) != self._shown or self.working:
             self._shown = state
             self.show_chart(self.plot.chart())
-        super().export(path)
+        return self.chart
 
     def set_on_show(self, shown: bool) -> None:
         """Behind another tab it draws nothing, though its plot goes on recording."""

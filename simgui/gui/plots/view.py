@@ -115,19 +115,24 @@ class ChartView(Panel):
         self.legend.draw(painter)
         self.figure.draw(painter, QRectF(QPoint(0, self.legend.height()), self.figure.size()))
 
+    def complete(self) -> Chart:
+        """The chart, brought up to date for an export."""
+        return self.chart
+
     def export(self, path: disk.PathLike) -> None:
         """Write a CSV, a PNG or an SVG, as the suffix says."""
         if (suffix := Path(path).suffix.lower()) not in EXPORTS:
             raise FileError(f"{path}: a chart's name should end in .csv, .png or .svg")
+        chart = self.complete()
         if suffix == ".csv":
-            self.chart.save_csv(path)
+            chart.save_csv(path)
             return
         # A twin, since this one may be small, behind a tab or showing its table.
         twin = ChartView(self.session)
         try:
             twin.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
             twin.resize(self.size().expandedTo(_LEAST_EXPORT))
-            twin.show_chart(self.chart)
+            twin.show_chart(chart)
             twin.show()
             twin.layout().activate()  # type: ignore[union-attr]
             twin.figure.zoom_like(self.figure)
@@ -142,7 +147,16 @@ class ChartView(Panel):
             owner = owner.parent()
         title, kinds = EXPORTS[suffix]
         path = owner.files.ask_save(title.rstrip("…"), kinds, suffix)
-        if path and owner.files.attempt("The chart could not be exported.", lambda: self.export(path)):
+        if not path:
+            return
+
+        def write() -> None:
+            if path.suffix.lower() == ".csv":
+                owner.files.wait_for(f"Exporting “{path.name}”…", functools.partial(self.complete().save_csv, path))
+            else:
+                self.export(path)
+
+        if owner.files.attempt("The chart could not be exported.", write):
             self.session.say(f"Exported {path.name}")
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:

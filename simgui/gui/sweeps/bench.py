@@ -1,6 +1,7 @@
 """Runs a window's sweep in the background, and opens the panel when it is first wanted."""
 
 import threading
+import time
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QEvent, QObject, QTimer, Signal
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from simgui.gui.window import Window
 
 _HEIGHT = 300
+_PRECIOUS = 10
+"""Results that took so many seconds are not dropped without asking."""
 
 
 class Bench(QObject):
@@ -30,7 +33,10 @@ class Bench(QObject):
         self.problem, self.busy = "", False
         self.settings: Any = None
         """Those from which the results came."""
-        self._stop = threading.Event()
+        self.unsaved_seconds = 0.0
+        """What the results have cost since they were last exported."""
+        self._stop, self._began = threading.Event(), 0.0
+        window.files.risks.append(self._risk)
         self.changed.connect(window.registry.refresh)
         window.session.replaced.connect(self._opened)
         window.installEventFilter(self)
@@ -54,6 +60,7 @@ class Bench(QObject):
             except SimguiError as error:
                 self._finished(self._stop, error)
             else:
+                self.unsaved_seconds = 0.0
                 self.resume()
 
     def damage(self, things: Rows) -> None:
@@ -65,6 +72,7 @@ class Bench(QObject):
         results, stop = self.results, threading.Event()
         assert results is not None
         self._stop, self.busy, self.problem = stop, True, ""
+        self._began = time.monotonic()
         Job(
             self,
             lambda: results.run(stopped=stop.is_set),
@@ -88,6 +96,13 @@ class Bench(QObject):
             self.cancel()
         return False
 
+    def _risk(self) -> str:
+        if self.busy:
+            return "A sweep is still running."
+        return (
+            "The sweep's results have not been exported." if self.results and self.unsaved_seconds > _PRECIOUS else ""
+        )
+
     def _open(self, sim: Simulation) -> None:
         from simgui.gui.app import show
 
@@ -96,6 +111,7 @@ class Bench(QObject):
 
     def _finished(self, stop: threading.Event, error: Exception | None = None) -> None:
         if stop is self._stop:
+            self.unsaved_seconds += (time.monotonic() - self._began) * self.busy
             self.busy, self.problem = False, str(error or "")
             self.changed.emit()
 

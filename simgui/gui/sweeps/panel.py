@@ -1,5 +1,6 @@
 """The sweep panel: what to vary and measure, how to run, and the results as a chart or a table."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QSize, Qt, QTimer
@@ -171,8 +172,14 @@ class SweepPanel(Panel):
         path = files.ask_save(
             "Export Sweep", ";;".join(kinds[::-1] if tabular else kinds), ".csv" if tabular else ".png"
         )
-        if path and results:
-            files.write(path, results.save_csv if path.suffix.lower() == ".csv" else self.view.export)
+        if not (path and results):
+            return
+
+        def table(path: Path) -> None:
+            files.wait_for(f"Exporting “{path.name}”…", lambda: results.save_csv(path))
+
+        if files.write(path, table if path.suffix.lower() == ".csv" else self.view.export):
+            self._bench.unsaved_seconds = 0.0
 
     def _button(self, word: str) -> QToolButton:
         action = self._window.registry[f"{word}-sweep"]

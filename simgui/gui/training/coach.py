@@ -1,5 +1,6 @@
 """Runs training and testing on a thread, and remembers how they went."""
 
+import pickle
 import threading
 from collections.abc import Callable
 from typing import Any
@@ -10,6 +11,7 @@ from simgui.errors import SimguiError
 from simgui.gui.jobs import Job
 from simgui.gui.session import Session
 from simgui.model import Model
+from simgui.simulation import Simulation
 from simgui.training import Evaluation, Trainer
 from simgui.training.circuit import Circuit
 from simgui.training.data import data_of
@@ -26,6 +28,12 @@ def edition(model: Model) -> Any:
         model.groups.stamp("role", "name", "damage"),
     )
     return wiring, units, model.training.replace(recipe=None), model.run.seed
+
+
+def later_copy(sim: Simulation) -> Callable[[], Simulation]:
+    """Gives a worker the simulation as it now stands. Tracing a large network would hold up the window."""
+    packed = pickle.dumps(sim.model, pickle.HIGHEST_PROTOCOL)
+    return lambda: Simulation(model=pickle.loads(packed))
 
 
 class Coach(QObject):
@@ -61,28 +69,29 @@ class Coach(QObject):
         return self._problem if self._is_current() else ""
 
     def train(self) -> None:
-        trainer = Trainer(self._session.sim)
         self.earlier = list(self.trainer.curve.points) if self.trainer else []
-        self._train(trainer)
+        self.trainer = None
+        self._prepare()
 
     def carry_on(self) -> None:
         """Finish a stopped run or, if it is finished or out of date, add another to its curve."""
         assert self.trainer
-        sim, trainer = self._session.sim, self.trainer
-        if trainer.finished or not self._is_current() or self._recipe != sim.model.training.recipe:
-            trainer = Trainer(sim)
-            trainer.curve = self.trainer.curve
-        self._train(trainer)
+        if self.trainer.finished or not self._is_current() or self._recipe != self._session.sim.model.training.recipe:
+            self._prepare()
+        else:
+            self._train(self.trainer)
 
     def test(self) -> None:
-        sim = self._session.sim
-        circuit = Circuit(sim)
-        data, seed = data_of(circuit), sim.seed
-        network = Network(circuit, data.scaling)
         if not self._is_current():
             self.trainer, self.earlier = None, self.trainer.curve.points if self.trainer else self.earlier
         self._note("")
-        self._start("Testing", TRIALS, lambda progress: scored(network, data, seed, TRIALS, progress), self._tested)
+        copy = later_copy(self._session.sim)
+
+        def score(progress: Any) -> Evaluation:
+            data = data_of(circuit := Circuit(sim := copy()))
+            return scored(Network(circuit, data.scaling), data, sim.seed, TRIALS, progress)
+
+        self._start("Testing", TRIALS, score, self._tested)
 
     def stop(self) -> None:
         self._stop.set()
@@ -96,8 +105,18 @@ class Coach(QObject):
         sim.engine.program(sim.taps())  # the next step would rearrange the rows, which looks like an edit
         self._edition, self._problem = edition(sim.model), problem
 
+    def _prepare(self) -> None:
+        copy, self._recipe = later_copy(self._session.sim), self._session.sim.model.training.recipe
+
+        def ready(trainer: Trainer) -> None:
+            trainer.curve = self.trainer.curve if self.trainer else trainer.curve
+            if not self._stop.is_set():
+                self._train(trainer)
+
+        self._start("Training", 1, lambda _: Trainer(copy()), ready)
+
     def _train(self, trainer: Trainer) -> None:
-        self.trainer, self._problem, self._recipe = trainer, "", self._session.sim.model.training.recipe
+        self.trainer, self._problem = trainer, ""
         self._start("Training", trainer.recipe.steps, trainer.run, self._trained)
 
     def _start(self, doing: str, total: int, work: Callable[[Any], Any], done: Callable[[Any], None]) -> None:

@@ -26,6 +26,7 @@ class Desk(QObject):
         self.coach.changed.connect(window.registry.refresh)
         window.session.replaced.connect(self._opened)
         window.player.toggled.connect(self._pace.stop)
+        window.files.risks.append(lambda: "Training is still running." if self.coach.doing == "Training" else "")
         window.installEventFilter(self)
         QTimer.singleShot(0, self, self._opened)
 

@@ -7,13 +7,15 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QProgressBar, QTabWidget, QVBoxLayout, QWidget
 
 from simgui.errors import SimguiError
+from simgui.gui.jobs import Job
 from simgui.gui.panel import Panel
-from simgui.gui.training.coach import Coach, edition
+from simgui.gui.training.coach import Coach, edition, later_copy
 from simgui.gui.training.commands import choose_task
 from simgui.gui.training.pages import LearningPage, ResultsPage, SettingsPage, TrialPage, button, row_of
 from simgui.gui.training.table_page import TablePage
 from simgui.gui.widgets import counted, having, label
 from simgui.rules import Task
+from simgui.simulation import Simulation
 from simgui.training.building import task_kinds
 from simgui.training.circuit import Circuit
 from simgui.training.data import TableData, data_of, task_group
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     from simgui.gui.window import Window
 
 _TABLE = "table"
+_MOST_AT_ONCE = 100_000
 _WELCOME = "Choose a task, and a fitting network appears on the canvas. Or choose the table, and fill it."
 
 
@@ -102,25 +105,22 @@ class TrainingPanel(Panel):
         return "Press Train, or Test to score it as it stands." if self._summary else _WELCOME
 
     def _survey(self) -> None:
-        """Find out what the network would learn from, or why it cannot."""
-        sim = self.session.sim
-        group, table = task_group(sim), sim.model.training.table
-        self._task, self._summary, self._obstacle = group.role if group else None, "", ""
-        try:
-            circuit = Circuit(sim)
-            self._task, data = circuit.task, data_of(circuit)
-            biases = sum(
-                tier.layer.inlets(len(tier.ids)) if tier.layer else len(tier.ids) for tier in circuit.tiers[1:]
-            )
-            size = f"{len(circuit.links) + biases:,} weights and biases lead to {circuit.name(circuit.outputs[0])}."
-            if isinstance(data, TableData):
-                held = f", and {len(data.held_out):,} to test on" if len(data.held_out) else ""
-                self._summary = f"{counted(len(data.learning), 'row')} to learn from{held}. {size}"
-            else:
-                self._summary = f"{type(data.task).__doc__} {size}"
-        except SimguiError as error:
-            self._obstacle = str(error) if len(sim.model.neurons) or table else ""
-        self.summary.setText(self._summary)
+        sim, asked = self.session.sim, self._edition
+        group = task_group(sim)
+        self._task = group.role if group else None
+
+        def show(found: tuple[str, str]) -> None:
+            if asked == self._edition:
+                self._summary, self._obstacle = found
+                self.summary.setText(self._summary)
+                self.refresh()
+
+        if sim.link_count <= _MOST_AT_ONCE:
+            show(_findings(sim))
+        else:
+            copy = later_copy(sim)
+            self._summary, self._obstacle = self._summary or "Looking at the network…", ""
+            Job(self, lambda: _findings(copy()), show)
         self._show_source()
 
     def _show_source(self) -> None:
@@ -159,6 +159,20 @@ class TrainingPanel(Panel):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(side)
         layout.addWidget(self.tabs, 1)
+
+
+def _findings(sim: Simulation) -> tuple[str, str]:
+    """What the network would learn from, or else why it cannot."""
+    try:
+        data = data_of(circuit := Circuit(sim))
+    except SimguiError as error:
+        return "", str(error) if len(sim.model.neurons) or sim.model.training.table else ""
+    biases = sum(tier.layer.inlets(len(tier.ids)) if tier.layer else len(tier.ids) for tier in circuit.tiers[1:])
+    size = f"{len(circuit.links) + biases:,} weights and biases lead to {circuit.name(circuit.outputs[0])}."
+    if not isinstance(data, TableData):
+        return f"{type(data.task).__doc__} {size}", ""
+    held = f", and {len(data.held_out):,} to test on" if len(data.held_out) else ""
+    return f"{counted(len(data.learning), 'row')} to learn from{held}. {size}", ""
 
 
 def _sentence(text: str) -> str:
