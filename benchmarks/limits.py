@@ -85,7 +85,8 @@ def archive(size):
 
 
 def markup(inside):
-    return opened(f"<org.simbrain.network.core.Network>{inside}</org.simbrain.network.core.Network>")
+    root = "org.simbrain.network.core.Network"
+    return opened(f"<{root}><neuronList/><synapseList/><groupList/>{inside}</{root}>")
 
 
 # The title, what makes so many, an amount at the limit if there is a meaningful one, and an amount past it.
@@ -93,8 +94,8 @@ TRIALS = [
     ("Neurons", built(lambda sim, n: sim.add_population("a", n)), 10**6, 10**6 + 1),
     ("Single links", built(lambda sim, n: sim.connect(sim.add_neurons(n), sim.add_neurons(5000))), 2000, 2001),
     ("Links in a projection", built(lambda sim, n: pair(sim, n, 10_000)), 10_000, 10_001),
-    ("Groups", built(lambda sim, n: [sim.add_population(None, 1) for _ in range(n)]), 10_000, None),
-    ("Projections", built(projections), 10_000, None),
+    ("Groups", built(lambda sim, n: [sim.add_population(None, 1) for _ in range(n)]), 10_000, 10_001),
+    ("Projections", built(projections), 10_000, 10_001),
     ("Delay in steps", built(lambda sim, n: pair(sim, 250, 250, delay=n / 1000)), 100_000, 100_001),
     ("Delay times neurons", built(lambda sim, n: pair(sim, 9999, 1, rules.Linear(), delay=n / 1000)), 5000, 5001),
     ("Time constants", built(time_constants), 64, 65),
@@ -113,7 +114,7 @@ TRIALS = [
     ("Brackets", lambda n: network("step = " + "[" * n + "]" * n), None, 100_000),
     ("File", sparse_file, None, 10**9 + 1),
     ("CSV columns", lambda n: sheets.parse_sheet(("0.5," * n)[:-1] + "\n" + ("1.5," * n)[:-1]), 10**5, 10**5 + 1),
-    ("CSV numbers", lambda n: sheets.parse_sheet(("1," * 999 + "2\n") * (n // 1000)), 5 * 10**7, None),
+    ("CSV numbers", lambda n: sheets.parse_sheet(("1," * 999 + "2\n") * (n // 1000)), 5 * 10**7, 5 * 10**7 + 1000),
     ("Archive", archive, None, 10**8 + 1),
     ("XML elements", lambda n: markup("<a/>" * n), 1_999_990, 2_000_001),
     ("XML nesting", lambda n: markup("<a>" * n + "</a>" * n), 1990, 2001),

@@ -36,7 +36,8 @@ def afferents(context: Context, rows: slice) -> list[tuple[Any, ...]]:
         row = projections.record(id_)
         matrix, count = row["links"], len(row["links"].weights)
         matrix.start  # noqa: B018 (remembers the weights before they learn)
-        sources = neurons.rows(model.members(row["source_group"]))[matrix.wires.sources]
+        ends = np.array([row["source_neuron"]]) if row["source_group"] == NOBODY else model.members(row["source_group"])
+        sources = neurons.rows(ends)[matrix.wires.sources]
         targets = neurons.rows(np.full(count, row["target_neuron"]))
         fixed = row["frozen"] or row["mapped"]  # a vector's weights follow from its function
         result.append(gather(sources, targets, matrix.weights, np.full(count, fixed)))

@@ -7,6 +7,7 @@ import numpy as np
 
 from simgui.engine.bundles import link_bundles
 from simgui.engine.context import Context
+from simgui.engine.feeding import leftovers
 from simgui.engine.layout import Layout
 from simgui.engine.lowering import Lowered
 from simgui.engine.movement import Moving
@@ -130,7 +131,7 @@ class Engine:
                 model.groups.stamp("role", "name", "tuning", "damage"),
                 model.projections.stamp(*model.projections.fields),
             )
-            world = Smelling.key(model), Moving.key(model)
+            world = Smelling.key(model), Moving.key(model), leftovers(model)
             return layout_key(), links_key(), tables, world, neurons.state_count, model.preferences, model.run, *taps
 
         def build() -> Lowered:

@@ -132,6 +132,8 @@ def _lower_timing(context: Context, bundles: list[Bundle], history: SpikeHistory
     def traces(tau: float, nearest: bool) -> Floats:
         return context.state("latest" if nearest else "trace", tau)
 
+    if bundles:  # every neuron keeps traces, and they must not depend on whose spikes are being recorded
+        context.listed[:] = True
     weakening: list[Call] = []
     strengthening: list[Call] = []
     for bundle in bundles:

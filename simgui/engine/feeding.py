@@ -7,6 +7,7 @@ import numpy as np
 from simgui.engine.bodies import CREATURES
 from simgui.engine.context import Context
 from simgui.engine.records import Records, parameters
+from simgui.model import Model
 from simgui.model.columns import Column, Floats, Ids
 from simgui.model.world import Food
 from simgui.rules.kernel_tools import STEP
@@ -40,6 +41,13 @@ def feed(foods: Records, edible: Column, bodies: Any, states: Any, tally: Any, p
                     bitten[row], gone[row] = 0.0, food.regrow if food.regrow else -1.0
                     eaten[c] += 1
                 break
+
+
+def leftovers(model: Model) -> Any:
+    """What `lower_feeding` reads of the state, which an undo or a rewind can bring back."""
+    tables = model.objects, model.creatures
+    away = [[row for row in table.state("gone").nonzero()[0].tolist() if not table["food"][row]] for table in tables]
+    return away, np.count_nonzero(model.creatures.state("reward")) > 0 and not any(any(each["food"]) for each in tables)
 
 
 def lower_feeding(context: Context, bodies: Any) -> None:

@@ -29,8 +29,6 @@ def require_consistent(model: Model) -> None:
             group, neuron = row[f"{end}_group"], row[f"{end}_neuron"]
             if (group == NOBODY) == (neuron == NOBODY) or (group != NOBODY and model.groups.value("role", group).loose):
                 raise InvalidValue("projections", f"number {number} needs one group or one neuron as its {end}")
-        if row["source_group"] == row["target_group"] == NOBODY:
-            raise InvalidValue("projections", f"number {number} needs a group at one end; make it a link")
         shape = model.projection_shape(row)
         if row["links"].wires.shape != shape or (row["decoders"] and len(row["decoders"].values) != shape[0]):
             raise InvalidValue("projections", f"number {number} does not fit the groups at its ends")

@@ -171,6 +171,9 @@ class Circuit:
                 continue
             if (count := count + len(row["links"].weights)) > MAX_WEIGHTS:
                 raise Untrainable(f"it has more than the limit of {MAX_WEIGHTS:,} weights; make it smaller")
+            for end, group in ((starts, row["source_group"]), (ends, row["target_group"])):
+                if group != NOBODY and self._roles[group].tuned:
+                    raise Untrainable(f"{self.name(end[0])} is an ensemble, which learns from an error (PES) instead")
             self._require_prompt(ends if row["synapse"] or row["delay"] else ends[:0])
             inlets, members = np.divmod(row["links"].wires.targets, len(ends))
             kept = np.flatnonzero(wanted[members])

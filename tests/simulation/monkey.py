@@ -7,6 +7,7 @@ from simgui.errors import Diverged, SimguiError
 from simgui.formats import native, toml_text
 from simgui.formats.network import WORLD_TABLES, write_network
 from simgui.formats.tables import write_table
+from simgui.simulation.timeline import RESTART
 from tests.simulation.moves import Moves
 
 
@@ -143,7 +144,10 @@ class Monkey:
             first = sim.steps
             self.run()
             run(loaded, sim.steps - first)
-            same(text(sim), text(loaded), "the opened file has another future")
+            # No file holds a branch that was given up, so the gauge may date a dot from it differently.
+            seen = text if max(sim.timeline.cuts, default=RESTART) == RESTART else moment
+            same(seen(sim), seen(loaded), "the opened file has another future")
+            assert sim.gauge.states.tolist() == loaded.gauge.states.tolist()
 
     def undo_all_and_redo_all(self):
         sim, undone = self.sim, 0

@@ -2,7 +2,7 @@
 
 import pytest
 
-from simgui import Simulation, load, rules
+from simgui import Food, Simulation, load, rules
 from simgui.formats import tables
 from tests.simulation.monkey import Monkey, run, same, text
 
@@ -78,3 +78,40 @@ def test_undoing_a_rewind_never_leaves_a_past_that_did_not_happen():
     sim.run(1)
     sim.rewind(4)
     assert b.activation == seen == 0.5
+
+
+def test_recording_an_ensembles_spikes_changes_nothing_that_is_saved():
+    watched, alone = Simulation(), Simulation()
+    for sim in (watched, alone):
+        sim.engine.interpreted = True
+        sim.connect(*sim.add_neurons(2, rules.LIF()), learning=rules.STDP())
+        sim.add_ensemble("code", 4)
+    watched.record("code", "spikes")
+    for sim in (watched, alone):
+        sim.run(20)
+    assert text(watched) == text(alone)
+
+
+def test_food_regrows_after_an_undo_has_brought_back_its_absence():
+    sim = Simulation()
+    sim.engine.interpreted = True
+    cheese = sim.world.add_object("gouda", (200, 190), food=Food(bites=1, regrow=3))
+    sim.step()
+    cheese.food = None
+    sim.reset()
+    sim.run(0)
+    sim.undo()
+    assert not cheese.present
+    sim.run(3)
+    assert (cheese.present, sim.world.creature.reward) == (True, 0)
+
+
+def test_a_competitive_group_hears_a_scaled_link_from_the_right_neuron():
+    sim = Simulation()
+    sim.engine.interpreted = True
+    other, source, member = sim.add_neurons(3, rules.Linear())
+    source.set(activation=1, clamped=True)
+    sim.group(member, role=rules.Hopfield())
+    sim.connect(source, member, scale=-1)
+    sim.run(2)
+    assert (member.activation, other.activation) == (-1, 0)
