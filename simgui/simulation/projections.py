@@ -300,7 +300,9 @@ def vector_fields(fields: dict[str, Any]) -> dict[str, Any]:
 def group_id(sim: "Simulation", group: Any) -> int:
     if group is None or isinstance(group, int | np.integer):
         return NOBODY if group is None else int(group)
-    return int(Groups.of(sim, group).ids[0])
+    if len(ids := Groups.of(sim, group).ids) != 1:
+        raise InvalidValue("error", f"should be one group, not {len(ids)}")
+    return int(ids[0])
 
 
 def end_columns(handle: Rows, end: str) -> dict[str, int]:

@@ -7,7 +7,6 @@ from simgui.errors import Diverged, SimguiError
 from simgui.formats import native, toml_text
 from simgui.formats.network import WORLD_TABLES, write_network
 from simgui.formats.tables import write_table
-from simgui.simulation.timeline import RESTART
 from tests.simulation.moves import Moves
 
 
@@ -144,8 +143,8 @@ class Monkey:
             first = sim.steps
             self.run()
             run(loaded, sim.steps - first)
-            # No file holds a branch that was given up, so the gauge may date a dot from it differently.
-            seen = text if max(sim.timeline.cuts, default=RESTART) == RESTART else moment
+            # No file holds earlier branches, so after one the gauge may date its visits differently.
+            seen = moment if sim.timeline.cuts else text
             same(seen(sim), seen(loaded), "the opened file has another future")
             assert sim.gauge.states.tolist() == loaded.gauge.states.tolist()
 
