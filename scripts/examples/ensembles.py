@@ -40,7 +40,7 @@ def communication_channel() -> Simulation:
         "One ensemble passes a sine wave on to another.",
         "Press Play. In the top row, a and b have neurons tuned at random, so each needs decoders of its own. "
         "In the bottom row both have the even layout, and their decoders are identical.",
-        "Select two connections that leave ensembles and choose Plot, Decoders to compare them. Right-click that "
+        "Select two connections that leave ensembles and choose Plot > Decoders to compare them. Right-click that "
         "plot to see the numbers as a table.",
     )
     wave = sim.add_stimulus("wave", rules.Sine(), at(0, 0.5))
@@ -93,7 +93,8 @@ def multiplication() -> Simulation:
         "An ensemble with two dimensions multiplies two numbers.",
         "Connections can only add, so the two factors first go to different dimensions of one ensemble. The "
         "connection that leaves it has the function x[0]*x[1].",
-        "Press Play. The inputs change over five seconds: the product is 0.2 from 2.5 to 3 s, and -0.2 from 4.5 s.",
+        "Press Play. The inputs change over five seconds: the product is 0.2 from 2.5 to 3 s, and -0.2 from 4.5 s. "
+        "Press Reset to see it again.",
         speed=1000,
     )
     return two_inputs(sim, steps(1), "x[0]*x[1]", "product", (1, 1, 1))
@@ -102,9 +103,9 @@ def multiplication() -> Simulation:
 def multiplication_saturated() -> Simulation:
     sim = start(
         "One times one comes out too small, because the pair does not fit into the radius.",
-        "Press Play. Each factor fits a radius of 1, but the vector (1, 1) is 1.41 long, so both says that it is "
-        "saturating.",
-        "Click both and press Fit Radius to Input. The product rises from 0.5 to about 0.9. The rest of the "
+        "Press Play. Each factor fits a radius of 1, but the vector (1, 1) is 1.41 long, so the ensemble that holds "
+        "it says that it is saturating.",
+        "Click that one and press Fit Radius to Input. The product rises from 0.5 to about 0.9. The rest of the "
         "error lies in the other ensembles, which work at the very edge of their radius.",
     )
     return two_inputs(sim, [1.0, 1.0], "x[0]*x[1]", "product", (1, 1, 1))
@@ -124,8 +125,8 @@ def multiplication_radius_10() -> Simulation:
 def square_plus_y() -> Simulation:
     sim = start(
         "One connection squares one input and adds the other.",
-        "The two inputs stay apart as the dimensions of both, so the function x[0]**2 + x[1] can treat them "
-        "differently.",
+        "The two inputs stay apart as two dimensions of one ensemble, so the function x[0]**2 + x[1] can treat "
+        "them differently.",
         "Press Play. The result is 1 at first, and 1.2 from 2.5 to 3 s, which is why its radius is 1.5.",
         speed=1000,
     )
@@ -138,7 +139,7 @@ def integrator() -> Simulation:
         "The loop hands the value back through a slow synapse of 0.1 s. The input passes the same synapse and is "
         "scaled by 0.1, so an input of 1 raises the value by 1 each second.",
         "Press Play. The value climbs to 0.8, holds it with no input, and then falls to -0.4. Set the loop's scale "
-        "to 0.9, and the memory leaks.",
+        "to 0.9 and press Reset: now the memory leaks.",
         speed=1000,
     )
     memory = sim.add_ensemble("memory", 200, at=at(1.2))
@@ -153,8 +154,8 @@ def oscillator() -> Simulation:
     sim = start(
         "An ensemble that feeds itself a turned copy of its value goes round in circles.",
         "Press Play. A short kick starts it, and it then circles once a second by itself.",
-        "The loop's function adds a little of each dimension to the other. Change both of its 0.628 to 1.257 to "
-        "double the frequency.",
+        "The loop's function adds a little of each dimension to the other. Click the loop, and change 0.628 to 1.257 "
+        "in both places to double the frequency.",
     )
     ring = sim.add_ensemble("ring", 400, 2, at(1.2))
     sim.connect(sim.add_stimulus("kick", {0: 1, 0.1: 0}, at(0)), ring[0])
@@ -169,19 +170,19 @@ def oscillator() -> Simulation:
 def learning_a_function() -> Simulation:
     sim = start(
         "A connection that starts out knowing nothing learns to square its input.",
-        "The error ensemble holds the answer less the right answer. The connection from a to the answer changes "
+        "The error ensemble holds the answer less the right answer. The upper connection, which starts at 0, changes "
         "its decoders so as to shrink that error.",
-        "Press Play. Within ten seconds the answer follows the square. Then click the connection from a to right "
+        "Press Play. Within ten seconds the answer follows the square. Then click the connection marked x*x "
         "and type another function: the learner follows that one instead.",
         speed=2000,
     )
     neurons, answer = sim.add_ensemble("a", 100, at=at(1)), sim.add_ensemble("answer", 100, at=at(2.2))
-    right = sim.add_readout("right", at=at(1, 1))
+    right = sim.add_readout("right", at=at(2, 1))
     sim.connect(sim.add_stimulus("wave", rules.Sine(amplitude=0.9), at(0)), neurons)
     sim.connect(neurons, right, function="x*x")
     learner = sim.connect(neurons, answer, function="0", learning=rules.PES(rate=2e-4))
     error = learner.add_error()
-    error.move_to(at(2.2, 1))
+    error.move_to(at(3.2, 1))
     sim.connect(right, error, transform=-1)
     sim.plots.add("decoded", answer, right, seconds=4, ideal=False)
     sim.plots.add("fit", learner, label="What has been learned")

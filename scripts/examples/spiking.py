@@ -22,7 +22,7 @@ RATE_NOTES = [
     "The coding plots try every value for 10 seconds and estimate it from the count. The Poisson estimates scatter "
     "around the truth; counting for longer narrows the scatter.",
     "The third encoder is asked for up to 200 Hz, but a step lasts 0.01 s and holds one spike at most. So its "
-    "estimate levels off at 50. Set the time step to 0.005 s, and the plateau is gone.",
+    "estimate levels off at 50. Set the time step to 0.005 s in Run > Run Settings, and the plateau is gone.",
 ]
 ENCODER_NOTES = [
     "Three ways to turn the same ten numbers into spikes, and a picture in a Poisson code.",
@@ -30,7 +30,8 @@ ENCODER_NOTES = [
     "step, so 1 means 1,000 spikes a second. The Poisson encoders scale that down, so that 1 means 63.75 Hz.",
     "The latency encoders fire just once in 100 ms: the larger the number, the sooner. In all three codes, 0 is "
     "silence.",
-    "Below, each pixel of a grey-scale picture drives one Poisson encoder, and the picture shows in their rates.",
+    "On the right, each pixel of a grey-scale picture drives one Poisson encoder, and the picture shows in their "
+    "rates.",
 ]
 STDP_NOTES = [
     "Spike-timing-dependent plasticity strengthens a link that fires before its target, and weakens one that fires "
@@ -66,7 +67,8 @@ def lif_neuron() -> Simulation:
     sim.connect(current, neuron)
     sim.connect(neuron, listener, 2.5, synapse=0.005)
     sim.plots.add("time-series", neuron, listener, variable="voltage", seconds=0.2, label="Voltage")
-    sim.plots.add("raster", neuron, listener, seconds=0.2, label="Spikes")
+    for each in (neuron, listener):
+        sim.plots.add("raster", each, seconds=0.2, label=f"Spikes of the {each.name}")
     return sim
 
 
@@ -92,13 +94,13 @@ def spike_encoders() -> Simulation:
     poisson = rules.PoissonEncoder(f_max=63.75, reference_rate=63.75, rate_window=0.2)
     codes = {"bernoulli": rules.BernoulliEncoder(), "poisson": poisson, "latency": rules.LatencyEncoder()}
     for place, (name, rule) in enumerate(codes.items()):
-        cells = sim.add_population(name, 10, rule, (480, 110 * place), label=name.title(), columns=10)
+        cells = sim.add_population(name, 10, rule, (420, 110 * place), label=name.title(), columns=10)
         sim.connect(values, cells)
         sim.plots.add("raster", cells, seconds=0.3, label=name.title())
     from_centre = np.hypot(*np.mgrid[-5.5:6, -5.5:6])
     ring = np.clip(1.25 - np.abs(from_centre - 4) / 1.5, 0, 1)
-    picture = sim.add_stimulus("picture", ring.round(2), (0, 390), label="Picture")
-    sim.connect(picture, sim.add_population("retina", ring.size, poisson, (480, 390), label="Retina"))
+    picture = sim.add_stimulus("picture", ring.round(2), (720, 110), label="Picture")
+    sim.connect(picture, sim.add_population("retina", ring.size, poisson, (950, 110), label="Retina"))
     return sim
 
 

@@ -27,10 +27,10 @@ MEMORY = [
 XOR = [
     "Exclusive or can be learned with a hidden layer, but not without one.",
     "Exclusive or is on when exactly one input is. The Table page lists its four cases.",
-    "Press Train. The upper output, which hears the inputs through four hidden neurons, gets all four right. Pick a "
-    "row and press Show Row on Canvas to see how.",
-    "Now click the lower output, choose Use as Outputs for Training, and press Train. It never gets all four: one "
-    "neuron can only draw a straight line between the cases, and no line parts these.",
+    "Press Train. The output on the right, which hears the inputs through four hidden neurons, gets all four right. "
+    "Pick a row and press Show Row on Canvas to see how.",
+    "Now click the output on the left, choose Use as Outputs for Training, and press Train. It never gets all four: "
+    "one neuron can only draw a straight line between the cases, and no line parts these.",
 ]
 DETECTOR = [
     "A network learns to name the nearest object from its smell.",
@@ -39,7 +39,7 @@ DETECTOR = [
     "Press Train. The network names the nearest object in more than nine of ten places that it has never met. Results "
     "shows which objects it confuses.",
     "Press Play and drag the creature about. The inputs are its nose, and the line under the outputs is its guess.",
-    "Move an object, press Clear Table and Record 500 Places, and train again.",
+    "Move an object. On the Table page press Clear Table and Record 500 Places, and train again.",
 ]
 
 
@@ -59,11 +59,11 @@ def xor() -> Simulation:
     sim.preferences.increment = 1
     inputs = [
         sim.add_neuron(name, rules.Linear(), (0, y), label=name.upper(), clamped=True)
-        for name, y in (("a", 240), ("b", 360))
+        for name, y in (("a", 45), ("b", 165))
     ]
-    hidden = [sim.add_neuron(f"h{i + 1}", rules.Sigmoid(), (260, 85 * i), label=f"H{i + 1}") for i in range(4)]
-    deep = sim.add_neuron("with-hidden", rules.Sigmoid(), (520, 127), label="With hidden", stage=1)
-    direct = sim.add_neuron("direct", rules.Sigmoid(), (520, 360), label="Without")
+    hidden = [sim.add_neuron(f"h{i + 1}", rules.Sigmoid(), (240, 70 * i), label=f"H{i + 1}") for i in range(4)]
+    deep = sim.add_neuron("with-hidden", rules.Sigmoid(), (480, 105), label="With hidden", stage=1)
+    direct = sim.add_neuron("direct", rules.Sigmoid(), (-240, 105), label="Without")
     for sources, targets in ((inputs, hidden), (hidden, deep), (inputs, direct)):
         sim.connect(sources, targets, rules.Uniform(-1, 1))
     table = Examples(("a", "b", "xor"), [[0, 0, 0], [0, 1, 1], [1, 0, 1], [1, 1, 0]])
