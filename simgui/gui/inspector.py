@@ -16,6 +16,7 @@ from simgui.simulation.handles import Rows
 from simgui.simulation.projections import Projections
 
 _HINT = "Click a neuron, a link's disc, a group, an object or the creature to see and change its numbers."
+_FOOTER = "#footer {{ border-top: 1px solid {line}; }} QPushButton {{ padding: 3px 8px; text-align: left; }}"
 _MOST_AT_ONCE = 500
 _MOST_WEIGHED = 200_000
 
@@ -35,10 +36,9 @@ class Inspector(Panel):
         self.plot = having(QPushButton("Plot"), toolTip="The plots that suit the selection", visible=False)
         self.plot.setMenu(having(QMenu(self.plot), toolTipsVisible=True))
         # Outside the scrolling part, so that a long form never hides them.
-        self._footer = having(QWidget(), visible=False)
-        self._footer.setStyleSheet("QPushButton { padding: 3px 8px; text-align: left; }")
+        self._footer = having(QWidget(), visible=False, objectName="footer")
         self._offers = QVBoxLayout(self._footer)
-        self._offers.setContentsMargins(10, 4, 10, 6)
+        self._offers.setContentsMargins(10, 6, 10, 6)
         self._offers.setSpacing(3)
         self._offers.addWidget(self.plot)
         self._hint = label(_HINT, "muted", wrap=True)
@@ -61,7 +61,8 @@ class Inspector(Panel):
         self._soon = QTimer(self, singleShot=True, interval=100)
         self._soon.timeout.connect(self._catch_up)
         session.changed.connect(self._changed)
-        session.restyled.connect(self._changed)
+        session.restyled.connect(self._restyle)
+        self._restyle()
 
     def header(self, actions: Actions) -> QWidget:
         self._actions = actions
@@ -82,6 +83,11 @@ class Inspector(Panel):
     def form_now(self, table_name: str) -> Form:
         self._catch_up()
         return self.forms[table_name]
+
+    def _restyle(self) -> None:
+        self._footer.setStyleSheet(_FOOTER.format(line=theme.colours().line.name()))
+        self.plot.setIcon(theme.icon("chart-line"))
+        self._changed()
 
     def _changed(self) -> None:
         self._stale = True
@@ -108,7 +114,6 @@ class Inspector(Panel):
 
     def _offer(self, actions: Actions, selected: bool) -> None:
         ids = [id_ for id_ in actions.offered() if id_ not in self._plots] if selected else []
-        self.plot.setIcon(theme.icon("chart-line"))
         self._footer.setVisible(selected)
         for id_ in ids:
             if id_ not in self.buttons:

@@ -22,9 +22,10 @@ from simgui.gui.jobs import patiently
 from simgui.gui.widgets import having, label
 from simgui.model import Model
 from simgui.simulation.handles import Handle, Rows
-from simgui.spec import trait
+from simgui.spec import Choice, trait
 
 _INDENT = 10
+_LONGEST_BESIDE = 18
 _TITLE, _WIDE, _CAUTION, _ERROR = _LINES = range(4)
 """The lines of the grid that each field may fill."""
 
@@ -114,7 +115,7 @@ class Form(QWidget):
             if key not in self._built:
                 self._built[key] = self._build(row)
             title, editor, caution = self._built[key]
-            line, wide = len(_LINES) * index, isinstance(editor, LongText | TableField)
+            line, wide = len(_LINES) * index, isinstance(editor, LongText | TableField) or _is_long_choice(row)
             self._grid.addWidget(title, line + _TITLE, 0)
             self._grid.addWidget(editor, *((line + _WIDE, 0, 1, 2) if wide else (line + _TITLE, 1, 1, 1)))
             self._grid.addWidget(caution, line + _CAUTION, 0, 1, 2)
@@ -195,6 +196,10 @@ class Form(QWidget):
         self.error.setVisible(path in self.editors)
         if path in self.editors:
             self._grid.addWidget(self.error, len(_LINES) * list(self.editors).index(path) + _ERROR, 0, 1, 2)
+
+
+def _is_long_choice(row: Row) -> bool:
+    return isinstance(row.value, Choice) and len(row.value.title()) > _LONGEST_BESIDE
 
 
 def _reason(error: SimguiError, path: str) -> str:

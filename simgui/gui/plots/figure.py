@@ -24,13 +24,15 @@ class _Ruler(pg.AxisItem):
         super().__init__(side, maxTickLength=4)
         self.axis, self._upright = Axis(), side == "left"
         self._look: Any = None
+        self._blank = False
         self._longest = _LONGEST_TICK
         self._metrics = QFontMetrics(theme.font(_TEXT))
         self.setStyle(tickFont=theme.font(_TEXT), hideOverlappingLabels=False, tickTextOffset=3, tickAlpha=255)
         self.enableAutoSIPrefix(False)
 
-    def follow(self, axis: Axis) -> None:
+    def follow(self, axis: Axis, *, empty: bool) -> None:
         self.axis, colours = axis, theme.colours()
+        self._blank = empty and not (axis.limits or axis.ticks)  # numbers would be made up
         if (look := (axis.title, axis.log, axis.whole, tuple(axis.ticks), colours)) != self._look:
             self._look = look
             self.setPen(colours.outline)
@@ -61,7 +63,7 @@ class _Ruler(pg.AxisItem):
             room = size / ((high - low) or 1)
             gap = min(gap, room - 1e-6) if room >= _SHORTEST_TICK else gap  # rather shorten names than skip them
             self._longest = int(gap) - 3
-        if not 0 < (least := (high - low) * gap / max(size, gap)) < math.inf:
+        if self._blank or not 0 < (least := (high - low) * gap / max(size, gap)) < math.inf:
             return [(1, [])]
         if axis.log and 0.7 < high - low < 2.5:
             marks = (power + math.log10(n) for power in range(math.floor(low), math.ceil(high)) for n in (1, 2, 5))
@@ -170,7 +172,8 @@ class Figure(pg.GraphicsView):
             self._colours = theme.colours()
             self.setBackground(self._colours.surface)
         for ruler, axis in zip(self.rulers, (chart.x, chart.y), strict=True):
-            ruler.follow(axis)
+            ruler.follow(axis, empty=chart.empty)
+            ruler.update()
         self.box.invertX(chart.x.inverted)
         self.box.invertY(chart.y.inverted)
         (low, high), (old_low, old_high) = fitted(chart, 1), self._ranges[1]

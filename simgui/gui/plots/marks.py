@@ -19,6 +19,7 @@ _FINE_INK = 12_000
 _SHORT_PATH = 200
 _MOST_STROKES = 3000
 _MOST_EXPORTED_STROKES = 50_000
+_LEAST_ROW = 2.0
 _FAINTNESS = 0.12
 """How much of the background shows through a usual pixel of a dense raster."""
 
@@ -118,12 +119,13 @@ class Marks:
         self._painter.setRenderHint(QPainter.RenderHint.Antialiasing, self._exporting)
         if len(x) <= (_MOST_EXPORTED_STROKES if self._exporting else _MOST_STROKES):
             half = max(min(row * 0.4, 20), 1)
-            self._painter.setPen(QPen(colour, 0.6 if len(x) > _MOST_STROKES else 1, c=Qt.PenCapStyle.FlatCap))
+            width = 0.6 if len(x) > _MOST_STROKES else 2 if len(x) < frame.width / 10 else 1
+            self._painter.setPen(QPen(colour, width, c=Qt.PenCapStyle.FlatCap))
             _draw(self._painter.drawLines, QLineF, np.column_stack([x, y - half, x, y + half]))
             return
         # Too many for strokes: a pixel is the stronger the more fall into it.
-        pitch = row if row > 1 else 1.0
-        top = float(frame.y(0)) % pitch - 1.5 * pitch if row > 1 else -1.0
+        pitch = row if row > 1 else _LEAST_ROW
+        top = float(frame.y(0)) % pitch - 1.5 * pitch if row > 1 else -pitch
         columns, rows = int(frame.width) + 1, int((frame.height - top) / pitch) + 3
         cells = ((y - top) / pitch).astype(np.intp) * columns + x.astype(np.intp)
         counts = np.bincount(cells, minlength=rows * columns).reshape(rows, columns)

@@ -12,6 +12,8 @@ from simgui.simulation.network import Links, Neurons
 if TYPE_CHECKING:
     from simgui.gui.window import Window
 
+_CROWD = 10
+
 
 def install(window: "Window") -> Bench:
     return Bench(window)
@@ -73,7 +75,7 @@ def _is_crowd(window: "Window") -> bool:
     things = _damageable(window)
     if isinstance(things, Groups):
         return len(things[0]) > 1 and not isinstance(things[0].role, Stimulus)
-    return things is not None and len(things.ids) > 1
+    return things is not None and len(things.ids) >= _CROWD
 
 
 def _damageable(window: "Window") -> Any:

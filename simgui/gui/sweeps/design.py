@@ -58,6 +58,8 @@ class Design(QWidget):
             self._add_measure_row(len(self.measure_rows))
         for (path, values, _), parameter in zip(self.parameter_rows, sweep.parameters, strict=False):
             path.display(parameter.path)
+            if not path.hasFocus():
+                path.end(False)  # the end of a long path says most
             path.setToolTip(plain_tip(parameter.path[:500]))
             values.display(parameter.values)
         for (title, _), text in zip(self.measure_rows, sweep.measures, strict=False):
