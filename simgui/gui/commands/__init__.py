@@ -7,7 +7,7 @@ from simgui.gui.features import FEATURES
 
 
 def all_actions() -> list[Action]:
-    return [
+    actions = [
         *file.ACTIONS,
         *edit.ACTIONS,
         *network.actions(),
@@ -19,3 +19,4 @@ def all_actions() -> list[Action]:
         *file.example_actions(),
         *view.HELP_ACTIONS,
     ]
+    return sorted(actions, key=lambda action: action.id == "network-preferences")  # after what features add
