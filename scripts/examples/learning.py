@@ -48,10 +48,10 @@ COMPETITIVE_NOTES = [
     "It is then more likely to win for similar smells.",
     "Within five laps each neuron has taken one family. Its column in the weight matrix has become that family's "
     "average smell.",
-    "Add an apple beside the track. The mouse has never met one, but files it with the flowers, which it smells "
-    "most like.",
-    "The losers learn a little too. Set the group's loser rate to 0, select a neuron's links and clear them: that "
-    "neuron never wins again, and the other two must share three families.",
+    "Right-click beside the track and add an apple. The mouse has never met one, but files it with the flowers, which"
+    " it smells most like.",
+    "The losers learn a little too. Click the Families tag and set its loser rate to 0. Right-click A, choose Select "
+    "Links In, and set their weight to 0: that neuron never wins again, and the other two must share three families.",
 ]
 
 
@@ -78,8 +78,8 @@ MAP_NOTES = [
     "At first the neighbourhood is wide, and the whole sheet is dragged about. The line under the map shows the "
     "radius and the rate shrinking. Raise the speed: after about 3,000 steps it has settled.",
     "Each thing now has a neuron of its own. The three cheeses lie close together, and so do the three flowers.",
-    "Set the map's radius to 0, choose Network > Restore Weights, and press Reset. With no neighbours to pull along, "
-    "a few neurons take all the smells and the rest never learn.",
+    "Click the Map tag and set its radius to 0. Press Esc, choose Network > Restore Weights, and press Reset. With no"
+    " neighbours to pull along, a few neurons take all the smells and the rest never learn.",
 ]
 
 

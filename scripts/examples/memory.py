@@ -8,12 +8,12 @@ COMPLETION_NOTES = [
     "Features that were active together are linked, so that any one of them brings back the rest.",
     "Press Play. Barks starts alone, and soon Wags and Fetches join it. The network has learned the dog and the cat: "
     "they are the two blocks in the weight matrix.",
-    "Press C to clear the activations, raise Climbs with the Up key, and the cat comes back. Sings brings back "
-    "nothing, because the bird has not been learned.",
-    "Teach it the bird. Clear, select Sings, Flies and Nests, set their activation to 1 and clamp them with L. "
+    "Press C to clear the activations. Click Climbs and press Up, and the cat comes back. To clear them all again, "
+    "press Esc and then C. Sings brings back nothing, because the bird has not been learned.",
+    "Teach it the bird. Clear, Ctrl-click Sings, Flies and Nests, clamp them with L and set their activation to 1. "
     "After 30 steps a third block has grown. Unclamp them, clear, and try Sings again.",
     "Now raise Barks and Purrs together, and let it run. Hebbian links learn whatever happens, so the two memories "
-    "fuse, and from then on Barks brings back the cat too. Network > Restore Weights takes that back.",
+    "fuse, and from then on Barks brings back the cat too. Esc and then Network > Restore Weights takes that back.",
 ]
 ANIMALS = [("Barks", "Wags", "Fetches"), ("Purrs", "Climbs", "Pounces"), ("Sings", "Flies", "Nests")]
 
@@ -37,7 +37,8 @@ HOPFIELD_NOTES = [
     "A Hopfield network has stored the letters T, X and L, and repairs a damaged copy of any of them.",
     "Press Play. The neurons update two at a time, the damaged T mends, and the energy falls until nothing is left "
     "to change. It never rises.",
-    "Paint part of another letter with the brush (B; Shift erases) and choose Network > Hopfield > Recall.",
+    "Stop, and press C to clear the grid. Take the brush (B; Shift erases), paint the upright of an L down the left "
+    "edge, and choose Network > Hopfield > Recall.",
     "Press R for a random start. It ends in a letter, in a letter's negative, or in a blend that was never stored.",
     "Paint a pattern of your own and choose Store Pattern. Keep going, and see when the memory gives way: with ten "
     "random patterns on top, the letters are no longer all stable. Forget Patterns empties it.",
@@ -77,8 +78,8 @@ IAC_NOTES = [
     "Each animal excites its home, food and coat, and they excite it. Within a pool, all inhibit one another. "
     "View > Show Links draws all that.",
     "Press Play. Otter is clamped, and Water, Meat and Fur rise: the network has looked up what it knows.",
-    "Ask it backwards. Unclamp Otter with L, clear with C, and clamp Air and Fur at 1. Bat wins, and brings Meat "
-    "with it.",
+    "Ask it backwards. Click Otter and unclamp it with L, then press Esc and C to clear all. Ctrl-click Air and "
+    "Fur, clamp them with L and set their activation to 1. Bat wins, and brings Meat with it.",
     "Ask for a generalisation: clamp Feathers alone. No single animal is meant, but Air and Plants come out on top, "
     "as they do for most of these birds.",
     "Describe something that does not exist, such as Air, Plants and Scales. The nearest matches, Parrot and "
@@ -129,8 +130,8 @@ ATTRACTOR_NOTES = [
     "The second pair ends with whichever neuron started higher on, and the other off. It has two point attractors, "
     "and so remembers one bit.",
     "The third pair never rests. From inside or outside, it finds the same loop: a limit cycle.",
-    "The first and third pairs differ only in their self-links. Lower both of the third pair's from 1.1 to 0.9 and "
-    "the loop collapses. The change comes near 0.95, and is called a bifurcation.",
+    "The first and third pairs differ only in their self-links. Ctrl-click the discs of the third pair's two, and "
+    "lower their weight from 1.1 to 0.9: the loop collapses. The change comes near 0.95, and is called a bifurcation.",
 ]
 # Each pair's name, label, weights from and to each neuron, and start.
 PAIRS = [

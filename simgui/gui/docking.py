@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QMargins, QObject, QSize, Qt
-from PySide6.QtWidgets import QDockWidget, QVBoxLayout, QWidget
+from PySide6.QtCore import QEvent, QMargins, QObject, QSize, Qt, QTimer
+from PySide6.QtWidgets import QDockWidget, QScrollArea, QVBoxLayout, QWidget
 
 from simgui.gui.settings import settings
 from simgui.gui.widgets import having
@@ -14,12 +14,12 @@ if TYPE_CHECKING:
 _LEFT, _RIGHT = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
 _BOTTOM = Qt.DockWidgetArea.BottomDockWidgetArea
 _DOCKS = {  # side, width and share of the height
-    "inspector": (_LEFT, 280, 0.2),
-    "notes": (_LEFT, 280, 0.8),
+    "inspector": (_LEFT, 280, 0.16),
+    "notes": (_LEFT, 280, 0.84),
     "world": (_RIGHT, 440, 0.5),
     "gauge": (_RIGHT, 440, 0.5),
 }
-_INSPECTING_SHARE = 0.72
+_INSPECTING_SHARE, _SHARE_WITHOUT_NOTES = 0.66, 0.88
 _FRAME = QMargins(2, 32, 2, 6)  # the title bar and borders, whose size is not known until the window shows
 
 
@@ -29,8 +29,10 @@ class Docking(QObject):
         self._window = window
         self.docks: dict[str, QDockWidget] = {}
         self._idle_height: int | None = None
+        self._form_height = 0
         self._put_away: set[str] = set()
         self._wired = 0, False
+        self._unused_world: list[int] = []
         for name, (area, _, _) in _DOCKS.items():
             self.add(name, area)
         centre = QWidget()
@@ -45,9 +47,21 @@ class Docking(QObject):
         if settings().contains("layout"):
             window.restoreGeometry(settings().value("geometry"))
             window.restoreState(settings().value("layout"))
+        (self._scroll,) = window.inspector.findChildren(QScrollArea, options=Qt.FindChildOption.FindDirectChildrenOnly)
+        self._form = self._scroll.widget()
+        self._form.installEventFilter(self)
+        self._soon = QTimer(self, singleShot=True)
+        self._soon.timeout.connect(self._make_room_to_inspect)
         window.session.replaced.connect(self._opened)
         window.session.changed.connect(self._follow)
         self._opened()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """The inspector's form has grown or shrunk."""
+        if event.type() == QEvent.Type.LayoutRequest and self._form.sizeHint().height() != self._form_height:
+            self._form_height = self._form.sizeHint().height()
+            self._soon.start()
+        return False
 
     def add(self, name: str, area: Qt.DockWidgetArea) -> QDockWidget:
         window, panel = self._window, self._window.panels[name]
@@ -75,6 +89,7 @@ class Docking(QObject):
 
     def make_room(self) -> None:
         """Put away the world and the gauge if they are idle. Each returns as soon as it is used."""
+        self._unused_world = self._world_rows()
         for name in ("world", "gauge"):
             if not self._used(name) and not self.docks[name].isHidden():
                 self._put_away.add(name)
@@ -97,7 +112,9 @@ class Docking(QObject):
 
     def _follow(self) -> None:
         self._bring_back(*(name for name in self._put_away if self._used(name) or not self.docks[name].isHidden()))
-        self._make_room_to_inspect()
+        if bool(self._window.session.selection) == (self._idle_height is None):
+            self._idle_height = self._idle_height or self.docks["inspector"].height()  # before a form stretches it
+            self._soon.start()
 
     def _used(self, name: str) -> bool:
         sim, model = self._window.sim, self._window.sim.model
@@ -105,7 +122,11 @@ class Docking(QObject):
             return sim.gauge.on or model.dots.count > 0
         if self._wired[0] != (stamp := model.neurons.stamp("sensor", "motor")):
             self._wired = stamp, any(model.neurons["sensor"]) or any(model.neurons["motor"])
-        return bool(self._wired[1] or len(model.objects) or len(model.walls) or len(model.creatures) > 1)
+        return self._wired[1] or not len(model.neurons) or self._world_rows() != self._unused_world
+
+    def _world_rows(self) -> list[int]:
+        model = self._window.sim.model
+        return [len(table) for table in (model.objects, model.walls, model.creatures)]
 
     def _bring_back(self, *names: str) -> None:
         for name in names:
@@ -113,11 +134,16 @@ class Docking(QObject):
             self.docks[name].show()
 
     def _make_room_to_inspect(self) -> None:
-        """While something is selected, the inspector borrows height from the notes."""
+        """While something is selected, the inspector borrows the height that it needs from the notes."""
         pair = inspector, notes = [self.docks["inspector"], self.docks["notes"]]
-        inspecting, total = bool(self._window.session.selection), inspector.height() + notes.height()
-        stacked = inspector.x() == notes.x() and inspector.y() != notes.y() and all(map(QWidget.isVisible, pair))
-        if stacked and inspecting == (self._idle_height is None):
-            height = self._idle_height or max(inspector.height(), round(total * _INSPECTING_SHARE))
-            self._idle_height = inspector.height() if inspecting else None
+        if inspector.x() != notes.x() or inspector.y() == notes.y() or not all(map(QWidget.isVisible, pair)):
+            return
+        height, total = inspector.height(), inspector.height() + notes.height()
+        if self._window.session.selection:
+            share = _INSPECTING_SHARE if self._window.sim.notes else _SHARE_WITHOUT_NOTES
+            needed = height - self._scroll.height() + self._form.heightForWidth(self._form.width())
+            height = max(height, min(needed, round(total * share)))
+        else:
+            height, self._idle_height = self._idle_height or height, None
+        if height != inspector.height():
             self._window.resizeDocks(pair, [height, total - height], Qt.Orientation.Vertical)

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QMenu
 
 from simgui.gui.actions import SEPARATOR
@@ -28,10 +29,22 @@ def _with_letters(titles: list[str]) -> Iterator[tuple[str, str]]:
         yield title, f"{title[: free[0]]}&{title[free[0] :]}"
 
 
+class _KeysStayInMenus(QObject):
+    """While the bar has the focus, Qt takes it for the panel of every action, and arrows would edit the network."""
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            event.setAccepted(not event.modifiers() & Qt.KeyboardModifier.AltModifier)
+            return True
+        return False
+
+
 class Menus:
     def __init__(self, window: "Window") -> None:
         self._window = window
         self._menus: dict[str, QMenu] = {}
+        self._guard = _KeysStayInMenus(window)
+        window.menuBar().installEventFilter(self._guard)
         for record in window.registry.records.values():
             if record.menu:
                 menu = self[record.menu.lstrip(SEPARATOR)]

@@ -22,12 +22,16 @@ class NotesPanel(Panel):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.editor)
+        # The panel grows and shrinks as things are selected, and the reader must not lose the place.
+        self._place, bar = 0, self.editor.verticalScrollBar()
+        bar.actionTriggered.connect(lambda: setattr(self, "_place", bar.sliderPosition()))
+        bar.rangeChanged.connect(lambda: self.editor.hasFocus() or bar.setValue(self._place))
         self.refresh()
         self.editor.textChanged.connect(self._typed)
 
     def refresh(self) -> None:
         if (notes := self.session.sim.model.notes) != self._shown:
-            self._shown = notes
+            self._shown, self._place = notes, 0
             self.editor.blockSignals(True)
             self.editor.setPlainText("\n\n".join(notes))
             self.editor.blockSignals(False)

@@ -9,6 +9,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QPolygonF
 
 from simgui.gui import theme
+from simgui.gui.waiting import breathe
 from simgui.model.columns import Floats, Ids
 
 Stamp = Callable[[QPainter, int, theme.Colours], None]
@@ -54,6 +55,8 @@ def draw_stamps(
     if vectors or len(centres) <= few or radius > 40:
         for (x, y), variant in zip(centres.tolist(), variants.tolist(), strict=True):
             _place(painter, stamp, variant, x, y, radius, theme.colours())
+            if vectors:  # an export, and not a paint event
+                breathe()
         return
     ratio = painter.device().devicePixelRatioF()
     sheet = _sheet(stamp, count, round(radius * ratio * 4) / 4, theme.colours())

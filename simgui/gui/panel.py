@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from PySide6.QtCore import QBuffer, QEvent, QPointF, QRect, QSize, Qt
-from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QFocusEvent, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QHBoxLayout, QToolBar, QWidget
 
@@ -13,9 +13,11 @@ from simgui.formats import disk
 from simgui.gui import theme
 from simgui.gui.actions import Actions
 from simgui.gui.session import Session
+from simgui.gui.waiting import aside
 from simgui.gui.widgets import label
 
 _EXPORT_SCALE = 2
+_BY_KEYBOARD = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason, Qt.FocusReason.ShortcutFocusReason
 
 
 class _Header(QWidget):
@@ -48,6 +50,7 @@ class Panel(QWidget):
 
     def header(self, actions: Actions) -> QWidget:
         header, toolbar = _Header(), QToolBar()
+        toolbar.setAccessibleName(f"{self.title} tools")
         toolbar.setIconSize(QSize(18, 18))
         actions.fill(toolbar, self.tools)
         layout = QHBoxLayout(header)
@@ -80,7 +83,7 @@ class Panel(QWidget):
         with QPainter(device) as painter:
             self._paint(painter, exporting=True)
         if isinstance(device, QImage):
-            device.save(buffer, "PNG")  # type: ignore[call-overload]
+            aside(lambda: device.save(buffer, "PNG"))  # type: ignore[call-overload]
         with disk.writing(path) as stream:
             stream.write(buffer.data().data())
 
@@ -118,6 +121,7 @@ class View(Panel):
         self.keys = Qt.KeyboardModifier.NoModifier
         """The modifiers that were held at the last event of the mouse."""
         self._pressed_at: QPointF | None = None
+        self._ringed = False
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMouseTracking(True)
@@ -142,9 +146,20 @@ class View(Panel):
             self._paint(painter, exporting=False)
             if self.gesture and self._pressed_at is None:
                 self.gesture.paint(painter)
+            if self._ringed and self.hasFocus():
+                painter.setPen(QPen(theme.colours().accent, 3))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawRect(self.rect())
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """Whoever arrives by keyboard needs to see where the keys now go."""
+        if event.reason() in _BY_KEYBOARD:
+            self._ringed = True
+        super().focusInEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.gesture is None:
+            self._ringed = False
             self.setFocus()
             self._pressed_at, self.keys = event.position(), event.modifiers()
             with self.session.reporting():

@@ -55,6 +55,12 @@ QToolButton:hover, QToolButton:focus {{ background: {hover}; }}
 QToolButton:checked, QToolButton:pressed {{ background: {tint}; }}
 QToolButton::menu-indicator {{ image: none; }}
 QToolButton#primary {{ background: {accent}; color: {surface}; font-weight: 600; padding: 5px 12px 5px 8px; }}
+QToolButton#primary:focus {{ background: {text}; }}
+QToolButton#primary:disabled {{ background: {hover}; color: {muted}; }}
+QToolButton#outlined {{ background: {field}; border: 1px solid {line}; padding: 3px 8px; }}
+QToolButton#outlined:hover, QToolButton#outlined:focus {{ border-color: {accent}; }}
+QProgressBar {{ border: none; border-radius: 3px; background: {line}; }}
+QProgressBar::chunk {{ border-radius: 3px; background: {accent}; }}
 QLineEdit {{ background: {field}; border: 1px solid {line}; border-radius: 5px; padding: 2px 4px; }}
 QPlainTextEdit, QTableView {{ background: {field}; border: 1px solid {line}; border-radius: 5px; }}
 QTableView {{ gridline-color: {line}; selection-background-color: {tint}; selection-color: {text}; }}
@@ -92,14 +98,27 @@ QWidget#header {{ background: {window}; border-bottom: 1px solid {line}; }}
 QScrollArea, QPlainTextEdit#notes {{ border: none; background: {window}; }}
 QStatusBar {{ border-top: 1px solid {line}; }}
 QStatusBar::item {{ border: none; }}
-QMenuBar {{ background: {window}; }}
+QMenuBar {{ background: {window}; padding: 1px 2px 0 2px; }}
+QMenuBar::item {{ padding: 3px 8px; border-radius: 5px; background: transparent; }}
+QMenuBar::item:selected, QMenuBar::item:pressed {{ background: {hover}; }}
+QMenu {{ background: {field}; border: 1px solid {rim}; padding: 4px; menu-scrollable: 1; }}
+QMenu::item {{ padding: 4px 22px 4px 10px; border-radius: 5px; }}
+QMenu::item:selected {{ background: {tint}; color: {text}; }}
+QMenu::item:disabled {{ color: {faint}; }}
+QMenu::separator {{ height: 1px; background: {line}; margin: 4px 6px; }}
+QMenu::icon, QMenu::indicator {{ position: relative; left: 5px; }}
+QMenu::icon:checked {{ background: {tint}; border-radius: 4px; padding: 2px; }}
+QMenu::indicator {{ width: 13px; height: 13px; border: 1px solid {rim}; border-radius: 4px; }}
+QMenu::indicator:checked {{ background: {accent}; border-color: {accent}; image: url("{controls}/tick.svg"); }}
+QToolTip {{ background: {field}; color: {text}; border: 1px solid {rim}; padding: 4px 6px; }}
 QSlider::groove:horizontal {{ height: 4px; border-radius: 2px; background: {line}; }}
 QSlider::sub-page:horizontal {{ border-radius: 2px; background: {accent}; }}
+QSlider::handle:horizontal:focus {{ background: {text}; }}
 QSlider::handle:horizontal {{ width: 14px; margin: -5px 0; border-radius: 7px; background: {accent}; }}
 QScrollBar:vertical {{ width: 10px; background: transparent; }}
-QScrollBar::handle:vertical {{ background: {hover}; border-radius: 3px; margin: 2px; min-height: 24px; }}
+QScrollBar::handle:vertical {{ background: {rim}; border-radius: 3px; margin: 2px; min-height: 24px; }}
 QScrollBar:horizontal {{ height: 10px; background: transparent; }}
-QScrollBar::handle:horizontal {{ background: {hover}; border-radius: 3px; margin: 2px; min-width: 24px; }}
+QScrollBar::handle:horizontal {{ background: {rim}; border-radius: 3px; margin: 2px; min-width: 24px; }}
 QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
 QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
 QTabBar::tab {{ padding: 4px 12px; border: none; color: {muted}; background: {window}; }}
@@ -143,7 +162,9 @@ def apply(scheme: str) -> None:
     c = _current = DARK if dark else LIGHT
     codes = {field.name: getattr(c, field.name).name() for field in fields(c)}
     controls = Path(str(files("simgui.resources") / "controls")).as_posix()
-    sheet = _STYLE.format(**codes, controls=controls, tint=mix(c.window, c.accent, 0.22).name())
+    blends = {"tint": mix(c.window, c.accent, 0.22), "rim": mix(c.line, c.outline, 0.4)}
+    blends["faint"] = mix(c.window, c.muted, 0.6)
+    sheet = _STYLE.format(**codes, controls=controls, **{name: colour.name() for name, colour in blends.items()})
     if sheet == app.styleSheet():
         return
     role, palette = QPalette.ColorRole, QPalette(c.field, c.window)
@@ -158,7 +179,7 @@ def apply(scheme: str) -> None:
         for each in roles:
             palette.setColor(each, colour)
     for each in (role.Text, role.WindowText, role.ButtonText):
-        palette.setColor(QPalette.ColorGroup.Disabled, each, mix(c.window, c.muted, 0.6))
+        palette.setColor(QPalette.ColorGroup.Disabled, each, blends["faint"])
     if not app.styleSheet():
         app.setStyle("Fusion")
     app.setPalette(palette)

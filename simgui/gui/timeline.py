@@ -1,5 +1,6 @@
 """The timeline under the transport bar. Dragging it goes to any moment that can still be reached."""
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QToolBar, QWidget
@@ -13,6 +14,7 @@ from simgui.gui.widgets import label
 
 _MARGIN, _KNOB = 9, 6
 _KEY_SHARE = 0.05
+_TOUCHING = 6
 
 
 class Track(QWidget):
@@ -34,6 +36,17 @@ class Track(QWidget):
         share = (step - timeline.start) / max(timeline.end - timeline.start, 1)
         return QPointF(_MARGIN + share * (self.width() - 2 * _MARGIN), self.height() / 2)
 
+    def stretches(self) -> list[tuple[float, float]]:
+        """Where each run of edits begins and ends, in pixels. A walk, with its push at every move, is one."""
+        steps = np.array(self._edited_steps())
+        if not len(steps):
+            return []
+        timeline = self._session.sim.timeline
+        near = max(self._session.sim.model.period, _TOUCHING * (timeline.end - timeline.start) / self.width())
+        breaks = np.diff(steps) > near
+        firsts, lasts = steps[np.append(True, breaks)].tolist(), steps[np.append(breaks, True)].tolist()
+        return [(self.pixel(first).x(), self.pixel(last).x()) for first, last in zip(firsts, lasts, strict=True)]
+
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, sim = theme.colours(), self._session.sim
         left, right = (QPointF(x, self.height() / 2) for x in (_MARGIN, self.width() - _MARGIN))
@@ -44,8 +57,9 @@ class Track(QWidget):
             if sim.timeline.end > sim.timeline.start:
                 painter.setPen(pen(colours.accent, 3))
                 painter.drawLine(left, now := self.pixel(sim.steps))
-                for x in {round(self.pixel(step).x()) for step in self._edited_steps()}:
-                    painter.fillRect(QRectF(x - 0.75, now.y() - 6, 1.5, 12), colours.warning)
+                for start, end in self.stretches():
+                    painter.fillRect(QRectF(start - 0.75, now.y() - 6, 1.5, 12), colours.warning)
+                    painter.fillRect(QRectF(start, now.y() - 6, end - start, 1.5), colours.warning)
                 painter.setPen(pen(colours.text if self.hasFocus() else colours.surface, 1.5))
                 painter.setBrush(colours.accent)
                 painter.drawEllipse(now, _KNOB, _KNOB)
@@ -92,6 +106,7 @@ class TimelineBar(QToolBar):
         self._session, self._actions = session, actions
         self.track, self.first, self.last = Track(session, player), label(role="muted"), label(role="muted")
         self.last.setMinimumWidth(110)
+        self.last.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         actions.fill(self, ("step-back",))
         for widget in (self.first, self.track, self.last):
             self.addWidget(widget)

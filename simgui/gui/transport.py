@@ -12,6 +12,7 @@ from simgui.gui.commands.run import MODES
 from simgui.gui.player import Player
 from simgui.gui.session import Session
 from simgui.gui.widgets import having, label
+from simgui.simulation.clock import counts_seconds
 
 SPEEDS = (0.5, 1, 2, 5, 10, 20, 30, 60, 100, 200, 500, 1000, 2000, 5000, 10_000, 100_000, math.inf)
 
@@ -27,6 +28,7 @@ class Transport(QToolBar):
 
         self.play = self._button("play", "primary")
         self.play.setFixedWidth(88)
+        actions["play"].setIconVisibleInMenu(False)  # it is coloured for the button
         for id_ in ("step", "reset"):
             self._button(id_)
         self.addSeparator()
@@ -75,9 +77,9 @@ class Transport(QToolBar):
         play.setChecked(running)
         play.setText("Stop" if running else "Play")
         play.setIcon(theme.icon("stop" if running else "play", theme.colours().surface))
-        title, icon = MODES[sim.mode]
+        title, icon, meaning = MODES[sim.mode]
         self._actions["next-mode"].setIcon(theme.icon(icon, theme.colours().accent))
-        self._actions["next-mode"].setToolTip(f"Interaction: {title}\nClick for the next mode (M)")
+        self._actions["next-mode"].setToolTip(f"Interaction: {title}\n{meaning}\nClick for the next mode (M)")
         self.speed.blockSignals(True)
         self.speed.setValue(bisect.bisect_left(SPEEDS, sim.speed))
         self.speed.blockSignals(False)
@@ -86,7 +88,7 @@ class Transport(QToolBar):
 
     def _show_time(self) -> None:
         sim, player = self._session.sim, self._player
-        parts = [f" Step {sim.steps:,}", f"{sim.time:,.3f} s"]
+        parts = [f" Step {sim.steps:,}", *[f"{sim.time:,.3f} s"] * counts_seconds(sim.model)]
         if player.preparing:
             parts.append("preparing the engine…")
         elif player.running and math.isfinite(player.remaining):

@@ -11,8 +11,9 @@ from PySide6.QtGui import QFont, QFontMetricsF
 from simgui.gui import theme
 from simgui.model import Model
 from simgui.model.columns import Floats
+from simgui.simulation.lining_up import NEURON_SIZE
 
-RADIUS = 17.0
+RADIUS = NEURON_SIZE / 2
 HEAD = 40.0
 PAD = 10.0
 TEXT_FONT = 20

@@ -28,6 +28,10 @@ class _Clutter:
             self._mark(arrow.samples * geometry.scale + complex(geometry.camera.x, geometry.camera.y), _CELL, _SOLID)
         self._mark(curves.points[:, 3], DISC_RADIUS * geometry.scale, _SOLID)
         self._mark(geometry.centres @ (1, 1j), geometry.radius - _CELL, _SOLID)
+        scene, pixel = geometry.scene, geometry.camera.pixel
+        tags = (outline.tag for outline in geometry.showing(scene.outlines))
+        for rect in (*tags, *(each.rect for each in geometry.showing([*scene.boxes, *scene.notes]))):
+            self.under(QRectF(pixel(rect.left(), rect.top()), pixel(rect.right(), rect.bottom())))[:] = 2 * _SOLID
 
     def under(self, box: QRectF) -> np.ndarray:
         top, bottom, left, right = (
@@ -61,10 +65,14 @@ class Captions:
         labelled = []
         for index in wanted:
             centre, (text, sensor, motor) = QPointF(*geometry.centres[index]), (each[index] for each in columns)
-            below = self._add_arrow(centre, 1, sensor.caption, "dot") if sensor else 0
-            above = self._add_arrow(centre, -1, motor.direction, "warning") if motor else 0
+            heights = []
+            for wiring, side, colour in ((sensor, 1, "dot"), (motor, -1, "warning")):
+                caption = wiring.caption + (f" +{len(wiring.also)}" if wiring.also else "") if wiring else ""
+                if caption == text.lower():  # saying it once is enough
+                    caption, text = text, ""
+                heights.append(self._add_arrow(centre, side, caption, colour) if wiring else 0)
             if text:
-                labelled.append((centre, text, below, above))
+                labelled.append((centre, text, *heights))
         if geometry.scale < SMALLEST_TEXT:
             self.texts.clear()
         elif labelled:

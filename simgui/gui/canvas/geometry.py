@@ -21,6 +21,7 @@ _SMALLEST_DETAIL = 0.3
 _LANE = 0.62
 _SAME_APPROACH = np.radians(7)
 _ARROW_GAP, _ARROW_REACH = 0.55, 1.2
+_DISC_GAP, _WIDEST_FAN = 0.56, 1.7
 _MARGIN = 90
 _BRUSH = 5
 
@@ -50,10 +51,11 @@ class Curves:
         arrive = direct = np.exp(1j * np.where(loop, facing + 0.4, back + bend))
         for column, arrow in (("sensor", 1j), ("motor", -1j)):
             arrive = _clear_of(arrow, arrive, neurons[column][targets].astype(bool) & ~self.at_cells[1])
+        arrive = _apart(arrive, np.where(self.at_cells[1] | loop, -1 - np.arange(len(rows)), targets))
         first = start + leave * scene.reach(sources, leave) * scale
         last = end + arrive * (scene.reach(targets, arrive) + DISC_RADIUS * 0.7) * scale
         handle = np.where(loop, 30 * scale, np.minimum(np.abs(last - first) / 2.6, 60 * scale))
-        self.straight = ~loop & (bend == 0) & (np.abs(arrive - direct) < 0.3)
+        self.straight = ~loop & (bend == 0) & (np.abs(arrive - direct) < 0.45)
         handle[self.straight] = 0
         self.points = np.column_stack((first, first + leave * handle, last + arrive * handle, last))
 
@@ -180,6 +182,23 @@ def _clear_of(arrow: complex, directions: Column, has_arrow: Column) -> Column:
     off = np.angle(directions / arrow)
     aside = np.copysign(_ARROW_GAP + np.abs(off) * (1 - _ARROW_GAP / _ARROW_REACH), off)
     return np.where(has_arrow & (np.abs(off) < _ARROW_REACH), arrow * np.exp(1j * aside), directions)
+
+
+def _apart(directions: Column, targets: Ids) -> Column:
+    """Fans out the directions that crowd one side of a target, in their order, so that no disc hides another."""
+    angles = np.angle(directions)
+    order = np.lexsort((angles, targets))
+    _, first, size = np.unique(targets[order], return_index=True, return_counts=True)
+    following = np.arange(1, len(order) + 1)
+    following[first + size - 1] = first
+    wanted = np.repeat(np.minimum(_DISC_GAP, _WIDEST_FAN / np.maximum(size - 1, 1)), size)
+    turned, round_ = angles[order], 2 * np.pi * (following <= np.arange(len(order)))
+    for _ in range(12):
+        push = np.maximum(wanted - (turned[following] + round_ - turned), 0) / 2
+        turned -= push
+        turned[following] += push
+    angles[order] = turned
+    return np.exp(1j * angles)
 
 
 def _complex(point: QPointF) -> complex:

@@ -4,7 +4,7 @@ import functools
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter
 
 from simgui.gui import theme
@@ -15,6 +15,7 @@ from simgui.model.columns import Column, Floats
 _SHADES = 100
 _FLASH, _BLANK, _OFF = range(2 * _SHADES + 1, 2 * _SHADES + 4)
 _SHARP_EXPORT = 512
+_SMALLEST_RULED = 3.5
 _LONGEST_WORD = 10
 _WIDEST_PILL = 280
 _ALIGN = Qt.AlignmentFlag
@@ -82,6 +83,11 @@ def paint_grid(painter: QPainter, box: Box, levels: Floats, flashing: Column, of
     painter.setPen(pen(theme.colours().line, 0))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawRect(box.grid)
+    if box.pitch.min() * painter.transform().m11() >= _SMALLEST_RULED:  # or cells at rest would be a blank
+        xs, ys = (np.arange(1, count) * pitch for count, pitch in zip((box.columns, box.lines), box.pitch, strict=True))
+        down, across = (QLineF(box.grid.topLeft(), end) for end in (box.grid.bottomLeft(), box.grid.topRight()))
+        painter.setPen(pen(theme.faded(theme.colours().outline, 0.25), 0))
+        painter.drawLines([down.translated(x, 0) for x in xs] + [across.translated(0, y) for y in ys])
 
 
 def paint_sliders(painter: QPainter, box: Box) -> None:

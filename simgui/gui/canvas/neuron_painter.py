@@ -19,6 +19,7 @@ from simgui.model.table import STATE
 
 _SHADES = 24
 _FLASH = 2 * _SHADES + 1
+_ROOMY_TEXT = 4
 MOST_DETAILED = 500
 SMALLEST_TEXT = 0.55
 SMALLEST_CELL_TEXT = 0.7
@@ -118,9 +119,11 @@ def paint_bodies(
     smallest, most = (SMALLEST_CELL_TEXT, 100) if cells else (SMALLEST_TEXT, MOST_DETAILED)
     if radius >= smallest * RADIUS - 1e-9 and len(rows) <= most:
         colours = theme.colours()
-        painter.setFont(theme.font(11 * radius / RADIUS, bold=True))
+        usual, narrow = (theme.font(size * radius / RADIUS, bold=True) for size in (11, 9))
         columns = (each[~off & looks.known[rows]] for each in (centres, looks.activation[rows], levels, flashing))
         for (x, y), value, level, flash in zip(*(column.tolist() for column in columns), strict=True):
             ink = Qt.GlobalColor.white if abs(level) > 0.6 else colours.text if value else colours.muted
             painter.setPen(theme.LIGHT.text if flash else ink)
-            draw_centred(painter, x, y, short_text(value))
+            text = short_text(value)
+            painter.setFont(narrow if len(text) > _ROOMY_TEXT else usual)
+            draw_centred(painter, x, y, text)

@@ -20,6 +20,7 @@ from simgui.gui.canvas.projection_painter import paint_arrow, sign_of
 from simgui.gui.canvas.scene import Scene
 from simgui.gui.canvas.selection import KINDS
 from simgui.gui.forms.numbers import short_text
+from simgui.gui.waiting import breathe
 from simgui.model.columns import Floats, Ids
 from simgui.simulation.groups import Groups
 from simgui.simulation.projections import Projections
@@ -109,7 +110,8 @@ class Picture:
                 yield from paint_links(onto, geometry, selected["links"], selected["neurons"], vectors=exporting)
 
         if exporting:
-            list(backdrop(painter))
+            for _ in backdrop(painter):
+                breathe()
             return
         edits = model.links.stamp("weight", "frozen", "lesioned")
         shape = (geometry, theme.colours(), canvas.devicePixelRatioF(), selected["links"].tobytes(), edits)

@@ -9,10 +9,10 @@ from simgui.gui.canvas.boxes import RADIUS
 from simgui.gui.canvas.scene import Scene
 from simgui.gui.session import Session
 from simgui.model.columns import Floats, mapped
-from simgui.model.network import NEURON_SPACING
 from simgui.simulation import Simulation
 from simgui.simulation.groups import Groups
 from simgui.simulation.handles import Rows
+from simgui.simulation.lining_up import aligned, distributed
 from simgui.simulation.network import Links, Neurons
 from simgui.simulation.projections import Projections
 from simgui.simulation.texts import Texts
@@ -92,19 +92,10 @@ class Placement:
                 handle.set(x=x, y=y)
 
     def align(self, axis: str) -> None:
-        across = (0, 1) if axis == "horizontal" else (1, 0)
-        self.shift((self.centres.mean(axis=0) - self.centres) * across, "Align")
+        self.shift(aligned(self.centres, axis) - self.centres, "Align")
 
     def distribute(self, axis: str) -> None:
-        """With equal gaps between them, in their present order."""
-        along = int(axis == "vertical")
-        order = self.centres[:, along].argsort(kind="stable")
-        places, sizes = self.centres[order, along], self.sizes[order, along]
-        touching = np.concatenate(([0], np.cumsum((sizes[1:] + sizes[:-1]) / 2)))
-        gap = max((places[-1] - places[0] - touching[-1]) / (len(order) - 1), NEURON_SPACING * 0.75 - 2 * RADIUS)
-        by = np.zeros_like(self.centres)
-        by[order, along] = places[0] + touching + gap * np.arange(len(order)) - places
-        self.shift(by, "Distribute")
+        self.shift(distributed(self.centres, axis, self.sizes) - self.centres, "Distribute")
 
 
 def _loose(groups: Groups) -> Groups:

@@ -34,7 +34,7 @@ _ROOM = QRectF(-150, -110, 300, 220)
 """What a new box needs round its centre, with space for arrows."""
 _MOST_PROJECTIONS_AT_ONCE = 20
 _EMPTY_HINT = (
-    "Double-click to place a neuron, or click a spot and press Add Neuron.\n\n"
+    "Double-click to place a neuron, or click a spot and press N for a row.\n\n"
     "To link two, select the source and Shift-click the target."
 )
 
@@ -92,7 +92,13 @@ class Canvas(View):
         self._fitted = True
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if self._fitted:
+        """When a panel takes room, a network that was wholly in sight stays so."""
+        extent = self.picture.scene().extent(1, 1)
+        drawn = QRectF(
+            self.camera.pixel(extent.left(), extent.top()), self.camera.pixel(extent.right(), extent.bottom())
+        )
+        before, now = (QRectF(QPointF(), size).contains(drawn) for size in (event.oldSize(), event.size()))
+        if self._fitted or (before and not now):
             self.fit()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -278,9 +284,6 @@ class Canvas(View):
             painter.setPen(pen(theme.faded(theme.colours().accent, 0.7), 1.5))
             for arm in (QPointF(5, 0), QPointF(0, 5)):
                 painter.drawLine(centre - arm, centre + arm)
-        model, area = self.session.sim.model, QRectF(self.rect())
+        model = self.session.sim.model
         if not len(model.neurons) and not len(model.texts):
-            draw_hint(painter, area, _EMPTY_HINT)
-        elif self.brushing:
-            hint = "Drag to paint activation, and hold Shift to erase. B puts the brush down."
-            draw_hint(painter, area.adjusted(0, area.height() - 40, 0, 0), hint)
+            draw_hint(painter, QRectF(self.rect()), _EMPTY_HINT)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from simgui.errors import SimguiError
 from simgui.gui.actions import Action
-from simgui.gui.canvas.selection import everything
+from simgui.gui.canvas.selection import all_neurons, everything
 from simgui.simulation.groups import Groups
 from simgui.simulation.handles import Rows
 from simgui.simulation.network import Links, Neurons
@@ -120,6 +120,21 @@ def _label(window: "Window") -> None:
     editor.selectAll()  # type: ignore[union-attr]
 
 
+def _selecting_links(way: str, end: str) -> Action:
+    def run(window: "Window") -> None:
+        sim, chosen = window.sim, all_neurons(window.session)
+        arrows = np.isin(sim.projections.column(f"{end}_group"), groups(window).ids)
+        arrows |= np.isin(sim.projections.column(f"{end}_neuron"), chosen.ids)
+        found = sim.links[np.isin(sim.links.column(end), chosen.ids)], sim.projections[arrows]
+        if not any(found):
+            raise SimguiError(f"The selection has no links {way}.")
+        window.session.select(*found)
+
+    tip = f"The links whose {end} is selected."
+    title = f"Select Links {way.title()}"
+    return Action(f"select-links-{way}", title, run, "Edit", enabled=lambda w: neurons(w) or groups(w), tip=tip)
+
+
 ACTIONS = [
     Action(
         "undo",
@@ -144,7 +159,7 @@ ACTIONS = [
     Action("paste", "Paste", _paste, "Edit", "content-paste", [Key.Paste]),
     Action("duplicate", "Duplicate", _duplicate, "Edit", "content-duplicate", ["Ctrl+D"], enabled=placed),
     Action("delete", "Delete", _delete, "Edit", "trash-can-outline", ["Del", "Backspace"], enabled=_deletable),
-    Action("label", "Label", _label, "Edit", "label-outline", ["F2"], enabled=placed),
+    Action("label", "Label", _label, "Edit", "label-outline", ["F2"], "network", enabled=placed),
     Action(
         "select-all",
         "Select All",
@@ -154,5 +169,7 @@ ACTIONS = [
     ),
     Action("select-neurons", "Select All Neurons", lambda w: w.session.select(*everything(w.sim)[:2]), "Edit"),
     Action("select-links", "Select All Links", lambda w: w.session.select(w.sim.links, w.sim.projections), "Edit"),
+    _selecting_links("in", "target"),
+    _selecting_links("out", "source"),
     Action("select-none", "Select Nothing", lambda w: w.session.select(), "Edit", keys=["Esc"]),
 ]

@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from simgui.errors import SimguiError
 from simgui.gui.actions import Action
-from simgui.gui.canvas.selection import Placement, all_neurons, everything
-from simgui.gui.commands import adding
+from simgui.gui.canvas.selection import Placement, all_neurons
+from simgui.gui.commands import adding, keyboard
 from simgui.gui.commands.edit import groups, links, neurons, placed, projections
 from simgui.gui.forms import FormDialog
 from simgui.gui.widgets import counted
@@ -116,24 +115,6 @@ def _connect(window: "Window") -> None:
     return None
 
 
-def _select_next(window: "Window", by: int) -> None:
-    """Step through all that is on the canvas, kind by kind, so that the keyboard alone reaches each."""
-    kinds, chosen = everything(window.sim), neurons(window)
-    if chosen and chosen[:1].cells[0]:  # from a cell, go round its group
-        kinds = [Neurons(window.sim, window.sim.model.members(chosen.column("group")[0]))]
-    starts = np.cumsum([0, *map(len, kinds)])
-    if not starts[-1]:
-        raise SimguiError("There are no neurons yet; press N to add one.")
-    places = (
-        start + np.searchsorted(kind.ids, current.ids[0])
-        for kind, start in zip(kinds, starts, strict=False)
-        if (current := window.session.selected(kind.plural))
-    )
-    place = (next(places, -1 if by > 0 else 0) + by) % starts[-1]
-    index = np.searchsorted(starts, place, side="right") - 1
-    window.session.select(kinds[index][place - starts[index]])
-
-
 def _arranging(method: str, axis: str, title: str, icon: str) -> Action:
     def run(window: "Window") -> None:
         placement = Placement(window.session, window.canvas.picture.scene())
@@ -147,7 +128,8 @@ def _arranging(method: str, axis: str, title: str, icon: str) -> Action:
 
 def _take_brush(window: "Window") -> None:
     window.canvas.brushing = not window.canvas.brushing
-    window.canvas.update()
+    hint = "Drag to paint activation, and hold Shift to erase. B puts the brush down."
+    window.session.say(hint if window.canvas.brushing else "")
 
 
 def _preferences(window: "Window") -> None:
@@ -155,7 +137,8 @@ def _preferences(window: "Window") -> None:
 
 
 def actions() -> list[Action]:
-    menu, whole = "Network", "Acts on the selection, or on all if nothing is selected."
+    menu, levels = "Network", "Network/Activations and Weights"
+    whole = "Acts on the selection, or on all if nothing is selected."
     return [
         Action(
             "add-neuron",
@@ -229,10 +212,18 @@ def actions() -> list[Action]:
             "heal", "Heal All", lambda w: w.sim.heal(), menu, "bandage", tip="Switches all that is lesioned on again."
         ),
         Action(
+            "restore-weights",
+            "Restore Weights",
+            _on_levels(_links_or_all, "restore", "Restored"),
+            "|Network",
+            "backup-restore",
+            tip="Forgets what the links have learned.",
+        ),
+        Action(
             "increase",
             "Increase",
             lambda w: _nudge(w, 1),
-            "|Network",
+            levels,
             "",
             ["Up"],
             "network",
@@ -243,7 +234,7 @@ def actions() -> list[Action]:
             "decrease",
             "Decrease",
             lambda w: _nudge(w, -1),
-            menu,
+            levels,
             "",
             ["Down"],
             "network",
@@ -254,7 +245,7 @@ def actions() -> list[Action]:
             "brush",
             "Paint Activation",
             _take_brush,
-            menu,
+            f"|{levels}",
             "brush",
             ["B"],
             "network",
@@ -265,7 +256,7 @@ def actions() -> list[Action]:
             "randomise-activations",
             "Randomise Activations",
             _on_levels(_neurons_or_all, "randomise", "Randomised"),
-            menu,
+            levels,
             "dice-5-outline",
             ["R"],
             "network",
@@ -275,7 +266,7 @@ def actions() -> list[Action]:
             "clear-activations",
             "Clear Activations",
             _on_levels(_neurons_or_all, "clear", "Cleared"),
-            menu,
+            levels,
             "circle-off-outline",
             ["C"],
             "network",
@@ -285,7 +276,7 @@ def actions() -> list[Action]:
             "randomise-weights",
             "Randomise Weights",
             _on_levels(_links_or_all, "randomise", "Randomised"),
-            menu,
+            f"|{levels}",
             "shuffle-variant",
             ["Shift+R"],
             "network",
@@ -295,26 +286,17 @@ def actions() -> list[Action]:
             "clear-weights",
             "Clear Weights",
             _on_levels(_links_or_all, "clear", "Cleared"),
-            menu,
+            levels,
             "eraser",
             ["Shift+C"],
             "network",
             tip=whole,
         ),
-        Action(
-            "restore-weights",
-            "Restore Weights",
-            _on_levels(_links_or_all, "restore", "Restored"),
-            menu,
-            "backup-restore",
-            tip="Forgets what the links have learned.",
-        ),
         _arranging("align", "horizontal", "Align in a Row", "align-vertical-center"),
         _arranging("align", "vertical", "Align in a Column", "align-horizontal-center"),
         _arranging("distribute", "horizontal", "Distribute Horizontally", "distribute-horizontal-center"),
         _arranging("distribute", "vertical", "Distribute Vertically", "distribute-vertical-center"),
-        Action("select-next", "Select Next", lambda w: _select_next(w, 1), "", keys=["Right"], scope="network"),
-        Action("select-previous", "Select Previous", lambda w: _select_next(w, -1), "", keys=["Left"], scope="network"),
+        *keyboard.ACTIONS,
         Action(
             "show-links",
             "Show Links",
@@ -332,13 +314,13 @@ def actions() -> list[Action]:
 def context_menu(window: "Window") -> list[str]:
     fitting = [*(["Plot"] if "Plot" in window.menus else []), *window.registry.offered(), "|"]
     if _has_neurons(window):
+        arranging = ["Network/Arrange"] if groups(window) or sum(map(len, placed(window))) > 1 else []
         return [
-            *fitting,
-            *("toggle-input", "toggle-output", "clamp", "lesion", "label", "|", "mark-sources", "connect", "|"),
-            *("randomise-activations", "clear-activations", "|", "Network/Arrange", "copy", "duplicate", "delete"),
+            *("toggle-input", "toggle-output", "clamp", "lesion", "label", "|", "connect", "select-links-in", "|"),
+            *("randomise-activations", "clear-activations", "|", *fitting, *arranging, "copy", "duplicate", "delete"),
         ]
     if _weighted(window):
-        return [*fitting, "freeze", "lesion", "randomise-weights", "clear-weights", "restore-weights", "|", "delete"]
+        return ["freeze", "lesion", "randomise-weights", "clear-weights", "restore-weights", "|", *fitting, "delete"]
     if placed(window):
         return ["label", "Network/Arrange", "copy", "duplicate", "delete"]
     return [

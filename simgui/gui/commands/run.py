@@ -10,10 +10,14 @@ if TYPE_CHECKING:
     from simgui.gui.window import Window
 
 MODES = {
-    "none": ("None", "close"),
-    "world-to-network": ("World to Network", "arrow-left-thick"),
-    "network-to-world": ("Network to World", "arrow-right-thick"),
-    "both": ("Both Ways", "arrow-left-right-bold"),
+    "none": ("None", "close", "Inputs sense nothing, and outputs move nothing."),
+    "world-to-network": ("World to Network", "arrow-left-thick", "Inputs sense the world, and outputs move nothing."),
+    "network-to-world": (
+        "Network to World",
+        "arrow-right-thick",
+        "Outputs move the creature, and inputs sense nothing.",
+    ),
+    "both": ("Both Ways", "arrow-left-right-bold", "Inputs sense the world, and outputs move the creature."),
 }
 
 
@@ -35,14 +39,19 @@ def _reset(window: "Window") -> None:
 def _next_mode(window: "Window") -> None:
     modes = list(MODES)
     window.sim.mode = modes[(modes.index(window.sim.mode) + 1) % len(modes)]
-    window.session.say(f"Interaction: {MODES[window.sim.mode][0]}")
+    title, _, meaning = MODES[window.sim.mode]
+    window.session.say(f"Interaction: {title}. {meaning}")
 
 
 def _mode(mode: str) -> Action:
-    title = f"Interaction: {MODES[mode][0]}"
-    menu = "|Run" if mode == "none" else "Run"
+    title, _, tip = MODES[mode]
     return Action(
-        f"mode-{mode}", title, lambda w: w.sim.settings.set(mode=mode), menu, checked=lambda w: w.sim.mode == mode
+        f"mode-{mode}",
+        f"Interaction: {title}",
+        lambda w: w.sim.settings.set(mode=mode),
+        "|Run" if mode == "none" else "Run",
+        checked=lambda w: w.sim.mode == mode,
+        tip=tip,
     )
 
 

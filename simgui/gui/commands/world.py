@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QCursor
 
 from simgui.gui.actions import Action
-from simgui.gui.forms import FormDialog
-from simgui.model.wiring import COMPASS
+from simgui.gui.forms import Draft, FormDialog
+from simgui.model.columns import distinct, mapped
+from simgui.model.wiring import COMPASS, Drive, Probe
 from simgui.model.world import LOOKS, SIGNATURES, Food
 from simgui.simulation.handles import Rows
 from simgui.simulation.network import Neurons
@@ -17,7 +18,8 @@ if TYPE_CHECKING:
 
 # The letters round S, the keypad's digits, and what the keypad sends without Num Lock.
 _KEYS = ("W 8 Up", "E 9 PgUp", "D 6 Right", "C 3 PgDown", "X 2 Down S", "Z 1 End", "A 4 Left", "Q 7 Home")
-_ADD_MENU = "World/Add"
+_ADD_MENU, _WIRING_MENU = "World/Add", "World/Wiring"
+_ROLES = "sensor", "motor"
 
 
 def _bodies(window: "Window") -> list[Rows]:
@@ -38,8 +40,38 @@ def _toggle_edible(window: "Window") -> None:
 def _rewirable(window: "Window") -> bool:
     if len(window.sim.model.creatures) == 1:
         return False
+    return any(_wired(window, column) for column in _ROLES)
+
+
+def _wired(window: "Window", column: str) -> Neurons:
     neurons = window.session.selected(Neurons)
-    return any(neurons.column(column).astype(bool).any() for column in ("sensor", "motor"))
+    return neurons[neurons.column(column).astype(bool)]
+
+
+def _further(column: str, noun: str, role: Probe | Drive, intro: str) -> Action:
+    def ask(window: "Window") -> None:
+        neurons = _wired(window, column)
+
+        def add(role: Probe | Drive) -> None:
+            with window.sim.edit(f"Add a further {noun.lower()}"):
+                wirings = mapped(neurons.column(column), lambda old: old.replace(also=(*old.also, role)), object)
+                neurons.set(**{column: wirings})
+
+        draft = Draft(role.replace(creature=window.world.wiring_name))
+        FormDialog(window, window.session, f"Add a Further {noun}", draft, "Add", add, intro).open()
+
+    title = f"Add a Further {noun}…"
+    return Action(f"further-{column}", title, ask, _WIRING_MENU, enabled=lambda w: _wired(w, column), tip=intro)
+
+
+def _has_further(window: "Window") -> bool:
+    return any(each.also for column in _ROLES for each in distinct(_wired(window, column).column(column))[0])
+
+
+def _remove_further(window: "Window") -> None:
+    with window.sim.edit("Remove further inputs and outputs"):
+        for column in _ROLES:
+            _wired(window, column).set(**{f"{column}.also": ()})
 
 
 def _pushing(direction: str, keys: str) -> Action:
@@ -66,13 +98,14 @@ def _choose_object(window: "Window") -> None:
     window.menus[_ADD_MENU].popup(QCursor.pos())
 
 
-def _showing(what: str, title: str, icon: str) -> Action:
+def _showing(what: str, title: str, menu: str, icon: str, tip: str) -> Action:
     def shown(window: "Window") -> bool:
         return window.sim.world.get(f"show_{what}")
 
-    return Action(
-        f"show-{what}", title, lambda w: w.sim.world.set(**{f"show_{what}": not shown(w)}), "World", icon, checked=shown
-    )
+    def run(window: "Window") -> None:
+        window.sim.world.set(**{f"show_{what}": not shown(window)})
+
+    return Action(f"show-{what}", title, run, menu, icon, checked=shown, tip=tip)
 
 
 def _preferences(window: "Window") -> None:
@@ -113,19 +146,22 @@ ACTIONS = [
         "select-creature-neurons",
         "Select the Creature's Neurons",
         lambda w: w.session.select(w.world.creature.neurons),
-        "World",
+        _WIRING_MENU,
     ),
     Action(
         "wire-to-creature",
         "Wire Neurons to the Creature",
         lambda w: w.session.selected(Neurons).wire_to(w.world.wiring_name),
-        "World",
+        _WIRING_MENU,
         enabled=_rewirable,
         tip="Gives the selected inputs and outputs to the creature that was clicked last.",
     ),
+    _further("sensor", "Input", Probe(), "What it senses is added to what the selected inputs sense already."),
+    _further("motor", "Output", Drive(), "The selected outputs drive this movement as well as their own."),
+    Action("remove-further", "Remove Further Inputs and Outputs", _remove_further, _WIRING_MENU, enabled=_has_further),
     *map(_pushing, COMPASS, _KEYS),
-    _showing("ranges", "Show Smell Ranges", "radar"),
-    _showing("trail", "Show Trail", "map-marker-path"),
+    _showing("ranges", "Show Smell Ranges", "|World", "radar", "Circles show how far each smell reaches."),
+    _showing("trail", "Show Trail", "World", "map-marker-path", "A line shows where each creature has been."),
     Action(
         "show-response",
         "Show Response Map",

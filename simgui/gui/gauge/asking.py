@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCursor
-from PySide6.QtWidgets import QInputDialog
+from PySide6.QtWidgets import QComboBox, QInputDialog, QLineEdit
 
 from simgui.gui.actions import Action
 from simgui.simulation.gauge import Gauge
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from simgui.gui.window import Window
 
 COLOUR_MENU = "Gauge/Colour By"
-_DOT_MENU = "Gauge/Dots"
+_DOT_MENU, _REGION_MENU = "Gauge/Dots", "Gauge/Regions"
 
 
 def _ask(
@@ -28,6 +28,8 @@ def _ask(
     dialog.setLabelText(label)
     dialog.setComboBoxItems(among)
     dialog.setTextValue(text)
+    for field in (*dialog.findChildren(QLineEdit), *dialog.findChildren(QComboBox)):
+        field.setAccessibleName(label.rstrip(":"))
 
     def answered(answer: str) -> None:
         with window.session.reporting():
@@ -130,7 +132,7 @@ ACTIONS = [
         "name-region",
         "Name Region…",
         _name_region,
-        "|Gauge",
+        _REGION_MENU,
         "tag-outline",
         keys=["N"],
         scope="gauge",
@@ -141,17 +143,19 @@ ACTIONS = [
         "next-region",
         "Light Up Next Region",
         _next_region,
-        "Gauge",
+        _REGION_MENU,
         keys=["R"],
         scope="gauge",
         enabled=lambda w: w.sim.gauge.regions,
     ),
-    Action("rename-region", "Rename Region…", _rename_region, "Gauge", keys=["F2"], scope="gauge", enabled=_lit_region),
+    Action(
+        "rename-region", "Rename Region…", _rename_region, _REGION_MENU, keys=["F2"], scope="gauge", enabled=_lit_region
+    ),
     Action(
         "remove-region",
         "Remove Region",
         lambda w: w.sim.gauge.remove_region(_lit_region(w) or ""),
-        "Gauge",
+        _REGION_MENU,
         enabled=_lit_region,
         tip="Its dots stay.",
     ),

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from simgui.formats.sheets import write_sheet
 from simgui.gui.actions import Action
 from simgui.gui.forms import FormDialog
 from simgui.gui.gauge import asking
@@ -63,8 +64,11 @@ def _save_patterns(window: "Window") -> None:
     if not window.sim.gauge.datapoints:
         window.session.say("The gauge has no states to save yet: switch it on and run the network.")
     elif path := window.files.ask_save("Save Patterns", _CSV, ".csv"):
-        window.sim.gauge.save_patterns(path)
-        window.session.say(f"Saved {path.name}")
+        names, states = window.sim.gauge.names, window.sim.gauge.states.copy()
+        files = window.files
+        files.write(
+            path, lambda path: files.wait_for(f"Saving “{path.name}”…", lambda: write_sheet(path, names, states))
+        )
 
 
 def _preferences(window: "Window") -> None:
@@ -81,7 +85,7 @@ ACTIONS = [
         checked=lambda w: w.sim.gauge.on,
         tip="Collect a dot for each new state.",
     ),
-    Action("gauge-clear", "Clear Gauge", lambda w: w.sim.gauge.clear(), "Gauge", "eraser"),
+    Action("gauge-clear", "Clear Gauge", lambda w: w.sim.gauge.clear(), "Gauge", "eraser", tip="Removes all dots."),
     Action(
         "gauge-play",
         "Play Gauge",
@@ -134,9 +138,13 @@ TOOLS = (
     *("gauge-play", "gauge-stop", "gauge-step", "|"),
     *("gauge-colours", "gauge-triangulation", "gauge-preferences"),
 )
-CONTEXT_MENU = (
-    *(f"gauge-{method}" for method in METHODS),
-    *("|", asking.COLOUR_MENU, "gauge-trajectory", "name-region", "rename-region", "remove-region"),
-    *("|", "gauge-all", "gauge-selection", "gauge-clear"),
-    *("|", "open-patterns", "save-patterns", "export-gauge", "gauge-preferences"),
-)
+
+
+def context_menu(window: "Window") -> list[str]:
+    """Only what can be done now, with the lit dots' commands first."""
+    ids = (
+        *("name-region", "rename-region", "remove-region", "|"),
+        *("Gauge/Method", asking.COLOUR_MENU, "gauge-trajectory", "|", "gauge-all", "gauge-selection", "gauge-clear"),
+        *("|", "open-patterns", "save-patterns", "export-gauge", "gauge-preferences"),
+    )
+    return [id_ for id_ in ids if id_ not in window.registry.records or window.registry[id_].isEnabled()]

@@ -28,7 +28,9 @@ class Lasso(Gesture):
 
     def click(self) -> None:
         view, point = self._view, self._loop[0]
-        if (name := view.region_at(point)) is not None:
+        if view.idle:
+            view.session.sim.gauge.on = True
+        elif (name := view.region_at(point)) is not None:
             self._light(view.session.sim.gauge.regions[name])
         elif (row := view.dot_at(point)) is None or self._adding:
             self._light(np.array([] if row is None else [row], np.int64))

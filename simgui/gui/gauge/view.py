@@ -143,12 +143,17 @@ class GaugePanel(View):
         self.motion.aim(gauge.dots.layout.coordinates)
         self.motion.glide(np.inf)
 
+    @property
+    def idle(self) -> bool:
+        """Off and empty, when a click anywhere switches it on."""
+        return not (self.session.sim.gauge.on or self.session.sim.gauge.datapoints)
+
     def _hint(self) -> str:
         gauge = self.session.sim.gauge
         if not gauge.dimensions:
             return "Add neurons, and each state they\npass through becomes a dot here."
         if not gauge.on:
-            return "Switch the gauge on to see\nthe network's states as dots."
+            return "Click to switch the gauge on, and see\nthe network's states as dots."
         return "Run the network or move the creature.\nEach new state becomes a dot."
 
     def _draw_readouts(self, painter: QPainter) -> None:
@@ -238,7 +243,7 @@ class GaugePanel(View):
         named = self.region_at(point) is not None
         self.point_at(None if named else self.dot_at(point))
         clickable = named or self.pointed is not None
-        self.setCursor(Qt.CursorShape.PointingHandCursor if clickable else Qt.CursorShape.CrossCursor)
+        self.setCursor(Qt.CursorShape.PointingHandCursor if clickable or self.idle else Qt.CursorShape.CrossCursor)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self.region_at(event.position()) is not None:
@@ -260,6 +265,7 @@ class GaugePanel(View):
         self.point_at(None)
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
         if event.reason() not in (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.MenuBarFocusReason):
             self.point_at(None)
 

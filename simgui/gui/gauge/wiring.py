@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from simgui.gui.gauge.commands import CONTEXT_MENU
+from simgui.gui.gauge.commands import context_menu
 
 if TYPE_CHECKING:
     from simgui.gui.window import Window
@@ -34,5 +34,5 @@ def wire_gauge(window: "Window") -> None:
 
     panel.pointed_changed.connect(preview)
     panel.going.connect(go_to)
-    panel.menu_wanted.connect(lambda at: window.menus.pop_up(CONTEXT_MENU, at))
+    panel.menu_wanted.connect(lambda at: window.menus.pop_up(context_menu(window), at))
     panel.renaming.connect(window.registry["rename-region"].trigger)

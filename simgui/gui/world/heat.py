@@ -11,6 +11,7 @@ from simgui.gui import theme
 from simgui.gui.gauge.legend import HEIGHT, Legend
 from simgui.gui.jobs import Job
 from simgui.gui.session import Session
+from simgui.gui.waiting import aside
 from simgui.gui.world.following import Following
 from simgui.simulation.colouring import Colouring
 from simgui.simulation.network import Neurons
@@ -59,10 +60,14 @@ class Heat(QObject):
         self._stop.set()
 
     def complete(self) -> None:
-        """For an export, which cannot wait."""
+        """For an export, which needs the map now."""
         gauge = self._session.sim.gauge
         if gauge.mapped is not None and not self.fresh:
-            self.map, self._measured = gauge.survey(gauge.mapped, self._following.creature).run(), self._key()
+            key, survey, stop = self._key(), gauge.survey(gauge.mapped, self._following.creature), threading.Event()
+            try:
+                self.map, self._measured = aside(lambda: survey.run(stop.is_set)), key
+            finally:
+                stop.set()  # after Cancel
 
     def paint(self, painter: QPainter, area: QRectF, *, vectors: bool) -> None:
         if self.map is None:

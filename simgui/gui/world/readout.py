@@ -7,12 +7,14 @@ from PySide6.QtGui import QPainter
 from simgui.engine.movement import Signal
 from simgui.gui import theme
 from simgui.gui.forms.numbers import short_text
+from simgui.model.columns import Floats, Ids
 from simgui.simulation.world import Creature
 
 WIDTH = 118
-_LINE = 18
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_LINE, _LEAST_ROW = 18, 11
+_HEADINGS_AND_OUTPUT = 4 * _LINE + 2
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
 
 
 def signal_lines(signal: Signal) -> list[str]:
@@ -21,6 +23,11 @@ def signal_lines(signal: Signal) -> list[str]:
         if short_text(amount) != "0":
             lines.append(f"{positive if amount > 0 else negative} {short_text(abs(amount))}")
     return lines or ["none"]
+
+
+def shown_channels(smell: Floats, room: float) -> Ids:
+    """All of them or, where their numbers would be too small to read, the strongest."""
+    return np.sort(np.argsort(-np.abs(smell), kind="stable")[: int(room // _LEAST_ROW)])
 
 
 def paint_readout(painter: QPainter, area: QRectF, creature: Creature) -> None:
@@ -38,9 +45,11 @@ def paint_readout(painter: QPainter, area: QRectF, creature: Creature) -> None:
         painter.setPen(colours.text)
         painter.drawText(footer, _LEFT, "Eaten")
         painter.drawText(footer, _RIGHT, f"{creature.eaten:,}")
-    row = min(_LINE, max(area.height() - 5 * _LINE, _LINE) / len(smell))
+    room = max(area.height() - _HEADINGS_AND_OUTPUT, _LEAST_ROW)
+    channels = shown_channels(smell, room)
+    row = min(_LINE, room / len(channels))
     top = area.top() + _LINE
-    below = top + row * len(smell) + 6
+    below = top + row * len(channels) + 6
 
     painter.setPen(colours.dot)
     painter.drawText(QRectF(area.left(), area.top(), area.width(), _LINE), _LEFT, "Input")
@@ -49,20 +58,19 @@ def paint_readout(painter: QPainter, area: QRectF, creature: Creature) -> None:
     painter.setFont(theme.font(11))
     painter.setPen(colours.text)
     felt = "caught" if not creature.present else "food" if creature.reward else "bump" if creature.bumped else ""
+    felt = felt or (f"{len(channels)} of {len(smell)}" if len(channels) < len(smell) else "")
     painter.drawText(QRectF(area.left(), area.top(), area.width(), _LINE), _RIGHT, felt)
     for index, line in enumerate(signal_lines(signal), 1):
         painter.drawText(QRectF(area.left(), below + index * (_LINE - 2), area.width(), _LINE), _LEFT, line)
 
-    painter.setFont(theme.font(min(11, row)))
-    shares = np.minimum(np.abs(smell) / strongest, 1)
-    for channel, (value, share) in enumerate(zip(smell.tolist(), shares.tolist(), strict=True)):
-        cell = QRectF(area.left(), top + channel * row, area.width(), row)
-        track = cell.adjusted(17, row * 0.25, -36, -row * 0.25)
+    painter.setFont(theme.font(min(11, row - 1)))
+    for place, (channel, value) in enumerate(zip(channels.tolist(), smell[channels].tolist(), strict=True)):
+        cell = QRectF(area.left(), top + place * row, area.width(), row)
+        track = cell.adjusted(17 if len(smell) < 100 else 25, row * 0.25, -36, -row * 0.25)
         painter.fillRect(track, colours.line)
-        track.setWidth(track.width() * share)
+        track.setWidth(track.width() * min(abs(value) / strongest, 1))
         painter.fillRect(track, colours.positive if value > 0 else colours.negative)
-        if row >= 8:
-            painter.setPen(colours.muted)
-            painter.drawText(cell, _LEFT, str(channel + 1))
-            painter.setPen(colours.text if value else colours.muted)
-            painter.drawText(cell, _RIGHT, f"{value:.2f}" if 0 <= value < 10 else short_text(value))
+        painter.setPen(colours.muted)
+        painter.drawText(cell, _LEFT, str(channel + 1))
+        painter.setPen(colours.text if value else colours.muted)
+        painter.drawText(cell, _RIGHT, f"{value:.2f}" if 0 <= value < 10 else short_text(value))

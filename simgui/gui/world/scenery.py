@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPolygonF
+from PySide6.QtGui import QFontMetricsF, QPainter, QPolygonF
 
 from simgui.engine.smell import placement
 from simgui.gui import theme
@@ -27,8 +27,8 @@ _CREATURE_SIDE = 50 / CREATURE_RADIUS
 """The side of a drawing, in radii."""
 _TRAIL_SHADES = 6
 _MOST_RANGES = 200
-_MOST_NAMES = 20
-_BODY = ("name", "look", "x", "y", "heading", "radius", "whisker_angle", "whisker_length")
+_MOST_NAMES, _WIDEST_NAME = 20, 90
+_BODY = ("look", "x", "y", "heading", "radius", "whisker_angle", "whisker_length")
 _WHISKERS = (Probe(site="left whisker"), Probe(site="right whisker"))
 
 
@@ -107,7 +107,7 @@ class Scenery:
                 self._painter.setPen(pen(colour, 3))
                 self._painter.drawLine(start, start + length * float(part))
 
-    def creatures(self, followed: Creature) -> None:
+    def creatures(self) -> None:
         creatures, custom = self._sim.world.creatures, defaultdict(list)
         for wire in self._sim.engine.smelling.wires:
             if wire.role.site == "custom":
@@ -117,7 +117,7 @@ class Scenery:
             zip(_rows(creatures, *_BODY), states, strict=True)
         ):
             body = dict(zip(_BODY, values, strict=True))
-            side = max(_CREATURE_SIDE * body["radius"] * self._scale, 18)
+            side = self._creature_side(body["radius"])
             with self._at(body["x"], body["y"], present):
                 self._painter.rotate(-body["heading"])
                 self._sensors(body, [*_WHISKERS, *custom[row]])
@@ -127,11 +127,37 @@ class Scenery:
                 self._painter.rotate(-upright)
                 if bumped:
                     self._spark(body["radius"] * self._scale, bump_side)
-            if 1 < len(creatures) <= _MOST_NAMES:
-                self._name(body, side, followed=body["name"] == followed.name)
+
+    def name_tags(self, followed: Creature) -> dict[str, QRectF]:
+        """Each goes on the first free side, below or above. In a crowd some go without, but never the followed one."""
+        creatures, tags = self._sim.world.creatures, dict[str, QRectF]()
+        if not 1 < len(creatures) <= _MOST_NAMES:
+            return tags
+        metrics, area = QFontMetricsF(theme.font(10, bold=True)), self.area
+        rows = sorted(_rows(creatures, "name", "x", "y", "radius"), key=lambda row: row[0] != followed.name)
+        for name, x, y, radius in rows:
+            tag = QRectF(0, 0, min(metrics.horizontalAdvance(name), _WIDEST_NAME) + 6, metrics.height())
+            tag.moveCenter(self._camera.pixel(x, y))
+            gap = (self._creature_side(radius) + tag.height()) / 2
+            tag.translate(max(area.left() - tag.left(), 0) + min(area.right() - tag.right(), 0), 0)
+            places = sorted((tag.translated(0, by) for by in (gap, -gap)), key=lambda place: not area.contains(place))
+            if free := [place for place in places if not any(map(place.intersects, tags.values()))]:
+                tags[name] = free[0]
+        return tags
+
+    def names(self, followed: Creature) -> None:
+        painter, colours = self._painter, self._colours
+        for name, tag in self.name_tags(followed).items():
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(theme.faded(colours.ground, 0.75))
+            painter.drawRoundedRect(tag, 4, 4)
+            painter.setFont(theme.font(10, bold=name == followed.name))
+            painter.setPen(colours.text if name == followed.name else colours.muted)
+            text = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, _WIDEST_NAME)
+            draw_centred(painter, tag.center().x(), tag.center().y(), text)
 
     def ghost(self, creature: Creature, x: float, y: float, heading: float) -> None:
-        side = max(_CREATURE_SIDE * creature.radius * self._scale, 18)
+        side = self._creature_side(creature.radius)
         self._painter.setPen(pen(self._colours.text, 1.2, Qt.PenStyle.DashLine))
         self._painter.setBrush(theme.faded(self._colours.field, 0.6))
         self._circle(x, y, 0.55 * side)
@@ -139,6 +165,9 @@ class Scenery:
             self._painter.setOpacity(0.6)
             self._painter.rotate(-heading if creature.look in LOOKS else 0)
             draw_sprite(self._painter, creature.look, side, vectors=self._vectors)
+
+    def _creature_side(self, radius: float) -> float:
+        return max(_CREATURE_SIDE * radius * self._scale, 18)
 
     def _object_side(self, radius: float) -> float:
         return max(_OBJECT_SIDE * radius * self._scale, 14)
@@ -162,15 +191,6 @@ class Scenery:
         self._painter.rotate(-heading)
         self._painter.setPen(pen(self._colours.muted, 1.5))
         self._painter.drawPolyline([QPointF(distance, -4), QPointF(distance + 4, 0), QPointF(distance, 4)])
-
-    def _name(self, body: dict[str, Any], side: float, *, followed: bool) -> None:
-        centre, painter = self._camera.pixel(body["x"], body["y"]), self._painter
-        painter.setFont(theme.font(10, bold=followed))
-        painter.setPen(self._colours.text if followed else self._colours.muted)
-        name = painter.fontMetrics().elidedText(body["name"], Qt.TextElideMode.ElideRight, 90)
-        gap, half = side / 2 + 7, painter.fontMetrics().horizontalAdvance(name) / 2
-        y = centre.y() + (gap if centre.y() + gap + 6 < self.area.bottom() else -gap)
-        draw_centred(painter, min(max(centre.x(), self.area.left() + half), self.area.right() - half), y, name)
 
     def _circle(self, x: float, y: float, radius: float) -> None:
         self._painter.drawEllipse(self._camera.pixel(x, y), radius, radius)

@@ -33,7 +33,9 @@ class SignatureDialog(QDialog):
         self._grid.setAlignment(Qt.AlignmentFlag.AlignTop)
         scroll.setWidget(channels)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        buttons.addButton("Add Channel", QDialogButtonBox.ButtonRole.ResetRole).clicked.connect(self._add_channel)
+        more = buttons.addButton("Add Channel", QDialogButtonBox.ButtonRole.ResetRole)
+        more.setAutoDefault(False)
+        more.clicked.connect(self._add_channel)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         layout = QVBoxLayout(self)
@@ -41,7 +43,7 @@ class SignatureDialog(QDialog):
             layout.addWidget(widget)
         for _ in session.sim.world.creature.smell():
             self._add_channel()
-        self.resize(380, 390)
+        self.resize(380, 350)
 
     def accept(self) -> None:
         for field in self.fields:

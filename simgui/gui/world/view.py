@@ -208,8 +208,9 @@ class WorldView(View):
         for things in selected:
             scenery.halos(things)
         scenery.objects()
-        scenery.creatures(self.creature)
+        scenery.creatures()
         scenery.food_bars()
+        scenery.names(self.creature)
         if self.ghost and not exporting:
             scenery.ghost(sim.gauge.creature, *self.ghost)
         self.heat.paint_legend(painter, scenery.area)

@@ -1,0 +1,123 @@
+"""What the mouse does by pointing, for the keyboard alone: going to a panel, selecting, and moving."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from simgui.errors import SimguiError
+from simgui.gui.actions import Action
+from simgui.gui.canvas.selection import Placement, everything
+from simgui.gui.commands.edit import neurons, placed
+from simgui.model.network import NEURON_SPACING
+from simgui.simulation.handles import Rows
+from simgui.simulation.network import Neurons
+from simgui.simulation.world import WorldObjects
+
+if TYPE_CHECKING:
+    from simgui.gui.window import Window
+
+_PANELS = ("network", "world", "gauge", "inspector", "notes")
+_DIRECTIONS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}
+
+
+def _go_to(window: "Window", name: str) -> None:
+    panel = window.panels[name]
+    if name in window.docks:
+        window.reveal(panel)
+    _first_stop(panel).setFocus(Qt.FocusReason.ShortcutFocusReason)
+
+
+def _first_stop(panel: QWidget) -> QWidget:
+    """Its first field, or the panel itself."""
+    fields = (
+        each
+        for each in panel.findChildren(QWidget)
+        if each.isVisible() and each.accessibleName() and each.focusPolicy() & Qt.FocusPolicy.TabFocus
+    )
+    return min(fields, key=lambda each: each.mapTo(panel, each.rect().topLeft()).y(), default=panel)
+
+
+def _next(window: "Window", kinds: Sequence[Rows], by: int) -> Rows:
+    """The thing beyond that end of the selection, going through them kind by kind."""
+    starts = np.cumsum([0, *map(len, kinds)])
+    places = [
+        start + np.searchsorted(kind.ids, current.ids[-1 if by > 0 else 0])
+        for kind, start in zip(kinds, starts, strict=False)
+        if (current := window.session.selected(kind.plural))
+    ]
+    place = ((max(places, default=-1) if by > 0 else min(places, default=0)) + by) % starts[-1]
+    index = np.searchsorted(starts, place, side="right") - 1
+    return kinds[index][place - starts[index]]
+
+
+def _select_next(window: "Window", by: int, *, adding: bool = False) -> None:
+    kinds, chosen = everything(window.sim), neurons(window)
+    if chosen and chosen[:1].cells[0]:  # from a cell, go round its group
+        kinds = [Neurons(window.sim, window.sim.model.members(chosen.column("group")[0]))]
+    if not any(kinds):
+        raise SimguiError("There are no neurons yet; press N to add one.")
+    window.session.select(*window.session.selection * adding, _next(window, kinds, by))
+
+
+def _select_next_in_world(window: "Window") -> None:
+    world = window.sim.world
+    window.session.select(_next(window, [world.objects, world.creatures, world.walls], 1))
+
+
+def _walk_to_selected(window: "Window") -> None:
+    thing = window.session.selected(WorldObjects)[0]
+    window.walker.walk_to(thing.x, thing.y)
+
+
+def _moving(direction: str) -> Action:
+    by = np.multiply(_DIRECTIONS[direction], NEURON_SPACING / 2)
+
+    def run(window: "Window") -> None:
+        canvas = window.canvas
+        if placed(window):
+            Placement(window.session, canvas.picture.scene()).shift(by, gesture=window.session.held_key)
+        else:
+            canvas.spot = canvas.marked_spot() + by
+            canvas.update()
+
+    tip = "Moves the selection or, with nothing selected, the spot where the next neuron goes."
+    return Action(
+        f"move-{direction.lower()}", f"Move {direction}", run, keys=[f"Ctrl+{direction}"], scope="network", tip=tip
+    )
+
+
+def _selecting(word: str, by: int, key: str) -> list[Action]:
+    return [
+        Action(f"select-{word.lower()}", f"Select {word}", lambda w: _select_next(w, by), keys=[key], scope="network"),
+        Action(
+            f"also-select-{word.lower()}",
+            f"Add {word} to the Selection",
+            lambda w: _select_next(w, by, adding=True),
+            keys=[f"Shift+{key}"],
+            scope="network",
+        ),
+    ]
+
+
+def _going(number: int, name: str) -> Action:
+    return Action(f"go-to-{name}", f"Go to the {name.title()}", lambda w: _go_to(w, name), keys=[f"Ctrl+{number}"])
+
+
+ACTIONS = [
+    *(_going(number, name) for number, name in enumerate(_PANELS, 1)),
+    *_selecting("Next", 1, "Right"),
+    *_selecting("Previous", -1, "Left"),
+    *map(_moving, _DIRECTIONS),
+    Action("select-next-in-world", "Select Next in the World", _select_next_in_world, keys=["N"], scope="world"),
+    Action(
+        "walk-to-selected",
+        "Walk to the Selected Object",
+        _walk_to_selected,
+        keys=["G"],
+        scope="world",
+        enabled=lambda w: w.session.selected(WorldObjects),
+    ),
+]
