@@ -26,6 +26,8 @@ class Axis:
     _: KW_ONLY
     limits: tuple[float, float] | None = None
     """By default it fits the data."""
+    includes: tuple[float, ...] = ()
+    """Values that it always shows."""
     log: bool = False
     ticks: Sequence[str] = ()
     """The names of the categories at 0, 1, 2 and so on."""

@@ -82,7 +82,10 @@ class Decoded(TimeSeries, title="Decoded Value"):
                     errors.append(f"{error:.3g}" + f" ({thing.name})" * (len(things) > 1))
             first += len(names) * (1 + (thing in ideals))
         caption = "RMSE " + ", ".join(errors) if errors else ""
-        return Chart(lines, across, Axis("Value"), caption=caption, hint="Press Play to see it fill.")
+        radii = (sign * thing.radius for thing in things if isinstance(thing, Ensemble) for sign in (-1, 1))
+        return Chart(
+            lines, across, Axis("Value", includes=(0.0, *radii)), caption=caption, hint="Press Play to see it fill."
+        )
 
     def _ideals(self, things: Sequence[Any]) -> dict[Any, Ideal]:
         return {thing: ideal for thing in things if self.ideal and (ideal := Ideal(thing)).exists}

@@ -1,6 +1,7 @@
 """The handle on the gauge."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +10,7 @@ import numpy as np
 from simgui.engine import Tap
 from simgui.errors import FileError, InvalidValue, NotFound, suggest
 from simgui.formats import disk
-from simgui.formats.sheets import read_sheet, write_sheet
+from simgui.formats.sheets import Sheet, read_sheet, write_sheet
 from simgui.gauge import Branches, Collector, Projection, Projector
 from simgui.model import Model
 from simgui.model.columns import Column, Floats, Ids
@@ -128,13 +129,13 @@ class Gauge(Settings):
             raise FileError(f"{path}: the gauge has no states to save; switch it on and run the network")
         write_sheet(path, self.names, self.states)
 
-    def open_patterns(self, path: disk.PathLike) -> None:
+    def open_patterns(self, path: disk.PathLike, read: Callable[[disk.PathLike], Sheet] = read_sheet) -> None:
         """Replace the dots with the rows of a CSV file.
 
         Columns go to the neurons they name, or else in order to the gauged ones if they are as many.
         Other patterns are only shown: nothing is collected until the gauge is cleared.
         """
-        sheet = read_sheet(path)
+        sheet = read(path)
         if not np.isfinite(sheet.values).all():
             raise FileError(f"{path}: holds a value that is not a finite number; correct it or remove its row")
         dots, order = self._home_for(sheet.names)

@@ -21,6 +21,7 @@ from simgui.model.wiring import COMPASS, MAX_CHANNELS, Motor, Sensor
 from simgui.rules import Encoder
 from simgui.simulation import clusters
 from simgui.simulation.handles import Rows, Single, title_of
+from simgui.simulation.lining_up import aligned, distributed
 
 Axis = Literal["horizontal", "vertical"]
 
@@ -190,18 +191,15 @@ class Neurons(Levelled):
 
     def align(self, axis: Axis) -> None:
         """Put them on one horizontal or vertical line."""
-        across = "yx"[_along(axis)]
+        x, y = aligned(self.positions, axis).T
         with self.sim.edit("Align"):
-            self.set(**{across: self.column(across).mean() if len(self) else 0})
+            self.set(x=x, y=y)
 
     def distribute(self, axis: Axis) -> None:
         """Space them evenly along an axis, in their present order, and far enough apart not to overlap."""
-        along = "xy"[_along(axis)]
-        if len(self) > 1:
-            places = self.column(along)
-            gap = max(np.ptp(places) / (len(self) - 1), NEURON_SPACING * 0.75)
-            with self.sim.edit("Distribute"):
-                self.set(**{along: places.min() + gap * places.argsort(kind="stable").argsort()})
+        x, y = distributed(self.positions, axis).T
+        with self.sim.edit("Distribute"):
+            self.set(x=x, y=y)
 
     def arrange(self, layout: str, columns: int = 0, spacing: float = NEURON_SPACING) -> None:
         """Lay them out, in order and around their present middle, as a "line", "column", "grid" or "ring"."""
@@ -341,12 +339,6 @@ def as_point(position: Any) -> Floats:
     if len(points := as_points(position)) != 1:
         raise InvalidValue("at", "should be one (x, y) pair of numbers")
     return points[0]
-
-
-def _along(axis: str) -> int:
-    if axis not in ("horizontal", "vertical"):
-        raise InvalidValue("axis", f"should be 'horizontal' or 'vertical', not {axis!r}")
-    return int(axis == "vertical")
 
 
 def _least_used(choices: Iterable[Any], taken: Iterable[Any]) -> Iterator[Any]:

@@ -10,10 +10,11 @@ from pydantic import AfterValidator, StringConstraints
 
 from simgui.errors import InvalidValue, suggest
 from simgui.model.columns import Floats, Ids
-from simgui.model.model import Model, Run
+from simgui.model.model import Model
 from simgui.model.plots import PlotKind
-from simgui.rules import Piecewise, Role, Stimulus
+from simgui.rules import Piecewise, Role
 from simgui.simulation.charts import Axis, Chart, Dots, Line, Numbers, Ticks
+from simgui.simulation.clock import counts_seconds
 from simgui.simulation.feeds import Feed
 from simgui.simulation.groups import Group
 from simgui.simulation.network import Links, Neurons
@@ -99,8 +100,7 @@ class OverTime(PlotKind):
 
     def time_axis(self, sim: Any) -> tuple[Axis, float]:
         """The axis, and the length of a step on it. A network that knows nothing of seconds counts steps."""
-        stimulated = any(isinstance(role, Stimulus) for role in sim.model.groups["role"])
-        timed = stimulated or sim.model.period > 1 or sim.dt != Run.field("dt").default
+        timed = counts_seconds(sim.model)
         span, unit = self.span(sim), sim.dt if timed else 1.0
         # At first it widens in jumps, so that the opening steps are not squeezed into a corner.
         last = max(sim.steps, min(span, 100 * 2 ** math.ceil(math.log2(max(sim.steps, 100) / 100))))
@@ -256,11 +256,13 @@ class XY(Traced, title="XY"):
         _, at_x, at_y = np.intersect1d(x_steps, y_steps, assume_unique=True, return_indices=True)
         x, y = xs[at_x, i], ys[at_y, j]
         place = first is second and first.variables[:2] == ["x", "y"] and (i, j) == (0, 1)
+        owner = things[recordings.index(first)]
+        vector = isinstance(owner, Group) and owner.role.represents
         return Chart(
             [Line(x, y, y_name, listed=False), Dots(x[-1:], y[-1:], "now", colour=1, listed=False)],
             Axis(x_name),
             Axis(y_name, inverted=place),  # the world's y runs southwards
             hint=_PLAY,
-            square=place,
+            square=place or (first is second and vector),
             table=lambda: Numbers(["step", x_name, y_name], np.column_stack([x_steps[at_x], x, y])),
         )

@@ -45,7 +45,7 @@ def response_chart(score: Evaluation | None) -> Chart:
 def confusion_chart(score: Evaluation | None) -> Chart:
     if score is None or score.confusion is None:
         return Chart(hint="Which answers it confuses shows here, where the targets are classes.")
-    axes = Axis("Network's answer", ticks=score.answers), Axis("Right answer", ticks=score.answers, inverted=True)
+    axes = Axis("Network's answer", ticks=score.answers), Axis("Correct answer", ticks=score.answers, inverted=True)
     return Chart([Image(score.confusion, "Trials" if score.ideal is not None else "Rows", numbered=True)], *axes)
 
 
@@ -86,7 +86,9 @@ def trial_charts(task: Task, now: Moment, outputs: Any = None) -> tuple[Chart, C
             time,
             Axis("Input", limits=(low - 0.05, high + 0.25 * (high - low))),
         ),
-        Chart([*spans, *answers, *right], time, Axis("Answer", limits=(-0.05, 1.35)), caption="Dots: the right answer"),
+        Chart(
+            [*spans, *answers, *right], time, Axis("Answer", limits=(-0.05, 1.35)), caption="Dots: the correct answer"
+        ),
     )
 
 

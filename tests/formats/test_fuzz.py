@@ -22,6 +22,7 @@ def test_damaged_files(sample, tmp_path):
     assert 0 < sum(mutations.try_one(sample, seed, tmp_path) for seed in range(30)) < 30
 
 
+@pytest.mark.filterwarnings("ignore::SyntaxWarning")  # pytest lifts the parser's own filter
 def test_damaged_formulas():
     whims, points, accepted = Whims(0), np.array([[0.0, 1], [-2, 0.5], [1e300, 0]]), 0
     for _ in range(2000):
