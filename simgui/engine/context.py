@@ -11,7 +11,8 @@ import numpy as np
 from simgui.engine.program import Call
 from simgui.model import Model
 from simgui.model.columns import Column, Floats, Ids
-from simgui.model.table import STATE, aligned
+from simgui.model.table import STATE
+from simgui.rules.kernel_tools import aligned
 
 
 @dataclass
@@ -51,6 +52,8 @@ class Context:
         """Neurons whose spikes something reads from the list. Those with a busy rule are listed only then."""
         self.decoded = np.zeros(count, bool)
         """Neurons of ensembles whose value something reads during the run. Others' is decoded only after it."""
+        self.may_learn_late = False
+        """Whether learning is on, and nothing but their own links reads the weights during the run."""
         self.restart = np.zeros(1)
         """Not 0 during a step that begins a trial, when layers forget."""
         self.synapses: dict[float, Column] = {}

@@ -13,7 +13,7 @@ from simgui.engine.program import Call
 from simgui.model.columns import Column, Floats, Ids
 from simgui.model.matrix import Matrix
 from simgui.model.network import NOBODY
-from simgui.rules.kernel_tools import dot
+from simgui.rules.kernel_tools import aligned_copy, dot
 
 
 def decode(signals: Column, decoders: Floats, kept: float, gain: float, into: Floats) -> None:
@@ -31,7 +31,7 @@ def decoding(context: Context, rows: slice, decoders: Floats, kept: float, gain:
     spiking = context.spiking[rows.start]
     signals = (context.flags if spiking else context.activation)[rows]
     rate = 1 / context.dt if spiking else context.reference_rate(rows)
-    return decode, (signals, np.ascontiguousarray(decoders.T), kept, gain * rate, into)
+    return decode, (signals, aligned_copy(decoders.T), kept, gain * rate, into)
 
 
 def lower_decoded(

@@ -32,6 +32,7 @@ class Engine:
         """Run the kernels as plain Python, for tests and debugging."""
         self._parts: dict[str, tuple[Any, Any]] = {}
         self._loaded: Any = None
+        self._current: Any = None
 
     def __reduce__(self) -> Any:
         """A program holds the addresses of its model's arrays, so a copy must lower its own."""
@@ -72,7 +73,8 @@ class Engine:
 
     def _run_chunk(self, lowered: Lowered, steps: int) -> None:
         model, clock, start = self.model, lowered.program.clock, self.model.step
-        before = [array.copy() for array in lowered.state]
+        for array, saved in zip(lowered.state, lowered.saved, strict=True):
+            saved[:] = array
         for fill in lowered.fillers:
             fill(start, steps)
 
@@ -82,7 +84,7 @@ class Engine:
             return not clock[HALT] & DIVERGED and all(np.isfinite(array).all() for array in lowered.sticky)
 
         def take_back() -> None:
-            for array, saved in zip(lowered.state, before, strict=True):
+            for array, saved in zip(lowered.state, lowered.saved, strict=True):
                 array[:] = saved
             for tap in lowered.taps:
                 tap.discard()
@@ -119,6 +121,12 @@ class Engine:
         """For the model as it stands. Only the parts that edits have touched are lowered again."""
         model, neurons, links = self.model, self.model.neurons, self.model.links
 
+        def edition() -> Any:
+            return [table.edition for table in model.tables.values()], model.world, model.preferences, model.run, *taps
+
+        if self._current and self._current[0] == edition():  # far quicker than the keys below
+            return self._current[1]
+
         def layout_key() -> Any:
             return neurons.stamp("rule", "stage", "group"), model.groups.stamp("stage")
 
@@ -141,7 +149,10 @@ class Engine:
             bundles = self._part("links", lambda: (arrangement, links_key()), lambda: link_bundles(model, layout))
             return Lowered(model, layout, bundles, self._lower_world, taps)
 
-        return self._part("lowered", key, build)
+        self._current = None
+        lowered = self._part("lowered", key, build)
+        self._current = edition(), lowered
+        return lowered
 
     def _lower_world(self, context: Context) -> None:
         self.smelling.lower(context)

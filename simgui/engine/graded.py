@@ -19,61 +19,108 @@ from simgui.engine.records import Records, parameters, records
 from simgui.model.columns import Column, Floats, Ids
 from simgui.model.matrix import Wires
 from simgui.rules.base import bounded
+from simgui.rules.kernel_tools import aligned, by_value
 
 _SCATTERED = -1
 _SHORTEST_VECTOR = 4
+_BEYOND_CACHE = 200_000
 
 
-def propagate(fans: Records, targets: Column, weights: Floats, output: Floats, gain: float, drive: Floats) -> None:
-    for f in range(len(fans)):
-        fan = fans[f]
-        signal = gain * output[fan.source]
-        if signal == 0.0:
-            continue
+def _walker(change: Any, carries: bool) -> Any:
+    """Goes along one fan. Each link learns by `change`, if there is one, and then carries the signal, if it should."""
+    learns = change is not None
+
+    def visit(own: Floats, i: int, end: int, signal: float, drive: Floats, pre: float, posts: Floats, p: Any) -> None:
+        weight = own[i]
+        if learns:
+            own[i] = weight = bounded(weight + change(weight, pre, posts[end], p), p)
+        if carries:
+            drive[end] += signal * weight
+
+    def walk(
+        fan: Any, targets: Column, weights: Floats, signal: float, drive: Floats, pre: float, posts: Floats, p: Any
+    ) -> None:
         own = weights[fan.start : fan.stop]
         if fan.first_target == _SCATTERED:
             ends = targets[fan.start : fan.stop]
             for i in range(len(own)):
-                drive[ends[i]] += signal * own[i]
+                visit(own, i, ends[i], signal, drive, pre, posts, p)
         else:
-            reached = drive[fan.first_target :]
+            reached, post = drive[fan.first_target :], posts[fan.first_target :]
             for i in range(len(own)):
-                reached[i] += signal * own[i]
+                visit(own, i, i, signal, reached, pre, post, p)
+
+    return walk
+
+
+_carry = _walker(None, carries=True)
+
+
+def propagate(fans: Records, targets: Column, weights: Floats, output: Floats, gain: float, drive: Floats) -> None:
+    for f in range(len(fans)):
+        signal = gain * output[fans[f].source]
+        if signal != 0.0:
+            _carry(fans[f], targets, weights, signal, drive, 0.0, drive, 0.0)
 
 
 @functools.cache
 def _learner(change: Any) -> Kernel:
+    adjust = _walker(change, carries=False)
+
     def learn(fans: Records, targets: Column, weights: Floats, sources: Floats, posts: Floats, rules: Records) -> None:
         for f in range(len(fans)):
             fan = fans[f]
-            pre, p, own = sources[fan.source], rules[fan.rule], weights[fan.start : fan.stop]
-            if fan.first_target == _SCATTERED:
-                ends = targets[fan.start : fan.stop]
-                for i in range(len(own)):
-                    own[i] = bounded(own[i] + change(own[i], pre, posts[ends[i]], p), p)
-            else:
-                post = posts[fan.first_target :]
-                for i in range(len(own)):
-                    own[i] = bounded(own[i] + change(own[i], pre, post[i], p), p)
+            adjust(fan, targets, weights, 0.0, posts, sources[fan.source], posts, by_value(rules[fan.rule]))
 
     return learn
 
 
+@functools.cache
+def _late_learner(change: Any) -> Kernel:
+    adjust, both = _walker(change, carries=False), _walker(change, carries=True)
+
+    def learn_and_propagate(links: Any, lesson: Any, owed: Floats, output: Floats, gain: float, drive: Floats) -> None:
+        (fans, targets, weights), (sources, posts, rules) = links, lesson
+        if not owed[0]:
+            propagate(fans, targets, weights, output, gain, drive)
+            return
+        for f in range(len(fans)):
+            fan = fans[f]
+            signal, pre, p = gain * output[fan.source], sources[fan.source], by_value(rules[fan.rule])
+            if signal != 0.0:
+                both(fan, targets, weights, signal, drive, pre, posts, p)
+            else:
+                adjust(fan, targets, weights, signal, drive, pre, posts, p)
+        owed[0] = 0.0
+
+    return learn_and_propagate
+
+
+def note(values: Floats, noted: Floats, owed: Floats) -> None:
+    for i in range(len(values)):
+        noted[i] = values[i]
+    owed[0] = 1.0
+
+
 def lower_graded(context: Context, bundles: list[Bundle], history: OutputHistory, inflows: Inflows) -> None:
     for bundle in bundles:
-        wires, sources = bundle.wires, bundle.sources
+        wires, sources, flow = bundle.wires, bundle.sources, None
         if not bundle.spikes:
             context.watched[bundle.source_rows] = True
             into, gain = inflows.of(bundle)
             gain *= context.reference_rate(sources) if bundle.decoded else 1.0
-            output = history.seen_by(bundle)[sources]
-            call = (propagate, (wires.derived(fans_of), wires.targets, bundle.weights, output, gain, into))
-            context.stages[bundle.stage].propagate.append(call)
+            flow = history.seen_by(bundle)[sources], gain, into
         plain = bundle.rules and not (bundle.rules[0].on_spikes or bundle.rules[0].on_decoders)
         if plain and bundle.group not in context.inlets:
             context.watched[bundle.target_rows] = True
             call = learning(context, bundle, seen_targets(context, bundle))
+            if flow and len(bundle.weights) >= _BEYOND_CACHE and context.may_learn_late:
+                _lower_late(context, bundle, call[1], flow)
+                continue
             context.stages[bundle.stage].learn.append(call)
+        if flow:
+            links = wires.derived(fans_of), wires.targets, bundle.weights
+            context.stages[bundle.stage].propagate.append((propagate, (*links, *flow)))
 
 
 def learning(context: Context, bundle: Bundle, posts: Floats) -> Call:
@@ -84,6 +131,17 @@ def learning(context: Context, bundle: Bundle, posts: Floats) -> Call:
     fans = wires.derived(fans_of) if bundle.which is None else fans_of(wires, bundle.which)
     ends = context.activation[bundle.sources], posts
     return _learner(rule.change), (fans, wires.targets, bundle.weights, *ends, parameters(rule, bundle.rules))
+
+
+def _lower_late(context: Context, bundle: Bundle, learned_from: Any, flow: tuple[Floats, float, Floats]) -> None:
+    """Fetching many weights costs more than using them, so each step's learning waits for the next step's pass."""
+    *links, sources, posts, rules = learned_from
+    stage, noted, owed = context.stages[bundle.stage], (aligned(len(sources)), aligned(len(posts))), np.zeros(1)
+    stage.learn += [(note, (values, copy, owed)) for values, copy in zip((sources, posts), noted, strict=True)]
+    context.changing += [*noted, owed]
+    kernel, arguments = _late_learner(type(bundle.rules[0]).change), (tuple(links), (*noted, rules), owed)
+    stage.propagate.append((kernel, (*arguments, *flow)))
+    context.finish.append((kernel, (*arguments, np.zeros(len(sources)), *flow[1:])))
 
 
 def fans_of(wires: Wires, rules: Ids | None = None) -> Records:

@@ -50,6 +50,10 @@ class Lowered:
         bundles = links + projection_bundles(model, layout)
         self._histories = spikes, outputs = SpikeHistory(context, bundles), OutputHistory(context, bundles)
         inflows = Inflows(context)
+        read = any(group.role.loose for group in groups.values()) or any(
+            not isinstance(tap, SpikeTap) and tap.table in ("links", "projections") for tap in taps
+        )
+        context.may_learn_late = model.preferences.learning and not read
         lower_graded(context, bundles, outputs, inflows)
         lower_decoded(context, layout, bundles, spikes, inflows)
         inflows.close()
@@ -88,6 +92,8 @@ class Lowered:
         others = [table[column] for table in (model.creatures, model.objects) for column in table.changing]
         self.state = self.neuron_state + others + context.changing
         """Every array of the model that a run changes."""
+        self.saved = [np.empty_like(array) for array in self.state]
+        """Room for them as they stood before a chunk."""
         self.sticky = self.neuron_state if layout.spiking.any() else []
         self.delayed = len(spikes.counts) > 1 or len(outputs.ring) > 1
 

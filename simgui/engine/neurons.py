@@ -13,10 +13,7 @@ from simgui.model import Model
 from simgui.model.columns import Column, Floats, Ids, distinct, mapped
 from simgui.rules import RateRule
 from simgui.rules.base import clip, emit
-from simgui.rules.kernel_tools import STEP, flushed, normal, uniform
-
-# Decay never reaches 0 by itself, and arithmetic on the tiniest floats is many times slower.
-_NEGLIGIBLE = 1e-100
+from simgui.rules.kernel_tools import NEGLIGIBLE, STEP, flushed, normal, uniform
 
 
 def emit_outputs(activation: Floats, which: Ids, rules: Records, output: Floats) -> None:
@@ -54,7 +51,7 @@ def _updater(activate: Any) -> Kernel:
             if not (clamped[i] or sensed[i]):
                 p = rules[which[i]]
                 value = activate(activation[i], drive[i] + p.bias, p)
-                value = 0.0 if abs(value) < p.leak + _NEGLIGIBLE else value - clip(value, -p.leak, p.leak)
+                value = 0.0 if abs(value) < p.leak + NEGLIGIBLE else value - clip(value, -p.leak, p.leak)
                 activation[i] = clip(value, p.lower, p.upper)
             drive[i] = 0.0
 

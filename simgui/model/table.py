@@ -8,6 +8,7 @@ import numpy as np
 
 from simgui.errors import InvalidValue, NotFound
 from simgui.model.columns import Column, Columns, Ids, dtype_of, validated
+from simgui.rules.kernel_tools import aligned
 from simgui.spec import Spec, trait
 
 START = "start_"
@@ -40,6 +41,8 @@ class Table:
         self._stamps = dict.fromkeys(self._data, next(_stamps))
         self._versions = dict(self._stamps)
         """Like stamps, but they return with the values that they stood for."""
+        self.edition = 0
+        """Changes with any stamp, and when a variable comes or goes."""
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A copy may live in another process, where the old stamps mean nothing."""
@@ -83,6 +86,7 @@ class Table:
     def drop_states(self, names: list[str]) -> None:
         for name in names:
             del self._data[STATE + name], self._stamps[STATE + name], self._versions[STATE + name]
+        self.edition += 1
 
     def stamp(self, *columns: str) -> int:
         """A number that changes when rows come, go or move, and when an edit writes one of `columns`."""
@@ -220,17 +224,12 @@ class Table:
 
     def _touch(self, column: str) -> None:
         self._stamps[column] = self._versions[column] = next(_stamps)
+        self.edition += 1
 
 
 def _same_bits(first: Column, second: Column) -> bool:
     """What a run changes mostly differs at once."""
     return first[:64].tobytes() == second[:64].tobytes() and (len(first) <= 64 or np.array_equal(first, second))
-
-
-def aligned(size: int, fill: int = 0, dtype: Any = float) -> Column:
-    """It starts on a cache line, so that no vector load or store straddles two."""
-    padded = np.full(size + 8, fill, dtype)
-    return padded[-padded.ctypes.data % 64 // 8 :][:size]
 
 
 def _with_room(array: Column, size: int, fill: int) -> Column:

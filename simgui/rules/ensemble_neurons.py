@@ -7,7 +7,7 @@ import numpy as np
 
 from simgui.rules.base import RateRule, lower_bound, upper_bound
 from simgui.rules.integrate_and_fire import LIF
-from simgui.rules.kernel_tools import flushed
+from simgui.rules.kernel_tools import NEGLIGIBLE
 from simgui.rules.spiking import SpikingRule, duration
 from simgui.spec import param
 
@@ -55,13 +55,11 @@ class PreciseLIF(SpikingRule, title="Precisely timed LIF"):
     ) -> tuple[float, float, bool]:
         # The memory is exp(rest still owed / tau) - 1. In that form the exact solution needs no exp and no log.
         current, kept = push + p.bias, (memory + 1.0) * p.kept
-        resting = kept > 1.0
-        voltage = voltage if resting else current + (voltage - current) * kept
-        fires = voltage > 1.0
-        since_spike = (current - voltage) / (current - 1.0)
-        owed = p.rest * (since_spike if p.kept < since_spike < 1.0 else p.kept) - 1.0
-        memory = owed if fires else kept - 1.0 if resting else 0.0
-        return 0.0 if voltage < 0.0 else flushed(voltage), memory, fires
+        resting, gap = kept > 1.0, (current - voltage) * kept
+        voltage = voltage if resting else current - gap
+        fires, since_spike = voltage > 1.0, gap / (current - 1.0)
+        owed = p.rest * (since_spike if p.kept < since_spike < 1.0 else p.kept)
+        return 0.0 if voltage < NEGLIGIBLE else voltage, (owed if fires else kept if resting else 1.0) - 1.0, fires
 
     @staticmethod
     def recover(voltage: float, memory: float, p: Any) -> tuple[float, float]:

@@ -10,7 +10,7 @@ from simgui.errors import InvalidValue
 from simgui.rules.base import LearningRule
 from simgui.rules.distributions import MAX_VALUES, Distribution, Rows, Uniform, as_distribution
 from simgui.rules.ensemble_neurons import LIFRate, PreciseLIF, current_for, membrane_time, refractory_time
-from simgui.rules.kernel_tools import STEP, flushed
+from simgui.rules.kernel_tools import STEP, aligned_copy, flushed
 from simgui.rules.rate import Linear
 from simgui.rules.roles import Block, Role
 from simgui.rules.tuning import Solver, Tuning, covering_points, directions
@@ -130,10 +130,10 @@ class Ensemble(Role):
 
     def lower(self, block: Block) -> None:
         tuning, size = block.tuning, self.dimensions
-        encoders = np.ascontiguousarray(tuning.encoders.T / self.radius)
+        encoders, bias = aligned_copy(tuning.encoders.T / self.radius), aligned_copy(tuning.bias)
         smoothing = block.state("input")[:size], -math.expm1(-block.dt / _SMOOTHING)
         extremes = (SATURATED * self.radius) ** 2, block.state("peak"), block.state("saturated")
-        block.prepare.append((encode, (block.inlet, encoders, tuning.bias, block.drive)))
+        block.prepare.append((encode, (block.inlet, encoders, bias, block.drive)))
         block.prepare.append((watch, (block.inlet, *smoothing, *extremes, block.clock)))
         block.decode(tuning.decoders * self.radius, block.state("value")[:size])
 

@@ -1,4 +1,4 @@
-"""Plain functions for kernels to call."""
+"""Plain functions for kernels to call, and arrays that suit them."""
 
 import math
 from typing import Any
@@ -8,9 +8,23 @@ import numpy as np
 STEP, HALT = 0, 1
 """The slots of a clock: the steps done so far, and flags by which a kernel ends the run after this step."""
 
-_NEGLIGIBLE = 1e-100
+NEGLIGIBLE = 1e-100
+"""Decay never reaches 0 by itself, and arithmetic on the tiniest floats is many times slower."""
+
 _GOLDEN, _MIX_1, _MIX_2 = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
-_11, _27, _30, _31 = (np.uint64(shift) for shift in (11, 27, 30, 31))
+_11, _27, _30, _31, _255 = (np.uint64(number) for number in (11, 27, 30, 31, 255))
+
+
+def aligned(size: int, fill: int = 0, dtype: Any = float) -> Any:
+    """It starts on a cache line, so that no vector load or store straddles two."""
+    padded = np.full(size + 8, fill, dtype)
+    return padded[-padded.ctypes.data % 64 // 8 :][:size]
+
+
+def aligned_copy(values: Any) -> Any:
+    copy = aligned(values.size).reshape(values.shape)
+    copy[:] = values
+    return copy
 
 
 def by_value(record: Any) -> Any:
@@ -31,8 +45,7 @@ def prefetch(array: Any, index: int) -> None:
 
 
 def flushed(x: float) -> float:
-    """Decay never reaches 0 by itself, and arithmetic on the tiniest floats is many times slower."""
-    return (x + _NEGLIGIBLE) - _NEGLIGIBLE
+    return (x + NEGLIGIBLE) - NEGLIGIBLE
 
 
 def scrambled(bits: Any) -> Any:
@@ -47,5 +60,43 @@ def uniform(key: Any, step: int) -> float:
     return np.int64(scrambled(key + np.uint64(step) * _GOLDEN) >> _11) * 2.0**-53
 
 
+def _bell(x: float) -> float:
+    return math.exp(-0.5 * x * x)
+
+
+def _layer_widths() -> Any:
+    """Of 256 layers of equal area under the bell, from the bottom. The lowest includes the tail."""
+    area = _TAIL * _bell(_TAIL) + math.sqrt(math.pi / 2) * math.erfc(_TAIL / math.sqrt(2))
+    widths = [area / _bell(_TAIL), _TAIL]
+    while len(widths) < 256:
+        widths.append(math.sqrt(-2 * math.log(area / widths[-1] + _bell(widths[-1]))))
+    return np.array([*widths, 0.0])
+
+
+_TAIL = 3.6541528853610088
+_WIDTHS = _layer_widths()
+_HEIGHTS = np.exp(-0.5 * _WIDTHS**2)
+
+
 def normal(key: Any, step: int) -> float:
-    return math.sqrt(-2.0 * math.log(1.0 - uniform(key, step))) * math.cos(2.0 * math.pi * uniform(~key, step))
+    """Like `uniform`, by the ziggurat method (Marsaglia and Tsang, 2000). 98 draws in 100 end at the first test."""
+    bits = scrambled(key + np.uint64(step) * _GOLDEN)
+    while True:
+        layer = np.int64(bits & _255)
+        x = (np.int64(bits >> _11) * 2.0**-52 - 1.0) * _WIDTHS[layer]
+        if abs(x) < _WIDTHS[layer + 1]:
+            return x
+        if layer == 0:
+            return math.copysign(_TAIL + _beyond_tail(bits), x)
+        if _HEIGHTS[layer] + uniform(bits, 1) * (_HEIGHTS[layer + 1] - _HEIGHTS[layer]) < _bell(x):
+            return x
+        bits = scrambled(bits - _GOLDEN)
+
+
+def _beyond_tail(key: Any) -> float:
+    draws = 0
+    while True:
+        draws += 2
+        excess = -math.log(1.0 - uniform(key, draws - 1)) / _TAIL
+        if uniform(key, draws) < _bell(excess):
+            return excess

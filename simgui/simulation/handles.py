@@ -175,7 +175,7 @@ class Rows(Handle):
         """The rows that a handle, a name, or a list of them stands for."""
         if isinstance(things, str):
             things = sim[things]
-        if isinstance(things, Rows) and cls.table_name == "neurons":
+        if isinstance(things, Rows) and cls.table_name == "neurons" != things.table_name:
             things = getattr(things, "neurons", things)  # a group stands for its members
         if isinstance(things, cls.plural):
             if things.sim is not sim:
