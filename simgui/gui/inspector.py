@@ -118,10 +118,12 @@ class Inspector(Panel):
         for id_ in ids:
             if id_ not in self.buttons:
                 button = self.buttons[id_] = QPushButton()
+                button.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # after a click, the canvas's keys still work
                 button.clicked.connect(lambda _checked=False, id_=id_: self._press(actions[id_]))
                 actions[id_].enabledChanged.connect(button.setEnabled)
-                self._offers.insertWidget(0, button)  # above the others, which so keep their places
             button, action = self.buttons[id_], actions[id_]
+            self._offers.removeWidget(button)
+            self._offers.insertWidget(self._offers.indexOf(self.plot), button)
             button.setText(action.text())
             button.setIcon(action.icon())
             button.setToolTip(action.toolTip())

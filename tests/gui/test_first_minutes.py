@@ -95,5 +95,15 @@ def test_new_asks_before_it_drops_costly_results(user, window):
     assert "not been exported" in asked[0] and bench.results
 
 
+def test_a_table_of_numbers_shows_its_whole_headings(window):
+    sim = window.sim
+    sim.plots.add("decoders", sim.connect(sim.add_ensemble("a long name", 10), sim.add_readout("another")))
+    view = window.features["plots"].current.view
+    view.complete()
+    view.show_table(True)
+    header = view.table.horizontalHeader()
+    assert header.sectionSize(1) >= header.sectionSizeHint(1) > header.defaultSectionSize()
+
+
 def test_a_running_value_is_short_and_a_typed_one_exact():
     assert [live_text(value) for value in (0.747823650606, 0.1234567)] == ["0.74782", "0.1234567"]

@@ -23,10 +23,11 @@ def scaled(axis: Axis, values: Any) -> Floats:
 def fitted(chart: Chart, side: int) -> Range:
     """The range of the x (0) or the y axis (1) that shows everything."""
     axis = (chart.x, chart.y)[side]
+    parts: list[Any]
     if axis.limits:
         parts, margin = [axis.limits], 0.0
     elif chart.image:
-        parts, margin = [chart.image.edges[2 * side : 2 * side + 2]], 0.0  # type: ignore[list-item]
+        parts, margin = [chart.image.edges[2 * side : 2 * side + 2]], 0.0
     else:
         parts, margin = [part for series in chart.series for part in _reaches(series, side)], (0.02, 0.06)[side]
         parts += [(-0.5, len(axis.ticks) - 0.5)] if axis.ticks else []

@@ -84,7 +84,9 @@ class Legend(QWidget):
             if isinstance(series, Image):
                 named.append((index, "{}, {} to {}".format(series.name, *map(brief, scale_of(series))), 2 * _SAMPLE))
             elif isinstance(series, Points) and series.name and series.listed and not getattr(series, "signed", False):
-                name = self._metrics.elidedText(series.name, Qt.TextElideMode.ElideMiddle, _LONGEST_NAME)
+                name = self._metrics.elidedText(
+                    series.name.replace("->", " → "), Qt.TextElideMode.ElideMiddle, _LONGEST_NAME
+                )
                 named.append((index, name, _SAMPLE))
         return named
 

@@ -21,6 +21,7 @@ EXPORTS = {
     ".png": ("Export as PNG…", "Picture (*.png)"),
     ".svg": ("Export as SVG…", "Drawing (*.svg)"),
 }
+_MOST_WIDENED = 30
 _LEAST_EXPORT = QSize(720, 400)
 
 
@@ -100,6 +101,9 @@ class ChartView(Panel):
         self.figure.show_chart(chart)
         if self.shows_table:
             self._sheet.show(chart.numbers())
+            header = self.table.horizontalHeader()
+            for column in range(min(header.count(), _MOST_WIDENED)):
+                header.resizeSection(column, max(header.sectionSize(column), header.sectionSizeHint(column)))
 
     def show_table(self, shown: bool) -> None:
         self._pages.setCurrentWidget(self.table if shown else self.figure)

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 from simgui.gui.actions import Action
 from simgui.gui.plots.shelf import shelf_actions
 from simgui.gui.sweeps.bench import Bench
-from simgui.rules import Stimulus
 from simgui.simulation.groups import Groups
 from simgui.simulation.network import Links, Neurons
 
@@ -74,7 +73,7 @@ def _is_crowd(window: "Window") -> bool:
     """Only the loss of some among many is gradual."""
     things = _damageable(window)
     if isinstance(things, Groups):
-        return len(things[0]) > 1 and not isinstance(things[0].role, Stimulus)
+        return len(things[0]) > 1 and "damage" not in things.unused()
     return things is not None and len(things.ids) >= _CROWD
 
 
