@@ -83,7 +83,7 @@ def _source_ring(painter: QPainter, _variant: int, colours: theme.Colours) -> No
 def paint_rings(painter: QPainter, geometry: Geometry, selected: Ids, sources: Ids) -> None:
     """Round the selected neurons and cells, and those marked as sources."""
     neurons, scene = geometry.model.neurons, geometry.scene
-    for ids, stamp, gap in ((selected, halo, 0.3), (sources, _source_ring, 0.55)):
+    for ids, stamp, gap in ((selected, halo, 0.18), (sources, _source_ring, 0.55)):
         if not len(ids):
             continue
         rows = neurons.rows(ids)

@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
-from simgui.formats.sheets import write_sheet
+from simgui.formats.disk import PathLike
+from simgui.formats.sheets import Sheet, read_sheet, write_sheet
 from simgui.gui.actions import Action
 from simgui.gui.forms import FormDialog
 from simgui.gui.gauge import asking
@@ -55,8 +56,14 @@ def _method(method: str) -> Action:
 
 
 def _open_patterns(window: "Window") -> None:
-    if path := window.files.ask_open("Open Patterns", _CSV):
-        window.sim.gauge.open_patterns(path)
+    files = window.files
+
+    def read(path: PathLike) -> Sheet:
+        return files.wait_for("Reading the patterns…", lambda: read_sheet(path))
+
+    if (path := files.ask_open("Open Patterns", _CSV)) and files.attempt(
+        "The patterns could not be opened.", lambda: window.sim.gauge.open_patterns(path, read)
+    ):
         window.reveal(window.panels["gauge"])
 
 

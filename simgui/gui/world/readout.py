@@ -12,7 +12,6 @@ from simgui.simulation.world import Creature
 
 WIDTH = 118
 _LINE, _LEAST_ROW = 18, 11
-_HEADINGS_AND_OUTPUT = 4 * _LINE + 2
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
 
@@ -33,35 +32,36 @@ def shown_channels(smell: Floats, room: float) -> Ids:
 def paint_readout(painter: QPainter, area: QRectF, creature: Creature) -> None:
     colours, smell, signal, model = theme.colours(), creature.smell(), creature.signal, creature.sim.model
     strongest = max(creature.sim.engine.smelling.strongest, 1)
+    line = min(max(area.height() / 12, 14), _LINE)
     painter.setFont(theme.font(11, bold=True))
     if len(model.creatures) > 1:
         painter.setPen(colours.text)
         name = painter.fontMetrics().elidedText(creature.name, Qt.TextElideMode.ElideRight, WIDTH)
-        painter.drawText(QRectF(area.left(), area.top(), area.width(), _LINE), _LEFT, name)
-        area = area.adjusted(0, _LINE, 0, 0)
+        painter.drawText(QRectF(area.left(), area.top(), area.width(), line), _LEFT, name)
+        area = area.adjusted(0, line, 0, 0)
     if creature.eaten or any(table["food"].astype(bool).any() for table in (model.objects, model.creatures)):
-        area = area.adjusted(0, 0, 0, -_LINE)
-        footer = QRectF(area.left(), area.bottom(), area.width(), _LINE)
+        area = area.adjusted(0, 0, 0, -line)
+        footer = QRectF(area.left(), area.bottom(), area.width(), line)
         painter.setPen(colours.text)
         painter.drawText(footer, _LEFT, "Eaten")
         painter.drawText(footer, _RIGHT, f"{creature.eaten:,}")
-    room = max(area.height() - _HEADINGS_AND_OUTPUT, _LEAST_ROW)
+    room = max(area.height() - 4 * line - 2, _LEAST_ROW)
     channels = shown_channels(smell, room)
     row = min(_LINE, room / len(channels))
-    top = area.top() + _LINE
+    top = area.top() + line
     below = top + row * len(channels) + 6
 
     painter.setPen(colours.dot)
-    painter.drawText(QRectF(area.left(), area.top(), area.width(), _LINE), _LEFT, "Input")
+    painter.drawText(QRectF(area.left(), area.top(), area.width(), line), _LEFT, "Input")
     painter.setPen(colours.warning)
-    painter.drawText(QRectF(area.left(), below, area.width(), _LINE), _LEFT, "Output")
+    painter.drawText(QRectF(area.left(), below, area.width(), line), _LEFT, "Output")
     painter.setFont(theme.font(11))
     painter.setPen(colours.text)
     felt = "caught" if not creature.present else "food" if creature.reward else "bump" if creature.bumped else ""
     felt = felt or (f"{len(channels)} of {len(smell)}" if len(channels) < len(smell) else "")
-    painter.drawText(QRectF(area.left(), area.top(), area.width(), _LINE), _RIGHT, felt)
-    for index, line in enumerate(signal_lines(signal), 1):
-        painter.drawText(QRectF(area.left(), below + index * (_LINE - 2), area.width(), _LINE), _LEFT, line)
+    painter.drawText(QRectF(area.left(), area.top(), area.width(), line), _RIGHT, felt)
+    for index, words in enumerate(signal_lines(signal), 1):
+        painter.drawText(QRectF(area.left(), below + index * (line - 2), area.width(), line), _LEFT, words)
 
     painter.setFont(theme.font(min(11, row - 1)))
     for place, (channel, value) in enumerate(zip(channels.tolist(), smell[channels].tolist(), strict=True)):

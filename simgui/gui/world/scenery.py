@@ -129,7 +129,7 @@ class Scenery:
                     self._spark(body["radius"] * self._scale, bump_side)
 
     def name_tags(self, followed: Creature) -> dict[str, QRectF]:
-        """Each goes on the first free side, below or above. In a crowd some go without, but never the followed one."""
+        """Below each creature or else above it. The followed one chooses first, and in a crowd some go without."""
         creatures, tags = self._sim.world.creatures, dict[str, QRectF]()
         if not 1 < len(creatures) <= _MOST_NAMES:
             return tags
@@ -140,7 +140,7 @@ class Scenery:
             tag.moveCenter(self._camera.pixel(x, y))
             gap = (self._creature_side(radius) + tag.height()) / 2
             tag.translate(max(area.left() - tag.left(), 0) + min(area.right() - tag.right(), 0), 0)
-            places = sorted((tag.translated(0, by) for by in (gap, -gap)), key=lambda place: not area.contains(place))
+            places = filter(area.contains, (tag.translated(0, by) for by in (gap, -gap)))
             if free := [place for place in places if not any(map(place.intersects, tags.values()))]:
                 tags[name] = free[0]
         return tags

@@ -1,0 +1,132 @@
+"""Nothing hides anything else, and what the notes ask for can be reached."""
+
+import itertools
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, QRectF, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QAbstractSlider
+
+import simgui
+from simgui import Motor, Sensor, rules
+from simgui.gui.forms import FormDialog
+from simgui.gui.world.readout import shown_channels
+from simgui.gui.world.scenery import Scenery
+from simgui.simulation.network import Links
+
+
+@pytest.mark.parametrize("side", [(0, 1), (-1, 0)])
+def test_each_of_the_links_from_one_side_can_be_clicked(user, window, side):
+    sim, along, across = window.sim, np.array(side), np.array(side[::-1])
+    target = sim.add_neuron(at=(0, 0))
+    sim.connect(sim.add_neurons(4, at=[250 * along + offset * across for offset in (-70, -20, 30, 80)]), target)
+    window.canvas.fit()
+    geometry = window.canvas.geometry_now()
+    gaps = [np.hypot(*(a - b)) for a, b in itertools.combinations(geometry.curves.discs, 2)]
+    assert min(gaps) > 10 * geometry.scale
+    for link in sim.links:
+        user.click(link)
+        assert window.session.selected(Links).ids.tolist() == link.ids.tolist()
+
+
+def test_labels_keep_clear_of_name_tags_and_are_said_once(window):
+    window.session.open(simgui.load("attractors"))
+    window.sim.add_neuron(at=(700, 0), label="Forward", motor=Motor(direction="forward"))
+    window.canvas.fit()
+    pixel, texts = window.canvas.camera.pixel, window.canvas.picture.captions().texts
+    for outline in window.canvas.picture.scene().outlines:
+        tag = QRectF(pixel(*outline.tag.topLeft().toTuple()), pixel(*outline.tag.bottomRight().toTuple()))
+        assert not any(tag.contains(box.center()) for box, _, _ in texts)
+    assert [text for _, text, _ in texts if len(text) > 1] == ["Forward"]
+
+
+def test_a_network_in_sight_stays_so_when_a_panel_takes_room(user, window):
+    canvas = window.canvas
+    neurons = user.place((100, 40), (100, canvas.height() - 40))
+    user.click((300, 300))
+    window.sim.plots.add("bars", neurons[0])
+    user.until(lambda: canvas.height() < 450)
+    assert all(canvas.rect().contains(user.locate(neuron)[1]) for neuron in neurons)
+
+
+def test_an_unwired_world_makes_way_until_it_is_used(window):
+    window.sim.add_neuron()
+    window.docking.make_room()
+    assert window.docks["world"].isHidden()
+    window.sim.world.add_object("fish", (50, 50))
+    assert not window.docks["world"].isHidden()
+
+
+def test_the_notes_keep_their_room_and_the_readers_place(user, window):
+    window.session.open(sim := simgui.load("first-steps"))
+    notes, bar = window.docks["notes"], window.panels["notes"].editor.verticalScrollBar()
+    user.come_back()
+    idle = notes.height()
+    window.session.select(sim.links[0])
+    user.until(lambda: bar.maximum() > 2)
+    beside_a_link = notes.height()
+    bar.triggerAction(QAbstractSlider.SliderAction.SliderSingleStepAdd)
+    window.session.select()
+    user.until(lambda: notes.height() == pytest.approx(idle, abs=8))
+    window.session.select(sim.neurons[0])
+    user.until(lambda: notes.height() < beside_a_link)
+    assert bar.value() == 1
+
+
+def test_a_short_read_out_shows_the_strongest_channels():
+    smell = np.zeros(40)
+    smell[[7, 31]] = 0.2, -0.9
+    assert shown_channels(smell, 36).tolist() == [0, 7, 31]
+    assert len(shown_channels(smell, 500)) == 40
+
+
+def test_creatures_side_by_side_have_their_names_apart(window):
+    world = window.sim.world
+    cat = world.add_creature("a hungry cat", at=(world.creature.x + 5, world.creature.y))
+    tags = Scenery(QPainter(), window.world.camera, window.sim, vectors=False).name_tags(cat)
+    assert not QRectF.intersects(*tags.values())
+
+
+def test_a_walk_is_one_stretch_of_the_timeline(user, window):
+    neuron = window.sim.add_neuron(sensor=Sensor())
+    window.sim.run(10)
+    user.walk_to(200, 150)
+    window.sim.run(10)
+    neuron.activation = 1
+    *_, (start, end), (last, _) = window.timeline.track.stretches()
+    assert end - start > 100 and last - end > 100
+
+
+def test_the_clock_tells_seconds_only_where_they_mean_something(window):
+    window.sim.add_neuron()
+    assert window.transport.clock.text().strip() == "Step 0"
+    window.sim.add_neuron(rule=rules.LIF())
+    assert "0.000 s" in window.transport.clock.text()
+
+
+def test_a_click_switches_an_idle_gauge_on(user, window):
+    window.sim.gauge.on = False
+    user.qtbot.mouseClick(window.panels["gauge"], Qt.MouseButton.LeftButton, pos=QPoint(150, 120))
+    assert window.sim.gauge.on
+
+
+def test_selecting_a_neurons_links(user, window):
+    a, b, c = user.place((100, 100), (300, 100), (500, 100))
+    into, out_of = user.link(a, b), user.link(b, c)
+    for way, link in (("in", into), ("out", out_of)):
+        user.click(b)
+        user.choose(f"select-links-{way}")
+        assert list(window.session.selected(Links)) == [link]
+
+
+def test_further_inputs_are_added_and_removed_by_mouse(user, window):
+    neuron = window.sim.add_neuron(sensor=Sensor(channel=1))
+    window.session.select(neuron)
+    user.choose("further-sensor")
+    dialog = user.dialog(FormDialog)
+    user.type(dialog.form.editors["channel"], "4")
+    user.finish(dialog)
+    assert [role.channel for role in neuron.sensor.roles] == [1, 4]
+    user.choose("remove-further")
+    assert neuron.sensor == Sensor(channel=1)
