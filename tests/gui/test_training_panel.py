@@ -98,6 +98,13 @@ def test_a_large_network_is_looked_at_in_the_background(window, pupil):
     pupil.user.until(lambda: "163,803 weights" in pupil.desk.panel.summary.text())
 
 
+def test_an_imported_table_leaves_the_panel_closed(window, pupil, tmp_path):
+    sim = simgui.load("xor")
+    sim.files.imported.add(tmp_path / "xor.zip")
+    window.session.open(sim)
+    assert not pupil.desk.shelf.shown
+
+
 def test_new_asks_before_it_drops_a_training_run(user, window, pupil):
     sim = pupil.open("xor")
     user.type(pupil.page("Settings").recipe.editors["steps"], "100000000")

@@ -125,6 +125,8 @@ class Form(QWidget):
             if previous:
                 QWidget.setTabOrder(previous, editor)
             previous = editor
+        if previous:
+            QWidget.setTabOrder(previous, self._more)
         self._grid.addWidget(self._more, len(_LINES) * len(rows), 0, Qt.AlignmentFlag.AlignLeft)
         self._refuse("", "")
 

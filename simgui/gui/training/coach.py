@@ -1,8 +1,8 @@
 """Runs training and testing on a thread, and remembers how they went."""
 
-import pickle
 import threading
 from collections.abc import Callable
+from copy import deepcopy
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
@@ -32,8 +32,8 @@ def edition(model: Model) -> Any:
 
 def later_copy(sim: Simulation) -> Callable[[], Simulation]:
     """Gives a worker the simulation as it now stands. Tracing a large network would hold up the window."""
-    packed = pickle.dumps(sim.model, pickle.HIGHEST_PROTOCOL)
-    return lambda: Simulation(model=pickle.loads(packed))
+    model = deepcopy(sim.model)
+    return lambda: Simulation(model=model)
 
 
 class Coach(QObject):

@@ -60,7 +60,8 @@ class Desk(QObject):
     def _opened(self) -> None:
         sim = self._window.sim
         self.shelf.hide()
-        if task_group(sim) is not None or sim.model.training.table:
+        # Another program's file carries its table along, but mostly comes trained.
+        if not sim.files.imported and (task_group(sim) is not None or sim.model.training.table):
             self.shelf.show()
 
     def _step(self) -> None:
