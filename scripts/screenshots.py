@@ -85,6 +85,18 @@ def trained(window):
     run(window, 400)
 
 
+def asked(window):
+    example("ask-a-dot", 400)(window)
+    window.sim.gauge.lit = window.sim.gauge.states[:, 0] > 0.7
+
+
+def swept(window):
+    window.session.open(simgui.load("sweep-a-forager"))
+    wait(200)
+    window.registry["run-sweep"].trigger()
+    wait(until=lambda: not window.features["sweeps"].busy)
+
+
 SCENES = {
     "overview": example("first-steps", 900),
     "tutorial-built": built,
@@ -96,6 +108,8 @@ SCENES = {
     "plots": example("squaring", 1000),
     "rewind": branched,
     "training": trained,
+    "gauge": asked,
+    "sweeps": swept,
 }
 DARK = {"spiking", "plots"}
 
