@@ -127,7 +127,7 @@ def attempt(make, amount, results):
     try:
         if isinstance(sim := make(amount), simgui.Simulation):
             sim.run(2)
-            sim.save(FILE, overwrite=True)
+            sim.save(FILE.with_stem("saved"))
         outcome = "Works"
     except simgui.SimguiError:
         outcome = "Refused"

@@ -78,11 +78,11 @@ class Model:
         """The table and id of everything that has a name."""
         self.tables = {name: table for name, table in vars(self).items() if isinstance(table, Table)}
         """In an order in which a table refers only to earlier ones."""
-        self._members: tuple[int, dict[int, Ids]] = (0, {})
+        self._members: tuple[int, Any, Any] = (0, None, None)
         self._timed = (0, False)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _members=(0, {}), _timed=(0, False))
+        vars(self).update(state, _members=(0, None, None), _timed=(0, False))
 
     @property
     def period(self) -> int:
@@ -98,9 +98,9 @@ class Model:
             ids = self.neurons.ids
             groups = self.neurons.read("group", ids)
             order = np.argsort(groups, kind="stable")
-            known, firsts = np.unique(groups[order], return_index=True)
-            self._members = stamp, dict(zip(known.tolist(), np.split(ids[order], firsts[1:]), strict=False))
-        return self._members[1].get(int(group), np.zeros(0, np.int64))
+            self._members = stamp, groups[order], ids[order]
+        _, groups, ids = self._members
+        return ids[groups.searchsorted(group) : groups.searchsorted(group, "right")]
 
     def switched_off(self) -> Column:
         """For each row of the neurons, whether it is lesioned or lies in the damaged share of its group."""

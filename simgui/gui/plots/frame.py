@@ -31,7 +31,7 @@ def fitted(chart: Chart, side: int) -> Range:
     else:
         parts, margin = [part for series in chart.series for part in _reaches(series, side)], (0.02, 0.06)[side]
         parts += [(-0.5, len(axis.ticks) - 0.5)] if axis.ticks else []
-        parts.append(axis.includes)
+        parts += [(value, value) for value in axis.includes]
     values = scaled(axis, np.concatenate([np.zeros(0), *map(np.ravel, parts)]))
     if not len(values := values[np.isfinite(values)]):
         return 0.0, 1.0
