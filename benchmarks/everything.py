@@ -9,6 +9,7 @@ first use. Python is timed after a trial run, and a command includes starting th
 
 import argparse
 import functools
+import gc
 import itertools
 import multiprocessing
 import os
@@ -17,8 +18,10 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from importlib import import_module
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
 
 from features import FEATURES
 
@@ -69,6 +72,8 @@ def watch_windows(make, cpu):
 
     from simgui.gui.jobs import Job
 
+    import_module("simgui.gui.app")
+    gc.freeze()  # as the `simgui` command does
     app = QApplication([])
     results = [watch_window(make(scale), cpu) for scale in SCALES]
     Job.wait_for_all()

@@ -1,5 +1,7 @@
 """The `simgui` command. Results go to standard output, and everything else to standard error."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -11,10 +13,14 @@ from simgui.cli.terminal import tell
 from simgui.errors import SimguiError
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # as shells report those signals
+_YOUNG_OBJECTS = 10_000
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run one command and exit with its status."""
+    # Nearly all that a command makes stays to the end, so looking for garbage is mostly wasted, above all at exit.
+    gc.set_threshold(_YOUNG_OBJECTS)
+    atexit.register(gc.freeze)
     sys.exit(_status(sys.argv[1:] if arguments is None else arguments))
 
 

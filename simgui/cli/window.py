@@ -1,5 +1,6 @@
 """`simgui [FILE ...]`"""
 
+import gc
 from argparse import Namespace
 
 from simgui.cli.arguments import COMMANDS
@@ -12,4 +13,5 @@ def execute(options: Namespace) -> int:
 
     from simgui.gui.app import launch
 
+    gc.freeze()  # what has been imported stays, and going through it again would hold the window
     return launch(options.files)

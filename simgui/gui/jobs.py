@@ -11,6 +11,8 @@ from PySide6.QtCore import QObject, QTimer
 from simgui.errors import SimguiError
 from simgui.simulation.patience import NotReady, impatiently
 
+_YOUNG_OBJECTS = 10_000
+
 
 class Job(QObject):
     """Runs `work`, which must touch neither Qt nor the live simulation, then `done(result)` on the GUI thread.
@@ -55,8 +57,8 @@ class Job(QObject):
         if not cls._threads:
             sys.setswitchinterval(cls._usual_interval)
             gc.enable()
-        elif gc.get_count()[0] > 10_000:
-            gc.collect(0)
+        elif (counts := gc.get_count())[0] > _YOUNG_OBJECTS:
+            gc.collect(int(counts[1] >= 3))  # or all that survives would be gone through at once, afterwards
 
     def _poll(self) -> None:
         finished = not self._thread.is_alive()
