@@ -1,6 +1,6 @@
 """Where the panels lie, and who gets the room when it is short."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QEvent, QMargins, QObject, QSize, Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QScrollArea, QVBoxLayout, QWidget
@@ -48,7 +48,7 @@ class Docking(QObject):
             window.restoreGeometry(settings().value("geometry"))
             window.restoreState(settings().value("layout"))
         (self._scroll,) = window.inspector.findChildren(QScrollArea, options=Qt.FindChildOption.FindDirectChildrenOnly)
-        self._form = self._scroll.widget()
+        self._form = cast(QWidget, self._scroll.widget())
         self._form.installEventFilter(self)
         self._soon = QTimer(self, singleShot=True)
         self._soon.timeout.connect(self._make_room_to_inspect)

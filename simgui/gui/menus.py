@@ -71,11 +71,17 @@ class Menus:
         return self._menus[path]
 
     def pop_up(self, entries: Iterable[str], position: QPoint) -> None:
-        """Each entry is an action's id, a separator, or the path of a menu."""
+        """Each entry is an action's id, a separator, or the path of a menu, which "PATH as TITLE" renames."""
         menu = having(QMenu(self._window), objectName="context-menu")
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for entry in entries:
-            menu.addMenu(self._menus[entry]) if entry in self._menus else self._window.registry.fill(menu, [entry])
+            path, _, title = entry.partition(" as ")
+            if title:
+                menu.addMenu(title).addActions(self._menus[path].actions())
+            elif path in self._menus:
+                menu.addMenu(self._menus[path])
+            else:
+                self._window.registry.fill(menu, [entry])
         menu.popup(position)
 
     def _illustrate_examples(self) -> None:

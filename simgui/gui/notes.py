@@ -25,7 +25,7 @@ class NotesPanel(Panel):
         # The panel grows and shrinks as things are selected, and the reader must not lose the place.
         self._place, bar = 0, self.editor.verticalScrollBar()
         bar.actionTriggered.connect(lambda: setattr(self, "_place", bar.sliderPosition()))
-        bar.rangeChanged.connect(lambda: self.editor.hasFocus() or bar.setValue(self._place))
+        bar.rangeChanged.connect(lambda: None if self.editor.hasFocus() else bar.setValue(self._place))
         self.refresh()
         self.editor.textChanged.connect(self._typed)
 

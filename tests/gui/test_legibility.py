@@ -1,12 +1,13 @@
 """Nothing hides anything else, and what the notes ask for can be reached."""
 
 import itertools
+import threading
 
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QRectF, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QAbstractSlider
+from PySide6.QtWidgets import QAbstractSlider, QMenu
 
 import simgui
 from simgui import Motor, Sensor, rules
@@ -130,3 +131,23 @@ def test_further_inputs_are_added_and_removed_by_mouse(user, window):
     assert [role.channel for role in neuron.sensor.roles] == [1, 4]
     user.choose("remove-further")
     assert neuron.sensor == Sensor(channel=1)
+
+
+def test_the_worlds_menu_says_that_its_submenu_plots(user, window):
+    window.world.menu_wanted.emit(QPoint())
+    menu = window.findChild(QMenu, "context-menu")
+    (plots,) = (each.menu() for each in menu.actions() if each.text() == "Plot the Creature")
+    assert plots.actions() == window.menus["Plot/Creature"].actions()
+    menu.close()
+
+
+def test_an_export_measures_a_stale_response_map_off_the_windows_thread(user, window, tmp_path, monkeypatch):
+    window.session.open(sim := simgui.load("ask-a-dot"))
+    kind, threads = type(sim.gauge.survey("cheese")), []
+    run = kind.run
+    monkeypatch.setattr(kind, "run", lambda *arguments: threads.append(threading.current_thread()) or run(*arguments))
+    sim.gauge.mapped = "cheese"
+    user.will_name(tmp_path / "world.png")
+    window.registry["export-world"].trigger()
+    assert window.world.heat.fresh and (tmp_path / "world.png").exists()
+    assert threads and threading.main_thread() not in threads

@@ -72,7 +72,7 @@ class Captions:
                     caption, text = text, ""
                 heights.append(self._add_arrow(centre, side, caption, colour) if wiring else 0)
             if text:
-                labelled.append((centre, text, *heights))
+                labelled.append((centre, text, heights[0], heights[1]))
         if geometry.scale < SMALLEST_TEXT:
             self.texts.clear()
         elif labelled:

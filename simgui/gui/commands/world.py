@@ -177,10 +177,19 @@ ACTIONS = [
 
 def context_menu(window: "Window") -> list[str]:
     if window.session.selected(Creatures):
-        return ["edit-signature", "edible", "select-creature-neurons", "Plot/Creature", "delete"]
+        return ["edit-signature", "edible", "select-creature-neurons", "Plot/Creature as Plot", "delete"]
     if window.session.selected(WorldObjects):
         return ["edit-signature", "edible", "delete"]
     if window.session.selected(Walls):
         return ["draw-walls", "delete"]
     objects, creatures = ([f"add-{kind}" for kind in kinds] for kinds in (SIGNATURES, LOOKS))
-    return [*objects, "|", *creatures, "draw-walls", "|", "Plot/Creature", "export-world", "world-preferences"]
+    return [
+        *objects,
+        "|",
+        *creatures,
+        "draw-walls",
+        "|",
+        "Plot/Creature as Plot the Creature",
+        "export-world",
+        "world-preferences",
+    ]
