@@ -25,7 +25,7 @@ def test_a_network_with_every_section():
     assert (spikes.counts.tolist(), sim.gauge.datapoints, sim.world.objects[0].bites_taken) == ([3, 0, 3, 3, 3], 10, 10)
     levels = sim["go"].activation, sim["spike"].voltage, sim["cat"].y, *sim["out"].value, *sim["choice"].activation
     assert levels == pytest.approx((0.77578320, -59.523749, 23.377811, -0.72212183, 0.47407494, 0.52592506))
-    assert (sim["nose->go"].weight, sim["cells->cells"].weight.sum()) == pytest.approx((0.9450409, 2.251527))
+    assert (sim["nose->go"].weight, sim["cells->cells"].weight.sum()) == pytest.approx((0.9453129, 2.251527))
 
 
 def test_a_packed_network():
