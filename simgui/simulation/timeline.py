@@ -137,8 +137,10 @@ class Timeline:
         """Log what has been edited. In the past, that starts a branch."""
         for edit in _singly(self.sim.history.take_journal()):
             if isinstance(edit, _Return):
-                step, last = edit.snapshot.step, min(self.last_shared(edit.branch), self.end)
-                if not self.start <= step <= last or self._last_edit_at(step) is not edit.last_edit:
+                step, shared = edit.snapshot.step, self.last_shared(edit.branch)
+                if shared < step:  # what has been recorded since then belongs to another attempt
+                    self.cuts.append(int(max(shared, 0)))
+                if not self.start <= step <= min(shared, self.end) or self._last_edit_at(step) is not edit.last_edit:
                     self._restart()
                 self._note_settings()
             elif isinstance(edit, Assign) and edit.attribute == "step":

@@ -115,3 +115,16 @@ def test_a_competitive_group_hears_a_scaled_link_from_the_right_neuron():
     sim.connect(source, member, scale=-1)
     sim.run(2)
     assert (member.activation, other.activation) == (-1, 0)
+
+
+def test_undoing_a_second_attempt_takes_it_out_of_the_recordings():
+    sim = Simulation()
+    sim.engine.interpreted = True
+    neuron = sim.add_neuron("a", rules.Linear(bias=1))
+    trace = sim.record(neuron)
+    sim.run(5)
+    sim.rewind(2)
+    neuron.rule = rules.Linear(bias=0.5)
+    sim.run(4)
+    assert sim.undo() and sim.undo()
+    assert (sim.steps, trace.values.ravel().tolist()) == (5, [1, 1])
