@@ -59,11 +59,11 @@ def xor() -> Simulation:
     sim.preferences.increment = 1
     inputs = [
         sim.add_neuron(name, rules.Linear(), (0, y), label=name.upper(), clamped=True)
-        for name, y in (("a", 45), ("b", 165))
+        for name, y in (("a", 60), ("b", 180))
     ]
-    hidden = [sim.add_neuron(f"h{i + 1}", rules.Sigmoid(), (240, 70 * i), label=f"H{i + 1}") for i in range(4)]
-    deep = sim.add_neuron("with-hidden", rules.Sigmoid(), (480, 105), label="With hidden", stage=1)
-    direct = sim.add_neuron("direct", rules.Sigmoid(), (-240, 105), label="Without")
+    hidden = [sim.add_neuron(f"h{i + 1}", rules.Sigmoid(), (240, 80 * i), label=f"H{i + 1}") for i in range(4)]
+    deep = sim.add_neuron("with-hidden", rules.Sigmoid(), (480, 120), label="With hidden", stage=1)
+    direct = sim.add_neuron("direct", rules.Sigmoid(), (-240, 120), label="Without")
     for sources, targets in ((inputs, hidden), (hidden, deep), (inputs, direct)):
         sim.connect(sources, targets, rules.Uniform(-1, 1))
     table = Examples(("a", "b", "xor"), [[0, 0, 0], [0, 1, 1], [1, 0, 1], [1, 1, 0]])

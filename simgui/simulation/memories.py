@@ -50,12 +50,13 @@ def energy(group: Any) -> float:
     """Half the sum of weight times both activations, negated, with terms for the threshold and for outside input."""
     role, members, sim = _hopfield(group), group.neurons, group.sim
     table = sim.model.links
-    links = type(sim.links)(sim, table["id"][np.isin(table["target"], members.ids)])
-    sources = links.source
+    links = type(sim.links)(sim, table["id"][np.isin(table["target"], members.ids) & ~table["lesioned"]])
+    links = links[~(links.source.switched_off | links.target.switched_off)]
+    sources, total = links.source, members.activation[~members.switched_off].sum()
     sent = sources.column("activation") / 2
     outside = sources.column("group") != group.ids[0]
     sent[outside] = sources[outside].output
-    return float(role.threshold * members.activation.sum() - links.weight @ (sent * links.target.activation))
+    return float(role.threshold * total - links.weight @ (sent * links.target.activation))
 
 
 def _hopfield(group: Any) -> rules.Hopfield:

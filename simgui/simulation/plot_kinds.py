@@ -60,12 +60,21 @@ def axis_title(traces: Sequence[Trace]) -> str:
     return ", ".join(_TITLES.get(name, name.replace("_", " ").capitalize()) for name in variables)
 
 
-def names_in(trace: Trace, among: Sequence[Trace] = ()) -> list[str]:
+def names_in(sim: Any, trace: Trace, among: Sequence[Trace] = ()) -> list[str]:
     """Its columns' names, without what goes without saying: the variable that all share, or the [0] of an only cell."""
     names = trace.names
     if len({variable for each in among for variable in each.variables}) == 1:
         names = [name.removesuffix(f".{trace.variables[0]}") for name in names]
-    return [name.replace("[0]", "") for name in names] if trace.of_group and trace.total == 1 else names
+    single = trace.of_group and trace.total == 1
+    return labelled(sim, [name.replace("[0]", "") for name in names] if single else names)
+
+
+def labelled(sim: Any, names: Sequence[str]) -> list[str]:
+    """Neurons go by their labels, as on the canvas, as long as those tell them apart."""
+    found = (sim.model.names.get(name, ("", 0)) for name in names)
+    labels = [sim.model.neurons.value("label", id_) if table == "neurons" else "" for table, id_ in found]
+    words = [" ".join(label.split())[:40] or name for label, name in zip(labels, names, strict=True)]
+    return words if len(set(words)) == len(words) else list(names)
 
 
 class OfVariable(PlotKind):
@@ -171,7 +180,7 @@ class TimeSeries(Traced, title="Time Series"):
             times = steps * unit
             if len(gaps := np.flatnonzero(np.diff(steps) > trace.tap.every) + 1):
                 times, values = np.insert(times, gaps, times[gaps] - unit), np.insert(values, gaps, np.nan, axis=0)
-            names = names_in(trace, recordings)
+            names = names_in(sim, trace, recordings)
             if self.mean:
                 names = [name.replace("mean", name_of(thing) + " (mean)" * (trace.total > 1), 1) for name in names]
             earlier += self.comparison(sim, trace, names, len(lines))
@@ -211,7 +220,7 @@ class Raster(OverTime, title="Spike Raster"):
             longest = min(longest, sim.steps - recording.since)
         ids = np.concatenate(rows)
         named = size <= _NAMED_ROWS and not (len(things) == 1 and Neurons(sim, ids).cells.all())
-        names = sim.model.names_of("neurons", ids) if named else ()
+        names = labelled(sim, sim.model.names_of("neurons", ids)) if named else ()
         for ticks in series:
             ticks.listed = not names and len(series) > 1
         count = sum(len(steps) for steps, _ in spikes)
@@ -246,7 +255,9 @@ class XY(Traced, title="XY"):
         return [Feed(thing, self.variable_for(thing), every=self.every(thing.sim), most=100) for thing in things]
 
     def chart(self, things: Sequence[Any], recordings: Sequence[Trace]) -> Chart:
-        columns = [(trace, place, name) for trace in recordings for place, name in enumerate(names_in(trace))]
+        columns = [
+            (trace, place, name) for trace in recordings for place, name in enumerate(names_in(things[0].sim, trace))
+        ]
         if len(columns) < 2:
             return Chart(hint="It needs two values. Select another thing and choose Add Selection to Plot.")
         if max(self.across, self.up) > len(columns):

@@ -41,7 +41,7 @@ class Bars(OfVariable):
             values = trace.now()
             series.append(charts.Bars(count + np.arange(len(values)), values, name_of(thing), signed=alone))
             count += len(values)
-        names = [name for trace in traces for name in names_in(trace, traces)] if count <= _NAMED else []
+        names = [name for trace in traces for name in names_in(things[0].sim, trace, traces)] if count <= _NAMED else []
         names = [] if alone and traces[0].of_group and not things[0].role.loose and count > 4 else names
         across = Axis("" if names else "Index", ticks=names, whole=True)
         return Chart(series, across, Axis(axis_title(traces)), caption=_share(count, traces))

@@ -72,3 +72,13 @@ def test_a_lesioned_neuron_cannot_win():
     sim.connect(sim.add_neuron(rule=rules.Linear(), activation=1, clamped=True), rivals, [[0.9, 0.3]])
     sim.run(2)
     assert rivals.activation.tolist() == [0, 1]
+
+
+def test_a_hopfield_networks_energy_leaves_out_what_is_lesioned():
+    sim = load("hopfield-memory")
+    sim.run(30)
+    whole = sim["memory"].energy
+    sim["memory"].neurons[:4].lesioned = True
+    at_once = sim["memory"].energy
+    sim.run(1)
+    assert whole < at_once == pytest.approx(sim["memory"].energy)

@@ -88,7 +88,7 @@ def test_an_edit_in_the_past_starts_a_branch_as_if_it_had_been_made_then(spacing
     assert moment(sim) == moment(direct)
     assert np.array_equal(trace.previous.values, first)
     assert len(trace.values) == 600 and np.array_equal(trace.values[:200], first[:200])
-    assert [(line.name, line.faint) for line in plot.chart().series] == [("forward", False), ("forward (before)", True)]
+    assert [(line.name, line.faint) for line in plot.chart().series] == [("Forward", False), ("Forward (before)", True)]
 
 
 def test_recordings_neither_repeat_nor_lose_steps(spacing):
