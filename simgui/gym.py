@@ -15,7 +15,7 @@ from simgui.simulation import Simulation
 try:
     import gymnasium
 except ImportError:
-    raise ImportError("simgui.gym needs Gymnasium; install it with: pip install 'simgui[gym]'") from None
+    raise ImportError("simgui.gym needs Gymnasium; install it with: pip install gymnasium") from None
 
 _SITES: Any = ("left whisker", "nose", "right whisker")
 _MOTORS: dict[str, Any] = {"compass": COMPASS, "steering": ("forward", "left")}

@@ -1,5 +1,6 @@
 """Hands runs to processes on this computer, or to a Dask cluster."""
 
+import atexit
 import os
 import signal
 import threading
@@ -22,6 +23,7 @@ _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM
 _CRASHED = "its process crashed, perhaps for lack of memory"
 _resting: list[Any] = []
 """Pools whose process lingers for a while, so that the next sweep starts at once."""
+atexit.register(_resting.clear)  # loky complains if they last until Python has begun to take itself apart
 
 
 class _Workers(Spec):
@@ -120,7 +122,7 @@ class _Cluster:
         try:
             from distributed import Client
         except ImportError:
-            raise SimguiError("a cluster needs Dask; install it with: pip install 'simgui[dask]'") from None
+            raise SimguiError("a cluster needs Dask; install it with: pip install distributed") from None
         try:
             self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:

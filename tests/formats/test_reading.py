@@ -50,4 +50,4 @@ def test_the_manuals_examples_open(tmp_path):
         (tmp_path / "example").write_text(text, encoding="utf-8")
         model = formats.read(tmp_path / "example").model
         counts.append((len(model.objects), len(model.neurons), len(model.links)))
-    assert counts == [(2, 0, 0), (1, 0, 0), (0, 2, 1)]
+    assert counts == [(2, 0, 0), (1, 0, 0), (0, 2, 1), (0, 2, 0)]

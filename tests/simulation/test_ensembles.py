@@ -304,7 +304,8 @@ def test_mistakes_are_explained_and_change_nothing(mistake, words, tmp_path):
 def test_a_file_whose_arrays_do_not_fit_is_refused(change, tmp_path):
     sim = Simulation()
     sim.connect(sim.add_ensemble("a", 20, 2), sim.add_readout("out"), function="x[0]")
-    assert change[0] in (text := text_of(sim, tmp_path))
+    text = text_of(sim, tmp_path)
+    assert change[0] in text
     (tmp_path / "bad.net").write_text(text.replace(*change), "utf-8")
     with pytest.raises(SimguiError):
         load(tmp_path / "bad.net")
