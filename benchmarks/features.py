@@ -227,7 +227,15 @@ class ConnectSingly(Feature, name="connect-singly"):
     def python(self):
         neurons = self.sim.neurons
         for source, target in self.random.integers(len(neurons), size=(500 * self.scale, 2)).tolist():
-            self.sim.connect(neurons[source], neurons[target], 0.1)
+            self.sim.connect(neurons[source], neurons[target], 0.1, rules.BCM(), synapse=0.005, delay=0.002)
+
+
+class AddSingly(Feature, name="add-singly"):
+    size = "200 populations"
+
+    def python(self):
+        for _ in range(200 * self.scale):
+            self.sim.add_population(None, 20)
 
 
 class Run(Feature, name="run"):

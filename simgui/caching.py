@@ -33,7 +33,7 @@ def compiled(function: Any, signature: Any, *facts: Any, decorator: Any = numba.
     for _ in range(2):
         try:
             return decorator(signature, cache=True, **options)(named)
-        except (pickle.UnpicklingError, EOFError):  # cut short, as by a power failure
+        except (pickle.UnpicklingError, EOFError, ImportError):  # cut short, or made for a module that has gone
             with suppress(OSError):
                 FunctionCache(named).flush()
         except (OSError, RuntimeError):  # the disk is full, or no folder is writable

@@ -6,7 +6,7 @@ import numpy as np
 
 from simgui.engine.bundles import Bundle
 from simgui.engine.context import Context
-from simgui.model.columns import Floats, Ids
+from simgui.model.columns import Floats, Ids, unique
 from simgui.model.transit import Transit
 from simgui.rules.kernel_tools import STEP
 
@@ -47,7 +47,7 @@ class SpikeHistory:
         known = self._neurons.has(transit.spike_neurons) & (transit.spike_ages < len(self.counts))
         ages, rows = transit.spike_ages[known], self._neurons.rows(transit.spike_neurons[known])
         keys = (step - ages) % len(self.counts) * len(self._spiking) + rows
-        slots, fired = np.divmod(np.unique(keys[self._spiking[rows]]), max(len(self._spiking), 1))
+        slots, fired = np.divmod(unique(keys[self._spiking[rows]]), max(len(self._spiking), 1))
         self.rows[slots, np.arange(len(slots)) - np.searchsorted(slots, slots)] = fired
         self.counts[:] = np.bincount(slots, minlength=len(self.counts))
 
@@ -69,7 +69,7 @@ class OutputHistory:
         self._context = context
         delayed = [bundle for bundle in bundles if not bundle.spikes and context.steps_in(bundle.delay)]
         self._rows = {
-            stage: np.unique(np.concatenate([bundle.source_rows for bundle in delayed if bundle.stage == stage]))
+            stage: unique(np.concatenate([bundle.source_rows for bundle in delayed if bundle.stage == stage]))
             for stage in sorted({bundle.stage for bundle in delayed})
         }
         sizes = [len(rows) for rows in self._rows.values()]

@@ -156,7 +156,7 @@ class Engine:
 
     def _lower_world(self, context: Context) -> None:
         self.smelling.lower(context)
-        self.moving.lower(context, self.held)
+        self.moving.lower(context, self.held, self.smelling)
 
     def _part(self, name: str, key: Callable[[], Any], build: Callable[[], T]) -> T:
         """Build something once for each value of `key`, which is read again afterwards: building may arrange rows."""

@@ -1,5 +1,7 @@
 """How things move: creatures by their motors or the user's pushes, and objects by themselves."""
 
+import functools
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -119,13 +121,21 @@ class Moving:
         motors = parameters(Drive, [wire.role for wire in wires], place=places)
         self._motors = {creature: motors[owners == creature] for creature in np.unique(owners).tolist()}
 
+    @functools.cached_property
+    def _drives(self) -> dict[int, list[Any]]:
+        """The motors as plain objects, whose fields uncompiled code reads many times faster than a record's."""
+        return {
+            creature: [SimpleNamespace(**dict(zip(motors.dtype.names, row, strict=True))) for row in motors.tolist()]
+            for creature, motors in self._motors.items()
+        }
+
     @staticmethod
     def key(model: Model) -> Any:
         """Changes whenever this must be built again."""
         return model.neurons.stamp("motor"), model.walls.stamp(*model.walls.fields), bodies_key(model)
 
     def signal(self, creature: int) -> Signal:
-        motors = self._motors.get(creature, ())
+        motors = self._drives.get(creature, [])
         winner, forward, left = command(motors, self._model.neurons["activation"][self._rows])
         return Signal(COMPASS[motors[winner].direction] if winner >= 0 else None, float(forward), float(left))
 
@@ -139,11 +149,11 @@ class Moving:
             creature, heading, distance, (tuple(part[close] for part in objects), creatures), walls, worlds[0]
         )
 
-    def lower(self, context: Context, held: Ids) -> None:
+    def lower(self, context: Context, held: Ids, smelling: Smelling) -> None:
         """`held` is 1 more than the id of a creature whose motors rest."""
         model, creatures, objects = self._model, self._model.creatures, self._model.objects
         moves = self._moves(context, held) if self._motors and model.run.acts else {}
-        surveys, afterwards = Smelling(model).late_readings(context)
+        surveys, afterwards = smelling.late_readings(context)
         context.close += [calls[row] for row in range(len(creatures)) for calls in (surveys, moves) if row in calls]
         context.close += afterwards
         if len(rows := np.flatnonzero(objects["speed"])):

@@ -1,9 +1,10 @@
 """Finds a file and picks its reader. Content decides, because other programs use our suffixes too."""
 
+import gc
 import os
 import re
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from simgui.errors import FileError, SimguiError, suggest
@@ -27,7 +28,8 @@ def read(source: PathLike) -> Document:
     seen, head = digest(path), _head(path)
     text = None if re.match(_ZIP + b"|" + _XML, head) else _text(path, head)
     try:
-        document = _parse(path, head, text)
+        with _collector_resting():
+            document = _parse(path, head, text)
     except SimguiError as error:
         raise FileError(f"{path}: {error}") from None
     document.title, document.digest = path.stem, seen
@@ -47,6 +49,18 @@ def locate(source: PathLike, other_words: Iterable[str] = ()) -> Path:
     if path.suffix or len(path.parts) > 1:
         raise FileError(f"{source}: no such file; check its name and folder")
     raise FileError(f"{source}: no such file or example; {suggest(source, [*bundled, *other_words])}")
+
+
+@contextmanager
+def _collector_resting() -> Iterator[None]:
+    """It would go through a growing tree of parsed objects again and again, and double the time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def _head(path: Path) -> bytes:

@@ -15,6 +15,7 @@ from simgui.simulation.recording import compiled_smooth
 FRAME = 0.016
 _LEAST_BUDGET = 0.010
 _MOST_BUDGET = 0.016
+_LONGEST_JUMP = 0.05
 
 
 def _compile(variants: list[Variant], gauging: bool) -> None:
@@ -37,6 +38,7 @@ class Player(QObject):
         self._paced = True
         self._owed = 0.0
         self._batch = 1
+        self._goal: int | None = None
         self._tick_start = self._tick_end = 0.0
         self._compiling = False
         self._waiting: list[Callable[[], object]] = []
@@ -56,7 +58,7 @@ class Player(QObject):
         self._start(steps, paced=False)
 
     def stop(self) -> None:
-        self.remaining = 0
+        self.remaining, self._goal = 0, None
         self._timer.stop()
         self.toggled.emit()
 
@@ -65,10 +67,10 @@ class Player(QObject):
         self.when_ready(lambda: self._session.sim.step())
 
     def rewind(self, step: int) -> None:
-        """Stop, and go to the nearest step that can be reached."""
+        """Stop, and go to the nearest step that can be reached. A long way takes several frames."""
         self.stop()
-        sim = self._session.sim
-        self.when_ready(lambda: sim.rewind(min(max(step, sim.timeline.start), sim.timeline.end)))
+        self._goal = step
+        self.when_ready(self._approach)
 
     def when_ready(self, work: Callable[[], object]) -> None:
         """Do something that runs steps: at once, or as soon as its kernels have been compiled."""
@@ -105,12 +107,22 @@ class Player(QObject):
                 self._waiting.pop(0)()
         self._session.advanced.emit()
 
+    def _approach(self) -> None:
+        sim, wanted, self._goal = self._session.sim, self._goal, None
+        if wanted is None:
+            return
+        goal = min(max(wanted, sim.timeline.start), sim.timeline.end)
+        sim.timeline.rewind(goal, _LONGEST_JUMP)
+        if sim.steps != goal:
+            self._goal = goal
+            QTimer.singleShot(round(FRAME * 1000), self, lambda: self.when_ready(self._approach))
+
     def _forget(self) -> None:
         self._waiting.clear()
         self.stop()
 
     def _start(self, steps: float, *, paced: bool) -> None:
-        self.remaining, self._paced, self._owed, self._batch = steps, paced, 1.0, 1
+        self.remaining, self._paced, self._owed, self._batch, self._goal = steps, paced, 1.0, 1, None
         self._tick_start = self._tick_end = time.perf_counter()
         self._timer.start()
         self.ready()

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from simgui.errors import SimguiError
-from simgui.model.columns import Ids
+from simgui.model.columns import Ids, unique
 from simgui.simulation import Simulation
 from simgui.simulation.handles import Rows
 
@@ -59,13 +59,15 @@ class Session(QObject):
     def select(self, *things: Rows) -> None:
         kinds = dict.fromkeys(thing.plural for thing in things if len(thing.ids))
         self._selection = {
-            kind: np.unique(np.concatenate([thing.ids for thing in things if thing.plural is kind])) for kind in kinds
+            kind: unique(np.concatenate([thing.ids for thing in things if thing.plural is kind])) for kind in kinds
         }
         self.changed.emit()
 
     def toggle(self, thing: Rows) -> None:
         others = [handle for handle in self.selection if handle.plural is not thing.plural]
-        self.select(*others, thing.plural(self.sim, np.setxor1d(self.selected(thing.plural).ids, thing.ids)))
+        self.select(
+            *others, thing.plural(self.sim, np.setxor1d(self.selected(thing.plural).ids, unique(thing.ids), True))
+        )
 
     def say(self, message: str) -> None:
         self.said.emit(message, False)

@@ -26,13 +26,21 @@ def objects(values: Sequence[Any]) -> Column:
     return np.fromiter(values, object, len(values))
 
 
+def unique(values: Column) -> Column:
+    """Like `np.unique`, whose hashing is many times slower than sorting where most values differ."""
+    values = np.sort(values, axis=None)
+    return np.append(values[:1], values[1:][values[1:] != values[:-1]])
+
+
 def distinct(column: Column) -> tuple[list[Any], Ids]:
     """A column's different values in order of first appearance, and each row's position among them."""
-    if not len(column):
-        return [], np.zeros(0, np.int64)
+    if len(column) < 2:
+        return column.tolist(), np.zeros(len(column), np.int64)
     # Rows mostly share their objects, so compare addresses first and values only once per object.
     addresses = np.frombuffer(column.tobytes(), np.intp)
     starts = np.flatnonzero(np.concatenate(([True], addresses[1:] != addresses[:-1])))
+    if len(starts) == 1:
+        return [column[0]], np.zeros(len(column), np.int64)
     if len(starts) == 1:
         return [column[0]], np.zeros(len(column), np.int64)
     _, first, inverse = np.unique(addresses[starts], return_index=True, return_inverse=True)

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from simgui.errors import InvalidValue
-from simgui.model.columns import Columns, Ids
+from simgui.model.columns import Columns, Ids, unique
 from simgui.model.model import Model
 from simgui.model.network import NOBODY
 from simgui.spec import trait
@@ -47,7 +47,7 @@ class Delete:
     ids: Ids
 
     def apply(self, model: Model) -> Edit:
-        rows = model.tables[self.table].delete(np.unique(self.ids))
+        rows = model.tables[self.table].delete(unique(self.ids))
         _rename(model, self.table, rows["id"], rows.get("name", ()), ())
         inverses: list[Edit] = [Insert(self.table, rows)]
         for name, table in model.tables.items():

@@ -1,12 +1,13 @@
 """Limits that depend on several things at once. They are checked after edits and on reading, never first in a run."""
 
+import itertools
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from simgui.errors import InvalidValue
-from simgui.model.columns import Column, distinct
+from simgui.model.columns import Column, distinct, unique
 from simgui.model.edits import Assign, Edit, Insert, Update
 from simgui.model.model import Model
 from simgui.model.network import NOBODY
@@ -25,7 +26,7 @@ def require_within_limits(model: Model, edits: Iterable[Edit] | None = None) -> 
     changes = None if edits is None else [change for edit in edits for change in _changes(edit)]
     if changes is None or any(map(_bears_on_delays, changes)):
         _require_room_for_delays(model)
-    if changes is None or any(map(_brings_time_constants, changes)):
+    if changes is None or _may_bring_too_many(model, _time_constants(changes)):
         _require_few_time_constants(model)
     if changes is None or any(name == "role" and _made_ahead(values) for name, values in changes):
         _require_room_for_signals(model)
@@ -42,9 +43,21 @@ def _bears_on_delays(change: tuple[str, Any]) -> bool:
     return name in ("run", "stage") or (name == "delay" and values.any())
 
 
-def _brings_time_constants(change: tuple[str, Any]) -> bool:
-    name, values = change
-    return bool((name == "synapse" and values.any()) or (name == "learning" and _of_learning(values)))
+def _time_constants(columns: Iterable[tuple[str, Any]]) -> set[Any]:
+    found: set[Any] = set()
+    for name, values in columns:
+        if name == "synapse":
+            found.update((name, tau) for tau in unique(values[values > 0]).tolist())
+        elif name == "learning":
+            found |= _of_learning(values)
+    return found
+
+
+def _may_bring_too_many(model: Model, new: set[Any]) -> bool:
+    """Not while even all that it has ever had are few enough, which spares going through the links at each edit."""
+    if met := model.time_constants_met:
+        met.update(itertools.islice(new, MAX_TIME_CONSTANTS + 1) if len(met) <= MAX_TIME_CONSTANTS else ())
+    return bool(new) and not 0 < len(met) <= MAX_TIME_CONSTANTS
 
 
 def _require_room_for_delays(model: Model) -> None:
@@ -65,11 +78,11 @@ def _require_room_for_delays(model: Model) -> None:
 def _require_few_time_constants(model: Model) -> None:
     """Each costs every neuron a variable or more."""
     tables = model.links, model.projections
-    synapses = np.unique(np.concatenate([table["synapse"][table["synapse"] > 0] for table in tables]))
-    count = len(synapses) + len(set().union(*(_of_learning(table["learning"]) for table in tables)))
-    if count > MAX_TIME_CONSTANTS:
+    present = _time_constants((name, table[name]) for table in tables for name in ("synapse", "learning"))
+    if (count := len(present)) > MAX_TIME_CONSTANTS:
         reason = f"that makes {count:,} different time constants of synapses and learning rules"
         raise InvalidValue("", f"{reason}; the limit is {MAX_TIME_CONSTANTS}, so round them to fewer values")
+    model.time_constants_met = model.time_constants_met or present
 
 
 def _require_room_for_signals(model: Model) -> None:

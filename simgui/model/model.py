@@ -76,13 +76,15 @@ class Model:
         """How many random edits there have been; each draws from its own stream."""
         self.names: dict[str, tuple[str, int]] = {}
         """The table and id of everything that has a name."""
+        self.time_constants_met: set[Any] = set()
+        """Those of all synapses and learning rules that it has had, until they are more than it may have at once."""
         self.tables = {name: table for name, table in vars(self).items() if isinstance(table, Table)}
         """In an order in which a table refers only to earlier ones."""
-        self._members: tuple[int, Any, Any] = (0, None, None)
+        self._members: tuple[int, int | None, Any, Any] = (0, None, None, None)
         self._timed = (0, False)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _members=(0, None, None), _timed=(0, False))
+        vars(self).update(state, _members=(0, None, None, None), _timed=(0, False))
 
     @property
     def period(self) -> int:
@@ -94,12 +96,14 @@ class Model:
 
     def members(self, group: int) -> Ids:
         """A group's neurons, oldest first."""
-        if self._members[0] != (stamp := self.neurons.stamp("group")):
-            ids = self.neurons.ids
-            groups = self.neurons.read("group", ids)
-            order = np.argsort(groups, kind="stable")
-            self._members = stamp, groups[order], ids[order]
-        _, groups, ids = self._members
+        (known, only, groups, ids), stamp = self._members, self.neurons.stamp("group")
+        if known != stamp or only not in (None, group):
+            # An edit mostly asks about one group alone, so the rest are sorted only once a second is wanted.
+            only = group if known != stamp else None
+            ids = self.neurons.ids if only is None else np.sort(self.neurons["id"][self.neurons["group"] == only])
+            order = np.argsort(groups := self.neurons.read("group", ids), kind="stable")
+            groups, ids = groups[order], ids[order]
+            self._members = stamp, only, groups, ids
         return ids[groups.searchsorted(group) : groups.searchsorted(group, "right")]
 
     def switched_off(self) -> Column:

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from simgui.spec import Spec, trait
 START = "start_"
 STATE = "state_"
 MAX_STATE_COLUMNS = 600
+_LEAST_ROOM = 256
 _stamps = itertools.count(1)
 Contents = dict[str, tuple[int, Column]]
 """A copy of each column, with its version."""
@@ -41,8 +43,8 @@ class Table:
         self._stamps = dict.fromkeys(self._data, next(_stamps))
         self._versions = dict(self._stamps)
         """Like stamps, but they return with the values that they stood for."""
-        self.edition = 0
-        """Changes with any stamp, and when a variable comes or goes."""
+        self.edition = next(_stamps)
+        """Grows with any stamp, and when a variable comes or goes. A copy has the same until either is changed."""
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A copy may live in another process, where the old stamps mean nothing."""
@@ -86,7 +88,7 @@ class Table:
     def drop_states(self, names: list[str]) -> None:
         for name in names:
             del self._data[STATE + name], self._stamps[STATE + name], self._versions[STATE + name]
-        self.edition += 1
+        self.edition += next(_stamps)
 
     def stamp(self, *columns: str) -> int:
         """A number that changes when rows come, go or move, and when an edit writes one of `columns`."""
@@ -98,9 +100,12 @@ class Table:
         return known
 
     def rows(self, ids: Ids) -> Ids:
-        if np.count_nonzero(self.has(ids)) < len(ids):
-            raise NotFound(f"that {self.noun} has been deleted")
-        return self._row_of[ids]
+        if len(ids) == 1:
+            return np.array([self._row(ids.item())])
+        with suppress(IndexError):
+            if (rows := self._row_of.take(ids)).min(initial=0) >= 0 and ids.min(initial=0) >= 0:
+                return rows
+        raise NotFound(f"that {self.noun} has been deleted")
 
     def read(self, column: str, ids: Ids) -> Column:
         return self._data[column][self.rows(ids)]
@@ -223,8 +228,8 @@ class Table:
         return row
 
     def _touch(self, column: str) -> None:
-        self._stamps[column] = self._versions[column] = next(_stamps)
-        self.edition += 1
+        self._stamps[column] = self._versions[column] = stamp = next(_stamps)
+        self.edition += stamp
 
 
 def _same_bits(first: Column, second: Column) -> bool:
@@ -236,6 +241,6 @@ def _with_room(array: Column, size: int, fill: int) -> Column:
     """Grow by half at least, so that adding rows one at a time stays linear."""
     if size <= len(array):
         return array
-    grown = aligned(max(size, len(array) * 3 // 2), fill, array.dtype)
+    grown = aligned(max(size, len(array) * 3 // 2, _LEAST_ROOM), fill, array.dtype)
     grown[: len(array)] = array
     return grown

@@ -228,3 +228,11 @@ class Expression(Stimulus):
 
     def at(self, times: Any, key: int) -> Any:
         return expressions.evaluate(self.formula, t=times)
+
+    def fixed_size(self) -> int:
+        return _size_of(self.formula)
+
+
+@functools.lru_cache(maxsize=256)
+def _size_of(formula: str) -> int:
+    return expressions.evaluate(formula, t=np.zeros((1, 1))).shape[1]

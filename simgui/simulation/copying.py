@@ -9,7 +9,7 @@ from simgui.errors import InvalidValue
 from simgui.formats import native
 from simgui.formats.network import WORLD_TABLES
 from simgui.model import Model
-from simgui.model.columns import Floats, Ids, mapped, objects
+from simgui.model.columns import Floats, Ids, mapped, objects, unique
 from simgui.model.edits import Insert
 from simgui.model.network import NOBODY
 from simgui.model.table import START
@@ -62,7 +62,7 @@ def _add(sim: "Simulation", title: str, source: Model, ids: dict[str, Ids], shif
 
 def _copy_of(source: Model, asked: dict[str, Ids], target: Model, shift: Floats) -> list[Insert]:
     """A group comes along if all its neurons do, and another row if all that it refers to does."""
-    neurons = np.unique(asked["neurons"])
+    neurons = unique(asked["neurons"])
     owners = source.neurons.read("group", neurons)
     groups = np.array(
         [id_ for id_ in np.unique(owners[owners != NOBODY]) if np.isin(source.members(id_), neurons).all()], np.int64

@@ -13,7 +13,7 @@ from simgui.formats import disk
 from simgui.formats.sheets import Sheet, read_sheet, write_sheet
 from simgui.gauge import Branches, Collector, Projection, Projector
 from simgui.model import Model
-from simgui.model.columns import Column, Floats, Ids
+from simgui.model.columns import Column, Floats, Ids, unique
 from simgui.model.edits import Assign, Edit, Update
 from simgui.model.gauge import Dots
 from simgui.model.visits import DOT, HEADING, MAX_REGIONS, STEP, Region, RegionName, X, Y
@@ -99,7 +99,7 @@ class Gauge(Settings):
 
     @neurons.setter
     def neurons(self, neurons: Any) -> None:
-        chosen = None if neurons is None else np.unique(Neurons.of(self.sim, neurons).ids)
+        chosen = None if neurons is None else unique(Neurons.of(self.sim, neurons).ids)
         if chosen is not None and not len(self.sim.model.neurons.rows(chosen)):
             raise InvalidValue("neurons", "choose at least one neuron to gauge, or None for all")
         if self.dots.headings or not np.array_equal(np.asarray(chosen), np.asarray(self.dots.chosen)):
@@ -285,7 +285,7 @@ class Gauge(Settings):
         if isinstance(rows, str):
             return self._region(rows).rows
         try:
-            return np.unique(np.arange(self.datapoints)[np.asarray(rows) if np.size(rows) else slice(0)])
+            return unique(np.arange(self.datapoints)[np.asarray(rows) if np.size(rows) else slice(0)])
         except (IndexError, ValueError):
             raise InvalidValue("dots", f"should be rows of the gauge's {self.datapoints:,} states") from None
 

@@ -191,7 +191,8 @@ def add_group(
         model.groups["x"].max(initial=-2 * NEURON_SPACING), model.neurons["x"].max(initial=-2 * NEURON_SPACING)
     )
     x, y = (min(rightmost + 3 * NEURON_SPACING, REACH), 0.0) if at is None else as_point(at)
-    name = next(model.free_names(role.noun)) if name is None else name
+    if name is None:  # among many groups, the low numbers are not worth searching
+        name = next(model.free_names(role.noun, max(1, len(model.groups) - 50)))
     edit = insertion(model, "groups", 1, {"name": name, "role": role, "x": x, "y": y})
     with sim.edit(f"Add {role.noun}"):
         sim.history.apply("", edit)
@@ -241,7 +242,8 @@ def _fit(sim: "Simulation", id_: int, size: int | None, before: Any) -> None:
     group.adapt(before)
     key = model.key(model.groups.value("name", id_))
     if (now := role.activation_at(model.step, model.run.dt, key)) is not None:
-        columns = {"activation": now, "start_activation": role.activation_at(0, model.run.dt, key)}
+        start = role.activation_at(0, model.run.dt, key) if model.step else now
+        columns = {"activation": now, "start_activation": start}
         sim.history.apply("", Update("neurons", model.members(id_), columns))
     projections = sim.projections
     projections[(projections.source_group == id_) | (projections.target_group == id_)].refit()

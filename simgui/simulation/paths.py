@@ -8,7 +8,7 @@ import numpy as np
 
 from simgui.errors import InvalidValue, NotFound, suggest
 from simgui.formats import toml_text
-from simgui.model.columns import mapped
+from simgui.model.columns import mapped, unique
 from simgui.rules import Constant, Stimulus
 from simgui.simulation.groups import Group, stimulus_fields
 from simgui.simulation.handles import Handle, Rows, Settings
@@ -126,7 +126,7 @@ def _several(sim: Simulation, names: str) -> Any:
         return None
     if len({each.plural for each in found}) > 1:
         raise InvalidValue(names, "should be things of one kind, such as only neurons or only links")
-    return found[0].plural(sim, np.unique(np.concatenate([each.ids for each in found])))
+    return found[0].plural(sim, unique(np.concatenate([each.ids for each in found])))
 
 
 def _field_of(owner: Any, name: str, path: str) -> Any:

@@ -222,6 +222,7 @@ def _required(spec: PlotKind, sim: "Simulation", things: Any) -> list[Subject]:
     if not (handles := list(_handles(sim, things))):
         raise InvalidValue("", "say what to plot: neurons, links, groups, projections or the creature")
     for thing in handles:
+        thing.table.rows(thing.ids)  # refuses what has been deleted
         if not spec.suits(thing):
             others = ", ".join(word for word, other in PlotKind.kinds.items() if other.suits(thing))
             raise InvalidValue("", f"a {spec.kind} plot cannot show '{name_of(thing)}'; try {others}")
@@ -249,7 +250,7 @@ def _handles(sim: "Simulation", things: Any) -> Iterator[Rows]:
             raise InvalidValue("", f"expected something to plot or its name, not {thing!r}")
         elif thing.sim is not sim:
             raise NotFound(f"{thing!r} belongs to another simulation")
-        elif len(thing.table.rows(thing.ids)) and thing.table_name in _POOLED | _APART:
+        elif len(thing.ids) and thing.table_name in _POOLED | _APART:
             rows = thing.plural(sim, thing.ids)
             yield from [rows] if thing.table_name in _POOLED else rows
 

@@ -1,6 +1,7 @@
 """The past of a run, as checkpoints and the edits between them. Any moment in it is a checkpoint plus a replay."""
 
 import bisect
+import math
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -21,7 +22,7 @@ _MOST_CHECKPOINTS = 3000
 _REPLAY_SECONDS = 0.02
 _RUN_PER_CHECKPOINT = 30
 """A run lasts at least this many times as long as its checkpoints take."""
-_FIRST_PIECE_WORK, _FIRST_PIECE_STEPS = 50_000_000, 5000
+_FIRST_PIECE_WORK, _FIRST_PIECE_STEPS = 5_000_000, 500
 _ENTRY_BYTES = 1000
 
 
@@ -109,7 +110,8 @@ class Timeline:
         """The last step that an earlier branch has in common with this one: -1 for none, and inf for all."""
         return min(self.cuts[branch:], default=float("inf"))
 
-    def rewind(self, step: int) -> None:
+    def rewind(self, step: int, seconds: float = math.inf) -> None:
+        """After about so many `seconds` it stops on the way, and another call carries on from there."""
         self.follow_edits()
         if not self.start <= step <= self.end:
             raise InvalidValue("step", f"should be from {self.start:,} to {self.end:,}, which is what can be reached")
@@ -119,7 +121,7 @@ class Timeline:
             inverses.append(self._return_here())
             self.seeking = step
             try:
-                self._seek(step)
+                self._seek(step, time.perf_counter() + seconds)
             finally:
                 self.seeking = None
 
@@ -230,14 +232,20 @@ class Timeline:
 
     # Replaying
 
-    def _seek(self, step: int) -> None:
+    def _seek(self, step: int, deadline: float) -> None:
         model, checkpoint = self.sim.model, self._checkpoints[self._index_at(step)]
         if not checkpoint.snapshot.step <= model.step < step:
             checkpoint.snapshot.restore(model)
             for entry in checkpoint.entries:
                 if entry.step == model.step:
                     self._repeat(entry)
-        self._replay(step)
+        piece = 8 if deadline < math.inf else step
+        while model.step < step:
+            began = time.perf_counter()
+            self._replay(min(step, model.step + piece))
+            if (now := time.perf_counter()) > deadline:
+                return
+            piece = 1 + int(piece * min(8, (deadline - now) / max(now - began, 1e-6)))
 
     def _replay(self, goal: int) -> bool:
         """Run to a step that has been reached before. Returns whether any edit was repeated."""

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from simgui.errors import InvalidValue, NotFound, SimguiError
-from simgui.model.columns import Ids, distinct, mapped
+from simgui.model import Model
+from simgui.model.columns import Ids, distinct, mapped, unique
 from simgui.model.network import NOBODY
 from simgui.rules import Layer
 from simgui.rules.trials import Task
@@ -34,11 +35,17 @@ class Tier:
     layer: Layer | None = None
 
 
+def edition_of(model: Model) -> Any:
+    """While this stays the same, so does the circuit."""
+    return [table.edition for table in (model.groups, model.neurons, model.links, model.projections)], model.training
+
+
 class Circuit:
     """The outputs and all that leads to them from the inputs."""
 
     def __init__(self, sim: Simulation) -> None:
         self.sim, model = sim, sim.model
+        self.edition = edition_of(model)
         self._roles = dict(zip(model.groups["id"].tolist(), model.groups["role"], strict=True))
         self._layers = [id_ for id_, role in self._roles.items() if isinstance(role, Layer)]
         self.outputs = self._named("outputs") if model.training.outputs.strip() else self._far_end()
@@ -145,7 +152,7 @@ class Circuit:
             held = self.sim.model.neurons.read("clamped", fresh) & ~self._in(fresh, self._layers)
             links = self._links_into(fresh[~(held | self._given(fresh) | np.isin(fresh, self.inputs))])
             self.links = np.concatenate([self.links, links])
-            fresh = np.setdiff1d(self._whole(np.unique(links["source"]), self._layers), found)
+            fresh = np.setdiff1d(self._whole(unique(links["source"]), self._layers), found)
             found = np.union1d(found, fresh)
         return found
 

@@ -36,6 +36,7 @@ class Network:
     def __init__(self, circuit: Circuit, scaling: Any = None, dtype: Any = np.float32) -> None:
         """`scaling` has a middle and a spread for each input. Learning goes on as if they were 0 and 1."""
         self.dtype, self.links = dtype, circuit.links
+        self.traced_at = circuit.edition
         scaling = scaling or (np.zeros(len(circuit.inputs)), np.ones(len(circuit.inputs)))
         self._middle, self._spread = np.array(scaling)
         rules = Neurons(circuit.sim, circuit.inputs).column("rule")

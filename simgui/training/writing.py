@@ -12,7 +12,7 @@ from simgui.model.network import NOBODY
 from simgui.simulation import Simulation
 from simgui.simulation.groups import Group
 from simgui.simulation.network import Links, Neurons
-from simgui.training.circuit import Circuit, Untrainable
+from simgui.training.circuit import Circuit, Untrainable, edition_of
 from simgui.training.network import Network
 
 
@@ -46,6 +46,8 @@ def write(sim: Simulation, network: Network, title: str) -> None:
 
 def _present_links(sim: Simulation, network: Network) -> Any:
     """The same links as the copy has, as they now stand."""
+    if network.traced_at == edition_of(sim.model):
+        return network.links
     ends = ["source", "target", "inlet", "projection", "place"]
     with suppress(Untrainable):
         now = Circuit(sim)

@@ -77,3 +77,18 @@ def test_lesions_show_and_heal(user):
         assert thing.lesioned and canvas.grab().toImage() != whole
         user.choose("heal")
         assert not thing.lesioned and canvas.grab().toImage() == whole
+
+
+def test_a_long_jump_takes_several_frames_and_undoes_as_one(user, monkeypatch):
+    user.window.session.open(sim := load("rewind"))
+    run(user, 90)
+    then = from_cheese(sim)
+    run(user, 10)
+    monkeypatch.setattr("simgui.gui.player._LONGEST_JUMP", 0)
+    sim.rewind(0)
+    user.window.player.rewind(90)
+    assert sim.steps < 90
+    user.until(lambda: sim.steps == 90)
+    assert from_cheese(sim) == then
+    sim.undo()
+    assert sim.steps == 100
