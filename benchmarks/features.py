@@ -446,12 +446,12 @@ class ExportDrawing(ExportPicture, name="export-svg"):
 
 
 class ExportNumbers(Feature, name="export-csv"):
-    size = "20 neurons, 5,000 steps"
+    size = "20 neurons, 1,000 steps"
 
     def build(self, scale, seed):
         sim = simgui.Simulation(seed=seed)
-        sim.plots.add("time-series", sim.add_neurons(20, rules.Linear(noise=0.3)), seconds=5 * scale)
-        sim.run(5000 * scale)
+        sim.plots.add("time-series", sim.add_neurons(20, rules.Linear(noise=0.3)), seconds=scale)
+        sim.run(1000 * scale)
         return sim
 
     def python(self):
@@ -462,4 +462,4 @@ class ExportNumbers(Feature, name="export-csv"):
         press(window, "plot-export-csv")
 
     def command(self):
-        return ["run", self.file, "--steps", 5000 * self.scale, "--csv", self.folder / "numbers.csv"]
+        return ["run", self.file, "--steps", 1000 * self.scale, "--csv", self.folder / "numbers.csv"]
