@@ -1,5 +1,6 @@
 """What keeping the past costs, and how long a jump takes: python benchmarks/rewind.py"""
 
+import gc
 import os
 import time
 
@@ -47,6 +48,7 @@ def cost(build):
 def longest_jump(name):
     sim = simgui.load(name)
     sim.run(steps_for(sim, 0.3))
+    gc.collect()  # of the examples before it
     targets = np.random.default_rng(0).integers(sim.timeline.start, sim.timeline.end, 12).tolist()
     return max(seconds_for(lambda step=step: sim.rewind(step)) for step in targets)
 

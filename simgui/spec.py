@@ -160,10 +160,10 @@ def is_optional(field: FieldInfo) -> bool:
 def _from_plain(field: FieldInfo, value: Any) -> Any:
     """Words count in any letter case, and "none" stands for None, which files cannot hold."""
     if isinstance(value, str):
-        if is_optional(field) and value.lower() == "none":
+        if (word := value.lower()) == "none" and is_optional(field):
             return None
-        if get_origin(field.annotation) is Literal:
-            return value.lower()
+        if word != value and get_origin(field.annotation) is Literal:
+            return word
     return value
 
 

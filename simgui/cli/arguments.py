@@ -79,6 +79,9 @@ def _run(parser: ArgumentParser) -> None:
         help="change something first, as in a=1, a.rule.decay=0.1, 'a->b=0.5', world.far=80 or mode=none; repeatable",
     )
     parser.add_argument(
+        "--synapse", metavar="SECONDS", type=float, default=0.01, help="smooths ensembles' values (default: 0.01)"
+    )
+    parser.add_argument(
         "--record",
         metavar="NAME",
         action="append",

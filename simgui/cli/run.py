@@ -38,7 +38,8 @@ def _run_one(options: Namespace) -> None:
     steps = sim.steps_in(options.seconds) if options.steps is None else options.steps
     if not 0 <= steps <= _MOST_STEPS:
         raise InvalidValue("steps", f"should be from 0 to {_MOST_STEPS:,}, not {steps:,}")
-    recordings = [paths.record(sim, path) for path in options.record] or _usual_recordings(sim)
+    recordings = [paths.record(sim, path, options.synapse) for path in options.record]
+    recordings = recordings or _usual_recordings(sim, options.synapse)
     if options.csv is not None and not options.record:
         _tell_left_out(sim)
     destinations = (options.csv, options.spikes)
@@ -68,8 +69,8 @@ def _run_one(options: Namespace) -> None:
         each.finish()
 
 
-def _usual_recordings(sim: Simulation) -> list[Any]:
-    wholes = [sim.record(group, "value") for group in sim.groups if "value" in group.role.variables()]
+def _usual_recordings(sim: Simulation, synapse: float) -> list[Any]:
+    wholes = [paths.record(sim, group.name, synapse) for group in sim.groups if "value" in group.role.variables()]
     creatures = [sim.record(name) for name in sim.model.names_of("creatures", sim.model.creatures.ids)]
     return [sim.record(sim.neurons[~sim.neurons.cells]), *wholes, *creatures]
 
@@ -81,6 +82,7 @@ def _tell_left_out(sim: Simulation) -> None:
 
 def _prepared(options: Namespace) -> Simulation:
     sim = load(options.file)
+    sim.timeline.budget = 0
     if options.save == STANDARD_OUTPUT:
         raise FileError("--save needs the name of a file")
     if sim.files.path is None:  # an import or a world alone, which a saved network must not replace

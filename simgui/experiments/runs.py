@@ -73,7 +73,7 @@ class FileRun:
             sim.seed = self.seed
         for path, value in self.changes:
             paths.assign(sim, path, value)
-        sizes = {"neurons": float(len(sim.neurons)), "links": float(sim.link_count)}
+        sizes = {"neurons": float(sim.neuron_count), "links": float(sim.link_count)}
         measures = self.settings.measures or sim.model.sweep.measures or offered(sim)[:1]
         outcome = measured(sim, self.settings.replace(measures=measures))
         return Outcome(sizes | outcome.values, outcome.problem)

@@ -10,6 +10,7 @@ from simgui.errors import InvalidValue, NotFound, suggest
 from simgui.formats import toml_text
 from simgui.model.columns import mapped, unique
 from simgui.rules import Constant, Stimulus
+from simgui.simulation.ensembles import Dimensions, Ensemble
 from simgui.simulation.groups import Group, stimulus_fields
 from simgui.simulation.handles import Handle, Rows, Settings
 from simgui.simulation.network import Neuron
@@ -94,11 +95,14 @@ def assign(sim: Simulation, path: str, value: Any) -> None:
         raise error if handle is sim.settings else error.within(_without(path, field)) from None
 
 
-def record(sim: Simulation, path: str) -> Any:
+def record(sim: Simulation, path: str, synapse: float = 0.0) -> Any:
+    """`synapse` smooths what is decoded from spikes, which is too noisy to read step by step."""
     handle, field = resolve(sim, path)
     if isinstance(handle, Settings):
         raise InvalidValue(path, "cannot be recorded; name a neuron, a group, a link such as a->b, or a creature")
-    return sim.record(handle, field or None)
+    group = handle.group if isinstance(handle, Dimensions) else handle
+    decoded = isinstance(group, Ensemble) and group.spiking and field in ("", "value")
+    return sim.record(handle, field or None, synapse=synapse * decoded)
 
 
 def _one(sim: Simulation, name: str) -> Any:

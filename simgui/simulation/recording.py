@@ -223,9 +223,11 @@ class Trace(Recording):
         return self._so_far()[1]
 
     def now(self) -> Floats:
-        """The present values, as a row of `values` would hold them before smoothing."""
+        """The present values, as a row of `values` would hold them. An ensemble's is that of the last 20 ms or so."""
         if isinstance(self._target, Projection):
             values = self._target.links.weights[self._places]
+        elif self._whole is not None and self.variables == ["value"]:
+            values = self._whole.value[self._places]
         else:
             values = np.concatenate([self._target.column(column) for column in self.tap.columns])
         return self._reduced(values[None])[0]

@@ -111,3 +111,13 @@ def test_info_lists_groups_and_projections(command, coded):
     assert [facts[key] for key in ("neurons", "links", "stimuli")] == [3, 2, 1]
     assert facts["groups"][0] == {"name": "code", "kind": "population", "size": 2, "rule": "regular-encoder"}
     assert "code->out: all-to-all, 2 links" in command("info coded.net").out
+
+
+def test_an_ensembles_value_is_smoothed_unless_told(command):
+    def last(options):
+        lines = command(f"run addition --seconds 0.3 --record b --csv - {options}").lines
+        return [float(line.split(",")[2]) for line in lines[-100:]]
+
+    assert last("") == pytest.approx([0.3] * 100, abs=0.04)
+    assert last("--synapse 0") != pytest.approx([0.3] * 100, abs=0.1)
+    assert float(command("run addition --seconds 0.5 --record b").lines[-1].split()[1]) == pytest.approx(0.3, abs=0.03)
