@@ -56,6 +56,9 @@ class Context:
         """Whether learning is on, and nothing but their own links reads the weights during the run."""
         self.restart = np.zeros(1)
         """Not 0 during a step that begins a trial, when layers forget."""
+        self.scratch = aligned(count)
+        self.own_drives: dict[int, Floats] = {}
+        """By first row, for blocks that only their role drives. They take turns at `scratch`, which stays cached."""
         self.synapses: dict[float, Column] = {}
         """For each time constant, the neurons that get spikes through it."""
         self.inlets: dict[int, Floats] = {}

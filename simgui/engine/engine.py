@@ -86,6 +86,8 @@ class Engine:
         def take_back() -> None:
             for array, saved in zip(lowered.state, lowered.saved, strict=True):
                 array[:] = saved
+            for array in lowered.transient:
+                array[:] = 0
             for tap in lowered.taps:
                 tap.discard()
             lowered.load_transit()

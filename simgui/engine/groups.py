@@ -33,7 +33,6 @@ class GroupBlock:
         self.update: list[Call] = []
         self.learn: list[Call] = []
         context.sensed[rows] |= self.role.sets_members
-        context.driven[rows] |= self.role.tuned
 
     def state(self, name: str) -> Any:
         return self._context.state(name)[self.rows]
@@ -51,6 +50,15 @@ class GroupBlock:
         context = self._context
         calls = context.stages[self.stage].deliver if context.decoded[self.rows].any() else context.finish
         calls.append(decoding(context, self.rows, decoders, 0.0, 1.0, into))
+
+    def lower(self) -> None:
+        """Call it once the links have been lowered."""
+        context, rows = self._context, self.rows
+        if self.role.tuned:
+            if context.spiking[rows.start] and not context.driven[rows].any():
+                self.drive = context.own_drives[rows.start] = context.scratch[: len(self.drive)]
+            context.driven[rows] = True
+        self.role.lower(self)
 
 
 def group_blocks(context: Context, layout: Layout) -> dict[int, GroupBlock]:

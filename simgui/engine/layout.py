@@ -8,9 +8,11 @@ from simgui.model.columns import distinct
 from simgui.model.network import NOBODY
 from simgui.rules import NeuronRule
 
+_LINE = 8
+
 
 class Layout:
-    """Rows go by stage; within a stage single neurons go by kind of rule, and then come the groups."""
+    """Rows go by stage; within a stage each group is together, and single neurons go by kind of rule."""
 
     def __init__(self, model: Model) -> None:
         neurons, groups, kinds = model.neurons, model.groups, sorted(NeuronRule.kinds)
@@ -21,6 +23,9 @@ class Layout:
         stage = neurons["stage"].copy()
         stage[member] = groups.read("stage", neurons["group"][member])
         place = np.where(member, len(kinds) + neurons["group"], kind)
+        # Groups that fill whole cache lines go first, so that they also start on one.
+        whole = np.bincount(place)[place] % _LINE == 0
+        place += np.where(member & whole, 0, place.max(initial=0) + 1)
         key = stage * (place.max(initial=0) + 1) + place
         order = neurons.arrange(key)
 

@@ -68,7 +68,7 @@ class Lowered:
                 wanted[model.neurons.rows(tap.ids[model.neurons.has(tap.ids)])] = True
         spiking = Spiking(context, spikes)
         for group in groups.values():
-            group.role.lower(group)
+            group.lower()
         for block in layout.blocks:
             if block.start in groups:  # just before its neurons, while their input is in the cache
                 context.stages[groups[block.start].stage].update += groups[block.start].prepare
@@ -94,6 +94,8 @@ class Lowered:
         """Every array of the model that a run changes."""
         self.saved = [np.empty_like(array) for array in self.state]
         """Room for them as they stood before a chunk."""
+        self.transient = context.drive, context.scratch
+        """These hold 0 between steps, unless one has diverged."""
         self.sticky = self.neuron_state if layout.spiking.any() else []
         self.delayed = len(spikes.counts) > 1 or len(outputs.ring) > 1
 

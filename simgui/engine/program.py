@@ -49,7 +49,9 @@ class Program:
         self._finish = Program(finish, clock) if finish else None
         self._calls = calls
         self._variants = [(kernel, _signature(args)) for kernel, args in calls]
-        self._words = [_pack(args) for _, args in calls]
+        packed = [_pack(args) for _, args in calls]
+        self._words = np.concatenate([np.zeros(0, np.int64), *packed])
+        self._offsets = np.cumsum([0, *map(len, packed)])[:-1]
         self._table: Ids | None = None
 
     def uncompiled(self) -> list[Variant]:
@@ -69,8 +71,8 @@ class Program:
 
         if self._table is None:
             compile_variants(self.uncompiled())
-            pairs = zip(self._variants, self._words, strict=True)
-            self._table = np.array([(_addresses[variant], words.ctypes.data) for variant, words in pairs], np.int64)
+            starts = self._words.ctypes.data + 8 * self._offsets
+            self._table = np.column_stack((np.array([_addresses[each] for each in self._variants], np.int64), starts))
         return compiler.loop(self._table.reshape(-1, 2), self.clock, steps)
 
     def _interpret(self, steps: int) -> None:

@@ -142,7 +142,8 @@ class Spiking:
         ]
         synapses += [0.0] if noisy and 0.0 not in synapses else []
         synapses += [None] if context.driven[block].any() or not synapses else []
-        inputs = tuple((context.drive if tau is None else context.state("synapse", tau))[block] for tau in synapses)
+        drive = context.own_drives.get(block.start, context.drive[block])
+        inputs = tuple(drive if tau is None else context.state("synapse", tau)[block] for tau in synapses)
 
         table = self._table(rules, constants, synapses, held)
         self._fading[block] = table.fading[which]

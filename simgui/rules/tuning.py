@@ -107,9 +107,7 @@ class Solver:
 
 @functools.lru_cache(maxsize=1)
 def _factored(solver: Solver) -> tuple[Any, Any]:
-    from scipy.linalg import cho_factor
-
     rates = solver.rates(covering_points(*solver.tuning.encoders.shape))
     gram = rates @ rates.T if len(rates) < rates.shape[1] else rates.T @ rates
     gram.flat[:: len(gram) + 1] += len(rates) * (solver.noise * max(rates.max(), 1.0)) ** 2
-    return rates, cho_factor(gram.T, overwrite_a=True, check_finite=False)
+    return rates, (np.linalg.cholesky(gram).T, False)  # SciPy's would hold up the window from any thread

@@ -9,9 +9,10 @@ import numpy as np
 from simgui.engine.records import parameters
 from simgui.rules import RateRule
 from simgui.rules.base import emit
+from simgui.rules.kernel_tools import aligned
 from simgui.simulation.network import Neurons
 from simgui.training.circuit import MAX_WEIGHTS, Circuit, Untrainable
-from simgui.training.nodes import LayerNode, NeuronNode, Node, aligned
+from simgui.training.nodes import LayerNode, NeuronNode, Node
 
 MAX_VALUES = 250_000_000
 """In memory for one batch."""
@@ -56,7 +57,7 @@ class Network:
                 matrix[node.rows[0]] *= self._spread[:, None]
         self.free = free.astype(dtype)
         """1 for each parameter that may change: a link that is not frozen, or the bias behind one."""
-        self.parameters, self.gradient = aligned(count, dtype), aligned(count, dtype)
+        self.parameters, self.gradient = aligned(count, dtype=dtype), aligned(count, dtype=dtype)
         with np.errstate(over="ignore"):
             self.parameters[:] = weights
         self._start = self.parameters.copy()

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from simgui.rules.kernel_tools import aligned
 from simgui.simulation.network import Neurons
 from simgui.training import sweeps
 from simgui.training.circuit import STEEPNESS, Tier
@@ -76,7 +77,7 @@ class Node:
     def _array(self, name: str, *shape: int) -> Any:
         size = math.prod(shape)
         if len(self._room.get(name, ())) < size or name not in self._room:
-            self._room[name] = aligned(size, self.dtype)
+            self._room[name] = aligned(size, dtype=self.dtype)
         return self._room[name][:size].reshape(shape)
 
 
@@ -136,9 +137,3 @@ class NeuronNode(Node):
 
     def _from_logits(self, change: Any) -> None:
         self.net[:] = change * 2 * self._gain
-
-
-def aligned(size: int, dtype: Any) -> Any:
-    """Zeros that start on a cache line, so that no vector load straddles two."""
-    room = np.zeros(size + 16, dtype)
-    return room[-room.ctypes.data % 64 // room.itemsize :][:size]

@@ -126,3 +126,11 @@ def test_an_infinite_smell_is_a_divergence():
     sim.add_neuron("nose", sensor=Sensor(gain=10))
     with pytest.raises(Diverged, match="nose"):
         sim.step()
+
+
+def test_a_current_that_overflows_stops_a_spiking_neuron_at_that_very_step():
+    sim = Simulation()
+    sim.connect(sim.add_stimulus("u", {0: 0, 0.05: -1e300}), sim.add_neuron("cell", rules.LIF()), 1e300)
+    with pytest.raises(Diverged, match=r"'cell' .* step 50;"):
+        sim.run(100)
+    assert sim.steps == 49
