@@ -15,7 +15,7 @@ from simgui.simulation.groups import Groups
 from simgui.simulation.handles import Rows
 from simgui.simulation.ideal import Ideal
 from simgui.simulation.network import Links, Neurons
-from simgui.simulation.recording import lowpass
+from simgui.simulation.smoothing import lowpass
 from simgui.training import evaluate
 from simgui.training.data import task_group
 

@@ -10,7 +10,7 @@ from simgui import gauge
 from simgui.engine.program import Variant, compile_variants
 from simgui.gui.jobs import Job
 from simgui.gui.session import Session
-from simgui.simulation.recording import compiled_smooth
+from simgui.simulation.smoothing import compiled_smooth
 
 FRAME = 0.016
 _LEAST_BUDGET = 0.010

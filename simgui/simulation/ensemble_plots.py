@@ -14,7 +14,7 @@ from simgui.simulation.feeds import Feed
 from simgui.simulation.ideal import Ideal
 from simgui.simulation.plot_kinds import TimeSeries, name_of
 from simgui.simulation.projections import Projection
-from simgui.simulation.recording import lowpass
+from simgui.simulation.smoothing import lowpass
 from simgui.spec import param
 
 _POINTS = 201

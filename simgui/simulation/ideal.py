@@ -7,7 +7,7 @@ import numpy as np
 
 from simgui.model.columns import Floats
 from simgui.simulation.ensembles import VectorGroup
-from simgui.simulation.recording import lowpass
+from simgui.simulation.smoothing import lowpass
 
 _MOST_GROUPS = 200
 _SMOOTHING = 0.01

@@ -19,7 +19,8 @@ from simgui.simulation.feeds import Feed
 from simgui.simulation.groups import Group
 from simgui.simulation.network import Links, Neurons
 from simgui.simulation.projections import Projection
-from simgui.simulation.recording import Spikes, Trace, lowpass, rules_of, variables_of
+from simgui.simulation.recording import Spikes, Trace, rules_of, variables_of
+from simgui.simulation.smoothing import lowpass
 from simgui.spec import param
 
 USUAL = "usual"

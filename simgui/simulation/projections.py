@@ -2,18 +2,18 @@
 
 import builtins
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from simgui.errors import InvalidValue
-from simgui.model.columns import Floats, objects
+from simgui.model.columns import Floats
 from simgui.model.matrix import MAX_SYNAPSES, Matrix, Wires
 from simgui.model.network import NOBODY
-from simgui.rules import PES, Same, Uniform
+from simgui.rules import Same, Uniform
 from simgui.simulation.groups import Group, Groups
 from simgui.simulation.handles import Rows, Single, title_of
-from simgui.simulation.mapping import FIELDS, Mapping
+from simgui.simulation.mapping import FIELDS
 from simgui.simulation.network import Neuron, Neurons, nudged, require_spiking_ends
 from simgui.simulation.patterns import Pattern, weights_of_pairs
 
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
 
 _ENDS = ("source_group", "source_neuron", "target_group", "target_neuron")
-_LISTS = {"transform", "source_dimensions", "target_dimensions"}
 
 
 class Projections(Rows):
@@ -38,15 +37,17 @@ class Projections(Rows):
         """A new pattern draws the links again, a new distribution their weights, and a new function the decoders."""
         if ends := [name for name in changes if name in _ENDS]:
             raise InvalidValue(ends[0], "cannot be changed; delete the projection and connect again")
+        if "error" in changes:
+            changes["error"] = group_id(self.sim, changes["error"])
         with self.sim.edit(title_of(changes)):
             for each in self:
                 each._change(dict(changes))
+                each.require_fitting()
 
     def check(self, **changes: Any) -> None:
         """Raise what `set` would for a new function, without solving anything."""
         for each in self[self.column("mapped")] if "function" in changes else ():
-            mapping = each.mapping(function=changes["function"].strip())
-            mapping.require_fit(mapping.values(mapping.points(), mapping.row["function"]).shape[1], exactly=False)
+            each.check_function(changes["function"].strip())
 
     def unused(self) -> builtins.set[str]:
         mapped, hidden = self.column("mapped"), builtins.set()
@@ -57,17 +58,10 @@ class Projections(Rows):
         return hidden | (builtins.set() if (self.column("pattern") == "random").all() else {"probability"})
 
     def refit(self) -> None:
-        """After a group has changed its size: patterns are drawn again, and given links are kept where they fit."""
-        model = self.sim.model
-        for id_ in self.ids.tolist():
-            if (shape := model.projection_shape(row := self.table.record(id_))) != row["links"].wires.shape:
-                each, uneven = Projection(self.sim, id_), row["pattern"] == "one-to-one" and shape[0] != shape[1]
-                if row["mapped"]:
-                    each.remap(solve=False)
-                elif row["pattern"] == "given" or row["distribution"] is None or uneven:
-                    Rows.set(each, links=each.links.resized(shape))
-                else:
-                    each._rewire()
+        """Follow a change in the size of a group at their ends."""
+        for each in self:
+            if each._shape() != each.links.wires.shape:
+                each._refit()
 
     def nudge(self, increments: float = 1) -> None:
         amount = increments * self.sim.preferences.increment
@@ -95,6 +89,20 @@ class Projections(Rows):
 
 
 class Projection(Single, Projections):
+    caption = ""
+    """What it computes, for the canvas to write along it."""
+    decoded = False
+    """Whether it reads a function from an ensemble."""
+    _for_vectors: ClassVar[type["Projection"]]
+
+    def __init_subclass__(cls) -> None:
+        Projection._for_vectors = cls
+
+    def __init__(self, sim: "Simulation", ids: Any) -> None:
+        super().__init__(sim, ids)
+        if self.table.has(self.ids).all() and self.get("mapped"):
+            self.__class__ = Projection._for_vectors
+
     @property
     def source(self) -> Any:
         return self._end("source")
@@ -102,37 +110,6 @@ class Projection(Single, Projections):
     @property
     def target(self) -> Any:
         return self._end("target")
-
-    @property
-    def caption(self) -> str:
-        """What it computes, for the canvas to write along it. Empty if that goes without saying."""
-        row = self.table.record(self.ids[0])
-        if not row["mapped"]:
-            return ""
-        source, target = (", ".join(map(str, row[f"{end}_dimensions"])) for end in ("source", "target"))
-        function = row["function"]
-        if (row["transform"] or row["scale"] != 1) and set(function) & set("+-<>=,%"):
-            function = f"({function})"
-        parts = (
-            source and f"[{source}] →",
-            function or "f(x)" * bool(row["decoders"]),
-            "× matrix" * bool(row["transform"]),
-            f"× {row['scale']:g}".replace("-", "−") * (row["scale"] != 1),
-            target and f"→ [{target}]",
-        )
-        return " ".join(filter(None, parts))
-
-    @property
-    def decoded(self) -> bool:
-        """Whether it reads a function from an ensemble."""
-        return self.mapped and isinstance(source := self.source, Group) and source.role.tuned
-
-    @property
-    def decoders(self) -> Floats:
-        """Neurons by the dimensions that it reaches, with the transform and what has been learned."""
-        if not self.decoded:
-            raise InvalidValue("decoders", "only a connection from an ensemble has them")
-        return self.matrix[:, self.mapping().targets]
 
     @property
     def error(self) -> Any:
@@ -178,87 +155,42 @@ class Projection(Single, Projections):
             Rows.set(self, links=given_links(matrix, self._shape()), pattern="given", distribution=None)
 
     def add_error(self, name: str | None = None) -> Any:
-        """Make it learn: add an ensemble for the error, fed by its target. Subtract the right answer from that."""
-        if not self.decoded:
-            raise InvalidValue("", "only a connection from an ensemble learns from an error")
-        sim, target, places = self.sim, self.target, self.mapping().targets
-        with sim.edit("Learn from an error"):
-            name = name or ("error" if "error" not in sim else next(sim.model.free_names("error", 2)))
-            x, y = (target if isinstance(target, Group) or not target.cells[0] else self.source).positions[0]
-            radius = getattr(target, "radius", 1.0)
-            error = sim.add_ensemble(name, 100 * min(len(places), 20), len(places), (x, y + 240), radius=radius)
-            sim.connect(target, error, source_dimensions=places if self.target_dimensions else ())
-            self.set(learning=self.learning or PES(), error=error)
-        return error
-
-    def mapping(self, **changes: Any) -> Mapping:
-        return Mapping(self.sim.model, self.table.record(self.ids[0]) | changes)
-
-    def remap(self, *, solve: bool) -> None:
-        """Follow a change at one of its ends."""
-        try:
-            mapping = self.mapping()
-            if solve:
-                mapping.row["decoders"] = mapping.solve(mapping.function)
-            Rows.set(self, decoders=mapping.row["decoders"], links=mapping.links())
-        except InvalidValue as error:
-            raise InvalidValue("", f"{self.source.name} → {self.target.name}: {error}") from None
-
-    def define(self, fields: dict[str, Any]) -> None:
-        """Give a new projection of a vector its settings, which must fit exactly."""
-        self._change(fields, exactly=True)
-
-    def _change(self, changes: dict[str, Any], *, exactly: bool = False) -> None:
-        if "error" in changes:
-            changes["error"] = group_id(self.sim, changes["error"])
-        names = {path.partition(".")[0] for path in changes}
-        if wrong := names & ({"pattern", "probability", "self_links", "distribution"} if self.mapped else {*FIELDS}):
-            raise InvalidValue(min(wrong), f"{'does not apply' if self.mapped else 'applies only'} to a vector")
-        if self.mapped:
-            self._change_mapping(vector_fields(changes), exactly=exactly)
-        else:
-            weight = changes.pop("weight", None)
-            Rows.set(self, **changes)
-            if names & {"pattern", "probability", "self_links"} and self.pattern != "given":
-                self._rewire()
-            elif "distribution" in names and self.distribution:
-                self._reweigh(None)
-            if weight is not None:
-                self._reweigh(weight)
-        self.require_fitting()
-
-    def _change_mapping(self, changes: dict[str, Any], *, exactly: bool = False) -> None:
-        function = changes.get("function", self.mapping().function)
-        function = function.strip() if isinstance(function, str) else function
-        if "function" in changes:
-            function = function or ""
-            changes["function"] = "" if callable(function) else function
-        own = {name: objects([self.schema.check(name, changes[name])]) for name in changes.keys() & _LISTS}
-        Rows.set(self, **changes | own)
-        if changes.keys() & FIELDS:
-            mapping = self.mapping()
-            if changes.keys() & {"function", "source_dimensions"}:
-                mapping.row["decoders"] = mapping.solve(function)
-            if changes.keys() & {"function", "transform"}:
-                mapping.require_fit(mapping.width, exactly=exactly)
-            Rows.set(self, decoders=mapping.row["decoders"], links=mapping.links())
+        raise InvalidValue("", "only a connection from an ensemble learns from an error")
 
     def require_fitting(self) -> None:
         """Refuse settings that its ends cannot honour."""
-        row = self.table.record(self.ids[0])
-        learning, width = row["learning"], row["links"].wires.shape[1]
-        if row["synapse"] and width > len(Neurons.of(self.sim, self.target)):
+        learning = self.learning
+        if self.synapse and self.links.wires.shape[1] > len(Neurons.of(self.sim, self.target)):
             raise InvalidValue("synapse", f"a {self.target.role.noun} takes its input without one")
-        if learning and (row["mapped"] or learns_from_error(learning)) != (
-            self.decoded and learns_from_error(learning)
-        ):
+        if learning and not (self.decoded if learning.on_decoders else not self.mapped):
             raise InvalidValue("learning", "connections from ensembles, and only those, learn from an error (PES)")
         if learning and learning.on_spikes:
             require_spiking_ends(Neurons.of(self.sim, self.source), Neurons.of(self.sim, self.target))
-        if learns_from_error(learning) and self.error:
-            given, wanted = self.error.role.variables().get("value", len(self.error)), len(self.mapping().targets)
-            if given != wanted:
-                raise InvalidValue("error", f"{self.error.name} has {given} dimensions, and the connection {wanted}")
+
+    def _change(self, changes: dict[str, Any]) -> None:
+        names = {path.partition(".")[0] for path in changes}
+        if wrong := names & {*FIELDS}:
+            raise InvalidValue(min(wrong), "applies only to a vector")
+        weight = changes.pop("weight", None)
+        Rows.set(self, **changes)
+        if names & {"pattern", "probability", "self_links"} and self.pattern != "given":
+            self._rewire()
+        elif "distribution" in names and self.distribution:
+            self._reweigh(None)
+        if weight is not None:
+            self._reweigh(weight)
+
+    def _refit(self) -> None:
+        """A pattern is drawn again, and given links are kept where they fit."""
+        shape = self._shape()
+        if (
+            self.pattern == "given"
+            or self.distribution is None
+            or (self.pattern == "one-to-one" and shape[0] != shape[1])
+        ):
+            Rows.set(self, links=self.links.resized(shape))
+        else:
+            self._rewire()
 
     def _end(self, end: str) -> Any:
         group = self.get(f"{end}_group")
@@ -274,27 +206,11 @@ class Projection(Single, Projections):
         Rows.set(self, **weighted(self.sim, wires, self.distribution or mean))
 
     def _reweigh(self, weight: Any) -> None:
-        if self.mapped:
-            self._change_mapping({"scale": weight})
-        else:
-            Rows.set(self, **weighted(self.sim, self.links.wires, self.distribution if weight is None else weight))
+        Rows.set(self, **weighted(self.sim, self.links.wires, self.distribution if weight is None else weight))
 
 
 def learns_from_error(rule: Any) -> bool:
     return bool(rule and rule.on_decoders)
-
-
-def vector_fields(fields: dict[str, Any]) -> dict[str, Any]:
-    """A weight is a transform the other way round, and either is a scale if it is one number."""
-    for name in ("weight", "transform"):
-        if (value := fields.pop(name, None)) is not None:
-            try:
-                matrix = np.asarray(value, float)
-            except (TypeError, ValueError):
-                raise InvalidValue(name, "should be a number, or a matrix with rows of equal length") from None
-            matrix = np.diag(matrix) if matrix.ndim == 1 else matrix.T if name == "weight" else matrix
-            fields |= {"transform": matrix.tolist()} if matrix.ndim else {"scale": float(matrix)}
-    return fields
 
 
 def group_id(sim: "Simulation", group: Any) -> int:

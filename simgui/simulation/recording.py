@@ -1,8 +1,6 @@
 """Recordings of values and spikes over time."""
 
 import copy
-import functools
-import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Self
 
@@ -17,6 +15,7 @@ from simgui.simulation.groups import Group, Groups
 from simgui.simulation.handles import Rows
 from simgui.simulation.network import Neurons
 from simgui.simulation.projections import Projection, Projections
+from simgui.simulation.smoothing import lowpass
 from simgui.simulation.timeline import RESTART
 from simgui.spec import Spec, param, trait
 
@@ -253,30 +252,6 @@ class Trace(Recording):
             values = lowpass(values, self._sim.dt * self.tap.every / self._synapse, self._smoothed[1])
             self._smoothed = int(steps[-1]), values[-1].copy()
         super()._receive(steps, values)
-
-
-def lowpass(values: Floats, fading: float, state: Any = 0.0) -> Floats:
-    """Each row moves the result towards it, from `state`, the result before the first. `fading` is dt over tau."""
-    result = np.array(values, float, order="C")
-    if result.size:
-        rows = result.reshape(len(result), -1)
-        compiled_smooth()(rows, math.exp(-fading), np.array(np.broadcast_to(state, rows.shape[1]), float))
-    return result
-
-
-def _smooth(rows: Floats, kept: float, state: Floats) -> None:
-    for i in range(len(rows)):
-        for j in range(len(state)):
-            # After a gap, where something was deleted for a while, it starts afresh.
-            state[j] = rows[i, j] if math.isnan(state[j]) else kept * state[j] + (1 - kept) * rows[i, j]
-            rows[i, j] = state[j]
-
-
-@functools.cache
-def compiled_smooth() -> Any:
-    from simgui.caching import compiled
-
-    return compiled(_smooth, "void(f8[:, ::1], f8, f8[::1])")
 
 
 def rules_of(target: Rows) -> list[Any]:

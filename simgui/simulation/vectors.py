@@ -12,7 +12,8 @@ from simgui.simulation.groups import Group
 from simgui.simulation.handles import Rows
 from simgui.simulation.mapping import FIELDS, Mapping
 from simgui.simulation.network import Neuron
-from simgui.simulation.projections import Projection, Projections, end_columns, vector_fields
+from simgui.simulation.projections import Projections, end_columns
+from simgui.simulation.vector_projections import VectorProjection, vector_fields
 
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
@@ -68,12 +69,12 @@ def fitting(sim: "Simulation", source: Any, target: Any) -> dict[str, Any]:
     return {"transform": np.eye(takes, gives)} if 1 < gives < takes else {}
 
 
-def _projection(sim: "Simulation", source: Rows, target: Rows, fields: dict[str, Any]) -> Projection:
+def _projection(sim: "Simulation", source: Rows, target: Rows, fields: dict[str, Any]) -> VectorProjection:
     ends = end_columns(source, "source") | end_columns(target, "target")
     empty = Matrix.of_dense(np.zeros((0, 0)))
     edit = insertion(sim.model, "projections", 1, ends | {"mapped": True, "pattern": "given", "links": empty})
     sim.history.apply("", edit)
-    projection = Projection(sim, edit.rows["id"])
+    projection = VectorProjection(sim, edit.rows["id"])
     width, takes = _shape(projection.mapping(), fields)
     # Between two vectors one value is not spread over all dimensions, since more likely one of them was meant.
     if "transform" not in fields and width == 1 < takes and not (represents(source) and represents(target)):

@@ -12,7 +12,7 @@ from simgui.model.edits import Assign
 from simgui.simulation import feeds
 from simgui.simulation.charts import Axis, Bars, Chart, Dots, Image, Line
 from simgui.simulation.groups import Group
-from simgui.simulation.recording import lowpass
+from simgui.simulation.smoothing import lowpass
 
 
 @pytest.fixture
