@@ -4,9 +4,19 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from simgui.spec import Choice
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def _forget_what_a_test_declares():
+    yield
+    for family in Choice.__subclasses__():
+        for word in [word for word, kind in family.kinds.items() if not kind.__module__.startswith("simgui.")]:
+            del family.kinds[word]
 
 
 @pytest.fixture

@@ -5,8 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from simgui import rules
-
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -27,7 +25,6 @@ def name_of(page):
 @pytest.mark.parametrize("page", [page for page in PAGES if samples(page)], ids=name_of)
 def test_samples_run_one_after_another(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(rules.NeuronRule, "kinds", dict(rules.NeuronRule.kinds))  # a sample declares a rule
     exec(compile("\n".join(samples(page)), str(page), "exec"), {"__name__": "__main__"})
 
 

@@ -29,6 +29,23 @@ class Distribution(Choice):
         """For each share from 0 to 1, the value that so much of the distribution lies below."""
         raise NotImplementedError
 
+    def turned_into(self, kind: str) -> Any:
+        """It stays where it is, since a kind's defaults may make no sense for what is being drawn."""
+        low, high = self.extent()
+        middle = low / 2 + high / 2
+        alike = {
+            "same": {"value": middle},
+            "uniform": {"low": low, "high": high},
+            "normal": {"mean": middle, "sd": float(f"{high / 6 - low / 6:.3g}")},
+            "values": {"values": middle},
+        }
+        return {"kind": kind, **alike.get(kind.lower(), {})}
+
+    def extent(self) -> tuple[float, float]:
+        """Where nearly all of it lies."""
+        low, high = self.at(np.array([0.0, 1.0])).tolist()
+        return low, high
+
 
 class Same(Distribution, title="All the same"):
     """One value for all."""
@@ -73,6 +90,9 @@ class Normal(Distribution):
     def sample(self, count: int, random: np.random.Generator) -> Any:
         return random.normal(self.mean, self.sd, count)
 
+    def extent(self) -> tuple[float, float]:
+        return self.mean - 3 * self.sd, self.mean + 3 * self.sd
+
     def at(self, shares: Any) -> Any:
         from scipy.special import ndtri
 
@@ -85,6 +105,9 @@ class Values(Distribution, title="Given values"):
 
     kind = "values"
     values: Vector = param((0.5,), "One for each, or one for all.", min_length=1, max_length=MAX_VALUES)
+
+    def extent(self) -> tuple[float, float]:
+        return min(self.values), max(self.values)
 
     def at(self, shares: Any) -> Any:
         if len(self.values) not in (1, len(shares)):

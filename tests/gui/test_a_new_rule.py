@@ -5,7 +5,6 @@ import runpy
 import pytest
 
 import simgui
-from simgui import rules
 
 MODULE = '''
 from simgui.rules import RateRule
@@ -25,8 +24,7 @@ class Echo(RateRule):
 
 
 @pytest.fixture
-def echo(tmp_path, monkeypatch):
-    monkeypatch.setattr(rules.NeuronRule, "kinds", dict(rules.NeuronRule.kinds))
+def echo(tmp_path):
     (tmp_path / "echo.py").write_text(MODULE)
     return runpy.run_path(str(tmp_path / "echo.py"))["Echo"]
 

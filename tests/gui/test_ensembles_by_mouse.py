@@ -1,4 +1,6 @@
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QToolButton
 
 from simgui import load
 from simgui.simulation.projections import Projections
@@ -79,3 +81,21 @@ def test_a_connection_is_made_to_learn(user):
     sim["a->same"].set(**{"learning.rate": 2e-3})
     sim.run(seconds=20)
     assert sim["a"].rates([-0.5, 0.5]) @ sim["a->same"].decoders == pytest.approx(0.25, abs=0.1)
+
+
+def test_the_evenly_spaced_pair_and_every_kind_of_tuning(user):
+    user.window.canvas.zoom(0.5)
+    pair = [add(user, "add-ensemble", (x, 200)) for x in (120, 420)]
+    for ensemble in pair:
+        user.click(ensemble)
+        form = user.window.inspector.form_now("groups")
+        if "role.max_rates" not in form.editors:
+            user.qtbot.mouseClick(form.findChild(QToolButton, "more"), Qt.MouseButton.LeftButton)
+        user.pick(field(user, "groups", "role.layout"), "Even")
+        for title in ("Normal", "Given values", "All the same"):
+            user.pick(field(user, "groups", "role.max_rates"), title)
+            assert ensemble.max_rates.title() == title
+        user.type(field(user, "groups", "role.max_rates.value"), "100")
+        user.type(field(user, "groups", "role.intercepts.low"), "-0.9")
+    assert pair[0].rates([1, -1]).max(axis=0) == pytest.approx(100)
+    assert (pair[0].decoders == pair[1].decoders).all()
