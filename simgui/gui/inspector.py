@@ -12,6 +12,7 @@ from simgui.gui.forms.editors import capitalised
 from simgui.gui.panel import Panel
 from simgui.gui.session import Session
 from simgui.gui.widgets import counted, having, label
+from simgui.simulation.groups import Group
 from simgui.simulation.handles import Rows
 from simgui.simulation.projections import Projections
 
@@ -171,8 +172,7 @@ def _heading(handle: Rows) -> str:
 def _summary(handle: Rows) -> str:
     """What is worth knowing about projections or a group, and is no field of theirs."""
     if not isinstance(handle, Projections):
-        one = handle[0] if len(handle.ids) == 1 else None
-        return "  ·  ".join(filter(None, (getattr(one, name, "") for name in ("status", "warning"))))
+        return "  ·  ".join(filter(None, (handle.status, handle.warning))) if isinstance(handle, Group) else ""
     weights = [links.weights for links in handle.column("links")]
     size = counted(count := sum(map(len, weights)), "link")
     if not count:

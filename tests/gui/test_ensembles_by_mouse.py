@@ -48,6 +48,7 @@ def test_two_numbers_are_multiplied_and_the_radius_is_fitted(user):
     user.press("play")
     user.until(lambda: both.warning == "saturating" and sim.time > 0.3 and window.registry["fit-radius"].isEnabled())
     assert "fit-radius" in window.registry.offered()
+    user.until(lambda: "saturating" in window.inspector.summaries["groups"].text())
     user.choose("fit-radius")
     start = sim.time
     user.until(lambda: sim.time > start + 1.2)

@@ -14,7 +14,7 @@ from tests.formats import mutations
 from tests.simulation.monkey import same, text
 from tests.simulation.moves import Moves
 
-SEEDS = range(*map(int, os.environ.get("MONKEY_SEEDS", "0 3").split()))
+SEEDS = range(*map(int, os.environ["MONKEY_SEEDS"].split())) if "MONKEY_SEEDS" in os.environ else (0, 1, 2, 32, 119)
 ELSEWHERE = ("File", "Help", "Example", "Experiment")
 
 

@@ -68,7 +68,11 @@ class FormDialog(QDialog):
             layout.addWidget(widget)
         self.error.hide()
         session.replaced.connect(self.reject)
-        session.changed.connect(self.form.refresh)
+        session.changed.connect(self._follow)
+
+    def _follow(self) -> None:
+        if self.isVisible():  # once it is closed, what it edited may be gone
+            self.form.refresh()
 
     def accept(self) -> None:
         if self.form.finish_typing() and self.form.isEnabled():

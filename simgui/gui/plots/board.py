@@ -116,7 +116,6 @@ class Board(QObject):
     def _remove(self, plot: Plot) -> None:
         dock = self.docks.pop(plot)
         if dialog := self._dialogs.get(plot):
-            self._window.session.changed.disconnect(dialog.form.refresh)
             dialog.reject()
         if self.current is dock:
             self.current = next(reversed(self.docks.values()), None)
