@@ -123,10 +123,6 @@ class Choice(Spec):
     def title(cls) -> str:
         return cls.model_config.get("title") or cls.kind.capitalize()
 
-    def turned_into(self, kind: str) -> Any:
-        """What takes its place when another kind is chosen by name. By default that starts from its defaults."""
-        return kind
-
     @model_validator(mode="wrap")
     @classmethod
     def _pick_kind(cls, value: Any, handler: Any) -> Any:
@@ -183,8 +179,7 @@ def split_paths(changes: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
 def changed(name: str, value: Any, changes: Mapping[str, Any]) -> Any:
     """The value of the field `name` after one group of `split_paths` is applied to it."""
     inner = dict(changes)
-    new = inner.pop("", value)
-    value = value.turned_into(new) if isinstance(value, Choice) and isinstance(new, str) else new
+    value = inner.pop("", value)
     if not inner:
         return value
     if not isinstance(value, Spec):

@@ -30,7 +30,7 @@ class Distribution(Choice):
         raise NotImplementedError
 
     def turned_into(self, kind: str) -> Any:
-        """It stays where it is, since a kind's defaults may make no sense for what is being drawn."""
+        """The settings of another kind that lies in the same place."""
         low, high = self.extent()
         middle = low / 2 + high / 2
         alike = {

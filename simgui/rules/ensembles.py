@@ -79,6 +79,13 @@ class Ensemble(Role):
             raise InvalidValue("encoders", f"each row should hold {self.dimensions} numbers, not all of them 0")
         return self
 
+    def replace(self, **changes: Any) -> Self:
+        """A distribution keeps its place when its kind changes, since a kind's defaults are no valid rates."""
+        for name in ("max_rates", "intercepts"):
+            if isinstance(changes.get(name), str):
+                changes[name] = getattr(self, name).turned_into(changes[name])
+        return super().replace(**changes)
+
     def unused(self) -> set[str]:
         return {"seed"} if self.layout == "even" else set()
 
