@@ -9,11 +9,12 @@ import numpy as np
 
 import simgui.simulation  # noqa: F401 (declares the kinds of plot that a file may name)
 from simgui import formats
-from simgui.cli.terminal import counted, printable
+from simgui.cli.terminal import printable
 from simgui.model import Model
 from simgui.model.columns import mapped
 from simgui.model.network import NOBODY
 from simgui.rules import Stimulus
+from simgui.wording import counted
 
 
 def execute(options: Namespace) -> None:

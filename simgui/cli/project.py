@@ -3,9 +3,10 @@
 from argparse import Namespace
 
 from simgui.cli.files import STANDARD_OUTPUT, output, require_destination
-from simgui.cli.terminal import counted, progress, tell
+from simgui.cli.terminal import progress, tell
 from simgui.formats.sheets import read_sheet, sheet_text
 from simgui.gauge import sammon
+from simgui.wording import counted
 
 
 def execute(options: Namespace) -> None:

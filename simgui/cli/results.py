@@ -6,12 +6,13 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from simgui.cli.info import sizes
-from simgui.cli.terminal import counted, printable
+from simgui.cli.terminal import printable
 from simgui.errors import InvalidValue
 from simgui.formats.sheets import heading_line, number_lines
 from simgui.model.columns import Floats, Ids
 from simgui.simulation import Simulation
 from simgui.simulation.recording import Spikes
+from simgui.wording import counted
 
 _NUMBERS_AT_ONCE = 100_000
 _SUMMARY_LINES = 20

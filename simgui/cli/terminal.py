@@ -17,10 +17,6 @@ def tell(message: str) -> None:
     print(f"simgui: {printable(message)}", file=sys.stderr)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 @contextmanager
 def progress(title: str, total: int | None, *, wanted: bool = True) -> Iterator[Callable[[int], None]]:
     """Gives a function to call with the amount done. Without a total, the bar only shows that work goes on."""

@@ -6,11 +6,12 @@ from argparse import Namespace
 
 import simgui
 from simgui.cli.files import require_destination, tell_report
-from simgui.cli.terminal import counted, printable, progress
+from simgui.cli.terminal import printable, progress
 from simgui.errors import Diverged, FileError, InvalidValue
 from simgui.formats import read
 from simgui.training import Trainer, evaluate, use_table
 from simgui.training.evaluation import TRIALS
+from simgui.wording import counted
 
 
 def execute(options: Namespace) -> None:

@@ -64,7 +64,7 @@ class Context:
         self.inlets: dict[int, Floats] = {}
         """By group id, for groups whose projections do not go straight to `drive`."""
 
-        self._timed: set[str] = set()
+        self._used: set[str] = set()
 
         self.sense: list[Call] = []
         self.stages: dict[int, Stage] = defaultdict(Stage)
@@ -89,13 +89,13 @@ class Context:
         """A variable of each neuron; `seconds` tells apart those with different time constants."""
         if seconds is not None:
             name = f"{name}_{seconds:.9g}".replace(".", "_").replace("+", "")
-        self._timed.add(name)
+        self._used.add(name)
         return self.model.neurons.state(name)
 
     def spent(self) -> list[str]:
         """The variables of time constants that nothing has any more."""
         names = (column.removeprefix(STATE) for column in self.model.neurons.state_columns)
-        return [name for name in names if re.match(r"[a-z]+_\d", name) and name not in self._timed]
+        return [name for name in names if re.match(r"[a-z]+_\d", name) and name not in self._used]
 
     def reference_rate(self, rows: slice) -> float:
         """The firing rate that an activation of 1 stands for in an ensemble."""

@@ -15,10 +15,11 @@ from simgui.gui.autosave import Autosave
 from simgui.gui.panel import Panel
 from simgui.gui.settings import settings
 from simgui.gui.waiting import Cancelled, Waiting
-from simgui.gui.widgets import counted, message_box
+from simgui.gui.widgets import message_box
 from simgui.simulation import Simulation
 from simgui.simulation.files import ChangedOnDisk
 from simgui.simulation.still import Still
+from simgui.wording import counted
 
 if TYPE_CHECKING:
     from simgui.gui.window import Window

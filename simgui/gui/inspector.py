@@ -11,10 +11,11 @@ from simgui.gui.forms import Form
 from simgui.gui.forms.editors import capitalised
 from simgui.gui.panel import Panel
 from simgui.gui.session import Session
-from simgui.gui.widgets import counted, having, label
+from simgui.gui.widgets import having, label
 from simgui.simulation.groups import Group
 from simgui.simulation.handles import Rows
 from simgui.simulation.projections import Projections
+from simgui.wording import counted
 
 _HINT = "Click a neuron, a link's disc, a group, an object or the creature to see and change its numbers."
 _FOOTER = "#footer {{ border-top: 1px solid {line}; }} QPushButton {{ padding: 3px 8px; text-align: left; }}"

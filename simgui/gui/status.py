@@ -4,7 +4,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QSizePolicy, QStatusBar
 
 from simgui.gui.session import Session
-from simgui.gui.widgets import counted, label
+from simgui.gui.widgets import label
+from simgui.wording import counted
 
 
 class StatusBar(QStatusBar):

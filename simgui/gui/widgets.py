@@ -39,7 +39,3 @@ def message_box(parent: QWidget, headline: str, detail: str = "") -> QMessageBox
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(f"{headline}\n\n{detail}" if detail else headline)
     return box
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

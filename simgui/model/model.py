@@ -106,6 +106,11 @@ class Model:
             self._members = stamp, only, groups, ids
         return ids[groups.searchsorted(group) : groups.searchsorted(group, "right")]
 
+    @property
+    def given_groups(self) -> Ids:
+        """The stimuli and tasks: groups that take no input."""
+        return self.groups["id"][mapped(self.groups["role"], lambda role: not role.inlets(1), bool)]
+
     def switched_off(self) -> Column:
         """For each row of the neurons, whether it is lesioned or lies in the damaged share of its group."""
         neurons, groups = self.neurons, self.groups

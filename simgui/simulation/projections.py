@@ -173,7 +173,7 @@ class Projection(Single, Projections):
             raise InvalidValue(min(wrong), "applies only to a vector")
         weight = changes.pop("weight", None)
         Rows.set(self, **changes)
-        if names & {"pattern", "probability", "self_links"} and self.pattern != "given":
+        if names & Pattern.model_fields.keys() and self.pattern != "given":
             self._rewire()
         elif "distribution" in names and self.distribution:
             self._reweigh(None)

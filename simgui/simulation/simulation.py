@@ -116,8 +116,7 @@ class Simulation:
     @property
     def neuron_count(self) -> int:
         """Single neurons and cells. A stimulus's values are not neurons."""
-        given = self.groups[np.array([not role.inlets(1) for role in self.groups.column("role")], bool)]
-        return len(self.model.neurons) - int(given.column("size").sum())
+        return len(self.model.neurons) - int(Groups(self, self.model.given_groups).column("size").sum())
 
     @property
     def link_count(self) -> int:

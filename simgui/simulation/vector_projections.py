@@ -10,10 +10,11 @@ from simgui.rules import PES
 from simgui.simulation.groups import Group
 from simgui.simulation.handles import Rows
 from simgui.simulation.mapping import FIELDS, Mapping
+from simgui.simulation.patterns import Pattern
 from simgui.simulation.projections import Projection, group_id
 
 _LISTS = {"transform", "source_dimensions", "target_dimensions"}
-_PATTERNED = {"pattern", "probability", "self_links", "distribution"}
+_PATTERNED = {*Pattern.model_fields, "distribution"}
 
 
 class VectorProjection(Projection):

@@ -12,6 +12,7 @@ from simgui.simulation.groups import Group
 from simgui.simulation.handles import Rows
 from simgui.simulation.mapping import FIELDS, Mapping
 from simgui.simulation.network import Neuron
+from simgui.simulation.patterns import Pattern
 from simgui.simulation.projections import Projections, end_columns
 from simgui.simulation.vector_projections import VectorProjection, vector_fields
 
@@ -20,14 +21,13 @@ if TYPE_CHECKING:
 
 SYNAPSE = 0.005
 OPTIONS = (*FIELDS, "error")
-_PATTERNED = {"pattern", "probability", "self_links"}
 
 
 def carries_vector(source: Rows | Dimensions, target: Rows | Dimensions, fields: dict[str, Any]) -> bool:
     """Ordinary neurons may also reach an ensemble's dimensions in a pattern, as they reach other neurons."""
     if fields.keys() & OPTIONS or isinstance(source, Dimensions) or isinstance(target, Dimensions) or _is_tuned(source):
         return True
-    if not represents(target) or fields.keys() & _PATTERNED or hasattr(fields.get("weight"), "sample"):
+    if not represents(target) or fields.keys() & Pattern.model_fields or hasattr(fields.get("weight"), "sample"):
         return False
     return not isinstance(source, Group) or source.role.represents or not source.role.inlets(1)
 
@@ -37,7 +37,7 @@ def represents(end: Any) -> bool:
 
 
 def connect(sim: "Simulation", source: Any, target: Any, fields: dict[str, Any]) -> Any:
-    if wrong := fields.keys() & _PATTERNED:
+    if wrong := fields.keys() & Pattern.model_fields:
         raise InvalidValue(min(wrong), "does not apply to a vector; to link an ensemble's neurons use its .neurons")
     ends = {"source": source, "target": target}
     for name, end in ends.items():
@@ -55,7 +55,7 @@ def connect(sim: "Simulation", source: Any, target: Any, fields: dict[str, Any])
 
 def fitting(sim: "Simulation", source: Any, target: Any) -> dict[str, Any]:
     """What makes a link drawn between vectors of different sizes fit: the next free dimensions, or the first."""
-    if not (isinstance(source, Rows) and isinstance(target, Rows) and carries_vector(source, target, {})):
+    if not (isinstance(source, Rows) and isinstance(target, Rows)):
         return {}
     gives, takes = _width(source), _width(target)
     if gives > takes and isinstance(source, Group):

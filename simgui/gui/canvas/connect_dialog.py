@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QWidget
 from simgui.errors import InvalidValue
 from simgui.gui.forms import Draft, FormDialog
 from simgui.gui.session import Session
-from simgui.gui.widgets import counted
 from simgui.rules import Distribution, LearningRule, Same
 from simgui.simulation.connecting import usual_learning
 from simgui.simulation.groups import Groups
 from simgui.simulation.handles import Rows
 from simgui.simulation.network import Links, Neurons
 from simgui.spec import Spec, param
+from simgui.wording import counted
 
 _MOST_BLANKS = 10_000
 

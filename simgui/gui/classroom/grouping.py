@@ -7,10 +7,10 @@ import numpy as np
 
 from simgui import rules
 from simgui.gui.actions import Action
-from simgui.gui.widgets import counted
 from simgui.model.network import NOBODY
 from simgui.simulation.groups import Group, Groups
 from simgui.simulation.network import Neurons
+from simgui.wording import counted
 
 if TYPE_CHECKING:
     from simgui.gui.window import Window

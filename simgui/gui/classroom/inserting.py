@@ -6,10 +6,10 @@ from pydantic import create_model
 
 from simgui.gui.actions import Action
 from simgui.gui.forms import Draft, FormDialog
-from simgui.gui.widgets import counted
 from simgui.model.network import Name, unique_name
 from simgui.simulation.ready_made import ReadyMade, free_name, is_free_corner
 from simgui.spec import Spec
+from simgui.wording import counted
 
 if TYPE_CHECKING:
     from simgui.gui.window import Window

@@ -10,9 +10,9 @@ from simgui.gui.canvas.selection import Placement, all_neurons
 from simgui.gui.commands import adding, keyboard
 from simgui.gui.commands.edit import groups, links, neurons, placed, projections
 from simgui.gui.forms import FormDialog
-from simgui.gui.widgets import counted
 from simgui.simulation.network import Neurons
 from simgui.simulation.projections import Projections
+from simgui.wording import counted
 
 if TYPE_CHECKING:
     from simgui.gui.window import Window
@@ -34,8 +34,7 @@ def _neurons_or_all(window: "Window") -> list[Any]:
     """Without a stimulus's cells, whose activations follow from the time."""
     sim = window.sim
     chosen = _members(window) or sim.neurons
-    given = sim.groups[np.array([not role.inlets(1) for role in sim.groups.column("role")], bool)]
-    return [chosen[~np.isin(chosen.column("group"), given.ids)]]
+    return [chosen[~np.isin(chosen.column("group"), sim.model.given_groups)]]
 
 
 def _links_or_all(window: "Window") -> list[Any]:

@@ -12,8 +12,9 @@ from simgui.errors import InvalidValue, SimguiError
 from simgui.formats import sheets
 from simgui.gui import theme
 from simgui.gui.forms.numbers import number_text, parse_number
-from simgui.gui.widgets import counted, having, label
+from simgui.gui.widgets import having, label
 from simgui.model.columns import Floats
+from simgui.wording import counted
 
 _Role, _Key = Qt.ItemDataRole, QKeySequence.StandardKey
 

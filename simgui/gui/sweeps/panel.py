@@ -26,8 +26,9 @@ from simgui.gui.panel import Panel
 from simgui.gui.plots.view import ChartView
 from simgui.gui.sweeps.bench import Bench
 from simgui.gui.sweeps.design import Design
-from simgui.gui.widgets import counted, having, label
+from simgui.gui.widgets import having, label
 from simgui.simulation.charts import Chart
+from simgui.wording import counted
 
 if TYPE_CHECKING:
     from simgui.gui.window import Window

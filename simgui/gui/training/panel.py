@@ -13,12 +13,13 @@ from simgui.gui.training.coach import Coach, edition, later_copy
 from simgui.gui.training.commands import choose_task
 from simgui.gui.training.pages import LearningPage, ResultsPage, SettingsPage, TrialPage, button, row_of
 from simgui.gui.training.table_page import TablePage
-from simgui.gui.widgets import counted, having, label
+from simgui.gui.widgets import having, label
 from simgui.rules import Task
 from simgui.simulation import Simulation
 from simgui.training.building import task_kinds
 from simgui.training.circuit import Circuit
 from simgui.training.data import TableData, data_of, task_group
+from simgui.wording import counted
 
 if TYPE_CHECKING:
     from simgui.gui.window import Window

@@ -1,0 +1,5 @@
+"""Words that the window and the command line share."""
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
