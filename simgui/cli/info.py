@@ -11,9 +11,7 @@ import simgui.simulation  # noqa: F401 (declares the kinds of plot that a file m
 from simgui import formats
 from simgui.cli.terminal import printable
 from simgui.model import Model
-from simgui.model.columns import mapped
 from simgui.model.network import NOBODY
-from simgui.rules import Stimulus
 from simgui.wording import counted
 
 
@@ -37,17 +35,6 @@ def execute(options: Namespace) -> None:
         print("\n" + textwrap.fill(printable(note), 100))
 
 
-def sizes(model: Model) -> dict[str, int]:
-    """A stimulus's values do not count as neurons, nor the projections from it as links."""
-    stimuli = model.groups["id"][mapped(model.groups["role"], lambda role: isinstance(role, Stimulus), bool)]
-    projected = model.projections["links"][~np.isin(model.projections["source_group"], stimuli)]
-    return {
-        "neurons": int((~np.isin(model.neurons["group"], stimuli)).sum()),
-        "links": len(model.links) + sum(len(matrix.weights) for matrix in projected),
-        "stimuli": len(stimuli),
-    }
-
-
 def _facts(document: formats.Document) -> dict[str, Any]:
     model = document.model
     parts = {"network": document.has_network, "world": document.has_world}
@@ -55,7 +42,9 @@ def _facts(document: formats.Document) -> dict[str, Any]:
         "title": document.title,
         "format": "simbrain" if document.imported else "simgui",
         "holds": " and ".join(part for part, held in parts.items() if held),
-        **sizes(model),
+        "neurons": len(model.neuron_ids),
+        "links": model.link_count,
+        "stimuli": len(model.given_groups),
         "inputs": int(model.neurons["sensor"].astype(bool).sum()),
         "outputs": int(model.neurons["motor"].astype(bool).sum()),
         "objects": len(model.objects),

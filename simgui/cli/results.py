@@ -5,7 +5,6 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from simgui.cli.info import sizes
 from simgui.cli.terminal import printable
 from simgui.errors import InvalidValue
 from simgui.formats.sheets import heading_line, number_lines
@@ -90,8 +89,8 @@ class Summary(Output):
             self._spikes.clear()
 
     def finish(self) -> None:
-        sim, size = self._sim, sizes(self._sim.model)
-        network = f"{counted(size['neurons'], 'neuron')} and {counted(size['links'], 'link')}"
+        sim = self._sim
+        network = f"{counted(sim.neuron_count, 'neuron')} and {counted(sim.link_count, 'link')}"
         print(f"Ran {network} for {counted(sim.steps - self._start, 'step')}, to step {sim.steps:,} ({sim.time:g} s).")
         parts = [*([] if self._named else [self._usual_rates()]), *map(self._lines, self._recordings)]
         width = max(len(name) for lines in parts for name, _ in lines[:_SUMMARY_LINES])

@@ -80,11 +80,17 @@ class Model:
         """Those of all synapses and learning rules that it has had, until they are more than it may have at once."""
         self.tables = {name: table for name, table in vars(self).items() if isinstance(table, Table)}
         """In an order in which a table refers only to earlier ones."""
-        self._members: tuple[int, int | None, Any, Any] = (0, None, None, None)
-        self._timed = (0, False)
+        self._forget_derived()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _members=(0, None, None, None), _timed=(0, False))
+        vars(self).update(state)
+        self._forget_derived()
+
+    def _forget_derived(self) -> None:
+        """Each is kept with the stamp that it was worked out at."""
+        self._members: tuple[int, int | None, Any, Any] = (0, None, None, None)
+        self._neuron_ids: tuple[int, Any] = (0, None)
+        self._timed = (0, False)
 
     @property
     def period(self) -> int:
@@ -110,6 +116,23 @@ class Model:
     def given_groups(self) -> Ids:
         """The stimuli and tasks: groups that take no input."""
         return self.groups["id"][mapped(self.groups["role"], lambda role: not role.inlets(1), bool)]
+
+    @property
+    def neuron_ids(self) -> Ids:
+        """Oldest first. The values of stimuli and tasks are rows of the same table, but are not neurons."""
+        if self._neuron_ids[0] != (stamp := max(self.neurons.stamp("group"), self.groups.stamp("role"))):
+            ids = self.neurons.ids
+            if len(given := self.given_groups):
+                ids = ids[~np.isin(self.neurons.read("group", ids), given)]
+                ids.flags.writeable = False
+            self._neuron_ids = stamp, ids
+        return self._neuron_ids[1]
+
+    @property
+    def link_count(self) -> int:
+        """Single links, and those of projections other than from a stimulus or a task."""
+        inner = self.projections["links"][~np.isin(self.projections["source_group"], self.given_groups)]
+        return len(self.links) + sum(len(matrix.weights) for matrix in inner)
 
     def switched_off(self) -> Column:
         """For each row of the neurons, whether it is lesioned or lies in the damaged share of its group."""

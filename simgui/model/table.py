@@ -40,6 +40,7 @@ class Table:
         self._defaults = {name: np.fromiter([fields[name].default], dtype_of(schema, name)) for name in optional}
         self._count = self._next_id = 0
         self._row_of = np.empty(0, np.int64)
+        self._ids: Ids | None = None
         self._stamps = dict.fromkeys(self._data, next(_stamps))
         self._versions = dict(self._stamps)
         """Like stamps, but they return with the values that they stood for."""
@@ -48,7 +49,7 @@ class Table:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A copy may live in another process, where the old stamps mean nothing."""
-        vars(self).update(state, _stamps=dict.fromkeys(state["_stamps"], next(_stamps)))
+        vars(self).update(state, _ids=None, _stamps=dict.fromkeys(state["_stamps"], next(_stamps)))
         self._versions = dict(self._stamps)
 
     def __len__(self) -> int:
@@ -61,7 +62,10 @@ class Table:
     @property
     def ids(self) -> Ids:
         """All ids, oldest first."""
-        return np.flatnonzero(self._row_of >= 0)
+        if self._ids is None:
+            self._ids = np.flatnonzero(self._row_of >= 0)
+            self._ids.flags.writeable = False
+        return self._ids
 
     @property
     def state_columns(self) -> list[str]:
@@ -230,6 +234,8 @@ class Table:
     def _touch(self, column: str) -> None:
         self._stamps[column] = self._versions[column] = stamp = next(_stamps)
         self.edition += stamp
+        if column == "id":
+            self._ids = None
 
 
 def _same_bits(first: Column, second: Column) -> bool:

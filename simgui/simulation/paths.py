@@ -48,7 +48,8 @@ def resolve(sim: Simulation, path: str) -> tuple[Any, str]:
 def path_of(things: Rows) -> str:
     """The path that leads to these rows."""
     model, table = things.sim.model, things.table_name
-    if table in _EVERY and 1 < len(things.ids) == len(things.table) and table not in model.names:
+    every = getattr(things.sim, table).ids if table in _EVERY and table not in model.names else ()
+    if len(every) > 1 and np.array_equal(np.sort(things.ids), every):
         return table
     if table == "links":
         ends = (model.names_of("neurons", things.column(end)) for end in ("source", "target"))

@@ -35,6 +35,7 @@ from simgui.simulation.texts import Text, Texts
 from simgui.simulation.timeline import Timeline
 from simgui.simulation.world import Creature, World
 from simgui.spec import Spec, param
+from simgui.wording import counted
 
 _NAMED = {"neurons": Neuron, "groups": Group, "creatures": Creature}
 
@@ -95,7 +96,8 @@ class Simulation:
 
     @property
     def neurons(self) -> Neurons:
-        return Neurons(self, self.model.neurons.ids)
+        """Single neurons and those of groups. The values of stimuli and tasks are not among them."""
+        return Neurons(self, self.model.neuron_ids)
 
     @property
     def links(self) -> Links:
@@ -115,13 +117,12 @@ class Simulation:
 
     @property
     def neuron_count(self) -> int:
-        """Single neurons and cells. A stimulus's values are not neurons."""
-        return len(self.model.neurons) - int(Groups(self, self.model.given_groups).column("size").sum())
+        return len(self.model.neuron_ids)
 
     @property
     def link_count(self) -> int:
-        """Single links and those of projections."""
-        return len(self.model.links) + sum(len(matrix.weights) for matrix in self.model.projections["links"])
+        """Single links, and those of projections other than from a stimulus or a task."""
+        return self.model.link_count
 
     @property
     def notes(self) -> list[str]:
@@ -261,7 +262,7 @@ class Simulation:
     def heal(self) -> None:
         """Take back all lesions and damage."""
         with self.edit("Heal"):
-            for things in (self.neurons, self.links, self.projections):
+            for things in (Neurons(self, self.model.neurons.ids), self.links, self.projections):
                 things[things.column("lesioned")].set(lesioned=False)
             self.groups[self.groups.column("damage") > 0].set(damage=0.0)
 
@@ -354,7 +355,8 @@ class Simulation:
         self.timeline.follow_edits()
 
     def __repr__(self) -> str:
-        return f"<Simulation: {len(self.model.neurons):,} neurons, {self.link_count:,} links, step {self.steps:,}>"
+        neurons, links = counted(self.neuron_count, "neuron"), counted(self.link_count, "link")
+        return f"<Simulation: {neurons}, {links}, step {self.steps:,}>"
 
 
 def load(source: disk.PathLike) -> Simulation:

@@ -37,6 +37,6 @@ def test_a_duplicate_takes_only_what_lies_within_and_learns_by_itself(sim):
 
 def test_a_text_alone_is_copied_and_one_undo_takes_it_back(sim):
     sim.paste(sim.copy(sim.texts[0]), at=(7, 8))
-    assert (sim.texts.x.tolist(), len(sim.neurons)) == ([100, 7], 7)
+    assert (sim.texts.x.tolist(), len(sim.neurons)) == ([100, 7], 6)
     sim.undo()
     assert len(sim.texts) == 1
