@@ -1,0 +1,68 @@
+"""Keeps exceptions from escaping into Qt out of the methods that Qt calls, such as `paintEvent`.
+
+PySide holds such an exception back while Qt carries on. Any other override that it looks up meanwhile is switched off
+for good and has its function freed, so that the process crashes soon after. Ours and pyqtgraph's are therefore wrapped,
+and an exception goes straight to `sys.excepthook`, as one from a slot does.
+"""
+
+import functools
+import sys
+from collections.abc import Callable
+from types import FunctionType
+from typing import Any
+
+from PySide6.QtCore import QObject, QRectF, QSize, Qt
+from PySide6.QtGui import QPainterPath
+
+_PACKAGES = ("simgui.", "pyqtgraph.")
+ANSWERS: dict[str, Any] = {
+    **dict.fromkeys(("paint", "accept", "reject", "showPopup", "nextCheckState")),
+    **dict.fromkeys(("data", "headerData", "itemChange", "loadResource")),
+    **dict.fromkeys(("event", "eventFilter", "setData"), False),
+    **dict.fromkeys(("rowCount", "columnCount"), 0),
+    **dict.fromkeys(("sizeHint", "minimumSizeHint"), QSize()),
+    "boundingRect": QRectF(),
+    "shape": QPainterPath(),
+    "flags": Qt.ItemFlag.NoItemFlags,
+}
+"""What Qt gets from each override that has failed. Those named `…Event` need no entry."""
+
+
+@functools.cache
+def guard_overrides() -> None:
+    """In the classes that exist, and in all that follow."""
+
+    def guard_family(kind: type) -> None:
+        _guard(kind)
+        for child in kind.__subclasses__():
+            guard_family(child)
+
+    def declared(kind: Any, **options: Any) -> None:
+        super(QObject, kind).__init_subclass__(**options)
+        _guard(kind)
+
+    guard_family(QObject)
+    QObject.__init_subclass__ = classmethod(declared)  # type: ignore[assignment]
+
+
+def _guard(kind: type) -> None:
+    for name, method in list(vars(kind).items()) if kind.__module__.startswith(_PACKAGES) else ():
+        overrides = name in ANSWERS or name.endswith("Event")
+        if overrides and isinstance(method, FunctionType) and _is_qts(kind, name):
+            setattr(kind, name, _guarded(method, ANSWERS.get(name)))
+
+
+def _is_qts(kind: type, name: str) -> bool:
+    return any(name in vars(base) for base in kind.__mro__ if base.__module__.startswith("PySide6."))
+
+
+def _guarded(method: Callable[..., Any], answer: Any) -> Callable[..., Any]:
+    @functools.wraps(method)
+    def guarded(*args: Any, **options: Any) -> Any:
+        try:
+            return method(*args, **options)
+        except BaseException as error:
+            sys.excepthook(type(error), error, error.__traceback__)
+            return answer
+
+    return guarded
