@@ -13,9 +13,11 @@ from simgui.formats import native
 from simgui.formats.disk import PathLike
 from simgui.gui.autosave import Autosave
 from simgui.gui.panel import Panel
+from simgui.gui.session import CANCELLED
 from simgui.gui.settings import settings
-from simgui.gui.waiting import Cancelled, Waiting
+from simgui.gui.waiting import Waiting
 from simgui.gui.widgets import message_box
+from simgui.progress import Cancelled, through
 from simgui.simulation import Simulation
 from simgui.simulation.files import ChangedOnDisk
 from simgui.simulation.still import Still
@@ -95,7 +97,7 @@ class FileManager:
     def export(self, panel: Panel) -> None:
         def paint(path: Path) -> None:
             with Waiting(self._window, f"Exporting “{path.name}”…") as waiting:
-                waiting.shown.connect(self._window.player.stop)  # a picture is of one moment
+                waiting.answering.connect(self._window.player.stop)  # a picture is of one moment
                 waiting.in_place(lambda: panel.export(path))
 
         if path := self.ask_save("Export Picture", "PNG picture (*.png);;SVG drawing (*.svg)", ".png"):
@@ -146,7 +148,7 @@ class FileManager:
         try:
             work()
         except Cancelled:
-            self._session.say("Cancelled. Nothing has changed.")
+            self._session.say(CANCELLED)
             return False
         except SimguiError as error:
             box = message_box(self._window, failure, str(error))
@@ -220,7 +222,7 @@ class FileManager:
                 pieces = waiting.result_of(still.text)
                 if not still.spoilt:
                     break
-            waiting.result_of(lambda: sim.files.write(path, waiting.checking(pieces), overwrite=overwrite), checks=True)
+            waiting.result_of(lambda: sim.files.write(path, through(pieces), overwrite=overwrite), abandon=False)
         sim.files.saved_as(path, state)
 
     def _settle_conflict(self, path: Path) -> bool:

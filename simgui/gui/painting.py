@@ -9,8 +9,8 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QPolygonF
 
 from simgui.gui import theme
-from simgui.gui.waiting import breathe
 from simgui.model.columns import Floats, Ids
+from simgui.progress import report
 
 Stamp = Callable[[QPainter, int, theme.Colours], None]
 """Paints the variant with that number, within a circle of radius 1 around the origin."""
@@ -56,7 +56,7 @@ def draw_stamps(
         for (x, y), variant in zip(centres.tolist(), variants.tolist(), strict=True):
             _place(painter, stamp, variant, x, y, radius, theme.colours())
             if vectors:  # an export, and not a paint event
-                breathe()
+                report()
         return
     ratio = painter.device().devicePixelRatioF()
     sheet = _sheet(stamp, count, round(radius * ratio * 4) / 4, theme.colours())

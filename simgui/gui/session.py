@@ -9,10 +9,12 @@ from PySide6.QtCore import QObject, Signal
 
 from simgui.errors import SimguiError
 from simgui.model.columns import Ids, unique
+from simgui.progress import Cancelled
 from simgui.simulation import Simulation
 from simgui.simulation.handles import Rows
 
 R = TypeVar("R", bound=Rows)
+CANCELLED = "Cancelled. Nothing has changed."
 
 
 class Session(QObject):
@@ -74,9 +76,11 @@ class Session(QObject):
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
-        """Show a user's mistake in the status bar instead of raising it."""
+        """Show a user's mistake, or that they have cancelled, in the status bar instead of raising it."""
         try:
             yield
+        except Cancelled:
+            self.say(CANCELLED)
         except SimguiError as error:
             self.said.emit(str(error), True)
 

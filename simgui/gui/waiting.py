@@ -1,46 +1,81 @@
 """Work that the user waits for. If it takes long, the window stays alive behind a progress bar with Cancel."""
 
+import math
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
+from concurrent.futures import Future, wait
 from typing import ClassVar, TypeVar
 
-from PySide6.QtCore import QEventLoop, Qt, Signal
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QThread, QTimer, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QProgressBar, QVBoxLayout, QWidget
+from shiboken6 import delete, isValid
 
+from simgui import progress
 from simgui.gui.jobs import Job
 from simgui.gui.widgets import having, label
+from simgui.progress import Cancelled
+from simgui.progress import report as breathe  # noqa: F401
+from simgui.simulation import Simulation
 
 T = TypeVar("T")
-PATIENCE = 0.08
+PATIENCE = 0.06
 """Seconds before the bar shows."""
 _BREATH = 0.03
+_NOTCHES = 1000
+_CONTROL = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifier
+"""On a Mac, Qt calls the Control key Meta."""
 
 
-class Cancelled(Exception):
-    """The user pressed Cancel."""
+class _Freeze(QObject):
+    """Keeps a window from the simulation: it does not paint, its timers wait, and no field hands in its text."""
+
+    def __init__(self, window: QWidget, spared: QWidget) -> None:
+        super().__init__(spared)
+        floating = (each for each in QApplication.topLevelWidgets() if each.parent() is window and each is not spared)
+        self._painters = [each for each in (window, *floating) if each.isVisible() and each.updatesEnabled()]
+        self._watched: list[QObject] = [each for each in window.findChildren(QTimer) if each.parent() is not spared]
+        self._watched += filter(None, [QApplication.focusWidget()])
+        for each in self._watched:
+            each.installEventFilter(self)
+        for each in self._painters:
+            each.setUpdatesEnabled(False)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        return event.type() in (QEvent.Type.Timer, QEvent.Type.FocusOut)  # a timer that is not heard fires again
+
+    def thaw(self) -> None:
+        for each in filter(isValid, self._painters):
+            each.setUpdatesEnabled(True)
+        delete(self)
 
 
 class Waiting(QDialog):
-    """A `with` block of one or more pieces of work, which share one dialog."""
+    """A `with` block of one or more pieces of work, which share one dialog. Their `progress.report`s fill the bar."""
 
-    shown = Signal()
-    _cancelling = Signal()
+    answering = Signal()
+    """The window is about to catch up with work in place."""
     _in_place: ClassVar[list["Waiting"]] = []
 
-    def __init__(self, parent: QWidget, text: str) -> None:
-        super().__init__(parent)
+    def __init__(self, parent: QWidget, text: str, *, frozen: Callable[[], bool] = lambda: False) -> None:
+        """While `frozen` says so, the window behind neither looks at the simulation nor changes it."""
+        super().__init__(parent.window())
         self.setWindowTitle("simgui")
         self.setWindowModality(Qt.WindowModality.WindowModal)
         self.setMinimumWidth(380)
-        self._cancelled, self._due = threading.Event(), 0.0
-        bar = having(QProgressBar(), maximum=0, textVisible=False, accessibleName=text)
+        self._window, self._frozen = parent.window(), frozen
+        self._freeze: _Freeze | None = None
+        self._cancelled, self._due = threading.Event(), time.monotonic() + PATIENCE
+        self._share: float | None = None
+        self._level = QThread.currentThread().loopLevel()
+        self.bar = having(QProgressBar(), maximum=0, textVisible=False, accessibleName=text)
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.buttons.rejected.connect(self.reject)
+        self.buttons.buttons()[0].setProperty("autoDefault", False)
         column = QVBoxLayout(self)
         column.setSpacing(12)
-        for part in (label(text, wrap=True), bar, self.buttons):
+        for part in (label(text, wrap=True), self.bar, self.buttons):
             column.addWidget(part)
 
     def __enter__(self) -> "Waiting":
@@ -48,74 +83,117 @@ class Waiting(QDialog):
 
     def __exit__(self, *_error: object) -> None:
         self.hide()
+        self._set_frozen(False)
         self.deleteLater()
 
-    def showEvent(self, event: QShowEvent) -> None:
-        super().showEvent(event)
-        self.shown.emit()
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Ctrl+C stops, as in a terminal. Enter does not: it may still be down from starting the work."""
+        if event.key() == Qt.Key.Key_Escape or (event.key() == Qt.Key.Key_C and event.modifiers() & _CONTROL):
+            self.reject()
 
     def reject(self) -> None:
         self._cancelled.set()
         self.buttons.setEnabled(False)
-        self._cancelling.emit()
 
     def check(self) -> None:
         """Raises once Cancel has been pressed. Safe on any thread."""
         if self._cancelled.is_set():
             raise Cancelled
 
-    def checking(self, items: Iterable[T]) -> Iterator[T]:
-        for item in items:
-            self.check()
-            yield item
-
-    def in_place(self, work: Callable[[], object]) -> None:
-        """For work that must stay on this thread, as painting must. It keeps the window alive by calling `breathe`."""
-        self._due = time.monotonic() + PATIENCE
+    def in_place(self, work: Callable[[], T]) -> T:
+        """For work that must stay on this thread, as painting must. The window answers at each of its reports."""
         self._in_place.append(self)
         try:
-            work()
+            with progress.followed(self._breathe):
+                return work()
         finally:
             self._in_place.pop()
 
-    def result_of(self, work: Callable[[], T], *, checks: bool = False) -> T:
-        """Run `work` on a thread. Cancel abandons it or, if it `checks` for itself, waits to see how it ends."""
-        finished, loop = threading.Event(), QEventLoop()
-        results: list[T] = []
-        errors: list[Exception] = []
+    @property
+    def due(self) -> bool:
+        """Whether the window should `answer`. It needs no help while the work runs an event loop of its own."""
+        return time.monotonic() >= self._due and QThread.currentThread().loopLevel() == self._level
+
+    def answer(self) -> None:
+        """Show the bar, and handle the events that have come."""
+        self._due = math.inf
+        try:
+            with progress.followed(None):
+                self._present()
+                if not self._freeze:
+                    self.answering.emit()
+                QApplication.processEvents()
+        finally:
+            self._due = time.monotonic() + _BREATH
+
+    def result_of(self, work: Callable[[], T], *, abandon: bool = True) -> T:
+        """Run `work` on a thread. Cancel stops it at its next report. Unless told to `abandon` it, wait for that."""
+        outcome: Future[T] = Future()
 
         def attempt() -> None:
             try:
-                results.append(work())
-            except Exception as error:
-                errors.append(error)
-            finished.set()
+                with progress.followed(self._note):
+                    outcome.set_result(work())
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        def look() -> None:
+            self._present()
+            if outcome.done() or (abandon and self._cancelled.is_set()):
+                loop.quit()
 
         self.check()
-        Job(self.parent() or self, attempt, lambda _: loop.quit())
-        if not finished.wait(0 if self.isVisible() else PATIENCE):
-            self.show()
-        if not checks:
-            self._cancelling.connect(loop.quit)
-        while not finished.is_set():
-            loop.exec()
-            if not checks:
-                self.check()
-        if errors:
-            raise errors.pop()
-        return results.pop()
+        Job(self._window, attempt, lambda _: None)
+        if not wait([outcome], max(self._due - time.monotonic(), 0)).done:
+            loop, timer = QEventLoop(), QTimer(self, interval=8)
+            timer.timeout.connect(look)
+            timer.start()
+            self._present()
+            with progress.followed(None):
+                loop.exec()
+            timer.stop()
+            self._due = time.monotonic() + _BREATH
+        if abandon:
+            self.check()
+        return outcome.result()
+
+    def _breathe(self, share: float | None) -> None:
+        if self.due:
+            self.answer()
+        self._note(share)
+
+    def _note(self, share: float | None) -> None:
+        """Safe on any thread."""
+        if share is not None:
+            self._share = share
+        self.check()
+
+    def _present(self) -> None:
+        self._set_frozen(self._frozen())
+        if self._share is not None:
+            self.bar.setMaximum(_NOTCHES)
+            self.bar.setValue(round(self._share * _NOTCHES))
+        self.show()
+
+    def _set_frozen(self, frozen: bool) -> None:
+        if frozen and not self._freeze:
+            self._freeze = _Freeze(self._window, self)
+        elif self._freeze and not frozen:
+            self._freeze.thaw()
+            self._freeze = None
+
+
+def long_edit(parent: QWidget, sim: Simulation, title: str, work: Callable[[], T]) -> T:
+    """Give `work`, which must not touch Qt, a thread and the simulation to itself. Its edits undo as one.
+
+    Cancel takes them back, at its next report or else at its end, and raises `Cancelled`.
+    """
+    with sim.edit(title), Waiting(parent, f"{title}…", frozen=lambda: True) as waiting:
+        result = waiting.result_of(work, abandon=False)
+        waiting.check()
+        return result
 
 
 def aside(work: Callable[[], T]) -> T:
     """Within `in_place`, do a part that needs no widget on a thread. Elsewhere just do it."""
     return Waiting._in_place[-1].result_of(work) if Waiting._in_place else work()
-
-
-def breathe() -> None:
-    """Within `in_place`, show the bar once it is due and let the window answer. Elsewhere do nothing."""
-    for waiting in Waiting._in_place[-1:]:
-        if time.monotonic() >= waiting._due:
-            waiting.show()
-            QApplication.processEvents()
-            waiting._due = time.monotonic() + _BREATH
-            waiting.check()

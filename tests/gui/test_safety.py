@@ -8,9 +8,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 import simgui
-from simgui import formats
+from simgui import formats, progress
 from simgui.formats import disk
-from simgui.gui import waiting
 from simgui.gui.faults import Report, reporting_faults
 from simgui.gui.jobs import Job
 from simgui.gui.recovery import abandoned, recovery_folder
@@ -205,7 +204,7 @@ def test_a_cancelled_save_leaves_the_file_and_keeps_the_window_open(user, window
 def test_a_slow_export_can_be_cancelled(user, window, tmp_path, monkeypatch, cancelling):
     def draw(*_, **__):
         while True:
-            waiting.breathe()
+            progress.report()
 
     cancelling(formats, "read")
     monkeypatch.setattr(window.world, "draw", lambda _, exporting: exporting and draw())

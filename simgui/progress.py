@@ -1,0 +1,58 @@
+"""Lets long work say how far along it is, and be stopped there, without knowing who waits for it."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+T = TypeVar("T")
+Listener = Callable[[float | None], None]
+_MOMENT = 0.01
+_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+
+
+class Cancelled(BaseException):
+    """The user has stopped the work. As with KeyboardInterrupt, `except Exception` lets it pass."""
+
+
+def report(share: float | None = None) -> None:
+    """`share` runs from 0 to 1, if it is known. Call it only where `Cancelled` may be raised."""
+    if listener := _listener.get():
+        listener(share)
+
+
+def through(items: Sequence[T]) -> Iterator[T]:
+    """The items, with a report before each."""
+    for done, item in enumerate(items):
+        report(done / len(items))
+        yield item
+
+
+def pieces(count: int) -> Iterator[int]:
+    """Amounts that add up to `count` and take a moment each, with a report between them. One, if nobody listens."""
+    done, size = 0, 1 if _listener.get() else count
+    while done + size < count:
+        began = time.perf_counter()
+        yield size
+        done += size
+        size = 1 + int(size * min(4, _MOMENT / max(time.perf_counter() - began, 1e-6)))
+        report(done / count)
+    yield count - done
+
+
+def part(start: float, end: float) -> AbstractContextManager[None]:
+    """A block that is this stretch of the whole work. Reports inside it run from 0 to 1."""
+    report(start)
+    whole = _listener.get()
+    return followed(whole and (lambda share: whole(None if share is None else start + share * (end - start))))
+
+
+@contextmanager
+def followed(listener: Listener | None) -> Iterator[None]:
+    """A block whose reports, on this thread, go to the listener."""
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
