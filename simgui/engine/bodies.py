@@ -44,8 +44,8 @@ def bodies_of(model: Model) -> tuple[Bodies, Bodies]:
         different, which = distinct(table["range"])
         ranges = [own or usual for own in different]
         steepness = np.array([1 / max(own.far - own.peak - own.near, 1 / _AT_ONCE) for own in ranges], float)
-        reach = parameters(Range, ranges, steepness=steepness)[which]
-        fixed = {name: reach[name] for name in reach.dtype.names}
+        reach = np.asarray(parameters(Range, ranges, steepness=steepness))[which]
+        fixed = {name: reach[name] for name in reach.dtype.fields or ()}
         return records(**fixed, radius=table["radius"], solid=table["solid"] * 1), table["x"], table["y"], gone(table)
 
     return bodies(model.objects), bodies(model.creatures)

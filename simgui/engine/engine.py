@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from simgui.engine.bodies import Bodies, bodies_key, bodies_of
 from simgui.engine.bundles import link_bundles
 from simgui.engine.context import Context
 from simgui.engine.feeding import leftovers
@@ -40,11 +41,15 @@ class Engine:
 
     @property
     def smelling(self) -> Smelling:
-        return self._part("smelling", lambda: Smelling.key(self.model), lambda: Smelling(self.model))
+        return self._part("smelling", lambda: Smelling.key(self.model), lambda: Smelling(self.model, self._bodies))
 
     @property
     def moving(self) -> Moving:
-        return self._part("moving", lambda: Moving.key(self.model), lambda: Moving(self.model))
+        return self._part("moving", lambda: Moving.key(self.model), lambda: Moving(self.model, self._bodies))
+
+    @property
+    def _bodies(self) -> tuple[Bodies, Bodies]:
+        return self._part("bodies", lambda: bodies_key(self.model), lambda: bodies_of(self.model))
 
     def program(self, taps: Sequence[AnyTap]) -> Program:
         return self._lowered(taps).program

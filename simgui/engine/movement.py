@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simgui.engine import latency
-from simgui.engine.bodies import CREATURES, OBJECTS, bodies_key, bodies_of, wired, wires_of
+from simgui.engine.bodies import CREATURES, OBJECTS, Bodies, bodies_key, wired, wires_of
 from simgui.engine.collisions import at_edges, at_walls, direction, heading_of, travel, wall_records, within
 from simgui.engine.context import Context
 from simgui.engine.feeding import lower_feeding
@@ -112,9 +112,9 @@ class Moving:
     Creatures are given by their rows, which stand oldest first once this is built.
     """
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, bodies: tuple[Bodies, Bodies]) -> None:
         self._model = model
-        self._scene = bodies_of(model), wall_records(model), parameters(World, [model.world])
+        self._scene = bodies, wall_records(model), parameters(World, [model.world])
         self._rows, self._wirings = wired(model, "motor")
         wires = wires_of(model, self._wirings)
         places, owners = (np.array([wire[part] for wire in wires], np.int64) for part in (1, 2))

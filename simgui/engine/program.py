@@ -48,10 +48,13 @@ class Program:
         self.clock = clock
         self._finish = Program(finish, clock) if finish else None
         self._calls = calls
-        self._variants = [(kernel, _signature(args)) for kernel, args in calls]
-        packed = [_pack(args) for _, args in calls]
-        self._words = np.concatenate([np.zeros(0, np.int64), *packed])
-        self._offsets = np.cumsum([0, *map(len, packed)])[:-1]
+        self._variants: list[Variant] = []
+        words: list[int] = []
+        offsets = []
+        for kernel, args in calls:
+            offsets.append(len(words))
+            self._variants.append((kernel, _packed(args, words)))
+        self._words, self._offsets = np.array(words, np.int64), np.array(offsets, np.int64)
         self._table: Ids | None = None
 
     def uncompiled(self) -> list[Variant]:
@@ -86,21 +89,15 @@ class Program:
                     return
 
 
-def _signature(args: tuple[Any, ...]) -> Signature:
-    return tuple(
-        _signature(arg) if isinstance(arg, tuple) else (np.asanyarray(arg).dtype, np.ndim(arg)) for arg in args
-    )
-
-
-def _pack(args: tuple[Any, ...]) -> Ids:
+def _packed(args: tuple[Any, ...], words: list[int]) -> Signature:
     """Lay arguments out as 64-bit words: an array's address and shape, an int's or float's bits."""
-    words: list[int] = []
+    signature: list[Any] = []
     for arg in args:
         if isinstance(arg, tuple):
-            words += _pack(arg).tolist()
-        elif isinstance(arg, np.ndarray):
-            assert arg.flags.c_contiguous
-            words += [arg.ctypes.data, *arg.shape]
-        else:
-            words.append(np.array(arg).view(np.int64).item())
-    return np.array(words, np.int64)
+            signature.append(_packed(arg, words))
+            continue
+        array = np.asanyarray(arg)
+        assert array.flags.c_contiguous
+        words += [array.ctypes.data, *array.shape] if array.ndim else [array.view(np.int64).item()]
+        signature.append((array.dtype, array.ndim))
+    return tuple(signature)

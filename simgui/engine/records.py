@@ -1,12 +1,13 @@
 """Declarations as record arrays, so that kernels read their fields by name."""
 
+import functools
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Literal, get_args, get_origin
 
 import numpy as np
 
-from simgui.model.columns import Column, Ids
+from simgui.model.columns import Ids
 from simgui.spec import Spec
 
 Records = Any
@@ -24,15 +25,22 @@ def records(**columns: Any) -> Records:
 
 def parameters(schema: type[Spec], specs: Sequence[Any], **extra: Any) -> Records:
     """One record for each spec, with the numeric fields of `schema`. A choice of words becomes its position."""
-    columns: dict[str, Column] = {}
+    columns = {
+        name: np.array([read(getattr(spec, name)) for spec in specs], dtype) for name, dtype, read in _numeric(schema)
+    }
+    return records(**columns, **extra)
+
+
+@functools.cache
+def _numeric(schema: type[Spec]) -> list[tuple[str, Any, Callable[[Any], Any]]]:
+    """Each field that kernels can read, with its dtype and what makes a number of its value."""
+    fields: list[tuple[str, Any, Callable[[Any], Any]]] = []
     for name, field in schema.model_fields.items():
         if get_origin(field.annotation) is Literal:
-            words = get_args(field.annotation)
-            columns[name] = np.array([words.index(getattr(spec, name)) for spec in specs], np.int64)
+            fields.append((name, np.int64, get_args(field.annotation).index))
         elif field.annotation in (float, int, bool):
-            dtype = np.float64 if field.annotation is float else np.int64
-            columns[name] = np.array([getattr(spec, name) for spec in specs], dtype)
-    return records(**columns, **extra)
+            fields.append((name, np.float64 if field.annotation is float else np.int64, field.annotation))
+    return fields
 
 
 def spans(key: Ids) -> list[slice]:

@@ -6,7 +6,7 @@ from typing import Any, get_args
 import numpy as np
 
 from simgui.engine import latency
-from simgui.engine.bodies import CREATURES, NOWHERE, bodies_key, bodies_of, wired, wires_of
+from simgui.engine.bodies import CREATURES, NOWHERE, Bodies, bodies_key, wired, wires_of
 from simgui.engine.context import Context
 from simgui.engine.program import Call
 from simgui.engine.records import Records, records, spans
@@ -95,9 +95,8 @@ def placement(probe: Probe, creature: dict[str, Any]) -> tuple[float, float]:
 class Smelling:
     """The world's smells as arrays. It stays valid while things only move or are eaten."""
 
-    def __init__(self, model: Model) -> None:
-        self._model = model
-        self._bodies = bodies_of(model)
+    def __init__(self, model: Model, bodies: tuple[Bodies, Bodies]) -> None:
+        self._model, self._bodies = model, bodies
         self._rows, self._sensors = wired(model, "sensor")
         self.wires = wires_of(model, self._sensors)
         self._lines = latency.lines_of(self._rows, self._sensors)
