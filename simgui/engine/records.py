@@ -36,10 +36,11 @@ def _numeric(schema: type[Spec]) -> list[tuple[str, Any, Callable[[Any], Any]]]:
     """Each field that kernels can read, with its dtype and what makes a number of its value."""
     fields: list[tuple[str, Any, Callable[[Any], Any]]] = []
     for name, field in schema.model_fields.items():
-        if get_origin(field.annotation) is Literal:
-            fields.append((name, np.int64, get_args(field.annotation).index))
-        elif field.annotation in (float, int, bool):
-            fields.append((name, np.float64 if field.annotation is float else np.int64, field.annotation))
+        kind: Any = field.annotation
+        if get_origin(kind) is Literal:
+            fields.append((name, np.int64, get_args(kind).index))
+        elif kind in (float, int, bool):
+            fields.append((name, np.float64 if kind is float else np.int64, kind))
     return fields
 
 

@@ -8,7 +8,7 @@ from pydantic import model_validator
 
 from simgui.errors import InvalidValue
 from simgui.rules.base import clip
-from simgui.rules.spiking import SpikingRule, duration
+from simgui.rules.spiking import SpikingRule, duration, full_rate
 from simgui.spec import param
 
 _DOWNWARDS = decimal.Context(prec=3, rounding=decimal.ROUND_DOWN)
@@ -117,9 +117,7 @@ class BernoulliEncoder(Encoder, title="Bernoulli encoder"):
 
     kind = "bernoulli-encoder"
     draws = True
-    reference_rate: float = param(
-        1000.0, "The firing rate that counts as an activation of 1.", unit="Hz", ge=1e-6, advanced=True
-    )
+    reference_rate: float = full_rate(1000.0)
 
     @staticmethod
     def integrate(
@@ -136,9 +134,7 @@ class LatencyEncoder(Encoder, title="Latency encoder"):
 
     kind = "latency-encoder"
     period: float = duration(0.1, "How often it fires.")
-    reference_rate: float = param(
-        10.0, "The firing rate that counts as an activation of 1.", unit="Hz", ge=1e-6, advanced=True
-    )
+    reference_rate: float = full_rate(10.0)
 
     @staticmethod
     def integrate(

@@ -8,7 +8,7 @@ import numpy as np
 from simgui.rules.base import RateRule, lower_bound, upper_bound
 from simgui.rules.integrate_and_fire import LIF
 from simgui.rules.kernel_tools import NEGLIGIBLE
-from simgui.rules.spiking import SpikingRule, duration
+from simgui.rules.spiking import SpikingRule, duration, full_rate
 from simgui.spec import param
 
 REFERENCE_RATE = 400.0
@@ -32,12 +32,6 @@ def refractory_time() -> Any:
     return duration(0.002, "How long a neuron rests after a spike.", ge=0, advanced=True)
 
 
-def _reference_rate() -> Any:
-    return param(
-        REFERENCE_RATE, "The firing rate that counts as an activation of 1.", unit="Hz", ge=1e-6, advanced=True
-    )
-
-
 class PreciseLIF(SpikingRule, title="Precisely timed LIF"):
     """Rests at 0 and fires at 1. It times its spikes within the step, so that even high rates are exact."""
 
@@ -47,7 +41,7 @@ class PreciseLIF(SpikingRule, title="Precisely timed LIF"):
     bias: float = param(0.0, "A steady input; above 1 it fires.", title="Bias current")
     tau: float = membrane_time()
     refractory: float = refractory_time()
-    reference_rate: float = _reference_rate()
+    reference_rate: float = full_rate(REFERENCE_RATE)
 
     @staticmethod
     def integrate(
@@ -91,7 +85,7 @@ class LIFRate(RateRule, title="LIF rate"):
     timed: ClassVar[bool] = True
     tau: float = membrane_time()
     refractory: float = refractory_time()
-    reference_rate: float = _reference_rate()
+    reference_rate: float = full_rate(REFERENCE_RATE)
     lower: float = lower_bound(0.0)
     upper: float = upper_bound(math.inf)
 

@@ -2,12 +2,11 @@
 
 import functools
 import math
-from typing import Annotated, Any, ClassVar, Literal, get_args
+from typing import Any, ClassVar, Literal, get_args
 
 import numpy as np
-from pydantic import BeforeValidator
 
-from simgui.rules.distributions import Uniform
+from simgui.rules.distributions import Uniform, Vector
 from simgui.rules.roles import Block, Role
 from simgui.spec import param
 
@@ -68,11 +67,6 @@ def _updater(forward: Any) -> Any:
     return update
 
 
-def _listed(value: Any) -> Any:
-    value = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
-    return [value] if isinstance(value, int | float) else value
-
-
 class Layer(Role):
     """Subclasses give `forward` and `backward`, as plain functions over one step of one trial.
 
@@ -90,7 +84,7 @@ class Layer(Role):
     forward: ClassVar[Any]
     backward: ClassVar[Any]
 
-    bias: Annotated[tuple[float, ...], BeforeValidator(_listed)] = param(
+    bias: Vector = param(
         (), "Added to the input: one number for all, or one for each.", max_length=4_000_000, advanced=True
     )
 

@@ -10,6 +10,10 @@ def duration(default: float, help: str, **traits: Any) -> Any:
     return param(default, help, unit="s", le=1e6, **({"gt": 0} if "ge" not in traits else {}), **traits)
 
 
+def full_rate(default: float) -> Any:
+    return param(default, "The firing rate that counts as an activation of 1.", unit="Hz", ge=1e-6, advanced=True)
+
+
 class SpikingRule(NeuronRule):
     """A neuron that fires. Its activation is its recent firing rate, as a share of `reference_rate`.
 
@@ -25,9 +29,7 @@ class SpikingRule(NeuronRule):
     draws: ClassVar[bool] = False
     """Whether `integrate` needs a random number."""
 
-    reference_rate: float = param(
-        100.0, "The firing rate that counts as an activation of 1.", unit="Hz", ge=1e-6, advanced=True
-    )
+    reference_rate: float = full_rate(100.0)
     rate_window: float = duration(
         0.05, "The time constant over which the firing rate is averaged.", ge=1e-9, advanced=True
     )

@@ -169,7 +169,8 @@ class Task(Role):
         return f"trial {now.number:,}: {now.period} ({now.answer})"
 
     def activation_at(self, step: int, dt: float, key: int) -> Any:
-        return self.moment(step, key).trial.inputs[self.moment(step, key).done - 1, 0].astype(float) * (step > 0)
+        now = self.moment(step, key)
+        return now.trial.inputs[now.done - 1, 0].astype(float) * (step > 0)
 
     def lower(self, block: Block) -> None:
         values, restarts = np.zeros((_BUFFER_STEPS, len(self.channels))), np.zeros((_BUFFER_STEPS, 1))
