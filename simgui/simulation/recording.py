@@ -1,6 +1,7 @@
 """Recordings of values and spikes over time."""
 
 import copy
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Self
 
@@ -13,10 +14,10 @@ from simgui.model.table import STATE
 from simgui.simulation.ensembles import Dimensions
 from simgui.simulation.groups import Group, Groups
 from simgui.simulation.handles import Rows
+from simgui.simulation.lineage import RESTART
 from simgui.simulation.network import Neurons
 from simgui.simulation.projections import Projection, Projections
 from simgui.simulation.smoothing import lowpass
-from simgui.simulation.timeline import RESTART
 from simgui.spec import Spec, param, trait
 
 if TYPE_CHECKING:
@@ -44,7 +45,10 @@ class Recording:
         self._steps, self._entries, self._count = np.zeros(0, np.int64), empty, 0
         self._until, self._branch, self._stale = self.since, target.sim.timeline.branch, False
         self._known = self.since
-        self._previous: Any = None
+        self._given_up: dict[int, Any] = {}
+        """What it held on other branches, the latest last."""
+        self._previous: int | None = None
+        """Which of them this branch left."""
 
     @property
     def steps(self) -> Ids:
@@ -54,7 +58,7 @@ class Recording:
     def previous(self) -> Self | None:
         """What it held when an edit in the past last started a branch."""
         self._follow_branches()
-        return self._previous
+        return None if self._previous is None else self._given_up.get(self._previous)
 
     @property
     def times(self) -> Floats:
@@ -63,7 +67,7 @@ class Recording:
 
     @property
     def nbytes(self) -> int:
-        return self._steps.nbytes + self._entries.nbytes + (self._previous.nbytes if self._previous is not None else 0)
+        return self._steps.nbytes + self._entries.nbytes + sum(each.nbytes for each in self._given_up.values())
 
     def between(self, after: int, last: int) -> tuple[Ids, Any]:
         """The steps later than `after` and up to `last`, and their entries."""
@@ -90,14 +94,33 @@ class Recording:
         timeline = self._sim.timeline
         if self._branch < 0 or self._branch == timeline.branch:
             return
-        cuts, self._branch = timeline.cuts[self._branch :], timeline.branch
-        for cut in cuts:
+        nearest = max([self._branch, *self._given_up], key=timeline.last_shared)
+        if nearest != self._branch:  # undo or redo has returned to it
+            self._given_up[self._branch] = self._frozen()
+            own = {"_branch": nearest, "_given_up": self._given_up, "most_rows": self.most_rows}
+            vars(self).update(vars(self._given_up.pop(nearest)) | own)
+        for cut in timeline.lineage.cuts_since(self._branch):
             if cut == RESTART:  # kept until the next run, in case Reset is undone
-                self._stale, self._previous = True, None
+                self._stale, self._given_up = True, {}
             elif cut < self._until and not self._stale:
-                self._previous = copy.copy(self)
-                self._previous._branch, self._previous._previous = -1, None
+                self._given_up.setdefault(self._branch, self._frozen())
+                self._previous = self._branch
                 self._end_at(cut)
+        self._branch = timeline.branch
+        self._bound_given_up()
+
+    def _frozen(self) -> Self:
+        frozen = copy.copy(self)
+        frozen._branch, frozen._given_up = -1, {}
+        return frozen
+
+    def _bound_given_up(self) -> None:
+        """Besides `previous`, it keeps those that can be returned to, while all together hold no more than it may."""
+        previous, returnable = self.previous, self._sim.timeline.given_up
+        room = (2 * self.most_rows if self.most_rows else math.inf) - (0 if previous is None else len(previous._steps))
+        for branch, held in reversed(list(self._given_up.items())):
+            if held is not previous and (branch not in returnable or (room := room - len(held._steps)) < 0):
+                del self._given_up[branch]
 
     def _resume(self, step: int) -> None:
         """Steps have run from this one. Those that only repeat what it holds are passed over."""

@@ -4,21 +4,21 @@ import bisect
 import math
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from simgui.errors import InvalidValue
 from simgui.model import Model
 from simgui.model.edits import Assign, Batch, Edit, Insert, Update
 from simgui.model.snapshot import SETTINGS, TIMELESS_TABLES, VALUES, Snapshot, Weights, as_then
+from simgui.simulation.lineage import RESTART, Lineage
 
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
 
 BUDGET = 256_000_000
-RESTART = -1
-"""In `cuts`, where the clock was set to a moment of no known past, as by Reset."""
 _MOST_CHECKPOINTS = 3000
+_MOST_GIVEN_UP = 8
 _REPLAY_SECONDS = 0.02
 _RUN_PER_CHECKPOINT = 30
 """A run lasts at least this many times as long as its checkpoints take."""
@@ -34,8 +34,12 @@ class _Entry:
     edit: Edit | None = None
     weights: Weights | None = None
 
+    @property
+    def nbytes(self) -> int:
+        return _ENTRY_BYTES + sum(part.nbytes for part in (self.edit, self.weights) if part)
 
-@dataclass
+
+@dataclass(eq=False)
 class _Checkpoint:
     snapshot: Snapshot
     held: int
@@ -68,12 +72,13 @@ class _Return:
 class Timeline:
     """The moment of a step includes the edits made at it."""
 
-    def __init__(self, sim: "Simulation", cuts: tuple[int, ...] = (), budget: int = BUDGET) -> None:
+    def __init__(self, sim: "Simulation", lineage: Lineage | None = None, budget: int = BUDGET) -> None:
         self.sim = sim
         self.budget = budget
         """The bytes that the past may take. Beyond them the oldest part is forgotten; 0 keeps none."""
-        self.cuts = list(cuts)
-        """For each time that a future was given up, the last step that stayed."""
+        self.lineage = lineage or Lineage()
+        self.given_up: dict[int, tuple[list[_Checkpoint], int]] = {}
+        """The checkpoints and end of each branch that undo or redo can still return to. They share the budget."""
         self.nbytes = 0
         self.seeking: int | None = None
         """The step that a rewind is on its way to."""
@@ -85,7 +90,7 @@ class Timeline:
 
     def __reduce__(self) -> Any:
         """A copy of a simulation has no past."""
-        return Timeline, (self.sim, (*self.cuts, RESTART), self.budget)
+        return Timeline, (self.sim, self.lineage.restarted(), self.budget)
 
     @property
     def start(self) -> int:
@@ -99,16 +104,20 @@ class Timeline:
 
     @property
     def branch(self) -> int:
-        """Changes whenever a future is given up, by an edit in the past or by Reset."""
-        return len(self.cuts)
+        """Changes whenever a future is given up, by an edit in the past or by Reset. Undo can bring one back."""
+        return self.lineage.present
+
+    @property
+    def cuts(self) -> list[int]:
+        return [cut for _, cut in self.lineage._forks]
 
     @property
     def edited_steps(self) -> list[int]:
         return sorted({entry.step for each in self._checkpoints for entry in each.entries if entry.edit})
 
     def last_shared(self, branch: int) -> float:
-        """The last step that an earlier branch has in common with this one: -1 for none, and inf for all."""
-        return min(self.cuts[branch:], default=float("inf"))
+        """The last step that another branch has in common with this one: -1 for none, and inf for all."""
+        return min(self.lineage.cuts_since(branch), default=math.inf)
 
     def rewind(self, step: int, seconds: float = math.inf) -> None:
         """After about so many `seconds` it stops on the way, and another call carries on from there."""
@@ -137,19 +146,33 @@ class Timeline:
 
     def follow_edits(self) -> None:
         """Log what has been edited. In the past, that starts a branch."""
-        for edit in _singly(self.sim.history.take_journal()):
+        edits = list(_singly(self.sim.history.take_journal()))
+        for edit in edits:
             if isinstance(edit, _Return):
-                step, shared = edit.snapshot.step, self.last_shared(edit.branch)
-                if shared < step:  # what has been recorded since then belongs to another attempt
-                    self.cuts.append(int(max(shared, 0)))
-                if not self.start <= step <= min(shared, self.end) or self._last_edit_at(step) is not edit.last_edit:
-                    self._restart()
-                self._note_settings()
+                self._follow_return(edit, alone=all(isinstance(each, _Return) for each in edits))
             elif isinstance(edit, Assign) and edit.attribute == "step":
                 self._restart()
             elif self._checkpoints and self._matters(edit):
                 columns = edit.rows if isinstance(edit, Insert) else edit.columns if isinstance(edit, Update) else {}
                 self._log(_Entry(self.sim.model.step, self._held_now(), edit, Weights(columns.get("links", ()))))
+
+    def _follow_return(self, edit: _Return, *, alone: bool) -> None:
+        """Edits that were undone along with it have been logged at the wrong step, so then no past can be trusted."""
+        if alone and edit.branch in self.given_up:
+            left = self._checkpoints, self._end
+            self._checkpoints, self._end = self.given_up.pop(edit.branch)
+            self.given_up[self.branch], self.lineage.present, self._due = left, edit.branch, 0
+        step, shared = edit.snapshot.step, self.last_shared(edit.branch)
+        if shared < step:  # what has been recorded since then belongs to another attempt
+            self.lineage.fork(int(max(shared, 0)))
+        if not self.start <= step <= min(shared, self.end):
+            self._restart()
+        elif self._last_edit_at(step) is not edit.last_edit:
+            if alone and self._checkpoints:  # the step has been edited since, so a replay must return as well
+                self._log(_Entry(step, self._held_now(), edit, Weights(())))
+            else:
+                self._restart()
+        self._note_settings()
 
     # Recording
 
@@ -188,35 +211,54 @@ class Timeline:
     def _log(self, entry: _Entry) -> None:
         if entry.step < self._end:
             self._cut(entry.step)
-        size = _ENTRY_BYTES + (entry.edit.nbytes if entry.edit else 0) + (entry.weights.nbytes if entry.weights else 0)
         self._checkpoints[-1].entries.append(entry)
-        self._checkpoints[-1].nbytes += size
-        self.nbytes += size
+        self._checkpoints[-1].nbytes += entry.nbytes
+        self.nbytes += entry.nbytes
         self._due -= _REPLAY_SECONDS / 20  # repeating an edit may mean lowering again
         self._forget_oldest()
 
     def _cut(self, step: int) -> None:
-        del self._checkpoints[self._index_at(step) + 1 :]
-        last = self._checkpoints[-1]
-        last.entries = [entry for entry in last.entries if entry.step <= step]
-        self.cuts.append(step)
-        self._end, self._due, self.nbytes = step, 0, sum(each.nbytes for each in self._checkpoints)
+        self.given_up[self.branch] = self._checkpoints, self._end
+        *earlier, last = self._checkpoints[: self._index_at(step) + 1]
+        kept = [entry for entry in last.entries if entry.step <= step]
+        dropped = sum(entry.nbytes for entry in last.entries[len(kept) :])
+        self._checkpoints = [*earlier, replace(last, entries=kept, nbytes=last.nbytes - dropped)]
+        self._end, self._due = step, 0
+        self.lineage.fork(step)
+        self._keep_given_up(list(self.given_up)[-_MOST_GIVEN_UP:])
 
     def _restart(self) -> None:
-        self.cuts.append(RESTART)
+        self.lineage.fork(RESTART)
         self._forget()
 
     def _forget(self) -> None:
-        self._checkpoints, self.nbytes, self._speed = [], 0, 0.0
+        self._checkpoints, self.given_up, self.nbytes, self._speed = [], {}, 0, 0.0
 
     def _forget_oldest(self) -> None:
-        while len(self._checkpoints) > 1 and (self.nbytes > self.budget or len(self._checkpoints) > _MOST_CHECKPOINTS):
-            self.nbytes -= self._checkpoints.pop(0).nbytes
-            oldest = self._checkpoints[0]
-            inherited = oldest.snapshot.nbytes_beyond(None) - oldest.snapshot.nbytes
-            oldest.nbytes, self.nbytes = oldest.nbytes + inherited, self.nbytes + inherited
-        if self.nbytes > self.budget:
-            self._forget()
+        """Branches that were given up go first while they take more than the present one."""
+        while self.nbytes > self.budget or len(self._checkpoints) > _MOST_CHECKPOINTS:
+            last = len(self._checkpoints) == 1
+            if self.given_up and (last or self.nbytes > 2 * sum(each.nbytes for each in self._checkpoints)):
+                self._keep_given_up(list(self.given_up)[1:])
+            elif last:
+                self._forget()
+            else:
+                self._drop_first_checkpoint()
+
+    def _drop_first_checkpoint(self) -> None:
+        second = self._checkpoints[1]
+        if self.given_up:  # a branch cannot outlast the checkpoint that it leaves from
+            self._keep_given_up([branch for branch, (own, _) in self.given_up.items() if second in own[1:2]])
+        for own, _ in self.given_up.values():
+            del own[0]
+        inherited = second.snapshot.nbytes_beyond(None) - second.snapshot.nbytes
+        second.nbytes += inherited
+        self.nbytes += inherited - self._checkpoints.pop(0).nbytes
+
+    def _keep_given_up(self, branches: list[int]) -> None:
+        self.given_up = {branch: self.given_up[branch] for branch in branches}
+        held = {*self._checkpoints}.union(*(own for own, _ in self.given_up.values()))
+        self.nbytes = sum(each.nbytes for each in held)
 
     def _matters(self, edit: Any) -> bool:
         if not isinstance(edit, Assign):

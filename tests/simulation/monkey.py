@@ -144,7 +144,7 @@ class Monkey:
             self.run()
             run(loaded, sim.steps - first)
             # No file holds earlier branches, so after one the gauge may date its visits differently.
-            seen = moment if sim.timeline.cuts else text
+            seen = moment if sim.timeline.branch or sim.timeline.given_up else text
             same(seen(sim), seen(loaded), "the opened file has another future")
             assert sim.gauge.states.tolist() == loaded.gauge.states.tolist()
 

@@ -127,4 +127,4 @@ def test_undoing_a_second_attempt_takes_it_out_of_the_recordings():
     neuron.rule = rules.Linear(bias=0.5)
     sim.run(4)
     assert sim.undo() and sim.undo()
-    assert (sim.steps, trace.values.ravel().tolist()) == (5, [1, 1])
+    assert (sim.steps, trace.values.ravel().tolist()) == (5, [1, 1, 1, 1, 1])

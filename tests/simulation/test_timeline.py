@@ -124,6 +124,71 @@ def test_undo_brings_back_the_future_that_a_branch_gave_up(spacing):
     assert "late" not in sim
 
 
+def test_undo_and_redo_bring_back_the_past_and_recordings_of_each_branch(spacing):
+    sim, attempts = mixed(), []
+    smooth, spikes = sim.record("e", synapse=0.01), sim.record("cells", "spikes")
+    plot = sim.plots.add("time-series", "forward")
+
+    def seen():
+        lines = [line.y.tolist() for line in plot.chart().series]
+        return moment(sim), sim.timeline.end, smooth.values.tolist(), spikes.steps.tolist(), lines
+
+    sim.run(50), sim.add_neuron("late"), sim.run(40)
+    past = moment(sim)
+    sim.run(10)
+    for step in (20, 35, 10):
+        attempts.append(seen())
+        sim.rewind(step)
+        sim["cells"].size += 1
+        sim["e"].radius *= 2
+        sim.run(30)
+    for attempt in attempts[::-1]:
+        sim.undo(), sim.undo(), sim.undo()
+        assert seen()[:4] == attempt[:4]
+    assert seen() == attempts[0] and smooth.previous is None
+    sim.redo()
+    assert (sim.steps, sim.timeline.start, len(smooth.values)) == (50, 0, 50)
+    assert smooth.values.tolist() == attempts[1][2] and len(smooth.previous.values) == 100
+    sim.undo(), sim.rewind(90)
+    assert moment(sim) == past
+    sim.run(20)
+    assert smooth.steps.tolist() == list(range(1, 111))
+
+
+def test_undoing_a_rewind_keeps_the_past_after_an_edit_at_the_step_it_left(spacing):
+    sim = mixed()
+    sim.run(40)
+    before = moment(sim)
+    sim.rewind(10), sim.run(30), sim["cells"].delete(), sim.run(10)
+    sim.undo(), sim.undo()
+    assert (moment(sim), sim.timeline.start, sim.timeline.end) == (before, 0, 40)
+    sim.run(10)
+    after = moment(sim)
+    sim.rewind(5), sim.run(45)
+    assert moment(sim) == after
+
+
+def test_futures_that_were_given_up_share_the_budget(monkeypatch):
+    monkeypatch.setattr("simgui.simulation.timeline._REPLAY_SECONDS", 1e-9)
+    monkeypatch.setattr("simgui.simulation.timeline._RUN_PER_CHECKPOINT", 0)
+    sim, futures = mixed(), []
+    sim.timeline.budget = 400_000
+    sim.run(2000)
+    for _ in range(12):
+        futures.append(moment(sim))
+        sim.rewind(sim.steps - 60)
+        sim["turn"].label += "!"
+        sim.run(120)
+        held = {id(each): each.nbytes for own, _ in sim.timeline.given_up.values() for each in own}
+        assert sum(held.values()) <= sim.timeline.nbytes <= 400_000
+    reach = []
+    for future in futures[::-1]:
+        sim.undo(), sim.undo()
+        assert moment(sim) == future
+        reach.append(sim.steps - sim.timeline.start)
+    assert reach[0] > 120 and reach[-1] == 0
+
+
 def test_views_and_notes_neither_branch_nor_rewind():
     sim = mixed()
     sim.run(50)
