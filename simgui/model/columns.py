@@ -41,8 +41,6 @@ def distinct(column: Column) -> tuple[list[Any], Ids]:
     starts = np.flatnonzero(np.concatenate(([True], addresses[1:] != addresses[:-1])))
     if len(starts) == 1:
         return [column[0]], np.zeros(len(column), np.int64)
-    if len(starts) == 1:
-        return [column[0]], np.zeros(len(column), np.int64)
     _, first, inverse = np.unique(addresses[starts], return_index=True, return_inverse=True)
     positions: dict[Any, int] = {}
     codes = np.empty(len(first), np.int64)

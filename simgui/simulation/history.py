@@ -44,6 +44,11 @@ class History:
         return self._done[-1].serial if self._done else self._floor
 
     @property
+    def editing(self) -> bool:
+        """Whether an edit has begun and not ended."""
+        return self._open is not None
+
+    @property
     def undo_title(self) -> str | None:
         return self._done[-1].title if self._done else None
 
@@ -100,7 +105,7 @@ class History:
             self._move(self._done, [])
 
     def _move(self, source: list[_Entry], target: list[_Entry]) -> bool:
-        if not source or self._open is not None:
+        if not source or self.editing:
             return False
         entry = source[-1]
         edit = Batch(entry.inverses[::-1])

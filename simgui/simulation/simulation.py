@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from simgui import formats, rules
+from simgui import formats, progress, rules
 from simgui.engine import AnyTap, Engine
 from simgui.errors import InvalidValue, NotFound, suggest
 from simgui.formats import disk
@@ -302,7 +302,8 @@ class Simulation:
     def run(self, steps: int | None = None, *, seconds: float | None = None) -> None:
         if (steps is None) == (seconds is None):
             raise InvalidValue("", "give either steps or seconds")
-        self.timeline.run(_Amount.check("steps", steps if seconds is None else self.steps_in(seconds)))
+        for piece in progress.pieces(_Amount.check("steps", steps if seconds is None else self.steps_in(seconds))):
+            self.timeline.run(piece)
 
     def step(self) -> None:
         self.run(1)
