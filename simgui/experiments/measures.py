@@ -282,12 +282,11 @@ def _healed_twin(sim: Simulation, origins: Sequence[Any]) -> Simulation | None:
     """A copy without lesions, if they could reach the origins: the ideal answer must not be damaged too."""
     fixed = all(isinstance(each, Groups) and isinstance(each.role, Stimulus) for each in origins)
     cut = any(each.lesioned.any() for each in (sim.links, sim.projections))
-    if not (Neurons.of(sim, origins).switched_off.any() if fixed else cut or sim.neurons.switched_off.any()):
+    if not (Neurons.of(sim, origins).switched_off.any() if fixed else cut or sim.model.switched_off().any()):
         return None
     twin = Simulation(model=copy.deepcopy(sim.model))
-    twin.groups.damage, twin.timeline.budget = 0, 0
-    for things in (twin.neurons, twin.links, twin.projections):
-        things.lesioned = False
+    twin.timeline.budget = 0
+    twin.heal()
     return twin
 
 

@@ -1,26 +1,32 @@
 """A sweep's runs, and what has come of them so far."""
 
 import math
+import pickle
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing
+from functools import cached_property
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
-from simgui.errors import FileError, InvalidValue, suggest
+from simgui.errors import FileError, InvalidValue, SimguiError, suggest
 from simgui.experiments import measures as measuring
 from simgui.experiments.runs import Outcome, Run, snapshot_of, steps_of
 from simgui.experiments.tables import aligned, cell_text, csv_line
 from simgui.experiments.values import is_number, values_of
 from simgui.experiments.workers import outcomes
-from simgui.formats import disk
+from simgui.formats import disk, native
 from simgui.model.columns import Floats
-from simgui.model.sweep import MAX_PARAMETERS, MAX_RUNS, Sweep
+from simgui.model.edits import Assign
+from simgui.model.sweep import Findings, Plan, Sweep, Varied
+from simgui.progress import report
 from simgui.simulation import Simulation, paths
 from simgui.simulation.charts import Axis, Chart, Dots, Line
 
 _MOST_DOTS, _MOST_LINES = 3000, 24
+_LARGEST_KEPT = 30_000_000
+"""The bytes of a swept network that is still saved with its results."""
 
 
 class Statistics(NamedTuple):
@@ -37,25 +43,61 @@ class Results:
 
     def __init__(self, sim: Simulation, settings: Sweep, parameters: Mapping[str, Any] | None = None) -> None:
         given = [(each.path, each.values) for each in settings.parameters] if parameters is None else parameters.items()
-        self.parameters = {path: values_for(sim, path, values) for path, values in given}
-        if len(self.parameters) < len(given):
-            raise InvalidValue("parameters", "the same one is listed twice; list each once")
-        self.measures = list(dict.fromkeys(settings.measures or measuring.offered(sim)[:1]))
-        if not self.measures:
+        varied = [Varied(path=path, values=values_for(sim, path, values)) for path, values in given]
+        if not (measures := list(dict.fromkeys(settings.measures or measuring.offered(sim)[:1]))):
             raise InvalidValue("measures", "there is nothing to measure; add some neurons first")
-        for _, of in map(measuring.parse, self.measures):
+        for _, of in map(measuring.parse, measures):
             if of:
                 paths.resolve(sim, of)
-        self._shape = (*map(len, self.parameters.values()), settings.seeds)
-        self.total = math.prod(self._shape)
-        if self.total > MAX_RUNS or len(given) > MAX_PARAMETERS:
-            raise InvalidValue("", f"{self.total:,} runs: the limit is {MAX_RUNS:,}, over {MAX_PARAMETERS} parameters")
-        self.settings, self.title = settings.replace(measures=self.measures, parameters=()), sim.files.title
-        self._first_seed, self._snapshot = sim.seed, snapshot_of(sim)
+        self._begin(Plan(settings=settings, parameters=varied, measures=measures, seed=sim.seed), sim.files.title)
+        self._snapshot = snapshot_of(sim)
+
+    def _begin(self, plan: Plan, title: str) -> None:
+        self.plan, self.title, self.total, self.measures = plan, title, plan.total, list(plan.measures)
+        self.parameters = {each.path: list(each.values) for each in plan.parameters}
+        self.settings = plan.settings.replace(measures=self.measures, parameters=())
         self._values = np.full((self.total, len(self.measures)), np.nan)
         self._done = np.zeros(self.total, bool)
         self.problems: dict[int, str] = {}
         """Why runs failed, by their number."""
+
+    # In the file
+
+    @classmethod
+    def kept_in(cls, sim: Simulation) -> "Results | None":
+        """Those that are saved with the simulation."""
+        if (found := sim.model.results) is None:
+            return None
+        results = cls.__new__(cls)
+        results._begin(found.plan, sim.files.title)
+        results._values[found.runs], results._done[found.runs] = found.values, True
+        results.problems, results._network = dict(found.problems), found.network
+        return results
+
+    def keep_in(self, sim: Simulation) -> None:
+        """Make the runs that are done part of the simulation, in place of any earlier results. It is an edit."""
+        sim.history.apply("Sweep results", Assign("results", self.findings()))
+
+    def findings(self) -> Findings | None:
+        runs = self.numbers
+        return Findings(self.plan, runs, self._values[runs], dict(self.problems), self._network) if len(runs) else None
+
+    # Fresh results start with a snapshot, and those from a file with the text. Each follows from the other.
+
+    @cached_property
+    def _network(self) -> bytes:
+        if len(self._snapshot) > _LARGEST_KEPT:
+            return b""
+        return native.network_text(pickle.loads(self._snapshot)).encode()
+
+    @cached_property
+    def _snapshot(self) -> bytes:
+        if not self._network:
+            raise SimguiError("the network that was swept was too large to keep with its results; run the sweep again")
+        try:
+            return snapshot_of(Simulation(model=native.parse(self._network.decode(errors="replace")).model))
+        except SimguiError as error:
+            raise FileError(f"the network that was saved with the results is damaged: {error}") from None
 
     # Running
 
@@ -82,6 +124,7 @@ class Results:
                 elif csv is not None:
                     journal = self._journal(csv, stack)
                 progress(done := done + 1)
+                report(done / self.total)
 
     def simulation(self, number: int) -> Simulation:
         """That run, ready to be played from its first step."""
@@ -177,7 +220,7 @@ class Results:
         up = Axis(measuring.title_of(measure))
         if not self.parameters:
             mean, error, count = self.statistics(measure)
-            dots = Dots(self._first_seed + np.arange(self.total, dtype=float), self._grid(measure), "Each run")
+            dots = Dots(self.plan.seed + np.arange(self.total, dtype=float), self._grid(measure), "Each run")
             caption = f"Mean {mean:.4g} ± {error:.2g} (standard error)" if count > 1 else ""
             return Chart([dots], Axis("Seed", whole=True), up, caption=caption)
         x, across = self._across()
@@ -209,9 +252,9 @@ class Results:
         )
 
     def _run(self, number: int) -> Run:
-        *places, seed = map(int, np.unravel_index(number, self._shape))
+        *places, seed = map(int, np.unravel_index(number, self.plan.shape))
         changes = {path: values[place] for (path, values), place in zip(self.parameters.items(), places, strict=True)}
-        return Run(changes, (self._first_seed + seed) % 2**63, self.settings)
+        return Run(changes, (self.plan.seed + seed) % 2**63, self.settings)
 
     def _keep(self, number: int, outcome: Outcome) -> None:
         self._values[number] = [outcome.values.get(measure, np.nan) for measure in self.measures]
@@ -230,7 +273,7 @@ class Results:
     def _grid(self, measure: str | None) -> Floats:
         if measure not in (None, *self.measures):
             raise InvalidValue(str(measure), f"was not measured; {suggest(measure, self.measures)}")
-        return self._values[:, self.measures.index(measure) if measure else 0].reshape(self._shape).copy()
+        return self._values[:, self.measures.index(measure) if measure else 0].reshape(self.plan.shape).copy()
 
     def _across(self) -> tuple[Floats, Axis]:
         path, values = next(iter(self.parameters.items()))

@@ -12,6 +12,7 @@ from typing import Any
 
 from simgui.errors import SimguiError
 from simgui.experiments.runs import Outcome
+from simgui.progress import report
 from simgui.spec import Spec, param
 
 Work = Callable[[bytes], Outcome]
@@ -48,6 +49,7 @@ def outcomes(
                 running[crew.submit(numbered[1])] = numbered[0]
             if not running:
                 return
+            report()
             for future in wait(running, _PATIENCE, FIRST_COMPLETED).done:
                 yield running.pop(future), crew.outcome(future)
 

@@ -10,6 +10,7 @@ from simgui.formats.document import Document
 from simgui.formats.dots import read_gauge, write_gauge
 from simgui.formats.network import WORLD_TABLES, read_network, write_network
 from simgui.formats.plots import read_plots, write_plots
+from simgui.formats.sweep import read_results, write_results
 from simgui.formats.tables import read_table, require_known, write_table
 from simgui.formats.training import read_training, write_training
 from simgui.model import Model
@@ -21,7 +22,7 @@ from simgui.model.sweep import Sweep
 from simgui.model.world import World
 
 FORMAT = 1
-_SECTIONS = ("run", "preferences", "world", "gauge", "views", "training", "sweep", "network")
+_SECTIONS = ("run", "preferences", "world", "gauge", "views", "training", "sweep", "results", "network")
 _MARGIN = 50
 
 
@@ -41,6 +42,7 @@ def network_pieces(model: Model, *, with_world: bool = True) -> Iterator[str]:
         "views": write_plots(model),
         "training": write_training(model),
         "sweep": model.sweep.plain(),
+        "results": write_results(model.results),
         "network": write_network(model),
     }
     return toml_text.pieces(document)
@@ -79,6 +81,8 @@ def parse(text: str) -> Document:
         read_training(model, section)
     with _section(content, "sweep") as section:
         model.sweep = Sweep(**section)
+    with _section(content, "results") as section:
+        model.results = read_results(section)
     has_world = "world" in content
     return Document(model, has_world=has_world, report=_unknown_creatures(model) if has_world else [])
 

@@ -13,7 +13,7 @@ from simgui.model.columns import Column, Ids, mapped
 from simgui.model.gauge import Dots, Gauge
 from simgui.model.groups import Group, Projection
 from simgui.model.network import NOBODY, Link, Neuron, Preferences
-from simgui.model.sweep import Sweep
+from simgui.model.sweep import Findings, Sweep
 from simgui.model.table import Table
 from simgui.model.texts import Text
 from simgui.model.training import Training
@@ -70,14 +70,13 @@ class Model:
         self.plots: tuple[Any, ...] = ()
         self.training = Training()
         self.sweep = Sweep()
+        self.results: Findings | None = None
         self.transit = Transit()
         self.step = 0
         self.draws = 0
         """How many random edits there have been; each draws from its own stream."""
         self.names: dict[str, tuple[str, int]] = {}
         """The table and id of everything that has a name."""
-        self.time_constants_met: set[Any] = set()
-        """Those of all synapses and learning rules that it has had, until they are more than it may have at once."""
         self.tables = {name: table for name, table in vars(self).items() if isinstance(table, Table)}
         """In an order in which a table refers only to earlier ones."""
         self._forget_derived()

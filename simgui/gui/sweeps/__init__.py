@@ -53,6 +53,14 @@ def actions() -> list[Action]:
             tip="Do the runs that were left",
         ),
         Action(
+            "clear-sweep",
+            "Clear Results",
+            lambda w: _bench(w).clear(),
+            "Experiment",
+            enabled=lambda w: w.sim.model.results is not None and not _bench(w).busy,
+            tip="Take the sweep's results out of the panel and the file",
+        ),
+        Action(
             "sweep-damage",
             "Performance Against Damage",
             lambda w: _bench(w).damage(_damageable(w)),

@@ -1,7 +1,7 @@
 """Runs a window's sweep in the background, and opens the panel when it is first wanted."""
 
 import threading
-import time
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QEvent, QObject, QTimer, Signal
@@ -11,6 +11,8 @@ from simgui.experiments import Results, damage_sweep
 from simgui.gui.jobs import Job
 from simgui.gui.panel import Panel
 from simgui.gui.plots.shelf import Shelf
+from simgui.model.edits import Assign
+from simgui.model.sweep import Findings
 from simgui.simulation import Simulation
 from simgui.simulation.handles import Rows
 
@@ -18,8 +20,6 @@ if TYPE_CHECKING:
     from simgui.gui.window import Window
 
 _HEIGHT = 300
-_PRECIOUS = 10
-"""Results that took so many seconds are not dropped without asking."""
 
 
 class Bench(QObject):
@@ -31,15 +31,15 @@ class Bench(QObject):
         self.shelf = Shelf(window, self._make_panel, _HEIGHT)
         self.results: Results | None = None
         self.problem, self.busy = "", False
-        self.settings: Any = None
-        """Those from which the results came."""
-        self.unsaved_seconds = 0.0
-        """What the results have cost since they were last exported."""
-        self._stop, self._began = threading.Event(), 0.0
-        window.files.risks.append(self._risk)
+        self._kept: Findings | None = None
+        """The simulation's results, as last seen."""
+        self._stop = threading.Event()
+        window.files.risks.append(lambda: "A sweep is still running." if self.busy else "")
         self.changed.connect(window.registry.refresh)
         window.session.replaced.connect(self._opened)
+        window.session.changed.connect(self._follow)
         window.installEventFilter(self)
+        self._follow()
         QTimer.singleShot(0, self, self._show_if_saved)
 
     @property
@@ -56,11 +56,10 @@ class Bench(QObject):
         self._window.inspector.finish_typing()
         if self.panel.finish_typing():
             try:
-                self.results, self.settings = Results(sim, sim.model.sweep), sim.model.sweep
+                self.results = Results(sim, sim.model.sweep)
             except SimguiError as error:
-                self._finished(self._stop, error)
+                self._failed(self._stop, error)
             else:
-                self.unsaved_seconds = 0.0
                 self.resume()
 
     def damage(self, things: Rows) -> None:
@@ -72,17 +71,19 @@ class Bench(QObject):
         results, stop = self.results, threading.Event()
         assert results is not None
         self._stop, self.busy, self.problem = stop, True, ""
-        self._began = time.monotonic()
-        Job(
-            self,
-            lambda: results.run(stopped=stop.is_set),
-            lambda _: self._finished(stop),
-            lambda error: self._finished(stop, error),
-        )
+
+        def work() -> Findings | None:
+            results.run(stopped=stop.is_set)
+            return results.findings()
+
+        Job(self, work, partial(self._finished, stop), partial(self._failed, stop))
         self.changed.emit()
 
     def cancel(self) -> None:
         self._stop.set()
+
+    def clear(self) -> None:
+        self._window.sim.history.apply("Clear results", Assign("results", None))
 
     def open_run(self, number: int) -> None:
         """In a window of its own, so that neither the work nor the results are lost."""
@@ -96,12 +97,12 @@ class Bench(QObject):
             self.cancel()
         return False
 
-    def _risk(self) -> str:
-        if self.busy:
-            return "A sweep is still running."
-        return (
-            "The sweep's results have not been exported." if self.results and self.unsaved_seconds > _PRECIOUS else ""
-        )
+    def _follow(self) -> None:
+        """Undo and opening a file bring other results."""
+        sim = self._window.sim
+        if sim.model.results is not self._kept and not self.busy:
+            self._kept, self.results, self.problem = sim.model.results, Results.kept_in(sim), ""
+            self.changed.emit()
 
     def _open(self, sim: Simulation) -> None:
         from simgui.gui.app import show
@@ -109,21 +110,32 @@ class Bench(QObject):
         show(sim).asks_before_closing = self._window.asks_before_closing
         self._window.session.say(f"Opened {sim.files.title} in a window of its own")
 
-    def _finished(self, stop: threading.Event, error: Exception | None = None) -> None:
+    def _finished(self, stop: threading.Event, found: Findings | None) -> None:
         if stop is self._stop:
-            self.unsaved_seconds += (time.monotonic() - self._began) * self.busy
-            self.busy, self.problem = False, str(error or "")
+            self.busy = False
+            if found:
+                self._kept = found
+                self._window.sim.history.apply("Sweep results", Assign("results", found))
+            elif self._window.sim.model.results:  # cancelled before its first run, so the earlier ones stand
+                self._kept = None
+                self._follow()
+            self.changed.emit()
+
+    def _failed(self, stop: threading.Event, error: Exception) -> None:
+        if stop is self._stop:
+            self.busy, self.problem = False, str(error)
             self.changed.emit()
 
     def _opened(self) -> None:
         self.cancel()
-        self._stop, self.results, self.problem, self.busy = threading.Event(), None, "", False
+        self._stop, self.problem, self.busy = threading.Event(), "", False
+        self.results = self._kept = None
         self.shelf.hide()
         QTimer.singleShot(0, self, self._show_if_saved)  # once the file's plots have their places
         self.changed.emit()
 
     def _show_if_saved(self) -> None:
-        if self._window.sim.model.sweep.parameters:
+        if self._window.sim.model.sweep.parameters or self.results:
             self.shelf.show()
 
     def _make_panel(self) -> Panel:

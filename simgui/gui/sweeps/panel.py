@@ -152,7 +152,7 @@ class SweepPanel(Panel):
             return f"{done:,} of {counted(results.total, 'run')}" if done else "Getting ready…"
         if not results.complete:
             return f"Stopped after {done:,} of {counted(results.total, 'run')}."
-        if bench.settings != self.session.sim.model.sweep:
+        if results.plan.settings != self.session.sim.model.sweep:
             return "The settings have changed. Press Run for new results."
         return f"{counted(done, 'run')}. Double-click a point to open one."
 
@@ -179,8 +179,7 @@ class SweepPanel(Panel):
         def table(path: Path) -> None:
             files.wait_for(f"Exporting “{path.name}”…", lambda: results.save_csv(path))
 
-        if files.write(path, table if path.suffix.lower() == ".csv" else self.view.export):
-            self._bench.unsaved_seconds = 0.0
+        files.write(path, table if path.suffix.lower() == ".csv" else self.view.export)
 
     def _button(self, word: str) -> QToolButton:
         action = self._window.registry[f"{word}-sweep"]

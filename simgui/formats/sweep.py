@@ -1,0 +1,52 @@
+"""The results section of a `.net` file: what the last sweep found."""
+
+from typing import Any
+
+import numpy as np
+
+from simgui.errors import InvalidValue
+from simgui.formats.packing import pack, unpack
+from simgui.model.sweep import Findings, Plan
+
+_ARRAYS = {"runs": "i", "values": "f", "network": "u"}
+"""With the kind of their numbers."""
+
+
+def write_results(findings: Findings | None) -> dict[str, Any]:
+    if findings is None:
+        return {}
+    arrays = findings.runs, findings.values, np.frombuffer(findings.network, np.uint8)
+    problems = [{"run": run, "text": text} for run, text in sorted(findings.problems.items())]
+    return findings.plan.plain() | {"problems": problems} | dict(zip(_ARRAYS, map(pack, arrays), strict=True))
+
+
+def read_results(content: dict[str, Any]) -> Findings | None:
+    if not content:
+        return None
+    runs, values, network = (_array(content.pop(name, None), name) for name in _ARRAYS)
+    problems = _problems(content.pop("problems", []))
+    plan = Plan(**content)
+    if not len(runs) or runs.min() < 0 or runs.max() >= plan.total or (np.diff(runs) <= 0).any():
+        raise InvalidValue("runs", f"should be rising numbers from 0 to {plan.total - 1:,}")
+    if len(values) != len(runs) * len(plan.measures) or np.isinf(values).any():
+        raise InvalidValue("values", "should hold a finite number for each run and measure")
+    if not problems.keys() <= set(runs.tolist()):
+        raise InvalidValue("problems", "should be about runs that are done")
+    return Findings(plan, runs.astype(np.int64), values.reshape(len(runs), -1), problems, network.tobytes())
+
+
+def _array(text: Any, name: str) -> Any:
+    if (array := unpack(text, name)).dtype.kind != _ARRAYS[name]:
+        raise InvalidValue(name, "the packed data is damaged")
+    return array
+
+
+def _problems(lines: Any) -> dict[int, str]:
+    problems = {}
+    for line in lines if isinstance(lines, list) else [lines]:
+        match line:
+            case {"run": int(run), "text": str(text)}:
+                problems[run] = text
+            case _:
+                raise InvalidValue("problems", 'should be a list of lines such as { run = 3, text = "diverged" }')
+    return problems
