@@ -1,5 +1,6 @@
 """What a network is trained on, and how."""
 
+import copy
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -66,6 +67,19 @@ class Examples:
     @property
     def nbytes(self) -> int:
         return self.values.nbytes
+
+    def headed(self, names: list[str]) -> "Examples":
+        """The same rows under other headings."""
+        twin = copy.copy(self)
+        twin.names = tuple(names)
+        return twin
+
+    def __eq__(self, other: object) -> bool:
+        """Only for tables that share their rows, so that it is quick."""
+        return isinstance(other, Examples) and other.values is self.values and other.names == self.names
+
+    def __hash__(self) -> int:
+        return hash(self.names)
 
     @classmethod
     def of(cls, value: Any) -> "Examples | None":
