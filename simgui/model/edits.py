@@ -52,8 +52,7 @@ class Delete:
         inverses: list[Edit] = [Insert(self.table, rows)]
         for name, table in model.tables.items():
             for column, referred in table.references.items():
-                if referred == self.table and (orphans := np.isin(table[column], self.ids)).any():
-                    ids = table["id"][orphans]
+                if referred == self.table and len(table) and len(ids := table.referring(column, self.ids)):
                     weak = trait(table.schema.field(column), "weak")
                     edit = Update(name, ids, {column: np.full(len(ids), NOBODY)}) if weak else Delete(name, ids)
                     inverses.append(edit.apply(model))

@@ -21,26 +21,55 @@ MAX_MAPPED = 20_000_000
 MAX_MADE_AHEAD = 50_000_000
 
 
-def require_within_limits(model: Model, edits: Iterable[Edit] | None = None) -> None:
-    """Given the edits that have just been applied, it checks only what they can have changed."""
-    changes = None if edits is None else [change for edit in edits for change in _changes(edit)]
-    if changes is None or any(map(_bears_on_delays, changes)):
-        _require_room_for_delays(model)
-    if changes is None or _may_bring_too_many(model, _time_constants(changes)):
-        _require_few_time_constants(model)
-    if changes is None or any(name == "role" and _made_ahead(values) for name, values in changes):
-        _require_room_for_signals(model)
+def require_within_limits(model: Model) -> None:
+    _require_room_for_delays(model)
+    _require_few_time_constants(model)
+    _require_room_for_signals(model)
+
+
+class Limits:
+    """Checks a model after edits, and goes through its tables only where they may have come near a limit.
+
+    For that it keeps the extremes of all that the model has ever held, which undo and rewind cannot exceed.
+    """
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._longest_delay, self._last_stage = 0.0, 0
+        self._time_constants: set[Any] = set()
+        """It stops growing once they are more than a model may have at once."""
+        self._note([(name, table[name]) for table in model.tables.values() if len(table) for name in table.fields])
+
+    def require_after(self, edits: Iterable[Edit]) -> None:
+        changes = [change for edit in edits for change in _changes(edit)]
+        brings_time_constants = self._note(changes)
+        if self._longest_delay and any(name in ("run", "stage", "delay") for name, _ in changes):
+            model, count = self._model, len(self._model.neurons)
+            heard = len(model.links) + len(model.projections) * count
+            if round(self._longest_delay / model.run.dt) > _most_steps(count, heard, self._last_stage + 1):
+                _require_room_for_delays(model)
+        if brings_time_constants and len(self._time_constants) > MAX_TIME_CONSTANTS:
+            _require_few_time_constants(self._model)
+        if any(name == "role" and _made_ahead(values) for name, values in changes):
+            _require_room_for_signals(self._model)
+
+    def _note(self, changes: list[tuple[str, Any]]) -> bool:
+        """Returns whether they hold any time constant."""
+        for name, values in changes:
+            if name == "delay":
+                self._longest_delay = values.max(initial=self._longest_delay)
+            elif name == "stage":
+                self._last_stage = values.max(initial=self._last_stage)
+        found = _time_constants(changes)
+        if len(self._time_constants) <= MAX_TIME_CONSTANTS:
+            self._time_constants.update(itertools.islice(found, MAX_TIME_CONSTANTS + 1))
+        return bool(found)
 
 
 def _changes(edit: Edit) -> Iterable[tuple[str, Any]]:
     if isinstance(edit, Assign):
         return [(edit.attribute, edit.value)]
     return edit.rows.items() if isinstance(edit, Insert) else edit.columns.items() if isinstance(edit, Update) else ()
-
-
-def _bears_on_delays(change: tuple[str, Any]) -> bool:
-    name, values = change
-    return name in ("run", "stage") or (name == "delay" and values.any())
 
 
 def _time_constants(columns: Iterable[tuple[str, Any]]) -> set[Any]:
@@ -53,11 +82,9 @@ def _time_constants(columns: Iterable[tuple[str, Any]]) -> set[Any]:
     return found
 
 
-def _may_bring_too_many(model: Model, new: set[Any]) -> bool:
-    """Not while even all that it has ever had are few enough, which spares going through the links at each edit."""
-    if met := model.time_constants_met:
-        met.update(itertools.islice(new, MAX_TIME_CONSTANTS + 1) if len(met) <= MAX_TIME_CONSTANTS else ())
-    return bool(new) and not 0 < len(met) <= MAX_TIME_CONSTANTS
+def _most_steps(neurons: int, heard: int, stages: int) -> int:
+    """The longest delay there is room for. Each stage keeps its own record of the sources that it hears late."""
+    return min(MAX_DELAY_STEPS, MAX_IN_TRANSIT // max(1, neurons, min(heard, stages * neurons)))
 
 
 def _require_room_for_delays(model: Model) -> None:
@@ -65,12 +92,10 @@ def _require_room_for_delays(model: Model) -> None:
     longest = max(links["delay"].max(initial=0), projections["delay"].max(initial=0))
     if not (steps := round(longest / model.run.dt)):
         return
-    # Each stage keeps its own record of the sources that it hears late.
     sources = projections["source_group"][projections["delay"] > 0].tolist()
     heard = int((links["delay"] > 0).sum()) + sum(1 if id_ == NOBODY else len(model.members(id_)) for id_ in sources)
     stages = int(np.count_nonzero(np.bincount(np.concatenate((neurons["stage"], model.groups["stage"])))))
-    most = min(MAX_DELAY_STEPS, MAX_IN_TRANSIT // max(len(neurons), min(heard, stages * len(neurons))))
-    if steps > most:
+    if steps > (most := _most_steps(len(neurons), heard, stages)):
         reason = f"{longest:g} s is too long for this network and time step; the limit is {most * model.run.dt:g} s"
         raise InvalidValue("delay", reason)
 
@@ -82,7 +107,6 @@ def _require_few_time_constants(model: Model) -> None:
     if (count := len(present)) > MAX_TIME_CONSTANTS:
         reason = f"that makes {count:,} different time constants of synapses and learning rules"
         raise InvalidValue("", f"{reason}; the limit is {MAX_TIME_CONSTANTS}, so round them to fewer values")
-    model.time_constants_met = model.time_constants_met or present
 
 
 def _require_room_for_signals(model: Model) -> None:

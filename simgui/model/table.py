@@ -1,6 +1,8 @@
 """Many things of one declaration, stored by column so that the engine and the canvas work on them in place."""
 
+import functools
 import itertools
+from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
@@ -9,6 +11,7 @@ import numpy as np
 
 from simgui.errors import InvalidValue, NotFound
 from simgui.model.columns import Column, Columns, Ids, dtype_of, validated
+from simgui.model.lookup import Lookup
 from simgui.rules.kernel_tools import aligned
 from simgui.spec import Spec, trait
 
@@ -30,14 +33,9 @@ class Table:
 
     def __init__(self, noun: str, schema: type[Spec], limit: int) -> None:
         self.noun, self.schema, self.limit = noun, schema, limit
-        fields = schema.model_fields
-        self.live = [name for name, field in fields.items() if trait(field, "live")]
-        self.references = {name: trait(field, "refers") for name, field in fields.items() if trait(field, "refers")}
-        self.fields = {name: name for name in fields} | {START + name: name for name in self.live}
-        self._data: Columns = {column: np.empty(0, dtype_of(schema, name)) for column, name in self.fields.items()}
-        self._data["id"] = np.empty(0, np.int64)
-        optional = [name for name, field in fields.items() if not field.is_required()]
-        self._defaults = {name: np.fromiter([fields[name].default], dtype_of(schema, name)) for name in optional}
+        self.live, self.references, self.fields, self._defaults, empty = _layout(schema)
+        self._data = dict(empty)
+        self._lookups: defaultdict[str, Lookup] = defaultdict(Lookup)
         self._count = self._next_id = 0
         self._row_of = np.empty(0, np.int64)
         self._ids: Ids | None = None
@@ -117,6 +115,13 @@ class Table:
     def value(self, column: str, id_: int) -> Any:
         return self._data[column].item(self._row(id_))
 
+    def referring(self, column: str, referred: Ids) -> Ids:
+        """The ids of the rows that hold one of `referred` in that column, in no order."""
+        if len(referred) != 1:
+            return self["id"][np.isin(self[column], referred)]
+        ids = self._lookups[column].ids_with(referred.item(), self[column], self["id"])
+        return ids[self._row_of[ids] >= 0]
+
     def record(self, id_: int) -> dict[str, Any]:
         """One row's fields as plain values."""
         row = self._row(id_)
@@ -154,6 +159,7 @@ class Table:
             self._data[column] = _with_room(data, end, 0)
             self._data[column][self._count : end] = rows.get(column, 0)
         self._count = end
+        self._lookups.clear()
         self._touch("id")
 
     def delete(self, ids: Ids) -> Columns:
@@ -214,6 +220,7 @@ class Table:
             self._row_of[:], self._count = -1, len(ids)
             self._row_of[ids] = np.arange(len(ids))
             self._data = {column: _with_room(data, len(ids), 0) for column, data in self._data.items()}
+            self._lookups.clear()
             self._touch("id")
         for column in contents.keys() - self._data.keys():
             self.state(column.removeprefix(STATE))
@@ -234,8 +241,22 @@ class Table:
     def _touch(self, column: str) -> None:
         self._stamps[column] = self._versions[column] = stamp = next(_stamps)
         self.edition += stamp
+        self._lookups.pop(column, None)
         if column == "id":
             self._ids = None
+
+
+@functools.cache
+def _layout(schema: type[Spec]) -> tuple[list[str], dict[str, str], dict[str, str], Columns, Columns]:
+    """The live fields, the table that each reference is to, each column's field, the defaults, and empty columns."""
+    declared = schema.model_fields
+    live = [name for name, field in declared.items() if trait(field, "live")]
+    references = {name: trait(field, "refers") for name, field in declared.items() if trait(field, "refers")}
+    fields = {name: name for name in declared} | {START + name: name for name in live}
+    optional = [name for name, field in declared.items() if not field.is_required()]
+    defaults = {name: np.fromiter([declared[name].default], dtype_of(schema, name)) for name in optional}
+    empty = {column: np.empty(0, dtype_of(schema, name)) for column, name in fields.items()}
+    return live, references, fields, defaults, empty | {"id": np.empty(0, np.int64)}
 
 
 def _same_bits(first: Column, second: Column) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 
 from simgui.model import Model
 from simgui.model.edits import Assign, Batch, Edit, Update
-from simgui.model.limits import require_within_limits
+from simgui.model.limits import Limits
 
 MAX_ENTRIES = 1000
 MAX_BYTES = 500_000_000
@@ -32,6 +32,8 @@ class History:
         """Called after each finished edit, undo and redo."""
         self.followers: list[Callable[[], None]] = []
         """Called as an edit ends. What they change becomes part of it."""
+        self._limits = Limits(model)
+        self._unchecked: list[Edit] = []
         self._journal: list[Edit] = []
         self._done: list[_Entry] = []
         self._undone: list[_Entry] = []
@@ -61,6 +63,7 @@ class History:
             for edit in edits:
                 inverses.append(edit.apply(self.model))
                 self._journal.append(edit)
+                self._unchecked.append(edit)
 
     def take_journal(self) -> list[Edit]:
         """What has been applied since the last call, undoing included."""
@@ -78,7 +81,7 @@ class History:
             if outer is None:
                 for follow in self.followers if inverses else ():
                     follow()
-                require_within_limits(self.model, journal[length:])
+                self._limits.require_after(self._unchecked)
         except BaseException:
             (rollback := Batch(inverses[::-1])).apply(self.model)
             if journal is self._journal:
@@ -88,6 +91,8 @@ class History:
             raise
         finally:
             self._open = outer
+            if outer is None:
+                self._unchecked.clear()
         if outer is not None:
             outer += inverses
         elif inverses:

@@ -157,7 +157,8 @@ class Simulation:
     def links_between(self, sources: Any, targets: Any) -> Links:
         links = self.model.links
         starts, ends = Neurons.of(self, sources).ids, Neurons.of(self, targets).ids
-        return Links(self, np.sort(links["id"][np.isin(links["source"], starts) & np.isin(links["target"], ends)]))
+        ids = links.referring("source", starts)
+        return Links(self, np.sort(ids[np.isin(links.read("target", ids), ends)]))
 
     # Editing
 

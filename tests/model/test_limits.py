@@ -4,6 +4,7 @@ import pytest
 from simgui import Simulation, rules
 from simgui.errors import InvalidValue, SimguiError
 from simgui.formats import native
+from simgui.model import limits
 from simgui.simulation.handles import Rows
 
 
@@ -63,3 +64,27 @@ def test_signals_that_are_made_ahead_are_limited_between_them():
 def test_a_file_is_refused_when_it_is_opened(network, message):
     with pytest.raises(SimguiError, match=message):
         native.parse(f"format = 1\n[network]\n{network}")
+
+
+def test_a_delay_that_was_there_on_opening_and_came_back_by_undo_still_counts(sim):
+    sim = Simulation(model=native.parse(native.network_text(sim.model)).model)
+    sim.links.delete()
+    sim.undo()
+    with pytest.raises(InvalidValue, match="too long"):
+        sim.add_population("many", 1000)
+
+
+def test_edits_far_from_the_limits_do_not_go_through_the_tables(monkeypatch):
+    for check in ("_require_room_for_delays", "_require_few_time_constants"):
+        monkeypatch.setattr(limits, check, lambda _: pytest.fail("it went through the tables"))
+    sim = Simulation()
+    for _ in range(3):
+        sim.connect(sim.add_neuron(), sim.add_neuron(stage=2), 0.1, rules.BCM(), synapse=0.005, delay=0.002)
+    assert len(sim.links) == 3
+
+
+def test_an_edit_is_checked_although_steps_have_run_inside_it(sim):
+    with pytest.raises(InvalidValue, match="too long"), sim.edit("Run and change"):
+        sim.run(1)
+        sim.links.delay = 101
+    assert sim.links.delay.tolist() == [90]
