@@ -8,7 +8,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 Listener = Callable[[float | None], None]
-_MOMENT = 0.01
+_MOMENT = 0.025
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 

@@ -2,7 +2,9 @@
 
 import io
 import sys
+import traceback
 from code import InteractiveConsole
+from collections import deque
 from contextlib import redirect_stderr, redirect_stdout
 from typing import TYPE_CHECKING, Any
 
@@ -14,15 +16,17 @@ from PySide6.QtWidgets import QPlainTextEdit, QVBoxLayout
 import simgui
 from simgui.errors import SimguiError
 from simgui.gui.actions import Action
+from simgui.gui.interrupting import Interrupting
 from simgui.gui.panel import Panel
 from simgui.gui.plots.shelf import Shelf, shelf_actions
 from simgui.gui.widgets import having
+from simgui.progress import Cancelled
 
 if TYPE_CHECKING:
     from simgui.gui.window import Window
 
 _WELCOME = "# sim is this window's simulation, and selection is what is selected. simgui, rules and np are imported.\n"
-_HEIGHT, _MOST_LINES, _MOST_TEXT = 200, 5000, 50_000
+_HEIGHT, _MOST_LINES, _MOST_TEXT = 200, 5000, 20_000
 
 
 def install(window: "Window") -> Shelf:
@@ -37,11 +41,34 @@ def actions() -> list[Action]:
 
 
 class _Interpreter(InteractiveConsole):
+    """A command's errors are the user's, and never reach the fault report."""
+
     def showtraceback(self) -> None:
-        if isinstance(error := sys.exception(), SimguiError):
+        error = sys.exception()
+        if error is None or isinstance(error, Cancelled):
+            raise
+        if isinstance(error, SimguiError):
             self.write(f"{type(error).__name__}: {error}\n")
         else:
-            super().showtraceback()
+            traceback.print_exception(type(error), error, error.__traceback__ and error.__traceback__.tb_next)
+
+    def showsyntaxerror(self, *_where: Any, **_more: Any) -> None:
+        traceback.print_exception(sys.exception(), limit=0, chain=False)
+
+
+class _Printed(io.TextIOBase):
+    """The latest of what a command has printed. An endless loop must not fill the memory."""
+
+    def __init__(self) -> None:
+        self._pieces = deque[str](maxlen=2 * _MOST_LINES)
+
+    def write(self, text: str) -> int:
+        self._pieces.append(text[:_MOST_TEXT] + " …" * (len(text) > _MOST_TEXT))
+        return len(text)
+
+    def take(self) -> str:
+        text = "".join([self._pieces.popleft() for _ in range(len(self._pieces))])
+        return text if len(text) <= 2 * _MOST_TEXT else "… " + text[-2 * _MOST_TEXT :]
 
 
 class Console(Panel):
@@ -56,9 +83,10 @@ class Console(Panel):
         super().__init__(window.session)
         self._names: dict[str, Any] = {"simgui": simgui, "rules": simgui.rules, "np": np, "window": window}
         self._interpreter, self._unfinished = _Interpreter(self._names), False
+        self._window, self._printed = window, _Printed()
         self.output = having(QPlainTextEdit(_WELCOME), readOnly=True, maximumBlockCount=_MOST_LINES)
         self.input: Any = having(CmdInput(self), accessibleName="Python command", maxLength=10**6)
-        self.input.setToolTip("Enter runs the line. Up and Down bring back earlier ones")
+        self.input.setToolTip("Enter runs the line. Up and Down bring back earlier ones. Esc stops a long one")
         self.output.setAccessibleName("Console output")
         self.input.sigExecuteCmd.connect(self.execute)
         self.input.installEventFilter(self)
@@ -76,30 +104,51 @@ class Console(Panel):
             self.input.setFocus()
 
     def execute(self, command: str) -> None:
-        session, printed = self.session, io.StringIO()
+        session, history = self.session, self.session.sim.history
         self._names.update(sim=session.sim, selection=session.selection)
         # Nobody could answer input() or a pager, and the window would wait for ever.
-        usual = sys.stdin, sys.excepthook
-        sys.stdin, sys.excepthook = io.StringIO(), sys.__excepthook__
+        usual, sys.stdin = sys.stdin, io.StringIO()
         try:
-            with redirect_stdout(printed), redirect_stderr(printed):
-                lines = command.splitlines() or [""]
-                for line in lines + [""] * (len(lines) > 1):
-                    print("..." if self._unfinished else ">>>", line)
-                    self._unfinished = self._interpreter.push(line)
+            with (
+                Interrupting(self._window, "Running your command…", self._names, lambda: history.editing) as waiting,
+                redirect_stdout(self._printed),
+                redirect_stderr(self._printed),
+            ):
+                waiting.answering.connect(self._meanwhile)
+                waiting.run(lambda: self._push(command.splitlines() or [""]))
         except SystemExit:
-            self._interpreter.resetbuffer()
-            self._unfinished = False
-            printed.write("To leave, close this panel or the window.\n")
+            self._give_up("To leave, close this panel or the window.")
+        except Cancelled:
+            self._give_up("Stopped. What it had finished stays, and its edits can be undone.")
         finally:
-            sys.stdin, sys.excepthook = usual
-        text = printed.getvalue().removesuffix("\n")
-        self.output.moveCursor(QTextCursor.MoveOperation.End)
-        self.output.insertPlainText(text[:_MOST_TEXT] + " …" * (len(text) > _MOST_TEXT) + "\n")
-        self.output.ensureCursorVisible()
+            sys.stdin = usual
         self.input.setMultiline(self._unfinished)
         session.changed.emit()
-        session.advanced.emit()
+        self._catch_up()
+
+    def _push(self, lines: list[str]) -> None:
+        for line in lines + [""] * (len(lines) > 1):
+            print("..." if self._unfinished else ">>>", line)
+            self._unfinished = self._interpreter.push(line)
+
+    def _give_up(self, message: str) -> None:
+        self._interpreter.resetbuffer()
+        self._unfinished = False
+        print(message, file=self._printed)
+
+    def _meanwhile(self) -> None:
+        """Only the command may run steps, or it would not give the same result each time."""
+        if self._window.player.running:
+            self._window.player.stop()
+        self._window.walker.stop()
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        if text := self._printed.take():
+            self.output.moveCursor(QTextCursor.MoveOperation.End)
+            self.output.insertPlainText(text)
+            self.output.ensureCursorVisible()
+        self.session.advanced.emit()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """While the line is empty, Undo and Redo are the window's."""
