@@ -11,15 +11,15 @@ from simgui.model.visits import BRANCH, DOT, HEADING, NO_BRANCH, STEP, X, Y
 
 
 class Branches:
-    """How earlier branches of a run relate to the present one. `cuts` are a timeline's."""
+    """How the branches of a run relate to the present one."""
 
-    def __init__(self, cuts: list[int]) -> None:
-        self.present = len(cuts)
-        self.shared = np.append(np.minimum.accumulate([np.inf, *cuts[::-1]])[::-1], -1.0)
+    def __init__(self, shared: list[float], present: int) -> None:
+        self.present, self.count = present, len(shared)
+        self.shared = np.array([*shared, -1.0])
         """By branch, the last step that it has in common with the present one; -1 for none. NO_BRANCH comes last."""
 
     def last_shared(self, visits: Floats) -> Floats:
-        return self.shared[np.minimum(visits[..., BRANCH], self.present + 1).astype(np.int64)]
+        return self.shared[np.minimum(visits[..., BRANCH], self.count).astype(np.int64)]
 
     def current(self, visits: Floats) -> Column:
         """Which of them the present branch passes through, whether it has got there yet or not."""
@@ -31,14 +31,17 @@ class Branches:
         return (shared >= 0) & (visits[:, STEP] > np.minimum(shared, now))
 
 
-@kernel("UniTuple(i8, 2)(i8[::1], i8[::1], f8[:, ::1], f8[::1], f8[:, ::1], i8, f8[:, ::1], i8, b1, i8[::1])")
+@kernel(
+    "UniTuple(i8, 2)(i8[::1], i8[::1], f8[:, ::1], Tuple((f8[::1], i8)), f8[:, ::1], i8, f8[:, ::1], i8, b1, i8[::1])"
+)
 def _note(
-    steps: Any, rows: Any, poses: Any, shared: Any, first: Any, known: int, ring: Any, total: int, joins: bool, new: Any
+    steps: Any, rows: Any, poses: Any, line: Any, first: Any, known: int, ring: Any, total: int, joins: bool, new: Any
 ) -> tuple[int, int]:
     """Returns how many samples have become a dot's first visit, as listed in `new`, and the ring's total."""
+    shared, present = line
 
     def write(visits: Any, place: int, sample: int) -> None:
-        visits[place, STEP], visits[place, BRANCH], visits[place, DOT] = steps[sample], len(shared) - 2, rows[sample]
+        visits[place, STEP], visits[place, BRANCH], visits[place, DOT] = steps[sample], present, rows[sample]
         visits[place, X], visits[place, Y] = poses[sample, 0], poses[sample, 1]
         visits[place, HEADING] = poses[sample, 2]
 
@@ -73,7 +76,7 @@ def visit(collector: Collector, steps: Ids, states: Floats, poses: Floats, branc
     shared, last_step, last_dot, from_file = -1.0, -1.0, dots.count - 1, False
     if (last := journey.last) is not None:
         last_step, branch, last_dot = last[STEP], int(last[BRANCH]), int(last[DOT])
-        shared, from_file = branches.shared[min(branch, branches.present + 1)], branch == NO_BRANCH
+        shared, from_file = branches.shared[min(branch, branches.count)], branch == NO_BRANCH
     repeated = int(steps.searchsorted(min(shared, last_step), "right")) if steps[0] <= last_step else 0
     joins = last_step <= shared or (from_file and last_step < steps[0])
     rows, firsts = np.empty(len(steps), np.int64), np.zeros(0, np.int64)
@@ -81,7 +84,7 @@ def visit(collector: Collector, steps: Ids, states: Floats, poses: Floats, branc
         if start < stop:
             part, known, new = slice(start, stop), dots.count, np.empty(stop - start, np.int64)
             rows[part] = collector.add(states[part], last_dot)
-            samples = steps[part], rows[part], poses[part]
-            found, journey.total = _note(*samples, branches.shared, dots.first, known, ring, journey.total, joins, new)
+            samples = steps[part], rows[part], poses[part], (branches.shared, branches.present)
+            found, journey.total = _note(*samples, dots.first, known, ring, journey.total, joins, new)
             firsts = np.append(firsts, start + new[:found]) if found else firsts
     return firsts, rows[firsts]

@@ -11,7 +11,7 @@ from simgui.engine import Tap
 from simgui.errors import FileError, InvalidValue, NotFound, suggest
 from simgui.formats import disk
 from simgui.formats.sheets import Sheet, read_sheet, write_sheet
-from simgui.gauge import Branches, Collector, Projection, Projector
+from simgui.gauge import Collector, Projection, Projector
 from simgui.model import Model
 from simgui.model.columns import Column, Floats, Ids, unique
 from simgui.model.edits import Assign, Edit, Update
@@ -22,7 +22,7 @@ from simgui.simulation.creatures import Creature
 from simgui.simulation.handles import Settings
 from simgui.simulation.network import Neuron, Neurons
 from simgui.simulation.responses import ResponseMap, Survey
-from simgui.simulation.watching import Watch, task_of, trials_at
+from simgui.simulation.watching import Watch, branches_of, task_of, trials_at
 
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
@@ -191,12 +191,12 @@ class Gauge(Settings):
     @property
     def faint(self) -> Column:
         """For each dot, whether it is still to come after a rewind, or was seen only on a branch that was given up."""
-        return Branches(self.sim.timeline.cuts).unreal(self.dots.first[: self.dots.count], self.sim.steps)
+        return branches_of(self.sim).unreal(self.dots.first[: self.dots.count], self.sim.steps)
 
     def path(self) -> tuple[Ids, Ids]:
         """The dots from and to which the latest changes of state led. Reset and a new trial break it."""
         visits = self.dots.journey.visits
-        visits = visits[~Branches(self.sim.timeline.cuts).unreal(visits, self.sim.steps)]
+        visits = visits[~branches_of(self.sim).unreal(visits, self.sim.steps)]
         visits = visits[np.diff(visits[:, DOT], prepend=-1) != 0][-_TRAJECTORY:]
         rows, steps = visits[:, DOT].astype(np.int64), visits[:, STEP].astype(np.int64)
         joined = np.diff(steps, prepend=2**62) > 0
@@ -315,7 +315,7 @@ class Gauge(Settings):
         """The earliest that a rewind can reach, or else the first."""
         visits, timeline = self._visits(np.array([row])), self.sim.timeline
         steps = visits[:, STEP]
-        reachable = Branches(timeline.cuts).current(visits) & (steps >= timeline.start) & (steps <= timeline.end)
+        reachable = branches_of(self.sim).current(visits) & (steps >= timeline.start) & (steps <= timeline.end)
         return (visits[reachable.argmax()], bool(reachable.any())) if len(visits) else (None, False)
 
     def _is_at(self, row: int, visit: Floats) -> bool:

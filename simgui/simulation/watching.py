@@ -20,6 +20,10 @@ if TYPE_CHECKING:
 _PAIRS_AT_ONCE = 500_000
 
 
+def branches_of(sim: "Simulation") -> Branches:
+    return Branches(sim.timeline.lineage.shared, sim.timeline.branch)
+
+
 def task_of(model: Model) -> tuple[Task, int] | None:
     """The first task on the canvas, and its key."""
     for id_ in model.groups.ids.tolist():
@@ -47,7 +51,7 @@ class Watch:
         self._restless = _restless(sim.model)
         self.key = collector, creature, every, self._restless.tobytes()
         self._poses = self._objects = np.zeros((0, 0))
-        self._branches = Branches([])
+        self._branches = branches_of(sim)
         self.taps = [Tap("creatures", np.array([creature]), ("x", "y", "heading"), self._keep_poses, every)]
         if len(self._restless):
             self.taps.append(Tap("objects", self._restless, ("x", "y", STATE + "gone"), self._keep_objects, every))
@@ -60,9 +64,9 @@ class Watch:
         self._objects = values
 
     def _receive(self, steps: Ids, states: Floats) -> None:
-        dots, timeline = self.collector.dots, self._sim.timeline
-        if self._branches.present != timeline.branch:
-            self._branches = Branches(timeline.cuts)
+        dots, lineage = self.collector.dots, self._sim.timeline.lineage
+        if (self._branches.present, self._branches.count) != (lineage.present, len(lineage.shared)):
+            self._branches = branches_of(self._sim)
         samples, rows = visit(self.collector, steps, states, self._poses, self._branches)
         if len(samples):
             dots.revision += 1
