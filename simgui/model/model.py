@@ -133,14 +133,16 @@ class Model:
         inner = self.projections["links"][~np.isin(self.projections["source_group"], self.given_groups)]
         return len(self.links) + sum(len(matrix.weights) for matrix in inner)
 
-    def switched_off(self) -> Column:
-        """For each row of the neurons, whether it is lesioned or lies in the damaged share of its group."""
+    def switched_off(self, ids: Ids | None = None) -> Column:
+        """For these neurons, or for each row: whether it is lesioned or lies in the damaged share of its group."""
         neurons, groups = self.neurons, self.groups
-        off = neurons["lesioned"].copy()
+        rows = slice(None) if ids is None else neurons.rows(ids)
+        off, ids, homes = neurons["lesioned"][rows].copy(), neurons["id"][rows], neurons["group"][rows]
         for row in np.flatnonzero(groups["damage"]).tolist():
-            members, key = self.members(groups["id"][row]), np.uint64(self.key(f"{groups['name'][row]} damage"))
-            order = scrambled(np.arange(len(members), dtype=np.uint64) + key).argsort()
-            off[neurons.rows(members[order[: round(groups["damage"][row] * len(members))]])] = True
+            if (inside := homes == groups["id"][row]).any():
+                members, key = self.members(groups["id"][row]), np.uint64(self.key(f"{groups['name'][row]} damage"))
+                order = scrambled(np.arange(len(members), dtype=np.uint64) + key).argsort()
+                off[inside] |= np.isin(ids[inside], members[order[: round(groups["damage"][row] * len(members))]])
         return off
 
     def projection_shape(self, projection: dict[str, Any]) -> tuple[int, int]:

@@ -129,6 +129,8 @@ class Ensemble(VectorGroup):
             columns = {"start_voltage": voltages} | ({} if self.sim.steps and tuning else {"voltage": voltages})
             self.sim.history.apply("", Update("neurons", self.neurons.ids, columns))
         if tuning is not None and (retune or before.radius != role.radius):
+            # The recent rates answered the old tuning, and would decode to nonsense.
+            self.sim.history.apply("", Update("neurons", self.neurons.ids, {"activation": np.zeros(size)}))
             projections = self.sim.projections
             for each in projections[(projections.source_group == self.ids[0]) & projections.mapped]:
                 each.remap(solve=True)

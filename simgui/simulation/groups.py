@@ -16,7 +16,7 @@ from simgui.model.edits import Delete, Update, insertion
 from simgui.model.network import NEURON_SPACING, REACH, Neuron
 from simgui.simulation import clusters, memories
 from simgui.simulation.handles import Rows, Single, title_of
-from simgui.simulation.network import Neurons, as_point, as_points, insert_neurons, nudged
+from simgui.simulation.network import Neurons, as_point, as_points, insert_neurons, nudged, show_lesions
 from simgui.spec import Spec, param
 
 if TYPE_CHECKING:
@@ -93,6 +93,8 @@ class Groups(Rows):
                     _fit(self.sim, id_, size, role)
             if of_members:
                 self.neurons.set(**of_members)
+            if "damage" in own:
+                show_lesions(self.neurons)
 
     def unused(self) -> builtins.set[str]:
         roles = self.column("role")

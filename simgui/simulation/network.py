@@ -67,7 +67,7 @@ class Neurons(Levelled):
     @property
     def output(self) -> Any:
         """What their links carry."""
-        return outputs(self.sim.model, self.ids)
+        return np.where(self.switched_off, 0.0, outputs(self.sim.model, self.ids))
 
     @property
     def positions(self) -> Floats:
@@ -88,7 +88,7 @@ class Neurons(Levelled):
     @property
     def switched_off(self) -> Column:
         """Which of them are lesioned, one by one or by their group's damage."""
-        return self.sim.model.switched_off()[self.table.rows(self.ids)]
+        return self.sim.model.switched_off(self.ids)
 
     def state(self, name: str) -> Floats:
         """One of the engine's other variables, which is 0 until it is first used."""
@@ -120,6 +120,8 @@ class Neurons(Levelled):
                 self.sim.history.apply(
                     "", Update("neurons", self.ids[moved], {"voltage": rest, "start_voltage": rest} | memory)
                 )
+            if "lesioned" in changes:
+                show_lesions(self)
             if "activation" in changes and self._fire_freely().any():
                 raise InvalidValue(
                     "activation", "is a spiking neuron's firing rate; change its bias or voltage, or clamp it first"
@@ -300,6 +302,14 @@ def insert_neurons(sim: Any, count: int, values: dict[str, Any]) -> Neurons:
         edit.rows["voltage"] = edit.rows["start_voltage"] = voltage_ranges(edit.rows["rule"])[0]
     sim.history.apply("Add neurons", edit)
     return Neurons(sim, edit.rows["id"])
+
+
+def show_lesions(neurons: Neurons) -> None:
+    """What is switched off goes to 0 now, not at the next step. Before the first, healing gives its start back."""
+    free, sim = neurons[~neurons.column("clamped")], neurons.sim
+    wanted = np.where(free.switched_off, 0.0, free.column("activation" if sim.steps else "start_activation"))
+    if (stale := wanted != free.column("activation")).any():
+        sim.history.apply("", Update("neurons", free.ids[stale], {"activation": wanted[stale]}))
 
 
 def _require_creatures(sim: Any, column: str, wirings: Column) -> None:

@@ -27,7 +27,7 @@ from simgui.simulation.groups import Group, Groups, add_group, stimulus_fields
 from simgui.simulation.handles import Settings
 from simgui.simulation.history import History
 from simgui.simulation.layers import add_layer
-from simgui.simulation.network import Links, Neuron, Neurons, as_point, as_points, insert_neurons
+from simgui.simulation.network import Links, Neuron, Neurons, as_point, as_points, insert_neurons, show_lesions
 from simgui.simulation.plots import Plots
 from simgui.simulation.projections import Projections
 from simgui.simulation.recording import Recording, recording_of
@@ -329,7 +329,9 @@ class Simulation:
                 start = {live: table[START + live].copy() for live in table.live}
                 rest = {column: np.zeros(len(table)) for column in table.state_columns}
                 edits.append(Update(name, table["id"].copy(), start | rest))
-        self.history.apply("Reset", *edits)
+        with self.edit("Reset"):
+            self.history.apply("", *edits)
+            show_lesions(Neurons(self, self.model.neurons.ids))
         for trace in self.traces:
             trace.clear()
 

@@ -82,3 +82,20 @@ def test_a_hopfield_networks_energy_leaves_out_what_is_lesioned():
     at_once = sim["memory"].energy
     sim.run(1)
     assert whole < at_once == pytest.approx(sim["memory"].energy)
+
+
+def test_a_lesion_shows_at_once_and_undo_or_healing_at_the_start_takes_it_back():
+    sim = Simulation()
+    free, held = sim.add_neurons(2, rules.Linear(bias=0.3), activation=0.5, clamped=[False, True])
+    cells = sim.add_population("cells", 10, rules.Linear(bias=1))
+    sim.neurons[:2].lesioned = True
+    assert (free.activation, held.activation, held.output) == (0, 0.5, 0)
+    sim.heal()
+    assert free.activation == 0.5
+    sim.run(1)
+    free.lesioned, cells.damage = True, 0.4
+    assert (free.activation, cells.activation.sum()) == (0, 6)
+    sim.undo()
+    assert cells.activation.sum() == 10
+    sim.reset()
+    assert free.activation == 0

@@ -329,3 +329,14 @@ def test_plots_show_tuning_decoders_fit_and_the_ideal():
     sim.connect(a, a, transform=0.1)
     sim.run(100)
     assert [line.name for line in sim.plots.add("decoded", a).chart().series] == ["a"]
+
+
+@pytest.mark.parametrize("change", [{"radius": 25}, {"max_rates": 100}])
+def test_a_retuned_ensemble_shows_no_value_until_it_has_run(change):
+    sim = Simulation()
+    sim.connect(sim.add_stimulus("u", 0.8), cells := sim.add_ensemble("cells", 50))
+    sim.run(100)
+    cells.set(**change)
+    assert cells.value.tolist() == [0]
+    sim.undo()
+    assert cells.value == pytest.approx([0.8], abs=0.15)
