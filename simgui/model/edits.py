@@ -10,6 +10,7 @@ from simgui.errors import InvalidValue
 from simgui.model.columns import Columns, Ids, unique
 from simgui.model.model import Model
 from simgui.model.network import NOBODY
+from simgui.model.renaming import follow_names
 from simgui.spec import trait
 
 
@@ -74,9 +75,13 @@ class Update:
     def apply(self, model: Model) -> Edit:
         table = model.tables[self.table]
         _require_references(model, self.table, self.columns)
+        lost = {}
         if "name" in self.columns:
-            _rename(model, self.table, self.ids, table.read("name", self.ids), self.columns["name"])
-        return Update(self.table, self.ids, table.write(self.ids, self.columns))
+            old, new = table.read("name", self.ids), self.columns["name"]
+            _rename(model, self.table, self.ids, old, new)
+            lost = follow_names(model, dict(zip(old, new, strict=True)))
+        inverse = Update(self.table, self.ids, table.write(self.ids, self.columns))
+        return Batch([inverse, *(Assign(*each) for each in lost.items())]) if lost else inverse
 
     @property
     def nbytes(self) -> int:

@@ -8,6 +8,7 @@ import numpy as np
 from simgui.model.columns import Floats
 from simgui.model.matrix import Matrix
 from simgui.model.model import Model
+from simgui.model.renaming import follow_names
 from simgui.model.table import Contents
 
 TIMELESS_TABLES = ("texts",)
@@ -80,6 +81,7 @@ class Snapshot:
         for name, value in self._values.items():
             setattr(model, name, as_then(model, name, value) if name in SETTINGS else value)
         if stamps != [table.stamp("name") for table in named]:
+            before = dict(model.names)
             model.names.clear()
             for name, table in model.tables.items():
                 if "name" in table.fields:
@@ -87,3 +89,5 @@ class Snapshot:
                     rows = rows[table["id"][rows].argsort()]
                     pairs = zip(table["name"][rows], table["id"][rows].tolist(), strict=True)
                     model.names.update((own, (name, id_)) for own, id_ in pairs)
+            now = {thing: name for name, thing in model.names.items()}
+            follow_names(model, {name: now[thing] for name, thing in before.items() if thing in now}, before)
