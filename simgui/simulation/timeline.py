@@ -115,6 +115,11 @@ class Timeline:
     def edited_steps(self) -> list[int]:
         return sorted({entry.step for each in self._checkpoints for entry in each.entries if entry.edit})
 
+    def steps_setting(self, table: str, column: str) -> list[int]:
+        """Those at which an edit overwrote that column."""
+        edits = ((entry.step, entry.edit) for each in self._checkpoints for entry in each.entries)
+        return [at for at, edit in edits if isinstance(edit, Update) and edit.table == table and column in edit.columns]
+
     def last_shared(self, branch: int) -> float:
         """The last step that another branch has in common with this one: -1 for none, and inf for all."""
         return min(self.lineage.cuts_since(branch), default=math.inf)
