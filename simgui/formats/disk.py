@@ -11,8 +11,11 @@ from pathlib import Path
 from typing import BinaryIO
 
 from simgui.errors import FileError
+from simgui.progress import report
 
 MAX_FILE_BYTES = 1_000_000_000
+PIECE = 2**16
+"""Characters. Work on one giant string would keep other threads waiting."""
 PathLike = str | os.PathLike[str]
 _CAUSES = {
     **dict.fromkeys((errno.ENOSPC, errno.EDQUOT), "the disk is full; make room or save elsewhere"),
@@ -27,12 +30,19 @@ def as_path(path: PathLike) -> Path:
 
 
 def read_text(path: PathLike) -> str:
-    file = as_path(path)
+    return "".join(read_pieces(path))
+
+
+def read_pieces(path: PathLike) -> list[str]:
+    file, pieces = as_path(path), list[str]()
     try:
-        if file.stat().st_size > MAX_FILE_BYTES:
+        if (size := file.stat().st_size) > MAX_FILE_BYTES:
             raise FileError(f"{file}: is larger than the limit of {MAX_FILE_BYTES // 10**6:,} MB")
-        with file.open(encoding="utf-8-sig") as stream:  # in pieces, between which other threads get their turn
-            return "".join(iter(lambda: stream.read(2**16), ""))
+        with file.open(encoding="utf-8-sig") as stream:
+            while piece := stream.read(PIECE):
+                pieces.append(piece)
+                report(min(len(pieces) * PIECE / max(size, 1), 1))
+        return pieces
     except UnicodeDecodeError:
         raise FileError(f"{file}: is not UTF-8 text; if it is a text file, save it again as UTF-8") from None
     except OSError as error:

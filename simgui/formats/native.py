@@ -52,7 +52,7 @@ def world_text(model: Model) -> str:
     return toml_text.dumps({"format": FORMAT, **_write_world(model)})
 
 
-def parse(text: str) -> Document:
+def parse(text: str | list[str]) -> Document:
     content = toml_text.loads(text)
     _require_format(content)
     model = Model()

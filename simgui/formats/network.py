@@ -10,6 +10,7 @@ from simgui.formats.tables import read_table, require_known, row_count, write_ta
 from simgui.model import Model
 from simgui.model.consistency import require_consistent
 from simgui.model.transit import Transit
+from simgui.progress import through
 from simgui.spec import Spec, param
 
 WORLD_TABLES = ("creatures", "walls", "objects")
@@ -43,7 +44,7 @@ def read_network(model: Model, content: dict[str, Any]) -> None:
     for name in _ALWAYS:
         if name not in content:
             raise InvalidValue(name, f"is missing, so the file may have been cut short; for none, write {name} = []")
-    for name in _tables(model):
+    for name in through(_tables(model)):
         if name == "neurons" and "cells" in content:
             _read_neurons_and_cells(model, content.pop(name), content.pop("cells"))
         else:

@@ -9,11 +9,12 @@ from pathlib import Path
 
 from simgui.errors import FileError, SimguiError, suggest
 from simgui.formats import examples, native
-from simgui.formats.disk import PathLike, as_path, digest, read_text
+from simgui.formats.disk import PathLike, as_path, digest, read_pieces
 from simgui.formats.document import Document
 from simgui.formats.simbrain import classic_network, classic_world, listings, opening
+from simgui.progress import part
 
-_HEAD_BYTES = 1024
+_HEAD_BYTES, _HEAD_PIECES = 1024, 32
 _ZIP, _XML = rb"PK(\x03\x04|\x05\x06)", rb"(\xef\xbb\xbf)?\s*<|\xff\xfe<\x00|\xfe\xff\x00<"
 _UNSUPPORTED = {
     rb"(?i)(%.*\s+)*\*(vertices|network)\b": "a Pajek graph",
@@ -26,10 +27,11 @@ def read(source: PathLike) -> Document:
     """Read a path, or else the bundled example of that name."""
     path = locate(source)
     seen, head = digest(path), _head(path)
-    text = None if re.match(_ZIP + b"|" + _XML, head) else _text(path, head)
+    with part(0.2, 0.4):
+        pieces = None if re.match(_ZIP + b"|" + _XML, head) else _pieces(path, head)
     try:
-        with _collector_resting():
-            document = _parse(path, head, text)
+        with _collector_resting(), part(0.4, 1):
+            document = _parse(path, head, pieces)
     except SimguiError as error:
         raise FileError(f"{path}: {error}") from None
     document.title, document.digest = path.stem, seen
@@ -65,27 +67,28 @@ def _collector_resting() -> Iterator[None]:
 
 def _head(path: Path) -> bytes:
     if path.is_file():  # a pipe can be read only once
-        with suppress(OSError), path.open("rb") as stream:  # read_text explains a failure
+        with suppress(OSError), path.open("rb") as stream:  # read_pieces explains a failure
             return stream.read(_HEAD_BYTES)
     return b""
 
 
-def _text(path: Path, head: bytes) -> str:
+def _pieces(path: Path, head: bytes) -> list[str]:
     for pattern, kind in _UNSUPPORTED.items():
         if re.match(pattern, head):
             raise FileError(
                 f"{path}: is not a supported kind of file: it is {kind}; "
                 "open a file from simgui, or from Simbrain 3 or earlier"
             )
-    return read_text(path)
+    return read_pieces(path)
 
 
-def _parse(path: Path, head: bytes, text: str | None) -> Document:
-    if text is None:
+def _parse(path: Path, head: bytes, pieces: list[str] | None) -> Document:
+    if pieces is None:
         return opening.read_workspace(path) if re.match(_ZIP, head) else opening.read_markup(path)
+    start = "".join(pieces[:_HEAD_PIECES])
     for reader in (classic_network, classic_world):
-        if reader.recognises(text):
-            return reader.parse(text)
-    if listings.recognises(text):
-        return opening.read_listing(listings.of_lines(text), path)
-    return native.parse(text)
+        if reader.recognises(start):
+            return reader.parse("".join(pieces))
+    if listings.recognises(start):
+        return opening.read_listing(listings.of_lines("".join(pieces)), path)
+    return native.parse(pieces)

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from simgui.errors import InvalidValue, suggest
-from simgui.formats.packing import pack, packed_arrays, unpack, unpacked_arrays
+from simgui.formats.packing import pack, packed_arrays, unpack, unpacked, unpacked_arrays
 from simgui.model import Model
 from simgui.model.columns import Column, Columns, Ids, distinct, dtype_of, mapped, objects, validated
 from simgui.model.edits import Insert
 from simgui.model.network import NOBODY
 from simgui.model.table import MAX_STATE_COLUMNS, STATE, Table
+from simgui.progress import report
 from simgui.spec import Spec, plain, trait
 
 MOST_LINES = 2000
@@ -45,6 +46,7 @@ def read_table(model: Model, name: str, content: Any, ids: Ids | None = None) ->
     """Add the rows that `write_table` gave, or that someone typed, with fresh ids or these."""
     table, count = model.tables[name], row_count(name, content)
     table.require_room(count)
+    report()
     columns = _read_rows(model, table, content) if isinstance(content, list) else _read_columns(model, name, content)
     try:
         state = {
@@ -141,7 +143,7 @@ def _read_columns(model: Model, name: str, content: dict[str, Any]) -> dict[str,
             different = [table.schema.check(column, item) for item in value["values"]]
             columns[column] = _pick(objects(different), codes, field)
         elif column != "count":
-            columns[column] = unpack(value, field) if isinstance(value, str) else value
+            columns[column] = unpacked(value, field)
     return columns
 
 

@@ -4,14 +4,17 @@ import re
 import secrets
 import tomllib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any
 
 import tomli_w
 
 from simgui.errors import FileError
+from simgui.formats.disk import PIECE
+from simgui.progress import report
 
-_PACKED, _LONG = re.compile(r"'[a-z]\d:"), 2**21  # longer than any text that a user may write
+_PACKED, _LONG = re.compile(r"[a-z]\d:"), 2**21  # longer than any text that a user may write
 _STRING_OR_COMMENT = re.compile(r""""(?:[^"\\]|\\.)*"|'[^']*'|#.*""")
 # Each is tried on the faulty line with its strings emptied and its comment removed. The first that fits wins.
 _REMEDIES = [
@@ -39,23 +42,27 @@ _REMEDIES = [
 class Packed:
     """Bulk data. It is written as a literal string, which parses several times faster."""
 
-    pieces: list[str]
+    pieces: list[str] = field(repr=False)
 
     def __str__(self) -> str:
         return "".join(self.pieces)
 
 
-def loads(text: str) -> dict[str, Any]:
-    """Parse, with every key in lower case."""
-    text, arrays = _lifted(text)
+def loads(source: str | list[str]) -> dict[str, Any]:
+    """Parse text, or its pieces, with every key in lower case. A very long packed array stays a `Packed`."""
+    text, arrays = _lifted(in_pieces(source) if isinstance(source, str) else source)
     try:
-        return _lowered(tomllib.loads(text), arrays)
+        return _lowered(tomllib.loads(text, parse_float=_number), arrays)
     except tomllib.TOMLDecodeError as error:
         raise FileError(_explain(str(error), text)) from None
     except RecursionError:
         raise FileError("brackets are nested too deeply") from None
     except ValueError:
         raise FileError("a number has too many digits") from None
+
+
+def in_pieces(text: str) -> list[str]:
+    return [text[at : at + PIECE] for at in range(0, len(text), PIECE)]
 
 
 def dumps(document: dict[str, Any]) -> str:
@@ -99,23 +106,36 @@ def _inline(value: Any) -> Iterator[str]:
         yield _scalar(value)
 
 
-def _lifted(text: str) -> tuple[str, dict[str, str]]:
+def _lifted(pieces: list[str]) -> tuple[str, dict[str, Packed]]:
     """The text with a token for each very long packed array, which tomllib would check letter by letter."""
-    kept, arrays, done, start = [], {}, 0, text.find("'")
-    while start >= 0 and (end := text.find("'", start + 1)) >= 0:
-        if end - start > _LONG and _PACKED.match(text, start) and text.find("\n", start, end) < 0:
-            arrays[token := secrets.token_hex()] = text[start + 1 : end]
-            kept += [text[done : start + 1], token]
-            done = end
-        start = end
-    return "".join([*kept, text[done:]]), arrays
+    kept, arrays = [], {}
+    for quoting, parts in groupby(filter(None, _cut_at_quotes(pieces)), lambda part: "'" in part):
+        run = list(parts)
+        packed = not quoting and sum(map(len, run)) > _LONG and _PACKED.match("".join(run[:2]))
+        if packed and not any("\n" in part for part in run):
+            arrays[token := secrets.token_hex()] = Packed(run)
+            run = [token]
+        kept += run
+    return "".join(kept), arrays
+
+
+def _cut_at_quotes(pieces: list[str]) -> Iterator[str]:
+    """Of each piece, what comes before its first quote, all from there to its last one, and the rest."""
+    for piece in pieces:
+        first, end = max(piece.find("'"), 0), piece.rfind("'") + 1
+        yield from (piece[:first], piece[first:end], piece[end:])
+
+
+def _number(text: str) -> float:
+    report()  # the only moment at which tomllib can be stopped
+    return float(text)
 
 
 def _scalar(value: Any, multiline: bool = False) -> str:
     return tomli_w.dumps({"v": value}, multiline_strings=multiline)[len("v = ") : -1]
 
 
-def _lowered(value: Any, arrays: dict[str, str]) -> Any:
+def _lowered(value: Any, arrays: dict[str, Packed]) -> Any:
     if isinstance(value, list):
         return [_lowered(item, arrays) for item in value]
     if not isinstance(value, dict):

@@ -7,6 +7,7 @@ import numpy as np
 from simgui.errors import InvalidValue
 from simgui.formats.packing import pack, unpack
 from simgui.formats.tables import require_known
+from simgui.formats.toml_text import Packed
 from simgui.model import Model
 from simgui.model.training import Examples, Training
 
@@ -37,7 +38,7 @@ def _examples(content: Any) -> Examples:
         raise InvalidValue("", "should hold lists of columns, rows and perhaps labels")
     require_known(content, ["columns", "rows", "labels"])
     names, rows = content.get("columns", []), content.get("rows", [])
-    if isinstance(rows, str):
+    if isinstance(rows, str | Packed):
         rows = unpack(rows, "rows")
         rows = rows.reshape(-1, len(names)) if names and not len(rows) % len(names) else rows
     return Examples(
