@@ -3,19 +3,26 @@
 import math
 import time
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QWidget
 
 from simgui import gauge
 from simgui.engine.program import Variant, compile_variants
 from simgui.gui.jobs import Job
 from simgui.gui.session import Session
+from simgui.gui.waiting import undisturbed
+from simgui.model import Model
+from simgui.progress import Cancelled
 from simgui.simulation.smoothing import compiled_smooth
 
 FRAME = 0.016
 _LEAST_BUDGET = 0.010
 _MOST_BUDGET = 0.016
 _LONGEST_JUMP = 0.05
+_LARGE = 300_000
+"""Neurons and links. From here on, lowering after an edit may take long enough to need a bar."""
 
 
 def _compile(variants: list[Variant], gauging: bool) -> None:
@@ -25,12 +32,16 @@ def _compile(variants: list[Variant], gauging: bool) -> None:
         gauge.compile_kernels()
 
 
+def _editions(model: Model) -> list[int]:
+    return [table.edition for table in model.tables.values()]
+
+
 class Player(QObject):
     toggled = Signal()
 
-    def __init__(self, session: Session, parent: QObject) -> None:
-        super().__init__(parent)
-        self._session = session
+    def __init__(self, session: Session, window: QWidget) -> None:
+        super().__init__(window)
+        self._session, self._window = session, window
         self.remaining: float = 0
         """Steps still to run: infinite while playing."""
         self.rate = 0.0
@@ -44,7 +55,14 @@ class Player(QObject):
         self._waiting: list[Callable[[], object]] = []
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer, interval=round(FRAME * 1000))
         self._timer.timeout.connect(self._tick)
+        self._onward = QTimer(self, singleShot=True, interval=round(FRAME * 1000))
+        self._onward.timeout.connect(lambda: self.when_ready(self._approach))
+        self._lowered: list[int] = []
         session.replaced.connect(self._forget)
+        # The engine gets ready while the user is still looking round.
+        early = QTimer(self, singleShot=True, interval=200)
+        early.timeout.connect(self.ready)
+        early.start()
 
     @property
     def running(self) -> bool:
@@ -80,6 +98,8 @@ class Player(QObject):
     def ready(self) -> bool:
         """Whether a step would run without compiling. If not, compilation starts in the background."""
         sim = self._session.sim
+        if not self._lower():
+            return False
         if not self._compiling:
             variants = sim.engine.program(sim.taps()).uncompiled()
             gauging = (sim.gauge.on or sim.gauge.datapoints > 0) and not gauge.compiled()
@@ -91,6 +111,18 @@ class Player(QObject):
     @property
     def preparing(self) -> bool:
         return self._compiling and (self.running or bool(self._waiting))
+
+    def _lower(self) -> bool:
+        """Bring a large network's program up to its edits. Returns False if the user would rather not wait."""
+        sim = self._session.sim
+        if self._lowered != _editions(sim.model) and len(sim.model.neurons) + sim.link_count > _LARGE:
+            try:
+                undisturbed(self._window, "Preparing the engine…", partial(sim.engine.program, sim.taps()))
+            except Cancelled:
+                self._forget()
+                return False
+        self._lowered = _editions(sim.model)
+        return True
 
     def _compiled(self, _result: object) -> None:
         self._compiling = False
@@ -115,7 +147,7 @@ class Player(QObject):
         sim.timeline.rewind(goal, _LONGEST_JUMP)
         if sim.steps != goal:
             self._goal = goal
-            QTimer.singleShot(round(FRAME * 1000), self, lambda: self.when_ready(self._approach))
+            self._onward.start()
 
     def _forget(self) -> None:
         self._waiting.clear()

@@ -35,6 +35,8 @@ class Session(QObject):
         self.held_key: Hashable = None
         """Stands for the key that is down, so that its repeats undo as one."""
         self._selection: dict[type[Rows], Ids] = {}
+        self._stamps: dict[type[Rows], int] = {}
+        """Of each table, when its selected rows were last found to exist."""
         sim.history.listeners.append(self._edited)
 
     def open(self, sim: Simulation) -> None:
@@ -59,6 +61,7 @@ class Session(QObject):
         return [kind(self.sim, ids) for kind, ids in self._selection.items()]
 
     def select(self, *things: Rows) -> None:
+        self._stamps = {}
         kinds = dict.fromkeys(thing.plural for thing in things if len(thing.ids))
         self._selection = {
             kind: unique(np.concatenate([thing.ids for thing in things if thing.plural is kind])) for kind in kinds
@@ -84,8 +87,22 @@ class Session(QObject):
         except SimguiError as error:
             self.said.emit(str(error), True)
 
+    @contextmanager
+    def deaf(self) -> Iterator[None]:
+        """Hear of edits only at the end, as when another thread makes them."""
+        listeners = self.sim.history.listeners
+        listeners.remove(self._edited)
+        try:
+            yield
+        finally:
+            listeners.append(self._edited)
+            self._edited()
+
     def _edited(self) -> None:
-        tables = self.sim.model.tables
-        kept = {kind: ids[tables[kind.table_name].has(ids)] for kind, ids in self._selection.items()}
-        self._selection = {kind: ids for kind, ids in kept.items() if len(ids)}
+        for kind, ids in list(self._selection.items()):
+            table = self.sim.model.tables[kind.table_name]
+            if self._stamps.get(kind) != table.stamp() and not (there := table.has(ids)).all():
+                self._selection[kind] = ids[there]
+            self._stamps[kind] = table.stamp()
+        self._selection = {kind: ids for kind, ids in self._selection.items() if len(ids)}
         self.changed.emit()

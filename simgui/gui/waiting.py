@@ -14,9 +14,9 @@ from shiboken6 import delete, isValid
 
 from simgui import progress
 from simgui.gui.jobs import Job
+from simgui.gui.session import Session
 from simgui.gui.widgets import having, label
 from simgui.progress import Cancelled
-from simgui.progress import report as breathe  # noqa: F401
 from simgui.simulation import Simulation
 
 T = TypeVar("T")
@@ -28,13 +28,18 @@ _CONTROL = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifie
 """On a Mac, Qt calls the Control key Meta."""
 
 
-class _Freeze(QObject):
-    """Keeps a window from the simulation: it does not paint, its timers wait, and no field hands in its text."""
+def _topmost(widget: QWidget) -> QWidget:
+    return _topmost(parent) if (parent := widget.parentWidget()) else widget
 
-    def __init__(self, window: QWidget, spared: QWidget) -> None:
+
+class _Freeze(QObject):
+    """Keeps the window of a dialog from the simulation: it does not paint, its timers wait, and no field hands in its text."""
+
+    def __init__(self, spared: QWidget) -> None:
         super().__init__(spared)
-        floating = (each for each in QApplication.topLevelWidgets() if each.parent() is window and each is not spared)
-        self._painters = [each for each in (window, *floating) if each.isVisible() and each.updatesEnabled()]
+        window = _topmost(spared)
+        family = (each for each in QApplication.topLevelWidgets() if _topmost(each) is window and each is not spared)
+        self._painters = [each for each in family if each.isVisible() and each.updatesEnabled()]
         self._watched: list[QObject] = [each for each in window.findChildren(QTimer) if each.parent() is not spared]
         self._watched += filter(None, [QApplication.focusWidget()])
         for each in self._watched:
@@ -64,12 +69,12 @@ class Waiting(QDialog):
         self.setWindowTitle("simgui")
         self.setWindowModality(Qt.WindowModality.WindowModal)
         self.setMinimumWidth(380)
-        self._window, self._frozen = parent.window(), frozen
+        self._frozen = frozen
         self._freeze: _Freeze | None = None
         self._cancelled, self._due = threading.Event(), time.monotonic() + PATIENCE
         self._share: float | None = None
         self._level = QThread.currentThread().loopLevel()
-        self.bar = having(QProgressBar(), maximum=0, textVisible=False, accessibleName=text)
+        self.bar = having(QProgressBar(), maximum=0, textVisible=False, maximumHeight=8, accessibleName=text)
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.buttons.rejected.connect(self.reject)
         self.buttons.buttons()[0].setProperty("autoDefault", False)
@@ -143,7 +148,7 @@ class Waiting(QDialog):
                 loop.quit()
 
         self.check()
-        Job(self._window, attempt, lambda _: None)
+        Job(_topmost(self), attempt, lambda _: None)
         if not wait([outcome], max(self._due - time.monotonic(), 0)).done:
             loop, timer = QEventLoop(), QTimer(self, interval=8)
             timer.timeout.connect(look)
@@ -177,7 +182,7 @@ class Waiting(QDialog):
 
     def _set_frozen(self, frozen: bool) -> None:
         if frozen and not self._freeze:
-            self._freeze = _Freeze(self._window, self)
+            self._freeze = _Freeze(self)
         elif self._freeze and not frozen:
             self._freeze.thaw()
             self._freeze = None
@@ -188,10 +193,30 @@ def long_edit(parent: QWidget, sim: Simulation, title: str, work: Callable[[], T
 
     Cancel takes them back, at its next report or else at its end, and raises `Cancelled`.
     """
-    with sim.edit(title), Waiting(parent, f"{title}…", frozen=lambda: True) as waiting:
+    with sim.edit(title):
+        return undisturbed(parent, f"{title}…", work)
+
+
+def undisturbed(parent: QWidget, text: str, work: Callable[[], T]) -> T:
+    """Run `work` on a thread while the window keeps away from the simulation. After Cancel, its result is dropped."""
+    with Waiting(parent, text, frozen=lambda: True) as waiting:
         result = waiting.result_of(work, abandon=False)
         waiting.check()
         return result
+
+
+def long_undo(parent: QWidget, session: Session, *, redo: bool = False) -> None:
+    """Undo or redo. Cancel waits for its end, and then goes back."""
+    history = session.sim.history
+    move, back = (history.redo, history.undo) if redo else (history.undo, history.redo)
+    position = history.position
+    with session.deaf():
+        try:
+            undisturbed(parent, "Redoing…" if redo else "Undoing…", move)
+        except Cancelled:
+            if history.position != position:
+                back()
+            raise
 
 
 def aside(work: Callable[[], T]) -> T:

@@ -19,6 +19,7 @@ from simgui.gui.gauge.wiring import wire_gauge
 from simgui.gui.inspector import Inspector
 from simgui.gui.menus import Menus
 from simgui.gui.notes import NotesPanel
+from simgui.gui.overrides import guard_overrides
 from simgui.gui.panel import Panel, View
 from simgui.gui.player import Player
 from simgui.gui.session import Session
@@ -34,6 +35,7 @@ from simgui.simulation import Simulation
 
 class Window(QMainWindow):
     def __init__(self, sim: Simulation) -> None:
+        guard_overrides()
         super().__init__()
         self.asks_before_closing = False
         """Whether `close()` asks about unsaved work, as the close button does. A script keeps its simulation anyway."""
@@ -66,8 +68,6 @@ class Window(QMainWindow):
         self.setWindowIcon(app_icon())
         self.setAcceptDrops(True)
         self.canvas.setFocus()
-        # The engine gets ready while the user is still looking round.
-        QTimer.singleShot(200, self, self.player.ready)
 
     @property
     def sim(self) -> Simulation:

@@ -1,16 +1,19 @@
 """Forms in a window of their own."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QVBoxLayout, QWidget
 
-from simgui.gui.forms.editors import capitalised
+from simgui.gui.forms.editors import TextField, capitalised
 from simgui.gui.forms.form import Form
 from simgui.gui.jobs import patiently
 from simgui.gui.session import Session
 from simgui.gui.widgets import label
+from simgui.progress import Cancelled
 from simgui.simulation.handles import Handle
 from simgui.spec import Spec
 
@@ -70,13 +73,22 @@ class FormDialog(QDialog):
         session.replaced.connect(self.reject)
         session.changed.connect(self._follow)
 
+    def showEvent(self, event: QShowEvent) -> None:
+        """Typing replaces the first field's text, as after Tab."""
+        super().showEvent(event)
+        if not event.spontaneous() and (first := next(iter(self.form.editors.values()), None)):
+            first.setFocus()
+            if isinstance(first, TextField):
+                first.selectAll()
+
     def _follow(self) -> None:
         if self.isVisible():  # once it is closed, what it edited may be gone
             self.form.refresh()
 
     def accept(self) -> None:
         if self.form.finish_typing() and self.form.isEnabled():
-            patiently(self, self._finish, lambda: self._say("Solving…", busy=True), lambda error: self._say(str(error)))
+            with suppress(Cancelled):  # the form stays, for another try
+                patiently(self, self._finish, lambda: self._say("Solving…", busy=True), lambda e: self._say(str(e)))
 
     def _finish(self) -> None:
         if self._run:
