@@ -1,7 +1,8 @@
 """The synapses of Simbrain 2 and 3 in terms of our links."""
 
-import re
+import functools
 from collections.abc import Callable
+from typing import Any
 
 from simgui import rules
 from simgui.errors import InvalidValue
@@ -11,20 +12,25 @@ from simgui.formats.simbrain.neuron_rules import MILLISECOND, Dialect
 from simgui.formats.simbrain.report import Report
 
 
+@functools.lru_cache(maxsize=256)
+def _shared(rule: Any, **fields: Any) -> rules.LearningRule:
+    """Most links of a file learn alike, and checking a rule takes longer than reading its link."""
+    return rule(**fields)
+
+
 def _hebbian(node: Node, rate: float, bounds: Fields) -> rules.LearningRule:
-    return (rules.Hebbian if rate >= 0 else rules.AntiHebbian)(rate=abs(rate), **bounds)
+    return _shared(rules.Hebbian if rate >= 0 else rules.AntiHebbian, rate=abs(rate), **bounds)
 
 
 def _oja(node: Node, rate: float, bounds: Fields) -> rules.LearningRule:
-    return rules.Oja(rate=rate, norm=node.number("normalizationFactor", node.number("alpha", 1.0)), **bounds)
+    return _shared(rules.Oja, rate=rate, norm=node.number("normalizationFactor", node.number("alpha", 1.0)), **bounds)
 
 
 def _threshold(node: Node, rate: float, bounds: Fields) -> rules.LearningRule:
     if node.flag("useSlidingOutputThreshold"):
-        return rules.BCM(
-            rate=rate, window=max(1, round(1 / max(node.number("outputThresholdMomentum"), 1e-6))), **bounds
-        )
-    return rules.BCM(rate=rate, threshold=node.number("outputThreshold", 0.5), window=0, **bounds)
+        window = max(1, round(1 / max(node.number("outputThresholdMomentum"), 1e-6)))
+        return _shared(rules.BCM, rate=rate, window=window, **bounds)
+    return _shared(rules.BCM, rate=rate, threshold=node.number("outputThreshold", 0.5), window=0, **bounds)
 
 
 def _stdp(node: Node, rate: float, bounds: Fields) -> rules.LearningRule:
@@ -32,13 +38,13 @@ def _stdp(node: Node, rate: float, bounds: Fields) -> rules.LearningRule:
         raise InvalidValue("", "it is anti-Hebbian")
     gain, loss = node.number("W__plus", 10.0), node.number("W__minus", 10.0)
     taus = {name: node.number(name.replace("_", "__"), 30.0) * MILLISECOND for name in ("tau_plus", "tau_minus")}
-    return rules.STDP(rate=rate * gain, depression=loss / (gain or 1.0), nearest=True, **taus, **bounds)
+    return _shared(rules.STDP, rate=rate * gain, depression=loss / (gain or 1.0), nearest=True, **taus, **bounds)
 
 
 _RULES: dict[str, Callable[[Node, float, Fields], rules.LearningRule]] = {
     "hebbian": _hebbian,
     "oja": _oja,
-    "hebbiancpca": lambda node, rate, bounds: rules.CPCA(rate=rate, **bounds),
+    "hebbiancpca": lambda node, rate, bounds: _shared(rules.CPCA, rate=rate, **bounds),
     "hebbianthreshold": _threshold,
     "stdp": _stdp,
 }
@@ -71,7 +77,7 @@ def link_style(synapse: Node, name: str, dialect: Dialect, report: Report, *, sp
 
 def _learning(node: Node, synapse: Node, name: str, report: Report) -> rules.LearningRule | None:
     title = node.text("rule", "None")[:100] if node.kind == "standardsynapse" else node.title.removesuffix("Rule")
-    kind = re.sub(r"synapse$", "", letters(title))
+    kind = letters(title).removesuffix("synapse")
     if kind in _STATIC:
         return None
     if kind not in _RULES:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from simgui import rules
+from simgui import progress, rules
 from simgui.errors import FileError
 from simgui.formats.simbrain import matrices, neuron_rules
 from simgui.formats.simbrain.draft import Cell, Draft, Layer, Style, TrainingSet, Unit
@@ -40,8 +40,9 @@ class Network:
         self.neurons = {unit.id: unit for unit in self._units.values()}
         for bundle in self._bundles:
             self._synapse_group(bundle)
-        for synapse in root["synapseList"].items():
-            self._synapse(synapse)
+        with progress.part(0.3, 0.9):
+            for synapse in progress.through(root["synapseList"].items()):
+                self._synapse(synapse)
         self._order(root["updateManager"], loose)
         for text in root["textList"].items():
             fields = {"text": text.text("text"), "x": text.number("x"), "y": text.number("y")}

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from simgui import progress
 from simgui.errors import FileError
 from simgui.formats.simbrain import lesson, markup
 from simgui.formats.simbrain.archive import CONTENTS, Archive
@@ -42,8 +43,8 @@ def add_workspace(content: bytes, draft: Draft) -> None:
     coupled = {end.text("parentComponentRef") for coupling in couplings for end in coupling.items()}
     entries.sort(key=lambda entry: _kind(entry) == "OdorWorld" and entry.text("uri") not in coupled)
     components = {}
-    for entry in entries:
-        with inside(entry.text("uri")):
+    for done, entry in enumerate(entries):
+        with inside(entry.text("uri")), progress.part(done / len(entries), (done + 1) / len(entries)):
             components[entry.text("uri")] = _component(entry, archive, draft)
     draft.latency = 1
     Couplings(components, draft).add_all(couplings)
