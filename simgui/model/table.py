@@ -1,5 +1,6 @@
 """Many things of one declaration, stored by column so that the engine and the canvas work on them in place."""
 
+import copy
 import functools
 import itertools
 from collections import defaultdict
@@ -49,6 +50,14 @@ class Table:
         """A copy may live in another process, where the old stamps mean nothing."""
         vars(self).update(state, _ids=None, _stamps=dict.fromkeys(state["_stamps"], next(_stamps)))
         self._versions = dict(self._stamps)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Table":
+        """Cells never change, but for a projection's links, so the two share them."""
+        shared = (cells for name, cells in self._data.items() if cells.dtype == object and name != "links")
+        memo |= {id(cells): cells.copy() for cells in shared}
+        twin = Table.__new__(Table)
+        twin.__setstate__(copy.deepcopy(vars(self), memo))
+        return twin
 
     def __len__(self) -> int:
         return self._count

@@ -108,10 +108,6 @@ class Timeline:
         return self.lineage.present
 
     @property
-    def cuts(self) -> list[int]:
-        return [cut for _, cut in self.lineage._forks]
-
-    @property
     def edited_steps(self) -> list[int]:
         return sorted({entry.step for each in self._checkpoints for entry in each.entries if entry.edit})
 
