@@ -196,10 +196,16 @@ def parse(content: bytes, budget: Budget) -> Node:
         parser.Parse(b"", True)
     except (expat.ExpatError, ValueError, LookupError) as error:  # the last two come from unknown encodings
         raise FileError(f"is damaged XML: {error}") from None
-    level = [root := builder.close()]
+    finally:
+        _require_shallow(root := builder.close())
+    return Node((root, None), _Tree(budget))
+
+
+def _require_shallow(root: Element | None) -> None:
+    level = [] if root is None else [root]
     for _ in range(MAX_DEPTH):
         if not (level := list(itertools.chain.from_iterable(filter(len, level)))):
-            return Node((root, None), _Tree(budget))
+            return
     raise FileError(f"is nested deeper than the limit of {MAX_DEPTH:,} levels")
 
 
