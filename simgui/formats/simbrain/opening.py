@@ -13,6 +13,7 @@ from simgui.formats.simbrain.markup import Budget, Node
 from simgui.formats.simbrain.tables import add_table, csv_rows
 from simgui.formats.simbrain.workspace import VERSION_4, add_workspace
 from simgui.model import Model
+from simgui.model.consistency import require_consistent
 from simgui.model.edits import Delete
 
 _NETWORKS = {"org.simbrain.network.core.Network": network3.Network, "network-panel": network2.Network}
@@ -129,4 +130,5 @@ def _content(path: Path, draft: Draft) -> bytes:
 
 def _document(draft: Draft, model: Model, *, has_network: bool) -> Document:
     assemble(draft, model)
+    require_consistent(model)
     return draft.report.document(model, has_network=has_network, has_world=draft.world is not None)

@@ -119,6 +119,7 @@ def test_xml_that_is_refused(v3):
         v3.network(['<Neuron reference="../../../../x"/>']): "refers to something that is not there",
         v3.network([v3.neuron("a", activation="NaN")]): "activation should be a finite number",
         v3.network((), (), (), "<networkModels/>"): "Simbrain 4",
+        v3.network([v3.neuron("a")], [v3.synapse(1, 1, 0.5, delay=10**8)]): "delay: .* is too long",
         "<world><planet/></world>": "not a supported kind",
     }.items():
         with pytest.raises(FileError, match=message):
