@@ -183,7 +183,12 @@ class Projection(Single, Projections):
     def _refit(self) -> None:
         """A pattern is drawn again, and given links are kept where they fit."""
         shape = self._shape()
-        if (
+        if self._passes_stimulus_on():
+            spread = 1 in shape
+            sources, targets = np.indices(shape).reshape(2, -1) if spread else [np.arange(min(shape))] * 2
+            fields = weighted(self.sim, Wires.of_pairs(sources, targets, shape), self.distribution)
+            Rows.set(self, pattern="all-to-all" if spread else "one-to-one", **fields)
+        elif (
             self.pattern == "given"
             or self.distribution is None
             or (self.pattern == "one-to-one" and shape[0] != shape[1])
@@ -191,6 +196,12 @@ class Projection(Single, Projections):
             Rows.set(self, links=self.links.resized(shape))
         else:
             self._rewire()
+
+    def _passes_stimulus_on(self) -> bool:
+        """Whether it is wired as `connect` wires a stimulus unless told: each value to its own, or one to all."""
+        usual = self.pattern == "one-to-one" or (self.pattern == "all-to-all" and self.links.wires.shape[0] == 1)
+        given = isinstance(self.source, Group) and not self.source.role.inlets(1)
+        return given and usual and isinstance(self.distribution, Same) and not self.links.learns
 
     def _end(self, end: str) -> Any:
         group = self.get(f"{end}_group")
