@@ -69,13 +69,20 @@ class Projection(Spec):
     distribution: Distribution | None = param(None, "Where new weights come from; None keeps them.", title="Weights")
     mapped: bool = param(False, "It carries a vector, and its links follow from the next five.", internal=True)
     function: str = param(
-        "", "A formula of x, the source's value, such as x[0]*x[1]. Empty is x itself.", expression="x"
+        "",
+        "A formula of x, the source's value, such as x[0]*x[1]. Empty is x itself.",
+        expression="x",
+        none="x, or x*x",
     )
     source_dimensions: Places = param((), "Which make up x, from 0. Empty is all.", title="From dimensions", none="all")
     target_dimensions: Places = param((), "Which it adds to, from 0. Empty is all.", title="To dimensions", none="all")
     scale: float = param(1.0, "Multiplies all that it carries.", ge=-1e100, le=1e100)
     transform: Rows = param(
-        (), "A matrix with a row for each dimension of the target.", max_length=MAX_VALUES, advanced=True
+        (),
+        "A matrix with a row for each dimension of the target.",
+        max_length=MAX_VALUES,
+        advanced=True,
+        none="leaves it as it is",
     )
     synapse: float = synapse()
     delay: float = delay()
