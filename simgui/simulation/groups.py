@@ -11,12 +11,12 @@ from simgui import rules
 from simgui.errors import InvalidValue, suggest
 from simgui.formats.sheets import read_sheet
 from simgui.model import groups as declared
-from simgui.model.columns import Floats, Ids, objects
+from simgui.model.columns import Ids, objects
 from simgui.model.edits import Delete, Update, insertion
 from simgui.model.network import NEURON_SPACING, REACH, Neuron
 from simgui.simulation import clusters, memories
-from simgui.simulation.handles import Rows, Single, title_of
-from simgui.simulation.network import Neurons, as_point, as_points, insert_neurons, nudged, show_lesions
+from simgui.simulation.handles import Single, title_of
+from simgui.simulation.network import Neurons, Placed, as_point, insert_neurons, nudged, show_lesions
 from simgui.spec import Spec, param
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ class _Shown(declared.Group):
     rule: rules.NeuronRule = param(rules.Linear(), "How its neurons answer their input.")
 
 
-class Groups(Rows):
+class Groups(Placed):
     """Besides its own fields, a group takes those of its members (such as voltage) and of its role (such as value)."""
 
     table_name = "groups"
@@ -45,16 +45,6 @@ class Groups(Rows):
     @property
     def neurons(self) -> Neurons:
         return Neurons(self.sim, np.concatenate([np.zeros(0, np.int64), *self._members()]))
-
-    @property
-    def positions(self) -> Floats:
-        return np.column_stack((self.column("x"), self.column("y")))
-
-    def move_to(self, positions: Any) -> None:
-        points = as_points(positions)
-        x, y = points[0] if len(points) == 1 else points.T
-        with self.sim.edit("Move"):
-            self.set(x=x, y=y)
 
     def column(self, name: str) -> Any:
         if name == "size":

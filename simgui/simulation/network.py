@@ -60,7 +60,21 @@ class Levelled(Rows):
         return np.array(pairs).reshape(-1, 2)[codes].T
 
 
-class Neurons(Levelled):
+class Placed(Rows):
+    """Rows with a place on the canvas."""
+
+    @property
+    def positions(self) -> Floats:
+        return np.column_stack((self.column("x"), self.column("y")))
+
+    def move_to(self, positions: Any) -> None:
+        points = as_points(positions)
+        x, y = points[0] if len(points) == 1 else points.T
+        with self.sim.edit("Move"):
+            self.set(x=x, y=y)
+
+
+class Neurons(Levelled, Placed):
     table_name = "neurons"
     level = "activation"
 
@@ -68,10 +82,6 @@ class Neurons(Levelled):
     def output(self) -> Any:
         """What their links carry."""
         return np.where(self.switched_off, 0.0, outputs(self.sim.model, self.ids))
-
-    @property
-    def positions(self) -> Floats:
-        return np.column_stack((self.column("x"), self.column("y")))
 
     def limits(self) -> Floats:
         return self._limits_from("rule")
@@ -184,12 +194,6 @@ class Neurons(Levelled):
 
     def _voltage_ranges(self) -> Floats:
         return voltage_ranges(self.column("rule"))
-
-    def move_to(self, positions: Any) -> None:
-        points = as_points(positions)
-        x, y = points[0] if len(points) == 1 else points.T
-        with self.sim.edit("Move"):
-            self.set(x=x, y=y)
 
     def align(self, axis: Axis) -> None:
         """Put them on one horizontal or vertical line."""
