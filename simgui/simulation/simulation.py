@@ -1,6 +1,5 @@
 """The public object."""
 
-import itertools
 from collections.abc import Hashable, Sequence
 from contextlib import AbstractContextManager
 from importlib import import_module
@@ -13,7 +12,6 @@ from simgui.engine import AnyTap, Engine
 from simgui.errors import InvalidValue, NotFound, suggest
 from simgui.formats import disk
 from simgui.model import Model
-from simgui.model.columns import objects
 from simgui.model.edits import Assign, Edit, Update, creature_insertion, insertion
 from simgui.model.model import Notes, Run
 from simgui.model.network import NEURON_SPACING
@@ -171,21 +169,13 @@ class Simulation:
         """Add separate neurons: at a position each, in a row from one position, or else in a free grid."""
         model, count = self.model, _Amount.check("count", count)
         model.neurons.require_room(count)
+        named = len(model.names) - len(model.creatures)
         if at is None:
-            width = max(10, round(count**0.5))
-            points = (
-                np.column_stack(np.divmod(len(model.names) - len(model.creatures) + np.arange(count), width)[::-1])
-                * NEURON_SPACING
-            )
+            rows, columns = np.divmod(named + np.arange(count), max(10, round(count**0.5)))
+            points = np.column_stack((columns, rows)) * NEURON_SPACING
         elif len(points := as_points(at)) == 1:
             points = points + np.outer(np.arange(count), (NEURON_SPACING, 0))
-        names = objects(
-            list(
-                itertools.islice(
-                    model.free_names("n", len(model.names) - len(model.creatures) - len(model.groups) + 1), count
-                )
-            )
-        )
+        names = np.fromiter(model.free_names("n", named - len(model.groups) + 1), object, count)
         rule = model.preferences.new_rule if rule is None else rule
         usual = {"name": names, "rule": rule, "x": points[:, 0], "y": points[:, 1]}
         return insert_neurons(self, count, usual | fields)
