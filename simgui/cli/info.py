@@ -11,7 +11,7 @@ import simgui.simulation  # noqa: F401 (declares the kinds of plot that a file m
 from simgui import formats
 from simgui.cli.terminal import printable
 from simgui.model import Model
-from simgui.model.network import NOBODY
+from simgui.model.groups import end_of
 from simgui.wording import counted
 
 
@@ -24,9 +24,8 @@ def execute(options: Namespace) -> None:
         if not isinstance(value, list):
             print(f"{name:9}{printable(str(value))}")
     for group in facts["groups"]:
-        size = counted(group["size"], "neuron" if group["rule"] else "value") + (
-            f", {group['rule']}" if group["rule"] else ""
-        )
+        count, rule = group["size"], group["rule"]
+        size = f"{counted(count, 'neuron')}, {rule}" if rule else counted(count, "value")
         print(f"group    {printable(group['name'])}: {group['kind']}, {size}")
     for each in facts["projections"]:
         ends = printable(f"{each['source']}->{each['target']}")
@@ -69,8 +68,8 @@ def _projection(model: Model, id_: int) -> dict[str, Any]:
     row = model.projections.record(id_)
 
     def name(end: str) -> str:
-        table = "neuron" if row[f"{end}_group"] == NOBODY else "group"
-        return model.names_of(f"{table}s", np.array([row[f"{end}_{table}"]]))[0]
+        table, id_ = end_of(row, end)
+        return model.names_of(table, np.array([id_]))[0]
 
     counts = {"pattern": row["pattern"], "links": len(row["links"].weights)}
     return {"source": name("source"), "target": name("target"), **counts}

@@ -9,7 +9,7 @@ import numpy as np
 from simgui.errors import InvalidValue, suggest
 from simgui.formats.tables import require_known
 from simgui.model import Model
-from simgui.model.network import NOBODY
+from simgui.model.groups import end_of
 from simgui.model.plots import PlotEntry, PlotKind, Subject, require_room
 
 _SHAPES = 'a name, a list of neurons\' names, { links = [["a", "b"]] } or { projection = ["a", "b"] }'
@@ -85,7 +85,7 @@ class _Names:
 
     def _written_pair(self, table: str, id_: int) -> list[Any]:
         row = self._model.tables[table].record(id_)
-        ends = [_end(row, side) for side in ("source", "target")]
+        ends = [end_of(row, side) for side in ("source", "target")]
         number = self._between(table, *ends).index(id_) + 1
         return [self._model.names_of(end[0], np.array(end[1:]))[0] for end in ends] + [number] * (number > 1)
 
@@ -116,11 +116,5 @@ class _Names:
         table, found = self._model.projections, dict[Any, list[int]]()
         for id_ in table.ids.tolist():
             row = table.record(id_)
-            found.setdefault((_end(row, "source"), _end(row, "target")), []).append(id_)
+            found.setdefault((end_of(row, "source"), end_of(row, "target")), []).append(id_)
         return found
-
-
-def _end(row: dict[str, Any], side: str) -> tuple[str, int]:
-    if (group := row.get(f"{side}_group", NOBODY)) != NOBODY:
-        return "groups", group
-    return "neurons", row[side if side in row else f"{side}_neuron"]

@@ -56,6 +56,13 @@ class Decoders:
         return cls(matrix_in(value, "values", size if type(size) is int and size > 0 else None))
 
 
+def end_of(row: dict[str, Any], side: str) -> tuple[str, int]:
+    """The table and id of a link's or projection's "source" or "target"."""
+    if (group := row.get(f"{side}_group", NOBODY)) != NOBODY:
+        return "groups", group
+    return "neurons", row[side if side in row else f"{side}_neuron"]
+
+
 class Projection(Spec):
     """Many links as one object. Each end is a group or a single neuron."""
 
