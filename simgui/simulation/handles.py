@@ -200,3 +200,14 @@ class Single(Rows):
 
 def title_of(changes: dict[str, Any]) -> str:
     return "Change " + ", ".join(name.rpartition(".")[2].replace("_", " ") for name in changes)
+
+
+def names_of(things: Rows) -> list[str]:
+    """A link goes by its ends, as in a->b, and what has neither name nor ends by its number, as in object3."""
+    model, table = things.sim.model, things.table
+    if "name" in table.fields:
+        return model.names_of(things.table_name, things.ids)
+    if "source" not in table.fields:
+        return [f"{table.noun}{place + 1}" for place in np.searchsorted(table.ids, things.ids)]
+    ends = (model.names_of("neurons", things.column(end)) for end in ("source", "target"))
+    return [f"{source}->{target}" for source, target in zip(*ends, strict=True)]

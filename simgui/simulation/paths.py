@@ -12,7 +12,7 @@ from simgui.model.columns import mapped, unique
 from simgui.rules import Constant, Stimulus
 from simgui.simulation.ensembles import Dimensions, Ensemble
 from simgui.simulation.groups import Group, stimulus_fields
-from simgui.simulation.handles import Handle, Rows, Settings
+from simgui.simulation.handles import Handle, Rows, Settings, names_of
 from simgui.simulation.network import Neuron
 from simgui.simulation.projections import Projections
 from simgui.simulation.simulation import Simulation
@@ -51,15 +51,8 @@ def path_of(things: Rows) -> str:
     every = getattr(things.sim, table).ids if table in _EVERY and table not in model.names else ()
     if len(every) > 1 and np.array_equal(np.sort(things.ids), every):
         return table
-    if table == "links":
-        ends = (model.names_of("neurons", things.column(end)) for end in ("source", "target"))
-        names = [f"{source}->{target}" for source, target in zip(*ends, strict=True)]
-    elif table == "projections":
-        names = [f"{each.source.name}->{each.target.name}" for each in things]
-    elif "name" in things.table.fields:
-        names = model.names_of(table, things.ids)
-    else:
-        names = [f"{things.table.noun}{place + 1}" for place in np.searchsorted(things.table.ids, things.ids)]
+    projected = isinstance(things, Projections)
+    names = [f"{each.source.name}->{each.target.name}" for each in things] if projected else names_of(things)
     return ", ".join(dict.fromkeys(names))
 
 

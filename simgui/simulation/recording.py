@@ -13,7 +13,7 @@ from simgui.model.columns import Floats, Ids, distinct, mapped
 from simgui.model.table import STATE
 from simgui.simulation.ensembles import Dimensions
 from simgui.simulation.groups import Group, Groups
-from simgui.simulation.handles import Rows
+from simgui.simulation.handles import Rows, names_of
 from simgui.simulation.lineage import RESTART
 from simgui.simulation.network import Neurons
 from simgui.simulation.projections import Projection, Projections
@@ -324,16 +324,10 @@ def recording_of(sim: "Simulation", target: Any, variable: str | None, synapse: 
 
 
 def _names(target: Rows, places: Ids) -> list[str]:
-    model = target.sim.model
     if isinstance(target, Projection):
         stem = f"{target.source.name}->{target.target.name}"
         wires = target.links.wires
         sources, held = np.searchsorted(wires.starts, places, "right") - 1, len(wires.targets)
         pairs = zip(sources.tolist(), places.tolist(), strict=True)
         return [f"{stem}[{i},{wires.targets[place]}]" if place < held else stem for i, place in pairs]
-    if "name" in target.table.fields:
-        return model.names_of(target.table_name, target.ids)
-    if "source" not in target.table.fields:
-        return [f"{target.table.noun}{place + 1}" for place in np.searchsorted(target.table.ids, target.ids)]
-    ends = (model.names_of("neurons", target.column(end)) for end in ("source", "target"))
-    return [f"{source}->{sink}" for source, sink in zip(*ends, strict=True)]
+    return names_of(target)
