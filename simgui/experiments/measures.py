@@ -1,6 +1,5 @@
 """What can be measured of a run. A measure is one declaration, and is named by text such as `rate:cells`."""
 
-import copy
 from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar
 
@@ -16,6 +15,7 @@ from simgui.simulation.handles import Rows
 from simgui.simulation.ideal import Ideal
 from simgui.simulation.network import Links, Neurons
 from simgui.simulation.smoothing import lowpass
+from simgui.simulation.spare import spare
 from simgui.training import evaluate
 from simgui.training.data import task_group
 
@@ -284,7 +284,7 @@ def _healed_twin(sim: Simulation, origins: Sequence[Any]) -> Simulation | None:
     cut = any(each.lesioned.any() for each in (sim.links, sim.projections))
     if not (Neurons.of(sim, origins).switched_off.any() if fixed else cut or sim.model.switched_off().any()):
         return None
-    twin = Simulation(model=copy.deepcopy(sim.model))
+    twin = Simulation(model=spare(sim.model))
     twin.timeline.budget = 0
     twin.heal()
     return twin

@@ -1,6 +1,5 @@
 """One run: how its simulation is made, and how it is measured. Workers and the window share this."""
 
-import copy
 import io
 import math
 import pickle
@@ -13,12 +12,12 @@ import numpy as np
 
 from simgui.errors import InvalidValue, SimguiError
 from simgui.experiments.measures import Measure, offered, parse
-from simgui.model.gauge import Dots
 from simgui.model.groups import Decoders
 from simgui.model.sweep import Sweep
 from simgui.model.world import WALL_RADIUS
 from simgui.rules import Same
 from simgui.simulation import Simulation, load, paths
+from simgui.simulation.spare import bare
 
 _NUMBERS_AT_ONCE = 1_000_000
 _PLACES_TRIED = 200
@@ -90,11 +89,8 @@ class _Pickler(cloudpickle.Pickler):
 
 
 def snapshot_of(sim: Simulation) -> bytes:
-    """Without the gauge's dots and earlier results, which are large and have no bearing on a run."""
-    model = copy.copy(sim.model)
-    model.dots, model.results = Dots(model.dots.chosen), None
     try:
-        _Pickler(buffer := io.BytesIO()).dump(model)
+        _Pickler(buffer := io.BytesIO()).dump(bare(sim.model))
     except (pickle.PicklingError, TypeError) as error:
         raise SimguiError(f"a Python function cannot be sent to the workers ({error}); type it as a formula") from None
     return buffer.getvalue()

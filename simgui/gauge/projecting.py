@@ -13,6 +13,7 @@ from simgui.gauge.geometry import aligned, distinct, normalised, principal_compo
 from simgui.gauge.triangulation import triangulate
 from simgui.model.columns import Floats
 from simgui.model.gauge import Gauge, Layout
+from simgui.progress import report
 
 SAMMON_LIMIT = 5000
 """Sammon's method moves this many dots at most. Later ones are triangulated."""
@@ -128,6 +129,7 @@ class Projector:
             return descent.converged or descent.stress <= settings.min_error or iteration >= settings.max_iterations
 
         while iteration < last and not settled():
+            report()
             descent.move()
             iteration += 1
             if time.monotonic() > deadline:
@@ -144,6 +146,7 @@ def _is_linear(layout: Layout) -> bool:
 def _extended(states: Floats, places: Floats) -> Floats:
     """The places, and after them those of the states that have none yet."""
     while (placed := len(places)) < len(states):
+        report()
         anchors, batch = spread(placed, SAMMON_LIMIT), states[placed : placed + _batch(placed)]
         places = np.concatenate((places, triangulate(batch, states[anchors], places[anchors])))
     return places

@@ -1,7 +1,5 @@
 """How a neuron responds with the creature at each place in the world."""
 
-import copy
-import pickle
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -12,11 +10,11 @@ from simgui.errors import Diverged
 from simgui.model import Model
 from simgui.model.columns import Floats, objects
 from simgui.model.edits import Update
-from simgui.model.gauge import Dots
 from simgui.model.snapshot import Snapshot
 from simgui.model.table import START
-from simgui.model.training import Training
 from simgui.model.transit import Transit
+from simgui.progress import report
+from simgui.simulation.spare import spare
 
 _MOVES = 20
 """The network runs for this many moves of the world at each place. The second half is averaged."""
@@ -35,16 +33,14 @@ class ResponseMap:
 
 
 class Survey:
-    """Takes its copy when it is made, so that `run` is safe on any thread."""
+    """Takes its copy when it is made, so that `run` is safe on any thread. It runs once."""
 
     def __init__(self, model: Model, neuron: int, creature: int) -> None:
-        bare = copy.copy(model)
-        bare.dots, bare.plots, bare.training = Dots(), (), Training()
-        self._packed = pickle.dumps(bare, pickle.HIGHEST_PROTOCOL)  # the quickest deep copy; it never leaves memory
+        self._model = spare(model)
         self._neuron, self._creature = np.array([neuron]), np.array([creature])
 
     def run(self, stopped: Callable[[], bool] = lambda: False) -> ResponseMap:
-        model, heard = pickle.loads(self._packed), []
+        model, heard = self._model, []
         engine, steps = Engine(model), _MOVES * model.period
         taps = [Tap("neurons", self._neuron, ("activation",), lambda _, values: heard.append(values))]
         _hold_still(model)
@@ -59,6 +55,7 @@ class Survey:
         for down, across in np.ndindex(values.shape):
             if stopped():
                 break
+            report(down / len(ys))
             start.restore(model)
             model.creatures["x"][row], model.creatures["y"][row] = xs[across], ys[down]
             heard.clear()

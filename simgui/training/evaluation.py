@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from simgui.model.training import Recipe
+from simgui.progress import report
 from simgui.simulation import Simulation
 from simgui.spec import Spec, param
 from simgui.training.circuit import Circuit
@@ -89,6 +90,7 @@ def _on_trials(network: Network, data: TaskData, seed: int, count: int, progress
         trials = task.trials(min(drawn, count - done), random)
         order = np.argsort(trials.lengths, kind="stable")
         for part in np.array_split(order, -(-len(order) // at_once)):
+            report(done / count)
             ends = trials.lengths[part]
             outputs = network.forward(trials.inputs[: ends[-1], part])
             np.add.at(counts[0], (trials.cases[part], outputs[ends - 1, np.arange(len(part))].argmax(axis=1)), 1)

@@ -10,6 +10,7 @@ import numpy as np
 
 from simgui.errors import Diverged, InvalidValue, suggest
 from simgui.model.training import REFERENCE, Recipe
+from simgui.progress import report
 from simgui.simulation import Simulation
 from simgui.training.circuit import Circuit, Untrainable
 from simgui.training.data import LEARNING, data_of, usual_recipe
@@ -73,6 +74,7 @@ class Trainer:
         with np.errstate(all="ignore"):
             while not self.finished:
                 self._advance()
+                report(self.step / self.recipe.steps)
                 if progress(self.step):
                     break
 

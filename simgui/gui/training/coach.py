@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable
-from copy import deepcopy
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
@@ -12,6 +11,7 @@ from simgui.gui.jobs import Job
 from simgui.gui.session import Session
 from simgui.model import Model
 from simgui.simulation import Simulation
+from simgui.simulation.spare import spare
 from simgui.training import Evaluation, Trainer
 from simgui.training.circuit import Circuit
 from simgui.training.data import data_of
@@ -32,7 +32,7 @@ def edition(model: Model) -> Any:
 
 def later_copy(sim: Simulation) -> Callable[[], Simulation]:
     """Gives a worker the simulation as it now stands. Tracing a large network would hold up the window."""
-    model = deepcopy(sim.model)
+    model = spare(sim.model)
     return lambda: Simulation(model=model)
 
 

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 from simgui import training
 from simgui.gui.actions import Action
 from simgui.gui.plots.shelf import shelf_actions
+from simgui.gui.waiting import long_edit
 from simgui.rules import Layer
-from simgui.simulation.groups import Groups
+from simgui.simulation.groups import Group, Groups
 from simgui.simulation.layers import layer_kinds
 from simgui.simulation.network import Neurons
 from simgui.training.building import task_kinds
@@ -26,7 +27,7 @@ def desk(window: "Window") -> "Desk":
 
 
 def choose_task(kind: str, window: "Window") -> None:
-    training.use_task(window.sim, kind)
+    long_edit(window, window.sim, "Choose task", lambda: training.use_task(window.sim, kind))
     _present(window)
 
 
@@ -37,7 +38,7 @@ def _present(window: "Window") -> None:
 
 
 def _build(window: "Window") -> None:
-    training.build_network(window.sim)
+    long_edit(window, window.sim, "Build network", lambda: training.build_network(window.sim))
     _present(window)
 
 
@@ -45,11 +46,15 @@ def _add_layer(kind: str, window: "Window") -> None:
     """After the selected group, if there is one, and linked from it."""
     sim, chosen = window.sim, window.session.selected(Groups)
     source = chosen[0] if len(chosen) == 1 and not chosen[0].role.loose else None
-    with sim.edit("Add layer"):
-        layer = sim.add_layer(None, _USUAL_SIZES.get(kind, 16), kind, at=window.canvas.next_spot())
+    spot = window.canvas.next_spot()
+
+    def add() -> Group:
+        layer = sim.add_layer(None, _USUAL_SIZES.get(kind, 16), kind, at=spot)
         if source:
             sim.connect(source, layer)
-    window.canvas.present(layer)
+        return layer
+
+    window.canvas.present(long_edit(window, sim, "Add layer", add))
 
 
 def _coached(method: str, window: "Window") -> None:
@@ -154,7 +159,7 @@ def actions() -> list[Action]:
         _command(
             "forget-training",
             "Forget",
-            lambda w: training.start_afresh(w.sim),
+            lambda w: long_edit(w, w.sim, "Forget training", lambda: training.start_afresh(w.sim)),
             "",
             "Start again from small random weights",
             enabled=_idle,

@@ -1,0 +1,18 @@
+"""Copies of a model for a job to work on."""
+
+import copy
+
+from simgui.model import Model
+from simgui.model.gauge import Dots
+
+
+def bare(model: Model) -> Model:
+    """The same tables, without the gauge's dots and a sweep's results, which are large and have no bearing on a run."""
+    twin = copy.copy(model)
+    twin.dots, twin.results = Dots(model.dots.chosen), None
+    return twin
+
+
+def spare(model: Model) -> Model:
+    """A bare copy that shares nothing that can change, and so is safe on any thread."""
+    return copy.deepcopy(bare(model), {id(model.training): model.training, id(model.names): dict(model.names)})
