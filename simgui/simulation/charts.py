@@ -28,6 +28,10 @@ class Axis:
     """By default it fits the data."""
     includes: tuple[float, ...] = ()
     """Values that it always shows."""
+    least: float = 0.0
+    """The narrowest range that it fits itself to."""
+    grows: bool = False
+    """While it follows a run, it keeps all the range that it has had."""
     log: bool = False
     ticks: Sequence[str] = ()
     """The names of the categories at 0, 1, 2 and so on."""

@@ -12,7 +12,7 @@ from simgui.simulation.charts import Axis, Chart, Dots, Line
 from simgui.simulation.ensembles import Ensemble, VectorGroup
 from simgui.simulation.feeds import Feed
 from simgui.simulation.ideal import Ideal
-from simgui.simulation.plot_kinds import TimeSeries, name_of
+from simgui.simulation.plot_kinds import PLAY, TimeSeries, name_of
 from simgui.simulation.projections import Projection
 from simgui.simulation.smoothing import lowpass
 from simgui.spec import param
@@ -67,7 +67,7 @@ class Decoded(TimeSeries, title="Decoded Value"):
         ideals, first = self._ideals(things), 0
         for thing, trace in zip(things, recordings, strict=False):
             steps, values = self.samples(sim, trace)
-            names = _numbered(thing.name, thing.dimensions)
+            names = _numbered(name_of(thing), thing.dimensions)
             lines += [Line(steps * unit, values[:, i], name, colour=first + i) for i, name in enumerate(names)]
             lines += self.comparison(sim, trace, names, first)
             if thing in ideals:
@@ -75,17 +75,15 @@ class Decoded(TimeSeries, title="Decoded Value"):
                 if count := min(len(steps), len(wanted := self._ideal_samples(sim, ideals[thing], origins))):
                     times, wanted = steps[-count:] * unit, wanted[-count:]
                     lines += [
-                        Line(times, wanted[:, i], f"ideal {name}", dashed=True, colour=first + len(names) + i)
+                        Line(times, wanted[:, i], f"ideal {name}", dashed=True, colour=first + i)
                         for i, name in enumerate(names)
                     ]
                     error = np.sqrt(np.nanmean((values[-count:] - wanted) ** 2))
-                    errors.append(f"{error:.3g}" + f" ({thing.name})" * (len(things) > 1))
-            first += len(names) * (1 + (thing in ideals))
+                    errors.append(f"{error:.3g}" + f" ({name_of(thing)})" * (len(things) > 1))
+            first += len(names)
         caption = "RMSE " + ", ".join(errors) if errors else ""
         radii = (sign * thing.radius for thing in things if isinstance(thing, Ensemble) for sign in (-1, 1))
-        return Chart(
-            lines, across, Axis("Value", includes=(0.0, *radii)), caption=caption, hint="Press Play to see it fill."
-        )
+        return Chart(lines, across, Axis("Value", includes=(0.0, *radii)), caption=caption, hint=PLAY)
 
     def _ideals(self, things: Sequence[Any]) -> dict[Any, Ideal]:
         return {thing: ideal for thing in things if self.ideal and (ideal := Ideal(thing)).exists}
@@ -115,7 +113,7 @@ class TuningCurves(PlotKind, title="Tuning Curves"):
         return isinstance(thing, Ensemble)
 
     def depends(self, things: Sequence[Any]) -> Hashable:
-        return _state_of(things[0]), things[0].role
+        return _state_of(things[0])
 
     def chart(self, things: Sequence[Any], recordings: Sequence[Any]) -> Chart:
         ensemble, tuning = things[0], things[0].tuning

@@ -107,11 +107,16 @@ class Gauge(Settings):
 
     @property
     def current(self) -> int | None:
-        """The row of `states` that the network is in now, if it is in one."""
+        """The row of `states` that the network is in now, if it is in one, or between two looks was in at the last."""
         dots = self.dots
         if not dots.count or not len(dots.neurons):
             return None
-        return self._collector().find(self.neurons.column("activation"))
+        row = self._collector().find(self.neurons.column("activation"))
+        if row is None and self.sim.steps % (self.spec.interval * self.sim.model.period) and self.taps():
+            visits = dots.journey.visits
+            seen = visits[branches_of(self.sim).current(visits) & (visits[:, STEP] <= self.sim.steps)]
+            return int(seen[-1, DOT]) if len(seen) else None
+        return row
 
     def project(self) -> Projection:
         """Lay out all dots by the present method, carrying on from where they lie."""

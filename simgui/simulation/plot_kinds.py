@@ -12,7 +12,7 @@ from simgui.errors import InvalidValue, suggest
 from simgui.model.columns import Floats, Ids
 from simgui.model.model import Model
 from simgui.model.plots import PlotKind
-from simgui.rules import Piecewise, Role
+from simgui.rules import Encoder, Piecewise, Role
 from simgui.simulation.charts import Axis, Chart, Dots, Line, Numbers, Ticks
 from simgui.simulation.clock import counts_seconds
 from simgui.simulation.feeds import Feed
@@ -25,10 +25,11 @@ from simgui.spec import param
 
 USUAL = "usual"
 _TITLES = {"rate": "Firing rate (Hz)", "heading": "Heading (°)", "x": "x", "y": "y"}
-_PLAY = "Press Play to see it fill."
+PLAY = "Press Play to see it fill."
 _MOST_SAMPLES = 10_000
 _MEAN_SAMPLES, _MEAN_OF = 500, 1000
 _NAMED_ROWS = 12
+_LEAST_SPAN = 0.2
 
 
 @functools.cache
@@ -50,15 +51,23 @@ _Variable = Annotated[str, StringConstraints(to_lower=True, strip_whitespace=Tru
 def name_of(thing: Any) -> str:
     if isinstance(thing, Projection) or (isinstance(thing, Links) and len(thing.ids) == 1):
         one = thing if isinstance(thing, Projection) else thing[0]
-        return f"{one.source.name} → {one.target.name}"
+        return " → ".join(labelled(thing.sim, [one.source.name, one.target.name]))
     if len(thing.ids) > 3 or "name" not in thing.table.fields:
         return f"{len(thing.ids):,} {thing.table.noun}{'s' * (len(thing.ids) > 1)}"
-    return ", ".join(thing.sim.model.names_of(thing.table_name, thing.ids))
+    return ", ".join(labelled(thing.sim, thing.sim.model.names_of(thing.table_name, thing.ids)))
 
 
 def axis_title(traces: Sequence[Trace]) -> str:
     variables = dict.fromkeys(variable for trace in traces for variable in trace.variables)
+    if "value" in variables:  # a stimulus's is its activation
+        variables.pop("activation", None)
     return ", ".join(_TITLES.get(name, name.replace("_", " ").capitalize()) for name in variables)
+
+
+def value_axis(title: str, traces: Sequence[Trace], **more: Any) -> Axis:
+    """What rests should look at rest, and not have its last tremors magnified."""
+    bounded = all(variable in ("activation", "voltage", "value") for trace in traces for variable in trace.variables)
+    return Axis(title, least=_LEAST_SPAN * bounded, **more)
 
 
 def names_in(sim: Any, trace: Trace, among: Sequence[Trace] = ()) -> list[str]:
@@ -93,9 +102,7 @@ class OfVariable(PlotKind):
 
 
 class OverTime(PlotKind):
-    seconds: float = param(
-        1.0, "How far back it shows. At the usual time step, 1 s is 1,000 steps.", title="Span", unit="s", gt=0, le=1e9
-    )
+    seconds: float = param(1.0, "How far back it shows.", title="Span", unit="s", gt=0, le=1e9)
 
     def suggested(self, things: Sequence[Any]) -> Self:
         """Long enough for all the steps of a piecewise stimulus."""
@@ -189,7 +196,10 @@ class TimeSeries(Traced, title="Time Series"):
             shown += trace.total if self.mean else min(trace.total, self.most)
         total = sum(trace.total for trace in recordings)
         caption = f"{shown:,} of {total:,}" if shown < total else ""
-        return Chart(lines + earlier, across, Axis(axis_title(recordings)), caption=caption, hint=_PLAY)
+        charged = (thing for thing in things if self.variable_for(thing) == "voltage")
+        thresholds = {rule.threshold for thing in charged for rule in rules_of(thing) if hasattr(rule, "threshold")}
+        up = value_axis(axis_title(recordings), recordings, includes=tuple(thresholds))
+        return Chart(lines + earlier, across, up, caption=caption, hint=PLAY)
 
 
 class Raster(OverTime, title="Spike Raster"):
@@ -226,6 +236,11 @@ class Raster(OverTime, title="Spike Raster"):
             ticks.listed = not names and len(series) > 1
         count = sum(len(steps) for steps, _ in spikes)
         rate = f"{count:,} spike{'s' * (count != 1)}, {count / size / (max(longest, 1) * sim.dt):.4g} Hz"
+        if size == 1 and count and isinstance(rule := Neurons(sim, ids)[0].rule, Encoder):
+            steps = np.concatenate([steps for steps, _ in spikes])
+            steps = steps[steps > sim.steps - longest]
+            (value,) = rule.estimate(steps * sim.dt, np.zeros_like(steps), 1, max(longest, 1) * sim.dt, sim.dt)
+            rate += f", decodes to {round(value, 10):.4g}"
 
         def table() -> Numbers:
             parts = [np.column_stack([steps, steps * sim.dt, neurons]) for steps, neurons in spikes]
@@ -237,7 +252,7 @@ class Raster(OverTime, title="Spike Raster"):
             across,
             Axis("" if names else "Neuron", limits=(-0.5, size - 0.5), whole=True, ticks=names),
             caption=rate + " on average" * (size > 1) if count else "",
-            hint="No spikes." if longest > 0 else _PLAY,
+            hint="No spikes." if longest > 0 else PLAY,
             table=table,
         )
 
@@ -266,15 +281,20 @@ class XY(Traced, title="XY"):
         (first, i, x_name), (second, j, y_name) = columns[self.across - 1], columns[self.up - 1]
         (x_steps, xs), (y_steps, ys) = (self.samples(things[0].sim, trace) for trace in (first, second))
         _, at_x, at_y = np.intersect1d(x_steps, y_steps, assume_unique=True, return_indices=True)
-        x, y = xs[at_x, i], ys[at_y, j]
+        x, y, steps = xs[at_x, i], ys[at_y, j], x_steps[at_x]
+        # The network never travelled to where the user has put it.
+        columns_set = {trace.tap.columns[0] for trace in (first, second) if trace.tap.table == "neurons"}
+        set_at = [step for name in columns_set for step in things[0].sim.timeline.steps_setting("neurons", name)]
+        jumps = np.setdiff1d(steps.searchsorted(set_at, "right"), (0, len(steps)))
+        path = Line(np.insert(x, jumps, np.nan), np.insert(y, jumps, np.nan), y_name, listed=False)
         place = first is second and first.variables[:2] == ["x", "y"] and (i, j) == (0, 1)
         owner = things[recordings.index(first)]
         vector = isinstance(owner, Group) and owner.role.represents
         return Chart(
-            [Line(x, y, y_name, listed=False), Dots(x[-1:], y[-1:], "now", colour=1, listed=False)],
-            Axis(x_name),
-            Axis(y_name, inverted=place),  # the world's y runs southwards
-            hint=_PLAY,
+            [path, Dots(x[-1:], y[-1:], "now", colour=1, listed=False)],
+            value_axis(x_name, [first], grows=True),
+            value_axis(y_name, [second], grows=True, inverted=place),  # the world's y runs southwards
+            hint=PLAY,
             square=place or (first is second and vector),
-            table=lambda: Numbers(["step", x_name, y_name], np.column_stack([x_steps[at_x], x, y])),
+            table=lambda: Numbers(["step", x_name, y_name], np.column_stack([steps, x, y])),
         )

@@ -13,7 +13,7 @@ from simgui.simulation import charts
 from simgui.simulation.charts import Axis, Chart, Image, Line, Numbers
 from simgui.simulation.groups import Group
 from simgui.simulation.network import Links, Neurons
-from simgui.simulation.plot_kinds import OfVariable, axis_title, name_of, names_in
+from simgui.simulation.plot_kinds import OfVariable, axis_title, labelled, name_of, names_in
 from simgui.simulation.projections import Projection
 from simgui.simulation.recording import Trace, rules_of
 from simgui.spec import param
@@ -78,7 +78,10 @@ class WeightMatrix(PlotKind, title="Weight Matrix"):
 
     @classmethod
     def suits(cls, thing: Any) -> bool:
-        return isinstance(thing, Projection) or len(_links_of(thing)) > 0
+        if isinstance(thing, Neurons | Group):  # menus ask often, and the first few links mostly answer
+            targets, ids = thing.sim.model.links["target"], Neurons.of(thing.sim, thing).ids
+            return any(np.isin(part, ids).any() for part in np.split(targets, [1000]))
+        return isinstance(thing, Projection | Links)
 
     def depends(self, things: Sequence[Any]) -> Hashable:
         (thing,) = things
@@ -89,8 +92,8 @@ class WeightMatrix(PlotKind, title="Weight Matrix"):
         if isinstance(thing, Projection):
             wires, weights = thing.links.wires, thing.links.weights.copy()
             ends = (
-                Axis(f"From {thing.source.name}", whole=True, inverted=True),
-                Axis(f"To {thing.target.name}", whole=True),
+                Axis(f"From {name_of(thing.source)}", whole=True, inverted=True),
+                Axis(f"To {name_of(thing.target)}", whole=True),
             )
 
             def work() -> Chart:
@@ -104,7 +107,8 @@ class WeightMatrix(PlotKind, title="Weight Matrix"):
         down: list[str]
         across: list[str]
         down, across = (
-            thing.sim.model.names_of("neurons", ids) if len(ids) <= _MOST_CELLS else [] for ids in (sources, targets)
+            labelled(thing.sim, thing.sim.model.names_of("neurons", ids)) if len(ids) <= _MOST_CELLS else []
+            for ids in (sources, targets)
         )
         axes = Axis("From", ticks=down, whole=True, inverted=True), Axis("To", ticks=across, whole=True)
         return _matrix(rows, columns, links.column("weight"), (len(sources), len(targets)), *axes)
@@ -112,7 +116,7 @@ class WeightMatrix(PlotKind, title="Weight Matrix"):
 
 def _links_of(thing: Any) -> Any:
     if not isinstance(thing, Neurons | Group):
-        return thing if isinstance(thing, Links) else ()
+        return thing
     links = thing.sim.model.links
     return Links(thing.sim, np.sort(links["id"][np.isin(links["target"], Neurons.of(thing.sim, thing).ids)]))
 
@@ -166,7 +170,7 @@ class CodingCurve(PlotKind, title="Estimated Against Actual"):
             [*lines, Line(actual, actual, "perfect", faint=True, dashed=True)],
             Axis("Actual value"),
             Axis("Estimated value"),
-            caption=f"RMSE {error:.3g}",
+            caption=f"RMSE {round(error, 10):.3g}",
         )
 
 

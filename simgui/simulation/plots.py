@@ -194,7 +194,13 @@ class Plots(Sequence[Plot]):
         if not model.plots and not self._open:
             return
         stamps = model.neurons.stamp("rule"), model.groups.stamp("role"), model.links.stamp("target")
-        state = model.plots, model.run.dt, stamps, model.projections.stamp(*model.projections.fields)
+        state = (
+            model.plots,
+            model.run.dt,
+            stamps,
+            model.creatures.stamp(),
+            model.projections.stamp(*model.projections.fields),
+        )
         if state == self._followed:
             return
         self._followed = state

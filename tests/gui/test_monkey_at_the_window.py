@@ -10,7 +10,7 @@ import simgui
 from simgui.engine.program import Program
 from simgui.formats import examples, native
 from simgui.gui.jobs import Job
-from simgui.simulation import coding
+from simgui.simulation import coding, responses
 from simgui.simulation.coding import coding_curve
 from tests.formats import mutations
 from tests.simulation.monkey import same, text
@@ -24,7 +24,8 @@ ELSEWHERE = ("File", "Help", "Example", "Experiment")
 def _nothing_to_compile(monkeypatch):
     monkeypatch.setattr(Program, "uncompiled", lambda self: [])
     monkeypatch.setattr(Program, "run", lambda self, steps, interpreted=True: self._interpret(steps))
-    # Interpreted, ten seconds of spikes for each of a hundred values would take minutes.
+    # Interpreted, a whole coding curve or response map would take minutes.
+    monkeypatch.setattr(responses, "_MOST_PLACES", 4)
     monkeypatch.setattr(coding, "coding_curve", lambda rule, dt, *_: coding_curve(rule, dt, 20 * dt, 5))
 
 

@@ -10,6 +10,7 @@ import sys
 from PySide6.QtCore import QObject
 
 import simgui.gui
+from simgui.gui.overrides import guard_overrides
 
 FAULTY = """
 import os
@@ -50,6 +51,7 @@ def test_a_fault_in_painting_or_laying_out_a_chart_is_reported_and_survived(tmp_
 
 
 def test_every_override_of_ours_is_guarded():
+    guard_overrides()
     modules = [importlib.import_module(each.name) for each in pkgutil.walk_packages(simgui.gui.__path__, "simgui.gui.")]
     kinds = {kind for module in modules for _, kind in inspect.getmembers(module, inspect.isclass)}
     overrides = [

@@ -206,3 +206,29 @@ def test_pyqtgraph_waits_for_the_first_chart():
 def test_no_kind_of_plot_takes_the_id_of_a_command():
     ids = [action.id for action in plots.actions()]
     assert len(set(ids)) == len(ids)
+
+
+def test_a_network_that_counts_steps_sets_the_span_in_steps(user, window):
+    plot = window.sim.plots.add("time-series", window.sim.add_neuron("a"), seconds=0.3)
+    user.choose("plot-settings")
+    span = user.dialog(FormDialog).form.editors["seconds"]
+    assert span.text() == "300"
+    user.type(span, "50")
+    user.finish(user.dialog(FormDialog))
+    assert plot.seconds == pytest.approx(0.05)
+
+
+def test_a_network_at_rest_looks_at_rest(user, window):
+    sim = window.sim
+    pair = sim.add_neurons(2, rules.Linear(), activation=1.0)
+    sim.connect(pair, pair, 0.9, pattern="one-to-one", self_links=True)
+    for kind in ("xy", "time-series"):
+        sim.plots.add(kind, pair, seconds=0.02)
+    for steps in (10, 200):
+        sim.run(steps)
+        for dock in docks(window):
+            dock.view.complete()
+    path, series = (dock.view.figure for dock in docks(window))
+    assert min(path.frame().across[1], path.frame().up[1]) > 0.9 and np.ptp(series.frame().up) >= 0.199
+    path.fit()
+    assert np.ptp(path.frame().across) == pytest.approx(0.2)

@@ -227,3 +227,40 @@ def test_one_dimension_of_an_ensemble_is_recorded_and_plots_as_the_whole():
     assert second.names == ["both[1]"] and np.array_equal(second.values, whole.values[:, 1:]) and second.values.any()
     assert np.array_equal(plot.numbers().values[:, 1:], whole.values)
     assert plot.spec.suggested(plot.things).smoothing > 0
+
+
+def test_the_raster_of_one_encoder_says_what_its_spikes_decode_to(sim):
+    plot = sim.plots.add("raster", sim.add_neuron("one", rules.RegularEncoder(bias=0.25), label="The One"))
+    sim.run(seconds=2)
+    assert plot.chart().caption == "25 spikes, 25 Hz, decodes to 0.25" and plot.title.endswith(": The One")
+
+
+def test_a_voltage_is_shown_against_its_threshold(sim):
+    assert sim.plots.add("time-series", "cells", variable="voltage").chart().y.includes == (1.0,)
+
+
+def test_the_gauge_has_a_present_dot_between_its_looks(sim):
+    sim.gauge.set(on=True, tolerance=0)
+    sim.run(107)
+    assert sim.gauge.steps[sim.gauge.current] == 100
+    sim.rewind(47)
+    assert sim.gauge.steps[sim.gauge.current] == 40
+
+
+def test_a_path_breaks_where_the_state_was_set_by_hand(sim):
+    plot = sim.plots.add("xy", "a", "b")
+    sim.run(3)
+    sim["a"].activation = 0.9
+    sim.run(2)
+    sim["a"].x = 40
+    sim.run(1)
+    np.testing.assert_equal(plot.chart().series[0].x, [0.5, 0.5, 0.5, np.nan, 0.9, 0.9, 0.9])
+    assert len(plot.numbers().values) == 6
+
+
+def test_the_plot_of_a_deleted_creature_waits_for_an_undo(sim):
+    plot = sim.plots.add("xy", cat := sim.world.add_creature())
+    cat.delete()
+    assert plot.title == "XY" and "deleted" in plot.chart().hint
+    sim.undo()
+    assert plot.things == [cat]

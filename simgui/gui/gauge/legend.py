@@ -7,11 +7,13 @@ from PySide6.QtGui import QColor, QLinearGradient, QPainter
 from simgui.gui import theme
 from simgui.gui.forms.numbers import short_text
 from simgui.gui.gauge.painting import Ink, paint_marks
+from simgui.gui.plots.colours import palette_colour
 from simgui.simulation.colouring import Colouring
 
 HEIGHT = 18
 _LEVELS = 41
-_CATEGORIES = ("#16a394", "#c94fb0", "#3b82d6", "#d9771c", "#7fa321", "#8a63d2", "#a0714a")
+_COLOURS = 7
+"""Of the charts' palette. Its last is red, which here is for the present state."""
 _CORNERS = (0, 4, 3, 5)
 _EARLY, _MIDDLE, _LATE = map(QColor, ("#6a4fdb", "#16a394", "#c9c21f"))
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -84,7 +86,7 @@ class Legend:
 
 
 def _category(number: int) -> Ink:
-    return Ink(QColor(_CATEGORIES[number % len(_CATEGORIES)]), _CORNERS[number % len(_CORNERS)])
+    return Ink(palette_colour(number % _COLOURS), _CORNERS[number % len(_CORNERS)])
 
 
 def _write(painter: QPainter, area: QRectF, text: str, most: float = 1000) -> None:

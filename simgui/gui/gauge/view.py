@@ -25,6 +25,7 @@ from simgui.model.gauge import Dots
 _TOP, _BOTTOM, _SIDE, _CLEARANCE = 44, 22, 12, 14
 _FRAME_MS = 16
 _REACH = 9
+_MOST_LOOKED_AT = 10_000
 
 
 class GaugePanel(View):
@@ -154,7 +155,8 @@ class GaugePanel(View):
             return "Add neurons, and each state they\npass through becomes a dot here."
         if not gauge.on:
             return "Click to switch the gauge on, and see\nthe network's states as dots."
-        return "Run the network or move the creature.\nEach new state becomes a dot."
+        smells = any(gauge.sim.model.neurons["sensor"][:_MOST_LOOKED_AT])
+        return f"Run the network{' or move the creature' * smells}.\nEach new state becomes a dot."
 
     def _draw_readouts(self, painter: QPainter) -> None:
         colours, width = theme.colours(), (self.width() - _SIDE) / 4

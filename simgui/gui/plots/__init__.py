@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from simgui.gui.overrides import guard_overrides
 from simgui.gui.plots.board import Board
 from simgui.gui.plots.commands import actions
 
@@ -10,7 +9,6 @@ if TYPE_CHECKING:
     from simgui.gui.window import Window
 
 __all__ = ["actions", "install"]
-guard_overrides()
 
 
 def install(window: "Window") -> Board:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDockWidget
 
 from simgui.gui.forms import FormDialog
 from simgui.gui.plots.dock import PlotDock
+from simgui.gui.plots.steps import settings_of
 from simgui.simulation.plots import Plot
 
 if TYPE_CHECKING:
@@ -44,7 +45,8 @@ class Board(QObject):
 
     def edit_settings(self, plot: Plot) -> None:
         if plot not in self._dialogs:
-            dialog = self._dialogs[plot] = FormDialog(self._window, self._window.session, "Plot Settings", plot)
+            dialog = FormDialog(self._window, self._window.session, "Plot Settings", settings_of(plot))
+            self._dialogs[plot] = dialog
             dialog.finished.connect(lambda: self._dialogs.pop(plot, None))
         self._dialogs[plot].show()
         self._dialogs[plot].raise_()

@@ -15,13 +15,22 @@ _DARK = ("#9d8aff", "#f5a03c", "#35c9b9", "#ee77c8", "#b5c842", "#c79a7a", "#4f9
 _LEVELS = 255
 
 
+def palette_colour(place: int) -> QColor:
+    palette = _DARK if theme.colours() is theme.DARK else _LIGHT
+    return QColor(palette[place % len(palette)])
+
+
 def series_colours(chart: Chart) -> list[QColor]:
-    palette, result, taken = _DARK if theme.colours() is theme.DARK else _LIGHT, [], 0
+    result, taken, solid = [], 0, set()
     for series in chart.series:
         place, faint = getattr(series, "colour", None), getattr(series, "faint", False)
         if place is None and not faint and not isinstance(series, Image | Span):
             place, taken = taken, taken + 1
-        colour = theme.colours().muted if place is None else QColor(palette[place % len(palette)])
+        colour = theme.colours().muted if place is None else palette_colour(place)
+        if not getattr(series, "dashed", False):
+            solid.add(place)
+        elif place in solid:  # it is to be seen on top of its twin
+            colour = theme.mix(colour, theme.colours().text, 0.7)
         result.append(theme.faded(colour, 0.14 if isinstance(series, Span) else 0.6 if faint else 1))
     return result
 

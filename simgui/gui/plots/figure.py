@@ -11,9 +11,9 @@ from PySide6.QtGui import QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QGraphicsItem
 
 from simgui.gui import theme
-from simgui.gui.plots.frame import Frame, Range, fitted
+from simgui.gui.plots.frame import Frame, Range, fitted, followed
 from simgui.gui.plots.marks import Marks
-from simgui.simulation.charts import Axis, Chart
+from simgui.simulation.charts import Axis, Chart, Span
 
 _TEXT = 11
 _SHORTEST_TICK, _LONGEST_TICK = 34, 90
@@ -105,10 +105,12 @@ class _Content(pg.GraphicsWidget):
             painter.drawText(self.rect().adjusted(12, 0, -12, 0), flags, frame.chart.hint)
             return
         if not frame.chart.image and not frame.chart.y.ticks:
+            headroom = 16 if any(isinstance(series, Span) for series in frame.chart.series) else -1  # for its name
             painter.setPen(QPen(theme.faded(colours.line, 0.7), 1))
             for value in figure.rulers[1].tickValues(*frame.up, frame.height)[0][1]:
                 y = round(float(frame.y(10.0 ** min(value, 300) if frame.chart.y.log else value)))
-                painter.drawLine(QLineF(0, y, frame.width, y))
+                if y > headroom:
+                    painter.drawLine(QLineF(0, y, frame.width, y))
         Marks(painter, frame, exporting=figure.exporting).paint()
         if not figure.exporting and (reading := figure.reading()):
             self._read_out(painter, frame, *reading)
@@ -176,21 +178,20 @@ class Figure(pg.GraphicsView):
             ruler.update()
         self.box.invertX(chart.x.inverted)
         self.box.invertY(chart.y.inverted)
-        (low, high), (old_low, old_high) = fitted(chart, 1), self._ranges[1]
-        # A live axis holds still while the data fit it fairly well.
-        held = steady and not (chart.y.limits or chart.image) and old_low <= low + (high - low) * 0.04
-        held = held and high - (high - low) * 0.04 <= old_high and high - low > 0.7 * (old_high - old_low)
-        self._ranges = [fitted(chart, 0), (old_low, old_high) if held else (low, high)]
+        self._ranges = [followed(chart, side, self._ranges[side]) if steady else fitted(chart, side) for side in (0, 1)]
         self._place()
 
     def fit(self) -> None:
-        self.zoomed = False
+        self.zoomed, self._ranges = False, [fitted(self.chart, side) for side in (0, 1)]
         self._place()
 
     def zoom_like(self, other: "Figure") -> None:
         if other.zoomed:
             self.box.setRange(other.box.viewRect(), padding=0)
             self._moved()
+        else:
+            self._ranges = other._ranges
+            self._place()
 
     def frame(self) -> Frame:
         across, up = self.box.viewRange()

@@ -37,7 +37,20 @@ def fitted(chart: Chart, side: int) -> Range:
         return 0.0, 1.0
     low, high = np.clip((values.min(), values.max()), -_HUGE, _HUGE).tolist()
     room = (high - low) * margin if high - low > 1e-9 * abs(high) + 1e-100 else max(abs(high) / 2, 0.5)
+    room = max(room, (axis.least - (high - low)) / 2)
     return low - room, high + room
+
+
+def followed(chart: Chart, side: int, old: Range) -> Range:
+    """The range for a live axis that has had `old`. An upright one holds still while the data fit it fairly well."""
+    axis, (low, high) = (chart.x, chart.y)[side], fitted(chart, side)
+    if axis.limits or chart.image or chart.empty:
+        return low, high
+    if axis.grows:
+        return min(low, old[0]), max(high, old[1])
+    slack = (high - low) * 0.04
+    fits = old[0] <= low + slack and high - slack <= old[1] and high - low > 0.7 * (old[1] - old[0])
+    return old if side and fits else (low, high)
 
 
 def _reaches(series: Any, side: int) -> list[Any]:

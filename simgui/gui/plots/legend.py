@@ -78,17 +78,21 @@ class Legend(QWidget):
         self._caption = QRectF(x, 4 + row * _ROW, right - x, _ROW)
         self.setFixedHeight(4 + (row + 1) * _ROW if named or caption else 0)
 
-    def _named(self) -> list[tuple[int, str, int]]:
-        named = []
+    def _named(self) -> list[tuple[int | None, str, int]]:
+        """The series, the text and the room for the sample of each entry. Values of one quantity name it once."""
+        named: list[tuple[int | None, str, int]] = []
         for index, series in enumerate(self._chart.series):
             if isinstance(series, Image):
                 named.append((index, "{}, {} to {}".format(series.name, *map(brief, scale_of(series))), 2 * _SAMPLE))
             elif isinstance(series, Points) and series.name and series.listed and not getattr(series, "signed", False):
-                name = self._metrics.elidedText(
-                    series.name.replace("->", " → "), Qt.TextElideMode.ElideMiddle, _LONGEST_NAME
-                )
-                named.append((index, name, _SAMPLE))
-        return named
+                named.append((index, series.name.replace("->", " → "), _SAMPLE))
+        leads = {name.partition(" = ")[0] for _, name, _ in named}
+        if len(named) > 1 and len(leads) == 1 and all(name.count(" = ") == 1 for _, name, _ in named):
+            named = [(None, f"{leads.pop()}:", 0), *((i, name.partition(" = ")[2], room) for i, name, room in named)]
+        return [(index, self._short(name) if room == _SAMPLE else name, room) for index, name, room in named]
+
+    def _short(self, name: str) -> str:
+        return self._metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, _LONGEST_NAME)
 
 
 def _sample(painter: QPainter, centre: QPointF, series: Points, colour: QColor) -> None:

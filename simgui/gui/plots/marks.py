@@ -47,8 +47,12 @@ class Marks:
         self._painter.fillRect(box := QRectF(left, 0, right - left, self._frame.height), colour)
         self._painter.setFont(theme.font(11))
         self._painter.setPen(theme.colours().muted)
-        name = self._painter.fontMetrics().elidedText(span.name, Qt.TextElideMode.ElideRight, int(box.width()))
-        self._painter.drawText(box, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop, name)
+        metrics = self._painter.fontMetrics()
+        if (length := metrics.horizontalAdvance(span.name)) <= box.width():
+            self._painter.drawText(box, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop, span.name)
+        elif box.width() >= metrics.ascent():
+            self._painter.rotate(-90)
+            self._painter.drawText(QPointF(-length - 3, box.center().x() + metrics.xHeight() / 2), span.name)
 
     def _image(self, image: Image, _colour: QColor) -> None:
         if not image.values.size:
