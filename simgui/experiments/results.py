@@ -12,9 +12,10 @@ import numpy as np
 
 from simgui.errors import FileError, InvalidValue, SimguiError, suggest
 from simgui.experiments import measures as measuring
+from simgui.experiments.parameters import title_for, values_for
 from simgui.experiments.runs import Outcome, Run, snapshot_of, steps_of
 from simgui.experiments.tables import aligned, cell_text, csv_line
-from simgui.experiments.values import is_number, values_of
+from simgui.experiments.values import is_number
 from simgui.experiments.workers import outcomes
 from simgui.formats import disk, native
 from simgui.model.columns import Floats
@@ -43,7 +44,9 @@ class Results:
 
     def __init__(self, sim: Simulation, settings: Sweep, parameters: Mapping[str, Any] | None = None) -> None:
         given = [(each.path, each.values) for each in settings.parameters] if parameters is None else parameters.items()
-        varied = [Varied(path=path, values=values_for(sim, path, values)) for path, values in given]
+        varied = [
+            Varied(path=path, values=values_for(sim, path, typed), title=title_for(sim, path)) for path, typed in given
+        ]
         if not (measures := list(dict.fromkeys(settings.measures or measuring.offered(sim)[:1]))):
             raise InvalidValue("measures", "there is nothing to measure; add some neurons first")
         for _, of in map(measuring.parse, measures):
@@ -130,10 +133,9 @@ class Results:
         """That run, ready to be played from its first step."""
         run = self._run(range(self.total)[number])
         sim = run.simulation(self._snapshot)
-        facts = [f"{measuring.shortened(path)} = {cell_text(value)}" for path, value in run.changes.items()]
         found = zip(map(measuring.title_of, self.measures), self._values[number].tolist(), strict=True)
         sim.notes = (
-            f"One run of a sweep: {', '.join([*facts, f'seed {run.seed}'])}.",
+            f"One run of a sweep: {', '.join([*self._facts(run), f'seed {run.seed}'])}.",
             f"Press Play to watch it. The sweep ran it to step {sim.steps + steps_of(sim, self.settings):,}.",
             *(f"{title}: {value:.6g}" for title, value in found if not math.isnan(value)),
         )
@@ -276,24 +278,14 @@ class Results:
         return self._values[:, self.measures.index(measure) if measure else 0].reshape(self.plan.shape).copy()
 
     def _across(self) -> tuple[Floats, Axis]:
-        path, values = next(iter(self.parameters.items()))
-        title = measuring.shortened(path)
+        title, values = self.plan.parameters[0].title, self.plan.parameters[0].values
         if not all(is_number(value) and math.isfinite(value) for value in values):
             return np.arange(len(values), dtype=float), Axis(title, ticks=list(map(cell_text, values)))
         x = np.array(values, float)
         return x, Axis(title, log=bool(len(x) > 2 and x.min() > 0 and np.median(x) < x.min() + np.ptp(x) / 4))
 
     def _line_name(self, line: int) -> str:
-        others = list(self._run(line * self.settings.seeds).changes.items())[1:]
-        return ", ".join(f"{measuring.shortened(path)} = {cell_text(value)}" for path, value in others) or "Mean"
+        return ", ".join(self._facts(self._run(line * self.settings.seeds))[1:]) or "Mean"
 
-
-def values_for(sim: Simulation, path: str, given: Any) -> list[Any]:
-    """Refuses a path that leads nowhere. A value that does not fit fails only its own runs."""
-    if paths.resolve(sim, path) == (sim.settings, "seed"):
-        raise InvalidValue(path, "is varied by the number of seeds; set that instead")
-    whole = np.asarray(paths.read(sim, path), object).ravel()[:1].tolist()
-    try:
-        return values_of(given, whole=bool(whole) and type(whole[0]) is int)
-    except InvalidValue as error:
-        raise error.within(measuring.shortened(path)) from None
+    def _facts(self, run: Run) -> list[str]:
+        return [f"{each.title} = {cell_text(run.changes[each.path])}" for each in self.plan.parameters]

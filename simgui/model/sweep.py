@@ -44,6 +44,7 @@ class Varied(Spec):
     """A parameter with its values spelt out."""
 
     path: str = param(..., "What is varied.", min_length=1, max_length=_MOST_TEXT)
+    title: str = param("", "The same in words, for a chart.", max_length=_MOST_TEXT)
     values: tuple[Any, ...] = param(..., "Each value that it takes.", min_length=1)
 
 

@@ -64,3 +64,11 @@ def test_a_saved_sweep_that_was_cut_short_carries_on(sim, half):
 def test_damaged_results_are_refused(half, good, bad):
     with pytest.raises(SimguiError, match="results"):
         native.parse(half.replace(good, bad))
+
+
+@pytest.mark.parametrize(
+    ("path", "title"),
+    [("a->b", "Weight of a → b"), ("neurons.rule.bias", "Bias of all neurons"), ("world.far", "world.far")],
+)
+def test_an_axis_names_its_parameter_in_words(sim, path, title):
+    assert Results(sim, sim.model.sweep, {path: [1, 2]}).chart().x.title == title

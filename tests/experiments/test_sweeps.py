@@ -63,7 +63,7 @@ def test_every_combination_gets_a_row_and_the_original_is_untouched(pair):
     assert results.columns == ["a->b", "a", "seed", "final:b", "problem"]
     assert results["final:b"] == pytest.approx(results["a->b"] * results["a"])
     assert results["seed"].tolist() == [5, 6] * 6
-    assert [line.name for line in results.chart().series] == ["a = 1", "a = -1"]
+    assert [line.name for line in results.chart().series] == ["Activation of a = 1", "Activation of a = -1"]
     assert results.rows[results.number_at(1, 2)]["final:b"] == pytest.approx(-0.6)
     assert (pair.steps, pair.history.position, pair["a->b"].weight) == (0, position, 0.5)
 

@@ -4,7 +4,8 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 import simgui
 from simgui import rules
-from simgui.experiments.results import values_for
+from simgui.experiments.parameters import values_for
+from simgui.gui.forms.form import Form
 from simgui.gui.sweeps.choices import selected_choices
 from simgui.gui.window import Window
 
@@ -91,6 +92,25 @@ def test_cancel_keeps_the_finished_runs_and_continue_adds_to_them(user, window, 
         user.press("continue-sweep")
     window.session.open(simgui.Simulation())
     assert not bench.busy and bench.results is None and not bench.shelf.shown
+
+
+def test_results_are_undoable_and_come_back_with_the_file(user, window, sim, tmp_path):
+    sim.sweep.set(parameters=[{"path": "a->b", "values": "0.1, 0.5"}], measures=["final:b"], seeds=1)
+    user.click(sim["b"])
+    user.type(window.inspector.findChild(Form).editors["name"], "out")
+    bench = window.features["sweeps"]
+    user.choose("run-sweep")
+    user.until(lambda: not bench.busy)
+    user.choose("clear-sweep")
+    assert bench.panel.view.chart.empty
+    sim.undo()
+    user.will_name(tmp_path / "swept.net")
+    user.choose("save")
+    user.choose("new")
+    user.choose("open")
+    user.until(lambda: bench.shelf.shown)
+    assert bench.results["final:out"] == pytest.approx([0.1, 0.5]) and not window.sim.files.modified
+    assert bench.panel.view.chart.series[-1].y == pytest.approx([0.1, 0.5])
 
 
 @pytest.mark.parametrize("name", ["spiking-vehicle", "addition", "hopfield-memory", "decision-task"])

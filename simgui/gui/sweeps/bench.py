@@ -107,7 +107,13 @@ class Bench(QObject):
     def _open(self, sim: Simulation) -> None:
         from simgui.gui.app import show
 
-        show(sim).asks_before_closing = self._window.asks_before_closing
+        window, asks, start = show(sim), self._window.asks_before_closing, sim.history.position
+
+        def follow() -> None:
+            """Only to have played it loses nothing, since the sweep can make it again."""
+            window.asks_before_closing = asks and (window.sim is not sim or sim.history.position != start)
+
+        window.session.changed.connect(follow)
         self._window.session.say(f"Opened {sim.files.title} in a window of its own")
 
     def _finished(self, stop: threading.Event, found: Findings | None) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QMenu, QToolButton, QVBoxLayout, QWid
 
 from simgui.errors import SimguiError
 from simgui.experiments import measures
-from simgui.experiments.results import values_for
+from simgui.experiments.parameters import values_for
 from simgui.experiments.values import HELP
 from simgui.gui import theme
 from simgui.gui.forms.editors import MIXED, TextField, capitalised
