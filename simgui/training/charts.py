@@ -65,24 +65,26 @@ def trial_charts(task: Task, now: Moment, outputs: Any = None) -> tuple[Chart, C
     ]
     time = Axis("Time in the trial (s)", limits=(0, len(times) * task.step))
 
-    def lines(values: Any, names: Any) -> list[Line]:
+    order = [*sorted(task.answers[1:]), task.answers[0]]  # as in the gauge's legend, so that the colours agree
+
+    def lines(values: Any, names: Any, colours: Any) -> list[Line]:
         played = np.where(np.arange(len(times))[:, None] < now.done, values, np.nan)
         ahead = [
-            Line(times, values[:, i], f"{name}, whole", faint=True, colour=i, listed=False)
+            Line(times, values[:, i], f"{name}, whole", faint=True, colour=colours[i], listed=False)
             for i, name in enumerate(names)
         ]
-        return ahead + [Line(times, played[:, i], name, colour=i) for i, name in enumerate(names)]
+        return ahead + [Line(times, played[:, i], name, colour=colours[i]) for i, name in enumerate(names)]
 
     right = [
-        Dots(times[steps], np.full(steps.sum(), 1.1), f"{name} is right", colour=i, listed=False)
+        Dots(times[steps], np.full(steps.sum(), 1.1), f"{name} is right", colour=order.index(name), listed=False)
         for i, name in enumerate(task.answers)
         if (steps := trial.labels[:, 0] == i).any()
     ]
     low, high = min(float(trial.inputs.min()), 0), max(float(trial.inputs.max()), 1)
-    answers = [] if outputs is None else lines(outputs, task.answers)
+    answers = [] if outputs is None else lines(outputs, task.answers, list(map(order.index, task.answers)))
     return (
         Chart(
-            [*spans, *lines(trial.inputs[:, 0], task.channels)],
+            [*spans, *lines(trial.inputs[:, 0], task.channels, range(len(task.channels)))],
             time,
             Axis("Input", limits=(low - 0.05, high + 0.25 * (high - low))),
         ),

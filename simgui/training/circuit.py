@@ -14,6 +14,7 @@ from simgui.rules.trials import Task
 from simgui.simulation import Simulation
 from simgui.simulation.groups import Group
 from simgui.simulation.network import Neurons
+from simgui.simulation.plot_kinds import name_of
 
 MAX_WEIGHTS = 5_000_000
 STEEPNESS = {"linear": 0.0, "relu": 0.0, "sigmoid": 0.5, "tanh": 1.0}
@@ -74,7 +75,7 @@ class Circuit:
     def name(self, id_: int) -> str:
         neuron = Neurons(self.sim, [id_])
         group = int(neuron.column("group")[0])
-        return f"'{Group(self.sim, group).name if neuron.cells[0] else neuron.name[0]}'"
+        return f"'{Group(self.sim, group).name if neuron.cells[0] else name_of(neuron)}'"
 
     def _groups(self, ids: Ids) -> Ids:
         return self.sim.model.neurons.read("group", ids)
@@ -110,7 +111,8 @@ class Circuit:
             ends.append(np.concatenate([model.links[end], projections[f"{end}_neuron"], *members]))
         if not len(ends[1]):
             raise Untrainable("there are no links to train; build a network first")
-        if not len(sinks := np.setdiff1d(ends[1], np.append(ends[0], NOBODY))):
+        targets = unique(ends[1])
+        if not len(sinks := targets[~np.isin(targets, np.append(ends[0], NOBODY))]):
             raise Untrainable("every neuron links onwards, so none is an output; only recurrent layers may loop")
         return sinks
 

@@ -80,7 +80,8 @@ def show_row(sim: Simulation, row: int) -> None:
         for group in sim.groups:
             if hasattr(group.role, "value") and group.neurons == inputs:
                 group.value = data.inputs[row]
-        inputs.set(activation=data.inputs[row], clamped=True)
+        inputs.set(activation=data.inputs[row])
+        inputs[~inputs.clamped].set(clamped=True)
         if any(inputs.column("sensor")):
             sim.mode = "none"  # or the smells would replace the row
 

@@ -123,7 +123,7 @@ def test_the_other_output_of_xor_and_a_reason_not_to_train(user, window, pupil):
     pupil.do("train")
     assert pupil.desk.coach.score.accuracy <= 0.75
     sim["direct"].rule = rules.Binary()
-    pupil.reads("'direct' has the Binary rule")
+    pupil.reads("'Without' has the Binary rule")
 
 
 def test_a_pasted_table_is_edited_and_gets_a_network(user, window, pupil):
@@ -175,3 +175,11 @@ def test_layers_are_added_after_the_selected_group(user, window):
     user.press("step")
     user.until(lambda: sim.steps == 1)
     assert sim.groups[2].activation.sum() == pytest.approx(1)
+
+
+def test_showing_a_row_keeps_the_score(user, pupil):
+    pupil.open("xor")
+    pupil.do("test-network")
+    user.qtbot.mouseClick(pupil.page("Table").buttons["show"], LEFT)
+    user.until(lambda: user.window.sim.steps)
+    assert pupil.desk.coach.score

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QScrollArea, QToolButton, QVBoxLayout, QWidget
 
 from simgui.errors import SimguiError
+from simgui.experiments.tables import cell_text
 from simgui.gui.forms import Form
 from simgui.gui.jobs import Job
 from simgui.gui.plots.view import ChartView
@@ -100,7 +101,7 @@ class TrialPage(_ChartPage):
     def __init__(self, window: "Window", coach: Coach) -> None:
         super().__init__(window, coach)
         self.caption = label(role="muted")
-        self.caption.setMinimumWidth(1)
+        having(self.caption, minimumWidth=1, indent=10)
         timing = having(QToolButton(), text="Timing and Noise…", toolTip="Show the task's settings in the inspector")
         timing.setObjectName("outlined")
         timing.clicked.connect(self._inspect)
@@ -121,7 +122,7 @@ class TrialPage(_ChartPage):
         outputs = self._answer[1] if self._answer[0] == question else None
         # While the answer is on its way, the last picture stays, so that playing does not flicker.
         if (self._answer[0] == question or not self.views) and self.is_new(question, now.done, outputs is None):
-            facts = ", ".join(f"{name} {value}" for name, value in now.condition.items())
+            facts = ", ".join(f"{name} {cell_text(value)}" for name, value in now.condition.items())
             self.caption.setText(f"Trial {now.number:,}: {facts}. The correct answer is “{now.answer}”.")
             self.show_charts(*charts.trial_charts(group.role, now, outputs))
 

@@ -1,9 +1,10 @@
 """The page on which the table is typed, pasted, opened or recorded."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QInputDialog, QSizePolicy, QToolButton, QVBoxLayout
+from PySide6.QtWidgets import QHBoxLayout, QInputDialog, QSizePolicy, QToolButton, QVBoxLayout
 
 from simgui import training
 from simgui.formats.sheets import write_sheet
@@ -124,6 +125,7 @@ class TablePage(Page):
         self._window.player.step()
 
     def _save(self) -> None:
-        path, _ = QFileDialog.getSaveFileName(self, "Save Table", "table.csv", "Table (*.csv)")
-        if path:
-            write_sheet(path, self._table.names, self._table.values, self._table.labels)
+        table, files = self._table, self._window.files
+        if path := files.ask_save("Save Table", "Table (*.csv)", ".csv"):
+            write = partial(write_sheet, path, table.names, table.values, table.labels)
+            files.write(path, lambda _: files.wait_for(f"Saving “{path.name}”…", write))
