@@ -28,13 +28,13 @@ _EARLY_START = {"x": 100.0, "y": 100.0}
 
 def assemble(draft: Draft, model: Model) -> None:
     """Adds the draft to `model`, which has no creature yet."""
-    _give_names([*draft.units, *draft.layers, *draft.sources, *draft.bodies], set(model.names))
+    _give_names([*draft.units, *draft.layers, *draft.sources, *draft.bodies], taken := set(model.names))
     if draft.dt:
         model.run = model.run.replace(dt=draft.dt, speed=_TIMED_SPEED)
     if increments := [size for size, _ in draft.increments.most_common() if size > 0]:
         model.preferences = model.preferences.replace(increment=increments[0])
     model.notes += tuple(draft.notes)
-    _add_world(draft, model)
+    _add_world(draft, model, taken)
     place_networks(draft)
     _join_inputs(draft)
     _choose_outputs(draft)
@@ -77,18 +77,15 @@ def _give_names(things: Sequence[Named], taken: set[str]) -> None:
         thing.name = name
 
 
-def _add_world(draft: Draft, model: Model) -> None:
+def _add_world(draft: Draft, model: Model, taken: set[str]) -> None:
     model.world = world = draft.world or model.world
     _insert(model, "objects", draft.objects)
     _insert(model, "walls", draft.walls)
     if not draft.bodies:
         start = _EARLY_START if draft.world else {"x": world.width / 2, "y": world.height / 2}
-        name = (
-            next(model.free_names("creature")) if any(unit.name == "creature" for unit in draft.units) else "creature"
-        )
-        _insert(
-            model, "creatures", [{"name": name, "x": min(start["x"], world.width), "y": min(start["y"], world.height)}]
-        )
+        body = Body("creature", "", {"x": min(start["x"], world.width), "y": min(start["y"], world.height)}, (1, 1))
+        _give_names([body], taken)
+        draft.bodies.append(body)
     _insert(model, "creatures", [body.fields | {"name": body.name} for body in draft.bodies])
 
 

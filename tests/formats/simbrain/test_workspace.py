@@ -144,3 +144,8 @@ def test_a_damaged_archive_opens_or_is_explained(v3):
         except SimguiError:
             refused += 1
     assert refused > 100
+
+
+def test_the_creature_that_an_import_adds_takes_no_name_from_the_file(v3):
+    sim = simgui.load(v3.file(v3.network([v3.neuron("creature1")], (), [v3.group("creature", v3.neuron("a"))])))
+    assert (len(sim["creature"]), sim.world.creature.name) == (1, "creature (2)")
