@@ -1,6 +1,7 @@
 """The `simgui` command. Results go to standard output, and everything else to standard error."""
 
 import atexit
+import errno
 import gc
 import io
 import os
@@ -43,7 +44,7 @@ def _status(arguments: Sequence[str]) -> int:
     except OSError as error:
         # Python flushes standard output once more as it exits, which must not fail again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError):
+        if error.errno in (errno.EPIPE, errno.EINVAL) and not error.filename:  # the second is how Windows says it
             return _PIPE_CLOSED
         tell(f"{error.filename or 'the output'}: {error.strerror}")
     return 1

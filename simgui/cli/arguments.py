@@ -76,7 +76,7 @@ def _run(parser: ArgumentParser) -> None:
         type=_setting,
         action="append",
         default=[],
-        help="change something first, as in a=1, a.rule.decay=0.1, 'a->b=0.5', world.far=80 or mode=none; repeatable",
+        help='change something first, as in a=1, a.rule.decay=0.1, "a->b=0.5", world.far=80 or mode=none; repeatable',
     )
     parser.add_argument(
         "--synapse", metavar="SECONDS", type=float, default=0.01, help="smooths ensembles' values (default: 0.01)"
@@ -86,7 +86,7 @@ def _run(parser: ArgumentParser) -> None:
         metavar="NAME",
         action="append",
         default=[],
-        help="a neuron or group, cells.voltage, cells.spikes, 'a->b' or creature.x; repeatable "
+        help='a neuron or group, cells.voltage, cells.spikes, "a->b" or creature.x; repeatable '
         "(default: single neurons, ensembles and creatures)",
     )
     parser.add_argument("--csv", metavar="PATH", help="write a row for each step; - is standard output")
@@ -114,7 +114,7 @@ def _sweep(parser: ArgumentParser) -> None:
         metavar="NAME=VALUES",
         type=_setting,
         action="append",
-        help="as in cells.size=10,20,50 or 'a->b=0 to 1 by 0.25'; repeatable",
+        help='as in cells.size=10,20,50 or "a->b=0 to 1 by 0.25"; repeatable',
     )
     parser.add_argument(
         "--set", metavar="NAME=VALUE", type=_setting, action="append", default=[], help="change something first"
@@ -134,6 +134,7 @@ def _sweep(parser: ArgumentParser) -> None:
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster with this scheduler")
     parser.add_argument("--csv", metavar="PATH", help="write a row for each run; - is standard output")
     parser.add_argument("--plot", metavar="OUT", help="draw the first measure as a .png or .svg file")
+    parser.add_argument("--save", metavar="PATH", help="save the network with the results, to browse in the window")
 
 
 def _train(parser: ArgumentParser) -> None:
@@ -165,7 +166,7 @@ def _render(parser: ArgumentParser) -> None:
 def _setting(text: str) -> tuple[str, str]:
     name, equals, value = text.partition("=")
     if not (name.strip() and equals):
-        hint = "; put a link in quotes, as in 'a->b=0.5'" if text.endswith("-") else ""
+        hint = '; put a link in quotes, as in "a->b=0.5"' if text.endswith("-") else ""
         raise ArgumentTypeError(f"should be NAME=VALUE, not {text!r}{hint}")
     return name, value
 

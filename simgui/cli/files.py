@@ -1,14 +1,18 @@
 """What the commands share in reading and writing."""
 
+import glob
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from simgui.cli.terminal import tell
 from simgui.errors import FileError
 from simgui.formats import disk
+
+if TYPE_CHECKING:
+    from simgui.simulation import Simulation
 
 STANDARD_OUTPUT = "-"
 
@@ -23,12 +27,31 @@ def require_destination(path: str | None, *others: str | None) -> None:
     if path is None or path == STANDARD_OUTPUT:
         return
     target = Path(path).resolve()
-    if target in (Path(other).resolve() for other in others if other):
+    if any(disk.same_file(target, other) for other in others if other):
         raise FileError(f"{path}: this command already uses that file; write to another")
     if target.is_dir():
         raise FileError(f"{path}: is a folder; name a file")
     if not target.parent.is_dir():
         raise FileError(f"{path}: its folder does not exist; create it first")
+
+
+def require_picture(path: str | None, *others: str | None) -> None:
+    if path is not None and Path(path).suffix.lower() not in (".png", ".svg"):
+        raise FileError(f"{path}: should end in .png or .svg")
+    require_destination(path, *others)
+
+
+def require_saveable(path: str | None, sim: "Simulation", source: str, *others: str | None) -> None:
+    """--save may replace the network that it started from, but not an import or a world alone."""
+    if path == STANDARD_OUTPUT:
+        raise FileError("--save needs the name of a file")
+    require_destination(path, None if sim.files.path else source, *map(str, sim.files.imported), *others)
+
+
+def matching(patterns: list[str]) -> list[str]:
+    """Fills in * and ?, which the shells of Windows leave to the program."""
+    found = ([] if Path(each).exists() else sorted(glob.glob(each)) for each in patterns)  # noqa: PTH207
+    return [file for pattern, files in zip(patterns, found, strict=True) for file in files or [pattern]]
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from argparse import Namespace
 from contextlib import ExitStack
 from typing import Any
 
-from simgui.cli.files import STANDARD_OUTPUT, output, require_destination, tell_report
+from simgui.cli.files import STANDARD_OUTPUT, matching, output, require_destination, require_saveable, tell_report
 from simgui.cli.results import Output, SpikeRows, StepRows, Summary
 from simgui.cli.terminal import progress, tell
 from simgui.errors import Diverged, FileError, InvalidValue
@@ -19,6 +19,7 @@ _MOST_STEPS = 10**15
 
 
 def execute(options: Namespace) -> int | None:
+    options.files = matching(options.files)
     if len(options.files) > 1 or options.measure:
         from simgui.cli.sweep import measure_files
 
@@ -30,7 +31,6 @@ def execute(options: Namespace) -> int | None:
 
 def _run_one(options: Namespace) -> None:
     require_destination(options.csv, options.file, options.world, options.save)
-    require_destination(options.save, options.world)
     require_destination(options.spikes, options.file, options.world, options.save, options.csv)
     if options.spikes == options.csv == STANDARD_OUTPUT:
         raise FileError("--csv and --spikes cannot both go to standard output")
@@ -83,10 +83,7 @@ def _tell_left_out(sim: Simulation) -> None:
 def _prepared(options: Namespace) -> Simulation:
     sim = load(options.file)
     sim.timeline.budget = 0
-    if options.save == STANDARD_OUTPUT:
-        raise FileError("--save needs the name of a file")
-    if sim.files.path is None:  # an import or a world alone, which a saved network must not replace
-        require_destination(options.save, options.file)
+    require_saveable(options.save, sim, options.file, options.world)
     reports = {options.file: sim.files.report}
     if options.world is not None:
         reports[options.world] = sim.world.open(options.world)

@@ -5,9 +5,16 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from simgui.cli.files import STANDARD_OUTPUT, output, require_destination, tell_report
+from simgui.cli.files import (
+    STANDARD_OUTPUT,
+    output,
+    require_destination,
+    require_picture,
+    require_saveable,
+    tell_report,
+)
 from simgui.cli.terminal import printable, progress, tell
-from simgui.errors import FileError, InvalidValue
+from simgui.errors import InvalidValue
 from simgui.experiments import Results
 from simgui.experiments.measures import parse
 from simgui.experiments.runs import FileRun, Outcome
@@ -21,19 +28,22 @@ from simgui.simulation import load, paths
 
 def execute(options: Namespace) -> int:
     require_destination(options.csv, options.file, options.plot)
-    require_destination(options.plot, options.file)
-    if options.plot is not None and Path(options.plot).suffix.lower() not in (".png", ".svg"):
-        raise FileError(f"{options.plot}: should end in .png or .svg")
+    require_picture(options.plot, options.file)
     sim = load(options.file)
+    require_saveable(options.save, sim, options.file, options.csv, options.plot)
     tell_report(options.file, sim.files.report)
     for path, value in options.set:
         paths.assign(sim, path, value)
-    results = Results(sim, sim.model.sweep.replace(**_changes(options)))
+    sim.sweep.set(**_changes(options))
+    results = Results(sim, sim.model.sweep)
     csv = None if options.csv == STANDARD_OUTPUT else options.csv
     try:
         with progress("Sweeping", results.total) as show:
             results.run(workers=options.workers, scheduler=options.scheduler, csv=csv, progress=show)
     finally:  # also after an interruption
+        if len(results) and options.save is not None:
+            results.keep_in(sim)
+            sim.save(options.save)
         if len(results) and options.csv == STANDARD_OUTPUT:
             _write(STANDARD_OUTPUT, results.csv())
         elif len(results):

@@ -4,23 +4,19 @@ import json
 import time
 from argparse import Namespace
 
-import simgui
-from simgui.cli.files import require_destination, tell_report
+from simgui.cli.files import require_saveable, tell_report
 from simgui.cli.terminal import printable, progress
-from simgui.errors import Diverged, FileError, InvalidValue
-from simgui.formats import read
+from simgui.errors import Diverged, InvalidValue
+from simgui.simulation import load
 from simgui.training import Trainer, evaluate, use_table
 from simgui.training.evaluation import TRIALS
 from simgui.wording import counted
 
 
 def execute(options: Namespace) -> None:
-    if options.save == "-":
-        raise FileError("--save needs the name of a file")
-    require_destination(options.save, options.table)
-    document = read(options.file)
-    tell_report(options.file, document.report)
-    sim = simgui.Simulation.from_document(document)
+    sim = load(options.file)
+    require_saveable(options.save, sim, options.file, options.table)
+    tell_report(options.file, sim.files.report)
     if options.seed is not None:
         sim.seed = options.seed
     if options.table:

@@ -19,7 +19,9 @@ PIECE = 2**16
 PathLike = str | os.PathLike[str]
 _CAUSES = {
     **dict.fromkeys((errno.ENOSPC, errno.EDQUOT), "the disk is full; make room or save elsewhere"),
-    **dict.fromkeys((errno.EACCES, errno.EROFS), "its folder is read-only, or it is in use; save elsewhere"),
+    **dict.fromkeys(
+        (errno.EACCES, errno.EPERM, errno.EROFS), "its folder is read-only, or it is in use; save elsewhere"
+    ),
 }
 
 
@@ -27,6 +29,13 @@ def as_path(path: PathLike) -> Path:
     if not isinstance(path, str | os.PathLike) or "\0" in str(path):
         raise FileError(f"{path!r} is not a file name")
     return Path(path)
+
+
+def same_file(first: PathLike, second: PathLike) -> bool:
+    """Also by another spelling, where the disk ignores letter case. Neither need exist."""
+    with suppress(OSError):
+        return Path(first).samefile(second)
+    return Path(os.path.realpath(first)) == Path(os.path.realpath(second))
 
 
 def read_text(path: PathLike) -> str:
@@ -86,7 +95,7 @@ def writing(path: PathLike) -> Iterator[BinaryIO]:
                 yield stream
                 stream.flush()
                 os.fsync(stream.fileno())
-            if target.exists():
+            with suppress(OSError):  # it may be new, and many USB sticks and shared drives keep no permissions
                 shutil.copymode(target, draft)
             draft.replace(target)
         finally:

@@ -47,6 +47,10 @@ class Files:
             if document.imported:
                 self.imported |= {document.path, *document.parts}
 
+    def require_not_imported(self, path: disk.PathLike) -> None:
+        if any(disk.same_file(path, file) for file in self.imported):
+            raise FileError(f"{path}: was imported from another program's format; save under another name")
+
     def changed_on_disk(self, path: disk.PathLike) -> bool:
         """Whether something else has written the file since it was last read or written here."""
         file = disk.as_path(path).resolve()
@@ -63,8 +67,7 @@ class Files:
     def write(self, path: disk.PathLike, text: Iterable[str], *, overwrite: bool = False) -> None:
         """`text` may come in pieces. Safe on any thread: it does not touch the model."""
         file, digest = disk.as_path(path).resolve(), hashlib.sha256()
-        if file in self.imported:
-            raise FileError(f"{path}: was imported from another program's format; save under another name")
+        self.require_not_imported(path)
         with disk.writing(path) as stream:
             for piece in map(str.encode, [text] if isinstance(text, str) else text):
                 stream.write(piece)

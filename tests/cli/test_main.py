@@ -91,6 +91,9 @@ def test_render_needs_no_display(folder):
         ("run pair.net --steps 1 --save nowhere/out.net", "folder does not exist"),
         ("run pair.net --steps 1 --csv .", "is a folder"),
         ("run old.net --steps 1 --save old.net", "already uses"),
+        ("train old.net --save old.net", "already uses"),
+        ("sweep old.wld --save old.wld", "already uses"),
+        ("sweep pair.net --save -", "needs the name of a file"),
         ("project old.wld --csv old.wld", "already uses"),
         ("render pair.net out.jpg", ".png or .svg"),
         ("render pair.net out.png --panel moon", "moon"),
@@ -139,3 +142,11 @@ def test_the_command_line_and_python_count_alike(command, name, neurons):
     inner = sum(each.size for each in sim.projections if each.source.role.inlets(1))
     assert facts["links"] == sim.link_count == inner < sum(each.size for each in sim.projections)
     assert f"Ran {neurons} neurons and {inner:,} links" in command(f"run {name} --steps 0").out
+
+
+def test_another_spelling_of_a_file_is_protected_too(command, folder):
+    """A second link stands in for a disk that ignores letter case."""
+    (folder / "same").hardlink_to(folder / "old.net")
+    assert "already uses" in command("run old.net --steps 1 --csv same").err
+    with pytest.raises(simgui.SimguiError, match="was imported"):
+        simgui.load("old.net").save("same")

@@ -2,6 +2,8 @@ import csv
 
 import pytest
 
+import simgui
+
 
 def test_a_sweep_prints_means_and_writes_a_row_for_each_run_and_a_figure(command, folder, qapp):
     done = command("sweep pair.net --vary a->b=0.2,0.4 --steps 2 --seeds 2 --measure final:b --csv o.csv --plot o.svg")
@@ -37,3 +39,16 @@ def test_without_measures_each_file_gets_what_suits_it(command):
 def test_a_mistake_is_one_line(command, line, cause):
     done = command(line)
     assert (done.status, done.out, done.err.count("\n")) == (1, "", 1) and cause in done.err
+
+
+def test_a_pattern_that_the_shell_left_alone_finds_its_files(command):
+    lines = command("run [pr]*.net --steps 1 --measure final:b --workers 1 --csv -").lines
+    assert [line.split(",")[0] for line in lines] == ["file", "pair.net", "runaway.net"]
+    assert "no such file" in command("run z*.net --steps 1").err
+
+
+def test_a_sweep_is_saved_with_its_results(command):
+    assert not command("sweep pair.net --vary a=1,2 --measure final:b --steps 1 --workers 1 --save swept.net").status
+    model = simgui.load("swept.net").model
+    assert (model.sweep.parameters[0].path, model.step) == ("a", 0)
+    assert set(model.results.values.ravel().tolist()) == {0.5, 1}

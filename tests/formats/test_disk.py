@@ -39,3 +39,13 @@ def test_other_encodings_and_huge_files_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(disk, "MAX_FILE_BYTES", 5)
     with pytest.raises(FileError, match="limit"):
         disk.read_text(tmp_path / "a")
+
+
+def test_saving_works_on_a_disk_that_keeps_no_permissions(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise PermissionError
+
+    monkeypatch.setattr("shutil.copymode", refuse)
+    for text in ("old", "new"):
+        disk.write_text(tmp_path / "a", text)
+    assert (tmp_path / "a").read_text() == "new"
