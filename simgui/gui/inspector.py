@@ -1,5 +1,7 @@
 """Shows the exact numbers of whatever is selected, and edits them."""
 
+from typing import Any
+
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction
@@ -13,7 +15,7 @@ from simgui.gui.panel import Panel
 from simgui.gui.session import Session
 from simgui.gui.widgets import having, label
 from simgui.simulation.groups import Group
-from simgui.simulation.handles import Rows
+from simgui.simulation.handles import Handle, Rows
 from simgui.simulation.projections import Projections
 from simgui.wording import counted
 
@@ -37,6 +39,9 @@ class Inspector(Panel):
         self._actions: Actions | None = None
         self.plot = having(QPushButton("Plot"), toolTip="The plots that suit the selection", visible=False)
         self.plot.setMenu(having(QMenu(self.plot), toolTipsVisible=True))
+        # Qt never tells the button that the mouse has left it for the menu.
+        self.plot.menu().aboutToHide.connect(lambda: self.plot.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False))
+        self.plot.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         # Outside the scrolling part, so that a long form never hides them.
         self._footer = having(QWidget(), visible=False, objectName="footer")
         self._offers = QVBoxLayout(self._footer)
@@ -101,7 +106,7 @@ class Inspector(Panel):
         if not self._stale:
             for name in selection.keys() & self.forms.keys():
                 self.forms[name].refresh_live()
-                self._summarise(name, selection[name])
+                self._summarise(name)
             return
         self._stale = False
         self._hint.setVisible(not selection)
@@ -137,15 +142,17 @@ class Inspector(Panel):
         assert self._actions
         menu = self.plot.menu()
         menu.clear()
-        self._actions.fill(menu, [id_ for id_ in self._plots if self._actions[id_].isEnabled()])
+        ids, records = [id_ for id_ in self._plots if self._actions[id_].isEnabled()], self._actions.records
+        self._actions.fill(menu, sorted(ids, key=lambda id_: not records[id_].offered))
         self.plot.setVisible(not menu.isEmpty())
 
     def _press(self, action: QAction) -> None:
         self.finish_typing()
         action.trigger()
 
-    def _summarise(self, name: str, handle: Rows) -> None:
-        self.summaries[name].setText(_summary(handle))
+    def _summarise(self, name: str) -> None:
+        self.summaries[name].setText(text := _summary(self.forms[name].handle))
+        self.summaries[name].setVisible(bool(text))
 
     def _show(self, name: str, handle: Rows) -> None:
         if name not in self.forms:
@@ -155,22 +162,28 @@ class Inspector(Panel):
                 self._column.insertWidget(self._column.count() - 1, widget)
         self.forms[name].show_handle(handle)
         self._headings[name].setText(_heading(handle))
-        self._summarise(name, handle)
+        self._summarise(name)
 
 
 def _heading(handle: Rows) -> str:
-    if len(handle.ids) > 1:
-        return counted(len(handle.ids), handle.table.noun)
-    noun = handle.role.noun if "role" in handle.table.fields else handle.table.noun
+    nouns = {role.noun for role in handle.column("role")} if "role" in handle.table.fields else set()
+    noun = nouns.pop() if len(nouns) == 1 else handle.table.noun
     if isinstance(handle, Projections) and handle.column("mapped").all():
         noun = "connection"
+    if len(handle.ids) > 1:
+        return counted(len(handle.ids), noun)
     if hasattr(handle, "source"):
-        return f"{capitalised(noun)}  {handle.source.name} → {handle.target.name}"
+        return f"{capitalised(noun)}  {_called(handle.source)} → {_called(handle.target)}"
     nameless = "name" in handle.table.fields and "name" in handle.unused()
     return f"{capitalised(noun)}  {handle.name if nameless else ''}".strip()
 
 
-def _summary(handle: Rows) -> str:
+def _called(end: Any) -> str:
+    """As on the canvas."""
+    return getattr(end, "label", "") or end.name
+
+
+def _summary(handle: Handle) -> str:
     """What is worth knowing about projections or a group, and is no field of theirs."""
     if not isinstance(handle, Projections):
         return "  ·  ".join(filter(None, (handle.status, handle.warning))) if isinstance(handle, Group) else ""

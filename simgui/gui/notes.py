@@ -2,6 +2,8 @@
 
 import re
 
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QPlainTextEdit, QVBoxLayout
 
 from simgui.gui.panel import Panel
@@ -26,6 +28,8 @@ class NotesPanel(Panel):
         self._place, bar = 0, self.editor.verticalScrollBar()
         bar.actionTriggered.connect(lambda: setattr(self, "_place", bar.sliderPosition()))
         bar.rangeChanged.connect(lambda: None if self.editor.hasFocus() else bar.setValue(self._place))
+        self.editor.viewport().setMouseTracking(True)
+        self.editor.viewport().installEventFilter(self)
         self.refresh()
         self.editor.textChanged.connect(self._typed)
 
@@ -35,6 +39,12 @@ class NotesPanel(Panel):
             self.editor.blockSignals(True)
             self.editor.setPlainText("\n\n".join(notes))
             self.editor.blockSignals(False)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Notes that fit are never scrolled, so the paragraph last pointed at stands for the place."""
+        if isinstance(event, QMouseEvent) and not self.editor.verticalScrollBar().maximum():
+            self._place = self.editor.cursorForPosition(event.position().toPoint()).block().firstLineNumber()
+        return False
 
     def _typed(self) -> None:
         paragraphs = tuple(filter(None, map(str.strip, re.split(r"\n\s*\n", self.editor.toPlainText()))))

@@ -64,6 +64,8 @@ def test_a_table_is_typed_pasted_and_opened(qtbot, user, window, tmp_path):
     view.setFocus()
     user.keys("0", ",", "5", "Return")
     user.until(lambda: stimulus.values == ((0,), (1,), (0.5,)))
+    user.until(lambda: view.currentIndex().row() == 3)  # Enter moves down, to the new blank row
+    user.keys("Up")
     QApplication.clipboard().setText("7\t8\n")
     user.keys("Ctrl+V")
     assert stimulus.values == ((0, 0), (1, 0), (7, 8)) and len(stimulus) == 2

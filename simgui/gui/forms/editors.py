@@ -80,7 +80,7 @@ class TextField(QLineEdit):
 
 class NumberField(TextField):
     def __init__(self, commit: Commit) -> None:
-        super().__init__(commit, parse_number, number_text)
+        super().__init__(commit, parse_number, live_text)
 
 
 class LongText(QPlainTextEdit):
@@ -115,8 +115,8 @@ class LongText(QPlainTextEdit):
 
 
 class TableField(NumberTable):
-    def __init__(self, commit: Commit) -> None:
-        super().__init__()
+    def __init__(self, commit: Commit, blank: str) -> None:
+        super().__init__(blank=blank)
         self._commit = commit
         self._value: Any = None
         self.view.setFixedHeight(136)
@@ -189,7 +189,7 @@ class Options(QComboBox):
         self.setCurrentIndex(self._shown)
 
     def showPopup(self) -> None:
-        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 16)
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
         super().showPopup()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -246,10 +246,10 @@ def editor_for(field: FieldInfo, commit: Commit, options: list[Option] | None = 
     parse: Callable[[str], Any] = str
     text: Callable[[Any], str] = str
     if kind in (int, float):
-        parse, text = parse_number, live_text if trait(field, "live") and kind is float else number_text
+        parse, text = parse_number, live_text
     elif get_origin(kind) is tuple:
         if get_origin(_bare(get_args(kind)[0])) is tuple:
-            return TableField(commit)
+            return TableField(commit, trait(field, "none") or "")
         parse, text = parse_numbers, _listed
     editor = TextField(commit, lambda typed: None if optional and not typed.strip() else parse(typed), text)
     editor.blank = none.lower() if optional or trait(field, "none") else ""

@@ -4,7 +4,7 @@ import re
 
 from simgui.errors import InvalidValue
 
-_LONGEST_TYPED = 12
+_MOST_TYPED_DIGITS = 9
 
 
 def parse_number(text: str) -> float:
@@ -32,8 +32,10 @@ def number_text(value: float) -> str:
 
 
 def live_text(value: float) -> str:
-    """A value that was typed stays exact. One that the run has left is cut to what can be read."""
-    return exact if len(exact := number_text(value)) < _LONGEST_TYPED else f"{value:.5g}"
+    """A value that was typed stays exact. One that was worked out is cut to what can be read."""
+    exact = number_text(value)
+    typed = isinstance(value, int) or float(exact) == float(f"{value:.{_MOST_TYPED_DIGITS}g}")
+    return exact if typed else f"{value:.5g}"
 
 
 def short_text(value: float) -> str:

@@ -6,17 +6,27 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QFileDialog, QHBoxLayout, QTableView, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QAbstractItemDelegate,
+    QApplication,
+    QFileDialog,
+    QHBoxLayout,
+    QTableView,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from simgui.errors import InvalidValue, SimguiError
 from simgui.formats import sheets
 from simgui.gui import theme
-from simgui.gui.forms.numbers import number_text, parse_number
+from simgui.gui.forms.numbers import live_text, number_text, parse_number
 from simgui.gui.widgets import having, label
 from simgui.model.columns import Floats
 from simgui.wording import counted
 
 _Role, _Key = Qt.ItemDataRole, QKeySequence.StandardKey
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class _Numbers(QAbstractTableModel):
@@ -39,9 +49,12 @@ class _Numbers(QAbstractTableModel):
         return super().flags(index) | Qt.ItemFlag.ItemIsEditable
 
     def data(self, index: Any, role: int = _Role.DisplayRole) -> Any:
+        if role == _Role.TextAlignmentRole:
+            return _RIGHT
         if role not in (_Role.DisplayRole, _Role.EditRole):
             return None
-        return number_text(self.values[index.row(), index.column()]) if index.row() < len(self.values) else ""
+        text = number_text if role == _Role.EditRole else live_text
+        return text(self.values[index.row(), index.column()]) if index.row() < len(self.values) else ""
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
         if role != _Role.DisplayRole:
@@ -51,9 +64,21 @@ class _Numbers(QAbstractTableModel):
         return str(section + 1) if section < len(self.values) else "+"
 
     def setData(self, index: Any, value: Any, role: int = _Role.EditRole) -> bool:
-        if value.strip() and value != self.data(index):
+        if value.strip() and value != self.data(index, role):
             self.typed.emit(index.row(), index.column(), value)
         return True
+
+
+class _Cells(QTableView):
+    def __init__(self) -> None:
+        super().__init__()
+        self.itemDelegate().closeEditor.connect(self._typed)
+
+    def _typed(self, _editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        """Enter moves down, as in a spreadsheet."""
+        below = self.currentIndex().siblingAtRow(self.currentIndex().row() + 1)
+        if hint == hint.SubmitModelCache and below.isValid():
+            self.setCurrentIndex(below)
 
 
 class NumberTable(QWidget):
@@ -61,15 +86,18 @@ class NumberTable(QWidget):
     """The user has changed the numbers, to this array."""
     refused = Signal(str)
 
-    def __init__(self, *, fixed_columns: bool = False) -> None:
+    def __init__(self, *, fixed_columns: bool = False, blank: str = "") -> None:
+        """`blank` says what an empty table means."""
         super().__init__()
+        self._blank = blank
         self.sheet: sheets.Sheet | None = None
         """What was last opened or pasted whole, with its headings and labels."""
         self._fixed_columns, self._numbers, self._size = fixed_columns, _Numbers(self), label(role="muted")
         self._numbers.typed.connect(self._typed)
-        self.view = having(QTableView(), accessibleName="Numbers", tabKeyNavigation=False, minimumHeight=110)
+        self.view = having(_Cells(), accessibleName="Numbers", tabKeyNavigation=False, minimumHeight=110)
         self.view.setModel(self._numbers)
         self.view.horizontalHeader().setDefaultSectionSize(62)
+        self.view.horizontalHeader().setDefaultAlignment(_RIGHT)
         self.view.verticalHeader().setDefaultSectionSize(22)
         self.view.installEventFilter(self)
         self.setFocusProxy(self.view)
@@ -122,7 +150,7 @@ class NumberTable(QWidget):
             numbers.values, numbers.headings = values, headings
             numbers.endResetModel()
             self.view.setCurrentIndex(numbers.index(row, column))
-        self._size.setText(f"{len(values):,} by {values.shape[1]:,}")
+        self._size.setText(f"{len(values):,} by {values.shape[1]:,}" if len(values) else self._blank or "empty")
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
