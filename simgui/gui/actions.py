@@ -1,11 +1,12 @@
 """The action registry. Menus, toolbars, context menus, the palette and the shortcut sheet are built from it."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QToolBar
 
 from simgui.gui import sprites, theme
@@ -31,6 +32,8 @@ class Action:
     """The panel whose view must have the focus for its keys to work; by default they work everywhere."""
     enabled: Callable[["Window"], Any] | None = None
     checked: Callable[["Window"], Any] | None = None
+    one_of: str = ""
+    """Names a set of checked actions that exclude each other."""
     tip: str = ""
     offered: Callable[["Window"], Any] | None = None
     """Whether it suits the selection so well that the inspector and the context menu should offer it."""
@@ -42,6 +45,7 @@ class Actions:
     def __init__(self, window: "Window", records: Iterable[Action]) -> None:
         self._window = window
         self.records = {record.id: record for record in records}
+        self._sets: dict[str, QActionGroup] = defaultdict(lambda: QActionGroup(window))
         self._actions = {id_: self._build(record) for id_, record in self.records.items()}
         self.restyle()
 
@@ -80,6 +84,8 @@ class Actions:
         action = QAction(record.title, self._window)
         action.setObjectName(record.id)
         action.setCheckable(record.checked is not None)
+        if record.one_of:
+            self._sets[record.one_of].addAction(action)
         action.setMenuRole(QAction.MenuRole.QuitRole if record.id == "quit" else QAction.MenuRole.NoRole)
         keys = [
             QKeySequence.keyBindings(key) if not isinstance(key, str) else [QKeySequence(key)] for key in record.keys

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from simgui import formats
@@ -16,9 +16,11 @@ from simgui.gui.faults import reporting_faults
 from simgui.gui.files import new_simulation, recent_files
 from simgui.gui.jobs import Job
 from simgui.gui.recovering import offer_recovery
+from simgui.gui.waiting import Waiting
 from simgui.gui.window import Window
 from simgui.simulation import Simulation
 
+_CASCADE = 28
 _windows: list[Window] = []
 
 
@@ -53,6 +55,10 @@ def launch(files: Sequence[str]) -> int:
 
 def _open(sim: Simulation) -> Window:
     window = Window(sim)
+    if shown := [each for each in _windows if each.isVisible()]:  # it must not pass for the one that it covers
+        under = shown[-1].geometry()
+        window.setWindowState(Qt.WindowState.WindowNoState)
+        window.setGeometry(under.adjusted(_CASCADE, _CASCADE, 0, 0))
     _windows.append(window)
     window.destroyed.connect(lambda: _windows.remove(window))
     window.show()
@@ -72,9 +78,11 @@ def _start_qt() -> None:
 
 
 def _quit_all(*_signal: object) -> None:
-    for window in list(_windows):
-        if window.isVisible():
-            window.files.quit()
+    """A signal may come in the middle of anything, so work that is waited for is only cancelled."""
+    if isinstance(waiting := QApplication.activeModalWidget(), Waiting):
+        waiting.reject()
+    elif shown := [window for window in _windows if window.isVisible()]:
+        QTimer.singleShot(0, shown[0], shown[0].files.quit)
 
 
 def _run_qt() -> None:

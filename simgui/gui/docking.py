@@ -23,6 +23,10 @@ _INSPECTING_SHARE, _SHARE_WITHOUT_NOTES = 0.66, 0.88
 _FRAME = QMargins(2, 32, 2, 6)  # the title bar and borders, whose size is not known until the window shows
 
 
+def _stacked(first: QWidget, second: QWidget) -> bool:
+    return first.x() == second.x() and first.y() != second.y() and first.isVisible() and second.isVisible()
+
+
 class Docking(QObject):
     def __init__(self, window: "Window") -> None:
         super().__init__(window)
@@ -33,6 +37,8 @@ class Docking(QObject):
         self._put_away: set[str] = set()
         self._wired = 0, False
         self._unused_world: list[int] = []
+        self._world_share = 0.0
+        """Of the height that it shares with the gauge, as the user has left it."""
         for name, (area, _, _) in _DOCKS.items():
             self.add(name, area)
         centre = QWidget()
@@ -47,18 +53,26 @@ class Docking(QObject):
         if settings().contains("layout"):
             window.restoreGeometry(settings().value("geometry"))
             window.restoreState(settings().value("layout"))
+            self._world_share = 0.0
         (self._scroll,) = window.inspector.findChildren(QScrollArea, options=Qt.FindChildOption.FindDirectChildrenOnly)
         self._form = cast(QWidget, self._scroll.widget())
         self._form.installEventFilter(self)
         self._soon = QTimer(self, singleShot=True)
         self._soon.timeout.connect(self._make_room_to_inspect)
+        self._even = QTimer(self, singleShot=True)
+        self._even.timeout.connect(self._restore_world_share)
+        window.installEventFilter(self)
         window.session.replaced.connect(self._opened)
         window.session.changed.connect(self._follow)
         self._opened()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """The inspector's form has grown or shrunk."""
-        if event.type() == QEvent.Type.LayoutRequest and self._form.sizeHint().height() != self._form_height:
+        """The user has dragged a separator, or the inspector's form has grown or shrunk."""
+        if watched is not self._form:
+            if event.type() == QEvent.Type.MouseButtonRelease:
+                self._world_share = 0.0
+                self._even.start()
+        elif event.type() == QEvent.Type.LayoutRequest and self._form.sizeHint().height() != self._form_height:
             self._form_height = self._form.sizeHint().height()
             self._soon.start()
         return False
@@ -80,7 +94,7 @@ class Docking(QObject):
         window.resizeDocks(docks, [width for _, width, _ in _DOCKS.values()], Qt.Orientation.Horizontal)
         heights = [round(window.height() * share) for _, _, share in _DOCKS.values()]
         window.resizeDocks(docks, heights, Qt.Orientation.Vertical)
-        self._idle_height, self._put_away = None, set()
+        self._idle_height, self._put_away, self._world_share = None, set(), _DOCKS["world"][2]
 
     def remember(self) -> None:
         self._bring_back(*self._put_away)
@@ -109,6 +123,7 @@ class Docking(QObject):
         tall = bool(model.plots) and self._used("world") and self._used("gauge")
         window.setCorner(Qt.Corner.BottomLeftCorner, _LEFT)
         window.setCorner(Qt.Corner.BottomRightCorner, _RIGHT if tall else _BOTTOM)
+        self._even.start()
 
     def _follow(self) -> None:
         self._bring_back(*(name for name in self._put_away if self._used(name) or not self.docks[name].isHidden()))
@@ -133,10 +148,19 @@ class Docking(QObject):
             self._put_away.discard(name)
             self.docks[name].show()
 
+    def _restore_world_share(self) -> None:
+        """Qt lets it drift as plots come and go."""
+        pair = world, gauge = [self.docks["world"], self.docks["gauge"]]
+        if _stacked(world, gauge):
+            total = world.height() + gauge.height()
+            self._world_share = self._world_share or world.height() / total
+            height = round(total * self._world_share)
+            self._window.resizeDocks(pair, [height, total - height], Qt.Orientation.Vertical)
+
     def _make_room_to_inspect(self) -> None:
         """While something is selected, the inspector borrows the height that it needs from the notes."""
         pair = inspector, notes = [self.docks["inspector"], self.docks["notes"]]
-        if inspector.x() != notes.x() or inspector.y() == notes.y() or not all(map(QWidget.isVisible, pair)):
+        if not _stacked(inspector, notes):
             return
         height, total = inspector.height(), inspector.height() + notes.height()
         if self._window.session.selection:

@@ -1,5 +1,7 @@
 """Opening and saving from the window, without ever losing work unasked."""
 
+import math
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -29,6 +31,8 @@ if TYPE_CHECKING:
 _FIRST_WORLD = "cheeses-and-flowers"
 _MOST_RECENT = 10
 _MOST_REPORTED = 5
+_GLANCE = 300
+"""Seconds. An example that has only been played, and for no longer, is not worth a question: Play repeats it."""
 NETWORKS, WORLDS = "Networks (*.net)", "Worlds (*.wld)"
 
 
@@ -58,6 +62,8 @@ class FileManager:
         self.autosave = Autosave(window.session, window)
         self.risks: list[Callable[[], str]] = []
         """Each describes work in the window that Save does not keep, such as a running sweep, or gives no text."""
+        self._example_opened = -math.inf
+        window.session.replaced.connect(self._forget_example)
 
     def new(self) -> None:
         if self.may_discard():
@@ -75,11 +81,20 @@ class FileManager:
         for path in sorted(paths, key=lambda path: path.lower().endswith((".wld", ".xml"))):
             self.open(path)
 
-    def quit(self) -> None:
+    def close(self) -> bool:
+        """As the window's close button does."""
         window = self._window
         usual, window.asks_before_closing = window.asks_before_closing, True
-        window.close()
+        closed = window.close()
         window.asks_before_closing = usual
+        return closed
+
+    def quit(self) -> None:
+        """Close every window, this one first, until the user keeps one."""
+        others = [each for each in self._window.siblings() if each.isVisible() and each is not self._window]
+        for window in (self._window, *others):
+            if not window.files.close():
+                return
 
     def save(self) -> bool:
         path = self._session.sim.files.path
@@ -116,7 +131,7 @@ class FileManager:
             box = message_box(self._window, risks, "Saving does not keep that.")
             if ask(box, {"Cancel": "Go Back", "Discard": "Give It Up"}) != "Discard":
                 return False
-        if not files.modified:
+        if not files.modified or self._only_glanced_at():
             return True
         box = message_box(self._window, f"Save the changes to “{files.title}”?", "They will be lost otherwise.")
         box.setStandardButtons(button.Save | button.Discard | button.Cancel)
@@ -169,6 +184,8 @@ class FileManager:
             current.world.adopt(document)
         else:
             self.show(Simulation.from_document(document, world_of=current))
+            if document.path is None:
+                self._example_opened = time.monotonic()
         self._remember(document.path)
         if report := document.report:
             headline = f"“{document.title}” was imported, with {counted(len(report), 'point')} to note."
@@ -232,6 +249,14 @@ class FileManager:
         choices = {"Save": "Save As…", "Discard": "Replace It", "Cancel": "Cancel"}
         answer = ask(box, choices)
         return self.save_as() if answer == "Save" else answer == "Discard" and self._save(path, overwrite=True)
+
+    def _only_glanced_at(self) -> bool:
+        sim = self._session.sim
+        edited = sim.history.undo_title or sim.history.redo_title
+        return not edited and sim.files.path is None and time.monotonic() - self._example_opened < _GLANCE
+
+    def _forget_example(self) -> None:
+        self._example_opened = -math.inf
 
     def _finish_typing(self) -> None:
         self._window.inspector.finish_typing()

@@ -6,7 +6,7 @@ from typing import ClassVar
 from PySide6.QtCore import QBuffer, QEvent, QPointF, QRect, QSize, Qt
 from PySide6.QtGui import QFocusEvent, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QHBoxLayout, QToolBar, QWidget
+from PySide6.QtWidgets import QApplication, QHBoxLayout, QToolBar, QWidget
 
 from simgui.errors import FileError
 from simgui.formats import disk
@@ -127,6 +127,7 @@ class View(Panel):
         self.setMouseTracking(True)
         self.setMinimumSize(200, 140)
         session.replaced.connect(self.cancel_gesture)
+        QApplication.instance().focusChanged.connect(self._focus_moved)  # type: ignore[union-attr]
 
     def begin(self, event: QMouseEvent) -> Gesture | None:
         """The gesture that this press starts."""
@@ -156,6 +157,11 @@ class View(Panel):
         if event.reason() in _BY_KEYBOARD:
             self._ringed = True
         super().focusInEvent(event)
+
+    def _focus_moved(self, old: QWidget | None, new: QWidget | None) -> None:
+        """Qt passes the focus on from a widget that goes away as if Tab had been pressed."""
+        if new is self and old and not (old.isVisible() and old.isEnabled()):
+            self._ringed = False
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.gesture is None:

@@ -33,6 +33,9 @@ class StatusBar(QStatusBar):
 
     def _count(self) -> None:
         sim = self._session.sim
-        others = (sim.model.groups, sim.model.projections, sim.model.texts)
-        counts = [counted(sim.neuron_count, "neuron"), counted(sim.link_count, "link")]
-        self._counts.setText("  ·  ".join(counts + [counted(len(table), table.noun) for table in others if len(table)]))
+        tables, singles = (sim.model.groups, sim.model.texts, sim.model.projections), len(sim.model.links)
+        counts = [counted(sim.neuron_count, "neuron")]
+        counts += [counted(singles, "link")] * bool(singles or not len(sim.model.projections))
+        counts += [counted(len(table), table.noun) for table in tables if len(table)]
+        bundled = sim.link_count - singles
+        self._counts.setText("  ·  ".join(counts) + f" with {counted(bundled, 'link')}" * bool(bundled))

@@ -76,9 +76,10 @@ QComboBox:focus, QComboBox:on {{ border-color: {accent}; }}
 QComboBox::drop-down {{ border: none; width: 22px; }}
 QComboBox::down-arrow {{ image: url("{controls}/chevron.svg"); width: 12px; height: 12px; }}
 QComboBox QAbstractItemView {{
-    background: {field}; border: 1px solid {line}; outline: none;
-    selection-background-color: {tint}; selection-color: {text};
+    background: {field}; border: 1px solid {outline}; outline: none; padding: 3px;
 }}
+QComboBox QAbstractItemView::item {{ padding: 3px 4px; border-radius: 4px; }}
+QComboBox QAbstractItemView::item:selected {{ background: {tint}; color: {text}; }}
 QCheckBox::indicator {{
     width: 14px; height: 14px; border: 1px solid {outline}; border-radius: 4px; background: {field};
 }}
@@ -110,6 +111,10 @@ QMenu::icon, QMenu::indicator {{ position: relative; left: 5px; }}
 QMenu::icon:checked {{ background: {tint}; border-radius: 4px; padding: 2px; }}
 QMenu::indicator {{ width: 13px; height: 13px; border: 1px solid {rim}; border-radius: 4px; }}
 QMenu::indicator:checked {{ background: {accent}; border-color: {accent}; image: url("{controls}/tick.svg"); }}
+QMenu::indicator:exclusive {{ border-radius: 7px; }}
+QMenu::indicator:exclusive:checked {{
+    width: 7px; height: 7px; border: 4px solid {accent}; background: {field}; image: none;
+}}
 QToolTip {{ background: {field}; color: {text}; border: 1px solid {rim}; padding: 4px 6px; }}
 QSlider::groove:horizontal {{ height: 4px; border-radius: 2px; background: {line}; }}
 QSlider::sub-page:horizontal {{ border-radius: 2px; background: {accent}; }}

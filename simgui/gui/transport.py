@@ -28,7 +28,7 @@ class Transport(QToolBar):
 
         self.play = self._button("play", "primary")
         self.play.setFixedWidth(88)
-        actions["play"].setIconVisibleInMenu(False)  # it is coloured for the button
+        actions["play"].changed.connect(self._colour_play)
         for id_ in ("step", "reset"):
             self._button(id_)
         self.addSeparator()
@@ -68,6 +68,10 @@ class Transport(QToolBar):
         button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         return button
 
+    def _colour_play(self) -> None:
+        """The button's icon lies on the accent colour, and the menu's does not."""
+        self.play.setIcon(theme.icon("stop" if self._player.running else "play", theme.colours().surface))
+
     def _set_speed(self, notch: int) -> None:
         with self._session.sim.edit("Change speed", self):
             self._session.sim.speed = SPEEDS[notch]
@@ -76,7 +80,7 @@ class Transport(QToolBar):
         sim, running, play = self._session.sim, self._player.running, self._actions["play"]
         play.setChecked(running)
         play.setText("Stop" if running else "Play")
-        play.setIcon(theme.icon("stop" if running else "play", theme.colours().surface))
+        play.setIcon(theme.icon("stop" if running else "play"))
         title, icon, meaning = MODES[sim.mode]
         self._actions["next-mode"].setIcon(theme.icon(icon, theme.colours().accent))
         self._actions["next-mode"].setToolTip(f"Interaction: {title}\n{meaning}\nClick for the next mode (M)")

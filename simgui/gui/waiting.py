@@ -33,7 +33,7 @@ def _topmost(widget: QWidget) -> QWidget:
 
 
 class _Freeze(QObject):
-    """Keeps the window of a dialog from the simulation: it does not paint, its timers wait, and no field hands in its text."""
+    """Keeps the window behind a dialog from the simulation: no painting, no timers, and no field hands in its text."""
 
     def __init__(self, spared: QWidget) -> None:
         super().__init__(spared)

@@ -77,6 +77,10 @@ class Window(QMainWindow):
     def views(self) -> list[View]:
         return [panel for panel in self.panels.values() if isinstance(panel, View)]
 
+    def siblings(self) -> list["Window"]:
+        """All of the program's windows, this one included."""
+        return [each for each in QApplication.topLevelWidgets() if isinstance(each, Window)]
+
     def add_panel(self, panel: Panel, area: Qt.DockWidgetArea) -> QDockWidget:
         """A further dock, made when it is first wanted."""
         self.panels[panel.title.lower()] = panel

@@ -131,3 +131,16 @@ def test_panels_export_png_and_svg(user, window, tmp_path, panel):
     drawing = ElementTree.parse(tmp_path / "picture.svg")
     assert {"network": "<b>&x", "world": "Input"}[panel] in [text.text for text in drawing.findall(".//{*}text")]
     assert not drawing.findall(".//{*}image")
+
+
+def test_an_example_that_was_only_played_for_a_moment_is_not_asked_about(user, window, monkeypatch):
+    asked = user.will_answer("Cancel")
+    window.files.open("logic-gates")
+    window.sim.step()
+    assert window.files.may_discard() and not asked
+    with monkeypatch.context() as patch:
+        patch.setattr("simgui.gui.files._GLANCE", 0)
+        assert not window.files.may_discard() and asked
+    window.sim.add_neuron()
+    asked = user.will_answer("Cancel")
+    assert not window.files.may_discard() and asked

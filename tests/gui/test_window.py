@@ -111,3 +111,39 @@ def test_a_missing_display_is_explained(monkeypatch):
         monkeypatch.delenv(name, raising=False)
     with pytest.raises(simgui.SimguiError, match="no display"):
         app.launch([])
+
+
+def test_run_steps_takes_seconds_where_time_counts_and_typing_replaces_the_first_field(user, window):
+    user.choose("run-steps")
+    dialog = user.dialog(FormDialog)
+    assert list(dialog.form.editors) == ["steps"] and dialog.form.editors["steps"].selectedText() == "100"
+    dialog.reject()
+    window.sim.add_population("cells", 2)
+    user.choose("run-steps")
+    editors = user.dialog(FormDialog).form.editors
+    user.until(editors["steps"].hasFocus)
+    user.type(editors["seconds"], "2.5")
+    assert editors["steps"].text() == "2500"
+    user.type(editors["steps"], "40")
+    assert editors["seconds"].text() == "0.04"
+
+
+def test_close_is_for_one_window_and_quit_for_all(user, window):
+    others = [simgui.show(), simgui.show()]
+    assert others[1].geometry().topLeft() != others[0].geometry().topLeft()
+    others[0].registry["close"].trigger()
+    assert [each.isVisible() for each in (window, *others)] == [True, False, True]
+    others[1].registry["quit"].trigger()
+    assert not any(each.isVisible() for each in window.siblings())
+    for each in others:
+        each.deleteLater()
+
+
+def test_the_world_keeps_its_height_as_plots_come_and_go(user, window):
+    user.qtbot.wait(10)
+    height = window.world.height()
+    for name in ("addition", "braitenberg", "addition"):
+        window.files.open(name)
+        user.qtbot.wait(10)
+    window.files.new()
+    user.until(lambda: abs(window.world.height() - height) <= 2)

@@ -51,7 +51,8 @@ ACTIONS = [
     Action("open-world", "Open World…", _open_world, "|File", "earth"),
     Action("save-world", "Save World…", lambda w: w.files.save_world(), "File"),
     *map(_export, ("network", "world", "gauge")),
-    Action("quit", "Quit", lambda w: w.files.quit(), "|File", keys=["Ctrl+Q"]),
+    Action("close", "Close Window", lambda w: w.files.close(), "|File", keys=["Ctrl+W"]),
+    Action("quit", "Quit", lambda w: w.files.quit(), "File", keys=["Ctrl+Q"]),
 ]
 
 

@@ -1,9 +1,11 @@
 """The Run menu."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from simgui.gui.actions import Action
 from simgui.gui.forms import Draft, FormDialog
+from simgui.simulation import Simulation
+from simgui.simulation.clock import counts_seconds
 from simgui.spec import Spec, param
 
 if TYPE_CHECKING:
@@ -25,10 +27,27 @@ class _Count(Spec):
     steps: int = param(100, "How many steps to run, as fast as they go.", ge=1, le=10**12)
 
 
+class _Duration(_Count):
+    seconds: float = param(0.1, "The same, as simulated time.", gt=0)
+
+
+class _Timed(Draft):
+    """Steps and seconds follow each other."""
+
+    def __init__(self, sim: Simulation) -> None:
+        super().__init__(_Duration())
+        self._sim = sim
+        self.set(steps=sim.steps_in(1) or 1)
+
+    def set(self, **changes: Any) -> None:
+        asked = self.spec.replace(**changes)
+        steps = max(self._sim.steps_in(asked.seconds), 1) if "seconds" in changes else asked.steps
+        super().set(steps=steps, seconds=steps * self._sim.dt)
+
+
 def _run_steps(window: "Window") -> None:
-    FormDialog(
-        window, window.session, "Run Steps", Draft(_Count()), "Run", lambda count: window.player.run(count.steps)
-    ).open()
+    draft = _Timed(window.sim) if counts_seconds(window.sim.model) else Draft(_Count())
+    FormDialog(window, window.session, "Run Steps", draft, "Run", lambda count: window.player.run(count.steps)).open()
 
 
 def _reset(window: "Window") -> None:
@@ -51,6 +70,7 @@ def _mode(mode: str) -> Action:
         lambda w: w.sim.settings.set(mode=mode),
         "|Run" if mode == "none" else "Run",
         checked=lambda w: w.sim.mode == mode,
+        one_of="mode",
         tip=tip,
     )
 

@@ -4,7 +4,6 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QApplication
 
 from simgui.gui.actions import Action
 from simgui.gui.palette import Palette, ShortcutSheet
@@ -20,13 +19,11 @@ Key = QKeySequence.StandardKey
 def _theme(scheme: str) -> Action:
     def choose(window: "Window") -> None:
         settings().setValue("theme", scheme)
-        for each in QApplication.topLevelWidgets():
-            if isinstance(each, type(window)):
-                each.restyle()
+        for each in window.siblings():
+            each.restyle()
 
-    return Action(
-        f"theme-{scheme}", f"{scheme.capitalize()} Theme", choose, "View/Theme", checked=lambda w: w.scheme == scheme
-    )
+    title = f"{scheme.capitalize()} Theme"
+    return Action(f"theme-{scheme}", title, choose, "View/Theme", checked=lambda w: w.scheme == scheme, one_of="theme")
 
 
 def _showing(name: str) -> Action:
