@@ -1,5 +1,10 @@
 """Pictures of a simulation, made without a window or a display."""
 
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
@@ -19,16 +24,24 @@ def render(sim: Simulation, path: PathLike, panel: str = "network") -> None:
     """Write a picture of the network, the world or the gauge, as PNG or SVG."""
     if panel not in _PANELS:
         raise InvalidValue("panel", f"'{panel}' is not a panel; {suggest(panel, _PANELS)}")
-    ours = QApplication.instance() is None
-    app = QApplication.instance() or QApplication(["simgui", "-platform", "offscreen"])
     kind, width, height = _PANELS[panel]
-    watchers, session = list(sim.watchers), Session(sim)
-    view = kind(session)
-    try:
+    with unseen(kind, sim) as view:
         view.resize(width, height)
         if isinstance(view, Canvas):
             view.fit()
         view.export(path)
+
+
+@contextmanager
+def unseen(kind: Callable[[Session], Any], sim: Simulation) -> Iterator[Any]:
+    """A panel that is never shown, and leaves nothing behind."""
+    ours = QApplication.instance() is None
+    # On Windows the offscreen platform has no fonts, and the usual one always works.
+    app = QApplication.instance() or QApplication(["simgui", *["-platform", "offscreen"] * (sys.platform != "win32")])
+    watchers, session = list(sim.watchers), Session(sim)
+    view = kind(session)
+    try:
+        yield view
     finally:
         session.close()
         sim.watchers[:] = watchers

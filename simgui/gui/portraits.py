@@ -5,14 +5,12 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QBuffer, QEvent, Qt
+from PySide6.QtCore import QBuffer, Qt
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QApplication
 
 from simgui.formats.disk import PathLike
-from simgui.gui.export import render
+from simgui.gui.export import render, unseen
 from simgui.gui.plots.view import ChartView
-from simgui.gui.session import Session
 from simgui.simulation import Simulation
 from simgui.simulation.charts import Chart
 
@@ -44,15 +42,6 @@ def portrait(sim: Simulation) -> bytes:
 
 def save_chart(chart: Chart, path: PathLike) -> None:
     """Write a chart as PNG or SVG."""
-    ours = QApplication.instance() is None
-    app = QApplication.instance() or QApplication(["simgui", "-platform", "offscreen"])
-    session = Session(Simulation())
-    view = ChartView(session)
-    try:
+    with unseen(ChartView, Simulation()) as view:
         view.show_chart(chart)
         view.export(path)
-    finally:
-        view.deleteLater()
-        app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-        if ours:  # so that a later `show` starts a real one
-            app.shutdown()
