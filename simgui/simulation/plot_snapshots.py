@@ -13,7 +13,7 @@ from simgui.simulation import charts
 from simgui.simulation.charts import Axis, Chart, Image, Line, Numbers
 from simgui.simulation.groups import Group
 from simgui.simulation.network import Links, Neurons
-from simgui.simulation.plot_kinds import OfVariable, axis_title, labelled, name_of, names_in
+from simgui.simulation.plot_kinds import OfVariable, axis_title, labelled, name_of, names_in, value_axis
 from simgui.simulation.projections import Projection
 from simgui.simulation.recording import Trace, rules_of
 from simgui.spec import param
@@ -44,7 +44,11 @@ class Bars(OfVariable):
         names = [name for trace in traces for name in names_in(things[0].sim, trace, traces)] if count <= _NAMED else []
         names = [] if alone and traces[0].of_group and not things[0].role.loose and count > 4 else names
         across = Axis("" if names else "Index", ticks=names, whole=True)
-        return Chart(series, across, Axis(axis_title(traces)), caption=_share(count, traces))
+        graded = all(trace.variables == ["activation"] for trace in traces) and not any(
+            rule.spikes for thing in things for rule in rules_of(thing)
+        )
+        up = value_axis(axis_title(traces), traces, grows=True, includes=(0.0, 1.0) if graded else ())
+        return Chart(series, across, up, caption=_share(count, traces))
 
 
 class Histogram(OfVariable):

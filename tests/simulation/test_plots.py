@@ -264,3 +264,7 @@ def test_the_plot_of_a_deleted_creature_waits_for_an_undo(sim):
     assert plot.title == "XY" and "deleted" in plot.chart().hint
     sim.undo()
     assert plot.things == [cat]
+
+
+def test_a_faint_activation_makes_a_short_bar(sim):
+    assert sim.plots.add("bars", "b").chart().y.includes == (0, 1)
