@@ -40,6 +40,7 @@ class Table:
         self._count = self._next_id = 0
         self._row_of = np.empty(0, np.int64)
         self._ids: Ids | None = None
+        self._filled: dict[str, tuple[int, Column]] = {}
         self._stamps = dict.fromkeys(self._data, next(_stamps))
         self._versions = dict(self._stamps)
         """Like stamps, but they return with the values that they stood for."""
@@ -48,7 +49,7 @@ class Table:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A copy may live in another process, where the old stamps mean nothing."""
-        vars(self).update(state, _ids=None, _stamps=dict.fromkeys(state["_stamps"], next(_stamps)))
+        vars(self).update(state, _ids=None, _filled={}, _stamps=dict.fromkeys(state["_stamps"], next(_stamps)))
         self._versions = dict(self._stamps)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Table":
@@ -123,6 +124,14 @@ class Table:
 
     def value(self, column: str, id_: int) -> Any:
         return self._data[column].item(self._row(id_))
+
+    def filled(self, column: str, ids: Ids) -> Column:
+        """Which of these rows hold something other than None or empty text. Menus ask often about large selections."""
+        if 2 * len(ids) < self._count:
+            return self.read(column, ids).astype(bool)
+        if self._filled.get(column, (0,))[0] != (stamp := self.stamp(column)):
+            self._filled[column] = stamp, self[column].astype(bool)
+        return self._filled[column][1][self.rows(ids)]
 
     def referring(self, column: str, referred: Ids) -> Ids:
         """The ids of the rows that hold one of `referred` in that column, in no order."""

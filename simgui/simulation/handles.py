@@ -105,6 +105,10 @@ class Rows(Handle):
         """A copy of a field's values, always as an array."""
         return self.table.read(name, self.ids)
 
+    def filled(self, name: str) -> Any:
+        """Which of them hold something other than None or empty text in that field."""
+        return self.table.filled(name, self.ids)
+
     def get(self, name: str) -> Any:
         values = self.column(name)
         values.flags.writeable = False  # writing into the copy would silently change nothing

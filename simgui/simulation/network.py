@@ -93,7 +93,7 @@ class Neurons(Levelled, Placed):
     @property
     def cells(self) -> Column:
         """Which of them live in a group's box, with no name or place of their own."""
-        return ~self.column("name").astype(bool)
+        return ~self.filled("name")
 
     @property
     def switched_off(self) -> Column:
@@ -232,7 +232,7 @@ class Neurons(Levelled, Placed):
         """Give their sensors and motors to the creature of that name."""
         with self.sim.edit("Wire to creature"):
             for column in ("sensor", "motor"):
-                self[self.column(column).astype(bool)].set(**{f"{column}.creature": creature})
+                self[self.filled(column)].set(**{f"{column}.creature": creature})
 
     def _roles_of(self, column: str, creature: str) -> list[Any]:
         first = self.sim.world.creature.name
@@ -240,7 +240,7 @@ class Neurons(Levelled, Placed):
         return [role for role in roles if (role.creature or first) == (creature or first)]
 
     def _toggle(self, column: str, title: str, fresh: Iterator[Any]) -> None:
-        lacking = self[~self.column(column).astype(bool)]
+        lacking = self[~self.filled(column)]
         with self.sim.edit(title):
             if len(lacking):
                 lacking.set(**{column: objects(list(itertools.islice(fresh, len(lacking))))})
