@@ -28,7 +28,7 @@ class VectorProjection(Projection):
             function = f"({function})"
         parts = (
             source and f"[{source}] →",
-            function or "f(x)" * bool(row["decoders"]),
+            "learns" if row["learning"] else function or "f(x)" * bool(row["decoders"]),
             "× matrix" * bool(row["transform"]),
             f"× {row['scale']:g}".replace("-", "−") * (row["scale"] != 1),
             target and f"→ [{target}]",
