@@ -7,13 +7,12 @@ import numpy as np
 from simgui.errors import InvalidValue, NotFound, suggest
 from simgui.model.columns import mapped
 from simgui.model.edits import insertion
-from simgui.model.network import NOBODY
 from simgui.rules import LearningRule
 from simgui.simulation import vectors
 from simgui.simulation.ensembles import Dimensions
 from simgui.simulation.groups import Group
 from simgui.simulation.handles import Rows, Single
-from simgui.simulation.network import Link, Links, Neuron, Neurons, require_spiking_ends
+from simgui.simulation.network import Link, Links, Neuron, Neurons, require_inlets, require_spiking_ends, roles_of
 from simgui.simulation.patterns import Pattern, weights_of_pairs
 from simgui.simulation.projections import Projection, end_columns, given_links, learns_from_error, weighted
 
@@ -29,8 +28,7 @@ def connect(sim: "Simulation", source: Any, target: Any, weight: Any, learning: 
     fields = {name: value for name, value in options.items() if value is not None} | {"learning": learning}
     source, target = _end(sim, source), _end(sim, target)
     targets = Neurons.of(sim, target.group if isinstance(target, Dimensions) else target)
-    if any(not role.inlets(1) for role in _roles(targets)):
-        raise InvalidValue("", "a stimulus takes no input; link from it instead")
+    require_inlets(targets)
     if vectors.carries_vector(source, target, fields | {"weight": weight}):
         return vectors.connect(sim, source, target, fields | {"weight": weight})
     sources = Neurons.of(sim, source)
@@ -98,15 +96,6 @@ def _end(sim: "Simulation", thing: Any) -> Any:
     return thing if isinstance(thing, Group) and not thing.role.loose else Neurons.of(sim, thing)
 
 
-def _roles(neurons: Neurons) -> Any:
-    groups = neurons.column("group")
-    return (
-        neurons.sim.model.groups.read("role", np.unique(groups[groups != NOBODY]))
-        if groups.max(initial=NOBODY) != NOBODY
-        else ()
-    )
-
-
 def _pattern(source: Rows, shape: tuple[int, int], weight: Any, fields: dict[str, Any], given: bool) -> Pattern:
     """Takes the pattern's settings out of `fields`."""
     settings = {name: fields.pop(name) for name in Pattern.model_fields if name in fields}
@@ -132,9 +121,9 @@ def _is_matrix(weight: Any) -> bool:
 
 def _usual_weight(sim: "Simulation", sources: Neurons, targets: Neurons, fan_in: float) -> float:
     """Enough for a fully active source to make a spiking target fire. A stimulus passes its value on as it is."""
-    if any(not role.inlets(1) for role in _roles(sources)):
+    if any(not role.inlets(1) for role in roles_of(sources)):
         return 1.0
-    if not targets.spiking.any() or any(role.tuned for role in _roles(targets)):
+    if not targets.spiking.any() or any(role.tuned for role in roles_of(targets)):
         weight = 1.0 if sources.spiking.any() else sim.preferences.new_weight
     else:
         spikes = bool(sources.spiking.all())

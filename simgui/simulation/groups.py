@@ -16,7 +16,15 @@ from simgui.model.edits import Delete, Update, insertion
 from simgui.model.network import NEURON_SPACING, REACH, Neuron
 from simgui.simulation import clusters, memories
 from simgui.simulation.handles import Single, title_of
-from simgui.simulation.network import Neurons, Placed, as_point, insert_neurons, nudged, show_lesions
+from simgui.simulation.network import (
+    Neurons,
+    Placed,
+    as_point,
+    insert_neurons,
+    nudged,
+    require_not_of_a_rule,
+    show_lesions,
+)
 from simgui.spec import Spec, param
 
 if TYPE_CHECKING:
@@ -60,6 +68,7 @@ class Groups(Placed):
         return super().__getattr__(name)
 
     def set(self, **changes: Any) -> None:
+        self._require_not_internal(changes)
         own, of_members = {}, {}
         for path, value in changes.items():
             name = path.partition(".")[0]
@@ -69,6 +78,7 @@ class Groups(Placed):
                 own[f"role.{path}" if name not in _Shown.model_fields and self._is_of_role(name) else path] = value
         of_roles = [name for role in self.column("role")[:1] for name in type(role).model_fields]
         for name in {path.partition(".")[0] for path in own} - _Shown.model_fields.keys():
+            require_not_of_a_rule([name])
             known = [*of_roles, *_Shown.model_fields, *_OF_MEMBERS]
             raise InvalidValue(name, f"is not a known setting; {suggest(name, known)}")
         size = _Shown.check("size", own.pop("size")) if "size" in own else None

@@ -10,7 +10,8 @@ from simgui.errors import InvalidValue, NotFound
 from simgui.model.columns import Ids, mapped, objects
 from simgui.model.edits import Assign, Delete, Update
 from simgui.model.table import START, Table
-from simgui.spec import Spec, changed, split_paths
+from simgui.spec import Spec, changed, split_paths, trait
+from simgui.wording import counted
 
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
@@ -136,6 +137,12 @@ class Rows(Handle):
         """The fields that mean nothing for these rows. Forms hide them."""
         return builtins.set()
 
+    def _require_not_internal(self, changes: dict[str, Any], *more: str) -> None:
+        """Arrays that follow from other fields must fit those, since compiled kernels check no bounds."""
+        for name in {path.partition(".")[0] for path in changes} & self.table.fields.keys():
+            if name in more or trait(self.table.schema.field(name), "bulk"):
+                raise InvalidValue(name, "follows from the other settings; change those instead")
+
     def _changed_each(self, name: str, inner: dict[str, Any]) -> Any:
         """A nested number may also be given as an array, with one for each row."""
         old = self.column(name)
@@ -172,7 +179,7 @@ class Rows(Handle):
         return hash((self.table_name, self.ids.tobytes()))
 
     def __repr__(self) -> str:
-        return f"<{len(self):,} {self.table.noun}s>"
+        return f"<{counted(len(self.ids), self.table.noun)}>"
 
     @classmethod
     def of(cls, sim: "Simulation", things: Any) -> Self:
@@ -199,7 +206,7 @@ class Single(Rows):
     def __repr__(self) -> str:
         if not self.table.has(self.ids).all():
             return f"<deleted {self.table.noun}>"
-        return f"<{self.table.noun} {self.get('name') if 'name' in self.table.fields else self.ids[0]}>"
+        return f"<{self.table.noun} {names_of(self)[0]}>"
 
 
 def title_of(changes: dict[str, Any]) -> str:
@@ -207,10 +214,12 @@ def title_of(changes: dict[str, Any]) -> str:
 
 
 def names_of(things: Rows) -> list[str]:
-    """A link goes by its ends, as in a->b, and what has neither name nor ends by its number, as in object3."""
+    """What joins two things goes by them, as in a->b, and what else has no name by its number, as in object3."""
     model, table = things.sim.model, things.table
     if "name" in table.fields:
         return model.names_of(things.table_name, things.ids)
+    if "source_group" in table.fields:
+        return [f"{each.source.name}->{each.target.name}" for each in things]
     if "source" not in table.fields:
         return [f"{table.noun}{place + 1}" for place in np.searchsorted(table.ids, things.ids)]
     ends = (model.names_of("neurons", things.column(end)) for end in ("source", "target"))

@@ -15,10 +15,10 @@ from simgui.engine.neurons import outputs
 from simgui.errors import InvalidValue, suggest
 from simgui.model.columns import Column, Floats, distinct, mapped, objects
 from simgui.model.edits import Update, insertion
-from simgui.model.network import NEURON_SPACING
+from simgui.model.network import NEURON_SPACING, NOBODY
 from simgui.model.table import STATE
 from simgui.model.wiring import COMPASS, MAX_CHANNELS, Motor, Sensor
-from simgui.rules import Encoder
+from simgui.rules import Encoder, NeuronRule
 from simgui.simulation import clusters
 from simgui.simulation.handles import Rows, Single, title_of
 from simgui.simulation.lining_up import aligned, distributed
@@ -110,6 +110,7 @@ class Neurons(Levelled, Placed):
         return objects(self.sim.model.names_of("neurons", self.ids))
 
     def set(self, **changes: Any) -> None:
+        require_not_of_a_rule(changes.keys() - self.table.fields.keys())
         if "group" in changes or ((own := changes.keys() & {"name", "stage", "x", "y"}) and self.cells.any()):
             raise InvalidValue(
                 "group" if "group" in changes else min(own), "is decided by the group; change that instead"
@@ -180,7 +181,7 @@ class Neurons(Levelled, Placed):
 
     def _require_rules_of_roles(self) -> None:
         groups = self.column("group")
-        for group in np.unique(groups[groups >= 0]).tolist():
+        for group in np.unique(groups[groups != NOBODY]).tolist():
             role = self.sim.model.groups.value("role", group)
             if (rule := role.member_rule()) and distinct(self.column("rule")[groups == group])[0] != [rule]:
                 raise InvalidValue("rule", f"follows from the {role.noun}'s own settings")
@@ -267,6 +268,8 @@ class Links(Levelled):
     def set(self, **changes: Any) -> None:
         for end in changes.keys() & {"source", "target"}:
             ids = Neurons.of(self.sim, changes[end]).ids
+            if end == "target":
+                require_inlets(Neurons(self.sim, ids))
             changes[end] = ids[0] if len(ids) == 1 else ids
         with self.sim.edit(title_of(changes)):
             super().set(**changes)
@@ -308,6 +311,12 @@ def insert_neurons(sim: Any, count: int, values: dict[str, Any]) -> Neurons:
     return Neurons(sim, edit.rows["id"])
 
 
+def require_not_of_a_rule(unknown: Iterable[str]) -> None:
+    for name in unknown:
+        if any(name in kind.model_fields for kind in NeuronRule.kinds.values()):
+            raise InvalidValue(name, f"is a setting of the neuron's rule; give it to the rule, or set rule.{name}")
+
+
 def show_lesions(neurons: Neurons) -> None:
     """What is switched off goes to 0 now, not at the next step. Before the first, healing gives its start back."""
     free, sim = neurons[~neurons.column("clamped")], neurons.sim
@@ -332,6 +341,18 @@ def voltage_ranges(rules: Column) -> Floats:
     """Where each rule rests and where it fires, as two rows."""
     different, codes = distinct(rules)
     return np.array([rule.voltage_range() for rule in different]).reshape(-1, 2)[codes].T
+
+
+def roles_of(neurons: Neurons) -> Any:
+    """Those of the groups that they belong to."""
+    groups = neurons.column("group")
+    grouped = groups.max(initial=NOBODY) != NOBODY
+    return neurons.sim.model.groups.read("role", np.unique(groups[groups != NOBODY])) if grouped else ()
+
+
+def require_inlets(targets: Neurons) -> None:
+    if any(not role.inlets(1) for role in roles_of(targets)):
+        raise InvalidValue("", "a stimulus takes no input; link from it instead")
 
 
 def require_spiking_ends(*ends: Neurons) -> None:

@@ -51,9 +51,7 @@ def path_of(things: Rows) -> str:
     every = getattr(things.sim, table).ids if table in _EVERY and table not in model.names else ()
     if len(every) > 1 and np.array_equal(np.sort(things.ids), every):
         return table
-    projected = isinstance(things, Projections)
-    names = [f"{each.source.name}->{each.target.name}" for each in things] if projected else names_of(things)
-    return ", ".join(dict.fromkeys(names))
+    return ", ".join(dict.fromkeys(names_of(things)))
 
 
 def read(sim: Simulation, path: str) -> Any:

@@ -37,6 +37,7 @@ class Projections(Rows):
         """A new pattern draws the links again, a new distribution their weights, and a new function the decoders."""
         if ends := [name for name in changes if name in _ENDS]:
             raise InvalidValue(ends[0], "cannot be changed; delete the projection and connect again")
+        self._require_not_internal(changes, "mapped")
         if "error" in changes:
             changes["error"] = group_id(self.sim, changes["error"])
         with self.sim.edit(title_of(changes)):

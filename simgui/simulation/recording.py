@@ -19,6 +19,7 @@ from simgui.simulation.network import Neurons
 from simgui.simulation.projections import Projection, Projections
 from simgui.simulation.smoothing import lowpass
 from simgui.spec import Spec, param, trait
+from simgui.wording import counted
 
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
@@ -68,6 +69,9 @@ class Recording:
     @property
     def nbytes(self) -> int:
         return self._steps.nbytes + self._entries.nbytes + sum(each.nbytes for each in self._given_up.values())
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {self._target!r}: {counted(len(self.steps), 'row')}>"
 
     def between(self, after: int, last: int) -> tuple[Ids, Any]:
         """The steps later than `after` and up to `last`, and their entries."""
@@ -325,7 +329,7 @@ def recording_of(sim: "Simulation", target: Any, variable: str | None, synapse: 
 
 def _names(target: Rows, places: Ids) -> list[str]:
     if isinstance(target, Projection):
-        stem = f"{target.source.name}->{target.target.name}"
+        stem = names_of(target)[0]
         wires = target.links.wires
         sources, held = np.searchsorted(wires.starts, places, "right") - 1, len(wires.targets)
         pairs = zip(sources.tolist(), places.tolist(), strict=True)

@@ -25,7 +25,16 @@ from simgui.simulation.groups import Group, Groups, add_group, stimulus_fields
 from simgui.simulation.handles import Settings
 from simgui.simulation.history import History
 from simgui.simulation.layers import add_layer
-from simgui.simulation.network import Links, Neuron, Neurons, as_point, as_points, insert_neurons, show_lesions
+from simgui.simulation.network import (
+    Links,
+    Neuron,
+    Neurons,
+    as_point,
+    as_points,
+    insert_neurons,
+    require_not_of_a_rule,
+    show_lesions,
+)
 from simgui.simulation.plots import Plots
 from simgui.simulation.projections import Projections
 from simgui.simulation.recording import Recording, recording_of
@@ -169,6 +178,9 @@ class Simulation:
         """Add separate neurons: at a position each, in a row from one position, or else in a free grid."""
         model, count = self.model, _Amount.check("count", count)
         model.neurons.require_room(count)
+        require_not_of_a_rule(fields.keys() - model.neurons.fields.keys())
+        if "group" in fields:
+            raise InvalidValue("group", "cannot be given here; use sim.group, or the group's join or size")
         named = len(model.names) - len(model.creatures)
         if at is None:
             rows, columns = np.divmod(named + np.arange(count), max(10, round(count**0.5)))
