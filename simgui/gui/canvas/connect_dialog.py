@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from simgui.errors import InvalidValue
 from simgui.gui.forms import Draft, FormDialog
 from simgui.gui.session import Session
+from simgui.gui.waiting import long_edit
 from simgui.rules import Distribution, LearningRule, Same
 from simgui.simulation.connecting import usual_learning
 from simgui.simulation.groups import Groups
@@ -69,11 +70,13 @@ def offer_to_connect(parent: QWidget, session: Session, sources: list[Rows], tar
     pairs = list(itertools.product(map(_in_reading_order, sources), map(_in_reading_order, targets)))
 
     def connect(how: _Connection) -> None:
-        with sim.edit("Connect"):
-            made = [how.connect(*pair) for pair in pairs]
+        made = long_edit(parent, sim, "Connect", lambda: [how.connect(*pair) for pair in pairs])
         session.select(*made)
-        count = sum(len(each) if isinstance(each, Links) else each.size for each in made)
-        session.say(f"Added {counted(count, 'link')}.")
+        if all(not isinstance(each, Links) and each.mapped for each in made):
+            session.say(f"Added {counted(len(made), 'connection')}.")
+        else:
+            count = sum(len(each) if isinstance(each, Links) else each.size for each in made)
+            session.say(f"Added {counted(count, 'link')}.")
 
     shape = _shape(*pairs[0])
     plain = all(isinstance(end, Neurons) and not end.spiking.any() for end in (*sources, *targets))

@@ -8,7 +8,7 @@ import numpy as np
 from simgui.gui.canvas.boxes import RADIUS
 from simgui.gui.canvas.scene import Scene
 from simgui.gui.session import Session
-from simgui.model.columns import Floats, mapped
+from simgui.model.columns import Floats, mapped, unique
 from simgui.simulation import Simulation
 from simgui.simulation.groups import Groups
 from simgui.simulation.handles import Rows
@@ -47,7 +47,7 @@ def link_ends(things: Iterable[Rows]) -> list[Rows]:
             sets.append(_loose(thing).neurons)
         elif isinstance(thing, Neurons):
             sets.append(thing)
-    ids = np.unique(np.concatenate([np.zeros(0, np.int64), *(each.ids for each in sets)]))
+    ids = unique(np.concatenate([np.zeros(0, np.int64), *(each.ids for each in sets)]))
     if not len(ids):
         return boxes
     neurons = Neurons(sets[0].sim, ids)

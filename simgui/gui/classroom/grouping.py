@@ -7,6 +7,7 @@ import numpy as np
 
 from simgui import rules
 from simgui.gui.actions import Action
+from simgui.model.columns import unique
 from simgui.model.network import NOBODY
 from simgui.simulation.groups import Group, Groups
 from simgui.simulation.network import Neurons
@@ -28,13 +29,14 @@ def _groups(window: "Window") -> Groups:
 
 
 def _members(window: "Window") -> Neurons:
-    neurons = _neurons(window)
-    return neurons[neurons.column("group") != NOBODY]
+    neurons = window.session.selected(Neurons)
+    grouped = neurons[neurons.column("group") != NOBODY]
+    return grouped[~grouped.cells]
 
 
 def _touched(window: "Window") -> Groups:
     """The selected groups, and those of the selected neurons."""
-    return Groups(window.sim, np.union1d(_groups(window).ids, _members(window).column("group")))
+    return Groups(window.sim, unique(np.append(_groups(window).ids, _members(window).column("group"))))
 
 
 def _newcomers(window: "Window") -> Neurons:
@@ -44,7 +46,7 @@ def _newcomers(window: "Window") -> Neurons:
 
 
 def _arranged(window: "Window") -> Neurons:
-    return Neurons(window.sim, np.union1d(_neurons(window).ids, _groups(window).neurons.ids))
+    return Neurons(window.sim, unique(np.append(_neurons(window).ids, _groups(window).neurons.ids)))
 
 
 def _hopfield(window: "Window") -> Group | None:

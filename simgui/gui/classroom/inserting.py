@@ -1,11 +1,13 @@
 """Network > Insert: a dialog for each ready-made network."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from pydantic import create_model
 
 from simgui.gui.actions import Action
 from simgui.gui.forms import Draft, FormDialog
+from simgui.gui.waiting import long_edit
 from simgui.model.network import Name, unique_name
 from simgui.simulation.ready_made import ReadyMade, free_name, is_free_corner
 from simgui.spec import Spec
@@ -20,7 +22,8 @@ def _ask(window: "Window", network: Any) -> None:
 
     def insert(filled: Spec) -> None:
         spot = window.canvas.next_spot()
-        groups = sim.insert(network.kind, at=spot if is_free_corner(sim, spot) else None, **dict(filled))
+        build = partial(sim.insert, network.kind, at=spot if is_free_corner(sim, spot) else None, **dict(filled))
+        groups = long_edit(window, sim, f"Insert {network.title()} network", build)
         window.canvas.present(groups)
         window.session.say(f"Added {counted(len(groups.neurons), 'neuron')}. {network.advice}")
 

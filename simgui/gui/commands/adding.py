@@ -1,5 +1,6 @@
 """The Network > Add menu. It lists whatever rules and stimuli are declared."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,7 @@ from simgui.errors import FileError
 from simgui.gui.actions import Action
 from simgui.gui.forms import Draft, FormDialog
 from simgui.gui.forms.editors import capitalised
+from simgui.gui.waiting import long_edit
 from simgui.model.columns import Floats
 from simgui.spec import Spec, param
 
@@ -52,7 +54,8 @@ def _stimulus(role: Any) -> Action:
 
 def _add_population(window: "Window") -> None:
     def add(new: _Population) -> None:
-        window.canvas.present(window.sim.add_population(None, new.size, new.rule, at=window.canvas.next_spot()))
+        build = partial(window.sim.add_population, None, new.size, new.rule, at=window.canvas.next_spot())
+        window.canvas.present(long_edit(window, window.sim, "Add population", build))
 
     FormDialog(window, window.session, "Add Population", Draft(_Population()), "Add", add).open()
 

@@ -1,6 +1,7 @@
 """The Edit menu."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 from simgui.errors import SimguiError
 from simgui.gui.actions import Action
 from simgui.gui.canvas.selection import all_neurons, everything
+from simgui.gui.waiting import long_edit, long_undo
 from simgui.simulation.groups import Groups
 from simgui.simulation.handles import Rows
 from simgui.simulation.network import Links, Neurons
@@ -50,28 +52,30 @@ def _deletable(window: "Window") -> list[Rows]:
     return [each for each in selection if not (isinstance(each, Creatures) and len(each) == len(each.table))]
 
 
-def _delete(window: "Window") -> None:
-    with window.sim.edit("Delete"):
-        for handle in sorted(_deletable(window), key=lambda each: not isinstance(each, Groups)):
-            handle[handle.table.has(handle.ids)].delete()  # some may have gone with what they belonged to
+def _remove(things: list[Rows]) -> None:
+    for handle in sorted(things, key=lambda each: not isinstance(each, Groups)):
+        handle[handle.table.has(handle.ids)].delete()  # some may have gone with what they belonged to
+
+
+def _delete(window: "Window", title: str = "Delete") -> None:
+    long_edit(window, window.sim, title, partial(_remove, _deletable(window)))
 
 
 def _copy(window: "Window") -> None:
     if not groups(window) and len(placed(window)) == 1 and neurons(window) and neurons(window).cells.all():
         raise SimguiError("A cell cannot be copied by itself; select its group instead.")
-    QApplication.clipboard().setText(window.sim.copy(placed(window)))
+    QApplication.clipboard().setText(long_edit(window, window.sim, "Copy", partial(window.sim.copy, placed(window))))
 
 
 def _cut(window: "Window") -> None:
     _copy(window)
-    with window.sim.edit("Cut"):
-        _delete(window)
+    _delete(window, "Cut")
 
 
-def _select_added(window: "Window", add: Callable[[], object]) -> None:
+def _select_added(window: "Window", title: str, add: Callable[[], object]) -> None:
     sim, kinds = window.sim, (Neurons, Groups, Texts)
     before = [sim.model.tables[kind.table_name].ids for kind in kinds]
-    add()
+    long_edit(window, sim, title, add)
     added, *others = (
         kind(sim, np.setdiff1d(sim.model.tables[kind.table_name].ids, old, assume_unique=True))
         for kind, old in zip(kinds, before, strict=True)
@@ -84,7 +88,7 @@ def _paste(window: "Window") -> None:
     if not text.lstrip().startswith("format"):
         raise SimguiError("There are no neurons on the clipboard; select some and copy them first.")
     spot = canvas.marked_spot()
-    _select_added(window, lambda: window.sim.paste(text, at=spot))
+    _select_added(window, "Paste", lambda: window.sim.paste(text, at=spot))
     canvas.spot = spot + 30
 
 
@@ -92,18 +96,18 @@ def _duplicate(window: "Window") -> None:
     """Copies of groups go below the originals, which they would otherwise hide."""
     scene, chosen = window.canvas.picture.scene(), groups(window).ids
     frames = [each.rect for each in (*scene.boxes, *scene.outlines) if each.id in chosen]
+    duplicate = partial(window.sim.duplicate, placed(window))
     if frames:
         drop = max(rect.bottom() for rect in frames) - min(rect.top() for rect in frames) + 50
-        _select_added(window, lambda: window.sim.duplicate(placed(window), (0, round(drop))))
-    else:
-        _select_added(window, lambda: window.sim.duplicate(placed(window)))
+        duplicate = partial(duplicate, shift=(0, round(drop)))
+    _select_added(window, "Duplicate", duplicate)
 
 
 def _history(window: "Window", verb: str) -> None:
     title = getattr(window.sim.history, f"{verb}_title")
     for view in window.views:
         view.gesture = None
-    getattr(window.sim, verb)()
+    long_undo(window, window.session, redo=verb == "redo")
     window.session.say(f"{verb.capitalize()}: {title}")
 
 

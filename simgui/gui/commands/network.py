@@ -1,6 +1,7 @@
 """The Network menu."""
 
 from collections.abc import Callable
+from operator import methodcaller
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from simgui.gui.canvas.selection import Placement, all_neurons
 from simgui.gui.commands import adding, keyboard
 from simgui.gui.commands.edit import groups, links, neurons, placed, projections
 from simgui.gui.forms import FormDialog
+from simgui.gui.waiting import long_edit
 from simgui.simulation.network import Neurons
 from simgui.simulation.projections import Projections
 from simgui.wording import counted
@@ -32,28 +34,31 @@ def _weighted(window: "Window") -> list[Any]:
 
 def _neurons_or_all(window: "Window") -> list[Any]:
     """Without a stimulus's cells, whose activations follow from the time."""
-    sim = window.sim
-    chosen = _members(window) or sim.neurons
-    return [chosen[~np.isin(chosen.column("group"), sim.model.given_groups)]]
+    sim, chosen = window.sim, _members(window)
+    return [chosen[~np.isin(chosen.column("group"), sim.model.given_groups)] if chosen else sim.neurons]
 
 
 def _links_or_all(window: "Window") -> list[Any]:
     """The selected links and projections, or else those within the selection, or else all."""
+    if chosen := _weighted(window):
+        return chosen
     sim, members = window.sim, _members(window)
     within = np.ones(len(sim.projections), bool)
     for end in ("source", "target"):
         in_group = np.isin(sim.projections.column(f"{end}_group"), groups(window).ids)
         within &= in_group | np.isin(sim.projections.column(f"{end}_neuron"), members.ids)
     among = [handle for handle in (sim.links_between(members, members), sim.projections[within]) if handle]
-    return _weighted(window) or among or [sim.links, sim.projections]
+    return among or [sim.links, sim.projections]
+
+
+def _edit_each(window: "Window", title: str, things: list[Any], edit: Callable[[Any], object]) -> None:
+    long_edit(window, window.sim, title, lambda: [edit(handle) for handle in things])
 
 
 def _on_levels(things: Callable[["Window"], list[Any]], method: str, done: str) -> Callable[["Window"], None]:
     def run(window: "Window") -> None:
         chosen = things(window)
-        with window.sim.edit(f"{method.capitalize()} {chosen[0].level}s"):
-            for handle in chosen:
-                getattr(handle, method)()
+        _edit_each(window, f"{method.capitalize()} {chosen[0].level}s", chosen, methodcaller(method))
         count = sum(sum(p.size for p in each) if isinstance(each, Projections) else len(each) for each in chosen)
         window.session.say(f"{done} {counted(count, chosen[0].level)}.")
 
@@ -78,13 +83,11 @@ def _switch(
 ) -> Action:
     def on(window: "Window") -> bool:
         chosen = things(window)
-        return bool(chosen) and all(handle.column(field).all() for handle in chosen)
+        # It is asked after every edit, and the first of each mostly settles it.
+        return bool(chosen) and all(each[:1].column(field)[0] and each.column(field).all() for each in chosen)
 
     def run(window: "Window") -> None:
-        value = not on(window)
-        with window.sim.edit(title):
-            for handle in things(window):
-                handle.set(**{field: value})
+        _edit_each(window, title, things(window), methodcaller("set", **{field: not on(window)}))
 
     return Action(id_, title, run, "Network", icon, [key], "network", things, on, tip)
 
@@ -98,6 +101,15 @@ def _lesionable(window: "Window") -> list[Any]:
     return _clampable(window) or _weighted(window)
 
 
+def _toggling(side: str, menu: str, icon: str, tip: str) -> Action:
+    def run(window: "Window") -> None:
+        toggle = methodcaller(f"toggle_{side}", window.world.wiring_name)
+        _edit_each(window, f"Toggle {side}", [_members(window)], toggle)
+
+    keys = [side[0].upper()]
+    return Action(f"toggle-{side}", f"Toggle {side.title()}", run, menu, icon, keys, "network", _has_neurons, tip=tip)
+
+
 def _mark_sources(window: "Window") -> None:
     window.canvas.sources = window.session.selection
     count = sum(map(len, window.canvas.sources))
@@ -107,11 +119,11 @@ def _mark_sources(window: "Window") -> None:
 def _connect(window: "Window") -> None:
     """The first press marks the selection as sources, and the second connects them to the new selection."""
     canvas = window.canvas
-    if not canvas.sources:
-        return _mark_sources(window)
-    canvas.offer_to_connect(canvas.sources, window.session.selection)
-    canvas.sources = []
-    return None
+    if canvas.sources:
+        canvas.offer_to_connect(canvas.sources, window.session.selection)
+        canvas.sources = []
+    else:
+        _mark_sources(window)
 
 
 def _arranging(method: str, axis: str, title: str, icon: str) -> Action:
@@ -170,28 +182,8 @@ def actions() -> list[Action]:
             _has_neurons,
             tip="Select the sources and press this; then select the targets and press it again.",
         ),
-        Action(
-            "toggle-input",
-            "Toggle Input",
-            lambda w: _members(w).toggle_input(w.world.wiring_name),
-            "|Network",
-            "import",
-            ["I"],
-            "network",
-            _has_neurons,
-            tip="An input neuron smells one channel of the world.",
-        ),
-        Action(
-            "toggle-output",
-            "Toggle Output",
-            lambda w: _members(w).toggle_output(w.world.wiring_name),
-            menu,
-            "export",
-            ["O"],
-            "network",
-            _has_neurons,
-            tip="An output neuron moves the creature.",
-        ),
+        _toggling("input", "|Network", "import", "An input neuron smells one channel of the world."),
+        _toggling("output", menu, "export", "An output neuron moves the creature."),
         _switch(
             "clamp",
             "Clamp Neurons",
@@ -208,7 +200,12 @@ def actions() -> list[Action]:
             "lesion", "Lesion", _lesionable, "lesioned", "flash-off", "X", "Switches the selection off, or on again."
         ),
         Action(
-            "heal", "Heal All", lambda w: w.sim.heal(), menu, "bandage", tip="Switches all that is lesioned on again."
+            "heal",
+            "Heal All",
+            lambda w: long_edit(w, w.sim, "Heal", w.sim.heal),
+            menu,
+            "bandage",
+            tip="Switches all that is lesioned on again.",
         ),
         Action(
             "restore-weights",
