@@ -24,6 +24,8 @@ class Trails:
         self._tap: Tap | None = None
         self._places: dict[int, Floats] = {}
         self._given_up: dict[int, Floats] = {}
+        self._left: dict[int, tuple[dict[int, Floats], dict[int, Floats]]] = {}
+        """Those two as they were on each branch that undo or redo can return to."""
         self.catch_up()
 
     @property
@@ -66,6 +68,13 @@ class Trails:
 
     def _follow_branch(self) -> None:
         timeline = self._sim.timeline
+        if self._branch == timeline.branch:
+            return
+        self._left[self._branch] = dict(self._places), dict(self._given_up)
+        if timeline.branch in self._left:
+            (places, self._given_up), self._branch = self._left[timeline.branch], timeline.branch
+            self._places = {id_: places.get(id_, _NOWHERE) for id_ in self._places}
+        self._left = {branch: held for branch, held in self._left.items() if branch in timeline.given_up}
         shared, self._branch = timeline.last_shared(self._branch), timeline.branch
         if shared < 0:
             self._places, self._given_up = dict.fromkeys(self._places, _NOWHERE), {}
