@@ -61,12 +61,11 @@ def _add(sim: "Simulation", title: str, source: Model, ids: dict[str, Ids], shif
 
 
 def _copy_of(source: Model, asked: dict[str, Ids], target: Model, shift: Floats) -> list[Insert]:
-    """A group comes along if all its neurons do, and another row if all that it refers to does."""
+    """A group comes along if all its neurons do, and another row if all that it depends on does."""
     neurons = unique(asked["neurons"])
     owners = source.neurons.read("group", neurons)
-    groups = np.array(
-        [id_ for id_ in np.unique(owners[owners != NOBODY]) if np.isin(source.members(id_), neurons).all()], np.int64
-    )
+    groups, counts = np.unique(owners[owners != NOBODY], return_counts=True)
+    groups = groups[counts == [len(source.members(id_)) for id_ in groups.tolist()]]
     whole = np.isin(owners, groups) | source.neurons.read("name", neurons).astype(bool)
     chosen = {"groups": groups, "neurons": neurons[whole], "texts": np.unique(asked["texts"])}
     taken, renumbered, edits = set(target.names), dict[str, Ids](), []
@@ -75,17 +74,16 @@ def _copy_of(source: Model, asked: dict[str, Ids], target: Model, shift: Floats)
             continue
         if name not in chosen:
             inside = [
-                np.isin(table[column], [NOBODY, *chosen[referred]]) for column, referred in table.references.items()
+                np.isin(table[column], np.append(chosen[referred], NOBODY))
+                for column, referred in table.references.items()
+                if not trait(table.schema.field(column), "weak")
             ]
             chosen[name] = np.sort(table["id"][np.all(inside, axis=0)])
         ids, into = chosen[name], target.tables[name]
         rows = {column: table.read(column, ids) for column in table.schema.model_fields}
         for column, field in table.schema.model_fields.items():
             if referred := table.references.get(column):
-                places = np.searchsorted(chosen[referred], rows[column])
-                rows[column] = np.where(
-                    np.isin(rows[column], chosen[referred]), np.append(renumbered[referred], NOBODY)[places], NOBODY
-                )
+                rows[column] = _replaced(rows[column], chosen[referred], renumbered[referred])
             elif trait(field, "bulk"):  # learning changes these in place
                 rows[column] = mapped(rows[column], copies.deepcopy)
         if "name" in rows:
@@ -96,6 +94,13 @@ def _copy_of(source: Model, asked: dict[str, Ids], target: Model, shift: Floats)
         renumbered[name] = rows["id"] = into.fresh_ids(len(ids))
         edits.append(Insert(name, rows | {START + live: rows[live] for live in table.live}))
     return edits
+
+
+def _replaced(ids: Ids, old: Ids, new: Ids) -> Ids:
+    """Each old id by its new one, and any other by NOBODY."""
+    successors = np.full(max(ids.max(initial=0), old.max(initial=0)) + 2, NOBODY)  # the last is for NOBODY itself
+    successors[old] = new
+    return successors[ids]
 
 
 def _free(names: Any, taken: set[str]) -> Any:

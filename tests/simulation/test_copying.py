@@ -40,3 +40,12 @@ def test_a_text_alone_is_copied_and_one_undo_takes_it_back(sim):
     assert (sim.texts.x.tolist(), len(sim.neurons)) == ([100, 7], 6)
     sim.undo()
     assert len(sim.texts) == 1
+
+
+def test_a_learning_connection_is_copied_without_its_error():
+    sim = simgui.Simulation()
+    ends = [sim.add_ensemble("a", 20), sim.add_readout("out")]
+    sim.connect(*ends, learning=rules.PES(), error=sim.add_stimulus("error", 0.5))
+    sim.paste(sim.copy(ends))
+    assert sim["a2->out2"].learning == rules.PES() and sim["a2->out2"].error is None
+    sim.step()
