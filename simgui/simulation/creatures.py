@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from simgui.engine.bodies import gone, wired
+from simgui.engine.bodies import gone
 from simgui.engine.movement import Signal, compass_heading
 from simgui.engine.smell import placement
 from simgui.errors import InvalidValue
-from simgui.model.columns import Column, Floats, objects
+from simgui.model.columns import Column, Floats, distinct, mapped, objects
 from simgui.model.edits import Update
 from simgui.model.network import NOBODY
 from simgui.model.wiring import COMPASS, Probe, Site
@@ -86,14 +86,13 @@ class Creatures(Bodies):
     @property
     def neurons(self) -> Neurons:
         """Those that sense or move it."""
-        names, model = self._names(), self.sim.model
-        rows = [
-            row
-            for column in ("sensor", "motor")
-            for row, wiring in zip(*wired(model, column), strict=True)
-            if any(role.creature in names for role in wiring.roles)
-        ]
-        return Neurons(self.sim, np.unique(model.neurons["id"][np.array(rows, np.int64)]))
+        names, neurons = self._names(), self.sim.model.neurons
+
+        def theirs(wiring: Any) -> bool:
+            return bool(wiring) and any(role.creature in names for role in wiring.roles)
+
+        wired = mapped(neurons["sensor"], theirs, bool) | mapped(neurons["motor"], theirs, bool)
+        return Neurons(self.sim, np.sort(neurons["id"][wired]))
 
     def set(self, **changes: Any) -> None:
         old = self.column("name")
@@ -119,9 +118,10 @@ class Creatures(Bodies):
     def _rewire(self, owner: Callable[[str], str | None]) -> None:
         neurons = self.sim.model.neurons
         for column in ("sensor", "motor"):
-            rows, old = wired(self.sim.model, column)
-            if (new := [wiring.rewired(owner) for wiring in old]) != old:
-                self.sim.history.apply("", Update("neurons", neurons["id"][rows], {column: objects(new)}))
+            old, codes = distinct(neurons[column])
+            if (new := [wiring and wiring.rewired(owner) for wiring in old]) != old:
+                rows = np.flatnonzero((objects(new) != objects(old))[codes])
+                self.sim.history.apply("", Update("neurons", neurons["id"][rows], {column: objects(new)[codes[rows]]}))
 
 
 class Creature(Single, Creatures):

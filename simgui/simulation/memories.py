@@ -7,6 +7,7 @@ import numpy as np
 from simgui import rules
 from simgui.errors import InvalidValue
 from simgui.model.columns import Floats
+from simgui.simulation.network import Links
 
 _MOST_SWEEPS = 100
 
@@ -50,7 +51,7 @@ def energy(group: Any) -> float:
     """Half the sum of weight times both activations, negated, with terms for the threshold and for outside input."""
     role, members, sim = _hopfield(group), group.neurons, group.sim
     table = sim.model.links
-    links = type(sim.links)(sim, table["id"][np.isin(table["target"], members.ids) & ~table["lesioned"]])
+    links = Links(sim, table["id"][np.isin(table["target"], members.ids) & ~table["lesioned"]])
     links = links[~(links.source.switched_off | links.target.switched_off)]
     sources, total = links.source, members.activation[~members.switched_off].sum()
     sent = sources.column("activation") / 2

@@ -143,7 +143,9 @@ class FeedForward(ReadyMade, title="Feed-forward"):
         layers = [(f"hidden{number}", size) for number, size in zip(numbers, self.hidden, strict=True)]
         below = builder.inputs(self.inputs)
         for stage, (part, size) in enumerate([*layers, ("output", self.outputs)], 1):
-            builder.link_at_random(below, below := builder.layer(part, size, self.rule, stage=stage))
+            layer = builder.layer(part, size, self.rule, stage=stage)
+            builder.link_at_random(below, layer)
+            below = layer
 
 
 class SimpleRecurrent(ReadyMade, title="Simple recurrent"):

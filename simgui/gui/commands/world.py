@@ -6,6 +6,7 @@ from PySide6.QtGui import QCursor
 
 from simgui.gui.actions import Action
 from simgui.gui.forms import Draft, FormDialog
+from simgui.gui.waiting import long_edit
 from simgui.model.columns import distinct, mapped
 from simgui.model.wiring import COMPASS, Drive, Probe
 from simgui.model.world import LOOKS, SIGNATURES, Food
@@ -53,9 +54,10 @@ def _further(column: str, noun: str, role: Probe | Drive, intro: str) -> Action:
         neurons = _wired(window, column)
 
         def add(role: Probe | Drive) -> None:
-            with window.sim.edit(f"Add a further {noun.lower()}"):
-                wirings = mapped(neurons.column(column), lambda old: old.replace(also=(*old.also, role)), object)
-                neurons.set(**{column: wirings})
+            def rewire() -> None:
+                neurons.set(**{column: mapped(neurons.column(column), lambda old: old.replace(also=(*old.also, role)))})
+
+            long_edit(window, window.sim, f"Add a further {noun.lower()}", rewire)
 
         draft = Draft(role.replace(creature=window.world.wiring_name))
         FormDialog(window, window.session, f"Add a Further {noun}", draft, "Add", add, intro).open()
@@ -69,9 +71,18 @@ def _has_further(window: "Window") -> bool:
 
 
 def _remove_further(window: "Window") -> None:
-    with window.sim.edit("Remove further inputs and outputs"):
-        for column in _ROLES:
-            _wired(window, column).set(**{f"{column}.also": ()})
+    wired = {column: _wired(window, column) for column in _ROLES}
+
+    def rewire() -> None:
+        for column, neurons in wired.items():
+            neurons.set(**{f"{column}.also": ()})
+
+    long_edit(window, window.sim, "Remove further inputs and outputs", rewire)
+
+
+def _wire_to_creature(window: "Window") -> None:
+    neurons, name = window.session.selected(Neurons), window.world.wiring_name
+    long_edit(window, window.sim, "Wire to creature", lambda: neurons.wire_to(name))
 
 
 def _pushing(direction: str, keys: str) -> Action:
@@ -151,7 +162,7 @@ ACTIONS = [
     Action(
         "wire-to-creature",
         "Wire Neurons to the Creature",
-        lambda w: w.session.selected(Neurons).wire_to(w.world.wiring_name),
+        _wire_to_creature,
         _WIRING_MENU,
         enabled=_rewirable,
         tip="Gives the selected inputs and outputs to the creature that was clicked last.",
