@@ -190,7 +190,7 @@ def test_the_brush_paints_and_erases_a_stroke_at_a_time(user, window, sim, pair)
     user.place((250, user.locate(left[3])[1].y()))
     user.press("brush")
     user.drag(left[3], (300, user.locate(left[3])[1].y()))
-    assert np.flatnonzero(sim.neurons.activation).tolist() == [3, 4, 5, 27]
+    assert np.flatnonzero(sim.neurons.activation).tolist() == [3, 4, 5, 18]
     user.shift_click(left[4])
     user.click(picture[1])
     assert left.activation.sum() == 2 and picture.value[:3] == (0, 1, 0)
@@ -279,3 +279,19 @@ def test_the_dialog_passes_a_vector_on_as_shift_click_does(user, window, sim):
     user.type(dialog.form.editors["synapse"], "0.1")
     user.finish(dialog)
     assert sim.projections[0].decoded and sim.projections[0].synapse == 0.1
+
+
+def test_new_boxes_form_a_row_in_the_order_of_the_signal(user, window, sim):
+    for id_ in ("add-sine-stimulus", "add-ensemble", "add-readout"):
+        user.choose(id_)
+    x, y = sim.groups.positions.T
+    assert (np.diff(x) > 0).all() and np.ptp(y) == 0
+    assert all(window.canvas.rect().contains(user.locate(group)[1]) for group in sim.groups)
+
+
+def test_a_learning_connection_shows_where_its_error_comes_from(window, sim):
+    source, error = sim.add_ensemble("a", 20, at=(100, 100)), sim.add_stimulus("error", 0.5, at=(250, 400))
+    connection = sim.connect(source, sim.add_readout("out", at=(400, 100)))
+    assert not pixels_in(window, theme.colours().warning)
+    connection.set(learning=rules.PES(), error=error)
+    assert pixels_in(window, theme.colours().warning) > 50

@@ -16,6 +16,7 @@ from simgui.simulation.lining_up import NEURON_SIZE
 RADIUS = NEURON_SIZE / 2
 HEAD = 40.0
 PAD = 10.0
+KIND_FONT = 10
 TEXT_FONT = 20
 """Texts are set at this size and then scaled, so that their lines break alike at any zoom."""
 TEXT_FLAGS = Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap | Qt.TextFlag.TextExpandTabs
@@ -37,6 +38,12 @@ def scene_font(size: int, *, bold: bool = False) -> QFont:
 def has_sliders(role: Any) -> bool:
     """Whether its activations are simply a `value` that the user sets, between `low` and `high`."""
     return {"value", "low", "high"} <= type(role).model_fields.keys()
+
+
+@functools.cache
+def _narrowest(role: Any) -> float:
+    """A box has room for its kind."""
+    return max(QFontMetricsF(scene_font(KIND_FONT)).horizontalAdvance(role.title()) + 2 * PAD, _NARROWEST)
 
 
 class Framed:
@@ -67,7 +74,7 @@ class Box(Framed):
         labels = model.neurons["label"][self.rows].tolist() if listed else []
         self.labels: list[str] = labels if any(labels) else []
         """What is written beside each cell of a single column."""
-        width = _SLIDER_WIDTH if self.sliding else max(self.grid.width() + 2 * PAD, _NARROWEST)
+        width = _SLIDER_WIDTH if self.sliding else max(self.grid.width() + 2 * PAD, _narrowest(type(self.role)))
         self.rect = QRectF(0, 0, width, HEAD + self.grid.height() + PAD + 2)
         self.rect.moveCenter(QPointF(group["x"], group["y"]))
         left = self.rect.left() + (PAD if self.sliding or self.labels else (width - self.grid.width()) / 2)

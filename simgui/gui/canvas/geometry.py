@@ -144,7 +144,7 @@ class Geometry:
     def within(self, area: QRectF) -> dict[str, Any]:
         """By table, the ids of what lies in the area: a loose group wholly, a link by its disc, others by centre."""
         scene, region = self.scene, self.in_scene(area)
-        middles = as_pairs(np.array([arrow.samples[len(arrow.samples) // 2] for arrow in self.arrows]))
+        middles = as_pairs(np.array([arrow.middle for arrow in self.arrows]))
         return {
             "neurons": self.model.neurons["id"][scene.free[inside(scene.free_points, region)]],
             "groups": [box.id for box in scene.boxes if region.contains(box.rect.center())]

@@ -8,7 +8,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter
 
 from simgui.gui import theme
-from simgui.gui.canvas.boxes import PAD, TEXT_AREA, TEXT_FLAGS, TEXT_FONT, Box, Note, Outline, scene_font
+from simgui.gui.canvas.boxes import KIND_FONT, PAD, TEXT_AREA, TEXT_FLAGS, TEXT_FONT, Box, Note, Outline, scene_font
 from simgui.gui.painting import pen
 from simgui.model.columns import Column, Floats
 
@@ -58,7 +58,7 @@ def paint_box(painter: QPainter, box: Box, kind: str, *, clamped: bool, legible:
     if legible:
         line = QRectF(rect.left() + PAD / 2, rect.top() + 5, rect.width() - PAD, 17)
         _write(painter, line, box.title, colours.text, 13, bold=True)
-        _write(painter, line.translated(0, 15), kind, colours.muted, 10)
+        _write(painter, line.translated(0, 15), kind, colours.muted, KIND_FONT)
         left, height = box.grid.right() + 6, box.pitch[1]
         painter.setFont(scene_font(11))
         painter.setPen(colours.text)

@@ -16,12 +16,13 @@ from simgui.gui.canvas.geometry import Geometry
 from simgui.gui.canvas.layer import Layer
 from simgui.gui.canvas.link_painter import paint_links, paint_threads
 from simgui.gui.canvas.neuron_painter import SMALLEST_CELL_TEXT, Looks, paint_bodies, paint_rings
-from simgui.gui.canvas.projection_painter import paint_arrow, sign_of
+from simgui.gui.canvas.projection_painter import paint_arrow, paint_teaching, sign_of
 from simgui.gui.canvas.scene import Scene
 from simgui.gui.canvas.selection import KINDS
 from simgui.gui.forms.numbers import short_text
-from simgui.gui.waiting import breathe
 from simgui.model.columns import Floats, Ids
+from simgui.model.network import NOBODY
+from simgui.progress import report
 from simgui.simulation.groups import Groups
 from simgui.simulation.projections import Projections
 
@@ -111,7 +112,7 @@ class Picture:
 
         if exporting:
             for _ in backdrop(painter):
-                breathe()
+                report()
             return
         edits = model.links.stamp("weight", "frozen", "lesioned")
         shape = (geometry, theme.colours(), canvas.devicePixelRatioF(), selected["links"].tobytes(), edits)
@@ -127,9 +128,12 @@ class Picture:
         for arrow, projection in zip(arrows, projections, strict=True):
             row = projections.table.record(arrow.id)
             sign = sign_of(np.array([row["scale"]]) if row["mapped"] else row["links"].weights)
-            sign = "×" if row["lesioned"] else sign
             caption = projection.caption if geometry.scale >= _SMALLEST_WORDS else ""
-            paint_arrow(painter, arrow, sign, caption, selected=arrow.id in selected, frozen=row["frozen"])
+            badge = "ƒ" if row["function"] else sign  # a + on a product would read as a sum
+            sign, badge = ("×", "×") if row["lesioned"] else (sign, badge)
+            if row["learning"] and row["error"] != NOBODY:
+                paint_teaching(painter, geometry.scene.way_to(arrow, row["error"]))
+            paint_arrow(painter, arrow, sign, badge, caption, selected=arrow.id in selected, frozen=row["frozen"])
 
     def _draw_box(
         self, painter: QPainter, geometry: Geometry, box: Box, looks: Looks, since: int, vectors: bool

@@ -20,7 +20,9 @@ def sign_of(weights: Floats) -> str:
     return ("0", "+", "\N{MINUS SIGN}", "±")[(sample > 0).any() + 2 * (sample < 0).any()] if len(weights) else ""
 
 
-def paint_arrow(painter: QPainter, arrow: Arrow, sign: str, caption: str, *, selected: bool, frozen: bool) -> None:
+def paint_arrow(
+    painter: QPainter, arrow: Arrow, sign: str, badge: str, caption: str, *, selected: bool, frozen: bool
+) -> None:
     colours, inhibits = theme.colours(), sign == "\N{MINUS SIGN}"
     colour = colours.positive if sign == "+" else colours.negative if inhibits else colours.outline
     first, second, third, tip = arrow.points
@@ -41,13 +43,12 @@ def paint_arrow(painter: QPainter, arrow: Arrow, sign: str, caption: str, *, sel
         painter.setPen(pen(colour, 1.5))
         painter.setBrush(colour)
         painter.drawPolygon(QPolygonF([_point(tip), _point(neck + side), _point(neck - side)]))
-    half = len(arrow.samples) // 2
-    middle = _point(arrow.samples[half])
-    if sign:
+    half, middle = len(arrow.samples) // 2, _point(arrow.middle)
+    if badge:
         painter.setPen(pen(colours.text, 2) if frozen else pen(colours.surface, 1.5))
         painter.setBrush(colour)
         painter.drawEllipse(middle, 8.5, 8.5)
-        paint_pill(painter, middle, sign, theme.faded(colour, 0), colours.surface, 12)
+        paint_pill(painter, middle, badge, theme.faded(colour, 0), colours.surface, 12)
     if caption:
         slope = np.angle(arrow.samples[half + 1] - arrow.samples[half - 1], deg=True)
         slope = (slope + 90) % 180 - 90  # never upside down
@@ -58,6 +59,12 @@ def paint_arrow(painter: QPainter, arrow: Arrow, sign: str, caption: str, *, sel
         place = QPointF(pill_width(caption, 12) / 2 + 10, 0) if steep else QPointF(0, -19)
         paint_pill(painter, place, caption, theme.faded(colours.surface, 0.85), colours.text, 12)
         painter.restore()
+
+
+def paint_teaching(painter: QPainter, way: tuple[complex, complex]) -> None:
+    """From an error to the connection that learns from it."""
+    painter.setPen(pen(theme.colours().warning, 2, Qt.PenStyle.DashLine))
+    painter.drawLine(*map(_point, way))
 
 
 def _point(place: complex) -> QPointF:

@@ -33,6 +33,10 @@ class Arrow:
     points: Column
     samples: Column
 
+    @property
+    def middle(self) -> complex:
+        return self.samples[len(self.samples) // 2]
+
 
 class Scene:
     """Valid as long as `key` is."""
@@ -47,6 +51,7 @@ class Scene:
                 self.boxes.append(Box(model, id_, group))
             elif len(model.members(id_)):
                 self.outlines.append(Outline(model, id_, group))
+        self._frames = {each.id: each.rect for each in (*self.boxes, *self.outlines)}
         self.notes = [Note(id_, model.texts.record(id_)) for id_ in model.texts.ids.tolist()]
         self.box_of = np.full(len(neurons), NOBODY)
         """For each row of the neurons, its place among the boxes, if it is a cell."""
@@ -103,11 +108,8 @@ class Scene:
     @cached_property
     def arrows(self) -> list[Arrow]:
         """Projections between the same two things fan out, and each goes round the boxes in its way."""
-        table, frames = self.model.projections, {each.id: each.rect for each in (*self.boxes, *self.outlines)}
-        ends = {
-            id_: [self._end(table.record(id_), end, frames) for end in ("source", "target")]
-            for id_ in table.ids.tolist()
-        }
+        table = self.model.projections
+        ends = {id_: [self._end(table.record(id_), end) for end in ("source", "target")] for id_ in table.ids.tolist()}
         crowds, seen, arrows = Counter(map(frozenset, ends.values())), Counter[Any](), []
         looped = [(x1 + 15, y1 - 55, x2 - 15, y1) for (x1, y1, x2, _), *other in map(list, crowds) if not other]
         obstacles = np.vstack([self._edges, *looped])
@@ -125,10 +127,18 @@ class Scene:
             arrows.append(Arrow(id_, points, along(points, 32)))
         return arrows
 
-    def _end(self, projection: dict[str, Any], end: str, frames: dict[int, QRectF]) -> Any:
+    def way_to(self, arrow: Arrow, group: int) -> tuple[complex, complex]:
+        """From the edge of a group to the middle of an arrow."""
+        edges = self._edges_of(group)
+        return _exit(edges, np.exp(1j * np.angle(arrow.middle - _centre(edges)))), arrow.middle
+
+    def _edges_of(self, group: int) -> Any:
+        return self._frames.get(group, QRectF(0, 0, 1, 1)).getCoords()
+
+    def _end(self, projection: dict[str, Any], end: str) -> Any:
         """The left, top, right and bottom edge of what a projection's end points at."""
         if (group := projection[f"{end}_group"]) != NOBODY:
-            return frames.get(group, QRectF(0, 0, 1, 1)).getCoords()
+            return self._edges_of(group)
         (row,) = self.model.neurons.rows(np.array([projection[f"{end}_neuron"]]))
         if self.box_of[row] != NOBODY:
             return self.boxes[self.box_of[row]].rect.getCoords()

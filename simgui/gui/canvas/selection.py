@@ -44,7 +44,7 @@ def link_ends(things: Iterable[Rows]) -> list[Rows]:
     for thing in things:
         if isinstance(thing, Groups):
             boxes += [group for group in Groups.__iter__(thing) if not group.role.loose]
-            sets.append(_loose(thing).neurons)
+            sets.append(loose(thing).neurons)
         elif isinstance(thing, Neurons):
             sets.append(thing)
     ids = unique(np.concatenate([np.zeros(0, np.int64), *(each.ids for each in sets)]))
@@ -98,5 +98,6 @@ class Placement:
         self.shift(distributed(self.centres, axis, self.sizes) - self.centres, "Distribute")
 
 
-def _loose(groups: Groups) -> Groups:
+def loose(groups: Groups) -> Groups:
+    """Those of hand-placed neurons."""
     return Groups(groups.sim, groups.ids[mapped(groups.column("role"), lambda role: role.loose, bool)])

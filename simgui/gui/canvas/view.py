@@ -17,12 +17,13 @@ from simgui.gui.canvas.picture import Picture
 from simgui.gui.canvas.pointing import Hit, hit_at
 from simgui.gui.canvas.selection import is_selected, link_ends
 from simgui.gui.canvas.text_editor import TextEditor
-from simgui.gui.jobs import patiently
 from simgui.gui.painting import draw_hint, pen
 from simgui.gui.panel import Gesture, View
 from simgui.gui.session import Session
+from simgui.gui.waiting import long_edit
 from simgui.model.columns import Floats
 from simgui.model.network import NEURON_SPACING
+from simgui.simulation.clusters import Arrangement
 from simgui.simulation.groups import Groups
 from simgui.simulation.handles import Rows
 from simgui.simulation.network import Neurons
@@ -30,8 +31,11 @@ from simgui.simulation.texts import Texts
 
 _KEYS, _CURSORS = Qt.KeyboardModifier, Qt.CursorShape
 _FIT_MARGINS = 85, 40
+_LIVE_LINE = 30
+"""How far a box's words reach below it."""
 _ROOM = QRectF(-150, -110, 300, 220)
 """What a new box needs round its centre, with space for arrows."""
+_BOXES_ACROSS, _BOX_SPACING = 4, 240
 _MOST_PROJECTIONS_AT_ONCE = 20
 _EMPTY_HINT = (
     "Double-click to place a neuron, or click a spot and press N for a row.\n\n"
@@ -93,12 +97,10 @@ class Canvas(View):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """When a panel takes room, a network that was wholly in sight stays so."""
-        extent = self.picture.scene().extent(1, 1)
-        drawn = QRectF(
-            self.camera.pixel(extent.left(), extent.top()), self.camera.pixel(extent.right(), extent.bottom())
-        )
-        before, now = (QRectF(QPointF(), size).contains(drawn) for size in (event.oldSize(), event.size()))
-        if self._fitted or (before and not now):
+        geometry = self.geometry_now()
+        before, now = (geometry.in_scene(QRectF(QPointF(), size)) for size in (event.oldSize(), event.size()))
+        extents = (geometry.scene.extent(margin, margin) for margin in (1, _LIVE_LINE))
+        if self._fitted or any(before.contains(extent) and not now.contains(extent) for extent in extents):
             self.fit()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -141,19 +143,18 @@ class Canvas(View):
         return self.camera.to_scene(QPointF(self.width() / 4, self.height() / 2)).round()
 
     def next_spot(self) -> Floats:
-        """A free place for the centre of a new box: the marked spot, or the nearest in sight, or one to the right."""
-        spot, geometry = self.marked_spot(), self.geometry_now()
-        scene, sight = geometry.scene, geometry.in_scene(geometry.view).adjusted(80, 90, -80, -100)
-        if self.spot is not None and scene.is_vacant(QRectF(_ROOM.topLeft() / 2, _ROOM.size() / 2).translated(*spot)):
-            return spot
-        steps = np.arange(-8, 9) * max(NEURON_SPACING, sight.width() / 8)
-        offsets = sorted(
-            itertools.product(steps, steps), key=lambda by: abs(by[0]) * (1 + (by[0] < 0)) + 2 * abs(by[1])
-        )
-        for place in (spot + offsets).round():
-            if sight.contains(*place) and scene.is_vacant(_ROOM.translated(*place)):
+        """A free place for the centre of a new box: the marked spot, or else the next in rows from left to right."""
+        start, geometry = self.marked_spot(), self.geometry_now()
+        scene = geometry.scene
+        if self.spot is not None:
+            if scene.is_vacant(QRectF(_ROOM.topLeft() / 2, _ROOM.size() / 2).translated(*start)):
+                return start
+        elif boxes := geometry.showing(scene.boxes):
+            start = np.array(boxes[0].rect.center().toTuple()).round()
+        for place in start + Arrangement(columns=_BOXES_ACROSS, spacing=_BOX_SPACING).points(_BOXES_ACROSS**2):
+            if scene.is_vacant(_ROOM.translated(*place)):
                 return place
-        return np.array([scene.extent(0, 0).right() + _ROOM.right(), spot[1]]).round() if scene.model.neurons else spot
+        return np.array([scene.extent(0, 0).right() + _ROOM.right(), start[1]]).round()
 
     def present(self, *things: Rows) -> None:
         """Select what has just been added, and bring it into view."""
@@ -169,17 +170,15 @@ class Canvas(View):
 
     def link(self, sources: Sequence[Rows], target: Rows) -> None:
         """From any mixture of neurons and groups. A few neurons reach a box by a projection each."""
-        session, sim = self.session, self.session.sim
-        starts, ends = link_ends(sources), link_ends([target])
+        sim, starts, ends = self.session.sim, link_ends(sources), link_ends([target])
 
         def connect() -> None:
-            with sim.edit("Connect"):
-                for source, end in itertools.product(starts, ends):
-                    apart = isinstance(end, Groups) and 1 < len(source.ids) <= _MOST_PROJECTIONS_AT_ONCE
-                    for each in source if apart else [source]:
-                        sim.draw_link(each, end)
+            for source, end in itertools.product(starts, ends):
+                apart = isinstance(end, Groups) and 1 < len(source.ids) <= _MOST_PROJECTIONS_AT_ONCE
+                for each in source if apart else [source]:
+                    sim.draw_link(each, end)
 
-        patiently(self, connect, lambda: session.say("Solving…"), lambda error: session.said.emit(str(error), True))
+        long_edit(self, sim, "Connect", connect)
 
     def offer_to_connect(self, sources: Sequence[Rows], targets: Sequence[Rows]) -> None:
         if (starts := link_ends(sources)) and (ends := link_ends(targets)):

@@ -7,6 +7,7 @@ import numpy as np
 
 from simgui import rules
 from simgui.gui.actions import Action
+from simgui.gui.canvas.selection import loose
 from simgui.model.columns import unique
 from simgui.model.network import NOBODY
 from simgui.simulation.groups import Group, Groups
@@ -24,8 +25,7 @@ def _neurons(window: "Window") -> Neurons:
 
 
 def _groups(window: "Window") -> Groups:
-    groups = window.session.selected(Groups)
-    return groups[np.array([role.loose for role in groups.column("role")], bool)]
+    return loose(window.session.selected(Groups))
 
 
 def _members(window: "Window") -> Neurons:
