@@ -180,3 +180,24 @@ def test_an_object_is_made_edible_and_eaten(user, window, tmp_path):
         pictures.append(window.world.grab().toImage())
     shown = words(window, tmp_path)
     assert not gouda.present and shown[shown.index("Eaten") + 1] == "1"
+
+
+def test_of_two_things_in_one_place_a_drag_takes_the_selected_one_or_else_the_upper(user, window):
+    world = window.sim.world
+    world.objects.delete()
+    lower, upper = world.add_object("flower", (100, 100)), world.add_object("tulip", (103, 100))
+    user.drag(lower, user.in_world(300, 100))
+    assert (lower.x, upper.x) == (100, pytest.approx(303, abs=3))
+    upper.x = 100
+    window.session.select(lower)
+    user.drag(lower, user.in_world(300, 100))
+    assert (lower.x, upper.x) == (pytest.approx(300, abs=3), 100)
+
+
+def test_the_signature_dialog_reaches_every_channel(user, window, creature):
+    cheese = window.sim.world.add_object("gouda", (100, 100), [0.0] * 44 + [0.5])
+    user.shift_click(cheese)
+    dialog = user.dialog(SignatureDialog)
+    user.until(lambda: len(dialog.fields) == 45)
+    assert dialog.fields[-1].text() == "0.5"
+    user.finish(dialog)

@@ -109,9 +109,10 @@ class Scenery:
 
     def creatures(self) -> None:
         creatures, custom = self._sim.world.creatures, defaultdict(list)
-        for wire in self._sim.engine.smelling.wires:
-            if wire.role.site == "custom":
-                custom[wire.creature].append(wire.role)
+        sensors = self._sim.engine.smelling.harness
+        for role, row in zip(sensors.roles, sensors.creatures.tolist(), strict=True):
+            if role.site == "custom":
+                custom[row].append(role)
         states = zip(creatures.present.tolist(), creatures.bumped.tolist(), creatures.bump_side.tolist(), strict=True)
         for row, (values, (present, bumped, bump_side)) in enumerate(
             zip(_rows(creatures, *_BODY), states, strict=True)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QScrollArea, QSlider, QVBoxLayout, QWidget
 
 from simgui.errors import SimguiError
@@ -13,6 +13,7 @@ from simgui.gui.widgets import having, label
 from simgui.simulation.handles import Rows
 
 _NOTCHES = 100
+_AT_ONCE = 20
 
 
 class SignatureDialog(QDialog):
@@ -41,8 +42,7 @@ class SignatureDialog(QDialog):
         layout = QVBoxLayout(self)
         for widget in (label("How it smells on each channel.", "muted"), scroll, self._error, buttons):
             layout.addWidget(widget)
-        for _ in session.sim.world.creature.smell():
-            self._add_channel()
+        self._add_channels(session.sim.engine.smelling.channels)
         self.resize(380, 350)
 
     def accept(self) -> None:
@@ -56,6 +56,13 @@ class SignatureDialog(QDialog):
             field.setModified(False)
         self._thing.sim.history.cancel(self._gesture)
         super().reject()
+
+    def _add_channels(self, count: int) -> None:
+        """A few at a time, since there may be a thousand."""
+        for _ in range(min(count - len(self.fields), _AT_ONCE)):
+            self._add_channel()
+        if len(self.fields) < count:
+            QTimer.singleShot(0, self, lambda: self._add_channels(count))
 
     def _add_channel(self) -> None:
         channel = len(self.fields)

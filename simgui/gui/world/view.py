@@ -3,11 +3,12 @@
 import math
 
 import numpy as np
-from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QMarginsF, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QHideEvent, QMouseEvent, QPainter
 
 from simgui.gui import theme
 from simgui.gui.camera import Camera
+from simgui.gui.canvas.selection import is_selected
 from simgui.gui.gauge import legend
 from simgui.gui.gauge.painting import Cloud, Ink
 from simgui.gui.painting import draw_hint
@@ -21,10 +22,13 @@ from simgui.gui.world.scenery import Scenery
 from simgui.gui.world.signature_dialog import SignatureDialog
 from simgui.gui.world.trail import Trails
 from simgui.model.columns import Floats
+from simgui.model.world import CREATURE_RADIUS
 from simgui.simulation.handles import Rows
 from simgui.simulation.world import Creature, Creatures, Wall, Walls, WorldObjects
 
 _PADDING = 10
+_VERGE = QMarginsF(*[CREATURE_RADIUS] * 4)
+"""A creature at the edge stands half outside."""
 _SMALLEST_HINTED = 190
 
 
@@ -66,7 +70,7 @@ class WorldView(View):
         world = self.session.sim.model.world
         room = QRectF(self.rect()).adjusted(_PADDING, _PADDING, -readout.WIDTH - 2 * _PADDING, -_PADDING)
         room.adjust(0, 0, 0, -(legend.HEIGHT - 4) * self.heat.on)
-        return Camera.fitting(QRectF(0, 0, world.width, world.height), room, largest=math.inf)
+        return Camera.fitting(QRectF(0, 0, world.width, world.height) + _VERGE, room, largest=math.inf)
 
     def inside(self, point: Floats) -> Floats:
         world = self.session.sim.model.world
@@ -128,14 +132,15 @@ class WorldView(View):
         """A creature or object, or else a wall."""
         world, camera = self.session.sim.world, self.camera
         place = camera.to_scene(point)
-        found, nearest = None, math.inf
+        under = []
         for things in (world.objects, world.creatures):
-            distances = np.hypot(things.x - place[0], things.y - place[1])
-            distances[distances > np.maximum(things.radius + 4, 9 / camera.scale)] = math.inf
-            if distances.min(initial=math.inf) <= nearest and np.isfinite(distances).any():
-                found, nearest = things[distances.argmin()], distances.min()
-        if found is not None:
-            return found
+            gaps = np.hypot(things.x - place[0], things.y - place[1])
+            hit = gaps <= np.maximum(things.radius + 4, 9 / camera.scale)
+            under += zip(things[hit], gaps[hit] * camera.scale, strict=True)
+        if under:  # of those that lie about equally near, the selected one or else the one on top
+            nearest = min(gap for _, gap in under)
+            rivals = [thing for thing, gap in reversed(under) if gap <= nearest + GRIP]
+            return max(rivals, key=lambda thing: is_selected(self.session, thing))
         starts, ends = wall_ends(world.walls).swapaxes(0, 1)
         spans = ends - starts
         along = (((place - starts) * spans).sum(axis=1) / np.maximum((spans**2).sum(axis=1), 1e-9)).clip(0, 1)
@@ -174,7 +179,7 @@ class WorldView(View):
         if (thing := self.thing_at(QPointF(event.pos()))) is None:
             self.spot = self.inside(self.camera.to_scene(QPointF(event.pos())))
             self.session.select()
-        elif thing.ids[0] not in self.session.selected(thing.plural).ids:
+        elif not is_selected(self.session, thing):
             self.session.select(thing)
         self.menu_wanted.emit(event.globalPos())
 
