@@ -16,6 +16,7 @@ from shiboken6 import isValid
 
 from simgui.errors import SimguiError
 from simgui.gui.widgets import having, label
+from simgui.progress import Cancelled
 
 if TYPE_CHECKING:
     from simgui.gui.window import Window
@@ -65,6 +66,10 @@ class _Catcher:
 
     def _respond(self) -> None:
         windows = [window for window in self._windows if window.isVisible()]
+        if not all(window.updatesEnabled() for window in windows):  # long work has the simulation to itself
+            QTimer.singleShot(50, self._respond)
+            return
+        known = len(self._known)
         try:
             for window in windows:
                 if window.player.running:
@@ -72,15 +77,16 @@ class _Catcher:
                 window.walker.stop()
             for error in list(self._pending):
                 self._tell(error, max(windows, key=lambda each: each.isActiveWindow())) if windows else _print(error)
-            for window in windows:
+            for window in windows if len(self._known) > known else ():  # the fault may lie in the copying itself
                 window.files.autosave.now()
         except Exception as error:  # raising would call us again, for ever
             _print(error)
         self._pending.clear()
 
     def _tell(self, error: BaseException, window: "Window") -> None:
-        if isinstance(error, SimguiError):
-            window.session.said.emit(str(error), True)
+        if isinstance(error, SimguiError | Cancelled):
+            with window.session.reporting():
+                raise error
             return
         place = type(error), *((frame.f_code, line) for frame, line in [*traceback.walk_tb(error.__traceback__)][-1:])
         if place in self._known or len(self._known) >= _MOST_FAULTS:
@@ -90,6 +96,7 @@ class _Catcher:
         _print(error)
         if self._report is None or not isValid(self._report) or self._report.isHidden():
             self._report = Report(window)
+            self._report.setModal(QApplication.activeModalWidget() is not None)  # or that one would block it
         self._report.text.appendPlainText("".join(traceback.format_exception(error)))
         self._report.show()
 

@@ -32,7 +32,7 @@ class Job(QObject):
     ) -> None:
         super().__init__(parent)
         self._done, self._failed = done, failed
-        self._outcome: list[tuple[Any, Exception | None]] = []
+        self._outcome: list[tuple[Any, BaseException | None]] = []
         # The collector must not destroy Qt objects on a worker, so it rests, and the GUI thread collects instead.
         # A short switch interval lets the GUI thread have the interpreter back promptly.
         gc.disable()
@@ -69,7 +69,7 @@ class Job(QObject):
             result, error = self._outcome.pop()
             if error is None:
                 self._done(result)
-            elif self._failed:
+            elif self._failed and isinstance(error, Exception):
                 self._failed(error)
             else:
                 raise error
@@ -95,8 +95,8 @@ def patiently(
         failed(error)
 
 
-def _attempt(work: Callable[[], Any], outcome: list[tuple[Any, Exception | None]]) -> None:
+def _attempt(work: Callable[[], Any], outcome: list[tuple[Any, BaseException | None]]) -> None:
     try:
         outcome.append((work(), None))
-    except Exception as error:
+    except BaseException as error:
         outcome.append((None, error))

@@ -130,9 +130,10 @@ class Window(QMainWindow):
         event.acceptProposedAction()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        event.ignore()  # first, so that a fault while saving leaves the window open
         if (event.spontaneous() or self.asks_before_closing) and not self.files.may_discard():
-            event.ignore()
             return
+        event.accept()
         self.player.stop()
         self.walker.stop()
         self.session.select()

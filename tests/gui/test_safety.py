@@ -245,3 +245,22 @@ def test_a_fault_pauses_keeps_the_work_and_is_reported_once(user, window, monkey
         assert "again" in window.statusBar().message.text()
     user.until(copies)
     assert len(simgui.load(copies()[0]).neurons) == 1
+
+
+def test_a_fault_in_the_recovery_copy_does_not_call_for_another_for_ever(user, window, monkeypatch):
+    tries = []
+    monkeypatch.setattr(Still, "text", lambda _: tries.append(1) or boom())
+    user.keys("N")
+    with reporting_faults([window]):
+        window.files.autosave.now()
+        user.until(lambda: "again" in window.statusBar().message.text())
+        user.qtbot.wait(50)
+    assert len(tries) == 2
+
+
+def test_a_fault_while_closing_leaves_the_window_open(user, window, monkeypatch):
+    monkeypatch.setattr(window.files, "may_discard", boom)
+    with reporting_faults([window]):
+        user.keys("N", "Ctrl+W")
+        user.until(lambda: window.findChild(Report))
+    assert window.isVisible()
