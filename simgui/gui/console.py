@@ -9,9 +9,9 @@ from contextlib import redirect_stderr, redirect_stdout
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QFontDatabase, QKeyEvent, QKeySequence, QShowEvent, QTextCursor
-from PySide6.QtWidgets import QPlainTextEdit, QVBoxLayout
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QVBoxLayout
 
 import simgui
 from simgui.errors import SimguiError
@@ -71,25 +71,51 @@ class _Printed(io.TextIOBase):
         return text if len(text) <= 2 * _MOST_TEXT else "… " + text[-2 * _MOST_TEXT :]
 
 
-class Console(Panel):
-    """The input line and its history are pyqtgraph's. The transcript is plain text, and so follows the theme."""
+class _Prompt(QLineEdit):
+    """Up and Down go through the earlier lines."""
 
+    entered = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._lines, self._back = [""], 0
+        """The line being written, and then the earlier ones, newest first."""
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if step := {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}.get(Qt.Key(event.key())):
+            if not self._back:
+                self._lines[0] = self.text()
+            self._back = min(max(self._back + step, 0), len(self._lines) - 1)
+            self.setText(self._lines[self._back])
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            line = self.text()
+            self._lines, self._back = list(dict.fromkeys(["", line, *self._lines[1:]])), 0
+            self.clear()
+            self.entered.emit(line)
+        else:
+            super().keyPressEvent(event)
+
+    def event(self, event: QEvent) -> bool:
+        """While the line is empty, Undo and Redo are the window's."""
+        asks = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride and not self.text()
+        keys = QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo
+        return (asks and any(map(event.matches, keys))) or super().event(event)  # type: ignore[attr-defined]
+
+
+class Console(Panel):
     title = "Console"
     tools = ("close-console",)
 
     def __init__(self, window: "Window") -> None:
-        from pyqtgraph.console.CmdInput import CmdInput
-
         super().__init__(window.session)
         self._names: dict[str, Any] = {"simgui": simgui, "rules": simgui.rules, "np": np, "window": window}
         self._interpreter, self._unfinished = _Interpreter(self._names), False
         self._window, self._printed = window, _Printed()
         self.output = having(QPlainTextEdit(_WELCOME), readOnly=True, maximumBlockCount=_MOST_LINES)
-        self.input: Any = having(CmdInput(self), accessibleName="Python command", maxLength=10**6)
+        self.input = having(_Prompt(), accessibleName="Python command", maxLength=10**6, placeholderText=">>>")
         self.input.setToolTip("Enter runs the line. Up and Down bring back earlier ones. Esc stops a long one")
         self.output.setAccessibleName("Console output")
-        self.input.sigExecuteCmd.connect(self.execute)
-        self.input.installEventFilter(self)
+        self.input.entered.connect(self.execute)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(8, 4, 8, 6)
         for widget in (self.output, self.input):
@@ -122,7 +148,7 @@ class Console(Panel):
             self._give_up("Stopped. What it had finished stays, and its edits can be undone.")
         finally:
             sys.stdin = usual
-        self.input.setMultiline(self._unfinished)
+        self.input.setPlaceholderText("..." if self._unfinished else ">>>")
         session.changed.emit()
         self._catch_up()
 
@@ -149,9 +175,3 @@ class Console(Panel):
             self.output.insertPlainText(text)
             self.output.ensureCursorVisible()
         self.session.advanced.emit()
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """While the line is empty, Undo and Redo are the window's."""
-        asks = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride and not self.input.text()
-        keys = QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo
-        return asks and any(map(event.matches, keys))  # type: ignore[attr-defined]
