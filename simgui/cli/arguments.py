@@ -2,6 +2,7 @@
 
 from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NoReturn
 
 from simgui.cli.terminal import tell
@@ -66,7 +67,7 @@ def _info(parser: ArgumentParser) -> None:
 def _run(parser: ArgumentParser) -> None:
     parser.add_argument("files", metavar="FILE", nargs="+", help=f"{_FILE}; several give a row of measures each")
     length = parser.add_mutually_exclusive_group(required=True)
-    length.add_argument("--steps", metavar="N", type=int, help="how many steps to run")
+    length.add_argument("--steps", metavar="N", type=_whole, help="how many steps to run")
     length.add_argument("--seconds", metavar="T", type=float, help="how long to run, in simulated time")
     parser.add_argument("--world", metavar="WLD", help="run in this world: a file or a bundled example")
     parser.add_argument("--seed", metavar="S", type=int, help="replace the file's seed")
@@ -120,7 +121,7 @@ def _sweep(parser: ArgumentParser) -> None:
         "--set", metavar="NAME=VALUE", type=_setting, action="append", default=[], help="change something first"
     )
     length = parser.add_mutually_exclusive_group()
-    length.add_argument("--steps", metavar="N", type=int, help="how many steps each run lasts")
+    length.add_argument("--steps", metavar="N", type=_whole, help="how many steps each run lasts")
     length.add_argument("--seconds", metavar="T", type=float, help="how long each run lasts, in simulated time")
     parser.add_argument("--seeds", metavar="N", type=int, help="how many seeds to run each combination with")
     parser.add_argument(
@@ -139,7 +140,7 @@ def _sweep(parser: ArgumentParser) -> None:
 
 def _train(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help=_FILE)
-    parser.add_argument("--steps", metavar="N", type=int, help="how many batches to learn from; 0 only scores it")
+    parser.add_argument("--steps", metavar="N", type=_whole, help="how many batches to learn from; 0 only scores it")
     parser.add_argument("--seed", metavar="S", type=int, help="replace the file's seed")
     parser.add_argument("--recipe", choices=("usual", "reference"), type=str.lower, help="replace the file's recipe")
     parser.add_argument("--table", metavar="CSV", help="learn from this table instead of the file's")
@@ -161,6 +162,14 @@ def _render(parser: ArgumentParser) -> None:
         type=str.lower,
         help="what to draw (default: the network, or the world if the file holds only that)",
     )
+
+
+def _whole(text: str) -> int:
+    """Also as 1e6."""
+    with suppress(ValueError):
+        if (number := float(text)).is_integer():
+            return int(number)
+    raise ArgumentTypeError(f"should be a whole number, not {text!r}")
 
 
 def _setting(text: str) -> tuple[str, str]:
