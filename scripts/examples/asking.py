@@ -8,11 +8,11 @@ NOTES = [
     "coloured by the object that was nearest. There are three objects, but only two arms.",
     "Point at a dot: the canvas shows that state, and a ghost shows where the mouse stood. Click it to go back to "
     "that moment. Later dots turn faint.",
-    "Drag a loop round the tip of the cheese's arm. Two places light up in the world: to this network, the mushroom "
-    "is cheese. Right-click in the gauge to name the region.",
+    "Drag a loop round the tip of the arm that the swiss cheese and the mushroom share. Two places light up in the "
+    "world: to this network, the mushroom is cheese. Right-click in the gauge to name the region.",
     "Click the Cheese neuron and press the flame above the world. Its response has two peaks.",
-    "Now give the network a way to tell them apart. Click Mould, press More in the inspector, and set Gain to 1. "
-    "Its map has one peak, at the mushroom. Press Play, and a third arm grows.",
+    "Now give the network a way to tell them apart. Click Mould, press More at the foot of the inspector, and set "
+    "Gain, under Input, to 1. Its map has one peak, at the mushroom. Press Play, and a third arm grows.",
 ]
 OBJECTS = {"swiss": ((200, 85), 1, 0, 0), "flower": ((100, 258), 0, 1, 0), "mushroom": ((300, 258), 1, 0, 1)}
 

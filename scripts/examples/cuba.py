@@ -11,7 +11,8 @@ NOTES = [
     "check.",
     "Press Play. Every neuron rests 1 mV above its threshold, so alone it would fire like a clock, 19 times a second. "
     "Each gets about 80 random links, and these slow it to an irregular 5 or 6 spikes a second.",
-    "Delete the two projections that leave the inhibitory population, and the firing runs away to over 100 Hz.",
+    "Ctrl-click the discs of the two blue projections, which leave the inhibitory population, and press Delete. The "
+    "firing runs away to over 100 Hz.",
     "Voltages and weights are in millivolts. The network is benchmark 2 of Brette and others (2007), with the "
     "parameters that Brian2 documents for it.",
 ]

@@ -20,10 +20,11 @@ def at(column: float, row: float = 0) -> tuple[float, float]:
 def addition() -> Simulation:
     sim = start(
         "Three ensembles of spiking neurons add two numbers.",
-        "Press Play and drag the sliders. Each ensemble stands for one number, which is decoded from its spikes. "
-        "Nothing here is an adder: two connections into one ensemble simply add up, so sum settles at -0.2.",
-        "Set both sliders to 1. The sum cannot reach 2, because its radius is 1. Click it, and it offers a radius "
-        "that fits.",
+        "Press Play. Each ensemble stands for one number, which is decoded from its spikes. Nothing here is an adder: "
+        "two connections into one ensemble simply add up, so -0.5 and 0.3 make sum settle at -0.2. Drag the sliders, "
+        "and it follows.",
+        "Set both sliders to 1. The sum cannot reach 2, because its radius is 1. Click sum, and press Fit Radius to "
+        "Input in the inspector.",
     )
     total = sim.add_ensemble("sum", 100, at=at(2, 0.5))
     for row, (name, value) in enumerate((("a", -0.5), ("b", 0.3))):
@@ -40,8 +41,8 @@ def communication_channel() -> Simulation:
         "One ensemble passes a sine wave on to another.",
         "Press Play. In the top row, a and b have neurons tuned at random, so each needs decoders of its own. "
         "In the bottom row both have the even layout, and their decoders are identical.",
-        "Select two connections that leave ensembles and choose Plot > Decoders to compare them. Right-click that "
-        "plot to see the numbers as a table.",
+        "To compare others, Ctrl-click the discs of two connections that leave ensembles, and choose Plot > Decoders. "
+        "Right-click that plot and choose Show Numbers for a table.",
     )
     wave = sim.add_stimulus("wave", rules.Sine(), at(0, 0.5))
     even = {"layout": "even", "max_rates": 100, "intercepts": rules.Uniform(-0.9, 0.9)}
@@ -59,8 +60,8 @@ def squaring() -> Simulation:
         "Thirty neurons square a noisy signal.",
         "Press Play. Both read-outs listen to the very same spikes. Only their decoders differ: one set was solved "
         "for x, and the other for x*x.",
-        "Click the upper connection and type another function, such as abs(x) or sin(3*x), while it runs. Then give "
-        "the ensemble more neurons and watch the RMSE fall.",
+        "Click the upper connection and type another function, such as abs(x) or sin(3*x), while it runs. Then click "
+        "the ensemble and set its size to 300: the error, which the plots give as RMSE, falls.",
     )
     neurons = sim.add_ensemble("a", 30, at=at(1, 0.5), max_rates=rules.Uniform(80, 100))
     sim.connect(sim.add_stimulus("noise", rules.Noise(high=5, rms=0.35), at(0, 0.5)), neurons)
@@ -79,8 +80,8 @@ def two_inputs(sim: Simulation, inputs: list, function: str, name: str, radii: t
         sim.connect(sim.add_stimulus(f"input-{letter}", value, at(0, place)), factor)
         sim.connect(factor, both[place])
     sim.connect(both, sim.add_ensemble(name, 100, at=at(3.2, 0.5), radius=radii[2]), function=function)
-    sim.plots.add("decoded", "both", seconds=5)
-    sim.plots.add("decoded", name, seconds=5)
+    sim.plots.add("decoded", "both", seconds=8)
+    sim.plots.add("decoded", name, seconds=8)
     return sim
 
 
@@ -138,15 +139,14 @@ def integrator() -> Simulation:
         "An ensemble that feeds itself remembers, and sums its input over time.",
         "The loop hands the value back through a slow synapse of 0.1 s. The input passes the same synapse and is "
         "scaled by 0.1, so an input of 1 raises the value by 1 each second.",
-        "Press Play. The value climbs to 0.8, holds it with no input, and then falls to -0.4. Set the loop's scale "
-        "to 0.9 and press Reset: now the memory leaks.",
-        speed=1000,
+        "Press Play. The value climbs to 0.8, holds it with no input, and then falls to -0.4.",
+        "Click the loop, set its scale to 0.9, and press Reset and Play: now the memory leaks.",
     )
     memory = sim.add_ensemble("memory", 200, at=at(1.2))
     push = sim.add_stimulus("push", {0: 0, 0.2: 1, 1: 0, 2: -2, 2.6: 0}, at(0))
     sim.connect(push, memory, transform=0.1, synapse=0.1)
     sim.connect(memory, memory, synapse=0.1)
-    sim.plots.add("time-series", push, memory, seconds=4, smoothing=0.01)
+    sim.plots.add("time-series", push, memory, seconds=8, smoothing=0.01, label="The push and its sum")
     return sim
 
 
@@ -158,7 +158,7 @@ def oscillator() -> Simulation:
         "in both places to double the frequency.",
     )
     ring = sim.add_ensemble("ring", 400, 2, at(1.2))
-    sim.connect(sim.add_stimulus("kick", {0: 1, 0.1: 0}, at(0)), ring[0])
+    sim.connect(sim.add_stimulus("kick", {0: 0.5, 0.1: 0}, at(0)), ring[0])
     turn = round(2 * math.pi * 0.1, 3)
     sim.connect(ring, ring, function=f"x[0] - {turn}*x[1], x[1] + {turn}*x[0]", transform=1.02, synapse=0.1)
     sim.plots.add("decoded", ring, seconds=3)
@@ -172,8 +172,8 @@ def learning_a_function() -> Simulation:
         "A connection that starts out knowing nothing learns to square its input.",
         "The error ensemble holds the answer less the right answer. The upper connection, which starts at 0, changes "
         "its decoders so as to shrink that error.",
-        "Press Play. Within ten seconds the answer follows the square. Then click the connection marked x*x "
-        "and type another function: the learner follows that one instead.",
+        "Press Play. Within ten seconds the answer follows the square. Then click the connection marked x*x and type "
+        "another function, such as -x: the learner follows that one instead.",
         speed=2000,
     )
     neurons, answer = sim.add_ensemble("a", 100, at=at(1)), sim.add_ensemble("answer", 100, at=at(2.2))
@@ -194,7 +194,8 @@ def ensemble_creature() -> Simulation:
         "The mouse remembers the smell of a fish after it has left it behind.",
         "Press Play. The memory ensemble feeds itself, so the smell pushes its value up and it stays up. That value "
         "steers, after a delay of 1.5 s: long after the fish, the mouse starts to circle and never stops.",
-        "Delete the loop on memory, then press Reset and Play. Now the mouse only swerves a little and runs on.",
+        "Click the loop on memory and press Delete, then Reset and Play. Now the mouse only swerves a little and runs "
+        "on.",
         speed=1000,
     )
     sim.world.set(edges="wrap", near=25, far=60, increment=2, show_ranges=True)
@@ -207,7 +208,7 @@ def ensemble_creature() -> Simulation:
     sim.connect(nose, memory, transform=0.3, synapse=0.1)
     sim.connect(memory, memory, function="x > 0.3", transform=0.8, synapse=0.1)
     sim.connect(memory, turn, transform=0.15, synapse=0.05, delay=1.5)
-    sim.plots.add("time-series", nose, memory, seconds=6, smoothing=0.02)
+    sim.plots.add("time-series", nose, memory, seconds=10, smoothing=0.02, label="The smell and its memory")
     return sim
 
 

@@ -12,7 +12,8 @@ def sweep_a_forager() -> Simulation:
         "starts, and counts the apples eaten. Below 0 the mouse shuns apples, at 0 it meets them by chance, and "
         "at 0.5 it eats twice as many. Steering harder does not help.",
         "Double-click a point to open that run in a new window, and press Play there.",
-        "Now ask a question of your own. Click Forward, then Vary, and choose its bias: is a faster mouse better fed?",
+        "Now ask a question of your own: is a faster mouse better fed? Click Forward, press Vary, choose its bias, and "
+        "press Run. Each speed gets a line.",
     ]
     sim.world.set(edges="wrap", near=10, far=110, increment=4)
     for place in ((70, 80), (210, 60), (330, 120), (140, 200), (280, 260), (60, 310), (190, 340), (350, 350)):
@@ -40,11 +41,11 @@ def lesion_an_ensemble() -> Simulation:
     sim.speed = 500
     sim.notes = [
         "Lesion an ensemble that carries a sine wave, and see how many neurons it can spare.",
-        "Press Play, click cells, and set its Damage to 0.3 in the inspector. The output shrinks but keeps its "
-        "shape, because no one neuron holds the value. Set Damage back to 0, and all is well again.",
-        "Right-click cells and choose Performance Against Damage. The error grows steadily, with no sudden "
-        "collapse. This is called graceful degradation.",
-        "Now set the size of cells to 10, and plot again. The runs lie much further apart: in a small group it "
+        "Press Play, click the ensemble named cells, and set its Damage to 0.3 in the inspector. The output shrinks "
+        "but keeps its shape, because no one neuron holds the value. Set Damage back to 0, and all is well again.",
+        "Press Performance Against Damage in the inspector. The error grows steadily, with no sudden collapse. This is "
+        "called graceful degradation.",
+        "Now set its size to 10, and press that button again. The runs lie much further apart: in a small group it "
         "matters which neurons are lost.",
     ]
     wave = sim.add_stimulus("wave", rules.Sine(), (0, 0))

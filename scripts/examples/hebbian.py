@@ -11,8 +11,8 @@ NOTES = [
     "Then it passes each flower beside a food. The flower's neuron and one Expect neuron are active together, "
     "so the link between them grows. The other six links stay at 0.",
     "On the second lap, each lone flower lights up the food that goes with it.",
-    "To teach it something else, choose Network > Restore Weights, press Reset, and drag the cheese and the fish "
-    "into each other's places. The flower now comes to mean fish, and the tulip cheese.",
+    "To teach it something else, stop, choose Network > Restore Weights and press Reset. Drag the cheese and the fish "
+    "into each other's places, and press Play. The flower now comes to mean fish, and the tulip cheese.",
 ]
 # Each flower and its smell channel, then its food's name, kind and channel.
 PAIRS = [("flower", 4, "cheese", "swiss", 1), ("tulip", 5, "fish", "fish", 7), ("pansy", 6, "apple", "apple", 3)]

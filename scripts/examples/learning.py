@@ -48,8 +48,8 @@ COMPETITIVE_NOTES = [
     "It is then more likely to win for similar smells.",
     "Within five laps each neuron has taken one family. Its column in the weight matrix has become that family's "
     "average smell.",
-    "Right-click beside the track and add an apple. The mouse has never met one, but files it with the flowers, which"
-    " it smells most like.",
+    "Right-click just outside the track, in a gap between two things, and add an apple. The mouse has never met one, "
+    "but files it with the flowers, which it smells most like.",
     "The losers learn a little too. Click the Families tag and set its loser rate to 0. Right-click A, choose Select "
     "Links In, and set their weight to 0: that neuron never wins again, and the other two must share three families.",
 ]
@@ -77,9 +77,12 @@ MAP_NOTES = [
     "towards that smell.",
     "At first the neighbourhood is wide, and the whole sheet is dragged about. The line under the map shows the "
     "radius and the rate shrinking. Raise the speed: after about 3,000 steps it has settled.",
-    "Each thing now has a neuron of its own. The three cheeses lie close together, and so do the three flowers.",
-    "Click the Map tag and set its radius to 0. Press Esc, choose Network > Restore Weights, and press Reset. With no"
-    " neighbours to pull along, a few neurons take all the smells and the rest never learn.",
+    "Each thing now has a neuron of its own. Stop, click a corner of the map and press the flame above the world, "
+    "which shows what that neuron answers. Try others: the three cheeses lie close together, and so do the three "
+    "flowers. Many neurons in between answer nothing.",
+    "Click the Map tag and set its radius to 0. Click the empty canvas, choose Network > Restore Weights, and press "
+    "Reset and Play. With no neighbours to pull along, a few neurons take all the smells, and most of the weight "
+    "matrix never changes.",
 ]
 
 
@@ -101,11 +104,13 @@ CONDITIONING_NOTES = [
     "Press Play. On each lap the mouse eats the cheese beside the flower, and passes a tulip with nothing beside it.",
     "Surprise is the food less what was expected. The links from the flowers are anti-Hebbian, so they change until "
     "they cancel the surprise. This is the Rescorla-Wagner rule.",
-    "Acquisition: in six laps, Expect comes to answer the flower almost fully. It stays silent at the tulip.",
-    "Blocking: now drag the tulip onto the flower. It goes with food on every lap, but learns next to nothing, "
-    "because the food is no longer a surprise. Put it there from the start, and the two share the credit.",
-    "Extinction: drag the tulip back, and the cheese off the track. Surprise turns negative at the flower, and the "
-    "expectation fades.",
+    "Acquisition: in six laps the flower's weight falls to nearly -1, and Expect comes to answer the flower almost "
+    "fully. It stays silent at the tulip.",
+    "Blocking: now drag the tulip squarely onto the flower. It goes with food on every lap, but learns next to "
+    "nothing, because the food is no longer a surprise.",
+    "Overshadowing: click the empty canvas and choose Network > Restore Weights. Starting together, the two share the "
+    "credit. If one is smelt at slightly better moments, it slowly takes over.",
+    "Extinction: drag the cheese into the middle. Surprise turns negative at the flowers, and the expectation fades.",
 ]
 
 

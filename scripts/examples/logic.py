@@ -8,9 +8,9 @@ NOTES = [
     "inputs is above its threshold. Click a gate to see that threshold in the inspector.",
     "XOR is on when exactly one input is. No single gate can do that, so it takes OR and subtracts AND. "
     "The gauge shows four dots, one for each row of the truth table.",
-    "Lower the threshold of AND to 0.5: it becomes a second OR, and XOR never comes on.",
-    "Set the interaction arrow to world to network and drag the mouse about. A now means near the cheese, and B "
-    "near the fish. Between the two, AND is on.",
+    "Lower the threshold of AND to 0.5: it becomes a second OR, and XOR never comes on. Then set it back to 1.5.",
+    "Click the cross between Network and World in the toolbar once, so that it becomes an arrow from the world, and "
+    "drag the mouse about. A now means near the cheese, and B near the fish. Between the two, AND is on.",
 ]
 # Name: label, place, threshold, stage and incoming weights. Successive stages give the answer in one step.
 GATES = {

@@ -10,10 +10,12 @@ COMPLETION_NOTES = [
     "they are the two blocks in the weight matrix.",
     "Press C to clear the activations. Click Climbs and press Up, and the cat comes back. To clear them all again, "
     "press Esc and then C. Sings brings back nothing, because the bird has not been learned.",
-    "Teach it the bird. Clear, Ctrl-click Sings, Flies and Nests, clamp them with L and set their activation to 1. "
-    "After 30 steps a third block has grown. Unclamp them, clear, and try Sings again.",
-    "Now raise Barks and Purrs together, and let it run. Hebbian links learn whatever happens, so the two memories "
-    "fuse, and from then on Barks brings back the cat too. Esc and then Network > Restore Weights takes that back.",
+    "Teach it the bird. Clear all, Ctrl-click Sings, Flies and Nests, tick Clamped in the inspector and set their "
+    "activation to 1. After 30 steps a third block has grown. Untick Clamped, click the empty canvas, press C, and try "
+    "Sings again.",
+    "Now clear all, and raise Barks and Purrs together. Hebbian links learn whatever happens, so the two memories "
+    "fuse, and from then on Barks brings back the cat too. To take that back, clear all and then choose Network > "
+    "Restore Weights.",
 ]
 ANIMALS = [("Barks", "Wags", "Fetches"), ("Purrs", "Climbs", "Pounces"), ("Sings", "Flies", "Nests")]
 
@@ -39,9 +41,11 @@ HOPFIELD_NOTES = [
     "to change. It never rises.",
     "Stop, and press C to clear the grid. Take the brush (B; Shift erases), paint the upright of an L down the left "
     "edge, and choose Network > Hopfield > Recall.",
-    "Press R for a random start. It ends in a letter, in a letter's negative, or in a blend that was never stored.",
-    "Paint a pattern of your own and choose Store Pattern. Keep going, and see when the memory gives way: with ten "
-    "random patterns on top, the letters are no longer all stable. Forget Patterns empties it.",
+    "Press R for a random start, and Recall again. It ends in a letter, in a letter's negative, or in a blend that was "
+    "never stored.",
+    "Clear the grid, paint a pattern of your own and choose Store Pattern in the same menu. Or press R and store that. "
+    "With ten random patterns on top, the memory gives way: paint each letter and Recall, and not all of them stay. "
+    "Forget Patterns empties it.",
     "Every neuron is linked to every other. The links are hidden, and the weight matrix shows them.",
 ]
 LETTERS = {
@@ -78,10 +82,11 @@ IAC_NOTES = [
     "Each animal excites its home, food and coat, and they excite it. Within a pool, all inhibit one another. "
     "View > Show Links draws all that.",
     "Press Play. Otter is clamped, and Water, Meat and Fur rise: the network has looked up what it knows.",
-    "Ask it backwards. Click Otter and unclamp it with L, then press Esc and C to clear all. Ctrl-click Air and "
-    "Fur, clamp them with L and set their activation to 1. Bat wins, and brings Meat with it.",
-    "Ask for a generalisation: clamp Feathers alone. No single animal is meant, but Air and Plants come out on top, "
-    "as they do for most of these birds.",
+    "Ask it backwards. To end a question, untick Clamped on its neurons, click the empty canvas and press C to clear "
+    "all. Do that for Otter. Then Ctrl-click Air and Fur, tick Clamped and set their activation to 1. Bat wins, and "
+    "brings Meat with it.",
+    "End that question, and ask for a generalisation: clamp Feathers alone at 1. No single animal is meant, but Air "
+    "and Plants come out on top, as they do for most of these birds.",
     "Describe something that does not exist, such as Air, Plants and Scales. The nearest matches, Parrot and "
     "Tortoise, rise all the same.",
 ]
@@ -127,11 +132,12 @@ ATTRACTOR_NOTES = [
     "Three pairs of neurons show where activity can end up: at rest, in one of two states, or on a cycle.",
     "Press Play. Each plot draws one neuron of a pair against the other, so that a state is a point and a run a path.",
     "Press R a few times to throw all three somewhere new. The first pair always spirals in to 0: one point attractor.",
-    "The second pair ends with whichever neuron started higher on, and the other off. It has two point attractors, "
-    "and so remembers one bit.",
+    "In the second pair, whichever neuron started higher ends positive, and the other negative. It has two point "
+    "attractors, and so remembers one bit.",
     "The third pair never rests. From inside or outside, it finds the same loop: a limit cycle.",
-    "The first and third pairs differ only in their self-links. Ctrl-click the discs of the third pair's two, and "
-    "lower their weight from 1.1 to 0.9: the loop collapses. The change comes near 0.95, and is called a bifurcation.",
+    "The first and third pairs differ only in their self-links, the small loops. Ctrl-click the discs of the third "
+    "pair's two, and lower their weight from 1.1 to 0.9: the cycle collapses. The change comes near 0.95, and is "
+    "called a bifurcation.",
 ]
 # Each pair's name, label, weights from and to each neuron, and start.
 PAIRS = [
@@ -146,8 +152,8 @@ def attractors() -> Simulation:
     sim.notes = ATTRACTOR_NOTES
     for place, (name, label, weights, start) in enumerate(PAIRS):
         members = [
-            sim.add_neuron(f"{name}-{axis}", rules.Tanh(), (260 * place, y), label=axis, activation=level)
-            for axis, y, level in zip("xy", (0, 150), start, strict=True)
+            sim.add_neuron(f"{name}-{axis}", rules.Tanh(), (330 * place + x, 0), label=axis, activation=level)
+            for axis, x, level in zip("xy", (0, 150), start, strict=True)
         ]
         pair = sim.group(members, name, label=label)
         sim.connect(pair, pair, weights)

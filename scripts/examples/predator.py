@@ -10,8 +10,9 @@ NOTES = [
     "cheese in the same way, but it turns away from the cat, and speeds up when the cat comes close. "
     "A mouse that is caught starts again.",
     "Click a creature to see what it smells and how much it has eaten.",
-    "Now make the mouse fearless: delete its two Cat neurons, and press Reset and Play. "
-    "It is caught about twice as often.",
+    "Raise the speed, and see how many mice the cat has eaten after 10,000 steps.",
+    "Now make the mouse fearless: select Cat left and Cat right, press Delete, and press Reset and Play. In as many "
+    "steps it is caught about twice as often.",
 ]
 CHEESE, MOUSE, CAT = 1, 9, 10
 
@@ -49,16 +50,16 @@ def predator_and_prey() -> Simulation:
             for side, shift in (("left", 0), ("right", 110))
         ]
 
-    sim.add_text("The mouse", (-30, -90))
+    sim.add_text("The mouse", (-110, -10))
     turn, forward = motors("mouse", 120, 0, cruising=0.6)
-    sim.connect(whiskers("mouse", "cheese", CHEESE, 0, 170), turn, [3, -3])
-    alarm = whiskers("mouse", "cat", CAT, 220, 170)
+    sim.connect(whiskers("mouse", "cheese", CHEESE, 0, 140), turn, [3, -3])
+    alarm = whiskers("mouse", "cat", CAT, 220, 140)
     sim.connect(alarm, turn, [-3.2, 3.2])
     sim.connect(alarm, forward, 0.15)
 
-    sim.add_text("The cat", (460, -90))
-    turn, _ = motors("cat", 500, 0, cruising=0.8)
-    sim.connect(whiskers("cat", "mouse", MOUSE, 500, 170), turn, [5, -5])
+    sim.add_text("The cat", (-110, 330))
+    turn, _ = motors("cat", 120, 340, cruising=0.8)
+    sim.connect(whiskers("cat", "mouse", MOUSE, 65, 460), turn, [5, -5])
     return sim
 
 

@@ -11,8 +11,8 @@ NOTES = [
     "Network > Restore Weights makes everything new again.",
     "The gauge draws a dot for each new state of Cheese, Flower, Fish and their At neurons. "
     "Three arms appear, one for each object.",
-    "Drag the mouse anywhere: it finds its way back. Or click the red link from Bored to Turn away and set its "
-    "weight to 0 in the inspector: the mouse stays at the next thing it finds.",
+    "Drag the mouse anywhere: it finds its way back. Or click the red disc under Turn away, which ends the link from "
+    "Bored, and set its weight to 0 in the inspector: the mouse stays at the next thing it finds.",
 ]
 # Each object has a smell channel of its own for the nose, and all share one for the whiskers.
 OBJECTS = {"cheese": ("swiss", 1, (200, 90)), "flower": ("flower", 4, (92, 277)), "fish": ("fish", 7, (308, 277))}

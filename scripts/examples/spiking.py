@@ -12,17 +12,19 @@ LIF_NOTES = [
     "times a second.",
     "Each spike sends a brief current into the listener. At first these fade before they add up to its threshold. "
     "With the current at 3 they come fast enough, and the listener fires too.",
-    "Set the current to 0.9 and the neuron's noise to 0.1. Now chance carries it over the threshold now and then.",
+    "Set the current to 0.9. Click the neuron, and set its noise, far down in the inspector, to 0.1. Now chance "
+    "carries it over the threshold now and then.",
 ]
 RATE_NOTES = [
     "Rate coding: a number becomes a firing rate, and counting the spikes gives the number back.",
     "Press Play and drag the slider. Values from 0 to 100 become rates from 0 to 100 Hz. The regular encoder spaces "
     "its spikes as evenly as the time step allows. The Poisson encoder tosses a coin in every step, and gets the "
     "same rate on average.",
-    "The coding plots try every value for 10 seconds and estimate it from the count. The Poisson estimates scatter "
-    "around the truth; counting for longer narrows the scatter.",
-    "The third encoder is asked for up to 200 Hz, but a step lasts 0.01 s and holds one spike at most. So its "
-    "estimate levels off at 50. Set the time step to 0.005 s in Run > Run Settings, and the plateau is gone.",
+    "The two plots on the right try every value for 10 seconds and estimate it from the count. The Poisson estimates "
+    "scatter around the truth. Open the settings of the middle plot and count for 100 s: the scatter narrows.",
+    "The third encoder, Too fast, is a Poisson encoder that is asked for up to 200 Hz. But a step lasts 0.01 s and "
+    "holds one spike at most, so its estimate levels off at 50. Set the time step to 0.005 s in Run > Run Settings, "
+    "and the plateau is gone.",
 ]
 ENCODER_NOTES = [
     "Three ways to turn the same ten numbers into spikes, and a picture in a Poisson code.",
@@ -39,8 +41,8 @@ STDP_NOTES = [
     "Press Play. Five times a second, pulses make Early, Target and Late fire in turn, 10 ms apart. Both links start "
     "at 0.4. Within 7 simulated seconds the link from Early has reached its upper bound, 0.8, and the link from Late "
     "is at 0.",
-    "Now raise the upper bound of the link from Early to 1.5. Once its weight passes 1, Early alone makes Target "
-    "fire, ahead of the pulse: the neuron has learned to predict.",
+    "Now click the disc of the link from Early, and raise Upper to 1.5. Once its weight passes 1, Early alone makes "
+    "Target fire, ahead of the pulse: the neuron has learned to predict.",
 ]
 VEHICLE_NOTES = [
     "A mouse that runs on spikes alone finds the cheese.",
@@ -78,7 +80,7 @@ def rate_coding() -> Simulation:
     code = {"v_max": 100, "rate_window": 0.5}
     regular = sim.add_neuron("regular", rules.RegularEncoder(**code), (260, 0), label="Regular")
     poisson = sim.add_neuron("poisson", rules.PoissonEncoder(**code), (260, 100), label="Poisson")
-    fast = sim.add_neuron("too-fast", rules.PoissonEncoder(**code, f_max=200), (260, 200), label="Poisson to 200 Hz")
+    fast = sim.add_neuron("too-fast", rules.PoissonEncoder(**code, f_max=200), (260, 200), label="Too fast")
     for encoder in (regular, poisson, fast):
         sim.connect(value, encoder)
     sim.plots.add("raster", regular, poisson, fast, seconds=1, label="Spikes")
@@ -127,20 +129,20 @@ def spiking_vehicle() -> Simulation:
 
     def smelling(name: str, site: str, x: float) -> object:
         rule = rules.PoissonEncoder(f_max=800, reference_rate=800)
-        return sim.add_population(name, 20, rule, (x, 240), label=site.capitalize(), sensor=Sensor(site=site))
+        return sim.add_population(name, 20, rule, (x, 220), label=site.capitalize(), sensor=Sensor(site=site))
 
     def moving(name: str, direction: str, x: float, bias: float, gain: float) -> object:
         rule, motor = rules.LIF(bias=bias, noise=0.1, rate_window=0.02), Motor(direction=direction, gain=gain)
         return sim.add_population(name, 4, rule, (x, 0), label=name.replace("-", " ").capitalize(), motor=motor)
 
-    sides = {"left": 0, "right": 260}
+    sides = {"left": 0, "right": 400}
     whiskers = [smelling(f"{side}-whisker", f"{side} whisker", x) for side, x in sides.items()]
     turning = [moving(f"turn-{side}", side, x, 1.0, 0.4) for side, x in sides.items()]
     for own, other, target in zip(whiskers, whiskers[::-1], turning, strict=True):
         sim.connect(own, target, 0.06, synapse=0.02)
         sim.connect(other, target, -0.06, synapse=0.02)
-    forward = moving("forward", "forward", 520, 16.0, 0.3)
-    sim.connect(smelling("nose", "nose", 520), forward, -0.0225, synapse=0.05)
+    forward = moving("forward", "forward", 620, 16.0, 0.3)
+    sim.connect(smelling("nose", "nose", 620), forward, -0.0225, synapse=0.05)
     sim.plots.add("raster", *whiskers, seconds=0.05, label="Whiskers")
     sim.plots.add(
         "time-series", *turning, forward, variable="rate", mean=True, smoothing=0.05, seconds=5, label="Motor neurons"

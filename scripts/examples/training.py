@@ -25,10 +25,10 @@ MEMORY = [
     "new wait.",
 ]
 XOR = [
-    "Exclusive or can be learned with a hidden layer, but not without one.",
-    "Exclusive or is on when exactly one input is. The Table page lists its four cases.",
-    "Press Train. The output on the right, which hears the inputs through four hidden neurons, gets all four right. "
-    "Pick a row and press Show Row on Canvas to see how.",
+    "XOR can be learned with a hidden layer, but not without one.",
+    "XOR, or exclusive or, is on when exactly one input is. The Table page of the Training panel lists its four cases.",
+    "Press Train. The output on the right, which hears the inputs through four hidden neurons, gets all four right. On "
+    "the Table page, pick a row and press Show Row on Canvas to see how.",
     "Now click the output on the left, choose Use as Outputs for Training, and press Train. It never gets all four: "
     "one neuron can only draw a straight line between the cases, and no line parts these.",
 ]

@@ -7,8 +7,9 @@ NOTES = [
     "Press Play. The fish links go straight up, so the wheel nearer the fish runs faster and the mouse veers off. "
     "The cheese links cross, so the far wheel runs faster and the mouse charges at the cheese.",
     "Drag the cheese slowly away, and the mouse follows it.",
-    "Now turn fear into love. Select the two fish links, set their weight to -0.6 in the inspector, and press Reset "
-    "and Play. The mouse turns towards the fish, slows down and comes to rest in front of it.",
+    "Now turn fear into love. Ctrl-click the discs at the top of the two fish links, set their weight to -0.6 in the "
+    "inspector, and press Reset and Play. The mouse turns towards the fish, slows down and comes to rest in front of "
+    "it.",
 ]
 
 

@@ -140,6 +140,7 @@ def test_smell_map():
     sim.run(3000)
     found = winners(sim, "map", [SIGNATURES[kind] for kind in [*CHEESES, *FLOWERS, "fish", "mushroom", "apple"]])
     assert len(set(found)) == 9
+    assert set(found) > {0, 4, 20, 24}  # the notes send the reader to a corner
     apart = squareform(pdist(sim["map"].neurons.positions[found]))
     assert max(apart[:3, :3].max(), apart[3:6, 3:6].max()) <= 2 * 60 * 2**0.5
     assert max(apart[:3, :3].sum(), apart[3:6, 3:6].sum()) / 6 < apart[:3, 3:6].mean() / 1.5
@@ -157,22 +158,30 @@ def strengths(sim, laps):
     return [-sim[f"{cue}->surprise"].weight for cue in ("flower", "tulip")]
 
 
-def test_conditioning_acquisition_blocking_and_extinction():
+@pytest.mark.parametrize("miss", [(0, 0), (3, 0), (-4, 4), (0, -3)])
+def test_conditioning_holds_though_a_dragged_tulip_lands_a_little_off(miss):
     sim = simgui.load("conditioning")
     cheese, flower, tulip = sim.world.objects
+
+    def expected_and_smelt():
+        trace = sim.record(["expect", "flower"])
+        sim.run(120)
+        return trace.values.T
+
     assert strengths(sim, 6) == pytest.approx([1, 0], abs=0.1)
-    trace = sim.record(["flower", "expect"])
-    sim.run(120)
-    assert trace.values[:, 1] == pytest.approx(trace.values[:, 0], abs=0.1)
-    tulip.set(x=flower.x, y=flower.y)
+    np.testing.assert_allclose(*expected_and_smelt(), atol=0.1)
+    tulip.set(x=flower.x + miss[0], y=flower.y + miss[1])
     assert strengths(sim, 10) == pytest.approx([1, 0], abs=0.1)
-    sim.undo()
+    sim.links.restore()
+    assert strengths(sim, 3) == pytest.approx([0.5, 0.5], abs=0.15)
     cheese.set(x=200, y=200)
-    assert strengths(sim, 6) == pytest.approx([0, 0], abs=0.1)
+    sim.run(6 * 120)
+    assert abs(expected_and_smelt()[0]).max() < 0.15
 
 
-def test_cues_that_start_together_share_the_credit():
+@pytest.mark.parametrize(("miss", "shares"), [(0, [0.5, 0.5]), (3, [0.75, 0.28])])
+def test_cues_that_start_together_share_the_credit_unless_one_is_better_placed(miss, shares):
     sim = simgui.load("conditioning")
     _, flower, tulip = sim.world.objects
-    tulip.set(x=flower.x, y=flower.y)
-    assert strengths(sim, 6) == pytest.approx([0.5, 0.5], abs=0.05)
+    tulip.set(x=flower.x + miss, y=flower.y)
+    assert strengths(sim, 6 + miss) == pytest.approx(shares, abs=0.05)

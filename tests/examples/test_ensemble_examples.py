@@ -81,6 +81,13 @@ def test_the_oscillator_keeps_its_frequency(turn, hertz):
     assert np.ptp(np.unwrap(np.angle(path))) / (8 * np.pi) == pytest.approx(hertz, rel=0.06)
 
 
+def test_the_kick_does_not_saturate_the_oscillator():
+    sim = load("oscillator")
+    for _ in range(20):
+        sim.run(seconds=0.05)
+        assert not sim["ring"].saturating
+
+
 def test_the_learner_follows_its_teacher():
     sim = load("learning-a-function")
     between = course(sim, "error", 10)

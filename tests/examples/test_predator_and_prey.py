@@ -7,7 +7,7 @@ def test_both_eat_and_a_fearless_mouse_is_caught_about_twice_as_often():
     wary, fearless = simgui.load("predator-and-prey"), simgui.load("predator-and-prey")
     fearless.neurons[[label.startswith("Cat") for label in fearless.neurons.label]].delete()
     for sim in (wary, fearless):
-        sim.run(20_000)
+        sim.run(10_000)
     assert wary["mouse"].eaten > wary["cat"].eaten > 20
     assert fearless["cat"].eaten / wary["cat"].eaten == pytest.approx(2.3, abs=0.6)
 

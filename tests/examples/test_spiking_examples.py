@@ -32,7 +32,7 @@ def test_noise_fires_the_lif_neuron_below_its_threshold():
 def test_rate_coding_and_its_plateau():
     sim = simgui.load("rate-coding")
     assert rates(sim, ["regular", "poisson", "too-fast"], 100) == pytest.approx([30, 30, 60], abs=1.5)
-    short, long = (np.subtract(*coding_curve(sim["poisson"].rule, sim.dt, seconds)).std() for seconds in (10, 160))
+    short, long = (np.subtract(*coding_curve(sim["poisson"].rule, sim.dt, seconds)).std() for seconds in (10, 100))
     assert long < short / 2
     assert coding_curve(sim["too-fast"].rule, sim.dt)[1].max() == 50
     assert coding_curve(sim["too-fast"].rule, 0.005)[1].max() == 100
