@@ -1,12 +1,12 @@
 """Objects and creatures as kernels see them."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from simgui.engine.records import Records, parameters, records
 from simgui.model import Model
-from simgui.model.columns import Floats, distinct
+from simgui.model.columns import Floats, Ids, distinct
 from simgui.model.table import Table
 from simgui.model.world import Range
 
@@ -18,15 +18,6 @@ _AT_ONCE = 1e12
 
 Bodies = tuple[Records, Floats, Floats, Floats]
 """What is fixed about each row of a table, then its columns x, y and `gone`."""
-
-
-class Wire(NamedTuple):
-    """One role of a neuron's sensor or motor."""
-
-    role: Any
-    place: int
-    """Which of the wired neurons it belongs to."""
-    creature: int
 
 
 def gone(table: Table) -> Floats:
@@ -58,20 +49,38 @@ def bodies_key(model: Model) -> Any:
     return model.objects.stamp(*fixed, "kind", "speed"), creatures, model.world
 
 
-def wired(model: Model, column: str) -> tuple[Any, list[Any]]:
+def wired(model: Model, column: str) -> tuple[Ids, list[Any]]:
     """The rows of the neurons that have a sensor, or a motor, oldest first, and those sensors or motors."""
-    neurons = model.neurons
-    rows = np.flatnonzero(neurons[column].astype(bool))
-    rows = rows[np.argsort(neurons["id"][rows])]
-    return rows, neurons[column][rows].tolist()
+    rows = _wired_rows(model, column)
+    return rows, model.neurons[column][rows].tolist()
 
 
-def wires_of(model: Model, wirings: list[Any]) -> list[Wire]:
-    """Every role of these sensors or motors whose creature exists. Creatures must have been put in order."""
-    rows = {name: row for row, name in enumerate(model.creatures["name"])} | {"": 0}
-    return [
-        Wire(role, place, rows[role.creature])
-        for place, wiring in enumerate(wirings)
-        for role in wiring.roles
-        if role.creature in rows
-    ]
+def _wired_rows(model: Model, column: str) -> Ids:
+    rows = np.flatnonzero(model.neurons[column].astype(bool))
+    return rows[np.argsort(model.neurons["id"][rows])]
+
+
+class Harness:
+    """The neurons that have a sensor, or a motor, with a wire for each of its roles whose creature exists.
+
+    Many neurons share few roles, so each role is looked at once. Creatures must have been put in order.
+    """
+
+    def __init__(self, model: Model, column: str) -> None:
+        self.rows = _wired_rows(model, column)
+        self._wirings, self._wiring_of = distinct(model.neurons[column][self.rows])
+        owners = {name: row for row, name in enumerate(model.creatures["name"])} | {"": 0}
+        roles = [[role for role in wiring.roles if role.creature in owners] for wiring in self._wirings]
+        self.roles: list[Any] = [role for own in roles for role in own]
+        self.creatures = np.array([owners[role.creature] for role in self.roles], np.int64)
+        """For each role, its creature's row."""
+        counts = np.array([len(own) for own in roles], np.int64)
+        self.places = np.repeat(np.arange(len(self.rows)), counts[self._wiring_of])
+        """For each wire, its neuron's place among `rows`."""
+        self.ranks = np.arange(len(self.places)) - np.searchsorted(self.places, self.places)
+        """For each wire, how many of its neuron's come before it."""
+        self.role_of = (counts.cumsum() - counts)[self._wiring_of[self.places]] + self.ranks
+
+    def setting(self, name: str, dtype: Any) -> Any:
+        """A field of each neuron's sensor or motor."""
+        return np.array([getattr(wiring, name) for wiring in self._wirings], dtype)[self._wiring_of]

@@ -1,9 +1,8 @@
 """Values on their way from a sensor or to a motor. They wait in state columns of their neurons."""
 
-from typing import Any
-
 import numpy as np
 
+from simgui.engine.bodies import Harness
 from simgui.engine.context import Context
 from simgui.engine.program import Call
 from simgui.engine.records import Records, records
@@ -23,9 +22,9 @@ def pass_on(lines: Records, waiting: Floats, onwards: float, values: Floats) -> 
         waiting[line.row], values[line.place] = values[line.place], waiting[line.row] * onwards
 
 
-def lines_of(rows: Ids, wirings: list[Any]) -> Records:
-    latency, initial = (np.array([getattr(each, name) for each in wirings], float) for name in ("latency", "initial"))
-    return records(row=rows, place=np.arange(len(rows)), latency=latency.astype(np.int64), initial=initial)
+def lines_of(harness: Harness) -> Records:
+    latency, initial = harness.setting("latency", np.int64), harness.setting("initial", float)
+    return records(row=harness.rows, place=np.arange(len(latency)), latency=latency, initial=initial)
 
 
 def arriving(context: Context, name: str, lines: Records, values: Floats) -> Call:

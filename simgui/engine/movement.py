@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simgui.engine import latency
-from simgui.engine.bodies import CREATURES, OBJECTS, Bodies, bodies_key, wired, wires_of
+from simgui.engine.bodies import CREATURES, OBJECTS, Bodies, Harness, bodies_key
 from simgui.engine.collisions import at_edges, at_walls, direction, heading_of, travel, wall_records, within
 from simgui.engine.context import Context
 from simgui.engine.feeding import lower_feeding
@@ -115,19 +115,16 @@ class Moving:
     def __init__(self, model: Model, bodies: tuple[Bodies, Bodies]) -> None:
         self._model = model
         self._scene = bodies, wall_records(model), parameters(World, [model.world])
-        self._rows, self._wirings = wired(model, "motor")
-        wires = wires_of(model, self._wirings)
-        places, owners = (np.array([wire[part] for wire in wires], np.int64) for part in (1, 2))
-        motors = parameters(Drive, [wire.role for wire in wires], place=places)
-        self._motors = {creature: motors[owners == creature] for creature in np.unique(owners).tolist()}
+        self._harness = harness = Harness(model, "motor")
+        self._rows, owners = harness.rows, harness.creatures[harness.role_of]
+        self._roles = parameters(Drive, harness.roles, place=np.arange(len(harness.roles)))
+        self._wires = {creature: np.flatnonzero(owners == creature) for creature in set(harness.creatures.tolist())}
 
     @functools.cached_property
-    def _drives(self) -> dict[int, list[Any]]:
-        """The motors as plain objects, whose fields uncompiled code reads many times faster than a record's."""
-        return {
-            creature: [SimpleNamespace(**dict(zip(motors.dtype.names, row, strict=True))) for row in motors.tolist()]
-            for creature, motors in self._motors.items()
-        }
+    def _plain_roles(self) -> list[Any]:
+        """Uncompiled code reads their fields many times faster than a record's."""
+        names = self._roles.dtype.names
+        return [SimpleNamespace(**dict(zip(names, role, strict=True))) for role in self._roles.tolist()]
 
     @staticmethod
     def key(model: Model) -> Any:
@@ -135,8 +132,14 @@ class Moving:
         return model.neurons.stamp("motor"), model.walls.stamp(*model.walls.fields), bodies_key(model)
 
     def signal(self, creature: int) -> Signal:
-        motors = self._drives.get(creature, [])
-        winner, forward, left = command(motors, self._model.neurons["activation"][self._rows])
+        """`command` runs uncompiled here, so the motors of a role go in as one: the strongest, or their sum."""
+        harness, wires = self._harness, self._wires.get(creature, slice(0))
+        roles, levels = harness.role_of[wires], self._model.neurons["activation"][self._rows[harness.places[wires]]]
+        highest = np.full(len(self._roles), -np.inf)
+        np.maximum.at(highest, roles, levels)
+        motors = [self._plain_roles[role] for role in dict.fromkeys(roles[levels == highest[roles]].tolist())]
+        sums = np.bincount(roles, levels, len(highest))
+        winner, forward, left = command(motors, np.where(self._roles.direction < _FORWARD, highest, sums))
         return Signal(COMPASS[motors[winner].direction] if winner >= 0 else None, float(forward), float(left))
 
     def pushed(self, creature: int, heading: float, distance: float) -> tuple[float, float, bool, float]:
@@ -152,7 +155,7 @@ class Moving:
     def lower(self, context: Context, held: Ids, smelling: Smelling) -> None:
         """`held` is 1 more than the id of a creature whose motors rest."""
         model, creatures, objects = self._model, self._model.creatures, self._model.objects
-        moves = self._moves(context, held) if self._motors and model.run.acts else {}
+        moves = self._moves(context, held) if self._wires and model.run.acts else {}
         surveys, afterwards = smelling.late_readings(context)
         context.close += [calls[row] for row in range(len(creatures)) for calls in (surveys, moves) if row in calls]
         context.close += afterwards
@@ -169,19 +172,19 @@ class Moving:
         drivers = records(row=rows, id=creatures["id"], turns_first=creatures["turns_first"] * 1, period=period)
         states = creatures["heading"], creatures.state("bump"), creatures.state("bump_side")
         moves: dict[int, Call] = {}
-        for row, motors in self._motors.items():
-            motors = motors.copy()
-            motors.place = places[motors.place]
+        for row, wires in self._wires.items():
+            motors = self._roles[self._harness.role_of[wires]]
+            motors.place = places[self._harness.places[wires]]
             moves[row] = act, (drivers[row : row + 1], motors, levels, held, states, self._scene, context.clock)
         return moves
 
     def _levels(self, context: Context) -> tuple[Floats, Ids]:
         """The array that holds the motors' levels once they are delayed and averaged, and each one's place in it."""
-        lines, period = latency.lines_of(self._rows, self._wirings), self._model.period
+        lines, period = latency.lines_of(self._harness), self._model.period
         late = lines.latency > 0
         if period == 1 and not late.any():
             return context.activation, self._rows
-        now = latency.lines_of(self._rows, self._wirings)
+        now = latency.lines_of(self._harness)
         now.latency = 0
         levels, sent = np.zeros(len(lines)), np.zeros(len(lines))
         context.close.append((latency.arrive, (now, context.activation, context.clock, levels)))

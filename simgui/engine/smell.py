@@ -6,7 +6,7 @@ from typing import Any, get_args
 import numpy as np
 
 from simgui.engine import latency
-from simgui.engine.bodies import CREATURES, NOWHERE, Bodies, bodies_key, wired, wires_of
+from simgui.engine.bodies import CREATURES, NOWHERE, Bodies, Harness, bodies_key
 from simgui.engine.context import Context
 from simgui.engine.program import Call
 from simgui.engine.records import Records, records, spans
@@ -97,13 +97,12 @@ class Smelling:
 
     def __init__(self, model: Model, bodies: tuple[Bodies, Bodies]) -> None:
         self._model, self._bodies = model, bodies
-        self._rows, self._sensors = wired(model, "sensor")
-        self.wires = wires_of(model, self._sensors)
-        self._lines = latency.lines_of(self._rows, self._sensors)
+        self.harness = Harness(model, "sensor")
+        self._rows, self._lines = self.harness.rows, latency.lines_of(self.harness)
         self._late = self._lines.latency > 0
         given = model.objects["signature"], model.creatures["signature"]
         lengths = (len(signature) for column in given for signature in column)
-        self.channels = max(USUAL_CHANNELS, *lengths, *(wire.role.channel for wire in self.wires))
+        self.channels = max(USUAL_CHANNELS, *lengths, *(role.channel for role in self.harness.roles))
         self._signatures = tuple(np.zeros((len(column), self.channels)) for column in given)
         for padded, column in zip(self._signatures, given, strict=True):
             for row, signature in enumerate(column):
@@ -131,10 +130,10 @@ class Smelling:
         return total
 
     def lower(self, context: Context) -> None:
-        if not self._sensors or not self._model.run.senses:
+        if not len(self._rows) or not self._model.run.senses:
             return
         # A spiking neuron takes a reading as a current.
-        sets = np.array([sensor.effect == "set" for sensor in self._sensors]) & ~context.spiking[self._rows]
+        sets = (self.harness.setting("effect", str) == "set") & ~context.spiking[self._rows]
         context.sensed[self._rows[sets]] = context.driven[self._rows] = True
         readings = np.zeros(len(self._rows))
         if not self._late.all():
@@ -153,10 +152,12 @@ class Smelling:
 
     def _reading(self, context: Context, chosen: Column, into: Floats) -> tuple[dict[int, Call], Call]:
         """By creature the call that surveys the sites of the chosen sensors, and the call that reads these."""
-        model, creatures = self._model, self._model.creatures
-        wires = [wire for wire in self.wires if chosen[wire.place]]
-        owners = {row: creatures.record(creatures["id"][row]) for row in {wire.creature for wire in wires}}
-        spots = np.array([(wire.creature, *placement(wire.role, owners[wire.creature])) for wire in wires], float)
+        model, creatures, harness = self._model, self._model.creatures, self.harness
+        wires = chosen[harness.places]
+        used, role_of = np.unique(harness.role_of[wires], return_inverse=True)
+        roles, rows = [harness.roles[index] for index in used], harness.creatures[used].tolist()
+        owners = {row: creatures.record(creatures["id"][row]) for row in set(rows)}
+        spots = np.array([(row, *placement(role, owners[row])) for row, role in zip(rows, roles, strict=True)], float)
         spots, site_of = np.unique(spots.reshape(-1, 3), axis=0, return_inverse=True)
         sites = records(creature=spots[:, 0].astype(np.int64), angle=spots[:, 1], reach=spots[:, 2])
         found, timing = np.zeros((len(sites), self.channels + 2)), np.array([model.period, 0])
@@ -169,16 +170,15 @@ class Smelling:
             for span in spans(sites.creature)
         }
 
-        places, roles = np.array([wire.place for wire in wires], np.int64), [wire.role for wire in wires]
-        ranks = np.arange(len(places)) - np.searchsorted(places, places)
+        places, ranks = harness.places[wires], harness.ranks[wires]
         columns = {"bump": self.channels, "food": self.channels + 1}
         probes = records(
             place=places,
             further=ranks,
-            site=site_of.reshape(-1).astype(np.int64),
-            column=np.array([columns.get(role.senses, role.channel - 1) for role in roles], np.int64),
-            gain=np.array([role.gain for role in roles], float),
-            noise=np.array([role.noise for role in roles], float),
+            site=site_of.reshape(-1).astype(np.int64)[role_of],
+            column=np.array([columns.get(role.senses, role.channel - 1) for role in roles], np.int64)[role_of],
+            gain=np.array([role.gain for role in roles], float)[role_of],
+            noise=np.array([role.noise for role in roles], float)[role_of],
             # Scrambled, so that it differs from the neuron's own noise.
             key=scrambled(model.keys(model.neurons["id"][self._rows[places]]) + ranks.astype(np.uint64)),
         )
