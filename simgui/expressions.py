@@ -94,6 +94,9 @@ def _value(node: ast.expr, variables: Mapping[str, Any], depth: int) -> Any:
             return np.full((1, 1), float(min(number, 1e308)))
         case ast.Name(id=name) if name in variables or name in _CONSTANTS:
             return np.atleast_2d(variables.get(name, _CONSTANTS.get(name)))
+        case ast.Name(id="y" | "z" as name) if "x" in variables:
+            remedy = "the dimensions of the source are x[0], x[1] and so on, if it has more than one"
+            raise InvalidValue("", f"'{name}' means nothing here; {remedy}")
         case ast.Name(id=name):
             raise InvalidValue("", f"'{name}' means nothing here; {suggest(name, [*_terms(variables), *_CONSTANTS])}")
         case ast.BinOp(left, op, right) if type(op) in _OPERATORS:

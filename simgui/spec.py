@@ -9,8 +9,15 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError,
 from pydantic.fields import FieldInfo
 
 from simgui.errors import InvalidValue, suggest
+from simgui.wording import counted
 
 _CONSTRAINTS = {"ge", "gt", "le", "lt", "min_length", "max_length", "allow_inf_nan", "title"}
+_REASONS = {
+    "tuple_type": "should be a list in square brackets",
+    **dict.fromkeys(("int_type", "int_parsing", "int_from_float"), "should be a whole number"),
+    **dict.fromkeys(("bool_type", "bool_parsing"), "should be true or false"),
+    "string_type": "should be text",
+}
 
 
 def param(default: Any, help: str, **traits: Any) -> Any:
@@ -22,6 +29,7 @@ def param(default: Any, help: str, **traits: Any) -> Any:
     refers: the table whose ids it holds.    bulk: holds arrays, which files pack.
     weak: with `refers`, the row outlives what it refers to, and then refers to nothing.
     expression: text that is a formula of this variable.    titles: the wording of a Literal's values.
+    none: the wording of an empty value.
     """
     constraints = {key: traits.pop(key) for key in _CONSTRAINTS & traits.keys()}
     return Field(default, description=help, json_schema_extra=traits, **constraints)
@@ -205,6 +213,12 @@ def _explain(error: ValidationError) -> InvalidValue:
         return cause.within(path)
     if first["type"] == "missing":
         return InvalidValue(path, "is missing; add it")
-    reason = "should be a list in square brackets" if first["type"] == "tuple_type" else first["msg"]
-    reason = reason.removeprefix("Input ").partition(", unable to")[0].replace("a valid ", "a ")
+    if first["type"] in ("too_short", "too_long"):
+        most = first["ctx"].get("max_length")
+        wanted = (
+            f"at most {counted(most, 'value')}" if most else f"at least {counted(first['ctx']['min_length'], 'value')}"
+        )
+        return InvalidValue(path, f"should hold {wanted}")
+    reason = _REASONS.get(first["type"], first["msg"])
+    reason = reason.removeprefix("Input ").removeprefix("String ").partition(", unable to")[0].replace("a valid ", "a ")
     return InvalidValue(path, f"{reason[0].lower()}{reason[1:]}, not {reprlib.repr(first['input'])}")

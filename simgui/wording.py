@@ -2,4 +2,5 @@
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    plural = "stimuli" if noun == "stimulus" else f"{noun}s"
+    return f"{count:,} {noun if count == 1 else plural}"

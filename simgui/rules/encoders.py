@@ -34,13 +34,13 @@ class Encoder(SpikingRule):
 
     knob = "bias"
     bias: float = param(0.0, "Added to the input: the value it encodes when nothing is linked to it.", title="Value")
-    v_min: float = param(0.0, "The lowest value.", title="v min")
-    v_max: float = param(1.0, "The highest value.", title="v max")
+    v_min: float = param(0.0, "The value that gives the least firing.", title="Lowest value")
+    v_max: float = param(1.0, "The value that gives the most firing.", title="Highest value")
 
     @model_validator(mode="after")
     def _has_a_range(self) -> Self:
         if not 0 < self.v_max - self.v_min < np.inf:
-            raise InvalidValue("v_max", f"should be above v_min ({self.v_min:g}), but is {self.v_max:g}")
+            raise InvalidValue("v_max", f"should be above the lowest value ({self.v_min:g}), but is {self.v_max:g}")
         return self
 
     def constants(self, dt: float) -> dict[str, float]:
@@ -62,13 +62,13 @@ class Encoder(SpikingRule):
 
 
 class FrequencyEncoder(Encoder):
-    f_min: float = param(0.0, "The firing rate for the lowest value.", unit="Hz", ge=0, title="f min")
-    f_max: float = param(100.0, "The firing rate for the highest value.", unit="Hz", gt=0, le=1e9, title="f max")
+    f_min: float = param(0.0, "The firing rate for the lowest value.", unit="Hz", ge=0, title="Lowest rate")
+    f_max: float = param(100.0, "The firing rate for the highest value.", unit="Hz", gt=0, le=1e9, title="Highest rate")
 
     @model_validator(mode="after")
     def _has_rates(self) -> Self:
         if self.f_max <= self.f_min:
-            raise InvalidValue("f_max", f"should be above f_min ({self.f_min:g}), but is {self.f_max:g}")
+            raise InvalidValue("f_max", f"should be above the lowest rate ({self.f_min:g}), but is {self.f_max:g}")
         return self
 
     def decode(self, count: Any, window: float, dt: float = 0.001) -> Any:
