@@ -18,8 +18,8 @@ from simgui.spec import param
 
 MAX_NEURONS = 10_000
 MAX_DIMENSIONS = 512
-SATURATED = 1.1
-"""How many radii its input must reach before an ensemble counts as saturating."""
+SATURATED = 1.2
+"""How many radii its input must reach to count as saturating. The noise of spikes alone can add a tenth."""
 _SMOOTHING = 0.02
 
 Spread = Annotated[Distribution, BeforeValidator(as_distribution)]
@@ -64,6 +64,7 @@ class Ensemble(Role):
         (),
         "Each neuron's preferred direction, a row each. Empty leaves it to the layout.",
         max_length=MAX_VALUES,
+        none="set by the layout",
         advanced=True,
     )
     seed: int = param(0, "Another number gives other neurons.", ge=0, lt=2**63, advanced=True)
