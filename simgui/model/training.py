@@ -58,7 +58,7 @@ class Examples:
             raise InvalidValue("", "should be rows of numbers, with a heading for each column")
         if self.values.size > MAX_NUMBERS:
             raise InvalidValue("", f"holds more than the limit of {MAX_NUMBERS:,} numbers")
-        if not (np.abs(self.values) < 1e15).all():
+        if not -1e15 < self.values.min(initial=0) <= self.values.max(initial=0) < 1e15:
             raise InvalidValue("", "should hold only numbers between -1e15 and 1e15")
         if self.labels is not None and len(self.labels) != len(self.values):
             raise InvalidValue("", f"has {len(self.values):,} rows but {len(self.labels):,} labels")

@@ -1,5 +1,6 @@
 """What a circuit learns from: a task's trials or a table's rows, in batches."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -98,7 +99,10 @@ class TableData:
         order = np.random.default_rng([model.run.seed, SPLITTING]).permutation(len(self.inputs))
         share = 0.2 * (len(order) >= _FEWEST_TO_SPLIT) if settings.held_out is None else settings.held_out
         self.held_out, self.learning = np.split(order, [int(share * len(order) + 1e-9)])
-        self.scaling = scaling_of(self.inputs[self.learning])
+
+    @cached_property
+    def scaling(self) -> tuple[Any, Any]:
+        return scaling_of(self.inputs[self.learning])
 
     def longest(self, recipe: Recipe) -> int:
         return 1

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
 from simgui.gui import theme
 from simgui.model.columns import Floats, Ids
+from simgui.progress import report
 
 MOST_DISCS = 600
 """More dots than this are shown on screen as one image."""
@@ -48,7 +49,11 @@ class Cloud:
     def paint(self, painter: QPainter, size: QSize, *, vectors: bool) -> None:
         if vectors or len(self._shades) <= MOST_DISCS:
             for shade in np.unique(self._shades).tolist():
-                paint_marks(painter, self._pixels[:, self._shades == shade], self._inks[shade], self._radius)
+                pixels = self._pixels[:, self._shades == shade]
+                for start in range(0, pixels.shape[1], MOST_DISCS):
+                    paint_marks(painter, pixels[:, start : start + MOST_DISCS], self._inks[shade], self._radius)
+                    if vectors:  # an export, and not a paint event
+                        report()
             return
         ratio = painter.device().devicePixelRatioF()
         if self._image is None or self._image.devicePixelRatio() != ratio:

@@ -1,6 +1,7 @@
 """Keeps a dock below the canvas for each plot of the simulation, and shares that room with wide panels."""
 
 import itertools
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
@@ -21,6 +22,7 @@ MENU = (
 _BOTTOM = Qt.DockWidgetArea.BottomDockWidgetArea
 _READABLE_WIDTH = 320
 _HEIGHT_SHARE = 0.31
+_SETTLED_MS = 1500
 
 
 class Board(QObject):
@@ -35,6 +37,8 @@ class Board(QObject):
         window.registry["reset-layout"].triggered.connect(self.tidy)
         self._capacity = self._fitting()
         window.installEventFilter(self)
+        # Together with a first dock, importing pyqtgraph would hold the window for too long.
+        QTimer.singleShot(_SETTLED_MS, self, lambda: import_module("simgui.gui.plots.figure"))
         self._follow()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

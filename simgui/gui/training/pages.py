@@ -11,7 +11,7 @@ from simgui.experiments.tables import cell_text
 from simgui.gui.forms import Form
 from simgui.gui.jobs import Job
 from simgui.gui.plots.view import ChartView
-from simgui.gui.training.coach import Coach, edition
+from simgui.gui.training.coach import Coach, edition, later_copy
 from simgui.gui.widgets import having, label
 from simgui.model.training import REFERENCE, Recipe
 from simgui.simulation import Simulation
@@ -131,21 +131,29 @@ class TrialPage(_ChartPage):
             self.session.select(group)
 
     def _ask(self, question: Any, inputs: Any) -> None:
-        if self._network[0] != question[0]:
-            self._network = question[0], None
-            with suppress(SimguiError):
-                if data_of(circuit := Circuit(self.session.sim)).task:
-                    self._network = question[0], Network(circuit)
-        if (network := self._network[1]) is None:
-            self._answer = question, None
-        elif not self._asking:
-            self._asking = True
-            Job(self, lambda: (question, network.forward(inputs)[:, 0].copy()), self._answered)
+        if self._asking:
+            return
+        version, known = self._network
+        copy = None if version == question[0] else later_copy(self.session.sim)
 
-    def _answered(self, answer: Any) -> None:
-        self._answer, self._asking = answer, False
-        if self.isVisible():
-            self.catch_up()
+        def answer() -> tuple[Network | None, Any]:
+            network = _task_network(copy()) if copy else known
+            return network, network and network.forward(inputs)[:, 0].copy()
+
+        def answered(found: tuple[Network | None, Any]) -> None:
+            self._network, self._answer, self._asking = (question[0], found[0]), (question, found[1]), False
+            if self.isVisible():
+                self.catch_up()
+
+        self._asking = True
+        Job(self, answer, answered)
+
+
+def _task_network(sim: Simulation) -> Network | None:
+    with suppress(SimguiError):
+        if data_of(circuit := Circuit(sim)).task:
+            return Network(circuit)
+    return None
 
 
 class _RecipeInUse(Handle):

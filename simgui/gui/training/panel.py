@@ -60,6 +60,7 @@ class TrainingPanel(Panel):
         for name, page in self.pages.items():
             self.tabs.addTab(page, name)
         self._lay_out()
+        self.setFocusProxy(self.source)
         self._soon = QTimer(self, singleShot=True, interval=60)
         self._soon.timeout.connect(self.catch_up)
         self.tabs.currentChanged.connect(self.refresh)
@@ -116,12 +117,17 @@ class TrainingPanel(Panel):
                 self.summary.setText(self._summary)
                 self.refresh()
 
-        if sim.link_count <= _MOST_AT_ONCE:
+        def look() -> None:
+            if asked == self._edition:
+                copy = later_copy(sim)
+                Job(self, lambda: _findings(copy()), show)
+
+        table = sim.model.training.table
+        if sim.link_count + (table.values.size if table else 0) <= _MOST_AT_ONCE:
             show(_findings(sim))
         else:
-            copy = later_copy(sim)
             self._summary, self._obstacle = self._summary or "Looking at the network…", ""
-            Job(self, lambda: _findings(copy()), show)
+            QTimer.singleShot(50, self, look)  # the copy takes a moment, so the window paints first
         self._show_source()
 
     def _show_source(self) -> None:
