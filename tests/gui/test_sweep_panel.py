@@ -113,6 +113,15 @@ def test_results_are_undoable_and_come_back_with_the_file(user, window, sim, tmp
     assert bench.panel.view.chart.series[-1].y == pytest.approx([0.1, 0.5])
 
 
+def test_a_sweep_is_set_up_from_the_menu(user, window, sim):
+    user.click(sim["a->b"])
+    user.choose("sweep-vary")
+    user.dialog(QMenu).actions()[0].trigger()
+    user.dialog(QMenu).close()
+    assert sim.sweep.parameters[0].path == "a->b"
+    assert window.features["sweeps"].panel.view.chart.hint.startswith("Press Run")
+
+
 @pytest.mark.parametrize("name", ["spiking-vehicle", "addition", "hopfield-memory", "decision-task"])
 def test_whatever_is_offered_can_be_varied(name):
     sim = simgui.load(name)

@@ -1,5 +1,6 @@
 """Paints a chart's series from their arrays. The cost follows the pixels, however many points there are."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 
 from simgui.gui import theme
-from simgui.gui.plots.colours import brief, heat_colours, heat_levels, picture, series_colours
+from simgui.gui.plots.colours import brief, heat_colours, heat_levels, picture, scale_of, series_colours
 from simgui.gui.plots.frame import Frame
 from simgui.model.columns import Floats
 from simgui.simulation.charts import Bars, Dots, Image, Line, Points, Span, Ticks
@@ -71,10 +72,12 @@ class Marks:
         painter.restore()
         if image.numbered and abs(wide) > 34 and abs(tall) > 13 and image.values.size <= 1000:
             painter.setFont(theme.font(11))
+            # What is negligible beside the largest shows as 0.
+            decimals = max(0, 2 - math.floor(math.log10(max(map(abs, scale_of(image))) or 1)))
             for row, column in np.argwhere(np.isfinite(image.values)).tolist():
-                value = image.values[row, column]
+                value = float(image.values[row, column])
                 painter.setPen(QColor("black" if QColor(int(pixels[row, column])).lightnessF() > 0.6 else "white"))
-                text = brief(value, 2)
+                text = brief(round(value, decimals) + 0.0, 2)
                 painter.drawText(cells.mapRect(QRectF(column, row, 1, 1)), Qt.AlignmentFlag.AlignCenter, text)
 
     def _bars(self, bars: Bars, colour: QColor) -> None:

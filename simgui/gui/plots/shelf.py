@@ -41,7 +41,11 @@ class Shelf:
             self._window.features["plots"].tidy()  # they have been its tabs
 
     def toggle(self) -> None:
-        self.hide() if self.shown else self.show()
+        if self.shown:
+            self.hide()
+        else:
+            self.show()
+            self.panel.setFocus()
 
 
 def shelf_actions(id_: str, title: str, shelf: Callable[["Window"], Shelf], **more: Any) -> list[Action]:

@@ -29,6 +29,20 @@ def actions() -> list[Action]:
             tip="Run the network many times with other parameters and seeds, and plot what changes",
         ),
         Action(
+            "sweep-vary",
+            "Vary…",
+            lambda w: _panel(w).design.vary.click(),
+            "Experiment",
+            tip="Add a parameter of what is selected, or of the world, to the sweep",
+        ),
+        Action(
+            "sweep-measure",
+            "Measure…",
+            lambda w: _panel(w).design.measure.click(),
+            "Experiment",
+            tip="Add something to measure in each run of the sweep",
+        ),
+        Action(
             "run-sweep",
             "Run Sweep",
             lambda w: _bench(w).start(),
@@ -53,6 +67,14 @@ def actions() -> list[Action]:
             tip="Do the runs that were left",
         ),
         Action(
+            "export-sweep",
+            "Export Results…",
+            lambda w: _panel(w).ask_export(),
+            "Experiment",
+            enabled=lambda w: _bench(w).results,
+            tip="Save the sweep's chart as a picture, or its table as CSV",
+        ),
+        Action(
             "clear-sweep",
             "Clear Results",
             lambda w: _bench(w).clear(),
@@ -75,6 +97,11 @@ def actions() -> list[Action]:
 
 def _bench(window: "Window") -> Bench:
     return window.features["sweeps"]
+
+
+def _panel(window: "Window") -> Any:
+    _bench(window).shelf.show()
+    return _bench(window).panel
 
 
 def _is_crowd(window: "Window") -> bool:

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from simgui.gui.window import Window
 
 _HINT = "Choose what to vary and what to measure, then press Run."
+_READY = "Press Run, and the results appear here."
 
 
 class _Rows(QAbstractTableModel):
@@ -93,12 +94,13 @@ class SweepPanel(Panel):
         self.save = having(QToolButton(), text="Export…", toolTip="Save the chart as a picture, or the table as CSV")
         self.buttons = {word: self._button(word) for word in ("run", "cancel", "continue")}
         self._lay_out()
+        self.setFocusProxy(self.design.vary)
         self._soon = QTimer(self, singleShot=True, interval=200)
         self._soon.timeout.connect(self.catch_up)
         self.session.advanced.disconnect(self.refresh)
         bench.changed.connect(self.catch_up)
         self.shown_measure.activated.connect(self.catch_up)
-        self.save.clicked.connect(self._export)
+        self.save.clicked.connect(self.ask_export)
         self.view.point_chosen.connect(self._open_point)
         self.table.doubleClicked.connect(self._open_row)
 
@@ -118,16 +120,16 @@ class SweepPanel(Panel):
         return self.design.finish_typing() and self.form.finish_typing()
 
     def catch_up(self) -> None:
-        bench, results = self._bench, self._bench.results
+        bench, results, sweep = self._bench, self._bench.results, self.session.sim.model.sweep
         titles = [] if results is None else list(map(title_of, results.measures))
         if titles != [self.shown_measure.itemText(place) for place in range(self.shown_measure.count())]:
             self.shown_measure.clear()
             self.shown_measure.addItems(titles)
         self.shown_measure.setVisible(len(titles) > 1)
         done = 0 if results is None else len(results)
-        if self._drawn != (state := (results, done, self._measure())):
+        hint = "No run has finished yet." if results is not None else _READY if sweep.parameters else _HINT
+        if self._drawn != (state := (results, done, self._measure(), hint)):
             self._drawn, self._remarks = state, results.remarks if results else []
-            hint = _HINT if results is None else "No run has finished yet."
             self.view.show_chart(results.chart(self._measure()) if results else Chart(hint=hint))
             self._rows.show(results)
             self.table.resizeColumnsToContents()
@@ -167,7 +169,7 @@ class SweepPanel(Panel):
     def _open_row(self, index: QModelIndex) -> None:
         self._bench.open_run(int(self._rows.numbers[index.row()]))
 
-    def _export(self) -> None:
+    def ask_export(self) -> None:
         kinds, files = ["Picture (*.png)", "Drawing (*.svg)", "Table (*.csv)"], self._window.files
         tabular, results = self.tabs.currentWidget() is self.table, self._bench.results
         path = files.ask_save(
@@ -216,6 +218,7 @@ def _scrolling(content: QWidget, width: int) -> QScrollArea:
     column.addWidget(content)
     column.addStretch()
     area.setWidget(holder)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setFrameShape(QScrollArea.Shape.NoFrame)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setFixedWidth(width)
