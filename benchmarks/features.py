@@ -16,14 +16,13 @@ NEURONS, FAN_OUT = 500, 10
 FEATURES = {}
 
 
-def network(scale, seed):
+def linked(count, fan_out, seed):
     """Scattered neurons of two kinds, with links to their neighbours, a third of which learn."""
-    sim, random, count = simgui.Simulation(seed=seed), np.random.default_rng(seed), NEURONS * scale
-    width = round(count**0.5)
+    sim, random, width = simgui.Simulation(seed=seed), np.random.default_rng(seed), round(count**0.5)
     places = np.column_stack(np.divmod(np.arange(count), width)) * 70.0 + random.uniform(-12, 12, (count, 2))
     neurons = sim.add_neurons(count, rules.Tanh(), at=places)
     neurons[random.random(count) < 0.3].rule = rules.Sigmoid()
-    sources = np.repeat(np.arange(count), FAN_OUT)
+    sources = np.repeat(np.arange(count), fan_out)
     targets = (sources + random.integers(-3, 4, (len(sources), 2)) @ (1, width)) % count
     links = sim.connect(neurons[sources], neurons[targets], rules.Uniform(-1.5, 1.5), pattern="one-to-one")
     links[random.random(len(links)) < 1 / 3].learning = rules.Hebbian(rate=1e-4)
@@ -31,11 +30,11 @@ def network(scale, seed):
     return simgui.Simulation(model=sim.model)
 
 
-def spiking(scale, seed):
-    sim, size = simgui.Simulation(seed=seed), 3000 * scale
+def spiking(size, fan_out, seed):
+    sim = simgui.Simulation(seed=seed)
     cells = sim.add_population("cells", size, rules.LIF(bias=1.1))
     cells.neurons.randomise()
-    sim.connect(cells, cells, rules.Uniform(-0.05, 0.04), probability=60 / size, synapse=0.005)
+    sim.connect(cells, cells, rules.Uniform(-0.05, 0.04), probability=fan_out / size, synapse=0.005)
     return sim
 
 
@@ -51,7 +50,6 @@ class Feature:
     size = f"{NEURONS} neurons, {NEURONS * FAN_OUT:,} links"
     job = 10
     """By how much the work itself grows from scale 1 to 10."""
-    build = staticmethod(network)
     python = window = command = None
 
     def __init_subclass__(cls, name=None):
@@ -62,6 +60,9 @@ class Feature:
         self.scale, self.seed, self.folder, self.random = scale, seed, Path(folder), np.random.default_rng(seed)
         self.sim = self.build(scale, seed)
         self.prepare()
+
+    def build(self, scale, seed):
+        return linked(NEURONS * scale, FAN_OUT, seed)
 
     def prepare(self):
         self.sim.step()
@@ -240,7 +241,10 @@ class AddSingly(Feature, name="add-singly"):
 
 class Run(Feature, name="run"):
     size = "3,000 spiking cells, 1,000 steps"
-    build, steps = staticmethod(spiking), 1000
+    steps = 1000
+
+    def build(self, scale, seed):
+        return spiking(3000 * scale, 60, seed)
 
     def python(self):
         self.sim.run(self.steps)

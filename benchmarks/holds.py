@@ -23,6 +23,7 @@ from pathlib import Path
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import numpy as np
+from features import linked, spiking
 from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
@@ -30,35 +31,12 @@ from PySide6.QtWidgets import QApplication, QDialog, QMenu
 from window import spin, spin_until
 
 import simgui
-from simgui import rules
 from simgui.gui.forms import FormDialog
 from simgui.gui.jobs import Job
 from simgui.gui.waiting import Waiting
 
 LIMIT = 0.1
 _AFTERMATH, _PATIENCE = 0.15, 20
-
-
-def linked(count, fan_out, seed):
-    """Scattered neurons with links to their neighbours, a third of which learn."""
-    sim, random, width = simgui.Simulation(seed=seed), np.random.default_rng(seed), round(count**0.5)
-    places = np.column_stack(np.divmod(np.arange(count), width)) * 70.0 + random.uniform(-12, 12, (count, 2))
-    neurons = sim.add_neurons(count, rules.Tanh(), at=places)
-    neurons[random.random(count) < 0.3].rule = rules.Sigmoid()
-    sources = np.repeat(np.arange(count), fan_out)
-    targets = (sources + random.integers(-3, 4, (len(sources), 2)) @ (1, width)) % count
-    links = sim.connect(neurons[sources], neurons[targets], rules.Uniform(-1.5, 1.5), pattern="one-to-one")
-    links[random.random(len(links)) < 1 / 3].learning = rules.Hebbian(rate=1e-4)
-    neurons.randomise()
-    return simgui.Simulation(model=sim.model)
-
-
-def spiking(size, fan_out, seed):
-    sim = simgui.Simulation(seed=seed)
-    cells = sim.add_population("cells", size, rules.LIF(bias=1.1))
-    cells.neurons.randomise()
-    sim.connect(cells, cells, rules.Uniform(-0.05, 0.04), probability=fan_out / size, synapse=0.005)
-    return sim
 
 
 def crowded(count, seed):
