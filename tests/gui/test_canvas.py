@@ -268,3 +268,17 @@ def test_a_new_link_is_among_the_first_painted_in_a_big_network(window):
         list(itertools.islice(batches, 6))
         assert image.pixelColor(400, 400) != Qt.GlobalColor.white
         assert len(list(batches)) > 20
+
+
+def test_ctrl_6_goes_round_the_panels_below(user, window):
+    neuron = window.sim.add_neuron()
+    for kind in ("time-series", "bars"):
+        window.sim.plots.add(kind, neuron)
+    user.choose("training-panel")
+    docks = [*window.features["plots"].docks.values(), window.docks["training"]]
+    user.until(lambda: not any(dock.isHidden() for dock in docks))
+    visited = []
+    for _ in range(4):
+        user.keys("Ctrl+6")
+        visited += [dock for dock in docks if dock.isAncestorOf(window.focusWidget())]
+    assert set(visited[:3]) == set(docks) and visited[3] is visited[0]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QDockWidget, QWidget
 
 from simgui.errors import SimguiError
 from simgui.gui.actions import Action
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _PANELS = ("network", "world", "gauge", "inspector", "notes")
 _DIRECTIONS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}
+_WORLD_STEP = 10
 
 
 def _go_to(window: "Window", name: str) -> None:
@@ -28,6 +29,19 @@ def _go_to(window: "Window", name: str) -> None:
     if name in window.docks:
         window.reveal(panel)
     _first_stop(panel).setFocus(Qt.FocusReason.ShortcutFocusReason)
+
+
+def _go_below(window: "Window") -> None:
+    """To each further panel in turn."""
+    usual, focus = [window.docks.get(name) for name in _PANELS], window.focusWidget()
+    docks = [dock for dock in window.findChildren(QDockWidget) if dock not in usual and not dock.isHidden()]
+    docks.sort(key=QDockWidget.objectName)  # raising one changes their own order
+    if not docks:
+        raise SimguiError("There is no plot or other panel below the network.")
+    after = next((place for place, dock in enumerate(docks, 1) if focus and dock.isAncestorOf(focus)), 0)
+    dock = docks[after % len(docks)]
+    dock.raise_()
+    _first_stop(dock).setFocus(Qt.FocusReason.ShortcutFocusReason)
 
 
 def _first_stop(panel: QWidget) -> QWidget:
@@ -89,6 +103,14 @@ def _moving(direction: str) -> Action:
     )
 
 
+def _moving_in_world(direction: str) -> Action:
+    def run(window: "Window") -> None:
+        window.world.shift_selection(np.multiply(_DIRECTIONS[direction], _WORLD_STEP))
+
+    title = f"Move {direction} in the World"
+    return Action(f"move-{direction.lower()}-in-world", title, run, keys=[f"Ctrl+{direction}"], scope="world")
+
+
 def _selecting(word: str, by: int, key: str) -> list[Action]:
     return [
         Action(f"select-{word.lower()}", f"Select {word}", lambda w: _select_next(w, by), keys=[key], scope="network"),
@@ -108,9 +130,11 @@ def _going(number: int, name: str) -> Action:
 
 ACTIONS = [
     *(_going(number, name) for number, name in enumerate(_PANELS, 1)),
+    Action("go-below", "Go to the Next Panel Below", _go_below, keys=["Ctrl+6"]),
     *_selecting("Next", 1, "Right"),
     *_selecting("Previous", -1, "Left"),
     *map(_moving, _DIRECTIONS),
+    *map(_moving_in_world, _DIRECTIONS),
     Action("select-next-in-world", "Select Next in the World", _select_next_in_world, keys=["N"], scope="world"),
     Action(
         "walk-to-selected",

@@ -46,7 +46,7 @@ def _rewirable(window: "Window") -> bool:
 
 def _wired(window: "Window", column: str) -> Neurons:
     neurons = window.session.selected(Neurons)
-    return neurons[neurons.column(column).astype(bool)]
+    return neurons[neurons.filled(column)]
 
 
 def _further(column: str, noun: str, role: Probe | Drive, intro: str) -> Action:

@@ -8,18 +8,24 @@ from PySide6.QtCore import QPointF
 from simgui.gui.panel import Gesture
 from simgui.model.columns import Floats
 from simgui.simulation.handles import Rows
-from simgui.simulation.world import Creatures, Wall
+from simgui.simulation.world import Creatures, Wall, World
 
 if TYPE_CHECKING:
     from simgui.gui.world.view import WorldView
 
+WALL_ENDS = ("x1", "y1", "x2", "y2")
 GRIP = 8
 """Within this many pixels a wall or its end is caught."""
 
 
 def wall_ends(walls: Rows) -> Floats:
     """By wall, end and axis."""
-    return np.column_stack([walls.column(name) for name in ("x1", "y1", "x2", "y2")]).reshape(-1, 2, 2)
+    return np.column_stack([walls.column(name) for name in WALL_ENDS]).reshape(-1, 2, 2)
+
+
+def shifted(points: Floats, by: Floats, world: World) -> Floats:
+    """All alike, and only as far as the edges allow."""
+    return points + by.clip(-points.min(axis=0).clip(0), ((world.width, world.height) - points.max(axis=0)).clip(0))
 
 
 class Drag(Gesture):
@@ -45,14 +51,13 @@ class DragWall(Gesture):
         self.end = int(gaps.argmin()) if gaps.min() <= GRIP else None
 
     def move(self, point: QPointF) -> None:
-        ends, world = self.ends.copy(), self.wall.sim.world
+        ends = self.ends.copy()
         if self.end is None:
-            room = -ends.min(axis=0).clip(0), ((world.width, world.height) - ends.max(axis=0)).clip(0)
-            ends += (self.view.camera.to_scene(point) - self.origin).round().clip(*room)
+            ends = shifted(ends, (self.view.camera.to_scene(point) - self.origin).round(), self.wall.sim.world)
         else:
             ends[self.end] = _snapped(self.view, point, self.wall, ends[1 - self.end])
         with self.wall.sim.edit("Move wall", self):
-            self.wall.set(**dict(zip(("x1", "y1", "x2", "y2"), ends.ravel(), strict=True)))
+            self.wall.set(**dict(zip(WALL_ENDS, ends.ravel(), strict=True)))
 
 
 class DrawWall(Gesture):

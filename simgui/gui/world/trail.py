@@ -42,6 +42,10 @@ class Trails:
         here = np.concatenate([creatures.read(axis, ids) for axis in "xy"])
         self._merge(sim.steps, np.array([sim.steps]), here[None])
 
+    def forget(self) -> None:
+        self._places, self._given_up, self._left = dict.fromkeys(self._places, _NOWHERE), {}, {}
+        self.catch_up()
+
     def points(self, creature: int) -> Floats:
         """It ends where the creature is, also after a rewind."""
         places = self._places[creature]
@@ -72,8 +76,8 @@ class Trails:
             return
         self._left[self._branch] = dict(self._places), dict(self._given_up)
         if timeline.branch in self._left:
-            (places, self._given_up), self._branch = self._left[timeline.branch], timeline.branch
-            self._places = {id_: places.get(id_, _NOWHERE) for id_ in self._places}
+            (known, self._given_up), self._branch = self._left[timeline.branch], timeline.branch
+            self._places = {id_: known.get(id_, _NOWHERE) for id_ in self._places}
         self._left = {branch: held for branch, held in self._left.items() if branch in timeline.given_up}
         shared, self._branch = timeline.last_shared(self._branch), timeline.branch
         if shared < 0:

@@ -16,7 +16,7 @@ from simgui.gui.panel import Gesture, View
 from simgui.gui.session import Session
 from simgui.gui.world import readout
 from simgui.gui.world.following import Following
-from simgui.gui.world.gestures import GRIP, Drag, DragWall, DrawWall, wall_ends
+from simgui.gui.world.gestures import GRIP, WALL_ENDS, Drag, DragWall, DrawWall, shifted, wall_ends
 from simgui.gui.world.heat import Heat
 from simgui.gui.world.scenery import Scenery
 from simgui.gui.world.signature_dialog import SignatureDialog
@@ -114,6 +114,18 @@ class WorldView(View):
     def add_creature(self, look: str) -> None:
         self.session.select(self.session.sim.world.add_creature(at=self._take_spot(), look=look))
 
+    def shift_selection(self, by: Floats) -> None:
+        """As far as the edges allow."""
+        session, world = self.session, self.session.sim.world
+        with session.sim.edit("Move", session.held_key):
+            for things in filter(None, map(session.selected, (WorldObjects, Creatures, Walls))):
+                names = WALL_ENDS if isinstance(things, Walls) else ("x", "y")
+                points = np.column_stack([things.column(name) for name in names]).reshape(-1, 2)
+                moved = shifted(points, by, world).reshape(len(things), -1)
+                things.set(**dict(zip(names, moved.T, strict=True)))
+        if session.selected(Creatures):
+            self.creature_dragged.emit()
+
     def edit_signature(self, thing: Rows) -> None:
         SignatureDialog(self, self.session, thing).open()
 
@@ -132,7 +144,7 @@ class WorldView(View):
         """A creature or object, or else a wall."""
         world, camera = self.session.sim.world, self.camera
         place = camera.to_scene(point)
-        under = []
+        under: list[tuple[Rows, float]] = []
         for things in (world.objects, world.creatures):
             gaps = np.hypot(things.x - place[0], things.y - place[1])
             hit = gaps <= np.maximum(things.radius + 4, 9 / camera.scale)
@@ -176,7 +188,9 @@ class WorldView(View):
         self.setCursor(shapes.CrossCursor if self.drawing_walls else usual)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        if (thing := self.thing_at(QPointF(event.pos()))) is None:
+        if event.reason() != QContextMenuEvent.Reason.Mouse:
+            self.spot = None
+        elif (thing := self.thing_at(QPointF(event.pos()))) is None:
             self.spot = self.inside(self.camera.to_scene(QPointF(event.pos())))
             self.session.select()
         elif not is_selected(self.session, thing):
