@@ -41,9 +41,9 @@ def has_sliders(role: Any) -> bool:
 
 
 @functools.cache
-def _narrowest(role: Any) -> float:
+def _narrowest(kind: str) -> float:
     """A box has room for its kind."""
-    return max(QFontMetricsF(scene_font(KIND_FONT)).horizontalAdvance(role.title()) + 2 * PAD, _NARROWEST)
+    return max(QFontMetricsF(scene_font(KIND_FONT)).horizontalAdvance(kind) + 2 * PAD, _NARROWEST)
 
 
 class Framed:
@@ -74,7 +74,7 @@ class Box(Framed):
         labels = model.neurons["label"][self.rows].tolist() if listed else []
         self.labels: list[str] = labels if any(labels) else []
         """What is written beside each cell of a single column."""
-        width = _SLIDER_WIDTH if self.sliding else max(self.grid.width() + 2 * PAD, _narrowest(type(self.role)))
+        width = _SLIDER_WIDTH if self.sliding else max(self.grid.width() + 2 * PAD, _narrowest(self.role.title()))
         self.rect = QRectF(0, 0, width, HEAD + self.grid.height() + PAD + 2)
         self.rect.moveCenter(QPointF(group["x"], group["y"]))
         left = self.rect.left() + (PAD if self.sliding or self.labels else (width - self.grid.width()) / 2)

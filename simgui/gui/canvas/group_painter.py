@@ -17,7 +17,7 @@ _FLASH, _BLANK, _OFF = range(2 * _SHADES + 1, 2 * _SHADES + 4)
 _SHARP_EXPORT = 512
 _SMALLEST_RULED = 3.5
 _LONGEST_WORD = 10
-_WIDEST_PILL = 280
+_WIDEST_PILL = 360
 _ALIGN = Qt.AlignmentFlag
 
 
@@ -109,10 +109,10 @@ def paint_sliders(painter: QPainter, box: Box) -> None:
 
 def paint_marks(painter: QPainter, box: Box, *, senses: bool, moves: bool) -> None:
     colours = theme.colours()
-    if senses:  # at the corners, since arrows come to the middle
+    if senses:  # below and above as for a neuron, but at the corners, since arrows come to the middle
         paint_pill(painter, box.rect.bottomLeft() + QPointF(20, 1), "↑ input", colours.dot, colours.surface, 9)
     if moves:
-        paint_pill(painter, box.rect.bottomRight() + QPointF(-20, 1), "output ↓", colours.warning, colours.surface, 9)
+        paint_pill(painter, box.rect.topLeft() + QPointF(20, -3), "↑ output", colours.warning, colours.surface, 9)
 
 
 def paint_state(painter: QPainter, rect: QRectF, status: str, warning: str) -> None:

@@ -120,10 +120,9 @@ class Scene:
                 points = _loop(source, rank)
             else:
                 lane = (rank - (crowds[pair] - 1) / 2) * min(_LANE, 2.4 / crowds[pair]) * (1 if source < target else -1)
-                tries = [
-                    _curve(source, target, lane + turn) for turn in _DETOURS[: 1 + 4 * (len(ends) < _MOST_AVOIDED)]
-                ]
-                points = min(tries, key=lambda curve: _crossings(curve, obstacles))
+                tries = (_curve(source, target, lane + turn) for turn in _DETOURS)
+                few = len(ends) < _MOST_AVOIDED
+                points = min(tries, key=lambda curve: _crossings(curve, obstacles)) if few else next(tries)
             arrows.append(Arrow(id_, points, along(points, 32)))
         return arrows
 
