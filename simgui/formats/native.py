@@ -54,6 +54,8 @@ def world_text(model: Model) -> str:
 
 def parse(text: str | list[str]) -> Document:
     content = toml_text.loads(text)
+    if not content:
+        raise FileError(f"is empty, so it is not a simgui file; one starts with format = {FORMAT}")
     _require_format(content)
     model = Model()
     model.notes = Notes(notes=_as_list(content.pop("notes", []))).notes

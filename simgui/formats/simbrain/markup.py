@@ -6,7 +6,6 @@ Simbrain 3 writes an object once, where it is first met, and elsewhere gives the
 
 import codecs
 import functools
-import itertools
 import math
 import re
 from typing import Any, NoReturn
@@ -63,7 +62,7 @@ class _Tree:
 
     def by_tag(self, element: Element) -> dict[str, list[Element]]:
         if element not in self._by_tag:
-            self._by_tag[element] = found = {}
+            found = self._by_tag[element] = dict[str, list[Element]]()
             for child in element:
                 found.setdefault(child.tag, []).append(child)
         return self._by_tag[element]
@@ -204,7 +203,7 @@ def parse(content: bytes, budget: Budget) -> Node:
 def _require_shallow(root: Element | None) -> None:
     level = [] if root is None else [root]
     for _ in range(MAX_DEPTH):
-        if not (level := list(itertools.chain.from_iterable(filter(len, level)))):
+        if not (level := [child for each in level if len(each) for child in each[:]]):
             return
     raise FileError(f"is nested deeper than the limit of {MAX_DEPTH:,} levels")
 
