@@ -83,16 +83,16 @@ def test_wide_panels_and_plots_are_tabs_until_the_panels_close(user, window):
     user.until(lambda: not window.tabifiedDockWidgets(second) and first.x() < second.x())
 
 
-def test_new_asks_before_it_drops_costly_results(user, window):
+def test_new_asks_before_it_drops_a_sweeps_results(user, window):
     sim, bench = window.sim, window.features["sweeps"]
     sim.add_neuron("a")
     sim.sweep.set(measures=["final:a"], seeds=1)
+    sim.files.saved = sim.files.state
     user.choose("run-sweep")
     user.until(lambda: not bench.busy)
-    bench.unsaved_seconds += 60
     asked = user.will_answer("Cancel")
     user.choose("new")
-    assert "not been exported" in asked[0] and bench.results
+    assert "Save the changes" in asked[0] and bench.results
 
 
 def test_a_table_of_numbers_shows_its_whole_headings(window):
