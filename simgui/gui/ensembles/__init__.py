@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
+from PySide6.QtCore import QRectF
+
 from simgui.gui.actions import Action
 from simgui.gui.ensembles.pace import Pace
 from simgui.simulation.ensembles import Ensemble
@@ -12,6 +14,7 @@ if TYPE_CHECKING:
     from simgui.gui.window import Window
 
 _MOST_CHECKED = 50
+_BOX = QRectF(-80, -80, 160, 160)
 
 
 def _ensembles(window: "Window") -> list[Ensemble]:
@@ -36,7 +39,11 @@ def _teachable(window: "Window") -> list[Any]:
 
 def _add_error(window: "Window") -> None:
     projection = _teachable(window)[0]
-    error = projection.add_error()
+    scene, spot = window.canvas.geometry_now().scene, window.canvas.next_spot()
+    with window.sim.edit("Learn from an error"):
+        error = projection.add_error()
+        if not scene.is_vacant(_BOX.translated(error.x, error.y)):
+            error.set(x=spot[0], y=spot[1])
     window.canvas.present(error)
     window.session.say(f"Now link what {projection.target.name} should become to {error.name}, with a scale of −1.")
 
