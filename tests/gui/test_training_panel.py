@@ -183,3 +183,10 @@ def test_showing_a_row_keeps_the_score(user, pupil):
     user.qtbot.mouseClick(pupil.page("Table").buttons["show"], LEFT)
     user.until(lambda: user.window.sim.steps)
     assert pupil.desk.coach.score
+
+
+def test_a_trial_does_not_play_on_in_the_next_file(pupil):
+    pupil.open("decision-task")
+    pupil.desk.play_trial()
+    pupil.open("xor")
+    assert not pupil.desk.playing

@@ -59,6 +59,7 @@ class Desk(QObject):
 
     def _opened(self) -> None:
         sim = self._window.sim
+        self._pace.stop()
         self.shelf.hide()
         # Another program's file carries its table along, but mostly comes trained.
         if not sim.files.imported and (task_group(sim) is not None or sim.model.training.table):
