@@ -44,10 +44,11 @@ class Results:
 
     def __init__(self, sim: Simulation, settings: Sweep, parameters: Mapping[str, Any] | None = None) -> None:
         given = [(each.path, each.values) for each in settings.parameters] if parameters is None else parameters.items()
-        varied = [
-            Varied(path=path, values=values_for(sim, path, typed), title=title_for(sim, path)) for path, typed in given
-        ]
-        if not (measures := list(dict.fromkeys(settings.measures or measuring.offered(sim)[:1]))):
+        varied = tuple(
+            Varied(path=path, values=tuple(values_for(sim, path, typed)), title=title_for(sim, path))
+            for path, typed in given
+        )
+        if not (measures := tuple(dict.fromkeys(settings.measures or measuring.offered(sim)[:1]))):
             raise InvalidValue("measures", "there is nothing to measure; add some neurons first")
         for _, of in map(measuring.parse, measures):
             if of:

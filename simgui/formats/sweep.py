@@ -15,7 +15,7 @@ _ARRAYS = {"runs": "i", "values": "f", "network": "u"}
 def write_results(findings: Findings | None) -> dict[str, Any]:
     if findings is None:
         return {}
-    arrays = findings.runs, findings.values, np.frombuffer(findings.network, np.uint8)
+    arrays: tuple[Any, ...] = findings.runs, findings.values, np.frombuffer(findings.network, np.uint8)
     problems = [{"run": run, "text": text} for run, text in sorted(findings.problems.items())]
     return findings.plan.plain() | {"problems": problems} | dict(zip(_ARRAYS, map(pack, arrays), strict=True))
 

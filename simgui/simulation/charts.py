@@ -62,6 +62,8 @@ class Points:
     """For comparison: thin and pale, and grey unless it has a colour."""
     listed: bool = True
     """Whether the legend names it."""
+    entry: str = ""
+    """A word for the legend in place of its name. Series with the same word share one entry."""
 
     def __post_init__(self) -> None:
         self.x, self.y = np.asarray(self.x, float), np.asarray(self.y, float)

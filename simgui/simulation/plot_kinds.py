@@ -151,7 +151,7 @@ class Traced(OverTime, OfVariable):
             return []
         (steps, values), unit = self.samples(sim, trace.previous), self.time_axis(sim)[1]
         return [
-            Line(steps * unit, column, f"{name} (before)", colour=colour + place, faint=True, listed=len(names) == 1)
+            Line(steps * unit, column, f"{name} (before)", colour=colour + place, faint=True, entry="before")
             for place, (name, column) in enumerate(zip(names, values.T, strict=False))
             if len(steps)
         ]

@@ -84,7 +84,7 @@ def trial_charts(task: Task, now: Moment, outputs: Any = None) -> tuple[Chart, C
     answers = [] if outputs is None else lines(outputs, task.answers, list(map(order.index, task.answers)))
     return (
         Chart(
-            [*spans, *lines(trial.inputs[:, 0], task.channels, range(len(task.channels)))],
+            [*spans, *lines(trial.inputs[:, 0], task.channels, np.roll(range(len(task.channels)), 1).tolist())],
             time,
             Axis("Input", limits=(low - 0.05, high + 0.25 * (high - low))),
         ),

@@ -118,7 +118,7 @@ def test_a_sweep_is_set_up_from_the_menu(user, window, sim):
     user.choose("sweep-vary")
     user.dialog(QMenu).actions()[0].trigger()
     user.dialog(QMenu).close()
-    assert sim.sweep.parameters[0].path == "a->b"
+    assert sim.sweep.parameters[0].path == "a->b.weight"
     assert window.features["sweeps"].panel.view.chart.hint.startswith("Press Run")
 
 

@@ -85,7 +85,8 @@ class Legend(QWidget):
             if isinstance(series, Image):
                 named.append((index, "{}, {} to {}".format(series.name, *map(brief, scale_of(series))), 2 * _SAMPLE))
             elif isinstance(series, Points) and series.name and series.listed and not getattr(series, "signed", False):
-                named.append((index, series.name.replace("->", " → "), _SAMPLE))
+                told = any(name == series.entry for _, name, _ in named)
+                named += [] if told else [(index, series.entry or series.name.replace("->", " → "), _SAMPLE)]
         leads = {name.partition(" = ")[0] for _, name, _ in named}
         if len(named) > 1 and len(leads) == 1 and all(name.count(" = ") == 1 for _, name, _ in named):
             named = [(None, f"{leads.pop()}:", 0), *((i, name.partition(" = ")[2], room) for i, name, room in named)]

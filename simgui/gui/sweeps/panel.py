@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from simgui.experiments import Results
-from simgui.experiments.measures import shortened, title_of
+from simgui.experiments.measures import title_of
 from simgui.experiments.tables import cell_text
 from simgui.gui.forms.editors import capitalised
 from simgui.gui.forms.form import Form
@@ -37,22 +37,29 @@ _HINT = "Choose what to vary and what to measure, then press Run."
 _READY = "Press Run, and the results appear here."
 
 
+def _headings(results: Results) -> list[str]:
+    titles = [*(each.title for each in results.plan.parameters), "Seed", *map(title_of, results.measures)]
+    return [*titles, "Problem"] if results.problems else titles
+
+
 class _Rows(QAbstractTableModel):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.results: Any = None
         self.numbers: Any = ()
+        self._headings: list[str] = []
 
     def show(self, results: Results | None) -> None:
         self.beginResetModel()
         self.results, self.numbers = results, () if results is None else results.numbers
+        self._headings = [] if results is None else _headings(results)
         self.endResetModel()
 
     def rowCount(self, parent: Any = None) -> int:
         return len(self.numbers)
 
     def columnCount(self, parent: Any = None) -> int:
-        return 0 if self.results is None else len(self.results.columns)
+        return len(self._headings)
 
     def data(self, index: Any, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role != Qt.ItemDataRole.DisplayRole:
@@ -63,7 +70,7 @@ class _Rows(QAbstractTableModel):
         if role != Qt.ItemDataRole.DisplayRole:
             return None
         across = orientation == Qt.Orientation.Horizontal
-        return shortened(self.results.columns[section]) if across else str(self.numbers[section] + 1)
+        return self._headings[section] if across else str(self.numbers[section] + 1)
 
 
 class SweepPanel(Panel):
@@ -82,7 +89,6 @@ class SweepPanel(Panel):
         self.table.setModel(self._rows)
         having(self.table, accessibleName="A row for each run", toolTip="Double-click a row to open that run")
         self.table.verticalHeader().setDefaultSectionSize(22)
-        self.table.horizontalHeader().setStretchLastSection(True)
         self.table.horizontalHeader().setResizeContentsPrecision(30)
         self.table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.tabs = having(QTabWidget(), documentMode=True, accessibleName="Results")
