@@ -11,7 +11,7 @@ import numpy as np
 
 from simgui.rules.kernel_tools import aligned
 from simgui.simulation.network import Neurons
-from simgui.training import sweeps
+from simgui.training import passes
 from simgui.training.circuit import STEEPNESS, Tier
 
 
@@ -56,7 +56,7 @@ class Node:
         else:
             self._differentiate(change.reshape(self.out.shape))
         d_net = self.net.reshape(-1, self.width)
-        multiply, changes = sweeps.multiplier(self.compiled), {}
+        multiply, changes = passes.multiplier(self.compiled), {}
         multiply(self.seen[:-1].reshape(len(d_net), -1).T, d_net, self.gradient)
         for source, rows in self.rows.items():
             if source:
@@ -96,14 +96,14 @@ class LayerNode(Node):
         if self.remembers:
             self._cells[0] = 0
         arrays = self.seen, self.weights, self.net, self._cells, self.out
-        sweeps.onwards(self._layer.forward, self.compiled)(*arrays, self.own, self._option, self.held, self.levels)
+        passes.onwards(self._layer.forward, self.compiled)(*arrays, self.own, self._option, self.held, self.levels)
 
     def _differentiate(self, d_out: Any) -> None:
         count, back = self.out.shape[1], self._array("back", self.width, self.own)
         back[:] = self.weights[: self.own].T
         carried = np.zeros((count, self.own), self.dtype), np.zeros((count, self.size), self.dtype)
         arrays = back, *carried, self.net, self._cells, self.out, d_out
-        sweeps.backwards(self._layer.backward, self.compiled)(*arrays, self._option, self.held)
+        passes.backwards(self._layer.backward, self.compiled)(*arrays, self._option, self.held)
 
 
 class NeuronNode(Node):

@@ -6,7 +6,7 @@ import pytest
 import simgui
 from simgui import rules, training
 from simgui.rules import layers
-from simgui.training import sweeps
+from simgui.training import passes
 from simgui.training.circuit import Circuit
 from simgui.training.network import Batch, Network
 
@@ -95,7 +95,7 @@ def test_the_matrix_product_fills_its_result_and_nothing_else(shape):
     (height, depth, width), random = shape, np.random.default_rng(0)
     a, b = random.random((depth, height), np.float32).T, random.random((depth, width), np.float32)
     room = np.full((height + 8, width), -1, np.float32)
-    sweeps.multiplier(True)(a, b, room[4:-4])
+    passes.multiplier(True)(a, b, room[4:-4])
     assert room[4:-4] == pytest.approx(a @ b, rel=1e-5)
     assert (room[:4] == -1).all() and (room[-4:] == -1).all()
 

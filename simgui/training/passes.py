@@ -70,20 +70,20 @@ def multiplier(compiled: bool) -> Any:
 
 
 def onwards(forward: Any, compiled: bool) -> Any:
-    return _sweep(_onwards, _step_onwards, forward, compiled)
+    return _passing(_onwards, _step_onwards, forward, compiled)
 
 
 def backwards(backward: Any, compiled: bool) -> Any:
-    return _sweep(_backwards, _step_backwards, backward, compiled)
+    return _passing(_backwards, _step_backwards, backward, compiled)
 
 
 @functools.cache
-def _sweep(template: Any, stepper: Any, arithmetic: Any, compiled: bool) -> Any:
+def _passing(template: Any, stepper: Any, arithmetic: Any, compiled: bool) -> Any:
     if not compiled:
         return FunctionType(template.__code__, {"_step": stepper(arithmetic), "_multiply": np.matmul})
     from simgui.caching import on_demand  # Numba takes half a second to import
     from simgui.engine.compiler import jit
 
     step = jit(stepper(arithmetic))
-    sweep = FunctionType(template.__code__, {**globals(), "_step": step, "_multiply": multiplier(compiled)})
-    return on_demand(sweep, nogil=True, error_model="numpy", _nrt=False)
+    whole = FunctionType(template.__code__, {**globals(), "_step": step, "_multiply": multiplier(compiled)})
+    return on_demand(whole, nogil=True, error_model="numpy", _nrt=False)
