@@ -170,19 +170,19 @@ def oscillator() -> Simulation:
 def learning_a_function() -> Simulation:
     sim = start(
         "A connection that starts out knowing nothing learns to square its input.",
-        "The error ensemble holds the answer less the right answer. The upper connection, which starts at 0, changes "
-        "its decoders so as to shrink that error.",
+        "The error ensemble holds the answer less the right answer. Along the dashed line it teaches the connection "
+        "marked learns, which starts at 0 and changes its decoders so as to shrink that error.",
         "Press Play. Within ten seconds the answer follows the square. Then click the connection marked x*x and type "
         "another function, such as -x: the learner follows that one instead.",
         speed=2000,
     )
-    neurons, answer = sim.add_ensemble("a", 100, at=at(1)), sim.add_ensemble("answer", 100, at=at(2.2))
-    right = sim.add_readout("right", at=at(2, 1))
+    neurons, answer = sim.add_ensemble("a", 100, at=at(1)), sim.add_ensemble("answer", 100, at=at(3.6))
+    right = sim.add_readout("right", at=at(1.7, 1))
     sim.connect(sim.add_stimulus("wave", rules.Sine(amplitude=0.9), at(0)), neurons)
     sim.connect(neurons, right, function="x*x")
     learner = sim.connect(neurons, answer, function="0", learning=rules.PES(rate=2e-4))
     error = learner.add_error()
-    error.move_to(at(3.2, 1))
+    error.move_to(at(2.7, 1))
     sim.connect(right, error, transform=-1)
     sim.plots.add("decoded", answer, right, seconds=4, ideal=False)
     sim.plots.add("fit", learner, label="What has been learned")

@@ -152,8 +152,8 @@ def attractors() -> Simulation:
     sim.notes = ATTRACTOR_NOTES
     for place, (name, label, weights, start) in enumerate(PAIRS):
         members = [
-            sim.add_neuron(f"{name}-{axis}", rules.Tanh(), (330 * place + x, 0), label=axis, activation=level)
-            for axis, x, level in zip("xy", (0, 150), start, strict=True)
+            sim.add_neuron(f"{name}-{axis}", rules.Tanh(), (320 * place + shift, shift), label=axis, activation=level)
+            for axis, shift, level in zip("xy", (0, 110), start, strict=True)
         ]
         pair = sim.group(members, name, label=label)
         sim.connect(pair, pair, weights)

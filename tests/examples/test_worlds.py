@@ -49,6 +49,13 @@ def test_the_lone_cheese_is_smelt_everywhere_and_more_by_the_nearer_whisker():
     assert smells == sorted(smells)
 
 
+def test_the_spiking_vehicle_finds_the_lone_cheese():
+    sim = simgui.load("spiking-vehicle")
+    sim.world.open("lone-cheese")
+    sim.run(seconds=3)
+    assert np.hypot(sim.world.creature.x - 280, sim.world.creature.y - 120) < 70
+
+
 def test_the_maze_blocks_the_straight_way_and_has_a_way_round():
     sim = simgui.load("maze")
     mouse = sim.world.creature
@@ -66,7 +73,7 @@ def test_the_maze_blocks_the_straight_way_and_has_a_way_round():
 def test_in_the_orchard_apples_reward_and_mushrooms_punish():
     sim = simgui.load("orchard")
     taste = sim.record(sim.add_neuron(sensor=simgui.Sensor(senses="food")))
-    for place in ((200, 90), (70, 220)):
+    for place in ((200, 55), (35, 220)):
         sim.world.creature.walk_to(*place)
         sim.run(5)
     assert [value for value in taste.values[:, 0] if value] == [1, 1, 1, -1, -1, -1]
