@@ -190,3 +190,15 @@ def test_a_trial_does_not_play_on_in_the_next_file(pupil):
     pupil.desk.play_trial()
     pupil.open("xor")
     assert not pupil.desk.playing
+
+
+def test_the_table_page_outlasts_clearing_and_another_task_starts_with_no_curve(user, pupil):
+    pupil.open("xor").training.recipe = {"steps": 5}
+    pupil.do("train")
+    page = pupil.page("Table")
+    user.qtbot.mouseClick(page.buttons["clear"], LEFT)
+    pupil.desk.panel.catch_up()
+    assert page.isVisible() and page.buttons["record-smells"].isVisible()
+    user.choose("task-go-no-go")
+    pupil.desk.panel.catch_up()
+    assert not page.isVisible() and not pupil.desk.coach.can_continue and pupil.page("Learning").views[0].chart.empty

@@ -48,8 +48,8 @@ class Coach(QObject):
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
         self._session, self._stop = session, threading.Event()
-        self._forget()
-        session.replaced.connect(self._forget)
+        self.forget()
+        session.replaced.connect(self.forget)
 
     @property
     def busy(self) -> bool:
@@ -154,7 +154,7 @@ class Coach(QObject):
     def _tested(self, score: Evaluation) -> None:
         self._score = score
 
-    def _forget(self) -> None:
+    def forget(self) -> None:
         self._stop.set()
         self._stop = threading.Event()
         self.doing, self.done, self.total = "", [0], 1

@@ -28,6 +28,7 @@ def desk(window: "Window") -> "Desk":
 
 def choose_task(kind: str, window: "Window") -> None:
     long_edit(window, window.sim, "Choose task", lambda: training.use_task(window.sim, kind))
+    desk(window).coach.forget()
     _present(window)
 
 

@@ -109,7 +109,8 @@ class TrainingPanel(Panel):
     def _survey(self) -> None:
         sim, asked = self.session.sim, self._edition
         group = task_group(sim)
-        self._task = group.role if group else None
+        if self._task != (task := group.role if group else None):
+            self._task, self._wants_table = task, self._wants_table and task is None
 
         def show(found: tuple[str, str]) -> None:
             if asked == self._edition:
@@ -132,6 +133,7 @@ class TrainingPanel(Panel):
 
     def _show_source(self) -> None:
         tabular = self._wants_table or (self._task is None and self.session.sim.model.training.table is not None)
+        self._wants_table = tabular  # so that its page outlasts Clear Table
         self.source.setCurrentIndex(self.source.findData(_TABLE if tabular else self._task and self._task.kind))
         for name, visible in (("Trial", self._task is not None), ("Table", tabular)):
             self.tabs.setTabVisible(self.tabs.indexOf(self.pages[name]), visible)
