@@ -75,7 +75,7 @@ class Decoded(TimeSeries, title="Decoded Value"):
                 if count := min(len(steps), len(wanted := self._ideal_samples(sim, ideals[thing], origins))):
                     times, wanted = steps[-count:] * unit, wanted[-count:]
                     lines += [
-                        Line(times, wanted[:, i], f"ideal {name}", dashed=True, colour=first + i)
+                        Line(times, wanted[:, i], f"ideal {name}", dashed=True, colour=first + i, entry="ideal")
                         for i, name in enumerate(names)
                     ]
                     error = np.sqrt(np.nanmean((values[-count:] - wanted) ** 2))

@@ -80,9 +80,9 @@ def names_in(sim: Any, trace: Trace, among: Sequence[Trace] = ()) -> list[str]:
 
 
 def labelled(sim: Any, names: Sequence[str]) -> list[str]:
-    """Neurons go by their labels, as on the canvas, as long as those tell them apart."""
-    found = (sim.model.names.get(name, ("", 0)) for name in names)
-    labels = [sim.model.neurons.value("label", id_) if table == "neurons" else "" for table, id_ in found]
+    """Neurons and groups go by their labels, as on the canvas, as long as those tell them apart."""
+    tables, found = sim.model.tables, (sim.model.names.get(name, ("", 0)) for name in names)
+    labels = [tables[table].value("label", id_) if table in ("neurons", "groups") else "" for table, id_ in found]
     words = [" ".join(label.split())[:40] or name for label, name in zip(labels, names, strict=True)]
     return words if len(set(words)) == len(words) else list(names)
 

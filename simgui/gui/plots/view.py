@@ -56,7 +56,7 @@ class _Sheet(QAbstractTableModel):
         if role != Qt.ItemDataRole.DisplayRole:
             return None
         words = self._numbers.names if orientation == Qt.Orientation.Horizontal else self._numbers.labels
-        return words[section] if words and section < len(words) else str(section + 1)
+        return words[section] if words and section < len(words) else None
 
 
 class ChartView(Panel):
@@ -100,7 +100,8 @@ class ChartView(Panel):
         self.legend.show_chart(chart)
         self.figure.show_chart(chart)
         if self.shows_table:
-            self._sheet.show(chart.numbers())
+            self._sheet.show(numbers := chart.numbers())
+            self.table.verticalHeader().setVisible(bool(numbers.labels))
             header = self.table.horizontalHeader()
             for column in range(min(header.count(), _MOST_WIDENED)):
                 header.resizeSection(column, max(header.sectionSize(column), header.sectionSizeHint(column)))
