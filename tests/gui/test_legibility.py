@@ -33,7 +33,8 @@ def test_each_of_the_links_from_one_side_can_be_clicked(user, window, side):
 
 def test_labels_keep_clear_of_name_tags_and_are_said_once(window):
     window.session.open(simgui.load("attractors"))
-    window.sim.add_neuron(at=(700, 0), label="Forward", motor=Motor(direction="forward"))
+    beside = window.sim.neurons.x.max() + 200, 0
+    window.sim.add_neuron(at=beside, label="Forward", motor=Motor(direction="forward"))
     window.canvas.fit()
     pixel, texts = window.canvas.camera.pixel, window.canvas.picture.captions().texts
     for outline in window.canvas.picture.scene().outlines:
