@@ -201,3 +201,18 @@ def test_the_signature_dialog_reaches_every_channel(user, window, creature):
     user.until(lambda: len(dialog.fields) == 45)
     assert dialog.fields[-1].text() == "0.5"
     user.finish(dialog)
+
+
+def test_ctrl_and_an_arrow_moves_the_selection_up_to_the_edge(user, window):
+    world = window.sim.world
+    cheese, wall = world.add_object("gouda", (15, 100)), world.add_wall((50, 50), (90, 60))
+    window.session.select(cheese, wall)
+    user.keys("Ctrl+2", "Ctrl+Left", "Ctrl+Left", "Ctrl+Down")
+    assert (cheese.x, cheese.y, wall.x1, wall.x2, wall.y2) == (0, 110, 30, 70, 70)
+
+
+def test_a_new_world_begins_without_a_trail(user, window, creature):
+    creature.walk_to(200, 160)
+    assert len(window.world.trails.points(creature.ids[0])) > 1
+    user.choose("example-maze")
+    assert len(window.world.trails.points(creature.ids[0])) == 1

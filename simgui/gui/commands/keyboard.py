@@ -49,7 +49,8 @@ def _first_stop(panel: QWidget) -> QWidget:
     fields = (
         each
         for each in panel.findChildren(QWidget)
-        if each.isVisible() and each.accessibleName() and each.focusPolicy() & Qt.FocusPolicy.TabFocus
+        if each.isVisible() and each.isEnabled()
+        if each.accessibleName() and each.focusPolicy() & Qt.FocusPolicy.TabFocus
     )
     return min(fields, key=lambda each: each.mapTo(panel, each.rect().topLeft()).y(), default=panel)
 
