@@ -295,3 +295,17 @@ def test_a_learning_connection_shows_where_its_error_comes_from(window, sim):
     assert not pixels_in(window, theme.colours().warning)
     connection.set(learning=rules.PES(), error=error)
     assert pixels_in(window, theme.colours().warning) > 50
+
+
+def test_old_flashes_fade_once_the_run_has_paused(user, window, sim):
+    neuron = sim.add_neuron("a", rules.LIF(), (200, 200), voltage=5)
+    sim.run(50)
+    assert pixels_in(window, theme.colours().spike) and neuron.voltage < 1
+    user.until(lambda: not pixels_in(window, theme.colours().spike))
+
+
+def test_a_new_loop_is_brought_into_sight(user, window, sim):
+    cells = sim.add_population("cells", 9, at=(200, 80))
+    user.click(cells)
+    user.shift_click(cells)
+    assert window.canvas.rect().contains(user.locate(sim.projections[0])[1])

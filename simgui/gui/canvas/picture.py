@@ -33,6 +33,7 @@ T = TypeVar("T")
 Marks = dict[str, Ids]
 """Ids, by the name of their table."""
 
+_AFTERGLOW_MS = 600
 _SMALLEST_WORDS = 0.3
 _SMALLEST_ROUND_CELL = 4.2
 _MOST_ROUND_CELLS = 2500
@@ -45,6 +46,8 @@ class Picture:
         self.preview: tuple[Ids, Floats] | None = None
         self._cache: dict[str, tuple[Any, Any]] = {}
         self._shown_step = self._earlier_step = canvas.session.sim.steps
+        self._afterglow = QTimer(canvas, singleShot=True, interval=_AFTERGLOW_MS)
+        self._afterglow.timeout.connect(self._fade)
 
     def forget(self) -> None:
         self._cache.clear()
@@ -97,7 +100,13 @@ class Picture:
         step = self._canvas.session.sim.steps
         if step != self._shown_step and not exporting:
             self._earlier_step, self._shown_step = self._shown_step, step
+            self._afterglow.start()
         return self._earlier_step if self._earlier_step < step == self._shown_step else max(step - 1, 0)
+
+    def _fade(self) -> None:
+        """Once the run has paused, the flashes of a long last frame would hide all rates."""
+        self._earlier_step = self._shown_step
+        self._canvas.update()
 
     def _draw_links(self, painter: QPainter, geometry: Geometry, selected: Marks, exporting: bool) -> None:
         canvas, model = self._canvas, geometry.model

@@ -178,7 +178,14 @@ class Canvas(View):
                 for each in source if apart else [source]:
                     sim.draw_link(each, end)
 
+        whole = self._all_in_sight()
         long_edit(self, sim, "Connect", connect)
+        if whole and not self._all_in_sight():  # a loop rises above its box
+            self.fit()
+
+    def _all_in_sight(self) -> bool:
+        geometry = self.geometry_now()
+        return geometry.in_scene(geometry.view).contains(geometry.scene.extent(1, 1))
 
     def offer_to_connect(self, sources: Sequence[Rows], targets: Sequence[Rows]) -> None:
         if (starts := link_ends(sources)) and (ends := link_ends(targets)):
