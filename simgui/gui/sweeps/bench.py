@@ -11,6 +11,7 @@ from simgui.experiments import Results, damage_sweep
 from simgui.gui.jobs import Job
 from simgui.gui.panel import Panel
 from simgui.gui.plots.shelf import Shelf
+from simgui.gui.waiting import undisturbed
 from simgui.model.edits import Assign
 from simgui.model.sweep import Findings
 from simgui.simulation import Simulation
@@ -56,7 +57,7 @@ class Bench(QObject):
         self._window.inspector.finish_typing()
         if self.panel.finish_typing():
             try:
-                self.results = Results(sim, sim.model.sweep)
+                self.results = undisturbed(self._window, "Copying the network…", lambda: Results(sim, sim.model.sweep))
             except SimguiError as error:
                 self._failed(self._stop, error)
             else:

@@ -128,7 +128,7 @@ class TrainingPanel(Panel):
             show(_findings(sim))
         else:
             self._summary, self._obstacle = self._summary or "Looking at the network…", ""
-            QTimer.singleShot(50, self, look)  # the copy takes a moment, so the window paints first
+            QTimer.singleShot(300, self, look)  # the copy takes a moment, so it waits for a pause in the edits
         self._show_source()
 
     def _show_source(self) -> None:
