@@ -41,6 +41,13 @@ class Action:
     """It is one edit that may need decoders solved, which then happens in the background."""
 
 
+def _bindings(key: Key) -> list[QKeySequence]:
+    """Without Qt's bindings for keys that keyboards lack, such as "Save" and F14."""
+    if isinstance(key, str):
+        return [QKeySequence(key)]
+    return [each for each in QKeySequence.keyBindings(key) if each[0].key() <= Qt.Key.Key_F12]  # type: ignore[index]
+
+
 class Actions:
     def __init__(self, window: "Window", records: Iterable[Action]) -> None:
         self._window = window
@@ -87,10 +94,7 @@ class Actions:
         if record.one_of:
             self._sets[record.one_of].addAction(action)
         action.setMenuRole(QAction.MenuRole.QuitRole if record.id == "quit" else QAction.MenuRole.NoRole)
-        keys = [
-            QKeySequence.keyBindings(key) if not isinstance(key, str) else [QKeySequence(key)] for key in record.keys
-        ]
-        action.setShortcuts(list({key.toString(): key for group in keys for key in group}.values()))
+        action.setShortcuts(list({each.toString(): each for key in record.keys for each in _bindings(key)}.values()))
         if record.scope:
             action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         else:

@@ -98,6 +98,7 @@ class Docking(QObject):
 
     def remember(self) -> None:
         self._bring_back(*self._put_away)
+        self._make_room_to_inspect()  # by now nothing is selected
         settings().setValue("geometry", self._window.saveGeometry())
         settings().setValue("layout", self._window.saveState())
 

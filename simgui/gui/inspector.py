@@ -13,7 +13,7 @@ from simgui.gui.forms import Form
 from simgui.gui.forms.editors import capitalised
 from simgui.gui.panel import Panel
 from simgui.gui.session import Session
-from simgui.gui.widgets import having, label
+from simgui.gui.widgets import having, in_tab_order, label
 from simgui.simulation.groups import Group
 from simgui.simulation.handles import Handle, Rows
 from simgui.simulation.projections import Projections
@@ -49,6 +49,8 @@ class Inspector(Panel):
         self._offers.setSpacing(3)
         self._offers.addWidget(self.plot)
         self._hint = label(_HINT, "muted", wrap=True)
+        self._anchor = having(QWidget(self), focusPolicy=Qt.FocusPolicy.TabFocus, visible=False)
+        """Keeps the inspector's place in the window's tab order."""
         self._plots: list[str] = []
         self._stale = False
         content, scroll = QWidget(), QScrollArea(widgetResizable=True)
@@ -118,6 +120,8 @@ class Inspector(Panel):
             self.summaries[name].setVisible(name in selection and bool(self.summaries[name].text()))
         if self._actions:
             self._offer(self._actions, bool(selection))
+        fields = [stop for name, form in self.forms.items() if name in selection for stop in form.tab_stops]
+        in_tab_order([self._anchor, *fields, *sorted(self.buttons.values(), key=self._offers.indexOf), self.plot])
 
     def _offer(self, actions: Actions, selected: bool) -> None:
         ids = [id_ for id_ in actions.offered() if id_ not in self._plots] if selected else []

@@ -32,7 +32,7 @@ ANSWERS: dict[str, Any] = {
 def guard_overrides() -> None:
     """In the classes that exist, and in all that follow."""
 
-    def guard_family(kind: type) -> None:
+    def guard_family(kind: Any) -> None:
         _guard(kind)
         for child in kind.__subclasses__():
             guard_family(child)

@@ -42,6 +42,10 @@ def _place(record: Action) -> str:
     return record.menu.lstrip(SEPARATOR).replace("/", " › ")
 
 
+def _fit(title: str, words: list[str]) -> tuple[bool, int]:
+    return title.rstrip("…").split() == words, sum(word in title for word in words)
+
+
 class _Listing(QDialog):
     def __init__(self, parent: QWidget, title: str, columns: int) -> None:
         super().__init__(parent)
@@ -92,7 +96,7 @@ class Palette(_Listing):
             if self._actions[record.id].isEnabled()
             and all(word in f"{record.title} {_place(record)} {record.tip}".lower() for word in words)
         ]
-        for record in sorted(found, key=lambda record: -sum(word in record.title.lower() for word in words)):
+        for record in sorted(found, key=lambda record: _fit(record.title.lower(), words), reverse=True):
             item = self.add(self.list, record.title, _place(record), self._actions.keys_text(record.id))
             item.setData(0, Qt.ItemDataRole.UserRole, record.id)
         if first := self.list.topLevelItem(0):

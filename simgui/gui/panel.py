@@ -12,6 +12,7 @@ from simgui.errors import FileError
 from simgui.formats import disk
 from simgui.gui import theme
 from simgui.gui.actions import Actions
+from simgui.gui.focus import handed_on
 from simgui.gui.session import Session
 from simgui.gui.waiting import aside
 from simgui.gui.widgets import label
@@ -121,7 +122,8 @@ class View(Panel):
         self.keys = Qt.KeyboardModifier.NoModifier
         """The modifiers that were held at the last event of the mouse."""
         self._pressed_at: QPointF | None = None
-        self._ringed = False
+        self._ringed: bool | None = None
+        """Whether its user goes by keyboard, and so needs to see the focus. At first that is not known."""
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMouseTracking(True)
@@ -159,8 +161,7 @@ class View(Panel):
         super().focusInEvent(event)
 
     def _focus_moved(self, old: QWidget | None, new: QWidget | None) -> None:
-        """Qt passes the focus on from a widget that goes away as if Tab had been pressed."""
-        if new is self and old and not (old.isVisible() and old.isEnabled()):
+        if new is self and handed_on(old):
             self._ringed = False
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -172,7 +173,7 @@ class View(Panel):
                 self.gesture = self.begin(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self.keys = event.modifiers()
+        self.keys, self._ringed = event.modifiers(), bool(self._ringed)
         if self.gesture is None:
             self.hover(event.position())
         elif self._pressed_at is None or (event.position() - self._pressed_at).manhattanLength() > 4:
@@ -193,6 +194,9 @@ class View(Panel):
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and not event.isAutoRepeat():
             pressed = event.type() == QEvent.Type.ShortcutOverride
+            if pressed and self._ringed is None:
+                self._ringed = True
+                self.update()
             if pressed or event.type() == QEvent.Type.KeyRelease:
                 self.session.held_key = object() if pressed else None
             if pressed and event.key() == Qt.Key.Key_Escape and self.gesture:

@@ -44,6 +44,7 @@ DARK = _colours(
     "1c1e24 15171c 1f2622 282b33 353945 30343e 737c8e e6e8ee 9aa3b4 9d8aff f25a62 4f93ff 3cc47c f0a840 ffe066"
 )
 _current = LIGHT
+_CONTROLS = Path(str(files("simgui.resources") / "controls")).as_posix()
 
 _STYLE = """
 QMainWindow::separator {{ background: {line}; width: 1px; height: 1px; }}
@@ -86,17 +87,21 @@ QCheckBox::indicator {{
 QCheckBox::indicator:checked, QCheckBox::indicator:indeterminate {{ background: {accent}; border-color: {accent}; }}
 QCheckBox::indicator:checked {{ image: url("{controls}/tick.svg"); }}
 QCheckBox::indicator:indeterminate {{ image: url("{controls}/dash.svg"); }}
-QCheckBox::indicator:focus {{ border-color: {text}; }}
+QCheckBox::indicator:focus {{ width: 12px; height: 12px; border: 2px solid {text}; }}
 QPushButton {{ background: {field}; border: 1px solid {line}; border-radius: 6px; padding: 5px 14px; min-width: 48px; }}
 QPushButton:hover, QPushButton:focus {{ border-color: {accent}; }}
 QPushButton:default {{ background: {accent}; border-color: {accent}; color: {surface}; }}
+QPushButton:default:focus {{ border-color: {text}; }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QLabel#heading {{ font-weight: 600; }}
 QLabel#muted {{ color: {muted}; }}
 QLabel#error {{ color: {positive}; }}
 QLabel#warning {{ color: {warning}; }}
 QWidget#header {{ background: {window}; border-bottom: 1px solid {line}; }}
-QScrollArea, QPlainTextEdit#notes {{ border: none; background: {window}; }}
+QScrollArea {{ border: none; background: {window}; qproperty-focusPolicy: NoFocus; }}
+QPlainTextEdit#notes {{ border: 1px solid {window}; border-radius: 0; background: {window}; }}
+QPlainTextEdit#world-notes {{ border: none; border-radius: 0; background: {ground}; }}
+QPlainTextEdit#notes:focus {{ border-color: {accent}; }}
 QStatusBar {{ border-top: 1px solid {line}; }}
 QStatusBar::item {{ border: none; }}
 QMenuBar {{ background: {window}; padding: 1px 2px 0 2px; }}
@@ -128,6 +133,7 @@ QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
 QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
 QTabBar::tab {{ padding: 4px 12px; border: none; color: {muted}; background: {window}; }}
 QTabBar::tab:selected {{ color: {text}; border-bottom: 2px solid {accent}; }}
+QTabBar::tab:selected:focus {{ background: {tint}; }}
 """
 
 
@@ -158,6 +164,11 @@ def icon(name: str, colour: QColor | None = None) -> QIcon:
     return qtawesome.icon(f"mdi6.{name}", color=colour or _current.text, color_disabled=faded(_current.muted, 0.45))
 
 
+def control_icon(name: str) -> QIcon:
+    """One of the style sheet's drawings, which suit both themes."""
+    return QIcon(f"{_CONTROLS}/{name}.svg")
+
+
 def apply(scheme: str) -> None:
     """`scheme` is system, light or dark."""
     global _current
@@ -166,10 +177,9 @@ def apply(scheme: str) -> None:
     dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark if scheme == "system" else scheme == "dark"
     c = _current = DARK if dark else LIGHT
     codes = {field.name: getattr(c, field.name).name() for field in fields(c)}
-    controls = Path(str(files("simgui.resources") / "controls")).as_posix()
     blends = {"tint": mix(c.window, c.accent, 0.22), "rim": mix(c.line, c.outline, 0.4)}
     blends["faint"] = mix(c.window, c.muted, 0.6)
-    sheet = _STYLE.format(**codes, controls=controls, **{name: colour.name() for name, colour in blends.items()})
+    sheet = _STYLE.format(**codes, controls=_CONTROLS, **{name: colour.name() for name, colour in blends.items()})
     if sheet == app.styleSheet():
         return
     role, palette = QPalette.ColorRole, QPalette(c.field, c.window)

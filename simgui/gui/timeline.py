@@ -54,7 +54,7 @@ class Track(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(pen(theme.faded(colours.outline, 0.5), 3))
             painter.drawLine(left, right)
-            if sim.timeline.end > sim.timeline.start:
+            if sim.timeline.end > sim.timeline.start or self.hasFocus():
                 painter.setPen(pen(colours.accent, 3))
                 painter.drawLine(left, now := self.pixel(sim.steps))
                 for start, end in self.stretches():

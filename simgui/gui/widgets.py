@@ -1,6 +1,8 @@
 """Small widgets that every part of the window uses."""
 
 import html
+import itertools
+from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt
@@ -25,6 +27,12 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
     result.setObjectName(role)
     result.setWordWrap(wrap)
     return result
+
+
+def in_tab_order(widgets: Iterable[QWidget]) -> None:
+    """Left alone, Tab goes through widgets in the order in which they were made."""
+    for first, second in itertools.pairwise(widgets):
+        QWidget.setTabOrder(first, second)
 
 
 def plain_tip(text: str) -> str:

@@ -14,6 +14,7 @@ from simgui.gui.commands import world as world_commands
 from simgui.gui.docking import Docking
 from simgui.gui.features import FEATURES
 from simgui.gui.files import FileManager
+from simgui.gui.focus import ButtonKeys, EscapeFromFields
 from simgui.gui.gauge import GaugePanel
 from simgui.gui.gauge.wiring import wire_gauge
 from simgui.gui.inspector import Inspector
@@ -110,6 +111,9 @@ class Window(QMainWindow):
         self.world.walk_wanted.connect(self.walker.walk_to)
         self.world.creature_dragged.connect(self.walker.dragged)
         wire_gauge(self)
+        ButtonKeys(self)
+        EscapeFromFields(self, self.canvas)
+        self.session.replaced.connect(self.canvas.setFocus)
         self.session.changed.connect(self._refresh)
         self.session.advanced.connect(lambda: self.setWindowModified(self.sim.files.modified))
         QApplication.styleHints().colorSchemeChanged.connect(self.restyle)

@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 )
 
 from simgui.errors import InvalidValue
+from simgui.gui import theme
 from simgui.gui.forms.numbers import live_text, number_text, parse_number, parse_numbers
 from simgui.gui.forms.table import NumberTable
 from simgui.spec import is_optional, nested_spec, trait
@@ -258,4 +259,7 @@ def editor_for(field: FieldInfo, commit: Commit, options: list[Option] | None = 
         completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
         completer.activated.connect(lambda _text: editor.setModified(True))
         editor.setCompleter(completer)
+        choices = editor.addAction(theme.control_icon("chevron"), QLineEdit.ActionPosition.TrailingPosition)
+        choices.setText("Show the choices")
+        choices.triggered.connect(lambda: (editor.setFocus(), completer.complete()))
     return editor

@@ -19,7 +19,7 @@ from simgui.gui.forms.editors import (
 )
 from simgui.gui.forms.rows import Row, agreed, different_values, rows_of
 from simgui.gui.jobs import patiently
-from simgui.gui.widgets import having, label
+from simgui.gui.widgets import having, in_tab_order, label
 from simgui.model import Model
 from simgui.simulation.handles import Handle, Rows
 from simgui.spec import Choice, trait
@@ -57,6 +57,10 @@ class Form(QWidget):
         self._foldable = not unfolded
         self._refused = ""
         self.refresh()
+
+    @property
+    def tab_stops(self) -> list[QWidget]:
+        return [*(stop for editor in self.editors.values() for stop in _stops(editor)), self._more]
 
     def show_handle(self, handle: Handle) -> None:
         """Edit something else. What was being typed goes to the thing it was typed for."""
@@ -110,23 +114,18 @@ class Form(QWidget):
             for widget in widgets if key not in self._shape else ():
                 widget.hide()
         self.editors, self.cautions = {}, {}
-        previous: QWidget | None = None
         for index, (row, key) in enumerate(zip(rows, self._shape, strict=True)):
             if key not in self._built:
                 self._built[key] = self._build(row)
             title, editor, caution = self._built[key]
-            line, wide = len(_LINES) * index, isinstance(editor, LongText | TableField) or _is_long_choice(row)
+            line, wide = len(_LINES) * index, isinstance(editor, LongText | TableField) or _is_long(row)
             self._grid.addWidget(title, line + _TITLE, 0)
             self._grid.addWidget(editor, *((line + _WIDE, 0, 1, 2) if wide else (line + _TITLE, 1, 1, 1)))
             self._grid.addWidget(caution, line + _CAUTION, 0, 1, 2)
             title.show()
             editor.show()
             self.editors[row.path], self.cautions[row.path] = editor, caution
-            if previous:
-                QWidget.setTabOrder(previous, editor)
-            previous = editor
-        if previous:
-            QWidget.setTabOrder(previous, self._more)
+        in_tab_order(self.tab_stops)
         self._grid.addWidget(self._more, len(_LINES) * len(rows), 0, Qt.AlignmentFlag.AlignLeft)
         self._refuse("", "")
 
@@ -200,7 +199,13 @@ class Form(QWidget):
             self._grid.addWidget(self.error, len(_LINES) * list(self.editors).index(path) + _ERROR, 0, 1, 2)
 
 
-def _is_long_choice(row: Row) -> bool:
+def _stops(editor: Editor) -> list[QWidget]:
+    return [editor.view, *editor.buttons.values()] if isinstance(editor, TableField) else [editor]
+
+
+def _is_long(row: Row) -> bool:
+    if trait(row.field, "expression"):
+        return True
     return isinstance(row.value, Choice) and len(row.value.title()) > _LONGEST_BESIDE
 
 

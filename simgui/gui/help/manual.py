@@ -79,6 +79,13 @@ class Reader(QTextBrowser):
             marks[-1].format.setBackground(theme.faded(theme.colours().spike, 0.35))
         self.setExtraSelections(marks)
 
+    def reveal_mark(self) -> None:
+        """Scroll on to the next marked word, if it lies below the page's foot."""
+        rects = (self.cursorRect(each.cursor) for each in self.extraSelections())  # type: ignore[attr-defined]
+        below = next((rect.bottom() for rect in rects if rect.top() >= 0), 0)
+        if below > self.viewport().height():
+            self.verticalScrollBar().setValue(self.verticalScrollBar().value() + below - self.viewport().height() // 3)
+
     def loadResource(self, kind: int, name: QUrl | str) -> Any:
         path = QUrl(name).path().lstrip("/")
         if kind == _HTML.value:
@@ -118,6 +125,7 @@ class Manual(QDialog):
         grid.setColumnStretch(1, 1)
         self._tools.setMinimumHeight(44)
         self.resize(min(1080, window.width()), window.height() - 40)
+        self.move(window.geometry().center().x() - self.width() // 2, window.frameGeometry().top() + 16)
         grid.activate()
         self.search.textChanged.connect(self._fill)
         self.search.returnPressed.connect(self._next_result)
@@ -170,6 +178,7 @@ class Manual(QDialog):
     def _visit(self, item: QListWidgetItem | None) -> None:
         if item and (link := item.data(Qt.ItemDataRole.UserRole)):
             self.reader.go(QUrl(f"manual:/{link}"))
+            self.reader.reveal_mark()
 
     def _arrived(self, link: QUrl) -> None:
         self.reader.mark(self.search.text().split())
