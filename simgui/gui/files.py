@@ -126,18 +126,16 @@ class FileManager:
 
     def may_discard(self) -> bool:
         self._finish_typing()
-        files, button = self._session.sim.files, QMessageBox.StandardButton
+        files = self._session.sim.files
         if risks := " ".join(filter(None, (risk() for risk in self.risks))):
             box = message_box(self._window, risks, "Saving does not keep that.")
-            if ask(box, {"Cancel": "Go Back", "Discard": "Give It Up"}) != "Discard":
+            if ask(box, {"Cancel": "Go Back", "Discard": "&Give It Up"}) != "Discard":
                 return False
         if not files.modified or self._only_glanced_at():
             return True
         box = message_box(self._window, f"Save the changes to “{files.title}”?", "They will be lost otherwise.")
-        box.setStandardButtons(button.Save | button.Discard | button.Cancel)
-        box.setDefaultButton(button.Save)
-        answer = box.exec()
-        return self.save() if answer == button.Save else answer == button.Discard
+        answer = ask(box, {"Save": "&Save", "Discard": "&Discard", "Cancel": "Cancel"})
+        return self.save() if answer == "Save" else answer == "Discard"
 
     def ask_open(self, title: str, kinds: str) -> Path | None:
         path, _ = QFileDialog.getOpenFileName(self._window, title, str(self._folder()), f"{kinds};;All files (*)")
@@ -182,6 +180,10 @@ class FileManager:
         current = self._session.sim
         if world_only or not document.has_network:
             current.world.adopt(document)
+            self._window.world.trails.forget()
+            if not document.has_network:
+                self._window.panels["notes"].show_world(document.model.notes)
+            self._session.say(f"The network is now in the world “{document.title}”. Undo brings back the old one.")
         else:
             self.show(Simulation.from_document(document, world_of=current))
             if document.path is None:
@@ -246,7 +248,7 @@ class FileManager:
         headline = f"“{path.name}” has been changed by another window or program since you opened or saved it."
         box = message_box(self._window, headline, "Save under another name to keep both versions.")
         box.setIcon(QMessageBox.Icon.Warning)
-        choices = {"Save": "Save As…", "Discard": "Replace It", "Cancel": "Cancel"}
+        choices = {"Save": "&Save As…", "Discard": "&Replace It", "Cancel": "Cancel"}
         answer = ask(box, choices)
         return self.save_as() if answer == "Save" else answer == "Discard" and self._save(path, overwrite=True)
 

@@ -2,7 +2,7 @@
 
 import re
 
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QEvent, QObject, QSizeF
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QPlainTextEdit, QVBoxLayout
 
@@ -21,19 +21,36 @@ class NotesPanel(Panel):
         self.editor.setAcceptDrops(False)  # a dropped file is for the window to open
         self.editor.document().setDocumentMargin(10)
         self._shown: tuple[str, ...] = ()
+        self.of_world = having(QPlainTextEdit(), objectName="world-notes", readOnly=True, visible=False)
+        self.of_world.setAccessibleName("Notes of the world")
+        self.of_world.setAcceptDrops(False)
+        self.of_world.document().setDocumentMargin(10)
+        self.of_world.document().documentLayout().documentSizeChanged.connect(self._fit_world)
+        self._world_opened = 0
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.editor)
+        layout.setSpacing(0)
+        layout.addWidget(self.of_world, 1)
+        layout.addWidget(self.editor, 1)
         # The panel grows and shrinks as things are selected, and the reader must not lose the place.
         self._place, bar = 0, self.editor.verticalScrollBar()
         bar.actionTriggered.connect(lambda: setattr(self, "_place", bar.sliderPosition()))
         bar.rangeChanged.connect(lambda: None if self.editor.hasFocus() else bar.setValue(self._place))
         self.editor.viewport().setMouseTracking(True)
         self.editor.viewport().installEventFilter(self)
+        session.replaced.connect(self.of_world.clear)
         self.refresh()
         self.editor.textChanged.connect(self._typed)
 
+    def show_world(self, notes: tuple[str, ...]) -> None:
+        """A world's file has notes of its own. They show above the network's, and are no part of them."""
+        self._world_opened = self.session.sim.history.position
+        self.of_world.setPlainText("\n\n".join(notes))
+        self.refresh()
+
     def refresh(self) -> None:
+        undone = self.session.sim.history.position < self._world_opened
+        self.of_world.setHidden(undone or self.of_world.document().isEmpty())
         if (notes := self.session.sim.model.notes) != self._shown:
             self._shown, self._place = notes, 0
             self.editor.blockSignals(True)
@@ -45,6 +62,10 @@ class NotesPanel(Panel):
         if isinstance(event, QMouseEvent) and not self.editor.verticalScrollBar().maximum():
             self._place = self.editor.cursorForPosition(event.position().toPoint()).block().firstLineNumber()
         return False
+
+    def _fit_world(self, size: QSizeF) -> None:
+        """Plain text gives its height in lines."""
+        self.of_world.setMaximumHeight(round(size.height() + 2) * self.fontMetrics().lineSpacing())
 
     def _typed(self) -> None:
         paragraphs = tuple(filter(None, map(str.strip, re.split(r"\n\s*\n", self.editor.toPlainText()))))

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from typing import ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QThread, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
@@ -30,6 +30,12 @@ _CONTROL = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifie
 
 def _topmost(widget: QWidget) -> QWidget:
     return _topmost(parent) if (parent := widget.parentWidget()) else widget
+
+
+def _keep_active(window: Any) -> None:
+    """After a dialog that only flashed by, X11 now and then leaves no window with the focus, and all keys dead."""
+    for delay in (150, 400):
+        QTimer.singleShot(delay, window, lambda: QApplication.activeWindow() or window.activateWindow())
 
 
 class _Freeze(QObject):
@@ -73,6 +79,7 @@ class Waiting(QDialog):
         self._freeze: _Freeze | None = None
         self._cancelled, self._due = threading.Event(), time.monotonic() + PATIENCE
         self._share: float | None = None
+        self._brief_until = self._due + 0.5
         self._level = QThread.currentThread().loopLevel()
         self.bar = having(QProgressBar(), maximum=0, textVisible=False, maximumHeight=8, accessibleName=text)
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
@@ -87,6 +94,8 @@ class Waiting(QDialog):
         return self
 
     def __exit__(self, *_error: object) -> None:
+        if self.isVisible() and time.monotonic() < self._brief_until:
+            _keep_active(self.parentWidget())
         self.hide()
         self._set_frozen(False)
         self.deleteLater()

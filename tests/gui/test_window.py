@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QApplication, QLabel, QPushButton
 
 import simgui
 from simgui import rules
@@ -147,3 +147,38 @@ def test_the_world_keeps_its_height_as_plots_come_and_go(user, window):
         user.qtbot.wait(10)
     window.files.new()
     user.until(lambda: abs(window.world.height() - height) <= 2)
+
+
+def test_tab_leads_through_the_inspector_to_its_buttons_and_escape_back_to_the_canvas(user, window):
+    window.session.select(window.sim.add_neuron("a"))
+    form = window.inspector.form_now("neurons")
+    form.tab_stops[-1].setFocus()
+    user.keys("Tab")
+    assert QApplication.focusWidget() in (*window.inspector.buttons.values(), window.inspector.plot)
+    form.editors["activation"].setFocus()
+    user.keys("Escape")
+    assert window.canvas.hasFocus() and window.session.selection
+
+
+@pytest.mark.parametrize("key", ["Space", "Return"])
+def test_a_button_reached_by_keyboard_is_pressed_but_after_a_click_space_plays(user, window, key):
+    button, presses = QPushButton("Try", window.panels["notes"]), []
+    button.clicked.connect(lambda: presses.append(1))
+    button.show()
+    button.setFocus(Qt.FocusReason.TabFocusReason)
+    user.keys(key)
+    user.until(lambda: presses)
+    assert not window.player.running
+    user.qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
+    user.keys("Space")
+    assert len(presses) == 2 and window.player.running
+
+
+def test_a_world_s_notes_show_until_it_is_undone_and_leave_the_network_s_alone(user, window):
+    window.sim.notes = "Mine"
+    notes = window.panels["notes"]
+    window.files.open("orchard")
+    assert notes.of_world.isVisible() and simgui.load("orchard").notes[0] in notes.of_world.toPlainText()
+    assert window.sim.notes == ["Mine"]
+    user.choose("undo")
+    assert not notes.of_world.isVisible()
