@@ -45,9 +45,12 @@ def launch(files: Sequence[str]) -> int:
         _open(new_simulation()).asks_before_closing = True
     for document in documents:
         if document.has_network:
-            _open(new_simulation()).asks_before_closing = True
-        manager = _windows[-1].files
-        manager.attempt("The file could not be opened.", partial(manager.adopt, document))
+            window = _open(Simulation.from_document(document, world_of=new_simulation()))
+            window.asks_before_closing = True
+            window.files.opened(document)
+        else:
+            manager = _windows[-1].files
+            manager.attempt("The file could not be opened.", partial(manager.adopt, document))
     QTimer.singleShot(0, _windows[-1], partial(offer_recovery, _windows[-1]))
     _run_qt()
     return 0

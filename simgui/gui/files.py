@@ -186,8 +186,12 @@ class FileManager:
             self._session.say(f"The network is now in the world “{document.title}”. Undo brings back the old one.")
         else:
             self.show(Simulation.from_document(document, world_of=current))
-            if document.path is None:
-                self._example_opened = time.monotonic()
+        self.opened(document)
+
+    def opened(self, document: formats.Document) -> None:
+        """Remember a file that now shows, and say what its import left out."""
+        if document.has_network and document.path is None:
+            self._example_opened = time.monotonic()
         self._remember(document.path)
         if report := document.report:
             headline = f"“{document.title}” was imported, with {counted(len(report), 'point')} to note."
