@@ -201,11 +201,13 @@ class Picture:
 
 
 def _values(geometry: Geometry, frame: Framed) -> str:
-    """The few values of a stimulus, once its cells are too small to hold them."""
+    """The few values of a stimulus or layer, once its cells are too small to hold them."""
     if not (isinstance(frame, Box) and frame.role.sets_members and len(frame.rows) <= MOST_SLIDERS):
         return ""
+    values = geometry.model.neurons["activation"][frame.rows]
     legible = _cell_radius(geometry, frame) >= SMALLEST_CELL_TEXT * RADIUS
-    return "" if legible else "  ".join(map(short_text, geometry.model.neurons["activation"][frame.rows]))
+    unfed = frame.role.inlets(1) and not values.any()
+    return "" if legible or unfed else "  ".join(map(short_text, values))
 
 
 def _cell_radius(geometry: Geometry, box: Box) -> float:

@@ -17,6 +17,10 @@ if TYPE_CHECKING:
     from simgui.gui.window import Window
 
 
+def _heading(network: Any) -> str:
+    return f"{network.title()} network".title()
+
+
 def _ask(window: "Window", network: Any) -> None:
     sim = window.sim
 
@@ -30,13 +34,11 @@ def _ask(window: "Window", network: Any) -> None:
     fields: dict[str, Any] = {name: (field.annotation, field) for name, field in network.model_fields.items()}
     named = create_model(network.__name__, __base__=Spec, name=(Name, unique_name()), **fields)
     draft = Draft(named(name=free_name(sim, network.stem)))
-    FormDialog(
-        window, window.session, f"Insert {network.title()} Network", draft, "Insert", insert, network.__doc__
-    ).open()
+    FormDialog(window, window.session, f"Insert {_heading(network)}", draft, "Insert", insert, network.__doc__).open()
 
 
 def _inserting(network: Any) -> Action:
-    title = f"{network.title()} Network…"
+    title = f"{_heading(network)}…"
     return Action(f"insert-{network.kind}", title, lambda w: _ask(w, network), "Network/Insert", tip=network.__doc__)
 
 

@@ -18,6 +18,7 @@ from simgui.simulation.network import Links, Neurons
 from simgui.simulation.projections import Projections
 from simgui.simulation.texts import Texts
 from simgui.simulation.world import Creatures
+from simgui.wording import counted
 
 if TYPE_CHECKING:
     from simgui.gui.window import Window
@@ -81,6 +82,7 @@ def _select_added(window: "Window", title: str, add: Callable[[], object]) -> No
         for kind, old in zip(kinds, before, strict=True)
     )
     window.session.select(added[~added.cells], *others)
+    window.session.say(f"Added {counted(len(added), 'neuron')}." if added else "")
 
 
 def _paste(window: "Window") -> None:
