@@ -75,7 +75,7 @@ def object_detector() -> Simulation:
     sim = Simulation(seed=1)
     sim.notes = DETECTOR
     sim.mode = "world-to-network"
-    sim.world.far = 160
+    sim.world.far = 330  # wherever one object is moved, no place is left without a smell
     for kind, place in {"gouda": (110, 100), "flower": (290, 110), "fish": (120, 290), "mushroom": (300, 280)}.items():
         sim.world.add_object(kind, place)
     training.record_smells(sim, 1000)

@@ -65,3 +65,12 @@ def test_object_detector():
         sim.world.creature.set(x=thing.x + 40, y=thing.y)
         sim.step()
         assert sim["outputs"].status.startswith(thing.kind)
+
+
+@pytest.mark.parametrize("moved", range(4))
+def test_the_detector_learns_again_after_an_object_has_left_its_corner(moved):
+    sim = simgui.load("object-detector")
+    sim.world.objects[moved].set(x=200, y=210)
+    sim.training.table = None
+    training.record_smells(sim, 500)
+    assert simgui.train(sim).accuracy > 0.85
