@@ -199,5 +199,5 @@ class Spiking:
             coupling=np.array(
                 [[rule.jump(dt) if tau == 0 else rule.coupling(dt, tau) for tau in synapses] for rule in rules]
             ),
-            lasting=np.tile([math.exp(-dt / tau) if tau else 0.0 for tau in synapses], (len(rules), 1)),
+            lasting=np.array([[rule.lasting(dt, tau) for tau in synapses] for rule in rules]),
         )

@@ -46,6 +46,16 @@ class Encoder(SpikingRule):
     def constants(self, dt: float) -> dict[str, float]:
         return super().constants(dt) | {"dt": dt}
 
+    def jump(self, dt: float) -> float:
+        return self.coupling(dt, 0.0)
+
+    def coupling(self, dt: float, synapse: float | None) -> float:
+        """Spikes count as their rate over the reference rate, so that one encoder passes its value to the next."""
+        return 1.0 if synapse is None else (1 - self.lasting(dt, synapse)) / (dt * self.reference_rate)
+
+    def lasting(self, dt: float, synapse: float | None) -> float:
+        return super().lasting(dt, self.rate_window if synapse == 0 else synapse)
+
     def knob_scale(self) -> float:
         return self.v_max - self.v_min
 

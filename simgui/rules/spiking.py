@@ -1,5 +1,6 @@
 """What a spiking rule must declare."""
 
+import math
 from typing import Any, ClassVar
 
 from simgui.rules.base import NeuronRule
@@ -57,3 +58,7 @@ class SpikingRule(NeuronRule):
     def coupling(self, dt: float, synapse: float | None) -> float:
         """The push in one step from a unit of current that is steady, or that decays with this time constant."""
         return 1.0
+
+    def lasting(self, dt: float, synapse: float | None) -> float:
+        """The share of an input that is left after a step."""
+        return math.exp(-dt / synapse) if synapse else 0.0

@@ -84,3 +84,15 @@ def test_rates_beyond_one_spike_a_step_level_off_and_say_so(kind):
 def test_the_time_step_that_a_caution_offers_ends_it(f_max):
     rule = rules.PoissonEncoder(f_max=f_max)
     assert not rule.cautions(float(rule.cautions(0.001)["f_max"].split("time step of ")[1].split()[0]))
+
+
+@pytest.mark.parametrize("synapse", [0, 0.1])
+def test_an_encoder_adds_the_values_of_the_encoders_that_feed_it(synapse):
+    sim = simgui.Simulation()
+    total = sim.add_neuron("total", rules.RegularEncoder())
+    for value in (0.2, 0.3):
+        sim.connect(sim.add_neuron(rule=rules.RegularEncoder(bias=value)), total, weight=1, synapse=synapse)
+    sim.run(seconds=1)
+    spikes = sim.record(total, "spikes")
+    sim.run(seconds=2)
+    assert len(spikes.times) == pytest.approx(100, abs=1)
