@@ -282,3 +282,11 @@ def test_ctrl_6_goes_round_the_panels_below(user, window):
         user.keys("Ctrl+6")
         visited += [dock for dock in docks if dock.isAncestorOf(window.focusWidget())]
     assert set(visited[:3]) == set(docks) and visited[3] is visited[0]
+
+
+def test_a_duplicate_of_several_rows_goes_below_them_and_stays_in_sight(user, window):
+    originals = user.place((100, 100), (200, 450))
+    user.keys("Ctrl+A", "Ctrl+D")
+    copies = window.sim.neurons[2:]
+    assert copies.y.min() > max(neuron.y for neuron in originals)
+    assert all(window.canvas.rect().contains(user.locate(neuron)[1]) for neuron in copies)

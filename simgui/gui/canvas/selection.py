@@ -83,6 +83,11 @@ class Placement:
             if len(handle)
         ]
 
+    @property
+    def height(self) -> float:
+        edges = np.append(self.centres[:, 1] - self.sizes[:, 1] / 2, self.centres[:, 1] + self.sizes[:, 1] / 2)
+        return float(np.ptp(edges)) if len(edges) else 0.0
+
     def shift(self, by: Any, title: str = "Move", gesture: Any = None) -> None:
         """From where they lay, by one offset for all or one for each piece."""
         by = np.broadcast_to(by, self.centres.shape)

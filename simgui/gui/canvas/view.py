@@ -1,7 +1,8 @@
 """The canvas widget: its camera, where new things go, and which gesture a press starts."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -95,6 +96,15 @@ class Canvas(View):
         self.look(Camera() if extent.isNull() else Camera.fitting(extent, QRectF(self.rect()), largest=1.35))
         self._fitted = True
 
+    @contextmanager
+    def keeping_all_in_sight(self) -> Iterator[None]:
+        """If everything is in sight, so is what the block adds."""
+        sight = self.geometry_now().in_scene(QRectF(self.rect()))
+        whole = sight.contains(self.picture.scene().extent(1, 1))
+        yield
+        if whole and not sight.contains(self.picture.scene().extent(1, 1)):
+            self.fit()
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         """When a panel takes room, a network that was wholly in sight stays so."""
         geometry = self.geometry_now()
@@ -178,14 +188,8 @@ class Canvas(View):
                 for each in source if apart else [source]:
                     sim.draw_link(each, end)
 
-        whole = self._all_in_sight()
-        long_edit(self, sim, "Connect", connect)
-        if whole and not self._all_in_sight():  # a loop rises above its box
-            self.fit()
-
-    def _all_in_sight(self) -> bool:
-        geometry = self.geometry_now()
-        return geometry.in_scene(geometry.view).contains(geometry.scene.extent(1, 1))
+        with self.keeping_all_in_sight():  # a loop rises above its box
+            long_edit(self, sim, "Connect", connect)
 
     def offer_to_connect(self, sources: Sequence[Rows], targets: Sequence[Rows]) -> None:
         if (starts := link_ends(sources)) and (ends := link_ends(targets)):

@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QApplication
 
 from simgui.errors import SimguiError
 from simgui.gui.actions import Action
-from simgui.gui.canvas.selection import all_neurons, everything
+from simgui.gui.canvas.selection import Placement, all_neurons, everything
 from simgui.gui.waiting import long_edit, long_undo
+from simgui.model.network import NEURON_SPACING
 from simgui.simulation.groups import Groups
 from simgui.simulation.handles import Rows
 from simgui.simulation.network import Links, Neurons
@@ -76,7 +77,8 @@ def _cut(window: "Window") -> None:
 def _select_added(window: "Window", title: str, add: Callable[[], object]) -> None:
     sim, kinds = window.sim, (Neurons, Groups, Texts)
     before = [sim.model.tables[kind.table_name].ids for kind in kinds]
-    long_edit(window, sim, title, add)
+    with window.canvas.keeping_all_in_sight():
+        long_edit(window, sim, title, add)
     added, *others = (
         kind(sim, np.setdiff1d(sim.model.tables[kind.table_name].ids, old, assume_unique=True))
         for kind, old in zip(kinds, before, strict=True)
@@ -95,13 +97,10 @@ def _paste(window: "Window") -> None:
 
 
 def _duplicate(window: "Window") -> None:
-    """Copies of groups go below the originals, which they would otherwise hide."""
-    scene, chosen = window.canvas.picture.scene(), groups(window).ids
-    frames = [each.rect for each in (*scene.boxes, *scene.outlines) if each.id in chosen]
+    """Copies of more than a row of neurons go below the originals, with which they would otherwise mingle."""
     duplicate = partial(window.sim.duplicate, placed(window))
-    if frames:
-        drop = max(rect.bottom() for rect in frames) - min(rect.top() for rect in frames) + 50
-        duplicate = partial(duplicate, shift=(0, round(drop)))
+    if (height := round(Placement(window.session, window.canvas.picture.scene()).height)) > NEURON_SPACING:
+        duplicate = partial(duplicate, shift=(0, height + 1.5 * NEURON_SPACING))
     _select_added(window, "Duplicate", duplicate)
 
 
