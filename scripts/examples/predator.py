@@ -10,9 +10,9 @@ NOTES = [
     "cheese in the same way, but it turns away from the cat, and speeds up when the cat comes close. "
     "A mouse that is caught starts again.",
     "Click a creature to see what it smells and how much it has eaten.",
-    "Raise the speed, and see how many mice the cat has eaten after 10,000 steps.",
-    "Now make the mouse fearless: select Cat left and Cat right, press Delete, and press Reset and Play. In as many "
-    "steps it is caught about twice as often.",
+    "Press Reset, run 10,000 steps with Run > Run Steps, and see how many mice the cat has eaten.",
+    "Now make the mouse fearless: select Cat left and Cat right, and press Delete. Press Reset and run as many steps "
+    "again. It is caught about twice as often.",
 ]
 CHEESE, MOUSE, CAT = 1, 9, 10
 
