@@ -1,8 +1,9 @@
+import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QToolButton
 
-from simgui import load
+from simgui import load, rules
 from simgui.simulation.projections import Projections
 
 
@@ -100,3 +101,47 @@ def test_the_evenly_spaced_pair_and_every_kind_of_tuning(user):
         user.type(field(user, "groups", "role.intercepts.low"), "-0.9")
     assert pair[0].rates([1, -1]).max(axis=0) == pytest.approx(100)
     assert (pair[0].decoders == pair[1].decoders).all()
+
+
+def test_the_manuals_sine_is_squared(user):
+    sim = user.window.sim
+    for id_ in ("add-sine-stimulus", "add-ensemble", "add-readout"):
+        user.choose(id_)
+    wave, cells, square = sim.groups
+    assert wave.x < cells.x < square.x
+    link(user, wave, cells)
+    user.click(link(user, cells, square))
+    user.type(field(user, "projections", "function"), "x^2")
+    decoded = sim.record(square, synapse=0.01)
+    sim.run(seconds=1)
+    two_synapses_and_smoothing = 0.02
+    ideal = np.sin(2 * np.pi * (decoded.times - two_synapses_and_smoothing)) ** 2
+    assert decoded.values.ravel() == pytest.approx(ideal, abs=0.15)
+
+
+def test_two_single_encoders_are_added_by_a_third(user):
+    sim = user.window.sim
+    for y, value in ((100, "0.2"), (200, "0.3"), (300, "0")):
+        user.click((100 + y % 200, y))
+        user.choose("add-regular-encoder")
+        user.type(field(user, "neurons", "rule.bias"), value)
+    *parts, total = sim.neurons
+    for part in parts:
+        user.link(part, total)
+    spikes = sim.record(total, "spikes")
+    sim.run(seconds=4)
+    assert len(spikes) / 4 == pytest.approx(50, abs=2)
+
+
+def test_a_vector_typed_after_linking_goes_one_value_to_each_encoder(user):
+    sim = user.window.sim
+    code = sim.add_population("code", 3, rules.RegularEncoder(), at=(300, 0))
+    level = sim.add_stimulus("level", 1, at=(0, 0))
+    user.window.canvas.fit()
+    link(user, level, code)
+    spikes = sim.record(code, "spikes")
+    for typed, rates in (("0.8, 0, 0.2", [80, 0, 20]), ("0.5", [50, 50, 50])):
+        user.type(field(user, "groups", "role.value"), typed)
+        sim.reset()
+        sim.run(seconds=1)
+        assert spikes.counts == pytest.approx(rates, abs=1)
