@@ -41,7 +41,7 @@ def test_the_menu_is_in_teaching_order_with_a_picture_for_each(window):
 def test_the_gallery_finds_and_opens_an_example(user, window, by_mouse):
     user.choose("gallery")
     gallery = user.dialog(Gallery)
-    user.qtbot.keyClicks(gallery.search, "exclusive hidden")
+    user.qtbot.keyClicks(gallery.search, "xor hidden")
     (card,) = (card for card in gallery.cards if card.isVisible())
     assert not card.picture.isNull()
     user.qtbot.mouseClick(card, LEFT) if by_mouse else user.qtbot.keyClick(gallery.search, Qt.Key.Key_Return)
