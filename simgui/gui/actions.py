@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QToolBar
 
@@ -106,6 +106,7 @@ class Actions:
 
     def _run(self, record: Action) -> None:
         session, sim = self._window.session, self._window.sim
+        position = sim.history.position
 
         def run() -> None:
             if session.sim is sim:
@@ -116,4 +117,7 @@ class Actions:
         else:
             with session.reporting():
                 run()
-        self.refresh()
+        if sim.history.position == position:
+            self.refresh()
+        else:  # the edit has just had them refreshed, which is slow for a big selection
+            QTimer.singleShot(0, self._window, self.refresh)

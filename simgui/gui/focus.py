@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QDialog, QLineEdit, QPlainTextEdit, QWidget
 
-_ENTER = Qt.Key.Key_Return, Qt.Key.Key_Enter
+_PRESSING = Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter
 
 
 def handed_on(old: QWidget | None) -> bool:
@@ -30,27 +30,32 @@ class EscapeFromFields(QObject):
 
 
 class ButtonKeys(QObject):
-    """Space and Enter press a button that was reached by keyboard. After a click on it, Space still plays."""
+    """Space and Enter press the button that has the focus, unless a click left it there: then Space still plays."""
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
+        self._clicked: QObject | None = None
         QApplication.instance().focusChanged.connect(self._moved)  # type: ignore[union-attr]
 
     def _moved(self, old: QWidget | None, new: QWidget | None) -> None:
+        if old and new and old.window() is new.window():
+            self._clicked = new if handed_on(old) else None
         if isinstance(new, QAbstractButton | QComboBox) and not isinstance(new.window(), QDialog):
-            if QApplication.mouseButtons() or handed_on(old):
-                new.removeEventFilter(self)
-            elif old and old.window() is new.window():
-                new.installEventFilter(self)
+            new.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.MouseButtonPress:
-            watched.removeEventFilter(self)
-        elif isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_Space, *_ENTER):
-            if event.type() == QEvent.Type.ShortcutOverride:
-                event.accept()
-                return True
-            if event.type() == QEvent.Type.KeyPress and event.key() in _ENTER and isinstance(watched, QAbstractButton):
-                watched.animateClick()
-                return True
+            self._clicked = watched
+        if watched is self._clicked or not isinstance(event, QKeyEvent) or event.key() not in _PRESSING:
+            return False
+        if event.type() == QEvent.Type.ShortcutOverride:
+            event.accept()
+            return True
+        if (
+            event.type() == QEvent.Type.KeyPress
+            and event.key() != _PRESSING[0]
+            and isinstance(watched, QAbstractButton)
+        ):
+            watched.animateClick()
+            return True
         return False

@@ -93,17 +93,21 @@ class Palette(_Listing):
         found = [
             record
             for record in self._actions.records.values()
-            if self._actions[record.id].isEnabled()
+            if (words or self._actions[record.id].isEnabled())
             and all(word in f"{record.title} {_place(record)} {record.tip}".lower() for word in words)
         ]
-        for record in sorted(found, key=lambda record: _fit(record.title.lower(), words), reverse=True):
+        found.sort(key=lambda each: (self._actions[each.id].isEnabled(), _fit(each.title.lower(), words)), reverse=True)
+        for record in found:
             item = self.add(self.list, record.title, _place(record), self._actions.keys_text(record.id))
             item.setData(0, Qt.ItemDataRole.UserRole, record.id)
-        if first := self.list.topLevelItem(0):
+            item.setDisabled(not self._actions[record.id].isEnabled())
+        if not found:
+            self.add(self.list, "No command matches. Try fewer words.").setDisabled(True)
+        if (first := self.list.topLevelItem(0)) and not first.isDisabled():
             self.list.setCurrentItem(first)
 
     def _run(self, item: QTreeWidgetItem | None) -> None:
-        if item:
+        if item and not item.isDisabled():
             action = self._actions[item.data(0, Qt.ItemDataRole.UserRole)]
             self.accept()
             action.trigger()

@@ -92,6 +92,7 @@ QPushButton {{ background: {field}; border: 1px solid {line}; border-radius: 6px
 QPushButton:hover, QPushButton:focus {{ border-color: {accent}; }}
 QPushButton:default {{ background: {accent}; border-color: {accent}; color: {surface}; }}
 QPushButton:default:focus {{ border-color: {text}; }}
+QFileDialog QToolButton {{ background: {plate}; }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QLabel#heading {{ font-weight: 600; }}
 QLabel#muted {{ color: {muted}; }}
@@ -178,6 +179,7 @@ def apply(scheme: str) -> None:
     c = _current = DARK if dark else LIGHT
     codes = {field.name: getattr(c, field.name).name() for field in fields(c)}
     blends = {"tint": mix(c.window, c.accent, 0.22), "rim": mix(c.line, c.outline, 0.4)}
+    blends["plate"] = c.muted if dark else c.window  # under Qt's own black arrows
     blends["faint"] = mix(c.window, c.muted, 0.6)
     sheet = _STYLE.format(**codes, controls=_CONTROLS, **{name: colour.name() for name, colour in blends.items()})
     if sheet == app.styleSheet():

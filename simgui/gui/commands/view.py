@@ -1,5 +1,6 @@
 """The View and Help menus."""
 
+from importlib import import_module
 from importlib.metadata import version
 from typing import TYPE_CHECKING
 
@@ -41,6 +42,7 @@ def _showing(name: str) -> Action:
 
 
 def _manual(window: "Window") -> None:
+    window.files.wait_for("Opening the manual…", lambda: import_module("simgui.gui.help.pages"))
     from simgui.gui.help.manual import Manual
 
     manual = window.findChild(Manual) or Manual(window)

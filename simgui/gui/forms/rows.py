@@ -14,7 +14,7 @@ from simgui.simulation.handles import Handle, Rows
 from simgui.spec import Choice, Spec, is_optional, nested_spec, param, trait
 
 PRESET = param("", "Fills in a well-known set of the numbers below.", title="Preset", mixed="custom")
-_MOST_NAMES = 2000
+_MOST_NAMES, _GLANCE = 2000, 1000
 
 _FIRST = ("name", "label", "text", "size")
 
@@ -52,6 +52,10 @@ def different_values(handle: Handle, name: str) -> list[Any]:
     """Enough of a field's values to tell whether they agree."""
     if not isinstance(handle, Rows):
         return [handle.get(name)]
+    if len(handle.ids) > _GLANCE:
+        first = different_values(handle.plural(handle.sim, handle.ids[:_GLANCE]), name)
+        if len(first) > 1 and not nested_spec(handle.schema.field(name)):  # whose rows depend on all its kinds
+            return first
     column = handle.column(name)
     return distinct(column)[0] if column.dtype == object else list({column.min().item(), column.max().item()})
 

@@ -110,6 +110,7 @@ class Manual(QDialog):
         self.search = having(QLineEdit(), placeholderText="Search the manual…", accessibleName="Search")
         self.search.setClearButtonEnabled(True)
         self.list = having(QListWidget(), accessibleName="Pages", wordWrap=True, maximumWidth=250)
+        self.list.setTextElideMode(Qt.TextElideMode.ElideNone)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setStyleSheet("QListWidget { border: none; background: transparent; } ::item { padding: 5px; }")
         self.back = self._tool("Back", Key.Back, self.reader.backward, self.reader.backwardAvailable)
