@@ -230,3 +230,15 @@ def test_a_random_start_is_clear_of_objects_and_walls():
         scatter(sim)
         x, y = sim.world.creature.x, sim.world.creature.y
         assert np.hypot(x - 100, y - 200) >= 102 and abs(x - 300) >= 14
+
+
+def test_a_scatter_does_not_depend_on_the_one_before():
+    sim = simgui.load("predator-and-prey")
+
+    def places(seed):
+        sim.seed = seed
+        scatter(sim)
+        return sim.world.creatures.x.tolist()
+
+    first = [places(seed) for seed in range(100)]
+    assert [places(seed) for seed in reversed(range(100))] == first[::-1]
