@@ -37,7 +37,8 @@ def test_a_student_sweeps_a_weight_exports_the_table_and_opens_a_run(user, windo
     pick(user, panel.design.vary, "Weight")
     pick(user, panel.design.measure, "Final value of b")
     values = panel.design.parameter_rows[0][1]
-    assert values.text() == "0 to 0.8 in 5"
+    assert values.selectedText() == "0 to 0.8 in 5" and panel.focusWidget() is values
+    assert panel.design.vary.nextInFocusChain() is panel.design.parameter_rows[0][0]
     user.type(values, "0 to")
     assert panel.design.error.isVisible() and sim.sweep.parameters[0].values == "0 to 0.8 in 5"
     user.type(values, "0.1, 0.5, 0.9")

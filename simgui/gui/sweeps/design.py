@@ -15,7 +15,7 @@ from simgui.gui import theme
 from simgui.gui.forms.editors import MIXED, TextField, capitalised
 from simgui.gui.session import Session
 from simgui.gui.sweeps.choices import choices, selected_choices
-from simgui.gui.widgets import having, label, plain_tip
+from simgui.gui.widgets import having, in_tab_order, label, plain_tip
 from simgui.model.sweep import MAX_MEASURES, MAX_PARAMETERS, Parameter
 
 _MOST_OFFERS = 20
@@ -91,11 +91,13 @@ class Design(QWidget):
         self.parameter_rows.append(row := (path, values, self._remover("parameters", place)))
         for column, widget in enumerate(row):
             self._grids[0].addWidget(widget, place, column)
+        in_tab_order([self.parameter_rows[place - 1][-1] if place else self.vary, *row])
 
     def _add_measure_row(self, place: int) -> None:
         self.measure_rows.append(row := (having(label(wrap=True), indent=5), self._remover("measures", place)))
         for column, widget in enumerate(row):
             self._grids[1].addWidget(widget, place, column)
+        in_tab_order([self.measure_rows[place - 1][-1] if place else self.measure, row[-1]])
 
     def _remover(self, field: str, place: int) -> QToolButton:
         button = having(QToolButton(), toolTip="Remove", accessibleName="Remove")
@@ -144,8 +146,16 @@ class Design(QWidget):
     def _offer(self, menu: QMenu, offers: Iterable[tuple[str, Parameter]]) -> None:
         present = self._session.sim.model.sweep.parameters
         for title, parameter in offers:
-            action = menu.addAction(title, partial(self._splice, "parameters", len(present), (parameter,)))
+            action = menu.addAction(title, partial(self._add_parameter, parameter))
             action.setEnabled(all(each.path != parameter.path for each in present))
+
+    def _add_parameter(self, parameter: Parameter) -> None:
+        """Typing then replaces its values."""
+        place = len(self._session.sim.model.sweep.parameters)
+        self._splice("parameters", place, (parameter,))
+        self.refresh()
+        self.parameter_rows[place][1].setFocus()
+        self.parameter_rows[place][1].selectAll()
 
     def _list_measures(self, menu: QMenu) -> None:
         sim = self._session.sim
