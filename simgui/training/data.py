@@ -153,12 +153,14 @@ def data_of(circuit: Circuit) -> TaskData | TableData:
     else:
         data = TableData(circuit.sim.model, outputs, Neurons(circuit.sim, circuit.outputs).column("label"))
         needed = data.targets.shape[1]
-        wanted = f"the table has {needed:,} to predict"
+        named = ", ".join(name[:20] for name in data.output_names[:8]) + ", …" * (needed > 8)
+        wanted = f"the table has {needed:,} to predict ({named})"
         if len(data.input_names) != inputs:
             columns = f"{len(data.input_names):,} in the table and {inputs:,} in the network"
             raise Untrainable(f"the inputs number {columns}; make them equal, or name the inputs")
     if needed != outputs:
-        raise Untrainable(f"{wanted}, but the outputs number {outputs:,}; make them equal")
+        remedy = "" if circuit.task else ", or build a network that fits"
+        raise Untrainable(f"{wanted}, but the outputs number {outputs:,}; make them equal{remedy}")
     if outputs == 1 and getattr(circuit.tiers[-1].layer, "probabilities", "") == "together":
         raise Untrainable("a softmax of one unit is always 1; use a dense sigmoid layer")
     return data

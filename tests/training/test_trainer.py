@@ -104,7 +104,7 @@ def test_a_diverging_run_keeps_the_last_good_weights(rate):
         (lambda sim: sim.links.set(frozen=True), "every link is frozen"),
         (lambda sim: sim.links.delete(), "no links"),
         (lambda sim: sim["b"].delete(), "2 in the table and 1 in the network"),
-        (lambda sim: sim.training.set(outputs="h0, h1, h2"), "2 to predict, but the outputs number 3"),
+        (lambda sim: sim.training.set(outputs="h0, h1, h2"), r"2 to predict \(0, 1\), but the outputs number 3"),
         (lambda sim: sim.training.set(outputs="h0, out"), "feeds another output"),
         (lambda sim: sim.training.set(outputs="outt"), "did you mean 'out'"),
         (lambda sim: sim.training.set(table=None), "nothing to learn from"),
