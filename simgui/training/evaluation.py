@@ -17,6 +17,7 @@ from simgui.training.network import Network
 TRIALS = 50_000
 _VALUES_AT_ONCE = 1_000_000
 _STEPS_DRAWN = 100_000
+_OFTEN = 0.05
 
 
 class _Amount(Spec):
@@ -55,8 +56,12 @@ class Evaluation:
 
     def __str__(self) -> str:
         score = f"error {self.error:.3g}" if self.accuracy is None else f"{self.accuracy:.1%} right"
-        ideal = "" if self.ideal is None else f"; an ideal observer gets {self.ideal:.1%}"
-        return f"{score} on {self.trials:,} {self.on}{ideal}"
+        parts = [f"{score} on {self.trials:,} {self.on}"]
+        if self.ideal is not None:
+            if (waiting := self.confusion[1:, 0].sum() / self.trials) >= _OFTEN:  # which is how to score below chance
+                parts.append(f"in {waiting:.0%} it made no choice, and still said '{self.answers[0]}'")
+            parts.append(f"an ideal observer gets {self.ideal:.1%}")
+        return "; ".join(parts)
 
 
 def evaluate(sim: Simulation, trials: int = TRIALS, progress: Callable[[int], Any] = lambda done: None) -> Evaluation:

@@ -221,3 +221,9 @@ def test_a_task_changed_in_the_inspector_takes_the_labels_and_answers_along():
     assert [*sim["task"].neurons.label, *sim["choice"].neurons.label] == ["fixation", "no-go", "go", "hold", "go"]
     sim.run(3)
     assert sim["choice"].activation.sum() == pytest.approx(1)
+
+
+def test_a_score_says_when_the_network_makes_no_choice():
+    sim = simgui.Simulation()
+    simgui.build_network(sim, "perceptual-decision", units=4).set(**{"role.bias": (50.0, 0.0, 0.0)})
+    assert "0.0% right on 20 fresh trials; in 100% it made no choice" in str(simgui.evaluate(sim, 20))
