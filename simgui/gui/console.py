@@ -9,7 +9,7 @@ from contextlib import redirect_stderr, redirect_stdout
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, Qt, Signal
 from PySide6.QtGui import QFontDatabase, QKeyEvent, QKeySequence, QShowEvent, QTextCursor
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QVBoxLayout
 
@@ -116,6 +116,7 @@ class Console(Panel):
         self.input.setToolTip("Enter runs the line. Up and Down bring back earlier ones. Esc stops a long one")
         self.output.setAccessibleName("Console output")
         self.input.entered.connect(self.execute)
+        self.setFocusProxy(self.input)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(8, 4, 8, 6)
         for widget in (self.output, self.input):
@@ -130,17 +131,12 @@ class Console(Panel):
             self.input.setFocus()
 
     def execute(self, command: str) -> None:
-        session, history = self.session, self.session.sim.history
+        session = self.session
         self._names.update(sim=session.sim, selection=session.selection)
         # Nobody could answer input() or a pager, and the window would wait for ever.
         usual, sys.stdin = sys.stdin, io.StringIO()
         try:
-            with (
-                Interrupting(self._window, "Running your command…", self._names, lambda: history.editing) as waiting,
-                redirect_stdout(self._printed),
-                redirect_stderr(self._printed),
-            ):
-                waiting.answering.connect(self._meanwhile)
+            with self._waiting() as waiting, redirect_stdout(self._printed), redirect_stderr(self._printed):
                 waiting.run(lambda: self._push(command.splitlines() or [""]))
         except SystemExit:
             self._give_up("To leave, close this panel or the window.")
@@ -151,6 +147,15 @@ class Console(Panel):
         self.input.setPlaceholderText("..." if self._unfinished else ">>>")
         session.changed.emit()
         self._catch_up()
+
+    def _waiting(self) -> Interrupting:
+        """It lies at the console's far end, where it hides neither the network nor the output."""
+        session = self.session
+        waiting = Interrupting(self._window, "Running your command…", self._names, lambda: session.sim.history.editing)
+        waiting.answering.connect(self._meanwhile)
+        waiting.adjustSize()
+        waiting.move(self.mapToGlobal(self.rect().topRight()) - QPoint(waiting.width() + 24, 0))
+        return waiting
 
     def _push(self, lines: list[str]) -> None:
         for line in lines + [""] * (len(lines) > 1):

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QThread, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
@@ -90,7 +90,7 @@ class Waiting(QDialog):
         for part in (label(text, wrap=True), self.bar, self.buttons):
             column.addWidget(part)
 
-    def __enter__(self) -> "Waiting":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_error: object) -> None:

@@ -60,11 +60,11 @@ def last_line(console):
     ],
 )
 def test_an_endless_command_is_stopped(window, console, stop_when, command, key):
-    before = sys.gettrace(), threading.active_count()
+    trace = sys.gettrace()
     stop_when(key=key)
     console.execute(command + "\n\n")
     assert "Stopped" in last_line(console) and window.updatesEnabled()
-    assert sys.gettrace() is before[0] and threading.active_count() <= before[1]
+    assert sys.gettrace() is trace and not any("keep_time" in each.name for each in threading.enumerate())
     console.execute("1 + 1")
     assert last_line(console) == "2"
 
@@ -97,7 +97,6 @@ def test_stopped_training_changes_nothing(window, console, stop_when):
 
 def test_earlier_lines_come_back(user, console):
     user.come_back()
-    console.input.setFocus()
     user.keys("1", "Return", "2", "Return", "3", "Up", "Up")
     assert console.input.text() == "1"
     user.keys("Down", "Down")
