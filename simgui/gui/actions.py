@@ -112,10 +112,10 @@ class Actions:
             if session.sim is sim:
                 record.run(self._window)
 
-        if record.solves:
-            patiently(self._window, run, lambda: session.say("Solving…"), lambda e: session.said.emit(str(e), True))
-        else:
-            with session.reporting():
+        with session.reporting():
+            if record.solves:
+                patiently(self._window, run, lambda: session.say("Solving…"), lambda e: session.said.emit(str(e), True))
+            else:
                 run()
         if sim.history.position == position:
             self.refresh()

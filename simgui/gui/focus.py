@@ -51,11 +51,8 @@ class ButtonKeys(QObject):
         if event.type() == QEvent.Type.ShortcutOverride:
             event.accept()
             return True
-        if (
-            event.type() == QEvent.Type.KeyPress
-            and event.key() != _PRESSING[0]
-            and isinstance(watched, QAbstractButton)
-        ):
+        enters = event.type() == QEvent.Type.KeyPress and event.key() != Qt.Key.Key_Space
+        if enters and isinstance(watched, QAbstractButton):
             watched.animateClick()
             return True
         return False

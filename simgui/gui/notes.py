@@ -45,7 +45,7 @@ class NotesPanel(Panel):
     def show_world(self, notes: tuple[str, ...]) -> None:
         """A world's file has notes of its own. They show above the network's, and are no part of them."""
         self._world_opened = self.session.sim.history.position
-        self.of_world.setPlainText("\n\n".join(notes))
+        self.of_world.setPlainText("This world: " + "\n\n".join(notes) if notes else "")
         self.refresh()
 
     def refresh(self) -> None:

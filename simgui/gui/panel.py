@@ -160,6 +160,11 @@ class View(Panel):
             self._ringed = True
         super().focusInEvent(event)
 
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        if QApplication.mouseButtons():  # as for a menu
+            self._ringed = False
+        super().focusOutEvent(event)
+
     def _focus_moved(self, old: QWidget | None, new: QWidget | None) -> None:
         if new is self and handed_on(old):
             self._ringed = False

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QSizePolicy, QStatusBar
 
+from simgui.gui.forms.editors import capitalised
 from simgui.gui.session import Session
 from simgui.gui.widgets import label
 from simgui.wording import counted
@@ -25,7 +26,7 @@ class StatusBar(QStatusBar):
         self._count()
 
     def _say(self, text: str, error: bool) -> None:
-        self.message.setText(("⚠ " if error else "") + text[:1].upper() + text[1:])
+        self.message.setText(("⚠ " if error else "") + capitalised(text))
         self.message.setObjectName("error" if error else "")
         self.message.style().unpolish(self.message)
         self.message.style().polish(self.message)

@@ -101,7 +101,7 @@ QLabel#warning {{ color: {warning}; }}
 QWidget#header {{ background: {window}; border-bottom: 1px solid {line}; }}
 QScrollArea {{ border: none; background: {window}; qproperty-focusPolicy: NoFocus; }}
 QPlainTextEdit#notes {{ border: 1px solid {window}; border-radius: 0; background: {window}; }}
-QPlainTextEdit#world-notes {{ border: none; border-radius: 0; background: {ground}; }}
+QPlainTextEdit#world-notes {{ border: none; border-bottom: 1px solid {rim}; border-radius: 0; background: {ground}; }}
 QPlainTextEdit#notes:focus {{ border-color: {accent}; }}
 QStatusBar {{ border-top: 1px solid {line}; }}
 QStatusBar::item {{ border: none; }}
@@ -199,5 +199,6 @@ def apply(scheme: str) -> None:
         palette.setColor(QPalette.ColorGroup.Disabled, each, blends["faint"])
     if not app.styleSheet():
         app.setStyle("Fusion")
+    app.setStyleSheet("")  # Qt takes several times as long to exchange one sheet for another
     app.setPalette(palette)
     app.setStyleSheet(sheet)

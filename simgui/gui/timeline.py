@@ -11,6 +11,7 @@ from simgui.gui.painting import pen
 from simgui.gui.player import Player
 from simgui.gui.session import Session
 from simgui.gui.widgets import label
+from simgui.wording import counted
 
 _MARGIN, _KNOB = 9, 6
 _KEY_SHARE = 0.05
@@ -118,7 +119,7 @@ class TimelineBar(QToolBar):
     def _refresh(self) -> None:
         sim, timeline = self._session.sim, self._session.sim.timeline
         self.first.setText(f"{timeline.start:,}")
-        self.last.setText(f"{timeline.end:,} step{'s' * (timeline.end != 1)}")
+        self.last.setText(counted(timeline.end, "step"))
         self._actions["step-back"].setEnabled(sim.steps > timeline.start)
         self._actions["go-to-end"].setEnabled(sim.steps < timeline.end)
         self.track.update()
