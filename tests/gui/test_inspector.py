@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtCore import QLocale
+from PySide6.QtCore import QLocale, Qt
 
 from simgui import rules
 from simgui.gui.forms import FormDialog
@@ -78,3 +78,13 @@ def test_preferences_set_the_defaults_for_what_is_new(user, window):
     link = user.link(*user.place((100, 100), (300, 100)))
     assert (link.source.rule, link.weight, link.learning) == (rules.Linear(), -1, None)
     assert not window.sim.preferences.learning
+
+
+def test_choosing_a_suggestion_applies_it(user, window):
+    window.session.select(creature := window.sim.world.creature)
+    look = window.inspector.form_now("creatures").editors["look"]
+    look.actions()[0].trigger()
+    popup = look.completer().popup()
+    cat = popup.visualRect(popup.model().index(1, 0)).center()
+    user.qtbot.mouseClick(popup.viewport(), Qt.MouseButton.LeftButton, pos=cat)
+    assert creature.look == look.text() == "cat"

@@ -60,6 +60,21 @@ class TextField(QLineEdit):
             self.selectAll() if selected else self.setCursorPosition(0 if not self.hasFocus() else len(text))
         self.setPlaceholderText("mixed" if value is MIXED else self.blank)
 
+    def suggest(self, texts: list[str]) -> None:
+        """Offer a list to choose from. Anything else can still be typed."""
+        completer = QCompleter(texts, self)
+        completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
+        self.setCompleter(completer)
+        completer.activated.connect(self._chosen)
+        opener = self.addAction(theme.control_icon("chevron"), QLineEdit.ActionPosition.TrailingPosition)
+        opener.setText("Show the choices")
+        opener.triggered.connect(lambda: (self.setFocus(), completer.complete()))
+
+    def _chosen(self, text: str) -> None:
+        self.setText(text)
+        self.setModified(True)
+        self.finish()
+
     def finish(self) -> None:
         if self.isModified():
             text = self.text()
@@ -255,11 +270,5 @@ def editor_for(field: FieldInfo, commit: Commit, options: list[Option] | None = 
     editor = TextField(commit, lambda typed: None if optional and not typed.strip() else parse(typed), text)
     editor.blank = none.lower() if optional or trait(field, "none") else ""
     if suggestions := trait(field, "suggestions"):
-        completer = QCompleter(suggestions, editor)
-        completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
-        completer.activated.connect(lambda _text: editor.setModified(True))
-        editor.setCompleter(completer)
-        choices = editor.addAction(theme.control_icon("chevron"), QLineEdit.ActionPosition.TrailingPosition)
-        choices.setText("Show the choices")
-        choices.triggered.connect(lambda: (editor.setFocus(), completer.complete()))
+        editor.suggest(suggestions)
     return editor
