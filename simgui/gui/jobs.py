@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable
 from typing import Any, ClassVar
 
+import colorama  # noqa: F401 (Numba and pyqtgraph both load it, which fails on two threads at once)
 from PySide6.QtCore import QObject, QTimer
 
 from simgui.errors import SimguiError
