@@ -3,6 +3,7 @@
 import numpy as np
 from PySide6.QtWidgets import QApplication
 
+from simgui import rules
 from simgui.gui.forms import FormDialog
 
 THREE = "Right", "Shift+Right", "Shift+Right"
@@ -37,3 +38,28 @@ def test_keys_in_the_menu_bar_leave_the_network_alone(user, window):
     window.menuBar().setFocus()
     user.keys("R", "I", "W")
     assert window.sim.history.position == before
+
+
+def test_space_plays_a_new_network_though_the_notes_had_the_focus(user, window):
+    user.keys("Ctrl+5", "Ctrl+N", "Space")
+    assert window.player.running and not window.sim.notes
+
+
+def test_a_sweep_is_set_up_and_run(user, window):
+    sim, bench = window.sim, window.features["sweeps"]
+    sim.add_neuron("a", rules.Linear())
+    sim.sweep.set(measures=["final:a"], seeds=1)
+    user.keys("Right")
+    window.registry["sweep-panel"].trigger()
+    user.keys("Ctrl+1", "Ctrl+6", "Space")
+    menu = QApplication.activePopupWidget()
+    assert menu and not window.player.running
+    for _ in range([action.text() for action in menu.actions()].index("Rule: Bias") + 1):
+        user.qtbot.keySequence(menu, "Down")
+    user.qtbot.keySequence(menu, "Return")
+    user.come_back()
+    user.qtbot.keyClicks(QApplication.focusWidget(), "0.25, 0.5")
+    user.keys("Return")
+    window.registry["run-sweep"].trigger()
+    user.until(lambda: not bench.busy)
+    assert list(bench.results["final:a"]) == [0.25, 0.5]
