@@ -54,6 +54,8 @@ class Actions:
         self.records = {record.id: record for record in records}
         self._sets: dict[str, QActionGroup] = defaultdict(lambda: QActionGroup(window))
         self._actions = {id_: self._build(record) for id_, record in self.records.items()}
+        self._soon = QTimer(window, singleShot=True)
+        self._soon.timeout.connect(self.refresh)
         self.restyle()
 
     def __getitem__(self, id_: str) -> QAction:
@@ -120,4 +122,4 @@ class Actions:
         if sim.history.position == position:
             self.refresh()
         else:  # the edit has just had them refreshed, which is slow for a big selection
-            QTimer.singleShot(0, self._window, self.refresh)
+            self._soon.start()

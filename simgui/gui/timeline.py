@@ -24,7 +24,9 @@ class Track(QWidget):
     def __init__(self, session: Session, player: Player) -> None:
         super().__init__()
         self._session, self._player = session, player
-        self._wanted: int | None = None
+        self._wanted = 0
+        self._soon = QTimer(self, singleShot=True)  # moves that pile up during a jump count as one
+        self._soon.timeout.connect(lambda: player.rewind(self._wanted))
         self._marks: tuple[object, list[int]] = (None, [])
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
@@ -70,8 +72,7 @@ class Track(QWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         timeline, share = self._session.sim.timeline, (event.position().x() - _MARGIN) / (self.width() - 2 * _MARGIN)
-        if self._wanted is None:  # moves that pile up during a jump count as one
-            QTimer.singleShot(0, self, self._go)
+        self._soon.start()
         self._wanted = timeline.start + round(share * (timeline.end - timeline.start))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -83,11 +84,6 @@ class Track(QWidget):
             self._player.rewind(sim.steps + move)
         else:
             super().keyPressEvent(event)
-
-    def _go(self) -> None:
-        step, self._wanted = self._wanted, None
-        if step is not None:
-            self._player.rewind(step)
 
     def _edited_steps(self) -> list[int]:
         sim = self._session.sim

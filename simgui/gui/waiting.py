@@ -38,6 +38,14 @@ def _keep_active(window: Any) -> None:
         QTimer.singleShot(delay, window, lambda: QApplication.activeWindow() or window.activateWindow())
 
 
+def _set_live(window: QWidget, live: bool) -> None:
+    window.setUpdatesEnabled(live)
+    if layout := window.layout():  # a view that is resized looks at what it shows
+        layout.setEnabled(live)
+        layout.invalidate()
+        layout.activate()
+
+
 class _Freeze(QObject):
     """Keeps the window behind a dialog from the simulation: no painting, no timers, and no field hands in its text."""
 
@@ -51,14 +59,14 @@ class _Freeze(QObject):
         for each in self._watched:
             each.installEventFilter(self)
         for each in self._painters:
-            each.setUpdatesEnabled(False)
+            _set_live(each, False)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         return event.type() in (QEvent.Type.Timer, QEvent.Type.FocusOut)  # a timer that is not heard fires again
 
     def thaw(self) -> None:
         for each in filter(isValid, self._painters):
-            each.setUpdatesEnabled(True)
+            _set_live(each, True)
         delete(self)
 
 

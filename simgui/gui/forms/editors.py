@@ -68,7 +68,8 @@ class TextField(QLineEdit):
         completer.activated.connect(self._chosen)
         opener = self.addAction(theme.control_icon("chevron"), QLineEdit.ActionPosition.TrailingPosition)
         opener.setText("Show the choices")
-        opener.triggered.connect(lambda: (self.setFocus(), completer.complete()))
+        opener.triggered.connect(lambda: self.setFocus())
+        opener.triggered.connect(lambda: completer.complete())
 
     def _chosen(self, text: str) -> None:
         self.setText(text)

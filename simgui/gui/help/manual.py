@@ -81,7 +81,7 @@ class Reader(QTextBrowser):
 
     def reveal_mark(self) -> None:
         """Scroll on to the next marked word, if it lies below the page's foot."""
-        rects = (self.cursorRect(each.cursor) for each in self.extraSelections())  # type: ignore[attr-defined]
+        rects = (self.cursorRect(each.cursor) for each in self.extraSelections())
         below = next((rect.bottom() for rect in rects if rect.top() >= 0), 0)
         if below > self.viewport().height():
             self.verticalScrollBar().setValue(self.verticalScrollBar().value() + below - self.viewport().height() // 3)
