@@ -96,7 +96,11 @@ class Form(QWidget):
             editor = self.editors[row.path]
             if isinstance(editor, Options) and row.options is not None:
                 editor.offer(row.options)
-            editor.show_value(row.value) if isinstance(editor, TableField) else editor.display(row.value)
+            if isinstance(editor, TableField):
+                editor.show_value(row.value)
+                editor.title_rows(getattr(row.owners[0], "row_titles", ()) if len(row.owners) == 1 else ())
+            else:
+                editor.display(row.value)
             self.cautions[row.path].setText(row.caution)
             self.cautions[row.path].setVisible(bool(row.caution))
 

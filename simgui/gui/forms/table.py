@@ -38,6 +38,7 @@ class _Numbers(QAbstractTableModel):
         super().__init__(parent)
         self.values: Floats = np.zeros((0, 1))
         self.headings: Sequence[str] = ()
+        self.row_titles: Sequence[str] = ()
 
     def rowCount(self, _parent: Any = None) -> int:
         return len(self.values) + 1
@@ -61,7 +62,9 @@ class _Numbers(QAbstractTableModel):
             return None
         if orientation == Qt.Orientation.Horizontal:
             return self.headings[section] if section < len(self.headings) else str(section + 1)
-        return str(section + 1) if section < len(self.values) else "+"
+        if section >= len(self.values):
+            return "+"
+        return self.row_titles[section] if section < len(self.row_titles) else str(section + 1)
 
     def setData(self, index: Any, value: Any, role: int = _Role.EditRole) -> bool:
         if value.strip() and value != self.data(index, role):
@@ -151,6 +154,11 @@ class NumberTable(QWidget):
             numbers.endResetModel()
             self.view.setCurrentIndex(numbers.index(row, column))
         self._size.setText(f"{len(values):,} by {values.shape[1]:,}" if len(values) else self._blank or "empty")
+
+    def title_rows(self, titles: Sequence[str]) -> None:
+        if titles != self._numbers.row_titles:
+            self._numbers.row_titles = titles
+            self._numbers.headerDataChanged.emit(Qt.Orientation.Vertical, 0, len(self.values))
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
