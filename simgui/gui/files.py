@@ -49,7 +49,10 @@ def recent_files() -> list[str]:
 
 
 def ask(box: QMessageBox, choices: dict[str, str]) -> str:
-    """`choices` gives standard buttons, by name, a text of their own. The first is the default."""
+    """`choices` gives standard buttons, by name, a text of their own. The first is the default.
+
+    A letter marked with & works without Alt too, so what destroys work in a question that comes unasked gets none.
+    """
     for name, text in choices.items():
         box.addButton(QMessageBox.StandardButton[name]).setText(text)
     box.setDefaultButton(QMessageBox.StandardButton[next(iter(choices))])
@@ -252,7 +255,7 @@ class FileManager:
         headline = f"“{path.name}” has been changed by another window or program since you opened or saved it."
         box = message_box(self._window, headline, "Save under another name to keep both versions.")
         box.setIcon(QMessageBox.Icon.Warning)
-        choices = {"Save": "&Save As…", "Discard": "&Replace It", "Cancel": "Cancel"}
+        choices = {"Save": "&Save As…", "Discard": "Replace It", "Cancel": "Cancel"}
         answer = ask(box, choices)
         return self.save_as() if answer == "Save" else answer == "Discard" and self._save(path, overwrite=True)
 

@@ -12,7 +12,7 @@ from simgui.gui.widgets import message_box
 if TYPE_CHECKING:
     from simgui.gui.window import Window
 
-_CHOICES = {"Open": "&Recover", "Discard": "&Delete It", "Cancel": "Not Now"}
+_CHOICES = {"Open": "&Recover", "Discard": "Delete It", "Cancel": "Not Now"}
 
 
 def offer_recovery(window: "Window") -> bool:
