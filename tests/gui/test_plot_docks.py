@@ -232,3 +232,9 @@ def test_a_network_at_rest_looks_at_rest(user, window):
     assert min(path.frame().across[1], path.frame().up[1]) > 0.9 and np.ptp(series.frame().up) >= 0.199
     path.fit()
     assert np.ptp(path.frame().across) == pytest.approx(0.2)
+
+
+def test_tabs_of_one_kind_name_what_they_show(window):
+    for kind, name in (("bars", "a"), ("bars", "b"), ("histogram", "c")):
+        window.sim.plots.add(kind, window.sim.add_neuron(name))
+    assert [dock.windowTitle() for dock in docks(window)] == ["Bars: a", "Bars: b", "Histogram"]

@@ -17,6 +17,7 @@ from simgui.gui.widgets import having, label, plain_tip
 from simgui.simulation.charts import Chart
 from simgui.simulation.plots import Plot
 
+_LONGEST_TAB = 40
 _LEAST_REST = 0.012
 _REST_PER_WORK = 2
 """After a redraw a plot rests this many times as long, and more in company, so that plots never crowd out the run."""
@@ -157,7 +158,9 @@ class PlotDock(QDockWidget):
         self.header.show_title(title)
         self.header.buttons["plot-include"].setEnabled(self.plot.accepts(*self._session.selection))
         self.view.setAccessibleName(title)
-        self.setWindowTitle((self.plot.label or self.plot.spec.heading()).replace("&", "&&"))  # for its tab
+        tab = self.plot.label or self.plot.spec.heading()
+        clashes = sum(tab == (each.kind.label or each.kind.heading()) for each in self._session.sim.model.plots) > 1
+        self.setWindowTitle((title[:_LONGEST_TAB] if clashes else tab).replace("&", "&&"))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.MouseButtonPress:
