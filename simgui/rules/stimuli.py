@@ -114,6 +114,11 @@ class Piecewise(_Tabular, title="Piecewise steps"):
             raise InvalidValue("times", "should rise from each to the next")
         return self
 
+    @property
+    def row_titles(self) -> list[str]:
+        """For the rows of its table in a form."""
+        return [f"from {time:g} s" for time in self.times[:1000]]
+
     def cautions(self, dt: float) -> dict[str, str]:
         times, values = len(self.times), len(self.values)
         return (
