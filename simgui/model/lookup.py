@@ -11,19 +11,23 @@ _SCANS_BEFORE_SORTING = 50
 class Lookup:
     """Goes through one column until it has been asked often, as by a script's loop, and sorts it then.
 
-    It holds until rows are added or the column is written. It may name rows that have been deleted since.
+    Rows that are newer than the sorting are gone through. It holds until the column is written or old ids return.
     """
 
     def __init__(self) -> None:
-        self._scans = 0
-        self._sorted: tuple[Column, Ids] | None = None
+        self._scanned = self._sorted_below = 0
+        self._values = self._ids = np.zeros(0, np.int64)
 
-    def ids_with(self, value: int, column: Column, ids: Ids) -> Ids:
-        if self._sorted is None:
-            self._scans += 1
-            if self._scans <= _SCANS_BEFORE_SORTING:
-                return ids[column == value]
+    def ids_with(self, value: int, column: Column, ids: Ids, row_of: Ids) -> Ids:
+        """`row_of` has the row of each id that was ever given out, or -1."""
+        if self._scanned > _SCANS_BEFORE_SORTING * len(column):
             order = np.argsort(column)
-            self._sorted = column[order], ids[order]
-        column, ids = self._sorted
-        return ids[column.searchsorted(value) : column.searchsorted(value, "right")]
+            self._values, self._ids, self._scanned, self._sorted_below = column[order], ids[order], 0, len(row_of)
+        if not self._sorted_below:
+            self._scanned += len(column)
+            return ids[column == value]
+        older = self._ids[self._values.searchsorted(value) : self._values.searchsorted(value, "right")]
+        newer = row_of[self._sorted_below :]
+        self._scanned += len(newer)
+        newer = newer[newer >= 0]
+        return np.concatenate((older[row_of[older] >= 0], ids[newer[column[newer] == value]]))

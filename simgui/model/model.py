@@ -87,7 +87,7 @@ class Model:
 
     def _forget_derived(self) -> None:
         """Each is kept with the stamp that it was worked out at."""
-        self._members: tuple[int, int | None, Any, Any] = (0, None, None, None)
+        self._members: tuple[int, dict[int, Ids]] = (0, {})
         self._neuron_ids: tuple[int, Any] = (0, None)
         self._timed = (0, False)
 
@@ -101,15 +101,11 @@ class Model:
 
     def members(self, group: int) -> Ids:
         """A group's neurons, oldest first."""
-        (known, only, groups, ids), stamp = self._members, self.neurons.stamp("group")
-        if known != stamp or only not in (None, group):
-            # An edit mostly asks about one group alone, so the rest are sorted only once a second is wanted.
-            only = group if known != stamp else None
-            ids = self.neurons.ids if only is None else np.sort(self.neurons["id"][self.neurons["group"] == only])
-            order = np.argsort(groups := self.neurons.read("group", ids), kind="stable")
-            groups, ids = groups[order], ids[order]
-            self._members = stamp, only, groups, ids
-        return ids[groups.searchsorted(group) : groups.searchsorted(group, "right")]
+        if self._members[0] != (stamp := self.neurons.stamp("group")):
+            self._members = stamp, {}
+        if group not in (known := self._members[1]):
+            known[group] = np.sort(self.neurons.referring("group", np.array([group])))
+        return known[group]
 
     @property
     def given_groups(self) -> Ids:

@@ -137,8 +137,7 @@ class Table:
         """The ids of the rows that hold one of `referred` in that column, in no order."""
         if len(referred) != 1:
             return self["id"][np.isin(self[column], referred)]
-        ids = self._lookups[column].ids_with(referred.item(), self[column], self["id"])
-        return ids[self._row_of[ids] >= 0]
+        return self._lookups[column].ids_with(referred.item(), self[column], self["id"], self._row_of[: self._next_id])
 
     def record(self, id_: int) -> dict[str, Any]:
         """One row's fields as plain values."""
@@ -170,6 +169,8 @@ class Table:
 
     def insert(self, rows: Columns) -> None:
         ids, end = rows["id"], self._count + len(rows["id"])
+        if self._lookups and (ids < self._next_id).any():
+            self._lookups.clear()
         self._next_id = max(self._next_id, int(ids.max(initial=-1)) + 1)
         self._row_of = _with_room(self._row_of, self._next_id, -1)
         self._row_of[ids] = np.arange(self._count, end)
@@ -177,7 +178,6 @@ class Table:
             self._data[column] = _with_room(data, end, 0)
             self._data[column][self._count : end] = rows.get(column, 0)
         self._count = end
-        self._lookups.clear()
         self._touch("id")
 
     def delete(self, ids: Ids) -> Columns:

@@ -24,3 +24,18 @@ def test_links_are_found_alike_before_and_after_their_column_is_sorted(monkeypat
         assert np.isin(links.column("target"), sim.neurons.ids).all()
         for neuron in sim.neurons[::3]:
             assert sim.links_between(neuron, sim.neurons) == links[links.column("source") == neuron.ids[0]]
+
+
+def test_members_stay_right_while_groups_come_go_and_return():
+    sim, chance = Simulation(), np.random.default_rng(1)
+    for _ in range(300):
+        move = chance.integers(6) if len(sim.groups) > 1 else 0
+        if move < 3:
+            sim.add_population(None, int(chance.integers(1, 9)))
+        elif move == 3:
+            sim.groups[int(chance.integers(len(sim.groups)))].size = int(chance.integers(1, 9))
+        else:
+            sim.groups[0].delete() if move == 4 else sim.undo()
+        neurons = sim.model.neurons
+        for group in sim.groups.ids.tolist():
+            assert sim.model.members(group).tolist() == sorted(neurons["id"][neurons["group"] == group])
