@@ -38,7 +38,7 @@ def _run_one(options: Namespace) -> None:
     steps = sim.steps_in(options.seconds) if options.steps is None else options.steps
     if not 0 <= steps <= _MOST_STEPS:
         raise InvalidValue("steps", f"should be from 0 to {_MOST_STEPS:,}, not {steps:,}")
-    recordings = [paths.record(sim, path, options.synapse) for path in options.record]
+    recordings = [each for path in options.record for each in paths.record_each(sim, path, options.synapse)]
     recordings = recordings or _usual_recordings(sim, options.synapse)
     if options.csv is not None and not options.record:
         _tell_left_out(sim)

@@ -97,6 +97,14 @@ def record(sim: Simulation, path: str, synapse: float = 0.0) -> Any:
     return sim.record(handle, field or None, synapse=synapse * decoded)
 
 
+def record_each(sim: Simulation, path: str, synapse: float = 0.0) -> list[Any]:
+    """Several groups get a recording each, since what is recorded of a group depends on its kind."""
+    handle, field = resolve(sim, path)
+    is_several = isinstance(handle, Rows) and handle.table_name == "groups" and len(handle.ids) > 1
+    parts = [f"{name}.{field}".removesuffix(".") for name in names_of(handle)] if is_several else [path]
+    return [record(sim, part, synapse) for part in parts]
+
+
 def _one(sim: Simulation, name: str) -> Any:
     """A name, a link, all `neurons` or `links`, the objects of a kind, or `object3`, which counts from 1."""
     source, arrow, target = name.partition("->")

@@ -123,6 +123,11 @@ def test_an_ensembles_value_is_smoothed_unless_told(command):
     assert float(command("run addition --seconds 0.5 --record b").lines[-1].split()[1]) == pytest.approx(0.3, abs=0.03)
 
 
+def test_ensembles_named_together_record_their_values(command):
+    together = command("run addition --steps 20 --record a,b --csv -").lines
+    assert together == command("run addition --steps 20 --record a --record b --csv -").lines
+
+
 def test_steps_may_have_an_exponent(command):
     assert "for 200 steps" in command("run pair.net --steps 2e2").out
     assert "whole number, not '2.5'" in command("run pair.net --steps 2.5").err
