@@ -114,7 +114,8 @@ class SweepPanel(Panel):
         return QSize(900, 270)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.refresh()
+        if not event.spontaneous():  # a window may be restored in the middle of a long edit
+            self.refresh()
 
     def refresh(self) -> None:
         if self.isVisible():

@@ -1,5 +1,6 @@
 """The training panel: what to learn and the buttons at the left, and pages of charts and settings beside them."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt, QTimer
@@ -63,6 +64,8 @@ class TrainingPanel(Panel):
         self.setFocusProxy(self.source)
         self._soon = QTimer(self, singleShot=True, interval=60)
         self._soon.timeout.connect(self.catch_up)
+        self._pause = QTimer(self, singleShot=True, interval=300)  # a large network is copied once the edits pause
+        self._pause.timeout.connect(self._survey_copy)
         self.tabs.currentChanged.connect(self.refresh)
         coach.changed.connect(self.catch_up)
         window.session.replaced.connect(self._opened)
@@ -75,7 +78,8 @@ class TrainingPanel(Panel):
             self._soon.start()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.catch_up()
+        if not event.spontaneous():  # a window may be restored in the middle of a long edit
+            self.catch_up()
 
     def catch_up(self) -> None:
         if not self.isVisible():
@@ -107,29 +111,27 @@ class TrainingPanel(Panel):
         return "Press Train, or Test to score it as it stands." if self._summary else _WELCOME
 
     def _survey(self) -> None:
-        sim, asked = self.session.sim, self._edition
+        sim = self.session.sim
         group = task_group(sim)
         if self._task != (task := group.role if group else None):
             self._task, self._wants_table = task, self._wants_table and task is None
-
-        def show(found: tuple[str, str]) -> None:
-            if asked == self._edition:
-                self._summary, self._obstacle = found
-                self.summary.setText(self._summary)
-                self.refresh()
-
-        def look() -> None:
-            if asked == self._edition:
-                copy = later_copy(sim)
-                Job(self, lambda: _findings(copy()), show)
-
         table = sim.model.training.table
         if sim.link_count + (table.values.size if table else 0) <= _MOST_AT_ONCE:
-            show(_findings(sim))
+            self._show_findings(self._edition, _findings(sim))
         else:
             self._summary, self._obstacle = self._summary or "Looking at the network…", ""
-            QTimer.singleShot(300, self, look)  # the copy takes a moment, so it waits for a pause in the edits
+            self._pause.start()
         self._show_source()
+
+    def _survey_copy(self) -> None:
+        copy = later_copy(self.session.sim)
+        Job(self, lambda: _findings(copy()), partial(self._show_findings, self._edition))
+
+    def _show_findings(self, asked: object, found: tuple[str, str]) -> None:
+        if asked == self._edition:
+            self._summary, self._obstacle = found
+            self.summary.setText(self._summary)
+            self.refresh()
 
     def _show_source(self) -> None:
         tabular = self._wants_table or (self._task is None and self.session.sim.model.training.table is not None)
