@@ -309,3 +309,10 @@ def test_a_new_loop_is_brought_into_sight(user, window, sim):
     user.click(cells)
     user.shift_click(cells)
     assert window.canvas.rect().contains(user.locate(sim.projections[0])[1])
+
+
+def test_many_small_projections_still_show_their_sign(window, sim, pair):
+    for _ in range(101):
+        sim.connect(*pair, weight=-1.0)
+    window.canvas.zoom(0.25)
+    assert pixels_in(window, theme.colours().negative) and not pixels_in(window, theme.colours().positive)

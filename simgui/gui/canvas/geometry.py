@@ -73,8 +73,8 @@ class Geometry:
     def __init__(self, scene: Scene, camera: Camera, view: QRectF) -> None:
         self.scene, self.model, self.camera, self.scale, self.view = scene, scene.model, camera, camera.scale, view
         self.radius = max(RADIUS * camera.scale, 1.5)
-        self._sight = self.in_scene(view).adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
-        seen = inside(scene.free_points, self._sight)
+        self.sight = self.in_scene(view).adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
+        seen = inside(scene.free_points, self.sight)
         self.visible, self.centres = scene.free[seen], camera.to_view(scene.free_points[seen])
         """The rows and the pixels of the neurons in sight, apart from cells."""
 
@@ -92,11 +92,19 @@ class Geometry:
         return self.camera.to_view(things.positions)
 
     def showing(self, things: list[F]) -> list[F]:
-        return [thing for thing in things if thing.rect.intersects(self._sight)]
+        return [thing for thing in things if thing.rect.intersects(self.sight)]
 
     @property
     def arrows(self) -> list[Arrow]:
         return self.scene.arrows if self.model.preferences.show_links else []
+
+    @cached_property
+    def arrows_in_sight(self) -> list[Arrow]:
+        """A curve stays between its four points."""
+        points, sight = np.array([arrow.points for arrow in self.arrows]).reshape(-1, 4), self.sight
+        x, y = points.real, points.imag
+        beyond = np.array([x < sight.left(), x > sight.right(), y < sight.top(), y > sight.bottom()])
+        return [self.arrows[index] for index in np.flatnonzero(~beyond.all(axis=2).any(axis=0))]
 
     def ends(self, rows: Ids | slice) -> tuple[Ids, Ids]:
         """The neuron rows at the two ends of these link rows."""

@@ -10,6 +10,7 @@ from simgui.gui import theme
 from simgui.gui.canvas.boxes import RADIUS
 from simgui.gui.canvas.geometry import Geometry
 from simgui.gui.canvas.link_painter import cross, halo
+from simgui.gui.canvas.scene import inside
 from simgui.gui.forms.numbers import short_text
 from simgui.gui.painting import draw_centred, draw_stamps, pen
 from simgui.model import Model
@@ -87,6 +88,7 @@ def paint_rings(painter: QPainter, geometry: Geometry, selected: Ids, sources: I
         if not len(ids):
             continue
         rows = neurons.rows(ids)
+        rows = rows[inside(scene.points[rows], geometry.sight)]
         for index in np.unique(scene.box_of[rows]).tolist():
             own = rows[scene.box_of[rows] == index]
             own = own if index == NOBODY else own[:: len(own) // 5000 + 1]

@@ -16,7 +16,7 @@ from simgui.gui.canvas.geometry import Geometry
 from simgui.gui.canvas.layer import Layer
 from simgui.gui.canvas.link_painter import paint_links, paint_threads
 from simgui.gui.canvas.neuron_painter import SMALLEST_CELL_TEXT, Looks, paint_bodies, paint_rings
-from simgui.gui.canvas.projection_painter import paint_arrow, paint_teaching, sign_of
+from simgui.gui.canvas.projection_painter import paint_arrow, paint_teaching, paint_thin, sign_of
 from simgui.gui.canvas.scene import Scene
 from simgui.gui.canvas.selection import KINDS
 from simgui.gui.forms.numbers import short_text
@@ -36,6 +36,7 @@ Marks = dict[str, Ids]
 _AFTERGLOW_MS = 600
 _SMALLEST_WORDS = 0.3
 _SMALLEST_ROUND_CELL = 4.2
+_MOST_THICK_ARROWS = 100
 _MOST_ROUND_CELLS = 2500
 
 
@@ -132,14 +133,17 @@ class Picture:
             QTimer.singleShot(0, canvas, canvas.update)
 
     def _draw_projections(self, painter: QPainter, geometry: Geometry, selected: set[int]) -> None:
-        arrows = geometry.arrows
+        arrows = geometry.arrows_in_sight
+        if len(arrows) > _MOST_THICK_ARROWS and geometry.scale < _SMALLEST_WORDS:
+            table = geometry.model.projections
+            paint_thin(painter, arrows, [_sign(table.record(arrow.id)) for arrow in arrows], selected)
+            return
         projections = Projections(self._canvas.session.sim, [arrow.id for arrow in arrows])
         for arrow, projection in zip(arrows, projections, strict=True):
             row = projections.table.record(arrow.id)
-            sign = sign_of(np.array([row["scale"]]) if row["mapped"] else row["links"].weights)
+            sign = _sign(row)
             caption = projection.caption if geometry.scale >= _SMALLEST_WORDS else ""
-            badge = "ƒ" if row["function"] else sign  # a + on a product would read as a sum
-            sign, badge = ("×", "×") if row["lesioned"] else (sign, badge)
+            badge = "ƒ" if row["function"] and not row["lesioned"] else sign  # a + on a product would read as a sum
             if row["learning"] and row["error"] != NOBODY:
                 paint_teaching(painter, geometry.scene.way_to(arrow, row["error"]))
             paint_arrow(painter, arrow, sign, badge, caption, selected=arrow.id in selected, frozen=row["frozen"])
@@ -198,6 +202,12 @@ class Picture:
         if name not in self._cache or self._cache[name][0] != key:
             self._cache[name] = key, build()
         return self._cache[name][1]
+
+
+def _sign(projection: dict[str, Any]) -> str:
+    if projection["lesioned"]:
+        return "×"
+    return sign_of(np.array([projection["scale"]]) if projection["mapped"] else projection["links"].weights)
 
 
 def _values(geometry: Geometry, frame: Framed) -> str:

@@ -2,12 +2,13 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QPainter, QPainterPath, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF
 
 from simgui.gui import theme
+from simgui.gui.canvas.geometry import as_pairs
 from simgui.gui.canvas.group_painter import paint_pill, pill_width
 from simgui.gui.canvas.scene import Arrow
-from simgui.gui.painting import pen
+from simgui.gui.painting import draw_lines, pen
 from simgui.model.columns import Floats
 
 _WIDTH, _HEAD = 4.5, 14.0
@@ -24,7 +25,7 @@ def paint_arrow(
     painter: QPainter, arrow: Arrow, sign: str, badge: str, caption: str, *, selected: bool, frozen: bool
 ) -> None:
     colours, inhibits = theme.colours(), sign == "\N{MINUS SIGN}"
-    colour = colours.positive if sign == "+" else colours.negative if inhibits else colours.outline
+    colour = _colour(sign)
     first, second, third, tip = arrow.points
     heading = np.exp(1j * np.angle(tip - arrow.samples[-3]))
     neck = tip - heading * (_WIDTH if inhibits else _HEAD)
@@ -61,10 +62,25 @@ def paint_arrow(
         painter.restore()
 
 
+def paint_thin(painter: QPainter, arrows: list[Arrow], signs: list[str], selected: set[int]) -> None:
+    """Many small ones as hairlines, which Qt paints far faster."""
+    paths = np.array([arrow.samples[::4] for arrow in arrows])
+    styles = np.where([arrow.id in selected for arrow in arrows], "selected", signs)
+    for style in np.unique(styles).tolist():
+        painter.setPen(pen(theme.colours().accent if style == "selected" else _colour(style), 0))
+        own = paths[styles == style]
+        draw_lines(painter, as_pairs(own[:, :-1].ravel()), as_pairs(own[:, 1:].ravel()))
+
+
 def paint_teaching(painter: QPainter, way: tuple[complex, complex]) -> None:
     """From an error to the connection that learns from it."""
     painter.setPen(pen(theme.colours().warning, 2, Qt.PenStyle.DashLine))
     painter.drawLine(*map(_point, way))
+
+
+def _colour(sign: str) -> QColor:
+    colours = theme.colours()
+    return {"+": colours.positive, "\N{MINUS SIGN}": colours.negative}.get(sign, colours.outline)
 
 
 def _point(place: complex) -> QPointF:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -21,8 +21,13 @@ _GAP = 3.0
 
 def along(points: Column, pieces: int) -> Column:
     """Evenly spaced samples of cubic curves, whose four points are complex numbers on the last axis."""
+    return points @ _blend(pieces)
+
+
+@cache
+def _blend(pieces: int) -> Floats:
     t = np.linspace(0, 1, pieces + 1)
-    return points @ np.array([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
+    return np.array([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
 
 
 @dataclass
@@ -89,9 +94,8 @@ class Scene:
         whole = _around(self.free_points, neuron_margin)
         for rect in self.rects():
             whole |= rect.adjusted(-margin, -margin, margin, margin)
-        for arrow in self.arrows:
-            whole |= _around(np.column_stack((arrow.samples.real, arrow.samples.imag)), margin)
-        return whole
+        samples = np.array([arrow.samples for arrow in self.arrows]).ravel()
+        return whole | _around(np.column_stack((samples.real, samples.imag)), margin)
 
     def is_vacant(self, area: QRectF) -> bool:
         near = inside(self.free_points, area.adjusted(-RADIUS, -RADIUS, RADIUS, RADIUS))
