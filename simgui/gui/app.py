@@ -57,8 +57,13 @@ def launch(files: Sequence[str]) -> int:
 
 
 def _open(sim: Simulation) -> Window:
+    shown = [each for each in _windows if each.isVisible()]
+    for window in shown:
+        if window.sim is sim:  # a second one would run and draw it while this one's long edits change it
+            window.activateWindow()
+            return window
     window = Window(sim)
-    if shown := [each for each in _windows if each.isVisible()]:  # it must not pass for the one that it covers
+    if shown:  # it must not pass for the one that it covers
         under = shown[-1].geometry()
         window.setWindowState(Qt.WindowState.WindowNoState)
         window.setGeometry(under.adjusted(_CASCADE, _CASCADE, 0, 0))

@@ -85,8 +85,11 @@ class FileManager:
             self.open(path)
 
     def close(self) -> bool:
-        """As the window's close button does."""
+        """As the window's close button does. Amid work it stays open, or half an edit could be saved."""
         window = self._window
+        if any(bar.isVisible() for bar in window.findChildren(Waiting)):
+            window.activateWindow()
+            return False
         usual, window.asks_before_closing = window.asks_before_closing, True
         closed = window.close()
         window.asks_before_closing = usual

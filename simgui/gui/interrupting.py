@@ -16,6 +16,7 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from simgui.gui.waiting import Waiting
+from simgui.progress import Cancelled
 
 _TICK = 0.015
 _DRAWING = ("simgui.gui.", "pyqtgraph.", "qtawesome.")
@@ -53,6 +54,9 @@ class Interrupting(Waiting):
         clock.start()
         try:
             self.in_place(code)
+        except Cancelled:
+            sys.settrace(self._usual_trace)  # Python switches tracing off when a trace function raises
+            raise
         finally:
             ended.set()
             clock.join()

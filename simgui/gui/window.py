@@ -93,6 +93,9 @@ class Window(QMainWindow):
         dock.raise_()
 
     def restyle(self) -> None:
+        if not self.updatesEnabled():  # long work has the simulation to itself
+            QTimer.singleShot(50, self, self.restyle)
+            return
         self.scheme = str(settings().value("theme", "system"))
         theme.apply(self.scheme)
         self.registry.restyle()

@@ -69,6 +69,20 @@ def test_an_endless_command_is_stopped(window, console, stop_when, command, key)
     assert last_line(console) == "2"
 
 
+def test_stopping_a_command_leaves_a_debugger_at_work(console, stop_when):
+    def debugger(*_traced):
+        return None
+
+    usual = sys.gettrace()
+    sys.settrace(debugger)
+    try:
+        stop_when()
+        console.execute("while True: sim.add_neurons(50).delete()\n\n")
+        assert sys.gettrace() is debugger
+    finally:
+        sys.settrace(usual)
+
+
 def test_a_long_run_shows_as_it_goes_and_keeps_its_steps(window, console, stop_when):
     stop_when(lambda dialog: dialog.bar.maximum() and window.timeline.last.text() != "0 steps")
     window.player.play()
@@ -119,6 +133,31 @@ def test_a_cancelled_edit_is_taken_back_and_the_window_never_sees_it(user, windo
         long_edit(window.canvas, sim, "Add", work)
     user.until(lambda: seen)
     assert set(seen) == {0} and not sim.history.undo_title and "Cancelled" in window.statusBar().message.text()
+
+
+@pytest.mark.parametrize("action", ["quit", "theme-dark"])
+def test_another_window_keeps_away_from_a_long_edit(user, window, stop_when, action):
+    other, seen = simgui.show(), []
+    window.files.may_discard = lambda: not seen.append(len(window.sim.neurons))
+    window.session.restyled.connect(lambda: seen.append(len(window.sim.neurons)))
+
+    def work():
+        window.sim.add_neurons(3)
+        while True:
+            progress.report(0.25)
+            time.sleep(0.001)
+
+    stop_when(lambda dialog: dialog.bar.maximum() and not other.registry[action].trigger())
+    with window.session.reporting():
+        long_edit(window, window.sim, "Add", work)
+    other.close()
+    other.deleteLater()
+    user.until(lambda: seen or action == "quit")
+    assert window.isVisible() and not any(seen)
+
+
+def test_a_simulation_has_one_window(window):
+    assert simgui.show(window.sim) is window
 
 
 def test_a_cancelled_undo_goes_back(user, window, stop_when, monkeypatch):
