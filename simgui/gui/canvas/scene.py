@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -182,6 +182,7 @@ def _exit(edges: Any, direction: complex) -> complex:
     return _centre(edges) + direction * (_to_edge(_centre(edges), direction, edges) + _GAP)
 
 
+@lru_cache(maxsize=10_000)  # most ends stay where they were from one scene to the next
 def _curve(source: Any, target: Any, bend: float) -> Column:
     heading = np.angle(_centre(target) - _centre(source))
     leave, arrive = np.exp(1j * (heading - bend)), -np.exp(1j * (heading + bend))
