@@ -23,6 +23,7 @@ class _Entry:
     gesture: Hashable = None
     serial: int = 0
     nbytes: int = 0
+    begun: int = field(default_factory=lambda: next(_serials))
 
 
 class History:
@@ -46,6 +47,11 @@ class History:
         return self._done[-1].serial if self._done else self._floor
 
     @property
+    def mark(self) -> int:
+        """The present place among the entries, for `backdate`."""
+        return self._done[-1].begun if self._done else 0
+
+    @property
     def editing(self) -> bool:
         """Whether an edit has begun and not ended."""
         return self._open is not None
@@ -64,6 +70,26 @@ class History:
                 inverses.append(edit.apply(self.model))
                 self._journal.append(edit)
                 self._unchecked.append(edit)
+
+    def backdate(self, mark: int, title: str, edit: Assign) -> None:
+        """Keep a result that arrives by itself as if it had come at `mark`. Without a title, it joins the entry there.
+
+        So Undo and Redo still do what the user expects of them. Other edits must not depend on it.
+        """
+        if self.editing:
+            return self.apply(title, edit)
+        place, inverse = sum(entry.begun <= mark for entry in self._done), edit.apply(self.model)
+        if title or not place:
+            self._done.insert(place, _Entry(title, begun=mark))
+        else:
+            place -= 1
+        self._done[place].inverses.append(inverse)
+        self._done[place].nbytes += inverse.nbytes
+        self._nbytes += inverse.nbytes
+        for entry in (*self._done[place:], *self._undone):
+            entry.serial = next(_serials)
+        self._forget_oldest()
+        return self.notify()
 
     def take_journal(self) -> list[Edit]:
         """What has been applied since the last call, undoing included."""

@@ -77,7 +77,7 @@ class Bench(QObject):
             results.run(stopped=stop.is_set)
             return results.findings()
 
-        Job(self, work, partial(self._finished, stop), partial(self._failed, stop))
+        Job(self, work, partial(self._finished, stop, self._window.sim.history.mark), partial(self._failed, stop))
         self.changed.emit()
 
     def cancel(self) -> None:
@@ -117,12 +117,12 @@ class Bench(QObject):
         window.session.changed.connect(follow)
         self._window.session.say(f"Opened {sim.files.title} in a window of its own")
 
-    def _finished(self, stop: threading.Event, found: Findings | None) -> None:
+    def _finished(self, stop: threading.Event, mark: int, found: Findings | None) -> None:
         if stop is self._stop:
             self.busy = False
             if found:
                 self._kept = found
-                self._window.sim.history.apply("Sweep results", Assign("results", found))
+                self._window.sim.history.backdate(mark, "Sweep results", Assign("results", found))
             elif self._window.sim.model.results:  # cancelled before its first run, so the earlier ones stand
                 self._kept = None
                 self._follow()
