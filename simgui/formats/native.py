@@ -10,6 +10,7 @@ from simgui.formats.document import Document
 from simgui.formats.dots import read_gauge, write_gauge
 from simgui.formats.network import WORLD_TABLES, read_network, write_network
 from simgui.formats.plots import read_plots, write_plots
+from simgui.formats.scores import read_record, write_record
 from simgui.formats.sweep import read_results, write_results
 from simgui.formats.tables import read_table, require_known, write_table
 from simgui.formats.training import read_training, write_training
@@ -22,7 +23,7 @@ from simgui.model.sweep import Sweep
 from simgui.model.world import World
 
 FORMAT = 1
-_SECTIONS = ("run", "preferences", "world", "gauge", "views", "training", "sweep", "results", "network")
+_SECTIONS = ("run", "preferences", "world", "gauge", "views", "training", "trained", "sweep", "results", "network")
 _MARGIN = 50
 
 
@@ -41,6 +42,7 @@ def network_pieces(model: Model, *, with_world: bool = True) -> Iterator[str]:
         "gauge": write_gauge(model),
         "views": write_plots(model),
         "training": write_training(model),
+        "trained": write_record(model.trained),
         "sweep": model.sweep.plain(),
         "results": write_results(model.results),
         "network": write_network(model),
@@ -81,6 +83,8 @@ def parse(text: str | list[str]) -> Document:
         read_plots(model, section)
     with _section(content, "training") as section:
         read_training(model, section)
+    with _section(content, "trained") as section:
+        model.trained = read_record(section)
     with _section(content, "sweep") as section:
         model.sweep = Sweep(**section)
     with _section(content, "results") as section:

@@ -13,6 +13,7 @@ from simgui.model.columns import Column, Ids, mapped
 from simgui.model.gauge import Dots, Gauge
 from simgui.model.groups import Group, Projection
 from simgui.model.network import NOBODY, Link, Neuron, Preferences
+from simgui.model.scores import Record
 from simgui.model.sweep import Findings, Sweep
 from simgui.model.table import Table
 from simgui.model.texts import Text
@@ -69,6 +70,7 @@ class Model:
         self.notes: tuple[str, ...] = ()
         self.plots: tuple[Any, ...] = ()
         self.training = Training()
+        self.trained: Record | None = None
         self.sweep = Sweep()
         self.results: Findings | None = None
         self.transit = Transit()

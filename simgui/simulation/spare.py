@@ -7,9 +7,9 @@ from simgui.model.gauge import Dots
 
 
 def bare(model: Model) -> Model:
-    """The same tables, without the gauge's dots and a sweep's results, which are large and have no bearing on a run."""
+    """The same tables, without the gauge's dots and any results, which may be large and have no bearing on a run."""
     twin = copy.copy(model)
-    twin.dots, twin.results = Dots(model.dots.chosen), None
+    twin.dots, twin.results, twin.trained = Dots(model.dots.chosen), None, None
     return twin
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from simgui import rules
 from simgui.errors import InvalidValue, suggest
 from simgui.model.columns import objects
+from simgui.model.edits import Assign
 from simgui.model.wiring import Sensor
 from simgui.rules.trials import Task
 from simgui.simulation import Simulation
@@ -68,6 +69,7 @@ def start_afresh(sim: Simulation) -> None:
     with sim.edit("Forget training"):
         network.randomise(sim.random())
         write(sim, network, "")
+        sim.history.apply("", Assign("trained", None))
 
 
 def _task(task: Any) -> Task:

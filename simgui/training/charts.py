@@ -4,13 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from simgui.model.scores import MAX_FITTED, Evaluation
 from simgui.rules.trials import Moment, Task
 from simgui.simulation.charts import Axis, Chart, Dots, Image, Line, Span
-from simgui.training.evaluation import Evaluation
 
 _STEP = Axis("Step", whole=True)
 _SHARE = (-0.03, 1.03)
-_MOST_DOTS = 5000
 
 
 def loss_chart(points: Any, earlier: Any = ()) -> Chart:
@@ -36,7 +35,7 @@ def response_chart(score: Evaluation | None) -> Chart:
             Line(curve.evidence, curve.ideal, "ideal observer", dashed=True, colour=2),
         ]
         return Chart(series, Axis(curve.title), Axis(f"Answers '{curve.answer}'", limits=_SHARE))
-    targets, outputs = (each.ravel()[:_MOST_DOTS] for each in score.fit)
+    targets, outputs = (each.ravel()[:MAX_FITTED] for each in score.fit)
     ends = [targets.min(), targets.max()]
     series = [Line(ends, ends, "perfect", faint=True), Dots(targets, outputs, "rows", colour=0)]  # type: ignore[list-item]
     return Chart(series, Axis("Target"), Axis("Output"), caption=f"RMS error {score.error:.3g}")

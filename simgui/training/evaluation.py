@@ -1,11 +1,11 @@
 """Scores a network on trials or rows that it has not learned from."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from simgui.model.scores import Evaluation, Psychometric
 from simgui.model.training import Recipe
 from simgui.progress import report
 from simgui.simulation import Simulation
@@ -17,51 +17,10 @@ from simgui.training.network import Network
 TRIALS = 50_000
 _VALUES_AT_ONCE = 1_000_000
 _STEPS_DRAWN = 100_000
-_OFTEN = 0.05
 
 
 class _Amount(Spec):
     trials: int = param(TRIALS, "How many fresh trials to score.", ge=1, le=10**9)
-
-
-@dataclass(frozen=True, eq=False)
-class Psychometric:
-    """At each level of evidence, the share of trials that got `answer`."""
-
-    title: str
-    answer: str
-    evidence: Any
-    trials: Any
-    network: Any
-    ideal: Any
-
-
-@dataclass(frozen=True, eq=False)
-class Evaluation:
-    accuracy: float | None
-    """The share of trials or rows that were answered rightly. None where the targets are amounts."""
-    trials: int
-    on: str
-    """What they were, such as "fresh trials"."""
-    answers: list[str]
-    confusion: Any = None
-    """Counts, by right answer and then by the network's."""
-    ideal: float | None = None
-    """An ideal observer's accuracy on the same trials."""
-    psychometric: Psychometric | None = None
-    error: float | None = None
-    """For a table, the root mean square error."""
-    fit: Any = None
-    """For a table, its targets and the network's outputs."""
-
-    def __str__(self) -> str:
-        score = f"error {self.error:.3g}" if self.accuracy is None else f"{self.accuracy:.1%} right"
-        parts = [f"{score} on {self.trials:,} {self.on}"]
-        if self.ideal is not None:
-            if (waiting := self.confusion[1:, 0].sum() / self.trials) >= _OFTEN:  # which is how to score below chance
-                parts.append(f"in {waiting:.0%} it made no choice, and still said '{self.answers[0]}'")
-            parts.append(f"an ideal observer gets {self.ideal:.1%}")
-        return "; ".join(parts)
 
 
 def evaluate(sim: Simulation, trials: int = TRIALS, progress: Callable[[int], Any] = lambda done: None) -> Evaluation:

@@ -9,17 +9,19 @@ from typing import Any
 import numpy as np
 
 from simgui.errors import Diverged, InvalidValue, suggest
+from simgui.model.edits import Assign
+from simgui.model.scores import MAX_POINTS, Evaluation, Record
 from simgui.model.training import REFERENCE, Recipe
 from simgui.progress import report
 from simgui.simulation import Simulation
 from simgui.training.circuit import Circuit, Untrainable
 from simgui.training.data import LEARNING, data_of, usual_recipe
-from simgui.training.evaluation import TRIALS, Evaluation, scored
+from simgui.training.evaluation import TRIALS, scored
+from simgui.training.fingerprint import fingerprint
 from simgui.training.network import MAX_VALUES, Network
 from simgui.training.writing import write
 
 _MOMENTUM, _MEMORY, _EPSILON = 0.9, 0.999, 1e-8
-_MOST_POINTS = 200
 _FAR_WORSE, _PATIENCE = 10.0, 20
 """A run has diverged once its loss has been so many times the first one for so many steps."""
 
@@ -27,10 +29,12 @@ _FAR_WORSE, _PATIENCE = 10.0, 20
 class Curve:
     """Mean loss and accuracy over stretches of steps. The stretches grow, so that it stays small."""
 
-    def __init__(self) -> None:
-        self.points: list[Any] = []
+    def __init__(self, before: Record | None = None) -> None:
+        before = before or Record()
+        self.points: list[Any] = before.curve.tolist()
         """Rows of step, loss and accuracy."""
-        self.steps, self._stretch, self._sums, self._count = 0, 1, np.zeros(3), 0
+        self.steps, self._sums, self._count = before.steps, np.zeros(3), 0
+        self._stretch = int(self.points[0][0]) if self.points else 1
 
     def add(self, loss: float, right: int, answers: int) -> None:
         self.steps, self._count = self.steps + 1, self._count + 1
@@ -39,7 +43,7 @@ class Curve:
             losses, hits, asked = self._sums.tolist()
             self.points.append((self.steps, losses / self._count, hits / asked if asked else math.nan))
             self._sums, self._count = np.zeros(3), 0
-        if len(self.points) == _MOST_POINTS:
+        if len(self.points) == MAX_POINTS:
             pairs = np.array(self.points).reshape(-1, 2, 3)
             self.points = np.column_stack((pairs[:, 1, 0], pairs[:, :, 1:].mean(axis=1))).tolist()
             self._stretch *= 2
@@ -81,8 +85,13 @@ class Trainer:
     def evaluate(self, trials: int = TRIALS, progress: Callable[[int], Any] = lambda done: None) -> Evaluation:
         return scored(self.network, self.data, self.seed, trials, progress)
 
-    def apply(self, sim: Simulation) -> None:
-        write(sim, self.network, "Train")
+    def apply(self, sim: Simulation) -> Record:
+        """The weights and the curve, as one edit."""
+        record = Record(np.array(self.curve.points).reshape(-1, 3), self.curve.steps)
+        with sim.edit("Train"):
+            write(sim, self.network, "")
+            sim.history.apply("", Assign("trained", record))
+        return record
 
     def _advance(self) -> None:
         recipe, network, data = self.recipe, self.network, self.data
@@ -146,11 +155,12 @@ def train(
     trainer, started = Trainer(sim, recipe, **changes), time.perf_counter()
     trainer.run(progress)
     seconds = time.perf_counter() - started
-    trainer.apply(sim)
+    record = trainer.apply(sim)
     if trainer.diverged:
         raise Diverged(trainer.diverged)
-    curve = np.array(trainer.curve.points)
-    return Result(**vars(trainer.evaluate(trials)), steps=trainer.step, seconds=seconds, curve=curve)
+    score = trainer.evaluate(trials)
+    sim.history.backdate(sim.history.mark, "", Assign("trained", record.with_score(score, fingerprint(Circuit(sim)))))
+    return Result(**vars(score), steps=trainer.step, seconds=seconds, curve=record.curve.copy())
 
 
 def _recipe(recipe: Recipe | str, circuit: Circuit) -> Recipe:

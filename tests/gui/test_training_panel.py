@@ -202,3 +202,27 @@ def test_the_table_page_outlasts_clearing_and_another_task_starts_with_no_curve(
     user.choose("task-go-no-go")
     pupil.desk.panel.catch_up()
     assert not page.isVisible() and not pupil.desk.coach.can_continue and pupil.page("Learning").views[0].chart.empty
+
+
+def test_curve_and_score_come_back_with_the_file_and_follow_undo(user, pupil, tmp_path):
+    sim, coach = pupil.open("xor"), pupil.desk.coach
+    sim.training.recipe = {"steps": 20}
+    pupil.do("train")
+    score = str(coach.score)
+    user.press("undo")
+    assert pupil.page("Learning").views[0].chart.empty and not coach.score and not coach.can_continue
+    user.press("redo")
+    pupil.reads(score)
+    sim.save(tmp_path / "handed-in.net")
+    sim = pupil.open(tmp_path / "handed-in.net")
+    pupil.reads(score)
+    assert pupil.page("Learning").views[0].chart.points[0].x[-1] == 20
+    assert pupil.page("Results").views[1].chart.image.values.sum() == 4
+    pupil.do("test-network")
+    assert not sim.files.modified
+    sim.links.weight = 0.1
+    pupil.reads("It has changed since it scored")
+    user.press("undo")
+    pupil.reads(score)
+    pupil.do("continue-training")
+    assert pupil.page("Learning").views[0].chart.points[0].x.tolist() == list(range(1, 41))

@@ -1,4 +1,4 @@
-"""Runs training and testing on a thread, and remembers how they went."""
+"""Runs training and testing on a thread, and keeps how they went in the simulation."""
 
 import threading
 from collections.abc import Callable
@@ -10,13 +10,19 @@ from simgui.errors import SimguiError
 from simgui.gui.jobs import Job
 from simgui.gui.session import Session
 from simgui.model import Model
+from simgui.model.edits import Assign
+from simgui.model.scores import Record
 from simgui.simulation import Simulation
 from simgui.simulation.spare import spare
 from simgui.training import Evaluation, Trainer
 from simgui.training.circuit import Circuit
 from simgui.training.data import data_of
 from simgui.training.evaluation import TRIALS, scored
+from simgui.training.fingerprint import fingerprint
 from simgui.training.network import Network
+from simgui.training.trainer import Curve
+
+_NO_RECORD = Record()
 
 
 def edition(model: Model) -> Any:
@@ -39,9 +45,10 @@ def later_copy(sim: Simulation) -> Callable[[], Simulation]:
 class Coach(QObject):
     changed = Signal()
     trainer: Trainer | None
-    earlier: list[Any]
-    """The curve of the run before."""
-    _score: Evaluation | None
+    known: tuple[Any, str]
+    """An edition of the network, and its fingerprint."""
+    _runs: list[Any]
+    """The curves of the last two runs here, even if they have been undone or forgotten."""
     _edition: Any
     _recipe: Any
 
@@ -57,41 +64,65 @@ class Coach(QObject):
 
     @property
     def can_continue(self) -> bool:
-        return not self.busy and self.trainer is not None and not self.trainer.diverged
+        return not self.busy and self.record.steps > 0 and not (self.trainer and self.trainer.diverged and self.problem)
+
+    @property
+    def record(self) -> Record:
+        return self._session.sim.model.trained or _NO_RECORD
+
+    @property
+    def curves(self) -> tuple[Any, Any]:
+        """That of the training which is going on or in force, and that of the run before it."""
+        if self.doing == "Training":
+            return list(self.trainer.curve.points) if self.trainer else [], self._runs[0]
+        return self.record.curve, self._runs[0] if self.record.curve is self._runs[1] else []
+
+    @property
+    def stopped(self) -> bool:
+        """Whether a run is waiting to be finished."""
+        return self.trainer is not None and not self.trainer.finished and self._is_current()
 
     @property
     def score(self) -> Evaluation | None:
         """The last one, unless the network has changed since."""
-        return self._score if self._is_current() else None
+        current = self.known == (edition(self._session.sim.model), self.record.fingerprint)
+        return self.record.score if current and not self.busy else None
 
     @property
     def problem(self) -> str:
         return self._problem if self._is_current() else ""
 
     def train(self) -> None:
-        self.earlier = list(self.trainer.curve.points) if self.trainer else []
-        self.trainer = None
-        self._prepare()
+        self._runs[0] = self.record.curve if self.record.steps else self._runs[1]
+        self._prepare(Curve())
 
     def carry_on(self) -> None:
         """Finish a stopped run or, if it is finished or out of date, add another to its curve."""
-        assert self.trainer
-        if self.trainer.finished or not self._is_current() or self._recipe != self._session.sim.model.training.recipe:
-            self._prepare()
-        else:
+        if self.trainer and self.stopped and self._recipe == self._session.sim.model.training.recipe:
             self._train(self.trainer)
+        else:
+            self._prepare(Curve(self.record))
 
-    def test(self) -> None:
+    def test(self, title: str = "Test") -> None:
+        """Without a title, the score becomes part of the last edit."""
         if not self._is_current():
-            self.trainer, self.earlier = None, self.trainer.curve.points if self.trainer else self.earlier
+            self.trainer = None
         self._note("")
-        copy = later_copy(self._session.sim)
+        live, record, asked = self._session.sim, self.record, self._edition
+        copy, mark = later_copy(live), live.history.mark
 
-        def score(progress: Any) -> Evaluation:
+        def score(progress: Any) -> Record:
             data = data_of(circuit := Circuit(sim := copy()))
-            return scored(Network(circuit, data.scaling), data, sim.seed, TRIALS, progress)
+            found = scored(Network(circuit, data.scaling), data, sim.seed, TRIALS, progress)
+            return record.with_score(found, fingerprint(circuit))
 
-        self._start("Testing", TRIALS, score, self._tested)
+        def keep(new: Record) -> None:
+            self.known = asked, new.fingerprint
+            news = (new.fingerprint, str(new.score)) != (record.fingerprint, str(record.score))
+            if news and self.record is record:  # or the training has been undone meanwhile
+                live.history.backdate(mark, title, Assign("trained", new))
+
+        self._start("Testing", TRIALS, score, keep)
 
     def stop(self) -> None:
         self._stop.set()
@@ -105,11 +136,12 @@ class Coach(QObject):
         sim.engine.program(sim.taps())  # the next step would rearrange the rows, which looks like an edit
         self._edition, self._problem = edition(sim.model), problem
 
-    def _prepare(self) -> None:
+    def _prepare(self, curve: Curve) -> None:
+        self.trainer = None
         copy, self._recipe = later_copy(self._session.sim), self._session.sim.model.training.recipe
 
         def ready(trainer: Trainer) -> None:
-            trainer.curve = self.trainer.curve if self.trainer else trainer.curve
+            trainer.curve = curve
             if not self._stop.is_set():
                 self._train(trainer)
 
@@ -140,26 +172,23 @@ class Coach(QObject):
 
             return end
 
-        self._stop, self.doing, self.done, self.total, self._score = stop, doing, count, total, None
+        self._stop, self.doing, self.done, self.total = stop, doing, count, total
         Job(self, lambda: work(progress), ending(done), ending(_raise))
         self.changed.emit()
 
     def _trained(self, _nothing: None) -> None:
         assert self.trainer
-        self.trainer.apply(self._session.sim)
+        self._runs[1] = self.trainer.apply(self._session.sim).curve
         self._note(self.trainer.diverged)
         if not self._problem:
-            self.test()
-
-    def _tested(self, score: Evaluation) -> None:
-        self._score = score
+            self.test("")
 
     def forget(self) -> None:
         self._stop.set()
         self._stop = threading.Event()
         self.doing, self.done, self.total = "", [0], 1
-        self.trainer = self._score = self._edition = self._recipe = None
-        self.earlier, self._problem = [], ""
+        self.trainer = self._edition = self._recipe = None
+        self._runs, self._problem, self.known = [[], []], "", (None, "")
 
 
 def _raise(error: Exception) -> None:

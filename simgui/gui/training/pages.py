@@ -80,13 +80,10 @@ class _ChartPage(Page):
 
 class LearningPage(_ChartPage):
     def catch_up(self) -> None:
-        coach, score = self.coach, self.coach.score
-        points: list[Any] = list(coach.trainer.curve.points) if coach.trainer else []
-        if self.is_new(coach.trainer, points[-1][0] if points else 0, score, len(coach.earlier)):
+        (points, earlier), score = self.coach.curves, self.coach.score
+        if self.is_new(self.coach.record, self.coach.trainer, points[-1][0] if len(points) else 0, score, len(earlier)):
             ideal = score.ideal if score else None
-            self.show_charts(
-                charts.loss_chart(points, coach.earlier), charts.accuracy_chart(points, coach.earlier, ideal)
-            )
+            self.show_charts(charts.loss_chart(points, earlier), charts.accuracy_chart(points, earlier, ideal))
 
 
 class ResultsPage(_ChartPage):

@@ -20,6 +20,7 @@ from simgui.simulation import Simulation
 from simgui.training.building import task_kinds
 from simgui.training.circuit import Circuit
 from simgui.training.data import TableData, data_of, task_group
+from simgui.training.fingerprint import fingerprint
 from simgui.wording import counted
 
 if TYPE_CHECKING:
@@ -105,9 +106,11 @@ class TrainingPanel(Panel):
         if coach.busy:
             count = f"{coach.done[0]:,} of {coach.total:,}"
             return f"{coach.doing}: {count}" if coach.done[0] else f"{coach.doing}: getting ready…"
-        stopped = f"Stopped at step {trainer.step:,}. " if trainer and not trainer.finished else ""
+        stopped = f"Stopped at step {trainer.step:,}. " if trainer and coach.stopped else ""
         if coach.score:
             return stopped + _sentence(str(coach.score))
+        if coach.record.score and self._summary and coach.known[0] == self._edition:
+            return f"It has changed since it scored {str(coach.record.score).partition(';')[0]}. Press Test."
         return "Press Train, or Test to score it as it stands." if self._summary else _WELCOME
 
     def _survey(self) -> None:
@@ -127,9 +130,10 @@ class TrainingPanel(Panel):
         copy = later_copy(self.session.sim)
         Job(self, lambda: _findings(copy()), partial(self._show_findings, self._edition))
 
-    def _show_findings(self, asked: object, found: tuple[str, str]) -> None:
+    def _show_findings(self, asked: object, found: tuple[str, str, str]) -> None:
         if asked == self._edition:
-            self._summary, self._obstacle = found
+            self._summary, self._obstacle, print_ = found
+            self.coach.known = asked, print_
             self.summary.setText(self._summary)
             self.refresh()
 
@@ -172,18 +176,18 @@ class TrainingPanel(Panel):
         layout.addWidget(self.tabs, 1)
 
 
-def _findings(sim: Simulation) -> tuple[str, str]:
-    """What the network would learn from, or else why it cannot."""
+def _findings(sim: Simulation) -> tuple[str, str, str]:
+    """What the network would learn from, or else why it cannot, and its fingerprint."""
     try:
         data = data_of(circuit := Circuit(sim))
     except SimguiError as error:
-        return "", str(error) if len(sim.model.neurons) or sim.model.training.table else ""
+        return "", str(error) if len(sim.model.neurons) or sim.model.training.table else "", ""
     biases = sum(tier.layer.inlets(len(tier.ids)) if tier.layer else len(tier.ids) for tier in circuit.tiers[1:])
     size = f"{len(circuit.links) + biases:,} weights and biases lead to {circuit.name(circuit.outputs[0])}."
     if not isinstance(data, TableData):
-        return f"{type(data.task).__doc__} {size}", ""
+        return f"{type(data.task).__doc__} {size}", "", fingerprint(circuit)
     held = f", and {len(data.held_out):,} to test on" if len(data.held_out) else ""
-    return f"{counted(len(data.learning), 'row')} to learn from{held}. {size}", ""
+    return f"{counted(len(data.learning), 'row')} to learn from{held}. {size}", "", fingerprint(circuit)
 
 
 def _sentence(text: str) -> str:

@@ -1,0 +1,71 @@
+"""How training went and how the network scored, which travel with the file. Never changed."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from simgui.model.columns import Floats
+from simgui.model.training import MAX_CLASSES
+
+MAX_POINTS = 200
+MAX_FITTED = 5000
+_OFTEN = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Psychometric:
+    """At each level of evidence, the share of trials that got `answer`."""
+
+    title: str
+    answer: str
+    evidence: Any
+    trials: Any
+    network: Any
+    ideal: Any
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    accuracy: float | None
+    """The share of trials or rows that were answered rightly. None where the targets are amounts."""
+    trials: int
+    on: str
+    """What they were, such as "fresh trials"."""
+    answers: list[str]
+    confusion: Any = None
+    """Counts, by right answer and then by the network's."""
+    ideal: float | None = None
+    """An ideal observer's accuracy on the same trials."""
+    psychometric: Psychometric | None = None
+    error: float | None = None
+    """For a table, the root mean square error."""
+    fit: Any = None
+    """For a table, its targets and the network's outputs."""
+
+    def __str__(self) -> str:
+        score = f"error {self.error:.3g}" if self.accuracy is None else f"{self.accuracy:.1%} right"
+        parts = [f"{score} on {self.trials:,} {self.on}"]
+        if self.ideal is not None:
+            if (waiting := self.confusion[1:, 0].sum() / self.trials) >= _OFTEN:  # which is how to score below chance
+                parts.append(f"in {waiting:.0%} it made no choice, and still said '{self.answers[0]}'")
+            parts.append(f"an ideal observer gets {self.ideal:.1%}")
+        return "; ".join(parts)
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """The last training run's curve, and the last score."""
+
+    curve: Floats = field(default_factory=lambda: np.zeros((0, 3)))
+    """Rows of step, loss and accuracy."""
+    steps: int = 0
+    score: Evaluation | None = None
+    fingerprint: str = ""
+    """Of the network that was scored."""
+
+    def with_score(self, score: Evaluation, fingerprint: str) -> "Record":
+        """It keeps as much of the score as a chart can show."""
+        fit = score.fit and tuple(each.ravel()[:MAX_FITTED].copy() for each in score.fit)
+        fewer: dict[str, Any] = {"answers": [], "confusion": None} if len(score.answers) > MAX_CLASSES else {}
+        return replace(self, score=replace(score, fit=fit, **fewer), fingerprint=fingerprint)

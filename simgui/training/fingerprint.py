@@ -1,0 +1,37 @@
+"""Tells whether a score is still that of the network, even after saving and opening."""
+
+import hashlib
+
+import numpy as np
+
+from simgui.formats import toml_text
+from simgui.model.columns import mapped
+from simgui.rules.kernel_tools import scrambled
+from simgui.spec import Spec
+from simgui.training.circuit import Circuit
+
+
+def fingerprint(circuit: Circuit) -> str:
+    """Of all that its score follows from. Ids and the order of rows do not survive saving, so they do not count."""
+    model, links = circuit.sim.model, circuit.links[~circuit.links["dead"]]
+    ids = np.concatenate([tier.ids for tier in circuit.tiers])
+    keys = np.zeros(ids.max() + 1, np.uint64)
+    keys[ids] = model.keys(ids)
+    ends = scrambled(keys[links["source"]] + scrambled(keys[links["target"]] + links["inlet"].astype(np.uint64)))
+    wiring = scrambled(ends + (links["weight"] + 0.0).view(np.uint64)).sum()
+    inner = ids[len(circuit.inputs) :]
+    rules = mapped(model.neurons.read("rule", inner), _digest, np.uint64)
+    held = model.neurons.read("clamped", inner) + 2 * model.switched_off(inner)
+    units = scrambled(keys[inner] + rules + held.astype(np.uint64)).sum()
+    settings = model.training.replace(recipe=None, table=None)
+    specs = [_digest(each) for each in (settings, circuit.task, *(tier.layer for tier in circuit.tiers)) if each]
+    digest = hashlib.sha256(f"{wiring} {units} {specs}".encode())
+    if not circuit.task and (table := model.training.table):
+        digest.update(np.ascontiguousarray(table.values + 0.0))
+        digest.update("\n".join(table.labels or ()).encode())
+    return digest.hexdigest()[:16]
+
+
+def _digest(spec: Spec) -> int:
+    text = toml_text.dumps(spec.plain())
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8])
