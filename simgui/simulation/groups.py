@@ -93,7 +93,7 @@ class Groups(Placed):
                     _fit(self.sim, id_, size, role)
             if of_members:
                 self.neurons.set(**of_members)
-            if "damage" in own:
+            if "damage" in own or ("name" in own and self.column("damage").any()):  # the name picks the damaged
                 show_lesions(self.neurons)
 
     def unused(self) -> builtins.set[str]:

@@ -319,10 +319,10 @@ def require_not_of_a_rule(unknown: Iterable[str]) -> None:
 
 def show_lesions(neurons: Neurons) -> None:
     """What is switched off goes to 0 now, not at the next step. Before the first, healing gives its start back."""
-    free, sim = neurons[~neurons.column("clamped")], neurons.sim
-    wanted = np.where(free.switched_off, 0.0, free.column("activation" if sim.steps else "start_activation"))
-    if (stale := wanted != free.column("activation")).any():
-        sim.history.apply("", Update("neurons", free.ids[stale], {"activation": wanted[stale]}))
+    sim, silent = neurons.sim, neurons.switched_off & ~neurons.column("clamped")
+    wanted = np.where(silent, 0.0, neurons.column("activation" if sim.steps else "start_activation"))
+    if (stale := wanted != neurons.column("activation")).any():
+        sim.history.apply("", Update("neurons", neurons.ids[stale], {"activation": wanted[stale]}))
 
 
 def _require_creatures(sim: Any, column: str, wirings: Column) -> None:

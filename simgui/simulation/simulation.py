@@ -61,6 +61,8 @@ class _Settings(Settings):
             super().set(**changes)
             if self.dt != dt:
                 self.sim.reset()
+            elif "seed" in changes and (damaged := np.flatnonzero(self.sim.groups.column("damage"))).size:
+                show_lesions(self.sim.groups[damaged].neurons)  # the seed picks the damaged
 
 
 def _setting(name: str) -> Any:

@@ -99,3 +99,20 @@ def test_a_lesion_shows_at_once_and_undo_or_healing_at_the_start_takes_it_back()
     assert cells.activation.sum() == 10
     sim.reset()
     assert free.activation == 0
+
+
+@pytest.mark.parametrize("reshuffle", [lambda sim: sim.settings.set(seed=5), lambda sim: sim.groups[0].set(name="b")])
+def test_at_the_start_only_those_damaged_now_are_silent(reshuffle):
+    sim = Simulation()
+    group = sim.add_population("a", 20, rules.Linear())
+    group.neurons.activation, group.damage = 0.5, 0.5
+    before = group.neurons.switched_off
+    reshuffle(sim)
+    assert (group.neurons.switched_off != before).any()
+    assert group.neurons.activation.tolist() == (0.5 * ~group.neurons.switched_off).tolist()
+
+
+def test_clamping_between_lesion_and_healing_loses_no_start():
+    neuron = Simulation().add_neuron(activation=0.5)
+    neuron.lesioned, neuron.clamped, neuron.lesioned = True, True, False
+    assert neuron.activation == 0.5
