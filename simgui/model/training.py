@@ -1,13 +1,14 @@
 """What a network is trained on, and how."""
 
 import copy
+from functools import cached_property
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import PlainValidator
 
 from simgui.errors import InvalidValue
-from simgui.model.columns import Floats
+from simgui.model.columns import Floats, Ids
 from simgui.spec import Spec, param
 
 MAX_NUMBERS = 10_000_000
@@ -67,6 +68,14 @@ class Examples:
     @property
     def nbytes(self) -> int:
         return self.values.nbytes
+
+    @cached_property
+    def classes(self) -> tuple[list[str], Ids]:
+        """The labels in order, and each row's place among them, or -1 if it has none."""
+        labels = self.labels or ()
+        names = sorted({label for label in labels if label})
+        places = {name: place for place, name in enumerate(names)}
+        return names, np.fromiter((places.get(label, -1) for label in labels), np.int64)
 
     def headed(self, names: list[str]) -> "Examples":
         """The same rows under other headings."""

@@ -226,3 +226,13 @@ def test_curve_and_score_come_back_with_the_file_and_follow_undo(user, pupil, tm
     pupil.reads(score)
     pupil.do("continue-training")
     assert pupil.page("Learning").views[0].chart.points[0].x.tolist() == list(range(1, 41))
+
+
+def test_a_table_is_shown_without_a_copy_and_an_edit_leaves_the_old_one_whole(user, pupil):
+    sim = pupil.open("xor")
+    user.until(pupil.desk.panel.isVisible)
+    page, old = pupil.page("Table"), sim.model.training.table
+    assert page.editor.values is old.values
+    pupil.type_cell(page.editor.view, 0, 0, "7")
+    assert page.editor.values is sim.model.training.table.values
+    assert (old.values[0, 0], page.editor.values[0, 0]) == (0, 7)

@@ -1,6 +1,7 @@
 """A table of numbers that can be typed, pasted from a spreadsheet or opened from a CSV file."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,8 +22,10 @@ from simgui.errors import InvalidValue, SimguiError
 from simgui.formats import sheets
 from simgui.gui import theme
 from simgui.gui.forms.numbers import live_text, number_text, parse_number
+from simgui.gui.waiting import Waiting
 from simgui.gui.widgets import having, label
 from simgui.model.columns import Floats
+from simgui.progress import Cancelled
 from simgui.wording import counted
 
 _Role, _Key = Qt.ItemDataRole, QKeySequence.StandardKey
@@ -84,6 +87,12 @@ class _Cells(QTableView):
             self.setCurrentIndex(below)
 
 
+def _finite(values: Floats) -> Floats:
+    if not np.isfinite(values).all():
+        raise InvalidValue("", "should hold only finite numbers")
+    return values
+
+
 class NumberTable(QWidget):
     edited = Signal(object)
     """The user has changed the numbers, to this array."""
@@ -134,7 +143,8 @@ class NumberTable(QWidget):
         return self._numbers.values
 
     def display(self, rows: Any, headings: Sequence[str] | None = None) -> None:
-        values, numbers = np.array(rows, float), self._numbers
+        """An array is shown without a copy, and never written to."""
+        values, numbers = np.asarray(rows, float), self._numbers
         values = values if values.ndim == 2 else values.reshape(-1, 1)
         headings = numbers.headings if headings is None else list(headings)
         added = len(values) - len(self.values)
@@ -191,8 +201,8 @@ class NumberTable(QWidget):
                 return
             if self._fixed_columns and values.shape[1] != (width := self.values.shape[1]):
                 raise InvalidValue("", f"should have {counted(width, 'column')}, not {values.shape[1]:,}")
-            if not np.isfinite(values).all():
-                raise InvalidValue("", "should hold only finite numbers")
+        except Cancelled:
+            pass
         except SimguiError as error:
             self.refused.emit(str(error))
         else:
@@ -203,8 +213,11 @@ class NumberTable(QWidget):
         self._change(lambda: self._overlaid(row, column, np.array([[parse_number(text)]])))
 
     def _overlaid(self, row: int, column: int, block: Floats) -> Floats:
+        _finite(block)
         bottom, right = row + len(block), column + block.shape[1]
-        values = np.pad(self.values, [(0, max(end, 0)) for end in np.subtract((bottom, right), self.values.shape)])
+        room = [(0, max(end, 0)) for end in np.subtract((bottom, right), self.values.shape)]
+        with Waiting(self, "Changing the table…") as waiting:  # merely to copy the largest takes a while
+            values = waiting.result_of(partial(np.pad, self.values, room))
         values[row:bottom, column:right] = block
         return values
 
@@ -214,14 +227,14 @@ class NumberTable(QWidget):
 
     def _pasted_whole(self) -> Floats:
         self.sheet = sheets.parse_sheet(QApplication.clipboard().text())
-        return self.sheet.values
+        return _finite(self.sheet.values)
 
     def _opened(self) -> Floats | None:
         path, _ = QFileDialog.getOpenFileName(self, "Open Table", "", "Tables (*.csv *.tsv *.txt);;All files (*)")
         if not path:
             return None
         self.sheet = sheets.read_sheet(path)
-        return self.sheet.values
+        return _finite(self.sheet.values)
 
     def _selected(self) -> tuple[list[int], list[int]]:
         ranges = list(self.view.selectionModel().selection())  # type: ignore[call-overload]

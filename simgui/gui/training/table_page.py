@@ -1,5 +1,6 @@
 """The page on which the table is typed, pasted, opened or recorded."""
 
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -11,8 +12,10 @@ from simgui.formats.sheets import write_sheet
 from simgui.gui.forms.table import NumberTable
 from simgui.gui.training.coach import Coach
 from simgui.gui.training.pages import Page, button
+from simgui.gui.waiting import Waiting, long_edit
 from simgui.gui.widgets import having
 from simgui.model.training import Examples
+from simgui.progress import Cancelled
 
 if TYPE_CHECKING:
     from simgui.gui.window import Window
@@ -20,6 +23,17 @@ if TYPE_CHECKING:
 _BLANK = Examples(("input 1", "input 2", "target"), np.zeros((0, 3)))
 _MOST_CLASSES_SHOWN = 100
 _TARGET = "→ "
+
+
+def _marks(table: Examples) -> Any:
+    classes, places = table.classes
+    return places[:, None] == np.arange(len(classes))
+
+
+def _with_marks(table: Examples) -> tuple[list[str], Any]:
+    if len(classes := table.classes[0]) > _MOST_CLASSES_SHOWN:
+        return [], table.values
+    return classes, np.hstack((table.values, _marks(table)))
 
 
 class TablePage(Page):
@@ -62,44 +76,41 @@ class TablePage(Page):
         table, targets = self._table, self.session.sim.model.training.targets
         if self._shown == (table, targets):
             return
-        self._shown, classes = (table, targets), sorted(set(table.labels or ()) - {""})
-        self._classes = classes if len(classes) <= _MOST_CLASSES_SHOWN else []
+        self._shown, self._classes, values = (table, targets), [], table.values
+        if table.labels is not None:
+            with suppress(Cancelled), Waiting(self, "Laying out the table…") as waiting:
+                self._classes, values = waiting.result_of(partial(_with_marks, table))
         names = [*table.names, *self._classes]
         split = len(table.names) - (targets if table.labels is None else 0)
-        headings = [_TARGET * (column >= split) + name for column, name in enumerate(names)]
-        self.editor.display(np.hstack((table.values, self._marks())), headings)
-
-    def _marks(self) -> Any:
-        labels = np.array(self._table.labels or [""] * len(self._table.values), object)
-        return labels[:, None] == np.array(self._classes, object)
+        self.editor.display(values, [_TARGET * (column >= split) + name for column, name in enumerate(names)])
 
     def _reporting(self, run: Any) -> None:
         with self.session.reporting():
             run()
 
     def _edited(self, values: Any) -> None:
-        sim = self.session.sim
-        with self.session.reporting(), sim.edit("Change table"):
-            if self.editor.sheet is not self._sheet:
-                self._sheet = self.editor.sheet
-                training.use_table(sim, self._sheet)
-            else:
-                self._store(values)
+        sim, sheet = self.session.sim, self.editor.sheet
+        change = partial(self._store, values, self.editor.view.currentIndex().column())
+        if sheet is not self._sheet:
+            self._sheet, change = sheet, partial(training.use_table, sim, sheet)
+        with self.session.reporting():
+            long_edit(self, sim, "Change table", change)
         self._shown = None
         self.catch_up()
 
-    def _store(self, values: Any) -> None:
+    def _store(self, values: Any, current: int) -> None:
         settings, old = self.session.sim.training, self._table
         names, width = [*old.names, *self._classes], len(old.names)
         same_rows = len(values) == len(old.values)
         if values.shape[1] == len(names) and self._classes:
-            marks = values[:, width:] - 0.5 * (self._marks() if same_rows else 0)  # a new 1 beats the old one
-            labels = np.where(marks.max(axis=1) > 0, np.array(self._classes, object)[marks.argmax(axis=1)], "")
+            marks = values[:, width:] - 0.5 * (_marks(old) if same_rows else 0)  # a new 1 beats the old one
+            places, words = np.where(marks.max(axis=1) > 0, marks.argmax(axis=1), -1), [*self._classes, ""]
+            labels = (words[place] for place in places)
             settings.table = Examples(old.names, values[:, :width], labels)
             return
         targets = len(self._classes) or settings.targets
         if values.shape[1] < len(names):
-            column = self.editor.view.currentIndex().column() % len(names)
+            column = current % len(names)
             targets -= targets > 1 and column >= len(names) - targets
             del names[column]
         elif added := values.shape[1] - len(names):
