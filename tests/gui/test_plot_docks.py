@@ -238,3 +238,10 @@ def test_tabs_of_one_kind_name_what_they_show(window):
     for kind, name in (("bars", "a"), ("bars", "b"), ("histogram", "c")):
         window.sim.plots.add(kind, window.sim.add_neuron(name))
     assert [dock.windowTitle() for dock in docks(window)] == ["Bars: a", "Bars: b", "Histogram"]
+
+
+def test_tabs_that_show_the_same_are_numbered(window):
+    neuron = window.sim.add_neuron("a")
+    for _ in range(2):
+        window.sim.plots.add("bars", neuron)
+    assert [dock.windowTitle() for dock in docks(window)] == ["Bars: a", "Bars: a (2)"]

@@ -131,6 +131,16 @@ class _Header(QWidget):
         self.show_title(self._title)
 
 
+def _tab_title(plot: Plot) -> str:
+    """As short as tells it from the others: its kind, then what it shows, and then a number."""
+    short = {each: each.label or each.spec.heading() for each in plot.sim.plots}
+    if len(alike := [each for each in short if short[each] == short[plot]]) == 1:
+        return short[plot]
+    title = plot.title[:_LONGEST_TAB]
+    twins = [each for each in alike if each.title[:_LONGEST_TAB] == title]
+    return f"{title} ({twins.index(plot) + 1})" if twins[0] is not plot else title
+
+
 class PlotDock(QDockWidget):
     touched = Signal()
     """The user has turned to this plot."""
@@ -158,9 +168,7 @@ class PlotDock(QDockWidget):
         self.header.show_title(title)
         self.header.buttons["plot-include"].setEnabled(self.plot.accepts(*self._session.selection))
         self.view.setAccessibleName(title)
-        tab = self.plot.label or self.plot.spec.heading()
-        clashes = sum(tab == (each.kind.label or each.kind.heading()) for each in self._session.sim.model.plots) > 1
-        self.setWindowTitle((title[:_LONGEST_TAB] if clashes else tab).replace("&", "&&"))
+        self.setWindowTitle(_tab_title(self.plot).replace("&", "&&"))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.MouseButtonPress:
