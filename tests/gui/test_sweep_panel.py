@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 import simgui
 from simgui import rules
+from simgui.experiments import Results
 from simgui.experiments.parameters import values_for
 from simgui.gui.forms.form import Form
 from simgui.gui.sweeps.choices import selected_choices
@@ -154,3 +155,27 @@ def test_the_console_edits_runs_and_undoes_the_live_simulation(user, window, sim
     assert sim["a->b"].weight == 0.4
     window.session.open(simgui.load("logic-gates"))
     assert enter("'xor' in sim") == "True"
+
+
+def test_tab_goes_through_the_settings_before_run(user, window, sim):
+    user.choose("sweep-panel")
+    panel = window.features["sweeps"].panel
+    panel.design.vary.setFocus()
+    met = []
+    while panel.buttons["run"] not in met and len(met) < 20:
+        user.qtbot.keyClick(window.focusWidget(), Qt.Key.Key_Tab)
+        met.append(window.focusWidget())
+    assert met[0] is panel.design.measure and met[-1] is panel.buttons["run"]
+    assert met[1] is panel.form.editors["duration"] and panel.form.editors["seeds"] in met
+
+
+def test_many_results_are_charted_in_the_background(user, window, sim):
+    sim.sweep.set(parameters=[{"path": "links.weight", "values": "0 to 1 in 30"}], seeds=1000)
+    results = Results(sim, sim.model.sweep)
+    results._done[:], results._values[:] = True, 2.0
+    user.choose("sweep-panel")
+    panel = window.features["sweeps"].panel
+    results.keep_in(sim)
+    assert panel.view.chart.hint == "Working…"
+    user.until(lambda: "same result" in panel.status.text())
+    assert panel.view.chart.points[0].y.tolist() == [2.0] * 30 and panel.table.model().rowCount() == 30_000

@@ -49,6 +49,10 @@ class Design(QWidget):
         column.insertWidget(3, self.error)
         column.addStretch()
 
+    @property
+    def last_stop(self) -> QWidget:
+        return self.measure_rows[-1][-1] if self.measure_rows else self.measure
+
     def refresh(self) -> None:
         """Rows are kept and reused, so that none is deleted under its own signal."""
         sweep = self._session.sim.model.sweep

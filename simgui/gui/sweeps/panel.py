@@ -22,17 +22,19 @@ from simgui.experiments.measures import title_of
 from simgui.experiments.tables import cell_text
 from simgui.gui.forms.editors import capitalised
 from simgui.gui.forms.form import Form
+from simgui.gui.jobs import Job
 from simgui.gui.panel import Panel
 from simgui.gui.plots.view import ChartView
 from simgui.gui.sweeps.bench import Bench
 from simgui.gui.sweeps.design import Design
-from simgui.gui.widgets import having, label
+from simgui.gui.widgets import having, in_tab_order, label
 from simgui.simulation.charts import Chart
 from simgui.wording import counted
 
 if TYPE_CHECKING:
     from simgui.gui.window import Window
 
+_MOST_AT_ONCE = 20_000
 _HINT = "Choose what to vary and what to measure, then press Run."
 _READY = "Press Run, and the results appear here."
 
@@ -81,6 +83,7 @@ class SweepPanel(Panel):
         super().__init__(window.session)
         self._window, self._bench = window, bench
         self._drawn: Any = None
+        self._drawing = False
         self._remarks: list[str] = []
         self.design, self.form = Design(window.session), Form(window.sim.sweep)
         self.status = label(wrap=True)
@@ -121,6 +124,8 @@ class SweepPanel(Panel):
         if self.isVisible():
             self.design.refresh()
             self.form.show_handle(self.session.sim.sweep)
+            results = self.tabs.tabBar(), self.shown_measure, self.save, self.table
+            in_tab_order([self.design.last_stop, *self.form.tab_stops, *self.buttons.values(), *results])
             self.catch_up()
 
     def finish_typing(self) -> bool:
@@ -135,11 +140,9 @@ class SweepPanel(Panel):
         self.shown_measure.setVisible(len(titles) > 1)
         done = 0 if results is None else len(results)
         hint = "No run has finished yet." if results is not None else _READY if sweep.parameters else _HINT
-        if self._drawn != (state := (results, done, self._measure(), hint)):
-            self._drawn, self._remarks = state, results.remarks if results else []
-            self.view.show_chart(results.chart(self._measure()) if results else Chart(hint=hint))
-            self._rows.show(results)
-            self.table.resizeColumnsToContents()
+        if self._drawn != (state := (results, done, self._measure(), hint)) and not self._drawing:
+            self._drawn = state
+            self._draw(results, hint)
         self.save.setEnabled(bool(done))
         self.bar.setRange(0, 1 if results is None else results.total)
         self.bar.setValue(done)
@@ -152,6 +155,35 @@ class SweepPanel(Panel):
         self.status.style().polish(self.status)
         if bench.busy:
             self._soon.start()
+
+    def _draw(self, results: Results | None, hint: str) -> None:
+        measure = self._measure()
+
+        def work() -> tuple[Chart, list[str]]:
+            return (results.chart(measure), results.remarks) if results else (Chart(hint=hint), [])
+
+        def show(found: tuple[Chart, list[str]]) -> None:
+            chart, self._remarks = found
+            self.view.show_chart(chart)
+            self._rows.show(results)
+            self.table.resizeColumnsToContents()
+
+        def arrived(found: tuple[Chart, list[str]]) -> None:
+            self._drawing = False
+            if results is self._bench.results:
+                show(found)
+            else:
+                self._drawn = None
+            self._soon.start()
+
+        if results is None or results.total <= _MOST_AT_ONCE:
+            return show(work())
+        if self._rows.results is not results:
+            self.view.show_chart(Chart(hint="Working…"))
+            self._rows.show(None)
+        self._drawing = True
+        Job(self, work, arrived)
+        return None
 
     def _progress(self, done: int) -> str:
         bench, results = self._bench, self._bench.results
