@@ -12,7 +12,7 @@ from simgui.simulation.charts import Axis, Chart, Dots, Line
 from simgui.simulation.ensembles import Ensemble, VectorGroup
 from simgui.simulation.feeds import Feed
 from simgui.simulation.ideal import Ideal
-from simgui.simulation.plot_kinds import PLAY, TimeSeries, name_of
+from simgui.simulation.plot_kinds import TimeSeries, name_of, waiting_hint
 from simgui.simulation.projections import Projection
 from simgui.simulation.smoothing import lowpass
 from simgui.spec import param
@@ -68,7 +68,10 @@ class Decoded(TimeSeries, title="Decoded Value"):
         for thing, trace in zip(things, recordings, strict=False):
             steps, values = self.samples(sim, trace)
             names = _numbered(name_of(thing), thing.dimensions)
-            lines += [Line(steps * unit, values[:, i], name, colour=first + i) for i, name in enumerate(names)]
+            lines += [
+                Line(steps * unit, values[:, i], name, colour=first + i, marked=len(steps) == 1)
+                for i, name in enumerate(names)
+            ]
             lines += self.comparison(sim, trace, names, first)
             if thing in ideals:
                 origins = [next(spare) for _ in ideals[thing].origins]
@@ -83,7 +86,7 @@ class Decoded(TimeSeries, title="Decoded Value"):
             first += len(names)
         caption = "RMSE " + ", ".join(errors) if errors else ""
         radii = (sign * thing.radius for thing in things if isinstance(thing, Ensemble) for sign in (-1, 1))
-        return Chart(lines, across, Axis("Value", includes=(0.0, *radii)), caption=caption, hint=PLAY)
+        return Chart(lines, across, Axis("Value", includes=(0.0, *radii)), caption=caption, hint=waiting_hint(sim))
 
     def _ideals(self, things: Sequence[Any]) -> dict[Any, Ideal]:
         return {thing: ideal for thing in things if self.ideal and (ideal := Ideal(thing)).exists}

@@ -25,7 +25,7 @@ from simgui.spec import param
 
 USUAL = "usual"
 _TITLES = {"rate": "Firing rate (Hz)", "heading": "Heading (°)", "x": "x", "y": "y"}
-PLAY = "Press Play to see it fill."
+_PLAY = "Press Play to see it fill."
 _MOST_SAMPLES = 10_000
 _MEAN_SAMPLES, _MEAN_OF = 500, 1000
 _NAMED_ROWS = 12
@@ -46,6 +46,12 @@ def _known_variable(word: str) -> str:
 
 
 _Variable = Annotated[str, StringConstraints(to_lower=True, strip_whitespace=True), AfterValidator(_known_variable)]
+
+
+def waiting_hint(sim: Any) -> str:
+    """Why a plot over time has nothing to show."""
+    rewound = sim.timeline.end > sim.steps
+    return f"Nothing yet at step {sim.steps:,}. Press Play, or move the timeline on." if rewound else _PLAY
 
 
 def name_of(thing: Any) -> str:
@@ -143,6 +149,8 @@ class Traced(OverTime, OfVariable):
             start = 0.0 if steps[0] <= trace.tap.every else values[0]
             values = lowpass(values, sim.dt * trace.tap.every / self.smoothing, start)
         first = np.searchsorted(steps, sim.steps - self.span(sim), "right")
+        if first == len(steps) and sim.timeline.end > sim.steps and trace.live:  # rewound to before its first sample
+            return np.array([sim.steps]), trace.now()[None]
         return steps[first:], values[first:]
 
     def comparison(self, sim: Any, trace: Trace, names: Sequence[str], colour: int) -> list[Line]:
@@ -192,14 +200,14 @@ class TimeSeries(Traced, title="Time Series"):
             if self.mean:
                 names = [name.replace("mean", name_of(thing) + " (mean)" * (trace.total > 1), 1) for name in names]
             earlier += self.comparison(sim, trace, names, len(lines))
-            lines += [Line(times, column, name) for name, column in zip(names, values.T, strict=True)]
+            lines += [Line(times, ys, name, marked=len(ys) == 1) for name, ys in zip(names, values.T, strict=True)]
             shown += trace.total if self.mean else min(trace.total, self.most)
         total = sum(trace.total for trace in recordings)
         caption = f"{shown:,} of {total:,}" if shown < total else ""
         charged = (thing for thing in things if self.variable_for(thing) == "voltage")
         thresholds = {rule.threshold for thing in charged for rule in rules_of(thing) if hasattr(rule, "threshold")}
         up = value_axis(axis_title(recordings), recordings, includes=tuple(thresholds))
-        return Chart(lines + earlier, across, up, caption=caption, hint=PLAY)
+        return Chart(lines + earlier, across, up, caption=caption, hint=waiting_hint(sim))
 
 
 class Raster(OverTime, title="Spike Raster"):
@@ -252,7 +260,7 @@ class Raster(OverTime, title="Spike Raster"):
             across,
             Axis("" if names else "Neuron", limits=(-0.5, size - 0.5), whole=True, ticks=names),
             caption=rate + " on average" * (size > 1) if count else "",
-            hint="No spikes." if longest > 0 else PLAY,
+            hint="No spikes." if longest > 0 else waiting_hint(sim),
             table=table,
         )
 
@@ -294,7 +302,7 @@ class XY(Traced, title="XY"):
             [path, Dots(x[-1:], y[-1:], "now", colour=1, listed=False)],
             value_axis(x_name, [first], grows=True),
             value_axis(y_name, [second], grows=True, inverted=place),  # the world's y runs southwards
-            hint=PLAY,
+            hint=waiting_hint(things[0].sim),
             square=place or (first is second and vector),
             table=lambda: Numbers(["step", x_name, y_name], np.column_stack([steps, x, y])),
         )

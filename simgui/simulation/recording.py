@@ -62,6 +62,11 @@ class Recording:
         return None if self._previous is None else self._given_up.get(self._previous)
 
     @property
+    def live(self) -> bool:
+        """Whether it follows the simulation, and all that it records is still there."""
+        return self._branch >= 0 and bool(self._target.table.has(self._target.ids).all())
+
+    @property
     def times(self) -> Floats:
         """In seconds."""
         return self.steps * self._sim.dt
