@@ -95,6 +95,7 @@ class Actions:
         action.setCheckable(record.checked is not None)
         if record.one_of:
             self._sets[record.one_of].addAction(action)
+            action.setIconVisibleInMenu(False)  # it would take the place of the radio mark
         action.setMenuRole(QAction.MenuRole.QuitRole if record.id == "quit" else QAction.MenuRole.NoRole)
         action.setShortcuts(list({each.toString(): each for key in record.keys for each in _bindings(key)}.values()))
         if record.scope:

@@ -275,3 +275,18 @@ def test_the_response_map_follows_selection_and_edits(user, window, toured, tmp_
     assert len(ElementTree.parse(tmp_path / "world.svg").findall(".//{*}rect")) > heat.map.values.size
     user.press("show-response")
     assert (heat.map, sim.steps) == (None, 190)
+
+
+def test_methods_and_colours_have_radio_marks(window):
+    for id_ in ("gauge-pca", "gauge-triangulation", "colour-time"):
+        action = window.registry[id_]
+        assert action.actionGroup().isExclusive() and (action.icon().isNull() or not action.isIconVisibleInMenu())
+
+
+def test_stepping_settled_dots_says_so(qtbot, user, panel):
+    visit(panel, 2)
+    rest(qtbot, panel)
+    said = []
+    panel.session.said.connect(lambda text, _: said.append(text))
+    user.press("gauge-step")
+    qtbot.waitUntil(lambda: any("have settled" in text for text in said))

@@ -92,6 +92,7 @@ def _colour(colour: str, title: str, tip: str, run: Any = None, enabled: Any = N
         COLOUR_MENU,
         enabled=enabled,
         checked=lambda w: w.sim.gauge.colour == colour,
+        one_of="gauge-colour",
         tip=tip,
     )
 

@@ -51,6 +51,7 @@ def _method(method: str) -> Action:
         "Gauge/Method",
         icon,
         checked=lambda w: w.sim.gauge.method == method,
+        one_of="gauge-method",
         tip=tip,
     )
 

@@ -49,7 +49,7 @@ class Dance(QObject):
             return
         states, before = dots.states, dots.layout
         moves = 3 + dots.count // 200 if self.playing else 0  # few enough to be watched
-        if self._steps_wanted:
+        if stepping := self._steps_wanted:
             moves, self._steps_wanted = self._steps_wanted, 0
             settings = settings.replace(min_error=0, max_iterations=before.iteration + moves)
         elif is_finished(before, dots.count, settings) or (not moves and self._held == (before, len(states), settings)):
@@ -58,6 +58,8 @@ class Dance(QObject):
         def arrived(layout: Layout) -> None:
             if dots.layout is before:
                 dots.layout = layout
+                if stepping and layout.iteration == before.iteration:
+                    self._session.say("The dots have settled: no move lowers the error.")
                 placed_more = len(layout.coordinates) > len(before.coordinates)
                 self._held = None if placed_more else (layout, len(states), settings)
             self._finished(None)
