@@ -221,7 +221,17 @@ def suited(spec: PlotKind, sim: "Simulation", things: Any) -> list[Rows]:
 def offers(spec: PlotKind, sim: "Simulation", things: Any) -> list[Rows]:
     """What a new plot with these settings would show of a selection: nothing, unless all of its settings apply."""
     able = suited(spec, sim, things)[: None if spec.several else 1]
-    return able if able and all(getattr(spec, name) in words for name, words in spec.options(able).items()) else []
+    return able if able and _applies(spec, able) else []
+
+
+def is_offered(spec: PlotKind, sim: "Simulation", things: Any) -> bool:
+    """Whether `offers` gives anything. Menus ask often, and the first thing that suits mostly settles it."""
+    first = next(filter(spec.suits, itertools.islice(_handles(sim, things), MAX_SUBJECTS + 1)), None)
+    return first is not None and (_applies(spec, [first]) or bool(offers(spec, sim, things)))
+
+
+def _applies(spec: PlotKind, things: list[Rows]) -> bool:
+    return all(getattr(spec, name) in words for name, words in spec.options(things).items())
 
 
 def _required(spec: PlotKind, sim: "Simulation", things: Any) -> list[Subject]:

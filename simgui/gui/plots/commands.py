@@ -6,22 +6,22 @@ from typing import TYPE_CHECKING, Any
 from simgui.gui.actions import Action
 from simgui.gui.plots.view import EXPORTS
 from simgui.model.plots import PlotKind
-from simgui.simulation.plots import offers, suited
+from simgui.simulation.plots import is_offered, offers, suited
 
 if TYPE_CHECKING:
     from simgui.gui.window import Window
 
 
 def _adding(id_: str, title: str, spec: PlotKind, tip: str) -> Action:
-    def things(window: "Window") -> list[Any]:
-        return offers(spec, window.sim, window.session.selection)
+    def able(window: "Window") -> bool:
+        return is_offered(spec, window.sim, window.session.selection)
 
     def run(window: "Window") -> None:
-        shown = things(window)
+        shown = offers(spec, window.sim, window.session.selection)
         window.sim.plots.add(spec.suggested(shown), *shown)
 
-    offered = things if spec.offered else None
-    return Action(f"plot-{id_}", title, run, "Plot", spec.icon, enabled=things, tip=tip, offered=offered)
+    offered = able if spec.offered else None
+    return Action(f"plot-{id_}", title, run, "Plot", spec.icon, enabled=able, tip=tip, offered=offered)
 
 
 def _kind_actions(kind: type[PlotKind]) -> list[Action]:
