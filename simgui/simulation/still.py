@@ -35,9 +35,10 @@ class Still:
 
     def text(self) -> list[str]:
         """Its `.net` file, in pieces. This is the slow part, and safe on any thread."""
-        return list(native.network_pieces(self._model()))
+        return list(native.network_pieces(self.model()))
 
-    def _model(self) -> Model:
+    def model(self) -> Model:
+        """To be read only. As slow as a copy, and safe on any thread."""
         model = Model()
         vars(model).update(self._values)
         for name, rows in self._rows.items():

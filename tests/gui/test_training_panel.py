@@ -236,3 +236,12 @@ def test_a_table_is_shown_without_a_copy_and_an_edit_leaves_the_old_one_whole(us
     pupil.type_cell(page.editor.view, 0, 0, "7")
     assert page.editor.values is sim.model.training.table.values
     assert (old.values[0, 0], page.editor.values[0, 0]) == (0, 7)
+
+
+def test_a_large_network_is_opened_with_its_score(pupil, tmp_path):
+    sim = simgui.Simulation()
+    simgui.build_network(sim, "perceptual-decision", units=200)
+    result = simgui.train(sim, steps=1, batch=1, trials=8)
+    sim.save(tmp_path / "large.net")
+    pupil.open(tmp_path / "large.net")
+    pupil.reads(str(result))

@@ -2,16 +2,21 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
 
 from simgui.errors import SimguiError
 from simgui.gui.jobs import Job
 from simgui.gui.session import Session
+from simgui.gui.waiting import long_edit, undisturbed
 from simgui.model import Model
 from simgui.model.edits import Assign
 from simgui.model.scores import Record
+from simgui.progress import Cancelled
 from simgui.simulation import Simulation
 from simgui.simulation.spare import spare
 from simgui.training import Evaluation, Trainer
@@ -23,6 +28,7 @@ from simgui.training.network import Network
 from simgui.training.trainer import Curve
 
 _NO_RECORD = Record()
+_READYING = "Getting the network ready…"
 
 
 def edition(model: Model) -> Any:
@@ -52,8 +58,9 @@ class Coach(QObject):
     _edition: Any
     _recipe: Any
 
-    def __init__(self, session: Session, parent: QObject) -> None:
-        super().__init__(parent)
+    def __init__(self, session: Session, window: QWidget) -> None:
+        super().__init__(window)
+        self._window = window
         self._session, self._stop = session, threading.Event()
         self.forget()
         session.replaced.connect(self.forget)
@@ -109,7 +116,7 @@ class Coach(QObject):
             self.trainer = None
         self._note("")
         live, record, asked = self._session.sim, self.record, self._edition
-        copy, mark = later_copy(live), live.history.mark
+        copy, mark = self._copy(), live.history.mark
 
         def score(progress: Any) -> Record:
             data = data_of(circuit := Circuit(sim := copy()))
@@ -133,12 +140,16 @@ class Coach(QObject):
     def _note(self, problem: str) -> None:
         """What follows is about the network as it now stands."""
         sim = self._session.sim
-        sim.engine.program(sim.taps())  # the next step would rearrange the rows, which looks like an edit
+        # The next step would rearrange the rows, which looks like an edit.
+        undisturbed(self._window, _READYING, lambda: sim.engine.program(sim.taps()))
         self._edition, self._problem = edition(sim.model), problem
+
+    def _copy(self) -> Callable[[], Simulation]:
+        return undisturbed(self._window, _READYING, partial(later_copy, self._session.sim))
 
     def _prepare(self, curve: Curve) -> None:
         self.trainer = None
-        copy, self._recipe = later_copy(self._session.sim), self._session.sim.model.training.recipe
+        copy, self._recipe = self._copy(), self._session.sim.model.training.recipe
 
         def ready(trainer: Trainer) -> None:
             trainer.curve = curve
@@ -166,7 +177,10 @@ class Coach(QObject):
                         then(outcome)
                     except SimguiError as error:
                         self.trainer = None
-                        self._note(str(error))
+                        with suppress(Cancelled):
+                            self._note(str(error))
+                    except Cancelled:
+                        self.trainer = None
                     finally:
                         self.changed.emit()
 
@@ -178,7 +192,8 @@ class Coach(QObject):
 
     def _trained(self, _nothing: None) -> None:
         assert self.trainer
-        self._runs[1] = self.trainer.apply(self._session.sim).curve
+        sim = self._session.sim
+        self._runs[1] = long_edit(self._window, sim, "Train", partial(self.trainer.apply, sim)).curve
         self._note(self.trainer.diverged)
         if not self._problem:
             self.test("")

@@ -19,7 +19,7 @@ class Desk(QObject):
     def __init__(self, window: "Window") -> None:
         super().__init__(window)
         self._window = window
-        self.coach = Coach(window.session, self)
+        self.coach = Coach(window.session, window)
         self.shelf = Shelf(window, self._make_panel, _HEIGHT)
         self._pace = QTimer(self)
         self._pace.timeout.connect(self._step)

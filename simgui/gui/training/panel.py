@@ -10,13 +10,15 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QProgressBar, QTabWidget, 
 from simgui.errors import SimguiError
 from simgui.gui.jobs import Job
 from simgui.gui.panel import Panel
-from simgui.gui.training.coach import Coach, edition, later_copy
+from simgui.gui.training.coach import Coach, edition
 from simgui.gui.training.commands import choose_task
 from simgui.gui.training.pages import LearningPage, ResultsPage, SettingsPage, TrialPage, button, row_of
 from simgui.gui.training.table_page import TablePage
 from simgui.gui.widgets import having, label
 from simgui.rules import Task
 from simgui.simulation import Simulation
+from simgui.simulation.spare import bare
+from simgui.simulation.still import Still
 from simgui.training.building import task_kinds
 from simgui.training.circuit import Circuit
 from simgui.training.data import TableData, data_of, task_group
@@ -127,8 +129,13 @@ class TrainingPanel(Panel):
         self._show_source()
 
     def _survey_copy(self) -> None:
-        copy = later_copy(self.session.sim)
-        Job(self, lambda: _findings(copy()), partial(self._show_findings, self._edition))
+        still, asked = Still(bare(self.session.sim.model)), self._edition
+
+        def failed(error: Exception) -> None:
+            if not still.spoilt:  # or else another survey follows
+                raise error
+
+        Job(self, lambda: _findings(Simulation(model=still.model())), partial(self._show_findings, asked), failed)
 
     def _show_findings(self, asked: object, found: tuple[str, str, str]) -> None:
         if asked == self._edition:
