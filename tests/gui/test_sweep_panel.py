@@ -157,6 +157,20 @@ def test_the_console_edits_runs_and_undoes_the_live_simulation(user, window, sim
     assert enter("'xor' in sim") == "True"
 
 
+def test_run_takes_the_keys_from_a_field(user, window, sim):
+    user.click(sim["a->b"])
+    user.choose("sweep-panel")
+    bench = window.features["sweeps"]
+    pick(user, bench.panel.design.vary, "Weight")
+    values = bench.panel.design.parameter_rows[0][1]
+    values.setFocus()
+    assert values.hasFocus()
+    user.qtbot.mouseClick(bench.panel.buttons["run"], LEFT)
+    assert bench.busy and not values.hasFocus()
+    bench.cancel()
+    user.until(lambda: not bench.busy)
+
+
 def test_tab_goes_through_the_settings_before_run(user, window, sim):
     user.choose("sweep-panel")
     panel = window.features["sweeps"].panel

@@ -8,6 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QHBoxLayout,
+    QLineEdit,
     QProgressBar,
     QScrollArea,
     QTableView,
@@ -129,7 +130,11 @@ class SweepPanel(Panel):
             self.catch_up()
 
     def finish_typing(self) -> bool:
-        return self.design.finish_typing() and self.form.finish_typing()
+        """Once all is accepted, the field lets go of the keys, or the next one would replace its text."""
+        accepted = self.design.finish_typing() and self.form.finish_typing()
+        if accepted and isinstance(field := self.focusWidget(), QLineEdit) and field.hasFocus():
+            self.tabs.setFocus()
+        return accepted
 
     def catch_up(self) -> None:
         bench, results, sweep = self._bench, self._bench.results, self.session.sim.model.sweep
@@ -140,9 +145,12 @@ class SweepPanel(Panel):
         self.shown_measure.setVisible(len(titles) > 1)
         done = 0 if results is None else len(results)
         hint = "No run has finished yet." if results is not None else _READY if sweep.parameters else _HINT
+        if self._rows.results is not results or self._rows.rowCount() != done:
+            self._rows.show(results)
+            self.table.resizeColumnsToContents()
         if self._drawn != (state := (results, done, self._measure(), hint)) and not self._drawing:
-            self._drawn = state
             self._draw(results, hint)
+            self._drawn = state
         self.save.setEnabled(bool(done))
         self.bar.setRange(0, 1 if results is None else results.total)
         self.bar.setValue(done)
@@ -165,25 +173,19 @@ class SweepPanel(Panel):
         def show(found: tuple[Chart, list[str]]) -> None:
             chart, self._remarks = found
             self.view.show_chart(chart)
-            self._rows.show(results)
-            self.table.resizeColumnsToContents()
 
         def arrived(found: tuple[Chart, list[str]]) -> None:
             self._drawing = False
-            if results is self._bench.results:
-                show(found)
-            else:
-                self._drawn = None
+            show(found)
             self._soon.start()
 
-        if results is None or results.total <= _MOST_AT_ONCE:
-            return show(work())
-        if self._rows.results is not results:
-            self.view.show_chart(Chart(hint="Working…"))
-            self._rows.show(None)
-        self._drawing = True
-        Job(self, work, arrived)
-        return None
+        if results and results.total > _MOST_AT_ONCE:
+            if not self._drawn or self._drawn[0] is not results:
+                show((Chart(hint="Working…"), []))
+            self._drawing = True
+            Job(self, work, arrived)
+        else:
+            show(work())
 
     def _progress(self, done: int) -> str:
         bench, results = self._bench, self._bench.results
@@ -202,7 +204,7 @@ class SweepPanel(Panel):
         return None if results is None else results.measures[self.shown_measure.currentIndex()]
 
     def _open_point(self, series: int, point: int) -> None:
-        if results := self._bench.results:
+        if (results := self._bench.results) and results is self._drawn[0]:
             self._bench.open_run(results.number_at(series, point, self._measure()))
 
     def _open_row(self, index: QModelIndex) -> None:
