@@ -27,7 +27,7 @@ def fingerprint(circuit: Circuit) -> str:
     specs = [_digest(each) for each in (settings, circuit.task, *(tier.layer for tier in circuit.tiers)) if each]
     digest = hashlib.sha256(f"{wiring} {units} {specs}".encode())
     if not circuit.task and (table := model.training.table):
-        digest.update(np.ascontiguousarray(table.values + 0.0))
+        digest.update(np.ascontiguousarray(table.values + 0.0).data)
         digest.update("\n".join(table.labels or ()).encode())
     return digest.hexdigest()[:16]
 

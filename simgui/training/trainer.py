@@ -93,6 +93,13 @@ class Trainer:
             sim.history.apply("", Assign("trained", record))
         return record
 
+    def score(self, sim: Simulation, trials: int = TRIALS) -> Evaluation:
+        """Straight after `apply`: evaluate, and make the score part of that edit."""
+        score = self.evaluate(trials)
+        record = (sim.model.trained or Record()).with_score(score, fingerprint(Circuit(sim)))
+        sim.history.backdate(sim.history.mark, "", Assign("trained", record))
+        return score
+
     def _advance(self) -> None:
         recipe, network, data = self.recipe, self.network, self.data
         batch = data.batch(recipe, self._random)
@@ -158,8 +165,7 @@ def train(
     record = trainer.apply(sim)
     if trainer.diverged:
         raise Diverged(trainer.diverged)
-    score = trainer.evaluate(trials)
-    sim.history.backdate(sim.history.mark, "", Assign("trained", record.with_score(score, fingerprint(Circuit(sim)))))
+    score = trainer.score(sim, trials)
     return Result(**vars(score), steps=trainer.step, seconds=seconds, curve=record.curve.copy())
 
 

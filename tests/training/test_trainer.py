@@ -43,6 +43,7 @@ def test_training_is_one_edit_and_repeats_exactly(sim):
     assert trainer.step == 10
     trainer.run()
     trainer.apply(sim)
+    trainer.score(sim)
     assert network_text(sim.model) == after
 
 
