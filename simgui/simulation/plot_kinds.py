@@ -149,7 +149,8 @@ class Traced(OverTime, OfVariable):
             start = 0.0 if steps[0] <= trace.tap.every else values[0]
             values = lowpass(values, sim.dt * trace.tap.every / self.smoothing, start)
         first = np.searchsorted(steps, sim.steps - self.span(sim), "right")
-        if first == len(steps) and sim.timeline.end > sim.steps and trace.live:  # rewound to before its first sample
+        if first == len(steps) and trace.live and (sim.timeline.end > sim.steps or trace.previous is not None):
+            # It has been rewound to before its first sample.
             return np.array([sim.steps]), trace.now()[None]
         return steps[first:], values[first:]
 

@@ -11,6 +11,8 @@ def test_rewound_to_the_start_a_plot_shows_the_starting_values_or_says_why_not()
     sim.rewind(0)
     assert [(*line.x, *line.y, line.marked) for line in series.chart().points] == [(0, 0.5, True), (0, 0.25, True)]
     assert xy.numbers().values.tolist() == [[0, 0.5, 0.25]]
+    a.activation = 0.75
+    assert series.chart().points[0].y.tolist() == [0.75]
     sim.run(steps=2)
     assert series.chart().points[0].x.tolist() == [1, 2]
 
