@@ -245,3 +245,13 @@ def test_a_large_network_is_opened_with_its_score(pupil, tmp_path):
     sim.save(tmp_path / "large.net")
     pupil.open(tmp_path / "large.net")
     pupil.reads(str(result))
+
+
+def test_train_takes_what_is_being_typed_and_turns_to_the_curve(user, pupil):
+    pupil.open("xor")
+    user.until(pupil.desk.panel.isVisible)
+    field = pupil.page("Settings").recipe.editors["steps"]
+    field.selectAll()
+    user.qtbot.keyClicks(field, "7")
+    pupil.do("train")
+    assert pupil.desk.panel.pages["Learning"].isVisible() and pupil.desk.coach.record.steps == 7

@@ -60,6 +60,7 @@ def _add_layer(kind: str, window: "Window") -> None:
 
 def _coached(method: str, window: "Window") -> None:
     desk(window).shelf.show()
+    desk(window).panel.turn_to("Results" if method == "test" else "Learning")
     getattr(desk(window).coach, method)()
 
 

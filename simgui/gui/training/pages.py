@@ -206,6 +206,9 @@ class SettingsPage(Page):
         scroll.setWidget(content)
         self.column.addWidget(scroll)
 
+    def finish_typing(self) -> bool:
+        return self.recipe.finish_typing() and self.ends.finish_typing()
+
     def catch_up(self) -> None:
         if (sim := self.session.sim) is not self._sim:
             self._sim = sim

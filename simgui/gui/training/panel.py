@@ -52,12 +52,13 @@ class TrainingPanel(Panel):
         self.status, self.summary = label(wrap=True), label(role="muted", wrap=True)
         self.status.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.bar = having(QProgressBar(), accessibleName="Progress", textVisible=False, maximumHeight=6, maximum=1000)
+        self._settings = SettingsPage(window, coach)
         self.pages = {
             "Learning": LearningPage(window, coach),
             "Results": ResultsPage(window, coach),
             "Trial": TrialPage(window, coach),
             "Table": TablePage(window, coach),
-            "Settings": SettingsPage(window, coach),
+            "Settings": self._settings,
         }
         self.tabs = having(QTabWidget(), documentMode=True, accessibleName="Training pages")
         self.tabs.tabBar().setDrawBase(False)
@@ -83,6 +84,11 @@ class TrainingPanel(Panel):
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():  # a window may be restored in the middle of a long edit
             self.catch_up()
+
+    def turn_to(self, name: str) -> None:
+        """From the settings, which show nothing of what they have started."""
+        if self._settings is self.tabs.currentWidget() and self._settings.finish_typing():
+            self.tabs.setCurrentWidget(self.pages[name])
 
     def catch_up(self) -> None:
         if not self.isVisible():
