@@ -162,8 +162,10 @@ class Inspector(Panel):
         if name not in self.forms:
             self.forms[name], self._headings[name] = Form(handle), label(role="heading", wrap=True)
             self.summaries[name] = label(role="muted", wrap=True)
-            for widget in (self._headings[name], self.summaries[name], self.forms[name]):
-                self._column.insertWidget(self._column.count() - 1, widget)
+            order = sorted(self.forms, key=list(handle.sim.model.tables).index)  # neurons before their links
+            for offset, widget in enumerate((self._headings[name], self.summaries[name], self.forms[name])):
+                self._column.insertWidget(1 + 3 * order.index(name) + offset, widget)
+            self.forms = {each: self.forms[each] for each in order}
         self.forms[name].show_handle(handle)
         self._headings[name].setText(_heading(handle))
         self._summarise(name)

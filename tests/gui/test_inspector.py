@@ -31,7 +31,7 @@ def test_editing_many_changes_only_the_edited_field(user, window):
     user.type(editors(window)["rule.bias"], "0.25")
     assert [(each.rule.bias, each.rule.decay) for each in (a, b)] == [(0.25, 0.7), (0.25, 0.2)]
     user.pick(editors(window)["rule"], "Sigmoid")
-    assert set(window.sim.neurons.rule) == {rules.Sigmoid()}
+    assert set(window.sim.neurons.rule) == {rules.Sigmoid(bias=0.25)}
 
 
 @pytest.mark.parametrize("language", ["de_DE", "en_US"])
@@ -88,3 +88,17 @@ def test_choosing_a_suggestion_applies_it(user, window):
     cat = popup.visualRect(popup.model().index(1, 0)).center()
     user.qtbot.mouseClick(popup.viewport(), Qt.MouseButton.LeftButton, pos=cat)
     assert creature.look == look.text() == "cat"
+
+
+def test_another_rule_keeps_what_was_typed_where_it_means_the_same(user, window):
+    neuron = window.sim.add_neuron(rule=rules.Linear(bias=0.7, slope=3, lower=2))
+    window.session.select(neuron)
+    user.pick(window.inspector.form_now("neurons").editors["rule"], "Threshold")
+    assert neuron.rule == rules.Threshold(bias=0.7)  # a lower bound of 2 would lie above its upper one
+
+
+def test_neurons_come_before_their_links(user, window):
+    link = window.sim.connect(*window.sim.add_neurons(2))
+    window.session.select(link)
+    window.session.select(link, window.sim.neurons)
+    user.until(lambda: window.inspector.forms["neurons"].y() < window.inspector.forms["links"].y())

@@ -1,11 +1,13 @@
 """Which rows a form has, and what each shows, given the things being edited."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from pydantic.fields import FieldInfo
 
+from simgui.errors import InvalidValue
 from simgui.gui.forms.editors import MIXED, Option, capitalised
 from simgui.model import Model
 from simgui.model.columns import distinct
@@ -30,6 +32,8 @@ class Row:
     options: list[Option] | None = None
     """What there is to choose from, where that depends on the simulation."""
     caution: str = ""
+    choices: Sequence[Any] = ()
+    """The different declarations that it holds now, if it holds some."""
 
     @property
     def name(self) -> str:
@@ -43,9 +47,25 @@ class Row:
     def changes(self, value: Any) -> dict[str, Any]:
         """What the handle is to set when the row gets this value."""
         if self.field is not PRESET:
-            return {self.path: value}
+            return {self.path: _keeping(self.choices, value) if self.choices and isinstance(value, str) else value}
         prefix = self.path.removesuffix(self.name)
         return {prefix + name: each for name, each in self.owners[0].presets[value].items()}
+
+
+def _keeping(olds: Sequence[Any], kind: str) -> Any:
+    """Another kind, with what the user had set wherever it means the same there and is allowed."""
+    if not all(isinstance(old, Choice) for old in olds):
+        return kind
+    new, kept = olds[0].kinds[kind], dict[str, Any]()
+    for name, field in new.model_fields.items():
+        own = [type(old).model_fields.get(name) for old in olds]
+        if all(each and each.description == field.description for each in own):
+            value = agreed([getattr(old, name) for old in olds])
+            if value is not MIXED and all(each and value != each.default for each in own):
+                with suppress(InvalidValue):
+                    new(**kept, **{name: value})
+                    kept[name] = value
+    return {"kind": kind, **kept} if kept else kind
 
 
 def different_values(handle: Handle, name: str) -> list[Any]:
@@ -94,7 +114,8 @@ def _rows(
         value = agreed(values) if not nested else values[0] if alike else MIXED
         options = _options(model, field, values)
         if not ((nested or trait(field, "names")) and options and len(options) == 1):
-            yield Row(prefix + name, field, value, folded, owners, options, cautions.get(name, ""))
+            caution, choices = cautions.get(name, ""), values if nested else ()
+            yield Row(prefix + name, field, value, folded, owners, options, caution, choices)
         if nested and alike and value is not None:
             hidden = set.intersection(*(spec.unused() for spec in values))
             yield from _rows(model, type(value), _fields_of(values), values, hidden, f"{prefix}{name}.", folded)
