@@ -32,7 +32,9 @@ class Docking(QObject):
         super().__init__(window)
         self._window = window
         self.docks: dict[str, QDockWidget] = {}
-        self._idle_height: int | None = None
+        self._inspecting = False
+        self._idle_share = 0.0
+        """The inspector's share of its column while nothing is selected, as the user has left it."""
         self._form_height = 0
         self._put_away: set[str] = set()
         self._wired = 0, False
@@ -72,6 +74,9 @@ class Docking(QObject):
             if event.type() == QEvent.Type.MouseButtonRelease:
                 self._world_share = 0.0
                 self._even.start()
+                inspector, notes = self.docks["inspector"], self.docks["notes"]
+                if not self._inspecting and _stacked(inspector, notes):
+                    self._idle_share = inspector.height() / (inspector.height() + notes.height())
         elif event.type() == QEvent.Type.LayoutRequest and self._form.sizeHint().height() != self._form_height:
             self._form_height = self._form.sizeHint().height()
             self._soon.start()
@@ -94,7 +99,7 @@ class Docking(QObject):
         window.resizeDocks(docks, [width for _, width, _ in _DOCKS.values()], Qt.Orientation.Horizontal)
         heights = [round(window.height() * share) for _, _, share in _DOCKS.values()]
         window.resizeDocks(docks, heights, Qt.Orientation.Vertical)
-        self._idle_height, self._put_away, self._world_share = None, set(), _DOCKS["world"][2]
+        self._put_away, self._idle_share, self._world_share = set(), _DOCKS["inspector"][2], _DOCKS["world"][2]
 
     def remember(self) -> None:
         self._bring_back(*self._put_away)
@@ -128,8 +133,8 @@ class Docking(QObject):
 
     def _follow(self) -> None:
         self._bring_back(*(name for name in self._put_away if self._used(name) or not self.docks[name].isHidden()))
-        if bool(self._window.session.selection) == (self._idle_height is None):
-            self._idle_height = self._idle_height or self.docks["inspector"].height()  # before a form stretches it
+        if bool(self._window.session.selection) != self._inspecting:
+            self._inspecting = not self._inspecting
             self._soon.start()
 
     def _used(self, name: str) -> bool:
@@ -169,6 +174,6 @@ class Docking(QObject):
             needed = height - self._scroll.height() + self._form.heightForWidth(self._form.width())
             height = max(height, min(needed, round(total * share)))
         else:
-            height, self._idle_height = self._idle_height or height, None
+            height = round(total * self._idle_share)
         if height != inspector.height():
             self._window.resizeDocks(pair, [height, total - height], Qt.Orientation.Vertical)

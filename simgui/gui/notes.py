@@ -1,6 +1,7 @@
 """The notes that travel with a file, as plain text that anyone can edit."""
 
 import re
+from typing import cast
 
 from PySide6.QtCore import QEvent, QObject, QSizeF
 from PySide6.QtGui import QMouseEvent
@@ -32,10 +33,12 @@ class NotesPanel(Panel):
         layout.setSpacing(0)
         layout.addWidget(self.of_world, 1)
         layout.addWidget(self.editor, 1)
+        self.editor.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
         # The panel grows and shrinks as things are selected, and the reader must not lose the place.
-        self._place, bar = 0, self.editor.verticalScrollBar()
+        self._place: int | None = None
+        self._idle_range, bar = 0, self.editor.verticalScrollBar()
         bar.actionTriggered.connect(lambda: setattr(self, "_place", bar.sliderPosition()))
-        bar.rangeChanged.connect(lambda: None if self.editor.hasFocus() else bar.setValue(self._place))
+        bar.rangeChanged.connect(self._keep_place)
         self.editor.viewport().setMouseTracking(True)
         self.editor.viewport().installEventFilter(self)
         session.replaced.connect(self.of_world.clear)
@@ -51,8 +54,10 @@ class NotesPanel(Panel):
     def refresh(self) -> None:
         undone = self.session.sim.history.position < self._world_opened
         self.of_world.setHidden(undone or self.of_world.document().isEmpty())
-        if (notes := self.session.sim.model.notes) != self._shown:
-            self._shown, self._place = notes, 0
+        notes = self.session.sim.model.notes
+        cast(QVBoxLayout, self.layout()).setStretchFactor(self.of_world, 1 if notes else 4)
+        if notes != self._shown:
+            self._shown, self._place = notes, None
             self.editor.blockSignals(True)
             self.editor.setPlainText("\n\n".join(notes))
             self.editor.blockSignals(False)
@@ -62,6 +67,14 @@ class NotesPanel(Panel):
         if isinstance(event, QMouseEvent) and not self.editor.verticalScrollBar().maximum():
             self._place = self.editor.cursorForPosition(event.position().toPoint()).block().firstLineNumber()
         return False
+
+    def _keep_place(self) -> None:
+        """Where the place is not known, the inspector covers the top: it is later steps that ask for a selection."""
+        bar = self.editor.verticalScrollBar()
+        if not self.session.selection:
+            self._idle_range = bar.maximum()
+        if not self.editor.hasFocus():
+            bar.setValue(bar.maximum() - self._idle_range if self._place is None else self._place)
 
     def _fit_world(self, size: QSizeF) -> None:
         """Plain text gives its height in lines."""

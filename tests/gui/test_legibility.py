@@ -68,7 +68,8 @@ def test_the_notes_keep_their_room_and_the_readers_place(user, window):
     window.session.select(sim.links[0])
     user.until(lambda: bar.maximum() > 2)
     beside_a_link = notes.height()
-    bar.triggerAction(QAbstractSlider.SliderAction.SliderSingleStepAdd)
+    for move in (QAbstractSlider.SliderAction.SliderToMinimum, QAbstractSlider.SliderAction.SliderSingleStepAdd):
+        bar.triggerAction(move)
     window.session.select()
     user.until(lambda: notes.height() == pytest.approx(idle, abs=8))
     window.session.select(sim.neurons[0])
@@ -152,3 +153,14 @@ def test_an_export_measures_a_stale_response_map_off_the_windows_thread(user, wi
     window.registry["export-world"].trigger()
     assert window.world.heat.fresh and (tmp_path / "world.png").exists()
     assert threads and threading.main_thread() not in threads
+
+
+def test_a_first_selection_covers_the_top_of_the_notes_and_gives_it_back(user, window):
+    window.session.open(sim := simgui.load("sweep-a-forager"))
+    notes, bar = window.docks["notes"], window.panels["notes"].editor.verticalScrollBar()
+    user.come_back()
+    idle = notes.height()
+    window.session.select(sim.neurons[0])
+    user.until(lambda: notes.height() < idle and bar.value() > 0)
+    window.session.open(simgui.load("first-steps"))
+    user.until(lambda: notes.height() == pytest.approx(idle, abs=8) and bar.value() == 0)
