@@ -21,7 +21,7 @@ class _Clutter:
 
     def __init__(self, geometry: Geometry) -> None:
         self._cells = np.zeros((int(geometry.view.height()) // _CELL + 1, int(geometry.view.width()) // _CELL + 1))
-        curves = geometry.curves
+        self._view, curves = geometry.view, geometry.curves
         if len(curves.rows) <= _MOST_LINES_AVOIDED:
             self._mark(curves.sampled(96).ravel(), 0, 1)
         for arrow in geometry.arrows[:_MOST_LINES_AVOIDED]:
@@ -32,6 +32,11 @@ class _Clutter:
         tags = (outline.tag for outline in geometry.showing(scene.outlines))
         for rect in (*tags, *(each.rect for each in geometry.showing([*scene.boxes, *scene.notes]))):
             self.under(QRectF(pixel(rect.left(), rect.top()), pixel(rect.right(), rect.bottom())))[:] = 2 * _SOLID
+
+    def cost(self, box: QRectF) -> float:
+        """Of putting text there. What falls outside the view is as lost as what is covered."""
+        seen = box.intersected(self._view)
+        return self.under(box).sum() + _SOLID * (box.width() * box.height() - seen.width() * seen.height()) // _CELL**2
 
     def under(self, box: QRectF) -> np.ndarray:
         top, bottom, left, right = (
@@ -112,6 +117,6 @@ class Captions:
         sides = [(0, y + below), (0, -y - above), (x, 0), (-x, 0)]
         sides += [(across * (x - slant), down * (y - slant)) for down in (1, -1) for across in (1, -1)]
         sides.append((0, y + below + 2 * DISC_RADIUS * self._scale))
-        best = min((box.translated(*side) for side in sides), key=lambda place: clutter.under(place).sum())
+        best = min((box.translated(*side) for side in sides), key=clutter.cost)
         clutter.under(best)[:] = _SOLID
         self.texts.append((best, text, "text"))

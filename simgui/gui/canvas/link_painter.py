@@ -16,6 +16,7 @@ _SIZES = 24
 _BATCH = 1500
 _NEWEST = 100
 _MOST_WIDE_LINES = 300
+_SPARSE_FAN_IN = 8
 _MOST_THREADS = 40
 _MOST_PLAIN_LINES = 100_000  # more add nothing to the picture
 _POSITIVE, _NEGATIVE, _ZERO, _SELECTED = _STYLES = range(4)
@@ -49,7 +50,14 @@ def paint_links(painter: QPainter, geometry: Geometry, selected: Ids, neurons: I
     marked = chosen[curves.rows]
 
     cut = links["lesioned"][curves.rows]
-    yield from _paint_curves(painter, geometry, _styles(weights * ~cut, marked))
+    # A tangle fades, but not the few links of a plain network beside it.
+    _, target, fan_in = np.unique(links["target"][curves.rows], return_inverse=True, return_counts=True)
+    styles, sparse = _styles(weights * ~cut, marked), fan_in[target] <= _SPARSE_FAN_IN
+    if len(styles) > _MOST_WIDE_LINES >= sparse.sum():
+        yield from _paint_curves(painter, geometry, styles, ~sparse)
+        yield from _paint_curves(painter, geometry, styles, sparse)
+    else:
+        yield from _paint_curves(painter, geometry, styles, np.ones_like(sparse))
     radius = DISC_RADIUS * geometry.scale * 1.15
     halos = curves.discs[marked]
     draw_stamps(painter, halo, 1, halos, np.zeros(len(halos), np.int64), radius + 2.5, vectors=vectors)
@@ -100,12 +108,12 @@ def _set_pen(painter: QPainter, style: int, width: float, crowd: int) -> None:
     painter.setPen(pen(theme.faded(colour, min(1.0, alpha * 2) if style == _SELECTED else alpha), width))
 
 
-def _paint_curves(painter: QPainter, geometry: Geometry, styles: Ids) -> Iterator[None]:
-    curves = geometry.curves
+def _paint_curves(painter: QPainter, geometry: Geometry, styles: Ids, chosen: Column) -> Iterator[None]:
+    curves, crowd, styles = geometry.curves, int(chosen.sum()), np.where(chosen, styles, -1)
     # Qt paints hairlines many times faster than wider lines.
-    width = max(1.4 * geometry.scale, 1) if len(styles) <= _MOST_WIDE_LINES else 0
+    width = max(1.4 * geometry.scale, 1) if crowd <= _MOST_WIDE_LINES else 0
     for style in _STYLES:
-        _set_pen(painter, style, width, len(styles))
+        _set_pen(painter, style, width, crowd)
         painter.setBrush(Qt.BrushStyle.NoBrush)
         straight = curves.points[curves.straight & (styles == style)]
         draw_lines(painter, as_pairs(straight[:, 0]), as_pairs(straight[:, 3]))
