@@ -65,7 +65,7 @@ def test_the_maze_blocks_the_straight_way_and_has_a_way_round():
     for corner in ((50, 50), (350, 50), (350, 150), (150, 150), (150, 350), (250, 350), (250, 250), (350, 250)):
         mouse.walk_to(*corner)
         assert not mouse.bumped
-    mouse.walk_to(350, 350)
+    mouse.walk_to(375, 375)
     sim.run(10)
     assert mouse.eaten == 1
 
