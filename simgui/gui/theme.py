@@ -114,7 +114,7 @@ QMenu::item:selected {{ background: {tint}; color: {text}; }}
 QMenu::item:disabled {{ color: {faint}; }}
 QMenu::separator {{ height: 1px; background: {line}; margin: 4px 6px; }}
 QMenu::icon, QMenu::indicator {{ position: relative; left: 5px; }}
-QMenu::icon:checked {{ background: {tint}; border-radius: 4px; padding: 2px; }}
+QMenu::icon:checked {{ background: {tint}; border: 1px solid {accent}; border-radius: 4px; padding: 1px; }}
 QMenu::indicator {{ width: 13px; height: 13px; border: 1px solid {rim}; border-radius: 4px; }}
 QMenu::indicator:checked {{ background: {accent}; border-color: {accent}; image: url("{controls}/tick.svg"); }}
 QMenu::indicator:exclusive {{ border-radius: 7px; }}

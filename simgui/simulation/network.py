@@ -314,7 +314,9 @@ def insert_neurons(sim: Any, count: int, values: dict[str, Any]) -> Neurons:
 def require_not_of_a_rule(unknown: Iterable[str]) -> None:
     for name in unknown:
         if any(name in kind.model_fields for kind in NeuronRule.kinds.values()):
-            raise InvalidValue(name, f"is a setting of the neuron's rule; give it to the rule, or set rule.{name}")
+            raise InvalidValue(
+                name, f"is a setting of the neuron's rule; use rule.replace({name}=…), or the path rule.{name}"
+            )
 
 
 def show_lesions(neurons: Neurons) -> None:

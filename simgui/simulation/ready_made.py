@@ -133,7 +133,7 @@ class FeedForward(ReadyMade, title="Feed-forward"):
     kind, stem = "feed-forward", "net"
     inputs: int = _inputs(3)
     hidden: tuple[Annotated[int, Field(ge=1, le=MAX_LAYER)], ...] = param(
-        (4,), "The size of each hidden layer.", title="Hidden layers", max_length=10
+        (4,), "The neurons in each hidden layer: 4 3 makes two layers.", title="Hidden sizes", max_length=10
     )
     outputs: int = _count(2, "How many output neurons it has.")
     rule: rules.NeuronRule = param(rules.Sigmoid(), "The rule of the hidden and output neurons.")

@@ -21,9 +21,9 @@ def sim():
         (lambda sim: sim["a->b"].set(target="u"), "takes no input"),
         (lambda sim: assign(sim, "e.tuning", "none"), "follows from the other settings"),
         (lambda sim: assign(sim, "u->cells.mapped", "true"), "follows from the other settings"),
-        (lambda sim: assign(sim, "a.bias", "1"), "set rule.bias"),
-        (lambda sim: sim.add_neuron(threshold=1), "set rule.threshold"),
-        (lambda sim: sim.add_population("more", 2, tau=1), "set rule.tau"),
+        (lambda sim: assign(sim, "a.bias", "1"), "the path rule.bias"),
+        (lambda sim: sim.add_neuron(threshold=1), "the path rule.threshold"),
+        (lambda sim: sim.add_population("more", 2, tau=1), "the path rule.tau"),
     ],
 )
 def test_a_mistake_names_its_remedy_and_changes_nothing(sim, mistake, message):
