@@ -60,12 +60,12 @@ def parse(text: str | list[str]) -> Document:
         raise FileError(f"is empty, so it is not a simgui file; one starts with format = {FORMAT}")
     _require_format(content)
     model = Model()
-    model.notes = Notes(notes=_as_list(content.pop("notes", []))).notes
+    model.notes = _take_notes(content)
     if not content.keys() & set(_SECTIONS):
         if "objects" not in content:
             require_known(content, [*World.model_fields, *WORLD_TABLES, *_SECTIONS])
             raise FileError("holds neither a [network] nor a list of objects; it may have been cut short")
-        _read_world(model, content)
+        _read_world(model, content | {"notes": list(model.notes)})
         return Document(model, has_network=False)
 
     require_known(content, list(_SECTIONS))
@@ -97,15 +97,17 @@ def _write_world(model: Model) -> dict[str, Any]:
     # The basics are always written, so that someone who edits the file sees what can be changed.
     basics = {name: getattr(model.world, name) for name in ("width", "height", "near", "far", "increment", "edges")}
     return (
-        basics
+        Notes(notes=model.world_notes).plain()
+        | basics
         | model.world.plain()
         | {name: write_table(model, name) for name in WORLD_TABLES if len(model.tables[name]) or name == "objects"}
     )
 
 
 def _read_world(model: Model, content: dict[str, Any]) -> None:
-    require_known(content, [*World.model_fields, *WORLD_TABLES])
+    require_known(content, [*World.model_fields, *WORLD_TABLES, "notes"])
     settings = dict(content)
+    model.world_notes = _take_notes(settings)
     _name_creatures(model, settings.get("creatures"))
     for name in WORLD_TABLES:
         read_table(model, name, settings.pop(name, []))
@@ -117,6 +119,10 @@ def _read_world(model: Model, content: dict[str, Any]) -> None:
     model.world = World(**settings)
     if not len(model.creatures):
         creature_insertion(model).apply(model)
+
+
+def _take_notes(content: dict[str, Any]) -> tuple[str, ...]:
+    return Notes(notes=_as_list(content.pop("notes", []))).notes
 
 
 def _name_creatures(model: Model, rows: Any) -> None:

@@ -40,7 +40,7 @@ def new_simulation() -> Simulation:
     """No neurons yet, but a world to smell and a gauge that is on."""
     draft = Simulation()
     draft.world.open(_FIRST_WORLD)
-    draft.gauge.on = True
+    draft.gauge.on, draft.model.world_notes = True, ()
     return Simulation(model=draft.model)
 
 
@@ -61,6 +61,7 @@ def ask(box: QMessageBox, choices: dict[str, str]) -> str:
 
 class FileManager:
     def __init__(self, window: "Window") -> None:
+        self._written_to: Path | None = None
         self._window, self._session = window, window.session
         self.autosave = Autosave(window.session, window)
         self.risks: list[Callable[[], str]] = []
@@ -149,13 +150,15 @@ class FileManager:
 
     def ask_save(self, title: str, kinds: str, suffix: str) -> Path | None:
         files = self._session.sim.files
-        proposal = self._folder() / f"{files.title}{suffix}"
+        folder = self._written_to if self._written_to and suffix != ".net" else self._folder()
+        proposal = folder / f"{files.title}{suffix}"
         if files.report or (files.path is None and str(proposal) in recent_files()):
             proposal = proposal.with_stem(f"{files.title}-imported")
         text, kind = QFileDialog.getSaveFileName(self._window, title, str(proposal), kinds)
         if not text:
             return None
         path = Path(text)
+        self._written_to = path.parent
         if not path.suffix or f"*{path.suffix.lower()}" not in kinds:
             # The dialog asked about replacing the name as typed, not this one.
             path = path.with_name(path.name + (kind.rpartition("*")[2].rstrip(")") or suffix))
@@ -187,8 +190,6 @@ class FileManager:
         if world_only or not document.has_network:
             current.world.adopt(document)
             self._window.world.trails.forget()
-            if not document.has_network:
-                self._window.panels["notes"].show_world(document.model.notes)
             self._session.say(f"The network is now in the world “{document.title}”. Undo brings back the old one.")
         else:
             self.show(Simulation.from_document(document, world_of=current))

@@ -22,12 +22,12 @@ class NotesPanel(Panel):
         self.editor.setAcceptDrops(False)  # a dropped file is for the window to open
         self.editor.document().setDocumentMargin(10)
         self._shown: tuple[str, ...] = ()
+        self._shown_of_world: tuple[str, ...] = ()
         self.of_world = having(QPlainTextEdit(), objectName="world-notes", readOnly=True, visible=False)
         self.of_world.setAccessibleName("Notes of the world")
         self.of_world.setAcceptDrops(False)
         self.of_world.document().setDocumentMargin(10)
         self.of_world.document().documentLayout().documentSizeChanged.connect(self._fit_world)
-        self._world_opened = 0
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
@@ -41,20 +41,16 @@ class NotesPanel(Panel):
         bar.rangeChanged.connect(self._keep_place)
         self.editor.viewport().setMouseTracking(True)
         self.editor.viewport().installEventFilter(self)
-        session.replaced.connect(self.of_world.clear)
         self.refresh()
         self.editor.textChanged.connect(self._typed)
 
-    def show_world(self, notes: tuple[str, ...]) -> None:
-        """A world's file has notes of its own. They show above the network's, and are no part of them."""
-        self._world_opened = self.session.sim.history.position
-        self.of_world.setPlainText("This world: " + "\n\n".join(notes) if notes else "")
-        self.refresh()
-
     def refresh(self) -> None:
-        undone = self.session.sim.history.position < self._world_opened
-        self.of_world.setHidden(undone or self.of_world.document().isEmpty())
-        notes = self.session.sim.model.notes
+        model = self.session.sim.model
+        notes, of_world = model.notes, model.world_notes
+        if of_world != self._shown_of_world:
+            self._shown_of_world = of_world
+            self.of_world.setPlainText("This world: " + "\n\n".join(of_world))
+        self.of_world.setHidden(of_world in ((), notes))
         cast(QVBoxLayout, self.layout()).setStretchFactor(self.of_world, 1 if notes else 4)
         if notes != self._shown:
             self._shown, self._place = notes, None

@@ -68,6 +68,8 @@ class Model:
         self.gauge = Gauge()
         self.dots = Dots()
         self.notes: tuple[str, ...] = ()
+        self.world_notes: tuple[str, ...] = ()
+        """Those of the file that the world came from."""
         self.plots: tuple[Any, ...] = ()
         self.training = Training()
         self.trained: Record | None = None

@@ -109,7 +109,7 @@ class World(Settings):
     def replace_with(self, other: Model) -> None:
         model, apply = self.sim.model, self.sim.history.apply
         with self.sim.edit("Open world"):
-            apply("", Assign("world", other.world))
+            apply("", Assign("world", other.world), Assign("world_notes", other.world_notes))
             for name in ("objects", "walls"):
                 table, ids = model.tables[name], other.tables[name].ids
                 apply("", Delete(name, table.ids))

@@ -182,3 +182,12 @@ def test_a_world_s_notes_show_until_it_is_undone_and_leave_the_network_s_alone(u
     assert window.sim.notes == ["Mine"]
     user.choose("undo")
     assert not notes.of_world.isVisible()
+
+
+def test_a_world_s_notes_are_saved_with_the_network_and_with_the_world(window, tmp_path):
+    window.files.open("orchard")
+    window.sim.save(tmp_path / "mine.net")
+    window.session.open(simgui.load(tmp_path / "mine.net"))
+    assert window.panels["notes"].of_world.isVisible()
+    window.sim.world.save(tmp_path / "mine.wld")
+    assert simgui.load(tmp_path / "mine.wld").notes == simgui.load("orchard").notes
