@@ -3,6 +3,7 @@
 import pytest
 
 import simgui
+from simgui.experiments import Results
 from simgui.formats.sheets import read_sheet
 from tests.formats.mutations import FIXTURES
 
@@ -26,6 +27,15 @@ def test_a_network_with_every_section():
     levels = sim["go"].activation, sim["spike"].voltage, sim["cat"].y, *sim["out"].value, *sim["choice"].activation
     assert levels == pytest.approx((0.77578320, -59.523749, 23.377811, -0.72212183, 0.47407494, 0.52592506))
     assert (sim["nose->go"].weight, sim["cells->cells"].weight.sum()) == pytest.approx((0.9453129, 2.251527))
+
+
+def test_a_network_with_what_training_and_a_sweep_found():
+    sim = opened("findings.net")
+    trained, results = sim.model.trained, Results.kept_in(sim)
+    assert (trained.steps, trained.score.accuracy, sim.model.world_notes) == (10, 0.5, ("A world's own note.",))
+    assert trained.curve[-1, 1] == pytest.approx(0.7055000)
+    assert results["final:h1"] == pytest.approx([0.46268468, 0.70066377])
+    assert results.simulation(1)["a->h1"].weight == 1
 
 
 def test_a_packed_network():
