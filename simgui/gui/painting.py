@@ -15,7 +15,7 @@ from simgui.progress import report
 Stamp = Callable[[QPainter, int, theme.Colours], None]
 """Paints the variant with that number, within a circle of radius 1 around the origin."""
 
-_FEW = 150
+FEW_STAMPS = 150
 
 
 def pen(colour: QColor, width: float = 1.0, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
@@ -33,7 +33,7 @@ def _primitives(kind: Any, values: Floats) -> Any:
 
 def draw_lines(painter: QPainter, starts: Floats, ends: Floats) -> None:
     values = np.hstack((starts, ends))
-    if len(values) > _FEW:
+    if len(values) > FEW_STAMPS:
         array = _primitives(QLineF, values)
         painter.drawLines(*array.drawargs())
     elif len(values):
@@ -49,7 +49,7 @@ def draw_stamps(
     radius: float,
     *,
     vectors: bool,
-    few: int = _FEW,
+    few: int = FEW_STAMPS,
 ) -> None:
     """Paint one of a stamp's `count` variants at each centre. More than a `few` are copied from a sheet of sprites."""
     if vectors or len(centres) <= few or radius > 40:

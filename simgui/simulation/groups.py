@@ -3,12 +3,13 @@
 import builtins
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from simgui import rules
-from simgui.errors import InvalidValue, suggest
+from simgui.errors import InvalidValue, NotFound, suggest
 from simgui.formats.sheets import read_sheet
 from simgui.model import groups as declared
 from simgui.model.columns import Ids, objects
@@ -144,8 +145,8 @@ class Group(Single, Groups):
 
     def __init__(self, sim: "Simulation", ids: Any) -> None:
         super().__init__(sim, ids)
-        if self.table.has(self.ids).all():
-            self.__class__ = Group._special.get(self.get("role").noun, Group)
+        with suppress(NotFound):
+            self.__class__ = Group._special.get(self.table.value("role", self.ids.item()).noun, Group)
 
     def adapt(self, before: Any) -> None:
         """Called after its size or role has changed, with the role as it was."""

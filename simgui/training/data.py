@@ -23,7 +23,8 @@ _FEWEST_TO_SPLIT = 20  # a smaller table is a truth table, every row of which mu
 
 
 def task_group(sim: Simulation) -> Group | None:
-    return next((group for group in sim.groups if isinstance(group.role, Task)), None)
+    groups = sim.groups
+    return next((groups[place] for place, role in enumerate(groups.column("role")) if isinstance(role, Task)), None)
 
 
 def moment(sim: Simulation, step: int | None = None) -> Moment:

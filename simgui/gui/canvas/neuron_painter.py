@@ -12,7 +12,7 @@ from simgui.gui.canvas.geometry import Geometry
 from simgui.gui.canvas.link_painter import cross, halo
 from simgui.gui.canvas.scene import inside
 from simgui.gui.forms.numbers import short_text
-from simgui.gui.painting import draw_centred, draw_stamps, pen
+from simgui.gui.painting import FEW_STAMPS, draw_centred, draw_stamps, pen
 from simgui.model import Model
 from simgui.model.columns import Column, Floats, Ids, mapped
 from simgui.model.network import NOBODY
@@ -94,7 +94,8 @@ def paint_rings(painter: QPainter, geometry: Geometry, selected: Ids, sources: I
             own = own if index == NOBODY else own[:: len(own) // 5000 + 1]
             radius = geometry.radius if index == NOBODY else max(scene.boxes[index].pitch.min() * geometry.scale / 2, 3)
             variants = np.zeros(len(own), np.int64)
-            draw_stamps(painter, stamp, 1, geometry.pixels(own), variants, radius * (1 + gap) + 1, vectors=False)
+            centres, few = geometry.pixels(own), FEW_STAMPS if len(rows) <= FEW_STAMPS else 0
+            draw_stamps(painter, stamp, 1, centres, variants, radius * (1 + gap) + 1, vectors=False, few=few)
 
 
 def paint_bodies(

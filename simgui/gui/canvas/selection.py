@@ -8,7 +8,7 @@ import numpy as np
 from simgui.gui.canvas.boxes import RADIUS
 from simgui.gui.canvas.scene import Scene
 from simgui.gui.session import Session
-from simgui.model.columns import Floats, mapped, unique
+from simgui.model.columns import Floats, unique
 from simgui.simulation import Simulation
 from simgui.simulation.groups import Groups
 from simgui.simulation.handles import Rows
@@ -105,4 +105,4 @@ class Placement:
 
 def loose(groups: Groups) -> Groups:
     """Those of hand-placed neurons."""
-    return Groups(groups.sim, groups.ids[mapped(groups.column("role"), lambda role: role.loose, bool)])
+    return Groups(groups.sim, groups.ids[np.array([role.loose for role in groups.column("role")], bool)])

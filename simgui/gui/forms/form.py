@@ -26,6 +26,8 @@ from simgui.spec import Choice, trait
 
 _INDENT = 10
 _LONGEST_BESIDE = 18
+_MOST_SPARE_ROWS = 30
+"""Hidden editors slow down a change of theme as much as shown ones."""
 _TITLE, _WIDE, _CAUTION, _ERROR = _LINES = range(4)
 """The lines of the grid that each field may fill."""
 
@@ -119,9 +121,7 @@ class Form(QWidget):
                 widget.hide()
         self.editors, self.cautions = {}, {}
         for index, (row, key) in enumerate(zip(rows, self._shape, strict=True)):
-            if key not in self._built:
-                self._built[key] = self._build(row)
-            title, editor, caution = self._built[key]
+            title, editor, caution = self._built[key] = self._built.pop(key, None) or self._build(row)
             line, wide = len(_LINES) * index, isinstance(editor, LongText | TableField) or _is_long(row)
             self._grid.addWidget(title, line + _TITLE, 0)
             self._grid.addWidget(editor, *((line + _WIDE, 0, 1, 2) if wide else (line + _TITLE, 1, 1, 1)))
@@ -129,6 +129,9 @@ class Form(QWidget):
             title.show()
             editor.show()
             self.editors[row.path], self.cautions[row.path] = editor, caution
+        for key in list(self._built)[: -len(rows) - _MOST_SPARE_ROWS]:  # longest unused first
+            for widget in self._built.pop(key):
+                widget.deleteLater()
         in_tab_order(self.tab_stops)
         self._grid.addWidget(self._more, len(_LINES) * len(rows), 0, Qt.AlignmentFlag.AlignLeft)
         self._refuse("", "")
