@@ -121,7 +121,8 @@ class Form(QWidget):
                 widget.hide()
         self.editors, self.cautions = {}, {}
         for index, (row, key) in enumerate(zip(rows, self._shape, strict=True)):
-            title, editor, caution = self._built[key] = self._built.pop(key, None) or self._build(row)
+            self._built[key] = self._built.pop(key) if key in self._built else self._build(row)
+            title, editor, caution = self._built[key]
             line, wide = len(_LINES) * index, isinstance(editor, LongText | TableField) or _is_long(row)
             self._grid.addWidget(title, line + _TITLE, 0)
             self._grid.addWidget(editor, *((line + _WIDE, 0, 1, 2) if wide else (line + _TITLE, 1, 1, 1)))
