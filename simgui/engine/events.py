@@ -86,12 +86,20 @@ def _spike_learner(change: Any) -> Kernel:
         """For the links of each neuron that fired. `places` says where their weights are, unless they are in order."""
         step, p = clock[STEP], by_value(rules[0])
         fired = rows[step % len(counts), : counts[step % len(counts)]]
+        for f in range(len(fired) if len(places) else 0):  # the others' rows have just been delivered
+            own = np.int64(fired[f]) - first
+            if 0 <= own < len(starts) - 1:
+                for i in range(starts[own], starts[own + 1] + 15, 16):
+                    prefetch(others, i)
+                    prefetch(places, i)
         for f in range(len(fired)):
             own = np.int64(fired[f]) - first
             if 0 <= own < len(starts) - 1:
                 ends = others[starts[own] : starts[own + 1]]
                 if len(places):
                     where = places[starts[own] :]
+                    for i in range(len(ends)):
+                        prefetch(weights, np.int64(where[i]))
                     for i in range(len(ends)):
                         weight = weights[where[i]]
                         weights[where[i]] = bounded(weight + change(weight, traces[ends[i]], p), p)
