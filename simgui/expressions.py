@@ -91,9 +91,9 @@ def _value(node: ast.expr, variables: Mapping[str, Any], depth: int) -> Any:
 
     match node:
         case ast.Constant(value=int() | float() as number):
-            return np.full((1, 1), float(min(number, 1e308)))
+            return np.array([[float(min(number, 1e308))]])
         case ast.Name(id=name) if name in variables or name in _CONSTANTS:
-            return np.atleast_2d(variables.get(name, _CONSTANTS.get(name)))
+            return np.array(variables.get(name, _CONSTANTS.get(name)), copy=None, ndmin=2)
         case ast.Name(id="y" | "z" as name) if "x" in variables:
             remedy = "the dimensions of the source are x[0], x[1] and so on, if it has more than one"
             raise InvalidValue("", f"'{name}' means nothing here; {remedy}")

@@ -17,7 +17,8 @@ _11, _27, _30, _31, _255 = (np.uint64(number) for number in (11, 27, 30, 31, 255
 
 def aligned(size: int, fill: int = 0, dtype: Any = float) -> Any:
     """It starts on a cache line, so that no vector load or store straddles two."""
-    padded = np.full(size + 64 // np.dtype(dtype).itemsize, fill, dtype)
+    padded = np.empty(size + 64, dtype)
+    padded.fill(fill)
     return padded[-padded.ctypes.data % 64 // padded.itemsize :][:size]
 
 
