@@ -5,7 +5,7 @@ import threading
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QRectF, Qt
+from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QAbstractSlider, QMenu
 
@@ -164,3 +164,15 @@ def test_a_first_selection_covers_the_top_of_the_notes_and_gives_it_back(user, w
     user.until(lambda: notes.height() < idle and bar.value() > 0)
     window.session.open(simgui.load("first-steps"))
     user.until(lambda: notes.height() == pytest.approx(idle, abs=8) and bar.value() == 0)
+
+
+def test_labels_with_room_all_round_go_below_and_stay_in_sight(window):
+    neurons = [window.sim.add_neuron(label=f"Label {x}", at=(x * 170.3, x * 0.7)) for x in range(4)]
+    window.canvas.fit()
+    texts = window.canvas.picture.captions().texts
+    assert [box.center().x() for box, _, _ in texts] == pytest.approx(
+        [window.canvas.camera.pixel(each.x, each.y).x() for each in neurons]
+    )
+    neurons[0].label = "A label that is far too wide for the edge"
+    window.canvas.look(window.canvas.camera.panned(QPointF(20 - window.canvas.camera.pixel(0, 0).x(), 0)))
+    assert window.canvas.picture.captions().texts[0][0].left() > 0

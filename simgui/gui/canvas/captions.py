@@ -36,7 +36,8 @@ class _Clutter:
     def cost(self, box: QRectF) -> float:
         """Of putting text there. What falls outside the view is as lost as what is covered."""
         seen = box.intersected(self._view)
-        return self.under(box).sum() + _SOLID * (box.width() * box.height() - seen.width() * seen.height()) // _CELL**2
+        outside = round((box.width() * box.height() - seen.width() * seen.height()) / _CELL**2)
+        return self.under(box).sum() + _SOLID * outside
 
     def under(self, box: QRectF) -> np.ndarray:
         top, bottom, left, right = (
