@@ -205,12 +205,12 @@ import os, time
 from PySide6.QtCore import QTimer
 from simgui.cli import main
 from simgui.gui.canvas import Canvas
-usual = Canvas.paintEvent
-def painted(canvas, event):
-    usual(canvas, event)
-    Canvas.paintEvent = usual
+usual = Canvas.draw
+def drawn(canvas, *args, **options):
+    usual(canvas, *args, **options)
+    Canvas.draw = usual  # not paintEvent: PySide keeps a bare pointer to an override
     QTimer.singleShot(0, lambda: ready(canvas.window()))
-Canvas.paintEvent = painted
+Canvas.draw = drawn
 {}
 main([])
 """

@@ -49,17 +49,6 @@ def bodies_key(model: Model) -> Any:
     return model.objects.stamp(*fixed, "kind", "speed"), creatures, model.world
 
 
-def wired(model: Model, column: str) -> tuple[Ids, list[Any]]:
-    """The rows of the neurons that have a sensor, or a motor, oldest first, and those sensors or motors."""
-    rows = _wired_rows(model, column)
-    return rows, model.neurons[column][rows].tolist()
-
-
-def _wired_rows(model: Model, column: str) -> Ids:
-    rows = np.flatnonzero(model.neurons[column].astype(bool))
-    return rows[np.argsort(model.neurons["id"][rows])]
-
-
 class Harness:
     """The neurons that have a sensor, or a motor, with a wire for each of its roles whose creature exists.
 
@@ -67,7 +56,9 @@ class Harness:
     """
 
     def __init__(self, model: Model, column: str) -> None:
-        self.rows = _wired_rows(model, column)
+        rows = np.flatnonzero(model.neurons[column].astype(bool))
+        self.rows: Ids = rows[np.argsort(model.neurons["id"][rows])]
+        """Oldest first."""
         self._wirings, self._wiring_of = distinct(model.neurons[column][self.rows])
         owners = {name: row for row, name in enumerate(model.creatures["name"])} | {"": 0}
         roles = [[role for role in wiring.roles if role.creature in owners] for wiring in self._wirings]

@@ -10,7 +10,6 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from simgui.engine.bodies import wired
 from simgui.engine.neurons import outputs
 from simgui.errors import InvalidValue, suggest
 from simgui.model.columns import Column, Floats, distinct, mapped, objects
@@ -237,7 +236,7 @@ class Neurons(Levelled, Placed):
 
     def _roles_of(self, column: str, creature: str) -> list[Any]:
         first = self.sim.world.creature.name
-        roles = (role for wiring in wired(self.sim.model, column)[1] for role in wiring.roles)
+        roles = (role for wiring in filter(None, self.table[column]) for role in wiring.roles)
         return [role for role in roles if (role.creature or first) == (creature or first)]
 
     def _toggle(self, column: str, title: str, fresh: Iterator[Any]) -> None:
