@@ -46,6 +46,10 @@ class Job(QObject):
         self._timer.start()
 
     @classmethod
+    def any_running(cls) -> bool:
+        return any(thread.is_alive() for thread in cls._threads)
+
+    @classmethod
     def wait_for_all(cls) -> None:
         """Before exit: a thread that is cut off inside compiled code would crash the process."""
         for thread in cls._threads:

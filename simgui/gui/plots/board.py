@@ -8,6 +8,7 @@ from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
 from PySide6.QtWidgets import QDockWidget
 
 from simgui.gui.forms import FormDialog
+from simgui.gui.jobs import Job
 from simgui.gui.plots.dock import PlotDock
 from simgui.gui.plots.steps import settings_of
 from simgui.simulation.plots import Plot
@@ -37,9 +38,16 @@ class Board(QObject):
         window.registry["reset-layout"].triggered.connect(self.tidy)
         self._capacity = self._fitting()
         window.installEventFilter(self)
-        # Together with a first dock, importing pyqtgraph would hold the window for too long.
-        QTimer.singleShot(_SETTLED_MS, self, lambda: import_module("simgui.gui.plots.figure"))
+        self._idle = QTimer(self, interval=_SETTLED_MS)
+        self._idle.timeout.connect(self._load_charts)
+        self._idle.start()
         self._follow()
+
+    def _load_charts(self) -> None:
+        """Together with a first dock, importing pyqtgraph would hold the window for too long. A run would stutter."""
+        if not (self._window.player.running or Job.any_running()):
+            self._idle.stop()
+            import_module("simgui.gui.plots.figure")
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize and self._capacity != self._fitting():
