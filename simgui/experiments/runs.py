@@ -1,8 +1,8 @@
 """One run: how its simulation is made, and how it is measured. Workers and the window share this."""
 
-import io
 import math
 import pickle
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
-from simgui.errors import InvalidValue, SimguiError
+from simgui.errors import FileError, InvalidValue, SimguiError
 from simgui.experiments.measures import Measure, offered, parse
 from simgui.model.groups import Decoders
 from simgui.model.sweep import Sweep
@@ -90,10 +90,18 @@ class _Pickler(cloudpickle.Pickler):
 
 def snapshot_of(sim: Simulation) -> bytes:
     try:
-        _Pickler(buffer := io.BytesIO()).dump(bare(sim.model))
+        with tempfile.TemporaryFile() as file:  # unlike copying in memory, this lets the window's thread go on
+            _Pickler(file).dump(bare(sim.model))
+            file.seek(0)
+            return file.read()
+    except OSError as error:
+        raise no_room(error) from None
     except (pickle.PicklingError, TypeError) as error:
         raise SimguiError(f"a Python function cannot be sent to the workers ({error}); type it as a formula") from None
-    return buffer.getvalue()
+
+
+def no_room(error: OSError) -> FileError:
+    return FileError(f"the network could not be copied to the temporary folder: {error.strerror or error}")
 
 
 def steps_of(sim: Simulation, settings: Sweep) -> int:

@@ -8,10 +8,12 @@ import time
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from simgui.errors import SimguiError
-from simgui.experiments.runs import Outcome
+from simgui.experiments.runs import Outcome, no_room
 from simgui.progress import report
 from simgui.spec import Spec, param
 
@@ -63,6 +65,10 @@ def _attempt(work: Work, snapshot: bytes) -> Outcome:
         return Outcome(problem=f"{type(error).__name__}: {error}")
 
 
+def _attempt_stored(work: Work, snapshot: Path) -> Outcome:
+    return _attempt(work, snapshot.read_bytes())
+
+
 def _serve(parent: int) -> None:
     """A worker leaves Ctrl+C to its parent, and does not outlive one that is killed."""
 
@@ -86,7 +92,13 @@ class _Processes:
         import loky
 
         self.room = loky.cpu_count() if workers is None else _Workers.check("workers", workers)
-        self._snapshot, self._busy = snapshot, dict[Future[Outcome], Any]()
+        self._busy = dict[Future[Outcome], Any]()
+        try:  # sending a large network with each run would hold up the window
+            self._folder = TemporaryDirectory(prefix="simgui-", ignore_cleanup_errors=True)
+            self._snapshot = Path(self._folder.name, "network")
+            self._snapshot.write_bytes(snapshot)
+        except OSError as error:
+            raise no_room(error) from None
 
     def submit(self, work: Work) -> Future[Outcome]:
         import loky
@@ -98,7 +110,7 @@ class _Processes:
                 1, timeout=_IDLE_SECONDS, env=_ONE_THREAD, initializer=_serve, initargs=(os.getpid(),)
             )
         try:
-            future = pool.submit(_attempt, work, self._snapshot)
+            future = pool.submit(_attempt_stored, work, self._snapshot)
         except loky.BrokenProcessPool:  # it was killed while it rested
             return self.submit(work)
         self._busy[future] = pool
@@ -117,6 +129,7 @@ class _Processes:
     def close(self) -> None:
         for pool in self._busy.values():
             pool.shutdown(kill_workers=True)
+        self._folder.cleanup()
 
 
 class _Cluster:
