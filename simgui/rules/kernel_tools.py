@@ -41,7 +41,7 @@ def dot(first: Any, second: Any) -> float:
     return total
 
 
-def prefetch(array: Any, index: int) -> None:
+def prefetch(array: Any, index: Any) -> None:
     """Compiled, this starts to bring an item into the cache. The index may lie outside the array."""
 
 
