@@ -8,37 +8,66 @@ rules both out.
 import functools
 import hashlib
 import inspect
+import itertools
 import pickle
 from collections.abc import Callable
 from contextlib import suppress
+from enum import EnumType
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache
-from numba.core.registry import cpu_target
 
-_CONSTANT = int | float | tuple | np.generic | np.ndarray
+from simgui.numba_internals import DUFunc, cache_stem, processor
 
 
 def compiled(function: Any, signature: Any, *facts: Any, decorator: Any = numba.njit, **options: Any) -> Any:
     """Compile now. `facts` is whatever else shapes the code. A cache that cannot be used only costs time."""
-    machine = numba.__version__, cpu_target.target_context.codegen().magic_tuple(), numba.config.BOUNDSCHECK
+    machine = numba.__version__, processor(), numba.config.BOUNDSCHECK
     named = FunctionType(function.__code__, function.__globals__, None, function.__defaults__, function.__closure__)
     named.__qualname__ = (
         f"{function.__name__}_{digest(function, _source(function), signature, facts, options, machine)}"
     )
-    for _ in range(2):
-        try:
-            return decorator(signature, cache=True, **options)(named)
-        except (pickle.UnpicklingError, EOFError, ImportError):  # cut short, or made for a module that has gone
-            with suppress(OSError):
-                FunctionCache(named).flush()
-        except (OSError, RuntimeError):  # the disk is full, or no folder is writable
-            break
+    with suppress(OSError, RuntimeError):  # the disk is full, no folder is writable, or there is no source file
+        entry = _Entry(cache_stem(named))
+        for attempt in range(2):
+            if attempt or not entry.intact():
+                entry.discard()
+            with suppress(pickle.UnpicklingError, EOFError, ImportError):  # made for a module that has gone
+                result = decorator(signature, cache=True, **options)(named)
+                entry.seal()
+                return result
     return decorator(signature, **options)(named)
+
+
+class _Entry:
+    """One function's files in the cache, with a checksum: loading damaged machine code would abort the process."""
+
+    def __init__(self, stem: Path) -> None:
+        self._stem, self._checksum_file = stem, Path(f"{stem}.sum")
+
+    def intact(self) -> bool:
+        with suppress(OSError):
+            return self._checksum_file.read_bytes() == self._checksum()
+        return False
+
+    def seal(self) -> None:
+        with suppress(OSError):
+            if not self.intact():
+                self._checksum_file.write_bytes(self._checksum())
+
+    def discard(self) -> None:
+        for file in self._files():
+            file.unlink(missing_ok=True)
+
+    def _files(self) -> list[Path]:
+        code = (Path(f"{self._stem}.{number}.nbc") for number in itertools.count(1))
+        return [Path(f"{self._stem}.nbi"), *itertools.takewhile(Path.exists, code)]
+
+    def _checksum(self) -> bytes:
+        return hashlib.sha256(b"".join(file.read_bytes() for file in self._files())).digest()
 
 
 def on_demand(function: Any, **options: Any) -> Callable[..., Any]:
@@ -56,35 +85,51 @@ def on_demand(function: Any, **options: Any) -> Callable[..., Any]:
 
 def digest(*facts: Any) -> str:
     """The same in every process. A function counts with its code, and all the functions and constants it uses."""
-    return hashlib.sha256(repr(_described(facts)).encode()).hexdigest()[:16]
+    return hashlib.sha256(repr(_described(facts, ())).encode()).hexdigest()[:16]
 
 
-def _described(value: Any) -> Any:
+def _described(value: Any, callers: tuple[FunctionType, ...]) -> Any:
     if isinstance(value, tuple | list):
-        return [_described(item) for item in value]
+        return [_described(item, callers) for item in value]
     if isinstance(value, dict | set | frozenset):
-        return sorted(map(digest, value.items() if isinstance(value, dict) else value))
+        return sorted(repr(_described(item, callers)) for item in (value.items() if isinstance(value, dict) else value))
     if isinstance(value, np.ndarray):
         return value.dtype, value.shape, value.tobytes()
     if isinstance(value, CodeType):
-        return value.co_code, value.co_names, _described(value.co_consts)
+        return value.co_code, value.co_names, _described(value.co_consts, callers)
     if isinstance(value, ModuleType):
         return value.__name__
+    if isinstance(value, EnumType):
+        return repr(value.__members__)
     if isinstance(value, FunctionType):
-        return _described((value.__code__, value.__defaults__, _used_by(value)))
+        if value in callers or _is_library(value.__module__):
+            return value.__module__, value.__name__
+        return _described((value.__code__, value.__defaults__, _used_by(value)), (*callers, value))
     if hasattr(value, "py_func"):  # a compiled function
-        return _described((value.py_func, value.targetoptions))
+        return _described((value.py_func, value.targetoptions), callers)
+    if isinstance(value, DUFunc):
+        return _described(value.__wrapped__, callers)
     if hasattr(value, "__wrapped__"):  # an intrinsic, which may use anything in its file
         return value.__name__, _source(value)
     return value
 
 
 def _used_by(function: FunctionType) -> list[Any]:
+    """What it names, directly or through modules, as in `package.helpers.gain`."""
     names = _names(function.__code__)
     used = [function.__globals__[name] for name in names if name in function.__globals__]
-    members = [vars(module).get(name) for module in used if isinstance(module, ModuleType) for name in names]
-    cells = [cell.cell_contents for cell in function.__closure__ or ()]
-    return [*used, *cells, *(member for member in members if isinstance(member, _CONSTANT))]
+    used += [cell.cell_contents for cell in function.__closure__ or ()]
+    modules = set()
+    for each in used:  # it grows on the way
+        if isinstance(each, ModuleType) and each not in modules and not _is_library(each.__name__):
+            modules.add(each)
+            used += [vars(each)[name] for name in names if name in vars(each)]
+    return used
+
+
+def _is_library(module: str | None) -> bool:
+    """Numba has its own code for what these offer."""
+    return (module or "").partition(".")[0] in ("numpy", "numba", "math", "cmath", "operator", "random")
 
 
 def _names(code: CodeType) -> list[str]:
@@ -95,7 +140,10 @@ def _names(code: CodeType) -> list[str]:
 
 
 def _source(function: Callable[..., Any]) -> str:
-    return _file_digest(inspect.getfile(inspect.unwrap(function)))
+    """Nothing for a function without a file, such as one from a notebook."""
+    with suppress(OSError, TypeError):
+        return _file_digest(inspect.getfile(inspect.unwrap(function)))
+    return ""
 
 
 @functools.cache

@@ -80,3 +80,32 @@ def test_two_processes_that_compile_at_once_leave_one_cache(cache):
     both = [subprocess.Popen([sys.executable, "-c", script], env=environment, stdout=subprocess.PIPE) for _ in "ab"]
     assert [each.communicate()[0].strip() for each in both] == [b"[1.]"] * 2
     assert sorted(file.suffix for file in cache.rglob("*.nb*")) == [".nbc", ".nbi"]
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc", "sum"])
+def test_a_zeroed_block_is_never_loaded(cache, suffix):
+    compiled()
+    (file,) = cache.rglob(f"*.{suffix}")
+    data = file.read_bytes()
+    start = max(data.find(b"ELF"), 8)
+    file.write_bytes(data[:start] + bytes(len(data[start : start + 512])) + data[start + 512 :])
+    mended = compiled()
+    assert mended(10) == 20 and not mended.stats.cache_hits and compiled().stats.cache_hits
+
+
+def through_modules(x):
+    return elsewhere.inner.gain(x)
+
+
+@pytest.mark.parametrize("decorator", [numba.njit, numba.vectorize, numba.extending.register_jitable])
+def test_a_changed_helper_in_another_module_is_compiled_again(monkeypatch, decorator):
+    monkeypatch.setattr(elsewhere, "inner", ModuleType("inner"), raising=False)
+    for helper, expected in ((lambda x: 2 * x, 20), (lambda x: 3 * x, 30)):
+        elsewhere.inner.gain = decorator(helper)
+        assert caching.compiled(through_modules, "i8(i8)")(10) == expected
+
+
+def test_a_recursive_function_without_a_source_file_compiles():
+    names = {"njit": numba.njit, "__name__": "__main__"}
+    exec("@njit\ndef down(n): return 1 if n < 1 else n * down(n - 1)\ndef start(n): return down(n)", names)
+    assert caching.compiled(names["start"], "i8(i8)")(4) == 24
