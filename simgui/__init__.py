@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-from simgui.errors import SimguiError
+from simgui.errors import Caution, SimguiError
 
 # Loaded on first use, so that a script pays only for what it touches and needs no display.
 _HOMES = {
@@ -20,7 +20,7 @@ _HOMES = {
     "show": "simgui.gui.app",
     "render": "simgui.gui.export",
 }
-__all__ = ["SimguiError", "rules", *_HOMES]
+__all__ = ["Caution", "SimguiError", "rules", *_HOMES]
 
 
 def __getattr__(name: str) -> Any:

@@ -35,6 +35,10 @@ class Diverged(SimguiError, ArithmeticError):
     """A value stopped being finite. The simulation stands at the last finite step."""
 
 
+class Caution(UserWarning):
+    """A setting is valid, but may not do what its user expects. `Simulation.cautions` lists them all."""
+
+
 def suggest(word: object, choices: Iterable[str]) -> str:
     """The remedy for a misspelt word: its near match, or else the first few choices."""
     known = {choice.lower(): choice for choice in islice(choices, 5000)}

@@ -6,12 +6,13 @@ import gc
 import io
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
 from simgui.cli.arguments import parse
 from simgui.cli.terminal import tell
-from simgui.errors import SimguiError
+from simgui.errors import Caution, SimguiError
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # as shells report those signals
 _YOUNG_OBJECTS = 10_000
@@ -31,7 +32,9 @@ def _status(arguments: Sequence[str]) -> int:
     try:
         options = parse(arguments)
         # Each command is a module, loaded only now, so that --help and mistakes answer at once.
-        status = import_module(f"simgui.cli.{options.command}").execute(options)
+        command = import_module(f"simgui.cli.{options.command}")
+        warnings.simplefilter("ignore", Caution)  # commands tell them in their own way
+        status = command.execute(options)
         print(end="", flush=True)
         return status or 0
     except SimguiError as error:

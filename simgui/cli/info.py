@@ -7,16 +7,17 @@ from typing import Any
 
 import numpy as np
 
-import simgui.simulation  # noqa: F401 (declares the kinds of plot that a file may name)
 from simgui import formats
-from simgui.cli.terminal import printable
+from simgui.cli.terminal import printable, tell_cautions
 from simgui.model import Model
 from simgui.model.groups import end_of
+from simgui.simulation.cautions import Cautions
 from simgui.wording import counted
 
 
 def execute(options: Namespace) -> None:
     facts = _facts(formats.read(options.file))
+    tell_cautions(facts["cautions"])
     if options.json:
         print(json.dumps(facts, indent=2))
         return
@@ -54,6 +55,7 @@ def _facts(document: formats.Document) -> dict[str, Any]:
         "groups": [_group(model, id_) for id_ in model.groups.ids.tolist()],
         "projections": [_projection(model, id_) for id_ in model.projections.ids.tolist()],
         "notes": list(model.notes),
+        "cautions": Cautions(model).texts(),
         "report": document.report,
     }
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from simgui.cli.files import STANDARD_OUTPUT, matching, output, require_destination, require_saveable, tell_report
 from simgui.cli.results import Output, SpikeRows, StepRows, Summary
-from simgui.cli.terminal import progress, tell
+from simgui.cli.terminal import progress, tell, tell_cautions
 from simgui.errors import Diverged, FileError, InvalidValue
 from simgui.rules import Population
 from simgui.simulation import Simulation, load, paths
@@ -97,6 +97,7 @@ def _prepared(options: Namespace) -> Simulation:
         tell_report(source, report)
     for path, _ in options.set:
         _warn_if_sensed(sim, path)
+    tell_cautions(sim.cautions)
     return sim
 
 

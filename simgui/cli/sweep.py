@@ -13,7 +13,7 @@ from simgui.cli.files import (
     require_saveable,
     tell_report,
 )
-from simgui.cli.terminal import printable, progress, tell
+from simgui.cli.terminal import printable, progress, tell, tell_cautions
 from simgui.errors import InvalidValue
 from simgui.experiments import Results
 from simgui.experiments.measures import parse
@@ -49,7 +49,9 @@ def execute(options: Namespace) -> int:
         elif len(results):
             _print(results.summary())
     for remark in results.remarks:
-        tell(remark)
+        if remark not in results.cautions:
+            tell(remark)
+    tell_cautions(results.cautions)
     if options.plot is not None:
         from simgui.gui.portraits import save_chart
 
@@ -83,6 +85,7 @@ def measure_files(options: Namespace) -> int:
     finally:
         if done:
             _tabulate(options, [(options.files[number], done[number]) for number in sorted(done)])
+    tell_cautions(f"{options.files[number]}: {text}" for number in sorted(done) for text in done[number].cautions)
     if failed := sum(bool(outcome.problem) for outcome in done.values()):
         tell(f"{failed:,} of {len(done):,} files had a problem")
     return int(bool(failed))

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 
 _PATIENCE = 0.5  # seconds before a bar is worth drawing
@@ -15,6 +15,11 @@ def printable(text: str) -> str:
 
 def tell(message: str) -> None:
     print(f"simgui: {printable(message)}", file=sys.stderr)
+
+
+def tell_cautions(cautions: Iterable[str]) -> None:
+    for caution in cautions:
+        tell(f"caution: {caution}")
 
 
 @contextmanager

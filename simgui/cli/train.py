@@ -5,7 +5,7 @@ import time
 from argparse import Namespace
 
 from simgui.cli.files import require_saveable, tell_report
-from simgui.cli.terminal import printable, progress
+from simgui.cli.terminal import printable, progress, tell_cautions
 from simgui.errors import Diverged, InvalidValue
 from simgui.simulation import load
 from simgui.training import Trainer, evaluate, use_table
@@ -21,6 +21,7 @@ def execute(options: Namespace) -> None:
         sim.seed = options.seed
     if options.table:
         use_table(sim, options.table, sim.training.targets if sim.training.targets > 1 else None)
+    tell_cautions(sim.cautions)
     steps, seconds, problem = 0, 0.0, ""
     if options.steps != 0:
         trainer = Trainer(sim, options.recipe, **({} if options.steps is None else {"steps": options.steps}))

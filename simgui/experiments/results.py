@@ -18,14 +18,14 @@ from simgui.experiments.tables import aligned, cell_text, csv_line
 from simgui.experiments.values import is_number
 from simgui.experiments.workers import outcomes
 from simgui.formats import disk, native
-from simgui.model.columns import Floats
+from simgui.model.columns import Floats, Ids
 from simgui.model.edits import Assign
 from simgui.model.sweep import Findings, Plan, Sweep, Varied
 from simgui.progress import report
 from simgui.simulation import Simulation, paths
 from simgui.simulation.charts import Axis, Chart, Dots, Line
 
-_MOST_DOTS, _MOST_LINES = 3000, 24
+_MOST_DOTS, _MOST_LINES, _MOST_CAUTIONS = 3000, 24, 10
 _LARGEST_KEPT = 30_000_000
 """The bytes of a swept network that is still saved with its results."""
 
@@ -64,6 +64,8 @@ class Results:
         self._done = np.zeros(self.total, bool)
         self.problems: dict[int, str] = {}
         """Why runs failed, by their number."""
+        self._cautioned: dict[str, int] = {}
+        """The first run that gave each caution."""
 
     # In the file
 
@@ -207,15 +209,23 @@ class Results:
         ]
 
     @property
+    def cautions(self) -> list[str]:
+        """The different cautions of the runs, as in `Simulation.cautions`."""
+        firsts = self._cautioned.copy()
+        texts = sorted(firsts, key=firsts.__getitem__)
+        more = len(texts) - _MOST_CAUTIONS
+        return texts[:_MOST_CAUTIONS] + [f"There are {more:,} more cautions."] * (more > 0)
+
+    @property
     def remarks(self) -> list[str]:
-        """What its reader should know."""
+        """What its reader should know, the cautions included."""
         remarks = []
         if problems := self.problems.copy():
             remarks.append(f"{len(problems):,} of {len(self):,} runs failed: {problems[min(problems)]}")
         errors = np.array([self.statistics(measure).error for measure in self.measures])
         if self.complete and not problems and np.isfinite(errors).any() and not np.nanmax(errors):
             remarks.append("every seed gave the same result; add noise, or a random start, tuning or wiring")
-        return remarks
+        return remarks + self.cautions
 
     def chart(self, measure: str | None = None) -> Chart:
         """Means and standard errors over the first parameter, with a line for each combination of the others."""
@@ -224,10 +234,10 @@ class Results:
         if not self.parameters:
             mean, error, count = self.statistics(measure)
             dots = Dots(self.plan.seed + np.arange(self.total, dtype=float), self._grid(measure), "Each run")
-            caption = f"Mean {mean:.4g} ± {error:.2g} (standard error)" if count > 1 else ""
+            caption = f"Mean {mean:.4g} ± {error:.2g} (standard error) over {count:,} seeds" if count > 1 else ""
             return Chart([dots], Axis("Seed", whole=True), up, caption=caption)
         x, across = self._across()
-        mean, error, _ = (part.reshape(len(x), -1) for part in self.statistics(measure))
+        mean, error, counts = (part.reshape(len(x), -1) for part in self.statistics(measure))
         order, seeds = np.argsort(x), self.settings.seeds
         series: list[Any] = [
             Line(x[order], mean[order, k], self._line_name(k), marked=True, error=np.nan_to_num(error[order, k]))
@@ -235,7 +245,7 @@ class Results:
         ]
         if len(series) == 1 and seeds > 1 and self.total <= _MOST_DOTS:
             series.insert(0, Dots(np.repeat(x, seeds), self._grid(measure).ravel(), "Each run", faint=True))
-        caption = f"Mean ± standard error over {seeds:,} seeds" if seeds > 1 else "One seed"
+        caption = _seeds_caption(counts[:, :_MOST_LINES])
         caption += f"; the first {_MOST_LINES} of {mean.shape[1]:,} lines" * (mean.shape[1] > _MOST_LINES)
         return Chart(series, across, up, caption=caption)
 
@@ -263,6 +273,8 @@ class Results:
         self._values[number] = [outcome.values.get(measure, np.nan) for measure in self.measures]
         if outcome.problem:
             self.problems[number] = outcome.problem
+        for caution in outcome.cautions:
+            self._cautioned[caution] = min(number, self._cautioned.get(caution, number))
         self._done[number] = True
 
     def _journal(self, path: disk.PathLike, stack: ExitStack) -> BinaryIO:
@@ -290,3 +302,13 @@ class Results:
 
     def _facts(self, run: Run) -> list[str]:
         return [f"{each.title} = {cell_text(run.changes[each.path])}" for each in self.plan.parameters]
+
+
+def _seeds_caption(counts: Ids) -> str:
+    """From the seeds behind the drawn points: fewer than planned if the sweep was stopped or runs failed."""
+    if not (drawn := counts[counts > 0]).size:
+        return ""
+    fewest, most = int(drawn.min()), int(drawn.max())
+    if most == 1:
+        return "One seed"
+    return f"Mean ± standard error over {f'{fewest:,} to ' * (fewest < most)}{most:,} seeds"

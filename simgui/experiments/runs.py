@@ -28,6 +28,7 @@ class Outcome:
     values: dict[str, float] = field(default_factory=dict)
     """By measure. One that could not be taken is left out."""
     problem: str = ""
+    cautions: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ class FileRun:
         sizes = {"neurons": float(sim.neuron_count), "links": float(sim.link_count)}
         measures = self.settings.measures or sim.model.sweep.measures or offered(sim)[:1]
         outcome = measured(sim, self.settings.replace(measures=measures))
-        return Outcome(sizes | outcome.values, outcome.problem)
+        return Outcome(sizes | outcome.values, outcome.problem, outcome.cautions)
 
 
 class _Pickler(cloudpickle.Pickler):
@@ -133,7 +134,7 @@ def measured(sim: Simulation, settings: Sweep) -> Outcome:
             values[text] = value
         except SimguiError as error:
             problems.append(f"{text}: {error}")
-    return Outcome(values, "; ".join(problems))
+    return Outcome(values, "; ".join(problems), sim.cautions)
 
 
 def scatter(sim: Simulation) -> None:

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from simgui.errors import InvalidValue
+from simgui.errors import Caution, InvalidValue
 from simgui.experiments.measures import Accuracy, TableError, offered, parse
 from simgui.experiments.results import Results
 from simgui.formats import disk
@@ -43,7 +43,7 @@ def sweep(
     except KeyboardInterrupt:
         warnings.warn(f"interrupted after {len(results):,} of {results.total:,} runs; .run() carries on", stacklevel=2)
     for remark in results.remarks:
-        warnings.warn(remark, stacklevel=2)
+        warnings.warn(remark, Caution if remark in results.cautions else UserWarning, stacklevel=2)
     return results
 
 

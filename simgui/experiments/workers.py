@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack, suppress
@@ -12,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from simgui.errors import SimguiError
+from simgui.errors import Caution, SimguiError
 from simgui.experiments.runs import Outcome, no_room
 from simgui.progress import report
 from simgui.spec import Spec, param
@@ -77,6 +78,7 @@ def _serve(parent: int) -> None:
             time.sleep(1)
         os._exit(1)
 
+    warnings.simplefilter("ignore", Caution)  # they go back with the outcome
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":  # elsewhere the parent's number never changes, and the idle limit ends it
         threading.Thread(target=watch, daemon=True).start()

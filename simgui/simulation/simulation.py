@@ -19,6 +19,7 @@ from simgui.model.table import START
 from simgui.model.transit import Transit
 from simgui.rules import LearningRule, NeuronRule
 from simgui.simulation import clusters, connecting, copying, ensembles, ready_made
+from simgui.simulation.cautions import Cautions
 from simgui.simulation.files import Files
 from simgui.simulation.gauge import Gauge
 from simgui.simulation.groups import Group, Groups, add_group, stimulus_fields
@@ -90,6 +91,7 @@ class Simulation:
         self.timeline = Timeline(self)
         self.history.listeners.append(self._follow_edits)
         self.files = Files(self)
+        self._cautions = Cautions(model)
         self.settings: Settings = _Settings(self, "run")
         self.preferences = Settings(self, "preferences")
         self.training = Settings(self, "training")
@@ -141,6 +143,11 @@ class Simulation:
     def notes(self, notes: Sequence[str]) -> None:
         checked = Notes.check("notes", [notes] if isinstance(notes, str) else notes)
         self.history.apply("Edit notes", Assign("notes", checked))
+
+    @property
+    def cautions(self) -> list[str]:
+        """Settings that may not do what their user expects. A run also raises each once as a `Caution` warning."""
+        return self._cautions.texts()
 
     def __contains__(self, name: str) -> bool:
         return isinstance(name, str) and self.model.find(name) is not None
@@ -307,6 +314,7 @@ class Simulation:
     def run(self, steps: int | None = None, *, seconds: float | None = None) -> None:
         if (steps is None) == (seconds is None):
             raise InvalidValue("", "give either steps or seconds")
+        self._cautions.warn()
         for piece in progress.pieces(_Amount.check("steps", steps if seconds is None else self.steps_in(seconds))):
             self.timeline.run(piece)
 

@@ -1,0 +1,102 @@
+"""Valid settings that may not do what their user expects, gathered from everything in a model."""
+
+import functools
+import warnings
+from collections.abc import Hashable, Iterator
+
+import numpy as np
+
+from simgui.errors import Caution
+from simgui.model import Model
+from simgui.model.columns import distinct
+from simgui.model.groups import end_of
+from simgui.model.network import NOBODY
+from simgui.spec import Spec, nested_spec
+
+_ONLY_INFORMATIVE = ("sensor", "motor")
+"""What forms say beside these fields describes the wiring, and warns of nothing."""
+_MOST_FOR_A_COLUMN = 20
+
+
+class Cautions:
+    """Each column is looked through again only after it, a name or the time step has changed."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._found: dict[tuple[str, str], tuple[Hashable, list[str]]] = {}
+        self._raised: set[str] = set()
+        self._checked: Hashable = None
+
+    def __reduce__(self) -> tuple[type["Cautions"], tuple[Model]]:
+        """Stamps mean nothing to a copy."""
+        return Cautions, (self._model,)
+
+    def texts(self) -> list[str]:
+        tables = self._model.tables
+        columns = [(name, column) for name, table in tables.items() for column in _nested_fields(table.schema)]
+        return [text for table, column in columns for text in self._of_column(table, column)]
+
+    def warn(self) -> None:
+        """Raise, as a `Caution` warning, each that has not been raised yet."""
+        model = self._model
+        if (edition := (model.run.dt, *[table.edition for table in model.tables.values()])) == self._checked:
+            return
+        for text in self.texts():
+            if text not in self._raised:
+                self._raised.add(text)
+                warnings.warn(text, Caution, stacklevel=3)
+        self._checked = edition
+
+    def _of_column(self, name: str, column: str) -> list[str]:
+        model, table = self._model, self._model.tables[name]
+        key = model.run.dt, table.stamp(column), model.neurons.stamp("name", "group"), model.groups.stamp("name")
+        if (found := self._found.get((name, column))) is None or found[0] != key:
+            found = self._found[name, column] = key, _gathered(model, name, column) if len(table) else []
+        return found[1]
+
+
+def _gathered(model: Model, name: str, column: str) -> list[str]:
+    """Things that share a caution share its line."""
+    table, sharing = model.tables[name], dict[tuple[str, str], list[int]]()
+    specs, codes = distinct(table[column])
+    for code, spec in enumerate(specs):
+        for caution in _cautions_of(spec, column, model.run.dt):
+            sharing.setdefault(caution, []).append(code)
+    texts = [
+        f"{_subject(model, name, np.sort(table['id'][np.isin(codes, own)]).tolist())}, {path}: {text}"
+        for (path, text), own in list(sharing.items())[:_MOST_FOR_A_COLUMN]
+    ]
+    if (more := len(sharing) - len(texts)) > 0:
+        texts.append(f"{name}, {column}: There are {more:,} more cautions.")
+    return sorted(texts)
+
+
+def _cautions_of(spec: object, path: str, dt: float) -> Iterator[tuple[str, str]]:
+    if isinstance(spec, Spec):
+        yield from ((f"{path}.{field}", text) for field, text in spec.cautions(dt).items())
+        for field in _nested_fields(type(spec)):
+            yield from _cautions_of(getattr(spec, field), f"{path}.{field}", dt)
+
+
+@functools.cache
+def _nested_fields(schema: type[Spec]) -> list[str]:
+    return [name for name, field in schema.model_fields.items() if nested_spec(field) and name not in _ONLY_INFORMATIVE]
+
+
+def _subject(model: Model, table: str, ids: list[int]) -> str:
+    group = model.neurons.value("group", ids[0]) if table == "neurons" else NOBODY
+    if group != NOBODY and model.members(group).tolist() == ids:
+        table, ids = "groups", [group]
+    others = f" and {len(ids) - 1:,} more" if len(ids) > 1 else ""
+    return _name(model, table, ids[0]) + others
+
+
+def _name(model: Model, table: str, id_: int) -> str:
+    rows = model.tables[table]
+    if "name" in rows.fields:
+        return model.names_of(table, np.array([id_]))[0]
+    if "source" not in rows.fields and "source_group" not in rows.fields:
+        return f"a {rows.noun}"
+    row = rows.record(id_)
+    ends = (end_of(row, end) if "source_group" in row else ("neurons", row[end]) for end in ("source", "target"))
+    return "->".join(_name(model, *end) for end in ends)
