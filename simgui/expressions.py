@@ -60,6 +60,28 @@ def evaluate(text: str, **variables: Any) -> Any:
 
 
 @functools.lru_cache(maxsize=256)
+def highest_frequency(text: str, dt: float) -> float:
+    """In hertz, of the sines, cosines and remainders in a formula of t, over its first hundred steps.
+
+    The median leaves out jumps and poles. A remainder counts half, since two steps a cycle can play a square wave.
+    """
+    times, highest = np.arange(1, 101)[:, None] * dt, 0.0
+    for node in ast.walk(_parse(text)):
+        match node:
+            case ast.Call(ast.Name(id="sin" | "cos" | "tan"), [angle]):
+                phase, cycle = angle, ast.Constant(np.pi)
+            case ast.BinOp(phase, ast.Mod(), cycle):
+                pass
+            case _:
+                continue
+        with np.errstate(all="ignore"):
+            cycles = _value(phase, {"t": times}, 0) / (2 * _value(cycle, {"t": times}, 0))
+            if len(changes := np.nan_to_num(np.abs(np.diff(cycles, axis=0)), posinf=0)):
+                highest = max(highest, float(np.median(changes, axis=0).max() / dt))
+    return highest
+
+
+@functools.lru_cache(maxsize=256)
 def _parse(text: str) -> ast.expr:
     if len(text) > MAX_LENGTH:
         raise InvalidValue("", f"is longer than {MAX_LENGTH:,} characters")

@@ -109,6 +109,9 @@ class Engine:
                         bad, culprit = middle, self._culprit(lowered)
                 take_back()
                 attempt(good)
+                for name, role in zip(model.groups["name"], model.groups["role"], strict=True):
+                    if fault := role.fault_at(start + bad, model.run.dt, model.key(name)):
+                        raise Diverged(f"{role.noun} '{name}' {fault}")
                 raise Diverged(
                     f"neuron '{culprit}' stops being finite at step {start + bad:,}; "
                     "give it bounds, or weaken the links into it"

@@ -21,7 +21,8 @@ class GroupBlock:
         self._context, self.rows = context, rows
         self.role = model.groups.value("role", group)
         self.stage = int(context.stage_of[rows.start])
-        self.dt, self.clock, self.key = context.dt, context.clock, model.key(model.groups.value("name", group))
+        self.name = model.groups.value("name", group)
+        self.dt, self.clock, self.key = context.dt, context.clock, model.key(self.name)
         self.activation, self.output, self.drive = context.activation[rows], context.output[rows], context.drive[rows]
         self.clamped = context.held[rows]
         self.inlet = self.drive

@@ -1,6 +1,5 @@
 """Neurons that turn their input value into spikes, and the decoders that estimate the value back."""
 
-import decimal
 from typing import Any, Self
 
 import numpy as np
@@ -9,9 +8,8 @@ from pydantic import model_validator
 from simgui.errors import InvalidValue
 from simgui.rules.base import clip
 from simgui.rules.spiking import SpikingRule, duration, full_rate
+from simgui.rules.time_step import shorter_step
 from simgui.spec import param
-
-_DOWNWARDS = decimal.Context(prec=3, rounding=decimal.ROUND_DOWN)
 
 
 def share(value: float, p: Any) -> float:
@@ -88,8 +86,7 @@ class FrequencyEncoder(Encoder):
         if self.f_max * dt <= 1 + 1e-9:
             return {}
         limit = f"With one spike a step at most, rates level off at {1 / dt:g} Hz."
-        enough = float(_DOWNWARDS.create_decimal(repr(1 / self.f_max)))
-        return {"f_max": f"{limit} A time step of {enough:g} s or less would fix that."}
+        return {"f_max": f"{limit} {shorter_step(1 / self.f_max)}."}
 
 
 class RegularEncoder(FrequencyEncoder, title="Regular encoder"):
@@ -171,6 +168,12 @@ class LatencyEncoder(Encoder, title="Latency encoder"):
     def estimate(self, times: Any, neurons: Any, size: int, window: float, dt: float) -> Any:
         shares = 1 - (np.round(times / dt) - 1) % self._steps(dt) / (self._steps(dt) - 1)
         return self._value(np.bincount(neurons, shares, size) / np.maximum(np.bincount(neurons, minlength=size), 1))
+
+    def cautions(self, dt: float) -> dict[str, str]:
+        if abs((played := self._steps(dt) * dt) - self.period) <= 0.05 * self.period:
+            return {}
+        limit = f"A period is two or more whole steps, so it lasts {played:g} s."
+        return {"period": f"{limit} {shorter_step(self.period / 10)}."}
 
     def _steps(self, dt: float) -> int:
         return max(round(self.period / dt), 2)

@@ -9,6 +9,7 @@ from simgui.rules.base import RateRule, lower_bound, upper_bound
 from simgui.rules.integrate_and_fire import LIF
 from simgui.rules.kernel_tools import NEGLIGIBLE
 from simgui.rules.spiking import SpikingRule, duration, full_rate
+from simgui.rules.time_step import shorter_step
 from simgui.spec import param
 
 REFERENCE_RATE = 400.0
@@ -62,6 +63,11 @@ class PreciseLIF(SpikingRule, title="Precisely timed LIF"):
     def constants(self, dt: float) -> dict[str, float]:
         kept, rest = math.exp(-dt / self.tau), math.exp(min(self.refractory / self.tau, 500))
         return super().constants(dt) | {"kept": kept, "rest": rest}
+
+    def cautions(self, dt: float) -> dict[str, str]:
+        if (rate := steady_rate(self.bias, self.tau, self.refractory)) * dt <= 1:
+            return {}
+        return {"bias": f"With one spike a step at most, rates level off at {1 / dt:g} Hz. {shorter_step(1 / rate)}."}
 
     def coupling(self, dt: float, synapse: float | None) -> float:
         """`push` is a current here: the steady one that would move the voltage as far."""

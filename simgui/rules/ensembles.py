@@ -9,10 +9,11 @@ from pydantic import BeforeValidator, model_validator
 from simgui.errors import InvalidValue
 from simgui.rules.base import LearningRule
 from simgui.rules.distributions import MAX_VALUES, Distribution, Rows, Uniform, as_distribution
-from simgui.rules.ensemble_neurons import LIFRate, PreciseLIF, current_for, membrane_time, refractory_time
+from simgui.rules.ensemble_neurons import LIFRate, PreciseLIF, current_for, membrane_time, refractory_time, steady_rate
 from simgui.rules.kernel_tools import STEP, aligned_copy, flushed
 from simgui.rules.rate import Linear
 from simgui.rules.roles import Block, Role
+from simgui.rules.time_step import refuse_steps, shorter_step
 from simgui.rules.tuning import Solver, Tuning, covering_points, directions
 from simgui.spec import param
 
@@ -91,11 +92,17 @@ class Ensemble(Role):
         return {"seed"} if self.layout == "even" else set()
 
     def cautions(self, dt: float) -> dict[str, str]:
-        if not self.spiking or self.refractory >= dt:
+        try:
+            rates = self.max_rates.at(np.linspace(0, 1, len(getattr(self.max_rates, "values", ())) or 100))
+        except InvalidValue:
             return {}
-        return {
-            "spiking": f"A neuron fires once a step at most. A time step of {self.refractory or 0.001:g} s suits it."
-        }
+        return {"spiking": reason} if (reason := self._too_fast(rates.max(), dt)) else {}
+
+    def _too_fast(self, rate: float, dt: float) -> str:
+        if not self.spiking or rate * dt <= 1 + 1e-6:
+            return ""
+        limit = f"Its neurons must reach {rate:.0f} Hz, but fire once a step at most, which is {1 / dt:.3g} Hz."
+        return f"{limit} {shorter_step(1 / rate)}, lower its max rates, or switch spiking off."
 
     def inlets(self, size: int) -> int:
         return self.dimensions
@@ -127,9 +134,12 @@ class Ensemble(Role):
             raise InvalidValue(
                 "intercepts", f"should be below 1, and not far below -1, but reach {max(intercepts, key=abs):g}"
             )
-        if not 1 / (20 * self.tau + self.refractory) <= rates.min() <= rates.max() < 1 / max(self.refractory, 1e-6):
-            lowest, highest = 1 / (20 * self.tau + self.refractory), 1 / max(self.refractory, 1e-6)
-            raise InvalidValue("max_rates", f"should be from {lowest:.3g} Hz to below {highest:g} Hz for these neurons")
+        if not rates.max() < (highest := 1 / max(self.refractory, 1e-6)):
+            cause = f"a refractory period of {self.refractory:g} s allows no more; shorten that for higher rates"
+            raise InvalidValue("max_rates", f"reach {rates.max():g} Hz but should be below {highest:g} Hz: {cause}")
+        if rates.min() < (lowest := 1 / (20 * self.tau + self.refractory)):
+            cause = f"a time constant of {self.tau:g} s allows no less; lengthen that for lower rates"
+            raise InvalidValue("max_rates", f"should be at least {lowest:.3g} Hz: {cause}")
         gain = (current_for(rates, self.tau, self.refractory) - 1) / (1 - intercepts)
         encoders = encoders * (gain / np.linalg.norm(encoders, axis=1))[:, None]
         tuning = Tuning(encoders, 1 - gain * intercepts, np.zeros_like(encoders))
@@ -138,6 +148,9 @@ class Ensemble(Role):
 
     def lower(self, block: Block) -> None:
         tuning, size = block.tuning, self.dimensions
+        fastest = steady_rate(tuning.gain + tuning.bias, self.tau, self.refractory).max()
+        if reason := self._too_fast(fastest, block.dt):
+            refuse_steps(block, self.noun, reason)
         encoders, bias = aligned_copy(tuning.encoders.T / self.radius), aligned_copy(tuning.bias)
         smoothing = block.state("input")[:size], -math.expm1(-block.dt / _SMOOTHING)
         extremes = (SATURATED * self.radius) ** 2, block.state("peak"), block.state("saturated")

@@ -11,6 +11,7 @@ Call = tuple[Callable[..., None], tuple[Any, ...]]
 class Block(Protocol):
     """A group's share of the engine, as `Role.lower` gets it. Arrays have a place for each member, oldest first."""
 
+    name: str
     dt: float
     clock: Any
     key: int
@@ -96,6 +97,10 @@ class Role(Choice):
     def activation_at(self, step: int, dt: float, key: int) -> Any:
         """The members' activations, if they follow from the time alone."""
         return None
+
+    def fault_at(self, step: int, dt: float, key: int) -> str:
+        """Why the members stop being finite at this step, if the role itself is the cause."""
+        return ""
 
     def status(self, group: Any) -> str:
         """A few live words about the group with this handle."""

@@ -13,6 +13,7 @@ from simgui.rules.distributions import MAX_VALUES, Rows, Vector
 from simgui.rules.kernel_tools import STEP
 from simgui.rules.roles import Block, Role
 from simgui.rules.spiking import duration
+from simgui.rules.time_step import refuse_steps, shorter_step
 from simgui.spec import param
 
 _BUFFER_VALUES = 100_000
@@ -40,6 +41,24 @@ class Stimulus(Role):
     def fixed_size(self) -> int:
         return self.at(np.zeros((1, 1)), 0).shape[1]
 
+    def finest(self, dt: float) -> tuple[str, float]:
+        """The field that sets its finest detail, and the longest time step that still plays that detail."""
+        return "", np.inf
+
+    def cautions(self, dt: float) -> dict[str, str]:
+        return self._missed(dt)
+
+    def _missed(self, dt: float) -> dict[str, str]:
+        field, longest = self.finest(dt)
+        if dt <= longest * (1 + 1e-6):
+            return {}
+        return {field: f"It changes faster than the steps can follow. {shorter_step(longest)}, or slow it down."}
+
+    def fault_at(self, step: int, dt: float, key: int) -> str:
+        if np.isfinite(self.at(np.full((1, 1), step * dt), key)).all():
+            return ""
+        return f"has no finite value at t = {step * dt:.9g} s"
+
     def inlets(self, size: int) -> int:
         return 0
 
@@ -47,6 +66,8 @@ class Stimulus(Role):
         return np.nan_to_num(self.at(np.full((1, 1), step * dt), key)[0], posinf=0, neginf=0)
 
     def lower(self, block: Block) -> None:
+        for reason in self._missed(block.dt).values():
+            refuse_steps(block, self.noun, reason)
         size = len(block.activation)
         buffer = np.zeros((1 if self.steady else max(1, min(_BUFFER_VALUES // size, 5000)), size))
 
@@ -121,9 +142,14 @@ class Piecewise(_Tabular, title="Piecewise steps"):
 
     def cautions(self, dt: float) -> dict[str, str]:
         times, values = len(self.times), len(self.values)
-        return (
-            {} if times == values else {"times": f"There are {times} times but {values} values; the rest are unused."}
-        )
+        unused = {"times": f"There are {times} times but {values} values; the rest are unused."}
+        return ({} if times == values else unused) | super().cautions(dt)
+
+    def finest(self, dt: float) -> tuple[str, float]:
+        """Times may lie closer than a step, as long as a step ends within each value's turn."""
+        times = np.array(self.times[: len(self.values)])
+        skipped = (np.diff(np.ceil((times - _EDGE) / dt)) == 0) & (times[:-1] > 0)
+        return "times", np.diff(times).min() if skipped.any() else np.inf
 
     def at(self, times: Any, key: int) -> Any:
         begun = np.searchsorted(self.times[: len(self.values)], times[:, 0] + _EDGE, side="right")
@@ -137,6 +163,9 @@ class Table(_Tabular):
     hold: float = duration(0.1, "How long each row is shown.", ge=1e-9, title="Each row")
     repeat: bool = param(True, "Start again after the last row, instead of staying at it.")
     first: int = param(1, "The row that it starts at, counting from 1.", ge=1, le=MAX_VALUES, title="First row")
+
+    def finest(self, dt: float) -> tuple[str, float]:
+        return "hold", self.hold if len(self.values) > 1 else np.inf
 
     def at(self, times: Any, key: int) -> Any:
         # A step that ends exactly with a row still belongs to it, so every row lasts equally long.
@@ -156,6 +185,10 @@ class Pulses(Stimulus):
     start: float = duration(0.0, "When the first pulse begins.", ge=0)
     baseline: float = param(0.0, "The value between pulses.")
 
+    def finest(self, dt: float) -> tuple[str, float]:
+        gap = self.period - self.width
+        return "width", min(self.width, gap) if gap > _EDGE else np.inf
+
     def at(self, times: Any, key: int) -> Any:
         since = times - self.start - _EDGE
         return np.where((since >= 0) & (since % self.period < self.width), self.amplitude, self.baseline)
@@ -169,6 +202,9 @@ class Sine(Stimulus):
     frequency: float = param(1.0, "Cycles per second.", unit="Hz", ge=0, le=1e9)
     phase: float = param(0.0, "Where in its cycle it starts.", unit="°")
     offset: float = param(0.0, "The value it swings around.")
+
+    def finest(self, dt: float) -> tuple[str, float]:
+        return "frequency", _longest_step(self.frequency)
 
     def at(self, times: Any, key: int) -> Any:
         return self.offset + self.amplitude * np.sin(2 * np.pi * self.frequency * times + np.radians(self.phase))
@@ -196,6 +232,9 @@ class Noise(Stimulus, title="Band-limited noise"):
 
     def fixed_size(self) -> int:
         return self.dimensions
+
+    def finest(self, dt: float) -> tuple[str, float]:
+        return "high", 0.5 / self.high
 
     def made_ahead(self) -> int:
         return _OVERSAMPLING * int(self.high * self.period) * self.dimensions
@@ -236,6 +275,18 @@ class Expression(Stimulus):
 
     def fixed_size(self) -> int:
         return _size_of(self.formula)
+
+    def finest(self, dt: float) -> tuple[str, float]:
+        return "formula", _longest_step(expressions.highest_frequency(self.formula, dt))
+
+    def fault_at(self, step: int, dt: float, key: int) -> str:
+        fault = super().fault_at(step, dt, key)
+        return fault and f"{fault}; change its formula, {self.formula}"
+
+
+def _longest_step(frequency: float) -> float:
+    """A wave needs more than two steps a cycle: with exactly two, a sine is 0 at every one."""
+    return 0.499 / frequency if frequency else np.inf
 
 
 @functools.lru_cache(maxsize=256)

@@ -67,5 +67,5 @@ def test_a_change_acts_in_the_next_step_and_undoes():
 
 
 def test_a_formula_without_a_value_pauses_the_run_and_is_named():
-    with pytest.raises(simgui.SimguiError, match=r"'u\[0\]' stops being finite at step 3"):
+    with pytest.raises(simgui.SimguiError, match=r"'u' has no finite value at t = 0\.3 s"):
         played("sqrt(0.25 - t)", 10)
