@@ -4,6 +4,7 @@ python benchmarks/ensembles.py --nengo PYTHON [--seeds 20] [MODEL ...]
 
 Both sides build the same descriptions, run for the same time and record the output through a 10 ms filter.
 The error is the RMSE against the exact function of the exact input, passed through the same filters.
+Our default spreads the neurons' tuning evenly, so the error is also given with tuning drawn at random, as Nengo's is.
 """
 
 import argparse
@@ -27,6 +28,8 @@ def filtered(values, tau=SYNAPSE):
 
 
 class Ours:
+    layout = "spread"
+
     def __init__(self, seed):
         import simgui
 
@@ -36,7 +39,8 @@ class Ours:
         return self.sim.add_stimulus(None, values)
 
     def ensemble(self, size, dimensions=1, radius=1, rates=(200, 400)):
-        return self.sim.add_ensemble(None, size, dimensions, radius=radius, max_rates=self.rules.Uniform(*rates))
+        rates = self.rules.Uniform(*rates)
+        return self.sim.add_ensemble(None, size, dimensions, radius=radius, max_rates=rates, layout=self.layout)
 
     def readout(self, dimensions=1):
         return self.sim.add_readout(None, dimensions)
@@ -51,6 +55,10 @@ class Ours:
     def run(self, seconds):
         self.sim.run(seconds=seconds)
         return self.trace.values
+
+
+class OursDrawnAtRandom(Ours):
+    layout = "random"
 
 
 class Nengo:
@@ -204,14 +212,17 @@ def main():
     options = parser.parse_args()
     if options.as_peer:
         return print(json.dumps(measure(Nengo, options.models[0], options.seeds)))
-    print("| Model | RMSE | of Nengo's | Steps/s | times Nengo | Build (ms) | of Nengo's |\n" + "|---" * 7 + "|")
+    print("| Model | RMSE | of Nengo's | Like for like | Steps/s | times Nengo | Build (ms) | of Nengo's |")
+    print("|---" * 8 + "|")
     for name in options.models:
         ours, theirs = measure(Ours, name, options.seeds), [np.nan] * 3
         if options.nengo:
             command = [options.nengo, __file__, name, "--as-peer", "--seeds", str(options.seeds)]
             theirs = json.loads(subprocess.check_output(command))
         (build, speed, error), ratios = ours, np.divide(ours, theirs)
-        cells = f"{error:.3g} | {ratios[2]:.2f} | {speed:,.0f} | {ratios[1]:.0f} | {build * 1000:.1f} | {ratios[0]:.2f}"
+        alike = measure(OursDrawnAtRandom, name, options.seeds)[2] / theirs[2]
+        errors = f"{error:.3g} | {ratios[2]:.2f} | {alike:.2f}"
+        cells = f"{errors} | {speed:,.0f} | {ratios[1]:.0f} | {build * 1000:.1f} | {ratios[0]:.2f}"
         print(f"| {name} | {cells} |", flush=True)
     return None
 
