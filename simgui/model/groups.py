@@ -91,6 +91,7 @@ class Projection(Spec):
         advanced=True,
         none="leaves it as it is",
     )
+    through_gain: bool = param(False, "The gain of the ensemble's neuron that it ends at counts.", internal=True)
     synapse: float = synapse()
     delay: float = delay()
     frozen: bool = param(False, "Hold the weights: learning is skipped.")

@@ -1,6 +1,7 @@
 """Handles on groups that stand for a vector: ensembles and read-outs."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -8,8 +9,8 @@ import numpy as np
 
 from simgui import rules
 from simgui.errors import InvalidValue
-from simgui.model.columns import Floats, Ids
-from simgui.model.edits import Update
+from simgui.model.columns import Floats, Ids, objects
+from simgui.model.edits import Update, insertion
 from simgui.model.table import STATE
 from simgui.rules.ensembles import SATURATED
 from simgui.rules.tuning import GOLDEN
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
 
 _WARNING_LASTS = 0.3
+_OF_A_GATE = ("source_dimensions", "scale", "transform", "synapse", "delay")
 
 
 @dataclass(frozen=True)
@@ -133,7 +135,25 @@ class Ensemble(VectorGroup):
             self.sim.history.apply("", Update("neurons", self.neurons.ids, {"activation": np.zeros(size)}))
             projections = self.sim.projections
             for each in projections[(projections.source_group == self.ids[0]) & projections.mapped]:
-                each.remap(solve=True)
+                each.remap(solve=True, resized=before.dimensions != role.dimensions)
+        if tuning is not None and retune:
+            self._refit_gates(len(tuning.bias))
+
+    def _refit_gates(self, old_size: int) -> None:
+        """Connections to its neurons follow their new gains. One that reached all alike reaches the added ones too."""
+        projections, neurons = self.sim.projections, self.neurons
+        alike = defaultdict(list)
+        for each in projections[np.isin(projections.target_neuron, neurons.ids) & projections.through_gain]:
+            each.remap(solve=False)
+            alike[each.mapping().function, each.source, *(each.get(name) for name in _OF_A_GATE)].append(each)
+        for first, *others in alike.values() if len(neurons) > old_size else ():
+            if len({each.target_neuron for each in (first, *others)}) == old_size:
+                row, added = first.table.record(first.ids[0]), neurons.ids[old_size:]
+                for neuron in added.tolist():
+                    fields = {name: row[name] for name in first.table.fields} | {"target_neuron": neuron}
+                    lists = {name: objects([value]) for name, value in fields.items() if isinstance(value, tuple)}
+                    self.sim.history.apply("", edit := insertion(self.sim.model, "projections", 1, fields | lists))
+                    type(first)(self.sim, edit.rows["id"]).remap(solve=False)
 
     def _first(self, state: str) -> float:
         neurons = self.sim.model.neurons

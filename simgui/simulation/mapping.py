@@ -119,7 +119,15 @@ class Mapping:
         else:
             weights[np.ix_(self.sources, self.targets)] = transform.T
             present = weights != 0
-        return Matrix.of_dense(weights, present)
+        return Matrix.of_dense(weights * self._gain(), present)
+
+    def _gain(self) -> float:
+        """That of the ensemble's neuron at which it ends, so that what it carries counts in radii, as in Nengo."""
+        model, neuron = self._model, self.row["target_neuron"]
+        group = model.neurons.value("group", neuron) if self.row["through_gain"] and neuron != NOBODY else NOBODY
+        if group == NOBODY or not (tuning := model.groups.value("tuning", group)):
+            return 1.0
+        return float(np.linalg.norm(tuning.encoders[model.members(group) == neuron]))
 
     def _places(self, field: str, width: int) -> list[int]:
         places = list(self.row[field] or range(width))

@@ -22,7 +22,12 @@ class VectorProjection(Projection):
     def caption(self) -> str:  # type: ignore[override]
         """Empty if what it computes goes without saying."""
         row = self.table.record(self.ids[0])
-        source, target = (", ".join(map(str, row[f"{end}_dimensions"])) for end in ("source", "target"))
+        mapping, sources, targets = self.mapping(), row["source_dimensions"], row["target_dimensions"]
+        if not row["transform"] and mapping.width < len(mapping.targets):
+            targets = mapping.targets[: mapping.width]
+        if not (row["transform"] or row["decoders"]) and mapping.width > len(mapping.targets):
+            sources = mapping.sources[: len(mapping.targets)]
+        source, target = (", ".join(map(str, places)) for places in (sources, targets))
         function = row["function"]
         if (row["transform"] or row["scale"] != 1) and set(function) & set("+-<>=,%"):
             function = f"({function})"
@@ -63,12 +68,15 @@ class VectorProjection(Projection):
     def mapping(self, **changes: Any) -> Mapping:
         return Mapping(self.sim.model, self.table.record(self.ids[0]) | changes)
 
-    def remap(self, *, solve: bool) -> None:
-        """Follow a change at one of its ends."""
+    def remap(self, *, solve: bool, resized: bool = False) -> None:
+        """Follow a change at one of its ends, which is `resized` if it has another number of dimensions."""
         try:
             mapping = self.mapping()
             if solve:
                 mapping.row["decoders"] = mapping.solve(mapping.function)
+            if resized and (places := self._fitting_dimensions(mapping)) != self.target_dimensions:
+                Rows.set(self, target_dimensions=objects([places]))
+                mapping = mapping.changed({"target_dimensions": places})
             Rows.set(self, decoders=mapping.row["decoders"], links=mapping.links())
         except InvalidValue as error:
             raise InvalidValue("", f"{self.source.name} → {self.target.name}: {error}") from None
@@ -109,10 +117,30 @@ class VectorProjection(Projection):
             Rows.set(self, decoders=mapping.row["decoders"], links=mapping.links())
 
     def _refit(self) -> None:
-        self.remap(solve=False)
+        self.remap(solve=False, resized=True)
+
+    def _fitting_dimensions(self, mapping: Mapping) -> tuple[int, ...]:
+        """Where it would end had it been drawn at the present sizes, if the target or its own vector has grown."""
+        target, chosen, width, takes = self.target, self.target_dimensions, mapping.width, mapping.shape[1]
+        if self.transform or not (isinstance(target, Group) and target.role.represents):
+            return chosen
+        if not (width > len(chosen) if chosen else takes > self.links.wires.shape[1]):
+            return chosen
+        if width >= takes:
+            return ()
+        return tuple(range(width)) if self.source == target else free_dimensions(target, width, chosen)
 
     def _reweigh(self, weight: Any) -> None:
         self._change({"scale": weight})
+
+
+def free_dimensions(target: Any, count: int, kept: tuple[int, ...] = ()) -> tuple[int, ...]:
+    """So many of a group's dimensions: those `kept`, and then those that the fewest connections have chosen."""
+    uses, projections = np.zeros(target.dimensions), target.sim.projections
+    for places in projections.target_dimensions[projections.target_group == target.ids[0]]:
+        uses[[place for place in places if place < len(uses)]] += 1
+    uses[list(kept)] = np.inf
+    return (*kept, *np.sort(uses.argsort(kind="stable")[: count - len(kept)]).tolist())
 
 
 def vector_fields(fields: dict[str, Any]) -> dict[str, Any]:

@@ -11,10 +11,10 @@ from simgui.simulation.ensembles import Dimensions
 from simgui.simulation.groups import Group
 from simgui.simulation.handles import Rows
 from simgui.simulation.mapping import FIELDS, Mapping
-from simgui.simulation.network import Neuron
+from simgui.simulation.network import Neuron, roles_of
 from simgui.simulation.patterns import Pattern
 from simgui.simulation.projections import Projections, end_columns
-from simgui.simulation.vector_projections import VectorProjection, vector_fields
+from simgui.simulation.vector_projections import VectorProjection, free_dimensions, vector_fields
 
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
@@ -62,17 +62,16 @@ def fitting(sim: "Simulation", source: Any, target: Any) -> dict[str, Any]:
         formula = ", ".join(f"x[{place}]" for place in range(takes))
         return {"function": formula} if _is_tuned(source) else {"source_dimensions": tuple(range(takes))}
     if gives < takes and represents(target):
-        uses, projections = np.zeros(takes), sim.projections
-        for places in projections.target_dimensions[projections.target_group == target.ids[0]]:
-            uses[list(places)] += 1
-        return {"target_dimensions": np.sort(uses.argsort(kind="stable")[:gives])}
+        return {"target_dimensions": free_dimensions(target, gives)}
     return {"transform": np.eye(takes, gives)} if 1 < gives < takes else {}
 
 
 def _projection(sim: "Simulation", source: Rows, target: Rows, fields: dict[str, Any]) -> VectorProjection:
     ends = end_columns(source, "source") | end_columns(target, "target")
     empty = Matrix.of_dense(np.zeros((0, 0)))
-    edit = insertion(sim.model, "projections", 1, ends | {"mapped": True, "pattern": "given", "links": empty})
+    through_gain = isinstance(target, Neuron) and any(role.tuned for role in roles_of(target))
+    own = {"mapped": True, "through_gain": through_gain, "pattern": "given", "links": empty}
+    edit = insertion(sim.model, "projections", 1, ends | own)
     sim.history.apply("", edit)
     projection = VectorProjection(sim, edit.rows["id"])
     width, takes = _shape(projection.mapping(), fields)

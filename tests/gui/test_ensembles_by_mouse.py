@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QToolButton
+from PySide6.QtWidgets import QLabel, QToolButton
 
-from simgui import load, rules
+from simgui import Simulation, load, rules
 from simgui.simulation.projections import Projections
 
 
@@ -145,3 +145,28 @@ def test_a_vector_typed_after_linking_goes_one_value_to_each_encoder(user):
         sim.reset()
         sim.run(seconds=1)
         assert spikes.counts == pytest.approx(rates, abs=1)
+
+
+def test_two_inputs_may_be_linked_before_dimensions_is_set(user):
+    user.window.canvas.zoom(0.5)
+    a, b = add(user, "add-constant-stimulus", (70, 100)), add(user, "add-constant-stimulus", (70, 350))
+    both, product = add(user, "add-ensemble", (280, 220)), add(user, "add-readout", (500, 220))
+    inputs, connection = [link(user, source, both) for source in (a, b)], link(user, both, product)
+    user.click(both)
+    user.type(field(user, "groups", "role.dimensions"), "2")
+    assert [each.caption for each in inputs] == ["→ [0]", "→ [1]"]
+    user.click(connection)
+    user.type(field(user, "projections", "function"), "x[0]*x[1]")
+    a.value, b.value = 0.5, 0.6
+    trace = user.window.sim.record(product)
+    user.window.sim.run(500)
+    assert trace.values[200:].mean() == pytest.approx(0.3, abs=0.06)
+
+
+def test_a_model_with_too_long_a_time_step_opens_and_play_says_why_it_stops(user):
+    (sim := Simulation(dt=0.01)).add_ensemble("a")
+    user.window.files.show(sim)
+    user.press("play")
+    user.until(lambda: not user.window.player.running)
+    assert sim.steps == 0
+    assert any("cannot run at a time step" in label.text() for label in user.window.findChildren(QLabel))
