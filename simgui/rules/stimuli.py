@@ -42,7 +42,7 @@ class Stimulus(Role):
         return self.at(np.zeros((1, 1)), 0).shape[1]
 
     def finest(self, dt: float) -> tuple[str, float]:
-        """The field that sets its finest detail, and the longest time step that still plays that detail."""
+        """The field that sets its finest detail, and a time step that plays it: shorter than `dt` if that won't."""
         return "", np.inf
 
     def cautions(self, dt: float) -> dict[str, str]:
@@ -204,7 +204,7 @@ class Sine(Stimulus):
     offset: float = param(0.0, "The value it swings around.")
 
     def finest(self, dt: float) -> tuple[str, float]:
-        return "frequency", _longest_step(self.frequency)
+        return "frequency", _step_for_wave(self.frequency, dt)
 
     def at(self, times: Any, key: int) -> Any:
         return self.offset + self.amplitude * np.sin(2 * np.pi * self.frequency * times + np.radians(self.phase))
@@ -277,16 +277,16 @@ class Expression(Stimulus):
         return _size_of(self.formula)
 
     def finest(self, dt: float) -> tuple[str, float]:
-        return "formula", _longest_step(expressions.highest_frequency(self.formula, dt))
+        return "formula", _step_for_wave(expressions.highest_frequency(self.formula, dt), dt)
 
     def fault_at(self, step: int, dt: float, key: int) -> str:
         fault = super().fault_at(step, dt, key)
         return fault and f"{fault}; change its formula, {self.formula}"
 
 
-def _longest_step(frequency: float) -> float:
-    """A wave needs more than two steps a cycle: with exactly two, a sine is 0 at every one."""
-    return 0.499 / frequency if frequency else np.inf
+def _step_for_wave(frequency: float, dt: float) -> float:
+    """With two steps a cycle a sine is 0 at every one. A few more would barely show it, so it then asks for ten."""
+    return dt if frequency * dt < 0.5 - _EDGE else 0.1 / frequency
 
 
 @functools.lru_cache(maxsize=256)

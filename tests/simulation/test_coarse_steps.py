@@ -5,6 +5,8 @@ import pytest
 
 from simgui import SimguiError, Simulation, rules
 
+pytestmark = pytest.mark.filterwarnings("ignore::simgui.Caution")
+
 
 def holding(dt, **fields):
     sim = Simulation(seed=3, dt=dt)
@@ -57,13 +59,13 @@ def test_an_ensemble_refuses_steps_that_cannot_hold_its_spikes(dt, fields):
         "t % 0.001 < 0.0005",
     ],
 )
-def test_a_stimulus_that_steps_would_miss_is_refused_and_plays_at_shorter_ones(stimulus):
+def test_a_stimulus_that_steps_would_miss_is_refused_and_plays_at_the_advised_one(stimulus):
     sim = Simulation()
     given = sim.add_stimulus("u", stimulus)
     with pytest.raises(SimguiError, match=r"stimulus 'u' cannot run at a time step of 0\.001 s"):
         sim.run(10)
-    assert given.role.cautions(0.001)
-    sim.dt = 0.0001
+    (caution,) = given.role.cautions(0.001).values()
+    sim.dt = float(caution.split("time step of ")[1].split()[0])
     trace = sim.record(given)
     sim.run(200)
     assert np.ptp(trace.values) > 0.9
