@@ -40,7 +40,7 @@ HOPFIELD_NOTES = [
     "Press Play. The neurons update two at a time, the damaged T mends, and the energy falls until nothing is left "
     "to change. It never rises.",
     "Stop, and press C to clear the grid. Take the brush (B; Shift erases), paint the upright of an L down the left "
-    "edge, and choose Network > Hopfield > Recall.",
+    "edge, two neurons wide, and choose Network > Hopfield > Recall.",
     "Press R for a random start, and Recall again. It ends in a letter, in a letter's negative, or in a blend that was "
     "never stored.",
     "Clear the grid, paint a pattern of your own and choose Store Pattern in the same menu. Or press R and store that. "

@@ -8,7 +8,7 @@ from simgui.errors import InvalidValue
 from simgui.formats.packing import packed_arrays, unpack, unpacked_arrays
 from simgui.formats.tables import read_table, require_known, row_count, write_table
 from simgui.model import Model
-from simgui.model.consistency import require_consistent
+from simgui.model.consistency import demote_invalid_groups, require_consistent
 from simgui.model.transit import Transit
 from simgui.progress import through
 from simgui.spec import Spec, param
@@ -49,6 +49,7 @@ def read_network(model: Model, content: dict[str, Any]) -> None:
             _read_neurons_and_cells(model, content.pop(name), content.pop("cells"))
         else:
             read_table(model, name, content.pop(name, []))
+    demote_invalid_groups(model)
     require_consistent(model)
     if "transit" in content:
         model.transit = _read_transit(model, content.pop("transit"))

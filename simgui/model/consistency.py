@@ -1,49 +1,105 @@
-"""What must hold across tables. Handles keep to it; a file must be checked, since kernels check no bounds."""
+"""Invariants across tables. They are checked on reading and after each edit, since kernels check no bounds."""
 
-from typing import Any
+from collections.abc import Iterable, Iterator
+
+import numpy as np
 
 from simgui.errors import InvalidValue
-from simgui.model.columns import Ids, distinct
+from simgui.model.columns import Ids, distinct, objects, unique
+from simgui.model.edits import Batch, Edit, Insert, Update
 from simgui.model.limits import MAX_MAPPED, require_within_limits
 from simgui.model.model import Model
 from simgui.model.network import NOBODY
+from simgui.rules import Cluster
+
+_CHECKED_COLUMNS = {
+    "neurons": {"name", "group", "rule"},
+    "groups": {"role", "tuning"},
+    "projections": {"links", "decoders", "mapped", "transform"},
+}
 
 
 def require_consistent(model: Model) -> None:
-    neurons = model.neurons
-    if not neurons["name"][neurons["group"] == NOBODY].astype(bool).all():
-        raise InvalidValue("neurons", "one has neither a name nor a group")
-    for id_ in model.groups.ids.tolist():
-        group, members = model.groups.record(id_), model.members(id_)
-        role, named = group["role"], neurons.read("name", members).astype(bool)
-        if (
-            (named != role.loose).any()
-            or not (role.loose or len(members))
-            or role.fixed_size() not in (None, len(members))
-            or not _fits_role(model, group, members)
-        ):
-            raise InvalidValue("groups", f"'{group['name']}' does not have the neurons that its kind needs")
-    for number, id_ in enumerate(model.projections.ids.tolist(), 1):
-        row = model.projections.record(id_)
-        for end in ("source", "target"):
-            group, neuron = row[f"{end}_group"], row[f"{end}_neuron"]
-            if (group == NOBODY) == (neuron == NOBODY) or (group != NOBODY and model.groups.value("role", group).loose):
-                raise InvalidValue("projections", f"number {number} needs one group or one neuron as its {end}")
-        shape = model.projection_shape(row)
-        if row["links"].wires.shape != shape or (row["decoders"] and len(row["decoders"].values) != shape[0]):
-            raise InvalidValue("projections", f"number {number} does not fit the groups at its ends")
-        if row["mapped"] and shape[0] * shape[1] > MAX_MAPPED:
-            raise InvalidValue("projections", f"number {number} carries a vector by more than {MAX_MAPPED:,} weights")
-        if len(set(map(len, row["transform"]))) > 1 or not all(row["transform"]):
-            raise InvalidValue("projections", f"number {number} has a transform whose rows differ in length")
+    """Raise InvalidValue if any part of `model` breaks an invariant or a limit."""
+    _require_rows(model, model.neurons.ids, model.groups.ids, model.projections.ids)
     require_within_limits(model)
 
 
-def _fits_role(model: Model, group: dict[str, Any], members: Ids) -> bool:
-    role, tuning = group["role"], group["tuning"]
+def require_consistent_after(model: Model, edits: Iterable[Edit]) -> None:
+    """Raise InvalidValue if `edits`, already applied, broke an invariant. Only what they touched is checked."""
+    touched: dict[str, list[Ids]] = {table: [] for table in _CHECKED_COLUMNS}
+    for table, ids in _touched_rows(edits):
+        touched[table].append(ids[model.tables[table].has(ids)])
+    if any(touched.values()):
+        neurons, groups, projections = (np.concatenate([np.zeros(0, np.int64), *ids]) for ids in touched.values())
+        groups = unique(np.append(groups, model.neurons.read("group", neurons)))
+        _require_rows(model, neurons, groups[groups != NOBODY], unique(projections))
+
+
+def demote_invalid_groups(model: Model) -> None:
+    """Make a plain group of any hand-placed one whose kind refuses its members' rules, and say so in the notes.
+
+    Version 0.1.0 could save such groups.
+    """
+    for id_ in model.groups.ids.tolist():
+        if (role := model.groups.value("role", id_)).loose:
+            try:
+                role.require_members(distinct(model.neurons.read("rule", model.members(id_)))[0])
+            except InvalidValue as error:
+                Update("groups", np.array([id_]), {"role": objects([Cluster()])}).apply(model)
+                name = model.groups.value("name", id_)
+                model.notes += (f"'{name}' opened as a plain group, since {error}. It was {role!r}.",)
+
+
+def _touched_rows(edits: Iterable[Edit]) -> Iterator[tuple[str, Ids]]:
+    for edit in edits:
+        if isinstance(edit, Batch):
+            yield from _touched_rows(edit.edits)
+        elif isinstance(edit, Insert) and edit.table in _CHECKED_COLUMNS:
+            yield edit.table, edit.rows["id"]
+        elif isinstance(edit, Update) and edit.columns.keys() & _CHECKED_COLUMNS.get(edit.table, ()):
+            yield edit.table, edit.ids
+
+
+def _require_rows(model: Model, neurons: Ids, groups: Ids, projections: Ids) -> None:
+    if not model.neurons.read("name", neurons[model.neurons.read("group", neurons) == NOBODY]).astype(bool).all():
+        raise InvalidValue("neurons", "one has neither a name nor a group")
+    for id_ in groups.tolist():
+        if not _fits_role(model, id_):
+            name = model.groups.value("name", id_)
+            raise InvalidValue("groups", f"'{name}' does not have the neurons that its kind needs")
+    for id_ in projections.tolist():
+        if fault := _projection_fault(model, id_):
+            raise InvalidValue("projections", f"number {np.searchsorted(model.projections.ids, id_) + 1} {fault}")
+
+
+def _fits_role(model: Model, group: int) -> bool:
+    role, tuning, members = model.groups.value("role", group), model.groups.value("tuning", group), model.members(group)
+    named = model.neurons.filled("name", members)
+    if (named != role.loose).any() or not (role.loose or len(members)) or role.fixed_size() not in (None, len(members)):
+        return False
+    rules = distinct(model.neurons.read("rule", members))[0]
     role.require_size(len(members))
-    if (rule := role.member_rule()) and distinct(model.neurons.read("rule", members))[0] != [rule]:
+    role.require_members(rules)
+    if (rule := role.member_rule()) and rules != [rule]:
         return False
     if not role.tuned:
         return tuning is None
     return tuning is not None and tuning.encoders.shape == tuning.decoders.shape == (len(members), role.dimensions)
+
+
+def _projection_fault(model: Model, projection: int) -> str:
+    """What is wrong with it, or empty text."""
+    row = model.projections.record(projection)
+    for end in ("source", "target"):
+        group, neuron = row[f"{end}_group"], row[f"{end}_neuron"]
+        if (group == NOBODY) == (neuron == NOBODY) or (group != NOBODY and model.groups.value("role", group).loose):
+            return f"needs one group or one neuron as its {end}"
+    shape = model.projection_shape(row)
+    if row["links"].wires.shape != shape or (row["decoders"] and len(row["decoders"].values) != shape[0]):
+        return "does not fit the groups at its ends"
+    if row["mapped"] and shape[0] * shape[1] > MAX_MAPPED:
+        return f"carries a vector by more than {MAX_MAPPED:,} weights"
+    if len(set(map(len, row["transform"]))) > 1 or not all(row["transform"]):
+        return "has a transform whose rows differ in length"
+    return ""

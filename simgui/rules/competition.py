@@ -1,16 +1,26 @@
 """Groups of hand-placed neurons: plain ones, and those whose members compete for the input."""
 
 import math
+from collections.abc import Iterable
 from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
+from simgui.errors import InvalidValue
+from simgui.rules.base import NeuronRule
 from simgui.rules.kernel_tools import STEP, flushed, uniform
 from simgui.rules.roles import Block, Role
 from simgui.spec import param
 
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+Afferents = np.recarray
+"""The links into a group, as `Block.afferents` describes them."""
+
 _NOBODY = -1
-LESSONS = "learned_lessons"
+ITERATIONS = "learned_lessons"
 """The state in which a map's members count the inputs that it has learned from."""
 
 
@@ -21,29 +31,35 @@ class Cluster(Role, title="Plain group"):
     loose = True
 
 
-class Acting(Role):
+class GradedGroup(Role):
     """Hand-placed neurons whose activations the group decides, which it can do only for graded ones."""
 
     loose = True
 
-    def status(self, group: Any) -> str:
-        return "needs graded neurons" if group.neurons.spiking.any() else self.progress(group)
-
-    def progress(self, group: Any) -> str:
-        return ""
+    def require_members(self, rules: Iterable[NeuronRule]) -> None:
+        if any(rule.spikes for rule in rules):
+            raise InvalidValue("", f"a group of the kind {self.title()} needs graded neurons, not spiking ones")
 
 
-class _Contest(Acting):
+class _Contest(GradedGroup):
     win: float = param(1.0, "The winner's activation.", title="Winner")
     lose: float = param(0.0, "The activation of all the others.", title="Losers")
     needs_input: bool = param(True, "Let nobody win while there is no input at all.", advanced=True)
 
-    def _contest(self, block: Block, scores: Any, input_: Any, exploration: float = 0.0) -> Any:
-        """Let the highest score win, if `input_` is not all 0. Returns the array that holds the winner's place."""
+    def _detect_input(self, block: Block) -> Floats:
+        """An array whose one value is 0 while the group needs input and the sources of all its links are silent."""
+        present = np.ones(1)
+        if self.needs_input:
+            block.update.append((fill, (present, 0.0)))
+            block.update += [(detect_input, (*each, present)) for each in block.afferents()]
+        return present
+
+    def _contest(self, block: Block, scores: Floats, own: Floats, present: Floats, exploration: float = 0.0) -> Ints:
+        """Let the highest score win, unless `own` and `present` are all 0. Returns an array of the winner's index."""
         winner = np.zeros(1, np.int64)
         chance = (exploration, np.uint64(block.key), block.clock)
-        block.update.append((pick_winner, (scores, input_ if self.needs_input else np.ones(1), *chance, winner)))
-        block.update.append((crown, (winner, self.win, self.lose, block.clamped, block.activation)))
+        block.update.append((pick_winner, (scores, own, present, *chance, winner)))
+        block.update.append((set_activations, (winner, self.win, self.lose, block.clamped, block.activation)))
         return winner
 
 
@@ -54,13 +70,15 @@ class WinnerTakeAll(_Contest, title="Winner-take-all"):
     exploration: float = param(0.0, "The chance at each step that a member picked at random wins.", ge=0, le=1)
 
     def lower(self, block: Block) -> None:
-        self._compete(block)
+        self._compete(block, np.full(1, float(not self.needs_input)))
 
-    def _compete(self, block: Block) -> Any:
+    def _compete(self, block: Block, present: Floats) -> Ints:
         """A rule that accumulates would let the last winner win again, whatever the input."""
         sensing = np.array([bool(sensor) and sensor.effect == "set" for sensor in block.column("sensor")], bool)
-        block.prepare.append((crown, (np.full(1, _NOBODY), 0.0, 0.0, block.clamped | sensing, block.activation)))
-        return self._contest(block, block.activation, block.activation, self.exploration)
+        block.prepare.append(
+            (set_activations, (np.full(1, _NOBODY), 0.0, 0.0, block.clamped | sensing, block.activation))
+        )
+        return self._contest(block, block.activation, block.activation, present, self.exploration)
 
 
 class Competitive(WinnerTakeAll, title="Competitive"):
@@ -72,9 +90,10 @@ class Competitive(WinnerTakeAll, title="Competitive"):
     normalise: bool = param(True, "Divide the input by its sum, so that each member's weights add up to 1.")
 
     def lower(self, block: Block) -> None:
-        winner = self._compete(block)
+        present = self._detect_input(block)
+        winner = self._compete(block, present)
         rates, totals = np.zeros((2, len(block.activation)))
-        block.learn.append((winner_rates, (winner, self.rate, self.loser_rate, rates, totals)))
+        block.learn.append((winner_rates, (winner, present, self.rate, self.loser_rate, rates, totals)))
         afferents = block.afferents()
         if self.normalise:
             block.learn += [(add_inputs, (*each, rates, totals)) for each in afferents]
@@ -97,17 +116,17 @@ class SelfOrganisingMap(_Contest, title="Self-organising map"):
     )
 
     def lower(self, block: Block) -> None:
-        nearness, loudness, rates, totals = np.zeros((4, len(block.activation)))
+        similarity, rates, totals = np.zeros((3, len(block.activation)))
         afferents = block.afferents()
-        block.update += [(fill, (nearness, 0.0)), (fill, (loudness, 0.0))]
-        block.update += [(compare_weights, (*each, nearness, loudness)) for each in afferents]
-        winner = self._contest(block, nearness, loudness)
+        block.update.append((fill, (similarity, 0.0)))
+        block.update += [(compare_weights, (*each, similarity)) for each in afferents]
+        winner = self._contest(block, similarity, np.zeros(1), self._detect_input(block))
         places, disc = (block.column("x"), block.column("y")), int(self.neighbourhood == "disc")
-        block.learn.append((neighbour_rates, (winner, *places, self._schedule, disc, block.state(LESSONS), rates)))
+        block.learn.append((neighbour_rates, (winner, *places, self._schedule, disc, block.state(ITERATIONS), rates)))
         block.learn += [(approach_input, (*each, rates, totals)) for each in afferents]
 
-    def progress(self, group: Any) -> str:
-        rate, radius = annealed(self._schedule, group.neurons.state(LESSONS).max(initial=0))
+    def status(self, group: Any) -> str:
+        rate, radius = annealed(self._schedule, group.neurons.state(ITERATIONS).max(initial=0))
         return f"rate {rate:.2g}, radius {radius:.0f}"
 
     @property
@@ -115,52 +134,68 @@ class SelfOrganisingMap(_Contest, title="Self-organising map"):
         return self.rate, self.rate_decay, self.final_rate, self.radius, self.radius_decay, self.final_radius
 
 
-def annealed(schedule: tuple[float, ...], lessons: float) -> tuple[float, float]:
-    """A map's rate and radius after so many inputs."""
+def annealed(schedule: tuple[float, ...], iterations: float) -> tuple[float, float]:
+    """A map's learning rate, and its radius in canvas units, after so many inputs."""
     rate, rate_decay, final_rate, radius, radius_decay, final_radius = schedule
     return (
-        max(min(final_rate, rate), rate * (1.0 - rate_decay) ** lessons),
-        max(min(final_radius, radius), radius - radius_decay * lessons),
+        max(min(final_rate, rate), rate * (1.0 - rate_decay) ** iterations),
+        max(min(final_radius, radius), radius - radius_decay * iterations),
     )
 
 
-def fill(values: Any, value: float) -> None:
+def fill(values: Floats, value: float) -> None:
     for i in range(len(values)):
         values[i] = value
 
 
-def pick_winner(scores: Any, input_: Any, exploration: float, key: Any, clock: Any, winner: Any) -> None:
-    best, heard = 0, False
+def detect_input(starts: Ints, links: Afferents, weights: Floats, output: Floats, present: Floats) -> None:
+    """Set `present[0]` to 1 if the source of any link sends something."""
+    for k in range(starts[0], starts[len(starts) - 1]):
+        if output[links[k].source] != 0.0:
+            present[0] = 1.0
+            return
+
+
+def pick_winner(
+    scores: Floats, own: Floats, present: Floats, exploration: float, key: np.uint64, clock: Ints, winner: Ints
+) -> None:
+    """Put the index of the highest score in `winner[0]`, or with the probability `exploration` a random one."""
+    best, has_input = 0, present[0] != 0.0
     for i in range(len(scores)):
         if scores[i] > scores[best]:
             best = i
-    for i in range(len(input_)):
-        heard |= input_[i] != 0.0
+    for i in range(len(own)):
+        has_input |= own[i] != 0.0
     if uniform(key, clock[STEP]) < exploration:
         best = min(int(uniform(~key, clock[STEP]) * len(scores)), len(scores) - 1)
-    winner[0] = best if heard else _NOBODY
+    winner[0] = best if has_input else _NOBODY
 
 
-def crown(winner: Any, win: float, lose: float, held: Any, activation: Any) -> None:
+def set_activations(winner: Ints, win: float, lose: float, held: Flags, activation: Floats) -> None:
+    """Give the winner the activation `win` and the others `lose`, except where `held`."""
     for i in range(len(activation)):
         if not held[i]:
             activation[i] = win if i == winner[0] else lose
 
 
-def winner_rates(winner: Any, rate: float, loser_rate: float, rates: Any, totals: Any) -> None:
+def winner_rates(winner: Ints, present: Floats, rate: float, loser_rate: float, rates: Floats, totals: Floats) -> None:
+    """Give each member its learning rate for this step, and clear its total input."""
     for i in range(len(rates)):
-        rates[i] = rate if i == winner[0] else 0.0 if winner[0] == _NOBODY else loser_rate
+        rates[i] = 0.0 if present[0] == 0.0 else rate if i == winner[0] else loser_rate
         totals[i] = 0.0
 
 
-def neighbour_rates(winner: Any, x: Any, y: Any, schedule: Any, disc: int, lessons: Any, rates: Any) -> None:
+def neighbour_rates(
+    winner: Ints, x: Floats, y: Floats, schedule: tuple[float, ...], disc: int, iterations: Floats, rates: Floats
+) -> None:
+    """Give each member a learning rate by its distance from the winner, in canvas units, and count the input."""
     best, count = winner[0], 0.0
     if best == _NOBODY:
         fill(rates, 0.0)
         return
-    for i in range(len(lessons)):
-        count = max(count, lessons[i])
-    fill(lessons, count + 1.0)
+    for i in range(len(iterations)):
+        count = max(count, iterations[i])
+    fill(iterations, count + 1.0)
     rate, radius = annealed(schedule, count)
     for i in range(len(rates)):
         squared = (x[i] - x[best]) ** 2 + (y[i] - y[best]) ** 2
@@ -170,26 +205,27 @@ def neighbour_rates(winner: Any, x: Any, y: Any, schedule: Any, disc: int, lesso
             rates[i] = rate * math.exp(-2.0 * squared / (radius * radius))
 
 
-def compare_weights(starts: Any, links: Any, weights: Any, output: Any, nearness: Any, loudness: Any) -> None:
-    for i in range(len(nearness)):
-        distance = sound = 0.0
+def compare_weights(starts: Ints, links: Afferents, weights: Floats, output: Floats, similarity: Floats) -> None:
+    """Subtract from each member's score the squared distance between its weights and the input."""
+    for i in range(len(similarity)):
+        distance = 0.0
         for k in range(starts[i], starts[i + 1]):
-            value = output[links[k].source]
-            distance += (weights[links[k].place] - value) ** 2
-            sound += abs(value)
-        nearness[i] -= distance
-        loudness[i] += sound
+            distance += (weights[links[k].place] - output[links[k].source]) ** 2
+        similarity[i] -= distance
 
 
-def add_inputs(starts: Any, links: Any, weights: Any, output: Any, rates: Any, totals: Any) -> None:
+def add_inputs(starts: Ints, links: Afferents, weights: Floats, output: Floats, rates: Floats, totals: Floats) -> None:
+    """Add to `totals` the unweighted input of each member that learns."""
     for i in range(len(rates)):
         if rates[i] > 0.0:
             for k in range(starts[i], starts[i + 1]):
                 totals[i] += output[links[k].source]
 
 
-def approach_input(starts: Any, links: Any, weights: Any, output: Any, rates: Any, totals: Any) -> None:
-    """Each member's input is divided by its total, unless that is 0."""
+def approach_input(
+    starts: Ints, links: Afferents, weights: Floats, output: Floats, rates: Floats, totals: Floats
+) -> None:
+    """Move each member's weights towards its input, divided by its total unless that is 0."""
     for i in range(len(rates)):
         if rates[i] > 0.0:
             total = totals[i] if totals[i] != 0.0 else 1.0

@@ -6,15 +6,17 @@ import numpy as np
 from pydantic import model_validator
 
 from simgui.errors import InvalidValue
-from simgui.rules.competition import Acting, fill
+from simgui.rules.competition import Afferents, Flags, Floats, GradedGroup, Ints, fill
 from simgui.rules.kernel_tools import STEP, uniform
 from simgui.rules.roles import Block
 from simgui.spec import param
 
 _TIE = 1e-9  # sums that cancel exactly on paper leave a little rounding
+Levels = tuple[float, float, int]
+"""Low, high, and whether other activations are read as one of those."""
 
 
-class Hopfield(Acting):
+class Hopfield(GradedGroup):
     """Its members turn high or low one at a time, so that with symmetric links its energy never rises."""
 
     kind = "hopfield"
@@ -26,6 +28,9 @@ class Hopfield(Acting):
     high: float = param(1.0, "The activation of a member that is on.", advanced=True)
     threshold: float = param(0.0, "A member turns on when its input exceeds this.", advanced=True)
     ties: Literal["stay", "low"] = param("stay", "What a member does at the threshold itself.", advanced=True)
+    binarise: bool = param(
+        True, "Read any activation as high or low, as Store does. Off: a member at 0 has no say.", advanced=True
+    )
 
     @model_validator(mode="after")
     def _levels_in_order(self) -> Self:
@@ -33,24 +38,36 @@ class Hopfield(Acting):
             raise InvalidValue("low", f"should be below high ({self.high:g}), but is {self.low:g}")
         return self
 
+    @property
+    def levels(self) -> Levels:
+        """The settings that `state_of` and the kernels need."""
+        return self.low, self.high, int(self.binarise)
+
     def variables(self) -> dict[str, int]:
         return {"energy": 1}
 
-    def progress(self, group: Any) -> str:
+    def status(self, group: Any) -> str:
         return f"energy {group.energy:z.2f}"
 
     def lower(self, block: Block) -> None:
         size, energy, afferents = len(block.activation), block.state("energy")[:1], block.afferents()
         timing = (min(self.per_step, size) or size, int(self.order == "random"), np.uint64(block.key), block.clock)
-        levels = (self.low, self.high, self.threshold, int(self.ties == "low"))
+        decision = (self.levels, self.threshold, int(self.ties == "low"))
         members = (block.drive, block.output, block.clamped, block.activation)
-        block.prepare.append((settle, (*afferents[0][:3], timing, levels, np.zeros(size, np.int64), *members)))
+        block.prepare.append((settle, (*afferents[0][:3], timing, decision, np.zeros(size, np.int64), *members)))
         block.update.append((fill, (energy, 0.0)))
         for number, each in enumerate(afferents):
-            block.update.append((add_energy, (*each, 0.0 if number else self.threshold, block.activation, energy)))
+            threshold = 0.0 if number else self.threshold
+            block.update.append((add_energy, (*each, self.levels, threshold, block.activation, energy)))
 
 
-def _shuffle(order: Any, random: int, key: Any, sweep: int) -> None:
+def state_of(activation: float, levels: Levels) -> float:
+    """What a member with this activation counts as: high if it is above midway from low to high, and otherwise low."""
+    low, high, binarise = levels
+    return activation if not binarise else high if activation > 0.5 * (low + high) else low
+
+
+def _shuffle(order: Ints, random: int, key: np.uint64, sweep: int) -> None:
     for i in range(len(order)):
         other = min(int(uniform(key, sweep * len(order) + i) * (i + 1)), i) if random else i
         order[i] = order[other]
@@ -58,19 +75,21 @@ def _shuffle(order: Any, random: int, key: Any, sweep: int) -> None:
 
 
 def settle(
-    starts: Any,
-    links: Any,
-    weights: Any,
-    timing: Any,
-    levels: Any,
-    order: Any,
-    drive: Any,
-    output: Any,
-    clamped: Any,
-    activation: Any,
+    starts: Ints,
+    links: Afferents,
+    weights: Floats,
+    timing: tuple[int, int, np.uint64, Ints],
+    decision: tuple[Levels, float, int],
+    order: Ints,
+    drive: Floats,
+    output: Floats,
+    clamped: Flags,
+    activation: Floats,
 ) -> None:
+    """One step's asynchronous updates. The last five arrays have a value for each member."""
     count, random, key, clock = timing
-    low, high, threshold, ties_fall = levels
+    levels, threshold, ties_fall = decision
+    low, high, _ = levels
     first = clock[STEP] * count
     for turn in range(first, first + count):
         if turn == first or turn % len(order) == 0:
@@ -80,17 +99,27 @@ def settle(
         for k in range(starts[i], starts[i + 1]):
             link = links[k]
             if link.member >= 0:  # the drive holds what fellow members sent before their turn
-                net += weights[link.place] * (activation[link.member] - output[link.member])
-        if not clamped[i] and (ties_fall or abs(net) > _TIE):
-            activation[i] = high if net > _TIE else low
+                net += weights[link.place] * (state_of(activation[link.member], levels) - output[link.member])
+        if not clamped[i]:
+            stays = not ties_fall and abs(net) <= _TIE
+            activation[i] = state_of(activation[i], levels) if stays else high if net > _TIE else low
 
 
 def add_energy(
-    starts: Any, links: Any, weights: Any, output: Any, threshold: float, activation: Any, energy: Any
+    starts: Ints,
+    links: Afferents,
+    weights: Floats,
+    output: Floats,
+    levels: Levels,
+    threshold: float,
+    activation: Floats,
+    energy: Floats,
 ) -> None:
+    """Add to `energy[0]` the terms of these links and of the threshold."""
     for i in range(len(activation)):
         field = -threshold
         for k in range(starts[i], starts[i + 1]):
             link = links[k]
-            field += weights[link.place] * (0.5 * activation[link.member] if link.member >= 0 else output[link.source])
-        energy[0] -= field * activation[i]
+            sent = 0.5 * state_of(activation[link.member], levels) if link.member >= 0 else output[link.source]
+            field += weights[link.place] * sent
+        energy[0] -= field * state_of(activation[i], levels)

@@ -56,11 +56,12 @@ class Binary(Saturating):
     """Is at its upper bound while its input exceeds the threshold, and otherwise at its lower bound."""
 
     kind = "binary"
-    equation = "upper if net > threshold, otherwise lower"
+    equation = "upper if net > threshold, otherwise lower; the other way round if inverted"
+    inverted: bool = param(False, "Exchange the two answers, as in a NOT gate.", advanced=True)
 
     @staticmethod
     def activate(activation: float, net: float, p: Any) -> float:
-        return p.upper if net > p.threshold else p.lower
+        return p.upper if (net > p.threshold) != bool(p.inverted) else p.lower
 
     def unused(self) -> set[str]:
         return super().unused() - {"threshold"}

@@ -1,8 +1,9 @@
 """What a group of neurons does as a whole. A role is one declaration, like a rule."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, Protocol
 
+from simgui.rules.base import NeuronRule
 from simgui.spec import Choice
 
 Call = tuple[Callable[..., None], tuple[Any, ...]]
@@ -73,6 +74,9 @@ class Role(Choice):
 
     def require_size(self, size: int) -> None:
         """Raise InvalidValue if it cannot have so many members."""
+
+    def require_members(self, rules: Iterable[NeuronRule]) -> None:
+        """Raise InvalidValue if it cannot have members with these rules."""
 
     def fixed_size(self) -> int | None:
         """The number of members, if the role decides it."""

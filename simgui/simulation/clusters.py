@@ -11,7 +11,6 @@ from simgui.model.columns import Floats, Ids
 from simgui.model.edits import Delete, Update, insertion
 from simgui.model.groups import Group as GroupFields
 from simgui.model.network import NEURON_SPACING, NOBODY
-from simgui.rules.competition import Acting
 from simgui.spec import Spec, param
 
 if TYPE_CHECKING:
@@ -39,24 +38,36 @@ class Arrangement(Spec):
 
 
 def arrange(neurons: "Neurons", layout: Any, columns: int, spacing: float) -> None:
+    """Lay `neurons` out around their present middle, as one edit.
+
+    `layout` is "line", "column", "grid" or "ring". A grid has so many `columns`, or is square for 0.
+    Neighbours are `spacing` canvas units apart.
+    """
     points = Arrangement(layout=layout, columns=columns, spacing=spacing).points(len(neurons))
     if len(neurons):
         with neurons.sim.edit("Arrange"):
             neurons.move_to(points + _middle(neurons.positions) - _middle(points))
 
 
-def group(sim: "Simulation", neurons: "Neurons", name: str | None = None, role: Any = None, **fields: Any) -> "Group":
-    role = GroupFields.check("role", rules.Cluster() if role is None else role)
-    if not role.loose:
-        raise InvalidValue("role", f"a {role.noun} has neurons of its own; add one instead")
+def group(
+    sim: "Simulation", neurons: "Neurons", name: str | None = None, role: rules.Role | str | None = None, **fields: Any
+) -> "Group":
+    """Make a group of hand-placed `neurons` as one edit, and return it.
+
+    `role` is its kind, as an object or by name, and plain if left out. `fields` are further settings of the group.
+    The neurons must share a stage, unless `fields` gives one.
+    """
+    kind: rules.Role = GroupFields.check("role", rules.Cluster() if role is None else role)
+    if not kind.loose:
+        raise InvalidValue("role", f"a {kind.noun} has neurons of its own; add one instead")
     if not len(neurons):
         raise InvalidValue("", "a group needs at least one neuron")
     stages = np.unique(_stages(neurons))
     if len(stages) > 1 and "stage" not in fields:
         raise InvalidValue("", "these neurons update in different stages; group each stage by itself")
-    name = next(sim.model.free_names(role.noun)) if name is None else name
+    name = next(sim.model.free_names(kind.noun)) if name is None else name
     with sim.edit("Group"):
-        sim.history.apply("", insertion(sim.model, "groups", 1, {"name": name, "role": role, "stage": int(stages[0])}))
+        sim.history.apply("", insertion(sim.model, "groups", 1, {"name": name, "role": kind, "stage": int(stages[0])}))
         made = sim[name]
         join(made, neurons)
         made.set(**fields)
@@ -66,8 +77,6 @@ def group(sim: "Simulation", neurons: "Neurons", name: str | None = None, role: 
 def join(group: "Group", neurons: "Neurons") -> None:
     """They take on the group's stage. A group that they leave empty goes."""
     _require_loose(group)
-    if isinstance(group.role, Acting) and neurons.spiking.any():
-        raise InvalidValue("", f"a {group.role.title().lower()} group needs graded neurons, and some of these spike")
     with group.sim.edit("Join group"):
         _move(neurons, int(group.ids[0]), np.full(len(neurons), group.stage))
 
@@ -79,6 +88,7 @@ def leave(neurons: "Neurons") -> None:
 
 
 def ungroup(groups: "Groups") -> None:
+    """Dissolve groups of hand-placed neurons, as one edit. The neurons and their links stay."""
     _require_loose(groups)
     with groups.sim.edit("Ungroup"):
         leave(groups.neurons)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from simgui.model import Model
+from simgui.model.consistency import require_consistent_after
 from simgui.model.edits import Assign, Batch, Edit, Update
 from simgui.model.limits import Limits
 
@@ -107,6 +108,7 @@ class History:
             if outer is None:
                 for follow in self.followers if inverses else ():
                     follow()
+                require_consistent_after(self.model, self._unchecked)
                 self._limits.require_after(self._unchecked)
         except BaseException:
             (rollback := Batch(inverses[::-1])).apply(self.model)

@@ -1,19 +1,28 @@
 """Storing and recalling patterns in a Hopfield group."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from simgui import rules
 from simgui.errors import InvalidValue
 from simgui.model.columns import Floats
+from simgui.rules.hopfield import state_of
 from simgui.simulation.network import Links
+
+if TYPE_CHECKING:
+    from simgui.simulation.groups import Group
 
 _MOST_SWEEPS = 100
 
 
-def store(group: Any, pattern: Any = None) -> None:
-    """Add a pattern, or else the members' activations, to the weights. Above midway from low to high counts as on."""
+def store(group: "Group", pattern: ArrayLike | None = None) -> None:
+    """Add a pattern to the weights by the Hebbian outer-product rule, as one edit.
+
+    `pattern` has a number for each member, oldest first; without it, their activations are stored.
+    A number above midway from low to high counts as on, and any other as off.
+    """
     role, members = _hopfield(group), group.neurons
     levels = members.activation if pattern is None else _levels(pattern, len(members))
     signs = np.where(levels > (role.low + role.high) / 2, 1.0, -1.0)
@@ -25,15 +34,18 @@ def store(group: Any, pattern: Any = None) -> None:
         links.weight = links.weight + (sources != targets) * signs[sources] * signs[targets] / len(members)
 
 
-def forget(group: Any) -> None:
+def forget(group: "Group") -> None:
     """Set the weights among the members back to 0."""
     _hopfield(group)
     with group.sim.edit("Forget patterns"):
         _inner(group).weight = 0.0
 
 
-def recall(group: Any, cue: Any = None) -> bool:
-    """Run the simulation, from `cue` if given, until a whole sweep changes nothing. Says whether it settled."""
+def recall(group: "Group", cue: ArrayLike | None = None) -> bool:
+    """Run the simulation until a whole sweep changes nothing, and return whether that happened in 100 sweeps.
+
+    `cue` has a starting activation for each member, oldest first; without it, they start as they are.
+    """
     role, members = _hopfield(group), group.neurons
     if cue is not None:
         members.activation = _levels(cue, len(members))
@@ -47,31 +59,34 @@ def recall(group: Any, cue: Any = None) -> bool:
     return False
 
 
-def energy(group: Any) -> float:
+def energy(group: "Group") -> float:
     """Half the sum of weight times both activations, negated, with terms for the threshold and for outside input."""
     role, members, sim = _hopfield(group), group.neurons, group.sim
     table = sim.model.links
     links = Links(sim, table["id"][np.isin(table["target"], members.ids) & ~table["lesioned"]])
     links = links[~(links.source.switched_off | links.target.switched_off)]
-    sources, total = links.source, members.activation[~members.switched_off].sum()
-    sent = sources.column("activation") / 2
+    states = np.array([state_of(activation, role.levels) for activation in members.activation.tolist()])
+    sources, total = links.source, states[~members.switched_off].sum()
     outside = sources.column("group") != group.ids[0]
+    sent = np.zeros(len(links))
     sent[outside] = sources[outside].output
-    return float(role.threshold * total - links.weight @ (sent * links.target.activation))
+    sent[~outside] = states[np.searchsorted(members.ids, sources.ids[~outside])] / 2
+    received = states[np.searchsorted(members.ids, links.target.ids)]
+    return float(role.threshold * total - links.weight @ (sent * received))
 
 
-def _hopfield(group: Any) -> rules.Hopfield:
+def _hopfield(group: "Group") -> rules.Hopfield:
     if not isinstance(group.role, rules.Hopfield):
         raise InvalidValue("", f"'{group.name}' is not a Hopfield group")
     return group.role
 
 
-def _inner(group: Any) -> Any:
+def _inner(group: "Group") -> Links:
     links = group.sim.links_between(group, group)
     return links[~links.column("frozen")]
 
 
-def _levels(pattern: Any, size: int) -> Floats:
+def _levels(pattern: ArrayLike, size: int) -> Floats:
     try:
         levels = np.asarray(pattern, float).reshape(size)
     except (TypeError, ValueError):

@@ -25,6 +25,7 @@ class Pattern(Spec):
         return set() if self.pattern == "random" else {"probability"}
 
     def expected_count(self, sources: int, targets: int) -> int:
+        """How many links it makes on average between so many sources and targets."""
         if self.pattern == "one-to-one":
             return sources
         return round(sources * targets * (self.probability if self.pattern == "random" else 1))
@@ -57,8 +58,8 @@ class Pattern(Spec):
         return Wires(np.concatenate(counts).cumsum(), np.concatenate(reached), targets)
 
 
-def weights_of_pairs(weight: Any, shape: tuple[int, int], i: Any, j: Any) -> Any:
-    """Pick these pairs from a matrix of sources by targets. Anything but a matrix is returned as it is."""
+def weights_of_pairs(weight: Any, shape: tuple[int, int], i: Ids, j: Ids) -> Any:
+    """Pick the pairs (i, j) from a matrix of `shape`, sources by targets. Anything else is returned as it is."""
     if weight is None or np.isscalar(weight):
         return weight
     try:

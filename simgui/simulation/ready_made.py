@@ -4,6 +4,7 @@ import itertools
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import Field
 
 from simgui import rules
@@ -43,7 +44,19 @@ class Builder:
         self.groups: list[Group] = []
         self._top = _LAYER_GAP
 
-    def layer(self, part: str, size: int, rule: Any, role: Any = None, layout: Shape = "line", **fields: Any) -> Group:
+    def layer(
+        self,
+        part: str,
+        size: int,
+        rule: rules.NeuronRule,
+        role: rules.Role | None = None,
+        layout: Shape = "line",
+        **fields: Any,
+    ) -> Group:
+        """Add a group of `size` neurons with this `rule`, named after the network and `part`.
+
+        `role` is its kind, and `fields` are further settings of the group.
+        """
         name = f"{self.name}_{part}" if part else self.name
         points = Arrangement(layout=layout, columns=fields.pop("columns", 0)).points(size)
         points += (-points[:, 0].max() / 2, self._top - _LAYER_GAP - points[:, 1].max())
@@ -53,9 +66,11 @@ class Builder:
         return self.groups[-1]
 
     def inputs(self, size: int) -> Group:
+        """Add a layer of `size` clamped linear neurons."""
         return self.layer("input", size, rules.Linear(), clamped=True)
 
     def link_at_random(self, source: Group, target: Group) -> None:
+        """Link all to all, with uniform weights scaled to the fan-in."""
         reach = min(1.0, (3 / len(source)) ** 0.5)  # keeps a wide layer's net input in the responsive range
         self.sim.connect(source, target, rules.Uniform(low=-reach, high=reach))
 
@@ -67,6 +82,7 @@ class ReadyMade(Choice):
     """What to try first."""
 
     def build(self, builder: Builder) -> None:
+        """Add its layers and links through `builder`, inputs first."""
         raise NotImplementedError
 
 
@@ -173,16 +189,23 @@ class _Request(Spec):
     network: ReadyMade = param(..., "Which network to add.")
 
 
-def insert(sim: "Simulation", network: Any, name: str | None = None, at: Any = None, **settings: Any) -> Groups:
-    network = _Request.check("network", network).replace(**settings)
+def insert(
+    sim: "Simulation", network: ReadyMade | str, name: str | None = None, at: ArrayLike | None = None, **settings: Any
+) -> Groups:
+    """Add a ready-made network as one edit, and return its groups, inputs first.
+
+    `network` is a `ReadyMade` or its kind, such as "hopfield", and `settings` change its fields. `name` starts
+    the names of its groups. `at` is its top-left corner (x, y) on the canvas, by default right of all else.
+    """
+    chosen: ReadyMade = _Request.check("network", network).replace(**settings)
     if name is None:
-        name = free_name(sim, network.stem)
+        name = free_name(sim, chosen.stem)
     elif _is_taken(sim, GroupFields.check("name", name)):
         raise InvalidValue("name", f"'{name}' is taken; choose another")
     corner = _free_corner(sim) if at is None else as_point(at)
     builder = Builder(sim, name)
-    with sim.edit(f"Insert {network.title()} network"):
-        network.build(builder)
+    with sim.edit(f"Insert {chosen.title()} network"):
+        chosen.build(builder)
         groups = Groups(sim, [each.ids[0] for each in builder.groups])
         places = groups.neurons.positions
         groups.neurons.move_to(places - places.min(axis=0) + corner)
@@ -190,6 +213,7 @@ def insert(sim: "Simulation", network: Any, name: str | None = None, at: Any = N
 
 
 def free_name(sim: "Simulation", stem: str) -> str:
+    """`stem`, with a number if that is needed to make it a new network's name."""
     return next(name for name in itertools.chain([stem], sim.model.free_names(stem, 2)) if not _is_taken(sim, name))
 
 

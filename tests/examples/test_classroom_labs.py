@@ -54,6 +54,15 @@ def test_hopfield_memory_mends_its_letters_as_the_energy_falls():
         assert np.array_equal(memory.activation, letter(name))
 
 
+def test_hopfield_memory_completes_an_l_from_its_upright():
+    memory = simgui.load("hopfield-memory")["memory"]
+    for _ in range(10):
+        memory.neurons.clear()
+        memory.neurons[np.arange(36) % 6 < 2].activation = 1
+        memory.recall()
+        assert np.array_equal(memory.activation, letter("L"))
+
+
 def test_hopfield_memory_has_false_memories_and_a_limit():
     sim = simgui.load("hopfield-memory")
     memory, letters, overlaps = sim["memory"], np.array([letter(name) for name in "TXL"]), set()

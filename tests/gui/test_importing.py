@@ -18,7 +18,7 @@ def test_dropped_simbrain_files_open_with_their_report(user, window, tmp_path):
     user.until(lambda: window.sim.files.title == "b")
     box = user.dialog(QMessageBox)
     assert "1 point to note" in box.text()
-    assert "trace-neuron" in box.text()
+    assert "logistic-neuron" in box.text()
     assert "(<b>n)" in window.panels["notes"].editor.toPlainText()
     assert window.sim.world.objects.kind.tolist() == ["fish"]
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 
-from simgui import SimguiError, Simulation, rules
+from simgui import Simulation, rules
 
 
 def contest(role, weights, pattern):
@@ -36,12 +36,17 @@ def test_the_last_winner_has_no_advantage():
     assert list(group.activation) == [0, 1]
 
 
-def test_spiking_members_are_refused_or_pointed_out():
-    sim, _, group, _ = contest(rules.WinnerTakeAll(), np.eye(2), [0, 0])
-    with pytest.raises(SimguiError, match="graded"):
-        group.join(sim.add_neuron(rule=rules.LIF()))
-    group[0].rule = rules.LIF()
-    assert group.status == "needs graded neurons"
+def test_a_bias_alone_teaches_nothing():
+    sim, _, group, links = contest(rules.Competitive(), np.eye(2), [0, 0])
+    group.rule = rules.Linear(bias=0.1)
+    sim.run(5)
+    assert list(links.weight) == [1, 0, 0, 1]
+
+
+def test_a_competitive_group_learns_from_weights_of_0():
+    sim, _, _, links = contest(rules.Competitive(), np.zeros((2, 2)), [1, 0])
+    sim.step()
+    assert list(links.weight) == [0.1, 0, 0, 0]
 
 
 def test_exploration_lets_others_win_now_and_then():

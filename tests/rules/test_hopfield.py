@@ -75,3 +75,32 @@ def test_mistakes_are_named():
     group.role = "cluster"
     with pytest.raises(SimguiError, match="not a Hopfield"):
         group.recall()
+
+
+@pytest.mark.parametrize("settings", [{}, {"per_step": 2}])
+@pytest.mark.parametrize("by_running", [False, True])
+def test_a_pattern_painted_on_a_cleared_grid_is_recalled_as_it_was_stored(settings, by_running):
+    sim, group = memory(36, **settings)
+    patterns = np.random.default_rng(2).random((4, 36)) < 0.5
+
+    def paint(pattern):
+        group.neurons.clear()
+        group.neurons[pattern].activation = 1
+
+    for pattern in patterns:
+        paint(pattern)
+        group.store()
+    for pattern in patterns:
+        paint(pattern)
+        energy, trace = group.energy, sim.record(group, "energy")
+        sim.run(64) if by_running else group.recall()
+        assert np.array_equal(group.activation, np.where(pattern, 1, -1))
+        assert trace.values[:, 0] == pytest.approx(energy)
+
+
+@pytest.mark.parametrize(("binarise", "expected"), [(True, -1), (False, 1)])
+def test_0_is_off_unless_it_is_to_have_no_say(binarise, expected):
+    _, group = memory(4, binarise=binarise, order="in turn")
+    group.store([1, 1, 1, 1])
+    group.recall([0, 0, 0, 1])
+    assert list(group.activation) == [expected] * 4

@@ -14,6 +14,8 @@ CONTENTS = "contents.xml"
 
 
 class Archive:
+    """A workspace's members, by their paths relative to its table of contents."""
+
     def __init__(self, content: bytes, budget: Budget) -> None:
         if content.count(b"PK\x01\x02") > MAX_MEMBERS:  # each member's record in the directory starts so
             raise FileError(f"is an archive with more than the limit of {MAX_MEMBERS:,} members")
@@ -30,6 +32,7 @@ class Archive:
         self._folder = min(tables, key=len).removesuffix(CONTENTS)
 
     def read(self, name: str) -> bytes:
+        """A member's unpacked bytes, which count against the budget."""
         member = self._members.get(self._folder + name.replace("\\", "/"))
         if member is None:
             raise FileError("is missing from the archive")

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from simgui import rules
 from simgui.formats.simbrain.draft import Body, Cell, Draft, Fields, Named, Reading, Style, Unit
 from simgui.formats.simbrain.placing import place_networks, table_places
 from simgui.model import Model
-from simgui.model.columns import Ids, objects
+from simgui.model.columns import Column, Ids, objects
 from simgui.model.edits import insertion
 from simgui.model.gauge import Dots
 from simgui.model.matrix import Matrix, Wires
@@ -186,14 +185,14 @@ def _add_links(draft: Draft, model: Model, neurons: Ids) -> Ids:
     counts, dt = [len(batch) for batch in arrays[0]], model.run.dt
     gains = np.array([unit.gains for unit in draft.units])
 
-    def scale(style: Style, target: int) -> Any:
+    def scale(style: Style, target: int) -> rules.LearningRule | None:
         """A rule's bounds and rate are in the units of its weights."""
         rule, factor = style.learning, gains[target, 0] * style.height
         if rule is None or not rule.on_spikes or factor <= 0:
             return rule
         return rule.replace(rate=rule.rate * factor, lower=rule.lower * factor, upper=rule.upper * factor)
 
-    def each(field: str) -> Any:
+    def each(field: str) -> Column:
         return np.repeat([getattr(style, field) for style in styles], counts)
 
     learning = [scale(style, ends[0]) if len(ends) else None for style, ends in zip(styles, arrays[1], strict=True)]

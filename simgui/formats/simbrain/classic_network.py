@@ -12,15 +12,17 @@ from simgui.formats.simbrain.classic_rules import learning_rule, neuron_rule
 from simgui.formats.simbrain.classic_wiring import Wiring
 from simgui.formats.simbrain.layout import spread
 from simgui.formats.simbrain.lines import content_lines, first_line, on_line
-from simgui.formats.simbrain.report import Report
+from simgui.formats.simbrain.report import BEYOND_BOUNDS, Report
 from simgui.model import Model
 from simgui.model.columns import objects
 from simgui.model.edits import creature_insertion, insertion
+from simgui.rules.base import clip
 
 MAX_LINES = 200_000
 
 
 def recognises(text: str) -> bool:
+    """Whether `text` starts like a classic `.net`."""
     line = first_line(text)
     if not line:
         return bool(re.search(r"^# Neurons\s+# Weights", text[:1000], re.MULTILINE))
@@ -28,6 +30,7 @@ def recognises(text: str) -> bool:
 
 
 def parse(text: str) -> Document:
+    """The network in a classic `.net`, with its import report. An error names the line."""
     model, report = Model(), Report()
     neurons, links = _rows(text)
     if neurons:
@@ -79,7 +82,11 @@ def _add_links(model: Model, rows: dict[int, LinkRow], report: Report) -> None:
                 if name not in model.names:
                     raise InvalidValue("", f"there is no neuron '{name}'; {suggest(name, model.names)}")
             ends = {"source": model.names[row.source][1], "target": model.names[row.target][1]}
-            links.append(ends | {"weight": row.strength, "learning": learning_rule(row, report)})
+            learning = learning_rule(row, report)
+            weight = clip(row.strength, *learning.limits()) if learning else row.strength
+            if weight != row.strength:
+                report.add(BEYOND_BOUNDS, row.name)
+            links.append(ends | {"weight": weight, "learning": learning})
     insertion(model, "links", len(links), _columns(links)).apply(model)
 
 

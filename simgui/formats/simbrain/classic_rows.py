@@ -8,6 +8,8 @@ from simgui.spec import Spec
 
 
 class NeuronRow(Bounded):
+    """A neuron's 16 fields, in the order of the file."""
+
     name: Name = unique_name()
     x: float = coordinate(..., "Rightwards.")
     y: float = coordinate(..., "Downwards.")
@@ -27,6 +29,8 @@ class NeuronRow(Bounded):
 
 
 class LinkRow(Spec):
+    """A link's 8 fields, in the order of the file."""
+
     source: str
     target: str
     rule: Literal["none", "hebbian", "anti-hebbian", "random"]

@@ -42,6 +42,7 @@ def neuron_rule(row: NeuronRow, has_links_in: bool, report: Report) -> tuple[Rat
 
 
 def learning_rule(row: LinkRow, report: Report) -> LearningRule | None:
+    """The link's learning rule, or None if its weight stays."""
     if row.rule == "random":
         report.add("Links with the Random rule keep their saved weight", row.name)
     if row.rule in ("none", "random"):

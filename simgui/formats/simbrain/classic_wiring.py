@@ -27,6 +27,7 @@ class Wiring:
         self._points = itertools.chain([point for point in COMPASS if point not in outputs], itertools.cycle(COMPASS))
 
     def sensor(self, row: NeuronRow) -> Sensor | None:
+        """The smell sensor that the row's input field asks for, if any."""
         if (word := row.input.lower()) in _UNWIRED:
             return None
         found = re.fullmatch(r"([lr]?)(\d{1,9})", next(self._channels) if word == "true" else word)
@@ -37,6 +38,7 @@ class Wiring:
         return Sensor(site=_SITES[found[1]], channel=int(found[2]))
 
     def motor(self, row: NeuronRow) -> Motor | None:
+        """The motor that the row's output field asks for, if any."""
         if (word := row.output.lower()) in _UNWIRED:
             return None
         if word == "true" or word.isdecimal():

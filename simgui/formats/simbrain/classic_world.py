@@ -17,10 +17,12 @@ _KINDS = {kind.replace("-", ""): kind for kind in SIGNATURES}
 
 
 def recognises(text: str) -> bool:
+    """Whether `text` starts like a classic `.wld`."""
     return bool(re.match(r"[^=&]*&", first_line(text)))
 
 
 def parse(text: str) -> Document:
+    """The world in a classic `.wld`, with its import report. An error names the line."""
     model, report, things = Model(), Report(), []
     for number, line in content_lines(text):
         with on_line(number):

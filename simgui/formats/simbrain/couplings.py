@@ -1,7 +1,8 @@
 """Simbrain 3's couplings. Each carries a value, or a vector, from a producer in one component to a consumer."""
 
 import math
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from simgui.formats.simbrain.draft import Action, Cell, Draft, Fields, Plot, Reading, Source, Unit
 from simgui.formats.simbrain.markup import Node
@@ -17,13 +18,20 @@ _USUAL_CHANNELS = 8
 
 
 class Scene(NamedTuple):
+    """A world's creatures, by the names that couplings use."""
+
     agents: dict[str, Agent]
+
+
+Component = Network | Scene | Source | Plot | None
+Value = Unit | Cell | Reading | int
+"""What a coupling carries. A number is the index of a link, whose weight it carries."""
 
 
 class End(NamedTuple):
     """A producer or a consumer."""
 
-    component: Any
+    component: Component
     key: str
     method: str
     place: int | None
@@ -32,11 +40,12 @@ class End(NamedTuple):
 class Couplings:
     """`components` has, by its place in the archive, the Network, Scene, Source or Plot that each one became."""
 
-    def __init__(self, components: dict[str, Any], draft: Draft) -> None:
+    def __init__(self, components: dict[str, Component], draft: Draft) -> None:
         self._components, self._draft = components, draft
         self._drivers: dict[Node | tuple[Node, str], list[tuple[Unit, Action]]] = {}
 
     def add_all(self, couplings: list[Node]) -> None:
+        """Turn couplings into inputs, outputs and plots, and report those that have no counterpart."""
         for coupling in couplings:
             nodes = coupling["archivedProducer"], coupling["archivedConsumer"]
             producer, consumer = map(self._end, nodes)
@@ -64,7 +73,7 @@ class Couplings:
             int(place) if place.isdecimal() and len(place) < 9 else None,
         )
 
-    def _produced(self, end: End) -> list[Any]:
+    def _produced(self, end: End) -> Sequence[Value]:
         match end.component:
             case Network() as network if end.method in _OUTPUTS:
                 return _units(network, end.key)
@@ -82,22 +91,24 @@ class Couplings:
                 return _readings(agent, sensor, end.place) if agent and sensor else []
         return []
 
-    def _consumed(self, end: End, values: list[Any]) -> bool:
+    def _consumed(self, end: End, values: Sequence[Value]) -> bool:
         first = values[0]
         match end.component:
             case Network() as network if end.method in _INPUTS + _OVERWRITES and not isinstance(first, int):
                 units = _units(network, end.key)
                 for unit, value in zip(units, values, strict=False):
-                    self._feed(unit, value, end.method)
+                    if not isinstance(value, int):
+                        self._feed(unit, value, end.method)
                 return bool(units)
             case Scene() as scene if isinstance(first, Unit):
                 return self._drive(scene, end, first)
             case Plot() as plot if isinstance(first, Unit | int):
-                (plot.units if isinstance(first, Unit) else plot.links).extend(values)
+                plot.units.extend(value for value in values if isinstance(value, Unit))
+                plot.links.extend(value for value in values if isinstance(value, int))
                 return True
         return False
 
-    def _feed(self, unit: Unit, value: Any, method: str) -> None:
+    def _feed(self, unit: Unit, value: Reading | Cell | Unit, method: str) -> None:
         if unit.inputs and not method.startswith("add"):
             self._draft.report.add(
                 "Where several couplings set one value, only the last counts, as in Simbrain", unit.id

@@ -1,14 +1,16 @@
 """What the readers of Simbrain 2 and 3 gather, before everything has its name and place in one model."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from simgui.errors import FileError
 from simgui.formats.simbrain.markup import Budget
-from simgui.formats.simbrain.report import Report
+from simgui.formats.simbrain.report import BEYOND_BOUNDS, Report
 from simgui.model.columns import Floats, Ids
 from simgui.model.world import World
 from simgui.rules import Cluster, LearningRule, Linear, NeuronRule, Role
@@ -22,6 +24,8 @@ Fields = dict[str, Any]
 
 @dataclass(eq=False)
 class Named:
+    """Something with Simbrain's `id` within a `component`. It gets its unique `name` on assembly."""
+
     id: str
     component: str
     name: str = field(default="", init=False)
@@ -48,17 +52,23 @@ class Source(Named):
 
 
 class Cell(NamedTuple):
+    """One column of a table or generator, counted from 0."""
+
     source: Source
     column: int
 
 
 class Reading(NamedTuple):
+    """A creature's sensor, with the value that it had when it was saved."""
+
     body: Body | None
     probe: Fields
     saved: float = 0.0
 
 
 class Action(NamedTuple):
+    """What a neuron's activation, times `gain`, makes a creature do."""
+
     body: Body | None
     direction: str
     gain: float = 1.0
@@ -78,6 +88,8 @@ class Unit(Named):
     clamped: bool = False
     rule: NeuronRule = field(default_factory=Linear)
     stage: int = 0
+    polarity: int = 0
+    """1 if learning keeps its outgoing weights at or above 0, -1 if at or below, and otherwise 0."""
     gains: tuple[float, float] = (1.0, 1.0)
     """What turns Simbrain's positive and negative weights into ours."""
     inputs: list["Reading | Cell | Unit"] = field(default_factory=list)
@@ -107,12 +119,16 @@ class Style(NamedTuple):
 
 
 class TrainingSet(NamedTuple):
+    """`rows` is examples by columns: the inputs, and then the targets."""
+
     inputs: Layer
     outputs: Layer
     rows: Floats
 
 
 class Plot(NamedTuple):
+    """A plot of neurons, or of links given by their index in the draft."""
+
     kind: str
     label: str
     units: list[Unit]
@@ -120,6 +136,8 @@ class Plot(NamedTuple):
 
 
 class Draft:
+    """All that one import has read so far, and its report."""
+
     def __init__(self, budget: Budget) -> None:
         self.budget, self.report = budget, Report()
         self.units: list[Unit] = []
@@ -149,22 +167,32 @@ class Draft:
         return name if self._components[name] == 1 else f"{name} ({self._components[name]})"
 
     def add_unit(self, id_: str, component: str, x: float, y: float) -> Unit:
+        """Add a neuron at (x, y), in Simbrain's pixels."""
         self.units.append(Unit(id_ or f"Neuron_{len(self.units) + 1}", component, len(self.units), x, y))
         return self.units[-1]
 
     def add_source(self, name: str, role: Role) -> Source:
+        """Add a table or generator that plays as the stimulus `role`."""
         self.sources.append(Source(name, "table", role))
         return self.sources[-1]
 
-    def add_links(self, sources: Any, targets: Any, weights: Any, style: Style) -> None:
-        """The ends are indices of units."""
+    def add_links(
+        self, sources: ArrayLike, targets: ArrayLike, weights: Sequence[float] | Floats, style: Style
+    ) -> None:
+        """Add links of one style. `sources` and `targets` are indices of units, one for each weight."""
         self.link_count += len(weights)
         if self.link_count > MAX_LINKS:
             raise FileError(f"holds more than the limit of {MAX_LINKS:,} links for a Simbrain file")
-        ends = np.asarray(sources, np.int64), np.asarray(targets, np.int64)
-        self.link_batches.append((*ends, np.asarray(weights, float), style))
+        ends, strengths = (np.asarray(sources, np.int64), np.asarray(targets, np.int64)), np.asarray(weights, float)
+        if style.learning and not style.frozen:
+            bounded = strengths.clip(*style.learning.limits())
+            for link in np.flatnonzero(bounded != strengths).tolist():
+                self.report.add(BEYOND_BOUNDS, " → ".join(self.units[end[link]].id for end in ends))
+            strengths = bounded
+        self.link_batches.append((*ends, strengths, style))
 
     def set_stage(self, units: list[Unit], stage: int) -> None:
+        """Have `units` update together in this stage, counted from 0."""
         if stage > MAX_STAGE:
             self.report.add(f"Whatever updates after the first {MAX_STAGE:,} groups or priorities updates together")
         for unit in units:

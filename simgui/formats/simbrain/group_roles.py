@@ -14,6 +14,7 @@ _PLAIN |= {"simplerecurrent", "continuoushopfield", "inputlayer", "hiddenlayer",
 
 
 def group_kind(node: Node) -> str:
+    """Its type in bare letters, without a final "group", "network" or "net"."""
     return re.sub(r"(group|network|net)$", "", node.kind)
 
 
@@ -30,6 +31,8 @@ def _winner_take_all(node: Node, layer: Layer, report: Report) -> rules.Role:
 def _competitive(node: Node, layer: Layer, report: Report) -> rules.Role:
     if (method := node.text("updateMethod", "RUMM_ZIPSER")) != "RUMM_ZIPSER":
         report.add(f"Competitive groups learn by Rumelhart and Zipser's rule, not by {method[:40]}", layer.id)
+    if version2 := not node["neuronList"]:
+        report.add("Competitive groups also learn from an input with nothing above 0, unless it is all 0", layer.id)
     for unit in layer.units:  # in Simbrain the first member wins unless another is above 0
         if isinstance(unit.rule, rules.Linear) and unit.rule.upper > 0:
             unit.rule = unit.rule.replace(lower=max(unit.rule.lower, 0))
@@ -37,7 +40,7 @@ def _competitive(node: Node, layer: Layer, report: Report) -> rules.Role:
         rate=node.number("learningRate", node.number("epsilon", 0.1)),
         loser_rate=node.number("leakyLearningRate", node.number("leakyEpsilon")) * node.flag("useLeakyLearning"),
         normalise=node.flag("normalizeInputs", True),
-        **_contest(node),
+        **_contest(node) | {"needs_input": version2},
     )
 
 
@@ -55,12 +58,15 @@ def _map(node: Node, layer: Layer, report: Report) -> rules.Role:
 
 def _hopfield(node: Node, layer: Layer, report: Report) -> rules.Role:
     order, rule = node.text("updateFunc", "RAND"), layer.units[0].rule
-    if order == "SYNC" or not isinstance(rule, rules.Binary):
+    if order == "SYNC":
+        return rules.Cluster()
+    if not isinstance(rule, rules.Binary) or rule.inverted:
+        report.add("Hopfield groups of other than plain binary neurons update together, not one at a time", layer.id)
         return rules.Cluster()
     if any(unit.rule != rule for unit in layer.units):
         report.add("All neurons of a Hopfield group take the threshold and bounds of the first", layer.id)
     levels: Fields = {"low": rule.lower, "high": rule.upper, "threshold": rule.threshold - rule.bias}
-    return rules.Hopfield(order="in turn" if order == "SEQ" else "random", ties="low", **levels)
+    return rules.Hopfield(order="in turn" if order == "SEQ" else "random", ties="low", binarise=False, **levels)
 
 
 _ROLES: dict[str, Callable[[Node, Layer, Report], rules.Role]] = {
@@ -73,13 +79,17 @@ _ROLES: dict[str, Callable[[Node, Layer, Report], rules.Role]] = {
 
 
 def check_known(node: Node, name: str, report: Report) -> None:
+    """Report a group whose type has no counterpart."""
     if group_kind(node) not in _PLAIN and group_kind(node) not in _ROLES:
         report.add(f"{node.title} has no counterpart, so its neurons are plain groups that update in turn", name)
 
 
 def give_role(node: Node, layer: Layer, report: Report) -> None:
+    """Give `layer` the role that `node` describes. If that does not fit, it stays plain and is reported."""
     if layer.units and (translator := _ROLES.get(group_kind(node))):
         try:
-            layer.role = translator(node, layer, report)
+            role = translator(node, layer, report)
+            role.require_members([unit.rule for unit in layer.units])
+            layer.role = role
         except InvalidValue as error:
             report.add(f"{node.title} is a plain group where a setting does not fit: {error}", layer.id)

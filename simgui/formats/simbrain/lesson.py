@@ -62,6 +62,7 @@ class _Reader(HTMLParser):
 
 
 def paragraphs(content: bytes, report: Report) -> list[str]:
+    """The plain text of a document viewer's `content`, a paragraph at a time."""
     if len(content) > MAX_CHARACTERS:
         report.add(f"A lesson is cut off at the limit of {MAX_CHARACTERS:,} characters")
     reader = _Reader(report)

@@ -2,18 +2,17 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any
 
 from simgui import rules
 from simgui.errors import InvalidValue
-from simgui.formats.simbrain.draft import Fields, Style
+from simgui.formats.simbrain.draft import Fields, Style, Unit
 from simgui.formats.simbrain.markup import Node, letters
 from simgui.formats.simbrain.neuron_rules import MILLISECOND, Dialect
 from simgui.formats.simbrain.report import Report
 
 
 @functools.lru_cache(maxsize=256)
-def _shared(rule: Any, **fields: Any) -> rules.LearningRule:
+def _shared(rule: Callable[..., rules.LearningRule], **fields: float) -> rules.LearningRule:
     """Most links of a file learn alike, and checking a rule takes longer than reading its link."""
     return rule(**fields)
 
@@ -48,6 +47,7 @@ _RULES: dict[str, Callable[[Node, float, Fields], rules.LearningRule]] = {
     "hebbianthreshold": _threshold,
     "stdp": _stdp,
 }
+_DEFAULT_RATES = {"hebbian": 1.0, "oja": 0.1, "hebbiancpca": 1.0, "hebbianthreshold": 0.1, "stdp": 0.01}
 _STATIC = ("", "none", "static", "clamped")
 # For each spike responder, the field with its height and the field with how long it lasts.
 _RESPONDERS = {
@@ -58,24 +58,47 @@ _RESPONDERS = {
 }
 
 
-def link_style(synapse: Node, name: str, dialect: Dialect, report: Report, *, spikes: bool) -> Style:
-    """`spikes` says whether it joins two spiking neurons."""
-    learning = _learning(synapse if dialect.version == 2 else synapse["learningRule"], synapse, name, report)
+def link_style(synapse: Node, name: str, dialect: Dialect, report: Report, source: Unit, target: Unit) -> Style:
+    """The learning rule, delay and spike response of a synapse. Differences go into `report` under `name`."""
+    rule = synapse if dialect.version == 2 else synapse["learningRule"]
+    learning = _learning(rule, _bounds(synapse, source.polarity), name, report)
     style = Style(learning, synapse.flag("frozen"), max(synapse.number("delay"), 0))
     if not synapse.flag("enabled", True):
         report.add("Links that were switched off have a weight of 0, and are frozen", name)
         return style._replace(frozen=True, height=0.0)
-    if not spikes:
+    if not (source.rule.spikes and target.rule.spikes):
         return style
     responder = synapse["spikeResponder"]
-    if not responder.kind.endswith("jumpanddecay"):
-        report.add(f"The {responder.title or 'missing'} spike responder is a jump that fades", name)
+    if responder.kind == "jumpanddecay":
+        report.add("Responses to spikes add up, where Simbrain's JumpAndDecay starts afresh at each spike", name)
+    elif responder.kind != "convolvedjumpanddecay":
+        title = responder.title or "missing"
+        report.add(f"The {title} spike responder is a jump that fades and adds up, so firing rates differ", name)
+    if responder.number("baseLine"):
+        report.add("Responses to spikes fade to 0, not to their baseline", name)
     height, duration = _RESPONDERS.get(responder.kind, ("", ""))
     fading = responder.number(duration, responder.number("responseTime", 1.0) * dialect.step) / dialect.step
     return style._replace(height=responder.number(height, 1.0), fading=max(fading, 0))
 
 
-def _learning(node: Node, synapse: Node, name: str, report: Report) -> rules.LearningRule | None:
+def _bounds(synapse: Node, polarity: int) -> Fields:
+    """Learning never takes the weight of an excitatory neuron below 0, nor that of an inhibitory one above."""
+    lower, upper = synapse.number("lowerBound", -10.0), synapse.number("upperBound", 10.0)
+    zero = min(max(0.0, lower), upper)
+    return {"lower": zero if polarity > 0 else lower, "upper": zero if polarity < 0 else upper}
+
+
+def _rate(node: Node, kind: str, name: str, report: Report) -> float:
+    """Early files call it momentum. Simbrain 2 reads that name only in the standard synapse of 2004 and 2005."""
+    if node.kind == "standardsynapse":
+        return node.number("learningRate", node.number("momentum", _DEFAULT_RATES[kind]))
+    rate = node.number("learningRate", _DEFAULT_RATES[kind])
+    if node.number("momentum", rate) != rate:
+        report.add(f"Links learn at a rate of {rate:g}, as in Simbrain 2, which ignores their saved momentum", name)
+    return rate
+
+
+def _learning(node: Node, bounds: Fields, name: str, report: Report) -> rules.LearningRule | None:
     title = node.text("rule", "None")[:100] if node.kind == "standardsynapse" else node.title.removesuffix("Rule")
     kind = letters(title).removesuffix("synapse")
     if kind in _STATIC:
@@ -83,9 +106,14 @@ def _learning(node: Node, synapse: Node, name: str, report: Report) -> rules.Lea
     if kind not in _RULES:
         report.add(f"The {title} learning rule has no counterpart, so these links keep their weight", name)
         return None
-    bounds = {"lower": synapse.number("lowerBound", -10.0), "upper": synapse.number("upperBound", 10.0)}
+    if kind == "hebbiancpca" and node.kind != "hebbiancpcarule":
+        report.add("CPCA links lack Simbrain 2's maximum weight and contrast enhancement", name)
+    if node.flag("useSlidingOutputThreshold"):
+        report.add("A sliding threshold starts at 0, not at its saved value", name)
+    if kind == "stdp":
+        report.add("Weights under STDP can differ from Simbrain's, most of all on negative or delayed links", name)
     try:
-        return _RULES[kind](node, node.number("learningRate", node.number("momentum", 1.0)), bounds)
+        return _RULES[kind](node, _rate(node, kind, name, report), bounds)
     except InvalidValue as error:
         report.add(f"Links with the {title} rule keep their weight where a setting does not fit: {error}", name)
         return None

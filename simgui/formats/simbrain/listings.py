@@ -22,10 +22,12 @@ def recognises(text: str) -> bool:
 
 
 def of_lines(text: str) -> Listing:
+    """The listing of a 2004 `.sim`, which has a path on each line."""
     return _limited([("", line) for _, line in content_lines(text[:1_000_000])])
 
 
 def of_markup(root: Node) -> Listing:
+    """The listing of a Simbrain 2 `.sim`."""
     return _limited([(frame.tag[:100], frame.text("path")) for frame in root.children])
 
 
@@ -36,6 +38,7 @@ def _limited(listing: Listing) -> Listing:
 
 
 def file_name(listed: str) -> str:
+    """The last part of a listed path, with either kind of slash."""
     return PurePosixPath(listed.replace("\\", "/")).name
 
 

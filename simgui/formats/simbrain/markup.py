@@ -8,6 +8,7 @@ import codecs
 import functools
 import math
 import re
+from collections.abc import Hashable
 from typing import Any, NoReturn
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
@@ -36,11 +37,13 @@ class Budget:
         self._bytes = self._elements = 0
 
     def spend_bytes(self, count: int) -> None:
+        """Count so many bytes, and raise FileError past the limit."""
         self._bytes += count
         if self._bytes > MAX_BYTES:
             raise FileError(f"holds more than the limit of {MAX_BYTES // 10**6:,} MB for a Simbrain file, unpacked")
 
     def spend_elements(self, count: int) -> None:
+        """Count so many XML elements, and raise FileError past the limit."""
         self._elements += count
         if self._elements > MAX_ELEMENTS:
             raise FileError(f"holds more than the limit of {MAX_ELEMENTS:,} XML elements")
@@ -51,11 +54,11 @@ class _Tree:
 
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
-        self._read: set[Any] = set()
+        self._read: set[Hashable] = set()
         self._by_tag: dict[Element, dict[str, list[Element]]] = {}
-        self._targets: dict[Any, _Place] = {}
+        self._targets: dict[Hashable, _Place] = {}
 
-    def read_before(self, what: Any) -> bool:
+    def read_before(self, what: Hashable) -> bool:
         known = what in self._read
         self._read.add(what)
         return known
@@ -116,6 +119,7 @@ class Node:
 
     @property
     def children(self) -> list["Node"]:
+        """Its child elements, without following references."""
         return [Node((child, self._place), self._tree) for child in self._element]
 
     @property
@@ -130,6 +134,7 @@ class Node:
         return letters(self.title)
 
     def all(self, tag: str) -> list["Node"]:
+        """Its children with this tag, with references followed."""
         return self._each(self._tree.by_tag(self._element).get(tag, []))
 
     def items(self) -> list["Node"]:
@@ -140,6 +145,7 @@ class Node:
         return [node for node in self._each(self._element) if node.tag != "null"]
 
     def text(self, field: str, default: str = "") -> str:
+        """The attribute or child named `field`, or `default` if that is missing or empty."""
         if text := self._element.get(field, ""):
             self._tree.budget.spend_bytes(len(text))
         elif (child := (self._fields or self._find_fields()).get(field)) is not None:
@@ -149,15 +155,18 @@ class Node:
         return text.strip() or default
 
     def value(self) -> str:
+        """The element's own text."""
         text = "" if len(self._element) else self._element.text or ""
         if self._tree.read_before(self._element):
             self._tree.budget.spend_bytes(len(text))
         return text
 
     def flag(self, field: str, default: bool = False) -> bool:
+        """A field as true or false."""
         return text.lower() == "true" if (text := self.text(field)) else default
 
     def number(self, field: str, default: float = 0.0) -> float:
+        """A field as a finite number. Anything else raises FileError."""
         return as_number(text, field) if (text := self.text(field)) else default
 
     def numbers(self) -> list[float]:
@@ -168,7 +177,7 @@ class Node:
     def _followed(self, child: Element) -> "Node":
         return Node(self._tree.followed((child, self._place)), self._tree)
 
-    def _each(self, children: Any) -> list["Node"]:
+    def _each(self, children: Element | list[Element]) -> list["Node"]:
         if self._tree.read_before(self._element):
             self._tree.budget.spend_elements(len(children))
         return list(map(self._followed, children))
@@ -182,6 +191,7 @@ class Node:
 
 
 def parse(content: bytes, budget: Budget) -> Node:
+    """The root of the XML in `content`, whose elements count against `budget`."""
     budget.spend_elements(content.count(b"<") - content.count(b"</"))
     content = content.removeprefix(codecs.BOM_UTF8).lstrip()
     builder, parser = TreeBuilder(), expat.ParserCreate(namespace_separator="}")
@@ -215,10 +225,12 @@ def _refuse_doctype(*_: object) -> NoReturn:
 
 @functools.lru_cache(maxsize=256)
 def letters(text: str) -> str:
+    """Only the letters of `text`, in lower case."""
     return re.sub(r"[^a-z]", "", text.lower())
 
 
 def as_number(text: str, field: str) -> float:
+    """`text` as a finite number. Anything else raises a FileError that names `field`."""
     try:
         if math.isfinite(number := float(text)):
             return number

@@ -15,6 +15,8 @@ _NEW_ROW = b"\xff" * 4
 
 
 class Weights(NamedTuple):
+    """One value for each link. The ends are positions within the source and target groups."""
+
     sources: Ids
     targets: Ids
     weights: Floats
@@ -23,6 +25,10 @@ class Weights(NamedTuple):
 
 
 def unpack(text: str, shape: tuple[int, int], *, full: bool = False) -> Weights:
+    """The links in base64 `text`, between groups whose sizes are `shape`: (sources, targets).
+
+    `full` says that it is the packing in which each link also has a delay.
+    """
     try:
         packed = base64.b64decode(text)
         found = _full(packed) if full else _listed(packed) if packed.startswith(_NEW_ROW) else _rows(packed, shape[0])

@@ -131,5 +131,5 @@ class Network:
         if source is None or target is None:
             self._report.add("Links that lack a neuron at one end are left out", name)
             return
-        style = link_style(node, name, self._dialect, self._report, spikes=source.rule.spikes and target.rule.spikes)
+        style = link_style(node, name, self._dialect, self._report, source, target)
         self._draft.add_links([source.index], [target.index], [node.number("strength")], style._replace(frozen=frozen))

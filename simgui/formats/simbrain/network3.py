@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from simgui.formats.simbrain.markup import Node
 from simgui.formats.simbrain.tables import Rows, add_table, rows_of
 
 MAX_NESTING = 20
+_POLARITIES = {"EXCITATORY": 1, "INHIBITORY": -1}
 _RECURRENT_ORDER = ("inputLayer", "contextLayer", "hiddenLayer", "outputLayer")
 
 
@@ -54,7 +54,7 @@ class Network:
             if node not in self._units:
                 unit = self._draft.add_unit(node.text("id"), self._component, node.number("x"), node.number("y"))
                 unit.label, unit.activation = node.text("label"), node.number("activation")
-                unit.clamped = node.flag("clamped")
+                unit.clamped, unit.polarity = node.flag("clamped"), _POLARITIES.get(node.text("polarity"), 0)
                 neuron_rules.translate(node["updateRule"], unit, self._dialect, self._draft)
                 self._units[node], units[unit] = unit, node
         return units
@@ -156,12 +156,18 @@ class Network:
         if not all(units and all(units) for units in ends):
             self._report.add("Links that lack a neuron at one end are left out", name)
             return
-        self._packed_links(node, name, ends, matrices.unpack(packed, (len(ends[0]), len(ends[1])), full=full))
+        found = matrices.unpack(packed, (len(ends[0]), len(ends[1])), full=full)
+        self._packed_links(node, name, [list(filter(None, units)) for units in ends], found)
 
-    def _packed_links(self, node: Node, name: str, ends: list[Any], found: matrices.Weights) -> None:
+    def _packed_links(self, node: Node, name: str, ends: list[list[Unit]], found: matrices.Weights) -> None:
         sources, targets = (np.array([unit.index for unit in units]) for units in ends)
-        for prototype, own in (("excitatoryPrototype", found.weights >= 0), ("inhibitoryPrototype", found.weights < 0)):
-            style = self._style(node[prototype], name, ends[0][0], ends[1][0])
+        polarities = np.array([unit.polarity for unit in ends[0]])[found.sources]
+        signs = ("excitatoryPrototype", found.weights >= 0), ("inhibitoryPrototype", found.weights < 0)
+        examples = {unit.polarity: unit for unit in reversed(ends[0])}
+        for (prototype, signed), source in itertools.product(signs, examples.values()):
+            if not (own := signed & (polarities == source.polarity)).any():
+                continue
+            style = self._style(node[prototype], name, source, ends[1][0])
             if found.delays is not None:
                 style = style._replace(delay=found.delays[own])
             bounds = node[prototype].number("lowerBound", -np.inf), node[prototype].number("upperBound", np.inf)
@@ -171,7 +177,7 @@ class Network:
             self._draft.add_links(sources[found.sources[own]], targets[found.targets[own]], weights, style)
 
     def _style(self, synapse: Node, name: str, source: Unit, target: Unit) -> Style:
-        return link_style(synapse, name, self._dialect, self._report, spikes=source.rule.spikes and target.rule.spikes)
+        return link_style(synapse, name, self._dialect, self._report, source, target)
 
     def _order(self, manager: Node, loose: dict[Unit, Node]) -> None:
         """Each turn in Simbrain's list of updates becomes a stage."""

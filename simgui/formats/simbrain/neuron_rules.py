@@ -15,6 +15,8 @@ MILLISECOND = 0.001
 
 
 class Dialect(NamedTuple):
+    """Simbrain's version, 2 or 3, and the network's time step."""
+
     version: int
     step: float
     """The network's time step, which spiking neurons take for milliseconds."""
@@ -29,6 +31,8 @@ class _Neuron:
         self.lower = node.number("lowerBound", node.number("floor", -1.0))
         self.upper = node.number("upperBound", node.number("ceiling", 1.0))
         self.bounds: Fields = {"lower": self.lower, "upper": self.upper}
+        self.sorted_bounds: Fields = {"lower": min(self.lower, self.upper), "upper": max(self.lower, self.upper)}
+        """For rules that Simbrain also runs with the floor above the ceiling."""
 
     def differs(self, sentence: str) -> None:
         self.draft.report.add(sentence, self.unit.id)
@@ -71,18 +75,19 @@ def _linear(n: _Neuron) -> rules.NeuronRule:
 
 def _clamped(n: _Neuron) -> rules.NeuronRule:
     n.unit.clamped = True
-    return rules.Linear(**n.bounds)
+    return rules.Linear(**n.sorted_bounds)
 
 
 def _binary(n: _Neuron) -> rules.NeuronRule:
-    return rules.Binary(threshold=n.number("threshold", 0.5), bias=n.number("bias"), **n.bounds)
+    threshold, bias = n.number("threshold", 0.5), n.number("bias")
+    return rules.Binary(threshold=threshold, bias=bias, inverted=n.lower > n.upper, **n.sorted_bounds)
 
 
 def _sigmoidal(n: _Neuron) -> rules.NeuronRule:
     numbered = {"0": "TANH", "1": "ARCTAN"}.get(n.node.text("implementationIndex"), "LOGISTIC")
     curve, slope = n.node.text("sFunction", numbered), n.number("slope", 1.0)
-    steepness = slope / ((n.upper - n.lower) or 1.0)
-    fields = {"bias": n.number("bias"), **n.bounds, **n.noise(slope)}
+    steepness = slope / (abs(n.upper - n.lower) or 1.0)
+    fields = {"bias": n.number("bias"), **n.sorted_bounds, **n.noise(slope)}
     if curve == "TANH":
         return rules.Tanh(slope=2 * steepness, **fields)
     if curve == "ARCTAN":
@@ -101,6 +106,21 @@ def _decay(n: _Neuron) -> rules.NeuronRule:
 def _iac(n: _Neuron) -> rules.NeuronRule:
     step = 1.0 if n.old else n.step
     return rules.IAC(step=step, decay=n.number("decay"), rest=n.number("rest"), **n.bounds, **n.noise(step))
+
+
+def _running_average(n: _Neuron) -> rules.NeuronRule:
+    n.differs(
+        "Running-average neurons accumulate and decay from their saved activation, "
+        "and the weights into them are multiplied by their rate"
+    )
+    rate = n.number("rateConstant", 0.5)
+    n.unit.gains = rate, rate
+    return rules.Threshold(decay=rate, output="activation", lower=-math.inf, upper=math.inf)
+
+
+def _trace(n: _Neuron) -> rules.NeuronRule:
+    n.differs("Trace neurons are linear, and keep no trace for their links to learn from")
+    return _linear(n)
 
 
 def _naka_rushton(n: _Neuron) -> rules.NeuronRule:
@@ -122,7 +142,7 @@ def _random(n: _Neuron) -> rules.NeuronRule:
     mean, spread, shape = _distribution(n.node["randomizer"])
     if shape == "normal":
         return rules.Linear(bias=mean, noise=spread, noise_shape="normal", **n.bounds)
-    return rules.Random(**n.bounds)
+    return rules.Random(**n.sorted_bounds)
 
 
 def _sinusoidal(n: _Neuron) -> rules.NeuronRule:
@@ -139,6 +159,11 @@ def _sinusoidal(n: _Neuron) -> rules.NeuronRule:
 
 
 def _integrate_and_fire(n: _Neuron) -> rules.NeuronRule:
+    if n.number("refractoryPeriod") > 0:
+        n.differs(
+            "Integrate-and-fire neurons hold their voltage while refractory, where Simbrain's go on leaking, "
+            "so their firing rates differ"
+        )
     resistance = n.number("resistance", 1.0)
     n.unit.gains = resistance, resistance
     return rules.LIF(
@@ -153,11 +178,18 @@ def _integrate_and_fire(n: _Neuron) -> rules.NeuronRule:
 
 def _spiking_threshold(n: _Neuron) -> rules.NeuronRule:
     """It fires whenever its input reaches the threshold, as does a neuron that forgets within a step."""
+    n.differs(
+        "Spiking threshold neurons are integrate-and-fire neurons that forget within a step, "
+        "and can fire far more or less often than in Simbrain"
+    )
     threshold = math.nextafter(n.number("threshold", 0.5), -math.inf)
     return rules.LIF(threshold=threshold, reset=min(0, threshold - 1), tau=n.step * MILLISECOND / 100, refractory=0)
 
 
 def _izhikevich(n: _Neuron) -> rules.NeuronRule:
+    n.differs("Izhikevich neurons are integrated more finely, so their spikes drift from Simbrain's")
+    if n.number("threshold", 30.0) != 30:
+        n.differs("Izhikevich neurons fire at 30 mV, whatever their threshold in Simbrain")
     rule = rules.Izhikevich(bias=n.number("iBg"), **{name: n.number(name) for name in "abcd" if n.node.text(name)})
     n.unit.memory = n.number("recovery") - rule.b * rule.voltage_range()[0]
     return rule
@@ -190,6 +222,8 @@ _RULES: dict[str, Callable[[_Neuron], rules.NeuronRule]] = {
     "sigmoidal": _sigmoidal,
     "decay": _decay,
     "iac": _iac,
+    "runningaverage": _running_average,
+    "trace": _trace,
     "nakarushton": _naka_rushton,
     "random": _random,
     "sinusoidal": _sinusoidal,

@@ -51,11 +51,14 @@ def add_early_world(root: Node, component: str, draft: Draft) -> None:
 
 def add_world(root: Node, component: str, draft: Draft) -> dict[str, Agent]:
     """Version 3. Returns the creatures by the names that couplings use."""
-    agents = {}
-    for node in dict.fromkeys(root["entityList"].items()):
+    agents, entities, wraps = {}, dict.fromkeys(root["entityList"].items()), root.flag("wrapAround", True)
+    # Simbrain wraps a creature by its picture's corner, and we by its centre, so the whole scene shifts by that much.
+    halves = [_half_size(node) for node in entities if node.kind == "rotatingentity"]
+    shift = halves[0] if halves and wraps else 0.0
+    for node in entities:
         name, rotates = node.text("id") or node.text("name", "Entity"), node.kind == "rotatingentity"
         look = letters(node.text("entityType", "Mouse"))
-        half = (_SPRITE_SIZES.get(look, _PERSON_SIZE) if rotates else _OBJECT_SIZE) / 2
+        half = _half_size(node) - shift
         fields: Fields = {"x": node.number("x") + half, "y": node.number("y") + half, "food": _food(node, draft)}
         fields |= _smell(node["smellSource"], name, draft) | {"solid": root.flag("objectsBlockMovement")}
         if (behaviour := node["behavior"]) and behaviour.kind != "stationarybehavior":
@@ -66,6 +69,8 @@ def add_world(root: Node, component: str, draft: Draft) -> dict[str, Agent]:
             if node["sensors"].items() or node["effectors"].items():
                 draft.report.add("Objects have no sensors or effectors", name)
             continue
+        if wraps and half:
+            draft.report.add(f"Creatures of another size than the first wrap {abs(half):g} pixels early or late", name)
         if look not in LOOKS:
             draft.report.add("Creatures that have no drawing here are mice", f"{name}: {look}")
         parts = {
@@ -76,10 +81,21 @@ def add_world(root: Node, component: str, draft: Draft) -> dict[str, Agent]:
         body = Body(name, component, fields | _whiskers(parts) | {"turns_first": _turns_first(parts)}, (1.0, 1.0))
         draft.bodies.append(body)
         agents[node.text("name", name)] = Agent(body, node, parts)
-    edges = "wrap" if root.flag("wrapAround", True) else "stop"
+    edges = "wrap" if wraps else "stop"
+    if agents and not wraps:
+        draft.report.add("Creatures stop when their centre reaches an edge of the world")
+    if agents and root.flag("objectsBlockMovement"):
+        draft.report.add("Things collide as discs, not boxes, and a blocked creature can still turn")
     speeds = {"increment": 4.0, "turn": 4.0}
     draft.world = _world(draft, root.number("width", 450.0), root.number("height", 450.0), edges, speeds)
     return agents
+
+
+def _half_size(entity: Node) -> float:
+    """From the corner of its picture to the centre, in pixels along each axis."""
+    if entity.kind != "rotatingentity":
+        return _OBJECT_SIZE / 2
+    return _SPRITE_SIZES.get(letters(entity.text("entityType", "Mouse")), _PERSON_SIZE) / 2
 
 
 def _check_parts(parts: dict[str, Node], name: str, draft: Draft) -> None:

@@ -26,12 +26,14 @@ _FRAMES = ("", "networkFrame", "odorWorldFrame", "dataWorldFrame")
 
 
 def read_workspace(path: Path) -> Document:
+    """Import a Simbrain 3 workspace (`.zip`)."""
     draft = Draft(Budget())
     add_workspace(disk.read_bytes(path, markup.MAX_BYTES), draft)
     return _document(draft, Model(), has_network=True)
 
 
 def read_markup(path: Path) -> Document:
+    """Import an XML file: a network, a world or a Simbrain 2 `.sim`."""
     draft = Draft(Budget())
     root = markup.parse(_content(path, draft), draft.budget)
     if root.tag == "workspace-serializer":
@@ -41,6 +43,7 @@ def read_markup(path: Path) -> Document:
 
 
 def read_listing(listing: listings.Listing, sim: Path) -> Document:
+    """Import the files in `listing`, which came from the `.sim` at the path `sim`."""
     draft, model, read = Draft(Budget()), Model(), []
     networks: list[tuple[Node, str]] = []
     missing = []

@@ -3,10 +3,13 @@
 from simgui.formats.document import Document
 from simgui.model import Model
 
+BEYOND_BOUNDS = "Learning links beyond their bounds start at the bound, where Simbrain's first step puts them"
 _MOST_NAMES = 8
 
 
 class Report:
+    """The differences from Simbrain, as sentences with the names of what they apply to."""
+
     def __init__(self) -> None:
         self._subjects: dict[str, dict[str, None]] = {}
 

@@ -13,6 +13,11 @@ _FOR_EVER = 1e6
 
 
 def add_table(draft: Draft, name: str, rows: Rows, current: float = 0, *, plays: bool) -> Source | None:
+    """Add a table stimulus, or report why not and return None.
+
+    `rows` is rows by columns, and short rows are padded with 0. It starts at the row `current`, counted from 0,
+    and moves on by a row at each step if it `plays`.
+    """
     width = max(map(len, rows), default=0)
     draft.budget.spend_elements(width * len(rows) - sum(map(len, rows)))
     try:
@@ -32,10 +37,12 @@ def add_table(draft: Draft, name: str, rows: Rows, current: float = 0, *, plays:
 
 
 def rows_of(array: Node) -> Rows:
+    """A Java array of arrays, as rows of numbers."""
     return [row.numbers() for row in array.items()]
 
 
 def csv_rows(text: str) -> Rows:
+    """Comma-separated text as rows of numbers. An empty cell is 0."""
     try:
         lines = csv.reader(line for _, line in content_lines(text))
         return [[as_number(cell.strip() or "0", "each cell") for cell in cells] for cells in lines]

@@ -1,12 +1,10 @@
 """Simbrain 3's workspace: a zip with a table of contents, and a file for each component."""
 
-from typing import Any
-
 from simgui import progress
 from simgui.errors import FileError
 from simgui.formats.simbrain import lesson, markup
 from simgui.formats.simbrain.archive import CONTENTS, Archive
-from simgui.formats.simbrain.couplings import Couplings, Scene
+from simgui.formats.simbrain.couplings import Component, Couplings, Scene
 from simgui.formats.simbrain.draft import Draft, Plot
 from simgui.formats.simbrain.lines import inside
 from simgui.formats.simbrain.markup import Node
@@ -28,6 +26,7 @@ _PLOTS = {
 
 
 def add_workspace(content: bytes, draft: Draft) -> None:
+    """Add the components and couplings of the zip archive `content` to the draft."""
     archive = Archive(content, draft.budget)
     with inside(CONTENTS):
         contents = markup.parse(archive.read(CONTENTS), draft.budget)
@@ -57,7 +56,7 @@ def _kind(entry: Node) -> str:
     return entry.text("className").rpartition(".")[2].removesuffix("Component")[:100]
 
 
-def _component(entry: Node, archive: Archive, draft: Draft) -> Any:
+def _component(entry: Node, archive: Archive, draft: Draft) -> Component:
     kind, uri = _kind(entry), entry.text("uri")
     name = draft.component(entry.text("name", kind))
     title = name.removesuffix(".xml")

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 
 def actions() -> list[Action]:
+    """The commands that this feature adds to the window."""
     return [*inserting.actions(), *grouping.actions()]
 
 

@@ -1,7 +1,7 @@
 """Commands for groups of hand-placed neurons."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -95,14 +95,18 @@ def _forget(window: "Window", group: Group) -> None:
     window.session.say(f"{group.name} has forgotten its patterns.")
 
 
-def _on_memory(id_: str, title: str, run: Callable[["Window", Any], None], icon: str, tip: str) -> Action:
+def _on_memory(id_: str, title: str, run: Callable[["Window", Group], None], icon: str, tip: str) -> Action:
+    def run_on_group(window: "Window") -> None:
+        if group := _hopfield(window):
+            run(window, group)
+
     def offered(window: "Window") -> bool:
         return (group := _hopfield(window)) is not None and group.ids[0] in _touched(window).ids
 
     return Action(
         id_,
         title,
-        lambda w: run(w, _hopfield(w)),
+        run_on_group,
         "Network/Hopfield",
         icon,
         enabled=_hopfield,
@@ -124,6 +128,7 @@ def _arranging(layout: str, icon: str) -> Action:
 
 
 def actions() -> list[Action]:
+    """The commands of Network > Groups, Arrange and Hopfield."""
     menu = "Network/Groups"
     return [
         Action(

@@ -17,11 +17,11 @@ if TYPE_CHECKING:
     from simgui.gui.window import Window
 
 
-def _heading(network: Any) -> str:
+def _heading(network: type[ReadyMade]) -> str:
     return f"{network.title()} network".title()
 
 
-def _ask(window: "Window", network: Any) -> None:
+def _ask(window: "Window", network: type[ReadyMade]) -> None:
     sim = window.sim
 
     def insert(filled: Spec) -> None:
@@ -34,13 +34,15 @@ def _ask(window: "Window", network: Any) -> None:
     fields: dict[str, Any] = {name: (field.annotation, field) for name, field in network.model_fields.items()}
     named = create_model(network.__name__, __base__=Spec, name=(Name, unique_name()), **fields)
     draft = Draft(named(name=free_name(sim, network.stem)))
-    FormDialog(window, window.session, f"Insert {_heading(network)}", draft, "Insert", insert, network.__doc__).open()
+    about = network.__doc__ or ""
+    FormDialog(window, window.session, f"Insert {_heading(network)}", draft, "Insert", insert, about).open()
 
 
-def _inserting(network: Any) -> Action:
-    title = f"{_heading(network)}…"
-    return Action(f"insert-{network.kind}", title, lambda w: _ask(w, network), "Network/Insert", tip=network.__doc__)
+def _inserting(network: type[ReadyMade]) -> Action:
+    title, tip = f"{_heading(network)}…", network.__doc__ or ""
+    return Action(f"insert-{network.kind}", title, lambda w: _ask(w, network), "Network/Insert", tip=tip)
 
 
 def actions() -> list[Action]:
+    """A command for each registered ready-made network."""
     return [_inserting(network) for network in ReadyMade.kinds.values()]

@@ -21,10 +21,18 @@ class Version3:
         self.folder = folder
 
     @staticmethod
-    def neuron(name, rule="LinearRule", activation=0, clamped=False, x=0, priority=0, **parameters):
+    def neuron(name, rule="LinearRule", activation=0, clamped=False, x=0, priority=0, polarity="BOTH", **parameters):
         rule = element("updateRule", kind=rule, **parameters)
         return element(
-            "Neuron", rule, id=name, activation=activation, clamped=clamped, x=x, y=0, updatePriority=priority
+            "Neuron",
+            rule,
+            id=name,
+            activation=activation,
+            clamped=clamped,
+            x=x,
+            y=0,
+            updatePriority=priority,
+            polarity=polarity,
         )
 
     @staticmethod
@@ -52,7 +60,7 @@ class Version3:
         return element(tag, *(f"<double>{value}</double>" for value in values))
 
     def world(self, *sensors):
-        """A mouse at (100, 100) that faces east, and cheese 100 ahead that is smelt from 200 away."""
+        """A mouse at (80, 80) that faces east, and cheese 100 ahead that is smelt from 200 away."""
         nose = element("SmellSensor", self.numbers("currentValue", 0.25), id="Sensor_1", theta=0, radius=0)
         legs = (
             element("StraightMovement", id="Effector_1", scalingFactor=2),

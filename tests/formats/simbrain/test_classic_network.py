@@ -101,6 +101,11 @@ def test_links_keep_their_rule_and_may_be_parallel_or_loops():
     assert sim.links.weight.tolist() == [0.5, -0.5, 0.5]
 
 
+def test_only_a_learning_link_starts_within_its_bounds():
+    sim = imported(neuron("a"), link("a", "a", 5, "Hebbian"), link("a", "a", 5))
+    assert sim.links.weight.tolist() == [3, 5]
+
+
 def test_roles():
     inputs = ["true", "1", "true", "L2", "r3", "not_input", ""]
     outputs = ["true", "North", "3", "South-east", "Straight", "not_output", "0"]

@@ -170,7 +170,7 @@ def test_groups_take_their_roles(v3):
     ]
     sim = simgui.load(v3.file(v3.network(groups=groups)))
     assert (sim["W"].role.win, sim["C"].role.rate, sim["S"].role.rate, sim["S"].role.radius) == (2, 0.3, 0.02, 60)
-    assert sim["H"].role == rules.Hopfield(order="in turn", ties="low", threshold=0.5)
+    assert sim["H"].role == rules.Hopfield(order="in turn", ties="low", threshold=0.5, binarise=False)
 
 
 def test_spiking_neurons_keep_their_times_and_currents(v3):

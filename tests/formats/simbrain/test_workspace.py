@@ -24,7 +24,7 @@ def test_sensing_and_acting_each_lag_a_step(v3, within):
     sim = simgui.load(vehicle(v3, within=within))
     mouse, smelt = sim["Entity_1"], sim.record("Neuron_1")
     sim.run(1)
-    assert (mouse.x, mouse.y, mouse.heading) == (101, 100, 359.5)
+    assert (mouse.x, mouse.y, mouse.heading) == (81, 80, 359.5)
     sim.run(2)
     assert smelt.values[:, 0] == pytest.approx([0.25, 0.5, 0.505])
     assert (sim.files.report, sim.files.path, sim.world.objects.kind.tolist()) == ([], None, ["swiss"])
