@@ -1,7 +1,7 @@
 """The recordings behind a plot: bounded, and kept through edits for as long as they still fit."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -38,7 +38,7 @@ class Feed:
         return trace
 
     def form(self) -> Hashable:
-        """All that its recording follows from, apart from which rows it is of."""
+        """All that its recording follows from, apart from which rows it is of and how often it samples."""
         thing, inner = self.thing, None
         if isinstance(thing, Projection):
             inner = thing.links.wires
@@ -46,7 +46,7 @@ class Feed:
             inner = thing.neurons.ids.tobytes(), *thing.role.variables().items()
         rules = rules_of(thing) if self.variable == "rate" else []
         scales = frozenset(rule.reference_rate for rule in rules)
-        return thing.table_name, self.variable, self.every, self.most, self.mean, inner, scales
+        return thing.table_name, self.variable, self.most, self.mean, inner, scales
 
 
 class Feeder:
@@ -55,14 +55,20 @@ class Feeder:
     def __init__(self) -> None:
         self.recordings: list[Any] = []
         self._held: list[tuple[Hashable, Feed, Recording]] = []
+        self._dt = 0.0
 
     def supply(self, feeds: Sequence[Feed]) -> None:
         spare, used = self._held, []
+        dt = feeds[0].thing.sim.dt if feeds else self._dt
+        retimed, self._dt = dt != self._dt, dt
         for feed in feeds:
             form = feed.form()
             fitting = (place for place, held in enumerate(spare) if held[0] == form and _same_rows(held[1], feed))
-            place = next(fitting, None)
-            used.append((form, feed, feed.open()) if place is None else spare.pop(place))
+            place = next((place for place in fitting if retimed or spare[place][1].every == feed.every), None)
+            _, old, recording = (form, feed, feed.open()) if place is None else spare.pop(place)
+            if old.every != feed.every and isinstance(recording, Trace):  # the same span is now more steps, or fewer
+                recording.sample_every(feed.every)
+            used.append((form, replace(old, every=feed.every), recording))
         self.recordings = [recording for _, _, recording in used]
         sizes = np.cumsum([recording.nbytes for _, _, recording in spare[:_RETIRED]])
         self._held = used + spare[: np.count_nonzero(sizes <= 2 * 8 * MAX_NUMBERS)]

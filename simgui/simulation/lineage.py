@@ -4,6 +4,8 @@ import math
 
 RESTART = -1
 """The cut of a branch whose clock was set to a moment of no known past, as by Reset."""
+RETIMED = -2
+"""The cut of a branch that carries on with another time step. What came before happened, but cannot be replayed."""
 
 
 class Lineage:

@@ -3,6 +3,7 @@
 import copy
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -14,7 +15,7 @@ from simgui.model.table import STATE
 from simgui.simulation.ensembles import Dimensions
 from simgui.simulation.groups import Group, Groups
 from simgui.simulation.handles import Rows, names_of
-from simgui.simulation.lineage import RESTART
+from simgui.simulation.lineage import RESTART, RETIMED
 from simgui.simulation.network import Neurons
 from simgui.simulation.projections import Projection, Projections
 from simgui.simulation.smoothing import lowpass
@@ -33,7 +34,10 @@ class _Sampling(Spec):
 
 
 class Recording:
-    """Grows as the simulation runs. Reset empties it. After a rewind it shows what had happened by then."""
+    """Grows as the simulation runs. Reset empties it. After a rewind it shows what had happened by then.
+
+    After a change of the time step, `times` stay as they were, and `steps` give the nearest of the new steps.
+    """
 
     tap: AnyTap
 
@@ -46,6 +50,8 @@ class Recording:
         self._steps, self._entries, self._count = np.zeros(0, np.int64), empty, 0
         self._until, self._branch, self._stale = self.since, target.sim.timeline.branch, False
         self._known = self.since
+        self._dt, self._earlier_times = target.sim.dt, np.zeros(0)
+        """The length of the steps that it counts in, and the times of the entries from before that was so."""
         self._given_up: dict[int, Any] = {}
         """What it held on other branches, the latest last."""
         self._previous: int | None = None
@@ -69,7 +75,8 @@ class Recording:
     @property
     def times(self) -> Floats:
         """In seconds."""
-        return self.steps * self._sim.dt
+        steps = self.steps
+        return np.concatenate([self._earlier_times[: len(steps)], steps[len(self._earlier_times) :] * self._dt])
 
     @property
     def nbytes(self) -> int:
@@ -86,12 +93,15 @@ class Recording:
 
     def clear(self) -> None:
         """Forget what has been recorded, and carry on."""
+        self._follow_branches()
         self._keep(0, 0, 0)
         self.since = self._until = self._sim.steps
 
     def stop(self) -> None:
         """Record no more, and keep what there is."""
         self._follow_branches()
+        if self._stale:
+            self._end_at(self._sim.steps)
         self._branch = -1
         self._sim.traces[:] = [trace for trace in self._sim.traces if trace is not self]
 
@@ -99,7 +109,8 @@ class Recording:
         """All of it, once it no longer follows the simulation."""
         return self.between(-1, self._sim.steps if self._branch >= 0 else self._until)
 
-    def _follow_branches(self) -> None:
+    def _follow_branches(self, now: int | None = None) -> None:
+        """`now` is the step at which the last edits were made, if steps have run since."""
         timeline = self._sim.timeline
         if self._branch < 0 or self._branch == timeline.branch:
             return
@@ -111,12 +122,22 @@ class Recording:
         for cut in timeline.lineage.cuts_since(self._branch):
             if cut == RESTART:  # kept until the next run, in case Reset is undone
                 self._stale, self._given_up = True, {}
+            elif cut == RETIMED:
+                self._retime(self._sim.steps if now is None else now)
             elif cut < self._until and not self._stale:
                 self._given_up.setdefault(self._branch, self._frozen())
                 self._previous = self._branch
                 self._end_at(cut)
         self._branch = timeline.branch
         self._bound_given_up()
+
+    def _retime(self, now: int) -> None:
+        dt, steps = self._sim.dt, self._steps[: self._count]
+        times = np.concatenate([self._earlier_times, steps[len(self._earlier_times) :] * self._dt])
+        self._keep(0, self._count, 0)
+        self._steps[:] = np.rint(times / dt).clip(1, None if self._stale else now)
+        self.since, self._until = min(round(self.since * self._dt / dt), now), now
+        self._dt, self._earlier_times, self._given_up, self._previous = dt, times, {}, None
 
     def _frozen(self) -> Self:
         frozen = copy.copy(self)
@@ -133,7 +154,7 @@ class Recording:
 
     def _resume(self, step: int) -> None:
         """Steps have run from this one. Those that only repeat what it holds are passed over."""
-        self._follow_branches()
+        self._follow_branches(step)
         heading_for = step if self._sim.timeline.seeking is None else self._sim.timeline.seeking
         if self._stale or heading_for < self.since:
             self._end_at(step if self.most_rows else heading_for)
@@ -164,6 +185,7 @@ class Recording:
     def _keep(self, start: int, stop: int, room: int) -> None:
         """Into new arrays, so that those handed out earlier stay as they were."""
         steps, entries, self._count = self._steps[start:stop], self._entries[start:stop], stop - start
+        self._earlier_times = self._earlier_times[start:stop]
         self._steps = np.empty(self._count + room, np.int64)
         self._entries = np.empty((self._count + room, *entries.shape[1:]), entries.dtype)
         self._steps[: self._count], self._entries[: self._count] = steps, entries
@@ -263,6 +285,10 @@ class Trace(Recording):
             values = np.concatenate([self._target.column(column) for column in self.tap.columns])
         return self._reduced(values[None])[0]
 
+    def sample_every(self, steps: int) -> None:
+        """From now on. It gets a new `tap`."""
+        self.tap = replace(self.tap, every=steps)
+
     def _present_stems(self) -> list[str]:
         if self._whole is None:
             return _names(self._target, self._places)
@@ -271,6 +297,10 @@ class Trace(Recording):
     def _reduced(self, values: Floats) -> Floats:
         values = values if self._scale is None else values * self._scale
         return values.reshape(len(values), len(self.variables), -1).mean(axis=2) if self._mean else values
+
+    def _retime(self, now: int) -> None:
+        self._smoothed = now + self._stale, self._smoothed[1]  # what is stale lies ahead
+        super()._retime(now)
 
     def _end_at(self, step: int) -> None:
         super()._end_at(step)

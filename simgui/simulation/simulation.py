@@ -39,6 +39,7 @@ from simgui.simulation.network import (
 from simgui.simulation.plots import Plots
 from simgui.simulation.projections import Projections
 from simgui.simulation.recording import Recording, recording_of
+from simgui.simulation.retiming import Retime
 from simgui.simulation.texts import Text, Texts
 from simgui.simulation.timeline import Timeline
 from simgui.simulation.world import Creature, World
@@ -56,13 +57,13 @@ class _Amount(Spec):
 
 class _Settings(Settings):
     def set(self, **changes: Any) -> None:
-        """Times already past would change their meaning with dt, so a new dt restarts the clock."""
+        """With a new dt the run carries on from the same time and state."""
         dt = self.dt
         with self.sim.edit("Change " + ", ".join(changes)):
             super().set(**changes)
             if self.dt != dt:
-                self.sim.reset()
-            elif "seed" in changes and (damaged := np.flatnonzero(self.sim.groups.column("damage"))).size:
+                self.sim.history.apply("", Retime(dt, self.dt))
+            if "seed" in changes and (damaged := np.flatnonzero(self.sim.groups.column("damage"))).size:
                 show_lesions(self.sim.groups[damaged].neurons)  # the seed picks the damaged
 
 
@@ -344,8 +345,6 @@ class Simulation:
         with self.edit("Reset"):
             self.history.apply("", *edits)
             show_lesions(Neurons(self, self.model.neurons.ids))
-        for trace in self.traces:
-            trace.clear()
 
     def save(self, path: disk.PathLike, *, overwrite: bool = False) -> None:
         """Write everything as a `.net` file, from which the run carries on exactly.

@@ -11,7 +11,8 @@ from simgui.errors import InvalidValue
 from simgui.model import Model
 from simgui.model.edits import Assign, Batch, Edit, Insert, Update
 from simgui.model.snapshot import SETTINGS, TIMELESS_TABLES, VALUES, Snapshot, Weights, as_then
-from simgui.simulation.lineage import RESTART, Lineage
+from simgui.simulation.lineage import RESTART, RETIMED, Lineage
+from simgui.simulation.retiming import Retime
 
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
@@ -148,6 +149,11 @@ class Timeline:
     def follow_edits(self) -> None:
         """Log what has been edited. In the past, that starts a branch."""
         edits = list(_singly(self.sim.history.take_journal()))
+        if retime := next((edit for edit in edits if isinstance(edit, Retime)), None):
+            if self._checkpoints and retime.left_at < self._end:
+                self.lineage.fork(retime.left_at)
+            self.lineage.fork(RETIMED)
+            self._forget()
         for edit in edits:
             if isinstance(edit, _Return):
                 self._follow_return(edit, alone=all(isinstance(each, _Return) for each in edits))
