@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, BinaryIO
 from simgui.cli.terminal import tell
 from simgui.errors import FileError
 from simgui.formats import disk
+from simgui.formats.kinds import Kind
 
 if TYPE_CHECKING:
     from simgui.simulation import Simulation
@@ -22,30 +23,28 @@ def tell_report(source: str, report: list[str]) -> None:
         tell(f"importing {Path(source).name}: {line}")
 
 
-def require_destination(path: str | None, *others: str | None) -> None:
-    """Refuse, before any work is done, an output that has no folder or would replace one of `others`."""
+def require_destination(path: str | None, *others: str | None, kind: Kind | None = None) -> None:
+    """Refuse, before any work is done, an output that cannot be written or would replace one of `others`."""
     if path is None or path == STANDARD_OUTPUT:
         return
-    target = Path(path).resolve()
-    if any(disk.same_file(target, other) for other in others if other):
+    if any(disk.same_file(path, other) for other in others if other):
         raise FileError(f"{path}: this command already uses that file; write to another")
-    if target.is_dir():
-        raise FileError(f"{path}: is a folder; name a file")
-    if not target.parent.is_dir():
-        raise FileError(f"{path}: its folder does not exist; create it first")
+    disk.require_writable(path, kind)
 
 
 def require_picture(path: str | None, *others: str | None) -> None:
     if path is not None and Path(path).suffix.lower() not in (".png", ".svg"):
         raise FileError(f"{path}: should end in .png or .svg")
-    require_destination(path, *others)
+    require_destination(path, *others, kind="picture")
 
 
 def require_saveable(path: str | None, sim: "Simulation", source: str, *others: str | None) -> None:
     """--save may replace the network that it started from, but not an import or a world alone."""
     if path == STANDARD_OUTPUT:
         raise FileError("--save needs the name of a file")
-    require_destination(path, None if sim.files.path else source, *map(str, sim.files.imported), *others)
+    require_destination(
+        path, None if sim.files.path else source, *map(str, sim.files.imported), *others, kind="network"
+    )
 
 
 def matching(patterns: list[str]) -> list[str]:

@@ -10,7 +10,7 @@ from simgui.wording import counted
 
 
 def execute(options: Namespace) -> None:
-    require_destination(options.csv, options.points)
+    require_destination(options.csv, options.points, kind="table")
     sheet = read_sheet(options.points)
     with progress("Projecting", None):
         projection = sammon(sheet.values)

@@ -30,8 +30,8 @@ def execute(options: Namespace) -> int | None:
 
 
 def _run_one(options: Namespace) -> None:
-    require_destination(options.csv, options.file, options.world, options.save)
-    require_destination(options.spikes, options.file, options.world, options.save, options.csv)
+    require_destination(options.csv, options.file, options.world, options.save, kind="table")
+    require_destination(options.spikes, options.file, options.world, options.save, options.csv, kind="table")
     if options.spikes == options.csv == STANDARD_OUTPUT:
         raise FileError("--csv and --spikes cannot both go to standard output")
     sim = _prepared(options)

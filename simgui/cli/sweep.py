@@ -27,7 +27,7 @@ from simgui.simulation import load, paths
 
 
 def execute(options: Namespace) -> int:
-    require_destination(options.csv, options.file, options.plot)
+    require_destination(options.csv, options.file, options.plot, kind="table")
     require_picture(options.plot, options.file)
     sim = load(options.file)
     require_saveable(options.save, sim, options.file, options.csv, options.plot)
@@ -65,7 +65,7 @@ def measure_files(options: Namespace) -> int:
         raise InvalidValue(
             f"--{unfit[0]}", "takes one file and no --measure; for a last value use --measure final:NAME"
         )
-    require_destination(options.csv, *options.files, options.world)
+    require_destination(options.csv, *options.files, options.world, kind="table")
     settings = Sweep(measures=options.measure, **duration(options.steps, options.seconds))
     for measure in settings.measures:
         parse(measure)

@@ -117,6 +117,8 @@ class Results:
         stopped: Callable[[], bool] = lambda: False,
     ) -> None:
         """Do the runs that are not done yet. `csv` gets each row as it finishes, and is put in order at the end."""
+        if csv is not None:
+            disk.require_writable(csv, "table")
         # Seed by seed, so that the whole curve shows early and a sweep that is cut short is still balanced.
         order = np.arange(self.total).reshape(-1, self.settings.seeds).T.ravel()
         works = ((number, self._run(number)) for number in order[~self._done[order]].tolist())

@@ -1,6 +1,9 @@
 """Hands runs to processes on this computer, or to a Dask cluster."""
 
 import atexit
+import functools
+import hashlib
+import math
 import os
 import signal
 import threading
@@ -9,6 +12,7 @@ import warnings
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack, suppress
+from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -23,6 +27,7 @@ Work = Callable[[bytes], Outcome]
 _PATIENCE = 0.05  # seconds between looks at `stopped`
 _IDLE_SECONDS = 60
 _CONNECT_SECONDS = 10
+_LOOK_SECONDS = 0.5  # between looks at a cluster's health
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"), "1")
 _CRASHED = "its process crashed, perhaps for lack of memory"
 _resting: list[Any] = []
@@ -53,6 +58,7 @@ def outcomes(
             if not running:
                 return
             report()
+            crew.require_alive()
             for future in wait(running, _PATIENCE, FIRST_COMPLETED).done:
                 yield running.pop(future), crew.outcome(future)
 
@@ -118,6 +124,9 @@ class _Processes:
         self._busy[future] = pool
         return future
 
+    def require_alive(self) -> None:
+        """A process that dies is replaced, so there is always one."""
+
     def outcome(self, future: Future[Outcome]) -> Outcome:
         from loky import BrokenProcessPool
 
@@ -144,13 +153,29 @@ class _Cluster:
             self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
             raise SimguiError(f"no Dask scheduler answers at {address}: {error}") from None
+        self._address, self._looked, self._staffed = address, -math.inf, time.monotonic()
         self.room = max(1000, 2 * sum(self._client.nthreads().values()))
         self._executor = self._client.get_executor(pure=False)
         # Sent once, as a task rather than as scattered data, which would be lost with a worker.
         self._snapshot = self._client.submit(bytes, snapshot)
 
     def submit(self, work: Work) -> Future[Outcome]:
-        return self._executor.submit(_attempt, work, self._snapshot)
+        try:
+            return self._executor.submit(_attempt_if_alike, _build(), work, self._snapshot)
+        except Exception as error:
+            raise self._failure(error) from None
+
+    def require_alive(self) -> None:
+        """Dask itself would wait for ever."""
+        if (now := time.monotonic()) - self._looked < _LOOK_SECONDS:
+            return
+        self._looked = now
+        if self._worker_count():
+            self._staffed = now
+        elif now - self._staffed > _CONNECT_SECONDS:
+            raise SimguiError(
+                f"the Dask cluster at {self._address} has no workers; start some with: dask worker {self._address}"
+            )
 
     def outcome(self, future: Future[Outcome]) -> Outcome:
         from distributed import KilledWorker
@@ -159,10 +184,39 @@ class _Cluster:
             return future.result()
         except KilledWorker:
             return Outcome(problem=_CRASHED)
+        except SimguiError:
+            raise
         except Exception as error:
-            raise SimguiError(f"the cluster failed; does it have this version of simgui? {error!r}") from None
+            raise self._failure(error) from None
 
     def close(self) -> None:
-        with suppress(OSError):
+        with suppress(Exception):  # with its scheduler gone, Dask raises plain exceptions
             self._executor.shutdown(wait=False)
         self._client.close()
+
+    def _worker_count(self) -> int:
+        with suppress(OSError):
+            if self._client.status == "running":
+                return len(self._client.nthreads())
+        raise SimguiError(f"the Dask scheduler at {self._address} has gone; the runs that are done are kept")
+
+    def _failure(self, error: Exception) -> SimguiError:
+        self._worker_count()
+        return SimguiError(f"the cluster failed; do its workers have this version of simgui? {error!r}")
+
+
+@functools.cache
+def _build() -> str:
+    """The version, and a digest of the source, since clones of different days share a version number."""
+    files = sorted(Path(__file__).parents[1].rglob("*.py"), key=Path.as_posix)
+    source = "".join(file.read_text(encoding="utf-8") for file in files)
+    return f"{version('simgui')} ({hashlib.sha256(source.encode()).hexdigest()[:8]})"
+
+
+def _attempt_if_alike(build: str, work: Work, snapshot: bytes) -> Outcome:
+    """Every run checks, since workers may join at any time."""
+    if build != _build():
+        raise SimguiError(
+            f"a Dask worker has another version of simgui: {_build()}, and not {build}; install the same on all"
+        )
+    return _attempt(work, snapshot)

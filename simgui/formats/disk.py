@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from simgui.errors import FileError
+from simgui.formats.kinds import Kind, kind_of_content, kinds_of
 from simgui.progress import report
 
 MAX_FILE_BYTES = 1_000_000_000
@@ -77,33 +78,75 @@ def digest(path: Path) -> str | None:
     return None
 
 
+def require_writable(path: PathLike, kind: Kind | None = None) -> None:
+    """Refuse now what `writing` would refuse after the work. Without `kind`, it is neither a network nor a world."""
+    with _explained(path) as target:
+        if target.is_dir():
+            raise FileError(f"{path}: is a folder; name a file")
+        if target.exists() and not target.is_file():
+            return
+        if not (target := target.resolve()).parent.is_dir():
+            raise FileError(f"{path}: its folder does not exist; create it first")
+        _require_not_read_only(path, target)
+        _require_same_kind(path, target, [kind] if kind else ["table", "picture", None])
+        draft = _draft_of(target)
+        draft.touch(exist_ok=False)
+        draft.unlink()
+
+
 @contextmanager
 def writing(path: PathLike) -> Iterator[BinaryIO]:
-    """A stream whose content replaces the file once it is complete. A failure leaves the old file whole."""
-    target = as_path(path)
-    try:
+    """A stream whose content replaces the file once it is complete. A failure leaves the old file whole.
+
+    A file of another kind is never replaced: a network by a table, say.
+    """
+    with _explained(path) as target:
         if target.exists() and not target.is_file():  # a pipe or device cannot be replaced
             with target.open("wb") as stream:
                 yield stream
             return
         target = target.resolve()
-        if target.exists() and not os.access(target, os.W_OK):
-            raise FileError(f"{path}: is read-only; save under another name")
-        draft = target.with_name(f".simgui-{secrets.token_hex(6)}.tmp")
+        _require_not_read_only(path, target)
+        draft = _draft_of(target)
         try:
             with draft.open("xb") as stream:
                 yield stream
                 stream.flush()
                 os.fsync(stream.fileno())
+            if target.exists():
+                _require_same_kind(path, target, [kind_of_content(draft)])
             with suppress(OSError):  # it may be new, and many USB sticks and shared drives keep no permissions
                 shutil.copymode(target, draft)
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _explained(path: PathLike) -> Iterator[Path]:
+    target = as_path(path)
+    try:
+        yield target
     except OSError as error:
         reason = _CAUSES.get(error.errno or 0, error.strerror)
         kept = ". The file that was there is unchanged" if os.path.isfile(target) else ""  # noqa: PTH113 (never raises)
         raise FileError(f"{path}: cannot be written: {reason}{kept}") from None
+
+
+def _draft_of(target: Path) -> Path:
+    return target.with_name(f".simgui-{secrets.token_hex(6)}.tmp")
+
+
+def _require_not_read_only(path: PathLike, target: Path) -> None:
+    if target.exists() and not os.access(target, os.W_OK):
+        raise FileError(f"{path}: is read-only; save under another name")
+
+
+def _require_same_kind(path: PathLike, target: Path, new: list[Kind | None]) -> None:
+    if target.exists() and target.stat().st_size and set(old := kinds_of(target)).isdisjoint(new):
+        held = f"a {old[0]}" if old[0] else "another kind of file"
+        instead = f"a {new[0]}" if len(new) == 1 and new[0] else "this output"
+        raise FileError(f"{path}: is {held}, which {instead} may not replace; choose another name, or delete it first")
 
 
 def write_text(path: PathLike, text: str) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
 from simgui.errors import InvalidValue, suggest
-from simgui.formats.disk import PathLike
+from simgui.formats.disk import PathLike, require_writable
 from simgui.gui.canvas import Canvas
 from simgui.gui.gauge import GaugePanel
 from simgui.gui.jobs import Job
@@ -24,6 +24,7 @@ def render(sim: Simulation, path: PathLike, panel: str = "network") -> None:
     """Write a picture of the network, the world or the gauge, as PNG or SVG."""
     if panel not in _PANELS:
         raise InvalidValue("panel", f"'{panel}' is not a panel; {suggest(panel, _PANELS)}")
+    require_writable(path, "picture")
     kind, width, height = _PANELS[panel]
     with unseen(kind, sim) as view:
         view.resize(width, height)

@@ -28,5 +28,5 @@ def coding_curve(rule: Encoder, dt: float = 0.001, seconds: float = 1.0, points:
     cells = sim.add_population("cells", trial.points, rule.replace(bias=0.0))
     sim.connect(sim.add_stimulus("values", actual), cells)
     spikes = sim.record(cells, "spikes")
-    sim.run(steps)
+    sim.timeline.run(steps)  # with no caution, since the curve is there to show what the time step does
     return actual, rule.estimate(spikes.times, spikes.neurons, trial.points, sim.time, sim.dt)

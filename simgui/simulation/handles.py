@@ -1,13 +1,14 @@
 """Handles: fields of the model as attributes. Reading gives the present value; assigning is an undoable edit."""
 
 import builtins
+import functools
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
 from simgui.errors import InvalidValue, NotFound
-from simgui.model.columns import Ids, mapped, objects
+from simgui.model.columns import Column, Ids, mapped, objects
 from simgui.model.edits import Assign, Delete, Update
 from simgui.model.table import START, Table
 from simgui.spec import Spec, changed, split_paths, trait
@@ -144,14 +145,19 @@ class Rows(Handle):
                 raise InvalidValue(name, "follows from the other settings; change those instead")
 
     def _changed_each(self, name: str, inner: dict[str, Any]) -> Any:
-        """A nested number may also be given as an array, with one for each row."""
+        """A nested number may also be given as a list or an array, with one for each row."""
         old = self.column(name)
         each = {
-            key: value.tolist()
+            key: value.tolist() if isinstance(value, np.ndarray) else value
             for key, value in inner.items()
-            if isinstance(value, np.ndarray) and value.shape == old.shape
+            if len(old) and _is_one_each(old, key, value)
         }
-        if not each or len(old) == 1:
+        for key, values in each.items():
+            if len(values) != len(old):
+                raise InvalidValue(
+                    f"{name}.{key}", f"should be one value, or {len(old):,} of them, not {len(values):,}"
+                )
+        if not each:
             return mapped(old, lambda value: changed(name, value, inner))
         rows = ({key: values[row] for key, values in each.items()} for row in range(len(old)))
         return objects([changed(name, value, inner | own) for value, own in zip(old, rows, strict=True)])
@@ -207,6 +213,16 @@ class Single(Rows):
         if not self.table.has(self.ids).all():
             return f"<deleted {self.table.noun}>"
         return f"<{self.table.noun} {names_of(self)[0]}>"
+
+
+def _is_one_each(specs: Column, path: str, value: Any) -> bool:
+    """A list for a field that holds a list itself is the same for all."""
+    if not (value.ndim == 1 if isinstance(value, np.ndarray) else isinstance(value, list | tuple | range)):
+        return False
+    present = functools.reduce(lambda owner, name: getattr(owner, name, None), path.split("."), specs[0])
+    if isinstance(present, tuple) or not path:
+        return False
+    return isinstance(present, int | float) or len(specs) == len(value) > 1
 
 
 def title_of(changes: dict[str, Any]) -> str:

@@ -242,3 +242,10 @@ def test_a_scatter_does_not_depend_on_the_one_before():
 
     first = [places(seed) for seed in range(100)]
     assert [places(seed) for seed in reversed(range(100))] == first[::-1]
+
+
+@pytest.mark.parametrize(("runs", "seeds"), [(6, "over 3 seeds"), (5, "over 2 to 3 seeds"), (1, "One seed")])
+def test_a_stopped_sweep_s_chart_counts_the_seeds_that_it_has(pair, runs, seeds):
+    results = Results(pair, pair.model.sweep.replace(seeds=3000, duration=1, measures=["mean:b"]), {"a->b": [0, 1]})
+    results.run(workers=1, stopped=lambda: len(results) >= runs)
+    assert results.chart().caption.endswith(seeds)

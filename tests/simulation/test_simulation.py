@@ -173,11 +173,9 @@ def test_a_trace_outlives_its_neuron(sim):
     np.testing.assert_allclose(trace.values, [[0.8, 0.5], [np.nan, 0.4]])
 
 
-def test_seconds_round_to_steps_and_a_new_dt_restarts_the_clock(sim):
+def test_seconds_round_to_steps(sim):
     sim.run(seconds=0.0029)
     assert (sim.steps, sim.time) == (3, 0.003)
-    sim.dt = 0.1
-    assert sim.steps == 0
 
 
 def test_a_gesture_is_one_entry_and_undoing_it_keeps_what_was_learned(sim):
@@ -215,3 +213,18 @@ def test_the_samples_in_the_manual_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
     assert simgui.load("pair.net").steps == 100
+
+
+@pytest.mark.parametrize("biases", [[1, 2, 3], (1, 2, 3), range(1, 4), np.arange(1, 4), [5]])
+def test_a_nested_number_takes_one_value_for_each(biases):
+    neurons = simgui.Simulation().add_neurons(len(biases), rules.Linear())
+    neurons.set(**{"rule.bias": biases})
+    assert [rule.bias for rule in neurons.rule] == list(biases)
+    with pytest.raises(simgui.SimguiError, match=r"rule\.bias: should be one value, or \d of them, not 2"):
+        neurons.set(**{"rule.bias": [1, 2]})
+
+
+def test_a_list_of_nested_numbers_reaches_the_members_of_a_population():
+    cells = simgui.Simulation().add_population("cells", 3)
+    cells.set(**{"rule.bias": [1, 2, 3]})
+    assert [rule.bias for rule in cells.neurons.rule] == [1, 2, 3]

@@ -47,7 +47,7 @@ class Desk(QObject):
         return self._pace.isActive()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Close:
+        if event.type() == QEvent.Type.Hide and not event.spontaneous():  # closed, rather than only asked to
             self.coach.stop()
             self._pace.stop()
         return False

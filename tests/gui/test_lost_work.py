@@ -1,0 +1,42 @@
+from pathlib import Path
+
+import pytest
+
+import simgui
+from simgui.gui import files
+from simgui.gui.settings import settings
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"[General]\nlayout=abc\ngeometry=1, 2\ntheme=pink\nrecent=a\\0b\n",
+        b"[General]\nlayout=@ByteArray(\\0\\0\\0\\xff)\n",
+        b"[General]\nlayout=@Variant(\\0\\0\\0\\x7f\\0)\ngeometry=@Invalid()\nrecent=@Size(1 2)\n",
+        bytes(range(256)) + b"\n[Gen",
+    ],
+)
+def test_a_damaged_settings_file_heals(content):
+    file = Path(settings().fileName())
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(content)
+    window = simgui.show()
+    assert window.isVisible() and window.scheme == "system" and files.recent_files() == []
+    window.close()
+    window.deleteLater()
+    assert b"layout=" in file.read_bytes() and settings().contains("layout")
+
+
+def test_going_back_from_quit_leaves_a_training_running(user, window, monkeypatch):
+    window.files.open("xor")
+    window.sim.training.set(recipe={"steps": 100_000_000})
+    user.choose("train")
+    coach = window.features["training"].coach
+    user.until(lambda: coach.doing == "Training")
+    stops, stop = [], coach.stop
+    monkeypatch.setattr(coach, "stop", lambda: (stops.append(1), stop()))
+    monkeypatch.setattr(files, "ask", lambda box, _: box.deleteLater() or "Cancel")
+    window.files.quit()
+    assert window.isVisible() and coach.busy and not stops
+    window.close()
+    assert stops
