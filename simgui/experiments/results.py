@@ -78,6 +78,7 @@ class Results:
         results._begin(found.plan, sim.files.title)
         results._values[found.runs], results._done[found.runs] = found.values, True
         results.problems, results._network = dict(found.problems), found.network
+        results._cautioned = dict.fromkeys(found.cautions, 0)
         return results
 
     def keep_in(self, sim: Simulation) -> None:
@@ -85,8 +86,9 @@ class Results:
         sim.history.apply("Sweep results", Assign("results", self.findings()))
 
     def findings(self) -> Findings | None:
-        runs = self.numbers
-        return Findings(self.plan, runs, self._values[runs], dict(self.problems), self._network) if len(runs) else None
+        if not len(runs := self.numbers):
+            return None
+        return Findings(self.plan, runs, self._values[runs], dict(self.problems), self._network, tuple(self.cautions))
 
     # Fresh results start with a snapshot, and those from a file with the text. Each follows from the other.
 
@@ -215,8 +217,7 @@ class Results:
         """The different cautions of the runs, as in `Simulation.cautions`."""
         firsts = self._cautioned.copy()
         texts = sorted(firsts, key=firsts.__getitem__)
-        more = len(texts) - _MOST_CAUTIONS
-        return texts[:_MOST_CAUTIONS] + [f"There are {more:,} more cautions."] * (more > 0)
+        return texts[:_MOST_CAUTIONS] + ["Other runs have more cautions."] * (len(texts) > _MOST_CAUTIONS)
 
     @property
     def remarks(self) -> list[str]:

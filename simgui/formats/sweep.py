@@ -17,7 +17,8 @@ def write_results(findings: Findings | None) -> dict[str, Any]:
         return {}
     arrays: tuple[Any, ...] = findings.runs, findings.values, np.frombuffer(findings.network, np.uint8)
     problems = [{"run": run, "text": text} for run, text in sorted(findings.problems.items())]
-    return findings.plan.plain() | {"problems": problems} | dict(zip(_ARRAYS, map(pack, arrays), strict=True))
+    remarks = {"problems": problems, "cautions": list(findings.cautions)}
+    return findings.plan.plain() | remarks | dict(zip(_ARRAYS, map(pack, arrays), strict=True))
 
 
 def read_results(content: dict[str, Any]) -> Findings | None:
@@ -25,6 +26,8 @@ def read_results(content: dict[str, Any]) -> Findings | None:
         return None
     runs, values, network = (_array(content.pop(name, None), name) for name in _ARRAYS)
     problems = _problems(content.pop("problems", []))
+    if not isinstance(cautions := content.pop("cautions", []), list) or not all(isinstance(c, str) for c in cautions):
+        raise InvalidValue("cautions", "should be a list of texts")
     plan = Plan(**content)
     if not len(runs) or runs.min() < 0 or runs.max() >= plan.total or (np.diff(runs) <= 0).any():
         raise InvalidValue("runs", f"should be rising numbers from 0 to {plan.total - 1:,}")
@@ -32,7 +35,8 @@ def read_results(content: dict[str, Any]) -> Findings | None:
         raise InvalidValue("values", "should hold a finite number for each run and measure")
     if not problems.keys() <= set(runs.tolist()):
         raise InvalidValue("problems", "should be about runs that are done")
-    return Findings(plan, runs.astype(np.int64), values.reshape(len(runs), -1), problems, network.tobytes())
+    values = values.reshape(len(runs), -1)
+    return Findings(plan, runs.astype(np.int64), values, problems, network.tobytes(), tuple(cautions))
 
 
 def _array(text: Any, name: str) -> Any:

@@ -87,6 +87,7 @@ class Findings:
     problems: dict[int, str]
     network: bytes
     """The `.net` text of what was swept, from which a run can be made again. Empty if it was too large."""
+    cautions: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if not all(_is_plain(value) for each in self.plan.parameters for value in each.values):

@@ -195,7 +195,7 @@ class TimeSeries(Traced, title="Time Series"):
         for thing, trace in zip(things, recordings, strict=False):
             steps, values = self.samples(sim, trace)
             times = steps * unit
-            if len(gaps := np.flatnonzero(np.diff(steps) > trace.tap.every) + 1):
+            if len(gaps := trace.gaps(steps, trace.tap.every)):
                 times, values = np.insert(times, gaps, times[gaps] - unit), np.insert(values, gaps, np.nan, axis=0)
             names = names_in(sim, trace, recordings)
             if self.mean:
@@ -289,7 +289,7 @@ class XY(Traced, title="XY"):
             return Chart(hint=f"It has {len(columns)} values. Lower Across or Up in its settings.")
         (first, i, x_name), (second, j, y_name) = columns[self.across - 1], columns[self.up - 1]
         (x_steps, xs), (y_steps, ys) = (self.samples(things[0].sim, trace) for trace in (first, second))
-        _, at_x, at_y = np.intersect1d(x_steps, y_steps, assume_unique=True, return_indices=True)
+        _, at_x, at_y = np.intersect1d(x_steps, y_steps, return_indices=True)
         x, y, steps = xs[at_x, i], ys[at_y, j], x_steps[at_x]
         # The network never travelled to where the user has put it.
         columns_set = {trace.tap.columns[0] for trace in (first, second) if trace.tap.table == "neurons"}

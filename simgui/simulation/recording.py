@@ -91,6 +91,12 @@ class Recording:
         start, stop = np.searchsorted(self._steps[: self._count], (after, last), "right")
         return self._steps[start:stop], self._entries[start:stop]
 
+    def gaps(self, steps: Ids, every: int) -> Ids:
+        """The places among some of its `steps` before which samples are missing. A longer time step left none."""
+        earlier = len(self._earlier_times)
+        retimed_at = self._steps[earlier - 1] if earlier else -1
+        return np.flatnonzero((np.diff(steps) > every) & (steps[:-1] > retimed_at)) + 1
+
     def clear(self) -> None:
         """Forget what has been recorded, and carry on."""
         self._follow_branches()

@@ -57,3 +57,6 @@ def test_a_sweep_raises_those_of_its_varied_settings(sim):
     with pytest.warns(simgui.Caution, match="200 Hz"):
         results = simgui.sweep(sim, {"dt": [0.001, 0.005]}, "rate:cells", steps=2, seeds=1, workers=1)
     assert len(results.cautions) == 1
+    results.keep_in(sim)
+    sim.save("swept.net")
+    assert type(results).kept_in(simgui.load("swept.net")).cautions == results.cautions
