@@ -9,7 +9,7 @@ WORLD = "<world><entity><imageName>Fish.gif</imageName><x>9</x><y>9</y><stim>1</
 
 def test_dropped_simbrain_files_open_with_their_report(user, window, tmp_path):
     (tmp_path / "a.xml").write_text(WORLD)
-    (tmp_path / "b.net").write_text(NETWORK.format("trace"))
+    (tmp_path / "b.net").write_text(NETWORK.format("logistic"))
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(tmp_path / name) for name in ("a.xml", "b.net")])
     details = QPoint(500, 300), Qt.DropAction.CopyAction, data, Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
