@@ -2,9 +2,11 @@
 
 import functools
 import math
+from collections.abc import Callable
 from typing import Any, ClassVar, Literal, get_args
 
 import numpy as np
+from numpy.typing import NDArray
 
 from simgui.rules.distributions import Uniform, Vector
 from simgui.rules.roles import Block, Role
@@ -12,20 +14,25 @@ from simgui.spec import param
 
 __all__ = ["LSTM", "Dense", "Layer", "Recurrent", "Softmax"]
 
+Array = NDArray[np.floating]
+Probabilities = Literal["none", "each", "together"]
+"""Whether activations can be read as probabilities: not at all, each on its own, or as summing to 1."""
 Function = Literal["tanh", "sigmoid", "relu", "linear"]
 _TANH, _SIGMOID, _RELU, _LINEAR = range(len(get_args(Function)))
 _LONGEST_MEMORY = 40
+_HE_GAIN = math.sqrt(6)
+"""He initialisation. Weaker recurrent weights lose a trial's early inputs, and with them the gradient."""
 
 # Float32 constants leave the precision to the arrays that they meet.
-_ZERO, _HALF, _ONE, _REACH, _TINY = np.array([0, 0.5, 1, 8.5, 1e-20], np.float32)
+_ZERO, _HALF, _ONE, _SATURATION, _TINY = np.array([0, 0.5, 1, 8.5, 1e-20], np.float32)
 _P1, _P2, _P3, _P4 = np.array([0.134125083, 0.00353315406, 2.12369578e-05, 1.42502622e-08], np.float32)
 _Q1, _Q2, _Q3, _Q4 = np.array([0.467458321, 0.026019417, 0.000334744877, 8.13724451e-07], np.float32)
 
 
 def tanh(x: Any) -> Any:
     """A rational fit, good to 1e-7. Unlike the library's, it compiles to vector code."""
-    x = -_REACH if x < -_REACH else x
-    x = _REACH if x > _REACH else x
+    x = -_SATURATION if x < -_SATURATION else x
+    x = _SATURATION if x > _SATURATION else x
     s = x * x
     return (
         x * (_ONE + s * (_P1 + s * (_P2 + s * (_P3 + s * _P4)))) / (_ONE + s * (_Q1 + s * (_Q2 + s * (_Q3 + s * _Q4))))
@@ -41,7 +48,7 @@ def _flushed(x: Any) -> Any:
     return (x + _TINY) - _TINY
 
 
-def _forget(restart: Any, activation: Any, clamped: Any, cell: Any) -> None:
+def _reset_state(restart: Array, activation: Array, clamped: NDArray[np.bool_], cell: Array) -> None:
     if restart[0] != 0.0:
         for i in range(len(cell)):
             cell[i] = 0.0
@@ -50,16 +57,24 @@ def _forget(restart: Any, activation: Any, clamped: Any, cell: Any) -> None:
 
 
 @functools.cache
-def _updater(forward: Any) -> Any:
-    def update(inputs: Any, bias: Any, option: int, work: Any, cell: Any, clamped: Any, activation: Any) -> None:
-        (inlet, drive), (net, out, before) = inputs, work
+def _updater(forward: Callable[..., None]) -> Callable[..., None]:
+    def update(
+        inputs: tuple[Array, Array],
+        bias: Array,
+        option: int,
+        work: tuple[Array, Array, Array],
+        cell: Array,
+        clamped: NDArray[np.bool_],
+        activation: Array,
+    ) -> None:
+        (inlet, drive), (net, out, previous) = inputs, work
         for i in range(len(net)):
             net[i] = inlet[i] + bias[i]
             inlet[i] = 0.0
         for i in range(len(out)):
             net[i] += drive[i]  # from single links, where those arrive apart from the projections
-            before[i] = cell[i]
-        forward(net, before, cell, out, option)
+            previous[i] = cell[i]
+        forward(net, previous, cell, out, option)
         for i in range(len(out)):
             if not clamped[i]:
                 activation[i] = out[i]
@@ -68,12 +83,15 @@ def _updater(forward: Any) -> Any:
 
 
 class Layer(Role):
-    """Subclasses give `forward` and `backward`, as plain functions over one step of one trial.
+    """A group of units that can be trained. Subclasses give two plain functions over one step of one trial.
 
-    `forward(net, before, cell, out, option)` turns the summed input and the cells' last contents into their new
-    contents and the activations. It may overwrite `net` with whatever `backward` needs.
-    `backward(net, before, cell, out, d_out, d_cell, option)` overwrites `net` with its gradient, and takes `d_cell`
-    one step back.
+    `forward(net, previous, cell, out, option)` turns the net input and the previous cell state into the new cell state
+    and the activations. It may overwrite `net` with whatever `backward` needs.
+
+    `backward(net, previous, cell, out, d_out, d_cell, option)` takes the loss's gradients with respect to `out` and
+    `cell`. It overwrites `net` with its gradient, and `d_cell` with that of `previous`.
+
+    `net` has `inlets(size)` values, and the other arrays one for each unit. `option` is the property of that name.
     """
 
     noun = "layer"
@@ -81,8 +99,8 @@ class Layer(Role):
     loops: ClassVar[bool] = False
     """A new one gets a projection to itself."""
     has_cells: ClassVar[bool] = False
-    forward: ClassVar[Any]
-    backward: ClassVar[Any]
+    forward: ClassVar[Callable[..., None]]
+    backward: ClassVar[Callable[..., None]]
 
     bias: Vector = param(
         (), "Added to the input: one number for all, or one for each.", max_length=4_000_000, advanced=True
@@ -90,30 +108,39 @@ class Layer(Role):
 
     @property
     def option(self) -> int:
+        """Its settings as one number, so that all of them share the compiled `forward` and `backward`."""
         return 0
 
     @property
-    def probabilities(self) -> Literal["none", "each", "together"]:
-        """Whether its activations can be read as probabilities, and then whether they sum to 1."""
+    def weight_gain(self) -> float:
+        """New weights from n sources are uniform between plus and minus this over the square root of n."""
+        return 1.0
+
+    def training_factors(self, size: int) -> tuple[float, float]:
+        """The factors on a task's usual learning rate and number of steps that `size` such units need."""
+        return 1.0, 1.0
+
+    @property
+    def probabilities(self) -> Probabilities:
         return "none"
 
-    def usual_bias(self, size: int) -> Any:
+    def initial_bias(self, size: int) -> Array:
         return np.zeros(self.inlets(size))
 
-    def biases(self, size: int) -> Any:
+    def biases(self, size: int) -> Array:
         """One for each inlet. Those left over from another size do not count."""
         fits = len(self.bias) in (1, self.inlets(size))
-        return np.resize(np.array(self.bias), self.inlets(size)) if fits else self.usual_bias(size)
+        return np.resize(np.array(self.bias), self.inlets(size)) if fits else self.initial_bias(size)
 
     def usual_weights(self, sources: int) -> Uniform:
-        reach = round(1 / math.sqrt(max(sources, 1)), 3)
-        return Uniform(-reach, reach)
+        limit = round(self.weight_gain / math.sqrt(max(sources, 1)), 3)
+        return Uniform(-limit, limit)
 
     def lower(self, block: Block) -> None:
         size, cell = len(block.activation), block.state("cell")
         inputs = block.inlet, block.drive  # one array, unless there are several inlets to a unit
         work = np.zeros(len(block.inlet)), np.zeros(size), np.zeros(size)
-        block.sense.append((_forget, (block.restart, block.activation, block.clamped, cell)))
+        block.sense.append((_reset_state, (block.restart, block.activation, block.clamped, cell)))
         arguments = inputs, self.biases(size), self.option, work, cell, block.clamped, block.activation
         block.prepare.append((_updater(self.forward), arguments))
 
@@ -124,44 +151,50 @@ class LSTM(Layer, title="LSTM"):
     kind = "lstm"
     loops = has_cells = True
 
+    @property
+    def weight_gain(self) -> float:
+        return _HE_GAIN
+
     def inlets(self, size: int) -> int:
         """All the candidates, then the input gates, the forget gates and the output gates."""
         return 4 * size
 
-    def usual_bias(self, size: int) -> Any:
-        """Cells start out averaging over spans from 2 steps to about 40, so that long waits can be learned at all."""
-        keep = np.log(np.linspace(1, _LONGEST_MEMORY, size))
-        return np.concatenate([0 * keep, -keep, keep, 0 * keep])
+    def initial_bias(self, size: int) -> Array:
+        """Chrono initialisation: cells start out averaging over 2 to about 40 steps, so that long waits are learned."""
+        forget, zeros = np.log(np.linspace(1, _LONGEST_MEMORY, size)), np.zeros(size)
+        return np.concatenate([zeros, -forget, forget, zeros])
 
     @staticmethod
-    def forward(net: Any, before: Any, cell: Any, out: Any, option: int) -> None:
+    def forward(net: Array, previous: Array, cell: Array, out: Array, option: int) -> None:
         n = len(out)
-        gates, take, keep, show = net[n:], net[n:], net[2 * n :], net[3 * n :]
+        gates, input_gate, forget_gate, output_gate = net[n:], net[n:], net[2 * n :], net[3 * n :]
         for i in range(n):
             net[i] = tanh(net[i])
         for i in range(3 * n):
             gates[i] = sigmoid(gates[i])
         for i in range(n):
-            cell[i] = keep[i] * before[i] + take[i] * net[i]
+            cell[i] = forget_gate[i] * previous[i] + input_gate[i] * net[i]
         for i in range(n):
-            out[i] = show[i] * tanh(cell[i])
+            out[i] = output_gate[i] * tanh(cell[i])
 
     @staticmethod
-    def backward(net: Any, before: Any, cell: Any, out: Any, d_out: Any, d_cell: Any, option: int) -> None:
+    def backward(
+        net: Array, previous: Array, cell: Array, out: Array, d_out: Array, d_cell: Array, option: int
+    ) -> None:
         n = len(out)
-        take, keep, show = net[n:], net[2 * n :], net[3 * n :]
+        input_gate, forget_gate, output_gate = net[n:], net[2 * n :], net[3 * n :]
         # Loops over few arrays each, which the compiler can tell apart and so vectorise.
         for i in range(n):
-            shown, gate, d = tanh(cell[i]), show[i], d_out[i]
-            d_cell[i] += d * gate * (_ONE - shown * shown)
-            show[i] = _flushed(d * shown * gate * (_ONE - gate))
+            squashed, gate, d = tanh(cell[i]), output_gate[i], d_out[i]
+            d_cell[i] += d * gate * (_ONE - squashed * squashed)
+            output_gate[i] = _flushed(d * squashed * gate * (_ONE - gate))
         for i in range(n):
-            candidate, gate, d = net[i], take[i], d_cell[i]
+            candidate, gate, d = net[i], input_gate[i], d_cell[i]
             net[i] = _flushed(d * gate * (_ONE - candidate * candidate))
-            take[i] = _flushed(d * candidate * gate * (_ONE - gate))
+            input_gate[i] = _flushed(d * candidate * gate * (_ONE - gate))
         for i in range(n):
-            gate, d = keep[i], d_cell[i]
-            keep[i] = _flushed(d * before[i] * gate * (_ONE - gate))
+            gate, d = forget_gate[i], d_cell[i]
+            forget_gate[i] = _flushed(d * previous[i] * gate * (_ONE - gate))
             d_cell[i] = _flushed(d * gate)
 
 
@@ -176,11 +209,11 @@ class Dense(Layer):
         return get_args(Function).index(self.function)
 
     @property
-    def probabilities(self) -> Literal["none", "each", "together"]:
+    def probabilities(self) -> Probabilities:
         return "each" if self.function == "sigmoid" else "none"
 
     @staticmethod
-    def forward(net: Any, before: Any, cell: Any, out: Any, option: int) -> None:
+    def forward(net: Array, previous: Array, cell: Array, out: Array, option: int) -> None:
         for i in range(len(out)):
             x = net[i]
             if option == _TANH:
@@ -192,7 +225,9 @@ class Dense(Layer):
             out[i] = x
 
     @staticmethod
-    def backward(net: Any, before: Any, cell: Any, out: Any, d_out: Any, d_cell: Any, option: int) -> None:
+    def backward(
+        net: Array, previous: Array, cell: Array, out: Array, d_out: Array, d_cell: Array, option: int
+    ) -> None:
         for i in range(len(out)):
             y, slope = out[i], _ONE
             if option == _TANH:
@@ -210,6 +245,14 @@ class Recurrent(Dense):
     kind = "recurrent"
     loops = True
 
+    @property
+    def weight_gain(self) -> float:
+        return 1.0 if self.function == "linear" else _HE_GAIN  # nothing would check a linear layer's growth
+
+    def training_factors(self, size: int) -> tuple[float, float]:
+        """Without gates, a step that suits an LSTM changes the whole loop's gain, the more so the wider it is."""
+        return 0.2 * min(1.0, 64 / size), 3.0
+
 
 class Softmax(Layer):
     """Turns its input into a probability for each unit, summing to 1."""
@@ -217,7 +260,7 @@ class Softmax(Layer):
     kind = "softmax"
 
     @property
-    def probabilities(self) -> Literal["none", "each", "together"]:
+    def probabilities(self) -> Probabilities:
         return "together"
 
     def status(self, group: Any) -> str:
@@ -226,7 +269,7 @@ class Softmax(Layer):
         return f"{group[best].label or f'unit {best}'}: {levels[best]:.0%}" if levels[best] > 0 else ""
 
     @staticmethod
-    def forward(net: Any, before: Any, cell: Any, out: Any, option: int) -> None:
+    def forward(net: Array, previous: Array, cell: Array, out: Array, option: int) -> None:
         highest, total = net[0], _ZERO
         for i in range(len(out)):
             highest = max(highest, net[i])
@@ -237,7 +280,9 @@ class Softmax(Layer):
             out[i] /= total
 
     @staticmethod
-    def backward(net: Any, before: Any, cell: Any, out: Any, d_out: Any, d_cell: Any, option: int) -> None:
+    def backward(
+        net: Array, previous: Array, cell: Array, out: Array, d_out: Array, d_cell: Array, option: int
+    ) -> None:
         mean = _ZERO
         for i in range(len(out)):
             mean += d_out[i] * out[i]

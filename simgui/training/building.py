@@ -1,6 +1,6 @@
 """Builds a network that fits a task or the table."""
 
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from simgui.model.wiring import Sensor
 from simgui.rules.trials import Task
 from simgui.simulation import Simulation
 from simgui.simulation.groups import Group
-from simgui.simulation.layers import add_layer
+from simgui.simulation.layers import add_layer, layer_kinds
 from simgui.simulation.network import as_point
 from simgui.training.circuit import Circuit, Untrainable
 from simgui.training.data import TableData, data_of, scaling_of, task_group
@@ -22,16 +22,31 @@ from simgui.training.writing import write
 
 _SPACING = 240.0
 _TASK_UNITS, _TABLE_UNITS = 64, 16
+_Point = tuple[float, float]
 
 
 def task_kinds() -> dict[str, type[Task]]:
+    """Every declared task's class, by its name."""
     return {word: kind for word, kind in rules.Role.kinds.items() if issubclass(kind, Task)}
 
 
 def build_network(
-    sim: Simulation, task: Task | str | None = None, *, kind: Any = None, units: int | None = None, at: Any = None
+    sim: Simulation,
+    task: Task | str | None = None,
+    *,
+    kind: rules.Layer | str | None = None,
+    units: int | None = None,
+    at: Sequence[float] | None = None,
 ) -> Group:
-    """Add inputs, a hidden layer and outputs for a task or, without one, for the table. Returns the outputs."""
+    """Add inputs, a hidden layer and outputs for a task or, without one, for the table. Returns the outputs.
+
+    Args:
+        sim: Gets the network, as one edit.
+        task: A task or its name, such as "perceptual-decision".
+        kind: The hidden layer or its name. Usually "lstm" for a task, and "dense" for a table.
+        units: The hidden layer's size. Usually 64 for a task, and 16 for a table.
+        at: The inputs' x and y on the canvas. Usually below all that is there.
+    """
     x, y = _free_row(sim) if at is None else as_point(at)
     places = [(x + column * _SPACING, y) for column in range(3)]
     alone = not len(sim.model.links) and not len(sim.model.projections)
@@ -63,16 +78,16 @@ def use_task(sim: Simulation, task: Task | str) -> None:
 
 
 def start_afresh(sim: Simulation) -> None:
-    """Give all that can be trained small random weights again, and the usual biases."""
+    """Initialise all that can be trained again, with random weights and the initial biases, as one edit."""
     circuit = Circuit(sim)
     network = Network(circuit, data_of(circuit).scaling, np.float64)
     with sim.edit("Forget training"):
-        network.randomise(sim.random())
+        network.initialise(sim.random())
         write(sim, network, "")
         sim.history.apply("", Assign("trained", None))
 
 
-def _task(task: Any) -> Task:
+def _task(task: Task | str) -> Task:
     if isinstance(task, Task):
         return task
     if (word := str(task).lower()) not in task_kinds():
@@ -80,7 +95,8 @@ def _task(task: Any) -> Task:
     return task_kinds()[word]()
 
 
-def _for_task(sim: Simulation, task: Task, kind: Any, units: int, places: list[Any]) -> Group:
+def _for_task(sim: Simulation, task: Task, kind: rules.Layer | str, units: int, places: list[_Point]) -> Group:
+    _require_memory(kind)
     if fresh := not len(sim.model.neurons):
         sim.settings.set(dt=task.step, mode="none")
     if (source := task_group(sim)) is None:
@@ -97,7 +113,14 @@ def _for_task(sim: Simulation, task: Task, kind: Any, units: int, places: list[A
     return outputs
 
 
-def _for_table(sim: Simulation, kind: Any, units: int, places: list[Any]) -> Group:
+def _require_memory(kind: rules.Layer | str) -> None:
+    layer = kind if isinstance(kind, rules.Layer) else layer_kinds().get(str(kind).lower())
+    if layer and not layer.loops:
+        looping = " or ".join(word for word, each in layer_kinds().items() if each.loops)
+        raise InvalidValue("kind", f"a {layer.kind} layer has no memory, so it cannot learn a task; choose {looping}")
+
+
+def _for_table(sim: Simulation, kind: rules.Layer | str, units: int, places: list[_Point]) -> Group:
     data = TableData(sim.model)
     names, size = data.input_names, len(data.output_names)
     inputs = sim.add_population(_name(sim, "inputs"), len(names), rules.Linear(), places[0], clamped=True)
@@ -120,7 +143,7 @@ def _for_table(sim: Simulation, kind: Any, units: int, places: list[Any]) -> Gro
     return outputs
 
 
-def _label(group: Group, labels: Any) -> None:
+def _label(group: Group, labels: Iterable[str]) -> None:
     group.neurons.set(label=objects([label[:1000] for label in labels]))
 
 

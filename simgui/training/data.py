@@ -17,7 +17,6 @@ from simgui.training.network import Batch
 
 LEARNING, TESTING, SPLITTING = range(1, 4)
 """Separate streams of random numbers."""
-_FOR_TASKS: dict[str, Any] = {"steps": 400, "rate": 0.01, "batch": 16, "decay": 1.0}
 _MOST_NUMBERED_CLASSES = 10
 _FEWEST_TO_SPLIT = 20  # a smaller table is a truth table, every row of which must be learned
 
@@ -32,10 +31,6 @@ def moment(sim: Simulation, step: int | None = None) -> Moment:
     if (group := task_group(sim)) is None:
         raise NotFound("there is no task on the canvas; add one with simgui.build_network")
     return group.role.moment(sim.steps if step is None else step, sim.model.key(group.name))
-
-
-def usual_recipe(task: Task | None) -> Recipe:
-    return Recipe(**_FOR_TASKS | task.recipe) if task else Recipe()
 
 
 class TaskData:

@@ -1,67 +1,28 @@
-"""Carries a layer's own arithmetic through time and over a batch, as compiled code that lets other threads run.
+"""The forward pass and backpropagation through time, around a layer's own arithmetic for one step of one trial.
 
-Arrays are steps by trials by units. The first `own` columns of `seen` are the layer's last activations.
+Arrays are steps x trials x units. The first `recurrent` columns of `inputs` are the layer's previous activations.
+Compiled passes release the interpreter's lock, so that other threads can run.
 """
 
 import functools
 from collections.abc import Callable
 from types import FunctionType
-from typing import Any
 
 import numpy as np
 
-_step: Any
-_multiply: Any
+from simgui.model.columns import Ids
+from simgui.rules.layers import Array
 
+Kernel = Callable[..., None]
 
-def _onwards(
-    seen: Any, weights: Any, net: Any, cells: Any, out: Any, own: int, option: int, held: Any, levels: Any
-) -> None:
-    for t in range(len(net)):
-        _multiply(seen[t], weights, net[t])  # noqa: F821 (each copy has its own two globals)
-        _step(t, seen, net, cells, out, own, option, held, levels)  # noqa: F821
-
-
-def _backwards(
-    back: Any, carry: Any, d_cell: Any, net: Any, cells: Any, out: Any, d_out: Any, option: int, held: Any
-) -> None:
-    for t in range(len(net) - 1, -1, -1):
-        _step(t, carry, d_cell, net, cells, out, d_out, option, held)  # noqa: F821
-        if carry.size:
-            _multiply(net[t], back, carry)  # noqa: F821
-
-
-def _step_onwards(forward: Any) -> Callable[..., None]:
-    def step(t: int, seen: Any, net: Any, cells: Any, out: Any, own: int, option: int, held: Any, levels: Any) -> None:
-        for b in range(out.shape[1]):
-            now, later = out[t, b], seen[t + 1, b]
-            forward(net[t, b], cells[t, b], cells[t + 1, b], now, option)
-            for i in range(len(held)):
-                now[held[i]] = levels[i]
-            for i in range(own):
-                later[i] = now[i]
-
-    return step
-
-
-def _step_backwards(backward: Any) -> Callable[..., None]:
-    def step(
-        t: int, carry: Any, d_cell: Any, net: Any, cells: Any, out: Any, d_out: Any, option: int, held: Any
-    ) -> None:
-        for b in range(out.shape[1]):
-            now, later = d_out[t, b], carry[b]
-            for i in range(len(later)):
-                now[i] += later[i]
-            for i in range(len(held)):
-                now[held[i]] = 0.0
-            backward(net[t, b], cells[t, b], cells[t + 1, b], out[t, b], now, d_cell[b], option)
-
-    return step
+# Each copy of a pass gets its own two globals.
+_step: Kernel
+_matmul: Kernel
 
 
 @functools.cache
-def multiplier(compiled: bool) -> Any:
-    """A function of a, b and c that sets c to a @ b."""
+def matmul(compiled: bool) -> Callable[[Array, Array, Array], object]:
+    """A function of the matrices a, b and c that sets c to a @ b. The compiled one takes float32."""
     if not compiled:
         return np.matmul
     from simgui.training.products import multiply
@@ -69,21 +30,103 @@ def multiplier(compiled: bool) -> Any:
     return multiply
 
 
-def onwards(forward: Any, compiled: bool) -> Any:
-    return _passing(_onwards, _step_onwards, forward, compiled)
+def forward_pass(forward: Kernel, compiled: bool) -> Kernel:
+    """`_forward` for a layer's `forward`."""
+    return _specialised(_forward, _forward_step, forward, compiled)
 
 
-def backwards(backward: Any, compiled: bool) -> Any:
-    return _passing(_backwards, _step_backwards, backward, compiled)
+def backward_pass(backward: Kernel, compiled: bool) -> Kernel:
+    """`_backward` for a layer's `backward`."""
+    return _specialised(_backward, _backward_step, backward, compiled)
+
+
+def _forward(
+    inputs: Array,
+    weights: Array,
+    net: Array,
+    cells: Array,
+    out: Array,
+    recurrent: int,
+    option: int,
+    clamped: Ids,
+    levels: Array,
+) -> None:
+    for t in range(len(net)):
+        _matmul(inputs[t], weights, net[t])  # noqa: F821
+        _step(t, inputs, net, cells, out, recurrent, option, clamped, levels)  # noqa: F821
+
+
+def _backward(
+    transposed: Array,
+    d_next: Array,
+    d_cell: Array,
+    net: Array,
+    cells: Array,
+    out: Array,
+    d_out: Array,
+    option: int,
+    clamped: Ids,
+) -> None:
+    """`transposed` is the recurrent weights, and `d_next` the gradient that they bring back from the next step."""
+    for t in range(len(net) - 1, -1, -1):
+        _step(t, d_next, d_cell, net, cells, out, d_out, option, clamped)  # noqa: F821
+        if d_next.size:
+            _matmul(net[t], transposed, d_next)  # noqa: F821
+
+
+def _forward_step(forward: Kernel) -> Kernel:
+    def step(
+        t: int,
+        inputs: Array,
+        net: Array,
+        cells: Array,
+        out: Array,
+        recurrent: int,
+        option: int,
+        clamped: Ids,
+        levels: Array,
+    ) -> None:
+        for trial in range(out.shape[1]):
+            now, later = out[t, trial], inputs[t + 1, trial]
+            forward(net[t, trial], cells[t, trial], cells[t + 1, trial], now, option)
+            for i in range(len(clamped)):
+                now[clamped[i]] = levels[i]
+            for i in range(recurrent):
+                later[i] = now[i]
+
+    return step
+
+
+def _backward_step(backward: Kernel) -> Kernel:
+    def step(
+        t: int,
+        d_next: Array,
+        d_cell: Array,
+        net: Array,
+        cells: Array,
+        out: Array,
+        d_out: Array,
+        option: int,
+        clamped: Ids,
+    ) -> None:
+        for trial in range(out.shape[1]):
+            now, later = d_out[t, trial], d_next[trial]
+            for i in range(len(later)):
+                now[i] += later[i]
+            for i in range(len(clamped)):
+                now[clamped[i]] = 0.0
+            backward(net[t, trial], cells[t, trial], cells[t + 1, trial], out[t, trial], now, d_cell[trial], option)
+
+    return step
 
 
 @functools.cache
-def _passing(template: Any, stepper: Any, arithmetic: Any, compiled: bool) -> Any:
+def _specialised(template: Kernel, make_step: Callable[[Kernel], Kernel], arithmetic: Kernel, compiled: bool) -> Kernel:
     if not compiled:
-        return FunctionType(template.__code__, {"_step": stepper(arithmetic), "_multiply": np.matmul})
+        return FunctionType(template.__code__, {"_step": make_step(arithmetic), "_matmul": np.matmul})
     from simgui.caching import on_demand  # Numba takes half a second to import
     from simgui.engine.compiler import jit
 
-    step = jit(stepper(arithmetic))
-    whole = FunctionType(template.__code__, {**globals(), "_step": step, "_multiply": multiplier(compiled)})
+    step = jit(make_step(arithmetic))
+    whole = FunctionType(template.__code__, {**globals(), "_step": step, "_matmul": matmul(compiled)})
     return on_demand(whole, nogil=True, error_model="numpy", _nrt=False)

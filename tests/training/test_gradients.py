@@ -8,6 +8,7 @@ from simgui import rules, training
 from simgui.rules import layers
 from simgui.training import passes
 from simgui.training.circuit import Circuit
+from simgui.training.losses import choose_loss
 from simgui.training.network import Batch, Network
 
 SIGMOID, RELU, LINEAR = (rules.Dense(function=name) for name in ("sigmoid", "relu", "linear"))
@@ -42,12 +43,15 @@ def assert_gradient(sim, loss):
     network, random = Network(Circuit(sim), dtype=np.float64), np.random.default_rng(0)
     targets = np.eye(3)[random.integers(3, size=(3, 2))]
     batch = Batch(random.normal(size=(3, 2, 3)), targets, random.random((3, 2)), None)
-    network.learn_from(batch, loss)
+    loss = choose_loss(loss, network.nodes[-1].probabilities)
+    network.forward(random.normal(size=(2, 2, 3)))
+    state = network.state_after(np.array([0, 1]), np.arange(2))
+    network.backpropagate(batch, loss, state)
     gradient, slopes = network.gradient.copy(), np.zeros(len(network.gradient))
     for index in np.flatnonzero(network.free):
         for shift, sign in ((1e-6, 1), (-2e-6, -1)):
             network.parameters[index] += shift
-            slopes[index] += sign * network.learn_from(batch, loss)[0] / 2e-6
+            slopes[index] += sign * network.backpropagate(batch, loss, state)[0] / 2e-6
         network.parameters[index] += 1e-6
     assert np.abs(gradient).max() > 0.01
     assert gradient == pytest.approx(slopes, abs=2e-6)
@@ -86,7 +90,7 @@ def test_compiled_gradients_are_those_that_were_checked():
     trainer = training.Trainer(sim, batch=5)
     batch = trainer.data.batch(trainer.recipe, np.random.default_rng(0))
     plain, compiled = (Network(Circuit(sim), dtype=dtype) for dtype in (np.float64, np.float32))
-    assert compiled.learn_from(batch, "cross-entropy")[0] == pytest.approx(plain.learn_from(batch, "cross-entropy")[0])
+    assert compiled.backpropagate(batch, trainer.loss)[0] == pytest.approx(plain.backpropagate(batch, trainer.loss)[0])
     assert compiled.gradient == pytest.approx(plain.gradient, abs=1e-6)
 
 
@@ -95,7 +99,7 @@ def test_the_matrix_product_fills_its_result_and_nothing_else(shape):
     (height, depth, width), random = shape, np.random.default_rng(0)
     a, b = random.random((depth, height), np.float32).T, random.random((depth, width), np.float32)
     room = np.full((height + 8, width), -1, np.float32)
-    passes.multiplier(True)(a, b, room[4:-4])
+    passes.matmul(True)(a, b, room[4:-4])
     assert room[4:-4] == pytest.approx(a @ b, rel=1e-5)
     assert (room[:4] == -1).all() and (room[-4:] == -1).all()
 

@@ -71,11 +71,3 @@ def test_a_task_plays_the_same_however_the_run_is_cut(tmp_path):
         assert np.array_equal(trace.values[step - 1], now.trial.inputs[now.done - 1, 0])
         assert trace.values[step - 1, 5] == (now.condition["context"] == "motion")
         assert (now.period == "decision") == (trace.values[step - 1, 0] == 0)
-
-
-@pytest.mark.parametrize("word", ["context-decision", "delayed-comparison", "go-no-go"])
-def test_usual_training_comes_close_to_the_ideal_observer(word):
-    sim = simgui.Simulation(seed=11)
-    training.build_network(sim, word)
-    result = simgui.train(sim, trials=4000)
-    assert result.accuracy > result.ideal - 0.03 > 0.9

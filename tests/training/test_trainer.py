@@ -140,7 +140,7 @@ def test_the_reference_recipe_runs_trials_back_to_back():
     trainer = training.Trainer(simgui.load("decision-task"), "reference")
     batch = trainer.data.batch(trainer.recipe, np.random.default_rng(0))
     assert (trainer.recipe, batch.inputs.shape) == (REFERENCE, (100, 16, 3))
-    assert np.ptp(batch.shares) == 0
+    assert np.ptp(batch.loss_weights) == 0
     assert set(np.diff(np.flatnonzero(batch.scored.T))) == {22}
     assert np.array_equal(batch.scored, batch.targets[..., 0] == 0)
 

@@ -19,8 +19,9 @@ from simgui.simulation.charts import Chart
 from simgui.simulation.handles import Handle, Settings
 from simgui.training import charts
 from simgui.training.circuit import Circuit
-from simgui.training.data import data_of, moment, task_group, usual_recipe
+from simgui.training.data import data_of, moment, task_group
 from simgui.training.network import Network
+from simgui.training.recipes import choose_recipe
 
 if TYPE_CHECKING:
     from simgui.gui.window import Window
@@ -162,7 +163,7 @@ class _RecipeInUse(Handle):
     @property
     def spec(self) -> Recipe:
         group = task_group(self.sim)
-        return self.sim.model.training.recipe or usual_recipe(group.role if group else None)
+        return choose_recipe(None, self.sim.model, group.role if group else None)
 
     @property
     def schema(self) -> type[Recipe]:

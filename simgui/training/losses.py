@@ -1,0 +1,58 @@
+"""Loss functions.
+
+Each takes `outputs` and `targets` of steps x trials x outputs, and `weights` of steps x trials x 1, which say how much
+each step counts. It returns the weighted sum, and the gradient of that in the shape of the outputs.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from simgui.rules.layers import Array, Probabilities
+from simgui.training.circuit import Untrainable
+
+_LEAST_PROBABILITY = 1e-30
+
+
+class Loss(NamedTuple):
+    function: Callable[[Array, Array, Array], tuple[float, Array]]
+    of_logits: bool
+    """Its gradient is with respect to the output layer's net input, which stays exact where the outputs saturate."""
+
+
+def _squared_error(outputs: Array, targets: Array, weights: Array) -> tuple[float, Array]:
+    error = outputs - targets
+    return float(np.vdot(error * weights, error)), 2 * error * weights
+
+
+def _categorical_cross_entropy(outputs: Array, targets: Array, weights: Array) -> tuple[float, Array]:
+    gradient = (outputs * targets.sum(axis=2, keepdims=True) - targets) * weights
+    return -_log_likelihood(outputs, targets * weights), gradient
+
+
+def _binary_cross_entropy(outputs: Array, targets: Array, weights: Array) -> tuple[float, Array]:
+    total = _log_likelihood(outputs, targets * weights) + _log_likelihood(1 - outputs, (1 - targets) * weights)
+    return -total, (outputs - targets) * weights
+
+
+def _log_likelihood(probabilities: Array, counts: Array) -> float:
+    return float(np.vdot(counts, np.log(np.maximum(probabilities, _LEAST_PROBABILITY))))
+
+
+SQUARED_ERROR = Loss(_squared_error, of_logits=False)
+CROSS_ENTROPIES = {
+    "together": Loss(_categorical_cross_entropy, of_logits=True),
+    "each": Loss(_binary_cross_entropy, of_logits=True),
+}
+"""For softmax outputs, and for sigmoid ones."""
+
+
+def choose_loss(name: str, outputs: Probabilities, targets_are_probabilities: bool = True) -> Loss:
+    """The loss that a recipe names, in the form that suits the outputs. "automatic" prefers cross-entropy."""
+    cross_entropy = CROSS_ENTROPIES.get(outputs) if targets_are_probabilities else None
+    if name == "cross-entropy" and not cross_entropy:
+        raise Untrainable(
+            "cross-entropy needs softmax or sigmoid outputs, and targets from 0 to 1; choose squared error"
+        )
+    return cross_entropy if cross_entropy and name != "squared error" else SQUARED_ERROR

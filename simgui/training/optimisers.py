@@ -1,0 +1,56 @@
+"""Optimisers, which turn gradients into changes of the parameters, and the learning rate's schedule."""
+
+from typing import Protocol
+
+import numpy as np
+
+from simgui.rules.layers import Array
+
+
+class Optimiser(Protocol):
+    """Made with the flat array of parameters, which it changes in place."""
+
+    def __init__(self, parameters: Array) -> None: ...
+
+    def step(self, gradient: Array, learning_rate: float) -> None:
+        """Move the parameters against `gradient`, which has their shape."""
+
+
+class GradientDescent:
+    """Stochastic gradient descent: `parameters -= learning_rate * gradient`."""
+
+    def __init__(self, parameters: Array) -> None:
+        self.parameters = parameters
+
+    def step(self, gradient: Array, learning_rate: float) -> None:
+        self.parameters -= learning_rate * gradient
+
+
+class Adam:
+    """Adam (Kingma and Ba, 2015), with that paper's constants.
+
+    It keeps running means of the gradient and of its square, corrects both for having started at 0, and moves each
+    parameter by `learning_rate * mean / (sqrt(mean square) + epsilon)`.
+    """
+
+    beta1, beta2, epsilon = 0.9, 0.999, 1e-8
+
+    def __init__(self, parameters: Array) -> None:
+        self.parameters, self._steps = parameters, 0
+        self._first_moment, self._second_moment = np.zeros_like(parameters), np.zeros_like(parameters)
+
+    def step(self, gradient: Array, learning_rate: float) -> None:
+        self._steps += 1
+        self._first_moment += (1 - self.beta1) * (gradient - self._first_moment)
+        self._second_moment += (1 - self.beta2) * (gradient * gradient - self._second_moment)
+        root_mean_square = np.sqrt(self._second_moment / (1 - self.beta2**self._steps)) + self.epsilon
+        self.parameters -= learning_rate / (1 - self.beta1**self._steps) * self._first_moment / root_mean_square
+
+
+OPTIMISERS: dict[str, type[Optimiser]] = {"adam": Adam, "gradient descent": GradientDescent}
+"""By the name that a recipe gives."""
+
+
+def linear_decay(step: int, steps: int, share: float) -> float:
+    """The factor on the learning rate after `step` of `steps`: 1, and then falling to 0 over their last `share`."""
+    return min(1.0, (steps - step) / (share * steps)) if share else 1.0

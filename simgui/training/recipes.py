@@ -1,0 +1,36 @@
+"""Chooses the hyperparameters of a training run."""
+
+from typing import Any
+
+from simgui.errors import InvalidValue, suggest
+from simgui.model import Model
+from simgui.model.training import REFERENCE, Recipe
+from simgui.rules import Layer
+from simgui.rules.trials import Task
+
+_FOR_TASKS: dict[str, Any] = {"steps": 400, "rate": 0.01, "batch": 16, "decay": 1.0}
+
+
+def usual_recipe(model: Model, task: Task | None) -> Recipe:
+    """The recipe for a table or, given a task, for that task and the most demanding of the model's layers."""
+    if task is None:
+        return Recipe()
+    recipe = Recipe(**_FOR_TASKS | task.recipe)
+    factors = [
+        role.training_factors(len(model.members(group)))
+        for group, role in zip(model.groups["id"].tolist(), model.groups["role"], strict=True)
+        if isinstance(role, Layer)
+    ]
+    rates, steps = zip(*factors or [(1, 1)], strict=True)
+    return recipe.replace(rate=float(f"{recipe.rate * min(rates):.2g}"), steps=round(recipe.steps * max(steps)))
+
+
+def choose_recipe(recipe: Recipe | str | None, model: Model, task: Task | None) -> Recipe:
+    """A recipe as it is, or by its name. None is the model's own, or else the usual one."""
+    recipe = recipe or model.training.recipe or "usual"
+    if isinstance(recipe, Recipe):
+        return recipe
+    known = {"usual": usual_recipe(model, task), "reference": REFERENCE}
+    if (word := str(recipe).lower()) not in known:
+        raise InvalidValue("recipe", f"'{recipe}' is not known; {suggest(word, known)}")
+    return known[word]
