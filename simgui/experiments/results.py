@@ -18,7 +18,7 @@ from simgui.experiments.tables import aligned, cell_text, csv_line
 from simgui.experiments.values import is_number
 from simgui.experiments.workers import outcomes
 from simgui.formats import disk, native
-from simgui.model.columns import Floats, Ids
+from simgui.model.columns import Floats
 from simgui.model.edits import Assign
 from simgui.model.sweep import Findings, Plan, Sweep, Varied
 from simgui.progress import report
@@ -307,7 +307,7 @@ class Results:
         return [f"{each.title} = {cell_text(run.changes[each.path])}" for each in self.plan.parameters]
 
 
-def _seeds_caption(counts: Ids) -> str:
+def _seeds_caption(counts: Floats) -> str:
     """From the seeds behind the drawn points: fewer than planned if the sweep was stopped or runs failed."""
     if not (drawn := counts[counts > 0]).size:
         return ""

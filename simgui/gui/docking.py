@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, cast
 from PySide6.QtCore import QEvent, QMargins, QObject, QSize, Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QScrollArea, QVBoxLayout, QWidget
 
-from simgui.gui.settings import settings
+from simgui.gui.settings import remember_layout, settings
 from simgui.gui.widgets import having
 
 if TYPE_CHECKING:
@@ -104,8 +104,7 @@ class Docking(QObject):
     def remember(self) -> None:
         self._bring_back(*self._put_away)
         self._make_room_to_inspect()  # by now nothing is selected
-        settings().setValue("geometry", self._window.saveGeometry())
-        settings().setValue("layout", self._window.saveState())
+        remember_layout(self._window.saveGeometry(), self._window.saveState())
 
     def make_room(self) -> None:
         """Put away the world and the gauge if they are idle. Each returns as soon as it is used."""

@@ -27,6 +27,14 @@ def test_a_damaged_settings_file_heals(content):
     assert b"layout=" in file.read_bytes() and settings().contains("layout")
 
 
+def test_a_layout_with_a_zeroed_block_is_forgotten(window):
+    window.close()
+    stored = settings()
+    layout = stored.value("layout")
+    stored.setValue("layout", layout.replace(20, 30, bytes(30)))
+    assert not settings().contains("layout")
+
+
 def test_going_back_from_quit_leaves_a_training_running(user, window, monkeypatch):
     window.files.open("xor")
     window.sim.training.set(recipe={"steps": 100_000_000})
