@@ -125,10 +125,12 @@ class Recording:
             self._given_up[self._branch] = self._frozen()
             own = {"_branch": nearest, "_given_up": self._given_up, "most_rows": self.most_rows}
             vars(self).update(vars(self._given_up.pop(nearest)) | own)
-        for cut in timeline.lineage.cuts_since(self._branch):
+        cuts = timeline.lineage.cuts_since(self._branch)
+        for cut in cuts:
             if cut == RESTART:  # kept until the next run, in case Reset is undone
                 self._stale, self._given_up = True, {}
             elif cut == RETIMED:
+                self._stale |= RESTART in cuts  # then the clock no longer tells where this cut was
                 self._retime(self._sim.steps if now is None else now)
             elif cut < self._until and not self._stale:
                 self._given_up.setdefault(self._branch, self._frozen())

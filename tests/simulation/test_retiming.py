@@ -108,3 +108,12 @@ def test_an_ensemble_keeps_its_value():
     trace = sim.record(cells)
     sim.run(seconds=0.02)
     assert trace.values.mean() == pytest.approx(0.6, abs=0.08)
+
+
+def test_reset_after_a_new_time_step_empties_recordings(sim):
+    trace = sim.record("late")
+    sim.run(8)
+    sim.dt = 0.001
+    sim.reset()
+    sim.run(2)
+    assert trace.times.tolist() == [0.001, 0.002]
