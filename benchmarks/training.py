@@ -14,11 +14,14 @@ import sys
 import tempfile
 import time
 import tracemalloc
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 
 GOAL, UNITS, CHECK_EVERY, TIMED_SEEDS, TRIALS = 0.885, 64, 50, 3, 4000
+STREAMED = 5000
+LAYERS = "lstm", "recurrent", "relu", "sigmoid"  # the last two are recurrent layers with those functions
 DOTS = "perceptual-decision"
 # NeuroGym's name and settings, and its name for each of our periods. Its context task cues the context only if told.
 COUNTERPARTS = {
@@ -49,25 +52,43 @@ def ask(python, job, *arguments):
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()[-1])
 
 
-def built(task, seed):
+def built(task, seed, kind="lstm"):
     import simgui
+    from simgui import rules
 
     sim = simgui.Simulation(seed=seed)
-    simgui.build_network(sim, task)
+    simgui.build_network(sim, task, kind=rules.Recurrent(function=kind) if kind in ("relu", "sigmoid") else kind)
     return sim
+
+
+def streamed(sim):
+    """On trials back to back with no reset: the gap to the ideal observer, and the share of waiting steps right."""
+    from simgui.training import Trainer
+
+    task = sim["task"].role
+    trials = task.trials(STREAMED, np.random.default_rng(sim.seed))
+    given = Trainer(sim).network.forward(trials.joined(trials.inputs)[:, None])[:, 0].argmax(axis=1)
+    right, ends = trials.joined(trials.labels), trials.lengths.cumsum() - 1
+    waiting = trials.joined(trials.periods) < len(task.periods()) - 1
+    return np.mean(task.ideal(trials) == right[ends]) - np.mean(given[ends] == right[ends]), np.mean(
+        given[waiting] == 0
+    )
 
 
 def accuracy(options):
     import simgui
 
-    table("Task, usual recipe", "Seeds", "Lowest accuracy", "Mean", "Ideal observer", "Widest gap (points)", "Seconds")
-    for task in COUNTERPARTS:
-        seeds = range(options.seeds if task == DOTS else max(1, options.seeds // 2))
-        results = [simgui.train(built(task, seed)) for seed in seeds]
+    gaps = "Widest gap (points)", "The same with no reset"
+    table("Task", "Layer", "Lowest accuracy", "Mean", "Ideal observer", *gaps, "Waiting steps right", "Seconds")
+    for kind, task in product(options.layers, options.tasks):
+        sims = [built(task, seed, kind) for seed in range(options.seeds)]
+        results = [simgui.train(sim, trials=options.trials) for sim in sims]
         ours, ideal = np.array([(result.accuracy, result.ideal) for result in results]).T
+        stream_gaps, waits = np.array([streamed(sim) for sim in sims]).T
         shares = (f"{share:.3f}" for share in (ours.min(), ours.mean(), ideal.mean()))
+        points = (f"{100 * each.max():.1f}" for each in (ideal - ours, stream_gaps))
         seconds = statistics.median(result.seconds for result in results)
-        row(task, str(len(seeds)), *shares, f"{100 * (ideal - ours).max():.1f}", f"{seconds:.2f}")
+        row(task, kind, *shares, *points, f"{waits.min():.3f}", f"{seconds:.2f}")
 
 
 def speed(options):
@@ -108,7 +129,9 @@ def with_torch(python, trainer, seed):
     batches = [trainer.data.batch(recipe, random) for _ in range(recipe.steps)]
     making = (time.perf_counter() - started) / recipe.steps
     test, start = trainer.data.task.trials(50_000, random), Trainer(built(DOTS, seed)).network.nodes
-    arrays = {name: np.array([getattr(batch, name) for batch in batches]) for name in ("inputs", "targets", "shares")}
+    arrays = {
+        name: np.array([getattr(batch, name) for batch in batches]) for name in ("inputs", "targets", "loss_weights")
+    }
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "data.npz")
         np.savez(
@@ -126,7 +149,7 @@ def torch_peer(path, recipe):
     torch.manual_seed(recipe["seed"])
     lstm, readout, is_ours = torch.nn.LSTM(3, UNITS), torch.nn.Linear(UNITS, 3), not recipe["sequence"]
     parameters, labels = [*lstm.parameters(), *readout.parameters()], data["targets"].argmax(-1).flatten(1)
-    shares = data["shares"].flatten(1)
+    shares = data["loss_weights"].flatten(1)
     if is_ours:
         gates = data["lstm"].view(-1, 4, UNITS)[:, [1, 2, 0, 3]].flatten(1)
         own = (
@@ -140,9 +163,15 @@ def torch_peer(path, recipe):
         for parameter, values in zip(parameters, own, strict=True):
             parameter.data.copy_(values)
     optimiser = torch.optim.Adam(parameters, recipe["rate"], fused=True)
+    state = None
 
     def loss(step):
-        logits = readout(lstm(data["inputs"][step])[0]).flatten(0, 1)
+        nonlocal state
+        hidden, last = lstm(data["inputs"][step], state)
+        if is_ours:  # as we do, it starts three trials in four where an earlier one ended
+            kept = torch.rand(hidden.shape[1], 1) >= 0.25
+            state = tuple(each.detach() * kept for each in last)
+        logits = readout(hidden).flatten(0, 1)
         return torch.nn.functional.cross_entropy(logits, labels[step], reduction="none") @ shares[step]
 
     @torch.no_grad()
@@ -238,7 +267,10 @@ def main():
     parser.add_argument("--torch", metavar="PYTHON", help="needed for speed")
     parser.add_argument("--neurogym", metavar="PYTHON", help="needed for trials")
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
-    parser.add_argument("--seeds", type=int, default=10, help="for the random dots; other tasks get half as many")
+    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--layers", nargs="+", choices=LAYERS, default=LAYERS, help="for accuracy")
+    parser.add_argument("--tasks", nargs="+", choices=COUNTERPARTS, default=list(COUNTERPARTS), help="for accuracy")
+    parser.add_argument("--trials", type=int, default=50_000, help="how many fresh trials accuracy scores")
     options = parser.parse_args()
     os.environ["OMP_NUM_THREADS"] = "1"
     for name in options.only:

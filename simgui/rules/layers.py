@@ -116,9 +116,13 @@ class Layer(Role):
         """New weights from n sources are uniform between plus and minus this over the square root of n."""
         return 1.0
 
-    def training_factors(self, size: int) -> tuple[float, float]:
-        """The factors on a task's usual learning rate and number of steps that `size` such units need."""
-        return 1.0, 1.0
+    def initial_loop(self, weights: Array) -> tuple[Array, Array]:
+        """The recurrent weights and the biases to start from, given weights of units x inlets as they were drawn."""
+        return weights, self.initial_bias(len(weights))
+
+    def training_needs(self, size: int) -> tuple[float, float]:
+        """The highest learning rate that `size` such units bear on a task, and a factor on its usual steps."""
+        return math.inf, 1.0
 
     @property
     def probabilities(self) -> Probabilities:
@@ -249,9 +253,16 @@ class Recurrent(Dense):
     def weight_gain(self) -> float:
         return 1.0 if self.function == "linear" else _HE_GAIN  # nothing would check a linear layer's growth
 
-    def training_factors(self, size: int) -> tuple[float, float]:
+    def initial_loop(self, weights: Array) -> tuple[Array, Array]:
+        if self.function != "sigmoid":
+            return super().initial_loop(weights)
+        # A sigmoid has a quarter of tanh's slope, and rests at a half, which the biases cancel.
+        return 4 * weights, -2 * weights.sum(axis=0)
+
+    def training_needs(self, size: int) -> tuple[float, float]:
         """Without gates, a step that suits an LSTM changes the whole loop's gain, the more so the wider it is."""
-        return 0.2 * min(1.0, 64 / size), 3.0
+        rate, steps = (0.004, 6.0) if self.function == "sigmoid" else (0.002, 3.0)
+        return rate * min(1.0, 64 / size), steps
 
 
 class Softmax(Layer):

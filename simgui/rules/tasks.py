@@ -98,6 +98,7 @@ class DelayedMatch(Task, title="Delayed match to sample"):
     answers = ("fixate", "same", "different")
     noisy: ClassVar = {"sample": (0, 1, 1), "test": (0, 1, 1)}
     evidence = "Match (0 different, 1 same)"
+    recipe: ClassVar = {"rate": 0.015, "decay": 0.5, "clip": 0.05, "emphasis": 100}
     fixation: float = period(0.3, "The wait before the sample.")
     sample: float = period(0.5, "How long the first direction is shown.")
     delay: float = period(1.0, "How long it must be remembered.")

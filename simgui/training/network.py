@@ -121,7 +121,11 @@ class Network:
         """Draw the weights and set the biases as for a new network, wherever they may change."""
         for node, free in zip(self.nodes, self._matrices(self.free > 0), strict=True):
             fresh = _initial_weights(node, random)
-            fresh[node.recurrent] = node.tier.layer.initial_bias(node.size) if node.tier.layer else 0
+            layer, bias = node.tier.layer, node.recurrent
+            if layer and node.recurrent:
+                fresh[:bias], fresh[bias] = layer.initial_loop(fresh[:bias])
+            else:
+                fresh[bias] = layer.initial_bias(node.size) if layer else 0
             node.weights[free] = fresh[free]
 
     def break_symmetry(self, random: np.random.Generator) -> None:

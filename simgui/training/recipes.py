@@ -16,13 +16,13 @@ def usual_recipe(model: Model, task: Task | None) -> Recipe:
     if task is None:
         return Recipe()
     recipe = Recipe(**_FOR_TASKS | task.recipe)
-    factors = [
-        role.training_factors(len(model.members(group)))
+    needs = [
+        role.training_needs(len(model.members(group)))
         for group, role in zip(model.groups["id"].tolist(), model.groups["role"], strict=True)
         if isinstance(role, Layer)
     ]
-    rates, steps = zip(*factors or [(1, 1)], strict=True)
-    return recipe.replace(rate=float(f"{recipe.rate * min(rates):.2g}"), steps=round(recipe.steps * max(steps)))
+    rates, factors = zip((recipe.rate, 1.0), *needs, strict=True)
+    return recipe.replace(rate=float(f"{min(rates):.3g}"), steps=round(recipe.steps * max(factors)))
 
 
 def choose_recipe(recipe: Recipe | str | None, model: Model, task: Task | None) -> Recipe:
