@@ -143,7 +143,10 @@ def _train(parser: ArgumentParser) -> None:
     parser.add_argument("--steps", metavar="N", type=_whole, help="how many batches to learn from; 0 only scores it")
     parser.add_argument("--seed", metavar="S", type=int, help="replace the file's seed")
     parser.add_argument("--recipe", choices=("usual", "reference"), type=str.lower, help="replace the file's recipe")
-    parser.add_argument("--table", metavar="CSV", help="learn from this table instead of the file's")
+    parser.add_argument("--table", metavar="TABLE", help="learn from this CSV, text or .xlsx file instead")
+    columns = {"metavar": "COLUMN", "action": "extend", "nargs": "+", "default": []}
+    parser.add_argument("--target", **columns, help="what to predict: a heading, or a position from 0")  # type: ignore[arg-type]
+    parser.add_argument("--ignore", **columns, help="leave these columns out")  # type: ignore[arg-type]
     parser.add_argument("--save", metavar="PATH", help="save the trained network as a .net file")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 

@@ -4,14 +4,16 @@ from argparse import Namespace
 
 from simgui.cli.files import STANDARD_OUTPUT, output, require_destination
 from simgui.cli.terminal import progress, tell
-from simgui.formats.sheets import read_sheet, sheet_text
+from simgui.formats.sheets import read_points, sheet_text
 from simgui.gauge import sammon
 from simgui.wording import counted
 
 
 def execute(options: Namespace) -> None:
     require_destination(options.csv, options.points, kind="table")
-    sheet = read_sheet(options.points)
+    sheet = read_points(options.points)
+    for note in sheet.notes:
+        tell(note)
     with progress("Projecting", None):
         projection = sammon(sheet.values)
     if options.csv is not None:

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from simgui.errors import InvalidValue, SimguiError, suggest
+from simgui.model.scores import PERHAPS_LEARNED, Evaluation
 from simgui.rules import Stimulus
 from simgui.simulation import Simulation, paths
 from simgui.simulation.creatures import Bodies, Creatures
@@ -54,6 +55,12 @@ class Measure:
         raise NotImplementedError
 
 
+def _unseen_score(sim: Simulation) -> Evaluation:
+    if (score := evaluate(sim, TRIALS)).on == PERHAPS_LEARNED:
+        raise InvalidValue("", "its file does not say which rows it learned from; press Forget, and train it again")
+    return score
+
+
 class Accuracy(Measure):
     """The share of fresh trials, or of held-out rows, that it answers rightly after the run."""
 
@@ -64,7 +71,7 @@ class Accuracy(Measure):
         return [""] if task_group(sim) is not None or sim.model.training.table else []
 
     def value(self) -> float:
-        if (accuracy := evaluate(self.sim, TRIALS).accuracy) is None:
+        if (accuracy := _unseen_score(self.sim).accuracy) is None:
             raise InvalidValue("", "this table's targets are amounts; measure table-error instead")
         return accuracy
 
@@ -79,7 +86,7 @@ class TableError(Measure):
         return [""] if sim.model.training.table else []
 
     def value(self) -> float:
-        if (error := evaluate(self.sim, TRIALS).error) is None:
+        if (error := _unseen_score(self.sim).error) is None:
             raise InvalidValue("", "this network learns from a task; measure accuracy instead")
         return error
 

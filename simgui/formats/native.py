@@ -84,7 +84,7 @@ def parse(text: str | list[str]) -> Document:
     with _section(content, "training") as section:
         read_training(model, section)
     with _section(content, "trained") as section:
-        model.trained = read_record(section)
+        model.trained = read_record(section, model.training.seen)
     with _section(content, "sweep") as section:
         model.sweep = Sweep(**section)
     with _section(content, "results") as section:

@@ -8,7 +8,7 @@ from simgui.errors import InvalidValue
 _TIDY = str.maketrans({"−": "-", "–": "-", "\xa0": " ", "\u202f": " ", "’": "'"})
 _SWAP_MARKS = str.maketrans(".,", ",.")
 _NUMBER = re.compile(r"[-+]?(([1-9]\d{0,2}([, ']\d{3})+|\d+)(\.\d*)?|\.\d+)([eE][-+]?\d+)?( ?%)?")
-_MISSING = re.compile(r"[-+]?(nan|inf(inity)?)|n/?a|null|[-?]|#[\w/]+[!?]|#n/a", re.IGNORECASE)
+_MISSING = re.compile(r"[-+]?(nan|inf(inity)?)|n/?a|null|[-?.–—]|<na>|#[\w/]+[!?]|#n/a", re.IGNORECASE)
 _QUANTITY = re.compile(r"[-+(]?[$€£] ?[-\d.,]+\)?|\([\d.,]+\)|-?(\d+[.,]\d+ ?|\d+ )[^\d\s]{1,3}")
 
 
@@ -19,6 +19,10 @@ def readings(cell: str) -> dict[str, float]:
         if _NUMBER.fullmatch(spelling):
             found[mark] = float(re.sub("[, '%]", "", spelling)) / (100 if text.endswith("%") else 1)
     return found
+
+
+def is_missing(cell: str) -> bool:
+    return not (text := cell.strip()) or bool(_MISSING.fullmatch(text))
 
 
 def stands_for_number(cell: str) -> bool:

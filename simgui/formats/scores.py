@@ -7,7 +7,8 @@ from pydantic import Field
 
 from simgui.errors import InvalidValue
 from simgui.formats.packing import pack, unpack
-from simgui.model.scores import MAX_FITTED, MAX_POINTS, Evaluation, Psychometric, Record
+from simgui.model.rows import NONE_SEEN, Seen
+from simgui.model.scores import HELD_OUT, MAX_FITTED, MAX_POINTS, PERHAPS_LEARNED, Evaluation, Psychometric, Record
 from simgui.model.training import MAX_CLASSES
 from simgui.spec import Spec, param
 
@@ -24,6 +25,7 @@ class _Facts(Spec):
     ideal: float | None = param(None, "The share that an ideal observer got right.", ge=0, le=1)
     error: float | None = param(None, "The root mean square error.", allow_inf_nan=True)
     answers: Annotated[tuple[str, ...], Field(max_length=MAX_CLASSES)] = param((), "The classes.")
+    left_out: int = param(0, "How many rows had missing values.", ge=0, le=10**9)
     evidence: str = param("", "What the psychometric curve runs over.", max_length=200)
     fingerprint: str = param("", "Of the network that was scored.", max_length=64)
 
@@ -34,7 +36,7 @@ def write_record(record: Record | None) -> dict[str, Any]:
     facts, arrays = _Facts(steps=record.steps), {"curve": record.curve if len(record.curve) else None}
     if score := record.score:
         shared = {name: getattr(score, name) for name in ("trials", "on", "accuracy", "ideal", "error", "answers")}
-        facts = facts.replace(**shared, fingerprint=record.fingerprint)
+        facts = facts.replace(**shared, left_out=score.left_out, fingerprint=record.fingerprint)
         arrays |= {"confusion": score.confusion, "fit": score.fit and np.column_stack(score.fit)}
         if curve := score.psychometric:
             facts = facts.replace(evidence=curve.title)
@@ -42,10 +44,12 @@ def write_record(record: Record | None) -> dict[str, Any]:
     return facts.plain() | {name: pack(array) for name, array in arrays.items() if array is not None}
 
 
-def read_record(content: dict[str, Any]) -> Record | None:
+def read_record(content: dict[str, Any], seen: Seen = NONE_SEEN) -> Record | None:
     if not content:
         return None
     facts = _Facts(**{key: value for key, value in content.items() if key not in _ARRAYS})
+    if seen.unknown and facts.on == HELD_OUT:
+        facts = facts.replace(on=PERHAPS_LEARNED)
     curve = _rows(content, "curve", 3, MAX_POINTS - 1)
     if not (np.diff(curve[:, 0], prepend=0) >= 1).all() or curve[:, 0].max(initial=0) > facts.steps:
         raise InvalidValue("curve", f"should have steps that rise from 1 to at most {facts.steps:,}")
@@ -69,7 +73,16 @@ def _score(facts: _Facts, content: dict[str, Any]) -> Evaluation:
         curve = Psychometric(facts.evidence, answers[1], *levels.T)
     pairs = tuple(fit.T) if len(fit) else None
     return Evaluation(
-        facts.accuracy, facts.trials, facts.on, answers, confusion, facts.ideal, curve, facts.error, pairs
+        facts.accuracy,
+        facts.trials,
+        facts.on,
+        answers,
+        confusion,
+        facts.ideal,
+        curve,
+        facts.error,
+        pairs,
+        facts.left_out,
     )
 
 

@@ -7,9 +7,12 @@ import numpy as np
 
 from simgui.model.columns import Floats
 from simgui.model.training import MAX_CLASSES
+from simgui.wording import counted
 
 MAX_POINTS = 200
 MAX_FITTED = 5000
+HELD_OUT, LEARNED = "held-out rows", "rows that it learned from"
+PERHAPS_LEARNED = "rows that it may have learned from"
 _OFTEN = 0.05
 
 
@@ -42,6 +45,8 @@ class Evaluation:
     """For a table, the root mean square error."""
     fit: Any = None
     """For a table, its targets and the network's outputs."""
+    left_out: int = 0
+    """For a table, how many rows had missing values."""
 
     def __str__(self) -> str:
         score = f"error {self.error:.3g}" if self.accuracy is None else f"{self.accuracy:.1%} right"
@@ -50,6 +55,8 @@ class Evaluation:
             if (waiting := self.confusion[1:, 0].sum() / self.trials) >= _OFTEN:  # which is how to score below chance
                 parts.append(f"in {waiting:.0%} it made no choice, and still said '{self.answers[0]}'")
             parts.append(f"an ideal observer gets {self.ideal:.1%}")
+        if self.left_out:
+            parts.append(f"{counted(self.left_out, 'row')} with missing values left out")
         return "; ".join(parts)
 
 

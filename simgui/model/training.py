@@ -2,17 +2,19 @@
 
 import copy
 from functools import cached_property
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import PlainValidator
 
 from simgui.errors import InvalidValue
 from simgui.model.columns import Floats, Ids
+from simgui.model.dataset import MAX_CLASSES as MAX_CLASSES
+from simgui.model.dataset import Column, Dataset, numbers_classes
+from simgui.model.rows import NONE_SEEN, Keys, Seen, row_keys, same_rows
 from simgui.spec import Spec, param
 
 MAX_NUMBERS = 10_000_000
-MAX_CLASSES = 1000
 
 
 class Recipe(Spec):
@@ -48,14 +50,16 @@ REFERENCE = Recipe(steps=2000, rate=0.001, batch=16, clip=0, decay=0, emphasis=0
 class Examples:
     """A table to learn from: columns of numbers, and perhaps a class for each row. Never changed."""
 
-    def __init__(self, names: Any, values: Any, labels: Any = None) -> None:
+    def __init__(self, names: Any, values: Any, labels: Any = None, source: Dataset | None = None) -> None:
+        self.source = source
+        """The columns and rows that these numbers were made from, unless they were given as they are."""
         try:
             self.values: Floats = np.array(values, float)
             self.names = tuple(map(str, names))
             self.labels = None if labels is None else tuple(str(label).strip() for label in labels)
         except (TypeError, ValueError):
             raise InvalidValue("", "should be rows of numbers, all equally long") from None
-        if self.values.ndim != 2 or not self.names or self.values.shape[1] != len(self.names):
+        if self.values.ndim != 2 or not (self.names or source) or self.values.shape[1] != len(self.names):
             raise InvalidValue("", "should be rows of numbers, with a heading for each column")
         if self.values.size > MAX_NUMBERS:
             raise InvalidValue("", f"holds more than the limit of {MAX_NUMBERS:,} numbers")
@@ -65,9 +69,22 @@ class Examples:
             raise InvalidValue("", f"has {len(self.values):,} rows but {len(self.labels):,} labels")
         self.values.flags.writeable = False
 
+    @classmethod
+    def from_dataset(cls, data: Dataset) -> tuple["Examples", int]:
+        """Its complete rows as numbers, and how many of the last columns are targets."""
+        inputs, targets = data.having("input"), data.having("target")
+        if len(targets) == 1 and data.columns[targets[0]].type == "category":
+            texts = data.texts(targets[0])
+            return cls(*data.encoded(inputs, MAX_NUMBERS), [texts[row] for row in data.complete.tolist()], data), 1
+        count = len(data.encoded(targets, MAX_NUMBERS)[0])
+        return cls(*data.encoded(inputs + targets, MAX_NUMBERS), None, data), max(count, 1)
+
     @property
     def nbytes(self) -> int:
-        return self.values.nbytes
+        return self.values.nbytes + (self.source.values.nbytes if self.source else 0)
+
+    def __str__(self) -> str:
+        return str(self.source or f"{len(self.values):,} rows of {', '.join(self.names)}")
 
     @cached_property
     def classes(self) -> tuple[list[str], Ids]:
@@ -80,7 +97,10 @@ class Examples:
     def headed(self, names: list[str]) -> "Examples":
         """The same rows under other headings."""
         twin = copy.copy(self)
-        twin.names = tuple(names)
+        twin.names, new = tuple(names), dict(zip(self.names, names, strict=True))
+        if data := self.source:
+            columns = tuple(column.replace(name=new.get(column.name, column.name)) for column in data.columns)
+            twin.source = Dataset(columns, data.values, data.notes)
         return twin
 
     def __eq__(self, other: object) -> bool:
@@ -116,3 +136,53 @@ class Training(Spec):
     )
     recipe: Recipe | None = param(None, "None is the usual one for the task or table.")
     table: Annotated[Any, PlainValidator(Examples.of)] = param(None, "The rows to learn from.", internal=True)
+    seen: Annotated[Any, PlainValidator(Seen.of)] = param(NONE_SEEN, "The rows it has learned from.", internal=True)
+
+    @property
+    def input_count(self) -> int:
+        """How many of the table's columns of numbers are inputs."""
+        table = self.table
+        has_targets = table.labels is None and not (table.source and not table.source.having("target"))
+        return max(len(table.names) - self.targets * has_targets, 0)
+
+    def row_keys(self) -> Keys:
+        """Rows with the same inputs have the same key, wherever they stand and whatever their targets."""
+        return row_keys(self.table.values[:, : self.input_count])
+
+    def dataset(self) -> Dataset:
+        """The table, with the type and role of each column."""
+        table = self.table
+        if table.source:
+            return table.source
+        roles = ["input"] * self.input_count + ["target"] * (len(table.names) - self.input_count)
+        columns = tuple(Column(name=name, role=role) for name, role in zip(table.names, roles, strict=True))
+        if table.labels is not None:
+            words, places = table.classes
+            classes = Column(name="label", type="category", role="target", words=words)
+            return Dataset((*columns, classes), np.column_stack((table.values, np.where(places < 0, np.nan, places))))
+        data = Dataset(columns, table.values)
+        numbered = self.targets == 1 and numbers_classes(table.values[:, -1])
+        return data.with_type(len(columns) - 1, "category") if numbered else data
+
+    def replace(self, **changes: Any) -> Self:
+        """A row that has been learned from still counts as such once it is edited."""
+        new = super().replace(**changes)
+        if not new.table or (new.table, new.targets) == (self.table, self.targets):
+            return new
+        if new.table == self.table and new.table.source and new.table.labels is None:
+            new = Spec.replace(new, table=Examples(new.table.names, new.table.values))  # the count overrules the roles
+        if not self.table or not len(new.seen.keys):
+            return new
+        before, after = self.dataset(), new.dataset()
+        if (
+            not same_rows(*(data.values[:, data.having("input")] for data in (before, after)))
+            and self.table != new.table
+            and before.values is not after.values
+        ):
+            return new
+        rows = self._places()[np.isin(self.row_keys(), new.seen.keys)]
+        return Spec.replace(new, seen=new.seen.including(new.row_keys()[np.isin(new._places(), rows)]))
+
+    def _places(self) -> Ids:
+        """Where each row of numbers stands in the dataset."""
+        return self.table.source.complete if self.table.source else np.arange(len(self.table.values))

@@ -1,6 +1,7 @@
 """The handle on the gauge."""
 
 import math
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -8,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simgui.engine import Tap
-from simgui.errors import FileError, InvalidValue, NotFound, suggest
+from simgui.errors import Caution, FileError, InvalidValue, NotFound, suggest
 from simgui.formats import disk
-from simgui.formats.sheets import Sheet, read_sheet, write_sheet
+from simgui.formats.sheets import Sheet, read_points, write_sheet
 from simgui.gauge import Collector, Projection, Projector
 from simgui.model import Model
 from simgui.model.columns import Column, Floats, Ids, unique
@@ -134,8 +135,8 @@ class Gauge(Settings):
             raise FileError(f"{path}: the gauge has no states to save; switch it on and run the network")
         write_sheet(path, self.names, self.states)
 
-    def open_patterns(self, path: disk.PathLike, read: Callable[[disk.PathLike], Sheet] = read_sheet) -> None:
-        """Replace the dots with the rows of a CSV file.
+    def open_patterns(self, path: disk.PathLike, read: Callable[[disk.PathLike], Sheet] = read_points) -> None:
+        """Replace the dots with the rows of a CSV, text or .xlsx file.
 
         Columns go to the neurons they name, or else in order to the gauged ones if they are as many.
         Other patterns are only shown: nothing is collected until the gauge is cleared.
@@ -149,6 +150,8 @@ class Gauge(Settings):
         except InvalidValue as error:
             raise FileError(f"{path}: {error}") from None
         self._replace("Open patterns", dots)
+        for note in sheet.notes:
+            warnings.warn(f"{path}: {note}", Caution, stacklevel=2)
 
     # Asking a dot
 

@@ -2,6 +2,7 @@
 
 import builtins
 import os
+import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from simgui import rules
-from simgui.errors import InvalidValue, NotFound, suggest
+from simgui.errors import Caution, InvalidValue, NotFound, suggest
 from simgui.formats.sheets import read_sheet
 from simgui.model import groups as declared
 from simgui.model.columns import Ids, objects
@@ -211,7 +212,10 @@ def stimulus_fields(value: Any) -> dict[str, Any]:
     if isinstance(value, rules.Stimulus):
         return {"role": value}
     if isinstance(value, os.PathLike):
-        return {"role": rules.Table(values=read_sheet(value).values.tolist())}
+        sheet = read_sheet(value)
+        for note in sheet.notes:
+            warnings.warn(f"{value}: {note}", Caution, stacklevel=2)
+        return {"role": rules.Table(values=sheet.values.tolist())}
     if isinstance(value, str):
         return {"role": rules.Expression(formula=value)}
     if isinstance(value, dict):

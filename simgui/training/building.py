@@ -15,7 +15,7 @@ from simgui.simulation.groups import Group
 from simgui.simulation.layers import add_layer, layer_kinds
 from simgui.simulation.network import as_point
 from simgui.training.circuit import Circuit, Untrainable
-from simgui.training.data import TableData, data_of, scaling_of, task_group
+from simgui.training.data import TableData, data_of, note_forgetting, scaling_of, task_group
 from simgui.training.network import Network
 from simgui.training.tables import smelt_channel
 from simgui.training.writing import write
@@ -85,6 +85,7 @@ def start_afresh(sim: Simulation) -> None:
         network.initialise(sim.random())
         write(sim, network, "")
         sim.history.apply("", Assign("trained", None))
+        note_forgetting(sim, circuit)
 
 
 def _task(task: Task | str) -> Task:

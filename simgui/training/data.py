@@ -7,6 +7,10 @@ import numpy as np
 
 from simgui.errors import NotFound
 from simgui.model import Model
+from simgui.model.columns import Ids
+from simgui.model.dataset import numbers_classes
+from simgui.model.rows import NONE_SEEN, Keys, Seen
+from simgui.model.scores import HELD_OUT, LEARNED, PERHAPS_LEARNED
 from simgui.model.training import MAX_CLASSES, Recipe
 from simgui.rules.trials import Moment, Task
 from simgui.simulation import Simulation
@@ -15,9 +19,8 @@ from simgui.simulation.network import Neurons
 from simgui.training.circuit import Circuit, Untrainable
 from simgui.training.network import Batch
 
-LEARNING, TESTING, SPLITTING = range(1, 4)
+LEARNING, TESTING = range(1, 3)
 """Separate streams of random numbers."""
-_MOST_NUMBERED_CLASSES = 10
 _FEWEST_TO_SPLIT = 20  # a smaller table is a truth table, every row of which must be learned
 
 
@@ -72,17 +75,26 @@ class TableData:
 
     def __init__(self, model: Model, outputs: int | None = None, labels: Any = ()) -> None:
         settings, table = model.training, model.training.table
+        self.left_out = table.source.left_out if table and table.source else 0
+        if self.left_out and not len(table.values):
+            raise Untrainable("every row of the table has a missing value; ignore the columns that have most")
         if table is None or not len(table.values):
             raise Untrainable("there is nothing to learn from; fill the table, or connect a task")
-        split = len(table.names) - (settings.targets if table.labels is None else 0)
-        if split < 1:
-            raise Untrainable("every column of the table is a target; add one for the inputs")
+        if table.source and not table.source.having("target"):
+            raise Untrainable("the table has no target; give that role to the column that is to be predicted")
+        if (split := settings.input_count) < 1:
+            raise Untrainable("no column of the table is an input; add one, or give one that role")
         self.inputs, self.targets = table.values[:, :split], table.values[:, split:]
         self.input_names, self.output_names = list(table.names[:split]), list(table.names[split:])
         self.answers: list[str] = []
         if table.labels is not None:
-            self._use_classes(table.labels, sorted(set(table.labels)), outputs, list(labels))
-        elif self._is_numbered(outputs):
+            target = table.source and table.source.columns[table.source.having("target")[0]]
+            classes = sorted(set(table.labels), key=target and {w: n for n, w in enumerate(target.words)}.get)
+            if target and outputs == 1 and len(classes) > 2 and all(word.lstrip("-").isdecimal() for word in classes):
+                self.targets, self.output_names = np.array(table.labels, float)[:, None], [target.name]
+            else:
+                self._use_classes(table.labels, classes, outputs, list(labels))
+        elif (outputs or not table.source) and self._is_numbered(outputs):
             spelt = [f"{number:.0f}" for number in self.targets[:, 0].tolist()]
             self._use_classes(spelt, sorted(set(spelt), key=float), outputs, list(labels))
         self.shares = bool(((self.targets >= 0) & (self.targets <= 1)).all())
@@ -92,9 +104,15 @@ class TableData:
         self._boundary = 0.0 if levels.tolist() == [-1, 1] else -0.5 if levels[0] == -1 else 0.5
         if self.classifies and not self.answers:
             self.answers = self.output_names if self.exclusive else ["off", "on"]
-        order = np.random.default_rng([model.run.seed, SPLITTING]).permutation(len(self.inputs))
-        share = 0.2 * (len(order) >= _FEWEST_TO_SPLIT) if settings.held_out is None else settings.held_out
-        self.held_out, self.learning = np.split(order, [int(share * len(order) + 1e-9)])
+        self.keys, self.settings = settings.row_keys(), settings
+        self.held_out, self.learning = _split(self.keys, settings.seen, settings.held_out)
+
+    def scored_rows(self) -> tuple[Ids, str]:
+        """The rows to score on, and what can be said of them."""
+        rows = self.held_out if len(self.held_out) else self.learning
+        if not len(self.held_out):
+            return rows, LEARNED
+        return rows, PERHAPS_LEARNED if self.settings.seen.unknown else HELD_OUT
 
     @cached_property
     def scaling(self) -> tuple[Any, Any]:
@@ -117,8 +135,9 @@ class TableData:
         """Whether the one target column holds the numbers of classes."""
         if self.targets.shape[1] != 1 or (self.targets % 1).any():
             return False
-        count = len(np.unique(self.targets))
-        return outputs > 1 if outputs else 2 < count <= min(_MOST_NUMBERED_CLASSES, len(self.targets) / 3)
+        if outputs == 1:  # which can tell two classes apart, but not give their numbers
+            return len(np.unique(self.targets)) == 2 and numbers_classes(self.targets[:, 0])
+        return bool(outputs) or numbers_classes(self.targets[:, 0])
 
     def _use_classes(self, of_rows: Any, classes: list[str], outputs: int | None, labels: list[str]) -> None:
         if "" in classes:
@@ -132,12 +151,34 @@ class TableData:
         self.output_names = self.answers[first:]
 
 
+def _split(keys: Keys, seen: Seen, share: float | None) -> tuple[Ids, Ids]:
+    """The rows to hold out, and those to learn from. Equal rows stay together, and no seed has a say."""
+    distinct = np.unique(keys)
+    share = 0.2 * (len(distinct) >= _FEWEST_TO_SPLIT) if share is None else share
+    held = np.isin(keys, np.setdiff1d(distinct, seen.keys, assume_unique=True)[: int(share * len(distinct) + 1e-9)])
+    return np.flatnonzero(held), np.flatnonzero(~held)
+
+
 def scaling_of(columns: Any) -> tuple[Any, Any]:
     """A middle and a spread for each column, which are 0 and 1 unless its numbers are far from those."""
     middle, spread = columns.mean(axis=0), columns.std(axis=0)
     reach = np.abs(columns).max(axis=0)
     odd = (reach > 3) | ((reach > 0) & (np.abs(columns).max() < 0.05))
     return np.where(odd, middle, 0), np.where(odd & (spread > 1e-9 * reach), spread, 1)
+
+
+def note_learning(sim: Simulation, data: TaskData | TableData) -> None:
+    """From now on, the rows that it has learned from are never held out."""
+    if isinstance(data, TableData):
+        now = sim.model.training
+        then = data.settings.replace(seen=now.seen.including(data.keys[data.learning]))
+        sim.training.seen = then.replace(table=now.table, targets=now.targets).seen  # it may have been edited since
+
+
+def note_forgetting(sim: Simulation, circuit: Circuit) -> None:
+    """Frozen links and other networks on the canvas keep what they have learned."""
+    if len(circuit.links) >= sim.link_count and not (circuit.links["frozen"] | circuit.links["dead"]).any():
+        sim.training.seen = NONE_SEEN
 
 
 def data_of(circuit: Circuit) -> TaskData | TableData:

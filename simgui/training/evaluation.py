@@ -71,15 +71,15 @@ def _on_trials(network: Network, data: TaskData, seed: int, count: int, progress
 
 
 def _on_rows(network: Network, data: TableData) -> Evaluation:
-    rows, on = (data.held_out, "held-out rows") if len(data.held_out) else (data.learning, "rows that it learned from")
+    rows, on = data.scored_rows()
     parts = np.array_split(rows, min(len(rows), 1 + len(rows) * network.footprint // _VALUES_AT_ONCE))
     outputs = np.concatenate([network.forward(data.inputs[None, part])[0].astype(float) for part in parts])
     fit = data.targets[rows], outputs
     error = float(np.sqrt(np.mean((outputs - fit[0]) ** 2)))
     if not data.classifies:
-        return Evaluation(None, len(rows), on, [], error=error, fit=fit)
+        return Evaluation(None, len(rows), on, [], error=error, fit=fit, left_out=data.left_out)
     right, given = map(data.choices, fit)
     confusion = np.zeros((max(len(data.answers), 2),) * 2, np.int64)
     np.add.at(confusion, (right, given), 1)
     accuracy = float((right == given).all(axis=1).mean())
-    return Evaluation(accuracy, len(rows), on, data.answers, confusion, error=error, fit=fit)
+    return Evaluation(accuracy, len(rows), on, data.answers, confusion, error=error, fit=fit, left_out=data.left_out)

@@ -6,6 +6,7 @@ import numpy as np
 
 from simgui.formats import toml_text
 from simgui.model.columns import mapped
+from simgui.model.rows import NONE_SEEN
 from simgui.rules.kernel_tools import scrambled
 from simgui.spec import Spec
 from simgui.training.circuit import Circuit
@@ -23,12 +24,14 @@ def fingerprint(circuit: Circuit) -> str:
     rules = mapped(model.neurons.read("rule", inner), _digest, np.uint64)
     held = model.neurons.read("clamped", inner) + 2 * model.switched_off(inner)
     units = scrambled(keys[inner] + rules + held.astype(np.uint64)).sum()
-    settings = model.training.replace(recipe=None, table=None)
+    settings = model.training.replace(recipe=None, table=None, seen=NONE_SEEN)
     specs = [_digest(each) for each in (settings, circuit.task, *(tier.layer for tier in circuit.tiers)) if each]
     digest = hashlib.sha256(f"{wiring} {units} {specs}".encode())
     if not circuit.task and (table := model.training.table):
         digest.update(np.ascontiguousarray(table.values + 0.0).data)
         digest.update("\n".join(table.labels or ()).encode())
+        if len(model.training.seen.keys):
+            digest.update(model.training.seen.keys.tobytes())
     return digest.hexdigest()[:16]
 
 

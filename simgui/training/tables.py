@@ -2,52 +2,129 @@
 
 import os
 import re
+import warnings
+from collections.abc import Callable, Iterable, Mapping
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
 
-from simgui.errors import InvalidValue
-from simgui.formats.sheets import Sheet, read_sheet
+from simgui.errors import Caution, InvalidValue
+from simgui.formats.sheets import read_dataset
+from simgui.model.dataset import Dataset, Role, Type
 from simgui.model.network import NOBODY
-from simgui.model.training import MAX_NUMBERS, Examples
+from simgui.model.training import MAX_NUMBERS, Examples, Training
 from simgui.simulation import Simulation
 from simgui.simulation.network import Neurons
 from simgui.spec import Spec, param
 from simgui.training.circuit import Circuit
 from simgui.training.data import TableData, data_of
+from simgui.training.roles import like, matching_order, places_of, target_candidates, with_targets, without_ids
 
 NOTHING = "nothing"
 """The label of a place where the creature smells no object."""
-_MOST_LONE_CLASSES = 100
-"""If more rows than this each have a text of their own, the texts are names and not classes."""
+_Keys = str | int | Iterable[str | int]
 
 
 class _Amount(Spec):
     places: int = param(1, "How many places to smell at.", ge=1, le=MAX_NUMBERS // 100)
 
 
-def use_table(sim: Simulation, inputs: Any, targets: Any = None, **settings: Any) -> None:
-    """Learn from rows of numbers with their targets or labels, or from a CSV file that holds both.
+def use_table(
+    sim: Simulation,
+    inputs: Any,
+    targets: Any = None,
+    *,
+    target: _Keys | None = None,
+    ignore: _Keys = (),
+    types: Mapping[str | int, Type] | None = None,
+    roles: Mapping[str | int, Role] | None = None,
+    **settings: Any,
+) -> Dataset:
+    """Learn from a table. Returns its columns, which print as what is used and what is not.
 
-    A file's text is the class of each row. Without text, or given a number of `targets`, its last columns are targets.
+    `inputs` is a CSV, text or .xlsx file, or rows by columns of numbers with `targets`, which are numbers or classes.
+    With a file, `targets` may say how many of its last columns are targets.
+    `target` and `ignore` name columns of the file, by heading or by position from 0. So do the keys of `types`
+    ("number", "category", "text" or "date") and `roles` ("input", "target", "label" or "ignored").
+    `settings` are those of `sim.training`, such as `held_out`.
     """
     if isinstance(inputs, str | os.PathLike):
-        inputs = read_sheet(inputs)
-    if isinstance(inputs, Sheet):
-        names_rows = inputs.labels and _MOST_LONE_CLASSES < len(inputs.labels) == len(set(inputs.labels))
-        table = Examples(inputs.names, inputs.values, None if targets or names_rows else inputs.labels)
-        count = targets or 1
+        data = read_dataset(inputs)
+        if targets is not None:
+            if not isinstance(targets, int) or targets < 1 or target is not None:
+                raise InvalidValue("targets", "with a file, it counts the last columns; name a column with target=")
+            target = [place for place in data.having("input") if not data.columns[place].words][-targets:]
+        data = with_roles(sim, data, target, ignore, roles or {})
+        for key, type_ in (types or {}).items():
+            data = data.with_type(data.find(key, "types"), type_)
+        use_dataset(sim, data, **settings)
+        unused = len(data.having("label", "ignored")) - len(places_of(data, ignore, "ignore"))
+        if data.left_out or data.notes or (unused > 0 and not roles):
+            warnings.warn(str(data), Caution, stacklevel=2)
+        return data
+    if target is not None or ignore or types or roles:
+        raise InvalidValue("", "target, ignore, types and roles name the columns of a file, and not of an array")
+    rows = _columns("inputs", inputs)
+    names, labels, count = [f"input {number}" for number in range(1, rows.shape[1] + 1)], None, 1
+    if np.iterable(targets) and all(isinstance(each, str) for each in targets):
+        labels = targets
     else:
-        rows = _columns("inputs", inputs)
-        names = [f"input {number}" for number in range(1, rows.shape[1] + 1)]
-        if np.iterable(targets) and all(isinstance(target, str) for target in targets):
-            table, count = Examples(names, rows, targets), 1
-        else:
-            if len(wanted := _columns("targets", targets)) != len(rows):
-                raise InvalidValue("targets", f"should have {len(rows):,} rows like the inputs, not {len(wanted):,}")
-            count = wanted.shape[1]
-            names += [f"target {number + 1}" for number in range(count)]
-            table = Examples(names, np.hstack((rows, wanted)))
+        if len(wanted := _columns("targets", targets)) != len(rows):
+            raise InvalidValue("targets", f"should have {len(rows):,} rows like the inputs, not {len(wanted):,}")
+        rows, count = np.hstack((rows, wanted)), wanted.shape[1]
+        names += [f"target {number + 1}" for number in range(count)]
+    missing = np.isnan(rows)
+    whole = Training(table=Examples(names, np.where(missing, 0, rows), labels), targets=count)
+    data = whole.dataset()
+    if missing.any():
+        values = data.values.copy()
+        values[:, : len(names)][missing] = np.nan
+        use_dataset(sim, data := Dataset(data.columns, values), **settings)
+        warnings.warn(str(data), Caution, stacklevel=2)
+    else:
+        with sim.edit("Change table"):
+            sim.training.set(table=whole.table, targets=count, **settings)
+    return data
+
+
+def with_roles(
+    sim: Simulation,
+    data: Dataset,
+    target: _Keys | None = None,
+    ignore: _Keys = (),
+    roles: Mapping[str | int, Role] = MappingProxyType({}),
+    ask: Callable[[Dataset, list[int]], list[int]] | None = None,
+) -> Dataset:
+    """`ask` chooses the targets where several columns could be meant. Without it, that is an error."""
+    settings, ignored = sim.model.training, places_of(data, ignore, "ignore")
+    targets = [] if target is None else places_of(data, target, "target")
+    if both := sorted(set(targets) & set(ignored)):
+        raise InvalidValue("ignore", f"{data.listed(both)} is the target, so it cannot be ignored")
+    old = settings.dataset() if settings.table and sim.link_count else None
+    given = {data.find(key, "roles"): role for key, role in roles.items()}
+    order = matching_order(data, old) if old else None
+    if old and order:
+        data = like(data, old, order, roles=not (targets or ignored or roles))
+    if not data.having("target"):
+        data = without_ids(data)
+    for place in ignored:
+        data = data.with_role(place, "ignored")
+    for place, role in given.items():
+        data = data.with_role(place, role)
+    if not targets and not data.having("target") and len(targets := target_candidates(data)) > 1:
+        if not ask:
+            names = ", ".join(f"'{data.columns[place].name}'" for place in targets[:20])
+            raise InvalidValue("target", f"could be any of {names}; name one with target= or --target")
+        targets = ask(data, targets)
+    data = with_targets(data, targets)
+    if order:
+        return Dataset(tuple(data.columns[place] for place in order), data.values[:, order], data.notes)
+    return data
+
+
+def use_dataset(sim: Simulation, data: Dataset, **settings: Any) -> None:
+    table, count = Examples.from_dataset(data)
     with sim.edit("Change table"):
         sim.training.set(table=table, targets=count, **settings)
 

@@ -16,7 +16,7 @@ from simgui.model.training import Recipe
 from simgui.progress import report
 from simgui.simulation import Simulation
 from simgui.training.circuit import Circuit, Untrainable
-from simgui.training.data import LEARNING, data_of
+from simgui.training.data import LEARNING, data_of, note_learning
 from simgui.training.evaluation import TRIALS, scored
 from simgui.training.fingerprint import fingerprint
 from simgui.training.losses import choose_loss
@@ -114,6 +114,7 @@ class Trainer:
         record = Record(np.array(self.curve.points).reshape(-1, 3), self.curve.steps)
         with sim.edit("Train"):
             write(sim, self.network, "")
+            note_learning(sim, self.data)
             sim.history.apply("", Assign("trained", record))
         return record
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from simgui.errors import FileError
-from simgui.formats import sheets
+from simgui.formats import cells, sheets
 from simgui.formats.sheets import parse_sheet, read_sheet, sheet_text, write_sheet
 
 VALUES = [[0.5, 1.5], [-2, 1234.25]]
@@ -113,7 +113,7 @@ def test_data_that_only_looks_like_them_stays(text):
 
 def test_limits(monkeypatch):
     monkeypatch.setattr(sheets, "MAX_NUMBERS", 5)
-    monkeypatch.setattr(sheets, "MAX_COLUMNS", 3)
+    monkeypatch.setattr(cells, "MAX_COLUMNS", 3)
     for text in ("1,2\n" * 3, "1,2,3,4"):
         with pytest.raises(FileError, match="limit"):
             parse_sheet(text)

@@ -102,8 +102,6 @@ class NumberTable(QWidget):
         """`blank` says what an empty table means."""
         super().__init__()
         self._blank = blank
-        self.sheet: sheets.Sheet | None = None
-        """What was last opened or pasted whole, with its headings and labels."""
         self._fixed_columns, self._numbers, self._size = fixed_columns, _Numbers(self), label(role="muted")
         self._numbers.typed.connect(self._typed)
         self.view = having(_Cells(), accessibleName="Numbers", tabKeyNavigation=False, minimumHeight=110)
@@ -226,15 +224,13 @@ class NumberTable(QWidget):
         return self._overlaid(max(current.row(), 0), max(current.column(), 0), block)
 
     def _pasted_whole(self) -> Floats:
-        self.sheet = sheets.parse_sheet(QApplication.clipboard().text())
-        return _finite(self.sheet.values)
+        return sheets.parse_sheet(QApplication.clipboard().text()).values
 
     def _opened(self) -> Floats | None:
-        path, _ = QFileDialog.getOpenFileName(self, "Open Table", "", "Tables (*.csv *.tsv *.txt);;All files (*)")
+        path, _ = QFileDialog.getOpenFileName(self, "Open Table", "", f"{sheets.FILTER};;All files (*)")
         if not path:
             return None
-        self.sheet = sheets.read_sheet(path)
-        return _finite(self.sheet.values)
+        return sheets.read_sheet(path).values
 
     def _selected(self) -> tuple[list[int], list[int]]:
         ranges = list(self.view.selectionModel().selection())  # type: ignore[call-overload]

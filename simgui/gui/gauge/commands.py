@@ -1,9 +1,10 @@
 """The Gauge menu."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from simgui.formats.disk import PathLike
-from simgui.formats.sheets import Sheet, read_sheet, write_sheet
+from simgui.formats.sheets import FILTER, Sheet, read_points, write_sheet
 from simgui.gui.actions import Action
 from simgui.gui.forms import FormDialog
 from simgui.gui.gauge import asking
@@ -60,9 +61,12 @@ def _open_patterns(window: "Window") -> None:
     files = window.files
 
     def read(path: PathLike) -> Sheet:
-        return files.wait_for("Reading the patterns…", lambda: read_sheet(path))
+        sheet = files.wait_for("Reading the patterns…", lambda: read_points(path))
+        if sheet.notes:
+            window.session.said.emit(" ".join(sheet.notes), False)
+        return replace(sheet, notes=())
 
-    if (path := files.ask_open("Open Patterns", _CSV)) and files.attempt(
+    if (path := files.ask_open("Open Patterns", FILTER)) and files.attempt(
         "The patterns could not be opened.", lambda: window.sim.gauge.open_patterns(path, read)
     ):
         window.reveal(window.panels["gauge"])

@@ -182,8 +182,7 @@ class _RecipeInUse(Handle):
 
 class _Ends(Settings):
     def unused(self) -> set[str]:
-        table = self.spec.table
-        return {"recipe"} | ({"targets", "held_out"} if not table else {"targets"} if table.labels else set())
+        return {"recipe", "targets"} | (set() if self.spec.table else {"held_out"})
 
 
 class SettingsPage(Page):

@@ -1,51 +1,48 @@
-"""The page on which the table is typed, pasted, opened or recorded."""
+"""The page on which the table is typed, pasted, opened or recorded, and its columns get their roles."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from PySide6.QtWidgets import QHBoxLayout, QInputDialog, QSizePolicy, QToolButton, QVBoxLayout
+from PySide6.QtWidgets import QApplication, QHBoxLayout, QInputDialog, QSizePolicy, QToolButton, QVBoxLayout
 
 from simgui import training
-from simgui.formats.sheets import write_sheet
-from simgui.gui.forms.table import NumberTable
+from simgui.formats import sheets
+from simgui.formats.numerals import is_missing
+from simgui.gui.forms.numbers import parse_number
 from simgui.gui.training.coach import Coach
 from simgui.gui.training.pages import Page, button
+from simgui.gui.training.table_editor import ColumnList, DatasetTable
 from simgui.gui.waiting import Waiting, long_edit
-from simgui.gui.widgets import having
-from simgui.model.training import Examples
+from simgui.gui.widgets import having, label
+from simgui.model.columns import Floats
+from simgui.model.dataset import Column, Dataset
 from simgui.progress import Cancelled
+from simgui.training.roles import with_targets
+from simgui.training.tables import use_dataset, with_roles
 
 if TYPE_CHECKING:
     from simgui.gui.window import Window
 
-_BLANK = Examples(("input 1", "input 2", "target"), np.zeros((0, 3)))
-_MOST_CLASSES_SHOWN = 100
+_BLANK = Dataset(
+    (Column(name="input 1"), Column(name="input 2"), Column(name="target", role="target")), np.zeros((0, 3))
+)
 _TARGET = "→ "
 
 
-def _marks(table: Examples) -> Any:
-    classes, places = table.classes
-    return places[:, None] == np.arange(len(classes))
-
-
-def _with_marks(table: Examples) -> tuple[list[str], Any]:
-    if len(classes := table.classes[0]) > _MOST_CLASSES_SHOWN:
-        return [], table.values
-    return classes, np.hstack((table.values, _marks(table)))
-
-
 class TablePage(Page):
-    """Labels show as a column for each class, with a 1 in the rows that belong to it."""
-
     def __init__(self, window: "Window", coach: Coach) -> None:
         super().__init__(window, coach)
-        self._window, self.editor = window, NumberTable()
+        self._window, self._data = window, _BLANK
         self._shown: Any = None
-        self._sheet: Any = None
-        self._classes: list[str] = []
-        self.editor.edited.connect(self._edited)
+        self.editor = DatasetTable(self._open, partial(self._replace, self._pasted))
+        self.columns, self.used = ColumnList(), label(role="muted", wrap=True)
+        self.editor.edited.connect(lambda values: self._change(partial(_with_values, values)))
+        self.editor.typed.connect(lambda *cell: self._change(partial(_with_cell, *cell)))
+        self.editor.column_removed.connect(lambda place: self._change(partial(_without_column, place)))
+        self.columns.chosen.connect(lambda *choice: self._change(partial(_with_choice, *choice)))
         self.editor.refused.connect(lambda reason: self.session.said.emit(reason, True))
         self.editor.view.horizontalHeader().setDefaultSectionSize(80)
         self.editor.view.horizontalHeader().setToolTip("Arrows mark the targets. Double-click to rename a column")
@@ -65,78 +62,104 @@ class TablePage(Page):
             tools.addWidget(each)
         tools.addStretch()
         row.addWidget(self.editor, 1)
+        row.addWidget(self.columns)
         row.addLayout(tools)
-        self.column.addLayout(row)
-
-    @property
-    def _table(self) -> Examples:
-        return self.session.sim.model.training.table or _BLANK
+        self.column.addLayout(row, 1)
+        self.column.addWidget(self.used)
 
     def catch_up(self) -> None:
-        table, targets = self._table, self.session.sim.model.training.targets
-        if self._shown == (table, targets):
+        settings = self.session.sim.model.training
+        if self._shown == (shown := (settings.table, settings.targets)):
             return
-        self._shown, self._classes, values = (table, targets), [], table.values
-        if table.labels is not None:
+        self._shown, data = shown, _BLANK
+        if settings.table:
             with suppress(Cancelled), Waiting(self, "Laying out the table…") as waiting:
-                self._classes, values = waiting.result_of(partial(_with_marks, table))
-        names = [*table.names, *self._classes]
-        split = len(table.names) - (targets if table.labels is None else 0)
-        self.editor.display(values, [_TARGET * (column >= split) + name for column, name in enumerate(names)])
+                data = waiting.result_of(settings.dataset)
+        self._data, self.editor.columns = data, data.columns
+        self.editor.display(data.values, [_TARGET * (each.role == "target") + each.name for each in data.columns])
+        self.columns.display(data.columns)
+        self.used.setText(str(data) if settings.table else "Type or paste rows, or open a CSV, text or Excel file.")
 
     def _reporting(self, run: Any) -> None:
         with self.session.reporting():
             run()
 
-    def _edited(self, values: Any) -> None:
-        sim, sheet = self.session.sim, self.editor.sheet
-        change = partial(self._store, values, self.editor.view.currentIndex().column())
-        if sheet is not self._sheet:
-            self._sheet, change = sheet, partial(training.use_table, sim, sheet)
+    def _change(self, change: Callable[[Dataset], Dataset]) -> None:
+        sim, data = self.session.sim, self._data
         with self.session.reporting():
-            long_edit(self, sim, "Change table", change)
+            long_edit(self, sim, "Change table", lambda: use_dataset(sim, change(data)))
         self._shown = None
         self.catch_up()
 
-    def _store(self, values: Any, current: int) -> None:
-        settings, old = self.session.sim.training, self._table
-        names, width = [*old.names, *self._classes], len(old.names)
-        same_rows = len(values) == len(old.values)
-        if values.shape[1] == len(names) and self._classes:
-            marks = values[:, width:] - 0.5 * (_marks(old) if same_rows else 0)  # a new 1 beats the old one
-            places, words = np.where(marks.max(axis=1) > 0, marks.argmax(axis=1), -1), [*self._classes, ""]
-            labels = (words[place] for place in places)
-            settings.table = Examples(old.names, values[:, :width], labels)
-            return
-        targets = len(self._classes) or settings.targets
-        if values.shape[1] < len(names):
-            column = current % len(names)
-            targets -= targets > 1 and column >= len(names) - targets
-            del names[column]
-        elif added := values.shape[1] - len(names):
-            fresh = [f"input {len(names) - targets + number + 1}" for number in range(added)]
-            names[-targets:-targets] = fresh
-            if not values[:, -added:].any():  # new blank columns are inputs, so the targets stay last
-                values = np.insert(values[:, :-added], [-targets] * added, 0, axis=1)
-        kept = old.labels if same_rows and not self._classes else None
-        settings.set(table=Examples(names, values, kept), targets=targets)
+    def _open(self) -> None:
+        files = self._window.files
+        if path := files.ask_open("Open Table", sheets.FILTER):
+            self._replace(lambda: files.wait_for("Reading the table…", partial(sheets.read_dataset, path)))
 
-    def _rename(self, column: int) -> None:
-        table = self._table
-        names = [*table.names, *self._classes]
-        name, accepted = QInputDialog.getText(self, "Rename Column", "Heading:", text=names[column])
-        if accepted and (name := name.strip()):
-            old, names[column] = names[column], name
-            renamed = old if column >= len(table.names) else None
-            labels = table.labels and [name if label == renamed else label for label in table.labels]
-            self.session.sim.training.table = Examples(names[: len(table.names)], table.values, labels)
+    def _pasted(self) -> Dataset:
+        return sheets.parse_dataset(QApplication.clipboard().text())
+
+    def _replace(self, read: Callable[[], Dataset]) -> None:
+        data = with_roles(self.session.sim, read(), ask=self._ask)
+        self._change(lambda _: data)
+
+    def _ask(self, data: Dataset, likely: list[int]) -> list[int]:
+        places = list(dict.fromkeys([*likely, *range(len(data.columns))]))
+        names = [f"{data.columns[place].name} (column {place + 1})" for place in places]
+        question = "Which column should the network predict?"
+        name, accepted = QInputDialog.getItem(self, "Choose the Target", question, names, editable=False)
+        return [places[names.index(name)]] if accepted else []
+
+    def _rename(self, place: int) -> None:
+        name, accepted = QInputDialog.getText(self, "Rename Column", "Heading:", text=self._data.columns[place].name)
+        if accepted and name.strip():
+            self._change(partial(_with_choice, place, "name", name.strip()))
 
     def _show_row(self) -> None:
-        training.show_row(self.session.sim, max(self.editor.view.currentIndex().row(), 0))
+        row = max(self.editor.view.currentIndex().row(), 0)
+        places = np.flatnonzero(self._data.complete == row)
+        training.show_row(self.session.sim, int(places[0]) if len(places) else -1)
         self._window.player.step()
 
     def _save(self) -> None:
-        table, files = self._table, self._window.files
+        files = self._window.files
         if path := files.ask_save("Save Table", "Table (*.csv)", ".csv"):
-            write = partial(write_sheet, path, table.names, table.values, table.labels)
+            write = partial(sheets.write_dataset, path, self._data)
             files.write(path, lambda _: files.wait_for(f"Saving “{path.name}”…", write))
+
+
+def _with_choice(place: int, field: str, choice: Any, data: Dataset) -> Dataset:
+    if field == "name":
+        return data.with_column(place, data.columns[place].replace(name=choice))
+    if field == "type":
+        return data.with_type(place, choice)
+    lone_target = choice == "target" and not data.having("target")
+    return with_targets(data, [place]) if lone_target else data.with_role(place, choice)
+
+
+def _with_cell(row: int, place: int, text: str, data: Dataset) -> Dataset:
+    """The other cells of a new row are missing until they are typed."""
+    column, cell = data.columns[place], np.nan
+    values = np.pad(data.values, ((0, int(row == len(data.values))), (0, 0)), constant_values=np.nan)
+    if not is_missing(text) and column.type == "number":
+        cell = parse_number(text)
+    elif not is_missing(text):
+        column = column.replace(words=list(dict.fromkeys([*column.words, text])))
+        cell = column.words.index(text)
+    values[row, place] = cell
+    return Dataset(data.with_column(place, column).columns, values, data.notes)
+
+
+def _with_values(values: Floats, data: Dataset) -> Dataset:
+    """New blank columns are inputs, and go before the last targets."""
+    columns, width = list(data.columns), len(data.columns)
+    added, end = values.shape[1] - width, width
+    while end and columns[end - 1].role == "target" and not values[:, width:].any():
+        end -= 1
+    columns[end:end] = [Column(name=f"input {end + number + 1}") for number in range(added)]
+    order = [*range(end), *range(width, width + added), *range(end, width)]
+    return Dataset(tuple(columns), values[:, order], data.notes)
+
+
+def _without_column(place: int, data: Dataset) -> Dataset:
+    return Dataset(data.columns[:place] + data.columns[place + 1 :], np.delete(data.values, place, 1), data.notes)

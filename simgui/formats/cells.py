@@ -1,0 +1,107 @@
+"""Turns a spreadsheet or a text file into rows of cells."""
+
+import csv
+import io
+import re
+import warnings
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from simgui.errors import FileError
+from simgui.formats import disk
+from simgui.formats.numerals import readings
+from simgui.progress import report
+
+MAX_COLUMNS = 100_000
+MAX_SHEET_CELLS = 10_000_000
+Row = tuple[int, list[str]]
+"""A line number and the cells on that line."""
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 50, 20_000
+
+
+def table_text(data: bytes) -> tuple[str, tuple[str, ...]]:
+    """The content of a file as text, and a note if that is not all of it."""
+    if data.startswith(b"PK\3\4"):
+        return _workbook_text(data)
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise FileError("is an old or encrypted Excel workbook; save it again as .xlsx or CSV")
+    from charset_normalizer import from_bytes
+
+    # With a threshold of 1, a table is never refused for being unlike prose.
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    if match is None:
+        raise FileError("is not plain text; save it again as CSV UTF-8")
+    return str(match), ()
+
+
+def _workbook_text(data: bytes) -> tuple[str, tuple[str, ...]]:
+    from openpyxl import load_workbook
+
+    text, size = io.StringIO(), 0
+    writer = csv.writer(text, delimiter="\t")
+    try:
+        if sum(each.file_size for each in zipfile.ZipFile(io.BytesIO(data)).infolist()) > disk.MAX_FILE_BYTES:
+            raise FileError(f"unpacks to more than the limit of {disk.MAX_FILE_BYTES // 10**6:,} MB")
+        with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which hold no cells
+            sheets = load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets
+            for sheet in (each for each in sheets if each.sheet_state == "visible"):
+                sheet.reset_dimensions()
+                for row in sheet.iter_rows(values_only=True):
+                    writer.writerow(row)
+                    if (size := size + len(row) + 1) > MAX_SHEET_CELLS:
+                        raise FileError(f"has more than the limit of {MAX_SHEET_CELLS:,} cells; save it as CSV")
+                    report(size / MAX_SHEET_CELLS)
+                if text.getvalue().strip():
+                    note = f"Read only the sheet '{sheet.title}'."
+                    return text.getvalue(), (note,) * (len(sheets) > 1)
+    except (zipfile.BadZipFile, LookupError, ValueError, TypeError, SyntaxError, OSError, RuntimeError, zlib.error):
+        raise FileError("is not a sound .xlsx workbook; save it again as .xlsx or CSV") from None
+    return "", ()
+
+
+def separated(text: str) -> tuple[str, str]:
+    """The text with any padding removed, and what stands between its cells."""
+    lines = list(islice(filter(str.strip, _lines(text[:_SAMPLE_CHARACTERS])), _SAMPLE_LINES))
+    separator = max("\t;,|", key=lambda each: _fit(lines, each))
+    if _fit([" ".join(line.split()) for line in lines], " ") > _fit(lines, separator):
+        return re.sub(r"(?m)^ +| +(?=\r?$)", "", text.replace("\t", " ")), " "
+    if separator == "\t" and "\t\t" in text:
+        cells = [line.split("\t") for line in text.splitlines() if line.strip()]
+        if len(set(map(len, cells))) > 1 and len({sum(map(bool, row)) for row in cells}) == 1:
+            return re.sub("\t+", "\t", text), "\t"
+    return text, separator
+
+
+def rows_of(text: str, separator: str) -> Iterator[Row]:
+    """Those that hold anything."""
+    reader, line = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True), 1
+    try:
+        for cells in reader:
+            if len(cells) > MAX_COLUMNS:
+                raise FileError(f"line {line}: has more than the limit of {MAX_COLUMNS:,} columns")
+            if reader.line_num > line and any(cell.count(separator) > 1 and "\n" in cell for cell in cells):
+                raise FileError(f'line {line}: a quote (") is not closed; add or remove one')
+            if any(map(str.strip, cells)):
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error:
+        raise FileError(f'line {line}: a cell is too long; check for a quote (") that is not closed') from None
+
+
+def _lines(text: str) -> Iterator[str]:
+    return (match[0] for match in re.finditer(r"[^\r\n]*(?:\r\n?|\n|$)", text))
+
+
+def _fit(lines: list[str], separator: str) -> tuple[int, int]:
+    """How many numbers a separator lays bare, and how many lines it cuts into the usual number of cells."""
+    rows = [next(csv.reader([line.strip()], delimiter=separator, skipinitialspace=True)) for line in lines]
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    even = max(widths.values(), default=0)
+    if separator == " ":  # spaces also stand inside headings and names
+        if even < min(len(lines), 2):
+            return 0, 0
+        rows = [row for row in rows if readings(row[0]) or even >= 0.9 * len(lines)]
+    return sum(bool(readings(cell)) for row in rows for cell in row), even

@@ -1,0 +1,54 @@
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QComboBox, QInputDialog
+
+from simgui.formats.sheets import sheet_text
+from tests.gui.test_training_panel import LEFT, Pupil
+
+
+def pasted(user, text):
+    pupil = Pupil(user)
+    user.choose("training-panel")
+    user.qtbot.keyClick(pupil.desk.panel.source, Qt.Key.Key_End)
+    page = pupil.page("Table")
+    QApplication.clipboard().setText(text)
+    user.qtbot.mouseClick(page.editor.buttons["paste"], LEFT)
+    return pupil, page
+
+
+def choose(user, columns, row, field, word):
+    index = columns.model().index(row, field)
+    columns.scrollTo(index)
+    user.qtbot.mouseClick(columns.viewport(), LEFT, pos=columns.visualRect(index).center())
+    box = columns.indexWidget(index)
+    assert isinstance(box, QComboBox)
+    box.view().setCurrentIndex(box.model().index(box.findText(word), 0))
+    user.qtbot.keyClick(box.view(), Qt.Key.Key_Return)
+
+
+def test_the_window_asks_for_the_target_and_roles_change_by_mouse(user, window, monkeypatch):
+    monkeypatch.setattr(QInputDialog, "getItem", lambda *asked, **_: (asked[3][1], True))
+    rows = "".join(f"{row},{'ab'[row % 2]},{row % 3},{row / 7:.2f}\n" for row in range(30))
+    _, page = pasted(user, "Id,site,dose,size\n" + rows + "30,a,?,1\n")
+    assert page.used.text() == "Predicts size from site, dose. Not used: Id. Left out 1 row with missing values."
+    choose(user, page.columns, 2, 1, "category")
+    assert window.sim.training.table.names == ("site: b", "dose: 0", "dose: 1", "dose: 2", "size")
+    choose(user, page.columns, 2, 2, "ignored")
+    assert window.sim.training.table.values.shape == (31, 2)
+    user.press("undo")
+    user.until(lambda: "Left out 1 row" in page.used.text())
+
+
+def test_coin_flips_stay_at_chance_when_rows_are_edited(user, window):
+    random = np.random.default_rng(0)
+    names = [f"x{column}" for column in range(30)]
+    pupil, page = pasted(user, sheet_text(names, random.normal(size=(300, 30)), random.choice(["a", "b"], 300)))
+    pupil.do("build-network")
+    pupil.do("train")
+    page.editor.view.selectRow(0)
+    user.qtbot.mouseClick(page.editor.buttons["remove-rows"], LEFT)
+    pupil.type_cell(page.editor.view, 0, 0, "7")
+    window.sim.seed = 9
+    pupil.do("test-network")
+    pupil.reads("held-out rows")
+    assert len(window.sim.training.table.values) == 299 and window.sim.model.trained.score.accuracy < 0.68
