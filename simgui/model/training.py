@@ -77,7 +77,10 @@ class Examples:
             texts = data.texts(targets[0])
             return cls(*data.encoded(inputs, MAX_NUMBERS), [texts[row] for row in data.complete.tolist()], data), 1
         count = len(data.encoded(targets, MAX_NUMBERS)[0])
-        return cls(*data.encoded(inputs + targets, MAX_NUMBERS), None, data), max(count, 1)
+        table = cls(*data.encoded(inputs + targets, MAX_NUMBERS), None, data)
+        if np.array_equal(table.values, data.values):  # then one copy serves both
+            table.source = Dataset(data.columns, table.values, data.notes)
+        return table, max(count, 1)
 
     @property
     def nbytes(self) -> int:

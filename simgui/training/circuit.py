@@ -133,7 +133,7 @@ class Circuit:
         headings = model.training.table.names if model.training.table else ()
         found = [model.find(heading) for heading in headings]
         named = [each[1] for each in found if each and each[0] == "neurons" and each[1] not in self.outputs]
-        columns = len(headings) - (model.training.targets if headings and model.training.table.labels is None else 0)
+        columns = model.training.input_count if headings else 0
         if named and len(set(named)) == len(named) == columns:
             return np.array(named)
         return self._whole(roots, [id_ for id_, role in self._roles.items() if not role.loose])

@@ -83,7 +83,7 @@ class TableData:
         if table.source and not table.source.having("target"):
             raise Untrainable("the table has no target; give that role to the column that is to be predicted")
         if (split := settings.input_count) < 1:
-            raise Untrainable("no column of the table is an input; add one, or give one that role")
+            raise Untrainable("every column of the table is a target or unused; make one an input")
         self.inputs, self.targets = table.values[:, :split], table.values[:, split:]
         self.input_names, self.output_names = list(table.names[:split]), list(table.names[split:])
         self.answers: list[str] = []

@@ -181,8 +181,19 @@ def _record(sim: Simulation, points: Any) -> list[str]:
         raise InvalidValue("", "the table holds other things than smells; clear it first")
     smells = np.pad(smells, ((0, 0), (1, max(channels))))[:, channels]
     with sim.edit("Record smell"):
-        sim.training.table = Examples(old.names, np.vstack((old.values, smells)), [*old.labels, *labels])
+        if old.source:
+            use_dataset(sim, _with_rows(old.source, smells, labels))
+        else:
+            sim.training.table = Examples(old.names, np.vstack((old.values, smells)), [*old.labels, *labels])
     return labels
+
+
+def _with_rows(data: Dataset, inputs: Any, classes: list[str]) -> Dataset:
+    (target,), rows = data.having("target"), np.full((len(inputs), len(data.columns)), np.nan)
+    words = list(dict.fromkeys([*data.columns[target].words, *classes]))
+    rows[:, data.having("input")], rows[:, target] = inputs, [words.index(each) for each in classes]
+    columns = data.with_column(target, data.columns[target].replace(words=words)).columns
+    return Dataset(columns, np.vstack((data.values, rows)), data.notes)
 
 
 def _columns(name: str, values: Any) -> Any:

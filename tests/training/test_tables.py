@@ -143,7 +143,7 @@ def test_a_file_without_the_record_claims_nothing(tmp_path):
     simgui.load(path).save(path)
     sim = simgui.load(path)
     assert sim.model.trained.score.on == simgui.train(sim, steps=1).on == "rows that it may have learned from"
-    with pytest.raises(simgui.SimguiError, match="train it again"):
+    with pytest.warns(UserWarning, match="2 of 2 runs failed.*train it again"):
         simgui.sweep(sim, seeds=2, steps=0, measures=["accuracy"], workers=1)
     training.start_afresh(sim)
     assert is_chance(simgui.train(sim, steps=100))

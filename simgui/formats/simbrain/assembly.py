@@ -15,6 +15,7 @@ from simgui.model.edits import insertion
 from simgui.model.gauge import Dots
 from simgui.model.matrix import Matrix, Wires
 from simgui.model.plots import MAX_PLOTS, PlotEntry, PlotKind, Subject
+from simgui.model.rows import Seen
 from simgui.model.training import Examples
 from simgui.model.wiring import Drive, Motor, Probe, Sensor
 
@@ -265,5 +266,5 @@ def _add_training(draft: Draft, model: Model) -> None:
     if draft.training:
         inputs, outputs, rows = draft.training
         table = Examples([unit.name for unit in inputs.units + outputs.units], rows)
-        ends = {"inputs": inputs.name, "outputs": outputs.name}
+        ends = {"inputs": inputs.name, "outputs": outputs.name, "seen": Seen(unknown=True)}
         model.training = model.training.replace(table=table, targets=len(outputs.units), held_out=0, **ends)
