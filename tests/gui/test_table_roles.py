@@ -1,6 +1,6 @@
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QComboBox, QInputDialog
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QApplication, QInputDialog
 
 from simgui.formats.sheets import sheet_text
 from tests.gui.test_training_panel import LEFT, Pupil
@@ -16,14 +16,11 @@ def pasted(user, text):
     return pupil, page
 
 
-def choose(user, columns, row, field, word):
-    index = columns.model().index(row, field)
-    columns.scrollTo(index)
-    user.qtbot.mouseClick(columns.viewport(), LEFT, pos=columns.visualRect(index).center())
-    box = columns.indexWidget(index)
-    assert isinstance(box, QComboBox)
-    box.view().setCurrentIndex(box.model().index(box.findText(word), 0))
-    user.qtbot.keyClick(box.view(), Qt.Key.Key_Return)
+def choose(user, editor, place, word):
+    header, menu = editor.view.horizontalHeader(), editor.menu
+    user.qtbot.mouseClick(header.viewport(), LEFT, pos=QPoint(header.sectionViewportPosition(place) + 20, 10))
+    action = next(each for each in menu.actions() if each.text() == word)
+    user.qtbot.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
 
 
 def test_the_window_asks_for_the_target_and_roles_change_by_mouse(user, window, monkeypatch):
@@ -31,9 +28,9 @@ def test_the_window_asks_for_the_target_and_roles_change_by_mouse(user, window, 
     rows = "".join(f"{row},{'ab'[row % 2]},{row % 3},{row / 7:.2f}\n" for row in range(30))
     _, page = pasted(user, "Id,site,dose,size\n" + rows + "30,a,?,1\n")
     assert page.used.text() == "Predicts size from site, dose. Not used: Id. Left out 1 row with missing values."
-    choose(user, page.columns, 2, 1, "category")
+    choose(user, page.editor, 2, "Category")
     assert window.sim.training.table.names == ("site: b", "dose: 0", "dose: 1", "dose: 2", "size")
-    choose(user, page.columns, 2, 2, "ignored")
+    choose(user, page.editor, 2, "Ignored")
     assert window.sim.training.table.values.shape == (31, 2)
     user.press("undo")
     user.until(lambda: "Left out 1 row" in page.used.text())

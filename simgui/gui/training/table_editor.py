@@ -1,20 +1,20 @@
-"""Widgets for a dataset: its cells, and the type and role of each column."""
+"""A dataset's cells, under headings that show and change the type and role of each column."""
 
 from collections.abc import Callable
 from typing import Any, get_args
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QIdentityProxyModel, Qt, Signal
-from PySide6.QtWidgets import QComboBox, QHeaderView, QStyledItemDelegate, QTableView, QWidget
+from PySide6.QtCore import QIdentityProxyModel, QPoint, Qt, Signal
+from PySide6.QtGui import QActionGroup
+from PySide6.QtWidgets import QMenu
 
 from simgui.gui.forms.table import NumberTable
 from simgui.gui.widgets import having
 from simgui.model.columns import Floats
-from simgui.model.dataset import Column, Role, Type
+from simgui.model.dataset import Column, Dataset, Role, Type
 
 _Data = Qt.ItemDataRole
-_FIELDS = ("name", "type", "role")
-_CHOICES = {"type": get_args(Type), "role": get_args(Role)}
+_CHOICES = {"role": get_args(Role), "type": get_args(Type)}
 
 
 class _Words(QIdentityProxyModel):
@@ -46,7 +46,9 @@ class DatasetTable(NumberTable):
     """Leaves typing, opening and pasting a whole table to its owner, since they may bring words."""
 
     typed = Signal(int, int, str)
+    chosen = Signal(int, str, str)
     column_removed = Signal(int)
+    rename_asked = Signal(int)
 
     def __init__(self, open_file: Callable[[], None], paste: Callable[[], None]) -> None:
         self._open_file, self._paste = open_file, paste
@@ -56,6 +58,17 @@ class DatasetTable(NumberTable):
         words.setSourceModel(self.view.model())
         self.view.setModel(words)
         self.buttons["open"].setToolTip("Replace all with a CSV, text or Excel file")
+        self.menu, header = QMenu(self), self.view.horizontalHeader()
+        header.setDefaultSectionSize(124)
+        header.setToolTip("Click to change a column's role, type or name")
+        header.sectionClicked.connect(self._offer)
+        self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.view.customContextMenuRequested.connect(self._offer_current)
+
+    def show_dataset(self, data: Dataset) -> None:
+        self.columns = data.columns
+        headings = [f"{'→ ' * (each.role == 'target')}{each.name}\n{each.type}, {each.role} ▾" for each in data.columns]
+        self.display(data.values, headings)
 
     def display(self, rows: Any, headings: Any = None) -> None:
         row, column = self.view.currentIndex().row(), self.view.currentIndex().column()
@@ -74,79 +87,19 @@ class DatasetTable(NumberTable):
             self.column_removed.emit(self.view.currentIndex().column() % len(self.columns))
         return None
 
+    def _offer(self, place: int) -> None:
+        self.menu.clear()
+        for field, choices in _CHOICES.items():
+            self.menu.addAction(field.title()).setEnabled(False)
+            group = QActionGroup(self.menu)
+            for choice in choices:
+                action = group.addAction(self.menu.addAction(choice.title()))
+                having(action, checkable=True, checked=getattr(self.columns[place], field) == choice)
+                action.triggered.connect(lambda _=False, each=(place, field, choice): self.chosen.emit(*each))
+            self.menu.addSeparator()
+        self.menu.addAction("Rename…", lambda: self.rename_asked.emit(place))
+        header = self.view.horizontalHeader()
+        self.menu.popup(header.mapToGlobal(QPoint(header.sectionViewportPosition(place), header.height())))
 
-class _Columns(QAbstractTableModel):
-    chosen = Signal(int, str, str)
-    columns: tuple[Column, ...] = ()
-
-    def rowCount(self, _parent: Any = None) -> int:
-        return len(self.columns)
-
-    def columnCount(self, _parent: Any = None) -> int:
-        return len(_FIELDS)
-
-    def flags(self, index: Any) -> Qt.ItemFlag:
-        return super().flags(index) | Qt.ItemFlag.ItemIsEditable
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Data.DisplayRole) -> Any:
-        shown = role == _Data.DisplayRole and orientation == Qt.Orientation.Horizontal
-        return ("Column", "Type", "Role")[section] if shown else None
-
-    def data(self, index: Any, role: int = _Data.DisplayRole) -> Any:
-        field = _FIELDS[index.column()]
-        text = getattr(self.columns[index.row()], field)
-        texts = {_Data.DisplayRole: text + " ▾" * (field in _CHOICES), _Data.EditRole: text}
-        return (texts | {_Data.ToolTipRole: Column.field(field).description}).get(role)  # type: ignore[call-overload]
-
-    def setData(self, index: Any, value: Any, role: int = _Data.EditRole) -> bool:
-        if value.strip() and value != self.data(index, role):
-            self.chosen.emit(index.row(), _FIELDS[index.column()], value.strip())
-        return True
-
-
-class _Chooser(QStyledItemDelegate):
-    def createEditor(self, parent: QWidget, option: Any, index: Any) -> QWidget:
-        if (field := _FIELDS[index.column()]) not in _CHOICES:
-            return super().createEditor(parent, option, index)
-        box = having(QComboBox(parent), accessibleName=field.title())
-        box.addItems(_CHOICES[field])
-        box.activated.connect(self._chosen)
-        return box
-
-    def _chosen(self) -> None:
-        box: Any = self.sender()
-        self.commitData.emit(box)
-        self.closeEditor.emit(box)
-
-
-class ColumnList(QTableView):
-    """A row for each column. One click on a type or a role offers the others."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        having(self, accessibleName="Columns", tabKeyNavigation=False, minimumWidth=250, maximumWidth=280)
-        self._columns = _Columns(self)
-        self.chosen = self._columns.chosen
-        self.setModel(self._columns)
-        self.setItemDelegate(_Chooser(self))
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(22)
-        self.horizontalHeader().setDefaultSectionSize(84)
-        self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.clicked.connect(self._offer)
-
-    def display(self, columns: tuple[Column, ...]) -> None:
-        if len(columns) == len(self._columns.columns):
-            self._columns.columns = columns
-            self.viewport().update()
-        else:
-            self._columns.beginResetModel()
-            self._columns.columns = columns
-            self._columns.endResetModel()
-
-    def _offer(self, index: Any) -> None:
-        if index.column():
-            self.edit(index)
-            if isinstance(box := self.indexWidget(index), QComboBox):
-                box.showPopup()
+    def _offer_current(self) -> None:
+        self._offer(max(self.view.currentIndex().column(), 0))

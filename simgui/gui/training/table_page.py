@@ -14,7 +14,7 @@ from simgui.formats.numerals import is_missing
 from simgui.gui.forms.numbers import parse_number
 from simgui.gui.training.coach import Coach
 from simgui.gui.training.pages import Page, button
-from simgui.gui.training.table_editor import ColumnList, DatasetTable
+from simgui.gui.training.table_editor import DatasetTable
 from simgui.gui.waiting import Waiting, long_edit
 from simgui.gui.widgets import having, label
 from simgui.model.columns import Floats
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
 _BLANK = Dataset(
     (Column(name="input 1"), Column(name="input 2"), Column(name="target", role="target")), np.zeros((0, 3))
 )
-_TARGET = "→ "
 
 
 class TablePage(Page):
@@ -38,15 +37,13 @@ class TablePage(Page):
         self._window, self._data = window, _BLANK
         self._shown: Any = None
         self.editor = DatasetTable(self._open, partial(self._replace, self._pasted))
-        self.columns, self.used = ColumnList(), label(role="muted", wrap=True)
+        self.used = label(role="muted", wrap=True)
         self.editor.edited.connect(lambda values: self._change(partial(_with_values, values)))
         self.editor.typed.connect(lambda *cell: self._change(partial(_with_cell, *cell)))
         self.editor.column_removed.connect(lambda place: self._change(partial(_without_column, place)))
-        self.columns.chosen.connect(lambda *choice: self._change(partial(_with_choice, *choice)))
+        self.editor.chosen.connect(lambda *choice: self._change(partial(_with_choice, *choice)))
         self.editor.refused.connect(lambda reason: self.session.said.emit(reason, True))
-        self.editor.view.horizontalHeader().setDefaultSectionSize(80)
-        self.editor.view.horizontalHeader().setToolTip("Arrows mark the targets. Double-click to rename a column")
-        self.editor.view.horizontalHeader().sectionDoubleClicked.connect(self._rename)
+        self.editor.rename_asked.connect(self._rename)
         self.buttons = {id_: button(window, id_) for id_ in ("build-network", "record-smell", "record-smells")}
         for name, text, tip, run in (
             ("show", "Show Row on Canvas", "Give the current row to the inputs, and run a step", self._show_row),
@@ -62,7 +59,6 @@ class TablePage(Page):
             tools.addWidget(each)
         tools.addStretch()
         row.addWidget(self.editor, 1)
-        row.addWidget(self.columns)
         row.addLayout(tools)
         self.column.addLayout(row, 1)
         self.column.addWidget(self.used)
@@ -75,9 +71,8 @@ class TablePage(Page):
         if settings.table:
             with suppress(Cancelled), Waiting(self, "Laying out the table…") as waiting:
                 data = waiting.result_of(settings.dataset)
-        self._data, self.editor.columns = data, data.columns
-        self.editor.display(data.values, [_TARGET * (each.role == "target") + each.name for each in data.columns])
-        self.columns.display(data.columns)
+        self._data = data
+        self.editor.show_dataset(data)
         self.used.setText(str(data) if settings.table else "Type or paste rows, or open a CSV, text or Excel file.")
 
     def _reporting(self, run: Any) -> None:
