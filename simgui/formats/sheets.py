@@ -5,8 +5,9 @@ from array import array
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import compress, dropwhile, islice, tee, zip_longest
+from itertools import dropwhile, islice, tee, zip_longest
 from typing import TypeVar
+from unicodedata import normalize
 
 import numpy as np
 
@@ -16,15 +17,19 @@ from simgui.formats.cells import rows_of, separated, table_text
 from simgui.formats.layout import ROW_NAMES, Layout, from_text
 from simgui.formats.numerals import is_missing, stands_for_number
 from simgui.model.columns import Floats
-from simgui.model.dataset import MAX_CLASSES, Column, Dataset, left_out_text
+from simgui.model.dataset import MAX_CLASSES, Column, Dataset, left_out_text, levels_of
 from simgui.wording import counted
 
 MAX_NUMBERS = 50_000_000
 FILTER = "Tables (*.csv *.tsv *.txt *.data *.dat *.xlsx)"
 _SUMMARY_ROWS = 4
 _NUMBERS_AT_ONCE = 100_000
-_FEWEST_NAMES = 8
+_FEWEST_NAMES, _FEWEST_SERIALS = 8, 20
+_TRUTHS = ("FALSE", "TRUE")
 _ID = re.compile(r"(?i:(.*[\W_])?(id|identifier)|id[\W_].*|index|row ?(names?)?|no\.|nr\.?|unnamed: 0)|.*[a-z]I[dD]")
+_PERSON = re.compile(r"(subj(ect)?|participant|patient|respondent)[\W_]*(no\.?|nr\.?|number|#)?", re.IGNORECASE)
+_DAY = re.compile(r"day|when|dt", re.IGNORECASE)
+_SPREADSHEET_DAYS = (25_569, 73_051)  # 1970 to 2100
 _NAME = re.compile(r"((first|last|full|sur)[\W_]?)?name", re.IGNORECASE)
 _DATED = re.compile(r"(.*[\W_])?(date|datetime|timestamp)", re.IGNORECASE)
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -54,7 +59,10 @@ def read_dataset(path: disk.PathLike) -> Dataset:
 
 
 def read_sheet(path: disk.PathLike, *, gaps: bool = False) -> Sheet:
-    """With `gaps`, a row that lacks a number is left out and counted. Otherwise it is an error."""
+    """With `gaps`, the rows are points: one that lacks a number is left out and counted, and words are labels.
+
+    Otherwise they are steps in time: a gap is an error, TRUE is 1, and other words are reported as unused.
+    """
     return _read(path, partial(parse_sheet, gaps=gaps))
 
 
@@ -64,24 +72,25 @@ def read_points(path: disk.PathLike) -> Sheet:
 
 def parse_sheet(text: str, notes: tuple[str, ...] = (), *, gaps: bool = False) -> Sheet:
     data = parse_dataset(text, notes, gaps=gaps)
-    numeric = [place for place in data.having("input") if data.columns[place].type == "number"]
+    columns = data.columns
+    numeric = [place for place in data.having("input") if columns[place].words in ((), () if gaps else _TRUTHS)]
     if not numeric:
         raise FileError("holds no column of numbers; give one row for each point, with commas between its numbers")
-    values = data.values if len(numeric) == len(data.columns) else data.values[:, numeric]
-    labels = data.row_labels(
-        [place for place, column in enumerate(data.columns) if column.words and not _numbers_rows(column)]
-    )
-    notes = data.notes + tuple(
-        f"Left out the column '{data.columns[place].name}', which is mostly empty."
-        for place in data.having("ignored")
-        if not data.columns[place].words
-    )
-    if (missing := np.isnan(values).any(axis=1)).any():
-        values, notes = values[~missing], (left_out_text(int(missing.sum())), *notes)
-        labels = list(compress(labels, ~missing))
+    values = data.values if len(numeric) == len(columns) else data.values[:, numeric]
+    others = sorted(set(range(len(columns))) - set(numeric))
+    worded = [place for place in others if columns[place].words and not _numbers_rows(columns[place])]
+    labels, notes = data.row_labels(worded), data.notes
+    if unused := [place for place in others if not columns[place].words or (not gaps and place in worded)]:
+        notes += (f"Not used: {data.listed(unused)}.",)
+    if len(kept := np.flatnonzero(~np.isnan(values).any(axis=1))) < len(values):
+        if not gaps:
+            row = int(np.isnan(values).any(axis=1).argmax()) + 1
+            raise FileError(f"row {row:,} of the data lacks a TRUE or FALSE; fill it in")
+        values, notes = values[kept], (left_out_text(len(values) - len(kept)), *notes)
+        labels = labels and [labels[row] for row in kept.tolist()]
     if not len(values):
         raise FileError("every row has a missing value; fill them in")
-    return Sheet([data.columns[place].name for place in numeric], values, labels if any(labels) else None, notes)
+    return Sheet([columns[place].name for place in numeric], values, labels if any(labels) else None, notes)
 
 
 def parse_dataset(text: str, notes: tuple[str, ...] = (), *, gaps: bool = True) -> Dataset:
@@ -109,6 +118,7 @@ def parse_dataset(text: str, notes: tuple[str, ...] = (), *, gaps: bool = True) 
     columns = {place: Column(name=name) for place, name in layout.headings.items()}
     for place, texts in zip(layout.textual, zip(*words, strict=True), strict=True):
         columns[place], by_place[place] = _worded(columns[place].name, texts)
+        notes += _near_spellings(columns[place])
     data = Dataset(tuple(columns.values()), np.column_stack([by_place[place] for place in columns]), notes)
     return _with_labels(data)
 
@@ -126,11 +136,12 @@ def _read(path: disk.PathLike, parse: Callable[[str, tuple[str, ...]], _Parsed])
 
 def _worded(name: str, cells: Sequence[str]) -> tuple[Column, Floats]:
     """A column of text: a category if its words recur, and otherwise the names or dates of the rows."""
-    spellings = {cell: from_text(cell) for cell in set(cells) if not is_missing(cell)}
-    if {word.upper() for word in spellings.values()} <= {"FALSE", "TRUE"}:
-        spellings, words = {cell: word.upper() for cell, word in spellings.items()}, ["FALSE", "TRUE"]
+    spellings = {cell: normalize("NFC", from_text(cell)) for cell in set(cells) if not is_missing(cell)}
+    words: tuple[str, ...]
+    if {word.upper() for word in spellings.values()} <= set(_TRUTHS):
+        spellings, words = {cell: word.upper() for cell, word in spellings.items()}, _TRUTHS
     else:
-        words = sorted(set(spellings.values()))
+        words = tuple(sorted(set(spellings.values())))
     places = {word: float(place) for place, word in enumerate(words)}
     codes = np.array([places[spellings[cell]] if cell in spellings else np.nan for cell in cells])
     column = Column(name=name, type="category", words=words)
@@ -140,14 +151,46 @@ def _worded(name: str, cells: Sequence[str]) -> tuple[Column, Floats]:
     return column.replace(type="text", role="label") if lone or _NAME.fullmatch(name) else column, codes
 
 
+def _near_spellings(column: Column) -> tuple[str, ...]:
+    """They are not merged, since case can matter, as it does in genotypes."""
+    first: dict[str, str] = {}
+    for word in column.words if column.type == "category" else ():
+        if (other := first.setdefault(normalize("NFKC", word).casefold().rstrip("."), word)) != word:
+            return (f"In '{column.name[:40]}', '{other[:40]}' and '{word[:40]}' count as different values.",)
+    return ()
+
+
+def _numbers_people(column: Column, cells: Floats) -> bool:
+    """Whether its whole numbers are those of subjects, who may have many rows each, or long serial numbers."""
+    if column.words or not (column.name == "column 1" or _PERSON.fullmatch(column.name)):
+        return False
+    levels = levels_of(cells)
+    if len(levels) < 3 or (levels % 1).any():
+        return False
+    return column.name != "column 1" or (levels[0] >= 10_000 and len(levels) >= max(0.8 * len(cells), _FEWEST_SERIALS))
+
+
+def _numbers_days(column: Column, cells: Floats) -> bool:
+    """Whether it holds dates such as 20240131, or a spreadsheet's count of days under a heading that says so."""
+    if column.words or not (cells[0] >= _SPREADSHEET_DAYS[0]) or ((levels := levels_of(cells)) % 1).any():
+        return False
+    if _DAY.fullmatch(column.name) and _SPREADSHEET_DAYS[0] <= levels[0] <= levels[-1] <= _SPREADSHEET_DAYS[1]:
+        return True
+    parts = ((levels // 10_000, 1900, 2100), (levels // 100 % 100, 1, 12), (levels % 100, 1, 31))
+    return len(levels) > 2 and all(((low <= part) & (part <= high)).all() for part, low, high in parts)
+
+
 def _with_labels(data: Dataset) -> Dataset:
-    """Columns that are headed as ids or dates name the rows, and those that are mostly empty are ignored."""
+    """Columns of ids or dates name the rows, and those that are mostly empty are ignored."""
     empty = np.isnan(data.values).mean(axis=0) > 0.5
     for place, column in enumerate(data.columns):
+        cells = data.values[:, place]
         if _ID.fullmatch(column.name):
             data = data.with_type(place, "text")
-        elif _DATED.fullmatch(column.name):
+        elif _DATED.fullmatch(column.name) or _numbers_days(column, cells):
             data = data.with_type(place, "date")
+        elif _numbers_people(column, cells) and len(data.having("input")) > 2:
+            data = data.with_role(place, "label")
         elif empty[place]:
             data = data.with_role(place, "ignored")
     return data

@@ -88,9 +88,9 @@ class Dataset:
         if type_ in ("text", "date") and old.role in ("input", "target"):
             new = new.replace(role="label")
         if old.type == "number" != type_:
-            levels, cells = np.unique(self.values[:, place], return_inverse=True)
+            levels, codes = np.unique(self.values[:, place], return_inverse=True)
             new = new.replace(words=[spelt(level) for level in levels[~np.isnan(levels)].tolist()])
-            cells = np.where(np.isnan(self.values[:, place]), np.nan, cells)
+            cells = np.where(np.isnan(self.values[:, place]), np.nan, codes)
         elif type_ == "number" != old.type:
             try:
                 new, cells = new.replace(words=()), np.array([float(text or "nan") for text in self.texts(place)])
@@ -107,7 +107,7 @@ class Dataset:
 
     def encoded(self, places: Iterable[int], most: int) -> tuple[list[str], Floats]:
         """Headings and numbers for the complete rows. A category gives a 0 or 1 for each word, or one for two words."""
-        names, sources, wanted = [], [], []
+        names, sources, wanted = list[str](), list[int](), list[int]()
         for place in places:
             column = self.columns[place]
             if len(column.words) > MAX_CLASSES:

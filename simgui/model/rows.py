@@ -1,17 +1,19 @@
 """Recognises the rows that a network has learned from, so that none of them is scored as unseen."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from simgui.errors import InvalidValue
-from simgui.model.columns import Floats
+from simgui.model.columns import Floats, Ids
 from simgui.rules.kernel_tools import scrambled
 
 Keys = NDArray[np.int64]
 _ROWS_COMPARED, _COLUMNS_COMPARED = 1000, 100
 _ALIKE = 0.95
+_DIMENSIONS, _RATIO = 8, 0.25
+"""Rows are matched in a random projection, where a copy is this much nearer than the next neighbour."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,10 +23,32 @@ class Seen:
     keys: Keys = field(default_factory=lambda: np.zeros(0, np.int64))
     unknown: bool = False
     """Whether there may be others, as in a file that kept no record."""
+    earlier: Floats | None = None
+    """The inputs of the last table that held such rows, once another has replaced it. Not saved."""
 
     def including(self, keys: Keys) -> "Seen":
         joined = np.union1d(self.keys, keys)
-        return self if len(joined) == len(self.keys) else Seen(joined, self.unknown)
+        return self if len(joined) == len(self.keys) else replace(self, keys=joined)
+
+    def __or__(self, other: "Seen") -> "Seen":
+        """The record of weights that may come from either. It is `self` if the other adds nothing."""
+        if other is self or other is NONE_SEEN:
+            return self
+        joined = self.including(other.keys)
+        return replace(joined, unknown=True) if other.unknown > self.unknown else joined
+
+    def including_copies(self, old: Floats | None, new: Floats | None) -> "Seen":
+        """Follows the rows from one table's inputs to another's, where they may be rounded and in any order."""
+        seen = self
+        if old is not None and np.isin(row_keys(old), self.keys).any():
+            seen = replace(self, earlier=old)
+        if seen.earlier is None or new is None or seen.earlier.shape[1] != new.shape[1]:
+            return seen
+        (old_keys, first), new_keys = np.unique(row_keys(seen.earlier), return_index=True), row_keys(new)
+        strange = ~np.isin(new_keys, old_keys)
+        originals = _originals(seen.earlier[first], new[strange])
+        learned = np.flatnonzero(np.isin(old_keys, self.keys))
+        return seen.including(new_keys[strange][np.isin(originals, learned)])
 
     @classmethod
     def of(cls, value: object) -> "Seen":
@@ -62,3 +86,22 @@ def same_rows(old: Floats, new: Floats) -> bool:
         part = part - part.mean(axis=0)
         scores.append(part / np.maximum(np.linalg.norm(part, axis=0), 1e-300))
     return bool(np.abs(scores[0].T @ scores[1]).max() > _ALIKE)
+
+
+def _originals(old: Floats, new: Floats) -> Ids:
+    """For each new row, the place of the old one that it nearly equals, or else `len(old)`."""
+    none = np.full(len(new), len(old))
+    if len(old) < 2 or not new.size:
+        return none
+    from scipy.spatial import KDTree
+
+    size = min(old.shape[1], _DIMENSIONS)
+    axes = np.linalg.qr(np.random.default_rng(0).normal(size=(old.shape[1], size)))[0]
+    spread = old.std(axis=0)
+    axes /= np.where(spread > 0, spread, np.inf)[:, None]
+    tree, points = KDTree(old @ axes), new @ axes
+    nearest, second = tree.query(points[:: 1 + len(points) // _ROWS_COMPARED], k=2)[0].T
+    copied = nearest < _RATIO * second  # Lowe's ratio test, which fresh rows pass with a chance of ratio ** size
+    if copied.mean() <= 2 * _RATIO**size:
+        return none
+    return tree.query(points, distance_upper_bound=2 * nearest[copied].max() + 1e-9)[1]

@@ -148,6 +148,9 @@ class Training(Spec):
         has_targets = table.labels is None and not (table.source and not table.source.having("target"))
         return max(len(table.names) - self.targets * has_targets, 0)
 
+    def input_rows(self) -> Floats | None:
+        return self.table.values[:, : self.input_count] if self.table else None
+
     def row_keys(self) -> Keys:
         """Rows with the same inputs have the same key, wherever they stand and whatever their targets."""
         return row_keys(self.table.values[:, : self.input_count])
@@ -157,8 +160,10 @@ class Training(Spec):
         table = self.table
         if table.source:
             return table.source
-        roles = ["input"] * self.input_count + ["target"] * (len(table.names) - self.input_count)
-        columns = tuple(Column(name=name, role=role) for name, role in zip(table.names, roles, strict=True))
+        count = self.input_count
+        columns = tuple(
+            Column(name=name, role="input" if n < count else "target") for n, name in enumerate(table.names)
+        )
         if table.labels is not None:
             words, places = table.classes
             classes = Column(name="label", type="category", role="target", words=words)
@@ -170,21 +175,23 @@ class Training(Spec):
     def replace(self, **changes: Any) -> Self:
         """A row that has been learned from still counts as such once it is edited."""
         new = super().replace(**changes)
-        if not new.table or (new.table, new.targets) == (self.table, self.targets):
+        if (new.table, new.targets) == (self.table, self.targets):
             return new
-        if new.table == self.table and new.table.source and new.table.labels is None:
+        if new.table and new.table == self.table and new.table.source and new.table.labels is None:
             new = Spec.replace(new, table=Examples(new.table.names, new.table.values))  # the count overrules the roles
-        if not self.table or not len(new.seen.keys):
+        if not len((seen := new.seen).keys):
             return new
-        before, after = self.dataset(), new.dataset()
-        if (
-            not same_rows(*(data.values[:, data.having("input")] for data in (before, after)))
-            and self.table != new.table
-            and before.values is not after.values
-        ):
-            return new
-        rows = self._places()[np.isin(self.row_keys(), new.seen.keys)]
-        return Spec.replace(new, seen=new.seen.including(new.row_keys()[np.isin(new._places(), rows)]))
+        if self.table and new.table and self._lines_up_with(new):
+            rows = self._places()[np.isin(self.row_keys(), seen.keys)]
+            seen = seen.including(new.row_keys()[np.isin(new._places(), rows)])
+        return Spec.replace(new, seen=seen.including_copies(self.input_rows(), new.input_rows()))
+
+    def _lines_up_with(self, other: "Training") -> bool:
+        """Whether both tables hold the same cases in the same order."""
+        before, after = self.dataset(), other.dataset()
+        if self.table == other.table or before.values is after.values:
+            return True
+        return same_rows(*(data.values[:, data.having("input")] for data in (before, after)))
 
     def _places(self) -> Ids:
         """Where each row of numbers stands in the dataset."""

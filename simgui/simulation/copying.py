@@ -10,8 +10,9 @@ from simgui.formats import native
 from simgui.formats.network import WORLD_TABLES
 from simgui.model import Model
 from simgui.model.columns import Floats, Ids, mapped, objects, unique
-from simgui.model.edits import Insert
+from simgui.model.edits import Assign, Insert
 from simgui.model.network import NOBODY
+from simgui.model.rows import Seen
 from simgui.model.table import START
 from simgui.simulation.network import Neurons, as_point
 from simgui.simulation.texts import Texts
@@ -25,6 +26,8 @@ def copy(sim: "Simulation", things: Any) -> str:
     fragment = Model()
     for edit in _copy_of(sim.model, _ids_of(sim, things), fragment, np.zeros(2)):
         edit.apply(fragment)
+    if len(fragment.links) or len(fragment.projections):
+        fragment.training = fragment.training.replace(seen=sim.model.training.seen)
     return native.network_text(fragment, with_world=False)
 
 
@@ -39,7 +42,16 @@ def paste(sim: "Simulation", text: str, at: Any) -> Neurons:
     )
     places = np.array([np.concatenate([table[axis][rows] for table, rows in placed]) for axis in "xy"])
     shift = (0, 0) if at is None or not places.size else as_point(at) - places.min(axis=1)
-    return _add(sim, "Paste", fragment, {"neurons": fragment.neurons.ids, "texts": fragment.texts.ids}, shift)
+    with sim.edit("Paste"):
+        recall(sim, fragment.training.seen)
+        return _add(sim, "Paste", fragment, {"neurons": fragment.neurons.ids, "texts": fragment.texts.ids}, shift)
+
+
+def recall(sim: "Simulation", seen: Seen) -> None:
+    """Weights that come from elsewhere bring the record of the rows that they have learned from."""
+    training = sim.model.training
+    if (both := training.seen | seen) is not training.seen:
+        sim.history.apply("", Assign("training", training.replace(seen=both)))
 
 
 def duplicate(sim: "Simulation", things: Any, shift: Any) -> Neurons:

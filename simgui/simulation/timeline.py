@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING, Any
 from simgui.errors import InvalidValue
 from simgui.model import Model
 from simgui.model.edits import Assign, Batch, Edit, Insert, Update
+from simgui.model.rows import NONE_SEEN
 from simgui.model.snapshot import SETTINGS, TIMELESS_TABLES, VALUES, Snapshot, Weights, as_then
+from simgui.simulation.copying import recall
 from simgui.simulation.lineage import RESTART, RETIMED, Lineage
 from simgui.simulation.retiming import Retime
 
@@ -88,6 +90,9 @@ class Timeline:
         self._settings: dict[str, Any] = {}
         self._due = self._speed = 0.0
         self._gesture = object()
+        self._seen = self._unlearned = NONE_SEEN
+        self._unlearned_at = 0
+        """Before this step, the weights knew the rows in `_unlearned`."""
 
     def __reduce__(self) -> Any:
         """A copy of a simulation has no past."""
@@ -130,6 +135,8 @@ class Timeline:
             return
         with self.sim.edit("Rewind", self._gesture) as inverses:
             inverses.append(self._return_here())
+            if step < self._unlearned_at:
+                recall(self.sim, self._unlearned)
             self.seeking = step
             try:
                 self._seek(step, time.perf_counter() + seconds)
@@ -149,6 +156,7 @@ class Timeline:
     def follow_edits(self) -> None:
         """Log what has been edited. In the past, that starts a branch."""
         edits = list(_singly(self.sim.history.take_journal()))
+        self._follow_training()
         if retime := next((edit for edit in edits if isinstance(edit, Retime)), None):
             if self._checkpoints and retime.left_at < self._end:
                 self.lineage.fork(retime.left_at)
@@ -162,6 +170,13 @@ class Timeline:
             elif self._checkpoints and self._matters(edit):
                 columns = edit.rows if isinstance(edit, Insert) else edit.columns if isinstance(edit, Update) else {}
                 self._log(_Entry(self.sim.model.step, self._held_now(), edit, Weights(columns.get("links", ()))))
+
+    def _follow_training(self) -> None:
+        """Forget and Undo shorten the record of learned rows, but a rewind can bring back the weights."""
+        before, self._seen = self._seen, self.sim.model.training.seen
+        if self._checkpoints and (self._seen | before) is not self._seen:
+            self._unlearned |= before
+            self._unlearned_at = max(self._unlearned_at, self.sim.model.step)
 
     def _follow_return(self, edit: _Return, *, alone: bool) -> None:
         """Edits that were undone along with it have been logged at the wrong step, so then no past can be trusted."""
@@ -240,6 +255,7 @@ class Timeline:
 
     def _forget(self) -> None:
         self._checkpoints, self.given_up, self.nbytes, self._speed = [], {}, 0, 0.0
+        self._unlearned, self._unlearned_at = NONE_SEEN, 0
 
     def _forget_oldest(self) -> None:
         """Branches that were given up go first while they take more than the present one."""

@@ -89,7 +89,8 @@ class TableData:
         self.answers: list[str] = []
         if table.labels is not None:
             target = table.source and table.source.columns[table.source.having("target")[0]]
-            classes = sorted(set(table.labels), key=target and {w: n for n, w in enumerate(target.words)}.get)
+            order = {word: place for place, word in enumerate(target.words if target else ())}
+            classes = sorted(set(table.labels), key=lambda word: (order.get(word, 0), word))
             if target and outputs == 1 and len(classes) > 2 and all(word.lstrip("-").isdecimal() for word in classes):
                 self.targets, self.output_names = np.array(table.labels, float)[:, None], [target.name]
             else:
@@ -171,7 +172,7 @@ def note_learning(sim: Simulation, data: TaskData | TableData) -> None:
     """From now on, the rows that it has learned from are never held out."""
     if isinstance(data, TableData):
         now = sim.model.training
-        then = data.settings.replace(seen=now.seen.including(data.keys[data.learning]))
+        then = data.settings.replace(seen=(now.seen | data.settings.seen).including(data.keys[data.learning]))
         sim.training.seen = then.replace(table=now.table, targets=now.targets).seen  # it may have been edited since
 
 

@@ -11,22 +11,19 @@ from simgui.model.dataset import Dataset, levels_of, numbers_classes
 _TARGET = re.compile(
     r"(class|target|label|outcome|species|diagnosis|kind|output)e?s?([\W_]?(label|name))?", re.IGNORECASE
 )
-_SUBJECT = re.compile(
-    r"(subject|participant|patient|sample|case|obs\w*|trial|record)?[\W_]*(no|nr|number)?", re.IGNORECASE
-)
+_COUNTER = re.compile(r"(sample|case|obs\w*|trial|record)?[\W_]*(no|nr|number)?", re.IGNORECASE)
 _ENOUGH_ROWS = 20
 
 
 def without_ids(data: Dataset) -> Dataset:
     """Whole numbers that only count or name the rows become labels, unless no other input would be left."""
-    for place in data.having("input")[:-1]:
+    for place in data.having("input"):
         column, cells = data.columns[place], data.values[:, place]
         if column.words or len(cells) < _ENOUGH_ROWS or (cells % 1 != 0).any() or len(data.having("input")) < 3:
             continue
         steps, levels = np.diff(cells), levels_of(cells)
         counts = len(levels) == len(cells) == np.ptp(cells) + 1 or (place == 0 and (steps > 0).all())
-        serial = column.name == "column 1" and cells.min() >= 10_000
-        if counts or ((serial or _SUBJECT.fullmatch(column.name)) and len(levels) > 0.8 * len(cells)):
+        if counts or (_COUNTER.fullmatch(column.name) and len(levels) > 0.8 * len(cells)):
             data = data.with_role(place, "label")
     return data
 
@@ -43,8 +40,10 @@ def target_candidates(data: Dataset) -> list[int]:
         return [last]
     if named:
         return named if named == [first] and last not in worded else list(dict.fromkeys([*named, last]))
-    if any(column.type == "text" for column in data.columns[last + 1 :]):
-        return list(dict.fromkeys([last, first, *worded]))
+    after = [place for place in data.having("label") if place > last and data.columns[place].type != "date"]
+    if after:
+        counters = [place for place in after if not data.columns[place].words]
+        return list(dict.fromkeys([last, first, *worded, *counters]))
     classed = [place for place in usable if place not in worded and _has_classes(data, place)]
     if first in classed and len(classed) <= len(usable) / 2 and (last not in worded or len(worded) > 1):
         return list(dict.fromkeys([first, last, *worded]))

@@ -59,7 +59,7 @@ def test_a_workbook(tmp_path):
     data = read_dataset(tmp_path / "t.xlsx")
     assert used(data) == [*used(parse_dataset(CLEAN)), ["FALSE"] * 9 + ["TRUE"] * 21]
     assert (data.columns[0].type, data.notes) == ("date", ("Read only the sheet 'Sheet'.",))
-    assert read_sheet(tmp_path / "t.xlsx").values.tolist() == [list(row[:2]) for row in ROWS]
+    assert read_sheet(tmp_path / "t.xlsx", gaps=True).values.tolist() == [list(row[:2]) for row in ROWS]
     (tmp_path / "cut.xlsx").write_bytes((tmp_path / "t.xlsx").read_bytes()[:900])
     with pytest.raises(FileError, match="not a sound"):
         read_dataset(tmp_path / "cut.xlsx")
@@ -98,3 +98,26 @@ def test_the_gauge_leaves_out_a_gap_and_a_stimulus_refuses_it(tmp_path):
     assert sim.gauge.states.shape == (30, 2)
     with pytest.raises(FileError, match="line 32"):
         sim.add_stimulus("rows", path)
+
+
+def test_the_gauge_does_not_project_serial_numbers(tmp_path):
+    (path := tmp_path / "t.csv").write_text(table("", "10{n:02}25,{},{}"))
+    sim = simgui.Simulation()
+    with pytest.warns(simgui.Caution, match="Not used: column 1"):
+        sim.gauge.open_patterns(path)
+    assert sim.gauge.states.shape == (30, 2)
+
+
+def test_a_stimulus_plays_true_and_false_and_tells_what_it_leaves(tmp_path):
+    (path := tmp_path / "t.csv").write_text("tone,light,phase\n0.5,TRUE,cue\n0.25,false,rest\n")
+    with pytest.warns(simgui.Caution, match="Not used: phase"):
+        stimulus = simgui.Simulation().add_stimulus("rows", path)
+    assert np.array_equal(stimulus.role.values, [[0.5, 1], [0.25, 0]])
+    path.write_text("tone,light\n0.5,TRUE\n0.25,\n1,FALSE\n")
+    with pytest.raises(FileError, match="row 2"):
+        read_sheet(path)
+
+
+def test_spellings_of_one_word():
+    assert parse_dataset(CLEAN + "1,2,e\u0301\n").columns[2].words == ("p", "q", "é")
+    assert parse_dataset(CLEAN + "1,2,P.\n").notes == ("In 'kind', 'P.' and 'p' count as different values.",)

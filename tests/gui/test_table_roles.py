@@ -2,7 +2,9 @@ import numpy as np
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QInputDialog
 
+from simgui import rules
 from simgui.formats.sheets import sheet_text
+from tests.gui.test_forms import form_of
 from tests.gui.test_training_panel import LEFT, Pupil
 
 
@@ -49,3 +51,10 @@ def test_coin_flips_stay_at_chance_when_rows_are_edited(user, window):
     pupil.do("test-network")
     pupil.reads("held-out rows")
     assert len(window.sim.training.table.values) == 299 and window.sim.model.trained.score.accuracy < 0.68
+
+
+def test_a_stimulus_says_which_pasted_columns_it_leaves(user, window):
+    table = form_of(window, window.sim.add_stimulus("u", rules.Table())).editors["role.values"]
+    QApplication.clipboard().setText("date,tone\n2024-01-01,0.5\n2024-01-02,0.25\n")
+    user.qtbot.mouseClick(table.buttons["paste"], LEFT)
+    assert table.notes.isVisibleTo(table) and table.notes.text() == "Not used: date."

@@ -38,6 +38,10 @@ def file(tmp_path):
     [
         ("Id,a,b,species", "{n},{a},{b},{w}", ["a", "b"], ["x", "y", "z"]),
         ("n,a,b,c", "{n},{a},{b},{w}", ["a", "b"], ["x", "y", "z"]),
+        ("subject,a,b,c", "{k},{a},{b},{w}", ["a", "b"], ["x", "y", "z"]),
+        ("a,b,kind,n", "{a},{b},{w},{n}", ["a", "b"], ["x", "y", "z"]),
+        ("sold,a,sales", "2024010{k},{a},{b}", ["a"], ["sales"]),
+        ("day,a,sales", "4529{k},{a},{b}", ["a"], ["sales"]),
         ("code,a,c", "P{n},{a},{w}", ["a"], ["x", "y", "z"]),
         ("day,a,sales", "2024-01-{k},{a},{b}", ["a"], ["sales"]),
         ("class,a,b", "{k},{a},{b}", ["a", "b"], ["1", "2", "3"]),
@@ -61,6 +65,14 @@ def test_an_ambiguous_target_names_the_candidates(file, line):
     assert str(simgui.use_table(sim, path, target=0, ignore="A")) == "Predicts first from last. Not used: a."
     with pytest.raises(InvalidValue, match="no 'frist'"):
         simgui.use_table(sim, path, target="frist")
+
+
+def test_a_last_column_that_counts_the_rows_is_no_target_unasked(file):
+    with pytest.raises(InvalidValue, match="'b', 'a', 'n'"):
+        simgui.use_table(simgui.Simulation(), file("a,b,n", "{a},{b},{n}"))
+    assert (
+        str(simgui.use_table(simgui.Simulation(), file("a,b,n", "{a},{b},{n}"), target="n")) == "Predicts n from a, b."
+    )
 
 
 def test_types_and_roles_can_be_overruled_and_are_saved(file, tmp_path):
@@ -106,6 +118,12 @@ CHANGES = {
     "shuffled": lambda sim: simgui.use_table(sim, NOISE[ORDER], [COINS[row] for row in ORDER]),
     "rescaled": lambda sim: simgui.use_table(sim, NOISE * 1.01, COINS),
     "rounded": lambda sim: sim.training.set(table=Examples(sim.training.table.names, NOISE.round(2), COINS)),
+    "rounded and shuffled": lambda sim: simgui.use_table(sim, NOISE[ORDER].round(1), [COINS[row] for row in ORDER]),
+    "rounded after another table": lambda sim: (
+        simgui.use_table(sim, NOISE[::-1] ** 2, COINS),
+        sim.training.set(table=None),
+        simgui.use_table(sim, NOISE[9:].round(3), COINS[9:]),
+    ),
     "cleared": lambda sim: (sim.training.set(table=None), simgui.use_table(sim, NOISE, COINS, held_out=0.5)),
     "forgetting undone": lambda sim: (training.start_afresh(sim), sim.history.undo(), sim.training.set(held_out=0.5)),
 }
@@ -118,6 +136,36 @@ def test_coin_flips_stay_at_chance(change, tmp_path):
     sim.save(tmp_path / "b.net")
     assert is_chance(simgui.evaluate(sim)) and is_chance(simgui.evaluate(simgui.load(tmp_path / "b.net")))
     assert is_chance(simgui.train(sim, steps=100))
+
+
+@pytest.mark.parametrize("columns", [2, 30])
+def test_fresh_rows_are_not_taken_for_copies(columns):
+    sim = simgui.Simulation()
+    simgui.use_table(sim, NOISE[:150, :columns], COINS[:150])
+    simgui.build_network(sim)
+    simgui.train(sim, steps=1)
+    simgui.use_table(sim, NOISE[150:, :columns], COINS[150:], held_out=0.9)
+    assert simgui.evaluate(sim).trials == 135
+
+
+@pytest.mark.parametrize("lose", [training.start_afresh, simgui.Simulation.undo])
+def test_a_rewind_brings_back_the_record_with_the_weights(lose):
+    sim = memorised()
+    sim.run(steps=5)
+    lose(sim)
+    sim.run(steps=5)
+    sim.rewind(3)
+    sim.undo()
+    sim.redo()
+    sim.training.held_out = 0.5
+    assert is_chance(score := simgui.evaluate(sim)) and score.trials == 60
+
+
+def test_a_pasted_network_brings_its_record():
+    first, sim = memorised(), simgui.Simulation()
+    simgui.use_table(sim, NOISE, COINS, held_out=0.5)
+    sim.paste(first.copy(first.groups))
+    assert is_chance(simgui.evaluate(sim))
 
 
 def test_repeated_rows_stay_together():

@@ -103,6 +103,9 @@ class NumberTable(QWidget):
         super().__init__()
         self._blank = blank
         self._fixed_columns, self._numbers, self._size = fixed_columns, _Numbers(self), label(role="muted")
+        self.notes = label(role="muted", wrap=True)
+        """What the last file or paste held besides the numbers."""
+        self.notes.hide()
         self._numbers.typed.connect(self._typed)
         self.view = having(_Cells(), accessibleName="Numbers", tabKeyNavigation=False, minimumHeight=110)
         self.view.setModel(self._numbers)
@@ -134,6 +137,7 @@ class NumberTable(QWidget):
         layout.setSpacing(2)
         layout.addWidget(self.view)
         layout.addLayout(tools)
+        layout.addWidget(self.notes)
         self._restyle()
 
     @property
@@ -220,17 +224,22 @@ class NumberTable(QWidget):
         return values
 
     def _pasted_here(self) -> Floats:
-        current, block = self.view.currentIndex(), sheets.parse_sheet(QApplication.clipboard().text()).values
+        current, block = self.view.currentIndex(), self._noted(sheets.parse_sheet(QApplication.clipboard().text()))
         return self._overlaid(max(current.row(), 0), max(current.column(), 0), block)
 
     def _pasted_whole(self) -> Floats:
-        return sheets.parse_sheet(QApplication.clipboard().text()).values
+        return self._noted(sheets.parse_sheet(QApplication.clipboard().text()))
 
     def _opened(self) -> Floats | None:
         path, _ = QFileDialog.getOpenFileName(self, "Open Table", "", f"{sheets.FILTER};;All files (*)")
         if not path:
             return None
-        return sheets.read_sheet(path).values
+        return self._noted(sheets.read_sheet(path))
+
+    def _noted(self, sheet: sheets.Sheet) -> Floats:
+        self.notes.setText(" ".join(sheet.notes))
+        self.notes.setVisible(bool(sheet.notes))
+        return sheet.values
 
     def _selected(self) -> tuple[list[int], list[int]]:
         ranges = list(self.view.selectionModel().selection())  # type: ignore[call-overload]

@@ -9,7 +9,6 @@ from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QMenu
 
 from simgui.gui.forms.table import NumberTable
-from simgui.gui.widgets import having
 from simgui.model.columns import Floats
 from simgui.model.dataset import Column, Dataset, Role, Type
 
@@ -94,7 +93,8 @@ class DatasetTable(NumberTable):
             group = QActionGroup(self.menu)
             for choice in choices:
                 action = group.addAction(self.menu.addAction(choice.title()))
-                having(action, checkable=True, checked=getattr(self.columns[place], field) == choice)
+                action.setCheckable(True)
+                action.setChecked(getattr(self.columns[place], field) == choice)
                 action.triggered.connect(lambda _=False, each=(place, field, choice): self.chosen.emit(*each))
             self.menu.addSeparator()
         self.menu.addAction("Rename…", lambda: self.rename_asked.emit(place))
