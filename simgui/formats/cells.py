@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 import warnings
 import zipfile
@@ -19,6 +20,7 @@ MAX_COLUMNS = 100_000
 MAX_SHEET_CELLS = 10_000_000
 Row = tuple[int, list[str]]
 """A line number and the cells on that line."""
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 50, 20_000
 
 
@@ -30,8 +32,9 @@ def table_text(data: bytes) -> tuple[str, tuple[str, ...]]:
         raise FileError("is an old or encrypted Excel workbook; save it again as .xlsx or CSV")
     from charset_normalizer import from_bytes
 
-    # With a threshold of 1, a table is never refused for being unlike prose.
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    # A table is unlike prose, so the library's ranking is no guide: take the strictest encoding that fits.
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
+    match = next((each for name in _ENCODINGS for each in matches if name in each.could_be_from_charset), None)
     if match is None:
         raise FileError("is not plain text; save it again as CSV UTF-8")
     return str(match), ()

@@ -49,6 +49,18 @@ def test_encodings(encoding, tmp_path):
     assert read_dataset(tmp_path / "t.csv").columns[2].words == ("p", "q", "é")
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("0.18;842;Zürich\r\n0.03;673;€\r\n0.48;92;x\r\n0.76;898;Zürich\r\n0.92;863;é\r\n", "utf-8"),
+        ("0.01;317;é\r\n0.00;640;é\r\n0.16;609;“q”\r\n0.17;665;é\r\n0.59;21;x\r\n", "cp1252"),
+    ],
+)
+def test_short_tables_that_are_unlike_prose_keep_their_letters(text, encoding, tmp_path):
+    (tmp_path / "t.csv").write_bytes(text.encode(encoding))
+    assert read_dataset(tmp_path / "t.csv").columns == parse_dataset(text).columns
+
+
 def test_a_workbook(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["day", "a", "b", "kind", "wet"])
