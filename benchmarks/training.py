@@ -21,7 +21,8 @@ import numpy as np
 
 GOAL, UNITS, CHECK_EVERY, TIMED_SEEDS, TRIALS = 0.885, 64, 50, 3, 4000
 STREAMED = 5000
-LAYERS = "lstm", "recurrent", "relu", "sigmoid"  # the last two are recurrent layers with those functions
+FUNCTIONS = "relu", "sigmoid", "linear"  # of a recurrent layer, which usually has tanh
+LAYERS = "lstm", "recurrent", *FUNCTIONS
 DOTS = "perceptual-decision"
 # NeuroGym's name and settings, and its name for each of our periods. Its context task cues the context only if told.
 COUNTERPARTS = {
@@ -52,12 +53,20 @@ def ask(python, job, *arguments):
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()[-1])
 
 
-def built(task, seed, kind="lstm"):
+def built(task, seed, kind="lstm", units=UNITS, by_hand=False):
+    """A network from `build_network`, or else one joined layer by layer, as with the window's Add menu."""
     import simgui
     from simgui import rules
+    from simgui.training.building import task_kinds
 
     sim = simgui.Simulation(seed=seed)
-    simgui.build_network(sim, task, kind=rules.Recurrent(function=kind) if kind in ("relu", "sigmoid") else kind)
+    layer = rules.Recurrent(function=kind) if kind in FUNCTIONS else kind
+    if by_hand:
+        source = sim.add_group("task", task_kinds()[task]())
+        sim.connect(source, sim.add_layer("memory", units, layer))
+        sim.connect(sim["memory"], sim.add_layer("choice", len(source.role.answers), "softmax"))
+    else:
+        simgui.build_network(sim, task, kind=layer, units=units)
     return sim
 
 
@@ -70,9 +79,8 @@ def streamed(sim):
     given = Trainer(sim).network.forward(trials.joined(trials.inputs)[:, None])[:, 0].argmax(axis=1)
     right, ends = trials.joined(trials.labels), trials.lengths.cumsum() - 1
     waiting = trials.joined(trials.periods) < len(task.periods()) - 1
-    return np.mean(task.ideal(trials) == right[ends]) - np.mean(given[ends] == right[ends]), np.mean(
-        given[waiting] == 0
-    )
+    gap = np.mean(task.ideal(trials) == right[ends]) - np.mean(given[ends] == right[ends])
+    return gap, np.mean(given[waiting] == 0)
 
 
 def accuracy(options):
@@ -81,7 +89,7 @@ def accuracy(options):
     gaps = "Widest gap (points)", "The same with no reset"
     table("Task", "Layer", "Lowest accuracy", "Mean", "Ideal observer", *gaps, "Waiting steps right", "Seconds")
     for kind, task in product(options.layers, options.tasks):
-        sims = [built(task, seed, kind) for seed in range(options.seeds)]
+        sims = [built(task, seed, kind, options.units, options.by_hand) for seed in range(options.seeds)]
         results = [simgui.train(sim, trials=options.trials) for sim in sims]
         ours, ideal = np.array([(result.accuracy, result.ideal) for result in results]).T
         stream_gaps, waits = np.array([streamed(sim) for sim in sims]).T
@@ -270,6 +278,8 @@ def main():
     parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--layers", nargs="+", choices=LAYERS, default=LAYERS, help="for accuracy")
     parser.add_argument("--tasks", nargs="+", choices=COUNTERPARTS, default=list(COUNTERPARTS), help="for accuracy")
+    parser.add_argument("--units", type=int, default=UNITS, help="for accuracy")
+    parser.add_argument("--by-hand", action="store_true", help="for accuracy: add the layers as the window's menu does")
     parser.add_argument("--trials", type=int, default=50_000, help="how many fresh trials accuracy scores")
     options = parser.parse_args()
     os.environ["OMP_NUM_THREADS"] = "1"

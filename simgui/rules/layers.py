@@ -20,6 +20,8 @@ Probabilities = Literal["none", "each", "together"]
 Function = Literal["tanh", "sigmoid", "relu", "linear"]
 _TANH, _SIGMOID, _RELU, _LINEAR = range(len(get_args(Function)))
 _LONGEST_MEMORY = 40
+_USUAL_UNITS = 64
+"""The size of layer for which the tasks' recipes were made."""
 _HE_GAIN = math.sqrt(6)
 """He initialisation. Weaker recurrent weights lose a trial's early inputs, and with them the gradient."""
 
@@ -122,7 +124,8 @@ class Layer(Role):
 
     def training_needs(self, size: int) -> tuple[float, float]:
         """The highest learning rate that `size` such units bear on a task, and a factor on its usual steps."""
-        return math.inf, 1.0
+        # A narrow memory has fewer useful features to start from.
+        return math.inf, min(max(_USUAL_UNITS / size, 1.0), 4.0) if self.loops else 1.0
 
     @property
     def probabilities(self) -> Probabilities:
@@ -262,7 +265,7 @@ class Recurrent(Dense):
     def training_needs(self, size: int) -> tuple[float, float]:
         """Without gates, a step that suits an LSTM changes the whole loop's gain, the more so the wider it is."""
         rate, steps = (0.004, 6.0) if self.function == "sigmoid" else (0.002, 3.0)
-        return rate * min(1.0, 64 / size), steps
+        return rate * min(1.0, _USUAL_UNITS / size), steps * super().training_needs(size)[1]
 
 
 class Softmax(Layer):

@@ -41,7 +41,18 @@ def test_each_layer_learns_each_task(task, kind):
     assert_near_ideal(sim, task)
 
 
-@pytest.mark.parametrize(("kind", "units", "seed"), [("lstm", 64, 0), ("recurrent", 64, 1), ("recurrent", 32, 2)])
+@pytest.mark.parametrize(
+    "kind", ["lstm", rules.Recurrent(function="sigmoid"), rules.Recurrent(function="relu")], ids=str
+)
+def test_the_hardest_task_is_learned_with_each_function(kind):
+    sim = simgui.Simulation(seed=0)
+    simgui.build_network(sim, rules.DelayedMatch(), kind=kind)
+    assert_near_ideal(sim, rules.DelayedMatch())
+
+
+@pytest.mark.parametrize(
+    ("kind", "units", "seed"), [("lstm", 64, 0), ("lstm", 16, 1), ("recurrent", 64, 1), ("recurrent", 32, 2)]
+)
 def test_layers_that_were_added_by_hand_learn_as_well(kind, units, seed):
     sim = simgui.Simulation(seed=seed)
     task = sim.add_group("task", rules.DelayedMatch())
