@@ -264,7 +264,7 @@ class Recurrent(Dense):
 
     def training_needs(self, size: int) -> tuple[float, float]:
         """Without gates, a step that suits an LSTM changes the whole loop's gain, the more so the wider it is."""
-        rate, steps = (0.004, 6.0) if self.function == "sigmoid" else (0.002, 3.0)
+        rate, steps = {"sigmoid": (0.004, 6.0), "linear": (0.001, 6.0)}.get(self.function, (0.002, 3.0))
         return rate * min(1.0, _USUAL_UNITS / size), steps * super().training_needs(size)[1]
 
 
