@@ -5,6 +5,7 @@ With --small it makes the cases that tests/engine/test_brian2.py compares with:
 
     python benchmarks/brian2_cuba.py tests/fixtures/brian2-cuba.npz --small
     python benchmarks/brian2_cuba.py tests/fixtures/brian2-cuba-stdp.npz --small --stdp
+    python benchmarks/brian2_cuba.py tests/fixtures/brian2-cuba-stdp-delayed.npz --small --stdp --learning-delay 0.003
 """
 
 import argparse
@@ -17,6 +18,7 @@ parser = argparse.ArgumentParser()
 parser.add_argument("out")
 parser.add_argument("--size", type=int, default=4000)
 parser.add_argument("--stdp", action="store_true")
+parser.add_argument("--learning-delay", type=float, default=0.0, help="of the links that learn, in seconds")
 parser.add_argument("--small", action="store_true", help="100 neurons with delayed inhibition, without compiling")
 parser.add_argument("--build", help="the folder for the C++ project")
 parser.add_argument("--rounds", type=int, default=1)
@@ -52,6 +54,7 @@ if options.stdp:
            dloss/dt = -loss / (20*ms) : volt (event-driven)""",
         on_pre="ge += w; gain += 0.01*excitation; w = clip(w - loss, 0*mV, 2*excitation)",
         on_post="loss += 0.0105*excitation; w = clip(w + gain, 0*mV, 2*excitation)",
+        delay=options.learning_delay * second if options.learning_delay else None,
     )
 else:
     exciting = brian2.Synapses(cells, cells, on_pre="ge += excitation")
@@ -76,6 +79,7 @@ for done in range(0 if options.small else options.rounds):
     targets=np.concatenate([exciting.j[:], inhibiting.j[:]]),
     voltages=voltages,
     delay=delay,
+    learning_delay=options.learning_delay,
     seconds=seconds,
     steps=np.round(spikes.t / brian2.defaultclock.dt).astype(np.int32) + 1,  # Brian2 dates a spike by its step's start
     neurons=spikes.i[:],

@@ -86,7 +86,7 @@ def window(options):
     from PySide6.QtCore import QEvent, QEventLoop, QTimer
     from PySide6.QtWidgets import QApplication
 
-    from simgui.gui.jobs import Job
+    from simgui.gui.shell.jobs import Job
 
     app = QApplication(["endurance"])
     shown = simgui.show(sim := busy_simulation())

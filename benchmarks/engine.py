@@ -13,7 +13,7 @@ import numpy as np
 
 import simgui
 from simgui import rules
-from simgui.engine.movement import ACTIVE
+from simgui.environments.smell.movement import ACTIVE
 from simgui.model.world import CREATURE_RADIUS, OBJECT_RADIUS, SIGNATURES
 
 RULE, LEARNING = rules.Threshold(), rules.Hebbian(rate=0.001)

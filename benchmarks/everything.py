@@ -70,7 +70,7 @@ def in_window(make, cpu):
 def watch_windows(make, cpu):
     from PySide6.QtWidgets import QApplication
 
-    from simgui.gui.jobs import Job
+    from simgui.gui.shell.jobs import Job
 
     import_module("simgui.gui.app")
     gc.freeze()  # as the `simgui` command does

@@ -425,7 +425,7 @@ class Train(Feature, name="train"):
         press(window, "train")
 
     def done(self, window):
-        return window.features["training"].coach.score is not None
+        return window.features["training"].controller.score is not None
 
     def command(self):
         return ["train", self.file]

@@ -32,8 +32,8 @@ from window import spin, spin_until
 
 import simgui
 from simgui.gui.forms import FormDialog
-from simgui.gui.jobs import Job
-from simgui.gui.waiting import Waiting
+from simgui.gui.shell.jobs import Job
+from simgui.gui.shell.waiting import Waiting
 
 LIMIT = 0.1
 _AFTERMATH, _PATIENCE = 0.15, 20

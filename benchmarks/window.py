@@ -58,7 +58,7 @@ def item_frame_rate(sim, size):
     from PySide6.QtGui import QBrush, QPainter, QPen
     from PySide6.QtWidgets import QApplication, QGraphicsScene, QGraphicsView
 
-    from simgui.gui import theme
+    from simgui.gui.drawing import theme
 
     scene, links = QGraphicsScene(), sim.links
     brushes = [QBrush(theme.colours().signed(level)) for level in np.linspace(-1, 1, 49)]
@@ -179,7 +179,7 @@ def report(work, ours, peer="", ratio=""):
 def canvas():
     from PySide6.QtWidgets import QApplication
 
-    from simgui.gui.jobs import Job
+    from simgui.gui.shell.jobs import Job
 
     app = QApplication([])
     time_canvas("Short local links", 3)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 import simgui
 from simgui.cli import main
-from simgui.gui.window import Window
+from simgui.gui.shell.window import Window
 
 STEPS = 60
 usual_show = Window.show

@@ -11,8 +11,8 @@ from PySide6.QtCore import QEvent, QEventLoop, QSettings, QStandardPaths, QTimer
 from PySide6.QtWidgets import QApplication
 
 import simgui
-from simgui.gui.jobs import Job
-from simgui.gui.settings import settings
+from simgui.gui.shell.jobs import Job
+from simgui.gui.shell.settings import settings
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
 SIZE = 1366, 768
@@ -79,9 +79,9 @@ def branched(window):
 
 def trained(window):
     window.session.open(simgui.load("decision-task"))
-    coach = window.features["training"].coach
+    controller = window.features["training"].controller
     window.registry["train"].trigger()
-    wait(until=lambda: not coach.busy)
+    wait(until=lambda: not controller.busy)
     run(window, 400)
 
 

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QApplication
 
 import simgui
 from simgui.formats import examples
-from simgui.gui import theme
 from simgui.gui.canvas import Canvas
+from simgui.gui.drawing import theme
 from simgui.gui.help import thumbnails
-from simgui.gui.session import Session
+from simgui.gui.shell.session import Session
 from simgui.gui.world import WorldView
 
 WIDTH, HEIGHT = 2 * thumbnails.WIDTH, 2 * thumbnails.HEIGHT

@@ -14,18 +14,18 @@ _HOMES = {
     "Range": "simgui.model.world",
     "Food": "simgui.model.world",
     "sammon": "simgui.gauge",
-    "coding_curve": "simgui.simulation.coding",
+    "coding_curve": "simgui.coding",
     **dict.fromkeys(("train", "evaluate", "build_network", "use_table"), "simgui.training"),
     "sweep": "simgui.experiments",
     "show": "simgui.gui.app",
     "render": "simgui.gui.export",
 }
-__all__ = ["Caution", "SimguiError", "rules", *_HOMES]
+__all__ = ["Caution", "SimguiError", "environments", "rules", *_HOMES]
 
 
 def __getattr__(name: str) -> Any:
-    if name == "rules":
-        return import_module("simgui.rules")
+    if name in ("environments", "rules"):
+        return import_module(f"simgui.{name}")
     if name in _HOMES:
         return getattr(import_module(_HOMES[name]), name)
     raise AttributeError(f"module 'simgui' has no attribute {name!r}")

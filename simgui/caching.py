@@ -5,6 +5,7 @@ before the code, so a race or a kill can pair a new index with old code. A name 
 rules both out.
 """
 
+import dis
 import functools
 import hashlib
 import inspect
@@ -102,7 +103,7 @@ def _described(value: Any, callers: tuple[FunctionType, ...]) -> Any:
     if isinstance(value, EnumType):
         return repr(value.__members__)
     if isinstance(value, FunctionType):
-        if value in callers or _is_library(value.__module__):
+        if value in callers or is_library(value.__module__):
             return value.__module__, value.__name__
         return _described((value.__code__, value.__defaults__, _used_by(value)), (*callers, value))
     if hasattr(value, "py_func"):  # a compiled function
@@ -117,17 +118,28 @@ def _described(value: Any, callers: tuple[FunctionType, ...]) -> Any:
 def _used_by(function: FunctionType) -> list[Any]:
     """What it names, directly or through modules, as in `package.helpers.gain`."""
     names = _names(function.__code__)
-    used = [function.__globals__[name] for name in names if name in function.__globals__]
+    used = list(globals_of(function).values())
     used += [cell.cell_contents for cell in function.__closure__ or ()]
     modules = set()
     for each in used:  # it grows on the way
-        if isinstance(each, ModuleType) and each not in modules and not _is_library(each.__name__):
+        if isinstance(each, ModuleType) and each not in modules and not is_library(each.__name__):
             modules.add(each)
             used += [vars(each)[name] for name in names if name in vars(each)]
     return used
 
 
-def _is_library(module: str | None) -> bool:
+def globals_of(function: FunctionType) -> dict[str, Any]:
+    """The globals that it loads. An attribute that merely shares a name with one does not count."""
+    return {name: function.__globals__[name] for name in _loaded(function.__code__) if name in function.__globals__}
+
+
+@functools.lru_cache(4096)
+def _loaded(code: CodeType) -> list[str]:
+    own = [each.argval for each in dis.get_instructions(code) if each.opname == "LOAD_GLOBAL"]
+    return own + [name for inner in code.co_consts if isinstance(inner, CodeType) for name in _loaded(inner)]
+
+
+def is_library(module: str | None) -> bool:
     """Numba has its own code for what these offer."""
     return (module or "").partition(".")[0] in ("numpy", "numba", "math", "cmath", "operator", "random")
 

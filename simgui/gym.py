@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from simgui import formats, rules
+from simgui.environments.smell.placing import scatter
 from simgui.errors import InvalidValue, suggest
-from simgui.experiments.runs import scatter
 from simgui.formats.disk import PathLike
 from simgui.model.wiring import COMPASS, Motor, Probe
 from simgui.model.world import Food

@@ -1,11 +1,24 @@
 """The one home of Numba's private API. It may change with any release, so `pyproject.toml` caps the version."""
 
+import itertools
 from pathlib import Path
 from types import FunctionType
+from typing import Any
 
+import numpy as np
+from llvmlite import ir
+from numba import from_dtype, types
+from numba.core import cgutils
 from numba.core.caching import FunctionCache
+from numba.core.errors import NumbaError as NumbaError
+from numba.core.errors import TypingError
 from numba.core.registry import cpu_target
+from numba.extending import intrinsic
+from numba.np.arrayobj import populate_array
 from numba.np.ufunc.dufunc import DUFunc as DUFunc
+
+TILE_ROWS = 4
+WRONG_STATE = "the state that it returns should be"
 
 
 def processor() -> tuple[str, str, str]:
@@ -20,3 +33,151 @@ def cache_stem(function: FunctionType) -> Path:
     """
     cache = FunctionCache(function)
     return Path(cache.cache_path, cache._impl.filename_base)
+
+
+def _type_of(signature: Any) -> Any:
+    if not (signature and isinstance(signature[0], np.dtype)):
+        return types.Tuple([_type_of(part) for part in signature])
+    dtype, ndim = signature
+    return types.Array(from_dtype(dtype), ndim, "C") if ndim else from_dtype(dtype)
+
+
+def unpacker(signature: tuple[Any, ...]) -> Any:
+    """The inverse of the program's packing, as machine code."""
+    result = _type_of(signature)
+
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        offsets = itertools.count()
+
+        def word() -> Any:
+            return builder.load(builder.gep(args[0], [ir.IntType(64)(next(offsets))]))
+
+        def value(kind: Any) -> Any:
+            if isinstance(kind, types.BaseTuple):
+                return context.make_tuple(builder, kind, [value(part) for part in kind])
+            if not isinstance(kind, types.Array):
+                return builder.bitcast(word(), context.get_value_type(kind))
+            array = context.make_array(kind)(context, builder)
+            data = builder.inttoptr(word(), array.data.type)
+            shape = [word() for _ in range(kind.ndim)]
+            strides = [context.get_constant(types.intp, context.get_abi_sizeof(context.get_data_type(kind.dtype)))]
+            for extent in reversed(shape[1:]):
+                strides.insert(0, builder.mul(extent, strides[0]))
+            populate_array(array, data, shape, strides, itemsize=strides[-1], meminfo=None)
+            return array._getvalue()
+
+        return value(result)
+
+    return intrinsic(lambda _typing, words: (result(words), generate))
+
+
+@intrinsic
+def by_value(_typing: Any, record: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        copy = cgutils.alloca_once(builder, args[0].type.pointee)
+        copy.align = 8
+        cgutils.raw_memcpy(builder, copy, args[0], ir.IntType(64)(1), record.size)
+        return copy
+
+    return record(record), generate
+
+
+@intrinsic
+def prefetch(_typing: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        item = builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]])
+        address, word = builder.bitcast(item, cgutils.voidptr_t), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, word(0), word(3), word(1)])  # to read, in the nearest cache, as data
+        return context.get_dummy_value()
+
+    return types.void(array, index), generate
+
+
+@intrinsic
+def call_address(_typing: Any, entry: Any, words: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        function = ir.FunctionType(ir.VoidType(), [args[1].type]).as_pointer()
+        builder.call(builder.inttoptr(args[0], function), [args[1]])
+        return context.get_dummy_value()
+
+    return types.void(entry, words), generate
+
+
+@intrinsic
+def row_of(_typing: Any, columns: Any, index: Any) -> Any:
+    result = types.Tuple([column.dtype for column in columns])
+
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        items = _items(context, builder, columns, index, *args)
+        return context.make_tuple(builder, result, [builder.load(item) for item in items])
+
+    return result(columns, index), generate
+
+
+@intrinsic
+def set_row(_typing: Any, columns: Any, index: Any, values: Any) -> Any:
+    if not isinstance(values, types.BaseTuple) or len(values) != len(columns):
+        raise TypingError(f"{WRONG_STATE} a tuple of {len(columns)}, one for each variable")
+
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        for place, item in enumerate(_items(context, builder, columns, index, *args[:2])):
+            value = builder.extract_value(args[2], place)
+            builder.store(context.cast(builder, value, values[place], columns[place].dtype), item)
+        return context.get_dummy_value()
+
+    return types.void(columns, index, values), generate
+
+
+def _items(context: Any, builder: Any, kinds: Any, index_kind: Any, columns: Any, index: Any) -> list[Any]:
+    """The address of one item in each array of a tuple."""
+    index = context.cast(builder, index, index_kind, types.intp)
+    arrays = (
+        context.make_array(kind)(context, builder, builder.extract_value(columns, at)) for at, kind in enumerate(kinds)
+    )
+    return [builder.gep(array.data, [index]) for array in arrays]
+
+
+@intrinsic(prefer_literal=True)
+def multiply_tile(
+    _typing: Any, width: Any, a: Any, b: Any, c: Any, row: Any, column: Any, first: Any, stop: Any
+) -> Any:
+    """Adds a[:, first:stop] @ b[first:stop] to one tile of c, or sets the tile if `first` is 0."""
+    lanes = width.literal_value
+    vector, spread = ir.VectorType(ir.FloatType(), lanes), ir.Constant(ir.VectorType(ir.IntType(32), lanes), None)
+
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        left, right, result = (
+            (kind, context.make_array(kind)(context, builder, args[i])) for i, kind in enumerate((a, b, c), 1)
+        )
+        top, start, first, stop = args[4:]
+
+        def address(matrix: Any, *index: Any) -> Any:
+            return cgutils.get_item_pointer(context, builder, *matrix, index)
+
+        def stretch(matrix: Any, index: Any) -> Any:
+            return builder.bitcast(address(matrix, index, start), vector.as_pointer())
+
+        # Past the last row it repeats that row, which only writes the same sums again.
+        last = builder.sub(builder.extract_value(result[1].shape, 0), top.type(1))
+        rows = [builder.add(top, top.type(i)) for i in range(TILE_ROWS)]
+        rows = [builder.select(builder.icmp_signed("<", each, last), each, last) for each in rows]
+        fresh, zeros = builder.icmp_signed("==", first, first.type(0)), ir.Constant(vector, None)
+        sums = [cgutils.alloca_once_value(builder, zeros) for _ in rows]
+        with builder.if_then(builder.not_(fresh)):
+            for index, total in zip(rows, sums, strict=True):
+                builder.store(builder.load(stretch(result, index), align=4), total)
+        with cgutils.for_range(builder, stop, first) as loop:
+            weights = builder.load(stretch(right, loop.index), align=4)
+            for index, total in zip(rows, sums, strict=True):
+                factor = builder.insert_element(
+                    zeros, builder.load(address(left, index, loop.index)), ir.IntType(32)(0)
+                )
+                term = builder.fmul(builder.shuffle_vector(factor, zeros, spread), weights, flags=["contract"])
+                builder.store(builder.fadd(builder.load(total), term, flags=["contract"]), total)
+        for index, total in zip(rows, sums, strict=True):
+            builder.store(builder.load(total), stretch(result, index), align=4)
+        return context.get_dummy_value()
+
+    return types.void(width, a, b, c, *[types.intp] * 4), generate

@@ -22,6 +22,12 @@ def report(share: float | None = None) -> None:
         listener(share)
 
 
+def checkpoint() -> bool:
+    """A report for use in any expression. In compiled code it does nothing."""
+    report()
+    return True
+
+
 def through(items: Sequence[T]) -> Iterator[T]:
     """The items, with a report before each."""
     for done, item in enumerate(items):

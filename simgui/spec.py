@@ -1,8 +1,10 @@
 """Declarations. One frozen class gives a thing its validation, its form and its place in a file."""
 
 import functools
+import json
 import reprlib
 from collections.abc import Mapping
+from contextvars import ContextVar
 from typing import Any, ClassVar, Literal, Self, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
@@ -25,6 +27,9 @@ def param(default: Any, help: str, **traits: Any) -> Any:
 
     unit: shown after the number.    advanced: folded away in forms.    internal: never shown in forms.
     live: the engine changes it in place, and Reset returns it to its start.
+    derived: forms show it, but do not let it be changed.
+    cosmetic: no program is built from its value, so changing it lowers nothing again.
+    stateful: its declaration gives the row its state variables.
     rare: live, but left out of files where it has its default.
     refers: the table whose ids it holds.    bulk: holds arrays, which files pack.
     weak: with `refers`, the row outlives what it refers to, and then refers to nothing.
@@ -118,8 +123,17 @@ class Choice(Spec):
     def __pydantic_init_subclass__(cls, **options: Any) -> None:
         if Choice in cls.__bases__:
             cls.kinds = {}
-        if "kind" in vars(cls):
-            cls.kinds[cls.kind] = cls
+        if "kind" in vars(cls) and not issubclass(cls, Missing):
+            register(cls.kinds, cls.kind, cls)
+
+    @classmethod
+    def family(cls) -> type["Choice"]:
+        return next(base for base in cls.__mro__ if Choice in base.__bases__)
+
+    @classmethod
+    def named(cls, word: str) -> Any:
+        """The member of its family with that `kind`, in any letter case, or None."""
+        return cls.kinds.get(word.lower()) or (stand_ins.get() or {}).get((cls.family(), word.lower()))
 
     @classmethod
     def preset(cls, name: str, **changes: Any) -> Self:
@@ -134,7 +148,7 @@ class Choice(Spec):
     @model_validator(mode="wrap")
     @classmethod
     def _pick_kind(cls, value: Any, handler: Any) -> Any:
-        if isinstance(value, cls) and cls.kinds.get(value.kind) is not type(value):
+        if isinstance(value, cls) and "kind" not in vars(type(value)):
             raise InvalidValue("", f"{type(value).__name__} needs a `kind` of its own, by which files can name it")
         if cls.kind or isinstance(value, cls):
             return handler(value)
@@ -144,12 +158,43 @@ class Choice(Spec):
             raise InvalidValue("", f"{reprlib.repr(value)} does not belong here; {suggest('', cls.kinds)}")
         values = {"kind": value} if isinstance(value, str) else dict(value)
         kind = str(values.pop("kind", "")).lower()
-        if kind not in cls.kinds:
+        if (member := cls.named(kind)) is None:
             raise InvalidValue("", f"'{kind}' is not a known kind; {suggest(kind, cls.kinds)}")
-        return cls.kinds[kind](**values)
+        return member(**values)
 
     def plain(self) -> dict[str, Any]:
         return {"kind": self.kind, **super().plain()}
+
+
+class Missing(Spec):
+    """Mixed into what stands in for a kind whose plug-in is not installed. It keeps the settings for saving."""
+
+    package: ClassVar[str]
+    settings: str = param("{}", "As JSON.", internal=True)
+
+    def __init__(self, /, **values: Any) -> None:
+        super().__init__(settings=json.dumps(values, default=str))
+
+    def replace(self, **changes: Any) -> Self:
+        raise InvalidValue("", f"cannot be changed without the plug-in '{self.package}'")
+
+    def unused(self) -> set[str]:
+        return set(type(self).model_fields)
+
+    def plain(self: Any) -> dict[str, Any]:
+        return {"kind": self.kind, **json.loads(self.settings)}
+
+
+stand_ins: ContextVar[Mapping[tuple[type, str], type] | None] = ContextVar("stand_ins", default=None)
+"""By family and kind, while a file that needs missing plug-ins is read."""
+
+
+def register(kinds: dict[str, Any], kind: str, member: type) -> None:
+    """A module may declare a kind again, as a notebook does. Another module may not take it."""
+    if (taken := kinds.get(kind)) and taken.__module__ != member.__module__:
+        owner, rival = (f"{each.__module__}.{each.__name__}" for each in (taken, member))
+        raise InvalidValue("kind", f"'{kind}' belongs to {owner}, so {rival} needs another")
+    kinds[kind] = member
 
 
 def plain(value: Any) -> Any:

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from simgui.measures import Measure
 from simgui.spec import Choice
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -16,7 +17,7 @@ settings.load_profile("quick")
 @pytest.fixture(autouse=True)
 def _forget_what_a_test_declares():
     yield
-    for family in Choice.__subclasses__():
+    for family in (*Choice.__subclasses__(), Measure):
         for word in [word for word, kind in family.kinds.items() if not kind.__module__.startswith("simgui.")]:
             del family.kinds[word]
 

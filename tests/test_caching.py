@@ -75,7 +75,7 @@ def test_a_full_disk_or_no_writable_folder_only_costs_time(cache, monkeypatch, o
 
 
 def test_two_processes_that_compile_at_once_leave_one_cache(cache):
-    script = "from simgui.simulation.smoothing import lowpass; print(lowpass([1.0], 99))"
+    script = "from simgui.editing.smoothing import lowpass; print(lowpass([1.0], 99))"
     environment = os.environ | {"NUMBA_CACHE_DIR": str(cache)}
     both = [subprocess.Popen([sys.executable, "-c", script], env=environment, stdout=subprocess.PIPE) for _ in "ab"]
     assert [each.communicate()[0].strip() for each in both] == [b"[1.]"] * 2

@@ -1,8 +1,8 @@
 """Two creatures that smell one another."""
 
 from simgui import Motor, Sensor, Simulation, rules
+from simgui.editing.network import Neuron
 from simgui.model.world import Food, Range
-from simgui.simulation.network import Neuron
 
 NOTES = [
     "A cat hunts a mouse that hunts cheese, each with a few neurons of its own.",

@@ -9,9 +9,9 @@ import numpy as np
 
 from simgui import formats
 from simgui.cli.terminal import printable, tell_cautions
+from simgui.editing.cautions import Cautions
 from simgui.model import Model
 from simgui.model.groups import end_of
-from simgui.simulation.cautions import Cautions
 from simgui.wording import counted
 
 

@@ -6,11 +6,11 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from simgui.cli.terminal import printable
+from simgui.editing.recording import Spikes
 from simgui.errors import InvalidValue
 from simgui.formats.sheets import heading_line, number_lines
 from simgui.model.columns import Floats, Ids
 from simgui.simulation import Simulation
-from simgui.simulation.recording import Spikes
 from simgui.wording import counted
 
 _NUMBERS_AT_ONCE = 100_000

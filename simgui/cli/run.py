@@ -9,10 +9,11 @@ from typing import Any
 from simgui.cli.files import STANDARD_OUTPUT, matching, output, require_destination, require_saveable, tell_report
 from simgui.cli.results import Output, SpikeRows, StepRows, Summary
 from simgui.cli.terminal import progress, tell, tell_cautions
+from simgui.editing import paths
+from simgui.editing.network import Neuron
 from simgui.errors import Diverged, FileError, InvalidValue
 from simgui.rules import Population
-from simgui.simulation import Simulation, load, paths
-from simgui.simulation.network import Neuron
+from simgui.simulation import Simulation, load
 
 _SECONDS_AT_ONCE = 0.1
 _MOST_STEPS = 10**15
@@ -70,7 +71,7 @@ def _run_one(options: Namespace) -> None:
 
 
 def _usual_recordings(sim: Simulation, synapse: float) -> list[Any]:
-    wholes = [paths.record(sim, group.name, synapse) for group in sim.groups if "value" in group.role.variables()]
+    wholes = [paths.record(sim, group.name, synapse) for group in sim.groups if "value" in group.state]
     creatures = [sim.record(name) for name in sim.model.names_of("creatures", sim.model.creatures.ids)]
     return [sim.record(sim.neurons[~sim.neurons.cells]), *wholes, *creatures]
 

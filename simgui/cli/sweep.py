@@ -14,16 +14,18 @@ from simgui.cli.files import (
     tell_report,
 )
 from simgui.cli.terminal import printable, progress, tell, tell_cautions
+from simgui.editing import paths
 from simgui.errors import InvalidValue
 from simgui.experiments import Results
-from simgui.experiments.measures import parse
-from simgui.experiments.runs import FileRun, Outcome
+from simgui.experiments.rollouts import Outcome
+from simgui.experiments.runs import FileRun
 from simgui.experiments.sweeping import duration
 from simgui.experiments.tables import aligned, csv_line
 from simgui.experiments.workers import outcomes
 from simgui.formats import read
+from simgui.measures import parse
 from simgui.model.sweep import Sweep
-from simgui.simulation import load, paths
+from simgui.simulation import load
 
 
 def execute(options: Namespace) -> int:

@@ -19,8 +19,7 @@ def afferents(context: Context, rows: slice) -> list[tuple[Any, ...]]:
         places = np.flatnonzero((targets >= rows.start) & (targets < rows.stop))
         places = places[np.argsort(targets[places], kind="stable")]
         sources = sources[places]
-        context.watched[sources] = context.watched[rows] = True
-        context.changing.append(weights)
+        context.observed["activation"][sources] = context.observed["activation"][rows] = True
         member = np.where((sources >= rows.start) & (sources < rows.stop), sources - rows.start, NOBODY)
         found = records(
             source=sources.astype(np.uint64), place=places.astype(np.uint64), member=member, frozen=frozen[places]

@@ -7,12 +7,13 @@ import numpy as np
 
 from simgui.engine.bundles import Bundle
 from simgui.engine.context import Context
-from simgui.engine.program import Kernel
 from simgui.engine.records import Records, parameters
 from simgui.model.columns import Column, Floats
 from simgui.rules.kernel_tools import flushed
+from simgui.rules.operators import Kernel, operator
 
 
+@operator(writes="average")
 def average_squares(activation: Floats, wanted: Column, share: float, average: Floats) -> None:
     for i in range(len(activation)):
         if wanted[i]:
@@ -21,6 +22,7 @@ def average_squares(activation: Floats, wanted: Column, share: float, average: F
 
 @functools.cache
 def _seer(sees: Any) -> Kernel:
+    @operator(scratch="seen")
     def see(activation: Floats, average: Floats, rules: Records, seen: Floats) -> None:
         for i in range(len(activation)):
             seen[i] = sees(activation[i], average[i], rules[0])
@@ -37,7 +39,7 @@ def seen_targets(context: Context, bundle: Bundle) -> Floats:
     if rule.window and context.model.preferences.learning:
         _wanted(context, 1 / rule.window, average)[bundle.target_rows] = True
     seen = np.zeros(len(activation))
-    arguments = (activation, average[bundle.targets], parameters(type(rule), [rule]), seen)
+    arguments = (activation, average[bundle.targets], parameters(type(rule), [rule], dt=context.dt), seen)
     context.stages[bundle.stage].learn.append((_seer(rule.sees), arguments))
     return seen
 

@@ -1,17 +1,23 @@
 """Single links and projections, brought into one form: bundles of links that a kernel can treat alike."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
+from simgui.engine.context import Context
 from simgui.engine.layout import Layout
 from simgui.engine.records import spans
 from simgui.errors import InvalidValue
 from simgui.model import Model
 from simgui.model.columns import Floats, Ids, distinct
-from simgui.model.matrix import Wires
+from simgui.model.matrix import Matrix, SparseIndex
 from simgui.model.network import NOBODY
+from simgui.model.state import port_of
+from simgui.rules.variables import Variable
+
+_TRANSMISSION = ("synapse", "delay", "synapse_model", "port")
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +25,7 @@ class Bundle:
     sources: slice
     targets: slice
     """Stretches of neuron rows, to which the wires' positions are relative."""
-    wires: Wires
+    wires: SparseIndex
     weights: Floats
     """The model's own array."""
     spikes: bool
@@ -28,16 +34,31 @@ class Bundle:
     """The source's for spikes, which are delivered as they happen; otherwise the target's."""
     synapse: float
     delay: float
-    rules: list[Any]
+    model: object = None
+    """Its synapse model, or what a feature has put in its place. The type decides how it is lowered."""
+    port: str = ""
+    rules: Sequence[Any] = ()
     """The learning rules, all of one kind; empty if it does not learn."""
     which: Ids | None = None
     """Each link's place in `rules`, where there are several."""
     group: int = NOBODY
     """The group whose inlet it feeds, if it is a projection."""
-    decoded: bool = False
-    """Its weights are an ensemble's decoders, which read firing rates in hertz and give a graded signal."""
-    error: int = NOBODY
-    """The group from whose value the decoders learn."""
+    projection: Matrix | None = None
+    link_rows: slice | None = None
+    """Where its links are stored: in a projection's matrix, or in these rows of the links' table."""
+    given: Floats = field(default_factory=lambda: np.zeros(0))
+    """If it learns, the weights as they were last set."""
+
+    def variable(self, context: Context, variable: Variable) -> Floats:
+        """The model's own array for a variable of each link."""
+        if self.projection is not None:
+            return self.projection.variable(variable)
+        return context.column(variable.column, "links")[self.link_rows]
+
+    def port_values(self, context: Context) -> Floats:
+        """The variable of its targets that it delivers to."""
+        rules = distinct(context.model.neurons["rule"][self.target_rows])[0]
+        return context.column(port_of(rules, self.port).column)[self.targets] if rules else context.scratch[:0]
 
     @property
     def source_rows(self) -> Ids:
@@ -48,7 +69,15 @@ class Bundle:
         return self.targets if self.group != NOBODY else self.targets.start + self.wires.derived(_reached)
 
 
-def _reached(wires: Wires) -> Ids:
+adapters: list[Callable[[Model, Layout, dict[str, Any], Bundle], Bundle]] = []
+"""Each may replace the bundle of a projection, given its row, by one that a feature lowers in its own way."""
+
+
+def _transmission(row: dict[str, Any]) -> dict[str, Any]:
+    return {column.removeprefix("synapse_"): row[column] for column in _TRANSMISSION}
+
+
+def _reached(wires: SparseIndex) -> Ids:
     return np.flatnonzero(np.bincount(wires.targets))
 
 
@@ -56,13 +85,15 @@ def link_bundles(model: Model, layout: Layout) -> list[Bundle]:
     """Sorts the links' rows, so that each bundle's weights are one stretch of their column."""
     neurons, links = model.neurons, model.links
     sources, targets = neurons.rows(links["source"]), neurons.rows(links["target"])
-    spikes = layout.spiking[sources] & layout.spiking[targets]
+    (_, model_of), (ports, port_codes) = distinct(links["synapse_model"]), distinct(links["port"])
+    to_port = np.array(list(map(bool, ports)), bool)[port_codes]
+    spikes = layout.spiking[sources] & (layout.spiking[targets] | to_port)
     stages = layout.stage_of[np.where(spikes, sources, targets)]
     rules, which = distinct(links["learning"])
     # A graded rule's parameters may differ from link to link, but each spike-timing rule keeps traces of its own.
     families = [(repr(rule) if rule.on_spikes or rule.averages else rule.kind) if rule else "" for rule in rules]
     family = np.unique(["", *families], return_inverse=True)[1][1:][which] * ~links["frozen"]
-    block = _ranks(links["lesioned"], stages, spikes, family, links["synapse"], links["delay"])
+    block = _ranks(links["lesioned"], stages, spikes, family, links["synapse"], links["delay"], model_of, port_codes)
     order = links.arrange((block * len(neurons) + sources) * len(neurons) + targets)
     sources, targets, which = sources[order], targets[order], which[order]
 
@@ -71,13 +102,22 @@ def link_bundles(model: Model, layout: Layout) -> list[Bundle]:
         first, lowest, own = order[span.start], int(sources[span.start]), targets[span]
         ends = slice(lowest, int(sources[span.stop - 1]) + 1), slice(int(own.min()), int(own.max()) + 1)
         shape = (ends[0].stop - lowest, ends[1].stop - ends[1].start)
-        wires = Wires.of_pairs(sources[span] - lowest, own - ends[1].start, shape)
+        wires = SparseIndex.of_pairs(sources[span] - lowest, own - ends[1].start, shape)
         used = np.flatnonzero(np.bincount(which[span])) if family[first] else np.zeros(0, np.int64)
-        timing = float(links["synapse"][span.start]), float(links["delay"][span.start])
-        learning = [rules[index] for index in used], np.searchsorted(used, which[span]) if len(used) > 1 else None
-        bundles.append(
-            Bundle(*ends, wires, links["weight"][span], bool(spikes[first]), int(stages[first]), *timing, *learning)
+        bundle = Bundle(
+            ends[0],
+            ends[1],
+            wires,
+            links["weight"][span],
+            bool(spikes[first]),
+            int(stages[first]),
+            **_transmission({column: links[column].item(span.start) for column in _TRANSMISSION}),
+            rules=[rules[index] for index in used],
+            which=np.searchsorted(used, which[span]) if len(used) > 1 else None,
+            link_rows=span,
+            given=links["start_weight"][span],
         )
+        bundles.append(bundle)
     return bundles
 
 
@@ -89,26 +129,30 @@ def projection_bundles(model: Model, layout: Layout) -> list[Bundle]:
         if matrix.wires.shape != model.projection_shape(row):
             raise InvalidValue("", "a projection does not fit the groups at its ends")
         sources, targets = (end_rows(model, layout, row, end) for end in ("source", "target"))
-        group, source = row["target_group"], row["source_group"]
-        decoded = row["mapped"] and source != NOBODY and model.groups.value("role", source).tuned
-        room = matrix.wires.shape[1] <= targets.stop - targets.start  # a filter's state lives in the target's neurons
-        received = room if decoded else layout.spiking[targets].all() and not has_inlet(model, group)
+        group = row["target_group"]
+        received = row["port"] or (layout.spiking[targets].all() and not has_inlet(model, group))
         spikes = bool(layout.spiking[sources].all() and received)
         stage = int(layout.stage_of[(sources if spikes else targets).start])
-        rules = [row["learning"]] if row["learning"] and not row["frozen"] else []
-        if rules:
-            matrix.start  # noqa: B018 (remembers the weights before they learn)
-        links = (sources, targets, matrix.wires, matrix.weights, spikes, stage, row["synapse"] * room, row["delay"])
-        bundles.append(Bundle(*links, rules, None, group, decoded, row["error"]))
+        if matrix.wires.shape[1] > targets.stop - targets.start:  # a filter's state lives in the target's neurons
+            row["synapse"] = 0.0
+        learns = row["learning"] and not row["frozen"]
+        bundle = Bundle(
+            *(sources, targets, matrix.wires, matrix.weights, spikes, stage),
+            **_transmission(row),
+            rules=[row["learning"]] if learns else [],
+            group=group,
+            projection=matrix,
+            given=matrix.start if learns else matrix.weights,  # which also remembers the weights before they learn
+        )
+        for adapt in adapters:
+            bundle = adapt(model, layout, row, bundle)
+        bundles.append(bundle)
     return bundles
 
 
 def has_inlet(model: Model, group: int) -> bool:
     """Whether projections into a group feed something other than its neurons."""
-    if group == NOBODY:
-        return False
-    role, size = model.groups.value("role", group), len(model.members(group))
-    return role.tuned or role.inlets(size) != size
+    return group != NOBODY and model.groups.value("role", group).has_inlet(len(model.members(group)))
 
 
 def end_rows(model: Model, layout: Layout, projection: dict[str, Any], end: str) -> slice:

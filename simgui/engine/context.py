@@ -4,20 +4,37 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Protocol, TypeVar
 
 import numpy as np
 
-from simgui.engine.program import Call
+from simgui.engine.layout import Layout
 from simgui.model import Model
 from simgui.model.columns import Column, Floats, Ids
-from simgui.model.table import STATE
+from simgui.model.state import timed_name
 from simgui.rules.kernel_tools import aligned
+from simgui.rules.operators import Call
+from simgui.rules.variables import DECLARED, STATE
+
+T = TypeVar("T")
+SPIKES = "spikes"
+"""Stands for the list of a step's spikes among the columns that can be `observed`."""
+_DISPOSABLE = re.compile(rf"{DECLARED}|{STATE}[a-z]+_\d")
+"""The columns of declared variables and of time constants."""
+
+
+class Host(Protocol):
+    """What lasts from one lowering to the next: the engine."""
+
+    model: Model
+    held: Ids
+
+    def cached(self, name: str, key: Callable[[], object], build: Callable[[], T]) -> T: ...
 
 
 @dataclass
 class Stage:
-    """The calls of one stage, in the order in which they run."""
+    """The phases of one stage, in the order in which they run."""
 
     propagate: list[Call] = field(default_factory=list)
     filter: list[Call] = field(default_factory=list)
@@ -29,11 +46,13 @@ class Stage:
 
 
 class Context:
-    """Arrays have a place for each row of the neurons' table."""
+    """Lowering appends calls to its phases. Arrays have a place for each row of the neurons' table."""
 
-    def __init__(self, model: Model, clock: Ids, stage_of: Ids, spiking: Column) -> None:
-        self.model, self.clock, self.dt = model, clock, model.run.dt
-        self.stage_of, self.spiking = stage_of, spiking
+    def __init__(self, engine: Host, layout: Layout) -> None:
+        self.engine, self.layout = engine, layout
+        self.model = model = engine.model
+        self.clock, self.dt = np.zeros(3, np.int64), model.run.dt
+        self.stage_of, self.spiking = layout.stage_of, layout.spiking
         count = len(model.neurons)
         self.activation: Floats = model.neurons["activation"]
         self.output, self.drive = np.zeros(count), aligned(count)
@@ -44,16 +63,11 @@ class Context:
         """Neurons whose activation is set from outside, so that their rule is skipped."""
         self.driven = np.zeros(count, bool)
         """Neurons whose `drive` something adds to."""
-        self.watched = np.zeros(count, bool)
-        """Neurons whose activation something reads during the run. A spiking neuron's is worked out only then."""
+        self.observed: dict[str, Column] = defaultdict(lambda: np.zeros(count, bool))
+        """By column, the neurons whose value something reads during the run. Costly values are worked out only then."""
+        self.weights_observed = False
         self.flags = np.zeros(count, np.uint8)
         """Which neurons with a busy rule fire in this step."""
-        self.listed = np.zeros(count, bool)
-        """Neurons whose spikes something reads from the list. Those with a busy rule are listed only then."""
-        self.decoded = np.zeros(count, bool)
-        """Neurons of ensembles whose value something reads during the run. Others' is decoded only after it."""
-        self.may_learn_late = False
-        """Whether learning is on, and nothing but their own links reads the weights during the run."""
         self.restart = np.zeros(1)
         """Not 0 during a step that begins a trial, when layers forget."""
         self.scratch = aligned(count)
@@ -64,19 +78,22 @@ class Context:
         self.inlets: dict[int, Floats] = {}
         """By group id, for groups whose projections do not go straight to `drive`."""
 
-        self._used: set[str] = set()
-
         self.sense: list[Call] = []
+        """Before the first stage."""
         self.stages: dict[int, Stage] = defaultdict(Stage)
         self.close: list[Call] = []
         """After the last stage."""
         self.finish: list[Call] = []
         """Once after each run, with the clock at its last step."""
         self.fillers: list[tuple[Callable[[int, int], None], int]] = []
-        self.changing: list[Any] = []
-        """Arrays outside the tables' live columns that a run changes, and a take-back must restore."""
+        """Each is called with the first step and the count before a chunk of at most so many steps."""
+        self.seeded: list[tuple[Column, Callable[[], Column]]] = []
+        self.seed_uses = 0
+        """How many of the model's went into `seeded`."""
+        self._used: set[tuple[str, str]] = set()
 
     def calls(self) -> list[Call]:
+        """Those of one step, in order."""
         stages = [self.stages[number] for number in sorted(self.stages)]
         calls = self.sense + [call for stage in stages for call in stage.emit]
         for stage in stages:
@@ -85,21 +102,36 @@ class Context:
             calls += stage.emit if stage is not stages[-1] else []
         return calls + self.close
 
+    def column(self, column: str, table: str = "neurons") -> Floats:
+        """A live or state column, such as a variable's, which kernels change in place."""
+        self._used.add((table, column))
+        return self.model.tables[table].ensure(column)
+
     def state(self, name: str, seconds: float | None = None) -> Floats:
-        """A variable of each neuron; `seconds` tells apart those with different time constants."""
-        if seconds is not None:
-            name = f"{name}_{seconds:.9g}".replace(".", "_").replace("+", "")
-        self._used.add(name)
-        return self.model.neurons.state(name)
+        """One of the engine's own variables of each neuron. `seconds` tells apart those of different time constants."""
+        return self.column(STATE + (name if seconds is None else timed_name(name, seconds)))
 
-    def spent(self) -> list[str]:
-        """The variables of time constants that nothing has any more."""
-        names = (column.removeprefix(STATE) for column in self.model.neurons.state_columns)
-        return [name for name in names if re.match(r"[a-z]+_\d", name) and name not in self._used]
+    def from_seed(self, work: Callable[[], Column], into: Column | None = None) -> Column:
+        """An array that follows from the seed, such as keys. A new seed then fills it again, and lowers nothing."""
+        before, values = self.model.seed_uses, work()
+        self.seed_uses += self.model.seed_uses - before
+        if into is not None:
+            into[:], values = values, into
+        self.seeded.append((values, work))
+        return values
 
-    def reference_rate(self, rows: slice) -> float:
-        """The firing rate that an activation of 1 stands for in an ensemble."""
-        return self.model.neurons["rule"][rows.start].reference_rate
+    def keys(self, rows: slice | Ids, into: Column | None = None) -> Column:
+        """A key for `uniform` and `normal` for each of these neurons."""
+        model, ids = self.model, self.model.neurons["id"][rows].copy()
+        return self.from_seed(lambda: model.keys(ids), into)
+
+    def unused_columns(self) -> dict[str, list[str]]:
+        """By table, the columns of variables and time constants that nothing has any more."""
+        found = {
+            name: [each for each in table.state_columns if _DISPOSABLE.match(each) and (name, each) not in self._used]
+            for name, table in self.model.tables.items()
+        }
+        return {name: columns for name, columns in found.items() if columns}
 
     def steps_in(self, seconds: float) -> int:
         return round(seconds / self.dt)

@@ -7,20 +7,24 @@ import numpy as np
 from simgui.engine.bundles import Bundle
 from simgui.engine.context import Context
 from simgui.model.columns import Floats, Ids, unique
-from simgui.model.transit import Transit
+from simgui.model.delay_buffer import DelayBuffer
 from simgui.rules.kernel_tools import STEP
+from simgui.rules.operators import operator
 
 
+@operator(scratch="counts")
 def forget_oldest(counts: Ids, clock: Ids) -> None:
     counts[clock[STEP] % len(counts)] = 0
 
 
+@operator(scratch="ring")
 def remember(output: Floats, rows: Ids, first: int, clock: Ids, ring: Floats) -> None:
     now = ring[clock[STEP] % len(ring)][first:]
     for i in range(len(rows)):
         now[i] = output[rows[i]]
 
 
+@operator(scratch="output")
 def recall(ring: Floats, rows: Ids, first: int, age: int, clock: Ids, output: Floats) -> None:
     then = ring[(clock[STEP] - age) % len(ring)][first:]
     for i in range(len(rows)):
@@ -43,7 +47,7 @@ class SpikeHistory:
         if width:
             context.sense.append((forget_oldest, (self.counts, context.clock)))
 
-    def load(self, transit: Transit, step: int) -> None:
+    def load(self, transit: DelayBuffer, step: int) -> None:
         known = self._neurons.has(transit.spike_neurons) & (transit.spike_ages < len(self.counts))
         ages, rows = transit.spike_ages[known], self._neurons.rows(transit.spike_neurons[known])
         keys = (step - ages) % len(self.counts) * len(self._spiking) + rows
@@ -91,7 +95,7 @@ class OutputHistory:
         context.stages[stage].propagate.append(call)
         return self._scratch
 
-    def load(self, transit: Transit, step: int) -> None:
+    def load(self, transit: DelayBuffer, step: int) -> None:
         self.ring[:] = 0
         keys = (transit.stages << 40) + transit.neurons, (self._stages << 40) + self._ids
         _, theirs, ours = np.intersect1d(*keys, return_indices=True)

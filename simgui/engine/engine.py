@@ -5,66 +5,85 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from simgui.engine.bodies import Bodies, bodies_key, bodies_of
 from simgui.engine.bundles import link_bundles
-from simgui.engine.context import Context
-from simgui.engine.feeding import leftovers
 from simgui.engine.layout import Layout
 from simgui.engine.lowering import Lowered
-from simgui.engine.movement import Moving
 from simgui.engine.program import DIVERGED, Program
-from simgui.engine.smell import Smelling
 from simgui.engine.taps import AnyTap
 from simgui.errors import Diverged
 from simgui.model import Model
-from simgui.model.transit import Transit
+from simgui.model.delay_buffer import DelayBuffer
+from simgui.model.needs import require_plugins
+from simgui.model.snapshot import SETTINGS
 from simgui.rules.kernel_tools import HALT, STEP
 
 T = TypeVar("T")
-_NOTHING_IN_TRANSIT = Transit()
+_NOTHING_IN_TRANSIT = DelayBuffer()
 
 
 class Engine:
+    """Runs a model in place.
+
+    The program is lowered again whenever a table's `structure` or a setting changes. No list of columns is kept for
+    that: a column counts unless it is declared live or cosmetic.
+    """
+
     def __init__(self, model: Model) -> None:
         self.model = model
         self.held = np.zeros(1, np.int64)
-        """While nonzero the user has the creature, and its motors rest."""
+        """While not 0, the user holds something in the environment, which decides what the number means."""
         self.interpreted = False
         """Run the kernels as plain Python, for tests and debugging."""
-        self._parts: dict[str, tuple[Any, Any]] = {}
-        self._loaded: Any = None
-        self._current: Any = None
+        self._parts: dict[str, tuple[object, Any]] = {}
+        self._loaded: object = None
+        self._current: tuple[object, Lowered] | None = None
 
     def __reduce__(self) -> Any:
         """A program holds the addresses of its model's arrays, so a copy must lower its own."""
         return Engine, (self.model,)
 
-    @property
-    def smelling(self) -> Smelling:
-        return self._part("smelling", lambda: Smelling.key(self.model), lambda: Smelling(self.model, self._bodies))
-
-    @property
-    def moving(self) -> Moving:
-        return self._part("moving", lambda: Moving.key(self.model), lambda: Moving(self.model, self._bodies))
-
-    @property
-    def _bodies(self) -> tuple[Bodies, Bodies]:
-        return self._part("bodies", lambda: bodies_key(self.model), lambda: bodies_of(self.model))
-
     def program(self, taps: Sequence[AnyTap]) -> Program:
-        return self._lowered(taps).program
+        return self.lowered(taps).program
 
     def work(self, taps: Sequence[AnyTap]) -> int:
         """Roughly how many neurons and links a step visits."""
-        return self._lowered(taps).work
+        return self.lowered(taps).work
+
+    def cached(self, name: str, key: Callable[[], object], build: Callable[[], T]) -> T:
+        """Build something once for each value of `key`, which is read again afterwards: building may arrange rows."""
+        if name not in self._parts or self._parts[name][0] != key():
+            self._parts.pop(name, None)
+            part = build()
+            self._parts[name] = key(), part
+        return self._parts[name][1]
+
+    def lowered(self, taps: Sequence[AnyTap]) -> Lowered:
+        """The program for the model as it stands. Only the parts that edits have touched are lowered again."""
+        if self._current and self._current[0] == self._edition(taps):  # far quicker than the key
+            return self._current[1]
+        self._current = None
+        lowered = self.cached("program", lambda: self._key(taps), lambda: self._lower(taps))
+        if not lowered.follow_seed():
+            del self._parts["program"]
+            return self.lowered(taps)
+        self._current = self._edition(taps), lowered
+        return lowered
+
+    def ready(self, taps: Sequence[AnyTap]) -> Lowered:
+        """As `lowered`, once unused variables are dropped. That waits for a run, so that an undo loses nothing."""
+        if unused := (lowered := self.lowered(taps)).unused:
+            for table, columns in unused.items():
+                self.model.tables[table].drop_states(columns)
+            return self.lowered(taps)
+        return lowered
 
     def run(self, steps: int, taps: Sequence[AnyTap] = ()) -> None:
-        model, lowered = self.model, self._lowered(taps)
-        if not steps:
-            return
-        if lowered.spent:  # not before a step is run, so that an edit and its undo lose nothing
-            model.neurons.drop_states(lowered.spent)
-            lowered = self._lowered(taps)
+        """Advance the model by so many steps. The taps get their samples as it goes."""
+        self.run_lowered(self.ready(taps), steps) if steps else self.lowered(taps)
+
+    def run_lowered(self, lowered: Lowered, steps: int) -> None:
+        """As `run`, for a caller that has the result of `ready` and has made no edit since."""
+        model = self.model
         if lowered.delayed and self._loaded != (lowered, model.transit, model.step):
             lowered.load_transit()
         end, first = model.step + steps, model.step
@@ -78,44 +97,13 @@ class Engine:
 
     def _run_chunk(self, lowered: Lowered, steps: int) -> None:
         model, clock, start = self.model, lowered.program.clock, self.model.step
-        for array, saved in zip(lowered.state, lowered.saved, strict=True):
-            saved[:] = array
+        lowered.checkpoint.save()
         for fill in lowered.fillers:
             fill(start, steps)
-
-        def attempt(count: int) -> bool:
-            clock[:] = start, 0
-            lowered.program.run(count, self.interpreted)
-            return not clock[HALT] & DIVERGED and all(np.isfinite(array).all() for array in lowered.sticky)
-
-        def take_back() -> None:
-            for array, saved in zip(lowered.state, lowered.saved, strict=True):
-                array[:] = saved
-            for array in lowered.transient:
-                array[:] = 0
-            for tap in lowered.taps:
-                tap.discard()
-            lowered.load_transit()
-
-        clock[:] = start, 0
+        clock[STEP] = start
         try:
-            if not attempt(steps):
-                good, bad, culprit = 0, int(clock[STEP]) - start, self._culprit(lowered)
-                while bad - good > 1:
-                    take_back()
-                    if attempt(middle := (good + bad) // 2):
-                        good = middle
-                    else:
-                        bad, culprit = middle, self._culprit(lowered)
-                take_back()
-                attempt(good)
-                for name, role in zip(model.groups["name"], model.groups["role"], strict=True):
-                    if fault := role.fault_at(start + bad, model.run.dt, model.key(name)):
-                        raise Diverged(f"{role.noun} '{name}' {fault}")
-                raise Diverged(
-                    f"neuron '{culprit}' stops being finite at step {start + bad:,}; "
-                    "give it bounds, or weaken the links into it"
-                )
+            if not self._attempt(lowered, steps):
+                raise self._last_finite_step(lowered)
         finally:
             model.step = int(clock[STEP])
             if model.step > start:
@@ -123,55 +111,62 @@ class Engine:
                 for tap in lowered.taps:
                     tap.drain(start, model.step)
 
-    def _culprit(self, lowered: Lowered) -> str:
-        row = np.isfinite(lowered.neuron_state).all(axis=0).argmin()
-        return self.model.names_of("neurons", self.model.neurons["id"][row : row + 1])[0]
+    def _attempt(self, lowered: Lowered, steps: int) -> bool:
+        """Returns whether all stayed finite."""
+        lowered.program.run(self.model.step, steps, self.interpreted)
+        return not lowered.program.clock[HALT] & DIVERGED and lowered.finite()
 
-    def _lowered(self, taps: Sequence[AnyTap]) -> Lowered:
-        """For the model as it stands. Only the parts that edits have touched are lowered again."""
-        model, neurons, links = self.model, self.model.neurons, self.model.links
+    def _last_finite_step(self, lowered: Lowered) -> Diverged:
+        """Go back to it, by bisection. Returns the error that says what happens in the next."""
+        model = self.model
 
-        def edition() -> Any:
-            return [table.edition for table in model.tables.values()], model.world, model.preferences, model.run, *taps
+        def attempt_again(steps: int) -> bool:
+            lowered.checkpoint.restore()
+            for tap in lowered.taps:
+                tap.discard()
+            lowered.load_transit()
+            return self._attempt(lowered, steps)
 
-        if self._current and self._current[0] == edition():  # far quicker than the keys below
-            return self._current[1]
+        good, bad, (culprit, remedy) = 0, int(lowered.program.clock[STEP]) - model.step, self._culprit()
+        while bad - good > 1:
+            if attempt_again(middle := (good + bad) // 2):
+                good = middle
+            else:
+                bad, (culprit, remedy) = middle, self._culprit()
+        attempt_again(good)
+        for name, role in zip(model.groups["name"], model.groups["role"], strict=True):
+            if fault := role.fault_at(model.step + bad, model.run.dt, model.key(name)):
+                return Diverged(f"{role.noun} '{name}' {fault}")
+        return Diverged(f"{culprit} stops being finite at step {model.step + bad:,}; {remedy}")
 
-        def layout_key() -> Any:
-            return neurons.stamp("rule", "stage", "group"), model.groups.stamp("stage")
+    def _culprit(self) -> tuple[str, str]:
+        """What is not finite now, and what to do about it."""
+        neurons = self.model.neurons
+        finite = np.isfinite([neurons[column] for column in neurons.changing]).all(axis=0)
+        if finite.all():
+            return "a variable of a link or of the environment", "check its settings"
+        (name,) = self.model.names_of("neurons", neurons["id"][[finite.argmin()]])
+        return f"neuron '{name}'", neurons["rule"][finite.argmin()].remedy_for_divergence
 
-        def links_key() -> Any:
-            return links.stamp("source", "target", "learning", "frozen", "lesioned", "synapse", "delay")
+    def _edition(self, taps: Sequence[AnyTap]) -> object:
+        model = self.model
+        return [table.edition for table in model.tables.values()], [getattr(model, name) for name in SETTINGS], *taps
 
-        def key() -> Any:
-            tables = (
-                neurons.stamp("clamped", "lesioned", "name"),
-                model.groups.stamp("role", "name", "tuning", "damage"),
-                model.projections.stamp(*model.projections.fields),
-            )
-            world = Smelling.key(model), Moving.key(model), leftovers(model)
-            return layout_key(), links_key(), tables, world, neurons.state_count, model.preferences, model.run, *taps
+    def _key(self, taps: Sequence[AnyTap]) -> object:
+        model = self.model
+        settings = [
+            value
+            for name, timeless in SETTINGS.items()
+            for field, value in vars(getattr(model, name)).items()
+            if field not in timeless and (name, field) != ("run", "seed")
+        ]
+        tables = [(table.structure, table.state_count) for table in model.tables.values()]
+        return tables, settings, [each.lowering_key(model) for each in model.episode["environment"]], *taps
 
-        def build() -> Lowered:
-            self._loaded = None
-            layout = self._part("layout", layout_key, lambda: Layout(model))
-            arrangement = (neurons.stamp(), layout.stage_of.tobytes(), layout.spiking.tobytes())
-            bundles = self._part("links", lambda: (arrangement, links_key()), lambda: link_bundles(model, layout))
-            return Lowered(model, layout, bundles, self._lower_world, taps)
-
-        self._current = None
-        lowered = self._part("lowered", key, build)
-        self._current = edition(), lowered
-        return lowered
-
-    def _lower_world(self, context: Context) -> None:
-        self.smelling.lower(context)
-        self.moving.lower(context, self.held, self.smelling)
-
-    def _part(self, name: str, key: Callable[[], Any], build: Callable[[], T]) -> T:
-        """Build something once for each value of `key`, which is read again afterwards: building may arrange rows."""
-        if name not in self._parts or self._parts[name][0] != key():
-            self._parts.pop(name, None)
-            part = build()
-            self._parts[name] = key(), part
-        return self._parts[name][1]
+    def _lower(self, taps: Sequence[AnyTap]) -> Lowered:
+        model, self._loaded = self.model, None
+        require_plugins(model)
+        layout = self.cached("layout", lambda: (model.neurons.structure, model.groups.structure), lambda: Layout(model))
+        arrangement = model.neurons.stamp(), layout.stage_of.tobytes(), layout.spiking.tobytes()
+        links = self.cached("links", lambda: (arrangement, model.links.structure), lambda: link_bundles(model, layout))
+        return Lowered(self, layout, links, taps)

@@ -14,12 +14,12 @@ from simgui.engine.bundles import Bundle
 from simgui.engine.context import Context
 from simgui.engine.delays import OutputHistory
 from simgui.engine.inflows import Inflows
-from simgui.engine.program import Call, Kernel
 from simgui.engine.records import Records, parameters, records
 from simgui.model.columns import Column, Floats, Ids
-from simgui.model.matrix import Wires
+from simgui.model.matrix import SparseIndex
 from simgui.rules.base import bounded
 from simgui.rules.kernel_tools import aligned, by_value
+from simgui.rules.operators import Call, Kernel, operator
 
 _SCATTERED = -1
 _SHORTEST_VECTOR = 4
@@ -33,7 +33,7 @@ def _walker(change: Any, carries: bool) -> Any:
     def visit(own: Floats, i: int, end: int, signal: float, drive: Floats, pre: float, posts: Floats, p: Any) -> None:
         weight = own[i]
         if learns:
-            own[i] = weight = bounded(weight + change(weight, pre, posts[end], p), p)
+            own[i] = weight = bounded(weight, change(weight, pre, posts[end], p), p.lower, p.upper)
         if carries:
             drive[end] += signal * weight
 
@@ -56,6 +56,7 @@ def _walker(change: Any, carries: bool) -> Any:
 _carry = _walker(None, carries=True)
 
 
+@operator(adds="drive")
 def propagate(fans: Records, targets: Column, weights: Floats, output: Floats, gain: float, drive: Floats) -> None:
     for f in range(len(fans)):
         signal = gain * output[fans[f].source]
@@ -67,6 +68,7 @@ def propagate(fans: Records, targets: Column, weights: Floats, output: Floats, g
 def _learner(change: Any) -> Kernel:
     adjust = _walker(change, carries=False)
 
+    @operator(writes="weights")
     def learn(fans: Records, targets: Column, weights: Floats, sources: Floats, posts: Floats, rules: Records) -> None:
         for f in range(len(fans)):
             fan = fans[f]
@@ -79,8 +81,18 @@ def _learner(change: Any) -> Kernel:
 def _late_learner(change: Any) -> Kernel:
     adjust, both = _walker(change, carries=False), _walker(change, carries=True)
 
-    def learn_and_propagate(links: Any, lesson: Any, owed: Floats, output: Floats, gain: float, drive: Floats) -> None:
-        (fans, targets, weights), (sources, posts, rules) = links, lesson
+    @operator(writes="weights owed", adds="drive")
+    def learn_and_propagate(
+        fans: Records,
+        targets: Column,
+        weights: Floats,
+        noted: Any,
+        owed: Floats,
+        output: Floats,
+        gain: float,
+        drive: Floats,
+    ) -> None:
+        sources, posts, rules = noted
         if not owed[0]:
             propagate(fans, targets, weights, output, gain, drive)
             return
@@ -96,41 +108,47 @@ def _late_learner(change: Any) -> Kernel:
     return learn_and_propagate
 
 
+@operator(writes="noted owed")
 def note(values: Floats, noted: Floats, owed: Floats) -> None:
     for i in range(len(values)):
         noted[i] = values[i]
     owed[0] = 1.0
 
 
-def lower_graded(context: Context, bundles: list[Bundle], history: OutputHistory, inflows: Inflows) -> None:
-    for bundle in bundles:
-        wires, sources, flow = bundle.wires, bundle.sources, None
-        if not bundle.spikes:
-            context.watched[bundle.source_rows] = True
-            into, gain = inflows.of(bundle)
-            gain *= context.reference_rate(sources) if bundle.decoded else 1.0
-            flow = history.seen_by(bundle)[sources], gain, into
-        plain = bundle.rules and not (bundle.rules[0].on_spikes or bundle.rules[0].on_decoders)
-        if plain and bundle.group not in context.inlets:
-            context.watched[bundle.target_rows] = True
-            call = learning(context, bundle, seen_targets(context, bundle))
-            if flow and len(bundle.weights) >= _BEYOND_CACHE and context.may_learn_late:
-                _lower_late(context, bundle, call[1], flow)
-                continue
-            context.stages[bundle.stage].learn.append(call)
-        if flow:
-            links = wires.derived(fans_of), wires.targets, bundle.weights
-            context.stages[bundle.stage].propagate.append((propagate, (*links, *flow)))
+def lower(context: Context, bundle: Bundle, history: OutputHistory, inflows: Inflows, gain: float = 1.0) -> None:
+    """Add the calls by which a bundle carries outputs times `gain`, unless it carries spikes, and learns from them."""
+    flow = None
+    if not bundle.spikes:
+        context.observed["activation"][bundle.source_rows] = True
+        into, share = inflows.of(bundle)
+        flow = history.seen_by(bundle)[bundle.sources], share * gain, into
+    plain = bundle.rules and not (bundle.rules[0].on_spikes or bundle.rules[0].on_decoders)
+    if plain and bundle.group not in context.inlets:
+        context.observed["activation"][bundle.target_rows] = True
+        call = learning(context, bundle, seen_targets(context, bundle))
+        if flow and len(bundle.weights) >= _BEYOND_CACHE and _may_learn_late(context):
+            return _lower_late(context, bundle, call[1], flow)
+        context.stages[bundle.stage].learn.append(call)
+    if flow:
+        links = bundle.wires.derived(fans_of), bundle.wires.targets, bundle.weights
+        context.stages[bundle.stage].propagate.append((propagate, (*links, *flow)))
+    return None
+
+
+def _may_learn_late(context: Context) -> bool:
+    """Whether learning is on, and nothing but their own links reads the weights during the run."""
+    read = context.weights_observed or any(role.hand_placed for role in context.model.groups["role"])
+    return context.model.preferences.learning and not read
 
 
 def learning(context: Context, bundle: Bundle, posts: Floats) -> Call:
     """The call by which a bundle learns from its sources' activations and a value for each target."""
-    context.watched[bundle.source_rows] = True
-    context.changing.append(bundle.weights)
+    context.observed["activation"][bundle.source_rows] = True
     rule, wires = type(bundle.rules[0]), bundle.wires
     fans = wires.derived(fans_of) if bundle.which is None else fans_of(wires, bundle.which)
     ends = context.activation[bundle.sources], posts
-    return _learner(rule.change), (fans, wires.targets, bundle.weights, *ends, parameters(rule, bundle.rules))
+    settings = parameters(rule, bundle.rules, dt=context.dt)
+    return _learner(bundle.rules[0].change), (fans, wires.targets, bundle.weights, *ends, settings)
 
 
 def _lower_late(context: Context, bundle: Bundle, learned_from: Any, flow: tuple[Floats, float, Floats]) -> None:
@@ -138,13 +156,12 @@ def _lower_late(context: Context, bundle: Bundle, learned_from: Any, flow: tuple
     *links, sources, posts, rules = learned_from
     stage, noted, owed = context.stages[bundle.stage], (aligned(len(sources)), aligned(len(posts))), np.zeros(1)
     stage.learn += [(note, (values, copy, owed)) for values, copy in zip((sources, posts), noted, strict=True)]
-    context.changing += [*noted, owed]
-    kernel, arguments = _late_learner(type(bundle.rules[0]).change), (tuple(links), (*noted, rules), owed)
+    kernel, arguments = _late_learner(bundle.rules[0].change), (*links, (*noted, rules), owed)
     stage.propagate.append((kernel, (*arguments, *flow)))
     context.finish.append((kernel, (*arguments, np.zeros(len(sources)), *flow[1:])))
 
 
-def fans_of(wires: Wires, rules: Ids | None = None) -> Records:
+def fans_of(wires: SparseIndex, rules: Ids | None = None) -> Records:
     sources, targets = wires.sources, wires.targets
     new_fan = np.ones(len(sources), bool)
     new_fan[1:] = sources[1:] != sources[:-1]

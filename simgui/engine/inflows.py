@@ -6,8 +6,10 @@ from simgui.engine.bundles import Bundle
 from simgui.engine.context import Context
 from simgui.model.columns import Floats
 from simgui.rules.kernel_tools import flushed
+from simgui.rules.operators import operator
 
 
+@operator(writes="filtered", adds="drive")
 def release(filtered: Floats, kept: float, drive: Floats) -> None:
     for i in range(len(drive)):
         drive[i] += filtered[i]
@@ -25,6 +27,8 @@ class Inflows:
     def of(self, bundle: Bundle) -> tuple[Floats, float]:
         """The array to add to, and the gain. Decoded spikes always wait in a filter, since it outlasts the step."""
         context, targets, synapse = self._context, bundle.targets, bundle.synapse
+        if bundle.port:
+            return bundle.port_values(context), 1.0
         inlet, stage = context.inlets.get(bundle.group), int(context.stage_of[targets.start])
         if inlet is None:
             context.driven[bundle.target_rows] = True

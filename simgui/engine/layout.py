@@ -6,7 +6,6 @@ from simgui.engine.records import spans
 from simgui.model import Model
 from simgui.model.columns import distinct
 from simgui.model.network import NOBODY
-from simgui.rules import NeuronRule
 
 _LINE = 8
 
@@ -15,9 +14,10 @@ class Layout:
     """Rows go by stage; within a stage each group is together, and single neurons go by kind of rule."""
 
     def __init__(self, model: Model) -> None:
-        neurons, groups, kinds = model.neurons, model.groups, sorted(NeuronRule.kinds)
+        neurons, groups = model.neurons, model.groups
         rules, which = distinct(neurons["rule"])
-        kind = np.array([kinds.index(rule.kind) for rule in rules], np.int64)[which]
+        kinds, kind = np.unique(np.array([rule.kernel_key() for rule in rules], str), return_inverse=True)
+        kind = kind[which]
         spiking = np.array([rule.spikes for rule in rules], bool)[which]
         member = neurons["group"] != NOBODY
         stage = neurons["stage"].copy()

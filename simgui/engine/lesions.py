@@ -3,15 +3,17 @@
 import numpy as np
 
 from simgui.engine.context import Context
-from simgui.engine.program import Call
 from simgui.model.columns import Floats, Ids
+from simgui.rules.operators import Call, operator
 
 
+@operator(writes="values")
 def silence(rows: Ids, values: Floats) -> None:
     for i in range(len(rows)):
         values[rows[i]] = 0.0
 
 
+@operator(writes="into")
 def move(sources: Ids, values: Floats, targets: Ids, into: Floats) -> None:
     for i in range(len(sources)):
         into[targets[i]] = values[sources[i]]

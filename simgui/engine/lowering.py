@@ -2,35 +2,32 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from simgui.engine.bundles import Bundle, projection_bundles
-from simgui.engine.context import Context
-from simgui.engine.decoding import lower_decoded
-from simgui.engine.delays import OutputHistory, SpikeHistory
-from simgui.engine.events import lower_events
-from simgui.engine.graded import lower_graded
+from simgui.engine.checkpoint import Checkpoint
+from simgui.engine.context import Context, Host
 from simgui.engine.groups import group_blocks
-from simgui.engine.inflows import Inflows
 from simgui.engine.layout import Layout
 from simgui.engine.lesions import lower_lesions
-from simgui.engine.neurons import lower_rate_block
+from simgui.engine.links import LinkContext
+from simgui.engine.neurons import lower_input_current, lower_rate_block
 from simgui.engine.program import DIVERGED, Program
 from simgui.engine.records import spans
 from simgui.engine.spiking import Spiking
-from simgui.engine.taps import AnyTap, SpikeTap
-from simgui.model import Model
+from simgui.engine.taps import AnyTap
 from simgui.model.columns import Floats, Ids
-from simgui.model.table import STATE
-from simgui.model.transit import Transit
+from simgui.model.delay_buffer import DelayBuffer
 from simgui.rules.kernel_tools import HALT
+from simgui.rules.operators import operator
+from simgui.rules.variables import DECLARED
 
 _CHUNK_WORK = 200_000_000  # neurons and links times steps: Ctrl+C answers within a fraction of a second
 _CHUNK_STEPS = 100_000
 
 
+@operator(scratch="clock")
 def guard(values: Floats, clock: Ids) -> None:
     finite = True
     for i in range(len(values)):
@@ -42,33 +39,23 @@ def guard(values: Floats, clock: Ids) -> None:
 class Lowered:
     """A model as a program, with what is needed to feed it, drain it and take its steps back."""
 
-    def __init__(self, model: Model, layout: Layout, links: list[Bundle], world: Any, taps: Sequence[AnyTap]) -> None:
-        """`world(context)` adds the calls that sense and act."""
-        self._model = model
-        context = Context(model, np.zeros(2, np.int64), layout.stage_of, layout.spiking)
-        groups = group_blocks(context, layout)
-        bundles = links + projection_bundles(model, layout)
-        self._histories = spikes, outputs = SpikeHistory(context, bundles), OutputHistory(context, bundles)
-        inflows = Inflows(context)
-        read = any(group.role.loose for group in groups.values()) or any(
-            not isinstance(tap, SpikeTap) and tap.table in ("links", "projections") for tap in taps
-        )
-        context.may_learn_late = model.preferences.learning and not read
-        lower_graded(context, bundles, outputs, inflows)
-        lower_decoded(context, layout, bundles, spikes, inflows)
-        inflows.close()
-        lower_events(context, bundles, spikes)
-        # A spiking neuron's voltage is checked after each chunk instead: once it is not finite, it stays so.
+    def __init__(self, engine: Host, layout: Layout, single_links: list[Bundle], taps: Sequence[AnyTap]) -> None:
+        self._model = model = engine.model
+        seed_uses, context = model.seed_uses, Context(engine, layout)
+        groups = group_blocks(context)
+        bundles = single_links + projection_bundles(model, layout)
+        for tap in taps:
+            tap.announce(context)
+        links = LinkContext(context, bundles)
+        links.lower()
+        # Other variables are checked after each chunk instead: once one is not finite, it stays so.
         graded = [span for span in spans(layout.spiking) if not layout.spiking[span.start]]
         context.close += [(guard, (context.activation[span], context.clock)) for span in graded]
-        world(context)
-        for tap in taps:
-            if isinstance(tap, SpikeTap) or (tap.table == "neurons" and STATE + "value" in tap.columns):
-                wanted = context.listed if isinstance(tap, SpikeTap) else context.decoded
-                wanted[model.neurons.rows(tap.ids[model.neurons.has(tap.ids)])] = True
-        spiking = Spiking(context, spikes)
+        for environment in model.episode["environment"]:
+            environment.lower(context)
+        spiking = Spiking(context, links.spikes)
         for group in groups.values():
-            group.lower()
+            group.role.lower(group)
         for block in layout.blocks:
             if block.start in groups:  # just before its neurons, while their input is in the cache
                 context.stages[groups[block.start].stage].update += groups[block.start].prepare
@@ -76,33 +63,50 @@ class Lowered:
         for group in groups.values():
             context.stages[group.stage].update += group.update
             context.stages[group.stage].learn += group.learn
-
+        lower_input_current(context)
         last = lower_lesions(context)
-        self.taps = [tap.bind(context, spiking, spikes) for tap in taps]
-        self.program = Program(
-            context.calls() + [call for tap in self.taps for call in tap.calls] + last, context.clock, context.finish
-        )
-        self.spent = context.spent()
+        self.taps = [tap.bind(context, spiking, links.spikes) for tap in taps]
+
+        calls = context.calls() + [call for tap in self.taps for call in tap.calls] + last
+        self.program = Program(calls, context.clock, context.finish)
+        self.changing = calls + context.finish
+        """The calls whose declarations say what a run changes."""
+        self.checkpoint = Checkpoint(self.changing)
+        self.unused = context.unused_columns()
         self.fillers = [fill for fill, _ in context.fillers]
         busy = sum(len(bundle.weights) // (100 if bundle.spikes else 1) for bundle in bundles)
-        self.work = len(model.neurons) + busy + len(model.objects) + 1
+        others = sum(len(table) for table in model.tables.values() if table.live and table is not model.links)
+        self.work = others + busy + 1
+        """Roughly how many things a step visits."""
         limits = [*(tap.capacity for tap in self.taps), *(capacity for _, capacity in context.fillers)]
         self.chunk = max(1, min(_CHUNK_STEPS, _CHUNK_WORK // self.work, *limits))
-        self.neuron_state = [model.neurons[column] for column in model.neurons.changing]
-        others = [table[column] for table in (model.creatures, model.objects) for column in table.changing]
-        self.state = self.neuron_state + others + context.changing
-        """Every array of the model that a run changes."""
-        self.saved = [np.empty_like(array) for array in self.state]
-        """Room for them as they stood before a chunk."""
-        self.transient = context.drive, context.scratch
-        """These hold 0 between steps, unless one has diverged."""
-        self.sticky = self.neuron_state if layout.spiking.any() else []
-        self.delayed = len(spikes.counts) > 1 or len(outputs.ring) > 1
+        self.checked = [
+            table[column]
+            for table in model.tables.values()
+            for column in table.changing
+            if column.startswith(DECLARED) or (table is model.neurons and layout.spiking.any())
+        ] + [values for matrix in model.projections["links"] for values in matrix.state.values()]
+        """The arrays that must be finite after each chunk."""
+        self._histories = links.spikes, links.outputs
+        self.delayed = len(links.spikes.counts) > 1 or len(links.outputs.ring) > 1
+        self.seed, self._seeded = model.run.seed, context.seeded
+        self.bound_to_seed = model.seed_uses - seed_uses > context.seed_uses
+
+    def follow_seed(self) -> bool:
+        """Take on the model's seed in place. Returns False if the program must be lowered again for it instead."""
+        if self.seed != self._model.run.seed and not self.bound_to_seed:
+            self.seed = self._model.run.seed
+            for values, work in self._seeded:
+                values[:] = work()
+        return self.seed == self._model.run.seed
+
+    def finite(self) -> bool:
+        return all(np.isfinite(array).all() for array in self.checked)
 
     def load_transit(self) -> None:
         for history in self._histories:
             history.load(self._model.transit, self._model.step)
 
-    def transit(self) -> Transit:
+    def transit(self) -> DelayBuffer:
         spikes, outputs = (history.content(self._model.step) for history in self._histories)
-        return Transit(**spikes, **outputs)
+        return DelayBuffer(**spikes, **outputs)

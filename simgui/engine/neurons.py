@@ -7,20 +7,24 @@ from typing import Any
 import numpy as np
 
 from simgui.engine.context import Context
-from simgui.engine.program import Kernel
-from simgui.engine.records import Records, parameters, records
+from simgui.engine.records import Records, constants, parameters, records, spans
 from simgui.model import Model
 from simgui.model.columns import Column, Floats, Ids, distinct, mapped
+from simgui.model.state import INPUT_CURRENT
 from simgui.rules import RateRule
 from simgui.rules.base import clip, emit
-from simgui.rules.kernel_tools import NEGLIGIBLE, STEP, flushed, normal, uniform
+from simgui.rules.kernel_tools import LAST, NEGLIGIBLE, STEP, normal, row_of, set_row, uniform
+from simgui.rules.operators import Kernel, operator
+from simgui.rules.variables import State
 
 
+@operator(scratch="output")
 def emit_outputs(activation: Floats, which: Ids, rules: Records, output: Floats) -> None:
     for i in range(len(activation)):
         output[i] = emit(activation[i], rules[which[i]])
 
 
+@operator(adds="drive")
 def add_noise(drive: Floats, noisy: Records, clock: Ids) -> None:
     for n in range(len(noisy)):
         one, step = noisy[n], clock[STEP]
@@ -28,57 +32,74 @@ def add_noise(drive: Floats, noisy: Records, clock: Ids) -> None:
         drive[one.row] += one.deviation * draw
 
 
+@operator(writes="drive")
 def draw_inputs(drive: Floats, keys: Column, clock: Ids) -> None:
     for i in range(len(drive)):
         drive[i] = uniform(keys[i], clock[STEP])
 
 
-@functools.cache
-def _adapter(adapt: Any) -> Kernel:
-    def adjust(activation: Floats, drive: Floats, memory: Floats, which: Ids, rules: Records) -> None:
-        for i in range(len(activation)):
-            p = rules[which[i]]
-            net, remembered = adapt(activation[i], drive[i] + p.bias, memory[i], p)
-            drive[i], memory[i] = net - p.bias, flushed(remembered)
-
-    return adjust
+@operator(writes="kept")
+def keep_input(drive: Floats, always: int, clock: Ids, kept: Floats) -> None:
+    if always or clock[STEP] == clock[LAST]:
+        for i in range(len(drive)):
+            kept[i] = drive[i]
 
 
 @functools.cache
-def _updater(activate: Any) -> Kernel:
-    def update(activation: Floats, drive: Floats, clamped: Column, sensed: Column, which: Ids, rules: Records) -> None:
+def _without_state(activate: Any) -> Any:
+    def advance(activation: float, state: State, net: float, p: Any) -> tuple[float, State]:
+        return activate(activation, net, p), state
+
+    return advance
+
+
+@functools.cache
+def _updater(advance: Any) -> Kernel:
+    @operator(writes="activation variables drive")
+    def update(
+        activation: Floats, variables: Any, drive: Floats, clamped: Column, sensed: Column, which: Ids, rules: Records
+    ) -> None:
         for i in range(len(activation)):
             if not (clamped[i] or sensed[i]):
                 p = rules[which[i]]
-                value = activate(activation[i], drive[i] + p.bias, p)
+                value, state = advance(activation[i], row_of(variables, i), drive[i] + p.bias, p)
                 value = 0.0 if abs(value) < p.leak + NEGLIGIBLE else value - clip(value, -p.leak, p.leak)
                 activation[i] = clip(value, p.lower, p.upper)
+                set_row(variables, i, state)
             drive[i] = 0.0
 
     return update
 
 
 def lower_rate_block(context: Context, block: slice) -> None:
-    neurons, stage = context.model.neurons, context.stages[int(context.stage_of[block.start])]
-    rules, which = distinct(neurons["rule"][block])
+    """Add the calls for a stretch of neurons whose rules have one `kernel_key`."""
+    stage = context.stages[int(context.stage_of[block.start])]
+    rules, which = distinct(context.model.neurons["rule"][block])
     if not context.model.preferences.decay:
         rules = [rule.without_decay() for rule in rules]
-    rule, activation = type(rules[0]), context.activation[block]
+    rule, activation = rules[0], context.activation[block]
     stage.emit.append((emit_outputs, (activation, which, parameters(RateRule, rules), context.output[block])))
-    drive, settings = context.drive[block], parameters(rule, rules)
+    drive, settings = context.drive[block], parameters(type(rule), rules, **constants(rules, context.dt))
     if rule.draws:
         settings.bias[:] = 0.0
-        stage.update.append((draw_inputs, (drive, context.model.keys(neurons["id"][block]), context.clock)))
+        stage.update.append((draw_inputs, (drive, context.keys(block), context.clock)))
     elif settings.noise.any():
-        rows = np.flatnonzero(settings.noise[which])
-        own, keys = settings[which[rows]], context.model.keys(neurons["id"][block][rows])
-        noisy = records(row=rows, key=keys, deviation=own.noise, even=own.noise_shape)
+        own = settings[which[rows := np.flatnonzero(settings.noise[which])]]
+        noisy = records(row=rows, key=np.uint64(0), deviation=own.noise, even=own.noise_shape)
+        context.keys(block.start + rows, into=noisy.key)
         stage.filter.append((add_noise, (drive, noisy, context.clock)))
-    if any(each.adapts() for each in rules):
-        memory = context.state("adaptation")[block]
-        stage.update.append((_adapter(rule.adapt), (activation, drive, memory, which, settings)))
-    state = (activation, drive, context.held[block], context.sensed[block])
-    stage.update.append((_updater(rule.activate), (*state, which, settings)))
+    variables = tuple(context.column(variable.column)[block] for variable in rule.variables())
+    kernel = _updater(rule.advance if variables else _without_state(rule.activate))
+    state = activation, variables, drive, context.held[block], context.sensed[block]
+    stage.update.append((kernel, (*state, which, settings)))
+
+
+def lower_input_current(context: Context) -> None:
+    """Keep each stage's summed input: in every step if something reads it, and otherwise in the last of a run."""
+    kept, observed = context.column(INPUT_CURRENT.column), context.observed[INPUT_CURRENT.column]
+    for rows in spans(context.stage_of):
+        arguments = context.drive[rows], int(observed[rows].any()), context.clock, kept[rows]
+        context.stages[int(context.stage_of[rows.start])].update.insert(0, (keep_input, arguments))
 
 
 def outputs(model: Model, ids: Ids) -> Floats:

@@ -5,16 +5,16 @@ signature, so rebuilding the list after an edit compiles nothing. Compiled kerne
 every index they get is derived from the model's tables, never taken from a user or a file.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from simgui.model.columns import Ids
 from simgui.rules.kernel_tools import HALT, STEP
+from simgui.rules.operators import Call, Kernel, access_of
 
-Kernel = Callable[..., None]
-Call = tuple[Kernel, tuple[Any, ...]]
 Signature = tuple[Any, ...]
 """For each argument a dtype and a number of dimensions, or for a tuple of arrays a signature of its own."""
 Variant = tuple[Kernel, Signature]
@@ -64,10 +64,11 @@ class Program:
     def finish(self, step: int, interpreted: bool) -> None:
         """Make the calls that follow a run, as a part of its last step."""
         if self._finish:
-            self.clock[:] = step - 1, 0
-            self._finish.run(1, interpreted)
+            self._finish.run(step - 1, 1, interpreted)
 
-    def run(self, steps: int, interpreted: bool = False) -> None:
+    def run(self, first: int, steps: int, interpreted: bool = False) -> None:
+        """Make so many steps from step `first`, or fewer if a kernel halts the run."""
+        self.clock[:] = first, 0, first + steps - 1
         if interpreted:
             return self._interpret(steps)
         from simgui.engine import compiler
@@ -78,15 +79,32 @@ class Program:
             self._table = np.column_stack((np.array([_addresses[each] for each in self._variants], np.int64), starts))
         return compiler.loop(self._table.reshape(-1, 2), self.clock, steps)
 
+    @cached_property
+    def _guarded_calls(self) -> list[Call]:
+        """With each array read-only, unless its kernel is declared to change it."""
+
+        def guarded(call: Call) -> Call:
+            changed = access_of(call).changed
+            return call[0], tuple(each if place in changed else _read_only(each) for place, each in enumerate(call[1]))
+
+        return list(map(guarded, self._calls))
+
     def _interpret(self, steps: int) -> None:
         """Run the same kernels as plain Python: bounds-checked, and open to a debugger."""
         with np.errstate(all="ignore"):
             for _ in range(steps):
-                for kernel, args in self._calls:
+                for kernel, args in self._guarded_calls:
                     kernel(*args)
                 self.clock[STEP] += 1
                 if self.clock[HALT]:
                     return
+
+
+def _read_only(argument: Any) -> Any:
+    if isinstance(argument, np.ndarray):
+        argument = argument.view()
+        argument.flags.writeable = False
+    return tuple(map(_read_only, argument)) if isinstance(argument, tuple) else argument
 
 
 def _packed(args: tuple[Any, ...], words: list[int]) -> Signature:

@@ -11,21 +11,25 @@ from typing import Any
 
 import numpy as np
 
-from simgui.engine.context import Context
+from simgui.engine.context import SPIKES, Context
 from simgui.engine.delays import SpikeHistory
-from simgui.engine.program import Call, Kernel
-from simgui.engine.records import Records, parameters, records
+from simgui.engine.records import Records, constants, parameters, records
 from simgui.model.columns import Column, Floats, Ids, distinct
-from simgui.rules.kernel_tools import STEP, by_value, flushed, normal, uniform
+from simgui.rules.kernel_tools import STEP, by_value, flushed, normal, row_of, set_row, uniform
+from simgui.rules.operators import Call, Kernel, operator
+from simgui.rules.spiking import Input
 
 
 @functools.cache
-def _integrator(integrate: Any, recover: Any, alike: bool, remembers: bool, draws: bool, busy: bool) -> Kernel:
-    """Each input is a variable that pushes the voltage by its coupling and then decays. The flags are compiled in."""
+def _integrator(integrate: Any, after_spike: Any, alike: bool, jumps: bool, draws: bool, busy: bool) -> Kernel:
+    """Each input is a variable that acts by its coupling and then decays. The flags are compiled in.
 
+    With `jumps`, the first input is that of the synapses that act at once.
+    """
+
+    @operator(writes="variables activation fired inputs", scratch="flags")
     def update(
-        voltage: Floats,
-        memory: Floats,
+        variables: tuple[Floats, ...],
         resting_until: Floats,
         activation: Floats,
         fired: Floats,
@@ -37,36 +41,38 @@ def _integrator(integrate: Any, recover: Any, alike: bool, remembers: bool, draw
         flags: Column,
     ) -> None:
         step, p = clock[STEP], by_value(rules[0])
-        for i in range(len(voltage)):
+        for i in range(len(which)):
             if not alike:
                 p = rules[which[i]]
-            push = 0.0
+            current = jump = -0.0  # the compiler drops a sum with this, but not one with 0
             for k in range(len(inputs)):
                 value = inputs[k][i]
-                push += p.coupling[k] * value
+                if jumps and k == 0:
+                    jump = p.coupling[k] * value
+                else:
+                    current += p.coupling[k] * value
                 inputs[k][i] = flushed(value * p.lasting[k])
-            old, draw = voltage[i], uniform(keys[i], step) if draws else 0.0
-            new, remembered, fires = integrate(old, memory[i] if remembers else 0.0, push, draw, step, p)
+            old = row_of(variables, i)
+            new, fires = integrate(old, Input(current, jump, uniform(keys[i], step) if draws else 0.0, step), p)
             awake = (busy or resting_until[i] <= step) & (p.held == 0)
             flags[i] = fires = fires & awake
             if busy:
-                new, remembered = recover(new, remembered, p) if fires else (new, remembered)
+                new = after_spike(new, p) if fires else new
                 activation[i] = flushed(activation[i] * p.rate_kept + p.spike_size * fires)
                 fired[i] = step + 1.0 if fires else fired[i]
-            voltage[i] = new if awake else old
-            if remembers:
-                memory[i] = remembered if p.held == 0 else memory[i]
+            set_row(variables, i, new if p.held == 0 else old)
+            variables[0][i] = new[0] if awake else old[0]
 
     return update
 
 
 @functools.cache
-def _firer(recover: Any) -> Kernel:
+def _firer(after_spike: Any) -> Kernel:
+    @operator(writes="variables resting_until rate fired", scratch="rows counts")
     def fire(
         words: Column,
         flags: Column,
-        voltage: Floats,
-        memory: Floats,
+        variables: tuple[Floats, ...],
         resting_until: Floats,
         rate: Floats,
         fired: Floats,
@@ -84,7 +90,7 @@ def _firer(recover: Any) -> Kernel:
                     for i in range(32 * w + 8 * part, 32 * w + 8 * part + 8 if words[w, part] else 0):
                         if flags[i]:
                             p = rules[which[i]]
-                            voltage[i], memory[i] = recover(voltage[i], memory[i], p)
+                            set_row(variables, i, after_spike(row_of(variables, i), p))
                             resting_until[i] = now + p.pause
                             rate[i] = rate[i] * math.exp((fired[i] - now) * p.fading) + p.spike_size
                             fired[i] = now
@@ -94,6 +100,7 @@ def _firer(recover: Any) -> Kernel:
     return fire
 
 
+@operator(scratch="rows counts")
 def list_spikes(flags: Column, first: int, rows: Column, counts: Ids, clock: Ids) -> None:
     slot = clock[STEP] % len(counts)
     listed, count = rows[slot], counts[slot]
@@ -103,11 +110,13 @@ def list_spikes(flags: Column, first: int, rows: Column, counts: Ids, clock: Ids
     counts[slot] = count
 
 
+@operator(adds="jumps")
 def add_noise(keys: Column, which: Ids, rules: Records, clock: Ids, jumps: Floats) -> None:
     for i in range(len(jumps)):
         jumps[i] += rules[which[i]].jitter * normal(keys[i], clock[STEP])
 
 
+@operator(writes="activation")
 def read_rates(cells: Records, rate: Floats, fired: Floats, every: int, clock: Ids, activation: Floats) -> None:
     now = clock[STEP] + 1
     if now % every == 0:
@@ -116,6 +125,7 @@ def read_rates(cells: Records, rate: Floats, fired: Floats, every: int, clock: I
             activation[row] = flushed(rate[row] * math.exp((fired[row] - now) * cells[i].fading)) if rate[row] else 0.0
 
 
+@operator(scratch="output")
 def emit_rates(rows: Ids, activation: Floats, output: Floats) -> None:
     for i in range(len(rows)):
         output[rows[i]] = activation[rows[i]]
@@ -135,38 +145,36 @@ class Spiking:
         held = np.zeros(len(rules), np.int64)
         if (clamped := context.held[block]).any():
             rules, which, held = rules * 2, which + len(rules) * clamped, np.repeat([0, 1], len(rules))
-        rule, constants = type(rules[0]), [each.constants(context.dt) for each in rules]
-        noisy = any(each["jitter"] for each in constants)
-        synapses: list[float | None] = [
-            tau for tau, reached in sorted(context.synapses.items()) if reached[block].any() or (noisy and not tau)
-        ]
-        synapses += [0.0] if noisy and 0.0 not in synapses else []
+        rule, derived = rules[0], {"pause": np.zeros(len(rules))} | constants(rules, context.dt)
+        noisy = derived.setdefault("jitter", np.zeros(len(rules))).any()
+        reached = {tau for tau, targets in context.synapses.items() if targets[block].any()}
+        synapses: list[float | None] = [*sorted(reached | {0.0} if noisy else reached)]
         synapses += [None] if context.driven[block].any() or not synapses else []
         drive = context.own_drives.get(block.start, context.drive[block])
         inputs = tuple(drive if tau is None else context.state("synapse", tau)[block] for tau in synapses)
 
-        table = self._table(rules, constants, synapses, held)
+        table = self._table(rules, derived, synapses, held)
         self._fading[block] = table.fading[which]
-        keys = context.model.keys(neurons["id"][block]) if noisy or rule.draws else np.zeros(0, np.uint64)
+        keys = context.keys(block) if noisy or rule.draws else np.zeros(0, np.uint64)
         flags = context.flags[block] if rule.busy else np.zeros(-(-len(which) // 32) * 32, np.uint8)
-        state = (neurons["voltage"][block], context.state("memory")[block], context.state("resting")[block])
+        state = tuple(context.column(each.column)[block] for each in rule.variables()), context.state("resting")[block]
         fired, activation = context.state("fired")[block], context.activation[block]
         stage = context.stages[int(context.stage_of[block.start])]
         if noisy:
-            stage.update.append((add_noise, (keys, which, table, context.clock, inputs[synapses.index(0.0)])))
-        kernel = _integrator(rule.integrate, rule.recover, len(rules) == 1, rule.remembers, rule.draws, rule.busy)
+            stage.update.append((add_noise, (keys, which, table, context.clock, inputs[0])))
+        kernel = _integrator(rule.integrate, rule.after_spike, len(rules) == 1, synapses[0] == 0, rule.draws, rule.busy)
         stage.update.append((kernel, (*state, activation, fired, inputs, keys, which, table, context.clock, flags)))
         listing = block.start, *self._history.arguments
         if not rule.busy:
             self._lazy[block] = True
             scan, rates = (flags.view(np.uint64).reshape(-1, 4), flags), (context.state("rate")[block], fired)
-            stage.update.append((_firer(rule.recover), (*scan, *state, *rates, which, table, *listing)))
-        elif context.listed[block].any() or len(self._history.counts) > 1:
+            stage.update.append((_firer(rule.after_spike), (*scan, *state, *rates, which, table, *listing)))
+        elif context.observed[SPIKES][block].any() or len(self._history.counts) > 1:
             stage.update.append((list_spikes, (flags, *listing)))
 
         rows = np.arange(block.start, block.stop)
         context.finish += self.reading(rows)
-        if len(watched := rows[context.watched[block]]):
+        if len(watched := rows[context.observed["activation"][block]]):
             stage.update += self.reading(watched)
             stage.emit.append((emit_rates, (watched, context.activation, context.output)))
 
@@ -184,14 +192,14 @@ class Spiking:
             )
         ]
 
-    def _table(self, rules: list[Any], constants: list[Any], synapses: list[float | None], held: Ids) -> Records:
+    def _table(self, rules: list[Any], derived: dict[str, Floats], synapses: list[float | None], held: Ids) -> Records:
         """A synapse of None is a steady current, and one of 0 a jump of the voltage."""
         dt = self._context.dt
         fading = np.array([dt / rule.rate_window for rule in rules])
         return parameters(
             type(rules[0]),
             rules,
-            **{name: np.array([each[name] for each in constants], float) for name in constants[0]},
+            **derived,
             held=held,
             fading=fading,
             rate_kept=np.where(held, 1.0, np.exp(-fading)),

@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from simgui.engine.context import Context
+from simgui.engine.context import SPIKES, Context
 from simgui.engine.delays import SpikeHistory
-from simgui.engine.program import FULL, Call
+from simgui.engine.program import FULL
 from simgui.engine.spiking import Spiking
 from simgui.model.columns import Column, Floats, Ids
 from simgui.rules.kernel_tools import HALT, STEP
+from simgui.rules.operators import Call, operator
+from simgui.rules.variables import WEIGHT, Variable
 
 _SAMPLES = 250_000
 _SPIKES = 100_000
@@ -19,7 +21,7 @@ _SPIKES = 100_000
 
 @dataclass(frozen=True, eq=False)
 class Tap:
-    """Samples columns of some rows. For a projection it samples the weights at `places` instead."""
+    """Samples columns of some rows. For a projection it samples one variable of the links at `places` instead."""
 
     table: str
     ids: Ids
@@ -31,6 +33,15 @@ class Tap:
     places: Ids | None = None
     resume: Callable[[int], None] | None = None
     """Hears the step from which each stretch of a run started, before it is received. The clock can be set back."""
+    variable: Variable | None = None
+    """Of a projection's links, if not their weight."""
+
+    def announce(self, context: Context) -> None:
+        """Say what it will read, before anything is lowered."""
+        context.weights_observed |= self.table in ("links", "projections")
+        # It asks for the activations of spiking neurons by itself, and only in the steps that it samples.
+        for column in set(self.columns) - {"activation"} if self.table == "neurons" else ():
+            context.observed[column][_present_rows(context, self.ids)] = True
 
     def bind(self, context: Context, spiking: Spiking, history: SpikeHistory) -> "BoundTap":
         return _Samples(self, context, spiking)
@@ -43,11 +54,19 @@ class SpikeTap:
     """Gets the step of each spike, and the position of its neuron among `ids`."""
     resume: Callable[[int], None] | None = None
 
+    def announce(self, context: Context) -> None:
+        context.observed[SPIKES][_present_rows(context, self.ids)] = True
+
     def bind(self, context: Context, spiking: Spiking, history: SpikeHistory) -> "BoundTap":
         return _Spikes(self, context, history)
 
 
 AnyTap = Tap | SpikeTap
+
+
+def _present_rows(context: Context, ids: Ids) -> Ids:
+    neurons = context.model.neurons
+    return neurons.rows(ids[neurons.has(ids)])
 
 
 class BoundTap:
@@ -62,6 +81,7 @@ class BoundTap:
         """Forget the steps that are being taken back."""
 
 
+@operator(scratch="buffer")
 def gather(values: Floats, rows: Ids, slots: Ids, every: int, clock: Ids, buffer: Floats) -> None:
     number, late = divmod(clock[STEP] + 1, every)
     if not late:
@@ -70,6 +90,7 @@ def gather(values: Floats, rows: Ids, slots: Ids, every: int, clock: Ids, buffer
             sample[slots[i]] = values[rows[i]]
 
 
+@operator(scratch="clock used buffer")
 def gather_spikes(rows: Column, counts: Ids, clock: Ids, slot_of: Ids, used: Ids, buffer: Ids) -> None:
     slot = clock[STEP] % len(counts)
     fired = rows[slot, : counts[slot]]
@@ -88,9 +109,12 @@ class _Samples(BoundTap):
         sources: list[Any]
         if tap.places is None:
             size, slots = len(tap.ids), np.flatnonzero(table.has(tap.ids))
-            rows, sources = table.rows(tap.ids[slots]), [table[column] for column in tap.columns]
+            rows, sources = table.rows(tap.ids[slots]), [context.column(column, tap.table) for column in tap.columns]
         else:
-            sources = [table.value("links", tap.ids[0]).weights if table.has(tap.ids).all() else np.zeros(0)]
+            sources = [
+                matrix.variable(tap.variable or WEIGHT) for matrix in table.read("links", tap.ids[table.has(tap.ids)])
+            ]
+            sources = sources or [np.zeros(0)]
             size, slots = len(tap.places), np.flatnonzero((tap.places >= 0) & (tap.places < len(sources[0])))
             rows = tap.places[slots]
         self._buffer = np.full(
@@ -98,7 +122,7 @@ class _Samples(BoundTap):
         )
         self.capacity = len(self._buffer) * tap.every
         if tap.table == "neurons" and "activation" in tap.columns:
-            self.calls += spiking.reading(rows[~context.watched[rows]], tap.every)
+            self.calls += spiking.reading(rows[~context.observed["activation"][rows]], tap.every)
         for index, values in enumerate(sources):
             self.calls.append((gather, (values, rows, slots + index * size, tap.every, context.clock, self._buffer)))
 

@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
+from simgui.editing import paths
+from simgui.editing.handles import Rows
 from simgui.errors import InvalidValue
-from simgui.experiments.measures import shortened
 from simgui.experiments.values import values_of
-from simgui.simulation import Simulation, paths
-from simgui.simulation.handles import Rows
-from simgui.simulation.plot_kinds import name_of
+from simgui.measures import shortened
+from simgui.plots.kinds import name_of
+from simgui.simulation import Simulation
 
 
 def values_for(sim: Simulation, path: str, given: Any) -> list[Any]:

@@ -10,10 +10,12 @@ from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
+from simgui import measures as measuring
+from simgui.editing import paths
 from simgui.errors import FileError, InvalidValue, SimguiError, suggest
-from simgui.experiments import measures as measuring
 from simgui.experiments.parameters import title_for, values_for
-from simgui.experiments.runs import Outcome, Run, snapshot_of, steps_of
+from simgui.experiments.rollouts import Outcome, steps_of
+from simgui.experiments.runs import Run, snapshot_of
 from simgui.experiments.tables import aligned, cell_text, csv_line
 from simgui.experiments.values import is_number
 from simgui.experiments.workers import outcomes
@@ -22,7 +24,7 @@ from simgui.model.columns import Floats
 from simgui.model.edits import Assign
 from simgui.model.sweep import Findings, Plan, Sweep, Varied
 from simgui.progress import report
-from simgui.simulation import Simulation, paths
+from simgui.simulation import Simulation
 from simgui.simulation.charts import Axis, Chart, Dots, Line
 
 _MOST_DOTS, _MOST_LINES, _MOST_CAUTIONS = 3000, 24, 10

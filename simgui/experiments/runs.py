@@ -1,34 +1,27 @@
-"""One run: how its simulation is made, and how it is measured. Workers and the window share this."""
+"""One run of a sweep, as it is sent to a worker."""
 
-import math
+import io
 import pickle
 import tempfile
+import threading
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import cloudpickle
-import numpy as np
 
-from simgui.errors import FileError, InvalidValue, SimguiError
-from simgui.experiments.measures import Measure, offered, parse
+from simgui.editing import paths
+from simgui.errors import FileError, SimguiError
+from simgui.experiments.rollouts import Outcome, RolloutRunner, measured, set_up
+from simgui.measures import Measure, offered
+from simgui.model import Model
+from simgui.model.copies import shallow_copy
 from simgui.model.groups import Decoders
 from simgui.model.sweep import Sweep
-from simgui.model.world import WALL_RADIUS
-from simgui.rules import Same
-from simgui.simulation import Simulation, load, paths
-from simgui.simulation.spare import bare
+from simgui.simulation import Simulation, load
 
-_NUMBERS_AT_ONCE = 1_000_000
-_PLACES_TRIED = 200
-
-
-@dataclass
-class Outcome:
-    values: dict[str, float] = field(default_factory=dict)
-    """By measure. One that could not be taken is left out."""
-    problem: str = ""
-    cautions: Sequence[str] = ()
+_worker = threading.local()
+"""Each thread keeps its runner for as long as it gets runs of one simulation."""
 
 
 @dataclass(frozen=True)
@@ -37,24 +30,23 @@ class Run:
     seed: int
     settings: Sweep
 
+    @property
+    def setup(self) -> str:
+        """Equal for runs that differ only in their seed. A worker does those in a row, which is far quicker."""
+        return repr(self.changes)
+
     def simulation(self, snapshot: bytes) -> Simulation:
         """As it stands before its first step. `snapshot` is from `snapshot_of`, never from a file."""
         sim = Simulation(model=pickle.loads(snapshot))
-        sim.seed = self.seed
-        if self.settings.reset:
-            sim.reset()
-        if self.settings.random_start:
-            scatter(sim)
-        if self.settings.random_tuning:
-            _retune(sim)
-        if self.settings.random_wiring:
-            _rewire(sim)
-        for path, value in self.changes.items():
-            paths.assign(sim, path, value)
+        set_up(sim, self.settings, self.changes, self.seed)
         return sim
 
     def __call__(self, snapshot: bytes) -> Outcome:
-        return measured(self.simulation(snapshot), self.settings)
+        key = snapshot, self.settings, tuple(self.changes)
+        if getattr(_worker, "key", None) != key:
+            _worker.key = _worker.runner = None  # first, so that two large networks are never held at once
+            _worker.runner, _worker.key = RolloutRunner(_unpacked(snapshot), self.settings), key
+        return _worker.runner.run(self.changes, self.seed)
 
 
 @dataclass(frozen=True)
@@ -92,7 +84,10 @@ class _Pickler(cloudpickle.Pickler):
 def snapshot_of(sim: Simulation) -> bytes:
     try:
         with tempfile.TemporaryFile() as file:  # unlike copying in memory, this lets the window's thread go on
-            _Pickler(file).dump(bare(sim.model))
+            pickler = _Pickler(file)
+            pickler.dump(shallow_copy(sim.model))
+            pickler.clear_memo()
+            pickler.dump([kind for kind in Measure.kinds.values() if not kind.__module__.startswith("simgui.")])
             file.seek(0)
             return file.read()
     except OSError as error:
@@ -101,77 +96,13 @@ def snapshot_of(sim: Simulation) -> bytes:
         raise SimguiError(f"a Python function cannot be sent to the workers ({error}); type it as a formula") from None
 
 
+def _unpacked(snapshot: bytes) -> Model:
+    """After the model come the measures that a script has declared, which no worker could import."""
+    stream = io.BytesIO(snapshot)
+    model = pickle.load(stream)
+    Measure.kinds.update({kind.kind: kind for kind in pickle.load(stream)})
+    return model
+
+
 def no_room(error: OSError) -> FileError:
     return FileError(f"the network could not be copied to the temporary folder: {error.strerror or error}")
-
-
-def steps_of(sim: Simulation, settings: Sweep) -> int:
-    return round(settings.duration) if settings.unit == "steps" else sim.steps_in(settings.duration)
-
-
-def measured(sim: Simulation, settings: Sweep) -> Outcome:
-    """Run it, and take each measure. One that fails spoils no other."""
-    sim.gauge.on, sim.timeline.budget = False, 0
-    for plot in list(sim.plots):
-        plot.remove()
-    steps, measures, problems = steps_of(sim, settings), dict[str, Measure](), []
-    for text in settings.measures:
-        try:
-            kind, of = parse(text)
-            measures[text] = kind(sim, of, steps)
-        except SimguiError as error:
-            problems.append(f"{text}: {error}")
-    stretch = max(1, _NUMBERS_AT_ONCE // sum((measure.width for measure in measures.values()), 1))
-    for done in range(0, steps, stretch):
-        sim.run(min(stretch, steps - done))
-        for measure in measures.values():
-            measure.take()
-    values = {}
-    for text, measure in measures.items():
-        try:
-            if not math.isfinite(value := float(measure.value())):
-                raise InvalidValue("", "is not finite")
-            values[text] = value
-        except SimguiError as error:
-            problems.append(f"{text}: {error}")
-    return Outcome(values, "; ".join(problems), sim.cautions)
-
-
-def scatter(sim: Simulation) -> None:
-    """Put each creature at a random place that is clear of everything else, facing a random way.
-
-    Where the creatures stood before has no bearing on it.
-    """
-    world, random = sim.world, np.random.default_rng(sim.model.key("start"))
-    for done, creature in enumerate(world.creatures):
-        size = np.array([world.width, world.height])
-        margin = np.minimum(creature.radius, size / 2)
-        places = random.uniform(margin, size - margin, (_PLACES_TRIED, 2)) @ np.array([1, 1j])
-        room = _room(sim, places, world.creatures[:done]) - creature.radius
-        place = places[np.minimum(room, 0).argmax()]  # the first that is clear, or else the least crowded
-        creature.set(x=place.real, y=place.imag, heading=random.uniform(0, 360))
-
-
-def _room(sim: Simulation, places: Any, others: Any) -> Any:
-    """How far each place, a complex number, is from the edge of the nearest object, wall or one of these creatures."""
-    world, places = sim.world, places[:, np.newaxis]
-    gaps = [np.abs(places - (each.x + 1j * each.y)) - each.radius for each in (world.objects, others)]
-    starts = world.walls.x1 + 1j * world.walls.y1
-    spans = world.walls.x2 + 1j * world.walls.y2 - starts
-    along = ((places - starts) * spans.conj()).real / np.maximum(np.abs(spans) ** 2, 1e-12)
-    gaps.append(np.abs(places - starts - along.clip(0, 1) * spans) - WALL_RADIUS)
-    return np.hstack(gaps).min(axis=1, initial=np.inf)
-
-
-def _retune(sim: Simulation) -> None:
-    for group in sim.groups:
-        if group.role.tuned:
-            group.seed = sim.model.key(f"tuning {group.name}") % 10**9
-
-
-def _rewire(sim: Simulation) -> None:
-    for projection in sim.projections[~sim.projections.mapped]:
-        if projection.pattern == "random":
-            projection.set(pattern="random")
-        elif not isinstance(projection.distribution, Same | None):
-            projection.set(distribution=projection.distribution)

@@ -4,14 +4,16 @@ import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from simgui.editing import paths
+from simgui.editing.handles import Rows
+from simgui.editing.network import Neurons
 from simgui.errors import Caution, InvalidValue
-from simgui.experiments.measures import Accuracy, TableError, offered, parse
 from simgui.experiments.results import Results
 from simgui.formats import disk
+from simgui.measures import offered, parse
 from simgui.model.sweep import Parameter, Sweep
-from simgui.simulation import Simulation, load, paths
-from simgui.simulation.handles import Rows
-from simgui.simulation.network import Neurons
+from simgui.simulation import Simulation, load
+from simgui.training.measures import Accuracy, TableError
 
 
 def sweep(

@@ -9,22 +9,29 @@ import signal
 import threading
 import time
 import warnings
+from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack, suppress
 from importlib.metadata import version
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 from simgui.errors import Caution, SimguiError
-from simgui.experiments.runs import Outcome, no_room
+from simgui.experiments.rollouts import Outcome
+from simgui.experiments.runs import no_room
 from simgui.progress import report
 from simgui.spec import Spec, param
 
 Work = Callable[[bytes], Outcome]
+"""Gets the snapshot. Works with an equal attribute `setup` are done in a row."""
+_Batch = list[tuple[int, Work]]
 
 _PATIENCE = 0.05  # seconds between looks at `stopped`
+_BATCH_SECONDS, _LARGEST_BATCH = 0.1, 1000
+"""Short runs travel in batches, since a message to a worker costs more than they do."""
 _IDLE_SECONDS = 60
 _CONNECT_SECONDS = 10
 _LOOK_SECONDS = 0.5  # between looks at a cluster's health
@@ -33,6 +40,11 @@ _CRASHED = "its process crashed, perhaps for lack of memory"
 _resting: list[Any] = []
 """Pools whose process lingers for a while, so that the next sweep starts at once."""
 atexit.register(_resting.clear)  # loky complains if they last until Python has begun to take itself apart
+
+
+class _Done(NamedTuple):
+    outcomes: list[Outcome]
+    seconds: float
 
 
 class _Workers(Spec):
@@ -48,19 +60,38 @@ def outcomes(
     stopped: Callable[[], bool] = lambda: False,
 ) -> Generator[tuple[int, Outcome], None, None]:
     """Each numbered work's outcome, as it finishes. Closing this ends those under way."""
-    works, running = iter(works), dict[Future[Outcome], int]()
+    works, running = iter(works), dict[Future[_Done], _Batch]()
+    alone, size = deque[tuple[int, Work]](), 1
     with ExitStack() as stack:
         crew = _Cluster(scheduler, snapshot) if scheduler else _Processes(workers, snapshot)
         stack.callback(crew.close)
         while not stopped():
-            while len(running) < crew.room and (numbered := next(works, None)):
-                running[crew.submit(numbered[1])] = numbered[0]
+            while len(running) < crew.room and (batch := [alone.popleft()] if alone else list(islice(works, size))):
+                running[crew.submit([work for _, work in batch])] = batch
             if not running:
                 return
             report()
             crew.require_alive()
             for future in wait(running, _PATIENCE, FIRST_COMPLETED).done:
-                yield running.pop(future), crew.outcome(future)
+                batch, done = running.pop(future), crew.outcome(future)
+                if isinstance(done, Outcome):  # the process is lost, so find the run that did it
+                    if len(batch) > 1:
+                        alone.extend(batch)
+                    else:
+                        yield batch[0][0], done
+                    continue
+                size = max(1, min(2 * len(batch), _LARGEST_BATCH, int(len(batch) * _BATCH_SECONDS / done.seconds)))
+                for (number, _), outcome in zip(batch, done.outcomes, strict=True):
+                    if stopped():
+                        return
+                    yield number, outcome
+
+
+def _attempt_all(works: list[Work], snapshot: bytes) -> _Done:
+    began = time.perf_counter()
+    order = sorted(range(len(works)), key=lambda place: getattr(works[place], "setup", ""))
+    found = {place: _attempt(works[place], snapshot) for place in order}
+    return _Done([found[place] for place in range(len(works))], max(time.perf_counter() - began, 1e-6))
 
 
 def _attempt(work: Work, snapshot: bytes) -> Outcome:
@@ -72,8 +103,13 @@ def _attempt(work: Work, snapshot: bytes) -> Outcome:
         return Outcome(problem=f"{type(error).__name__}: {error}")
 
 
-def _attempt_stored(work: Work, snapshot: Path) -> Outcome:
-    return _attempt(work, snapshot.read_bytes())
+def _attempt_stored(works: list[Work], snapshot: Path) -> _Done:
+    return _attempt_all(works, _stored(snapshot))
+
+
+@functools.lru_cache(1)
+def _stored(snapshot: Path) -> bytes:
+    return snapshot.read_bytes()
 
 
 def _serve(parent: int) -> None:
@@ -100,7 +136,7 @@ class _Processes:
         import loky
 
         self.room = loky.cpu_count() if workers is None else _Workers.check("workers", workers)
-        self._busy = dict[Future[Outcome], Any]()
+        self._busy = dict[Future[_Done], Any]()
         try:  # sending a large network with each run would hold up the window
             self._folder = TemporaryDirectory(prefix="simgui-", ignore_cleanup_errors=True)
             self._snapshot = Path(self._folder.name, "network")
@@ -108,7 +144,7 @@ class _Processes:
         except OSError as error:
             raise no_room(error) from None
 
-    def submit(self, work: Work) -> Future[Outcome]:
+    def submit(self, works: list[Work]) -> Future[_Done]:
         import loky
 
         try:
@@ -118,16 +154,16 @@ class _Processes:
                 1, timeout=_IDLE_SECONDS, env=_ONE_THREAD, initializer=_serve, initargs=(os.getpid(),)
             )
         try:
-            future = pool.submit(_attempt_stored, work, self._snapshot)
+            future = pool.submit(_attempt_stored, works, self._snapshot)
         except loky.BrokenProcessPool:  # it was killed while it rested
-            return self.submit(work)
+            return self.submit(works)
         self._busy[future] = pool
         return future
 
     def require_alive(self) -> None:
         """A process that dies is replaced, so there is always one."""
 
-    def outcome(self, future: Future[Outcome]) -> Outcome:
+    def outcome(self, future: Future[_Done]) -> _Done | Outcome:
         from loky import BrokenProcessPool
 
         pool = self._busy.pop(future)
@@ -159,9 +195,9 @@ class _Cluster:
         # Sent once, as a task rather than as scattered data, which would be lost with a worker.
         self._snapshot = self._client.submit(bytes, snapshot)
 
-    def submit(self, work: Work) -> Future[Outcome]:
+    def submit(self, works: list[Work]) -> Future[_Done]:
         try:
-            return self._executor.submit(_attempt_if_alike, _build(), work, self._snapshot)
+            return self._executor.submit(_attempt_if_alike, _build(), works, self._snapshot)
         except Exception as error:
             raise self._failure(error) from None
 
@@ -177,7 +213,7 @@ class _Cluster:
                 f"the Dask cluster at {self._address} has no workers; start some with: dask worker {self._address}"
             )
 
-    def outcome(self, future: Future[Outcome]) -> Outcome:
+    def outcome(self, future: Future[_Done]) -> _Done | Outcome:
         from distributed import KilledWorker
 
         try:
@@ -213,10 +249,10 @@ def _build() -> str:
     return f"{version('simgui')} ({hashlib.sha256(source.encode()).hexdigest()[:8]})"
 
 
-def _attempt_if_alike(build: str, work: Work, snapshot: bytes) -> Outcome:
+def _attempt_if_alike(build: str, works: list[Work], snapshot: bytes) -> _Done:
     """Every run checks, since workers may join at any time."""
     if build != _build():
         raise SimguiError(
             f"a Dask worker has another version of simgui: {_build()}, and not {build}; install the same on all"
         )
-    return _attempt(work, snapshot)
+    return _attempt_all(works, snapshot)

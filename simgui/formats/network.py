@@ -9,7 +9,7 @@ from simgui.formats.packing import packed_arrays, unpack, unpacked_arrays
 from simgui.formats.tables import read_table, require_known, row_count, write_table
 from simgui.model import Model
 from simgui.model.consistency import demote_invalid_groups, require_consistent
-from simgui.model.transit import Transit
+from simgui.model.delay_buffer import DelayBuffer
 from simgui.progress import through
 from simgui.spec import Spec, param
 
@@ -58,7 +58,7 @@ def read_network(model: Model, content: dict[str, Any]) -> None:
 
 
 def _tables(model: Model) -> list[str]:
-    return [name for name in model.tables if name not in WORLD_TABLES]
+    return [name for name in model.tables if name not in (*WORLD_TABLES, "episode")]
 
 
 def _read_neurons_and_cells(model: Model, neurons: Any, cells: Any) -> None:
@@ -84,7 +84,7 @@ def _write_transit(model: Model) -> dict[str, Any]:
     return packed_arrays(dict(zip(_TRANSIT, (*spike_arrays, *output_arrays), strict=True)))
 
 
-def _read_transit(model: Model, content: Any) -> Transit:
+def _read_transit(model: Model, content: Any) -> DelayBuffer:
     content, ids = unpacked_arrays(content, "transit"), model.neurons.ids
     arrays = [content.get(name) if isinstance(content, dict) else None for name in _TRANSIT]
     if all(isinstance(array, np.ndarray) for array in arrays):
@@ -98,5 +98,5 @@ def _read_transit(model: Model, content: Any) -> Transit:
             and np.isfinite(outputs).all()
         ):
             values = outputs.astype(float).reshape(rows, len(neurons))
-            return Transit(ages.astype(np.int64), ids[fired], stages.astype(np.int64), ids[neurons], values)
+            return DelayBuffer(ages.astype(np.int64), ids[fired], stages.astype(np.int64), ids[neurons], values)
     raise InvalidValue("transit", "the packed data is damaged")

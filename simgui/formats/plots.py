@@ -10,6 +10,7 @@ from simgui.errors import InvalidValue, suggest
 from simgui.formats.tables import require_known
 from simgui.model import Model
 from simgui.model.groups import end_of
+from simgui.model.needs import missing_in
 from simgui.model.plots import PlotEntry, PlotKind, Subject, require_room
 
 _SHAPES = 'a name, a list of neurons\' names, { links = [["a", "b"]] } or { projection = ["a", "b"] }'
@@ -17,7 +18,7 @@ _SHAPES = 'a name, a list of neurons\' names, { links = [["a", "b"]] } or { proj
 
 def write_plots(model: Model) -> dict[str, Any]:
     names = _Names(model)
-    plots = [entry.kind.plain() | {"of": list(names.written(entry.subjects))} for entry in model.plots]
+    plots = [_settings(entry.kind, model) | {"of": list(names.written(entry.subjects))} for entry in model.plots]
     return {"plots": plots} if plots else {}
 
 
@@ -33,15 +34,28 @@ def read_plots(model: Model, content: dict[str, Any]) -> None:
         try:
             shown = settings.pop("of", [])
             subjects = tuple(map(names.subject, shown if isinstance(shown, list) else [shown]))
-            model.plots += (PlotEntry(len(model.plots), _kind(settings), subjects),)
+            model.plots += (PlotEntry(len(model.plots), _kind(settings, model), subjects),)
         except InvalidValue as error:
             raise error.within(f"plots.{number}") from None
 
 
-def _kind(settings: dict[str, Any]) -> PlotKind:
-    if (word := str(settings.pop("kind", "")).lower()) not in PlotKind.kinds:
-        raise InvalidValue("kind", f"'{word}' is not a kind of plot; {suggest(word, PlotKind.kinds)}")
-    return PlotKind.kinds[word](**settings)
+def _settings(kind: PlotKind, model: Model) -> dict[str, Any]:
+    return {name: value for name, value in kind.plain().items() if name not in _strays(kind, model)}
+
+
+def _kind(settings: dict[str, Any], model: Model) -> PlotKind:
+    if (kind := PlotKind.named(word := str(settings.pop("kind", "")))) is None:
+        raise InvalidValue("kind", f"'{word.lower()}' is not a kind of plot; {suggest(word, PlotKind.kinds)}")
+    plot = kind(**settings)
+    for name, known in _strays(plot, model).items():
+        raise InvalidValue(name, f"'{getattr(plot, name)}' cannot be plotted; {suggest(getattr(plot, name), known)}")
+    return plot
+
+
+def _strays(kind: PlotKind, model: Model) -> dict[str, list[str]]:
+    """Only its plug-in knows what variables a missing kind has."""
+    strays = kind.strays(model)
+    return {} if strays and missing_in(model, to_run=True) else strays
 
 
 class _Names:
@@ -57,6 +71,8 @@ class _Names:
                 continue
             if subject.table == "links":
                 yield {"links": [self._written_pair("links", id_) for id_ in ids.tolist()]}
+            elif subject.table == "episode":
+                yield {"environment": True}
             elif subject.table == "projections":
                 yield {"projection": self._written_pair("projections", int(ids[0]))}
             else:
@@ -68,6 +84,8 @@ class _Names:
             case str():
                 table, id_ = self._find(item)
                 return Subject(table, (id_,))
+            case {"environment": True} if len(item) == 1:
+                return Subject("episode", (0,))
             case [_, *_]:
                 found = [self._find(name) for name in item]
                 if all(table == "neurons" for table, _ in found):

@@ -12,12 +12,14 @@ from simgui.model import Model
 from simgui.model.columns import Column, Columns, Ids, distinct, dtype_of, mapped, objects, validated
 from simgui.model.edits import Insert
 from simgui.model.network import NOBODY
-from simgui.model.table import MAX_STATE_COLUMNS, STATE, Table
+from simgui.model.table import MAX_STATE_COLUMNS, START, Table
 from simgui.progress import report
+from simgui.rules.variables import STATE
 from simgui.spec import Spec, plain, trait
 
 MOST_LINES = 2000
 _PACKABLE = ("neurons", "links")
+_OF_STATE = (STATE, START + STATE)
 _MOST_REPEATED = 50_000_000
 
 
@@ -26,12 +28,13 @@ def write_table(model: Model, name: str, ids: Ids | None = None, *, packed: bool
     table = model.tables[name]
     ids = table.ids if ids is None else ids
     places, bulk = table.rows(ids), _bulk(table.schema)
-    columns = {column: table[column][places] for column in (*table.fields, *table.state_columns)}
+    columns = {column: table[column][places] for column in (*table.fields, *table.extra_columns)}
+    starts = table.declared_starts(columns)
     if packed or (len(ids) > MOST_LINES and name in _PACKABLE):
-        return _write_columns(model, table, columns)
+        return _write_columns(model, table, columns, starts)
     rows: list[dict[str, Any]] = [{} for _ in ids]
     for column, values in columns.items() if rows else ():
-        if not len(written := _worth_writing(table, columns, column).nonzero()[0]):
+        if not len(written := _worth_writing(table, columns, starts, column).nonzero()[0]):
             continue
         if column in table.references:
             texts = model.names_of(table.references[column], values[written])
@@ -49,12 +52,10 @@ def read_table(model: Model, name: str, content: Any, ids: Ids | None = None) ->
     report()
     columns = _read_rows(model, table, content) if isinstance(content, list) else _read_columns(model, name, content)
     try:
-        state = {
-            column: _state(table, column, columns.pop(column), count)
-            for column in list(columns)
-            if column.startswith(STATE)
-        }
-        Insert(name, table.new_rows(count, columns) | state | ({} if ids is None else {"id": ids})).apply(model)
+        state = {column: columns.pop(column) for column in list(columns) if column.startswith(_OF_STATE)}
+        rows = table.new_rows(count, columns)
+        rows |= {column: _state(table, column, values, rows) for column, values in state.items()}
+        Insert(name, rows | ({} if ids is None else {"id": ids})).apply(model)
     except InvalidValue as error:
         raise error.within(name) from None
 
@@ -77,21 +78,26 @@ class _State(Spec):
     value: float = 0.0
 
 
-def _state(table: Table, column: str, values: Any, count: int) -> Column:
-    if not re.fullmatch(r"[a-z0-9_-]+", column):
+def _state(table: Table, column: str, values: Any, rows: Columns) -> Column:
+    """Where a row gives no value, a variable is at its declared start."""
+    if not re.fullmatch(r"[A-Za-z0-9_-]{1,200}", column):
         raise InvalidValue(column, "is not a known setting")
-    table.state(column.removeprefix(STATE))
+    table.ensure(column)
+    count = len(rows["id"])
+    if isinstance(values, list) and len(values) == count:
+        starts = rows.get(column, np.zeros(count)).tolist()
+        values = [start if value is None else value for value, start in zip(values, starts, strict=True)]
     try:
         return validated(_State, "value", values, count)
     except InvalidValue as error:
         raise InvalidValue(column, error.reason) from None
 
 
-def _worth_writing(table: Table, columns: Columns, column: str) -> Column:
+def _worth_writing(table: Table, columns: Columns, starts: Columns, column: str) -> Column:
     """A start is left out where it equals the present value, and other fields where they have their default."""
     values, name = columns[column], table.fields.get(column)
     if name is None:
-        return values != 0
+        return values != starts.get(column, 0)
     if column != name:
         return values != columns[name]
     field = table.schema.field(name)
@@ -106,10 +112,10 @@ def _worth_writing(table: Table, columns: Columns, column: str) -> Column:
     )
 
 
-def _write_columns(model: Model, table: Table, columns: Columns) -> dict[str, Any]:
+def _write_columns(model: Model, table: Table, columns: Columns, starts: Columns) -> dict[str, Any]:
     content: dict[str, Any] = {"count": len(next(iter(columns.values())))}
     for column, values in columns.items():
-        if not _worth_writing(table, columns, column).any():
+        if not _worth_writing(table, columns, starts, column).any():
             continue
         if column in table.references:
             places = np.searchsorted(model.tables[table.references[column]].ids, values)
@@ -167,7 +173,7 @@ def _read_rows(model: Model, table: Table, rows: list[Any]) -> dict[str, Any]:
                 noun, names = model.tables[wanted].noun, filter(None, model.tables[wanted]["name"])
                 raise InvalidValue(column, f"there is no {noun} '{value}'; {suggest(value, names)}")
             return id_
-        if column.startswith(STATE):
+        if column.startswith(_OF_STATE):
             return value
         if column in bulk:
             return schema.check(column, unpacked_arrays(value, column))
@@ -188,9 +194,9 @@ def _read_rows(model: Model, table: Table, rows: list[Any]) -> dict[str, Any]:
                 columns[column].append(values.get(column, values[name]))
         except InvalidValue as error:
             raise InvalidValue("", f"{table.noun} {number}: {error}") from None
-    states = {column for row in rows for column in row if column.startswith(STATE)}
+    states = {column for row in rows for column in row if column.startswith(_OF_STATE)}
     result: dict[str, Any] = {
-        column: [row.get(column, 0.0) for row in rows] for column in sorted(states)[: MAX_STATE_COLUMNS + 1]
+        column: [row.get(column) for row in rows] for column in sorted(states)[: MAX_STATE_COLUMNS + 1]
     }
     for column, cells in columns.items():
         dtype = dtype_of(schema, table.fields[column])

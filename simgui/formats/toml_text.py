@@ -13,6 +13,7 @@ import tomli_w
 from simgui.errors import FileError
 from simgui.formats.disk import PIECE
 from simgui.progress import report
+from simgui.rules.variables import DECLARED
 
 _PACKED, _LONG = re.compile(r"[a-z]\d:"), 2**21  # longer than any text that a user may write
 _STRING_OR_COMMENT = re.compile(r""""(?:[^"\\]|\\.)*"|'[^']*'|#.*""")
@@ -135,14 +136,20 @@ def _scalar(value: Any, multiline: bool = False) -> str:
     return tomli_w.dumps({"v": value}, multiline_strings=multiline)[len("v = ") : -1]
 
 
-def _lowered(value: Any, arrays: dict[str, Packed]) -> Any:
+def _folded(key: str, cased: bool) -> str:
+    """Letter case counts only in the names that a model gives its own variables and constants."""
+    return key if cased or DECLARED in key else key.lower()
+
+
+def _lowered(value: Any, arrays: dict[str, Packed], cased: bool = False) -> Any:
     if isinstance(value, list):
         return [_lowered(item, arrays) for item in value]
     if not isinstance(value, dict):
         return arrays.get(value, value) if isinstance(value, str) else value
-    lowered = {key.lower(): _lowered(item, arrays) for key, item in value.items()}
+    lowered = {_folded(key, cased): _lowered(item, arrays, key.lower() == "constants") for key, item in value.items()}
     if len(lowered) < len(value):
-        twice = next(key for key in value if key != key.lower() and sum(k.lower() == key.lower() for k in value) > 1)
+        keys = [_folded(key, cased) for key in value]
+        twice = next(key for key, folded in zip(value, keys, strict=True) if key != folded and keys.count(folded) > 1)
         raise FileError(f"{twice}: is given twice; remove one")
     return lowered
 

@@ -7,21 +7,18 @@ import sys
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtWidgets import QApplication
 
 from simgui import formats
 from simgui.errors import SimguiError
-from simgui.gui.faults import reporting_faults
-from simgui.gui.files import new_simulation, recent_files
-from simgui.gui.jobs import Job
-from simgui.gui.recovering import offer_recovery
-from simgui.gui.waiting import Waiting
-from simgui.gui.window import Window
+from simgui.gui.shell.faults import reporting_faults
+from simgui.gui.shell.files import new_simulation, recent_files
+from simgui.gui.shell.jobs import Job
+from simgui.gui.shell.recovering import offer_recovery
+from simgui.gui.shell.waiting import Waiting
+from simgui.gui.shell.window import Window
 from simgui.simulation import Simulation
-
-_CASCADE = 28
-_windows: list[Window] = []
 
 
 def show(sim: Simulation | None = None) -> Window:
@@ -29,7 +26,7 @@ def show(sim: Simulation | None = None) -> Window:
     ours = QApplication.instance() is None
     if ours:
         _start_qt()
-    window = _open(new_simulation() if sim is None else sim)
+    window = Window.showing(new_simulation() if sim is None else sim)
     if ours:
         _run_qt()
     return window
@@ -42,35 +39,18 @@ def launch(files: Sequence[str]) -> int:
         documents = [] if recent_files() else [formats.read("first-steps")]
     _start_qt()
     if not documents or not documents[0].has_network:
-        _open(new_simulation()).asks_before_closing = True
+        Window.showing(new_simulation()).asks_before_closing = True
     for document in documents:
         if document.has_network:
-            window = _open(Simulation.from_document(document, world_of=new_simulation()))
+            window = Window.showing(Simulation.from_document(document, world_of=new_simulation()))
             window.asks_before_closing = True
             window.files.opened(document)
         else:
-            manager = _windows[-1].files
+            manager = Window.opened[-1].files
             manager.attempt("The file could not be opened.", partial(manager.adopt, document))
-    QTimer.singleShot(0, _windows[-1], partial(offer_recovery, _windows[-1]))
+    QTimer.singleShot(0, Window.opened[-1], partial(offer_recovery, Window.opened[-1]))
     _run_qt()
     return 0
-
-
-def _open(sim: Simulation) -> Window:
-    shown = [each for each in _windows if each.isVisible()]
-    for window in shown:
-        if window.sim is sim:  # a second one would run and draw it while this one's long edits change it
-            window.activateWindow()
-            return window
-    window = Window(sim)
-    if shown:  # it must not pass for the one that it covers
-        under = shown[-1].geometry()
-        window.setWindowState(Qt.WindowState.WindowNoState)
-        window.setGeometry(under.adjusted(_CASCADE, _CASCADE, 0, 0))
-    _windows.append(window)
-    window.destroyed.connect(lambda: _windows.remove(window))
-    window.show()
-    return window
 
 
 def _start_qt() -> None:
@@ -89,7 +69,7 @@ def _quit_all(*_signal: object) -> None:
     """A signal may come in the middle of anything, so work that is waited for is only cancelled."""
     if isinstance(waiting := QApplication.activeModalWidget(), Waiting):
         waiting.reject()
-    elif shown := [window for window in _windows if window.isVisible()]:
+    elif shown := [window for window in Window.opened if window.isVisible()]:
         QTimer.singleShot(0, shown[0], shown[0].files.quit)
 
 
@@ -101,11 +81,11 @@ def _run_qt() -> None:
     heartbeat = QTimer(app, interval=250)  # Python handles a signal only when some of its own code runs
     heartbeat.timeout.connect(lambda: None)
     heartbeat.start()
-    with reporting_faults(_windows):
+    with reporting_faults(Window.opened):
         app.exec()
     signal.signal(signal.SIGINT, usual)
     Job.wait_for_all()
-    for window in list(_windows):
+    for window in list(Window.opened):
         window.deleteLater()
     app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     app.shutdown()

@@ -1,11 +1,14 @@
 """A Python prompt that holds the live simulation."""
 
+import ast
 import io
 import sys
 import traceback
 from code import InteractiveConsole
+from codeop import compile_command
 from collections import deque
 from contextlib import redirect_stderr, redirect_stdout
+from types import CodeType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,33 +18,66 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QVBoxLayout
 
 import simgui
 from simgui.errors import SimguiError
-from simgui.gui.actions import Action
-from simgui.gui.interrupting import Interrupting
-from simgui.gui.panel import Panel
-from simgui.gui.plots.shelf import Shelf, shelf_actions
+from simgui.gui.shell.actions import Action
+from simgui.gui.shell.lazy_dock import LazyDock, dock_actions
+from simgui.gui.shell.panel import Panel
+from simgui.gui.shell.waiting import Waiting
 from simgui.gui.widgets import having
-from simgui.progress import Cancelled
+from simgui.progress import Cancelled, checkpoint
 
 if TYPE_CHECKING:
-    from simgui.gui.window import Window
+    from simgui.gui.shell.window import Window
 
 _WELCOME = "# sim is this window's simulation, and selection is what is selected. simgui, rules and np are imported.\n"
+_CHECKPOINT = "__checkpoint__"
 _HEIGHT, _MOST_LINES, _MOST_TEXT = 200, 5000, 20_000
 
 
-def install(window: "Window") -> Shelf:
-    return Shelf(window, lambda: Console(window), _HEIGHT)
+def install(window: "Window") -> LazyDock:
+    return LazyDock(window, lambda: Console(window), _HEIGHT)
 
 
 def actions() -> list[Action]:
     tip = "Change and run this simulation from Python"
-    return shelf_actions(
+    return dock_actions(
         "console", "Python Console", lambda w: w.features["console"], menu="|Experiment", icon="console-line", tip=tip
     )
 
 
+class _Checkpoints(ast.NodeTransformer):
+    """Typed code may use widgets, so it runs on the GUI thread. Each turn of its loops lets the window answer."""
+
+    def _in_loop(self, node: ast.For | ast.While) -> ast.AST:
+        self.generic_visit(node)
+        node.body.insert(0, ast.If(self._call(node), [ast.Pass()], []))  # a bare expression would be echoed
+        return node
+
+    visit_For = visit_While = _in_loop
+
+    def visit_comprehension(self, node: ast.comprehension) -> ast.AST:
+        self.generic_visit(node)
+        node.ifs.insert(0, self._call(node.iter))
+        return node
+
+    def _call(self, where: ast.AST) -> ast.expr:
+        return ast.copy_location(ast.Call(ast.Name(_CHECKPOINT, ast.Load()), [], []), where)
+
+
+def _compiled(source: str, filename: str, symbol: Any) -> CodeType | None:
+    """None while the command is unfinished."""
+    if (code := compile_command(source, filename, symbol)) is None or not ast.parse(source).body:
+        return code
+    tree = _Checkpoints().visit(ast.parse(source + "\n", filename, symbol))
+    return compile(ast.fix_missing_locations(tree), filename, symbol)
+
+
 class _Interpreter(InteractiveConsole):
     """A command's errors are the user's, and never reach the fault report."""
+
+    def __init__(self, names: dict[str, Any]) -> None:
+        names[_CHECKPOINT] = checkpoint
+        super().__init__(names)
+        self.compile: Any = lambda source, filename, symbol, **_options: _compiled(source, filename, symbol)
 
     def showtraceback(self) -> None:
         error = sys.exception()
@@ -137,7 +173,7 @@ class Console(Panel):
         usual, sys.stdin = sys.stdin, io.StringIO()
         try:
             with self._waiting() as waiting, redirect_stdout(self._printed), redirect_stderr(self._printed):
-                waiting.run(lambda: self._push(command.splitlines() or [""]))
+                waiting.in_place(lambda: self._push(command.splitlines() or [""]))
         except SystemExit:
             self._give_up("To leave, close this panel or the window.")
         except Cancelled:
@@ -148,10 +184,10 @@ class Console(Panel):
         session.changed.emit()
         self._catch_up()
 
-    def _waiting(self) -> Interrupting:
+    def _waiting(self) -> Waiting:
         """It lies at the console's far end, where it hides neither the network nor the output."""
         session = self.session
-        waiting = Interrupting(self._window, "Running your command…", self._names, lambda: session.sim.history.editing)
+        waiting = Waiting(self._window, "Running your command…", frozen=lambda: session.sim.history.editing)
         waiting.answering.connect(self._meanwhile)
         waiting.adjustSize()
         waiting.move(self.mapToGlobal(self.rect().topRight()) - QPoint(waiting.width() + 24, 0))

@@ -12,8 +12,8 @@ from simgui.errors import InvalidValue, suggest
 from simgui.formats.disk import PathLike, require_writable
 from simgui.gui.canvas import Canvas
 from simgui.gui.gauge import GaugePanel
-from simgui.gui.jobs import Job
-from simgui.gui.session import Session
+from simgui.gui.shell.jobs import Job
+from simgui.gui.shell.session import Session
 from simgui.gui.world import WorldView
 from simgui.simulation import Simulation
 

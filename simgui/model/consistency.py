@@ -11,6 +11,7 @@ from simgui.model.limits import MAX_MAPPED, require_within_limits
 from simgui.model.model import Model
 from simgui.model.network import NOBODY
 from simgui.rules import Cluster
+from simgui.spec import Missing
 
 _CHECKED_COLUMNS = {
     "neurons": {"name", "group", "rule"},
@@ -42,7 +43,7 @@ def demote_invalid_groups(model: Model) -> None:
     Version 0.1.0 could save such groups.
     """
     for id_ in model.groups.ids.tolist():
-        if (role := model.groups.value("role", id_)).loose:
+        if (role := model.groups.value("role", id_)).hand_placed:
             try:
                 role.require_members(distinct(model.neurons.read("rule", model.members(id_)))[0])
             except InvalidValue as error:
@@ -74,18 +75,20 @@ def _require_rows(model: Model, neurons: Ids, groups: Ids, projections: Ids) -> 
 
 
 def _fits_role(model: Model, group: int) -> bool:
-    role, tuning, members = model.groups.value("role", group), model.groups.value("tuning", group), model.members(group)
+    role, members = model.groups.value("role", group), model.members(group)
     named = model.neurons.filled("name", members)
-    if (named != role.loose).any() or not (role.loose or len(members)) or role.fixed_size() not in (None, len(members)):
+    if (
+        (named != role.hand_placed).any()
+        or not (role.hand_placed or len(members))
+        or role.fixed_size() not in (None, len(members))
+    ):
         return False
     rules = distinct(model.neurons.read("rule", members))[0]
     role.require_size(len(members))
     role.require_members(rules)
     if (rule := role.member_rule()) and rules != [rule]:
         return False
-    if not role.tuned:
-        return tuning is None
-    return tuning is not None and tuning.encoders.shape == tuning.decoders.shape == (len(members), role.dimensions)
+    return role.fits(model.groups.record(group), len(members))
 
 
 def _projection_fault(model: Model, projection: int) -> str:
@@ -93,9 +96,13 @@ def _projection_fault(model: Model, projection: int) -> str:
     row = model.projections.record(projection)
     for end in ("source", "target"):
         group, neuron = row[f"{end}_group"], row[f"{end}_neuron"]
-        if (group == NOBODY) == (neuron == NOBODY) or (group != NOBODY and model.groups.value("role", group).loose):
+        if (group == NOBODY) == (neuron == NOBODY) or (
+            group != NOBODY and model.groups.value("role", group).hand_placed
+        ):
             return f"needs one group or one neuron as its {end}"
     shape = model.projection_shape(row)
+    if row["target_group"] != NOBODY and isinstance(model.groups.value("role", row["target_group"]), Missing):
+        return ""  # only its plug-in knows what it takes, and nothing runs without that
     if row["links"].wires.shape != shape or (row["decoders"] and len(row["decoders"].values) != shape[0]):
         return "does not fit the groups at its ends"
     if row["mapped"] and shape[0] * shape[1] > MAX_MAPPED:

@@ -8,23 +8,26 @@ from pydantic import PlainValidator
 
 from simgui.model.columns import Floats
 from simgui.model.matrix import Matrix
-from simgui.model.network import NOBODY, Name, coordinate, delay, stage, synapse, unique_name
-from simgui.rules import Distribution, LearningRule, Population, Role
+from simgui.model.network import NOBODY, Name, coordinate, delay, port, stage, synapse, synapse_model, unique_name
+from simgui.rules import Distribution, LearningRule, Population, Role, SynapseModel
 from simgui.rules.distributions import MAX_VALUES, Places, Rows
 from simgui.rules.tuning import Tuning, matrix_in
 from simgui.spec import Spec, param
+
+VECTOR_FIELDS = ("function", "source_dimensions", "target_dimensions", "scale", "transform")
+"""Those from which the links of a `mapped` projection follow."""
 
 
 class Group(Spec):
     """Neurons that belong together. They are rows of the neurons' table, which point at it."""
 
     name: Name = unique_name()
-    label: str = param("", "Free text, shown on the canvas.", max_length=1000)
+    label: str = param("", "Free text, shown on the canvas.", max_length=1000, cosmetic=True)
     role: Role = param(Population(), "What it does as a whole.", title="Kind")
     damage: float = param(0.0, "The share of its neurons that are switched off. The seed says which.", ge=0, le=1)
-    columns: int = param(0, "The width of its grid; 0 makes it square.", ge=0, le=10**6, advanced=True)
-    x: float = coordinate(0.0, "Its place on the canvas, rightwards.", advanced=True)
-    y: float = coordinate(0.0, "Its place on the canvas, downwards.", advanced=True)
+    columns: int = param(0, "The width of its grid; 0 makes it square.", ge=0, le=10**6, advanced=True, cosmetic=True)
+    x: float = coordinate(0.0, "Its place on the canvas, rightwards.", advanced=True, cosmetic=True)
+    y: float = coordinate(0.0, "Its place on the canvas, downwards.", advanced=True, cosmetic=True)
     stage: int = stage()
     tuning: Annotated[Any, PlainValidator(Tuning.of)] = param(
         None, "How an ensemble's neurons answer a vector.", internal=True, bulk=True
@@ -94,6 +97,8 @@ class Projection(Spec):
     through_gain: bool = param(False, "The gain of the ensemble's neuron that it ends at counts.", internal=True)
     synapse: float = synapse()
     delay: float = delay()
+    synapse_model: SynapseModel | None = synapse_model(stateful=False)
+    port: str = port()
     frozen: bool = param(False, "Hold the weights: learning is skipped.")
     lesioned: bool = param(False, "Switch it off: it carries and learns nothing, and keeps its weights.", advanced=True)
     learning: LearningRule | None = param(None, "How the weights change as the network runs.")

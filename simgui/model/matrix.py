@@ -8,11 +8,13 @@ import numpy as np
 
 from simgui.errors import InvalidValue
 from simgui.model.columns import Column, Floats, Ids
+from simgui.rules.variables import STATE, Variable
 
 MAX_SYNAPSES = 100_000_000
+MAX_LINK_VARIABLES = 64
 
 
-class Wires:
+class SparseIndex:
     """Which targets each source reaches: those of source i are `targets[starts[i]:starts[i + 1]]`. Never changed."""
 
     def __init__(self, starts: Column, targets: Column, width: int) -> None:
@@ -27,7 +29,7 @@ class Wires:
         self._derived: dict[Any, Any] = {}
 
     @classmethod
-    def of_pairs(cls, sources: Ids, targets: Column, shape: tuple[int, int]) -> "Wires":
+    def of_pairs(cls, sources: Ids, targets: Column, shape: tuple[int, int]) -> "SparseIndex":
         """`sources` must be in order."""
         return cls(np.searchsorted(sources, np.arange(shape[0] + 1)), targets, shape[1])
 
@@ -35,7 +37,7 @@ class Wires:
     def sources(self) -> Column:
         return np.repeat(np.arange(self.shape[0], dtype=np.uint32), np.diff(self.starts))
 
-    def derived(self, function: Callable[["Wires"], Any]) -> Any:
+    def derived(self, function: Callable[["SparseIndex"], Any]) -> Any:
         """`function(self)`, computed once."""
         if function not in self._derived:
             self._derived[function] = function(self)
@@ -43,13 +45,40 @@ class Wires:
 
 
 class Matrix:
-    """Wires with a weight each. Learning changes `weights` in place; an edit makes a new matrix."""
+    """SparseIndex with a weight each. A run changes `weights` and `state` in place; an edit makes a new matrix."""
 
-    def __init__(self, wires: Wires, weights: Any, start: Any = None) -> None:
+    def __init__(
+        self, wires: SparseIndex, weights: Any, start: Any = None, state: Any = (), state_start: Any = ()
+    ) -> None:
         self.wires = wires
         self.weights: Floats = self._checked(weights)
         if start is not None:
             self.start = self._checked(start)
+        self.state = {column: self._checked(values) for column, values in dict(state).items()}
+        """By column, each link's value of the variables that its synapse model has used so far."""
+        given = dict(state_start)
+        self.state_start = {column: self._checked(given.get(column, own)) for column, own in self.state.items()}
+        """What Reset returns those to."""
+
+    def variable(self, variable: Variable) -> Floats:
+        """The array that holds a variable of each link. It appears when first needed."""
+        if variable.column == "weight":
+            return self.weights
+        if variable.column not in self.state:
+            self.state[variable.column], self.state_start[variable.column] = (
+                self._checked(variable.start) for _ in range(2)
+            )
+        return self.state[variable.column]
+
+    def values_of(self, variable: Variable) -> Floats:
+        """As `variable`, for reading only: it adds nothing to the matrix."""
+        known = self.weights if variable.column == "weight" else self.state.get(variable.column)
+        return self._checked(variable.start) if known is None else known
+
+    def with_state(self, state: dict[str, Any], start: dict[str, Any]) -> "Matrix":
+        """A copy with other values, and other starting values, for some variables."""
+        learned_from = self.start if self.learns else None
+        return Matrix(self.wires, self.weights, learned_from, self.state | state, self.state_start | start)
 
     @cached_property
     def start(self) -> Floats:
@@ -65,7 +94,7 @@ class Matrix:
     def of_dense(cls, weights: Floats, present: Column | None = None) -> "Matrix":
         """Every entry becomes a link, or only those marked `present`."""
         sources, targets = np.nonzero(np.ones(weights.shape, bool) if present is None else present)
-        return cls(Wires.of_pairs(sources, targets, weights.shape), weights[sources, targets])
+        return cls(SparseIndex.of_pairs(sources, targets, weights.shape), weights[sources, targets])
 
     def dense(self) -> Floats:
         result = np.zeros(self.wires.shape)
@@ -76,11 +105,11 @@ class Matrix:
         """With the links that still fit."""
         sources, targets = self.wires.sources, self.wires.targets
         kept = (sources < shape[0]) & (targets < shape[1])
-        return Matrix(Wires.of_pairs(sources[kept], targets[kept], shape), self.weights[kept])
+        return Matrix(SparseIndex.of_pairs(sources[kept], targets[kept], shape), self.weights[kept])
 
     @property
     def nbytes(self) -> int:
-        return self.weights.nbytes + self.wires.targets.nbytes
+        return self.weights.nbytes * (1 + 2 * len(self.state)) + self.wires.targets.nbytes
 
     def plain(self) -> dict[str, Any]:
         wires, weights = self.wires, self.weights
@@ -88,7 +117,8 @@ class Matrix:
         content: dict[str, Any] = {"width": wires.shape[1], "starts": wires.starts, "targets": targets}
         content["weights"] = weights[:1] if (weights == weights[:1]).all() else weights
         learned = self.learns and not np.array_equal(self.start, weights)
-        return content | ({"start": self.start} if learned else {})
+        content |= {"start": self.start} if learned else {}
+        return content | self.state | {f"start_{column}": values for column, values in self.state_start.items()}
 
     @classmethod
     def of(cls, value: Any) -> "Matrix":
@@ -102,7 +132,12 @@ class Matrix:
             and all(isinstance(value.get(key), np.ndarray) for key in arrays)
         ):
             raise InvalidValue("", "the packed links are damaged")
-        return cls(Wires(value["starts"], value["targets"], value["width"]), value["weights"], value.get("start"))
+        state = {column: values for column, values in value.items() if column.startswith(STATE)}
+        if len(state) > MAX_LINK_VARIABLES:
+            raise InvalidValue("", f"the links have more than the limit of {MAX_LINK_VARIABLES} variables")
+        starts = {column: value.get(f"start_{column}", values) for column, values in state.items()}
+        wires = SparseIndex(value["starts"], value["targets"], value["width"])
+        return cls(wires, value["weights"], value.get("start"), state, starts)
 
     def _checked(self, weights: Any) -> Floats:
         count = len(self.wires.targets)

@@ -3,13 +3,15 @@
 import hashlib
 import itertools
 import re
-from collections.abc import Iterator
-from typing import Annotated, Any, Literal
+from collections.abc import Callable, Iterator
+from typing import Annotated, Any, Literal, TypeVar
 
 import numpy as np
 from pydantic import Field
 
-from simgui.model.columns import Column, Ids, mapped
+from simgui.model.columns import Column, Ids, distinct, mapped
+from simgui.model.delay_buffer import DelayBuffer
+from simgui.model.environment import Episode
 from simgui.model.gauge import Dots, Gauge
 from simgui.model.groups import Group, Projection
 from simgui.model.network import NOBODY, Link, Neuron, Preferences
@@ -18,11 +20,11 @@ from simgui.model.sweep import Findings, Sweep
 from simgui.model.table import Table
 from simgui.model.texts import Text
 from simgui.model.training import Training
-from simgui.model.transit import Transit
 from simgui.model.world import Creature, Wall, World, WorldObject
 from simgui.rules.kernel_tools import scrambled
 from simgui.spec import Spec, param
 
+T = TypeVar("T")
 WORLD_PERIOD = 0.02
 Mode = Literal["none", "world-to-network", "network-to-world", "both"]
 
@@ -62,6 +64,7 @@ class Model:
         self.walls = Table("wall", Wall, limit=10_000)
         self.objects = Table("object", WorldObject, limit=10_000)
         self.creatures = Table("creature", Creature, limit=1000)
+        self.episode = Table("environment", Episode, limit=1)
         self.run = Run()
         self.preferences = Preferences()
         self.world = World()
@@ -75,7 +78,9 @@ class Model:
         self.trained: Record | None = None
         self.sweep = Sweep()
         self.results: Findings | None = None
-        self.transit = Transit()
+        self.sections: dict[str, Any] = {}
+        """The values of features' own `Section`s. An edit replaces the whole dict, so copies may share it."""
+        self.transit = DelayBuffer()
         self.step = 0
         self.draws = 0
         """How many random edits there have been; each draws from its own stream."""
@@ -90,42 +95,54 @@ class Model:
         self._forget_derived()
 
     def _forget_derived(self) -> None:
-        """Each is kept with the stamp that it was worked out at."""
-        self._members: tuple[int, dict[int, Ids]] = (0, {})
-        self._neuron_ids: tuple[int, Any] = (0, None)
-        self._timed = (0, False)
+        self._derived: dict[str, tuple[object, Any]] = {}
+        self._seed_uses = 0
+
+    @property
+    def seed_uses(self) -> int:
+        """Grows whenever something is worked out from the seed, so that a caller can tell what depends on it."""
+        return self._seed_uses
+
+    def cached(self, name: str, stamp: object, work: Callable[[], T]) -> T:
+        """The result of `work`, which is done again only once `stamp` has changed."""
+        if (known := self._derived.get(name)) is None or known[0] != stamp:
+            known = self._derived[name] = stamp, work()
+        return known[1]
 
     @property
     def period(self) -> int:
-        """How many steps make one move of the world: one, or about 20 ms of them once any rule is timed."""
-        if self._timed[0] != (stamp := self.neurons.stamp("rule")):
-            timed = mapped(self.neurons["rule"], lambda rule: rule.spikes or getattr(rule, "timed", False), bool)
-            self._timed = stamp, bool(timed.any())
-        return max(1, round(WORLD_PERIOD / self.run.dt)) if self._timed[1] else 1
+        """How many steps make one move of the environment: one, or about 20 ms of them once any rule is timed."""
+
+        def any_timed() -> bool:
+            return any(rule.spikes or rule.timed for rule in distinct(self.neurons["rule"])[0])
+
+        timed = self.cached("timed", self.neurons.stamp("rule"), any_timed)
+        return max(1, round(WORLD_PERIOD / self.run.dt)) if timed else 1
 
     def members(self, group: int) -> Ids:
         """A group's neurons, oldest first."""
-        if self._members[0] != (stamp := self.neurons.stamp("group")):
-            self._members = stamp, {}
-        if group not in (known := self._members[1]):
+        known = self.cached("members", self.neurons.stamp("group"), dict[int, Ids])
+        if group not in known:
             known[group] = np.sort(self.neurons.referring("group", np.array([group])))
         return known[group]
 
     @property
     def given_groups(self) -> Ids:
         """The stimuli and tasks: groups that take no input."""
-        return self.groups["id"][mapped(self.groups["role"], lambda role: not role.inlets(1), bool)]
+        return self.groups["id"][mapped(self.groups["role"], lambda role: not role.size_in(1), bool)]
 
     @property
     def neuron_ids(self) -> Ids:
         """Oldest first. The values of stimuli and tasks are rows of the same table, but are not neurons."""
-        if self._neuron_ids[0] != (stamp := max(self.neurons.stamp("group"), self.groups.stamp("role"))):
+
+        def found() -> Ids:
             ids = self.neurons.ids
             if len(given := self.given_groups):
                 ids = ids[~np.isin(self.neurons.read("group", ids), given)]
                 ids.flags.writeable = False
-            self._neuron_ids = stamp, ids
-        return self._neuron_ids[1]
+            return ids
+
+        return self.cached("neuron ids", max(self.neurons.stamp("group"), self.groups.stamp("role")), found)
 
     @property
     def link_count(self) -> int:
@@ -148,7 +165,7 @@ class Model:
     def projection_shape(self, projection: dict[str, Any]) -> tuple[int, int]:
         """How many sources and targets its ends offer."""
         source, target = projection["source_group"], projection["target_group"]
-        inlets = 1 if target == NOBODY else self.groups.value("role", target).inlets(len(self.members(target)))
+        inlets = 1 if target == NOBODY else self.groups.value("role", target).size_in(len(self.members(target)))
         return 1 if source == NOBODY else len(self.members(source)), inlets
 
     def find(self, name: str) -> tuple[str, int] | None:
@@ -170,7 +187,13 @@ class Model:
 
     def key(self, name: str) -> int:
         """64 random bits that follow from the seed and a name, and so survive saving."""
+        self._seed_uses += 1
         return int.from_bytes(hashlib.sha256(f"{self.run.seed} {name}".encode()).digest()[:8])
+
+    def generator(self, stream: int) -> np.random.Generator:
+        """Random numbers that follow from the seed and `stream`."""
+        self._seed_uses += 1
+        return np.random.default_rng([self.run.seed, stream])
 
     def keys(self, ids: Ids) -> Column:
         """A key for each of these neurons."""

@@ -7,7 +7,7 @@ from pydantic import AfterValidator
 
 from simgui.errors import InvalidValue
 from simgui.model.wiring import Motor, Sensor
-from simgui.rules import Hebbian, LearningRule, NeuronRule, Threshold
+from simgui.rules import Hebbian, LearningRule, NeuronRule, SynapseModel, Threshold
 from simgui.spec import Spec, param
 
 REACH = 1e6
@@ -47,21 +47,31 @@ def delay() -> Any:
     return param(0.0, "How much longer than one step its signal takes.", unit="s", ge=0, le=1e6)
 
 
+def synapse_model(stateful: bool = True) -> Any:
+    """A projection keeps its links' variables in its matrix, and not in its row."""
+    return param(None, "Gives each link variables and dynamics of its own.", stateful=stateful)
+
+
+def port() -> Any:
+    help = "The target's variable to which it adds what it delivers. Empty is the usual input."
+    return param("", help, max_length=64, none="usual input")
+
+
 class Neuron(Spec):
     """One unit of the network."""
 
     name: Name = unique_name("")
     """Empty for a cell of a group, which goes by its place, as in cells[3]."""
-    label: str = param("", "Free text, shown on the canvas.", max_length=1000)
+    label: str = param("", "Free text, shown on the canvas.", max_length=1000, cosmetic=True)
     activation: float = param(0.0, "How active it is now.", live=True)
     voltage: float = param(0.0, "A spiking neuron's membrane voltage.", live=True, rare=True)
     clamped: bool = param(False, "Hold the activation: the rule is skipped.")
     lesioned: bool = param(False, "Switch it off: it stays at 0 and sends nothing.", advanced=True)
-    rule: NeuronRule = param(Threshold(), "How it answers its input.")
+    rule: NeuronRule = param(Threshold(), "How it answers its input.", stateful=True)
     sensor: Sensor | None = param(None, "Let it smell the world.", title="Input")
     motor: Motor | None = param(None, "Let it move the creature.", title="Output")
-    x: float = coordinate(0.0, "Its place on the canvas, rightwards.", advanced=True)
-    y: float = coordinate(0.0, "Its place on the canvas, downwards.", advanced=True)
+    x: float = coordinate(0.0, "Its place on the canvas, rightwards.", advanced=True, cosmetic=True)
+    y: float = coordinate(0.0, "Its place on the canvas, downwards.", advanced=True, cosmetic=True)
     stage: int = stage()
     group: int = param(NOBODY, "The group it belongs to.", refers="groups", internal=True)
 
@@ -74,6 +84,8 @@ class Link(Spec):
     weight: float = param(0.5, "Positive excites the target and negative inhibits it.", live=True)
     synapse: float = synapse()
     delay: float = delay()
+    synapse_model: SynapseModel | None = synapse_model()
+    port: str = port()
     frozen: bool = param(False, "Hold the weight: learning is skipped.")
     lesioned: bool = param(False, "Switch it off: it carries and learns nothing, and keeps its weight.", advanced=True)
     learning: LearningRule | None = param(None, "How the weight changes as the network runs.")

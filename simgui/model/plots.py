@@ -2,10 +2,13 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from simgui.errors import InvalidValue
 from simgui.spec import Choice, param
+
+if TYPE_CHECKING:
+    from simgui.model.model import Model
 
 MAX_PLOTS = 32
 MAX_SUBJECTS = 64
@@ -31,10 +34,14 @@ class PlotKind(Choice):
     @classmethod
     def suits(cls, thing: Any) -> bool:
         """Whether it can show this: one group, projection or creature, or any number of neurons or links."""
-        raise NotImplementedError
+        return False
 
     def options(self, things: Sequence[Any]) -> dict[str, list[str]]:
         """For text settings, the words that these things allow. Forms offer them as a list."""
+        return {}
+
+    def strays(self, model: "Model") -> dict[str, list[str]]:
+        """The settings that name nothing in the model, with the words that would. A file neither has nor takes them."""
         return {}
 
     def suggested(self, things: Sequence[Any]) -> Self:

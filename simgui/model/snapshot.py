@@ -30,19 +30,23 @@ def as_then(model: Model, attribute: str, then: Any) -> Any:
 
 
 class Weights:
-    """Learning changes a matrix in place, so whatever holds one for later must hold its weights too."""
+    """A run changes a matrix in place, so whatever holds one for later must hold its weights and variables too."""
 
     def __init__(self, matrices: Iterable[Matrix]) -> None:
-        self._held: list[tuple[Matrix, Floats | None]] = [
-            (matrix, matrix.weights.copy() if matrix.learns else None) for matrix in matrices
-        ]
-        self.matrices = {matrix for matrix, _ in self._held}
-        self.nbytes = sum(weights.nbytes for _, weights in self._held if weights is not None)
+        self._held = {matrix: {name: own.copy() for name, own, _ in _changing(matrix)} for matrix in matrices}
+        self.matrices = set(self._held)
+        self.nbytes = sum(values.nbytes for held in self._held.values() for values in held.values())
 
     def restore(self) -> None:
-        for matrix, weights in self._held:
-            if matrix.learns:
-                matrix.weights[:] = matrix.start if weights is None else weights
+        for matrix, held in self._held.items():
+            for name, values, start in _changing(matrix):
+                values[:] = held.get(name, start)
+
+
+def _changing(matrix: Matrix) -> list[tuple[str, Floats, Floats]]:
+    """The name, values and starting values of each array that a run has changed or may change."""
+    weights = [("weight", matrix.weights, matrix.start)] if matrix.learns else []
+    return weights + [(column, values, matrix.state_start[column]) for column, values in matrix.state.items()]
 
 
 class Snapshot:

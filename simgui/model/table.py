@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 
 from simgui.errors import InvalidValue, NotFound
-from simgui.model.columns import Column, Columns, Ids, dtype_of, validated
+from simgui.model.columns import Column, Columns, Ids, distinct, dtype_of, validated
 from simgui.model.lookup import Lookup
 from simgui.rules.kernel_tools import aligned
+from simgui.rules.variables import STATE
 from simgui.spec import Spec, trait
 
 START = "start_"
-STATE = "state_"
 MAX_STATE_COLUMNS = 600
 _LEAST_ROOM = 256
 _stamps = itertools.count(1)
@@ -29,12 +29,15 @@ class Table:
     """Rows with stable ids. Their order means nothing, and the engine arranges it to suit its loops.
 
     Each live field has a twin column, `start_<field>`, with the value that Reset returns to.
-    State columns, `state_<name>`, hold the engine's other variables. They appear when first needed, and start at 0.
+    State columns, `state_<name>`, hold state variables. They appear when first needed, filled with 0, and so do their
+    twins.
     """
 
     def __init__(self, noun: str, schema: type[Spec], limit: int) -> None:
         self.noun, self.schema, self.limit = noun, schema, limit
         self.live, self.references, self.fields, self._defaults, empty = _layout(schema)
+        self.stateful, self._not_structural = _traits(schema)
+        """The field whose declaration gives each row its variables, if there is one."""
         self._data = dict(empty)
         self._lookups: defaultdict[str, Lookup] = defaultdict(Lookup)
         self._count = self._next_id = 0
@@ -44,13 +47,15 @@ class Table:
         self._stamps = dict.fromkeys(self._data, next(_stamps))
         self._versions = dict(self._stamps)
         """Like stamps, but they return with the values that they stood for."""
+        self.structure = self._stamps["id"]
+        """Changes with the rows, and with every field that is neither live nor cosmetic."""
         self.edition = next(_stamps)
         """Grows with any stamp, and when a variable comes or goes. A copy has the same until either is changed."""
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A copy may live in another process, where the old stamps mean nothing."""
         vars(self).update(state, _ids=None, _filled={}, _stamps=dict.fromkeys(state["_stamps"], next(_stamps)))
-        self._versions = dict(self._stamps)
+        self._versions, self.structure = dict(self._stamps), self._stamps["id"]
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Table":
         """Cells never change, but for a projection's links, so the two share them."""
@@ -80,6 +85,11 @@ class Table:
         return sorted(column for column in self._data if column.startswith(STATE))
 
     @property
+    def extra_columns(self) -> list[str]:
+        """The state columns and their twins."""
+        return sorted(self._data.keys() - self.fields.keys() - {"id"})
+
+    @property
     def state_count(self) -> int:
         return len(self._data) - len(self.fields) - 1
 
@@ -89,17 +99,31 @@ class Table:
         return self.live + self.state_columns
 
     def state(self, name: str) -> Column:
-        if (column := STATE + name) not in self._data:
+        """The column `state_<name>`."""
+        return self.ensure(STATE + name)
+
+    def ensure(self, column: str) -> Column:
+        """A column, which is made first if it is a state column or its twin and not there yet."""
+        if column not in self._data:
             if self.state_count >= MAX_STATE_COLUMNS:
                 limit = f"a {self.noun} can have {MAX_STATE_COLUMNS} variables at most"
-                raise InvalidValue("", f"{limit}; use fewer different time constants")
+                raise InvalidValue("", f"{limit}; use fewer different time constants, or delays of links that learn")
             self._data[column] = aligned(len(self._data["id"]))
             self._touch(column)
         return self[column]
 
-    def drop_states(self, names: list[str]) -> None:
-        for name in names:
-            del self._data[STATE + name], self._stamps[STATE + name], self._versions[STATE + name]
+    def read_state(self, column: str, ids: Ids) -> Column:
+        """As `read`, with zeros for a column that is not there yet."""
+        return self.read(column, ids) if column in self._data else np.zeros(len(self.rows(ids)))
+
+    def starts(self, leaving_out: str = "") -> Columns:
+        """A copy of what Reset returns each changing column to, in row order."""
+        twins = {column: START + column for column in self.changing if column != leaving_out}
+        return {own: self[twin].copy() if twin in self._data else np.zeros(len(self)) for own, twin in twins.items()}
+
+    def drop_states(self, columns: list[str]) -> None:
+        for column in {*columns, *(START + own for own in columns)} & self._data.keys():
+            del self._data[column], self._stamps[column], self._versions[column]
         self.edition += next(_stamps)
 
     def stamp(self, *columns: str) -> int:
@@ -157,7 +181,17 @@ class Table:
             if name not in rows:
                 raise InvalidValue(name, "is missing; add it")
             rows.setdefault(column, rows[name])
-        return rows | {"id": self.fresh_ids(count)}
+        return self.declared_starts(rows) | rows | {"id": self.fresh_ids(count)}
+
+    def declared_starts(self, rows: Columns) -> Columns:
+        """The state columns of these rows' declared variables, and their twins, at their starting values."""
+        declarations, codes = distinct(rows[self.stateful]) if self.stateful else ([], np.zeros(0, np.int64))
+        starts: defaultdict[str, Column] = defaultdict(lambda: np.zeros(len(declarations)))
+        for code, declaration in enumerate(declarations):
+            for variable in declaration.variables() if declaration else ():
+                if variable.column.startswith(STATE):
+                    starts[variable.column][code] = variable.start
+        return {prefix + column: values[codes] for column, values in starts.items() for prefix in ("", START)}
 
     def fresh_ids(self, count: int) -> Ids:
         self.require_room(count)
@@ -169,6 +203,8 @@ class Table:
 
     def insert(self, rows: Columns) -> None:
         ids, end = rows["id"], self._count + len(rows["id"])
+        for column in rows.keys() - self._data.keys():
+            self.ensure(column)
         if self._lookups and (ids < self._next_id).any():
             self._lookups.clear()
         self._next_id = max(self._next_id, int(ids.max(initial=-1)) + 1)
@@ -198,7 +234,7 @@ class Table:
         """Overwrite values in place and return the old ones."""
         rows = self.rows(ids)
         for column in columns.keys() - self._data.keys():  # undo may bring back a variable that was dropped
-            self.state(column.removeprefix(STATE))
+            self.ensure(column)
         old = {column: self._data[column][rows] for column in columns}
         for column, values in columns.items():
             self._data[column][rows] = values
@@ -241,7 +277,7 @@ class Table:
             self._lookups.clear()
             self._touch("id")
         for column in contents.keys() - self._data.keys():
-            self.state(column.removeprefix(STATE))
+            self.ensure(column)
         changing = set(self.changing)
         for column in self._data:
             version, values = contents.get(column, (self._versions[column], 0))
@@ -259,6 +295,8 @@ class Table:
     def _touch(self, column: str) -> None:
         self._stamps[column] = self._versions[column] = stamp = next(_stamps)
         self.edition += stamp
+        if column == "id" or (column in self.fields and column not in self._not_structural):
+            self.structure = stamp
         self._lookups.pop(column, None)
         if column == "id":
             self._ids = None
@@ -275,6 +313,15 @@ def _layout(schema: type[Spec]) -> tuple[list[str], dict[str, str], dict[str, st
     defaults = {name: np.fromiter([declared[name].default], dtype_of(schema, name)) for name in optional}
     empty = {column: np.empty(0, dtype_of(schema, name)) for column, name in fields.items()}
     return live, references, fields, defaults, empty | {"id": np.empty(0, np.int64)}
+
+
+@functools.cache
+def _traits(schema: type[Spec]) -> tuple[str, frozenset[str]]:
+    """The field that declares variables, and the columns that the engine reads in place or not at all."""
+    fields = schema.model_fields.items()
+    free = [name for name, field in fields if trait(field, "live") or trait(field, "cosmetic")]
+    stateful = next((name for name, field in fields if trait(field, "stateful")), "")
+    return stateful, frozenset((*free, *(START + name for name in free)))
 
 
 def _same_bits(first: Column, second: Column) -> bool:

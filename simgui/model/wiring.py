@@ -1,4 +1,4 @@
-"""How neurons are wired to creatures."""
+"""How neurons are wired to the environment."""
 
 from collections.abc import Callable
 from typing import Any, Literal, Self, get_args
@@ -28,10 +28,12 @@ class Probe(Spec):
     """One thing that is sensed, at one place on a creature."""
 
     creature: str = _creature()
-    senses: Literal["smell", "bump", "food"] = param(
-        "smell", "A channel of smell, 1 while the creature is blocked, or the reward of a bite."
+    senses: Literal["smell", "bump", "food", "observation", "reward"] = param(
+        "smell",
+        "In the smell world: a channel of smell, 1 while the creature is blocked, or the reward of a bite. "
+        "In another environment: one of its observations, or its reward.",
     )
-    channel: int = param(1, "Which number of the objects' signatures it smells, from 1.", ge=1, le=MAX_CHANNELS)
+    channel: int = param(1, "Which number of the smell or the observation it takes, from 1.", ge=1, le=MAX_CHANNELS)
     site: Site = param("nose", "Where on the creature it sits. Away from the nose it feels bumps on that side only.")
     angle: float = param(0.0, "Its direction from straight ahead; left is positive.", unit="°", ge=-360, le=360)
     distance: float = param(0.0, "How far it is from the creature's centre.", ge=0, le=1e6)
@@ -53,27 +55,41 @@ class Probe(Spec):
         side = {"nose": "", "custom": f"{self.angle:.0f}°"}.get(self.site, self.site.split()[0])
         if self.senses == "smell":
             return f"{side or 'smell'} {self.channel}"
-        return f"{side} bump".strip() if self.senses == "bump" else "food"
+        return {"bump": f"{side} bump".strip(), "observation": f"observation {self.channel}"}.get(
+            self.senses, self.senses
+        )
 
     def unused(self) -> set[str]:
         unplaced = set() if self.site == "custom" else {"angle", "distance"}
-        return {"smell": unplaced, "bump": unplaced | {"channel"}}.get(
-            self.senses, {"channel", "site", "angle", "distance"}
-        )
+        bodiless = {"creature", "site", "angle", "distance"}
+        return {
+            "smell": unplaced,
+            "bump": unplaced | {"channel"},
+            "food": {"channel", "site", "angle", "distance"},
+            "observation": bodiless,
+        }.get(self.senses, bodiless | {"channel"})
 
 
 class Drive(Spec):
     """One way in which a creature is moved."""
 
     creature: str = _creature()
-    direction: Literal[Compass, "forward", "left", "right"] = param(
-        "north", "The most active compass neuron wins. Forward, left and right act in proportion."
+    direction: Literal[Compass, "forward", "left", "right", "action"] = param(
+        "north",
+        "The most active compass neuron wins. Forward, left and right act in proportion. "
+        "An action is one of another environment's.",
+    )
+    channel: int = param(
+        1, "Which of the environment's actions it drives, from 1.", title="Action", ge=1, le=MAX_CHANNELS
     )
     gain: float = param(1.0, "Multiplies the movement.", advanced=True)
 
     @property
     def caption(self) -> str:
-        return self.direction
+        return f"action {self.channel}" if self.direction == "action" else self.direction
+
+    def unused(self) -> set[str]:
+        return {"creature"} if self.direction == "action" else {"channel"}
 
 
 class _Wiring(Spec):

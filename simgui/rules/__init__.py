@@ -5,7 +5,10 @@
 from simgui.rules.base import LearningRule, NeuronRule, RateRule
 from simgui.rules.rate import Binary, Linear, Random, ReLU, Sigmoid, Tanh, Threshold
 from simgui.rules.gradual import IAC, Decay, NakaRushton
-from simgui.rules.spiking import SpikingRule
+from simgui.rules.spiking import Input, SpikingRule
+from simgui.rules.operators import operator
+from simgui.rules.synapses import SynapseModel
+from simgui.rules.variables import Variable, voltage
 from simgui.rules.integrate_and_fire import LIF, AdEx, Izhikevich
 from simgui.rules.encoders import BernoulliEncoder, Encoder, LatencyEncoder, PoissonEncoder, RegularEncoder
 from simgui.rules.hebbian import BCM, CPCA, AntiHebbian, Hebbian, Oja
@@ -16,6 +19,6 @@ from simgui.rules.hopfield import Hopfield
 from simgui.rules.stimuli import Constant, Expression, Noise, Piecewise, Pulses, Sine, Stimulus, Table
 from simgui.rules.distributions import Distribution, Normal, Same, Uniform, Values
 from simgui.rules.ensemble_neurons import LIFRate, PreciseLIF
-from simgui.rules.ensembles import PES, Ensemble, Readout
+from simgui.rules.ensembles import PES, Ensemble, Readout, VectorRole
 from simgui.rules.layers import *
 from simgui.rules.tasks import *

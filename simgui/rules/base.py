@@ -1,7 +1,8 @@
 """What a rule must declare.
 
 A rule's arithmetic is a plain function of numbers, which the engine compiles into its loops.
-Its last argument, `p`, has the rule's fields as attributes; a choice of words arrives as its position.
+Its last argument, `p`, has the rule's fields and the time step `dt` (seconds) as attributes. A choice of words arrives
+as its position.
 """
 
 import math
@@ -10,6 +11,7 @@ from typing import Any, ClassVar, Literal, Self, get_args
 from pydantic import model_validator
 
 from simgui.errors import InvalidValue
+from simgui.rules.variables import State, Stateful
 from simgui.spec import Choice, Spec, param
 
 Output = Literal["activation", "threshold", "rescaled", "sigmoid", "tanh", "rectified"]
@@ -38,10 +40,15 @@ def clip(x: float, lower: float, upper: float) -> float:
     return lower if x < lower else upper if x > upper else x
 
 
-def bounded(weight: float, p: Any) -> float:
-    """A learning rule's bounds are finite and these comparisons drop a NaN, so a weight cannot diverge."""
-    weight = weight if weight > p.lower else p.lower
-    return weight if weight < p.upper else p.upper
+def bounded(weight: float, change: float, lower: float, upper: float) -> float:
+    """The weight after learning. Bounds stop it from moving outwards, but never pull in one that was given beyond them.
+
+    They are finite and these comparisons drop a NaN, so a weight cannot diverge.
+    """
+    lower, upper = lower if lower < weight else weight, upper if upper > weight else weight
+    weight += change
+    weight = weight if weight > lower else lower
+    return weight if weight < upper else upper
 
 
 class Bounded(Spec):
@@ -57,7 +64,7 @@ class Bounded(Spec):
         return self.lower, self.upper
 
 
-class NeuronRule(Choice):
+class NeuronRule(Choice, Stateful):
     """How a neuron answers its input."""
 
     equation: ClassVar[str] = ""
@@ -65,8 +72,17 @@ class NeuronRule(Choice):
     spikes: ClassVar[bool] = False
     timed: ClassVar[bool] = False
     """Whether it runs in seconds although it does not spike."""
+    remedy_for_divergence: ClassVar[str] = "give it bounds, or weaken the links into it"
     knob: ClassVar[str] = ""
     """The field that Up and Down change, if it is not the neuron's activation."""
+
+    def kernel_key(self) -> str:
+        """Equal for the rules that one compiled kernel can run, which therefore have the same variables."""
+        return self.kind
+
+    def constants(self, dt: float) -> dict[str, float]:
+        """More fields for `p`, worked out once from the settings and the time step in seconds."""
+        return {}
 
     def knob_scale(self) -> float:
         """How many times the network's increment one press changes the knob by."""
@@ -78,7 +94,8 @@ class NeuronRule(Choice):
 
     def voltage_range(self) -> tuple[float, float]:
         """Where its voltage rests, and where it fires."""
-        return 0.0, 0.0
+        rest = next((variable.start for variable in self.variables() if variable.column == "voltage"), 0.0)
+        return rest, rest
 
     def limits(self) -> tuple[float, float]:
         """The range that its activation keeps to."""
@@ -86,7 +103,7 @@ class NeuronRule(Choice):
 
 
 class RateRule(Bounded, NeuronRule):
-    """A neuron with a graded activation. Subclasses give `activate`."""
+    """A neuron with a graded activation. Subclasses give `activate` or, if they have `variables`, `advance`."""
 
     draws: ClassVar[bool] = False
     """Whether its `net` is a random number from 0 to 1, in place of its input."""
@@ -98,8 +115,8 @@ class RateRule(Bounded, NeuronRule):
     noise_shape: Literal["normal", "uniform"] = param("normal", "How the noise is distributed.", advanced=True)
     signal: float = param(1.0, "The strength of the output at its fullest.", advanced=True)
     leak: float = param(0.0, "A fixed amount by which the activation moves towards 0 each step.", ge=0, advanced=True)
-    lower: float = lower_bound(-1.0)
-    upper: float = upper_bound(1.0)
+    lower: float = lower_bound(-math.inf)
+    upper: float = upper_bound(math.inf)
 
     @model_validator(mode="after")
     def _has_range_to_rescale(self) -> Self:
@@ -112,14 +129,10 @@ class RateRule(Bounded, NeuronRule):
         """The next activation, before leak and bounds. `net` includes the bias."""
         raise NotImplementedError
 
-    def adapts(self) -> bool:
-        """Whether its input goes through `adapt`."""
-        return False
-
     @staticmethod
-    def adapt(activation: float, net: float, memory: float, p: Any) -> tuple[float, float]:
-        """The input that `activate` gets, and the next value of a second variable that starts at 0."""
-        return net, memory
+    def advance(activation: float, state: State, net: float, p: Any) -> tuple[float, State]:
+        """As `activate`, for a rule with variables. Returns the next activation and their next values."""
+        raise NotImplementedError
 
     def without_decay(self) -> Self:
         """This rule as it runs while the network's decay is switched off."""
@@ -155,8 +168,8 @@ class LearningRule(Choice, Bounded):
     """Whether it has a `window` of steps, and `sees(post, mean of post squared over them, p)` gives its `post`."""
 
     rate: float = param(0.05, "How fast the weight changes.", ge=0)
-    lower: float = param(-2.0, "Learning keeps the weight at or above this.")
-    upper: float = param(2.0, "Learning keeps the weight at or below this.")
+    lower: float = param(-2.0, "Learning never takes the weight below this.")
+    upper: float = param(2.0, "Learning never takes the weight above this.")
 
     @staticmethod
     def change(weight: float, pre: float, post: float, p: Any) -> float:

@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 from simgui.errors import InvalidValue
 from simgui.rules.base import NeuronRule
 from simgui.rules.kernel_tools import STEP, flushed, uniform
+from simgui.rules.operators import operator
 from simgui.rules.roles import Block, Role
+from simgui.rules.variables import STATE, Variable
 from simgui.spec import param
 
 Floats = NDArray[np.float64]
@@ -20,21 +22,20 @@ Afferents = np.recarray
 """The links into a group, as `Block.afferents` describes them."""
 
 _NOBODY = -1
-ITERATIONS = "learned_lessons"
-"""The state in which a map's members count the inputs that it has learned from."""
+ITERATIONS = Variable("iterations", help="How many inputs the map has learned from.", column=STATE + "learned_lessons")
 
 
 class Cluster(Role, title="Plain group"):
     """Hand-placed neurons that share a name and a stage."""
 
     kind = "cluster"
-    loose = True
+    hand_placed = True
 
 
 class GradedGroup(Role):
     """Hand-placed neurons whose activations the group decides, which it can do only for graded ones."""
 
-    loose = True
+    hand_placed = True
 
     def require_members(self, rules: Iterable[NeuronRule]) -> None:
         if any(rule.spikes for rule in rules):
@@ -122,11 +123,16 @@ class SelfOrganisingMap(_Contest, title="Self-organising map"):
         block.update += [(compare_weights, (*each, similarity)) for each in afferents]
         winner = self._contest(block, similarity, np.zeros(1), self._detect_input(block))
         places, disc = (block.column("x"), block.column("y")), int(self.neighbourhood == "disc")
-        block.learn.append((neighbour_rates, (winner, *places, self._schedule, disc, block.state(ITERATIONS), rates)))
+        block.learn.append(
+            (neighbour_rates, (winner, *places, self._schedule, disc, block.variable(ITERATIONS), rates))
+        )
         block.learn += [(approach_input, (*each, rates, totals)) for each in afferents]
 
+    def variables(self) -> tuple[Variable, ...]:
+        return (ITERATIONS,)
+
     def status(self, group: Any) -> str:
-        rate, radius = annealed(self._schedule, group.neurons.state(ITERATIONS).max(initial=0))
+        rate, radius = annealed(self._schedule, group.state[ITERATIONS.name].max(initial=0))
         return f"rate {rate:.2g}, radius {radius:.0f}"
 
     @property
@@ -143,11 +149,13 @@ def annealed(schedule: tuple[float, ...], iterations: float) -> tuple[float, flo
     )
 
 
+@operator(writes="values")
 def fill(values: Floats, value: float) -> None:
     for i in range(len(values)):
         values[i] = value
 
 
+@operator(scratch="present")
 def detect_input(starts: Ints, links: Afferents, weights: Floats, output: Floats, present: Floats) -> None:
     """Set `present[0]` to 1 if the source of any link sends something."""
     for k in range(starts[0], starts[len(starts) - 1]):
@@ -156,6 +164,7 @@ def detect_input(starts: Ints, links: Afferents, weights: Floats, output: Floats
             return
 
 
+@operator(scratch="winner")
 def pick_winner(
     scores: Floats, own: Floats, present: Floats, exploration: float, key: np.uint64, clock: Ints, winner: Ints
 ) -> None:
@@ -171,6 +180,7 @@ def pick_winner(
     winner[0] = best if has_input else _NOBODY
 
 
+@operator(writes="activation")
 def set_activations(winner: Ints, win: float, lose: float, held: Flags, activation: Floats) -> None:
     """Give the winner the activation `win` and the others `lose`, except where `held`."""
     for i in range(len(activation)):
@@ -178,6 +188,7 @@ def set_activations(winner: Ints, win: float, lose: float, held: Flags, activati
             activation[i] = win if i == winner[0] else lose
 
 
+@operator(scratch="rates totals")
 def winner_rates(winner: Ints, present: Floats, rate: float, loser_rate: float, rates: Floats, totals: Floats) -> None:
     """Give each member its learning rate for this step, and clear its total input."""
     for i in range(len(rates)):
@@ -185,6 +196,7 @@ def winner_rates(winner: Ints, present: Floats, rate: float, loser_rate: float, 
         totals[i] = 0.0
 
 
+@operator(writes="iterations", scratch="rates")
 def neighbour_rates(
     winner: Ints, x: Floats, y: Floats, schedule: tuple[float, ...], disc: int, iterations: Floats, rates: Floats
 ) -> None:
@@ -205,6 +217,7 @@ def neighbour_rates(
             rates[i] = rate * math.exp(-2.0 * squared / (radius * radius))
 
 
+@operator(scratch="similarity")
 def compare_weights(starts: Ints, links: Afferents, weights: Floats, output: Floats, similarity: Floats) -> None:
     """Subtract from each member's score the squared distance between its weights and the input."""
     for i in range(len(similarity)):
@@ -214,6 +227,7 @@ def compare_weights(starts: Ints, links: Afferents, weights: Floats, output: Flo
         similarity[i] -= distance
 
 
+@operator(scratch="totals")
 def add_inputs(starts: Ints, links: Afferents, weights: Floats, output: Floats, rates: Floats, totals: Floats) -> None:
     """Add to `totals` the unweighted input of each member that learns."""
     for i in range(len(rates)):
@@ -222,6 +236,7 @@ def add_inputs(starts: Ints, links: Afferents, weights: Floats, output: Floats, 
                 totals[i] += output[links[k].source]
 
 
+@operator(writes="weights")
 def approach_input(
     starts: Ints, links: Afferents, weights: Floats, output: Floats, rates: Floats, totals: Floats
 ) -> None:

@@ -7,18 +7,19 @@ from pydantic import model_validator
 
 from simgui.errors import InvalidValue
 from simgui.rules.base import clip
-from simgui.rules.spiking import SpikingRule, duration, full_rate
+from simgui.rules.spiking import Input, SpikingRule, duration, full_rate
 from simgui.rules.time_step import shorter_step
+from simgui.rules.variables import State
 from simgui.spec import param
 
 
-def share(value: float, p: Any) -> float:
-    """Where a value lies between v_min and v_max, from 0 to 1."""
-    return clip((value + p.bias - p.v_min) / (p.v_max - p.v_min), 0.0, 1.0)
+def share(input: Input, p: Any) -> float:
+    """Where the input lies between v_min and v_max, from 0 to 1."""
+    return clip((input.jump + input.current + p.bias - p.v_min) / (p.v_max - p.v_min), 0.0, 1.0)
 
 
-def spikes_per_step(value: float, p: Any) -> float:
-    return (p.f_min + share(value, p) * (p.f_max - p.f_min)) * p.dt
+def spikes_per_step(input: Input, p: Any) -> float:
+    return (p.f_min + share(input, p) * (p.f_max - p.f_min)) * p.dt
 
 
 def _per_second(count: Any, window: float) -> Any:
@@ -40,9 +41,6 @@ class Encoder(SpikingRule):
         if not 0 < self.v_max - self.v_min < np.inf:
             raise InvalidValue("v_max", f"should be above the lowest value ({self.v_min:g}), but is {self.v_max:g}")
         return self
-
-    def constants(self, dt: float) -> dict[str, float]:
-        return super().constants(dt) | {"dt": dt}
 
     def jump(self, dt: float) -> float:
         return self.coupling(dt, 0.0)
@@ -95,15 +93,13 @@ class RegularEncoder(FrequencyEncoder, title="Regular encoder"):
     kind = "regular-encoder"
 
     @staticmethod
-    def integrate(
-        voltage: float, memory: float, push: float, draw: float, step: int, p: Any
-    ) -> tuple[float, float, bool]:
-        phase = voltage + clip(spikes_per_step(push, p), 0.0, 1.0)
-        return phase, memory, phase > 1.0 - 1e-9
+    def integrate(state: State, input: Input, p: Any) -> tuple[State, bool]:
+        phase = state[0] + clip(spikes_per_step(input, p), 0.0, 1.0)
+        return (phase,), phase > 1.0 - 1e-9
 
     @staticmethod
-    def recover(voltage: float, memory: float, p: Any) -> tuple[float, float]:
-        return voltage - 1.0, memory
+    def after_spike(state: State, p: Any) -> State:
+        return (state[0] - 1.0,)
 
 
 class PoissonEncoder(FrequencyEncoder, title="Poisson encoder"):
@@ -113,10 +109,8 @@ class PoissonEncoder(FrequencyEncoder, title="Poisson encoder"):
     draws = True
 
     @staticmethod
-    def integrate(
-        voltage: float, memory: float, push: float, draw: float, step: int, p: Any
-    ) -> tuple[float, float, bool]:
-        return voltage, memory, draw < spikes_per_step(push, p)
+    def integrate(state: State, input: Input, p: Any) -> tuple[State, bool]:
+        return state, input.draw < spikes_per_step(input, p)
 
 
 class BernoulliEncoder(Encoder, title="Bernoulli encoder"):
@@ -127,10 +121,8 @@ class BernoulliEncoder(Encoder, title="Bernoulli encoder"):
     reference_rate: float = full_rate(1000.0)
 
     @staticmethod
-    def integrate(
-        voltage: float, memory: float, push: float, draw: float, step: int, p: Any
-    ) -> tuple[float, float, bool]:
-        return voltage, memory, draw < share(push, p)
+    def integrate(state: State, input: Input, p: Any) -> tuple[State, bool]:
+        return state, input.draw < share(input, p)
 
     def decode(self, count: Any, window: float, dt: float = 0.001) -> Any:
         return self._value(_per_second(count, window) * dt)
@@ -144,23 +136,18 @@ class LatencyEncoder(Encoder, title="Latency encoder"):
     reference_rate: float = full_rate(10.0)
 
     @staticmethod
-    def integrate(
-        voltage: float, memory: float, push: float, draw: float, step: int, p: Any
-    ) -> tuple[float, float, bool]:
-        position, level = step % p.steps, share(push, p)
-        fired_already = voltage if position else 0.0
-        return (
-            fired_already,
-            memory,
-            (fired_already == 0.0) & (level > 0.0) & (position + 0.5 >= (1.0 - level) * (p.steps - 1.0)),
-        )
+    def integrate(state: State, input: Input, p: Any) -> tuple[State, bool]:
+        position, level = input.step % p.steps, share(input, p)
+        fired_already = state[0] if position else 0.0
+        due = (level > 0.0) & (position + 0.5 >= (1.0 - level) * (p.steps - 1.0))
+        return (fired_already,), (fired_already == 0.0) & due
 
     @staticmethod
-    def recover(voltage: float, memory: float, p: Any) -> tuple[float, float]:
-        return 1.0, memory
+    def after_spike(state: State, p: Any) -> State:
+        return (1.0,)
 
     def constants(self, dt: float) -> dict[str, float]:
-        return super().constants(dt) | {"steps": self._steps(dt)}
+        return {"steps": self._steps(dt)}
 
     def decode(self, count: Any, window: float, dt: float = 0.001) -> Any:
         raise InvalidValue("", "a latency code is in the times of its spikes, not their count; use estimate")

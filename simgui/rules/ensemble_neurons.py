@@ -5,11 +5,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from simgui.rules.base import RateRule, lower_bound, upper_bound
+from simgui.rules.base import RateRule, lower_bound
 from simgui.rules.integrate_and_fire import LIF
 from simgui.rules.kernel_tools import NEGLIGIBLE
-from simgui.rules.spiking import SpikingRule, duration, full_rate
+from simgui.rules.spiking import Input, SpikingRule, duration, full_rate
 from simgui.rules.time_step import shorter_step
+from simgui.rules.variables import State, Variable, voltage
 from simgui.spec import param
 
 REFERENCE_RATE = 400.0
@@ -38,31 +39,32 @@ class PreciseLIF(SpikingRule, title="Precisely timed LIF"):
 
     kind = "precise-lif"
     knob = "bias"
-    remembers = busy = True
+    busy = True
     bias: float = param(0.0, "A steady input; above 1 it fires.", title="Bias current")
     tau: float = membrane_time()
     refractory: float = refractory_time()
     reference_rate: float = full_rate(REFERENCE_RATE)
 
-    @staticmethod
-    def integrate(
-        voltage: float, memory: float, push: float, draw: float, step: int, p: Any
-    ) -> tuple[float, float, bool]:
-        # The memory is exp(rest still owed / tau) - 1. In that form the exact solution needs no exp and no log.
-        current, kept = push + p.bias, (memory + 1.0) * p.kept
-        resting, gap = kept > 1.0, (current - voltage) * kept
-        voltage = voltage if resting else current - gap
-        fires, since_spike = voltage > 1.0, gap / (current - 1.0)
-        owed = p.rest * (since_spike if p.kept < since_spike < 1.0 else p.kept)
-        return 0.0 if voltage < NEGLIGIBLE else voltage, (owed if fires else kept if resting else 1.0) - 1.0, fires
+    def variables(self) -> tuple[Variable, ...]:
+        # In this form the exact solution needs no exp and no log.
+        return voltage(), Variable("refractoriness", help="exp(the rest that is still owed / tau) - 1.")
 
     @staticmethod
-    def recover(voltage: float, memory: float, p: Any) -> tuple[float, float]:
-        return 0.0, memory
+    def integrate(state: State, input: Input, p: Any) -> tuple[State, bool]:
+        current, kept = (input.jump + input.current) + p.bias, (state[1] + 1.0) * p.kept
+        resting, gap = kept > 1.0, (current - state[0]) * kept
+        v = state[0] if resting else current - gap
+        fires, since_spike = v > 1.0, gap / (current - 1.0)
+        owed = p.rest * (since_spike if p.kept < since_spike < 1.0 else p.kept)
+        return (0.0 if v < NEGLIGIBLE else v, (owed if fires else kept if resting else 1.0) - 1.0), fires
+
+    @staticmethod
+    def after_spike(state: State, p: Any) -> State:
+        return 0.0, state[1]
 
     def constants(self, dt: float) -> dict[str, float]:
         kept, rest = math.exp(-dt / self.tau), math.exp(min(self.refractory / self.tau, 500))
-        return super().constants(dt) | {"kept": kept, "rest": rest}
+        return {"kept": kept, "rest": rest}
 
     def cautions(self, dt: float) -> dict[str, str]:
         if (rate := steady_rate(self.bias, self.tau, self.refractory)) * dt <= 1:
@@ -70,7 +72,7 @@ class PreciseLIF(SpikingRule, title="Precisely timed LIF"):
         return {"bias": f"With one spike a step at most, rates level off at {1 / dt:g} Hz. {shorter_step(1 / rate)}."}
 
     def coupling(self, dt: float, synapse: float | None) -> float:
-        """`push` is a current here: the steady one that would move the voltage as far."""
+        """All input is a current here: the steady one that would move the voltage as far."""
         plain = LIF(tau=self.tau)
         return plain.coupling(dt, synapse) / plain.coupling(dt, None)
 
@@ -93,7 +95,6 @@ class LIFRate(RateRule, title="LIF rate"):
     refractory: float = refractory_time()
     reference_rate: float = full_rate(REFERENCE_RATE)
     lower: float = lower_bound(0.0)
-    upper: float = upper_bound(math.inf)
 
     @staticmethod
     def activate(activation: float, net: float, p: Any) -> float:

@@ -9,12 +9,22 @@ from pydantic import BeforeValidator, model_validator
 from simgui.errors import InvalidValue
 from simgui.rules.base import LearningRule
 from simgui.rules.distributions import MAX_VALUES, Distribution, Rows, Uniform, as_distribution
-from simgui.rules.ensemble_neurons import LIFRate, PreciseLIF, current_for, membrane_time, refractory_time, steady_rate
-from simgui.rules.kernel_tools import STEP, aligned_copy, flushed
+from simgui.rules.ensemble_neurons import (
+    REFERENCE_RATE,
+    LIFRate,
+    PreciseLIF,
+    current_for,
+    membrane_time,
+    refractory_time,
+    steady_rate,
+)
+from simgui.rules.kernel_tools import STEP, aligned_copy, dot, flushed
+from simgui.rules.operators import Call, operator
 from simgui.rules.rate import Linear
 from simgui.rules.roles import Block, Role
 from simgui.rules.time_step import refuse_steps, shorter_step
 from simgui.rules.tuning import Solver, Tuning, covering_points, directions
+from simgui.rules.variables import STATE, Variable
 from simgui.spec import param
 
 MAX_NEURONS = 10_000
@@ -26,6 +36,7 @@ _SMOOTHING = 0.02
 Spread = Annotated[Distribution, BeforeValidator(as_distribution)]
 
 
+@operator(adds="drive")
 def encode(inlet: Any, encoders: Any, bias: Any, drive: Any) -> None:
     first, along = inlet[0], encoders[0]
     for i in range(len(drive)):
@@ -36,6 +47,7 @@ def encode(inlet: Any, encoders: Any, bias: Any, drive: Any) -> None:
             drive[i] += value * along[i]
 
 
+@operator(writes="inlet smoothed peak saturated")
 def watch(inlet: Any, smoothed: Any, share: float, limit: float, peak: Any, saturated: Any, clock: Any) -> None:
     """Uses up the inlet. `peak` is its greatest squared length, and `saturated` when it was last too long."""
     squared = 0.0
@@ -48,11 +60,28 @@ def watch(inlet: Any, smoothed: Any, share: float, limit: float, peak: Any, satu
         saturated[0] = clock[STEP] + 1
 
 
-class Ensemble(Role):
+@operator(writes="into")
+def decode(signals: Any, decoders: Any, kept: float, gain: float, into: Any) -> None:
+    for i in range(len(decoders)):
+        into[i] = kept * into[i] + gain * dot(signals, decoders[i])
+
+
+def decoding(signals: Any, decoders: Any, kept: float, gain: float, into: Any) -> Call:
+    """The call that adds `gain` times a signal of each neuron, times `decoders` (neurons by values), to `into`."""
+    return decode, (signals, aligned_copy(decoders.T), kept, gain, into)
+
+
+class VectorRole(Role):
+    """It stands for a vector, whose dimensions are what connections address."""
+
+    dimensions: int = 1
+
+
+class Ensemble(VectorRole):
     """Neurons that together represent a vector. Connections from it can compute any function of that vector."""
 
     kind = noun = "ensemble"
-    represents = tuned = True
+    usual_synapse, usual_smoothing = 0.005, 0.01
     dimensions: int = param(1, "How many numbers it represents.", ge=1, le=MAX_DIMENSIONS)
     radius: float = param(1.0, "The greatest length of vector that it represents well.", ge=1e-9, le=1e9)
     spiking: bool = param(True, "Off: the neurons give their firing rates directly, without the noise of spikes.")
@@ -104,11 +133,22 @@ class Ensemble(Role):
         limit = f"Its neurons must reach {rate:.0f} Hz, but fire once a step at most, which is {1 / dt:.3g} Hz."
         return f"{limit} {shorter_step(1 / rate)}, lower its max rates, or switch spiking off."
 
-    def inlets(self, size: int) -> int:
+    def size_in(self, size: int) -> int:
         return self.dimensions
 
-    def variables(self) -> dict[str, int]:
-        return {"value": self.dimensions, "input": self.dimensions}
+    def has_inlet(self, size: int) -> bool:
+        return True
+
+    def variables(self) -> tuple[Variable, ...]:
+        helps = {"value": "What it represents, decoded from its neurons.", "input": "What it is given, smoothed."}
+        return tuple(
+            Variable(name, help=help, size=self.dimensions, derived=True, column=STATE + name)
+            for name, help in helps.items()
+        )
+
+    def fits(self, group: dict[str, Any], size: int) -> bool:
+        tuning = group["tuning"]
+        return tuning is not None and tuning.encoders.shape == tuning.decoders.shape == (size, self.dimensions)
 
     def member_rule(self) -> Any:
         timing: dict[str, Any] = {"tau": self.tau, "refractory": self.refractory}
@@ -147,16 +187,18 @@ class Ensemble(Role):
         return tuning
 
     def lower(self, block: Block) -> None:
-        tuning, size = block.tuning, self.dimensions
+        tuning, (value, given) = block.field("tuning"), self.variables()
         fastest = steady_rate(tuning.gain + tuning.bias, self.tau, self.refractory).max()
         if reason := self._too_fast(fastest, block.dt):
             refuse_steps(block, self.noun, reason)
         encoders, bias = aligned_copy(tuning.encoders.T / self.radius), aligned_copy(tuning.bias)
-        smoothing = block.state("input")[:size], -math.expm1(-block.dt / _SMOOTHING)
+        smoothing = block.variable(given), -math.expm1(-block.dt / _SMOOTHING)
         extremes = (SATURATED * self.radius) ** 2, block.state("peak"), block.state("saturated")
-        block.prepare.append((encode, (block.inlet, encoders, bias, block.drive)))
+        block.prepare.append((encode, (block.inlet, encoders, bias, block.take_drive())))
         block.prepare.append((watch, (block.inlet, *smoothing, *extremes, block.clock)))
-        block.decode(tuning.decoders * self.radius, block.state("value")[:size])
+        # A spike is a rate of 1 / dt for one step.
+        signals, rate = (block.spikes, 1 / block.dt) if self.spiking else (block.activation, REFERENCE_RATE)
+        block.derive(value, decoding(signals, tuning.decoders * self.radius, 0.0, rate, block.variable(value)))
 
     def _draw(self, size: int) -> tuple[Any, Any, Any]:
         random = np.random.default_rng(self.seed)
@@ -180,12 +222,12 @@ class Ensemble(Role):
         return encoders, drawn[0], drawn[1]
 
 
-class Readout(Role, title="Read-out"):
+class Readout(VectorRole, title="Read-out"):
     """Shows the sum of what is connected to it, exactly and without neurons' noise."""
 
     kind = "read-out"
     noun = "readout"
-    represents = True
+    damageable = False
     dimensions: int = param(1, "How many numbers it holds.", ge=1, le=MAX_DIMENSIONS)
 
     def fixed_size(self) -> int:

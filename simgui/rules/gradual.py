@@ -1,10 +1,11 @@
 """Graded neurons that move a little at each step, and so remember their past input."""
 
-import math
 from typing import Any, Self
 
 from simgui.rules.base import Output, RateRule, clip, lower_bound, output_function, upper_bound
+from simgui.rules.kernel_tools import flushed
 from simgui.rules.rate import Saturating
+from simgui.rules.variables import State, Variable
 from simgui.spec import param
 
 
@@ -16,6 +17,8 @@ class Decay(RateRule):
     decay: float = param(0.1, "The share of the distance from the baseline that is lost each step.", ge=0, le=1)
     amount: float = param(0.0, "A fixed amount by which it also moves towards the baseline.", ge=0)
     baseline: float = param(0.0, "Where it comes to rest.")
+    lower: float = lower_bound(-1.0)
+    upper: float = upper_bound(1.0)
 
     @staticmethod
     def activate(activation: float, net: float, p: Any) -> float:
@@ -64,24 +67,17 @@ class NakaRushton(RateRule, title="Naka-Rushton"):
     adaptation: float = param(0.0, "How far a lasting activation of 1 raises the semi-saturation.", ge=0)
     adaptation_step: float = param(0.01, "The share of the way that adaptation moves in one step.", gt=0, le=1)
     lower: float = lower_bound(0.0)
-    upper: float = upper_bound(math.inf)
+
+    def variables(self) -> tuple[Variable, ...]:
+        return (Variable("fatigue", help="How far adaptation has raised the semi-saturation."),)
 
     @staticmethod
-    def activate(activation: float, net: float, p: Any) -> float:
-        aim = 0.0
+    def advance(activation: float, state: State, net: float, p: Any) -> tuple[float, State]:
+        fatigue, aim = flushed(state[0] + p.adaptation_step * (p.adaptation * max(activation, 0.0) - state[0])), 0.0
         if net > 0.0:
-            ratio = p.semi_saturation / net
+            ratio = (p.semi_saturation + fatigue) / net
             aim = p.maximum / (1.0 + (ratio * ratio if p.steepness == 2.0 else ratio**p.steepness))
-        return activation + p.step * (aim - activation)
-
-    def adapts(self) -> bool:
-        return self.adaptation > 0
-
-    @staticmethod
-    def adapt(activation: float, net: float, memory: float, p: Any) -> tuple[float, float]:
-        """Only the ratio of input to semi-saturation counts, so lowering the one stands for raising the other."""
-        memory += p.adaptation_step * (p.adaptation * max(activation, 0.0) - memory)
-        return net * p.semi_saturation / (p.semi_saturation + memory), memory
+        return activation + p.step * (aim - activation), (fatigue,)
 
     def unused(self) -> set[str]:
         return super().unused() | (set() if self.adaptation else {"adaptation_step"})

@@ -8,10 +8,13 @@ from pydantic import model_validator
 from simgui.errors import InvalidValue
 from simgui.rules.competition import Afferents, Flags, Floats, GradedGroup, Ints, fill
 from simgui.rules.kernel_tools import STEP, uniform
+from simgui.rules.operators import operator
 from simgui.rules.roles import Block
+from simgui.rules.variables import STATE, Variable
 from simgui.spec import param
 
 _TIE = 1e-9  # sums that cancel exactly on paper leave a little rounding
+_ENERGY = Variable("energy", help="It falls as the group settles.", size=1, derived=True, column=STATE + "energy")
 Levels = tuple[float, float, int]
 """Low, high, and whether other activations are read as one of those."""
 
@@ -43,14 +46,14 @@ class Hopfield(GradedGroup):
         """The settings that `state_of` and the kernels need."""
         return self.low, self.high, int(self.binarise)
 
-    def variables(self) -> dict[str, int]:
-        return {"energy": 1}
+    def variables(self) -> tuple[Variable, ...]:
+        return (_ENERGY,)
 
     def status(self, group: Any) -> str:
         return f"energy {group.energy:z.2f}"
 
     def lower(self, block: Block) -> None:
-        size, energy, afferents = len(block.activation), block.state("energy")[:1], block.afferents()
+        size, energy, afferents = len(block.activation), block.variable(_ENERGY), block.afferents()
         timing = (min(self.per_step, size) or size, int(self.order == "random"), np.uint64(block.key), block.clock)
         decision = (self.levels, self.threshold, int(self.ties == "low"))
         members = (block.drive, block.output, block.clamped, block.activation)
@@ -74,6 +77,7 @@ def _shuffle(order: Ints, random: int, key: np.uint64, sweep: int) -> None:
         order[other] = i
 
 
+@operator(writes="activation", scratch="order")
 def settle(
     starts: Ints,
     links: Afferents,
@@ -105,6 +109,7 @@ def settle(
             activation[i] = state_of(activation[i], levels) if stays else high if net > _TIE else low
 
 
+@operator(adds="energy")
 def add_energy(
     starts: Ints,
     links: Afferents,

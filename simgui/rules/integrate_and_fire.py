@@ -7,7 +7,8 @@ from pydantic import model_validator
 
 from simgui.errors import InvalidValue
 from simgui.rules.kernel_tools import flushed
-from simgui.rules.spiking import SpikingRule, duration
+from simgui.rules.spiking import Input, SpikingRule, duration
+from simgui.rules.variables import State, Variable, voltage
 from simgui.spec import param
 
 _LONGEST_EULER_STEP = 0.00025
@@ -51,16 +52,17 @@ class LIF(SpikingRule, title="Leaky integrate-and-fire"):
         _require_below(self, "reset", "threshold")
         return self
 
-    @staticmethod
-    def integrate(
-        voltage: float, memory: float, push: float, draw: float, step: int, p: Any
-    ) -> tuple[float, float, bool]:
-        voltage = flushed(voltage * p.kept + p.pull + push)
-        return voltage, memory, voltage > p.threshold
+    def variables(self) -> tuple[Variable, ...]:
+        return (voltage(self.rest),)
 
     @staticmethod
-    def recover(voltage: float, memory: float, p: Any) -> tuple[float, float]:
-        return p.reset, memory
+    def integrate(state: State, input: Input, p: Any) -> tuple[State, bool]:
+        v = flushed(state[0] * p.kept + p.pull + (input.jump + input.current))
+        return (v,), v > p.threshold
+
+    @staticmethod
+    def after_spike(state: State, p: Any) -> State:
+        return (p.reset,)
 
     def constants(self, dt: float) -> dict[str, float]:
         kept = math.exp(-dt / self.tau)
@@ -97,7 +99,6 @@ class Izhikevich(SpikingRule):
 
     kind = "izhikevich"
     knob = "bias"
-    remembers = True
     presets: ClassVar[dict[str, dict[str, Any]]] = {
         name: dict(zip("abcd", values, strict=True))
         for name, values in {
@@ -117,27 +118,28 @@ class Izhikevich(SpikingRule):
     d: float = param(8.0, "How much a spike adds to recovery.")
     noise: float = param(0.0, "How far the voltage wanders at random in a millisecond.", unit="mV", ge=0)
 
-    @staticmethod
-    def integrate(
-        voltage: float, memory: float, push: float, draw: float, step: int, p: Any
-    ) -> tuple[float, float, bool]:
-        # The memory is the recovery variable less its resting value, so that it starts at 0.
-        for _ in range(int(p.substeps)):
-            if voltage < _IZHIKEVICH_PEAK:
-                recovery = memory + p.b * _IZHIKEVICH_REST
-                memory += p.h * p.a * (p.b * voltage - recovery)
-                change = p.h * ((0.04 * voltage + 5.0) * voltage + 140.0 - recovery + p.bias) + push / p.substeps
-                # Far below rest a whole Euler step would overshoot, and turn strong inhibition into a spike.
-                voltage += change / max(1.0, -p.h * (0.08 * voltage + 5.0))
-        return voltage, memory, voltage >= _IZHIKEVICH_PEAK
+    def variables(self) -> tuple[Variable, ...]:
+        return voltage(_IZHIKEVICH_REST, "mV"), Variable("u", self.b * _IZHIKEVICH_REST, help="The recovery variable.")
 
     @staticmethod
-    def recover(voltage: float, memory: float, p: Any) -> tuple[float, float]:
-        return p.c, memory + p.d
+    def integrate(state: State, input: Input, p: Any) -> tuple[State, bool]:
+        (v, u), fired = state, False
+        current, jump = input.current / p.substeps, input.jump / p.substeps
+        for _ in range(int(p.substeps)):
+            if v < _IZHIKEVICH_PEAK:
+                change = p.h * ((0.04 * v + 5.0) * v + 140.0 - u + p.bias) + current
+                u += p.h * p.a * (p.b * v - u)
+                # Second order in v. Far below rest that would overshoot, and turn strong inhibition into a spike.
+                slope = p.h * (0.08 * v + 5.0)
+                v += (change * (1.0 + 0.5 * slope) if slope > -1.0 else change / (-2.0 * slope)) + jump
+            # It is reset within the step, or every interval would be rounded up. A second spike waits for the next.
+            if v >= _IZHIKEVICH_PEAK and not fired:
+                v, u, jump, fired = p.c, u + p.d, 0.0, True
+        return (v, u), fired
 
     def constants(self, dt: float) -> dict[str, float]:
         steps, milliseconds = _substeps(dt), dt * 1000
-        return {"pause": 0.0, "jitter": self.noise * milliseconds**0.5, "substeps": steps, "h": milliseconds / steps}
+        return {"jitter": self.noise * milliseconds**0.5, "substeps": steps, "h": milliseconds / steps}
 
     def coupling(self, dt: float, synapse: float | None) -> float:
         return 1000 * dt * _mean_share(dt, synapse)
@@ -157,7 +159,6 @@ class AdEx(SpikingRule, title="Adaptive exponential"):
 
     kind = "adex"
     knob = "bias"
-    remembers = True
     bias: float = param(0.0, "A steady input; about 800 makes it fire.", unit="pA", title="Bias current")
     capacitance: float = param(281.0, "Of the membrane.", unit="pF", gt=0)
     conductance: float = param(30.0, "Of the leak.", unit="nS", gt=0)
@@ -178,21 +179,22 @@ class AdEx(SpikingRule, title="Adaptive exponential"):
         _require_below(self, "threshold", "peak")
         return self
 
-    @staticmethod
-    def integrate(
-        voltage: float, memory: float, push: float, draw: float, step: int, p: Any
-    ) -> tuple[float, float, bool]:
-        for _ in range(int(p.substeps)):
-            if voltage <= p.peak:
-                onset = p.sharpness * math.exp(min((voltage - p.threshold) / p.sharpness, 50.0))
-                current = p.conductance * (p.rest - voltage + onset) - memory + p.bias
-                memory += p.h * (p.a * (voltage - p.rest) - memory) / p.tau_w
-                voltage += p.gain * current + push / p.substeps
-        return voltage, memory, voltage > p.peak
+    def variables(self) -> tuple[Variable, ...]:
+        return voltage(self.rest, "mV"), Variable("w", unit="pA", help="The adaptation current.")
 
     @staticmethod
-    def recover(voltage: float, memory: float, p: Any) -> tuple[float, float]:
-        return p.reset, memory + p.b
+    def integrate(state: State, input: Input, p: Any) -> tuple[State, bool]:
+        (v, w), fired = state, False
+        for _ in range(int(p.substeps)):
+            if v <= p.peak:
+                onset = p.sharpness * math.exp(min((v - p.threshold) / p.sharpness, 50.0))
+                current = p.conductance * (p.rest - v + onset) - w + p.bias
+                w += p.h * (p.a * (v - p.rest) - w) / p.tau_w
+                if not (fired and p.refractory > 0.0):
+                    v += p.gain * current + (input.current + (0.0 if fired else input.jump)) / p.substeps
+            if v > p.peak and not fired:
+                v, w, fired = p.reset, w + p.b, True
+        return (v, w), fired
 
     def constants(self, dt: float) -> dict[str, float]:
         steps, jitter = _substeps(dt), self.noise * (dt * 1000) ** 0.5

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-STEP, HALT = 0, 1
-"""The slots of a clock: the steps done so far, and flags by which a kernel ends the run after this step."""
+STEP, HALT, LAST = 0, 1, 2
+"""The slots of a clock: the steps done so far, flags by which a kernel ends the run after this step, and what the
+first slot will hold during the run's last step."""
 
 NEGLIGIBLE = 1e-100
 """Decay never reaches 0 by itself, and arithmetic on the tiniest floats is many times slower."""
@@ -43,6 +44,17 @@ def dot(first: Any, second: Any) -> float:
 
 def prefetch(array: Any, index: Any) -> None:
     """Compiled, this starts to bring an item into the cache. The index may lie outside the array."""
+
+
+def row_of(columns: Any, index: int) -> Any:
+    """Item `index` of each array in a tuple, as a tuple. Compiled, it is one load for each."""
+    return tuple(column[index] for column in columns)
+
+
+def set_row(columns: Any, index: int, values: Any) -> None:
+    """The inverse of `row_of`."""
+    for column, value in zip(columns, values, strict=True):
+        column[index] = value
 
 
 def flushed(x: float) -> float:

@@ -9,7 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simgui.rules.distributions import Uniform, Vector
+from simgui.rules.operators import operator
 from simgui.rules.roles import Block, Role
+from simgui.rules.variables import STATE, Variable
 from simgui.spec import param
 
 __all__ = ["LSTM", "Dense", "Layer", "Recurrent", "Softmax"]
@@ -19,6 +21,7 @@ Probabilities = Literal["none", "each", "together"]
 """Whether activations can be read as probabilities: not at all, each on its own, or as summing to 1."""
 Function = Literal["tanh", "sigmoid", "relu", "linear"]
 _TANH, _SIGMOID, _RELU, _LINEAR = range(len(get_args(Function)))
+_CELL = Variable("cell", help="What each unit remembers.", column=STATE + "cell")
 _LONGEST_MEMORY = 40
 _USUAL_UNITS = 64
 """The size of layer for which the tasks' recipes were made."""
@@ -50,6 +53,7 @@ def _flushed(x: Any) -> Any:
     return (x + _TINY) - _TINY
 
 
+@operator(writes="activation cell")
 def _reset_state(restart: Array, activation: Array, clamped: NDArray[np.bool_], cell: Array) -> None:
     if restart[0] != 0.0:
         for i in range(len(cell)):
@@ -58,8 +62,15 @@ def _reset_state(restart: Array, activation: Array, clamped: NDArray[np.bool_], 
                 activation[i] = 0.0
 
 
+@operator(writes="into")
+def _copy(values: Array, into: Array) -> None:
+    for i in range(len(into)):
+        into[i] = values[i]
+
+
 @functools.cache
 def _updater(forward: Callable[..., None]) -> Callable[..., None]:
+    @operator(writes="inputs cell activation", scratch="work")
     def update(
         inputs: tuple[Array, Array],
         bias: Array,
@@ -93,7 +104,7 @@ class Layer(Role):
     `backward(net, previous, cell, out, d_out, d_cell, option)` takes the loss's gradients with respect to `out` and
     `cell`. It overwrites `net` with its gradient, and `d_cell` with that of `previous`.
 
-    `net` has `inlets(size)` values, and the other arrays one for each unit. `option` is the property of that name.
+    `net` has `size_in(size)` values, and the other arrays one for each unit. `option` is the property of that name.
     """
 
     noun = "layer"
@@ -101,6 +112,8 @@ class Layer(Role):
     loops: ClassVar[bool] = False
     """A new one gets a projection to itself."""
     has_cells: ClassVar[bool] = False
+    gates: ClassVar[tuple[Variable, ...]] = ()
+    """What `forward` leaves in the parts of `net`, in order."""
     forward: ClassVar[Callable[..., None]]
     backward: ClassVar[Callable[..., None]]
 
@@ -132,24 +145,29 @@ class Layer(Role):
         return "none"
 
     def initial_bias(self, size: int) -> Array:
-        return np.zeros(self.inlets(size))
+        return np.zeros(self.size_in(size))
 
     def biases(self, size: int) -> Array:
         """One for each inlet. Those left over from another size do not count."""
-        fits = len(self.bias) in (1, self.inlets(size))
-        return np.resize(np.array(self.bias), self.inlets(size)) if fits else self.initial_bias(size)
+        fits = len(self.bias) in (1, self.size_in(size))
+        return np.resize(np.array(self.bias), self.size_in(size)) if fits else self.initial_bias(size)
 
     def usual_weights(self, sources: int) -> Uniform:
         limit = round(self.weight_gain / math.sqrt(max(sources, 1)), 3)
         return Uniform(-limit, limit)
 
+    def variables(self) -> tuple[Variable, ...]:
+        return (_CELL, *self.gates) if self.has_cells else self.gates
+
     def lower(self, block: Block) -> None:
-        size, cell = len(block.activation), block.state("cell")
+        size, cell = len(block.activation), block.variable(_CELL)
         inputs = block.inlet, block.drive  # one array, unless there are several inlets to a unit
         work = np.zeros(len(block.inlet)), np.zeros(size), np.zeros(size)
         block.sense.append((_reset_state, (block.restart, block.activation, block.clamped, cell)))
         arguments = inputs, self.biases(size), self.option, work, cell, block.clamped, block.activation
         block.prepare.append((_updater(self.forward), arguments))
+        for place, gate in enumerate(self.gates):
+            block.derive(gate, (_copy, (work[0][place * size :], block.variable(gate))))
 
 
 class LSTM(Layer, title="LSTM"):
@@ -157,12 +175,18 @@ class LSTM(Layer, title="LSTM"):
 
     kind = "lstm"
     loops = has_cells = True
+    gates = (
+        Variable("candidate", help="What the cell could take in.", derived=True),
+        Variable("input_gate", help="The share of the candidate that the cell takes in.", derived=True),
+        Variable("forget_gate", help="The share of the cell that is kept.", derived=True),
+        Variable("output_gate", help="The share of the cell that shows.", derived=True),
+    )
 
     @property
     def weight_gain(self) -> float:
         return _HE_GAIN
 
-    def inlets(self, size: int) -> int:
+    def size_in(self, size: int) -> int:
         """All the candidates, then the input gates, the forget gates and the output gates."""
         return 4 * size
 

@@ -17,6 +17,8 @@ class Threshold(RateRule):
     equation = "(1 − decay) × activation + net"
     output: Output = output_function("threshold")
     decay: float = param(0.2, "The share of the activation that is lost each step.", ge=0, le=1)
+    lower: float = lower_bound(-1.0)
+    upper: float = upper_bound(1.0)
 
     @staticmethod
     def activate(activation: float, net: float, p: Any) -> float:
@@ -32,8 +34,6 @@ class Linear(RateRule):
     kind = "linear"
     equation = "slope × net"
     slope: float = param(1.0, "Multiplies the input.")
-    lower: float = lower_bound(-math.inf)
-    upper: float = upper_bound(math.inf)
 
     @staticmethod
     def activate(activation: float, net: float, p: Any) -> float:
@@ -44,6 +44,7 @@ class Saturating(RateRule):
     """A rule whose activation spans its bounds."""
 
     lower: float = lower_bound(0.0)
+    upper: float = upper_bound(1.0)
 
     @model_validator(mode="after")
     def _finite_range(self) -> Self:
@@ -103,7 +104,6 @@ class ReLU(RateRule, title="Rectified linear"):
     equation = "slope × net if net > 0, otherwise 0"
     slope: float = param(1.0, "Multiplies a positive input.")
     lower: float = lower_bound(0.0)
-    upper: float = upper_bound(math.inf)
 
     @staticmethod
     def activate(activation: float, net: float, p: Any) -> float:

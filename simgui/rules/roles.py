@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, Protocol
 
-from simgui.rules.base import NeuronRule
-from simgui.spec import Choice
+import numpy as np
 
-Call = tuple[Callable[..., None], tuple[Any, ...]]
+from simgui.rules.base import NeuronRule
+from simgui.rules.operators import Call
+from simgui.rules.variables import Stateful, Variable
+from simgui.spec import Choice
 
 
 class Block(Protocol):
@@ -14,18 +16,17 @@ class Block(Protocol):
 
     name: str
     dt: float
-    clock: Any
-    key: int
-    """Follows from the seed and the group's name, for whatever is random."""
-    activation: Any
-    output: Any
-    clamped: Any
-    drive: Any
+    clock: np.ndarray
+    activation: np.ndarray
+    output: np.ndarray
+    clamped: np.ndarray
+    drive: np.ndarray
     """The summed input. Whoever uses it sets it back to 0."""
-    inlet: Any
-    """What projections add to: `drive` itself, unless the role has other `inlets`."""
-    tuning: Any
-    restart: Any
+    inlet: np.ndarray
+    """What projections add to: `drive` itself, unless the role `has_inlet`."""
+    spikes: np.ndarray
+    """1 for each member with a busy spiking rule that fires in this step."""
+    restart: np.ndarray
     """Its one value is not 0 during a step that begins a trial."""
     sense: list[Call]
     """Runs at the start of each step."""
@@ -36,14 +37,24 @@ class Block(Protocol):
     learn: list[Call]
     """Runs at the end of the group's stage, while learning is on."""
 
-    def state(self, name: str) -> Any:
-        """A variable of each member that starts at 0, and is saved and reset with the rest."""
+    @property
+    def key(self) -> int:
+        """Follows from the seed and the group's name, for whatever is random."""
 
-    def column(self, name: str) -> Any:
+    def variable(self, variable: Variable) -> np.ndarray:
+        """The values of one of the role's `variables`."""
+
+    def state(self, name: str) -> np.ndarray:
+        """A hidden variable of each member that starts at 0, and is saved and reset with the rest."""
+
+    def column(self, name: str) -> np.ndarray:
         """A field of each member, such as x, which edits change in place."""
 
+    def field(self, name: str) -> Any:
+        """A field of the group itself."""
+
     def afferents(self) -> list[tuple[Any, ...]]:
-        """The links into a loose group, in sets of (starts, links, weights, output). Single links come first.
+        """The links into a hand-placed group, in sets of (starts, links, weights, output). Single links come first.
 
         Member i has links[starts[i]:starts[i + 1]]. Each has its `source` in output, its `place` in weights,
         `frozen`, and `member`: its source's place in the group, or -1.
@@ -52,21 +63,28 @@ class Block(Protocol):
     def before(self, fill: Callable[[int, int], None], capacity: int) -> None:
         """Have `fill(first_step, count)` called ahead of the steps, for at most `capacity` of them at a time."""
 
-    def decode(self, decoders: Any, into: Any) -> None:
-        """After each update, set `into` to the members' firing rates in hertz times this matrix."""
+    def take_drive(self) -> np.ndarray:
+        """The array to which the role adds its members' input in `prepare`."""
+
+    def derive(self, variable: Variable, call: Call) -> None:
+        """Work a variable out after each update if something reads it during the run, and else once afterwards."""
 
 
-class Role(Choice):
+class Role(Choice, Stateful):
+    """What a group does as a whole. Subclasses give `lower`, and `variables` if they have state."""
+
     noun: ClassVar[str] = "group"
     """What users call it. Roles with one noun can be exchanged for one another."""
-    loose: ClassVar[bool] = False
+    hand_placed: ClassVar[bool] = False
     """Its members are hand-placed neurons with names and links of their own, instead of cells in one box."""
     sets_members: ClassVar[bool] = False
     """It computes the activations itself, and the members' rules are skipped."""
-    represents: ClassVar[bool] = False
-    """It stands for a vector, whose dimensions are what connections address."""
-    tuned: ClassVar[bool] = False
-    """Its members encode that vector between them, as the group's `tuning` says."""
+    damageable: ClassVar[bool] = True
+    """Whether it makes sense to switch off a share of its members."""
+    usual_synapse: ClassVar[float] = 0.0
+    """The time constant, in seconds, that a new projection into it gets."""
+    usual_smoothing: ClassVar[float] = 0.0
+    """The time constant, in seconds, with which a new plot smooths its first variable."""
 
     def member_rule(self) -> Any:
         """The members' rule, if the role decides it."""
@@ -78,11 +96,15 @@ class Role(Choice):
     def require_members(self, rules: Iterable[NeuronRule]) -> None:
         """Raise InvalidValue if it cannot have members with these rules."""
 
+    def fits(self, group: dict[str, Any], size: int) -> bool:
+        """Whether the arrays in the group's row suit so many members. Kernels check no bounds, so files are checked."""
+        return group["tuning"] is None
+
     def fixed_size(self) -> int | None:
         """The number of members, if the role decides it."""
         return None
 
-    def inlets(self, size: int) -> int:
+    def size_in(self, size: int) -> int:
         """How many values a projection into it can address."""
         return size
 
@@ -90,9 +112,9 @@ class Role(Choice):
         """The distribution of a new projection's weights, if it wants one. It is then all-to-all unless told."""
         return None
 
-    def variables(self) -> dict[str, int]:
-        """The size of each vector that the group has as a whole. It lives in that state of its first members."""
-        return {}
+    def has_inlet(self, size: int) -> bool:
+        """Whether projections into it feed something other than its members' own input."""
+        return self.size_in(size) != size
 
     def made_ahead(self) -> int:
         """Roughly how many numbers it works out before its first step, where its size does not show that."""

@@ -1,9 +1,10 @@
 """What a spiking rule must declare."""
 
 import math
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from simgui.rules.base import NeuronRule
+from simgui.rules.variables import State, Variable, voltage
 from simgui.spec import param
 
 
@@ -15,15 +16,27 @@ def full_rate(default: float) -> Any:
     return param(default, "The firing rate that counts as an activation of 1.", unit="Hz", ge=1e-6, advanced=True)
 
 
+class Input(NamedTuple):
+    """What reaches a spiking neuron in one step."""
+
+    current: float
+    """From graded links, stimuli, sensors and synapses with a time constant, each times the rule's `coupling`."""
+    jump: float
+    """From spikes through synapses that act at once, and from noise, times the rule's `jump`."""
+    draw: float
+    """A random number from 0 to 1, if the rule `draws`."""
+    step: int
+
+
 class SpikingRule(NeuronRule):
     """A neuron that fires. Its activation is its recent firing rate, as a share of `reference_rate`.
 
-    Subclasses give `integrate`, and `constants` for what it needs that follows from dt.
+    Subclasses give `integrate` and `after_spike`, and `variables` if they have more than a voltage. Two `constants`
+    have a meaning to the engine: `pause` is for how many steps after a spike the first variable is held, and `jitter`
+    is the standard deviation of the noise in each step's `jump`.
     """
 
     spikes: ClassVar[bool] = True
-    remembers: ClassVar[bool] = False
-    """Whether it has a second variable besides the voltage. That starts at 0."""
     busy: ClassVar[bool] = False
     """It fires in so many steps that treating all neurons alike is quicker than finding those that fired.
     It then has no `pause`, and keeps its own refractory period."""
@@ -35,28 +48,25 @@ class SpikingRule(NeuronRule):
         0.05, "The time constant over which the firing rate is averaged.", ge=1e-9, advanced=True
     )
 
+    def variables(self) -> tuple[Variable, ...]:
+        return (voltage(),)
+
     @staticmethod
-    def integrate(
-        voltage: float, memory: float, push: float, draw: float, step: int, p: Any
-    ) -> tuple[float, float, bool]:
-        """One step: the new voltage and memory, and whether it fires. `push` is the input, scaled by `coupling`."""
+    def integrate(state: State, input: Input, p: Any) -> tuple[State, bool]:
+        """One step. Returns the variables' new values, and whether it fires."""
         raise NotImplementedError
 
     @staticmethod
-    def recover(voltage: float, memory: float, p: Any) -> tuple[float, float]:
-        """The voltage and memory just after a spike."""
-        return voltage, memory
-
-    def constants(self, dt: float) -> dict[str, float]:
-        """More fields for `p`. `pause` is how many steps it rests after a spike, and `jitter` its noise per step."""
-        return {"pause": 0.0, "jitter": 0.0}
+    def after_spike(state: State, p: Any) -> State:
+        """The reset: the variables' values just after a spike."""
+        return state
 
     def jump(self, dt: float) -> float:
-        """The push that raises the voltage by 1 at once."""
+        """The `Input.jump` that raises the voltage by 1 at once."""
         return 1.0
 
     def coupling(self, dt: float, synapse: float | None) -> float:
-        """The push in one step from a unit of current that is steady, or that decays with this time constant."""
+        """The `Input.current` from a unit of current that is steady, or that decays with this time constant."""
         return 1.0
 
     def lasting(self, dt: float, synapse: float | None) -> float:

@@ -10,7 +10,8 @@ from simgui.spec import param
 class SpikeTimingRule(LearningRule):
     """Changes a weight at each spike of either end, by the other end's trace.
 
-    A trace rises by 1 at a spike and decays: the source's with `tau_plus`, the target's with `tau_minus`.
+    A trace rises by 1 at a spike and decays: the source's with `tau_plus`, the target's with `tau_minus`. The source's
+    spike counts when it arrives, after the link's delay. A link that was given a negative weight stays inhibitory.
     """
 
     on_spikes: ClassVar[bool] = True
@@ -32,7 +33,7 @@ class STDP(SpikeTimingRule, title="Spike timing (STDP)"):
 
     kind = "stdp"
     rate: float = param(0.01, "What the closest pair of spikes adds to the weight.", ge=0)
-    lower: float = param(0.0, "Learning keeps the weight at or above this.")
+    lower: float = param(0.0, "Learning never takes the weight below this. From 0 up, the bounds apply to its size.")
     depression: float = param(1.05, "How much stronger weakening is than strengthening.", ge=0)
 
     @staticmethod

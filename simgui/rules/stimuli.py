@@ -11,6 +11,7 @@ from simgui import expressions
 from simgui.errors import InvalidValue
 from simgui.rules.distributions import MAX_VALUES, Rows, Vector
 from simgui.rules.kernel_tools import STEP
+from simgui.rules.operators import operator
 from simgui.rules.roles import Block, Role
 from simgui.rules.spiking import duration
 from simgui.rules.time_step import refuse_steps, shorter_step
@@ -21,6 +22,7 @@ _OVERSAMPLING = 64
 _EDGE = 1e-9  # 0.3 / 0.1 is a little under 3
 
 
+@operator(writes="activation")
 def play(buffer: Any, clock: Any, activation: Any) -> None:
     values = buffer[clock[STEP] % len(buffer)]
     for i in range(len(activation)):
@@ -31,7 +33,7 @@ class Stimulus(Role):
     """Subclasses give `at`. During a step a stimulus has its value for the time at the step's end."""
 
     noun = "stimulus"
-    sets_members = True
+    sets_members, damageable = True, False
     steady: ClassVar[bool] = False
 
     def at(self, times: Any, key: int) -> Any:
@@ -59,7 +61,7 @@ class Stimulus(Role):
             return ""
         return f"has no finite value at t = {step * dt:.9g} s"
 
-    def inlets(self, size: int) -> int:
+    def size_in(self, size: int) -> int:
         return 0
 
     def activation_at(self, step: int, dt: float, key: int) -> Any:

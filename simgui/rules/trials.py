@@ -75,7 +75,7 @@ class Task(Role):
     """Subclasses declare their periods and give `cases`. On the canvas, each step plays one step of a trial."""
 
     noun = "task"
-    sets_members = True
+    sets_members, damageable = True, False
     channels: ClassVar[tuple[str, ...]]
     answers: ClassVar[tuple[str, ...]]
     """The first is the right one until the last period."""
@@ -149,7 +149,7 @@ class Task(Role):
     def fixed_size(self) -> int:
         return len(self.channels)
 
-    def inlets(self, size: int) -> int:
+    def size_in(self, size: int) -> int:
         return 0
 
     def made_ahead(self) -> int:

@@ -1,8 +1,16 @@
-"""The public object and its handles. Window, API and command line all change a model through them."""
+"""The public object. Window, API and command line all change a model through it and its handles."""
 
-from simgui.simulation.simulation import Simulation, load
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-# isort: split
-from simgui.simulation import ensemble_plots  # noqa: F401 (declares its kinds, after the general ones)
+if TYPE_CHECKING:
+    from simgui.simulation.simulation import Simulation, load
 
 __all__ = ["Simulation", "load"]
+
+
+def __getattr__(name: str) -> Any:
+    """Loaded on first use, since the features that it is made of import `charts` from this package."""
+    if name not in __all__:
+        raise AttributeError(f"module 'simgui.simulation' has no attribute {name!r}")
+    return getattr(import_module("simgui.simulation.simulation"), name)

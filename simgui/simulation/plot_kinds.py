@@ -1,169 +1,33 @@
 """The kinds of plot that follow a run over time."""
 
-import functools
-import math
 from collections.abc import Sequence
-from typing import Annotated, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
-from pydantic import AfterValidator, StringConstraints
 
-from simgui.errors import InvalidValue, suggest
-from simgui.model.columns import Floats, Ids
-from simgui.model.model import Model
-from simgui.model.plots import PlotKind
-from simgui.rules import Encoder, Piecewise, Role
+from simgui.editing.groups import Group
+from simgui.editing.network import Neurons, rules_of
+from simgui.editing.recording import Spikes, Trace
+from simgui.plots.feeds import Feed
+from simgui.plots.kinds import (
+    MOST_SAMPLES,
+    USUAL,
+    OverTime,
+    Traced,
+    axis_title,
+    labelled,
+    name_of,
+    names_in,
+    value_axis,
+    variable_title,
+    waiting_hint,
+)
+from simgui.rules import Encoder, VectorRole
 from simgui.simulation.charts import Axis, Chart, Dots, Line, Numbers, Ticks
-from simgui.simulation.clock import counts_seconds
-from simgui.simulation.feeds import Feed
-from simgui.simulation.groups import Group
-from simgui.simulation.network import Links, Neurons
-from simgui.simulation.projections import Projection
-from simgui.simulation.recording import Spikes, Trace, rules_of, variables_of
-from simgui.simulation.smoothing import lowpass
 from simgui.spec import param
 
-USUAL = "usual"
-_TITLES = {"rate": "Firing rate (Hz)", "heading": "Heading (°)", "x": "x", "y": "y"}
-_PLAY = "Press Play to see it fill."
-_MOST_SAMPLES = 10_000
 _MEAN_SAMPLES, _MEAN_OF = 500, 1000
 _NAMED_ROWS = 12
-_LEAST_SPAN = 0.2
-
-
-@functools.cache
-def _all_variables() -> list[str]:
-    of_roles = (name for role in Role.kinds.values() for name in role().variables())
-    of_rows = (name for table in Model().tables.values() for name in table.live)
-    return list(dict.fromkeys((USUAL, *of_rows, "rate", *of_roles)))
-
-
-def _known_variable(word: str) -> str:
-    if word != USUAL and word not in _all_variables():
-        raise InvalidValue("", f"'{word}' cannot be plotted; {suggest(word, _all_variables())}")
-    return word
-
-
-_Variable = Annotated[str, StringConstraints(to_lower=True, strip_whitespace=True), AfterValidator(_known_variable)]
-
-
-def waiting_hint(sim: Any) -> str:
-    """Why a plot over time has nothing to show."""
-    rewound = sim.timeline.end > sim.steps
-    return f"Nothing yet at step {sim.steps:,}. Press Play, or move the timeline on." if rewound else _PLAY
-
-
-def name_of(thing: Any) -> str:
-    if isinstance(thing, Projection) or (isinstance(thing, Links) and len(thing.ids) == 1):
-        one = thing if isinstance(thing, Projection) else thing[0]
-        return " → ".join(labelled(thing.sim, [one.source.name, one.target.name]))
-    if len(thing.ids) > 3 or "name" not in thing.table.fields:
-        return f"{len(thing.ids):,} {thing.table.noun}{'s' * (len(thing.ids) > 1)}"
-    return ", ".join(labelled(thing.sim, thing.sim.model.names_of(thing.table_name, thing.ids)))
-
-
-def axis_title(traces: Sequence[Trace]) -> str:
-    variables = dict.fromkeys(variable for trace in traces for variable in trace.variables)
-    if "value" in variables:  # a stimulus's is its activation
-        variables.pop("activation", None)
-    return ", ".join(_TITLES.get(name, name.replace("_", " ").capitalize()) for name in variables)
-
-
-def value_axis(title: str, traces: Sequence[Trace], **more: Any) -> Axis:
-    """What rests should look at rest, and not have its last tremors magnified."""
-    bounded = all(variable in ("activation", "voltage", "value") for trace in traces for variable in trace.variables)
-    return Axis(title, least=_LEAST_SPAN * bounded, **more)
-
-
-def names_in(sim: Any, trace: Trace, among: Sequence[Trace] = ()) -> list[str]:
-    """Its columns' names, without what goes without saying: the variable that all share, or the [0] of an only cell."""
-    names = trace.names
-    if len({variable for each in among for variable in each.variables}) == 1:
-        names = [name.removesuffix(f".{trace.variables[0]}") for name in names]
-    single = trace.of_group and trace.total == 1
-    return labelled(sim, [name.replace("[0]", "") for name in names] if single else names)
-
-
-def labelled(sim: Any, names: Sequence[str]) -> list[str]:
-    """Neurons and groups go by their labels, as on the canvas, as long as those tell them apart."""
-    tables, found = sim.model.tables, (sim.model.names.get(name, ("", 0)) for name in names)
-    labels = [tables[table].value("label", id_) if table in ("neurons", "groups") else "" for table, id_ in found]
-    words = [" ".join(label.split())[:40] or name for label, name in zip(labels, names, strict=True)]
-    return words if len(set(words)) == len(words) else list(names)
-
-
-class OfVariable(PlotKind):
-    variable: _Variable = param(USUAL, "What is plotted. A thing that lacks it shows its usual one.")
-
-    @classmethod
-    def suits(cls, thing: Any) -> bool:
-        return bool(variables_of(thing))
-
-    def options(self, things: Sequence[Any]) -> dict[str, list[str]]:
-        return {"variable": [USUAL, *dict.fromkeys(name for thing in things for name in variables_of(thing))]}
-
-    def variable_for(self, thing: Any) -> str | None:
-        return self.variable if self.variable in variables_of(thing) else None
-
-
-class OverTime(PlotKind):
-    seconds: float = param(1.0, "How far back it shows.", title="Span", unit="s", gt=0, le=1e9)
-
-    def suggested(self, things: Sequence[Any]) -> Self:
-        """Long enough for all the steps of a piecewise stimulus."""
-        ends = [role.times[-1] for role in things[0].sim.model.groups["role"] if isinstance(role, Piecewise)]
-        return self.replace(seconds=max(self.seconds, math.ceil(1.1 * min(max(ends, default=0), 1e8))))
-
-    def span(self, sim: Any) -> int:
-        return max(1, round(self.seconds / sim.dt))
-
-    def window(self, sim: Any, recording: Any, lead: int = 0) -> tuple[Ids, Any]:
-        return recording.between(sim.steps - self.span(sim) - lead, sim.steps)
-
-    def time_axis(self, sim: Any) -> tuple[Axis, float]:
-        """The axis, and the length of a step on it. A network that knows nothing of seconds counts steps."""
-        timed = counts_seconds(sim.model)
-        span, unit = self.span(sim), sim.dt if timed else 1.0
-        # At first it widens in jumps, so that the opening steps are not squeezed into a corner.
-        last = max(sim.steps, min(span, 100 * 2 ** math.ceil(math.log2(max(sim.steps, 100) / 100))))
-        limits = max(0, last - span) * unit, last * unit
-        return Axis("Time (s)" if timed else "Step", limits=limits, whole=not timed), unit
-
-
-class Traced(OverTime, OfVariable):
-    smoothing: float = param(0.0, "Smooths the values with this time constant.", unit="s", ge=0, le=1e6)
-
-    def suggested(self, things: Sequence[Any]) -> Self:
-        """A value decoded from spikes is unreadable until it is smoothed."""
-        decoded = self.variable == USUAL and any(isinstance(thing, Group) and thing.role.tuned for thing in things)
-        return super().suggested(things).replace(**{"smoothing": 0.01} if decoded else {})
-
-    def every(self, sim: Any, samples: int = _MOST_SAMPLES) -> int:
-        return math.ceil(self.span(sim) / samples)
-
-    def samples(self, sim: Any, trace: Trace) -> tuple[Ids, Floats]:
-        """The steps in view and their smoothed values."""
-        steps, values = self.window(sim, trace, lead=round(12 * self.smoothing / sim.dt))
-        if self.smoothing and len(steps):
-            start = 0.0 if steps[0] <= trace.tap.every else values[0]
-            values = lowpass(values, sim.dt * trace.tap.every / self.smoothing, start)
-        first = np.searchsorted(steps, sim.steps - self.span(sim), "right")
-        if first == len(steps) and trace.live and (sim.timeline.end > sim.steps or trace.previous is not None):
-            # It has been rewound to before its first sample.
-            return np.array([sim.steps]), trace.now()[None]
-        return steps[first:], values[first:]
-
-    def comparison(self, sim: Any, trace: Trace, names: Sequence[str], colour: int) -> list[Line]:
-        """Faint lines for how the run went before it branched. Their colours count from `colour`."""
-        if trace.previous is None:
-            return []
-        (steps, values), unit = self.samples(sim, trace.previous), self.time_axis(sim)[1]
-        return [
-            Line(steps * unit, column, f"{name} (before)", colour=colour + place, faint=True, entry="before")
-            for place, (name, column) in enumerate(zip(names, values.T, strict=False))
-            if len(steps)
-        ]
 
 
 class TimeSeries(Traced, title="Time Series"):
@@ -182,10 +46,10 @@ class TimeSeries(Traced, title="Time Series"):
         return super().suggested(things).replace(**{"mean": True} if crowd else {})
 
     def heading(self) -> str:
-        return {USUAL: "Time series", "rate": "Firing rate"}.get(self.variable, self.variable.capitalize())
+        return {USUAL: "Time series", "rate": "Firing rate"}.get(self.variable, variable_title(self.variable))
 
     def feeds(self, things: Sequence[Any]) -> list[Feed]:
-        every = self.every(things[0].sim, _MEAN_SAMPLES if self.mean else _MOST_SAMPLES)
+        every = self.every(things[0].sim, _MEAN_SAMPLES if self.mean else MOST_SAMPLES)
         most = _MEAN_OF if self.mean else self.most
         return [Feed(thing, self.variable_for(thing), every=every, most=most, mean=self.mean) for thing in things]
 
@@ -298,7 +162,7 @@ class XY(Traced, title="XY"):
         path = Line(np.insert(x, jumps, np.nan), np.insert(y, jumps, np.nan), y_name, listed=False)
         place = first is second and first.variables[:2] == ["x", "y"] and (i, j) == (0, 1)
         owner = things[recordings.index(first)]
-        vector = isinstance(owner, Group) and owner.role.represents
+        vector = isinstance(owner, Group) and isinstance(owner.role, VectorRole)
         return Chart(
             [path, Dots(x[-1:], y[-1:], "now", colour=1, listed=False)],
             value_axis(x_name, [first], grows=True),

@@ -7,28 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from simgui import formats, progress, rules
-from simgui.engine import AnyTap, Engine
-from simgui.errors import InvalidValue, NotFound, suggest
-from simgui.formats import disk
-from simgui.model import Model
-from simgui.model.edits import Assign, Edit, Update, creature_insertion, insertion
-from simgui.model.model import Notes, Run
-from simgui.model.network import NEURON_SPACING
-from simgui.model.table import START
-from simgui.model.transit import Transit
-from simgui.rules import LearningRule, NeuronRule
-from simgui.simulation import clusters, connecting, copying, ensembles, ready_made
-from simgui.simulation.cautions import Cautions
-from simgui.simulation.files import Files
-from simgui.simulation.gauge import Gauge
-from simgui.simulation.groups import Group, Groups, add_group, stimulus_fields
-from simgui.simulation.handles import Settings
-from simgui.simulation.history import History
-from simgui.simulation.layers import add_layer
-from simgui.simulation.network import (
+from simgui import formats, plugins, progress, rules
+from simgui.classroom import ready_made
+from simgui.editing import clusters, connecting, copying
+from simgui.editing.cautions import Cautions
+from simgui.editing.episode import Episode
+from simgui.editing.files import Files
+from simgui.editing.groups import Group, Groups, add_group, stimulus_fields
+from simgui.editing.handles import Rows, Settings
+from simgui.editing.history import History
+from simgui.editing.layers import add_layer
+from simgui.editing.network import (
     Links,
-    Neuron,
     Neurons,
     as_point,
     as_points,
@@ -36,17 +26,27 @@ from simgui.simulation.network import (
     require_not_of_a_rule,
     show_lesions,
 )
-from simgui.simulation.plots import Plots
-from simgui.simulation.projections import Projections
-from simgui.simulation.recording import Recording, recording_of
-from simgui.simulation.retiming import Retime
-from simgui.simulation.texts import Text, Texts
-from simgui.simulation.timeline import Timeline
-from simgui.simulation.world import Creature, World
+from simgui.editing.projections import Projections
+from simgui.editing.recording import Recording, recording_of
+from simgui.editing.resetting import reset
+from simgui.editing.retiming import Retime
+from simgui.editing.texts import Text, Texts
+from simgui.editing.timeline import Timeline
+from simgui.engine import AnyTap, Engine
+from simgui.ensembles import groups as ensembles
+from simgui.environments.smell.world import World
+from simgui.errors import InvalidValue, NotFound, suggest
+from simgui.formats import disk
+from simgui.gauge.handle import Gauge
+from simgui.model import Model
+from simgui.model.edits import Assign, creature_insertion, insertion
+from simgui.model.environment import DEFAULT_KIND, Environment
+from simgui.model.model import Notes, Run
+from simgui.model.network import NEURON_SPACING
+from simgui.plots.handles import Plots
+from simgui.rules import LearningRule, NeuronRule
 from simgui.spec import Spec, param
 from simgui.wording import counted
-
-_NAMED = {"neurons": Neuron, "groups": Group, "creatures": Creature}
 
 
 class _Amount(Spec):
@@ -81,11 +81,14 @@ class Simulation:
     seed, dt, mode, speed = (_setting(name) for name in ("seed", "dt", "mode", "speed"))
 
     def __init__(self, seed: int = 0, dt: float = 0.001, *, model: Model | None = None) -> None:
+        plugins.load()
         if model is None:
             model = Model()
             model.run = Run(seed=seed, dt=dt)
         if not len(model.creatures):
             creature_insertion(model).apply(model)
+        if not len(model.episode):
+            insertion(model, "episode", 1, {"environment": DEFAULT_KIND}).apply(model)
         self.model = model
         self.history = History(model)
         self.engine = Engine(model)
@@ -128,6 +131,20 @@ class Simulation:
         return Texts(self, self.model.texts.ids)
 
     @property
+    def episode(self) -> Episode:
+        """The environment's state, and the reward and episodes so far."""
+        return Episode(self, self.model.episode.ids)
+
+    @property
+    def environment(self) -> Environment:
+        """What the network senses and acts in: the smell world, until another is assigned."""
+        return self.model.episode["environment"][0]
+
+    @environment.setter
+    def environment(self, environment: Environment | str) -> None:
+        self.episode.set(environment=environment)
+
+    @property
     def neuron_count(self) -> int:
         return len(self.model.neuron_ids)
 
@@ -159,9 +176,9 @@ class Simulation:
             raise NotFound(f"a name is text, not {name!r}; for a position use sim.neurons[…]")
         if found := self.model.find(name):
             stem, _, place = name.rpartition("[")
-            if name not in self.model.names and (group := self[stem]).role.tuned:
-                return group[int(place[:-1])]
-            return _NAMED[found[0]](self, found[1])
+            if name not in self.model.names:
+                return self[stem].member_named(int(place[:-1]))
+            return Rows.of_table[found[0]].single(self, found[1])
         source, arrow, target = name.partition("->")
         if not arrow:
             raise NotFound(f"nothing is named '{name}'; {suggest(name, self.model.names)}")
@@ -251,7 +268,8 @@ class Simulation:
         """Link neurons or groups. With a group at either end the result is a projection, and otherwise single links.
 
         `weight` is a number, a distribution, one number for each link, or a matrix of sources by targets.
-        `how` may hold pattern ("all-to-all", "one-to-one"), probability, self_links, synapse, delay and frozen;
+        `how` may hold pattern ("all-to-all", "one-to-one"), probability, self_links, delay, frozen, port and
+        synapse, which is a time constant in seconds or a synapse model;
         from an ensemble also function, transform and error.
         """
         with self.edit("Connect"):
@@ -293,7 +311,7 @@ class Simulation:
         """A fresh stream for one random edit. It follows from the seed and from how many came before."""
         draws = self.model.draws
         self.history.apply("Draw", Assign("draws", draws + 1))
-        return np.random.default_rng([self.seed, draws])
+        return self.model.generator(draws)
 
     # Running
 
@@ -327,7 +345,7 @@ class Simulation:
         self.timeline.rewind(_Amount.check("steps", step))
 
     def record(self, target: Any, variable: str | None = None, *, synapse: float = 0.0, every: int = 1) -> Any:
-        """Record from the next step on: "activation", "voltage", "rate", "spikes", "weight", or a creature's pose.
+        """Record from the next step on: "activation", "rate", "spikes", "weight", a pose or a state variable.
 
         `synapse` smooths the values with that time constant, and `every` skips steps.
         """
@@ -335,16 +353,8 @@ class Simulation:
         return trace
 
     def reset(self) -> None:
-        """Return activations, creature and clock to the start. Weights keep what they have learned."""
-        edits: list[Edit] = [Assign("step", 0), Assign("transit", Transit())]
-        for name, table in self.model.tables.items():
-            if table is not self.model.links and table.changing:
-                start = {live: table[START + live].copy() for live in table.live}
-                rest = {column: np.zeros(len(table)) for column in table.state_columns}
-                edits.append(Update(name, table["id"].copy(), start | rest))
-        with self.edit("Reset"):
-            self.history.apply("", *edits)
-            show_lesions(Neurons(self, self.model.neurons.ids))
+        """Return the clock, the environment and all state variables to the start. Weights keep their values."""
+        reset(self)
 
     def save(self, path: disk.PathLike, *, overwrite: bool = False) -> None:
         """Write everything as a `.net` file, from which the run carries on exactly.

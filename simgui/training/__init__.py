@@ -1,6 +1,7 @@
 """Backpropagation on tasks and tables. It works on a copy of the weights, and hands them back as one edit."""
 
 from simgui.model.scores import Evaluation
+from simgui.training import measures as measures
 from simgui.training.building import build_network, start_afresh, use_task
 from simgui.training.data import moment
 from simgui.training.evaluation import evaluate

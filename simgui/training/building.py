@@ -5,15 +5,15 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from simgui import rules
+from simgui.editing.groups import Group
+from simgui.editing.layers import add_layer, layer_kinds
+from simgui.editing.network import as_point
 from simgui.errors import InvalidValue, suggest
 from simgui.model.columns import objects
 from simgui.model.edits import Assign
 from simgui.model.wiring import Sensor
 from simgui.rules.trials import Task
 from simgui.simulation import Simulation
-from simgui.simulation.groups import Group
-from simgui.simulation.layers import add_layer, layer_kinds
-from simgui.simulation.network import as_point
 from simgui.training.circuit import Circuit, Untrainable
 from simgui.training.data import TableData, data_of, note_forgetting, scaling_of, task_group
 from simgui.training.network import Network

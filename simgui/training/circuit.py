@@ -5,16 +5,17 @@ from typing import Any
 
 import numpy as np
 
+from simgui import rules
+from simgui.editing.groups import Group
+from simgui.editing.network import Neurons
 from simgui.errors import InvalidValue, NotFound, SimguiError
 from simgui.model import Model
 from simgui.model.columns import Ids, distinct, mapped, unique
 from simgui.model.network import NOBODY
+from simgui.plots.kinds import name_of
 from simgui.rules import Layer
 from simgui.rules.trials import Task
 from simgui.simulation import Simulation
-from simgui.simulation.groups import Group
-from simgui.simulation.network import Neurons
-from simgui.simulation.plot_kinds import name_of
 
 MAX_WEIGHTS = 5_000_000
 STEEPNESS = {"linear": 0.0, "relu": 0.0, "sigmoid": 0.5, "tanh": 1.0}
@@ -136,7 +137,7 @@ class Circuit:
         columns = model.training.input_count if headings else 0
         if named and len(set(named)) == len(named) == columns:
             return np.array(named)
-        return self._whole(roots, [id_ for id_, role in self._roles.items() if not role.loose])
+        return self._whole(roots, [id_ for id_, role in self._roles.items() if not role.hand_placed])
 
     def _whole(self, ids: Ids, groups: list[int]) -> Ids:
         """With all the members of those groups that they touch."""
@@ -146,7 +147,7 @@ class Circuit:
     def _given(self, ids: Ids) -> Any:
         """Which of them are set from outside."""
         sensed = mapped(self.sim.model.neurons.read("sensor", ids), lambda sensor: sensor is not None, bool)
-        return sensed | self._in(ids, [id_ for id_, role in self._roles.items() if not role.inlets(1)])
+        return sensed | self._in(ids, [id_ for id_, role in self._roles.items() if not role.size_in(1)])
 
     def _trace_back(self) -> Ids:
         found = fresh = np.unique(self.outputs)
@@ -181,7 +182,7 @@ class Circuit:
             if (count := count + len(row["links"].weights)) > MAX_WEIGHTS:
                 raise Untrainable(f"it has more than the limit of {MAX_WEIGHTS:,} weights; make it smaller")
             for end, group in ((starts, row["source_group"]), (ends, row["target_group"])):
-                if group != NOBODY and self._roles[group].tuned:
+                if group != NOBODY and isinstance(self._roles[group], rules.Ensemble):
                     raise Untrainable(f"{self.name(end[0])} is an ensemble, which learns from an error (PES) instead")
             self._require_prompt(ends if row["synapse"] or row["delay"] else ends[:0])
             inlets, members = np.divmod(row["links"].wires.targets, len(ends))

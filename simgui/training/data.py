@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from simgui.editing.groups import Group
+from simgui.editing.network import Neurons
 from simgui.errors import NotFound
 from simgui.model import Model
 from simgui.model.columns import Ids
@@ -14,8 +16,6 @@ from simgui.model.scores import HELD_OUT, LEARNED, PERHAPS_LEARNED
 from simgui.model.training import MAX_CLASSES, Recipe
 from simgui.rules.trials import Moment, Task
 from simgui.simulation import Simulation
-from simgui.simulation.groups import Group
-from simgui.simulation.network import Neurons
 from simgui.training.circuit import Circuit, Untrainable
 from simgui.training.network import Batch
 

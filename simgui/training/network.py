@@ -7,13 +7,13 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from simgui.editing.network import Neurons
 from simgui.engine.records import parameters
 from simgui.model.columns import Floats, Ids
 from simgui.rules import RateRule
 from simgui.rules.base import emit
 from simgui.rules.kernel_tools import aligned
 from simgui.rules.layers import Array
-from simgui.simulation.network import Neurons
 from simgui.training.circuit import MAX_WEIGHTS, Circuit, Untrainable
 from simgui.training.losses import Loss
 from simgui.training.nodes import HiddenState, LayerNode, NeuronNode, Node

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
+from simgui.editing.network import Neurons
 from simgui.rules.kernel_tools import aligned
 from simgui.rules.layers import Array, Probabilities
-from simgui.simulation.network import Neurons
 from simgui.training import passes
 from simgui.training.circuit import STEEPNESS, Tier
 
@@ -46,7 +46,7 @@ class Node:
 
     def __init__(self, tier: Tier, neurons: Neurons, sources: dict[int, int], loops: bool, dtype: DTypeLike) -> None:
         self.tier, self.size, self.dtype = tier, len(tier.ids), dtype
-        self.width = tier.layer.inlets(self.size) if tier.layer else self.size
+        self.width = tier.layer.size_in(self.size) if tier.layer else self.size
         self.recurrent = self.size if loops else 0
         edges = np.cumsum([self.recurrent + 1, *sources.values()]).tolist()
         self.rows = {source: slice(edges[index], edges[index + 1]) for index, source in enumerate(sources)}

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from simgui.editing.network import Neurons
 from simgui.errors import Caution, InvalidValue
 from simgui.formats.sheets import read_dataset
 from simgui.model.dataset import Dataset, Role, Type
 from simgui.model.network import NOBODY
 from simgui.model.training import MAX_NUMBERS, Examples, Training
 from simgui.simulation import Simulation
-from simgui.simulation.network import Neurons
 from simgui.spec import Spec, param
 from simgui.training.circuit import Circuit
 from simgui.training.data import TableData, data_of

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from simgui.editing.groups import Group
+from simgui.editing.network import Links, Neurons
 from simgui.model.columns import objects
 from simgui.model.edits import Assign, Update
 from simgui.model.matrix import Matrix
 from simgui.model.network import NOBODY
 from simgui.simulation import Simulation
-from simgui.simulation.groups import Group
-from simgui.simulation.network import Links, Neurons
 from simgui.training.circuit import Circuit, Untrainable, edition_of
 from simgui.training.network import Network
 

@@ -139,7 +139,7 @@ def test_info_loads_neither_qt_nor_the_compiler():
 def test_the_command_line_and_python_count_alike(command, name, neurons):
     sim, facts = simgui.load(name), json.loads(command(f"info {name} --json").out)
     assert facts["neurons"] == sim.neuron_count == len(sim.neurons) == neurons
-    inner = sum(each.size for each in sim.projections if each.source.role.inlets(1))
+    inner = sum(each.size for each in sim.projections if each.source.role.size_in(1))
     assert facts["links"] == sim.link_count == inner < sum(each.size for each in sim.projections)
     assert f"Ran {neurons} neurons and {inner:,} links" in command(f"run {name} --steps 0").out
 

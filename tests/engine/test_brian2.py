@@ -10,13 +10,14 @@ TESTS = Path(__file__).parents[1]
 CUBA = runpy.run_path(str(TESTS.parent / "scripts" / "examples" / "cuba.py"))
 
 
-@pytest.mark.parametrize("name", ["brian2-cuba", "brian2-cuba-stdp"])
+@pytest.mark.parametrize("name", ["brian2-cuba", "brian2-cuba-stdp", "brian2-cuba-stdp-delayed"])
 def test_every_spike_and_weight_is_that_of_brian2(name):
     with np.load(TESTS / "fixtures" / f"{name}.npz") as file:
         peer = dict(file)
     sim = CUBA["network"](len(peer["voltages"]), stdp=len(peer["learned"]) > 0)
     CUBA["rewire"](sim, peer["sources"], peer["targets"], peer["voltages"])
     sim["inhibitory->excitatory"].delay = sim["inhibitory->inhibitory"].delay = float(peer["delay"])
+    sim["excitatory->excitatory"].delay = sim["excitatory->inhibitory"].delay = float(peer.get("learning_delay", 0))
     spikes = sim.record(sim.neurons, "spikes")
     sim.run(seconds=float(peer["seconds"]))
     assert len(spikes) > 400

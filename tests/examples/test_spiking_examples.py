@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import simgui
-from simgui.simulation.coding import coding_curve
+from simgui.coding import coding_curve
 
 
 def rates(sim, things, seconds):

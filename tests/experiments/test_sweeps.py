@@ -8,12 +8,14 @@ import pytest
 
 import simgui
 from simgui import SimguiError, rules
+from simgui.editing import paths
+from simgui.environments.smell.placing import scatter
 from simgui.experiments import Results, damage_sweep
-from simgui.experiments.runs import Outcome, Run, measured, scatter, snapshot_of
+from simgui.experiments.rollouts import Outcome, measured
+from simgui.experiments.runs import Run, snapshot_of
 from simgui.experiments.values import values_of
 from simgui.experiments.workers import outcomes
 from simgui.model.sweep import Sweep
-from simgui.simulation import paths
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(runs failed|same result)")
 

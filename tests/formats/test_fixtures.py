@@ -1,5 +1,7 @@
 """Files as the first release saved them. They must always open and run to these values, so never make them again."""
 
+import re
+
 import pytest
 
 import simgui
@@ -25,8 +27,10 @@ def test_a_network_with_every_section():
     sim.run(70)
     assert (spikes.counts.tolist(), sim.gauge.datapoints, sim.world.objects[0].bites_taken) == ([3, 0, 3, 3, 3], 10, 10)
     levels = sim["go"].activation, sim["spike"].voltage, sim["cat"].y, *sim["out"].value, *sim["choice"].activation
-    assert levels == pytest.approx((0.77578320, -59.523749, 23.377811, -0.72212183, 0.47407494, 0.52592506))
-    assert (sim["nose->go"].weight, sim["cells->cells"].weight.sum()) == pytest.approx((0.9453129, 2.251527))
+    # The first release gave the voltage as -59.523749, by Euler's method alone.
+    assert levels == pytest.approx((0.77578320, -59.411160, 23.377811, -0.72212183, 0.47407494, 0.52592506))
+    # The first release gave the second 2.251527, since it timed these delayed spikes when they left.
+    assert (sim["nose->go"].weight, sim["cells->cells"].weight.sum()) == pytest.approx((0.9453129, 2.0147222))
 
 
 def test_a_network_with_what_training_and_a_sweep_found():
@@ -36,6 +40,12 @@ def test_a_network_with_what_training_and_a_sweep_found():
     assert trained.curve[-1, 1] == pytest.approx(0.7055000)
     assert results["final:h1"] == pytest.approx([0.46268468, 0.70066377])
     assert results.simulation(1)["a->h1"].weight == 1
+
+
+def test_the_unnamed_second_variable_gets_its_name():
+    text = (FIXTURES / "everything.net").read_text("utf-8")
+    memory = float(re.search(r'name = "spike".*state_memory = ([-\d.e]+)', text)[1])
+    assert opened("everything.net")["spike"].state["u"] == pytest.approx(0.2 * -65 + memory)
 
 
 def test_a_packed_network():

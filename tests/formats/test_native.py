@@ -103,7 +103,7 @@ def test_a_world_saved_by_notepad_opens_like_a_clean_one(tmp_path):
         ("near", "naer", "did you mean 'near'"),
         ("signature", "signatur", "object 1.*did you mean 'signature'"),
         ("x = 300, ", "", "object 2: x: is missing"),
-        ("format = 1", "format = 2", "update simgui"),
+        ("format = 1", "format = 3", "update simgui"),
     ],
 )
 def test_a_mistake_gives_file_place_and_remedy_and_leaves_work_alone(tmp_path, old, new, message):

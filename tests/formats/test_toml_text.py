@@ -82,7 +82,7 @@ def test_harmless_edits_give_the_same_world(edited, old, new):
         ("near", "naer", "naer: .*did you mean 'near'"),
         ("objects", "object", "did you mean 'objects'"),
         ("x = 120, ", "", "object 1: x: is missing"),
-        ("format = 1", "", "format = 1"),
+        ("format = 1", "", "format = 2"),
         ("0.7", "[" * 5000, "nested too deeply"),
     ],
 )

@@ -3,7 +3,7 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QToolButton
 
 import simgui
-from simgui.gui.jobs import Job
+from simgui.gui.shell.jobs import Job
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 

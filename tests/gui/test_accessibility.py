@@ -24,9 +24,9 @@ from PySide6.QtWidgets import (
 
 import simgui
 from simgui import rules
-from simgui.gui.faults import Report
-from simgui.gui.panel import View
-from simgui.gui.waiting import Waiting
+from simgui.gui.shell.faults import Report
+from simgui.gui.shell.panel import View
+from simgui.gui.shell.waiting import Waiting
 
 CONTROLS = QAbstractButton | QAbstractItemView | QAbstractSlider | QAbstractSpinBox | QComboBox | QLineEdit
 CONTROLS |= QPlainTextEdit | QTextEdit | QProgressBar | View

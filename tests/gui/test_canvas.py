@@ -7,11 +7,11 @@ from PySide6.QtGui import QContextMenuEvent, QImage, QPainter, QWheelEvent
 from PySide6.QtWidgets import QApplication, QMenu
 
 from simgui import rules
+from simgui.editing.network import Links, Neurons
 from simgui.formats import native
-from simgui.gui import theme
 from simgui.gui.canvas.link_painter import paint_links
+from simgui.gui.drawing import theme
 from simgui.gui.forms import FormDialog
-from simgui.simulation.network import Links, Neurons
 
 KEYS = Qt.KeyboardModifier
 TWO_ROWS = [(x, y) for y in (400, 150) for x in (100, 250, 400)]

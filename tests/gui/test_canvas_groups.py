@@ -5,11 +5,11 @@ from PySide6.QtGui import QColor, QContextMenuEvent, QImage
 from PySide6.QtWidgets import QApplication, QMenu
 
 from simgui import rules
-from simgui.gui import theme
+from simgui.editing.groups import Group
+from simgui.editing.projections import Projection
+from simgui.gui.drawing import theme
 from simgui.gui.export import render
 from simgui.gui.forms import FormDialog
-from simgui.simulation.groups import Group
-from simgui.simulation.projections import Projection
 
 KEYS = Qt.KeyboardModifier
 

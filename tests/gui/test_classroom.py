@@ -3,9 +3,9 @@ import pytest
 from PySide6.QtCore import Qt
 
 from simgui import rules
+from simgui.classroom.ready_made import ReadyMade
+from simgui.editing.groups import Groups
 from simgui.gui.forms import FormDialog
-from simgui.simulation.groups import Groups
-from simgui.simulation.ready_made import ReadyMade
 
 
 @pytest.mark.parametrize("kind", ReadyMade.kinds)

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QToolButton
 
 from simgui import Simulation, load, rules
-from simgui.simulation.projections import Projections
+from simgui.editing.projections import Projections
 
 
 def field(user, table, path):

@@ -139,7 +139,7 @@ def test_an_example_that_was_only_played_for_a_moment_is_not_asked_about(user, w
     window.sim.step()
     assert window.files.may_discard() and not asked
     with monkeypatch.context() as patch:
-        patch.setattr("simgui.gui.files._GLANCE", 0)
+        patch.setattr("simgui.gui.shell.files._GLANCE", 0)
         assert not window.files.may_discard() and asked
     window.sim.add_neuron()
     asked = user.will_answer("Cancel")

@@ -84,15 +84,15 @@ def test_wide_panels_and_plots_are_tabs_until_the_panels_close(user, window):
 
 
 def test_new_asks_before_it_drops_a_sweeps_results(user, window):
-    sim, bench = window.sim, window.features["sweeps"]
+    sim, controller = window.sim, window.features["sweeps"]
     sim.add_neuron("a")
     sim.sweep.set(measures=["final:a"], seeds=1)
     sim.files.saved = sim.files.state
     user.choose("run-sweep")
-    user.until(lambda: not bench.busy)
+    user.until(lambda: not controller.busy)
     asked = user.will_answer("Cancel")
     user.choose("new")
-    assert "Save the changes" in asked[0] and bench.results
+    assert "Save the changes" in asked[0] and controller.results
 
 
 def test_a_table_of_numbers_shows_its_whole_headings(window):

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QInputDialog, QLineEdit
 
 import simgui
 from simgui.gauge import compile_kernels
-from simgui.gui import theme
+from simgui.gui.drawing import theme
 
 
 @pytest.fixture
@@ -32,8 +32,13 @@ def rest(qtbot, panel):
     gauge = panel.session.sim.gauge
 
     def resting():
-        done = gauge.dots.layout.settled or not panel.dance.playing
-        return done and panel.pixels().shape[1] == gauge.datapoints and not panel.motion.moving and not panel.dance.busy
+        done = gauge.dots.layout.settled or not panel.layout_worker.playing
+        return (
+            done
+            and panel.pixels().shape[1] == gauge.datapoints
+            and not panel.motion.moving
+            and not panel.layout_worker.busy
+        )
 
     qtbot.waitUntil(resting, timeout=20_000)
 

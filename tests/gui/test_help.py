@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QImage, QKeySequence, QTextDocument
 
 from simgui.formats import examples
-from simgui.gui import theme
+from simgui.gui.drawing import theme
 from simgui.gui.help import pages, thumbnails
 from simgui.gui.help.gallery import Gallery
 from simgui.gui.help.manual import Manual

@@ -46,7 +46,7 @@ def test_space_plays_a_new_network_though_the_notes_had_the_focus(user, window):
 
 
 def test_a_sweep_is_set_up_and_run(user, window):
-    sim, bench = window.sim, window.features["sweeps"]
+    sim, controller = window.sim, window.features["sweeps"]
     sim.add_neuron("a", rules.Linear())
     sim.sweep.set(measures=["final:a"], seeds=1)
     user.keys("Right")
@@ -61,5 +61,5 @@ def test_a_sweep_is_set_up_and_run(user, window):
     user.qtbot.keyClicks(QApplication.focusWidget(), "0.25, 0.5")
     user.keys("Return")
     window.registry["run-sweep"].trigger()
-    user.until(lambda: not bench.busy)
-    assert list(bench.results["final:a"]) == [0.25, 0.5]
+    user.until(lambda: not controller.busy)
+    assert list(controller.results["final:a"]) == [0.25, 0.5]

@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QAbstractSlider, QMenu
 
 import simgui
 from simgui import Motor, Sensor, rules
+from simgui.editing.network import Links
 from simgui.gui.forms import FormDialog
 from simgui.gui.world.readout import shown_channels
 from simgui.gui.world.scenery import Scenery
-from simgui.simulation.network import Links
 
 
 @pytest.mark.parametrize("side", [(0, 1), (-1, 0)])

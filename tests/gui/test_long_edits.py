@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from simgui.formats import native
 from simgui.gui.forms import FormDialog
-from simgui.gui.waiting import Waiting
+from simgui.gui.shell.waiting import Waiting
 from simgui.model.edits import Delete, Insert, Update
 
 

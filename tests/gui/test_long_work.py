@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QApplication
 
 import simgui
 from simgui import progress
-from simgui.gui import player, waiting
-from simgui.gui.waiting import Waiting, long_edit
+from simgui.gui.shell import player, waiting
+from simgui.gui.shell.waiting import Waiting, long_edit
 
 ESCAPE, CTRL_C = (Qt.Key.Key_Escape,), (Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
 
@@ -52,11 +52,7 @@ def last_line(console):
         ("sum(1 for _ in iter(int, 1))", CTRL_C),
         ("while True:\n  try: sim['a'].activation = 0.5\n  except Exception: pass", ESCAPE),
         ("while True: window.canvas.zoom(1)", ESCAPE),
-        pytest.param(
-            "__import__('time').sleep(100)",
-            ESCAPE,
-            marks=pytest.mark.skipif(sys.platform == "win32", reason="nothing wakes a sleep there"),
-        ),
+        ("while True: __import__('time').sleep(0.01)", ESCAPE),
     ],
 )
 def test_an_endless_command_is_stopped(window, console, stop_when, command, key):

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 import simgui
-from simgui.gui import files
-from simgui.gui.settings import settings
+from simgui.gui.shell import files
+from simgui.gui.shell.settings import settings
 
 
 @pytest.mark.parametrize(
@@ -39,12 +39,12 @@ def test_going_back_from_quit_leaves_a_training_running(user, window, monkeypatc
     window.files.open("xor")
     window.sim.training.set(recipe={"steps": 100_000_000})
     user.choose("train")
-    coach = window.features["training"].coach
-    user.until(lambda: coach.doing == "Training")
-    stops, stop = [], coach.stop
-    monkeypatch.setattr(coach, "stop", lambda: (stops.append(1), stop()))
+    controller = window.features["training"].controller
+    user.until(lambda: controller.doing == "Training")
+    stops, stop = [], controller.stop
+    monkeypatch.setattr(controller, "stop", lambda: (stops.append(1), stop()))
     monkeypatch.setattr(files, "ask", lambda box, _: box.deleteLater() or "Cancel")
     window.files.quit()
-    assert window.isVisible() and coach.busy and not stops
+    assert window.isVisible() and controller.busy and not stops
     window.close()
     assert stops

@@ -7,11 +7,12 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QDialog
 
 import simgui
+from simgui import coding
+from simgui.coding import coding_curve
 from simgui.engine.program import Program
 from simgui.formats import examples, native
-from simgui.gui.jobs import Job
-from simgui.simulation import coding, responses
-from simgui.simulation.coding import coding_curve
+from simgui.gauge import responses
+from simgui.gui.shell.jobs import Job
 from tests.formats import mutations
 from tests.simulation.monkey import same, text
 from tests.simulation.moves import Moves
@@ -23,7 +24,8 @@ ELSEWHERE = ("File", "Help", "Example", "Experiment")
 @pytest.fixture(autouse=True)
 def _nothing_to_compile(monkeypatch):
     monkeypatch.setattr(Program, "uncompiled", lambda self: [])
-    monkeypatch.setattr(Program, "run", lambda self, steps, interpreted=True: self._interpret(steps))
+    run = Program.run
+    monkeypatch.setattr(Program, "run", lambda self, first, steps, interpreted=True: run(self, first, steps, True))
     # Interpreted, a whole coding curve or response map would take minutes.
     monkeypatch.setattr(responses, "_MOST_PLACES", 4)
     monkeypatch.setattr(responses, "_MOVES", 1)

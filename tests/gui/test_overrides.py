@@ -10,14 +10,14 @@ import sys
 from PySide6.QtCore import QObject
 
 import simgui.gui
-from simgui.gui.overrides import guard_overrides
+from simgui.gui.shell.overrides import guard_overrides
 
 FAULTY = """
 import os
 from unittest.mock import patch
 from PySide6.QtWidgets import QApplication
 import simgui
-from simgui.gui import faults
+from simgui.gui.shell import faults
 
 app, sim = QApplication([]), simgui.Simulation()
 window = simgui.show(sim)

@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 import simgui
 from simgui import rules
-from simgui.gui import plots, theme
+from simgui.gui import plots
+from simgui.gui.drawing import theme
 from simgui.gui.forms import FormDialog
 from simgui.gui.plots.view import ChartView
 from simgui.simulation.charts import Axis, Bars, Chart, Dots, Image, Line, Span, Ticks
@@ -199,7 +200,7 @@ def test_awkward_numbers_are_drawn(view, y):
 
 
 def test_pyqtgraph_waits_for_the_first_chart():
-    code = "import sys, simgui.gui.window, simgui.gui.plots.view; sys.exit('pyqtgraph' in sys.modules)"
+    code = "import sys, simgui.gui.shell.window, simgui.gui.plots.view; sys.exit('pyqtgraph' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 

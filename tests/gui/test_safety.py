@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 import simgui
 from simgui import formats, progress
+from simgui.editing.save_snapshot import SaveSnapshot
 from simgui.formats import disk
-from simgui.gui.faults import Report, reporting_faults
-from simgui.gui.jobs import Job
-from simgui.gui.recovery import abandoned, recovery_folder
-from simgui.gui.waiting import Waiting
-from simgui.simulation.still import Still
+from simgui.gui.shell.faults import Report, reporting_faults
+from simgui.gui.shell.jobs import Job
+from simgui.gui.shell.recovery import abandoned, recovery_folder
+from simgui.gui.shell.waiting import Waiting
 
 LEFT = Qt.MouseButton.LeftButton
 VICTIM = """
@@ -22,7 +22,7 @@ import sys
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 import simgui
-from simgui.gui import autosave
+from simgui.gui.shell import autosave
 QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, sys.argv[1])
 app, autosave.INTERVAL = QApplication([]), 0.01
 window = simgui.show(simgui.load(sys.argv[2]))
@@ -191,7 +191,7 @@ def test_a_slow_open_can_be_cancelled(user, window, cancelling):
     assert window.sim is sim and "Cancelled" in window.statusBar().message.text()
 
 
-@pytest.mark.parametrize("stage", [(Still, "text"), (disk, "writing")])
+@pytest.mark.parametrize("stage", [(SaveSnapshot, "text"), (disk, "writing")])
 def test_a_cancelled_save_leaves_the_file_and_keeps_the_window_open(user, window, saved, cancelling, stage):
     before = saved.read_bytes()
     cancelling(*stage)
@@ -249,7 +249,7 @@ def test_a_fault_pauses_keeps_the_work_and_is_reported_once(user, window, monkey
 
 def test_a_fault_in_the_recovery_copy_does_not_call_for_another_for_ever(user, window, monkeypatch):
     tries = []
-    monkeypatch.setattr(Still, "text", lambda _: tries.append(1) or boom())
+    monkeypatch.setattr(SaveSnapshot, "text", lambda _: tries.append(1) or boom())
     user.keys("N")
     with reporting_faults([window]):
         window.files.autosave.now()

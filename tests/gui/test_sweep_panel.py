@@ -7,8 +7,8 @@ from simgui import rules
 from simgui.experiments import Results
 from simgui.experiments.parameters import values_for
 from simgui.gui.forms.form import Form
+from simgui.gui.shell.window import Window
 from simgui.gui.sweeps.choices import selected_choices
-from simgui.gui.window import Window
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
@@ -30,11 +30,11 @@ def pick(user, button, title):
 
 
 def test_a_student_sweeps_a_weight_exports_the_table_and_opens_a_run(user, window, sim, tmp_path):
-    bench = window.features["sweeps"]
-    assert bench.panel is None
+    controller = window.features["sweeps"]
+    assert controller.panel is None
     user.click(sim["a->b"])
     user.choose("sweep-panel")
-    panel = bench.panel
+    panel = controller.panel
     pick(user, panel.design.vary, "Weight")
     pick(user, panel.design.measure, "Final value of b")
     values = panel.design.parameter_rows[0][1]
@@ -45,13 +45,13 @@ def test_a_student_sweeps_a_weight_exports_the_table_and_opens_a_run(user, windo
     user.type(values, "0.1, 0.5, 0.9")
     user.type(panel.form.editors["seeds"], "2")
     user.press("run-sweep")
-    user.until(lambda: not bench.busy)
+    user.until(lambda: not controller.busy)
     assert panel.view.chart.series[-1].y == pytest.approx([0.1, 0.5, 0.9])
     assert "Every seed gave the same result" in panel.status.text() and sim.steps == 0
 
     user.will_name(tmp_path / "runs.csv")
     user.qtbot.mouseClick(panel.save, LEFT)
-    assert (tmp_path / "runs.csv").read_text() == bench.results.csv()
+    assert (tmp_path / "runs.csv").read_text() == controller.results.csv()
 
     figure = panel.view.figure
     figure.repaint()
@@ -75,44 +75,44 @@ def test_a_student_sweeps_a_weight_exports_the_table_and_opens_a_run(user, windo
 def test_one_click_plots_performance_against_damage(user, window, sim):
     user.click(sim["a->b"])
     user.choose("sweep-damage")
-    bench = window.features["sweeps"]
-    user.until(lambda: not bench.busy)
-    assert bench.panel.view.chart.series[-1].y == pytest.approx([0.4, 0]) and not sim["a->b"].lesioned
+    controller = window.features["sweeps"]
+    user.until(lambda: not controller.busy)
+    assert controller.panel.view.chart.series[-1].y == pytest.approx([0.4, 0]) and not sim["a->b"].lesioned
 
 
 def test_cancel_keeps_the_finished_runs_and_continue_adds_to_them(user, window, sim):
     sim.sweep.set(seeds=100_000)
-    bench = window.features["sweeps"]
+    controller = window.features["sweeps"]
     user.choose("run-sweep")
     done = 0
     for _ in range(2):
-        user.until(lambda done=done: len(bench.results) > done)
+        user.until(lambda done=done: len(controller.results) > done)
         user.press("cancel-sweep")
-        user.until(lambda: not bench.busy)
-        done = len(bench.results)
-        assert bench.panel.table.model().rowCount() == done and "Stopped after" in bench.panel.status.text()
+        user.until(lambda: not controller.busy)
+        done = len(controller.results)
+        assert controller.panel.table.model().rowCount() == done and "Stopped after" in controller.panel.status.text()
         user.press("continue-sweep")
     window.session.open(simgui.Simulation())
-    assert not bench.busy and bench.results is None and not bench.shelf.shown
+    assert not controller.busy and controller.results is None and not controller.dock.shown
 
 
 def test_results_are_undoable_and_come_back_with_the_file(user, window, sim, tmp_path):
     sim.sweep.set(parameters=[{"path": "a->b", "values": "0.1, 0.5"}], measures=["final:b"], seeds=1)
     user.click(sim["b"])
     user.type(window.inspector.findChild(Form).editors["name"], "out")
-    bench = window.features["sweeps"]
+    controller = window.features["sweeps"]
     user.choose("run-sweep")
-    user.until(lambda: not bench.busy)
+    user.until(lambda: not controller.busy)
     user.choose("clear-sweep")
-    assert bench.panel.view.chart.empty
+    assert controller.panel.view.chart.empty
     sim.undo()
     user.will_name(tmp_path / "swept.net")
     user.choose("save")
     user.choose("new")
     user.choose("open")
-    user.until(lambda: bench.shelf.shown)
-    assert bench.results["final:out"] == pytest.approx([0.1, 0.5]) and not window.sim.files.modified
-    assert bench.panel.view.chart.series[-1].y == pytest.approx([0.1, 0.5])
+    user.until(lambda: controller.dock.shown)
+    assert controller.results["final:out"] == pytest.approx([0.1, 0.5]) and not window.sim.files.modified
+    assert controller.panel.view.chart.series[-1].y == pytest.approx([0.1, 0.5])
 
 
 def test_a_sweep_is_set_up_from_the_menu(user, window, sim):
@@ -160,15 +160,15 @@ def test_the_console_edits_runs_and_undoes_the_live_simulation(user, window, sim
 def test_run_takes_the_keys_from_a_field(user, window, sim):
     user.click(sim["a->b"])
     user.choose("sweep-panel")
-    bench = window.features["sweeps"]
-    pick(user, bench.panel.design.vary, "Weight")
-    values = bench.panel.design.parameter_rows[0][1]
+    controller = window.features["sweeps"]
+    pick(user, controller.panel.design.vary, "Weight")
+    values = controller.panel.design.parameter_rows[0][1]
     values.setFocus()
     assert values.hasFocus()
-    user.qtbot.mouseClick(bench.panel.buttons["run"], LEFT)
-    assert bench.busy and not values.hasFocus()
-    bench.cancel()
-    user.until(lambda: not bench.busy)
+    user.qtbot.mouseClick(controller.panel.buttons["run"], LEFT)
+    assert controller.busy and not values.hasFocus()
+    controller.cancel()
+    user.until(lambda: not controller.busy)
 
 
 def test_tab_goes_through_the_settings_before_run(user, window, sim):

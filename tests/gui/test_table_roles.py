@@ -11,7 +11,7 @@ from tests.gui.test_training_panel import LEFT, Pupil
 def pasted(user, text):
     pupil = Pupil(user)
     user.choose("training-panel")
-    user.qtbot.keyClick(pupil.desk.panel.source, Qt.Key.Key_End)
+    user.qtbot.keyClick(pupil.feature.panel.source, Qt.Key.Key_End)
     page = pupil.page("Table")
     QApplication.clipboard().setText(text)
     user.qtbot.mouseClick(page.editor.buttons["paste"], LEFT)

@@ -84,7 +84,7 @@ def test_a_long_jump_takes_several_frames_and_undoes_as_one(user, monkeypatch):
     run(user, 90)
     then = from_cheese(sim)
     run(user, 10)
-    monkeypatch.setattr("simgui.gui.player._LONGEST_JUMP", 0)
+    monkeypatch.setattr("simgui.gui.shell.player._LONGEST_JUMP", 0)
     sim.rewind(0)
     user.window.player.rewind(90)
     assert sim.steps < 90

@@ -11,26 +11,26 @@ LEFT = Qt.MouseButton.LeftButton
 
 class Pupil:
     def __init__(self, user):
-        self.user, self.desk = user, user.window.features["training"]
+        self.user, self.feature = user, user.window.features["training"]
 
     def open(self, name):
         self.user.window.session.open(simgui.load(name))
         return self.user.window.sim
 
     def page(self, name):
-        tabs, page = self.desk.panel.tabs, self.desk.panel.pages[name]
+        tabs, page = self.feature.panel.tabs, self.feature.panel.pages[name]
         self.user.qtbot.mouseClick(tabs.tabBar(), LEFT, pos=tabs.tabBar().tabRect(tabs.indexOf(page)).center())
         assert page.isVisible()
-        self.desk.panel.catch_up()
+        self.feature.panel.catch_up()
         return page
 
     def do(self, id_):
-        self.user.until(self.desk.panel.isVisible)
+        self.user.until(self.feature.panel.isVisible)
         self.user.press(id_)
-        self.user.until(lambda: not (self.desk.coach.busy or self.desk.playing))
+        self.user.until(lambda: not (self.feature.controller.busy or self.feature.playing))
 
     def reads(self, words):
-        self.user.until(lambda: words in self.desk.panel.status.text())
+        self.user.until(lambda: words in self.feature.panel.status.text())
 
     def type_cell(self, view, row, column, text):
         view.setCurrentIndex(view.model().index(row, column))
@@ -54,7 +54,7 @@ def test_from_an_empty_canvas_to_a_trained_network_and_a_trial(user, window, pup
     untrained = sim["memory->choice"].weight
     pupil.do("train")
     pupil.reads("right on 50,000 fresh trials")
-    assert pupil.desk.coach.score.accuracy >= 0.885
+    assert pupil.feature.controller.score.accuracy >= 0.885
     loss = pupil.page("Learning").views[0].chart.points[0].y
     assert loss[-20:].mean() < loss[0] / 2
     curve, confusion = (view.chart for view in pupil.page("Results").views)
@@ -77,32 +77,32 @@ def test_from_an_empty_canvas_to_a_trained_network_and_a_trial(user, window, pup
 
 
 def test_stop_keeps_what_was_learned_and_continue_carries_on(user, window, pupil):
-    sim, coach = pupil.open("xor"), pupil.desk.coach
+    sim, controller = pupil.open("xor"), pupil.feature.controller
     user.type(pupil.page("Settings").recipe.editors["steps"], "100000000")
     user.press("train")
-    user.until(lambda: coach.done[0] > 50)
+    user.until(lambda: controller.done[0] > 50)
     pupil.do("stop-training")
-    trainer, step = coach.trainer, coach.trainer.step
+    trainer, step = controller.trainer, controller.trainer.step
     pupil.reads(f"Stopped at step {step:,}")
     assert sim.history.undo_title == "Train"
     user.press("continue-training")
     user.until(lambda: trainer.step > step)
     other = pupil.open("xor")
-    user.until(lambda: not coach.busy)
+    user.until(lambda: not controller.busy)
     assert other.history.undo_title is None and sim.history.undo_title == "Train"
 
 
 def test_a_large_network_is_looked_at_in_the_background(window, pupil):
     simgui.build_network(window.sim, "perceptual-decision", units=200)
     pupil.user.choose("training-panel")
-    pupil.user.until(lambda: "163,803 weights" in pupil.desk.panel.summary.text())
+    pupil.user.until(lambda: "163,803 weights" in pupil.feature.panel.summary.text())
 
 
 def test_an_imported_table_leaves_the_panel_closed(window, pupil, tmp_path):
     sim = simgui.load("xor")
     sim.files.imported.add(tmp_path / "xor.zip")
     window.session.open(sim)
-    assert not pupil.desk.shelf.shown
+    assert not pupil.feature.dock.shown
 
 
 def test_new_asks_before_it_drops_a_training_run(user, window, pupil):
@@ -111,26 +111,26 @@ def test_new_asks_before_it_drops_a_training_run(user, window, pupil):
     user.press("train")
     asked = user.will_answer("Cancel")
     user.choose("new")
-    assert "still running" in asked[0] and window.sim is sim and pupil.desk.coach.busy
+    assert "still running" in asked[0] and window.sim is sim and pupil.feature.controller.busy
 
 
 def test_the_other_output_of_xor_and_a_reason_not_to_train(user, window, pupil):
     sim = pupil.open("xor")
-    user.until(pupil.desk.panel.isVisible)
+    user.until(pupil.feature.panel.isVisible)
     QApplication.processEvents()
     user.click(sim["direct"])
     user.choose("train-outputs")
     pupil.do("train")
-    assert pupil.desk.coach.score.accuracy <= 0.75
+    assert pupil.feature.controller.score.accuracy <= 0.75
     sim["direct"].rule = rules.Binary()
     pupil.reads("'Without' has the Binary rule")
 
 
 def test_a_pasted_table_is_edited_and_gets_a_network(user, window, pupil):
     user.choose("training-panel")
-    user.pick(pupil.desk.panel.source, "Random dots")
+    user.pick(pupil.feature.panel.source, "Random dots")
     user.press("undo")
-    source = pupil.desk.panel.source
+    source = pupil.feature.panel.source
     user.until(lambda: source.currentIndex() < 0)
     user.qtbot.keyClick(source, Qt.Key.Key_End)
     page, sim = pupil.page("Table"), window.sim
@@ -183,14 +183,14 @@ def test_showing_a_row_keeps_the_score(user, pupil):
     pupil.do("test-network")
     user.qtbot.mouseClick(pupil.page("Table").buttons["show"], LEFT)
     user.until(lambda: user.window.sim.steps)
-    assert pupil.desk.coach.score
+    assert pupil.feature.controller.score
 
 
 def test_a_trial_does_not_play_on_in_the_next_file(pupil):
     pupil.open("decision-task")
-    pupil.desk.play_trial()
+    pupil.feature.play_trial()
     pupil.open("xor")
-    assert not pupil.desk.playing
+    assert not pupil.feature.playing
 
 
 def test_the_table_page_outlasts_clearing_and_another_task_starts_with_no_curve(user, pupil):
@@ -198,20 +198,24 @@ def test_the_table_page_outlasts_clearing_and_another_task_starts_with_no_curve(
     pupil.do("train")
     page = pupil.page("Table")
     user.qtbot.mouseClick(page.buttons["clear"], LEFT)
-    pupil.desk.panel.catch_up()
+    pupil.feature.panel.catch_up()
     assert page.isVisible() and page.buttons["record-smells"].isVisible()
     user.choose("task-go-no-go")
-    pupil.desk.panel.catch_up()
-    assert not page.isVisible() and not pupil.desk.coach.can_continue and pupil.page("Learning").views[0].chart.empty
+    pupil.feature.panel.catch_up()
+    assert (
+        not page.isVisible()
+        and not pupil.feature.controller.can_continue
+        and pupil.page("Learning").views[0].chart.empty
+    )
 
 
 def test_curve_and_score_come_back_with_the_file_and_follow_undo(user, pupil, tmp_path):
-    sim, coach = pupil.open("xor"), pupil.desk.coach
+    sim, controller = pupil.open("xor"), pupil.feature.controller
     sim.training.recipe = {"steps": 20}
     pupil.do("train")
-    score = str(coach.score)
+    score = str(controller.score)
     user.press("undo")
-    assert pupil.page("Learning").views[0].chart.empty and not coach.score and not coach.can_continue
+    assert pupil.page("Learning").views[0].chart.empty and not controller.score and not controller.can_continue
     user.press("redo")
     pupil.reads(score)
     sim.save(tmp_path / "handed-in.net")
@@ -231,7 +235,7 @@ def test_curve_and_score_come_back_with_the_file_and_follow_undo(user, pupil, tm
 
 def test_a_table_is_shown_without_a_copy_and_an_edit_leaves_the_old_one_whole(user, pupil):
     sim = pupil.open("xor")
-    user.until(pupil.desk.panel.isVisible)
+    user.until(pupil.feature.panel.isVisible)
     page, old = pupil.page("Table"), sim.model.training.table
     assert page.editor.values is old.values
     pupil.type_cell(page.editor.view, 0, 0, "7")
@@ -250,9 +254,9 @@ def test_a_large_network_is_opened_with_its_score(pupil, tmp_path):
 
 def test_train_takes_what_is_being_typed_and_turns_to_the_curve(user, pupil):
     pupil.open("xor")
-    user.until(pupil.desk.panel.isVisible)
+    user.until(pupil.feature.panel.isVisible)
     field = pupil.page("Settings").recipe.editors["steps"]
     field.selectAll()
     user.qtbot.keyClicks(field, "7")
     pupil.do("train")
-    assert pupil.desk.panel.pages["Learning"].isVisible() and pupil.desk.coach.record.steps == 7
+    assert pupil.feature.panel.pages["Learning"].isVisible() and pupil.feature.controller.record.steps == 7

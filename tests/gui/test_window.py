@@ -6,9 +6,10 @@ from PySide6.QtWidgets import QApplication, QLabel, QPushButton
 
 import simgui
 from simgui import rules
-from simgui.gui import app, theme
+from simgui.gui import app
+from simgui.gui.drawing import theme
 from simgui.gui.forms import FormDialog
-from simgui.gui.palette import Palette, ShortcutSheet
+from simgui.gui.shell.palette import Palette, ShortcutSheet
 
 
 def test_run_steps_runs_exactly_that_many_as_the_api_would(user, window):
@@ -153,6 +154,8 @@ def test_tab_leads_through_the_inspector_to_its_buttons_and_escape_back_to_the_c
     window.session.select(window.sim.add_neuron("a"))
     form = window.inspector.form_now("neurons")
     form.tab_stops[-1].setFocus()
+    user.keys("Tab")
+    assert window.inspector.states["neurons"].editors["state_input_current"].hasFocus()
     user.keys("Tab")
     assert QApplication.focusWidget() in (*window.inspector.buttons.values(), window.inspector.plot)
     form.editors["activation"].setFocus()

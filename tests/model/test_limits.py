@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from simgui import Simulation, rules
+from simgui.editing.handles import Rows
 from simgui.errors import InvalidValue, SimguiError
 from simgui.formats import native
 from simgui.model import limits
-from simgui.simulation.handles import Rows
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import pytest
 
 import simgui
 from simgui import rules
-from simgui.simulation.coding import coding_curve
+from simgui.coding import coding_curve
 
 
 def encode(rule, values, seconds, dt=0.001):

@@ -48,12 +48,12 @@ def with_learning_rule(sim, rule):
 
 def with_role(sim, role):
     source = sim.add_stimulus("source", "0.5 + sin(200 * t)")
-    if role.loose:
+    if role.hand_placed:
         group = sim.group(busy_neurons(sim, rules.Linear()), "group", role)
         sim.connect(group, group, self_links=False).randomise()
     else:
         group = sim.add_group("group", role, 6)
-    if role.inlets(len(group)):
+    if role.size_in(len(group)):
         sim.connect(source, group)
     return lambda sim: sim["group"].activation
 

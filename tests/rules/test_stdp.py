@@ -25,8 +25,20 @@ def test_the_window_is_two_exponentials(lag):
     assert pair(lag).weight - 0.5 == pytest.approx(expected, abs=1e-12)
 
 
-def test_a_delay_leaves_the_window_where_it_is():
-    assert pair(5, delay=0.01).weight == pair(5).weight
+@pytest.mark.parametrize("lag", [-5, 5, 9, 10, 11, 30])
+def test_a_spike_counts_when_it_arrives(lag):
+    assert pair(lag, delay=0.01).weight == pytest.approx(pair(lag - 10).weight, abs=1e-12)
+
+
+def test_an_inhibitory_link_stays_inhibitory():
+    assert pair(1, weight=-0.5).weight == pytest.approx(-0.5 - 0.1 * np.exp(-0.1))
+    assert -1e-9 < pair(-1, weight=-0.01).weight < 0
+    assert pair(5, rules.STDP(), -0.5).weight < -0.5
+
+
+def test_a_weight_beyond_the_bounds_is_not_pulled_in():
+    assert pair(1, weight=5).weight == 5
+    assert pair(-1, weight=5).weight == pytest.approx(5 - 0.05 * np.exp(-1 / 30))
 
 
 def test_bounds_and_freezing_hold_the_weight():

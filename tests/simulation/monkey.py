@@ -153,7 +153,7 @@ class Monkey:
         end = text(sim)
         while sim.undo():
             undone += 1
-        assert not any(len(table) for name, table in sim.model.tables.items() if name != "creatures")
+        assert not any(len(table) for name, table in sim.model.tables.items() if name not in ("creatures", "episode"))
         if not self.runs:
             same(self._start, text(sim), "undoing all leaves something")
         assert all(sim.redo() for _ in range(undone))

@@ -4,10 +4,10 @@ import numpy as np
 
 import simgui
 from simgui import rules
+from simgui.classroom.ready_made import ReadyMade
 from simgui.errors import NotFound
 from simgui.model.plots import PlotKind
 from simgui.model.wiring import COMPASS
-from simgui.simulation.ready_made import ReadyMade
 from simgui.spec import Spec
 from simgui.training import building, tables
 from tests.simulation.whims import FORMULAS, WORDS, Whims
@@ -90,7 +90,7 @@ class Moves:
         self.sim.add_population(self.name(), self.one([1, 2, 3, 9]), self.one([None, self.spec(rules.NeuronRule)]))
 
     def move_add_group(self):
-        self.sim.add_group(self.name(), self.spec(rules.Role, lambda kind: not kind.loose), self.one([1, 2, 3]))
+        self.sim.add_group(self.name(), self.spec(rules.Role, lambda kind: not kind.hand_placed), self.one([1, 2, 3]))
 
     def move_add_stimulus(self):
         self.sim.add_stimulus(self.name(), self.one([2, [1, -1], {0: 1, 0.01: 0}, self.one(FORMULAS).format("t")]))
@@ -191,7 +191,7 @@ class Moves:
         self.one([neurons.align, neurons.distribute])("vertical") if self.whims.chance(0.5) else neurons.arrange("ring")
 
     def move_group(self):
-        self.sim.group(self.some(self.placed()), self.name(), self.spec(rules.Role, lambda kind: kind.loose))
+        self.sim.group(self.some(self.placed()), self.name(), self.spec(rules.Role, lambda kind: kind.hand_placed))
 
     def move_join(self):
         self.any(self.sim.groups).join(self.few(self.placed()))

@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial.distance import pdist
 
 from simgui import SimguiError, Simulation, load, rules
-from simgui.simulation.ready_made import ReadyMade
+from simgui.classroom.ready_made import ReadyMade
 
 
 @pytest.fixture

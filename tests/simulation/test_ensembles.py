@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from simgui import SimguiError, Simulation, load, rules
+from simgui.deferred import NotReady, impatiently
 from simgui.rules.ensemble_neurons import steady_rate
-from simgui.simulation.patience import NotReady, impatiently
 
 
 def settled(sim, thing, seconds=0.5):

@@ -1,8 +1,8 @@
 import pytest
 
 from simgui import SimguiError, Simulation
+from simgui.editing.paths import assign
 from simgui.formats import native
-from simgui.simulation.paths import assign
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import pytest
 
 import simgui
 from simgui import rules
-from simgui.simulation import paths
+from simgui.editing import paths
 
 
 @pytest.fixture

@@ -1,18 +1,18 @@
 import copy
+import csv
 
 import numpy as np
 import pytest
 
 import simgui
 from simgui import rules
+from simgui.editing.groups import Group
+from simgui.editing.smoothing import lowpass
 from simgui.errors import SimguiError
 from simgui.formats import native
-from simgui.formats.sheets import parse_sheet
 from simgui.model.edits import Assign
-from simgui.simulation import feeds
+from simgui.plots import feeds
 from simgui.simulation.charts import Axis, Bars, Chart, Dots, Image, Line
-from simgui.simulation.groups import Group
-from simgui.simulation.smoothing import lowpass
 
 
 @pytest.fixture
@@ -67,25 +67,10 @@ def test_plots_are_saved_by_name_and_their_numbers_read_back(sim, tmp_path):
     for ours, theirs in zip(sim.plots, loaded.plots, strict=True):
         assert ours.title == theirs.title
         theirs.save_csv(tmp_path / "a.csv")
-        assert np.array_equal(parse_sheet((tmp_path / "a.csv").read_text()).values, ours.numbers().values)
-
-
-@pytest.mark.parametrize(
-    ("line", "complaint"),
-    [
-        ('{ kind = "rastr", of = ["cells"] }', "raster"),
-        ('{ kind = "raster", of = ["cels"] }', "nothing is named 'cels'"),
-        ('{ kind = "raster", of = [3] }', "should be a name"),
-        ('{ kind = "raster", of = [["cells", "a"]] }', "should be a name"),
-        ('{ kind = "raster", seconds = -1 }', "seconds"),
-        ('{ kind = "bars", of = [{ links = [["b", "a"]] }] }', "no such link"),
-        ('{ kind = "bars", of = [{ projection = ["code", "cells", 2] }] }', "no such projection"),
-        ("3", "list of lines"),
-    ],
-)
-def test_a_damaged_line_is_named(sim, line, complaint):
-    with pytest.raises(SimguiError, match=f"views.plots.*{complaint}"):
-        native.parse(native.network_text(sim.model) + f"\n[views]\nplots = [{line}]\n")
+        headings, *rows = csv.reader((tmp_path / "a.csv").read_text().splitlines())
+        numbers = ours.numbers()
+        first = headings.index(numbers.names[0])
+        assert np.array_equal(np.array(rows)[:, first:][:, : len(numbers.names)].astype(float), numbers.values)
 
 
 def test_mistakes_name_their_cause_and_add_nothing(sim):

@@ -19,7 +19,7 @@ def test_rewound_to_the_start_a_plot_shows_the_starting_values_or_says_why_not()
 
 def test_plots_of_spiking_networks_at_the_start():
     sim = simgui.load("integrator")
-    group = next(each for each in sim.groups if each.role.tuned)
+    group = next(each for each in sim.groups if each.role.kind == "ensemble")
     raster = sim.plots.add("raster", group)
     sim.run(steps=5)
     sim.rewind(0)

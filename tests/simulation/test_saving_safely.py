@@ -6,9 +6,9 @@ import sys
 import pytest
 
 import simgui
+from simgui.editing import save_snapshot as still
+from simgui.editing.save_snapshot import SaveSnapshot
 from simgui.formats import examples, native
-from simgui.simulation import still
-from simgui.simulation.still import Still
 
 
 @pytest.fixture
@@ -83,7 +83,7 @@ def test_a_still_holds_its_moment_while_the_run_goes_on(monkeypatch, name, copie
     monkeypatch.setattr(still, "_MOST_COPIED_ROWS", copied_rows)
     sim = simgui.load(name)
     sim.run(40)
-    then, moment = native.network_text(sim.model), Still(sim.model)
+    then, moment = native.network_text(sim.model), SaveSnapshot(sim.model)
     sim.run(200)
     assert "".join(moment.text()) == then and not moment.spoilt
     sim.neurons[0].label = "new"
@@ -93,4 +93,4 @@ def test_a_still_holds_its_moment_while_the_run_goes_on(monkeypatch, name, copie
 def test_a_still_of_each_example_is_its_file():
     for path in examples.networks().values():
         model = simgui.load(path).model
-        assert "".join(Still(model).text()) == native.network_text(model)
+        assert "".join(SaveSnapshot(model).text()) == native.network_text(model)

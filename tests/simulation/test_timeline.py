@@ -17,8 +17,8 @@ def moment(sim):
 
 @pytest.fixture(params=[1e-9, 1e9], ids=["many checkpoints", "one checkpoint"])
 def spacing(request, monkeypatch):
-    monkeypatch.setattr("simgui.simulation.timeline._REPLAY_SECONDS", request.param)
-    monkeypatch.setattr("simgui.simulation.timeline._RUN_PER_CHECKPOINT", 0)
+    monkeypatch.setattr("simgui.editing.timeline._REPLAY_SECONDS", request.param)
+    monkeypatch.setattr("simgui.editing.timeline._RUN_PER_CHECKPOINT", 0)
 
 
 def mixed():
@@ -169,8 +169,8 @@ def test_undoing_a_rewind_keeps_the_past_after_an_edit_at_the_step_it_left(spaci
 
 
 def test_futures_that_were_given_up_share_the_budget(monkeypatch):
-    monkeypatch.setattr("simgui.simulation.timeline._REPLAY_SECONDS", 1e-9)
-    monkeypatch.setattr("simgui.simulation.timeline._RUN_PER_CHECKPOINT", 0)
+    monkeypatch.setattr("simgui.editing.timeline._REPLAY_SECONDS", 1e-9)
+    monkeypatch.setattr("simgui.editing.timeline._RUN_PER_CHECKPOINT", 0)
     sim, futures = mixed(), []
     sim.timeline.budget = 400_000
     sim.run(2000)
@@ -205,8 +205,8 @@ def test_views_and_notes_neither_branch_nor_rewind():
 
 
 def test_the_past_keeps_to_its_budget_and_says_how_far_it_reaches(monkeypatch):
-    monkeypatch.setattr("simgui.simulation.timeline._REPLAY_SECONDS", 1e-9)
-    monkeypatch.setattr("simgui.simulation.timeline._RUN_PER_CHECKPOINT", 0)
+    monkeypatch.setattr("simgui.editing.timeline._REPLAY_SECONDS", 1e-9)
+    monkeypatch.setattr("simgui.editing.timeline._RUN_PER_CHECKPOINT", 0)
     sim = mixed()
     sim.timeline.budget = 400_000
     for _ in range(100):

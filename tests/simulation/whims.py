@@ -26,6 +26,8 @@ class Whims(random.Random):
         if is_optional(field) and self.chance(0.3):
             return None
         if inner := nested_spec(field):
+            if not getattr(inner, "kinds", True):
+                return None
             return [self.spec(inner)] if get_origin(field.annotation) is tuple else self.spec(inner)
         return self._plain(field, get_args(field.annotation)[0] if is_optional(field) else field.annotation)
 

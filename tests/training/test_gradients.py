@@ -20,7 +20,7 @@ def stack(*kinds, size=3):
     for kind in kinds:
         made.append(sim.add_layer(None, size, kind))
         sim.connect(made[-2], made[-1])
-        made[-1].bias = sim.random().normal(0, 0.5, made[-1].role.inlets(size))
+        made[-1].bias = sim.random().normal(0, 0.5, made[-1].role.size_in(size))
     return sim, made
 
 

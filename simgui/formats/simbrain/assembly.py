@@ -13,7 +13,7 @@ from simgui.model import Model
 from simgui.model.columns import Column, Ids, objects
 from simgui.model.edits import insertion
 from simgui.model.gauge import Dots
-from simgui.model.matrix import Matrix, Wires
+from simgui.model.matrix import Matrix, SparseIndex
 from simgui.model.plots import MAX_PLOTS, PlotEntry, PlotKind, Subject
 from simgui.model.rows import Seen
 from simgui.model.training import Examples
@@ -131,8 +131,10 @@ def _add_neurons(draft: Draft, model: Model) -> Ids:
         for unit in layer.units:
             rows[unit.index]["group"] = id_
     ids = _insert(model, "neurons", rows)
-    if any(memories := [unit.memory for unit in draft.units]):
-        model.neurons.state("memory")[model.neurons.rows(ids)] = memories
+    for unit, row in zip(draft.units, model.neurons.rows(ids).tolist(), strict=True):
+        for variable in model.neurons["rule"][row].variables() if unit.state else ():
+            if variable.name in unit.state:
+                model.neurons[variable.column][row] = unit.state[variable.name]
     return ids
 
 
@@ -229,7 +231,7 @@ def _add_stimuli(draft: Draft, model: Model, neurons: Ids) -> None:
             if isinstance(cell, Cell):
                 id_, size = groups[cell.source]
                 draft.budget.spend_elements(size // 10)
-                wires = Wires.of_pairs(np.array([cell.column]), np.zeros(1, np.int64), (size, 1))
+                wires = SparseIndex.of_pairs(np.array([cell.column]), np.zeros(1, np.int64), (size, 1))
                 ends = {"source_group": id_, "target_neuron": int(neurons[unit.index])}
                 projections.append(ends | {"pattern": "given", "frozen": True, "links": Matrix(wires, unit.gains[0])})
     _insert(model, "projections", projections)

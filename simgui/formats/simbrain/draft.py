@@ -84,7 +84,7 @@ class Unit(Named):
     label: str = ""
     activation: float = 0.0
     """For a spiking neuron, its voltage."""
-    memory: float = 0.0
+    state: dict[str, float] = field(default_factory=dict)
     clamped: bool = False
     rule: NeuronRule = field(default_factory=Linear)
     stage: int = 0

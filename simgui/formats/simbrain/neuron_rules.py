@@ -191,14 +191,14 @@ def _izhikevich(n: _Neuron) -> rules.NeuronRule:
     if n.number("threshold", 30.0) != 30:
         n.differs("Izhikevich neurons fire at 30 mV, whatever their threshold in Simbrain")
     rule = rules.Izhikevich(bias=n.number("iBg"), **{name: n.number(name) for name in "abcd" if n.node.text(name)})
-    n.unit.memory = n.number("recovery") - rule.b * rule.voltage_range()[0]
+    n.unit.state["u"] = n.number("recovery")
     return rule
 
 
 def _adex(n: _Neuron) -> rules.NeuronRule:
     n.differs("Links into adaptive exponential neurons carry the current that their conductance gives at threshold")
     threshold = n.number("v__Th", -50.4)
-    n.unit.memory = n.number("w")
+    n.unit.state["w"] = n.number("w")
     n.unit.gains = (
         n.number("g__e__bar", 10.0) * (n.number("exReversal") - threshold),
         n.number("g__i__bar", 10.0) * (threshold - n.number("inReversal", -75.0)),

@@ -8,10 +8,10 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF
 
-from simgui.gui import theme
+from simgui.editing.alignment import NEURON_SIZE
+from simgui.gui.drawing import theme
 from simgui.model import Model
 from simgui.model.columns import Floats
-from simgui.simulation.lining_up import NEURON_SIZE
 
 RADIUS = NEURON_SIZE / 2
 HEAD = 40.0

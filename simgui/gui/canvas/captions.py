@@ -4,10 +4,10 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter
 
-from simgui.gui import theme
 from simgui.gui.canvas.geometry import DISC_RADIUS, Geometry
 from simgui.gui.canvas.neuron_painter import MOST_DETAILED, SMALLEST_TEXT
-from simgui.gui.painting import draw_arrow, draw_centred
+from simgui.gui.drawing import theme
+from simgui.gui.drawing.painting import draw_arrow, draw_centred
 
 _ARROW = 14
 _CELL = 4

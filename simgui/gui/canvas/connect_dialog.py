@@ -6,15 +6,16 @@ from typing import Any, Literal
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
+from simgui import rules
+from simgui.editing.connecting import usual_learning
+from simgui.editing.groups import Groups
+from simgui.editing.handles import Rows
+from simgui.editing.network import Links, Neurons
 from simgui.errors import InvalidValue
 from simgui.gui.forms import Draft, FormDialog
-from simgui.gui.session import Session
-from simgui.gui.waiting import long_edit
+from simgui.gui.shell.session import Session
+from simgui.gui.shell.waiting import long_edit
 from simgui.rules import Distribution, LearningRule, Same
-from simgui.simulation.connecting import usual_learning
-from simgui.simulation.groups import Groups
-from simgui.simulation.handles import Rows
-from simgui.simulation.network import Links, Neurons
 from simgui.spec import Spec, param
 from simgui.wording import counted
 
@@ -81,7 +82,10 @@ def offer_to_connect(parent: QWidget, session: Session, sources: list[Rows], tar
     shape = _shape(*pairs[0])
     plain = all(isinstance(end, Neurons) and not end.spiking.any() for end in (*sources, *targets))
     # A stimulus or a vector is passed on dimension by dimension.
-    special = any(isinstance(end, Groups) and (end.role.tuned or not end.role.inlets(1)) for end in pairs[0])
+    special = any(
+        isinstance(end, Groups) and (isinstance(end.role, rules.Ensemble) or not end.role.size_in(1))
+        for end in pairs[0]
+    )
     usual = _Connection(
         pattern="usual" if special else "all-to-all",
         matrix=((0.0,) * shape[1],) * shape[0] if shape[0] * shape[1] <= _MOST_BLANKS else (),
@@ -93,7 +97,7 @@ def offer_to_connect(parent: QWidget, session: Session, sources: list[Rows], tar
 
 
 def _shape(source: Any, target: Any) -> tuple[int, int]:
-    return len(source), target.role.inlets(len(target)) if isinstance(target, Groups) else len(target)
+    return len(source), target.role.size_in(len(target)) if isinstance(target, Groups) else len(target)
 
 
 def _described(ends: list[Any]) -> str:

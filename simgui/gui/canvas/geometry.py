@@ -6,12 +6,12 @@ from typing import Any, TypeVar
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
-from simgui.gui.camera import Camera
+from simgui.editing.handles import Rows
 from simgui.gui.canvas.boxes import RADIUS, Framed
 from simgui.gui.canvas.scene import Arrow, Scene, along, inside
+from simgui.gui.drawing.camera import Camera
 from simgui.model.columns import Column, Floats, Ids
 from simgui.model.network import NOBODY
-from simgui.simulation.handles import Rows
 
 F = TypeVar("F", bound=Framed)
 

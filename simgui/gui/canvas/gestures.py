@@ -7,16 +7,16 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from simgui.gui import theme
+from simgui.editing.groups import Groups
+from simgui.editing.handles import Rows
+from simgui.editing.network import Neurons, voltage_ranges
 from simgui.gui.canvas.boxes import Box, has_sliders
 from simgui.gui.canvas.selection import KINDS, Placement, is_selected, link_ends
-from simgui.gui.painting import draw_arrow, pen
-from simgui.gui.panel import Gesture
+from simgui.gui.drawing import theme
+from simgui.gui.drawing.painting import draw_arrow, pen
+from simgui.gui.shell.panel import Gesture
 from simgui.model.columns import Ids
 from simgui.model.network import NOBODY
-from simgui.simulation.groups import Groups
-from simgui.simulation.handles import Rows
-from simgui.simulation.network import Neurons, voltage_ranges
 
 if TYPE_CHECKING:
     from simgui.gui.canvas.view import Canvas

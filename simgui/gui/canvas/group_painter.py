@@ -7,9 +7,9 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter
 
-from simgui.gui import theme
 from simgui.gui.canvas.boxes import KIND_FONT, PAD, TEXT_AREA, TEXT_FLAGS, TEXT_FONT, Box, Note, Outline, scene_font
-from simgui.gui.painting import pen
+from simgui.gui.drawing import theme
+from simgui.gui.drawing.painting import pen
 from simgui.model.columns import Column, Floats
 
 _SHADES = 100

@@ -7,9 +7,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath
 
-from simgui.gui import theme
 from simgui.gui.canvas.geometry import DISC_RADIUS, Geometry, as_pairs
-from simgui.gui.painting import draw_lines, draw_stamps, pen
+from simgui.gui.drawing import theme
+from simgui.gui.drawing.painting import draw_lines, draw_stamps, pen
 from simgui.model.columns import Column, Floats, Ids
 
 _SIZES = 24

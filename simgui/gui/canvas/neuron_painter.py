@@ -6,17 +6,17 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter, QPolygonF
 
-from simgui.gui import theme
 from simgui.gui.canvas.boxes import RADIUS
 from simgui.gui.canvas.geometry import Geometry
 from simgui.gui.canvas.link_painter import cross, halo
 from simgui.gui.canvas.scene import inside
+from simgui.gui.drawing import theme
+from simgui.gui.drawing.painting import FEW_STAMPS, draw_centred, draw_stamps, pen
 from simgui.gui.forms.numbers import short_text
-from simgui.gui.painting import FEW_STAMPS, draw_centred, draw_stamps, pen
 from simgui.model import Model
 from simgui.model.columns import Column, Floats, Ids, mapped
 from simgui.model.network import NOBODY
-from simgui.model.table import STATE
+from simgui.rules.variables import STATE
 
 _SHADES = 24
 _FLASH = 2 * _SHADES + 1

@@ -8,7 +8,8 @@ import numpy as np
 from PySide6.QtCore import QRectF, QTimer
 from PySide6.QtGui import QPainter
 
-from simgui.gui import theme
+from simgui.editing.groups import Groups
+from simgui.editing.projections import Projections
 from simgui.gui.canvas import group_painter
 from simgui.gui.canvas.boxes import MOST_SLIDERS, RADIUS, Box, Framed, has_sliders
 from simgui.gui.canvas.captions import Captions
@@ -19,12 +20,11 @@ from simgui.gui.canvas.neuron_painter import SMALLEST_CELL_TEXT, Looks, paint_bo
 from simgui.gui.canvas.projection_painter import paint_arrow, paint_teaching, paint_thin, sign_of
 from simgui.gui.canvas.scene import Scene
 from simgui.gui.canvas.selection import KINDS
+from simgui.gui.drawing import theme
 from simgui.gui.forms.numbers import short_text
 from simgui.model.columns import Floats, Ids
 from simgui.model.network import NOBODY
 from simgui.progress import report
-from simgui.simulation.groups import Groups
-from simgui.simulation.projections import Projections
 
 if TYPE_CHECKING:
     from simgui.gui.canvas.view import Canvas
@@ -216,7 +216,7 @@ def _values(geometry: Geometry, frame: Framed) -> str:
         return ""
     values = geometry.model.neurons["activation"][frame.rows]
     legible = _cell_radius(geometry, frame) >= SMALLEST_CELL_TEXT * RADIUS
-    unfed = frame.role.inlets(1) and not values.any()
+    unfed = frame.role.size_in(1) and not values.any()
     return "" if legible or unfed else "  ".join(map(short_text, values))
 
 

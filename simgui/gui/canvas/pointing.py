@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QPointF
 
+from simgui.editing.groups import Groups
+from simgui.editing.handles import Rows
+from simgui.editing.network import Link, Neuron
+from simgui.editing.projections import Projections
+from simgui.editing.texts import Text
 from simgui.gui.canvas.boxes import Box
 from simgui.gui.canvas.geometry import Geometry
 from simgui.simulation import Simulation
-from simgui.simulation.groups import Groups
-from simgui.simulation.handles import Rows
-from simgui.simulation.network import Link, Neuron
-from simgui.simulation.projections import Projections
-from simgui.simulation.texts import Text
 
 _RIM = 0.72
 _BOX_RIM = 5

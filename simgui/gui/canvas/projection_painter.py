@@ -4,11 +4,11 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF
 
-from simgui.gui import theme
 from simgui.gui.canvas.geometry import as_pairs
 from simgui.gui.canvas.group_painter import paint_pill, pill_width
 from simgui.gui.canvas.scene import Arrow
-from simgui.gui.painting import draw_lines, pen
+from simgui.gui.drawing import theme
+from simgui.gui.drawing.painting import draw_lines, pen
 from simgui.model.columns import Floats
 
 _WIDTH, _HEAD = 4.5, 14.0

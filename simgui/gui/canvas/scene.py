@@ -52,7 +52,7 @@ class Scene:
         self.outlines: list[Outline] = []
         for id_ in model.groups.ids.tolist():
             group = model.groups.record(id_)
-            if not group["role"].loose:
+            if not group["role"].hand_placed:
                 self.boxes.append(Box(model, id_, group))
             elif len(model.members(id_)):
                 self.outlines.append(Outline(model, id_, group))

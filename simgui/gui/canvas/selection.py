@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
+from simgui.editing.alignment import aligned, distributed
+from simgui.editing.groups import Groups
+from simgui.editing.handles import Rows
+from simgui.editing.network import Links, Neurons
+from simgui.editing.projections import Projections
+from simgui.editing.texts import Texts
 from simgui.gui.canvas.boxes import RADIUS
 from simgui.gui.canvas.scene import Scene
-from simgui.gui.session import Session
+from simgui.gui.shell.session import Session
 from simgui.model.columns import Floats, unique
 from simgui.simulation import Simulation
-from simgui.simulation.groups import Groups
-from simgui.simulation.handles import Rows
-from simgui.simulation.lining_up import aligned, distributed
-from simgui.simulation.network import Links, Neurons
-from simgui.simulation.projections import Projections
-from simgui.simulation.texts import Texts
 
 KINDS: tuple[type[Rows], ...] = (Neurons, Groups, Links, Projections, Texts)
 
@@ -43,7 +43,7 @@ def link_ends(things: Iterable[Rows]) -> list[Rows]:
     boxes, sets = [], []
     for thing in things:
         if isinstance(thing, Groups):
-            boxes += [group for group in Groups.__iter__(thing) if not group.role.loose]
+            boxes += [group for group in Groups.__iter__(thing) if not group.role.hand_placed]
             sets.append(loose(thing).neurons)
         elif isinstance(thing, Neurons):
             sets.append(thing)
@@ -105,4 +105,4 @@ class Placement:
 
 def loose(groups: Groups) -> Groups:
     """Those of hand-placed neurons."""
-    return Groups(groups.sim, groups.ids[np.array([role.loose for role in groups.column("role")], bool)])
+    return Groups(groups.sim, groups.ids[np.array([role.hand_placed for role in groups.column("role")], bool)])

@@ -6,8 +6,8 @@ from PySide6.QtCore import QEvent, QPointF, QSize, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QPlainTextEdit
 
-from simgui.gui import theme
-from simgui.simulation.handles import Rows
+from simgui.editing.handles import Rows
+from simgui.gui.drawing import theme
 
 if TYPE_CHECKING:
     from simgui.gui.canvas.view import Canvas

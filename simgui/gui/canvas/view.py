@@ -9,8 +9,11 @@ import numpy as np
 from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 
-from simgui.gui import theme
-from simgui.gui.camera import Camera
+from simgui.editing.clusters import Arrangement
+from simgui.editing.groups import Groups
+from simgui.editing.handles import Rows
+from simgui.editing.network import Neurons
+from simgui.editing.texts import Texts
 from simgui.gui.canvas import gestures
 from simgui.gui.canvas.connect_dialog import offer_to_connect
 from simgui.gui.canvas.geometry import Geometry
@@ -18,17 +21,14 @@ from simgui.gui.canvas.picture import Picture
 from simgui.gui.canvas.pointing import Hit, hit_at
 from simgui.gui.canvas.selection import is_selected, link_ends
 from simgui.gui.canvas.text_editor import TextEditor
-from simgui.gui.painting import draw_hint, pen
-from simgui.gui.panel import Gesture, View
-from simgui.gui.session import Session
-from simgui.gui.waiting import long_edit
+from simgui.gui.drawing import theme
+from simgui.gui.drawing.camera import Camera
+from simgui.gui.drawing.painting import draw_hint, pen
+from simgui.gui.shell.panel import Gesture, View
+from simgui.gui.shell.session import Session
+from simgui.gui.shell.waiting import long_edit
 from simgui.model.columns import Floats
 from simgui.model.network import NEURON_SPACING
-from simgui.simulation.clusters import Arrangement
-from simgui.simulation.groups import Groups
-from simgui.simulation.handles import Rows
-from simgui.simulation.network import Neurons
-from simgui.simulation.texts import Texts
 
 _KEYS, _CURSORS = Qt.KeyboardModifier, Qt.CursorShape
 _FIT_MARGINS = 85, 40

@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from simgui.gui.actions import Action
 from simgui.gui.classroom import grouping, inserting
+from simgui.gui.shell.actions import Action
 
 if TYPE_CHECKING:
-    from simgui.gui.window import Window
+    from simgui.gui.shell.window import Window
 
 
 def actions() -> list[Action]:

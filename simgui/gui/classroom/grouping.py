@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from simgui import rules
-from simgui.gui.actions import Action
+from simgui.editing.groups import Group, Groups
+from simgui.editing.network import Neurons
 from simgui.gui.canvas.selection import loose
+from simgui.gui.shell.actions import Action
 from simgui.model.columns import unique
 from simgui.model.network import NOBODY
-from simgui.simulation.groups import Group, Groups
-from simgui.simulation.network import Neurons
 from simgui.wording import counted
 
 if TYPE_CHECKING:
-    from simgui.gui.window import Window
+    from simgui.gui.shell.window import Window
 
 
 def _neurons(window: "Window") -> Neurons:

@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import create_model
 
-from simgui.gui.actions import Action
+from simgui.classroom.ready_made import ReadyMade, free_name, is_free_corner
 from simgui.gui.forms import Draft, FormDialog
-from simgui.gui.waiting import long_edit
+from simgui.gui.shell.actions import Action
+from simgui.gui.shell.waiting import long_edit
 from simgui.model.network import Name, unique_name
-from simgui.simulation.ready_made import ReadyMade, free_name, is_free_corner
 from simgui.spec import Spec
 from simgui.wording import counted
 
 if TYPE_CHECKING:
-    from simgui.gui.window import Window
+    from simgui.gui.shell.window import Window
 
 
 def _heading(network: type[ReadyMade]) -> str:

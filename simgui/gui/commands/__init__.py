@@ -1,9 +1,9 @@
 """Every action of the window, a module for each menu, in the order of the menu bar."""
 
 from simgui.gui import gauge
-from simgui.gui.actions import Action
 from simgui.gui.commands import edit, file, network, run, view, world
 from simgui.gui.features import FEATURES
+from simgui.gui.shell.actions import Action
 
 
 def all_actions() -> list[Action]:

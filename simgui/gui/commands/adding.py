@@ -10,15 +10,15 @@ from PySide6.QtWidgets import QToolButton
 
 from simgui import rules
 from simgui.errors import FileError
-from simgui.gui.actions import Action
 from simgui.gui.forms import Draft, FormDialog
 from simgui.gui.forms.editors import capitalised
-from simgui.gui.waiting import long_edit
+from simgui.gui.shell.actions import Action
+from simgui.gui.shell.waiting import long_edit
 from simgui.model.columns import Floats
 from simgui.spec import Spec, param
 
 if TYPE_CHECKING:
-    from simgui.gui.window import Window
+    from simgui.gui.shell.window import Window
 
 _MENU = "Network/Add"
 _LONGEST_SIDE = 128

@@ -8,21 +8,21 @@ import numpy as np
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication
 
+from simgui.editing.groups import Groups
+from simgui.editing.handles import Rows
+from simgui.editing.network import Links, Neurons
+from simgui.editing.projections import Projections
+from simgui.editing.texts import Texts
+from simgui.environments.smell.world import Creatures
 from simgui.errors import SimguiError
-from simgui.gui.actions import Action
 from simgui.gui.canvas.selection import Placement, all_neurons, everything
-from simgui.gui.waiting import long_edit, long_undo
+from simgui.gui.shell.actions import Action
+from simgui.gui.shell.waiting import long_edit, long_undo
 from simgui.model.network import NEURON_SPACING
-from simgui.simulation.groups import Groups
-from simgui.simulation.handles import Rows
-from simgui.simulation.network import Links, Neurons
-from simgui.simulation.projections import Projections
-from simgui.simulation.texts import Texts
-from simgui.simulation.world import Creatures
 from simgui.wording import counted
 
 if TYPE_CHECKING:
-    from simgui.gui.window import Window
+    from simgui.gui.shell.window import Window
 
 Key = QKeySequence.StandardKey
 

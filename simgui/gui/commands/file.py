@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QKeySequence
 
 from simgui.formats import examples
-from simgui.gui.actions import Action
-from simgui.gui.recovering import offer_recovery
+from simgui.gui.shell.actions import Action
+from simgui.gui.shell.recovering import offer_recovery
 
 if TYPE_CHECKING:
-    from simgui.gui.window import Window
+    from simgui.gui.shell.window import Window
 
 Key = QKeySequence.StandardKey
 _OPENABLE = "Networks, worlds and workspaces (*.net *.wld *.zip *.xml *.sim);;Simbrain (*.zip *.xml *.sim *.net *.wld)"

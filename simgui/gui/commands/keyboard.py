@@ -7,17 +7,17 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDockWidget, QWidget
 
+from simgui.editing.handles import Rows
+from simgui.editing.network import Neurons
+from simgui.environments.smell.world import WorldObjects
 from simgui.errors import SimguiError
-from simgui.gui.actions import Action
 from simgui.gui.canvas.selection import Placement, everything
 from simgui.gui.commands.edit import neurons, placed
+from simgui.gui.shell.actions import Action
 from simgui.model.network import NEURON_SPACING
-from simgui.simulation.handles import Rows
-from simgui.simulation.network import Neurons
-from simgui.simulation.world import WorldObjects
 
 if TYPE_CHECKING:
-    from simgui.gui.window import Window
+    from simgui.gui.shell.window import Window
 
 _PANELS = ("network", "world", "gauge", "inspector", "notes")
 _DIRECTIONS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}

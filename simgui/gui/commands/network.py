@@ -6,18 +6,18 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from simgui.gui.actions import Action
+from simgui.editing.network import Neurons
+from simgui.editing.projections import Projections
 from simgui.gui.canvas.selection import Placement, all_neurons
 from simgui.gui.commands import adding, keyboard
 from simgui.gui.commands.edit import groups, links, neurons, placed, projections
 from simgui.gui.forms import FormDialog
-from simgui.gui.waiting import long_edit
-from simgui.simulation.network import Neurons
-from simgui.simulation.projections import Projections
+from simgui.gui.shell.actions import Action
+from simgui.gui.shell.waiting import long_edit
 from simgui.wording import counted
 
 if TYPE_CHECKING:
-    from simgui.gui.window import Window
+    from simgui.gui.shell.window import Window
 
 
 def _members(window: "Window") -> Neurons:

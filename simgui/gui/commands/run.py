@@ -2,14 +2,14 @@
 
 from typing import TYPE_CHECKING, Any
 
-from simgui.gui.actions import Action
+from simgui.editing.clock import counts_seconds
 from simgui.gui.forms import Draft, FormDialog
+from simgui.gui.shell.actions import Action
 from simgui.simulation import Simulation
-from simgui.simulation.clock import counts_seconds
 from simgui.spec import Spec, param
 
 if TYPE_CHECKING:
-    from simgui.gui.window import Window
+    from simgui.gui.shell.window import Window
 
 MODES = {
     "none": ("None", "close", "Inputs sense nothing, and outputs move nothing."),

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QKeySequence
 
-from simgui.gui.actions import Action
-from simgui.gui.palette import Palette, ShortcutSheet
-from simgui.gui.settings import settings
+from simgui.gui.shell.actions import Action
+from simgui.gui.shell.palette import Palette, ShortcutSheet
+from simgui.gui.shell.settings import settings
 from simgui.gui.widgets import message_box
 
 if TYPE_CHECKING:
-    from simgui.gui.window import Window
+    from simgui.gui.shell.window import Window
 
 Key = QKeySequence.StandardKey
 

@@ -4,18 +4,18 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QCursor
 
-from simgui.gui.actions import Action
+from simgui.editing.handles import Rows
+from simgui.editing.network import Neurons
+from simgui.environments.smell.world import Creatures, Walls, WorldObjects
 from simgui.gui.forms import Draft, FormDialog
-from simgui.gui.waiting import long_edit
+from simgui.gui.shell.actions import Action
+from simgui.gui.shell.waiting import long_edit
 from simgui.model.columns import distinct, mapped
 from simgui.model.wiring import COMPASS, Drive, Probe
 from simgui.model.world import LOOKS, SIGNATURES, Food
-from simgui.simulation.handles import Rows
-from simgui.simulation.network import Neurons
-from simgui.simulation.world import Creatures, Walls, WorldObjects
 
 if TYPE_CHECKING:
-    from simgui.gui.window import Window
+    from simgui.gui.shell.window import Window
 
 # The letters round S, the keypad's digits, and what the keypad sends without Num Lock.
 _KEYS = ("W 8 Up", "E 9 PgUp", "D 6 Right", "C 3 PgDown", "X 2 Down S", "Z 1 End", "A 4 Left", "Q 7 Home")
@@ -123,7 +123,20 @@ def _preferences(window: "Window") -> None:
     FormDialog(window, window.session, "World Preferences", window.sim.world).show()
 
 
+def _environment(window: "Window") -> None:
+    window.session.select(window.sim.episode)
+    window.reveal(window.inspector)
+
+
 ACTIONS = [
+    Action(
+        "environment",
+        "Environment",
+        _environment,
+        "World",
+        "earth",
+        tip="Choose what the network senses and acts in, and see its reward and state in the inspector.",
+    ),
     Action("add-object", "Add Object or Creature", _choose_object, icon="plus-circle-outline"),
     *map(_adding, SIGNATURES),
     *(_adding_creature(number, look) for number, look in enumerate(LOOKS)),

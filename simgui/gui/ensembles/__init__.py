@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QRectF
 
-from simgui.gui.actions import Action
+from simgui.editing.groups import Groups
+from simgui.editing.projections import Projections
+from simgui.ensembles.groups import Ensemble
 from simgui.gui.ensembles.pace import Pace
-from simgui.simulation.ensembles import Ensemble
-from simgui.simulation.groups import Groups
-from simgui.simulation.projections import Projections
+from simgui.gui.shell.actions import Action
 
 if TYPE_CHECKING:
-    from simgui.gui.window import Window
+    from simgui.gui.shell.window import Window
 
 _MOST_CHECKED = 50
 _BOX = QRectF(-80, -80, 160, 160)

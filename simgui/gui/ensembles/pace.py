@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QObject
 from simgui.model.model import Run
 
 if TYPE_CHECKING:
-    from simgui.gui.window import Window
+    from simgui.gui.shell.window import Window
 
 _SHARE_OF_REAL_TIME = 0.5
 

@@ -8,13 +8,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QVBoxLayout, QWidget
 
+from simgui.editing.handles import Handle
 from simgui.gui.forms.editors import TextField, capitalised
 from simgui.gui.forms.form import Form
-from simgui.gui.jobs import patiently
-from simgui.gui.session import Session
+from simgui.gui.shell.jobs import patiently
+from simgui.gui.shell.session import Session
 from simgui.gui.widgets import label
 from simgui.progress import Cancelled
-from simgui.simulation.handles import Handle
 from simgui.spec import Spec
 
 

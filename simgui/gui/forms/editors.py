@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 )
 
 from simgui.errors import InvalidValue
-from simgui.gui import theme
+from simgui.gui.drawing import theme
 from simgui.gui.forms.numbers import live_text, number_text, parse_number, parse_numbers
 from simgui.gui.forms.table import NumberTable
 from simgui.spec import is_optional, nested_spec, trait

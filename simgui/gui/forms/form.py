@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QToolButton, QWidget
 
+from simgui.editing.handles import Handle, Rows
 from simgui.errors import InvalidValue, SimguiError
 from simgui.gui.forms.editors import (
     MIXED,
@@ -18,10 +19,9 @@ from simgui.gui.forms.editors import (
     editor_for,
 )
 from simgui.gui.forms.rows import Row, agreed, different_values, rows_of
-from simgui.gui.jobs import patiently
+from simgui.gui.shell.jobs import patiently
 from simgui.gui.widgets import having, in_tab_order, label
 from simgui.model import Model
-from simgui.simulation.handles import Handle, Rows
 from simgui.spec import Choice, trait
 
 _INDENT = 10
@@ -144,6 +144,8 @@ class Form(QWidget):
         editor = editor_for(row.field, lambda value: self._commit(row.path, value), row.options)
         if isinstance(editor, TextField) and trait(row.field, "expression"):
             editor.textEdited.connect(lambda text: self._try(row.path, text))
+        if isinstance(editor, TextField) and trait(row.field, "derived"):
+            editor.setReadOnly(True)
         editor.setObjectName(row.path)
         editor.setAccessibleName(row.title)
         for widget in (title, editor):

@@ -7,13 +7,13 @@ from typing import Any
 
 from pydantic.fields import FieldInfo
 
+from simgui.editing.handles import Handle, Rows
 from simgui.errors import InvalidValue
 from simgui.gui.forms.editors import MIXED, Option, capitalised
 from simgui.model import Model
 from simgui.model.columns import distinct
 from simgui.model.network import NOBODY
-from simgui.simulation.handles import Handle, Rows
-from simgui.spec import Choice, Spec, is_optional, nested_spec, param, trait
+from simgui.spec import Choice, Missing, Spec, is_optional, nested_spec, param, trait
 
 PRESET = param("", "Fills in a well-known set of the numbers below.", title="Preset", mixed="custom")
 _MOST_NAMES, _GLANCE = 2000, 1000
@@ -56,7 +56,9 @@ def _keeping(olds: Sequence[Any], kind: str) -> Any:
     """Another kind, with what the user had set wherever it means the same there and is allowed."""
     if not all(isinstance(old, Choice) for old in olds):
         return kind
-    new, kept = olds[0].kinds[kind], dict[str, Any]()
+    if (new := olds[0].kinds.get(kind)) is None:  # its plug-in is missing
+        return olds[0]
+    kept = dict[str, Any]()
     for name, field in new.model_fields.items():
         own = [type(old).model_fields.get(name) for old in olds]
         if all(each and each.description == field.description for each in own):
@@ -139,6 +141,7 @@ def _options(model: Model, field: FieldInfo, values: list[Any]) -> list[Option] 
     nouns = {getattr(value, "noun", None) for value in values if value is not None}
     members = [kind for kind in family.kinds.values() if issubclass(kind, family)]
     kinds = [kind for kind in members if nouns <= {getattr(kind, "noun", None)}]
+    kinds += {type(value) for value in values if isinstance(value, Missing)}
     none = [(nothing, None, "")] if is_optional(field) else []
     return [*none, *((kind.title(), kind.kind, kind.__doc__ or "") for kind in kinds)]
 

@@ -20,9 +20,9 @@ from PySide6.QtWidgets import (
 
 from simgui.errors import InvalidValue, SimguiError
 from simgui.formats import sheets
-from simgui.gui import theme
+from simgui.gui.drawing import theme
 from simgui.gui.forms.numbers import live_text, number_text, parse_number
-from simgui.gui.waiting import Waiting
+from simgui.gui.shell.waiting import Waiting
 from simgui.gui.widgets import having, label
 from simgui.model.columns import Floats
 from simgui.progress import Cancelled

@@ -8,12 +8,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QComboBox, QInputDialog, QLineEdit
 
-from simgui.gui.actions import Action
-from simgui.simulation.gauge import Gauge
-from simgui.simulation.network import Neurons
+from simgui.editing.network import Neurons
+from simgui.gauge.handle import Gauge
+from simgui.gui.shell.actions import Action
 
 if TYPE_CHECKING:
-    from simgui.gui.window import Window
+    from simgui.gui.shell.window import Window
 
 COLOUR_MENU = "Gauge/Colour By"
 _DOT_MENU, _REGION_MENU = "Gauge/Dots", "Gauge/Regions"

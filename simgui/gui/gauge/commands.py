@@ -3,15 +3,15 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from simgui.editing.network import Neurons
 from simgui.formats.disk import PathLike
 from simgui.formats.sheets import FILTER, Sheet, read_points, write_sheet
-from simgui.gui.actions import Action
 from simgui.gui.forms import FormDialog
 from simgui.gui.gauge import asking
-from simgui.simulation.network import Neurons
+from simgui.gui.shell.actions import Action
 
 if TYPE_CHECKING:
-    from simgui.gui.window import Window
+    from simgui.gui.shell.window import Window
 
 METHODS = {
     "sammon": ("Sammon", "", "Move all dots until their distances match those of the states."),
@@ -22,8 +22,8 @@ METHODS = {
 _CSV = "Patterns (*.csv)"
 
 
-def _dance(window: "Window") -> Any:
-    return window.panels["gauge"].dance
+def _layout_worker(window: "Window") -> Any:
+    return window.panels["gauge"].layout_worker
 
 
 def _dances(window: "Window") -> bool:
@@ -101,25 +101,25 @@ ACTIONS = [
     Action(
         "gauge-play",
         "Play Gauge",
-        lambda w: _dance(w).play(),
+        lambda w: _layout_worker(w).play(),
         "|Gauge",
         "play-outline",
-        enabled=lambda w: _dances(w) and not _dance(w).playing,
+        enabled=lambda w: _dances(w) and not _layout_worker(w).playing,
         tip="Let the dots move to lower the error.",
     ),
     Action(
         "gauge-stop",
         "Stop Gauge",
-        lambda w: _dance(w).stop(),
+        lambda w: _layout_worker(w).stop(),
         "Gauge",
         "pause",
-        enabled=lambda w: _dances(w) and _dance(w).playing,
+        enabled=lambda w: _dances(w) and _layout_worker(w).playing,
         tip="Hold the dots still.",
     ),
     Action(
         "gauge-step",
         "Step Gauge",
-        lambda w: _dance(w).step(),
+        lambda w: _layout_worker(w).step(),
         "Gauge",
         "skip-next-outline",
         enabled=_dances,

@@ -6,9 +6,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter, QPolygonF
 
-from simgui.gui import theme
-from simgui.gui.painting import pen
-from simgui.gui.panel import Gesture
+from simgui.gui.drawing import theme
+from simgui.gui.drawing.painting import pen
+from simgui.gui.shell.panel import Gesture
 from simgui.model.columns import Floats, Ids
 
 if TYPE_CHECKING:

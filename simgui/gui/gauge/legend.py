@@ -4,11 +4,11 @@ import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter
 
-from simgui.gui import theme
+from simgui.gauge.colouring import Colouring
+from simgui.gui.drawing import theme
 from simgui.gui.forms.numbers import short_text
 from simgui.gui.gauge.painting import Ink, paint_marks
 from simgui.gui.plots.colours import palette_colour
-from simgui.simulation.colouring import Colouring
 
 HEIGHT = 18
 _LEVELS = 41

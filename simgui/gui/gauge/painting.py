@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
-from simgui.gui import theme
+from simgui.gui.drawing import theme
 from simgui.model.columns import Floats, Ids
 from simgui.progress import report
 

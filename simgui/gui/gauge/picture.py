@@ -9,11 +9,11 @@ from PySide6.QtGui import QFontMetrics, QPainter, QPolygonF
 
 from simgui.gauge import compiled
 from simgui.gauge.geometry import spread
-from simgui.gui import theme
+from simgui.gui.drawing import theme
+from simgui.gui.drawing.painting import draw_arrow, draw_lines, pen
 from simgui.gui.gauge.legend import Legend
 from simgui.gui.gauge.painting import Cloud, Ink, dot_radius, paint_current
-from simgui.gui.painting import draw_arrow, draw_lines, pen
-from simgui.gui.session import Session
+from simgui.gui.shell.session import Session
 from simgui.model.columns import Column, Floats
 
 T = TypeVar("T")

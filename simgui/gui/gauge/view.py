@@ -8,17 +8,17 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QShowEvent
 
 from simgui.gauge import SAMMON_LIMIT, compile_kernels, compiled
-from simgui.gui import theme
+from simgui.gui.drawing import theme
+from simgui.gui.drawing.painting import draw_hint, pen
 from simgui.gui.gauge import commands, legend
 from simgui.gui.gauge.asking import lit_region
-from simgui.gui.gauge.dance import Dance
 from simgui.gui.gauge.lasso import Lasso
+from simgui.gui.gauge.layout_worker import LayoutWorker
 from simgui.gui.gauge.motion import Motion
 from simgui.gui.gauge.painting import dot_radius
 from simgui.gui.gauge.picture import Picture
-from simgui.gui.painting import draw_hint, pen
-from simgui.gui.panel import Gesture, View
-from simgui.gui.session import Session
+from simgui.gui.shell.panel import Gesture, View
+from simgui.gui.shell.session import Session
 from simgui.model.columns import Floats
 from simgui.model.gauge import Dots
 
@@ -38,7 +38,7 @@ class GaugePanel(View):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.dance, self.motion = Dance(session, self), Motion()
+        self.layout_worker, self.motion = LayoutWorker(session, self), Motion()
         self.picture = Picture(session)
         self._pointed: tuple[Dots, int] | None = None
         self.about: dict[str, Any] = {}
@@ -47,7 +47,7 @@ class GaugePanel(View):
         self._last_tick = 0.0
         self._timer = QTimer(self, singleShot=True, interval=_FRAME_MS)
         self._timer.timeout.connect(self._tick)
-        self.dance.moved.connect(self.refresh)
+        self.layout_worker.moved.connect(self.refresh)
         session.changed.connect(lambda: self.point_at(self.pointed, again=True))
 
     def refresh(self) -> None:
@@ -56,7 +56,7 @@ class GaugePanel(View):
 
     def _tick(self) -> None:
         now = time.monotonic()
-        self.dance.carry_on()
+        self.layout_worker.carry_on()
         self.motion.aim(self.session.sim.gauge.dots.layout.coordinates)
         self.motion.glide(min(now - self._last_tick, 0.05))
         self._last_tick = now
@@ -100,7 +100,7 @@ class GaugePanel(View):
             return f"→ {across}    ↑ {up}"
         if gauge.method == "sammon" and gauge.datapoints > SAMMON_LIMIT:
             return f"Triangulation past {SAMMON_LIMIT:,}"
-        stopped = gauge.method == "sammon" and not self.dance.playing
+        stopped = gauge.method == "sammon" and not self.layout_worker.playing
         return commands.METHODS[gauge.method][0] + (", stopped" if stopped else "")
 
     def news(self) -> str:

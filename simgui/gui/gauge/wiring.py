@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from simgui.gui.gauge.commands import context_menu
 
 if TYPE_CHECKING:
-    from simgui.gui.window import Window
+    from simgui.gui.shell.window import Window
 
 
 def wire_gauge(window: "Window") -> None:

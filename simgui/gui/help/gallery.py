@@ -8,10 +8,10 @@ from PySide6.QtGui import QKeyEvent, QPainter, QPainterPath, QPaintEvent, QPixma
 from PySide6.QtWidgets import QAbstractButton, QDialog, QGridLayout, QLineEdit, QScrollArea, QVBoxLayout, QWidget
 
 from simgui.formats import examples
-from simgui.gui import theme
+from simgui.gui.drawing import theme
+from simgui.gui.drawing.painting import pen
 from simgui.gui.help import thumbnails
 from simgui.gui.help.thumbnails import HEIGHT, WIDTH
-from simgui.gui.painting import pen
 from simgui.gui.widgets import having, label, plain_tip
 
 _GAP, _TEXT_HEIGHT = 12, 104

@@ -25,12 +25,12 @@ from PySide6.QtWidgets import (
     QToolBar,
 )
 
-from simgui.gui import theme
+from simgui.gui.drawing import theme
 from simgui.gui.help import pages
 from simgui.gui.widgets import having
 
 if TYPE_CHECKING:
-    from simgui.gui.window import Window
+    from simgui.gui.shell.window import Window
 
 Key, _HTML = QKeySequence.StandardKey, QTextDocument.ResourceType.HtmlResource
 _MARGIN, _MOST_MARKS = 24, 500

@@ -5,7 +5,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from simgui.formats import examples
-from simgui.gui import theme
+from simgui.gui.drawing import theme
 
 WIDTH, HEIGHT = 240, 150
 """As shown. The files have twice as many pixels each way."""

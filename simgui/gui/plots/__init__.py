@@ -6,7 +6,7 @@ from simgui.gui.plots.board import Board
 from simgui.gui.plots.commands import actions
 
 if TYPE_CHECKING:
-    from simgui.gui.window import Window
+    from simgui.gui.shell.window import Window
 
 __all__ = ["actions", "install"]
 

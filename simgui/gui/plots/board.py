@@ -8,13 +8,13 @@ from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
 from PySide6.QtWidgets import QDockWidget
 
 from simgui.gui.forms import FormDialog
-from simgui.gui.jobs import Job
 from simgui.gui.plots.dock import PlotDock
 from simgui.gui.plots.steps import settings_of
-from simgui.simulation.plots import Plot
+from simgui.gui.shell.jobs import Job
+from simgui.plots.handles import Plot
 
 if TYPE_CHECKING:
-    from simgui.gui.window import Window
+    from simgui.gui.shell.window import Window
 
 MENU = (
     *("plot-settings", "plot-include", "|", "plot-numbers", "plot-zoom-out", "|"),

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtGui import QColor, QImage
 
-from simgui.gui import theme
+from simgui.gui.drawing import theme
 from simgui.simulation.charts import Chart, Image, Span
 
 # Red and blue come last, since elsewhere they mean positive and negative.

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from simgui.gui.actions import Action
 from simgui.gui.plots.view import EXPORTS
+from simgui.gui.shell.actions import Action
 from simgui.model.plots import PlotKind
-from simgui.simulation.plots import is_offered, offers, suited
+from simgui.plots.handles import is_offered, offers, suited
 
 if TYPE_CHECKING:
-    from simgui.gui.window import Window
+    from simgui.gui.shell.window import Window
 
 
 def _adding(id_: str, title: str, spec: PlotKind, tip: str) -> Action:

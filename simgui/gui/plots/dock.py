@@ -9,13 +9,13 @@ from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QResizeEvent
 from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QSizePolicy, QToolButton, QWidget
 
 from simgui.errors import SimguiError
-from simgui.gui import theme
-from simgui.gui.jobs import Job
+from simgui.gui.drawing import theme
 from simgui.gui.plots.view import ChartView
-from simgui.gui.session import Session
+from simgui.gui.shell.jobs import Job
+from simgui.gui.shell.session import Session
 from simgui.gui.widgets import having, label, plain_tip
+from simgui.plots.handles import Plot
 from simgui.simulation.charts import Chart
-from simgui.simulation.plots import Plot
 
 _LONGEST_TAB = 40
 _LEAST_REST = 0.012

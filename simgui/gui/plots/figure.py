@@ -10,7 +10,7 @@ from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QGraphicsItem
 
-from simgui.gui import theme
+from simgui.gui.drawing import theme
 from simgui.gui.plots.frame import Frame, Range, fitted, followed
 from simgui.gui.plots.marks import Marks
 from simgui.simulation.charts import Axis, Chart, Span

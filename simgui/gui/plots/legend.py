@@ -5,7 +5,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from simgui.gui import theme
+from simgui.gui.drawing import theme
 from simgui.gui.plots.colours import brief, heat_colours, picture, scale_of, series_colours
 from simgui.simulation.charts import Bars, Chart, Dots, Image, Line, Points
 

@@ -9,7 +9,7 @@ from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 
-from simgui.gui import theme
+from simgui.gui.drawing import theme
 from simgui.gui.plots.colours import brief, heat_colours, heat_levels, picture, scale_of, series_colours
 from simgui.gui.plots.frame import Frame
 from simgui.model.columns import Floats

@@ -5,9 +5,9 @@ from typing import Any
 
 from pydantic import create_model
 
-from simgui.simulation.clock import counts_seconds
-from simgui.simulation.handles import Handle
-from simgui.simulation.plots import Plot
+from simgui.editing.clock import counts_seconds
+from simgui.editing.handles import Handle
+from simgui.plots.handles import Plot
 from simgui.spec import Spec, param, trait
 
 

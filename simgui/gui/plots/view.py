@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QMenu, QStackedLayout, QTableView, QVBoxLayout, QW
 
 from simgui.errors import FileError
 from simgui.formats import disk
-from simgui.gui.panel import Panel
 from simgui.gui.plots.legend import Legend
-from simgui.gui.session import Session
+from simgui.gui.shell.panel import Panel
+from simgui.gui.shell.session import Session
 from simgui.gui.widgets import having
 from simgui.simulation.charts import Chart, Numbers
 

@@ -2,28 +2,28 @@
 
 from typing import TYPE_CHECKING, Any
 
-from simgui.gui.actions import Action
-from simgui.gui.plots.shelf import shelf_actions
-from simgui.gui.sweeps.bench import Bench
-from simgui.simulation.groups import Groups
-from simgui.simulation.network import Links, Neurons
+from simgui.editing.groups import Groups
+from simgui.editing.network import Links, Neurons
+from simgui.gui.shell.actions import Action
+from simgui.gui.shell.lazy_dock import dock_actions
+from simgui.gui.sweeps.controller import SweepController
 
 if TYPE_CHECKING:
-    from simgui.gui.window import Window
+    from simgui.gui.shell.window import Window
 
 _CROWD = 10
 
 
-def install(window: "Window") -> Bench:
-    return Bench(window)
+def install(window: "Window") -> SweepController:
+    return SweepController(window)
 
 
 def actions() -> list[Action]:
     return [
-        *shelf_actions(
+        *dock_actions(
             "sweep-panel",
             "Sweep Panel",
-            lambda w: _bench(w).shelf,
+            lambda w: _controller(w).dock,
             menu="Experiment",
             icon="flask-outline",
             tip="Run the network many times with other parameters and seeds, and plot what changes",
@@ -45,25 +45,25 @@ def actions() -> list[Action]:
         Action(
             "run-sweep",
             "Run Sweep",
-            lambda w: _bench(w).start(),
+            lambda w: _controller(w).start(),
             "Experiment",
-            enabled=lambda w: not _bench(w).busy,
+            enabled=lambda w: not _controller(w).busy,
             tip="Run every combination, on copies of the network as it stands",
         ),
         Action(
             "cancel-sweep",
             "Cancel Sweep",
-            lambda w: _bench(w).cancel(),
+            lambda w: _controller(w).cancel(),
             "Experiment",
-            enabled=lambda w: _bench(w).busy,
+            enabled=lambda w: _controller(w).busy,
             tip="Stop, and keep the runs that are done",
         ),
         Action(
             "continue-sweep",
             "Continue Sweep",
-            lambda w: _bench(w).resume(),
+            lambda w: _controller(w).resume(),
             "Experiment",
-            enabled=lambda w: _bench(w).interrupted,
+            enabled=lambda w: _controller(w).interrupted,
             tip="Do the runs that were left",
         ),
         Action(
@@ -71,37 +71,37 @@ def actions() -> list[Action]:
             "Export Results…",
             lambda w: _panel(w).ask_export(),
             "Experiment",
-            enabled=lambda w: _bench(w).results,
+            enabled=lambda w: _controller(w).results,
             tip="Save the sweep's chart as a picture, or its table as CSV",
         ),
         Action(
             "clear-sweep",
             "Clear Results",
-            lambda w: _bench(w).clear(),
+            lambda w: _controller(w).clear(),
             "Experiment",
-            enabled=lambda w: w.sim.model.results is not None and not _bench(w).busy,
+            enabled=lambda w: w.sim.model.results is not None and not _controller(w).busy,
             tip="Take the sweep's results out of the panel and the file",
         ),
         Action(
             "sweep-damage",
             "Performance Against Damage",
-            lambda w: _bench(w).damage(_damageable(w)),
+            lambda w: _controller(w).damage(_damageable(w)),
             "|Experiment",
             "chart-line-variant",
-            enabled=lambda w: _damageable(w) is not None and not _bench(w).busy,
+            enabled=lambda w: _damageable(w) is not None and not _controller(w).busy,
             offered=_is_crowd,
             tip="Lesion more and more of the selected group, neurons or links, on copies, and measure the effect",
         ),
     ]
 
 
-def _bench(window: "Window") -> Bench:
+def _controller(window: "Window") -> SweepController:
     return window.features["sweeps"]
 
 
 def _panel(window: "Window") -> Any:
-    _bench(window).shelf.show()
-    return _bench(window).panel
+    _controller(window).dock.show()
+    return _controller(window).panel
 
 
 def _is_crowd(window: "Window") -> bool:

@@ -5,11 +5,12 @@ from typing import Any, Literal, get_args, get_origin
 
 import numpy as np
 
+from simgui.editing import paths
+from simgui.editing.handles import Handle, Rows
 from simgui.gui.forms.editors import MIXED
 from simgui.gui.forms.rows import Row, rows_of
 from simgui.model.sweep import Parameter
-from simgui.simulation import Simulation, paths
-from simgui.simulation.handles import Handle, Rows
+from simgui.simulation import Simulation
 from simgui.spec import trait
 
 _IDLE = {

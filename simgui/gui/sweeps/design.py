@@ -7,13 +7,13 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QMenu, QToolButton, QVBoxLayout, QWidget
 
+from simgui import measures
 from simgui.errors import SimguiError
-from simgui.experiments import measures
 from simgui.experiments.parameters import values_for
 from simgui.experiments.values import HELP
-from simgui.gui import theme
+from simgui.gui.drawing import theme
 from simgui.gui.forms.editors import MIXED, TextField, capitalised
-from simgui.gui.session import Session
+from simgui.gui.shell.session import Session
 from simgui.gui.sweeps.choices import choices, selected_choices
 from simgui.gui.widgets import having, in_tab_order, label, plain_tip
 from simgui.model.sweep import MAX_MEASURES, MAX_PARAMETERS, Parameter

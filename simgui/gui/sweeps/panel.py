@@ -19,21 +19,21 @@ from PySide6.QtWidgets import (
 )
 
 from simgui.experiments import Results
-from simgui.experiments.measures import title_of
 from simgui.experiments.tables import cell_text
 from simgui.gui.forms.editors import capitalised
 from simgui.gui.forms.form import Form
-from simgui.gui.jobs import Job
-from simgui.gui.panel import Panel
 from simgui.gui.plots.view import ChartView
-from simgui.gui.sweeps.bench import Bench
+from simgui.gui.shell.jobs import Job
+from simgui.gui.shell.panel import Panel
 from simgui.gui.sweeps.design import Design
 from simgui.gui.widgets import having, in_tab_order, label
+from simgui.measures import title_of
 from simgui.simulation.charts import Chart
 from simgui.wording import counted
 
 if TYPE_CHECKING:
-    from simgui.gui.window import Window
+    from simgui.gui.shell.window import Window
+    from simgui.gui.sweeps.controller import SweepController
 
 _MOST_AT_ONCE = 20_000
 _HINT = "Choose what to vary and what to measure, then press Run."
@@ -80,9 +80,9 @@ class SweepPanel(Panel):
     title = "Sweep"
     tools = ("close-sweep-panel",)
 
-    def __init__(self, window: "Window", bench: Bench) -> None:
+    def __init__(self, window: "Window", controller: "SweepController") -> None:
         super().__init__(window.session)
-        self._window, self._bench = window, bench
+        self._window, self._controller = window, controller
         self._drawn: Any = None
         self._drawing = False
         self._remarks: list[str] = []
@@ -108,7 +108,7 @@ class SweepPanel(Panel):
         self._soon = QTimer(self, singleShot=True, interval=200)
         self._soon.timeout.connect(self.catch_up)
         self.session.advanced.disconnect(self.refresh)
-        bench.changed.connect(self.catch_up)
+        controller.changed.connect(self.catch_up)
         self.shown_measure.activated.connect(self.catch_up)
         self.save.clicked.connect(self.ask_export)
         self.view.point_chosen.connect(self._open_point)
@@ -137,7 +137,7 @@ class SweepPanel(Panel):
         return accepted
 
     def catch_up(self) -> None:
-        bench, results, sweep = self._bench, self._bench.results, self.session.sim.model.sweep
+        controller, results, sweep = self._controller, self._controller.results, self.session.sim.model.sweep
         titles = [] if results is None else list(map(title_of, results.measures))
         if titles != [self.shown_measure.itemText(place) for place in range(self.shown_measure.count())]:
             self.shown_measure.clear()
@@ -154,15 +154,15 @@ class SweepPanel(Panel):
         self.save.setEnabled(bool(done))
         self.bar.setRange(0, 1 if results is None else results.total)
         self.bar.setValue(done)
-        self.bar.setVisible(bench.busy or bench.interrupted)
-        self.buttons["continue"].setVisible(bench.interrupted)
-        self.buttons["cancel"].setVisible(not bench.interrupted)
+        self.bar.setVisible(controller.busy or controller.interrupted)
+        self.buttons["continue"].setVisible(controller.interrupted)
+        self.buttons["cancel"].setVisible(not controller.interrupted)
         remarks = ". ".join(capitalised(remark).removesuffix(".") for remark in self._remarks)
-        warning = bench.problem or ("" if bench.busy else remarks)
+        warning = controller.problem or ("" if controller.busy else remarks)
         self.status.setText(f"{capitalised(warning)[:300]}." if warning else self._progress(done))
         self.status.setObjectName("warning" if warning else "muted")
         self.status.style().polish(self.status)
-        if bench.busy:
+        if controller.busy:
             self._soon.start()
 
     def _draw(self, results: Results | None, hint: str) -> None:
@@ -189,10 +189,10 @@ class SweepPanel(Panel):
             show(work())
 
     def _progress(self, done: int) -> str:
-        bench, results = self._bench, self._bench.results
+        controller, results = self._controller, self._controller.results
         if results is None:
             return ""
-        if bench.busy:
+        if controller.busy:
             return f"{done:,} of {counted(results.total, 'run')}" if done else "Getting ready…"
         if not results.complete:
             return f"Stopped after {done:,} of {counted(results.total, 'run')}."
@@ -201,19 +201,19 @@ class SweepPanel(Panel):
         return f"{counted(done, 'run')}. Double-click a point to open one."
 
     def _measure(self) -> str | None:
-        results = self._bench.results
+        results = self._controller.results
         return None if results is None else results.measures[self.shown_measure.currentIndex()]
 
     def _open_point(self, series: int, point: int) -> None:
-        if (results := self._bench.results) and results is self._drawn[0]:
-            self._bench.open_run(results.number_at(series, point, self._measure()))
+        if (results := self._controller.results) and results is self._drawn[0]:
+            self._controller.open_run(results.number_at(series, point, self._measure()))
 
     def _open_row(self, index: QModelIndex) -> None:
-        self._bench.open_run(int(self._rows.numbers[index.row()]))
+        self._controller.open_run(int(self._rows.numbers[index.row()]))
 
     def ask_export(self) -> None:
         kinds, files = ["Picture (*.png)", "Drawing (*.svg)", "Table (*.csv)"], self._window.files
-        tabular, results = self.tabs.currentWidget() is self.table, self._bench.results
+        tabular, results = self.tabs.currentWidget() is self.table, self._controller.results
         path = files.ask_save(
             "Export Sweep", ";;".join(kinds[::-1] if tabular else kinds), ".csv" if tabular else ".png"
         )

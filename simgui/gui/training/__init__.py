@@ -3,13 +3,13 @@
 from typing import TYPE_CHECKING
 
 from simgui.gui.training.commands import actions
-from simgui.gui.training.desk import Desk
+from simgui.gui.training.feature import TrainingFeature
 
 if TYPE_CHECKING:
-    from simgui.gui.window import Window
+    from simgui.gui.shell.window import Window
 
 __all__ = ["actions", "install"]
 
 
-def install(window: "Window") -> Desk:
-    return Desk(window)
+def install(window: "Window") -> TrainingFeature:
+    return TrainingFeature(window)

@@ -4,36 +4,36 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from simgui import training
-from simgui.gui.actions import Action
-from simgui.gui.plots.shelf import shelf_actions
-from simgui.gui.waiting import long_edit
+from simgui.editing.groups import Group, Groups
+from simgui.editing.layers import layer_kinds
+from simgui.editing.network import Neurons
+from simgui.gui.shell.actions import Action
+from simgui.gui.shell.lazy_dock import dock_actions
+from simgui.gui.shell.waiting import long_edit
 from simgui.rules import Layer
-from simgui.simulation.groups import Group, Groups
-from simgui.simulation.layers import layer_kinds
-from simgui.simulation.network import Neurons
 from simgui.training.building import task_kinds
 from simgui.training.data import task_group
 
 if TYPE_CHECKING:
-    from simgui.gui.training.desk import Desk
-    from simgui.gui.window import Window
+    from simgui.gui.shell.window import Window
+    from simgui.gui.training.feature import TrainingFeature
 
-_USUAL_SIZES = {"softmax": 3}
+_USUAL_SIZES = {"softmax": 3, "recurrent": 64}
 _MOST_NAMED = 100
 
 
-def desk(window: "Window") -> "Desk":
+def feature(window: "Window") -> "TrainingFeature":
     return window.features["training"]
 
 
 def choose_task(kind: str, window: "Window") -> None:
     long_edit(window, window.sim, "Choose task", lambda: training.use_task(window.sim, kind))
-    desk(window).coach.forget()
+    feature(window).controller.forget()
     _present(window)
 
 
 def _present(window: "Window") -> None:
-    desk(window).shelf.show()
+    feature(window).dock.show()
     window.docking.make_room()
     window.registry["zoom-fit"].trigger()
 
@@ -46,7 +46,7 @@ def _build(window: "Window") -> None:
 def _add_layer(kind: str, window: "Window") -> None:
     """After the selected group, if there is one, and linked from it."""
     sim, chosen = window.sim, window.session.selected(Groups)
-    source = chosen[0] if len(chosen) == 1 and not chosen[0].role.loose else None
+    source = chosen[0] if len(chosen) == 1 and not chosen[0].role.hand_placed else None
     spot = window.canvas.next_spot()
 
     def add() -> Group:
@@ -59,9 +59,9 @@ def _add_layer(kind: str, window: "Window") -> None:
 
 
 def _coached(method: str, window: "Window") -> None:
-    desk(window).shelf.show()
-    desk(window).panel.turn_to("Results" if method == "test" else "Learning")
-    getattr(desk(window).coach, method)()
+    feature(window).dock.show()
+    feature(window).panel.turn_to("Results" if method == "test" else "Learning")
+    getattr(feature(window).controller, method)()
 
 
 def _chosen_names(window: "Window") -> list[str]:
@@ -74,7 +74,7 @@ def _chosen_names(window: "Window") -> list[str]:
 
 def _name_ends(end: str, window: "Window") -> None:
     window.sim.training.set(**{end: ", ".join(_chosen_names(window))})
-    desk(window).shelf.show()
+    feature(window).dock.show()
 
 
 def _offers_outputs(window: "Window") -> bool:
@@ -83,7 +83,7 @@ def _offers_outputs(window: "Window") -> bool:
 
 
 def _idle(window: "Window") -> bool:
-    return not desk(window).coach.busy
+    return not feature(window).controller.busy
 
 
 def _command(id_: str, title: str, run: Any, icon: str, tip: str, menu: str = "Train", **more: Any) -> Action:
@@ -108,10 +108,10 @@ def actions() -> list[Action]:
     ]
     return [
         *layers,
-        *shelf_actions(
+        *dock_actions(
             "training-panel",
             "Training Panel",
-            lambda w: desk(w).shelf,
+            lambda w: feature(w).dock,
             menu="Train",
             icon="school-outline",
             tip="Learn a task or a table",
@@ -137,7 +137,7 @@ def actions() -> list[Action]:
         _command(
             "stop-training",
             "Stop",
-            lambda w: desk(w).coach.stop(),
+            lambda w: feature(w).controller.stop(),
             "",
             "Stop, and keep what it has learned",
             enabled=lambda w: not _idle(w),
@@ -148,7 +148,7 @@ def actions() -> list[Action]:
             partial(_coached, "carry_on"),
             "",
             "Finish a stopped run, or add another",
-            enabled=lambda w: desk(w).coach.can_continue,
+            enabled=lambda w: feature(w).controller.can_continue,
         ),
         _command(
             "test-network",
@@ -169,7 +169,7 @@ def actions() -> list[Action]:
         _command(
             "play-trial",
             "Play a Trial",
-            lambda w: desk(w).play_trial(),
+            lambda w: feature(w).play_trial(),
             "play-outline",
             "Run one trial on the canvas",
             "|Train",
@@ -213,4 +213,4 @@ def actions() -> list[Action]:
 
 def _record(window: "Window", places: int | None) -> None:
     training.record_smells(window.sim, places) if places else training.record_smell(window.sim)
-    desk(window).shelf.show()
+    feature(window).dock.show()

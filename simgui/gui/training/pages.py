@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QScrollArea, QToolButton, QVBoxLayout, QWidget
 
+from simgui.editing.handles import Handle, Settings
 from simgui.errors import SimguiError
 from simgui.experiments.tables import cell_text
 from simgui.gui.forms import Form
-from simgui.gui.jobs import Job
 from simgui.gui.plots.view import ChartView
-from simgui.gui.training.coach import Coach, edition, later_copy
+from simgui.gui.shell.jobs import Job
+from simgui.gui.training.controller import TrainingController, edition, later_copy
 from simgui.gui.widgets import having, label
 from simgui.model.training import REFERENCE, Recipe
 from simgui.simulation import Simulation
 from simgui.simulation.charts import Chart
-from simgui.simulation.handles import Handle, Settings
 from simgui.training import charts
 from simgui.training.circuit import Circuit
 from simgui.training.data import data_of, moment, task_group
@@ -24,7 +24,7 @@ from simgui.training.network import Network
 from simgui.training.recipes import choose_recipe
 
 if TYPE_CHECKING:
-    from simgui.gui.window import Window
+    from simgui.gui.shell.window import Window
 
 _RECIPES = {"Usual recipe": None, "Reference recipe (2,000 × 16 × 100)": REFERENCE}
 
@@ -48,9 +48,9 @@ def row_of(*widgets: QWidget) -> QHBoxLayout:
 
 
 class Page(QWidget):
-    def __init__(self, window: "Window", coach: Coach) -> None:
+    def __init__(self, window: "Window", controller: TrainingController) -> None:
         super().__init__()
-        self.session, self.coach = window.session, coach
+        self.session, self.controller = window.session, controller
         self.column = QVBoxLayout(self)
         self.column.setContentsMargins(0, 2, 4, 2)
         self.column.setSpacing(2)
@@ -60,8 +60,8 @@ class Page(QWidget):
 
 
 class _ChartPage(Page):
-    def __init__(self, window: "Window", coach: Coach) -> None:
-        super().__init__(window, coach)
+    def __init__(self, window: "Window", controller: TrainingController) -> None:
+        super().__init__(window, controller)
         self.views: list[ChartView] = []
         self._shown: Any = None
 
@@ -81,23 +81,25 @@ class _ChartPage(Page):
 
 class LearningPage(_ChartPage):
     def catch_up(self) -> None:
-        (points, earlier), score = self.coach.curves, self.coach.score
-        if self.is_new(self.coach.record, self.coach.trainer, points[-1][0] if len(points) else 0, score, len(earlier)):
+        (points, earlier), score = self.controller.curves, self.controller.score
+        if self.is_new(
+            self.controller.record, self.controller.trainer, points[-1][0] if len(points) else 0, score, len(earlier)
+        ):
             ideal = score.ideal if score else None
             self.show_charts(charts.loss_chart(points, earlier), charts.accuracy_chart(points, earlier, ideal))
 
 
 class ResultsPage(_ChartPage):
     def catch_up(self) -> None:
-        if self.is_new(score := self.coach.score):
+        if self.is_new(score := self.controller.score):
             self.show_charts(charts.response_chart(score), charts.confusion_chart(score))
 
 
 class TrialPage(_ChartPage):
     """The trial that is on the canvas, with the network's answer to the whole of it."""
 
-    def __init__(self, window: "Window", coach: Coach) -> None:
-        super().__init__(window, coach)
+    def __init__(self, window: "Window", controller: TrainingController) -> None:
+        super().__init__(window, controller)
         self.caption = label(role="muted")
         having(self.caption, minimumWidth=1, indent=10)
         timing = having(QToolButton(), text="Timing and Noise…", toolTip="Show the task's settings in the inspector")
@@ -186,8 +188,8 @@ class _Ends(Settings):
 
 
 class SettingsPage(Page):
-    def __init__(self, window: "Window", coach: Coach) -> None:
-        super().__init__(window, coach)
+    def __init__(self, window: "Window", controller: TrainingController) -> None:
+        super().__init__(window, controller)
         self._sim = sim = self.session.sim
         self.recipe, self.ends = Form(_RecipeInUse(sim)), Form(_Ends(sim, "training"), unfolded=True)
         self.presets = having(QComboBox(), accessibleName="Recipe", placeholderText="Your own recipe")

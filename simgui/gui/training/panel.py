@@ -7,18 +7,18 @@ from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QProgressBar, QTabWidget, QVBoxLayout, QWidget
 
+from simgui.editing.save_snapshot import SaveSnapshot
 from simgui.errors import SimguiError
-from simgui.gui.jobs import Job
-from simgui.gui.panel import Panel
-from simgui.gui.training.coach import Coach, edition
+from simgui.gui.shell.jobs import Job
+from simgui.gui.shell.panel import Panel
 from simgui.gui.training.commands import choose_task
+from simgui.gui.training.controller import TrainingController, edition
 from simgui.gui.training.pages import LearningPage, ResultsPage, SettingsPage, TrialPage, button, row_of
 from simgui.gui.training.table_page import TablePage
 from simgui.gui.widgets import having, label
+from simgui.model.copies import shallow_copy
 from simgui.rules import Task
 from simgui.simulation import Simulation
-from simgui.simulation.spare import bare
-from simgui.simulation.still import Still
 from simgui.training.building import task_kinds
 from simgui.training.circuit import Circuit
 from simgui.training.data import TableData, data_of, task_group
@@ -26,7 +26,7 @@ from simgui.training.fingerprint import fingerprint
 from simgui.wording import counted
 
 if TYPE_CHECKING:
-    from simgui.gui.window import Window
+    from simgui.gui.shell.window import Window
 
 _TABLE = "table"
 _MOST_AT_ONCE = 100_000
@@ -37,9 +37,9 @@ class TrainingPanel(Panel):
     title = "Training"
     tools = ("close-training-panel",)
 
-    def __init__(self, window: "Window", coach: Coach) -> None:
+    def __init__(self, window: "Window", controller: TrainingController) -> None:
         super().__init__(window.session)
-        self._window, self.coach, self._edition = window, coach, None
+        self._window, self.controller, self._edition = window, controller, None
         self._task: Task | None = None
         self._wants_table, self._summary, self._obstacle = False, "", ""
         self.source = having(QComboBox(), accessibleName="What to learn", placeholderText="Choose what to learn…")
@@ -52,12 +52,12 @@ class TrainingPanel(Panel):
         self.status, self.summary = label(wrap=True), label(role="muted", wrap=True)
         self.status.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.bar = having(QProgressBar(), accessibleName="Progress", textVisible=False, maximumHeight=6, maximum=1000)
-        self._settings = SettingsPage(window, coach)
+        self._settings = SettingsPage(window, controller)
         self.pages = {
-            "Learning": LearningPage(window, coach),
-            "Results": ResultsPage(window, coach),
-            "Trial": TrialPage(window, coach),
-            "Table": TablePage(window, coach),
+            "Learning": LearningPage(window, controller),
+            "Results": ResultsPage(window, controller),
+            "Trial": TrialPage(window, controller),
+            "Table": TablePage(window, controller),
             "Settings": self._settings,
         }
         self.tabs = having(QTabWidget(), documentMode=True, accessibleName="Training pages")
@@ -71,7 +71,7 @@ class TrainingPanel(Panel):
         self._pause = QTimer(self, singleShot=True, interval=300)  # a large network is copied once the edits pause
         self._pause.timeout.connect(self._survey_copy)
         self.tabs.currentChanged.connect(self.refresh)
-        coach.changed.connect(self.catch_up)
+        controller.changed.connect(self.catch_up)
         window.session.replaced.connect(self._opened)
 
     def sizeHint(self) -> QSize:
@@ -93,32 +93,32 @@ class TrainingPanel(Panel):
     def catch_up(self) -> None:
         if not self.isVisible():
             return
-        coach = self.coach
+        controller = self.controller
         if self._edition != (now := edition(self.session.sim.model)):
             self._edition = now
             self._survey()
-        self.source.setEnabled(not coach.busy)
-        self.bar.setVisible(coach.busy)
-        self.bar.setValue(1000 * coach.done[0] // coach.total if coach.busy else 0)
-        problem = "" if coach.busy else coach.problem or self._obstacle
+        self.source.setEnabled(not controller.busy)
+        self.bar.setVisible(controller.busy)
+        self.bar.setValue(1000 * controller.done[0] // controller.total if controller.busy else 0)
+        problem = "" if controller.busy else controller.problem or self._obstacle
         self.status.setText(_sentence(problem) if problem else self._progress())
         if self.status.objectName() != (role := "warning" if problem else ""):
             self.status.setObjectName(role)
             self.status.style().polish(self.status)
         self.tabs.currentWidget().catch_up()  # type: ignore[attr-defined]
-        if coach.busy:
+        if controller.busy:
             self.refresh()
 
     def _progress(self) -> str:
-        coach, trainer = self.coach, self.coach.trainer
-        if coach.busy:
-            count = f"{coach.done[0]:,} of {coach.total:,}"
-            return f"{coach.doing}: {count}" if coach.done[0] else f"{coach.doing}: getting ready…"
-        stopped = f"Stopped at step {trainer.step:,}. " if trainer and coach.stopped else ""
-        if coach.score:
-            return stopped + _sentence(str(coach.score))
-        if coach.record.score and self._summary and coach.known[0] == self._edition:
-            return f"It has changed since it scored {str(coach.record.score).partition(';')[0]}. Press Test."
+        controller, trainer = self.controller, self.controller.trainer
+        if controller.busy:
+            count = f"{controller.done[0]:,} of {controller.total:,}"
+            return f"{controller.doing}: {count}" if controller.done[0] else f"{controller.doing}: getting ready…"
+        stopped = f"Stopped at step {trainer.step:,}. " if trainer and controller.stopped else ""
+        if controller.score:
+            return stopped + _sentence(str(controller.score))
+        if controller.record.score and self._summary and controller.known[0] == self._edition:
+            return f"It has changed since it scored {str(controller.record.score).partition(';')[0]}. Press Test."
         return "Press Train, or Test to score it as it stands." if self._summary else _WELCOME
 
     def _survey(self) -> None:
@@ -135,7 +135,7 @@ class TrainingPanel(Panel):
         self._show_source()
 
     def _survey_copy(self) -> None:
-        still, asked = Still(bare(self.session.sim.model)), self._edition
+        still, asked = SaveSnapshot(shallow_copy(self.session.sim.model)), self._edition
 
         def failed(error: Exception) -> None:
             if not still.spoilt:  # or else another survey follows
@@ -146,7 +146,7 @@ class TrainingPanel(Panel):
     def _show_findings(self, asked: object, found: tuple[str, str, str]) -> None:
         if asked == self._edition:
             self._summary, self._obstacle, print_ = found
-            self.coach.known = asked, print_
+            self.controller.known = asked, print_
             self.summary.setText(self._summary)
             self.refresh()
 
@@ -195,7 +195,7 @@ def _findings(sim: Simulation) -> tuple[str, str, str]:
         data = data_of(circuit := Circuit(sim))
     except SimguiError as error:
         return "", str(error) if len(sim.model.neurons) or sim.model.training.table else "", ""
-    biases = sum(tier.layer.inlets(len(tier.ids)) if tier.layer else len(tier.ids) for tier in circuit.tiers[1:])
+    biases = sum(tier.layer.size_in(len(tier.ids)) if tier.layer else len(tier.ids) for tier in circuit.tiers[1:])
     size = f"{len(circuit.links) + biases:,} weights and biases lead to {circuit.name(circuit.outputs[0])}."
     if not isinstance(data, TableData):
         return f"{type(data.task).__doc__} {size}", "", fingerprint(circuit)

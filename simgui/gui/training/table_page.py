@@ -12,10 +12,10 @@ from simgui import training
 from simgui.formats import sheets
 from simgui.formats.numerals import is_missing
 from simgui.gui.forms.numbers import parse_number
-from simgui.gui.training.coach import Coach
+from simgui.gui.shell.waiting import Waiting, long_edit
+from simgui.gui.training.controller import TrainingController
 from simgui.gui.training.pages import Page, button
 from simgui.gui.training.table_editor import DatasetTable
-from simgui.gui.waiting import Waiting, long_edit
 from simgui.gui.widgets import having, label
 from simgui.model.columns import Floats
 from simgui.model.dataset import Column, Dataset
@@ -24,7 +24,7 @@ from simgui.training.roles import with_targets
 from simgui.training.tables import use_dataset, with_roles
 
 if TYPE_CHECKING:
-    from simgui.gui.window import Window
+    from simgui.gui.shell.window import Window
 
 _BLANK = Dataset(
     (Column(name="input 1"), Column(name="input 2"), Column(name="target", role="target")), np.zeros((0, 3))
@@ -32,8 +32,8 @@ _BLANK = Dataset(
 
 
 class TablePage(Page):
-    def __init__(self, window: "Window", coach: Coach) -> None:
-        super().__init__(window, coach)
+    def __init__(self, window: "Window", controller: TrainingController) -> None:
+        super().__init__(window, controller)
         self._window, self._data = window, _BLANK
         self._shown: Any = None
         self.editor = DatasetTable(self._open, partial(self._replace, self._pasted))

@@ -2,8 +2,8 @@
 
 from PySide6.QtCore import QObject
 
-from simgui.gui.session import Session
-from simgui.simulation.world import Creature, Creatures
+from simgui.environments.smell.world import Creature, Creatures
+from simgui.gui.shell.session import Session
 
 
 class Following(QObject):

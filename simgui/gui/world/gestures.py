@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtCore import QPointF
 
-from simgui.gui.panel import Gesture
+from simgui.editing.handles import Rows
+from simgui.environments.smell.world import Creatures, Wall, World
+from simgui.gui.shell.panel import Gesture
 from simgui.model.columns import Floats
-from simgui.simulation.handles import Rows
-from simgui.simulation.world import Creatures, Wall, World
 
 if TYPE_CHECKING:
     from simgui.gui.world.view import WorldView

@@ -1,21 +1,21 @@
 """Keeps a neuron's response map up to date, measuring it on a worker, and paints it."""
 
-import threading
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QObject, QPointF, QRectF, QTimer, Signal
 from PySide6.QtGui import QImage, QPainter
 
-from simgui.gui import theme
+from simgui.editing.network import Neurons
+from simgui.gauge.colouring import Colouring
+from simgui.gauge.responses import ResponseMap
+from simgui.gui.drawing import theme
 from simgui.gui.gauge.legend import HEIGHT, Legend
-from simgui.gui.jobs import Job
-from simgui.gui.session import Session
-from simgui.gui.waiting import aside
+from simgui.gui.shell.jobs import Job
+from simgui.gui.shell.session import Session
+from simgui.gui.shell.waiting import aside
 from simgui.gui.world.following import Following
-from simgui.simulation.colouring import Colouring
-from simgui.simulation.network import Neurons
-from simgui.simulation.responses import ResponseMap
+from simgui.tasks import Progress
 
 _CALM_MS = 150
 _STRENGTH = 0.65
@@ -34,7 +34,7 @@ class Heat(QObject):
         self._selected: Neurons | None = None
         self._measured: Any = None
         self._legend: tuple[Any, Any, Legend] | None = None
-        self._stop = threading.Event()
+        self._progress = Progress()
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._measure)
         session.replaced.connect(self._start_afresh)
@@ -57,17 +57,14 @@ class Heat(QObject):
     def cancel(self) -> None:
         self._timer.stop()
         self._edited = False
-        self._stop.set()
+        self._progress.cancel()
 
     def complete(self) -> None:
         """For an export, which needs the map now."""
         gauge = self._session.sim.gauge
         if gauge.mapped is not None and not self.fresh:
-            key, survey, stop = self._key(), gauge.survey(gauge.mapped, self._following.creature), threading.Event()
-            try:
-                self.map, self._measured = aside(lambda: survey.run(stop.is_set)), key
-            finally:
-                stop.set()  # after Cancel
+            key, survey = self._key(), gauge.survey(gauge.mapped, self._following.creature)
+            self.map, self._measured = aside(survey.run), key
 
     def paint(self, painter: QPainter, area: QRectF, *, vectors: bool) -> None:
         if self.map is None:
@@ -136,13 +133,13 @@ class Heat(QObject):
         gauge, key, self._edited = self._session.sim.gauge, self._key(), False
         if gauge.mapped is None or self.fresh:
             return
-        self._stop.set()
-        stop = self._stop = threading.Event()
+        self._progress.cancel()
+        progress = self._progress = Progress()
         survey = gauge.survey(gauge.mapped, self._following.creature)
 
         def arrived(found: ResponseMap) -> None:
-            if not stop.is_set() and key[0] == self._key()[0]:
+            if not progress.cancelled and key[0] == self._key()[0]:
                 self.map, self._measured = found, key
                 self.changed.emit()
 
-        Job(self, lambda: survey.run(stop.is_set), arrived)
+        Job(self, survey.run, arrived, progress=progress)

@@ -4,11 +4,12 @@ import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from simgui.engine.movement import Signal
-from simgui.gui import theme
+from simgui.environments.smell.movement import Signal
+from simgui.environments.smell.sensing import Senses
+from simgui.environments.smell.world import Creature
+from simgui.gui.drawing import theme
 from simgui.gui.forms.numbers import short_text
 from simgui.model.columns import Floats, Ids
-from simgui.simulation.world import Creature
 
 WIDTH = 118
 _LINE, _LEAST_ROW = 18, 11
@@ -31,7 +32,7 @@ def shown_channels(smell: Floats, room: float) -> Ids:
 
 def paint_readout(painter: QPainter, area: QRectF, creature: Creature) -> None:
     colours, smell, signal, model = theme.colours(), creature.smell(), creature.signal, creature.sim.model
-    strongest = max(creature.sim.engine.smelling.strongest, 1)
+    strongest = max(Senses.of(creature.sim.engine).strongest, 1)
     line = min(max(area.height() / 12, 14), _LINE)
     painter.setFont(theme.font(11, bold=True))
     if len(model.creatures) > 1:

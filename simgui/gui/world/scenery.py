@@ -10,17 +10,17 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QPolygonF
 
-from simgui.engine.smell import placement
-from simgui.gui import theme
-from simgui.gui.camera import Camera
-from simgui.gui.painting import draw_centred, draw_lines, pen
-from simgui.gui.sprites import draw_sprite
+from simgui.environments.smell.creatures import Bodies, Creature, Walls
+from simgui.environments.smell.sensing import Senses, placement
+from simgui.gui.drawing import theme
+from simgui.gui.drawing.camera import Camera
+from simgui.gui.drawing.painting import draw_centred, draw_lines, pen
+from simgui.gui.drawing.sprites import draw_sprite
 from simgui.gui.world.gestures import wall_ends
 from simgui.gui.world.trail import Trails, segments
 from simgui.model.wiring import Probe
 from simgui.model.world import CREATURE_RADIUS, LOOKS, OBJECT_RADIUS, WALL_RADIUS
 from simgui.simulation import Simulation
-from simgui.simulation.creatures import Bodies, Creature, Walls
 
 _OBJECT_SIDE = 40 / OBJECT_RADIUS
 _CREATURE_SIDE = 50 / CREATURE_RADIUS
@@ -109,8 +109,8 @@ class Scenery:
 
     def creatures(self) -> None:
         creatures, custom = self._sim.world.creatures, defaultdict(list)
-        sensors = self._sim.engine.smelling.harness
-        for role, row in zip(sensors.roles, sensors.creatures.tolist(), strict=True):
+        sensors = Senses.of(self._sim.engine).inputs
+        for role, row in zip(sensors.roles, sensors.owners.tolist(), strict=True):
             if role.site == "custom":
                 custom[row].append(role)
         states = zip(creatures.present.tolist(), creatures.bumped.tolist(), creatures.bump_side.tolist(), strict=True)

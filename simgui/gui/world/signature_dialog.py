@@ -6,11 +6,12 @@ from typing import Any
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QScrollArea, QSlider, QVBoxLayout, QWidget
 
+from simgui.editing.handles import Rows
+from simgui.environments.smell.sensing import Senses
 from simgui.errors import SimguiError
 from simgui.gui.forms.editors import MIXED, NumberField
-from simgui.gui.session import Session
+from simgui.gui.shell.session import Session
 from simgui.gui.widgets import having, label
-from simgui.simulation.handles import Rows
 
 _NOTCHES = 100
 _AT_ONCE = 20
@@ -42,7 +43,7 @@ class SignatureDialog(QDialog):
         layout = QVBoxLayout(self)
         for widget in (label("How it smells on each channel.", "muted"), scroll, self._error, buttons):
             layout.addWidget(widget)
-        self._add_channels(session.sim.engine.smelling.channels)
+        self._add_channels(Senses.of(session.sim.engine).channels)
         self.resize(380, 350)
 
     def accept(self) -> None:

@@ -6,14 +6,16 @@ import numpy as np
 from PySide6.QtCore import QMarginsF, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QHideEvent, QMouseEvent, QPainter
 
-from simgui.gui import theme
-from simgui.gui.camera import Camera
+from simgui.editing.handles import Rows
+from simgui.environments.smell.world import Creature, Creatures, Wall, Walls, WorldObjects
 from simgui.gui.canvas.selection import is_selected
+from simgui.gui.drawing import theme
+from simgui.gui.drawing.camera import Camera
+from simgui.gui.drawing.painting import draw_hint
 from simgui.gui.gauge import legend
 from simgui.gui.gauge.painting import Cloud, Ink
-from simgui.gui.painting import draw_hint
-from simgui.gui.panel import Gesture, View
-from simgui.gui.session import Session
+from simgui.gui.shell.panel import Gesture, View
+from simgui.gui.shell.session import Session
 from simgui.gui.world import readout
 from simgui.gui.world.following import Following
 from simgui.gui.world.gestures import GRIP, WALL_ENDS, Drag, DragWall, DrawWall, shifted, wall_ends
@@ -23,8 +25,6 @@ from simgui.gui.world.signature_dialog import SignatureDialog
 from simgui.gui.world.trail import Trails
 from simgui.model.columns import Floats
 from simgui.model.world import CREATURE_RADIUS
-from simgui.simulation.handles import Rows
-from simgui.simulation.world import Creature, Creatures, Wall, Walls, WorldObjects
 
 _PADDING = 10
 _VERGE = QMarginsF(*[CREATURE_RADIUS] * 4)

@@ -4,8 +4,8 @@ from contextlib import ExitStack
 
 from PySide6.QtCore import QObject, QTimer
 
-from simgui.gui.player import Player
-from simgui.gui.session import Session
+from simgui.gui.shell.player import Player
+from simgui.gui.shell.session import Session
 from simgui.gui.world.following import Following
 
 _PUSHES_PER_SECOND = 40

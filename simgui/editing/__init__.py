@@ -1,0 +1,1 @@
+"""Handles, history, the timeline and recordings: how a model is read and changed."""

@@ -1,0 +1,176 @@
+"""Makes links and projections."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from simgui.editing.groups import Dimensions, Group
+from simgui.editing.handles import Rows, Single
+from simgui.editing.network import Link, Links, Neuron, Neurons, require_spiking_ends, require_takes_input, roles_of
+from simgui.editing.patterns import Pattern, weights_of_pairs
+from simgui.editing.projections import Projection, end_columns, given_links, learns_from_error, weighted
+from simgui.errors import InvalidValue, NotFound, suggest
+from simgui.model.columns import mapped
+from simgui.model.edits import insertion
+from simgui.rules import LearningRule, SynapseModel
+
+if TYPE_CHECKING:
+    from simgui.simulation.simulation import Simulation
+
+_OPTIONS = ("pattern", "probability", "self_links", "synapse", "synapse_model", "port", "delay", "frozen")
+
+
+class Connector(NamedTuple):
+    """A feature's own way of connecting. `fields` are the weight, the learning rule and the options that were given."""
+
+    options: tuple[str, ...]
+    """Those that it adds to `Simulation.connect`."""
+    claims: Callable[[Any, Any, dict[str, Any]], bool]
+    """Whether this source, target and fields are its to connect."""
+    connect: Callable[["Simulation", Any, Any, dict[str, Any]], Any]
+    drawn: Callable[["Simulation", Any, Any], dict[str, Any]]
+    """The options of a link that is drawn on the canvas between ends that it claims."""
+
+
+connectors: list[Connector] = []
+
+
+def connect(sim: "Simulation", source: Any, target: Any, weight: Any, learning: Any, options: dict[str, Any]) -> Any:
+    known = [*_OPTIONS, *(name for connector in connectors for name in connector.options)]
+    for name in options.keys() - known:
+        raise InvalidValue(name, f"is not a known setting; {suggest(name, known)}")
+    fields = {name: value for name, value in options.items() if value is not None} | {"learning": learning}
+    if isinstance(fields.get("synapse"), SynapseModel):
+        fields["synapse_model"] = fields.pop("synapse")
+    source, target = _end(sim, source), _end(sim, target)
+    targets = Neurons.of(sim, target.group if isinstance(target, Dimensions) else target)
+    require_takes_input(targets)
+    for connector in connectors:
+        if connector.claims(source, target, fields | {"weight": weight}):
+            return connector.connect(sim, source, target, fields | {"weight": weight})
+    sources = Neurons.of(sim, source)
+    width = target.role.size_in(len(targets)) if isinstance(target, Group) else len(targets)
+    if isinstance(target, Group):
+        fields.setdefault("synapse", target.role.usual_synapse)
+    if isinstance(target, Group) and (usual := target.role.usual_weights(len(sources))):
+        weight = usual if weight is None else weight
+        fields.setdefault("pattern", "random" if "probability" in fields else "all-to-all")
+    given = hasattr(weight, "tocsr") or fields.get("pattern") == "given"
+    pattern = _pattern(source, (len(sources), width), weight, fields, given)
+    if isinstance(learning, LearningRule) and learning.on_spikes:
+        require_spiking_ends(sources, targets)
+    if weight is None:
+        weight = _usual_weight(sim, sources, targets, pattern.expected_count(len(sources), width) / max(width, 1))
+
+    ends = (source, target)
+    if not (any(isinstance(end, Group) for end in ends) and all(isinstance(end, Group | Neuron) for end in ends)):
+        if given or width != len(targets):
+            raise InvalidValue("", "that needs a group at one end, and a group or one neuron at the other")
+        return _single_links(sim, sources, targets, pattern, weight, fields)
+    if given:
+        fields |= {"links": given_links(weight, (len(sources), width)), "pattern": "given"}
+    else:
+        fields |= (
+            dict(pattern)
+            if pattern.pattern == "random"
+            else {"pattern": pattern.pattern, "self_links": pattern.self_links}
+        )
+        fields |= weighted(sim, pattern.wires((len(sources), width), source == target, sim.random), weight)
+    edit = insertion(
+        sim.model, "projections", 1, fields | end_columns(source, "source") | end_columns(target, "target")
+    )
+    sim.history.apply("", edit)
+    projection = Projection(sim, edit.rows["id"])
+    projection.require_fitting()
+    return projection
+
+
+def draw_link(sim: "Simulation", source: Any, target: Any) -> Any:
+    source, target = _end(sim, source), _end(sim, target)
+    for connector in connectors:
+        if connector.claims(source, target, {}):
+            return sim.connect(source, target, **connector.drawn(sim, source, target))
+    return sim.connect(source, target, learning=usual_learning(sim, source, target))
+
+
+def usual_learning(sim: "Simulation", source: Any, target: Any) -> LearningRule | None:
+    """The preferences' rule, where it suits: spike timing between spiking neurons, another between plain ones."""
+    rule, ends = sim.preferences.new_learning, Neurons.of(sim, [source, target])
+    suits = (
+        rule
+        and not learns_from_error(rule)
+        and (ends.spiking.all() if rule.on_spikes else not (ends.spiking.any() or ends.cells.any()))
+    )
+    return rule if suits else None
+
+
+def _end(sim: "Simulation", thing: Any) -> Any:
+    thing = sim[thing] if isinstance(thing, str) else thing
+    if isinstance(thing, Dimensions):
+        _end(sim, thing.group)
+        return thing
+    if isinstance(thing, Group) and thing.sim is not sim:
+        raise NotFound(f"{thing!r} belongs to another simulation")
+    return thing if isinstance(thing, Group) and not thing.role.hand_placed else Neurons.of(sim, thing)
+
+
+def _pattern(source: Rows, shape: tuple[int, int], weight: Any, fields: dict[str, Any], given: bool) -> Pattern:
+    """Takes the pattern's settings out of `fields`."""
+    settings = {name: fields.pop(name) for name in Pattern.model_fields if name in fields}
+    if given:
+        return Pattern()
+    if "probability" in settings:
+        settings.setdefault("pattern", "random")
+    is_stimulus = isinstance(source, Group) and not source.role.size_in(1)
+    if is_stimulus and "pattern" not in settings and shape[0] > 1 and not _is_matrix(weight):
+        if shape[0] != shape[1]:
+            remedy = "make them equal, or give a pattern or a matrix"
+            raise InvalidValue("", f"the stimulus has {shape[0]:,} values and its target takes {shape[1]:,}; {remedy}")
+        settings["pattern"] = "one-to-one"
+    pattern = Pattern(**settings)
+    if "probability" in settings and pattern.pattern != "random":
+        raise InvalidValue("probability", f"belongs to the random pattern, not to {pattern.pattern}")
+    return pattern
+
+
+def _is_matrix(weight: Any) -> bool:
+    return isinstance(weight, list | tuple | np.ndarray) and len(weight) > 0 and np.ndim(weight[0]) > 0
+
+
+def _usual_weight(sim: "Simulation", sources: Neurons, targets: Neurons, fan_in: float) -> float:
+    """Enough for a fully active source to make a spiking target fire. A stimulus passes its value on as it is."""
+    if any(not role.size_in(1) for role in roles_of(sources)):
+        return 1.0
+    if not targets.spiking.any() or any(role.has_inlet(1) for role in roles_of(targets)):
+        weight = 1.0 if sources.spiking.any() else sim.preferences.new_weight
+    else:
+        spikes = bool(sources.spiking.all())
+        weight = float(mapped(targets.column("rule"), lambda rule: rule.usual_weight(spikes) or 1.0, float).max())
+    # A population's cells act as one source, so they share the weight.
+    return weight / max(fan_in, 1) if sources.cells.all() else weight
+
+
+def _single_links(
+    sim: "Simulation", sources: Neurons, targets: Neurons, pattern: Pattern, weight: Any, fields: dict[str, Any]
+) -> Any:
+    sim.model.links.require_room(pattern.expected_count(len(sources), len(targets)))
+    i, j = pattern.pairs(len(sources), len(targets), sim.random)
+    if not pattern.self_links:
+        different = sources.ids[i] != targets.ids[j]
+        i, j = i[different], j[different]
+    weight = (
+        weight.sample(len(i), sim.random())
+        if hasattr(weight, "sample")
+        else weights_of_pairs(weight, (len(sources), len(targets)), i, j)
+    )
+    edit = insertion(
+        sim.model, "links", len(i), fields | {"source": sources.ids[i], "target": targets.ids[j], "weight": weight}
+    )
+    sim.history.apply("", edit)
+    if fields["learning"]:
+        Links(sim, edit.rows["id"][:1]).require_fitting_learning()
+    if fields.keys() & {"synapse_model", "port"}:
+        Links(sim, edit.rows["id"]).require_fitting_synapses()
+    one = isinstance(sources, Single) and isinstance(targets, Single) and len(i) == 1
+    return (Link if one else Links)(sim, edit.rows["id"])

@@ -1,0 +1,135 @@
+"""Copies neurons, groups and texts, with whatever lies between them, from one model into another."""
+
+import copy as copies
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from simgui.editing.network import Neurons, as_point
+from simgui.editing.texts import Texts
+from simgui.errors import InvalidValue
+from simgui.formats import native
+from simgui.formats.network import WORLD_TABLES
+from simgui.model import Model
+from simgui.model.columns import Floats, Ids, mapped, objects, unique
+from simgui.model.edits import Assign, Insert
+from simgui.model.network import NOBODY
+from simgui.model.rows import Seen
+from simgui.model.table import START
+from simgui.rules.variables import DECLARED
+from simgui.spec import trait
+
+if TYPE_CHECKING:
+    from simgui.simulation.simulation import Simulation
+
+
+def copy(sim: "Simulation", things: Any) -> str:
+    fragment = Model()
+    for edit in _copy_of(sim.model, _ids_of(sim, things), fragment, np.zeros(2)):
+        edit.apply(fragment)
+    if len(fragment.links) or len(fragment.projections):
+        fragment.training = fragment.training.replace(seen=sim.model.training.seen)
+    return native.network_text(fragment, with_world=False)
+
+
+def paste(sim: "Simulation", text: str, at: Any) -> Neurons:
+    if not isinstance(text, str):
+        raise InvalidValue("text", f"should be what copy gave, not {text!r}")
+    fragment = native.parse(text).model
+    placed = (
+        (fragment.neurons, fragment.neurons["name"].astype(bool)),
+        (fragment.groups, mapped(fragment.groups["role"], lambda role: not role.hand_placed, bool)),
+        (fragment.texts, slice(None)),
+    )
+    places = np.array([np.concatenate([table[axis][rows] for table, rows in placed]) for axis in "xy"])
+    shift = (0, 0) if at is None or not places.size else as_point(at) - places.min(axis=1)
+    with sim.edit("Paste"):
+        recall(sim, fragment.training.seen)
+        return _add(sim, "Paste", fragment, {"neurons": fragment.neurons.ids, "texts": fragment.texts.ids}, shift)
+
+
+def recall(sim: "Simulation", seen: Seen) -> None:
+    """Weights that come from elsewhere bring the record of the rows that they have learned from."""
+    training = sim.model.training
+    if (both := training.seen | seen) is not training.seen:
+        sim.history.apply("", Assign("training", training.replace(seen=both)))
+
+
+def duplicate(sim: "Simulation", things: Any, shift: Any) -> Neurons:
+    return _add(sim, "Duplicate", sim.model, _ids_of(sim, things), shift)
+
+
+def _ids_of(sim: "Simulation", things: Any) -> dict[str, Ids]:
+    things = things if isinstance(things, list | tuple) else [things]
+    return {
+        "neurons": Neurons.of(sim, [thing for thing in things if not isinstance(thing, Texts)]).ids,
+        "texts": Texts.of(sim, [thing for thing in things if isinstance(thing, Texts)]).ids,
+    }
+
+
+def _add(sim: "Simulation", title: str, source: Model, ids: dict[str, Ids], shift: Any) -> Neurons:
+    edits = _copy_of(source, ids, sim.model, as_point(shift))
+    sim.history.apply(title, *edits)
+    return Neurons(sim, next(edit.rows["id"] for edit in edits if edit.table == "neurons"))
+
+
+def _copy_of(source: Model, asked: dict[str, Ids], target: Model, shift: Floats) -> list[Insert]:
+    """A group comes along if all its neurons do, and another row if all that it depends on does."""
+    neurons = unique(asked["neurons"])
+    owners = source.neurons.read("group", neurons)
+    groups, counts = np.unique(owners[owners != NOBODY], return_counts=True)
+    groups = groups[counts == [len(source.members(id_)) for id_ in groups.tolist()]]
+    whole = np.isin(owners, groups) | source.neurons.read("name", neurons).astype(bool)
+    chosen = {"groups": groups, "neurons": neurons[whole], "texts": np.unique(asked["texts"])}
+    taken, renumbered, edits = set(target.names), dict[str, Ids](), []
+    for name, table in source.tables.items():
+        if name in WORLD_TABLES or not (name in chosen or table.references):
+            continue
+        if name not in chosen:
+            inside = [
+                np.isin(table[column], np.append(chosen[referred], NOBODY))
+                for column, referred in table.references.items()
+                if not trait(table.schema.field(column), "weak")
+            ]
+            chosen[name] = np.sort(table["id"][np.all(inside, axis=0)])
+        ids, into = chosen[name], target.tables[name]
+        rows = {column: table.read(column, ids) for column in table.schema.model_fields}
+        for column, field in table.schema.model_fields.items():
+            if referred := table.references.get(column):
+                rows[column] = _replaced(rows[column], chosen[referred], renumbered[referred])
+            elif trait(field, "bulk"):  # learning changes these in place
+                rows[column] = mapped(rows[column], copies.deepcopy)
+        if "name" in rows:
+            rows["name"] = _free(rows["name"], taken)
+        if "x" in rows:
+            moves = rows["name"].astype(bool) if "name" in rows else True  # a cell has no place of its own
+            rows |= into.check({"x": rows["x"] + moves * shift[0], "y": rows["y"] + moves * shift[1]}, len(ids))
+        renumbered[name] = rows["id"] = into.fresh_ids(len(ids))
+        declared = [column for column in table.state_columns if column.startswith(DECLARED)]
+        rows |= {column: table.read(column, ids) for column in declared}
+        edits.append(Insert(name, rows | {START + column: rows[column] for column in (*table.live, *declared)}))
+    return edits
+
+
+def _replaced(ids: Ids, old: Ids, new: Ids) -> Ids:
+    """Each old id by its new one, and any other by NOBODY."""
+    successors = np.full(max(ids.max(initial=0), old.max(initial=0)) + 2, NOBODY)  # the last is for NOBODY itself
+    successors[old] = new
+    return successors[ids]
+
+
+def _free(names: Any, taken: set[str]) -> Any:
+    """The names, with each one that is taken replaced by its stem and the next free number."""
+    clashes, counters = {name for name in names if name in taken}, dict[str, int]()
+    taken.update(filter(None, names))
+
+    def fresh(name: str) -> str:
+        stem = name.rstrip("0123456789")[:190]
+        number = counters.get(stem, 1)
+        while f"{stem}{(number := number + 1)}" in taken:
+            pass
+        counters[stem] = number
+        taken.add(f"{stem}{number}")
+        return f"{stem}{number}"
+
+    return objects([fresh(name) if name in clashes else name for name in names])

@@ -1,0 +1,25 @@
+"""The handle on the environment and its episode."""
+
+from typing import Any
+
+from simgui.editing.handles import Rows, Single, title_of
+from simgui.model.edits import Update
+from simgui.model.table import START
+
+
+class Episodes(Rows):
+    table_name = "episode"
+
+
+class Episode(Single, Episodes):
+    """The `environment`, its `state`, and the `reward`, `total`, `episodes` and `moves` so far."""
+
+    def set_fields(self, **changes: Any) -> None:
+        """Another kind of environment starts from nothing."""
+        kind = self.environment.kind
+        with self.sim.edit(title_of(changes)):
+            super().set_fields(**changes)
+            if self.environment.kind != kind:
+                zeros = self.table.check(dict.fromkeys(set(self.table.live) - changes.keys(), 0.0), 1)
+                starts = {START + name: values for name, values in zeros.items()}
+                self.sim.history.apply("", Update(self.table_name, self.ids, zeros | starts))

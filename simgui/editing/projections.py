@@ -1,0 +1,315 @@
+"""Handles on projections."""
+
+import builtins
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from simgui.editing.groups import Group, Groups
+from simgui.editing.handles import Rows, Single, title_of
+from simgui.editing.network import (
+    Neuron,
+    Neurons,
+    nudged,
+    require_fitting_synapse,
+    require_spiking_ends,
+    unused_of_synapses,
+)
+from simgui.editing.patterns import Pattern, weights_of_pairs
+from simgui.engine.bundles import has_inlet
+from simgui.errors import InvalidValue, NotFound
+from simgui.model.columns import Floats, distinct
+from simgui.model.groups import VECTOR_FIELDS
+from simgui.model.matrix import MAX_SYNAPSES, Matrix, SparseIndex
+from simgui.model.network import NOBODY
+from simgui.model.state import links_after_change, shared_variables
+from simgui.rules import Same, Uniform
+from simgui.rules.variables import Variable
+
+if TYPE_CHECKING:
+    from simgui.simulation.simulation import Simulation
+
+_ENDS = ("source_group", "source_neuron", "target_group", "target_neuron")
+
+
+class Projections(Rows):
+    table_name = "projections"
+    level = "weight"
+
+    def between(self, source: Rows, target: Rows) -> "Projections":
+        if not all(isinstance(end, Group | Neuron) for end in (source, target)):
+            return self[:0]
+        ends = end_columns(source, "source") | end_columns(target, "target")
+        return self[np.all([self.column(column) == id_ for column, id_ in ends.items()], axis=0)]
+
+    def set_fields(self, **changes: Any) -> None:
+        """A new pattern draws the links again, a new distribution their weights, and a new function the decoders."""
+        if ends := [name for name in changes if name in _ENDS]:
+            raise InvalidValue(ends[0], "cannot be changed; delete the projection and connect again")
+        self._require_not_internal(changes, "mapped")
+        if "error" in changes:
+            changes["error"] = group_id(self.sim, changes["error"])
+        with self.sim.edit(title_of(changes)):
+            for each in self:
+                each._change(dict(changes))
+                each.require_fitting()
+
+    def check(self, **changes: Any) -> None:
+        """Raise what `set` would for a new function, without solving anything."""
+        for each in self[self.column("mapped")] if "function" in changes else ():
+            each.check_function(changes["function"].strip())
+
+    def unused(self) -> builtins.set[str]:
+        mapped, hidden = self.column("mapped"), unused_of_synapses(self)
+        hidden |= {"port", "synapse_model"} if mapped.any() else builtins.set()
+        hidden |= {"pattern", "self_links", "distribution"} if mapped.any() else builtins.set()
+        hidden |= builtins.set() if mapped.all() else builtins.set(VECTOR_FIELDS)
+        hidden |= builtins.set() if all(each.decoded for each in self) else {"function"}
+        hidden |= builtins.set() if all(map(learns_from_error, self.column("learning"))) else {"error"}
+        return hidden | (builtins.set() if (self.column("pattern") == "random").all() else {"probability"})
+
+    def variables(self) -> dict[str, Variable]:
+        return shared_variables(distinct(self.column("synapse_model"))[0])
+
+    def read_variable(self, variable: Variable) -> Any:
+        """A value for each link of each, in the order of `weight`."""
+        values = np.concatenate([matrix.values_of(variable) for matrix in self.column("links")])
+        values.flags.writeable = False
+        return values
+
+    def write_variable(self, variable: Variable, values: Floats) -> None:
+        for each, own in zip(self, np.split(values, np.cumsum([each.size for each in self])), strict=False):
+            if variable.column == "weight":
+                each._reweigh(own)
+            else:
+                start = each.links.state_start.get(variable.column, variable.start) if self.sim.steps else own
+                Rows.set_fields(each, links=each.links.with_state({variable.column: own}, {variable.column: start}))
+
+    def refit(self) -> None:
+        """Follow a change in the size of a group at their ends."""
+        for each in self:
+            if each._shape() != each.links.wires.shape:
+                each._refit()
+
+    def nudge(self, increments: float = 1) -> None:
+        amount = increments * self.sim.preferences.increment
+        self._each_weight(
+            "Change weights", lambda each: nudged(each.scale if each.mapped else each.links.weights, amount)
+        )
+
+    def randomise(self) -> None:
+        def drawn(each: "Projection") -> Any:
+            return Uniform(-1, 1) if isinstance(each.distribution, Same | None) else None
+
+        self[~self.column("mapped")]._each_weight("Randomise weights", drawn)
+
+    def clear(self) -> None:
+        self._each_weight("Clear weights", lambda each: 0.0)
+
+    def restore(self) -> None:
+        """Forget what was learned."""
+        self._each_weight("Restore weights", lambda each: each.scale if each.mapped else each.links.start)
+
+    def _each_weight(self, title: str, weight_of: Callable[["Projection"], Any]) -> None:
+        with self.sim.edit(title):
+            for each in self:
+                each._reweigh(weight_of(each))
+
+
+class Projection(Single, Projections):
+    caption = ""
+    """What it computes, for the canvas to write along it."""
+    decoded = False
+    """Whether it reads a function from an ensemble."""
+    _by_flag: ClassVar[dict[str, type["Projection"]]] = {}
+
+    def __init_subclass__(cls, flag: str = "") -> None:
+        """A subclass that gives a `flag` is the handle on all projections for which that field is true."""
+        if flag:
+            Projection._by_flag[flag] = cls
+
+    def __new__(cls, sim: "Simulation | None" = None, ids: Any = ()) -> "Projection":
+        with suppress(NotFound):
+            if cls is Projection and sim is not None:
+                table, id_ = sim.model.projections, np.asarray(ids).item()
+                cls = next((kind for flag, kind in cls._by_flag.items() if table.value(flag, id_)), cls)
+        return super().__new__(cls)
+
+    def read_variable(self, variable: Variable) -> Any:
+        return Projections.read_variable(self, variable)
+
+    @property
+    def source(self) -> Any:
+        return self._end("source")
+
+    @property
+    def target(self) -> Any:
+        return self._end("target")
+
+    @property
+    def error(self) -> Any:
+        return None if self.get("error") == NOBODY else Group(self.sim, self.get("error"))
+
+    @error.setter
+    def error(self, error: Any) -> None:
+        self.set(error=error)
+
+    @property
+    def size(self) -> int:
+        """How many links it has."""
+        return len(self.links.weights)
+
+    @property
+    def weight(self) -> Floats:
+        """A copy of each link's weight, by source and then target. It takes what `connect` takes."""
+        weights = self.links.weights.copy()
+        weights.flags.writeable = False
+        return weights
+
+    @weight.setter
+    def weight(self, weight: Any) -> None:
+        self.set(weight=weight)
+
+    @property
+    def pairs(self) -> tuple[Any, Any]:
+        """Each link's place among the sources and among the targets."""
+        return self.links.wires.sources.astype(np.int64), self.links.wires.targets.astype(np.int64)
+
+    @property
+    def matrix(self) -> Floats:
+        """A copy as sources by targets, with 0 where there is no link. Assigning one links its other entries."""
+        if np.prod(self._shape(), dtype=float) > MAX_SYNAPSES:
+            raise InvalidValue("matrix", "is too large to hold in full; use pairs and weight")
+        return self.links.dense()
+
+    @matrix.setter
+    def matrix(self, matrix: Any) -> None:
+        if self.mapped:
+            raise InvalidValue("matrix", "follows from the function and the transform here; change those")
+        with self.sim.edit("Change weights"):
+            Rows.set_fields(self, links=given_links(matrix, self._shape()), pattern="given", distribution=None)
+
+    def add_error(self, name: str | None = None) -> Any:
+        raise InvalidValue("", "only a connection from an ensemble learns from an error")
+
+    def require_fitting(self) -> None:
+        """Refuse settings that its ends cannot honour."""
+        learning = self.learning
+        if self.synapse and self.links.wires.shape[1] > len(Neurons.of(self.sim, self.target)):
+            raise InvalidValue("synapse", f"a {self.target.role.noun} takes its input without one")
+        if learning and not (self.decoded if learning.on_decoders else not self.mapped):
+            raise InvalidValue("learning", "connections from ensembles, and only those, learn from an error (PES)")
+        if self.synapse_model or self.port:
+            if self.mapped or has_inlet(self.sim.model, self.target_group):
+                raise InvalidValue("synapse_model", "needs neurons at both ends, not a vector or a layer's gates")
+            ends = (Neurons.of(self.sim, end) for end in (self.source, self.target))
+            require_fitting_synapse(self.synapse_model, self.port, *ends)
+        if learning and learning.on_spikes:
+            require_spiking_ends(Neurons.of(self.sim, self.source), Neurons.of(self.sim, self.target))
+
+    def _change(self, changes: dict[str, Any]) -> None:
+        names = {path.partition(".")[0] for path in changes}
+        if wrong := names & {*VECTOR_FIELDS}:
+            raise InvalidValue(min(wrong), "applies only to a vector")
+        weight, synapse_model = changes.pop("weight", None), self.synapse_model
+        Rows.set_fields(self, **changes)
+        if self.links.state and self.synapse_model != synapse_model:
+            Rows.set_fields(self, links=links_after_change(self.links, synapse_model, self.synapse_model))
+        if names & Pattern.model_fields.keys() and self.pattern != "given":
+            self._rewire()
+        elif "distribution" in names and self.distribution:
+            self._reweigh(None)
+        if weight is not None:
+            self._reweigh(weight)
+
+    def _refit(self) -> None:
+        """A pattern is drawn again, and given links are kept where they fit."""
+        shape = self._shape()
+        if self._passes_stimulus_on():
+            spread = 1 in shape
+            sources, targets = np.indices(shape).reshape(2, -1) if spread else [np.arange(min(shape))] * 2
+            fields = weighted(self.sim, SparseIndex.of_pairs(sources, targets, shape), self.distribution)
+            Rows.set_fields(self, pattern="all-to-all" if spread else "one-to-one", **fields)
+        elif (
+            self.pattern == "given"
+            or self.distribution is None
+            or (self.pattern == "one-to-one" and shape[0] != shape[1])
+        ):
+            Rows.set_fields(self, links=self.links.resized(shape))
+        else:
+            self._rewire()
+
+    def _passes_stimulus_on(self) -> bool:
+        """Whether it is wired as `connect` wires a stimulus unless told: each value to its own, or one to all."""
+        usual = self.pattern == "one-to-one" or (self.pattern == "all-to-all" and self.links.wires.shape[0] == 1)
+        given = isinstance(self.source, Group) and not self.source.role.size_in(1)
+        return given and usual and isinstance(self.distribution, Same) and not self.links.learns
+
+    def _end(self, end: str) -> Any:
+        group = self.get(f"{end}_group")
+        return Neuron(self.sim, self.get(f"{end}_neuron")) if group == NOBODY else Group(self.sim, group)
+
+    def _shape(self) -> tuple[int, int]:
+        return self.sim.model.projection_shape(self.table.record(self.ids[0]))
+
+    def _rewire(self) -> None:
+        pattern = Pattern(pattern=self.pattern, probability=self.probability, self_links=self.self_links)
+        mean = float(self.links.weights.mean()) if self.size else self.sim.preferences.new_weight
+        wires = pattern.wires(self._shape(), self.source == self.target, self.sim.random)
+        Rows.set_fields(self, **weighted(self.sim, wires, self.distribution or mean))
+
+    def _reweigh(self, weight: Any) -> None:
+        fields = weighted(self.sim, self.links.wires, self.distribution if weight is None else weight)
+        if self.links.state:
+            fields["links"] = fields["links"].with_state(self.links.state, self.links.state_start)
+        Rows.set_fields(self, **fields)
+
+
+def learns_from_error(rule: Any) -> bool:
+    return bool(rule and rule.on_decoders)
+
+
+def group_id(sim: "Simulation", group: Any) -> int:
+    if group is None or isinstance(group, int | np.integer):
+        return NOBODY if group is None else int(group)
+    if len(ids := Groups.of(sim, group).ids) != 1:
+        raise InvalidValue("error", f"should be one group, not {len(ids)}")
+    return int(ids[0])
+
+
+def end_columns(handle: Rows, end: str) -> dict[str, int]:
+    own, other = ("group", "neuron") if isinstance(handle, Group) else ("neuron", "group")
+    return {f"{end}_{own}": int(handle.ids[0]), f"{end}_{other}": NOBODY}
+
+
+def weighted(sim: "Simulation", wires: SparseIndex, weight: Any) -> dict[str, Any]:
+    """The fields of a projection with these wires and a number, distribution, list or matrix for weights."""
+    if hasattr(weight, "sample"):
+        random = np.random.default_rng(0) if isinstance(weight, Same) else sim.random()
+        return {"links": Matrix(wires, weight.sample(len(wires.targets), random)), "distribution": weight}
+    weights = weights_of_pairs(
+        weight, wires.shape, *((wires.sources, wires.targets) if not np.isscalar(weight) else (None, None))
+    )
+    links = Matrix(wires, weights)
+    alike = len(links.weights) and (links.weights == links.weights[0]).all()
+    value: Any = links.weights[0] if alike else weight
+    return {"links": links, "distribution": Same(value=value) if alike or np.isscalar(weight) else None}
+
+
+def given_links(matrix: Any, shape: tuple[int, int]) -> Matrix:
+    """A link for each entry of a sparse matrix, or each one of a dense matrix that is not 0."""
+    if hasattr(matrix, "tocsr") and matrix.shape == shape:
+        rows = matrix.tocsr(copy=True)
+        rows.sum_duplicates()
+        return Matrix(SparseIndex(rows.indptr, rows.indices, shape[1]), rows.data)
+    try:
+        dense = np.asarray(matrix, float)
+    except (TypeError, ValueError):
+        dense = np.zeros(0)
+    if dense.shape != shape:
+        raise InvalidValue(
+            "weight", f"should be a matrix of sources by targets, {shape}, not {getattr(matrix, 'shape', dense.shape)}"
+        )
+    return Matrix.of_dense(dense, dense != 0)

@@ -1,0 +1,39 @@
+"""Lowers all links. How a bundle transmits follows from the type of its `model`, so a feature can register its own."""
+
+import functools
+
+from simgui.engine import events, graded, spike_timing
+from simgui.engine.bundles import Bundle
+from simgui.engine.context import Context
+from simgui.engine.delays import OutputHistory, SpikeHistory
+from simgui.engine.inflows import Inflows
+from simgui.rules import SynapseModel
+
+
+class LinkContext:
+    """What the bundles share: the recent spikes and outputs, and the synaptic filters of graded signals."""
+
+    def __init__(self, context: Context, bundles: list[Bundle]) -> None:
+        self.context, self._bundles = context, bundles
+        self.spikes, self.outputs = SpikeHistory(context, bundles), OutputHistory(context, bundles)
+        self.inflows = Inflows(context)
+
+    def lower(self) -> None:
+        for bundle in self._bundles:
+            transmit(bundle.model, bundle, self)
+        self.inflows.close()
+        spike_timing.lower(self.context, self._bundles, self.spikes)
+
+
+@functools.singledispatch
+def transmit(model: object, bundle: Bundle, links: LinkContext) -> None:
+    """Add the calls by which a bundle carries its signal and, unless it is from spike timing, learns."""
+    if bundle.spikes:
+        events.lower_delivery(links.context, bundle, links.spikes)
+    graded.lower(links.context, bundle, links.outputs, links.inflows)
+
+
+@transmit.register
+def _through_synapse_model(model: SynapseModel, bundle: Bundle, links: LinkContext) -> None:
+    events.lower_synapse_model(links.context, bundle, model, links.spikes)
+    graded.lower(links.context, bundle, links.outputs, links.inflows)

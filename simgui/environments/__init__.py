@@ -1,0 +1,6 @@
+"""What a network senses and acts in. The smell world is one environment; `CompiledEnvironment` makes others."""
+
+# ruff: noqa: F401
+from simgui.environments.compiled import CompiledEnvironment, chosen
+from simgui.environments.smell.environment import SmellWorld
+from simgui.model.environment import Environment

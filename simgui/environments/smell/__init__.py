@@ -1,0 +1,1 @@
+"""A flat world in which creatures smell, bump into and eat things."""

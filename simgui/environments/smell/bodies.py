@@ -1,0 +1,55 @@
+"""Objects and creatures as kernels see them."""
+
+import numpy as np
+
+from simgui.engine.context import Host
+from simgui.engine.records import Records, parameters, records
+from simgui.model import Model
+from simgui.model.columns import Floats, distinct
+from simgui.model.table import Table
+from simgui.model.world import Range
+
+OBJECTS, CREATURES = 0, 1
+"""Their places in what `bodies_of` gives."""
+NOWHERE = -1
+"""In place of a creature's row."""
+_AT_ONCE = 1e12
+
+Bodies = tuple[Records, Floats, Floats, Floats]
+"""What is fixed about each row of a table, then its columns x, y and `gone`."""
+
+
+def gone(table: Table) -> Floats:
+    """0 for what is there. For what has been eaten, the moves until it is back, or -1 for never."""
+    return table.state("gone")
+
+
+def bodies_of(model: Model) -> tuple[Bodies, Bodies]:
+    """Rows are put oldest first, so that sums and turns don't depend on the order of past edits."""
+    world = model.world
+    usual = Range(near=world.near, far=world.far, shape=world.shape)
+
+    def bodies(table: Table) -> Bodies:
+        table.arrange(np.zeros(len(table), np.int64))
+        different, which = distinct(table["range"])
+        ranges = [own or usual for own in different]
+        steepness = np.array([1 / max(own.far - own.peak - own.near, 1 / _AT_ONCE) for own in ranges], float)
+        reach = np.asarray(parameters(Range, ranges, steepness=steepness))[which]
+        fixed = {name: reach[name] for name in reach.dtype.fields or ()}
+        return records(**fixed, radius=table["radius"], solid=table["solid"] * 1), table["x"], table["y"], gone(table)
+
+    return bodies(model.objects), bodies(model.creatures)
+
+
+def bodies_key(model: Model) -> object:
+    """Changes with all but the live columns, which kernels read in place."""
+    return model.objects.structure, model.creatures.structure, model.world
+
+
+def bodies_in(engine: Host) -> tuple[Bodies, Bodies]:
+    return engine.cached("bodies", lambda: bodies_key(engine.model), lambda: bodies_of(engine.model))
+
+
+def creature_rows(model: Model) -> dict[str, int]:
+    """By each name that a sensor or motor may give. Creatures must have been put in order."""
+    return {name: row for row, name in enumerate(model.creatures["name"])} | {"": 0}

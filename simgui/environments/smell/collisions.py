@@ -1,0 +1,115 @@
+"""How far a round body gets along a straight line. A contact is a distance, and the unit vector towards what is hit."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from simgui.engine.records import Records, records
+from simgui.environments.smell.bodies import CREATURES
+from simgui.model import Model
+from simgui.model.world import WALL_RADIUS
+from simgui.rules.base import clip
+
+Contact = tuple[float, float, float]
+WRAP = 1
+_SLIDE = 0
+_GRAZING = 1e-9  # rounding must not stop what moves along a surface
+_MOST_CONTACTS = 3
+
+
+def wall_records(model: Model) -> Records:
+    x, y, far_x, far_y = (model.walls.read(column, model.walls.ids) for column in ("x1", "y1", "x2", "y2"))
+    length, angle = np.hypot(far_x - x, far_y - y), np.arctan2(far_y - y, far_x - x)
+    return records(x=x, y=y, east=np.cos(angle), south=np.sin(angle), length=length)
+
+
+def direction(heading: float) -> tuple[float, float]:
+    """East and south. Rounding keeps a move along an axis exactly on it."""
+    east, south = math.cos(math.radians(heading)), -math.sin(math.radians(heading))
+    return (0.0 if abs(east) < 1e-12 else east), (0.0 if abs(south) < 1e-12 else south)
+
+
+def heading_of(east: float, south: float) -> float:
+    return math.degrees(math.atan2(-south, east)) % 360.0
+
+
+def _at_disc(dx: float, dy: float, radius: float, east: float, south: float, first: Contact) -> Contact:
+    """The disc is at (dx, dy) from the mover. Returns whichever contact comes first."""
+    ahead, aside = dx * east + dy * south, dx * south - dy * east
+    if ahead > _GRAZING and abs(aside) < radius - _GRAZING:
+        free = max(ahead - math.sqrt(radius**2 - aside**2), 0.0)
+        if free < first[0]:
+            dx, dy = dx - free * east, dy - free * south
+            apart = math.sqrt(dx**2 + dy**2)
+            return free, dx / apart, dy / apart
+    return first
+
+
+def at_walls(x: float, y: float, radius: float, east: float, south: float, walls: Records, first: Contact) -> Contact:
+    reach = radius + WALL_RADIUS
+    for w in range(len(walls)):
+        wall = walls[w]
+        dx, dy = wall.x - x, wall.y - y
+        across = dx * wall.south - dy * wall.east
+        if abs(across) < reach + first[0]:
+            side = math.copysign(1.0, across)
+            closing = side * (east * wall.south - south * wall.east)
+            if closing > _GRAZING:
+                free = max(abs(across) - reach, 0.0) / closing
+                along = (free * east - dx) * wall.east + (free * south - dy) * wall.south
+                if free < first[0] and 0.0 <= along <= wall.length:
+                    first = free, side * wall.south, -side * wall.east
+            first = _at_disc(dx, dy, reach, east, south, first)
+            first = _at_disc(dx + wall.length * wall.east, dy + wall.length * wall.south, reach, east, south, first)
+    return first
+
+
+def at_edges(x: float, y: float, east: float, south: float, world: Any, first: Contact) -> Contact:
+    if world.edges != WRAP:
+        room = max(world.width - x if east > 0.0 else x, 0.0)
+        if abs(east) > _GRAZING and room < first[0] * abs(east):
+            first = room / abs(east), math.copysign(1.0, east), 0.0
+        room = max(world.height - y if south > 0.0 else y, 0.0)
+        if abs(south) > _GRAZING and room < first[0] * abs(south):
+            first = room / abs(south), 0.0, math.copysign(1.0, south)
+    return first
+
+
+def within(x: float, y: float, world: Any) -> tuple[float, float]:
+    if world.edges == WRAP and not (0.0 <= x < world.width and 0.0 <= y < world.height):
+        return x % world.width, y % world.height
+    return clip(x, 0.0, world.width), clip(y, 0.0, world.height)
+
+
+def travel(
+    creature: int, heading: float, distance: float, bodies: Any, walls: Records, world: Any
+) -> tuple[float, float, bool, float]:
+    """Where a creature's move ends, whether it bumps into something, and in which direction that lies."""
+    own, xs, ys, _ = bodies[CREATURES]
+    x, y, radius, solid = xs[creature], ys[creature], own[creature].radius, own[creature].solid
+    east, south = direction(heading)
+    if distance < 0.0:
+        east, south, distance = -east, -south, -distance
+    wanted_east, wanted_south, bumped, bearing = east, south, False, 0.0
+    for _attempt in range(_MOST_CONTACTS):
+        contact = at_walls(x, y, radius, east, south, walls, (distance, 0.0, 0.0))
+        for table in range(2):
+            others, xs, ys, gone = bodies[table]
+            for o in range(len(others) if solid else 0):
+                if others[o].solid and gone[o] == 0.0 and not (table == CREATURES and o == creature):
+                    contact = _at_disc(xs[o] - x, ys[o] - y, radius + others[o].radius, east, south, contact)
+        free, hit_east, hit_south = at_edges(x, y, east, south, world, contact)
+        x, y = x + free * east, y + free * south
+        if free == distance:
+            break
+        if not bumped:
+            bumped, bearing = True, heading_of(hit_east, hit_south)
+        # It goes on with the part of its wish that runs along the surface.
+        along = wanted_east * hit_south - wanted_south * hit_east
+        if abs(along) < _GRAZING or (free == contact[0] and world.blocked != _SLIDE):
+            break
+        east, south = math.copysign(1.0, along) * hit_south, -math.copysign(1.0, along) * hit_east
+        distance = (distance - free) * abs(along)
+    x, y = within(x, y, world)
+    return x, y, bumped, bearing

@@ -1,0 +1,186 @@
+"""How things move: creatures by their motors or the user's pushes, and objects by themselves."""
+
+import functools
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from simgui.engine.context import Context, Host
+from simgui.engine.records import Records, parameters, records
+from simgui.environments.smell.bodies import CREATURES, OBJECTS, Bodies, bodies_in, bodies_key, creature_rows
+from simgui.environments.smell.collisions import at_edges, at_walls, direction, heading_of, travel, wall_records, within
+from simgui.environments.smell.feeding import lower_feeding
+from simgui.environments.smell.sensing import Senses
+from simgui.environments.wiring import Outputs
+from simgui.model import Model
+from simgui.model.columns import Floats, Ids
+from simgui.model.wiring import COMPASS, Drive
+from simgui.model.world import WALL_RADIUS, World
+from simgui.rules.base import clip
+from simgui.rules.kernel_tools import STEP
+from simgui.rules.operators import Call, operator
+
+# A decaying activation stays positive for ever, so a compass motor counts as active only above this.
+ACTIVE = 0.001
+_FORWARD, _LEFT, _RIGHT = range(len(COMPASS), len(COMPASS) + 3)
+_MOST = 1e6
+
+
+def compass_heading(direction: int) -> float:
+    return 45.0 * ((2 - direction) % 8)
+
+
+def command(motors: Records, levels: Floats) -> tuple[int, float, float]:
+    """The winning compass motor (or -1), and the total forward and leftward drive."""
+    winner, best, forward, left = -1, ACTIVE, 0.0, 0.0
+    for m in range(len(motors)):
+        motor = motors[m]
+        level = levels[motor.place]
+        if motor.direction == _FORWARD:
+            forward += clip(motor.gain * level, -_MOST, _MOST)
+        elif motor.direction >= _LEFT:
+            left += clip(motor.gain * level, -_MOST, _MOST) * (1.0 if motor.direction == _LEFT else -1.0)
+        elif level > best:
+            winner, best = m, level
+    return winner, forward, left
+
+
+@operator(writes="states positions")
+def act(
+    drivers: Records, motors: Records, levels: Floats, held: Ids, states: Any, positions: Any, scene: Any, clock: Ids
+) -> None:
+    """One creature's move."""
+    driver, (bodies, walls, worlds), (heading, bump, bump_side) = drivers[0], scene, states
+    (x, y), gone, creature, world = positions, bodies[CREATURES][3], driver.row, worlds[0]
+    if (driver.period > 1 and (clock[STEP] + 1) % driver.period) or held[0] == driver.id + 1 or gone[creature] != 0.0:
+        return
+    winner, forward, left = command(motors, levels)
+    bump[creature], bearing = 0.0, 0.0
+    for steering in range(2):
+        distance = 0.0
+        if not steering and winner >= 0:
+            heading[creature] = compass_heading(motors[winner].direction)
+            distance = world.increment * clip(motors[winner].gain, -_MOST, _MOST)
+        course = heading[creature]
+        if steering:
+            if left != 0.0:
+                heading[creature] = (course + world.turn * left) % 360.0
+            course, distance = heading[creature] if driver.turns_first else course, world.increment * forward
+        if distance != 0.0:
+            x[creature], y[creature], bumped, towards = travel(creature, course, distance, bodies, walls, world)
+            if bumped:
+                bump[creature], bearing = 1.0, towards
+    bump_side[creature] = (bearing - heading[creature]) * bump[creature] + 0.0
+
+
+@operator(writes="heading positions")
+def drift(movers: Records, heading: Floats, positions: Any, scene: Any, period: int, clock: Ids) -> None:
+    """Objects go straight on, and bounce off walls and edges."""
+    if (clock[STEP] + 1) % period:
+        return
+    bodies, walls, worlds = scene
+    (things, _, _, gone), (x, y), world = bodies[OBJECTS], positions, worlds[0]
+    for m in range(len(movers)):
+        o, speed = movers[m].row, movers[m].speed
+        if gone[o] == 0.0:
+            east, south = direction(heading[o])
+            contact = at_walls(x[o], y[o], things[o].radius, east, south, walls, (speed, 0.0, 0.0))
+            free, hit_east, hit_south = at_edges(x[o], y[o], east, south, world, contact)
+            x[o], y[o] = within(x[o] + free * east, y[o] + free * south, world)
+            if free < speed:
+                into = east * hit_east + south * hit_south
+                heading[o] = heading_of(east - 2.0 * into * hit_east, south - 2.0 * into * hit_south)
+
+
+class Signal(NamedTuple):
+    """What the output neurons ask of a creature."""
+
+    direction: str | None
+    forward: float
+    left: float
+
+
+class Motion:
+    """The world's obstacles and the network's motors as arrays. It stays valid while things only move or are eaten.
+
+    Creatures are given by their rows, which stand oldest first once this is built.
+    """
+
+    def __init__(self, model: Model, bodies: tuple[Bodies, Bodies]) -> None:
+        self._model = model
+        self._scene = bodies, wall_records(model), parameters(World, [model.world])
+        rows = creature_rows(model)
+        self._outputs = outputs = Outputs(
+            model, lambda role: None if role.direction == "action" else rows.get(role.creature)
+        )
+        self._rows, owners = outputs.rows, outputs.owners[outputs.role_of]
+        self._roles = parameters(Drive, outputs.roles, place=np.arange(len(outputs.roles)))
+        self._wires = {creature: np.flatnonzero(owners == creature) for creature in set(outputs.owners.tolist())}
+
+    @functools.cached_property
+    def _plain_roles(self) -> list[Any]:
+        """Uncompiled code reads their fields many times faster than a record's."""
+        names = self._roles.dtype.names
+        return [SimpleNamespace(**dict(zip(names, role, strict=True))) for role in self._roles.tolist()]
+
+    @staticmethod
+    def of(engine: Host) -> "Motion":
+        """That of the engine's model as it stands."""
+        model = engine.model
+
+        def key() -> object:
+            return model.neurons.stamp("motor"), model.walls.structure, bodies_key(model)
+
+        return engine.cached("motion", key, lambda: Motion(model, bodies_in(engine)))
+
+    def signal(self, creature: int) -> Signal:
+        """`command` runs uncompiled here, so the motors of a role go in as one: the strongest, or their sum."""
+        outputs, wires = self._outputs, self._wires.get(creature, slice(0))
+        roles, levels = outputs.role_of[wires], self._model.neurons["activation"][self._rows[outputs.places[wires]]]
+        highest = np.full(len(self._roles), -np.inf)
+        np.maximum.at(highest, roles, levels)
+        motors = [self._plain_roles[role] for role in dict.fromkeys(roles[levels == highest[roles]].tolist())]
+        sums = np.bincount(roles, levels, len(highest))
+        winner, forward, left = command(motors, np.where(self._roles.direction < _FORWARD, highest, sums))
+        return Signal(COMPASS[motors[winner].direction] if winner >= 0 else None, float(forward), float(left))
+
+    def pushed(self, creature: int, heading: float, distance: float) -> tuple[float, float, bool, float]:
+        """As `travel`. That runs uncompiled here, so it gets only the objects and walls within reach."""
+        (objects, creatures), walls, worlds = self._scene
+        x, y, reach = creatures[1][creature], creatures[2][creature], distance + creatures[0].radius[creature]
+        close = np.hypot(objects[1] - x, objects[2] - y) <= reach + objects[0].radius
+        walls = walls[np.hypot(walls.x - x, walls.y - y) <= reach + walls.length + WALL_RADIUS]
+        return travel(
+            creature, heading, distance, (tuple(part[close] for part in objects), creatures), walls, worlds[0]
+        )
+
+    def lower(self, context: Context, senses: Senses) -> None:
+        """The engine's `held` is 1 more than the id of a creature whose motors rest."""
+        model, creatures, objects = self._model, self._model.creatures, self._model.objects
+        moves = self._moves(context, context.engine.held) if self._wires and model.run.acts else {}
+        surveys, afterwards = senses.late_readings(context)
+        context.close += [calls[row] for row in range(len(creatures)) for calls in (surveys, moves) if row in calls]
+        context.close += afterwards
+        if len(rows := np.flatnonzero(objects["speed"])):
+            movers = records(row=rows, speed=objects["speed"][rows])
+            moving = objects["heading"], (objects["x"], objects["y"])
+            context.close.append((drift, (movers, *moving, self._scene, model.period, context.clock)))
+        lower_feeding(context, self._scene[0])
+
+    def _moves(self, context: Context, held: Ids) -> dict[int, Call]:
+        creatures, period = self._model.creatures, self._model.period
+        levels, places = self._outputs.levels(context)
+        rows = np.arange(len(creatures))
+        drivers = records(row=rows, id=creatures["id"], turns_first=creatures["turns_first"] * 1, period=period)
+        states = creatures["heading"], creatures.state("bump"), creatures.state("bump_side")
+        positions = creatures["x"], creatures["y"]
+        moves: dict[int, Call] = {}
+        for row, wires in self._wires.items():
+            motors = self._roles[self._outputs.role_of[wires]]
+            motors.place = places[self._outputs.places[wires]]
+            moves[row] = (
+                act,
+                (drivers[row : row + 1], motors, levels, held, states, positions, self._scene, context.clock),
+            )
+        return moves

@@ -1,0 +1,1 @@
+"""What every view draws with: the theme, the camera, sprites, and painting from arrays."""

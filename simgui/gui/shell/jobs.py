@@ -1,0 +1,100 @@
+"""Work that would hold up the window runs on a thread, over data of its own."""
+
+import gc
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import colorama  # noqa: F401 (Numba and pyqtgraph both load it, which fails on two threads at once)
+from PySide6.QtCore import QObject, QTimer
+
+from simgui.deferred import NotReady, impatiently
+from simgui.errors import SimguiError
+from simgui.progress import Cancelled
+from simgui.tasks import BackgroundTask, Progress
+
+_YOUNG_OBJECTS = 10_000
+
+
+class Job(QObject):
+    """A `BackgroundTask` whose end is heard on the GUI thread, as `done(result)`.
+
+    `work` must touch neither Qt nor the live simulation. An exception goes to `failed`, or else is raised there.
+    Neither is called once the parent is gone, or if `progress.cancel()` has cut the work short.
+    """
+
+    _tasks: ClassVar[list[BackgroundTask[Any]]] = []
+
+    def __init__(
+        self,
+        parent: QObject,
+        work: Callable[[], Any],
+        done: Callable[[Any], None] = lambda result: None,
+        failed: Callable[[Exception], None] | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        super().__init__(parent)
+        self._done, self._failed = done, failed
+        # PySide crashes if the collector destroys Qt objects on a worker, so the GUI thread collects instead.
+        gc.disable()
+        self.task = BackgroundTask(work, progress)
+        self.progress = self.task.progress
+        Job._tasks.append(self.task)
+        self._timer = QTimer(self, interval=8)
+        self._timer.timeout.connect(self._poll)
+        self._timer.start()
+
+    @classmethod
+    def any_running(cls) -> bool:
+        return not all(task.done for task in cls._tasks)
+
+    @classmethod
+    def wait_for_all(cls) -> None:
+        """Before exit: a thread that is cut off inside compiled code would crash the process."""
+        for task in cls._tasks:
+            task.wait()
+        cls._settle()
+
+    @classmethod
+    def _settle(cls) -> None:
+        cls._tasks = [task for task in cls._tasks if not task.wait(0)]
+        if not cls._tasks:
+            gc.enable()
+        elif (counts := gc.get_count())[0] > _YOUNG_OBJECTS:
+            gc.collect(int(counts[1] >= 3))  # or all that survives would be gone through at once, afterwards
+
+    def _poll(self) -> None:
+        finished = self.task.done
+        self._settle()
+        if finished:
+            self._timer.stop()
+            self.deleteLater()
+            try:
+                result = self.task.result()
+            except Cancelled:
+                return
+            except Exception as error:
+                if not self._failed:
+                    raise
+                self._failed(error)
+            else:
+                self._done(result)
+
+
+def patiently(
+    parent: QObject, edit: Callable[[], object], waiting: Callable[[], None], failed: Callable[[SimguiError], None]
+) -> None:
+    """Make an edit now or, if it needs a long calculation, as soon as a job has done that."""
+
+    def refused(error: Exception) -> None:
+        if not isinstance(error, SimguiError):
+            raise error
+        failed(error)
+
+    try:
+        with impatiently():
+            edit()
+    except NotReady as slow:
+        waiting()
+        Job(parent, slow.work, lambda _: patiently(parent, edit, waiting, failed), refused)
+    except SimguiError as error:
+        failed(error)

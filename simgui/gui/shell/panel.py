@@ -1,0 +1,211 @@
+"""The parts of a panel: a view that paints and takes gestures, and the header above it."""
+
+from pathlib import Path
+from typing import ClassVar
+
+from PySide6.QtCore import QBuffer, QEvent, QPointF, QRect, QSize, Qt
+from PySide6.QtGui import QFocusEvent, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QApplication, QHBoxLayout, QToolBar, QWidget
+
+from simgui.errors import FileError
+from simgui.formats import disk
+from simgui.gui.drawing import theme
+from simgui.gui.shell.actions import Actions
+from simgui.gui.shell.focus import handed_on
+from simgui.gui.shell.session import Session
+from simgui.gui.shell.waiting import aside
+from simgui.gui.widgets import label
+
+_EXPORT_SCALE = 2
+_BY_KEYBOARD = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason, Qt.FocusReason.ShortcutFocusReason
+
+
+class _Header(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("header")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+
+    def sizeHint(self) -> QSize:
+        """A dock goes by this alone. Headers are equally high, with tools or without."""
+        return super().sizeHint().expandedTo(QSize(0, 33))
+
+
+class Panel(QWidget):
+    """A part of the window. Those that `draw` can be exported as pictures."""
+
+    title: ClassVar[str]
+    tools: ClassVar[tuple[str, ...]] = ()
+    """The ids of the actions in its header."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.setAccessibleName(self.title)
+        for signal in (session.changed, session.advanced, session.restyled):
+            signal.connect(self.refresh)
+
+    def refresh(self) -> None:
+        self.update()
+
+    def header(self, actions: Actions) -> QWidget:
+        header, toolbar = _Header(), QToolBar()
+        toolbar.setAccessibleName(f"{self.title} tools")
+        toolbar.setIconSize(QSize(18, 18))
+        actions.fill(toolbar, self.tools)
+        layout = QHBoxLayout(header)
+        layout.setContentsMargins(10, 2, 4, 3)
+        layout.addWidget(label(self.title, "heading"))
+        layout.addStretch()
+        layout.addWidget(toolbar)
+        return header
+
+    def draw(self, painter: QPainter, *, exporting: bool) -> None:
+        """Paint the whole of `self.rect()`. An export must be complete, in vectors, and without hints or selection."""
+        raise NotImplementedError
+
+    def export(self, path: disk.PathLike) -> None:
+        """Write a PNG or an SVG, as the suffix says."""
+        suffix, buffer = Path(path).suffix.lower(), QBuffer()
+        device: QImage | QSvgGenerator
+        if suffix == ".png":
+            device = QImage(self.size() * _EXPORT_SCALE, QImage.Format.Format_RGB32)
+            device.setDevicePixelRatio(_EXPORT_SCALE)
+        elif suffix == ".svg":
+            device = QSvgGenerator()
+            device.setOutputDevice(buffer)
+            device.setSize(self.size())
+            device.setViewBox(QRect(0, 0, self.width(), self.height()))
+            device.setTitle(self.title)
+            device.setDescription("Drawn by simgui")
+        else:
+            raise FileError(f"{path}: a picture's name should end in .png or .svg")
+        with QPainter(device) as painter:
+            self._paint(painter, exporting=True)
+        if isinstance(device, QImage):
+            aside(lambda: device.save(buffer, "PNG"))  # type: ignore[call-overload]
+        with disk.writing(path) as stream:
+            stream.write(buffer.data().data())
+
+    def _paint(self, painter: QPainter, *, exporting: bool) -> None:
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+        painter.fillRect(self.rect(), theme.colours().surface)
+        self.draw(painter, exporting=exporting)
+
+
+class Gesture:
+    """One press, drag and release of the mouse. Escape cancels it. Points are in the view's pixels."""
+
+    def move(self, point: QPointF) -> None:
+        """Called once the mouse has left the place of the press."""
+
+    def click(self) -> None:
+        """The release, if it never left."""
+
+    def drop(self, point: QPointF) -> None:
+        """The release after a drag."""
+
+    def paint(self, painter: QPainter) -> None:
+        """Feedback while it lasts."""
+
+
+class View(Panel):
+    """A panel that paints itself with `draw` and turns the mouse into gestures.
+
+    Edits made within `sim.edit(title, gesture)` undo as one, and are taken back on Escape.
+    """
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.gesture: Gesture | None = None
+        self.keys = Qt.KeyboardModifier.NoModifier
+        """The modifiers that were held at the last event of the mouse."""
+        self._pressed_at: QPointF | None = None
+        self._ringed: bool | None = None
+        """Whether its user goes by keyboard, and so needs to see the focus. At first that is not known."""
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setMouseTracking(True)
+        self.setMinimumSize(200, 140)
+        session.replaced.connect(self.cancel_gesture)
+        QApplication.instance().focusChanged.connect(self._focus_moved)  # type: ignore[union-attr]
+
+    def begin(self, event: QMouseEvent) -> Gesture | None:
+        """The gesture that this press starts."""
+        return None
+
+    def hover(self, point: QPointF) -> None:
+        """The mouse has moved with no gesture under way."""
+
+    def cancel_gesture(self) -> None:
+        gesture, self.gesture = self.gesture, None
+        if gesture:
+            self.session.sim.history.cancel(gesture)
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            self._paint(painter, exporting=False)
+            if self.gesture and self._pressed_at is None:
+                self.gesture.paint(painter)
+            if self._ringed and self.hasFocus():
+                painter.setPen(QPen(theme.colours().accent, 3))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawRect(self.rect())
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """Whoever arrives by keyboard needs to see where the keys now go."""
+        if event.reason() in _BY_KEYBOARD:
+            self._ringed = True
+        super().focusInEvent(event)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        if QApplication.mouseButtons():  # as for a menu
+            self._ringed = False
+        super().focusOutEvent(event)
+
+    def _focus_moved(self, old: QWidget | None, new: QWidget | None) -> None:
+        if new is self and handed_on(old):
+            self._ringed = False
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.gesture is None:
+            self._ringed = False
+            self.setFocus()
+            self._pressed_at, self.keys = event.position(), event.modifiers()
+            with self.session.reporting():
+                self.gesture = self.begin(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.keys, self._ringed = event.modifiers(), bool(self._ringed)
+        if self.gesture is None:
+            self.hover(event.position())
+        elif self._pressed_at is None or (event.position() - self._pressed_at).manhattanLength() > 4:
+            self._pressed_at = None
+            with self.session.reporting():
+                self.gesture.move(event.position())
+            self.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self.gesture is None:
+            return
+        self.mouseMoveEvent(event)
+        gesture, self.gesture = self.gesture, None
+        with self.session.reporting():
+            gesture.drop(event.position()) if self._pressed_at is None else gesture.click()
+        self.update()
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and not event.isAutoRepeat():
+            pressed = event.type() == QEvent.Type.ShortcutOverride
+            if pressed and self._ringed is None:
+                self._ringed = True
+                self.update()
+            if pressed or event.type() == QEvent.Type.KeyRelease:
+                self.session.held_key = object() if pressed else None
+            if pressed and event.key() == Qt.Key.Key_Escape and self.gesture:
+                self.cancel_gesture()
+                event.accept()
+                return True
+        return super().event(event)

@@ -1,0 +1,76 @@
+"""Opens the training panel when it is first wanted, and plays single trials."""
+
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QEvent, QObject, QTimer
+
+from simgui.gui.shell.lazy_dock import LazyDock
+from simgui.gui.shell.panel import Panel
+from simgui.gui.training.controller import TrainingController
+from simgui.training.data import moment, task_group
+
+if TYPE_CHECKING:
+    from simgui.gui.shell.window import Window
+
+_HEIGHT = 300
+
+
+class TrainingFeature(QObject):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._window = window
+        self.controller = TrainingController(window.session, window)
+        self.dock = LazyDock(window, self._make_panel, _HEIGHT)
+        self._pace = QTimer(self)
+        self._pace.timeout.connect(self._step)
+        self.controller.changed.connect(window.registry.refresh)
+        window.session.replaced.connect(self._opened)
+        window.player.toggled.connect(self._pace.stop)
+        window.files.risks.append(lambda: "Training is still running." if self.controller.doing == "Training" else "")
+        window.installEventFilter(self)
+        QTimer.singleShot(0, self, self._opened)
+
+    @property
+    def panel(self) -> Any:
+        return self.dock.panel
+
+    def play_trial(self) -> None:
+        """Run at the usual speed to the end of this trial or, from there, through the next."""
+        sim = self._window.sim
+        self._window.player.stop()
+        ahead = moment(sim, sim.steps + 1)
+        self._last_step = sim.steps + 1 + int(ahead.trial.lengths[0]) - ahead.done
+        self._pace.start(round(1000 / max(sim.speed, 0.1)))
+
+    @property
+    def playing(self) -> bool:
+        return self._pace.isActive()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Hide and not event.spontaneous():  # closed, rather than only asked to
+            self.controller.stop()
+            self._pace.stop()
+        return False
+
+    def _make_panel(self) -> Panel:
+        from simgui.gui.training.panel import TrainingPanel
+
+        return TrainingPanel(self._window, self.controller)
+
+    def _opened(self) -> None:
+        sim = self._window.sim
+        self._pace.stop()
+        self.dock.hide()
+        # Another program's file carries its table along, but mostly comes trained.
+        if not sim.files.imported and (task_group(sim) is not None or sim.model.training.table):
+            self.dock.show()
+
+    def _step(self) -> None:
+        session = self._window.session
+        if self._window.player.ready():
+            expected = session.sim.steps + 1
+            with session.reporting():
+                session.sim.step()
+            if session.sim.steps != expected or expected >= self._last_step:
+                self._pace.stop()
+            session.advanced.emit()

@@ -1,0 +1,109 @@
+"""The measures that suit any network."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from simgui.editing import paths
+from simgui.editing.groups import Groups
+from simgui.editing.handles import Rows
+from simgui.editing.network import Links, Neurons
+from simgui.errors import InvalidValue
+from simgui.measures.base import Measure, require_steps, subject
+
+if TYPE_CHECKING:
+    from simgui.simulation.simulation import Simulation
+
+
+class Rate(Measure):
+    """How often these spiking neurons fire, on average."""
+
+    kind, title, unit = "rate", "Firing rate", "Hz"
+    rank, repeatable = 70, True
+
+    def __init__(self, sim: "Simulation", of: str, steps: int) -> None:
+        things = subject(sim, of, Neurons | Groups, "neurons or a group") if of else sim.neurons
+        neurons = Neurons.of(sim, things)
+        self._spikes = sim.record(neurons[neurons.spiking], "spikes")
+        self.width, self._count, self._seconds = int(neurons.spiking.sum()), 0, steps * sim.dt
+
+    @classmethod
+    def offers(cls, sim: "Simulation", selection: Sequence[Rows]) -> Iterable[str]:
+        chosen = [things for things in (*selection, *sim.groups) if isinstance(things, Neurons | Groups)]
+        named = [paths.path_of(things) for things in chosen if Neurons.of(sim, things).spiking.any()]
+        return [*named, ""] if sim.neurons.spiking.any() else []
+
+    def restart(self) -> None:
+        self._count = 0
+
+    def take(self) -> None:
+        self._count += len(self._spikes)
+        self._spikes.clear()
+
+    def value(self) -> float:
+        return self._count / self.width / require_steps(self._seconds)
+
+
+class Mean(Measure):
+    """An activation, a weight or another changing value, on average over the run. Several are averaged too."""
+
+    kind, title = "mean", "Mean"
+    rank, repeatable = 80, True
+
+    def __init__(self, sim: "Simulation", of: str, steps: int) -> None:
+        self._trace = paths.record(sim, _named(of, self.kind))
+        if len(getattr(self._trace, "variables", ())) != 1:
+            raise InvalidValue("", "should name one quantity, as in mean:creature.x; for spikes measure rate")
+        self.width, self._total, self._steps = len(self._trace.names), 0.0, steps
+
+    @classmethod
+    def offers(cls, sim: "Simulation", selection: Sequence[Rows]) -> Iterable[str]:
+        return _levels(sim, selection)
+
+    def restart(self) -> None:
+        self._total = 0.0
+
+    def take(self) -> None:
+        self._total += self._trace.values.sum()
+        self._trace.clear()
+
+    def value(self) -> float:
+        return self._total / self.width / require_steps(self._steps)
+
+
+class Final(Measure):
+    """An activation, a weight or any other number, at the end of the run. Several are averaged."""
+
+    kind, title = "final", "Final value"
+    rank, repeatable = 90, True
+
+    def __init__(self, sim: "Simulation", of: str, steps: int) -> None:
+        self.sim, self._path = sim, _named(of, self.kind)
+        self.value()
+
+    @classmethod
+    def offers(cls, sim: "Simulation", selection: Sequence[Rows]) -> Iterable[str]:
+        return _levels(sim, selection)
+
+    def value(self) -> float:
+        found = paths.read(self.sim, self._path)
+        try:
+            return float(np.mean(np.asarray(found, float)))
+        except (TypeError, ValueError):
+            raise InvalidValue("", "is not a number") from None
+
+
+def _named(of: str, kind: str) -> str:
+    if not of:
+        raise InvalidValue("", f"should name something, as in {kind}:a")
+    return of
+
+
+def _levels(sim: "Simulation", selection: Sequence[Rows]) -> list[str]:
+    """What is selected, and then the neurons at the network's far end."""
+    chosen = [things for things in selection if isinstance(things, Neurons | Groups | Links) or len(things.ids) == 1]
+    hand_placed = sim.neurons[~sim.neurons.cells]
+    ends = hand_placed[~np.isin(hand_placed.ids, sim.model.links["source"])]
+    rest = [*ends[:8], *([sim.neurons] if len(sim.neurons) else [])]
+    return [paths.path_of(things) for things in (*chosen, *rest) if hasattr(things, "level")]

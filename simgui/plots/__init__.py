@@ -1,0 +1,1 @@
+"""Plots as data, which need no window."""

@@ -1,0 +1,170 @@
+"""What kinds of plot share: the choice of a variable, a span of time, and the naming of lines and axes."""
+
+import math
+from collections.abc import Sequence
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import AfterValidator, StringConstraints
+
+from simgui.editing.clock import counts_seconds
+from simgui.editing.groups import Group
+from simgui.editing.network import Links
+from simgui.editing.projections import Projection
+from simgui.editing.recording import Trace, variables_of
+from simgui.editing.smoothing import lowpass
+from simgui.model import Model
+from simgui.model.columns import Floats, Ids
+from simgui.model.plots import PlotKind
+from simgui.model.state import variable_names
+from simgui.rules import Piecewise
+from simgui.simulation.charts import Axis, Line
+from simgui.spec import param
+
+USUAL = "usual"
+_TITLES = {"rate": "Firing rate (Hz)", "heading": "Heading (°)", "x": "x", "y": "y"}
+_PLAY = "Press Play to see it fill."
+MOST_SAMPLES = 10_000
+_LEAST_SPAN = 0.2
+
+
+_COMMON = (USUAL, "activation", "voltage", "rate", "weight", "value", "input", "energy", "heading", "eaten")
+"""These count in any letter case. Other names are those of state variables, where it matters."""
+_Variable = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, max_length=64),
+    AfterValidator(lambda word: word.lower() if word.lower() in _COMMON else word),
+]
+
+
+def variable_title(name: str) -> str:
+    """A symbol such as u or gNa stays as it is written."""
+    return name.replace("_", " ").capitalize() if name.islower() and len(name.partition("_")[0]) > 3 else name
+
+
+def waiting_hint(sim: Any) -> str:
+    """Why a plot over time has nothing to show."""
+    rewound = sim.timeline.end > sim.steps
+    return f"Nothing yet at step {sim.steps:,}. Press Play, or move the timeline on." if rewound else _PLAY
+
+
+def name_of(thing: Any) -> str:
+    if isinstance(thing, Projection) or (isinstance(thing, Links) and len(thing.ids) == 1):
+        one = thing if isinstance(thing, Projection) else thing[0]
+        return " → ".join(labelled(thing.sim, [one.source.name, one.target.name]))
+    if thing.table.limit == 1:
+        return thing.table.noun
+    if len(thing.ids) > 3 or "name" not in thing.table.fields:
+        return f"{len(thing.ids):,} {thing.table.noun}{'s' * (len(thing.ids) > 1)}"
+    return ", ".join(labelled(thing.sim, thing.sim.model.names_of(thing.table_name, thing.ids)))
+
+
+def axis_title(traces: Sequence[Trace]) -> str:
+    variables = dict.fromkeys(variable for trace in traces for variable in trace.variables)
+    if "value" in variables:  # a stimulus's is its activation
+        variables.pop("activation", None)
+    units = {trace.variables[0]: trace.declared.unit for trace in traces if trace.declared and trace.declared.unit}
+    titles = {name: f"{variable_title(name)} ({unit})" for name, unit in units.items()} | _TITLES
+    return ", ".join(titles.get(name) or variable_title(name) for name in variables)
+
+
+def value_axis(title: str, traces: Sequence[Trace], **more: Any) -> Axis:
+    """What rests should look at rest, and not have its last tremors magnified."""
+    bounded = all(variable in ("activation", "voltage", "value") for trace in traces for variable in trace.variables)
+    return Axis(title, least=_LEAST_SPAN * bounded, **more)
+
+
+def names_in(sim: Any, trace: Trace, among: Sequence[Trace] = ()) -> list[str]:
+    """Its columns' names, without what goes without saying: the variable that all share, or the [0] of an only cell."""
+    names = trace.names
+    if len({variable for each in among for variable in each.variables}) == 1:
+        names = [name.removesuffix(f".{trace.variables[0]}") for name in names]
+    single = trace.of_group and trace.total == 1
+    return labelled(sim, [name.replace("[0]", "") for name in names] if single else names)
+
+
+def labelled(sim: Any, names: Sequence[str]) -> list[str]:
+    """Neurons and groups go by their labels, as on the canvas, as long as those tell them apart."""
+    tables, found = sim.model.tables, (sim.model.names.get(name, ("", 0)) for name in names)
+    labels = [tables[table].value("label", id_) if table in ("neurons", "groups") else "" for table, id_ in found]
+    words = [" ".join(label.split())[:40] or name for label, name in zip(labels, names, strict=True)]
+    return words if len(set(words)) == len(words) else list(names)
+
+
+class OfVariable(PlotKind):
+    variable: _Variable = param(USUAL, "What is plotted. A thing that lacks it shows its usual one.")
+
+    @classmethod
+    def suits(cls, thing: Any) -> bool:
+        return bool(variables_of(thing))
+
+    def options(self, things: Sequence[Any]) -> dict[str, list[str]]:
+        return {"variable": [USUAL, *dict.fromkeys(name for thing in things for name in variables_of(thing))]}
+
+    def strays(self, model: Model) -> dict[str, list[str]]:
+        known = [] if self.variable in _COMMON else [*_COMMON, *variable_names(model)]
+        return {"variable": known} if known and self.variable not in known else {}
+
+    def variable_for(self, thing: Any) -> str | None:
+        return self.variable if self.variable in variables_of(thing) or self.variable in thing.state else None
+
+
+class OverTime(PlotKind):
+    seconds: float = param(1.0, "How far back it shows.", title="Span", unit="s", gt=0, le=1e9)
+
+    def suggested(self, things: Sequence[Any]) -> Self:
+        """Long enough for all the steps of a piecewise stimulus."""
+        ends = [role.times[-1] for role in things[0].sim.model.groups["role"] if isinstance(role, Piecewise)]
+        return self.replace(seconds=max(self.seconds, math.ceil(1.1 * min(max(ends, default=0), 1e8))))
+
+    def span(self, sim: Any) -> int:
+        return max(1, round(self.seconds / sim.dt))
+
+    def window(self, sim: Any, recording: Any, lead: int = 0) -> tuple[Ids, Any]:
+        return recording.between(sim.steps - self.span(sim) - lead, sim.steps)
+
+    def time_axis(self, sim: Any) -> tuple[Axis, float]:
+        """The axis, and the length of a step on it. A network that knows nothing of seconds counts steps."""
+        timed = counts_seconds(sim.model)
+        span, unit = self.span(sim), sim.dt if timed else 1.0
+        # At first it widens in jumps, so that the opening steps are not squeezed into a corner.
+        last = max(sim.steps, min(span, 100 * 2 ** math.ceil(math.log2(max(sim.steps, 100) / 100))))
+        limits = max(0, last - span) * unit, last * unit
+        return Axis("Time (s)" if timed else "Step", limits=limits, whole=not timed), unit
+
+
+class Traced(OverTime, OfVariable):
+    smoothing: float = param(0.0, "Smooths the values with this time constant.", unit="s", ge=0, le=1e6)
+
+    def suggested(self, things: Sequence[Any]) -> Self:
+        """A value decoded from spikes is unreadable until it is smoothed."""
+        smoothing = self.variable == USUAL and max(
+            (thing.role.usual_smoothing for thing in things if isinstance(thing, Group)), default=0
+        )
+        return super().suggested(things).replace(**{"smoothing": smoothing} if smoothing else {})
+
+    def every(self, sim: Any, samples: int = MOST_SAMPLES) -> int:
+        return math.ceil(self.span(sim) / samples)
+
+    def samples(self, sim: Any, trace: Trace) -> tuple[Ids, Floats]:
+        """The steps in view and their smoothed values."""
+        steps, values = self.window(sim, trace, lead=round(12 * self.smoothing / sim.dt))
+        if self.smoothing and len(steps):
+            start = 0.0 if steps[0] <= trace.tap.every else values[0]
+            values = lowpass(values, sim.dt * trace.tap.every / self.smoothing, start)
+        first = np.searchsorted(steps, sim.steps - self.span(sim), "right")
+        if first == len(steps) and trace.live and (sim.timeline.end > sim.steps or trace.previous is not None):
+            # It has been rewound to before its first sample.
+            return np.array([sim.steps]), trace.now()[None]
+        return steps[first:], values[first:]
+
+    def comparison(self, sim: Any, trace: Trace, names: Sequence[str], colour: int) -> list[Line]:
+        """Faint lines for how the run went before it branched. Their colours count from `colour`."""
+        if trace.previous is None:
+            return []
+        (steps, values), unit = self.samples(sim, trace.previous), self.time_axis(sim)[1]
+        return [
+            Line(steps * unit, column, f"{name} (before)", colour=colour + place, faint=True, entry="before")
+            for place, (name, column) in enumerate(zip(names, values.T, strict=False))
+            if len(steps)
+        ]

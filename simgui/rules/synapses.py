@@ -1,0 +1,26 @@
+"""What a synapse model must declare."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from simgui.errors import InvalidValue
+from simgui.rules.base import NeuronRule
+from simgui.rules.variables import State, Stateful
+from simgui.spec import Choice
+
+
+class SynapseModel(Choice, Stateful):
+    """Gives each link state variables of its own. Subclasses give `variables` and `on_spike`."""
+
+    @staticmethod
+    def on_spike(state: State, weight: float, elapsed: float, p: Any) -> tuple[State, float]:
+        """Called for each link as a spike arrives. Returns its new state, and the amount that it delivers.
+
+        `elapsed` is the time in seconds since the link's previous spike, or since the start.
+        """
+        raise NotImplementedError
+
+    def require_ends(self, sources: Sequence[NeuronRule], targets: Sequence[NeuronRule], port: str) -> None:
+        """Raise InvalidValue if it cannot join neurons with these rules."""
+        if not all(rule.spikes for rule in sources) or not (port or all(rule.spikes for rule in targets)):
+            raise InvalidValue("synapse_model", "needs spiking sources, and spiking targets or a port")
