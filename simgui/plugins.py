@@ -20,6 +20,7 @@ BUILT_IN = (
     "simgui.ensembles.plots",
     "simgui.classroom.memories",
     "simgui.measures.general",
+    "simgui.model.notes",
 )
 """Menus list kinds in the order in which they are declared."""
 

@@ -43,6 +43,7 @@ from simgui.model.edits import Assign, creature_insertion, insertion
 from simgui.model.environment import DEFAULT_KIND, Environment
 from simgui.model.model import Notes, Run
 from simgui.model.network import NEURON_SPACING
+from simgui.model.notes import FORMATTING, markdown_of
 from simgui.plots.handles import Plots
 from simgui.rules import LearningRule, NeuronRule
 from simgui.spec import Spec, param
@@ -161,6 +162,17 @@ class Simulation:
     def notes(self, notes: Sequence[str]) -> None:
         checked = Notes.check("notes", [notes] if isinstance(notes, str) else notes)
         self.history.apply("Edit notes", Assign("notes", checked))
+
+    @property
+    def markdown(self) -> str:
+        """The notes as one Markdown text. They are plain text until this is assigned."""
+        return markdown_of(self.model)
+
+    @markdown.setter
+    def markdown(self, text: str) -> None:
+        with self.edit("Edit notes"):
+            self.notes = text.split("\n\n") if text.strip() else ()
+            self.history.apply("", FORMATTING.assign(FORMATTING.of(self.model).replace(markdown=True)))
 
     @property
     def cautions(self) -> list[str]:
