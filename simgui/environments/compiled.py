@@ -29,6 +29,12 @@ def chosen(action: Floats) -> int:
     return best
 
 
+def move_limit(default: int) -> Any:
+    """The field `most_moves`, for a subclass that gives it another default."""
+    help = "An episode ends after so many moves at the latest; 0 is no limit."
+    return param(default, help, title="Move limit", ge=0, le=10**12)
+
+
 class CompiledEnvironment(Environment):
     """Subclasses give `variables`, `observations`, `actions`, `move` and `observe`, and may give `begin`.
 
@@ -38,9 +44,7 @@ class CompiledEnvironment(Environment):
     The network sees the end of an episode for one move, so that it can learn from it. Then the next episode begins.
     """
 
-    most_moves: int = param(
-        0, "An episode ends after so many moves at the latest; 0 is no limit.", title="Move limit", ge=0, le=10**12
-    )
+    most_moves: int = move_limit(0)
 
     def observations(self) -> tuple[str, ...]:
         """A label for each number that `observe` gives."""
