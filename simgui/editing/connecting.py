@@ -5,14 +5,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from simgui.editing.groups import Dimensions, Group
+from simgui.editing.groups import Dimensions, Group, Slice
 from simgui.editing.handles import Rows, Single
 from simgui.editing.network import Link, Links, Neuron, Neurons, require_spiking_ends, require_takes_input, roles_of
-from simgui.editing.patterns import Pattern, weights_of_pairs
-from simgui.editing.projections import Projection, end_columns, given_links, learns_from_error, weighted
+from simgui.editing.patterns import Ends, Pattern, weights_of_pairs
+from simgui.editing.projections import Projection, end_columns, given_links, learns_from_error, sliceable, weighted
 from simgui.errors import InvalidValue, NotFound, suggest
 from simgui.model.columns import mapped
 from simgui.model.edits import insertion
+from simgui.model.slices import slice_text
 from simgui.rules import LearningRule, SynapseModel
 
 if TYPE_CHECKING:
@@ -63,23 +64,27 @@ def connect(sim: "Simulation", source: Any, target: Any, weight: Any, learning: 
     if weight is None:
         weight = _usual_weight(sim, sources, targets, pattern.expected_count(len(sources), width) / max(width, 1))
 
-    ends = (source, target)
-    if not (any(isinstance(end, Group) for end in ends) and all(isinstance(end, Group | Neuron) for end in ends)):
+    slices = ("", "")
+    if not any(isinstance(end, Neuron) for end in (source, target)):  # so few links are better kept single
+        (source, target), slices = zip(_as_slice(source), _as_slice(target), strict=True)
+    both = (source, target)
+    if not (any(isinstance(end, Group) for end in both) and all(isinstance(end, Group | Neuron) for end in both)):
         if given or width != len(targets):
             raise InvalidValue("", "that needs a group at one end, and a group or one neuron at the other")
         return _single_links(sim, sources, targets, pattern, weight, fields)
+    fields |= end_columns(source, "source") | end_columns(target, "target")
+    fields |= {"source_slice": slices[0], "target_slice": slices[1]}
+    ends = Ends(sim.model.projection_shape(fields), source == target, slices)
     if given:
-        fields |= {"links": given_links(weight, (len(sources), width)), "pattern": "given"}
+        fields |= {"links": given_links(weight, ends), "pattern": "given"}
     else:
         fields |= (
             dict(pattern)
             if pattern.pattern == "random"
             else {"pattern": pattern.pattern, "self_links": pattern.self_links}
         )
-        fields |= weighted(sim, pattern.wires((len(sources), width), source == target, sim.random), weight)
-    edit = insertion(
-        sim.model, "projections", 1, fields | end_columns(source, "source") | end_columns(target, "target")
-    )
+        fields |= weighted(sim, pattern.wires(ends, sim.random), weight, ends)
+    edit = insertion(sim.model, "projections", 1, fields)
     sim.history.apply("", edit)
     projection = Projection(sim, edit.rows["id"])
     projection.require_fitting()
@@ -113,6 +118,16 @@ def _end(sim: "Simulation", thing: Any) -> Any:
     if isinstance(thing, Group) and thing.sim is not sim:
         raise NotFound(f"{thing!r} belongs to another simulation")
     return thing if isinstance(thing, Group) and not thing.role.hand_placed else Neurons.of(sim, thing)
+
+
+def _as_slice(end: Any) -> tuple[Any, str]:
+    """The group and the text of a slice that runs forwards through a population. Anything else stays as it is."""
+    if isinstance(end, Slice) and len(end):
+        group = Group(end.sim, end.column("group")[0])
+        places = np.searchsorted(group.neurons.ids, end.ids)
+        if sliceable(group) and not group.role.hand_placed and (np.diff(places) > 0).all():
+            return group, slice_text(places, len(group))
+    return end, ""
 
 
 def _pattern(source: Rows, shape: tuple[int, int], weight: Any, fields: dict[str, Any], given: bool) -> Pattern:

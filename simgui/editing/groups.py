@@ -203,10 +203,18 @@ class Group(Single, Groups):
         return True
 
     def __getitem__(self, index: Any) -> Any:
-        return self.neurons[index]
+        return Slice(self.sim, self._members()[0])[index]
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self.neurons)
+
+
+class Slice(Neurons):
+    """Some of a group's neurons, as `cells[:3200]` gives them. A projection can start or end at them."""
+
+    def __getitem__(self, index: Any) -> Any:
+        chosen = super().__getitem__(index)
+        return chosen if isinstance(chosen, Single) else Slice(self.sim, chosen.ids)
 
 
 @dataclass(frozen=True)

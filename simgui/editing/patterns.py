@@ -9,9 +9,39 @@ import numpy as np
 from simgui.errors import InvalidValue
 from simgui.model.columns import Ids
 from simgui.model.matrix import MAX_SYNAPSES, SparseIndex
+from simgui.model.slices import places_in
 from simgui.spec import Spec, param
 
 _PAIRS_AT_ONCE = 1_000_000
+
+
+class Ends:
+    """The neurons that a projection joins: `sources` and `targets` are rising places within groups of `shape`."""
+
+    def __init__(self, shape: tuple[int, int], same: bool = False, slices: tuple[str, str] = ("", "")) -> None:
+        self.shape, self.same = shape, same
+        self.sources, self.targets = map(places_in, slices, shape)
+        self.chosen = len(self.sources), len(self.targets)
+
+    def require_some(self) -> None:
+        for end, count, size in zip(("source", "target"), self.chosen, self.shape, strict=True):
+            if not count:
+                raise InvalidValue(f"{end}_slice", f"holds none of the group's {size:,} neurons")
+
+    def placed(self, wires: SparseIndex) -> SparseIndex:
+        """Links between the chosen neurons, as links between their groups."""
+        if self.chosen == self.shape:
+            return wires
+        return SparseIndex.of_pairs(self.sources[wires.sources], self.targets[wires.targets], self.shape)
+
+    def of_links(self, values: Any, wires: SparseIndex) -> Any:
+        """Each link's entry in a matrix of the chosen neurons, or of the whole groups. Anything else stays as it is."""
+        if np.isscalar(values) or (isinstance(values, np.ndarray) and values.ndim == 1):
+            return values
+        if self.chosen == self.shape or getattr(values, "shape", None) == self.shape:
+            return weights_of_pairs(values, self.shape, wires.sources, wires.targets)
+        within = np.searchsorted(self.sources, wires.sources), np.searchsorted(self.targets, wires.targets)
+        return weights_of_pairs(values, self.chosen, *within)
 
 
 class Pattern(Spec):
@@ -40,22 +70,26 @@ class Pattern(Spec):
         chosen = _sample(total, self.probability, random()) if self.pattern == "random" else np.arange(total)
         return np.divmod(chosen, max(targets, 1))
 
-    def wires(self, shape: tuple[int, int], same: bool, random: Callable[[], np.random.Generator]) -> SparseIndex:
-        """The pairs of a projection, whose ends may be the `same` group. Made in parts, to bound the memory."""
-        sources, targets = shape
-        if (count := self.expected_count(*shape)) > MAX_SYNAPSES:
+    def wires(self, ends: Ends, random: Callable[[], np.random.Generator]) -> SparseIndex:
+        """The pairs of a projection. Made in parts, to bound the memory."""
+        sources, targets = ends.chosen
+        if (count := self.expected_count(sources, targets)) > MAX_SYNAPSES:
             raise InvalidValue("", f"that makes {count:,} links in one projection; the limit is {MAX_SYNAPSES:,}")
         if self.pattern == "one-to-one":
-            return SparseIndex.of_pairs(*self.pairs(*shape, random), shape)
+            i, j = self.pairs(sources, targets, random)
+            return SparseIndex.of_pairs(ends.sources[i], ends.targets[j], ends.shape)
         stream, rows = functools.cache(random), max(1, sources * _PAIRS_AT_ONCE // max(count, 1))
-        counts, reached = [np.zeros(1, np.int64)], []
+        counts, reached = np.zeros(ends.shape[0] + 1, np.int64), [np.zeros(0, np.uint32)]
         for first in range(0, sources, rows):
-            i, j = self.pairs(size := min(rows, sources - first), targets, stream)
-            if same and not self.self_links:
-                i, j = i[i + first != j], j[i + first != j]
-            counts.append(np.bincount(i, minlength=size))
+            own = ends.sources[first : first + rows]
+            i, j = self.pairs(len(own), targets, stream)
+            j = ends.targets[j]
+            if ends.same and not self.self_links:
+                different = own[i] != j
+                i, j = i[different], j[different]
+            counts[own + 1] = np.bincount(i, minlength=len(own))
             reached.append(j.astype(np.uint32))
-        return SparseIndex(np.concatenate(counts).cumsum(), np.concatenate(reached), targets)
+        return SparseIndex(counts.cumsum(), np.concatenate(reached), ends.shape[1])
 
 
 def weights_of_pairs(weight: Any, shape: tuple[int, int], i: Ids, j: Ids) -> Any:

@@ -17,7 +17,7 @@ from simgui.editing.network import (
     require_spiking_ends,
     unused_of_synapses,
 )
-from simgui.editing.patterns import Pattern, weights_of_pairs
+from simgui.editing.patterns import Ends, Pattern
 from simgui.engine.bundles import has_inlet
 from simgui.errors import InvalidValue, NotFound
 from simgui.model.columns import Floats, distinct
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
 
 _ENDS = ("source_group", "source_neuron", "target_group", "target_neuron")
+_SLICES = ("source_slice", "target_slice")
 
 
 class Projections(Rows):
@@ -65,6 +66,10 @@ class Projections(Rows):
         mapped, hidden = self.column("mapped"), unused_of_synapses(self)
         hidden |= {"port", "synapse_model"} if mapped.any() else builtins.set()
         hidden |= {"pattern", "self_links", "distribution"} if mapped.any() else builtins.set()
+        for end in ("source", "target"):
+            if mapped.any() or not all(sliceable(getattr(each, end)) for each in self):
+                hidden.add(f"{end}_slice")
+        hidden |= {*_SLICES} if (self.column("pattern") == "given").any() else builtins.set()
         hidden |= builtins.set() if mapped.all() else builtins.set(VECTOR_FIELDS)
         hidden |= builtins.set() if all(each.decoded for each in self) else {"function"}
         hidden |= builtins.set() if all(map(learns_from_error, self.column("learning"))) else {"error"}
@@ -174,7 +179,7 @@ class Projection(Single, Projections):
 
     @property
     def pairs(self) -> tuple[Any, Any]:
-        """Each link's place among the sources and among the targets."""
+        """Each link's place in the source group and in the target group, even if it joins only slices of them."""
         return self.links.wires.sources.astype(np.int64), self.links.wires.targets.astype(np.int64)
 
     @property
@@ -189,7 +194,8 @@ class Projection(Single, Projections):
         if self.mapped:
             raise InvalidValue("matrix", "follows from the function and the transform here; change those")
         with self.sim.edit("Change weights"):
-            Rows.set_fields(self, links=given_links(matrix, self._shape()), pattern="given", distribution=None)
+            Rows.set_fields(self, links=given_links(matrix, Ends(self._shape())), pattern="given", distribution=None)
+            Rows.set_fields(self, source_slice="", target_slice="")
 
     def add_error(self, name: str | None = None) -> Any:
         raise InvalidValue("", "only a connection from an ensemble learns from an error")
@@ -197,6 +203,9 @@ class Projection(Single, Projections):
     def require_fitting(self) -> None:
         """Refuse settings that its ends cannot honour."""
         learning = self.learning
+        for end in ("source", "target"):
+            if self.get(f"{end}_slice") and (self.mapped or not sliceable(self._end(end))):
+                raise InvalidValue(f"{end}_slice", "applies only to the neurons of a population")
         if self.synapse and self.links.wires.shape[1] > len(Neurons.of(self.sim, self.target)):
             raise InvalidValue("synapse", f"a {self.target.role.noun} takes its input without one")
         if learning and not (self.decoded if learning.on_decoders else not self.mapped):
@@ -217,7 +226,11 @@ class Projection(Single, Projections):
         Rows.set_fields(self, **changes)
         if self.links.state and self.synapse_model != synapse_model:
             Rows.set_fields(self, links=links_after_change(self.links, synapse_model, self.synapse_model))
-        if names & Pattern.model_fields.keys() and self.pattern != "given":
+        if names & {*_SLICES}:
+            if self.pattern == "given":
+                raise InvalidValue(min(names & {*_SLICES}), "cannot be changed for given links; choose a pattern")
+            self._ends().require_some()
+        if names & {*Pattern.model_fields, *_SLICES} and self.pattern != "given":
             self._rewire()
         elif "distribution" in names and self.distribution:
             self._reweigh(None)
@@ -230,12 +243,12 @@ class Projection(Single, Projections):
         if self._passes_stimulus_on():
             spread = 1 in shape
             sources, targets = np.indices(shape).reshape(2, -1) if spread else [np.arange(min(shape))] * 2
-            fields = weighted(self.sim, SparseIndex.of_pairs(sources, targets, shape), self.distribution)
+            fields = weighted(self.sim, SparseIndex.of_pairs(sources, targets, shape), self.distribution, Ends(shape))
             Rows.set_fields(self, pattern="all-to-all" if spread else "one-to-one", **fields)
         elif (
             self.pattern == "given"
             or self.distribution is None
-            or (self.pattern == "one-to-one" and shape[0] != shape[1])
+            or (self.pattern == "one-to-one" and len({*self._ends().chosen}) > 1)
         ):
             Rows.set_fields(self, links=self.links.resized(shape))
         else:
@@ -245,7 +258,9 @@ class Projection(Single, Projections):
         """Whether it is wired as `connect` wires a stimulus unless told: each value to its own, or one to all."""
         usual = self.pattern == "one-to-one" or (self.pattern == "all-to-all" and self.links.wires.shape[0] == 1)
         given = isinstance(self.source, Group) and not self.source.role.size_in(1)
-        return given and usual and isinstance(self.distribution, Same) and not self.links.learns
+        return (
+            given and usual and not self.target_slice and isinstance(self.distribution, Same) and not self.links.learns
+        )
 
     def _end(self, end: str) -> Any:
         group = self.get(f"{end}_group")
@@ -254,14 +269,17 @@ class Projection(Single, Projections):
     def _shape(self) -> tuple[int, int]:
         return self.sim.model.projection_shape(self.table.record(self.ids[0]))
 
+    def _ends(self) -> Ends:
+        return Ends(self._shape(), self.source == self.target, (self.source_slice, self.target_slice))
+
     def _rewire(self) -> None:
         pattern = Pattern(pattern=self.pattern, probability=self.probability, self_links=self.self_links)
         mean = float(self.links.weights.mean()) if self.size else self.sim.preferences.new_weight
-        wires = pattern.wires(self._shape(), self.source == self.target, self.sim.random)
-        Rows.set_fields(self, **weighted(self.sim, wires, self.distribution or mean))
+        wires = pattern.wires(ends := self._ends(), self.sim.random)
+        Rows.set_fields(self, **weighted(self.sim, wires, self.distribution or mean, ends))
 
     def _reweigh(self, weight: Any) -> None:
-        fields = weighted(self.sim, self.links.wires, self.distribution if weight is None else weight)
+        fields = weighted(self.sim, self.links.wires, self.distribution if weight is None else weight, self._ends())
         if self.links.state:
             fields["links"] = fields["links"].with_state(self.links.state, self.links.state_start)
         Rows.set_fields(self, **fields)
@@ -269,6 +287,11 @@ class Projection(Single, Projections):
 
 def learns_from_error(rule: Any) -> bool:
     return bool(rule and rule.on_decoders)
+
+
+def sliceable(end: Any) -> bool:
+    """Whether it is a group whose neurons each take input of their own, so that a projection can keep to some."""
+    return isinstance(end, Group) and not end.role.has_inlet(len(end)) and end.role.size_in(len(end)) == len(end)
 
 
 def group_id(sim: "Simulation", group: Any) -> int:
@@ -284,26 +307,24 @@ def end_columns(handle: Rows, end: str) -> dict[str, int]:
     return {f"{end}_{own}": int(handle.ids[0]), f"{end}_{other}": NOBODY}
 
 
-def weighted(sim: "Simulation", wires: SparseIndex, weight: Any) -> dict[str, Any]:
+def weighted(sim: "Simulation", wires: SparseIndex, weight: Any, ends: Ends) -> dict[str, Any]:
     """The fields of a projection with these wires and a number, distribution, list or matrix for weights."""
     if hasattr(weight, "sample"):
         random = np.random.default_rng(0) if isinstance(weight, Same) else sim.random()
         return {"links": Matrix(wires, weight.sample(len(wires.targets), random)), "distribution": weight}
-    weights = weights_of_pairs(
-        weight, wires.shape, *((wires.sources, wires.targets) if not np.isscalar(weight) else (None, None))
-    )
-    links = Matrix(wires, weights)
+    links = Matrix(wires, ends.of_links(weight, wires))
     alike = len(links.weights) and (links.weights == links.weights[0]).all()
     value: Any = links.weights[0] if alike else weight
     return {"links": links, "distribution": Same(value=value) if alike or np.isscalar(weight) else None}
 
 
-def given_links(matrix: Any, shape: tuple[int, int]) -> Matrix:
+def given_links(matrix: Any, ends: Ends) -> Matrix:
     """A link for each entry of a sparse matrix, or each one of a dense matrix that is not 0."""
+    shape = ends.chosen
     if hasattr(matrix, "tocsr") and matrix.shape == shape:
         rows = matrix.tocsr(copy=True)
         rows.sum_duplicates()
-        return Matrix(SparseIndex(rows.indptr, rows.indices, shape[1]), rows.data)
+        return Matrix(ends.placed(SparseIndex(rows.indptr, rows.indices, shape[1])), rows.data)
     try:
         dense = np.asarray(matrix, float)
     except (TypeError, ValueError):
@@ -312,4 +333,5 @@ def given_links(matrix: Any, shape: tuple[int, int]) -> Matrix:
         raise InvalidValue(
             "weight", f"should be a matrix of sources by targets, {shape}, not {getattr(matrix, 'shape', dense.shape)}"
         )
-    return Matrix.of_dense(dense, dense != 0)
+    links = Matrix.of_dense(dense, dense != 0)
+    return Matrix(ends.placed(links.wires), links.weights)

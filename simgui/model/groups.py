@@ -9,6 +9,7 @@ from pydantic import PlainValidator
 from simgui.model.columns import Floats
 from simgui.model.matrix import Matrix
 from simgui.model.network import NOBODY, Name, coordinate, delay, port, stage, synapse, synapse_model, unique_name
+from simgui.model.slices import MAX_LENGTH, SliceText
 from simgui.rules import Distribution, LearningRule, Population, Role, SynapseModel
 from simgui.rules.distributions import MAX_VALUES, Places, Rows
 from simgui.rules.tuning import Tuning, matrix_in
@@ -66,6 +67,11 @@ def end_of(row: dict[str, Any], side: str) -> tuple[str, int]:
     return "neurons", row[side if side in row else f"{side}_neuron"]
 
 
+def neuron_slice(title: str) -> Any:
+    help = "Which of the group's neurons, counted from 0: 0:80 is the first 80."
+    return param("", help, title=title, none="all", max_length=MAX_LENGTH)
+
+
 class Projection(Spec):
     """Many links as one object. Each end is a group or a single neuron."""
 
@@ -73,6 +79,8 @@ class Projection(Spec):
     source_neuron: int = param(NOBODY, "Or else the neuron it starts at.", refers="neurons", internal=True)
     target_group: int = param(NOBODY, "The group it ends at.", refers="groups", internal=True)
     target_neuron: int = param(NOBODY, "Or else the neuron it ends at.", refers="neurons", internal=True)
+    source_slice: SliceText = neuron_slice("From neurons")
+    target_slice: SliceText = neuron_slice("To neurons")
     pattern: Literal["all-to-all", "one-to-one", "random", "given"] = param("all-to-all", "Which pairs are linked.")
     probability: float = param(0.1, "The chance that each pair is linked.", ge=0, le=1)
     self_links: bool = param(True, "Let a neuron link to itself.", title="Allow self-links", advanced=True)
