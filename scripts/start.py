@@ -1,4 +1,4 @@
-"""Set up simgui in .venv, then open its window or run its tests. Needs nothing but Python 3.11 or later.
+"""Set up simgui in .venv, then open its window or run its tests. Needs nothing but Python 3.15 or later.
 
 python scripts/start.py [ARGUMENTS FOR simgui]
 python scripts/start.py --test [ARGUMENTS FOR pytest]
@@ -15,13 +15,16 @@ PYTHON = HOME / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 
 def set_up(extras):
-    """Install once, and again whenever the project's requirements or its place have changed."""
+    """Install once, and again whenever the project's requirements, its place or the version of Python have changed."""
     receipt = HOME / f"installed{extras}.txt"
-    wanted = f"{ROOT}\n".encode() + (ROOT / "pyproject.toml").read_bytes()
+    wanted = f"{ROOT} {sys.version_info[:2]}\n".encode() + (ROOT / "pyproject.toml").read_bytes()
     if PYTHON.exists() and receipt.exists() and receipt.read_bytes() == wanted:
         return
     print(f"Setting up {HOME}. This takes a minute or two, once.", file=sys.stderr)
-    if subprocess.call([sys.executable, "-m", "venv", HOME]):
+    ours = f"version = {sys.version_info.major}.{sys.version_info.minor}."
+    settings = HOME / "pyvenv.cfg"
+    renewal = ["--clear"] if settings.exists() and ours not in settings.read_text() else []
+    if subprocess.call([sys.executable, "-m", "venv", *renewal, HOME]):
         sys.exit("Could not make a virtual environment. On Debian or Ubuntu: sudo apt install python3-venv")
     install = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable", "." + extras]
     if subprocess.call(install, cwd=ROOT):
@@ -30,8 +33,8 @@ def set_up(extras):
 
 
 def main(arguments):
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit(f"simgui needs Python 3.11 or later, but this is {sys.version.split()[0]}.")
+    if sys.version_info < (3, 15):  # noqa: UP036
+        sys.exit(f"simgui needs Python 3.15 or later, but this is {sys.version.split()[0]}.")
     if arguments[:1] == ["--test"]:
         set_up("[test]")
         os.chdir(ROOT)

@@ -7,9 +7,8 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import Any
 
-T = TypeVar("T")
 _KEPT = 64
 _results: OrderedDict[Hashable, Any] = OrderedDict()
 _impatient = ContextVar("impatient", default=False)
@@ -29,7 +28,7 @@ def impatiently() -> Iterator[None]:
         _impatient.reset(token)
 
 
-def calculated(key: Hashable, work: Callable[[], T], *, slow: bool) -> T:
+def calculated[T](key: Hashable, work: Callable[[], T], *, slow: bool) -> T:
     """The result of `work`, which must follow from `key` alone and touch no simulation."""
     if key in _results:
         return _results[key]

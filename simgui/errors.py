@@ -19,7 +19,7 @@ class InvalidValue(SimguiError, ValueError):
     def __str__(self) -> str:
         return f"{self.field}: {self.reason}" if self.field else self.reason
 
-    def within(self, parent: str) -> "InvalidValue":
+    def within(self, parent: str) -> InvalidValue:
         return InvalidValue(".".join(filter(None, (parent, self.field))), self.reason)
 
 

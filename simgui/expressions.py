@@ -87,7 +87,7 @@ def _parse(text: str) -> ast.expr:
         raise InvalidValue("", f"is longer than {MAX_LENGTH:,} characters")
     try:
         return ast.parse(text.strip().lower().replace("^", "**").replace("−", "-"), "<formula>", "eval").body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except SyntaxError, ValueError, RecursionError, MemoryError:
         raise InvalidValue(
             "", "cannot be read; check the brackets, and write every product with *, as in 2*x"
         ) from None

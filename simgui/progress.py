@@ -4,9 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
 
-T = TypeVar("T")
 Listener = Callable[[float | None], None]
 _MOMENT = 0.025
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
@@ -28,7 +26,7 @@ def checkpoint() -> bool:
     return True
 
 
-def through(items: Sequence[T]) -> Iterator[T]:
+def through[T](items: Sequence[T]) -> Iterator[T]:
     """The items, with a report before each."""
     for done, item in enumerate(items):
         report(done / len(items))

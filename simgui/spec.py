@@ -47,7 +47,7 @@ def trait(field: FieldInfo, name: str) -> Any:
     return next((getattr(item, name) for item in field.metadata if hasattr(item, name)), None)
 
 
-def nested_spec(field: FieldInfo) -> "type[Spec] | None":
+def nested_spec(field: FieldInfo) -> type[Spec] | None:
     """The declaration that a field holds, if it holds one."""
     candidates = (field.annotation, *get_args(field.annotation))
     return next((kind for kind in candidates if isinstance(kind, type) and issubclass(kind, Spec)), None)
@@ -127,7 +127,7 @@ class Choice(Spec):
             register(cls.kinds, cls.kind, cls)
 
     @classmethod
-    def family(cls) -> type["Choice"]:
+    def family(cls) -> type[Choice]:
         return next(base for base in cls.__mro__ if Choice in base.__bases__)
 
     @classmethod

@@ -3,11 +3,8 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from typing import Generic, TypeVar
 
 from simgui.progress import Cancelled, followed
-
-T = TypeVar("T")
 
 
 class Progress:
@@ -29,7 +26,7 @@ class Progress:
             raise Cancelled
 
 
-class BackgroundTask(Generic[T]):
+class BackgroundTask[T]:
     """Starts `work` at once. Several pieces of work that the user sees as one can share their `progress`."""
 
     def __init__(self, work: Callable[[], T], progress: Progress | None = None) -> None:

@@ -91,7 +91,7 @@ def _inner(group: Group) -> Links:
 def _levels(pattern: ArrayLike, size: int) -> Floats:
     try:
         levels = np.asarray(pattern, float).reshape(size)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         levels = np.full(1, np.nan)
     if not np.isfinite(levels).all():
         raise InvalidValue("pattern", f"should be {size:,} numbers, one for each member")

@@ -39,7 +39,7 @@ def _layout(default: Shape) -> Any:
 class Builder:
     """Adds the layers of one network, each above the one before."""
 
-    def __init__(self, sim: "Simulation", name: str) -> None:
+    def __init__(self, sim: Simulation, name: str) -> None:
         self.sim, self.name = sim, name
         self.groups: list[Group] = []
         self._top = _LAYER_GAP
@@ -190,7 +190,7 @@ class _Request(Spec):
 
 
 def insert(
-    sim: "Simulation", network: ReadyMade | str, name: str | None = None, at: ArrayLike | None = None, **settings: Any
+    sim: Simulation, network: ReadyMade | str, name: str | None = None, at: ArrayLike | None = None, **settings: Any
 ) -> Groups:
     """Add a ready-made network as one edit, and return its groups, inputs first.
 
@@ -212,26 +212,26 @@ def insert(
     return groups
 
 
-def free_name(sim: "Simulation", stem: str) -> str:
+def free_name(sim: Simulation, stem: str) -> str:
     """`stem`, with a number if that is needed to make it a new network's name."""
     return next(name for name in itertools.chain([stem], sim.model.free_names(stem, 2)) if not _is_taken(sim, name))
 
 
-def _is_taken(sim: "Simulation", name: str) -> bool:
+def _is_taken(sim: Simulation, name: str) -> bool:
     return name in sim or f"{name}_input" in sim
 
 
-def _free_corner(sim: "Simulation") -> tuple[float, float]:
+def _free_corner(sim: Simulation) -> tuple[float, float]:
     taken = _taken_places(sim)
     return (taken[:, 0].max() + 3 * NEURON_SPACING, taken[:, 1].min()) if len(taken) else (0.0, 0.0)
 
 
-def is_free_corner(sim: "Simulation", point: Floats) -> bool:
+def is_free_corner(sim: Simulation, point: Floats) -> bool:
     """Whether a network of any size fits below and to the right of it."""
     return not (_taken_places(sim) > point - 2 * NEURON_SPACING).all(axis=1).any()
 
 
-def _taken_places(sim: "Simulation") -> Floats:
+def _taken_places(sim: Simulation) -> Floats:
     neurons, groups = sim.neurons, sim.groups
     boxed = np.array([not role.hand_placed for role in groups.column("role")], bool)
     return np.concatenate([neurons[~neurons.cells].positions, groups[boxed].positions])

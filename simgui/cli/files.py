@@ -38,7 +38,7 @@ def require_picture(path: str | None, *others: str | None) -> None:
     require_destination(path, *others, kind="picture")
 
 
-def require_saveable(path: str | None, sim: "Simulation", source: str, *others: str | None) -> None:
+def require_saveable(path: str | None, sim: Simulation, source: str, *others: str | None) -> None:
     """--save may replace the network that it started from, but not an import or a world alone."""
     if path == STANDARD_OUTPUT:
         raise FileError("--save needs the name of a file")

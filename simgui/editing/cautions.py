@@ -27,7 +27,7 @@ class Cautions:
         self._raised: set[str] = set()
         self._checked: Hashable = None
 
-    def __reduce__(self) -> tuple[type["Cautions"], tuple[Model]]:
+    def __reduce__(self) -> tuple[type[Cautions], tuple[Model]]:
         """Stamps mean nothing to a copy."""
         return Cautions, (self._model,)
 

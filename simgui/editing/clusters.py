@@ -37,7 +37,7 @@ class Arrangement(Spec):
         return self.spacing * np.column_stack(np.divmod(order, max(width, 1))[::-1])
 
 
-def arrange(neurons: "Neurons", layout: Any, columns: int, spacing: float) -> None:
+def arrange(neurons: Neurons, layout: Any, columns: int, spacing: float) -> None:
     """Lay `neurons` out around their present middle, as one edit.
 
     `layout` is "line", "column", "grid" or "ring". A grid has so many `columns`, or is square for 0.
@@ -50,8 +50,8 @@ def arrange(neurons: "Neurons", layout: Any, columns: int, spacing: float) -> No
 
 
 def group(
-    sim: "Simulation", neurons: "Neurons", name: str | None = None, role: rules.Role | str | None = None, **fields: Any
-) -> "Group":
+    sim: Simulation, neurons: Neurons, name: str | None = None, role: rules.Role | str | None = None, **fields: Any
+) -> Group:
     """Make a group of hand-placed `neurons` as one edit, and return it.
 
     `role` is its kind, as an object or by name, and plain if left out. `fields` are further settings of the group.
@@ -74,20 +74,20 @@ def group(
     return made
 
 
-def join(group: "Group", neurons: "Neurons") -> None:
+def join(group: Group, neurons: Neurons) -> None:
     """They take on the group's stage. A group that they leave empty goes."""
     _require_loose(group)
     with group.sim.edit("Join group"):
         _move(neurons, int(group.ids[0]), np.full(len(neurons), group.stage))
 
 
-def leave(neurons: "Neurons") -> None:
+def leave(neurons: Neurons) -> None:
     """They keep the stage that they had in the group."""
     with neurons.sim.edit("Leave group"):
         _move(neurons, NOBODY, _stages(neurons))
 
 
-def ungroup(groups: "Groups") -> None:
+def ungroup(groups: Groups) -> None:
     """Dissolve groups of hand-placed neurons, as one edit. The neurons and their links stay."""
     _require_loose(groups)
     with groups.sim.edit("Ungroup"):
@@ -96,7 +96,7 @@ def ungroup(groups: "Groups") -> None:
             groups.sim.history.apply("", Delete("groups", left))
 
 
-def _move(neurons: "Neurons", group: int, stages: Ids) -> None:
+def _move(neurons: Neurons, group: int, stages: Ids) -> None:
     if neurons.cells.any():
         raise InvalidValue("", "only hand-placed neurons can change groups, not the cells of a population")
     if not len(neurons):
@@ -107,13 +107,13 @@ def _move(neurons: "Neurons", group: int, stages: Ids) -> None:
         sim.history.apply("", Delete("groups", np.array(emptied)))
 
 
-def _stages(neurons: "Neurons") -> Ids:
+def _stages(neurons: Neurons) -> Ids:
     stages, groups = neurons.column("stage"), neurons.column("group")
     stages[groups != NOBODY] = neurons.sim.model.groups.read("stage", groups[groups != NOBODY])
     return stages
 
 
-def _require_loose(groups: "Groups") -> None:
+def _require_loose(groups: Groups) -> None:
     for role in groups.column("role"):
         if not role.hand_placed:
             raise InvalidValue("", f"a {role.noun} keeps its own neurons; this needs a group of hand-placed ones")

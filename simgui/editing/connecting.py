@@ -29,15 +29,15 @@ class Connector(NamedTuple):
     """Those that it adds to `Simulation.connect`."""
     claims: Callable[[Any, Any, dict[str, Any]], bool]
     """Whether this source, target and fields are its to connect."""
-    connect: Callable[["Simulation", Any, Any, dict[str, Any]], Any]
-    drawn: Callable[["Simulation", Any, Any], dict[str, Any]]
+    connect: Callable[[Simulation, Any, Any, dict[str, Any]], Any]
+    drawn: Callable[[Simulation, Any, Any], dict[str, Any]]
     """The options of a link that is drawn on the canvas between ends that it claims."""
 
 
 connectors: list[Connector] = []
 
 
-def connect(sim: "Simulation", source: Any, target: Any, weight: Any, learning: Any, options: dict[str, Any]) -> Any:
+def connect(sim: Simulation, source: Any, target: Any, weight: Any, learning: Any, options: dict[str, Any]) -> Any:
     known = [*_OPTIONS, *(name for connector in connectors for name in connector.options)]
     for name in options.keys() - known:
         raise InvalidValue(name, f"is not a known setting; {suggest(name, known)}")
@@ -91,7 +91,7 @@ def connect(sim: "Simulation", source: Any, target: Any, weight: Any, learning: 
     return projection
 
 
-def draw_link(sim: "Simulation", source: Any, target: Any) -> Any:
+def draw_link(sim: Simulation, source: Any, target: Any) -> Any:
     source, target = _end(sim, source), _end(sim, target)
     for connector in connectors:
         if connector.claims(source, target, {}):
@@ -99,7 +99,7 @@ def draw_link(sim: "Simulation", source: Any, target: Any) -> Any:
     return sim.connect(source, target, learning=usual_learning(sim, source, target))
 
 
-def usual_learning(sim: "Simulation", source: Any, target: Any) -> LearningRule | None:
+def usual_learning(sim: Simulation, source: Any, target: Any) -> LearningRule | None:
     """The preferences' rule, where it suits: spike timing between spiking neurons, another between plain ones."""
     rule, ends = sim.preferences.new_learning, Neurons.of(sim, [source, target])
     suits = (
@@ -110,7 +110,7 @@ def usual_learning(sim: "Simulation", source: Any, target: Any) -> LearningRule 
     return rule if suits else None
 
 
-def _end(sim: "Simulation", thing: Any) -> Any:
+def _end(sim: Simulation, thing: Any) -> Any:
     thing = sim[thing] if isinstance(thing, str) else thing
     if isinstance(thing, Dimensions):
         _end(sim, thing.group)
@@ -153,7 +153,7 @@ def _is_matrix(weight: Any) -> bool:
     return isinstance(weight, list | tuple | np.ndarray) and len(weight) > 0 and np.ndim(weight[0]) > 0
 
 
-def _usual_weight(sim: "Simulation", sources: Neurons, targets: Neurons, fan_in: float) -> float:
+def _usual_weight(sim: Simulation, sources: Neurons, targets: Neurons, fan_in: float) -> float:
     """Enough for a fully active source to make a spiking target fire. A stimulus passes its value on as it is."""
     if any(not role.size_in(1) for role in roles_of(sources)):
         return 1.0
@@ -167,7 +167,7 @@ def _usual_weight(sim: "Simulation", sources: Neurons, targets: Neurons, fan_in:
 
 
 def _single_links(
-    sim: "Simulation", sources: Neurons, targets: Neurons, pattern: Pattern, weight: Any, fields: dict[str, Any]
+    sim: Simulation, sources: Neurons, targets: Neurons, pattern: Pattern, weight: Any, fields: dict[str, Any]
 ) -> Any:
     sim.model.links.require_room(pattern.expected_count(len(sources), len(targets)))
     i, j = pattern.pairs(len(sources), len(targets), sim.random)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
 
 
-def copy(sim: "Simulation", things: Any) -> str:
+def copy(sim: Simulation, things: Any) -> str:
     fragment = Model()
     for edit in _copy_of(sim.model, _ids_of(sim, things), fragment, np.zeros(2)):
         edit.apply(fragment)
@@ -32,7 +32,7 @@ def copy(sim: "Simulation", things: Any) -> str:
     return native.network_text(fragment, with_world=False)
 
 
-def paste(sim: "Simulation", text: str, at: Any) -> Neurons:
+def paste(sim: Simulation, text: str, at: Any) -> Neurons:
     if not isinstance(text, str):
         raise InvalidValue("text", f"should be what copy gave, not {text!r}")
     fragment = native.parse(text).model
@@ -48,18 +48,18 @@ def paste(sim: "Simulation", text: str, at: Any) -> Neurons:
         return _add(sim, "Paste", fragment, {"neurons": fragment.neurons.ids, "texts": fragment.texts.ids}, shift)
 
 
-def recall(sim: "Simulation", seen: Seen) -> None:
+def recall(sim: Simulation, seen: Seen) -> None:
     """Weights that come from elsewhere bring the record of the rows that they have learned from."""
     training = sim.model.training
     if (both := training.seen | seen) is not training.seen:
         sim.history.apply("", Assign("training", training.replace(seen=both)))
 
 
-def duplicate(sim: "Simulation", things: Any, shift: Any) -> Neurons:
+def duplicate(sim: Simulation, things: Any, shift: Any) -> Neurons:
     return _add(sim, "Duplicate", sim.model, _ids_of(sim, things), shift)
 
 
-def _ids_of(sim: "Simulation", things: Any) -> dict[str, Ids]:
+def _ids_of(sim: Simulation, things: Any) -> dict[str, Ids]:
     things = things if isinstance(things, list | tuple) else [things]
     return {
         "neurons": Neurons.of(sim, [thing for thing in things if not isinstance(thing, Texts)]).ids,
@@ -67,7 +67,7 @@ def _ids_of(sim: "Simulation", things: Any) -> dict[str, Ids]:
     }
 
 
-def _add(sim: "Simulation", title: str, source: Model, ids: dict[str, Ids], shift: Any) -> Neurons:
+def _add(sim: Simulation, title: str, source: Model, ids: dict[str, Ids], shift: Any) -> Neurons:
     edits = _copy_of(source, ids, sim.model, as_point(shift))
     sim.history.apply(title, *edits)
     return Neurons(sim, next(edit.rows["id"] for edit in edits if edit.table == "neurons"))

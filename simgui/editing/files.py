@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class Files:
-    def __init__(self, sim: "Simulation") -> None:
+    def __init__(self, sim: Simulation) -> None:
         self._sim = sim
         self.path: Path | None = None
         """Where Save writes. None for a new simulation, an example or an import, which must be given a name."""

@@ -159,14 +159,14 @@ class Groups(Placed):
 class Group(Single, Groups):
     """It is also a sequence of its neurons: `cells[3]`, `cells[:10]`, `len(cells)`."""
 
-    _by_noun: ClassVar[dict[str, type["Group"]]] = {}
+    _by_noun: ClassVar[dict[str, type[Group]]] = {}
 
     def __init_subclass__(cls, noun: str = "") -> None:
         """A subclass that gives a `noun` is the handle on all groups whose role has that noun."""
         if noun:
             Group._by_noun[noun] = cls
 
-    def __new__(cls, sim: "Simulation | None" = None, ids: Any = ()) -> "Group":
+    def __new__(cls, sim: Simulation | None = None, ids: Any = ()) -> Group:
         with suppress(NotFound):
             if cls is Group and sim is not None:
                 cls = cls._by_noun.get(sim.model.groups.value("role", np.asarray(ids).item()).noun, cls)
@@ -230,7 +230,7 @@ class Dimensions:
 
 
 def add_group(
-    sim: "Simulation", name: str | None, role: Any, size: int, rule: Any, at: Any, fields: dict[str, Any]
+    sim: Simulation, name: str | None, role: Any, size: int, rule: Any, at: Any, fields: dict[str, Any]
 ) -> Group:
     model, role = sim.model, _Shown.check("role", role)
     if role.hand_placed:
@@ -271,14 +271,14 @@ def stimulus_fields(value: Any) -> dict[str, Any]:
         return {"role": rules.Piecewise(times=tuple(times), values=tuple(value[time] for time in times))}
     try:
         array = np.asarray(value, float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InvalidValue(
             "value", 'should be a number, a list of numbers, or a formula in quotes such as "sin(t)"'
         ) from None
     return {"role": rules.Constant.around(array.ravel()), "columns": array.shape[1] if array.ndim == 2 else 0}
 
 
-def _fit(sim: "Simulation", id_: int, size: int | None, before: Any) -> None:
+def _fit(sim: Simulation, id_: int, size: int | None, before: Any) -> None:
     """Give a group the members that its size or role calls for, and fit its projections to them."""
     model = sim.model
     role, members = model.groups.value("role", id_), model.members(id_)

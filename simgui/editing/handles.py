@@ -26,7 +26,7 @@ _STATE = "state."
 class Handle:
     """Fields of `schema`, to read and set."""
 
-    sim: "Simulation"
+    sim: Simulation
 
     @property
     def schema(self) -> type[Spec]:
@@ -61,7 +61,7 @@ class Handle:
 class Settings(Handle):
     """One of the model's sets of settings."""
 
-    def __init__(self, sim: "Simulation", attribute: str) -> None:
+    def __init__(self, sim: Simulation, attribute: str) -> None:
         self.sim, self._attribute = sim, attribute
 
     @property
@@ -87,12 +87,12 @@ class Rows(Handle):
     """Any number of rows of one table. A field reads as an array, and takes one value for all or one each."""
 
     table_name: ClassVar[str]
-    single: ClassVar[type["Rows"]]
-    plural: ClassVar[type["Rows"]]
-    of_table: ClassVar[dict[str, type["Rows"]]] = {}
+    single: ClassVar[type[Rows]]
+    plural: ClassVar[type[Rows]]
+    of_table: ClassVar[dict[str, type[Rows]]] = {}
     """By a table's name, the handle on any number of its rows."""
 
-    def __init__(self, sim: "Simulation", ids: Any) -> None:
+    def __init__(self, sim: Simulation, ids: Any) -> None:
         self.sim = sim
         self.ids: Ids = np.asarray(ids, np.int64).reshape(-1)
 
@@ -233,7 +233,7 @@ class Rows(Handle):
         return f"<{counted(len(self.ids), self.table.noun)}>"
 
     @classmethod
-    def of(cls, sim: "Simulation", things: Any) -> Self:
+    def of(cls, sim: Simulation, things: Any) -> Self:
         """The rows that a handle, a name, or a list of them stands for."""
         if isinstance(things, str):
             things = sim[things]

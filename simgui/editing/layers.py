@@ -25,7 +25,7 @@ def layer_kinds() -> dict[str, type[Layer]]:
     return {word: kind for word, kind in Role.kinds.items() if issubclass(kind, Layer)}
 
 
-def add_layer(sim: "Simulation", name: str | None, size: int, kind: Any, at: Any, fields: dict[str, Any]) -> Group:
+def add_layer(sim: Simulation, name: str | None, size: int, kind: Any, at: Any, fields: dict[str, Any]) -> Group:
     if not isinstance(kind, Layer):
         if (word := str(kind).lower()) not in layer_kinds():
             raise InvalidValue("kind", f"'{kind}' is not a kind of layer; {suggest(word, layer_kinds())}")

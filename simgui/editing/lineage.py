@@ -21,7 +21,7 @@ class Lineage:
         self._forks.append((self.present, cut))
         self.present = len(self._forks)
 
-    def restarted(self) -> "Lineage":
+    def restarted(self) -> Lineage:
         return Lineage((*self._forks, (self.present, RESTART)))
 
     def cuts_since(self, branch: int) -> list[int]:

@@ -402,7 +402,7 @@ def require_spiking_ends(*ends: Neurons) -> None:
 def as_points(positions: Any) -> Floats:
     try:
         points = np.asarray(positions, float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         points = np.zeros(0)
     if points.ndim not in (1, 2) or points.shape[-1] != 2:
         raise InvalidValue("at", "should be an (x, y) pair of numbers")

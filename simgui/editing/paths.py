@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 _GROUPS = ("world", "preferences", "gauge")
 _EVERY = ("neurons", "links")
-finders: list[Callable[["Simulation", str], Rows | None]] = []
+finders: list[Callable[[Simulation, str], Rows | None]] = []
 """Each gives the rows that a word of its feature stands for, or None."""
 
 
@@ -31,7 +31,7 @@ class _Damage(Spec):
     damage: float = param(0.0, "The share of them that is lesioned.", ge=0, le=1)
 
 
-def resolve(sim: "Simulation", path: str) -> tuple[Any, str]:
+def resolve(sim: Simulation, path: str) -> tuple[Any, str]:
     """What a path starts with, and the dotted field after it. Names may hold dots, so the longest one wins."""
     parts = path.strip().split(".")
     for cut in range(len(parts), 0, -1):
@@ -66,7 +66,7 @@ def path_of(things: Rows) -> str:
     return ", ".join(dict.fromkeys(names_of(things)))
 
 
-def read(sim: "Simulation", path: str) -> Any:
+def read(sim: Simulation, path: str) -> Any:
     """What a path leads to now. Several things give an array."""
     value, field = resolve(sim, path)
     if not field:
@@ -80,7 +80,7 @@ def read(sim: "Simulation", path: str) -> Any:
     return value
 
 
-def assign(sim: "Simulation", path: str, value: Any) -> None:
+def assign(sim: Simulation, path: str, value: Any) -> None:
     """Set what a path leads to, as one edit. Alone, a name means an activation, weight or stimulus's value."""
     handle, field = resolve(sim, path)
     if not isinstance(handle, Handle):
@@ -99,7 +99,7 @@ def assign(sim: "Simulation", path: str, value: Any) -> None:
         raise error if handle is sim.settings else error.within(_without(path, field)) from None
 
 
-def record(sim: "Simulation", path: str, synapse: float = 0.0) -> Any:
+def record(sim: Simulation, path: str, synapse: float = 0.0) -> Any:
     """`synapse` smooths what is decoded from spikes, which is too noisy to read step by step."""
     handle, field = resolve(sim, path)
     if isinstance(handle, Settings):
@@ -109,7 +109,7 @@ def record(sim: "Simulation", path: str, synapse: float = 0.0) -> Any:
     return sim.record(handle, field.removeprefix("state.") or None, synapse=synapse if decoded else 0.0)
 
 
-def record_each(sim: "Simulation", path: str, synapse: float = 0.0) -> list[Any]:
+def record_each(sim: Simulation, path: str, synapse: float = 0.0) -> list[Any]:
     """Several groups get a recording each, since what is recorded of a group depends on its kind."""
     handle, field = resolve(sim, path)
     is_several = isinstance(handle, Rows) and handle.table_name == "groups" and len(handle.ids) > 1
@@ -117,7 +117,7 @@ def record_each(sim: "Simulation", path: str, synapse: float = 0.0) -> list[Any]
     return [record(sim, part, synapse) for part in parts]
 
 
-def _one(sim: "Simulation", name: str) -> Any:
+def _one(sim: Simulation, name: str) -> Any:
     """A name, a link, all `neurons` or `links`, the objects of a kind, or `object3`, which counts from 1."""
     source, arrow, target = name.partition("->")
     if (found := sim.model.find(name)) and found[0] == "neurons":
@@ -140,7 +140,7 @@ def _field_for(rows: Rows, typed: str) -> str:
     return f"state.{typed}" if is_variable else typed.lower()
 
 
-def _several(sim: "Simulation", names: str) -> Any:
+def _several(sim: Simulation, names: str) -> Any:
     """Things of one kind, with commas between."""
     found = [_one(sim, name.strip()) for name in names.split(",")]
     if any(each is None for each in found):

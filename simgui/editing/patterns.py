@@ -20,7 +20,7 @@ class Ends:
 
     def __init__(self, shape: tuple[int, int], same: bool = False, slices: tuple[str, str] = ("", "")) -> None:
         self.shape, self.same = shape, same
-        self.sources, self.targets = map(places_in, slices, shape)
+        self.sources, self.targets = map(places_in, slices, shape, strict=True)
         self.chosen = len(self.sources), len(self.targets)
 
     def require_some(self) -> None:
@@ -98,7 +98,7 @@ def weights_of_pairs(weight: Any, shape: tuple[int, int], i: Ids, j: Ids) -> Any
         return weight
     try:
         array = np.asarray(weight, float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InvalidValue("weight", "should be a number, a list of numbers, or rows of equal length") from None
     if array.ndim > 1 and array.shape != shape:
         raise InvalidValue("weight", f"should be sources by targets, {shape}, not {array.shape}")

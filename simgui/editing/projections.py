@@ -39,7 +39,7 @@ class Projections(Rows):
     table_name = "projections"
     level = "weight"
 
-    def between(self, source: Rows, target: Rows) -> "Projections":
+    def between(self, source: Rows, target: Rows) -> Projections:
         if not all(isinstance(end, Group | Neuron) for end in (source, target)):
             return self[:0]
         ends = end_columns(source, "source") | end_columns(target, "target")
@@ -105,7 +105,7 @@ class Projections(Rows):
         )
 
     def randomise(self) -> None:
-        def drawn(each: "Projection") -> Any:
+        def drawn(each: Projection) -> Any:
             return Uniform(-1, 1) if isinstance(each.distribution, Same | None) else None
 
         self[~self.column("mapped")]._each_weight("Randomise weights", drawn)
@@ -117,7 +117,7 @@ class Projections(Rows):
         """Forget what was learned."""
         self._each_weight("Restore weights", lambda each: each.scale if each.mapped else each.links.start)
 
-    def _each_weight(self, title: str, weight_of: Callable[["Projection"], Any]) -> None:
+    def _each_weight(self, title: str, weight_of: Callable[[Projection], Any]) -> None:
         with self.sim.edit(title):
             for each in self:
                 each._reweigh(weight_of(each))
@@ -128,14 +128,14 @@ class Projection(Single, Projections):
     """What it computes, for the canvas to write along it."""
     decoded = False
     """Whether it reads a function from an ensemble."""
-    _by_flag: ClassVar[dict[str, type["Projection"]]] = {}
+    _by_flag: ClassVar[dict[str, type[Projection]]] = {}
 
     def __init_subclass__(cls, flag: str = "") -> None:
         """A subclass that gives a `flag` is the handle on all projections for which that field is true."""
         if flag:
             Projection._by_flag[flag] = cls
 
-    def __new__(cls, sim: "Simulation | None" = None, ids: Any = ()) -> "Projection":
+    def __new__(cls, sim: Simulation | None = None, ids: Any = ()) -> Projection:
         with suppress(NotFound):
             if cls is Projection and sim is not None:
                 table, id_ = sim.model.projections, np.asarray(ids).item()
@@ -294,7 +294,7 @@ def sliceable(end: Any) -> bool:
     return isinstance(end, Group) and not end.role.has_inlet(len(end)) and end.role.size_in(len(end)) == len(end)
 
 
-def group_id(sim: "Simulation", group: Any) -> int:
+def group_id(sim: Simulation, group: Any) -> int:
     if group is None or isinstance(group, int | np.integer):
         return NOBODY if group is None else int(group)
     if len(ids := Groups.of(sim, group).ids) != 1:
@@ -307,7 +307,7 @@ def end_columns(handle: Rows, end: str) -> dict[str, int]:
     return {f"{end}_{own}": int(handle.ids[0]), f"{end}_{other}": NOBODY}
 
 
-def weighted(sim: "Simulation", wires: SparseIndex, weight: Any, ends: Ends) -> dict[str, Any]:
+def weighted(sim: Simulation, wires: SparseIndex, weight: Any, ends: Ends) -> dict[str, Any]:
     """The fields of a projection with these wires and a number, distribution, list or matrix for weights."""
     if hasattr(weight, "sample"):
         random = np.random.default_rng(0) if isinstance(weight, Same) else sim.random()
@@ -327,7 +327,7 @@ def given_links(matrix: Any, ends: Ends) -> Matrix:
         return Matrix(ends.placed(SparseIndex(rows.indptr, rows.indices, shape[1])), rows.data)
     try:
         dense = np.asarray(matrix, float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         dense = np.zeros(0)
     if dense.shape != shape:
         raise InvalidValue(

@@ -349,7 +349,7 @@ def _usual(target: Rows) -> list[str]:
     return [name for name in known if name in fields and not trait(fields[name], "rare")] or known[:1]
 
 
-def recording_of(sim: "Simulation", target: Any, variable: str | None, synapse: float, every: int) -> Recording:
+def recording_of(sim: Simulation, target: Any, variable: str | None, synapse: float, every: int) -> Recording:
     target = sim[target] if isinstance(target, str) else target
     target, places = (target.group, target.places) if isinstance(target, Dimensions) else (target, ())
     if places and variable not in (None, variables_of(target)[0]):

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
 
 
-def reset(sim: "Simulation") -> None:
+def reset(sim: Simulation) -> None:
     """As one edit. Only weights keep their values."""
     model = sim.model
     edits: list[Edit] = [Assign("step", 0), Assign("transit", DelayBuffer())]

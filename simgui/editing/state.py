@@ -20,7 +20,7 @@ class State(Mapping[str, Any]):
     Assigning one number for all, or one for each, is an edit. Before the first step it also sets what Reset returns to.
     """
 
-    def __init__(self, owner: "Rows") -> None:
+    def __init__(self, owner: Rows) -> None:
         self._owner = owner
 
     def variable(self, name: str) -> Variable:
@@ -56,7 +56,7 @@ class State(Mapping[str, Any]):
         count, field = np.size(self._owner.read_variable(variable)), f"state.{variable.name}"
         try:
             numbers = np.array(np.broadcast_to(np.asarray(value, float), count))
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise InvalidValue(field, "should be a number" + f", or {count:,} of them" * (count > 1)) from None
         if not np.isfinite(numbers).all():
             raise InvalidValue(field, "should be finite")

@@ -55,7 +55,7 @@ class _Checkpoint:
 class _Return:
     """Undoes a rewind, and with it whatever has been replayed since."""
 
-    timeline: "Timeline"
+    timeline: Timeline
     snapshot: Snapshot
     branch: int
     last_edit: Edit | None
@@ -75,7 +75,7 @@ class _Return:
 class Timeline:
     """The moment of a step includes the edits made at it."""
 
-    def __init__(self, sim: "Simulation", lineage: Lineage | None = None, budget: int = BUDGET) -> None:
+    def __init__(self, sim: Simulation, lineage: Lineage | None = None, budget: int = BUDGET) -> None:
         self.sim = sim
         self.budget = budget
         """The bytes that the past may take. Beyond them the oldest part is forgotten; 0 keeps none."""

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
 
@@ -16,7 +16,6 @@ from simgui.rules.kernel_tools import aligned
 from simgui.rules.operators import Call
 from simgui.rules.variables import DECLARED, STATE
 
-T = TypeVar("T")
 SPIKES = "spikes"
 """Stands for the list of a step's spikes among the columns that can be `observed`."""
 _DISPOSABLE = re.compile(rf"{DECLARED}|{STATE}[a-z]+_\d")
@@ -29,7 +28,7 @@ class Host(Protocol):
     model: Model
     held: Ids
 
-    def cached(self, name: str, key: Callable[[], object], build: Callable[[], T]) -> T: ...
+    def cached[T](self, name: str, key: Callable[[], object], build: Callable[[], T]) -> T: ...
 
 
 @dataclass

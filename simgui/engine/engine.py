@@ -1,7 +1,7 @@
 """Keeps a program in step with its model, and runs it in chunks that can be taken back."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +17,6 @@ from simgui.model.needs import require_plugins
 from simgui.model.snapshot import SETTINGS
 from simgui.rules.kernel_tools import HALT, STEP
 
-T = TypeVar("T")
 _NOTHING_IN_TRANSIT = DelayBuffer()
 
 
@@ -49,7 +48,7 @@ class Engine:
         """Roughly how many neurons and links a step visits."""
         return self.lowered(taps).work
 
-    def cached(self, name: str, key: Callable[[], object], build: Callable[[], T]) -> T:
+    def cached[T](self, name: str, key: Callable[[], object], build: Callable[[], T]) -> T:
         """Build something once for each value of `key`, which is read again afterwards: building may arrange rows."""
         if name not in self._parts or self._parts[name][0] != key():
             self._parts.pop(name, None)

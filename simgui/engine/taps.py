@@ -43,7 +43,7 @@ class Tap:
         for column in set(self.columns) - {"activation"} if self.table == "neurons" else ():
             context.observed[column][_present_rows(context, self.ids)] = True
 
-    def bind(self, context: Context, spiking: Spiking, history: SpikeHistory) -> "BoundTap":
+    def bind(self, context: Context, spiking: Spiking, history: SpikeHistory) -> BoundTap:
         return _Samples(self, context, spiking)
 
 
@@ -57,7 +57,7 @@ class SpikeTap:
     def announce(self, context: Context) -> None:
         context.observed[SPIKES][_present_rows(context, self.ids)] = True
 
-    def bind(self, context: Context, spiking: Spiking, history: SpikeHistory) -> "BoundTap":
+    def bind(self, context: Context, spiking: Spiking, history: SpikeHistory) -> BoundTap:
         return _Spikes(self, context, history)
 
 

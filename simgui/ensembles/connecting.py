@@ -38,7 +38,7 @@ def represents(end: Any) -> bool:
     return isinstance(end, VectorGroup)
 
 
-def connect(sim: "Simulation", source: Any, target: Any, fields: dict[str, Any]) -> Any:
+def connect(sim: Simulation, source: Any, target: Any, fields: dict[str, Any]) -> Any:
     if wrong := fields.keys() & Pattern.model_fields:
         raise InvalidValue(min(wrong), "does not apply to a vector; to link an ensemble's neurons use its .neurons")
     ends = {"source": source, "target": target}
@@ -55,7 +55,7 @@ def connect(sim: "Simulation", source: Any, target: Any, fields: dict[str, Any])
     return _one_for_each_neuron(sim, source, target, fields)
 
 
-def fitting(sim: "Simulation", source: Any, target: Any) -> dict[str, Any]:
+def fitting(sim: Simulation, source: Any, target: Any) -> dict[str, Any]:
     """What makes a link drawn between vectors of different sizes fit: the next free dimensions, or the first."""
     if not (isinstance(source, Rows) and isinstance(target, Rows)):
         return {}
@@ -68,7 +68,7 @@ def fitting(sim: "Simulation", source: Any, target: Any) -> dict[str, Any]:
     return {"transform": np.eye(takes, gives)} if 1 < gives < takes else {}
 
 
-def _projection(sim: "Simulation", source: Rows, target: Rows, fields: dict[str, Any]) -> VectorProjection:
+def _projection(sim: Simulation, source: Rows, target: Rows, fields: dict[str, Any]) -> VectorProjection:
     ends = end_columns(source, "source") | end_columns(target, "target")
     empty = Matrix.of_dense(np.zeros((0, 0)))
     through_gain = isinstance(target, Neuron) and any(isinstance(role, rules.Ensemble) for role in roles_of(target))
@@ -84,7 +84,7 @@ def _projection(sim: "Simulation", source: Rows, target: Rows, fields: dict[str,
     return projection
 
 
-def _one_for_each_neuron(sim: "Simulation", source: Rows, target: Rows, fields: dict[str, Any]) -> Projections:
+def _one_for_each_neuron(sim: Simulation, source: Rows, target: Rows, fields: dict[str, Any]) -> Projections:
     """Several separate neurons at one end are the dimensions of a vector. Each gets its part of the transform."""
     gathers = isinstance(target, Group)
     if not len(neurons := source if gathers else target):

@@ -101,7 +101,7 @@ class Ensemble(VectorGroup, noun="ensemble"):
         """The tuning curves: each neuron's steady rate in hertz, as points by neurons."""
         try:
             points = np.asarray(points, float).reshape(-1, self.dimensions)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise InvalidValue("points", f"should be rows of {self.dimensions} numbers") from None
         return self.role.solver(self.tuning).rates(points / self.radius)
 
@@ -146,7 +146,7 @@ class Ensemble(VectorGroup, noun="ensemble"):
         return neurons.value(STATE + state, self.neurons.ids[0]) if STATE + state in neurons.state_columns else 0.0
 
 
-def add_ensemble(sim: "Simulation", name: str | None, size: int, at: Any, fields: dict[str, Any]) -> Any:
+def add_ensemble(sim: Simulation, name: str | None, size: int, at: Any, fields: dict[str, Any]) -> Any:
     own = {key: fields.pop(key) for key in list(fields) if key in rules.Ensemble.model_fields}
     with sim.edit("Add ensemble"):
         if own.get("seed") is None:

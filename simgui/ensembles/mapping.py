@@ -34,7 +34,7 @@ class Mapping:
         self.sources = self._places("source_dimensions", self.source_width)
         self.targets = self._places("target_dimensions", self.shape[1])
 
-    def changed(self, fields: dict[str, Any]) -> "Mapping":
+    def changed(self, fields: dict[str, Any]) -> Mapping:
         """With the dimensions that these fields choose."""
         chosen = {name: Projection.check(name, fields[name]) for name in fields if name.endswith("_dimensions")}
         return Mapping(self._model, self.row | chosen)
@@ -143,5 +143,5 @@ def _evaluated(function: Any, points: Floats) -> Floats:
     values = [function(point) for point in points.copy()]
     try:
         return np.array(values, float).reshape(len(points), -1)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InvalidValue("", "should return a number, or equally many numbers each time") from None

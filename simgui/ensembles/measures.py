@@ -29,7 +29,7 @@ class DecodingError(Measure):
     kind, title = "error", "Decoding error"
     rank = 40
 
-    def __init__(self, sim: "Simulation", of: str, steps: int) -> None:
+    def __init__(self, sim: Simulation, of: str, steps: int) -> None:
         of = of or next(iter(self.offers(sim, ())), "")
         group = subject(sim, of, VectorGroup, "an ensemble or a read-out")
         self._ideal, every = Ideal(group), -(-max(steps, 1) // _MOST_SAMPLES)
@@ -42,7 +42,7 @@ class DecodingError(Measure):
         self._origins = [source.record(type(each)(source, each.ids), every=every) for each in self._ideal.origins]
 
     @classmethod
-    def offers(cls, sim: "Simulation", selection: Sequence[Rows]) -> Iterable[str]:
+    def offers(cls, sim: Simulation, selection: Sequence[Rows]) -> Iterable[str]:
         """Those at the far end come first, since all that goes wrong shows there."""
         sources = set(sim.projections.source_group.tolist())
         groups = sorted(sim.groups, key=lambda group: group.ids[0] in sources)
@@ -57,7 +57,7 @@ class DecodingError(Measure):
         return np.sqrt(np.mean((self._decoded.values - lowpass(ideal, self._interval / _SMOOTHING)) ** 2))
 
 
-def _healed_twin(sim: "Simulation", origins: Sequence[Any]) -> "Simulation | None":
+def _healed_twin(sim: Simulation, origins: Sequence[Any]) -> Simulation | None:
     """A copy without lesions, if they could reach the origins: the ideal answer must not be damaged too."""
     fixed = all(isinstance(each, Groups) and isinstance(each.role, Stimulus) for each in origins)
     cut = any(each.lesioned.any() for each in (sim.links, sim.projections))

@@ -152,7 +152,7 @@ def vector_fields(fields: dict[str, Any]) -> dict[str, Any]:
         if (value := fields.pop(name, None)) is not None:
             try:
                 matrix = np.asarray(value, float)
-            except (TypeError, ValueError):
+            except TypeError, ValueError:
                 raise InvalidValue(name, "should be a number, or a matrix with rows of equal length") from None
             matrix = np.diag(matrix) if matrix.ndim == 1 else matrix.T if name == "weight" else matrix
             fields |= {"transform": matrix.tolist()} if matrix.ndim else {"scale": float(matrix)}

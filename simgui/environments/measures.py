@@ -16,12 +16,12 @@ class Reward(Measure):
 
     kind, title, rank, repeatable = "reward", "Reward", 25, True
 
-    def __init__(self, sim: "Simulation", of: str, steps: int) -> None:
+    def __init__(self, sim: Simulation, of: str, steps: int) -> None:
         self._episode = sim.model.episode
         self._before = self._episode["total"][0]
 
     @classmethod
-    def offers(cls, sim: "Simulation", selection: Sequence[Rows]) -> Iterable[str]:
+    def offers(cls, sim: Simulation, selection: Sequence[Rows]) -> Iterable[str]:
         return [] if sim.environment.kind == DEFAULT_KIND else [""]
 
     def value(self) -> float:

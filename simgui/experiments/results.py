@@ -72,7 +72,7 @@ class Results:
     # In the file
 
     @classmethod
-    def kept_in(cls, sim: Simulation) -> "Results | None":
+    def kept_in(cls, sim: Simulation) -> Results | None:
         """Those that are saved with the simulation."""
         if (found := sim.model.results) is None:
             return None

@@ -22,7 +22,7 @@ def cell_text(cell: Any) -> str:
 def aligned(rows: Sequence[Sequence[Any]]) -> list[str]:
     texts = [list(map(cell_text, row)) for row in rows]
     widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in texts]
+    return ["  ".join(map(str.ljust, row, widths, strict=False)).rstrip() for row in texts]
 
 
 def _csv_cell(cell: Any) -> str:

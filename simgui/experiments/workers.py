@@ -58,7 +58,7 @@ def outcomes(
     workers: int | None = None,
     scheduler: str | None = None,
     stopped: Callable[[], bool] = lambda: False,
-) -> Generator[tuple[int, Outcome], None, None]:
+) -> Generator[tuple[int, Outcome]]:
     """Each numbered work's outcome, as it finishes. Closing this ends those under way."""
     works, running = iter(works), dict[Future[_Done], _Batch]()
     alone, size = deque[tuple[int, Work]](), 1

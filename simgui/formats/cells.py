@@ -60,7 +60,7 @@ def _workbook_text(data: bytes) -> tuple[str, tuple[str, ...]]:
                 if text.getvalue().strip():
                     note = f"Read only the sheet '{sheet.title}'."
                     return text.getvalue(), (note,) * (len(sheets) > 1)
-    except (zipfile.BadZipFile, LookupError, ValueError, TypeError, SyntaxError, OSError, RuntimeError, zlib.error):
+    except zipfile.BadZipFile, LookupError, ValueError, TypeError, SyntaxError, OSError, RuntimeError, zlib.error:
         raise FileError("is not a sound .xlsx workbook; save it again as .xlsx or CSV") from None
     return "", ()
 

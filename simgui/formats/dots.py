@@ -110,8 +110,8 @@ def _regions(count: int, arrays: dict[str, Column], facts: _Facts) -> tuple[Regi
     names = [RegionName.check("name", name) for name in facts.region_names]
     _require(len(set(names)) == len(names), "region_names", "holds a name twice")
     sizes = _whole(arrays, "region_sizes", len(names), 1, count + 1)
-    rows = _whole(arrays, "region_dots", sizes.sum(), 0, count)
-    return tuple(map(Region, names, np.split(rows, sizes.cumsum()[:-1])))
+    rows = _whole(arrays, "region_dots", int(sizes.sum()), 0, count)
+    return tuple(map(Region, names, np.split(rows, sizes.cumsum()[:-1]), strict=False))
 
 
 def _poses(arrays: dict[str, Column], field: str, count: Any) -> Floats:

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import dropwhile, islice, tee, zip_longest
-from typing import TypeVar
 from unicodedata import normalize
 
 import numpy as np
@@ -37,7 +36,6 @@ _DATE = re.compile(
     rf"(\d{{1,4}}([-/.])\d\d?\2\d{{1,4}}|\d{{4}}[-/]\d\d|\d\d?:\d\d|\d\d?\.?[- ]{_MONTH}|{_MONTH}[- ]\d+)([T:, -].*)?",
     re.IGNORECASE,
 )
-_Parsed = TypeVar("_Parsed")
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +125,7 @@ def _numbers_rows(column: Column) -> bool:
     return column.name == ROW_NAMES and all(map(str.isdecimal, column.words))
 
 
-def _read(path: disk.PathLike, parse: Callable[[str, tuple[str, ...]], _Parsed]) -> _Parsed:
+def _read[Parsed](path: disk.PathLike, parse: Callable[[str, tuple[str, ...]], Parsed]) -> Parsed:
     try:
         return parse(*table_text(disk.read_bytes(disk.as_path(path), disk.MAX_FILE_BYTES)))
     except FileError as error:

@@ -33,7 +33,6 @@ _REMEDIES = [
     (r"\w\s*:", "put '=' between a setting and its value, as in near = 30"),
     (r"=\s*($|[,}])", "a value is missing after '='"),
     (r";", "separate values with commas, not semicolons"),
-    (r",\s*}|^[^\[{]*=[^\[{}]*,\s*$", "remove the comma after the last value"),
     (r"\[[^\]{]*}", "a ] is missing before the }"),
     (r"{[^}]*$", "a } is missing; keep each { … } on one line"),
 ]
@@ -164,8 +163,14 @@ def _explain(message: str, text: str) -> str:
     *earlier, line = text.split("\n", number)[:number]
     if re.search("overwrite|Duplicate|twice", message):
         return f"line {number}: a setting is given twice; remove one"
-    if not line[: column - 1].strip() and "Unclosed array" in message:
-        last = max((index for index, before in enumerate(earlier, 1) if _code(before).strip()), default=number)
+    last = max((index for index, before in enumerate(earlier, 1) if _code(before).strip()), default=0)
+    if (
+        last
+        and not line[: column - 1].strip()
+        and _code(earlier[last - 1]).count("{") > _code(earlier[last - 1]).count("}")
+    ):
+        return f"line {last}: cannot be read; a }} is missing"  # braces may span lines, so it shows only later
+    if last and not line[: column - 1].strip() and "Unclosed array" in message:
         return f"line {last}: a comma is missing at the end of this line, or else the ] that closes the list"
     return f"line {number}: cannot be read; {_remedy(message, line, column)}"
 

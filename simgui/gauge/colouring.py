@@ -28,7 +28,7 @@ class Colouring:
         return [None if np.isnan(value) or not self.names else self.names[int(value)] for value in self.values]
 
 
-def colouring_of(gauge: "Gauge") -> Colouring | None:
+def colouring_of(gauge: Gauge) -> Colouring | None:
     dots, settings = gauge.dots, gauge.spec
     if settings.colour == "object":
         return _categories("Nearest object", dots.objects, dots.objects.words, dots.count)

@@ -52,7 +52,7 @@ class _AssignToDots(Assign):
 class Gauge(Settings):
     """The distinct states the network has been in, and their places on a plane."""
 
-    def __init__(self, sim: "Simulation") -> None:
+    def __init__(self, sim: Simulation) -> None:
         super().__init__(sim, "gauge")
         self._collecting: Collector | None = None
         self._watching: tuple[Any, Watch] | None = None
@@ -294,7 +294,7 @@ class Gauge(Settings):
             return self._region(rows).rows
         try:
             return unique(np.arange(self.datapoints)[np.asarray(rows) if np.size(rows) else slice(0)])
-        except (IndexError, ValueError):
+        except IndexError, ValueError:
             raise InvalidValue("dots", f"should be rows of the gauge's {self.datapoints:,} states") from None
 
     def _region(self, name: str) -> Region:

@@ -48,7 +48,7 @@ def as_states(points: Any) -> Floats:
         if np.iscomplexobj(points):
             raise TypeError
         states = np.asarray(points, float)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise InvalidValue("points", "should be rows of real numbers, all of the same length") from None
     if states.shape == (0,):
         return states.reshape(0, 0)

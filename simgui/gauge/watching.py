@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _PAIRS_AT_ONCE = 500_000
 
 
-def branches_of(sim: "Simulation") -> Branches:
+def branches_of(sim: Simulation) -> Branches:
     return Branches(sim.timeline.lineage.shared, sim.timeline.branch)
 
 
@@ -46,7 +46,7 @@ def trials_at(model: Model, steps: Ids) -> Iterator[tuple[slice, Moment, Ids]]:
 class Watch:
     """Feeds the dots, for as long as `key` stays the same."""
 
-    def __init__(self, sim: "Simulation", collector: Collector, creature: int, every: int) -> None:
+    def __init__(self, sim: Simulation, collector: Collector, creature: int, every: int) -> None:
         self._sim, self.collector = sim, collector
         self._restless = _restless(sim.model)
         self.key = collector, creature, every, self._restless.tobytes()

@@ -33,7 +33,7 @@ _CHECKPOINT = "__checkpoint__"
 _HEIGHT, _MOST_LINES, _MOST_TEXT = 200, 5000, 20_000
 
 
-def install(window: "Window") -> LazyDock:
+def install(window: Window) -> LazyDock:
     return LazyDock(window, lambda: Console(window), _HEIGHT)
 
 
@@ -142,7 +142,7 @@ class Console(Panel):
     title = "Console"
     tools = ("close-console",)
 
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Window) -> None:
         super().__init__(window.session)
         self._names: dict[str, Any] = {"simgui": simgui, "rules": simgui.rules, "np": np, "window": window}
         self._interpreter, self._unfinished = _Interpreter(self._names), False

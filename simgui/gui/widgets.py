@@ -3,15 +3,13 @@
 import html
 import itertools
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QMessageBox, QWidget
 
-W = TypeVar("W", bound=QWidget)
 
-
-def having(widget: W, **properties: Any) -> W:
+def having[W: QWidget](widget: W, **properties: Any) -> W:
     """Sets Qt properties. Constructors take inherited ones too, but their type stubs do not say so."""
     for name, value in properties.items():
         if not widget.setProperty(name, value):

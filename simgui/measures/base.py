@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 class Measure:
     """Made just before a run of `steps`. `of` is the text after the colon. Its docstring is its tooltip."""
 
-    kinds: ClassVar[dict[str, type["Measure"]]] = {}
+    kinds: ClassVar[dict[str, type[Measure]]] = {}
     kind: ClassVar[str]
     title: ClassVar[str]
     joiner: ClassVar[str] = "of"
@@ -32,11 +32,11 @@ class Measure:
         if "kind" in vars(cls):
             register(Measure.kinds, cls.kind, cls)
 
-    def __init__(self, sim: "Simulation", of: str, steps: int) -> None:
+    def __init__(self, sim: Simulation, of: str, steps: int) -> None:
         self.sim = sim
 
     @classmethod
-    def offers(cls, sim: "Simulation", selection: Sequence[Rows]) -> Iterable[str]:
+    def offers(cls, sim: Simulation, selection: Sequence[Rows]) -> Iterable[str]:
         """What it could sensibly be taken of, best first."""
         return ()
 
@@ -77,14 +77,14 @@ def shortened(path: str) -> str:
     return f"{names[0]} and {len(names) - 1:,} more" + "".join(names[-1].partition(".")[1:])
 
 
-def offered(sim: "Simulation", selection: Sequence[Rows] = ()) -> list[str]:
+def offered(sim: Simulation, selection: Sequence[Rows] = ()) -> list[str]:
     """The measures that suit this network, best first."""
     kinds = sorted(Measure.kinds.values(), key=lambda kind: kind.rank)
     texts = (f"{kind.kind}:{of}" if of else kind.kind for kind in kinds for of in kind.offers(sim, selection))
     return list(dict.fromkeys(texts))
 
 
-def subject(sim: "Simulation", path: str, kind: Any, wanted: str) -> Any:
+def subject(sim: Simulation, path: str, kind: Any, wanted: str) -> Any:
     """The handle that `path` names, which must be of the class `kind`. `wanted` says that in words."""
     thing, field = paths.resolve(sim, path) if path else (None, "")
     if field or not isinstance(thing, kind):

@@ -22,14 +22,14 @@ class Rate(Measure):
     kind, title, unit = "rate", "Firing rate", "Hz"
     rank, repeatable = 70, True
 
-    def __init__(self, sim: "Simulation", of: str, steps: int) -> None:
+    def __init__(self, sim: Simulation, of: str, steps: int) -> None:
         things = subject(sim, of, Neurons | Groups, "neurons or a group") if of else sim.neurons
         neurons = Neurons.of(sim, things)
         self._spikes = sim.record(neurons[neurons.spiking], "spikes")
         self.width, self._count, self._seconds = int(neurons.spiking.sum()), 0, steps * sim.dt
 
     @classmethod
-    def offers(cls, sim: "Simulation", selection: Sequence[Rows]) -> Iterable[str]:
+    def offers(cls, sim: Simulation, selection: Sequence[Rows]) -> Iterable[str]:
         chosen = [things for things in (*selection, *sim.groups) if isinstance(things, Neurons | Groups)]
         named = [paths.path_of(things) for things in chosen if Neurons.of(sim, things).spiking.any()]
         return [*named, ""] if sim.neurons.spiking.any() else []
@@ -51,14 +51,14 @@ class Mean(Measure):
     kind, title = "mean", "Mean"
     rank, repeatable = 80, True
 
-    def __init__(self, sim: "Simulation", of: str, steps: int) -> None:
+    def __init__(self, sim: Simulation, of: str, steps: int) -> None:
         self._trace = paths.record(sim, _named(of, self.kind))
         if len(getattr(self._trace, "variables", ())) != 1:
             raise InvalidValue("", "should name one quantity, as in mean:creature.x; for spikes measure rate")
         self.width, self._total, self._steps = len(self._trace.names), 0.0, steps
 
     @classmethod
-    def offers(cls, sim: "Simulation", selection: Sequence[Rows]) -> Iterable[str]:
+    def offers(cls, sim: Simulation, selection: Sequence[Rows]) -> Iterable[str]:
         return _levels(sim, selection)
 
     def restart(self) -> None:
@@ -78,19 +78,19 @@ class Final(Measure):
     kind, title = "final", "Final value"
     rank, repeatable = 90, True
 
-    def __init__(self, sim: "Simulation", of: str, steps: int) -> None:
+    def __init__(self, sim: Simulation, of: str, steps: int) -> None:
         self.sim, self._path = sim, _named(of, self.kind)
         self.value()
 
     @classmethod
-    def offers(cls, sim: "Simulation", selection: Sequence[Rows]) -> Iterable[str]:
+    def offers(cls, sim: Simulation, selection: Sequence[Rows]) -> Iterable[str]:
         return _levels(sim, selection)
 
     def value(self) -> float:
         found = paths.read(self.sim, self._path)
         try:
             return float(np.mean(np.asarray(found, float)))
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise InvalidValue("", "is not a number") from None
 
 
@@ -100,7 +100,7 @@ def _named(of: str, kind: str) -> str:
     return of
 
 
-def _levels(sim: "Simulation", selection: Sequence[Rows]) -> list[str]:
+def _levels(sim: Simulation, selection: Sequence[Rows]) -> list[str]:
     """What is selected, and then the neurons at the network's far end."""
     chosen = [things for things in selection if isinstance(things, Neurons | Groups | Links) or len(things.ids) == 1]
     hand_placed = sim.neurons[~sim.neurons.cells]

@@ -75,14 +75,14 @@ class Dataset:
     def row_labels(self, places: Sequence[int]) -> list[str]:
         return [", ".join(filter(None, row)) for row in zip(*map(self.texts, places), strict=True)]
 
-    def with_column(self, place: int, column: Column, cells: Floats | None = None) -> "Dataset":
+    def with_column(self, place: int, column: Column, cells: Floats | None = None) -> Dataset:
         values = self.values
         if cells is not None:
             values = values.copy()
             values[:, place] = cells
         return Dataset((*self.columns[:place], column, *self.columns[place + 1 :]), values, self.notes)
 
-    def with_type(self, place: int, type_: Type) -> "Dataset":
+    def with_type(self, place: int, type_: Type) -> Dataset:
         old = self.columns[place]
         new, cells = old.replace(type=type_), None
         if type_ in ("text", "date") and old.role in ("input", "target"):
@@ -98,7 +98,7 @@ class Dataset:
                 raise InvalidValue("", f"'{old.name}' holds words, which are no numbers; make it a category") from None
         return self.with_column(place, new, cells)
 
-    def with_role(self, place: int, role: Role) -> "Dataset":
+    def with_role(self, place: int, role: Role) -> Dataset:
         """What is learned from must be a number or a category, so text and dates become categories."""
         column = self.columns[place].replace(role=role)
         if role in ("input", "target") and column.type in ("text", "date"):

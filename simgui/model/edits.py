@@ -15,7 +15,7 @@ from simgui.spec import trait
 
 
 class Edit(Protocol):
-    def apply(self, model: Model) -> "Edit": ...
+    def apply(self, model: Model) -> Edit: ...
 
     @property
     def nbytes(self) -> int:

@@ -21,11 +21,11 @@ class Environment(Choice, Stateful):
     discrete: ClassVar[bool] = False
     """Whether one action is chosen at each move, rather than a level for each."""
 
-    def sensors(self, model: "Model") -> dict[str, Sensor]:
+    def sensors(self, model: Model) -> dict[str, Sensor]:
         """By label, a sensor for each number that can be observed."""
         raise NotImplementedError
 
-    def motors(self, model: "Model") -> dict[str, Motor]:
+    def motors(self, model: Model) -> dict[str, Motor]:
         """By label, a motor for each action."""
         raise NotImplementedError
 
@@ -33,7 +33,7 @@ class Environment(Choice, Stateful):
         """Add the operators that sense, act and give reward to an `engine.Context`."""
         raise NotImplementedError
 
-    def lowering_key(self, model: "Model") -> object:
+    def lowering_key(self, model: Model) -> object:
         """Whatever `lower` makes of values that a run changes. The engine follows all other columns by itself."""
         return None
 

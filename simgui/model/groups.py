@@ -46,14 +46,14 @@ class Decoders:
     def __reduce__(self) -> Any:
         return Decoders, (self.values,)
 
-    def __deepcopy__(self, memo: Any) -> "Decoders":
+    def __deepcopy__(self, memo: Any) -> Decoders:
         return self
 
     def plain(self) -> dict[str, Any]:
         return {"size": len(self.values), "values": self.values.ravel()}
 
     @classmethod
-    def of(cls, value: Any) -> "Decoders | None":
+    def of(cls, value: Any) -> Decoders | None:
         if value is None or isinstance(value, Decoders):
             return value
         size = value.get("size") if isinstance(value, dict) else None

@@ -29,7 +29,7 @@ class SparseIndex:
         self._derived: dict[Any, Any] = {}
 
     @classmethod
-    def of_pairs(cls, sources: Ids, targets: Column, shape: tuple[int, int]) -> "SparseIndex":
+    def of_pairs(cls, sources: Ids, targets: Column, shape: tuple[int, int]) -> SparseIndex:
         """`sources` must be in order."""
         return cls(np.searchsorted(sources, np.arange(shape[0] + 1)), targets, shape[1])
 
@@ -37,7 +37,7 @@ class SparseIndex:
     def sources(self) -> Column:
         return np.repeat(np.arange(self.shape[0], dtype=np.uint32), np.diff(self.starts))
 
-    def derived(self, function: Callable[["SparseIndex"], Any]) -> Any:
+    def derived(self, function: Callable[[SparseIndex], Any]) -> Any:
         """`function(self)`, computed once."""
         if function not in self._derived:
             self._derived[function] = function(self)
@@ -75,7 +75,7 @@ class Matrix:
         known = self.weights if variable.column == "weight" else self.state.get(variable.column)
         return self._checked(variable.start) if known is None else known
 
-    def with_state(self, state: dict[str, Any], start: dict[str, Any]) -> "Matrix":
+    def with_state(self, state: dict[str, Any], start: dict[str, Any]) -> Matrix:
         """A copy with other values, and other starting values, for some variables."""
         learned_from = self.start if self.learns else None
         return Matrix(self.wires, self.weights, learned_from, self.state | state, self.state_start | start)
@@ -91,7 +91,7 @@ class Matrix:
         return "start" in vars(self)
 
     @classmethod
-    def of_dense(cls, weights: Floats, present: Column | None = None) -> "Matrix":
+    def of_dense(cls, weights: Floats, present: Column | None = None) -> Matrix:
         """Every entry becomes a link, or only those marked `present`."""
         sources, targets = np.nonzero(np.ones(weights.shape, bool) if present is None else present)
         return cls(SparseIndex.of_pairs(sources, targets, weights.shape), weights[sources, targets])
@@ -101,7 +101,7 @@ class Matrix:
         result[self.wires.sources, self.wires.targets] = self.weights
         return result
 
-    def resized(self, shape: tuple[int, int]) -> "Matrix":
+    def resized(self, shape: tuple[int, int]) -> Matrix:
         """With the links that still fit."""
         sources, targets = self.wires.sources, self.wires.targets
         kept = (sources < shape[0]) & (targets < shape[1])
@@ -121,7 +121,7 @@ class Matrix:
         return content | self.state | {f"start_{column}": values for column, values in self.state_start.items()}
 
     @classmethod
-    def of(cls, value: Any) -> "Matrix":
+    def of(cls, value: Any) -> Matrix:
         """A matrix itself, or one from what `plain` gave."""
         if isinstance(value, Matrix):
             return value
@@ -143,7 +143,7 @@ class Matrix:
         count = len(self.wires.targets)
         try:
             result = np.array(np.broadcast_to(weights, count), np.float64)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise InvalidValue("weight", f"should be one number, or {count:,} of them") from None
         if not np.isfinite(result).all():
             raise InvalidValue("weight", "should be finite")

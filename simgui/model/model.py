@@ -4,7 +4,7 @@ import hashlib
 import itertools
 import re
 from collections.abc import Callable, Iterator
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -24,7 +24,6 @@ from simgui.model.world import Creature, Wall, World, WorldObject
 from simgui.rules.kernel_tools import scrambled
 from simgui.spec import Spec, param
 
-T = TypeVar("T")
 WORLD_PERIOD = 0.02
 Mode = Literal["none", "world-to-network", "network-to-world", "both"]
 
@@ -103,7 +102,7 @@ class Model:
         """Grows whenever something is worked out from the seed, so that a caller can tell what depends on it."""
         return self._seed_uses
 
-    def cached(self, name: str, stamp: object, work: Callable[[], T]) -> T:
+    def cached[T](self, name: str, stamp: object, work: Callable[[], T]) -> T:
         """The result of `work`, which is done again only once `stamp` has changed."""
         if (known := self._derived.get(name)) is None or known[0] != stamp:
             known = self._derived[name] = stamp, work()

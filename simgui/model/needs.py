@@ -21,7 +21,7 @@ class Need(Spec):
     flags: tuple[str, ...] = param((), "The family's flags that it has the other way.", max_length=50)
 
     @classmethod
-    def of(cls, member: Any) -> "Need":
+    def of(cls, member: Any) -> Need:
         family = next(base for base in _bases() if issubclass(member, base))
         package = member.package if issubclass(member, Missing) else member.__module__.partition(".")[0]
         flags = [name for name in _flags(family) if getattr(member, name) != getattr(family, name)]

@@ -40,7 +40,7 @@ class PlotKind(Choice):
         """For text settings, the words that these things allow. Forms offer them as a list."""
         return {}
 
-    def strays(self, model: "Model") -> dict[str, list[str]]:
+    def strays(self, model: Model) -> dict[str, list[str]]:
         """The settings that name nothing in the model, with the words that would. A file neither has nor takes them."""
         return {}
 

@@ -26,18 +26,18 @@ class Seen:
     earlier: Floats | None = None
     """The inputs of the last table that held such rows, once another has replaced it. Not saved."""
 
-    def including(self, keys: Keys) -> "Seen":
+    def including(self, keys: Keys) -> Seen:
         joined = np.union1d(self.keys, keys)
         return self if len(joined) == len(self.keys) else replace(self, keys=joined)
 
-    def __or__(self, other: "Seen") -> "Seen":
+    def __or__(self, other: Seen) -> Seen:
         """The record of weights that may come from either. It is `self` if the other adds nothing."""
         if other is self or other is NONE_SEEN:
             return self
         joined = self.including(other.keys)
         return replace(joined, unknown=True) if other.unknown > self.unknown else joined
 
-    def including_copies(self, old: Floats | None, new: Floats | None) -> "Seen":
+    def including_copies(self, old: Floats | None, new: Floats | None) -> Seen:
         """Follows the rows from one table's inputs to another's, where they may be rounded and in any order."""
         seen = self
         if old is not None and np.isin(row_keys(old), self.keys).any():
@@ -51,12 +51,12 @@ class Seen:
         return seen.including(new_keys[strange][np.isin(originals, learned)])
 
     @classmethod
-    def of(cls, value: object) -> "Seen":
+    def of(cls, value: object) -> Seen:
         if isinstance(value, Seen):
             return value
         raise InvalidValue("", "is kept by training, and cannot be set")
 
-    def __deepcopy__(self, memo: object) -> "Seen":
+    def __deepcopy__(self, memo: object) -> Seen:
         return self
 
     def __reduce__(self) -> str | tuple[object, ...]:

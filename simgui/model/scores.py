@@ -71,7 +71,7 @@ class Record:
     fingerprint: str = ""
     """Of the network that was scored."""
 
-    def with_score(self, score: Evaluation, fingerprint: str) -> "Record":
+    def with_score(self, score: Evaluation, fingerprint: str) -> Record:
         """It keeps as much of the score as a chart can show."""
         fit = score.fit and tuple(each.ravel()[:MAX_FITTED].copy() for each in score.fit)
         fewer: dict[str, Any] = {"answers": [], "confusion": None} if len(score.answers) > MAX_CLASSES else {}

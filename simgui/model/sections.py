@@ -2,16 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar
 
 from simgui.model.edits import Assign, Edit
 from simgui.model.model import Model
 
-T = TypeVar("T")
-
 
 @dataclass(frozen=True)
-class Section(Generic[T]):
+class Section[T]:
     """Making one registers it. Its value is never changed in place, and has no bearing on a run.
 
     Parameters
@@ -24,7 +22,7 @@ class Section(Generic[T]):
         Turn a value into a dict of numbers, text and lists, and back. `read` raises `InvalidValue` on bad content.
     """
 
-    known: ClassVar[dict[str, "Section[Any]"]] = {}
+    known: ClassVar[dict[str, Section[Any]]] = {}
     name: str
     default: T
     write: Callable[[T], dict[str, Any]]

@@ -50,7 +50,7 @@ def _changing(matrix: Matrix) -> list[tuple[str, Floats, Floats]]:
 
 
 class Snapshot:
-    def __init__(self, model: Model, earlier: "Snapshot | None" = None) -> None:
+    def __init__(self, model: Model, earlier: Snapshot | None = None) -> None:
         self.step = model.step
         self._values = {name: getattr(model, name) for name in (*VALUES, *SETTINGS)}
         self._weights = Weights(model.projections["links"])
@@ -66,7 +66,7 @@ class Snapshot:
         """About what a first snapshot would take."""
         return sum(8 * len(table) * (len(table.fields) + table.state_count) for table in model.tables.values())
 
-    def nbytes_beyond(self, earlier: "Snapshot | None") -> int:
+    def nbytes_beyond(self, earlier: Snapshot | None) -> int:
         total = _OVERHEAD + self._weights.nbytes + self._values["transit"].nbytes
         for name, contents in self._tables.items():
             old = earlier._tables[name] if earlier else {}

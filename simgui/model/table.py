@@ -57,7 +57,7 @@ class Table:
         vars(self).update(state, _ids=None, _filled={}, _stamps=dict.fromkeys(state["_stamps"], next(_stamps)))
         self._versions, self.structure = dict(self._stamps), self._stamps["id"]
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "Table":
+    def __deepcopy__(self, memo: dict[int, Any]) -> Table:
         """Cells never change, but for a projection's links, so the two share them."""
         shared = (cells for name, cells in self._data.items() if cells.dtype == object and name != "links")
         memo |= {id(cells): cells.copy() for cells in shared}

@@ -57,7 +57,7 @@ class Examples:
             self.values: Floats = np.array(values, float)
             self.names = tuple(map(str, names))
             self.labels = None if labels is None else tuple(str(label).strip() for label in labels)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise InvalidValue("", "should be rows of numbers, all equally long") from None
         if self.values.ndim != 2 or not (self.names or source) or self.values.shape[1] != len(self.names):
             raise InvalidValue("", "should be rows of numbers, with a heading for each column")
@@ -70,7 +70,7 @@ class Examples:
         self.values.flags.writeable = False
 
     @classmethod
-    def from_dataset(cls, data: Dataset) -> tuple["Examples", int]:
+    def from_dataset(cls, data: Dataset) -> tuple[Examples, int]:
         """Its complete rows as numbers, and how many of the last columns are targets."""
         inputs, targets = data.having("input"), data.having("target")
         if len(targets) == 1 and data.columns[targets[0]].type == "category":
@@ -97,7 +97,7 @@ class Examples:
         places = {name: place for place, name in enumerate(names)}
         return names, np.fromiter((places.get(label, -1) for label in labels), np.int64)
 
-    def headed(self, names: list[str]) -> "Examples":
+    def headed(self, names: list[str]) -> Examples:
         """The same rows under other headings."""
         twin = copy.copy(self)
         twin.names, new = tuple(names), dict(zip(self.names, names, strict=True))
@@ -114,7 +114,7 @@ class Examples:
         return hash(self.names)
 
     @classmethod
-    def of(cls, value: Any) -> "Examples | None":
+    def of(cls, value: Any) -> Examples | None:
         if value is None or isinstance(value, Examples):
             return value
         raise InvalidValue("", "should be set with simgui.use_table")
@@ -186,7 +186,7 @@ class Training(Spec):
             seen = seen.including(new.row_keys()[np.isin(new._places(), rows)])
         return Spec.replace(new, seen=seen.including_copies(self.input_rows(), new.input_rows()))
 
-    def _lines_up_with(self, other: "Training") -> bool:
+    def _lines_up_with(self, other: Training) -> bool:
         """Whether both tables hold the same cases in the same order."""
         before, after = self.dataset(), other.dataset()
         if self.table == other.table or before.values is after.values:

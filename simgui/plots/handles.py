@@ -35,7 +35,7 @@ _CLOSED = 2
 class Plot(Handle):
     """One plot. Its settings are attributes."""
 
-    def __init__(self, sim: "Simulation", id_: int) -> None:
+    def __init__(self, sim: Simulation, id_: int) -> None:
         self.sim, self._id = sim, id_
         self._feeder = Feeder()
         self._things: list[Rows] = []
@@ -136,7 +136,7 @@ class Plot(Handle):
 
 
 class Plots(Sequence[Plot]):
-    def __init__(self, sim: "Simulation") -> None:
+    def __init__(self, sim: Simulation) -> None:
         self.sim = sim
         self._handles: dict[int, Plot] = {}
         self._open: list[Plot] = []
@@ -206,21 +206,21 @@ class Plots(Sequence[Plot]):
         for closed in list(self._handles.values())[:-_CLOSED]:
             closed._feeder = Feeder()
         self._handles |= zip(ids, self._open, strict=True)
-        self._taps = list(itertools.chain.from_iterable(map(Plot._follow, self._open, model.plots)))
+        self._taps = list(itertools.chain.from_iterable(map(Plot._follow, self._open, model.plots, strict=True)))
 
 
-def suited(spec: PlotKind, sim: "Simulation", things: Any) -> list[Rows]:
+def suited(spec: PlotKind, sim: Simulation, things: Any) -> list[Rows]:
     """Those of some handles or names that this kind of plot can show."""
     return [thing for thing in itertools.islice(_handles(sim, things), MAX_SUBJECTS + 1) if spec.suits(thing)]
 
 
-def offers(spec: PlotKind, sim: "Simulation", things: Any) -> list[Rows]:
+def offers(spec: PlotKind, sim: Simulation, things: Any) -> list[Rows]:
     """What a new plot with these settings would show of a selection: nothing, unless all of its settings apply."""
     able = suited(spec, sim, things)[: None if spec.several else 1]
     return able if able and _applies(spec, able) else []
 
 
-def is_offered(spec: PlotKind, sim: "Simulation", things: Any) -> bool:
+def is_offered(spec: PlotKind, sim: Simulation, things: Any) -> bool:
     """Whether `offers` gives anything. Menus ask often, and the first thing that suits mostly settles it."""
     first = next(filter(spec.suits, itertools.islice(_handles(sim, things), MAX_SUBJECTS + 1)), None)
     return first is not None and (_applies(spec, [first]) or bool(offers(spec, sim, things)))
@@ -230,7 +230,7 @@ def _applies(spec: PlotKind, things: list[Rows]) -> bool:
     return all(getattr(spec, name) in words for name, words in spec.options(things).items())
 
 
-def _required(spec: PlotKind, sim: "Simulation", things: Any) -> list[Subject]:
+def _required(spec: PlotKind, sim: Simulation, things: Any) -> list[Subject]:
     if not (handles := list(_handles(sim, things))):
         raise InvalidValue("", "say what to plot: neurons, links, groups, projections or the creature")
     for thing in handles:
@@ -247,7 +247,7 @@ def _require_options(spec: PlotKind, things: Sequence[Any], changed: Any) -> Non
             raise InvalidValue(name, f"'{word}' cannot be plotted here; {suggest(word, words)}")
 
 
-def _handles(sim: "Simulation", things: Any) -> Iterator[Rows]:
+def _handles(sim: Simulation, things: Any) -> Iterator[Rows]:
     """Neurons or links given together are one thing. Each group or projection is one of its own."""
     for thing in things:
         thing = sim[thing] if isinstance(thing, str) else thing
@@ -278,7 +278,7 @@ def _merged(subjects: Sequence[Subject]) -> tuple[Subject, ...]:
     return tuple(merged)
 
 
-def _thing(sim: "Simulation", subject: Subject) -> Rows | None:
+def _thing(sim: Simulation, subject: Subject) -> Rows | None:
     ids = np.array(subject.ids, np.int64)
     if not len(ids := ids[sim.model.tables[subject.table].has(ids)]):
         return None

@@ -4,7 +4,7 @@ import functools
 import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +12,6 @@ Kernel = Callable[..., None]
 """A plain function over C-contiguous arrays, tuples of them, and numbers, which the engine compiles."""
 Call = tuple[Kernel, tuple[Any, ...]]
 """A kernel with its arguments."""
-K = TypeVar("K", bound=Kernel)
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ class Access:
         return self.lasting | self.scratch
 
 
-def operator(*, writes: str = "", adds: str = "", scratch: str = "") -> Callable[[K], K]:
+def operator[K: Kernel](*, writes: str = "", adds: str = "", scratch: str = "") -> Callable[[K], K]:
     """Declare what a kernel does to its array arguments. Each parameter lists their names, with spaces between.
 
     Parameters

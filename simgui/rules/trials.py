@@ -50,7 +50,7 @@ class Trials:
         """One of the arrays with the trials back to back."""
         return array.swapaxes(0, 1)[self.periods.T >= 0]
 
-    def only(self, index: int) -> "Trials":
+    def only(self, index: int) -> Trials:
         part = slice(0, self.lengths[index]), slice(index, index + 1)
         return Trials(
             self.inputs[part], self.periods[part], self.labels[part], self.lengths[part[1]], self.cases[part[1]]

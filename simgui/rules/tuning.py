@@ -62,7 +62,7 @@ class Tuning:
         return {"bias": self.bias, "encoders": self.encoders.ravel(), "decoders": self.decoders.ravel()}
 
     @classmethod
-    def of(cls, value: Any) -> "Tuning | None":
+    def of(cls, value: Any) -> Tuning | None:
         if value is None or isinstance(value, Tuning):
             return value
         size = len(bias := matrix_in(value, "bias", None))

@@ -376,7 +376,7 @@ class Simulation:
         self.files.save(path, overwrite=overwrite)
 
     @classmethod
-    def from_document(cls, document: formats.Document, world_of: "Simulation | None" = None) -> "Simulation":
+    def from_document(cls, document: formats.Document, world_of: Simulation | None = None) -> Simulation:
         """A network that came without a world gets that of `world_of`."""
         if world_of is not None and not document.has_world:
             cls(model=document.model).world.replace_with(world_of.model)

@@ -23,7 +23,7 @@ class Accuracy(Measure):
     rank = 10
 
     @classmethod
-    def offers(cls, sim: "Simulation", selection: Sequence[Rows]) -> Iterable[str]:
+    def offers(cls, sim: Simulation, selection: Sequence[Rows]) -> Iterable[str]:
         return [""] if task_group(sim) is not None or sim.model.training.table else []
 
     def value(self) -> float:
@@ -39,7 +39,7 @@ class TableError(Measure):
     rank = 20
 
     @classmethod
-    def offers(cls, sim: "Simulation", selection: Sequence[Rows]) -> Iterable[str]:
+    def offers(cls, sim: Simulation, selection: Sequence[Rows]) -> Iterable[str]:
         return [""] if sim.model.training.table else []
 
     def value(self) -> float:
@@ -48,7 +48,7 @@ class TableError(Measure):
         return error
 
 
-def _unseen_score(sim: "Simulation") -> Evaluation:
+def _unseen_score(sim: Simulation) -> Evaluation:
     if (score := evaluate(sim, TRIALS)).on == PERHAPS_LEARNED:
         raise InvalidValue("", "its file does not say which rows it learned from; press Forget, and train it again")
     return score

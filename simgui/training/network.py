@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -21,7 +20,6 @@ from simgui.training.nodes import HiddenState, LayerNode, NeuronNode, Node
 MAX_VALUES = 250_000_000
 """In memory for one batch."""
 
-_Number = TypeVar("_Number", bound=np.generic)
 State = dict[int, HiddenState]
 """The hidden state of each stateful node, by its place in `Network.nodes`."""
 
@@ -159,7 +157,7 @@ class Network:
         shares = (moved / np.maximum(self._parallel, 1))[self._entries]
         return self.links["weight"] + shares * ~self.links["frozen"], biases
 
-    def _matrices(self, flat: NDArray[_Number]) -> list[NDArray[_Number]]:
+    def _matrices[Number: np.generic](self, flat: NDArray[Number]) -> list[NDArray[Number]]:
         ends = np.cumsum([math.prod(node.shape) for node in self.nodes])
         return [part.reshape(node.shape) for node, part in zip(self.nodes, np.split(flat, ends[:-1]), strict=True)]
 

@@ -199,7 +199,7 @@ def _with_rows(data: Dataset, inputs: Any, classes: list[str]) -> Dataset:
 def _columns(name: str, values: Any) -> Any:
     try:
         array = np.array(values, float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         array = np.zeros(())
     if array.ndim not in (1, 2) or not array.size:
         raise InvalidValue(name, "should be rows of numbers, all equally long")

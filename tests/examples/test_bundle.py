@@ -23,7 +23,7 @@ def alike(first, second):
     if isinstance(first, dict) and isinstance(second, dict):
         return first.keys() == second.keys() and all(alike(first[key], second[key]) for key in first)
     if isinstance(first, list) and isinstance(second, list):
-        return len(first) == len(second) and all(map(alike, first, second))
+        return len(first) == len(second) and all(map(alike, first, second, strict=True))
     if all(isinstance(value, str) and value.startswith("f8:") for value in (first, second)):
         return unpack(first, "") == pytest.approx(unpack(second, ""), rel=1e-7, abs=1e-12) if first != second else True
     return first == (pytest.approx(second, rel=1e-9) if isinstance(second, float) else second)

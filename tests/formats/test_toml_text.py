@@ -4,6 +4,7 @@ import pytest
 
 import simgui
 from simgui.errors import FileError
+from simgui.formats import toml_text
 
 CLEAN = """\
 format = 1
@@ -63,7 +64,6 @@ def test_harmless_edits_give_the_same_world(edited, old, new):
         ("0.7,", "0.7", "line 5: .*comma is missing before '0.3"),
         ("0.7,", "0.7;", "line 5: .*not semicolons"),
         ("0, 0] },", "0, 0] }", "line 5: .*comma is missing at the end"),
-        ("0, 0] },", "0, 0], },", "line 5: .*remove the comma"),
         ("0, 0] },", "0, 0 },", r"line 5: .*\] is missing"),
         ("0, 0] },", "0, 0],", "line 5: .*} is missing"),
         ("80, ", "80,\n    ", "line 5: .*on one line"),
@@ -92,3 +92,7 @@ def test_a_mistake_gives_file_place_and_remedy_and_leaves_work_alone(edited, old
     with pytest.raises(FileError, match=rf"mine\.wld: .*{message}"):
         sim.world.open(edited(old, new))
     assert sim.world.objects.kind.tolist() == ["fish"]
+
+
+def test_braces_may_end_with_a_comma_and_span_lines():
+    assert toml_text.loads(CLEAN.replace("0, 0] },", "0, 0],\n},")) == toml_text.loads(CLEAN)

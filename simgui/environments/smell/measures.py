@@ -22,12 +22,12 @@ class Eaten(Measure):
     kind, title, joiner = "eaten", "Food eaten", "by"
     rank, repeatable = 30, True
 
-    def __init__(self, sim: "Simulation", of: str, steps: int) -> None:
+    def __init__(self, sim: Simulation, of: str, steps: int) -> None:
         self._eater = subject(sim, of, Creatures, "a creature") if of else sim.world.creature
         self._before = self._eaten()
 
     @classmethod
-    def offers(cls, sim: "Simulation", selection: Sequence[Rows]) -> Iterable[str]:
+    def offers(cls, sim: Simulation, selection: Sequence[Rows]) -> Iterable[str]:
         names = sim.world.creatures.name.tolist()
         has_food = any(each.column("food").astype(bool).any() for each in (sim.world.objects, sim.world.creatures))
         return (names if len(names) > 1 else [""]) if has_food and _moves(sim) else []
@@ -46,14 +46,14 @@ class Distance(Measure):
     kind, title, joiner = "distance", "Final distance", "to"
     rank, repeatable = 50, True
 
-    def __init__(self, sim: "Simulation", of: str, steps: int) -> None:
+    def __init__(self, sim: Simulation, of: str, steps: int) -> None:
         self._creature = sim.world.creature
         self._others = subject(sim, of, Bodies, "an object or a creature") if of else sim.world.objects
         if not len(self._others):
             raise InvalidValue("", "the world holds no objects")
 
     @classmethod
-    def offers(cls, sim: "Simulation", selection: Sequence[Rows]) -> Iterable[str]:
+    def offers(cls, sim: Simulation, selection: Sequence[Rows]) -> Iterable[str]:
         chosen = [paths.path_of(things) for things in selection if things.table_name == "objects"]
         return [*chosen, *sim.world.objects.kind, *sim.world.creatures.name[1:]] if _moves(sim) else []
 
@@ -67,7 +67,7 @@ class MeanDistance(Distance):
     kind, title = "mean-distance", "Mean distance"
     rank = 60
 
-    def __init__(self, sim: "Simulation", of: str, steps: int) -> None:
+    def __init__(self, sim: Simulation, of: str, steps: int) -> None:
         super().__init__(sim, of, steps)
         self._pairs = [(sim.record(self._others, axis), sim.record(self._creature, axis)) for axis in "xy"]
         self.width, self._total, self._steps = 2 * len(self._others) + 2, 0.0, steps
@@ -85,5 +85,5 @@ class MeanDistance(Distance):
         return self._total / require_steps(self._steps)
 
 
-def _moves(sim: "Simulation") -> bool:
+def _moves(sim: Simulation) -> bool:
     return isinstance(sim.environment, SmellWorld) and bool(sim.model.neurons["motor"].astype(bool).any())

@@ -125,7 +125,7 @@ class Motion:
         return [SimpleNamespace(**dict(zip(names, role, strict=True))) for role in self._roles.tolist()]
 
     @staticmethod
-    def of(engine: Host) -> "Motion":
+    def of(engine: Host) -> Motion:
         """That of the engine's model as it stands."""
         model = engine.model
 

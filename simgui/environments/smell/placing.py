@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 _PLACES_TRIED = 200
 
 
-def scatter(sim: "Simulation") -> None:
+def scatter(sim: Simulation) -> None:
     """Put each creature at a random place that is clear of everything else, facing a random way.
 
     Where the creatures stood before has no bearing on it.
@@ -27,7 +27,7 @@ def scatter(sim: "Simulation") -> None:
         creature.set(x=place.real, y=place.imag, heading=random.uniform(0, 360))
 
 
-def _room(sim: "Simulation", places: Any, others: Any) -> Any:
+def _room(sim: Simulation, places: Any, others: Any) -> Any:
     """How far each place, a complex number, is from the edge of the nearest object, wall or one of these creatures."""
     world, places = sim.world, places[:, np.newaxis]
     gaps = [np.abs(places - (each.x + 1j * each.y)) - each.radius for each in (world.objects, others)]

@@ -93,7 +93,7 @@ class Senses:
         self.strongest = max(float(np.abs(padded).max(initial=0)) for padded in self._signatures)
 
     @staticmethod
-    def of(engine: Host) -> "Senses":
+    def of(engine: Host) -> Senses:
         """Those of the engine's model as it stands."""
         model = engine.model
 

@@ -29,7 +29,7 @@ __all__ = ["Creature", "Creatures", "Wall", "Walls", "World", "WorldObject", "Wo
 
 
 class World(Settings):
-    def __init__(self, sim: "Simulation") -> None:
+    def __init__(self, sim: Simulation) -> None:
         super().__init__(sim, "world")
 
     @property
@@ -156,7 +156,7 @@ class World(Settings):
 
 
 @paths.finders.append
-def _find(sim: "Simulation", name: str) -> Any:
+def _find(sim: Simulation, name: str) -> Any:
     """The objects of a kind, or `object3` or `wall3`, which count from 1."""
     things = sim.world.objects
     if len(alike := things[things.kind == name.lower()]):

@@ -47,5 +47,5 @@ class Archive:
 def _explained() -> Iterator[None]:
     try:
         yield
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError, OverflowError):
+    except zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError, OverflowError:
         raise FileError("is a zip archive that is damaged, cut short or locked with a password") from None

@@ -47,7 +47,7 @@ class Source(Named):
     role: Role
     plays: bool = False
     """It is a table that moves on by a row at each step."""
-    meant_for: list["Unit"] = field(default_factory=list)
+    meant_for: list[Unit] = field(default_factory=list)
     """The group that it belongs to without being connected."""
 
 
@@ -92,7 +92,7 @@ class Unit(Named):
     """1 if learning keeps its outgoing weights at or above 0, -1 if at or below, and otherwise 0."""
     gains: tuple[float, float] = (1.0, 1.0)
     """What turns Simbrain's positive and negative weights into ours."""
-    inputs: list["Reading | Cell | Unit"] = field(default_factory=list)
+    inputs: list[Reading | Cell | Unit] = field(default_factory=list)
     overwritten: bool = False
     """Its inputs set its activation, instead of joining its net input."""
     actions: list[Action] = field(default_factory=list)

@@ -114,11 +114,11 @@ class Node:
     def __hash__(self) -> int:
         return id(self._element)
 
-    def __getitem__(self, tag: str) -> "Node":
+    def __getitem__(self, tag: str) -> Node:
         return self._followed((self._fields or self._find_fields()).get(tag, _NOTHING))
 
     @property
-    def children(self) -> list["Node"]:
+    def children(self) -> list[Node]:
         """Its child elements, without following references."""
         return [Node((child, self._place), self._tree) for child in self._element]
 
@@ -133,11 +133,11 @@ class Node:
         """Its type in bare letters, so that `naka-rushton-neuron` and `NakaRushtonNeuron` agree."""
         return letters(self.title)
 
-    def all(self, tag: str) -> list["Node"]:
+    def all(self, tag: str) -> list[Node]:
         """Its children with this tag, with references followed."""
         return self._each(self._tree.by_tag(self._element).get(tag, []))
 
-    def items(self) -> list["Node"]:
+    def items(self) -> list[Node]:
         """The members of a Java list."""
         if len(self._element) and self._element[0].tag.endswith("CopyOnWriteArrayList"):
             inner = Node((self._element[0], self._place), self._tree)
@@ -174,10 +174,10 @@ class Node:
         texts = [node.value() for node in self.items()] if len(self._element) else self.value().split(",")
         return [as_number(text, self.tag) for text in texts if text.strip()]
 
-    def _followed(self, child: Element) -> "Node":
+    def _followed(self, child: Element) -> Node:
         return Node(self._tree.followed((child, self._place)), self._tree)
 
-    def _each(self, children: Element | list[Element]) -> list["Node"]:
+    def _each(self, children: Element | list[Element]) -> list[Node]:
         if self._tree.read_before(self._element):
             self._tree.budget.spend_elements(len(children))
         return list(map(self._followed, children))

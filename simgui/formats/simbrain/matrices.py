@@ -38,7 +38,7 @@ def unpack(text: str, shape: tuple[int, int], *, full: bool = False) -> Weights:
             for end, size in zip(ends, shape, strict=True)
         ):
             return found
-    except (ValueError, struct.error):
+    except ValueError, struct.error:
         pass
     raise FileError("has packed weights that are damaged")
 

@@ -1,7 +1,7 @@
 """Where things lie in the view, and which of them are near a point."""
 
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -12,8 +12,6 @@ from simgui.gui.canvas.scene import Arrow, Scene, along, inside
 from simgui.gui.drawing.camera import Camera
 from simgui.model.columns import Column, Floats, Ids
 from simgui.model.network import NOBODY
-
-F = TypeVar("F", bound=Framed)
 
 DISC_RADIUS = 7.5
 MOST_CURVES = 4000
@@ -33,7 +31,7 @@ class Curves:
     At a cell, a link stops at the edge of the box; `ends` has the centres themselves.
     """
 
-    def __init__(self, geometry: "Geometry", rows: Ids) -> None:
+    def __init__(self, geometry: Geometry, rows: Ids) -> None:
         self.rows = rows
         neurons, ids, scale = geometry.model.neurons, geometry.model.links["id"][rows], geometry.scale
         sources, targets = geometry.ends(rows)
@@ -91,7 +89,7 @@ class Geometry:
             return self.pixels(things.table.rows(things.ids))
         return self.camera.to_view(things.positions)
 
-    def showing(self, things: list[F]) -> list[F]:
+    def showing[F: Framed](self, things: list[F]) -> list[F]:
         return [thing for thing in things if thing.rect.intersects(self.sight)]
 
     @property

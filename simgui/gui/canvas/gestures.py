@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 class Pan(Gesture):
-    def __init__(self, canvas: "Canvas", point: QPointF) -> None:
+    def __init__(self, canvas: Canvas, point: QPointF) -> None:
         self.canvas, self.point = canvas, point
 
     def move(self, point: QPointF) -> None:
@@ -34,7 +34,7 @@ class Pan(Gesture):
 class Move(Gesture):
     """Drags the selection by one of its neurons, groups or texts. A click selects that thing alone."""
 
-    def __init__(self, canvas: "Canvas", thing: Rows, point: QPointF) -> None:
+    def __init__(self, canvas: Canvas, thing: Rows, point: QPointF) -> None:
         self.canvas, self.thing, self.start = canvas, thing, canvas.camera.to_scene(point)
         if not is_selected(canvas.session, thing):
             canvas.session.select(thing)
@@ -50,7 +50,7 @@ class Move(Gesture):
 class DrawLink(Gesture):
     """Drags from a rim to a target. If the rim's owner is selected, all that is selected are sources."""
 
-    def __init__(self, canvas: "Canvas", thing: Rows, point: QPointF) -> None:
+    def __init__(self, canvas: Canvas, thing: Rows, point: QPointF) -> None:
         self.canvas, self.thing, self.point, self.has_left = canvas, thing, point, False
         self.sources = canvas.session.selection if is_selected(canvas.session, thing) else [thing]
         geometry = canvas.geometry_now()
@@ -77,7 +77,7 @@ class DrawLink(Gesture):
 class Slide(Gesture):
     """Drags one of a box's sliders."""
 
-    def __init__(self, canvas: "Canvas", box: Box, index: int, point: QPointF) -> None:
+    def __init__(self, canvas: Canvas, box: Box, index: int, point: QPointF) -> None:
         self.canvas, self.track, self.index = canvas, box.track(index), index
         self.group = Groups(canvas.session.sim, [box.id])[0]
         self.move(point)
@@ -94,7 +94,7 @@ class Slide(Gesture):
 class Brush(Gesture):
     """Makes the neurons and cells that it passes fully active, or when erasing brings them to rest."""
 
-    def __init__(self, canvas: "Canvas", point: QPointF, *, erasing: bool) -> None:
+    def __init__(self, canvas: Canvas, point: QPointF, *, erasing: bool) -> None:
         self.canvas, self.point, self.erasing = canvas, point, erasing
         self.done = np.zeros(0, np.int64)
         self.move(point)
@@ -132,7 +132,7 @@ class Brush(Gesture):
 class Lasso(Gesture):
     """Selects what lies in a rectangle. A click selects the link under it, or else marks the spot for new neurons."""
 
-    def __init__(self, canvas: "Canvas", point: QPointF, link: Rows | None = None, *, adding: bool) -> None:
+    def __init__(self, canvas: Canvas, point: QPointF, link: Rows | None = None, *, adding: bool) -> None:
         self.canvas, self.link, self.adding = canvas, link, adding
         self.area = QRectF(point, point)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PySide6.QtCore import QRectF, QTimer
@@ -29,7 +29,6 @@ from simgui.progress import report
 if TYPE_CHECKING:
     from simgui.gui.canvas.view import Canvas
 
-T = TypeVar("T")
 Marks = dict[str, Ids]
 """Ids, by the name of their table."""
 
@@ -41,7 +40,7 @@ _MOST_ROUND_CELLS = 2500
 
 
 class Picture:
-    def __init__(self, canvas: "Canvas") -> None:
+    def __init__(self, canvas: Canvas) -> None:
         self._canvas = canvas
         self.layer = Layer()
         self.preview: tuple[Ids, Floats] | None = None
@@ -198,7 +197,7 @@ class Picture:
             group_painter.paint_frame(painter, note.rect.adjusted(-3, 0, 3, 0), selected=note.id in texts, source=False)
             group_painter.paint_note(painter, note)
 
-    def _cached(self, name: str, key: Any, build: Callable[[], T]) -> T:
+    def _cached[T](self, name: str, key: Any, build: Callable[[], T]) -> T:
         if name not in self._cache or self._cache[name][0] != key:
             self._cache[name] = key, build()
         return self._cache[name][1]

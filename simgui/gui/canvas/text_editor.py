@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 class TextEditor(QPlainTextEdit):
     """Leaving it or Ctrl+Enter keeps the typing, and Escape drops it. A text left empty is deleted."""
 
-    def __init__(self, canvas: "Canvas") -> None:
+    def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas, tabChangesFocus=True)
         self.setAccessibleName("Text on the canvas")
         self.setAcceptDrops(False)

@@ -14,5 +14,5 @@ def actions() -> list[Action]:
     return [*inserting.actions(), *grouping.actions()]
 
 
-def install(window: "Window") -> None:
+def install(window: Window) -> None:
     """They need no panel or state of their own."""

@@ -18,38 +18,38 @@ if TYPE_CHECKING:
     from simgui.gui.shell.window import Window
 
 
-def _neurons(window: "Window") -> Neurons:
+def _neurons(window: Window) -> Neurons:
     """The selected neurons that were placed by hand."""
     neurons = window.session.selected(Neurons)
     return neurons[~neurons.cells]
 
 
-def _groups(window: "Window") -> Groups:
+def _groups(window: Window) -> Groups:
     return loose(window.session.selected(Groups))
 
 
-def _members(window: "Window") -> Neurons:
+def _members(window: Window) -> Neurons:
     neurons = window.session.selected(Neurons)
     grouped = neurons[neurons.column("group") != NOBODY]
     return grouped[~grouped.cells]
 
 
-def _touched(window: "Window") -> Groups:
+def _touched(window: Window) -> Groups:
     """The selected groups, and those of the selected neurons."""
     return Groups(window.sim, unique(np.append(_groups(window).ids, _members(window).column("group"))))
 
 
-def _newcomers(window: "Window") -> Neurons:
+def _newcomers(window: Window) -> Neurons:
     """The selected neurons outside the one group that the selection picks out."""
     groups, neurons = _groups(window) or _touched(window), _neurons(window)
     return neurons[neurons.column("group") != groups.ids[0]] if len(groups) == 1 else neurons[:0]
 
 
-def _arranged(window: "Window") -> Neurons:
+def _arranged(window: Window) -> Neurons:
     return Neurons(window.sim, unique(np.append(_neurons(window).ids, _groups(window).neurons.ids)))
 
 
-def _hopfield(window: "Window") -> Group | None:
+def _hopfield(window: Window) -> Group | None:
     """The Hopfield group in the selection or, failing that, the only one there is."""
     for groups in (_touched(window), window.sim.groups):
         found = groups[np.array([isinstance(role, rules.Hopfield) for role in groups.column("role")], bool)]
@@ -58,30 +58,30 @@ def _hopfield(window: "Window") -> Group | None:
     return None
 
 
-def _group(window: "Window") -> None:
+def _group(window: Window) -> None:
     group = window.sim.group(_neurons(window))
     window.session.select(group)
     window.session.say(f"Grouped {counted(len(group), 'neuron')}. Name the group and choose its kind in the inspector.")
 
 
-def _ungroup(window: "Window") -> None:
+def _ungroup(window: Window) -> None:
     members = _touched(window).neurons
     _touched(window).ungroup()
     window.session.select(members)
 
 
-def _join(window: "Window") -> None:
+def _join(window: Window) -> None:
     group, neurons = (_groups(window) or _touched(window))[0], _newcomers(window)
     group.join(neurons)
     window.session.say(f"Added {counted(len(neurons), 'neuron')} to {group.name}.")
 
 
-def _store(window: "Window", group: Group) -> None:
+def _store(window: Window, group: Group) -> None:
     group.store()
     window.session.say(f"Stored the pattern in {group.name}. Change some neurons and choose Recall.")
 
 
-def _recall(window: "Window", group: Group) -> None:
+def _recall(window: Window, group: Group) -> None:
     def settle() -> None:
         settled = group.recall()
         window.session.say(f"{group.name} has settled." if settled else f"{group.name} does not settle.")
@@ -90,17 +90,17 @@ def _recall(window: "Window", group: Group) -> None:
     window.player.when_ready(settle)
 
 
-def _forget(window: "Window", group: Group) -> None:
+def _forget(window: Window, group: Group) -> None:
     group.forget()
     window.session.say(f"{group.name} has forgotten its patterns.")
 
 
-def _on_memory(id_: str, title: str, run: Callable[["Window", Group], None], icon: str, tip: str) -> Action:
-    def run_on_group(window: "Window") -> None:
+def _on_memory(id_: str, title: str, run: Callable[[Window, Group], None], icon: str, tip: str) -> Action:
+    def run_on_group(window: Window) -> None:
         if group := _hopfield(window):
             run(window, group)
 
-    def offered(window: "Window") -> bool:
+    def offered(window: Window) -> bool:
         return (group := _hopfield(window)) is not None and group.ids[0] in _touched(window).ids
 
     return Action(

@@ -21,7 +21,7 @@ def _heading(network: type[ReadyMade]) -> str:
     return f"{network.title()} network".title()
 
 
-def _ask(window: "Window", network: type[ReadyMade]) -> None:
+def _ask(window: Window, network: type[ReadyMade]) -> None:
     sim = window.sim
 
     def insert(filled: Spec) -> None:

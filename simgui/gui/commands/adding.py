@@ -43,7 +43,7 @@ def _neuron(rule: Any) -> Action:
     return Action(f"add-{rule.kind}", title, lambda w: w.canvas.add_neuron(rule()), menu, tip=rule.__doc__)
 
 
-def _add_stimulus(window: "Window", value: Any, **fields: Any) -> None:
+def _add_stimulus(window: Window, value: Any, **fields: Any) -> None:
     window.canvas.present(window.sim.add_stimulus(None, value, at=window.canvas.next_spot(), **fields))
 
 
@@ -52,7 +52,7 @@ def _stimulus(role: Any) -> Action:
     return Action(f"add-{role.kind}-stimulus", title, lambda w: _add_stimulus(w, role()), menu, tip=role.__doc__)
 
 
-def _add_population(window: "Window") -> None:
+def _add_population(window: Window) -> None:
     def add(new: _Population) -> None:
         build = partial(window.sim.add_population, None, new.size, new.rule, at=window.canvas.next_spot())
         window.canvas.present(long_edit(window, window.sim, "Add population", build))
@@ -78,7 +78,7 @@ def brightness(path: Path) -> Floats:
     return (pixels @ (0.299, 0.587, 0.114, 0) / 255).round(4)
 
 
-def _add_image(window: "Window") -> None:
+def _add_image(window: Window) -> None:
     if path := window.files.ask_open("Add Image Stimulus", "Pictures (*.png *.jpg *.jpeg *.bmp *.gif *.pgm)"):
         pixels = brightness(path)
         role = rules.Constant(value=tuple(pixels.ravel().tolist()), low=0, high=1)
@@ -86,14 +86,14 @@ def _add_image(window: "Window") -> None:
         window.session.say(f"Added a stimulus of {pixels.shape[1]} by {pixels.shape[0]} values from 0 to 1.")
 
 
-def _add_text(window: "Window") -> None:
+def _add_text(window: Window) -> None:
     canvas = window.canvas
     text = window.sim.add_text("Note", at=canvas.next_spot() if canvas.spot is None else canvas.marked_spot())
     canvas.present(text)
     canvas.text_editor.edit(text)
 
 
-def _pop_up(window: "Window") -> None:
+def _pop_up(window: Window) -> None:
     buttons = (each for each in window.registry["add-menu"].associatedObjects() if isinstance(each, QToolButton))
     place = next((button.mapToGlobal(button.rect().bottomLeft()) for button in buttons), QCursor.pos())
     window.menus[_MENU].popup(place)

@@ -27,28 +27,28 @@ if TYPE_CHECKING:
 Key = QKeySequence.StandardKey
 
 
-def neurons(window: "Window") -> Neurons:
+def neurons(window: Window) -> Neurons:
     return window.session.selected(Neurons)
 
 
-def links(window: "Window") -> Links:
+def links(window: Window) -> Links:
     return window.session.selected(Links)
 
 
-def groups(window: "Window") -> Groups:
+def groups(window: Window) -> Groups:
     return window.session.selected(Groups)
 
 
-def projections(window: "Window") -> Projections:
+def projections(window: Window) -> Projections:
     return window.session.selected(Projections)
 
 
-def placed(window: "Window") -> list[Rows]:
+def placed(window: Window) -> list[Rows]:
     """The selected neurons, groups and texts."""
     return [handle for handle in map(window.session.selected, (Neurons, Groups, Texts)) if handle]
 
 
-def _deletable(window: "Window") -> list[Rows]:
+def _deletable(window: Window) -> list[Rows]:
     """The last creature stays."""
     selection = window.session.selection
     return [each for each in selection if not (isinstance(each, Creatures) and len(each) == len(each.table))]
@@ -59,22 +59,22 @@ def _remove(things: list[Rows]) -> None:
         handle[handle.table.has(handle.ids)].delete()  # some may have gone with what they belonged to
 
 
-def _delete(window: "Window", title: str = "Delete") -> None:
+def _delete(window: Window, title: str = "Delete") -> None:
     long_edit(window, window.sim, title, partial(_remove, _deletable(window)))
 
 
-def _copy(window: "Window") -> None:
+def _copy(window: Window) -> None:
     if not groups(window) and len(placed(window)) == 1 and neurons(window) and neurons(window).cells.all():
         raise SimguiError("A cell cannot be copied by itself; select its group instead.")
     QApplication.clipboard().setText(long_edit(window, window.sim, "Copy", partial(window.sim.copy, placed(window))))
 
 
-def _cut(window: "Window") -> None:
+def _cut(window: Window) -> None:
     _copy(window)
     _delete(window, "Cut")
 
 
-def _select_added(window: "Window", title: str, add: Callable[[], object]) -> None:
+def _select_added(window: Window, title: str, add: Callable[[], object]) -> None:
     sim, kinds = window.sim, (Neurons, Groups, Texts)
     before = [sim.model.tables[kind.table_name].ids for kind in kinds]
     with window.canvas.keeping_all_in_sight():
@@ -87,7 +87,7 @@ def _select_added(window: "Window", title: str, add: Callable[[], object]) -> No
     window.session.say(f"Added {counted(len(added), 'neuron')}." if added else "")
 
 
-def _paste(window: "Window") -> None:
+def _paste(window: Window) -> None:
     canvas, text = window.canvas, QApplication.clipboard().text()
     if not text.lstrip().startswith("format"):
         raise SimguiError("There are no neurons on the clipboard; select some and copy them first.")
@@ -96,7 +96,7 @@ def _paste(window: "Window") -> None:
     canvas.spot = spot + 30
 
 
-def _duplicate(window: "Window") -> None:
+def _duplicate(window: Window) -> None:
     """Copies of more than a row of neurons go below the originals, with which they would otherwise mingle."""
     duplicate = partial(window.sim.duplicate, placed(window))
     if (height := round(Placement(window.session, window.canvas.picture.scene()).height)) > NEURON_SPACING:
@@ -104,7 +104,7 @@ def _duplicate(window: "Window") -> None:
     _select_added(window, "Duplicate", duplicate)
 
 
-def _history(window: "Window", verb: str) -> None:
+def _history(window: Window, verb: str) -> None:
     title = getattr(window.sim.history, f"{verb}_title")
     for view in window.views:
         view.gesture = None
@@ -112,7 +112,7 @@ def _history(window: "Window", verb: str) -> None:
     window.session.say(f"{verb.capitalize()}: {title}")
 
 
-def _label(window: "Window") -> None:
+def _label(window: Window) -> None:
     thing = groups(window) or placed(window)[0]
     if isinstance(thing, Texts):
         window.canvas.text_editor.edit(thing[0])
@@ -126,7 +126,7 @@ def _label(window: "Window") -> None:
 
 
 def _selecting_links(way: str, end: str) -> Action:
-    def run(window: "Window") -> None:
+    def run(window: Window) -> None:
         sim, chosen = window.sim, all_neurons(window.session)
         arrows = np.isin(sim.projections.column(f"{end}_group"), groups(window).ids)
         arrows |= np.isin(sim.projections.column(f"{end}_neuron"), chosen.ids)

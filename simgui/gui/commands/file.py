@@ -20,18 +20,18 @@ def _export(panel: str) -> Action:
     return Action(f"export-{panel}", title, lambda w: w.files.export(w.panels[panel]), "File/Export")
 
 
-def _recover(window: "Window") -> None:
+def _recover(window: Window) -> None:
     if not offer_recovery(window):
         window.session.say("There is no unsaved work to recover.")
 
 
-def _gallery(window: "Window") -> None:
+def _gallery(window: Window) -> None:
     from simgui.gui.help.gallery import Gallery
 
     Gallery(window, lambda name: window.registry[f"example-{name}"].trigger()).open()
 
 
-def _open_world(window: "Window") -> None:
+def _open_world(window: Window) -> None:
     window.files.open(window.files.ask_open("Open World", f"Worlds (*.wld *.xml);;{_OPENABLE}"), world_only=True)
 
 

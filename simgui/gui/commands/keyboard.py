@@ -24,14 +24,14 @@ _DIRECTIONS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}
 _WORLD_STEP = 10
 
 
-def _go_to(window: "Window", name: str) -> None:
+def _go_to(window: Window, name: str) -> None:
     panel = window.panels[name]
     if name in window.docks:
         window.reveal(panel)
     _first_stop(panel).setFocus(Qt.FocusReason.ShortcutFocusReason)
 
 
-def _go_below(window: "Window") -> None:
+def _go_below(window: Window) -> None:
     """To each further panel in turn."""
     usual, focus = [window.docks.get(name) for name in _PANELS], window.focusWidget()
     docks = [dock for dock in window.findChildren(QDockWidget) if dock not in usual and not dock.isHidden()]
@@ -55,7 +55,7 @@ def _first_stop(panel: QWidget) -> QWidget:
     return min(fields, key=lambda each: each.mapTo(panel, each.rect().topLeft()).y(), default=panel)
 
 
-def _next(window: "Window", kinds: Sequence[Rows], by: int) -> Rows:
+def _next(window: Window, kinds: Sequence[Rows], by: int) -> Rows:
     """The thing beyond that end of the selection, going through them kind by kind."""
     starts = np.cumsum([0, *map(len, kinds)])
     places = [
@@ -68,7 +68,7 @@ def _next(window: "Window", kinds: Sequence[Rows], by: int) -> Rows:
     return kinds[index][place - starts[index]]
 
 
-def _select_next(window: "Window", by: int, *, adding: bool = False) -> None:
+def _select_next(window: Window, by: int, *, adding: bool = False) -> None:
     kinds, chosen = everything(window.sim), neurons(window)
     if chosen and chosen[:1].cells[0]:  # from a cell, go round its group
         kinds = [Neurons(window.sim, window.sim.model.members(chosen.column("group")[0]))]
@@ -77,12 +77,12 @@ def _select_next(window: "Window", by: int, *, adding: bool = False) -> None:
     window.session.select(*window.session.selection * adding, _next(window, kinds, by))
 
 
-def _select_next_in_world(window: "Window") -> None:
+def _select_next_in_world(window: Window) -> None:
     world = window.sim.world
     window.session.select(_next(window, [world.objects, world.creatures, world.walls], 1))
 
 
-def _walk_to_selected(window: "Window") -> None:
+def _walk_to_selected(window: Window) -> None:
     thing = window.session.selected(WorldObjects)[0]
     window.walker.walk_to(thing.x, thing.y)
 
@@ -90,7 +90,7 @@ def _walk_to_selected(window: "Window") -> None:
 def _moving(direction: str) -> Action:
     by = np.multiply(_DIRECTIONS[direction], NEURON_SPACING / 2)
 
-    def run(window: "Window") -> None:
+    def run(window: Window) -> None:
         canvas = window.canvas
         if placed(window):
             Placement(window.session, canvas.picture.scene()).shift(by, gesture=window.session.held_key)
@@ -105,7 +105,7 @@ def _moving(direction: str) -> Action:
 
 
 def _moving_in_world(direction: str) -> Action:
-    def run(window: "Window") -> None:
+    def run(window: Window) -> None:
         window.world.shift_selection(np.multiply(_DIRECTIONS[direction], _WORLD_STEP))
 
     title = f"Move {direction} in the World"

@@ -20,25 +20,25 @@ if TYPE_CHECKING:
     from simgui.gui.shell.window import Window
 
 
-def _members(window: "Window") -> Neurons:
+def _members(window: Window) -> Neurons:
     return all_neurons(window.session)
 
 
-def _has_neurons(window: "Window") -> bool:
+def _has_neurons(window: Window) -> bool:
     return bool(neurons(window) or groups(window))
 
 
-def _weighted(window: "Window") -> list[Any]:
+def _weighted(window: Window) -> list[Any]:
     return [handle for handle in (links(window), projections(window)) if handle]
 
 
-def _neurons_or_all(window: "Window") -> list[Any]:
+def _neurons_or_all(window: Window) -> list[Any]:
     """Without a stimulus's cells, whose activations follow from the time."""
     sim, chosen = window.sim, _members(window)
     return [chosen[~np.isin(chosen.column("group"), sim.model.given_groups)] if chosen else sim.neurons]
 
 
-def _links_or_all(window: "Window") -> list[Any]:
+def _links_or_all(window: Window) -> list[Any]:
     """The selected links and projections, or else those within the selection, or else all."""
     if chosen := _weighted(window):
         return chosen
@@ -51,12 +51,12 @@ def _links_or_all(window: "Window") -> list[Any]:
     return among or [sim.links, sim.projections]
 
 
-def _edit_each(window: "Window", title: str, things: list[Any], edit: Callable[[Any], object]) -> None:
+def _edit_each(window: Window, title: str, things: list[Any], edit: Callable[[Any], object]) -> None:
     long_edit(window, window.sim, title, lambda: [edit(handle) for handle in things])
 
 
-def _on_levels(things: Callable[["Window"], list[Any]], method: str, done: str) -> Callable[["Window"], None]:
-    def run(window: "Window") -> None:
+def _on_levels(things: Callable[[Window], list[Any]], method: str, done: str) -> Callable[[Window], None]:
+    def run(window: Window) -> None:
         chosen = things(window)
         _edit_each(window, f"{method.capitalize()} {chosen[0].level}s", chosen, methodcaller(method))
         count = sum(sum(p.size for p in each) if isinstance(each, Projections) else len(each) for each in chosen)
@@ -65,11 +65,11 @@ def _on_levels(things: Callable[["Window"], list[Any]], method: str, done: str) 
     return run
 
 
-def _nudged(window: "Window") -> list[Any]:
+def _nudged(window: Window) -> list[Any]:
     return [handle for handle in (neurons(window), groups(window)) if handle] or _weighted(window)
 
 
-def _nudge(window: "Window", increments: int) -> None:
+def _nudge(window: Window, increments: int) -> None:
     things = _nudged(window)
     with window.sim.edit(f"Change {things[0].level}", window.session.held_key):
         for handle in things:
@@ -79,30 +79,30 @@ def _nudge(window: "Window", increments: int) -> None:
 
 
 def _switch(
-    id_: str, title: str, things: Callable[["Window"], list[Any]], field: str, icon: str, key: str, tip: str
+    id_: str, title: str, things: Callable[[Window], list[Any]], field: str, icon: str, key: str, tip: str
 ) -> Action:
-    def on(window: "Window") -> bool:
+    def on(window: Window) -> bool:
         chosen = things(window)
         # It is asked after every edit, and the first of each mostly settles it.
         return bool(chosen) and all(each[:1].column(field)[0] and each.column(field).all() for each in chosen)
 
-    def run(window: "Window") -> None:
+    def run(window: Window) -> None:
         _edit_each(window, title, things(window), methodcaller("set", **{field: not on(window)}))
 
     return Action(id_, title, run, "Network", icon, [key], "network", things, on, tip)
 
 
-def _clampable(window: "Window") -> list[Any]:
+def _clampable(window: Window) -> list[Any]:
     return [members] if (members := _members(window)) else []
 
 
-def _lesionable(window: "Window") -> list[Any]:
+def _lesionable(window: Window) -> list[Any]:
     """A lasso catches the links among its neurons too, but it is the neurons that are meant."""
     return _clampable(window) or _weighted(window)
 
 
 def _toggling(side: str, menu: str, icon: str, tip: str) -> Action:
-    def run(window: "Window") -> None:
+    def run(window: Window) -> None:
         toggle = methodcaller(f"toggle_{side}", window.world.wiring_name)
         _edit_each(window, f"Toggle {side}", [_members(window)], toggle)
 
@@ -110,13 +110,13 @@ def _toggling(side: str, menu: str, icon: str, tip: str) -> Action:
     return Action(f"toggle-{side}", f"Toggle {side.title()}", run, menu, icon, keys, "network", _has_neurons, tip=tip)
 
 
-def _mark_sources(window: "Window") -> None:
+def _mark_sources(window: Window) -> None:
     window.canvas.sources = window.session.selection
     count = sum(map(len, window.canvas.sources))
     window.session.say(f"Marked {counted(count, 'source')}. Now select the targets and press Connect.")
 
 
-def _connect(window: "Window") -> None:
+def _connect(window: Window) -> None:
     """The first press marks the selection as sources, and the second connects them to the new selection."""
     canvas = window.canvas
     if canvas.sources:
@@ -127,7 +127,7 @@ def _connect(window: "Window") -> None:
 
 
 def _arranging(method: str, axis: str, title: str, icon: str) -> Action:
-    def run(window: "Window") -> None:
+    def run(window: Window) -> None:
         placement = Placement(window.session, window.canvas.picture.scene())
         if len(placement.centres) > 1:
             getattr(placement, method)(axis)
@@ -137,13 +137,13 @@ def _arranging(method: str, axis: str, title: str, icon: str) -> Action:
     )
 
 
-def _take_brush(window: "Window") -> None:
+def _take_brush(window: Window) -> None:
     window.canvas.brushing = not window.canvas.brushing
     hint = "Drag to paint activation, and hold Shift to erase. B puts the brush down."
     window.session.say(hint if window.canvas.brushing else "")
 
 
-def _preferences(window: "Window") -> None:
+def _preferences(window: Window) -> None:
     FormDialog(window, window.session, "Network Preferences", window.sim.preferences).show()
 
 
@@ -307,7 +307,7 @@ def actions() -> list[Action]:
     ]
 
 
-def context_menu(window: "Window") -> list[str]:
+def context_menu(window: Window) -> list[str]:
     fitting = [*(["Plot"] if "Plot" in window.menus else []), *window.registry.offered(), "|"]
     if _has_neurons(window):
         arranging = ["Network/Arrange"] if groups(window) or sum(map(len, placed(window))) > 1 else []

@@ -45,17 +45,17 @@ class _Timed(Draft):
         super().set(steps=steps, seconds=steps * self._sim.dt)
 
 
-def _run_steps(window: "Window") -> None:
+def _run_steps(window: Window) -> None:
     draft = _Timed(window.sim) if counts_seconds(window.sim.model) else Draft(_Count())
     FormDialog(window, window.session, "Run Steps", draft, "Run", lambda count: window.player.run(count.steps)).open()
 
 
-def _reset(window: "Window") -> None:
+def _reset(window: Window) -> None:
     window.walker.stop()
     window.sim.reset()
 
 
-def _next_mode(window: "Window") -> None:
+def _next_mode(window: Window) -> None:
     modes = list(MODES)
     window.sim.mode = modes[(modes.index(window.sim.mode) + 1) % len(modes)]
     title, _, meaning = MODES[window.sim.mode]

@@ -18,7 +18,7 @@ Key = QKeySequence.StandardKey
 
 
 def _theme(scheme: str) -> Action:
-    def choose(window: "Window") -> None:
+    def choose(window: Window) -> None:
         settings().setValue("theme", scheme)
         for each in window.siblings():
             each.restyle()
@@ -28,7 +28,7 @@ def _theme(scheme: str) -> Action:
 
 
 def _showing(name: str) -> Action:
-    def shown(window: "Window") -> bool:
+    def shown(window: Window) -> bool:
         return not window.docks[name].isHidden()
 
     menu = "|View" if name == "inspector" else "View"
@@ -41,7 +41,7 @@ def _showing(name: str) -> Action:
     )
 
 
-def _manual(window: "Window") -> None:
+def _manual(window: Window) -> None:
     window.files.wait_for("Opening the manual…", lambda: import_module("simgui.gui.help.pages"))
     from simgui.gui.help.manual import Manual
 
@@ -51,7 +51,7 @@ def _manual(window: "Window") -> None:
     manual.activateWindow()
 
 
-def _about(window: "Window") -> None:
+def _about(window: Window) -> None:
     message_box(window, f"simgui {version('simgui')}", "A neural-network sandbox, free under the MIT licence.").open()
 
 

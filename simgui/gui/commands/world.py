@@ -23,34 +23,34 @@ _ADD_MENU, _WIRING_MENU = "World/Add", "World/Wiring"
 _ROLES = "sensor", "motor"
 
 
-def _bodies(window: "Window") -> list[Rows]:
+def _bodies(window: Window) -> list[Rows]:
     return [things for things in window.session.selection if isinstance(things, WorldObjects | Creatures)]
 
 
-def _edible(window: "Window") -> bool:
+def _edible(window: Window) -> bool:
     return bool(_bodies(window)) and all(things.food.astype(bool).all() for things in _bodies(window))
 
 
-def _toggle_edible(window: "Window") -> None:
+def _toggle_edible(window: Window) -> None:
     edible = _edible(window)
     with window.sim.edit("Change food"):
         for things in _bodies(window):
             things[things.food.astype(bool) == edible].set(food=None if edible else Food())
 
 
-def _rewirable(window: "Window") -> bool:
+def _rewirable(window: Window) -> bool:
     if len(window.sim.model.creatures) == 1:
         return False
     return any(_wired(window, column) for column in _ROLES)
 
 
-def _wired(window: "Window", column: str) -> Neurons:
+def _wired(window: Window, column: str) -> Neurons:
     neurons = window.session.selected(Neurons)
     return neurons[neurons.filled(column)]
 
 
 def _further(column: str, noun: str, role: Probe | Drive, intro: str) -> Action:
-    def ask(window: "Window") -> None:
+    def ask(window: Window) -> None:
         neurons = _wired(window, column)
 
         def add(role: Probe | Drive) -> None:
@@ -66,11 +66,11 @@ def _further(column: str, noun: str, role: Probe | Drive, intro: str) -> Action:
     return Action(f"further-{column}", title, ask, _WIRING_MENU, enabled=lambda w: _wired(w, column), tip=intro)
 
 
-def _has_further(window: "Window") -> bool:
+def _has_further(window: Window) -> bool:
     return any(each.also for column in _ROLES for each in distinct(_wired(window, column).column(column))[0])
 
 
-def _remove_further(window: "Window") -> None:
+def _remove_further(window: Window) -> None:
     wired = {column: _wired(window, column) for column in _ROLES}
 
     def rewire() -> None:
@@ -80,7 +80,7 @@ def _remove_further(window: "Window") -> None:
     long_edit(window, window.sim, "Remove further inputs and outputs", rewire)
 
 
-def _wire_to_creature(window: "Window") -> None:
+def _wire_to_creature(window: Window) -> None:
     neurons, name = window.session.selected(Neurons), window.world.wiring_name
     long_edit(window, window.sim, "Wire to creature", lambda: neurons.wire_to(name))
 
@@ -104,26 +104,26 @@ def _adding_creature(number: int, look: str) -> Action:
     )
 
 
-def _choose_object(window: "Window") -> None:
+def _choose_object(window: Window) -> None:
     window.world.spot = None
     window.menus[_ADD_MENU].popup(QCursor.pos())
 
 
 def _showing(what: str, title: str, menu: str, icon: str, tip: str) -> Action:
-    def shown(window: "Window") -> bool:
+    def shown(window: Window) -> bool:
         return window.sim.world.get(f"show_{what}")
 
-    def run(window: "Window") -> None:
+    def run(window: Window) -> None:
         window.sim.world.set(**{f"show_{what}": not shown(window)})
 
     return Action(f"show-{what}", title, run, menu, icon, checked=shown, tip=tip)
 
 
-def _preferences(window: "Window") -> None:
+def _preferences(window: Window) -> None:
     FormDialog(window, window.session, "World Preferences", window.sim.world).show()
 
 
-def _environment(window: "Window") -> None:
+def _environment(window: Window) -> None:
     window.session.select(window.sim.episode)
     window.reveal(window.inspector)
 
@@ -183,7 +183,7 @@ ACTIONS = [
     _further("sensor", "Input", Probe(), "What it senses is added to what the selected inputs sense already."),
     _further("motor", "Output", Drive(), "The selected outputs drive this movement as well as their own."),
     Action("remove-further", "Remove Further Inputs and Outputs", _remove_further, _WIRING_MENU, enabled=_has_further),
-    *map(_pushing, COMPASS, _KEYS),
+    *map(_pushing, COMPASS, _KEYS, strict=True),
     _showing("ranges", "Show Smell Ranges", "|World", "radar", "Circles show how far each smell reaches."),
     _showing("trail", "Show Trail", "World", "map-marker-path", "A line shows where each creature has been."),
     Action(
@@ -199,7 +199,7 @@ ACTIONS = [
 ]
 
 
-def context_menu(window: "Window") -> list[str]:
+def context_menu(window: Window) -> list[str]:
     if window.session.selected(Creatures):
         return ["edit-signature", "edible", "select-creature-neurons", "Plot/Creature as Plot", "delete"]
     if window.session.selected(WorldObjects):

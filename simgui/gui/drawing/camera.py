@@ -16,7 +16,7 @@ class Camera:
     """The pixel at which the scene's origin appears."""
 
     @classmethod
-    def fitting(cls, scene: QRectF, view: QRectF, largest: float) -> "Camera":
+    def fitting(cls, scene: QRectF, view: QRectF, largest: float) -> Camera:
         scale = max(min(view.width() / scene.width(), view.height() / scene.height(), largest), 1e-5)
         origin = view.center() - scene.center() * scale
         return cls(scale, origin.x(), origin.y())
@@ -30,10 +30,10 @@ class Camera:
     def to_scene(self, pixel: QPointF) -> Floats:
         return np.array([pixel.x() - self.x, pixel.y() - self.y]) / self.scale
 
-    def panned(self, by: QPointF) -> "Camera":
+    def panned(self, by: QPointF) -> Camera:
         return Camera(self.scale, self.x + by.x(), self.y + by.y())
 
-    def zoomed(self, factor: float, about: QPointF) -> "Camera":
+    def zoomed(self, factor: float, about: QPointF) -> Camera:
         scale = min(max(self.scale * factor, min(self.scale, 0.01)), 8.0)
         origin = about + (QPointF(self.x, self.y) - about) * (scale / self.scale)
         return Camera(scale, origin.x(), origin.y())

@@ -17,27 +17,27 @@ _MOST_CHECKED = 50
 _BOX = QRectF(-80, -80, 160, 160)
 
 
-def _ensembles(window: "Window") -> list[Ensemble]:
+def _ensembles(window: Window) -> list[Ensemble]:
     return [group for group in window.session.selected(Groups)[:_MOST_CHECKED] if isinstance(group, Ensemble)]
 
 
-def _too_small(window: "Window") -> list[Ensemble]:
+def _too_small(window: Window) -> list[Ensemble]:
     return [ensemble for ensemble in _ensembles(window) if ensemble.fitting_radius]
 
 
-def _fit_radius(window: "Window") -> None:
+def _fit_radius(window: Window) -> None:
     with window.sim.edit("Fit radius"):
         for ensemble in _too_small(window):
             ensemble.radius = ensemble.fitting_radius
             window.session.say(f"The radius of {ensemble.name} is now {ensemble.radius:g}.")
 
 
-def _teachable(window: "Window") -> list[Any]:
+def _teachable(window: Window) -> list[Any]:
     projections = window.session.selected(Projections)[:_MOST_CHECKED]
     return [each for each in projections if each.decoded and each.error is None]
 
 
-def _add_error(window: "Window") -> None:
+def _add_error(window: Window) -> None:
     projection = _teachable(window)[0]
     scene, spot = window.canvas.geometry_now().scene, window.canvas.next_spot()
     with window.sim.edit("Learn from an error"):
@@ -49,7 +49,7 @@ def _add_error(window: "Window") -> None:
 
 
 def _adding(noun: str, title: str, menu: str, tip: str) -> Action:
-    def add(window: "Window") -> None:
+    def add(window: Window) -> None:
         window.canvas.present(getattr(window.sim, f"add_{noun}")(None, at=window.canvas.next_spot()))
 
     return Action(f"add-{noun}", title, add, menu, tip=tip)
@@ -86,7 +86,7 @@ def actions() -> list[Action]:
     ]
 
 
-def install(window: "Window") -> None:
+def install(window: Window) -> None:
     Pace(window)
     offered = False
 

@@ -13,7 +13,7 @@ _SHARE_OF_REAL_TIME = 0.5
 
 
 class Pace(QObject):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._session, self._followers = window.session, window.sim.history.followers
         self._follow()

@@ -20,7 +20,7 @@ _DOT_MENU, _REGION_MENU = "Gauge/Dots", "Gauge/Regions"
 
 
 def _ask(
-    window: "Window", title: str, label: str, text: str, done: Callable[[str], None], among: Sequence[str] = ()
+    window: Window, title: str, label: str, text: str, done: Callable[[str], None], among: Sequence[str] = ()
 ) -> None:
     dialog = QInputDialog(window)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -43,26 +43,26 @@ def lit_region(gauge: Gauge) -> str | None:
     return next((name for name, rows in reversed(gauge.regions.items()) if np.array_equal(rows, gauge.lit)), None)
 
 
-def _lit_region(window: "Window") -> str | None:
+def _lit_region(window: Window) -> str | None:
     return lit_region(window.sim.gauge)
 
 
-def _name_region(window: "Window") -> None:
+def _name_region(window: Window) -> None:
     gauge, rows = window.sim.gauge, window.sim.gauge.lit
     _ask(window, "Name Region", "Name for these states:", "", lambda name: gauge.name_region(name, rows))
 
 
-def _rename_region(window: "Window") -> None:
+def _rename_region(window: Window) -> None:
     gauge, old = window.sim.gauge, _lit_region(window) or ""
     _ask(window, "Rename Region", "Name for these states:", old, lambda name: gauge.rename_region(old, name))
 
 
-def _next_region(window: "Window") -> None:
+def _next_region(window: Window) -> None:
     names, name = list(window.sim.gauge.regions), _lit_region(window)
     window.sim.gauge.lit = names[0 if name is None else (names.index(name) + 1) % len(names)]
 
 
-def _colour_by_neuron(window: "Window") -> None:
+def _colour_by_neuron(window: Window) -> None:
     gauge, selected = window.sim.gauge, window.session.selected(Neurons)
     if len(selected) == 1 and selected.ids[0] in gauge.dots.neurons:
         gauge.colour_by(selected)
@@ -75,7 +75,7 @@ def _colour_by_neuron(window: "Window") -> None:
         _ask(window, "Colour by a Neuron", "One of the gauged neurons:", now, choose, names)
 
 
-def _colour_by_condition(window: "Window") -> None:
+def _colour_by_condition(window: Window) -> None:
     gauge = window.sim.gauge
 
     def choose(name: str) -> None:

@@ -22,19 +22,19 @@ METHODS = {
 _CSV = "Patterns (*.csv)"
 
 
-def _layout_worker(window: "Window") -> Any:
+def _layout_worker(window: Window) -> Any:
     return window.panels["gauge"].layout_worker
 
 
-def _dances(window: "Window") -> bool:
+def _dances(window: Window) -> bool:
     return window.sim.gauge.method == "sammon"
 
 
-def _selected(window: "Window") -> Neurons:
+def _selected(window: Window) -> Neurons:
     return window.session.selected(Neurons)
 
 
-def _choose_method(window: "Window", method: str) -> None:
+def _choose_method(window: Window, method: str) -> None:
     """Choosing a method again returns to Sammon, so that its button is a switch."""
     gauge, axes = window.sim.gauge, {}
     if method == "coordinates" and len(_selected(window)) == 2:
@@ -57,7 +57,7 @@ def _method(method: str) -> Action:
     )
 
 
-def _open_patterns(window: "Window") -> None:
+def _open_patterns(window: Window) -> None:
     files = window.files
 
     def read(path: PathLike) -> Sheet:
@@ -72,7 +72,7 @@ def _open_patterns(window: "Window") -> None:
         window.reveal(window.panels["gauge"])
 
 
-def _save_patterns(window: "Window") -> None:
+def _save_patterns(window: Window) -> None:
     if not window.sim.gauge.datapoints:
         window.session.say("The gauge has no states to save yet: switch it on and run the network.")
     elif path := window.files.ask_save("Save Patterns", _CSV, ".csv"):
@@ -83,7 +83,7 @@ def _save_patterns(window: "Window") -> None:
         )
 
 
-def _preferences(window: "Window") -> None:
+def _preferences(window: Window) -> None:
     FormDialog(window, window.session, "Gauge Preferences", window.sim.gauge).show()
 
 
@@ -152,7 +152,7 @@ TOOLS = (
 )
 
 
-def context_menu(window: "Window") -> list[str]:
+def context_menu(window: Window) -> list[str]:
     """Only what can be done now, with the lit dots' commands first."""
     ids = (
         *("name-region", "rename-region", "remove-region", "|"),

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Lasso(Gesture):
-    def __init__(self, view: "GaugePanel", point: QPointF, *, adding: bool) -> None:
+    def __init__(self, view: GaugePanel, point: QPointF, *, adding: bool) -> None:
         self._view, self._loop, self._adding = view, [point], adding
 
     def move(self, point: QPointF) -> None:

@@ -1,7 +1,7 @@
 """Paints the dots and all that lies among them, and keeps what can be used again for the next frame."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
@@ -16,7 +16,6 @@ from simgui.gui.gauge.painting import Cloud, Ink, dot_radius, paint_current
 from simgui.gui.shell.session import Session
 from simgui.model.columns import Column, Floats
 
-T = TypeVar("T")
 _FAINT = 0.2
 _AROUND = np.exp(2j * np.pi * np.arange(36) / 36)
 _MOST_OUTLINED = 3000
@@ -130,7 +129,7 @@ class Picture:
             if np.hypot(*(end - start)) > _ARROW:
                 draw_arrow(painter, QPointF(*start), QPointF(*(start + end) / 2), colours.muted, 1.4)
 
-    def _cached(self, name: str, things: tuple[Any, ...], values: tuple[Any, ...], build: Callable[[], T]) -> T:
+    def _cached[T](self, name: str, things: tuple[Any, ...], values: tuple[Any, ...], build: Callable[[], T]) -> T:
         """Built again unless the things are the very same, and the values equal."""
         old = self._cache.get(name)
         if not old or old[1] != values or any(one is not other for one, other in zip(old[0], things, strict=True)):

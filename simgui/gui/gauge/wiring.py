@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from simgui.gui.shell.window import Window
 
 
-def wire_gauge(window: "Window") -> None:
+def wire_gauge(window: Window) -> None:
     panel = window.panels["gauge"]
 
     def preview() -> None:

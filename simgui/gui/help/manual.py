@@ -103,7 +103,7 @@ class Reader(QTextBrowser):
 
 
 class Manual(QDialog):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Window) -> None:
         super().__init__(window, Qt.WindowType.Window)
         self.setWindowTitle("simgui manual")
         self.reader, self._tools = Reader(), QToolBar()

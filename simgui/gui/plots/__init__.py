@@ -11,5 +11,5 @@ if TYPE_CHECKING:
 __all__ = ["actions", "install"]
 
 
-def install(window: "Window") -> Board:
+def install(window: Window) -> Board:
     return Board(window)

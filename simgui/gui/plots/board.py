@@ -27,7 +27,7 @@ _SETTLED_MS = 1500
 
 
 class Board(QObject):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window = window
         self.docks: dict[Plot, PlotDock] = {}

@@ -13,10 +13,10 @@ if TYPE_CHECKING:
 
 
 def _adding(id_: str, title: str, spec: PlotKind, tip: str) -> Action:
-    def able(window: "Window") -> bool:
+    def able(window: Window) -> bool:
         return is_offered(spec, window.sim, window.session.selection)
 
-    def run(window: "Window") -> None:
+    def run(window: Window) -> None:
         shown = offers(spec, window.sim, window.session.selection)
         window.sim.plots.add(spec.suggested(shown), *shown)
 
@@ -31,18 +31,18 @@ def _kind_actions(kind: type[PlotKind]) -> list[Action]:
 
 
 def _of_creature(id_: str, title: str, kind: str, **settings: Any) -> Action:
-    def run(window: "Window") -> None:
+    def run(window: Window) -> None:
         window.sim.plots.add(kind, window.sim.world.creature, **settings)
 
     return Action(f"plot-creature-{id_}", title, run, "Plot/Creature", PlotKind.kinds[kind].icon)
 
 
-def _current(window: "Window") -> Any:
+def _current(window: Window) -> Any:
     board = getattr(window, "features", {}).get("plots")
     return board and board.current
 
 
-def _on_current(id_: str, title: str, run: Callable[["Window", Any], Any], menu: str = "Plot", **more: Any) -> Action:
+def _on_current(id_: str, title: str, run: Callable[[Window, Any], Any], menu: str = "Plot", **more: Any) -> Action:
     more.setdefault("enabled", _current)
     return Action(f"plot-{id_}", title, lambda w: run(w, _current(w)), menu, **more)
 

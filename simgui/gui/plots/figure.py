@@ -89,7 +89,7 @@ class _Ruler(pg.AxisItem):
 class _Content(pg.GraphicsWidget):
     """Covers the view box, and paints in its pixels."""
 
-    def __init__(self, figure: "Figure") -> None:
+    def __init__(self, figure: Figure) -> None:
         super().__init__(figure.box)
         self._figure = figure
         self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemClipsToShape)
@@ -185,7 +185,7 @@ class Figure(pg.GraphicsView):
         self.zoomed, self._ranges = False, [fitted(self.chart, side) for side in (0, 1)]
         self._place()
 
-    def zoom_like(self, other: "Figure") -> None:
+    def zoom_like(self, other: Figure) -> None:
         if other.zoomed:
             self.box.setRange(other.box.viewRect(), padding=0)
             self._moved()

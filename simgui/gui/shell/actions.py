@@ -23,19 +23,19 @@ SEPARATOR = "|"
 class Action:
     id: str
     title: str
-    run: Callable[["Window"], Any]
+    run: Callable[[Window], Any]
     menu: str = ""
     """Its place in the menu bar, such as "Network/Arrange". A leading "|" puts a separator before it."""
     icon: str = ""
     keys: Sequence[Key] = ()
     scope: str = ""
     """The panel whose view must have the focus for its keys to work; by default they work everywhere."""
-    enabled: Callable[["Window"], Any] | None = None
-    checked: Callable[["Window"], Any] | None = None
+    enabled: Callable[[Window], Any] | None = None
+    checked: Callable[[Window], Any] | None = None
     one_of: str = ""
     """Names a set of checked actions that exclude each other."""
     tip: str = ""
-    offered: Callable[["Window"], Any] | None = None
+    offered: Callable[[Window], Any] | None = None
     """Whether it suits the selection so well that the inspector and the context menu should offer it."""
     solves: bool = False
     """It is one edit that may need decoders solved, which then happens in the background."""
@@ -49,7 +49,7 @@ def _bindings(key: Key) -> list[QKeySequence]:
 
 
 class Actions:
-    def __init__(self, window: "Window", records: Iterable[Action]) -> None:
+    def __init__(self, window: Window, records: Iterable[Action]) -> None:
         self._window = window
         self.records = {record.id: record for record in records}
         self._sets: dict[str, QActionGroup] = defaultdict(lambda: QActionGroup(window))

@@ -28,7 +28,7 @@ def _stacked(first: QWidget, second: QWidget) -> bool:
 
 
 class Docking(QObject):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window = window
         self.docks: dict[str, QDockWidget] = {}

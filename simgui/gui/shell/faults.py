@@ -26,7 +26,7 @@ _MOST_FAULTS = 10
 
 
 class Report(QDialog):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Window) -> None:
         super().__init__(window)
         self.setWindowTitle("Something went wrong")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -52,7 +52,7 @@ class Report(QDialog):
 
 
 class _Catcher:
-    def __init__(self, windows: Sequence["Window"]) -> None:
+    def __init__(self, windows: Sequence[Window]) -> None:
         self._windows = windows
         self._known: set[object] = set()
         self._pending: list[BaseException] = []
@@ -83,7 +83,7 @@ class _Catcher:
             _print(error)
         self._pending.clear()
 
-    def _tell(self, error: BaseException, window: "Window") -> None:
+    def _tell(self, error: BaseException, window: Window) -> None:
         if isinstance(error, SimguiError | Cancelled):
             with window.session.reporting():
                 raise error
@@ -107,7 +107,7 @@ def _print(error: BaseException) -> None:
 
 
 @contextmanager
-def reporting_faults(windows: Sequence["Window"]) -> Iterator[None]:
+def reporting_faults(windows: Sequence[Window]) -> Iterator[None]:
     """Qt hands Python's hook whatever escapes from a slot, a timer, an event or a job."""
     usual, sys.excepthook = sys.excepthook, _Catcher(windows).catch
     try:

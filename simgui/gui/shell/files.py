@@ -60,7 +60,7 @@ def ask(box: QMessageBox, choices: dict[str, str]) -> str:
 
 
 class FileManager:
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Window) -> None:
         self._written_to: Path | None = None
         self._window, self._session = window, window.session
         self.autosave = Autosave(window.session, window)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 class LazyDock:
     """Holds one such panel, which is made when it is first wanted."""
 
-    def __init__(self, window: "Window", make: Callable[[], Panel], height: int) -> None:
+    def __init__(self, window: Window, make: Callable[[], Panel], height: int) -> None:
         self._window, self._make, self._height = window, make, height
         self.panel: Any = None
 
@@ -48,7 +48,7 @@ class LazyDock:
             self.panel.setFocus()
 
 
-def dock_actions(id_: str, title: str, dock: Callable[["Window"], LazyDock], **more: Any) -> list[Action]:
+def dock_actions(id_: str, title: str, dock: Callable[[Window], LazyDock], **more: Any) -> list[Action]:
     """The menu's switch, and the cross for the panel's header."""
     return [
         Action(id_, title, lambda w: dock(w).toggle(), checked=lambda w: dock(w).shown, **more),

@@ -40,7 +40,7 @@ class _KeysStayInMenus(QObject):
 
 
 class Menus:
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Window) -> None:
         self._window = window
         self._menus: dict[str, QMenu] = {}
         self._guard = _KeysStayInMenus(window)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _CHOICES = {"Open": "&Recover", "Discard": "Delete It", "Cancel": "Not Now"}
 
 
-def offer_recovery(window: "Window") -> bool:
+def offer_recovery(window: Window) -> bool:
     """Asks about each copy in turn. Returns whether there was any."""
     slots = abandoned()
     for slot in slots:
@@ -28,7 +28,7 @@ def offer_recovery(window: "Window") -> bool:
     return bool(slots)
 
 
-def _question(window: "Window", slot: Slot) -> QMessageBox:
+def _question(window: Window, slot: Slot) -> QMessageBox:
     origin = slot.origin
     detail = f"A copy was kept on {slot.time.day} {slot.time:%B at %H:%M}."
     if origin.path:
@@ -36,7 +36,7 @@ def _question(window: "Window", slot: Slot) -> QMessageBox:
     return message_box(window, f"simgui ended before “{origin.title}” was saved.", detail)
 
 
-def _recover(window: "Window", slot: Slot) -> None:
+def _recover(window: Window, slot: Slot) -> None:
     sim = window.files.wait_for(f"Recovering “{slot.origin.title}”…", slot.read)
     if window.sim.files.modified or window.sim.files.path or window.sim.files.imported:
         window = window.showing(new_simulation())

@@ -26,7 +26,7 @@ class Origin(BaseModel):
     seen: dict[Path, str | None] = {}
 
     @classmethod
-    def of(cls, sim: Simulation) -> "Origin":
+    def of(cls, sim: Simulation) -> Origin:
         return cls(**{name: getattr(sim.files, name) for name in cls.model_fields})
 
 
@@ -48,7 +48,7 @@ class Slot:
     def origin(self) -> Origin:
         try:
             return Origin.model_validate_json(self._origin.read_bytes())
-        except (OSError, ValidationError):
+        except OSError, ValidationError:
             return Origin()
 
     @property

@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -13,7 +12,6 @@ from simgui.model.columns import Ids, unique
 from simgui.progress import Cancelled
 from simgui.simulation import Simulation
 
-R = TypeVar("R", bound=Rows)
 CANCELLED = "Cancelled. Nothing has changed."
 
 
@@ -52,7 +50,7 @@ class Session(QObject):
         if self._edited in self.sim.history.listeners:
             self.sim.history.listeners.remove(self._edited)
 
-    def selected(self, kind: type[R]) -> R:
+    def selected[R: Rows](self, kind: type[R]) -> R:
         return kind(self.sim, self._selection.get(kind, ()))
 
     @property

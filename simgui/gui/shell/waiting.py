@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QThread, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
@@ -18,7 +18,6 @@ from simgui.progress import Cancelled
 from simgui.simulation import Simulation
 from simgui.tasks import Progress
 
-T = TypeVar("T")
 PATIENCE = 0.06
 """Seconds before the bar shows."""
 _BREATH = 0.03
@@ -74,7 +73,7 @@ class Waiting(QDialog):
 
     answering = Signal()
     """The window is about to catch up with work in place."""
-    _in_place: ClassVar[list["Waiting"]] = []
+    _in_place: ClassVar[list[Waiting]] = []
 
     def __init__(self, parent: QWidget, text: str, *, frozen: Callable[[], bool] = lambda: False) -> None:
         """While `frozen` says so, the window behind neither looks at the simulation nor changes it."""
@@ -119,7 +118,7 @@ class Waiting(QDialog):
         """Raises once Cancel has been pressed. Safe on any thread."""
         self.progress()
 
-    def in_place(self, work: Callable[[], T]) -> T:
+    def in_place[T](self, work: Callable[[], T]) -> T:
         """For work that must stay on this thread, as painting must. The window answers at each of its reports."""
         self._in_place.append(self)
         try:
@@ -145,7 +144,7 @@ class Waiting(QDialog):
         finally:
             self._due = time.monotonic() + _BREATH
 
-    def result_of(self, work: Callable[[], T], *, abandon: bool = True) -> T:
+    def result_of[T](self, work: Callable[[], T], *, abandon: bool = True) -> T:
         """Run `work` on a thread. Cancel stops it at its next report. Unless told to `abandon` it, wait for that."""
 
         def look() -> None:
@@ -188,7 +187,7 @@ class Waiting(QDialog):
             self._freeze = None
 
 
-def long_edit(parent: QWidget, sim: Simulation, title: str, work: Callable[[], T]) -> T:
+def long_edit[T](parent: QWidget, sim: Simulation, title: str, work: Callable[[], T]) -> T:
     """Give `work`, which must not touch Qt, a thread and the simulation to itself. Its edits undo as one.
 
     Cancel takes them back, at its next report or else at its end, and raises `Cancelled`.
@@ -197,7 +196,7 @@ def long_edit(parent: QWidget, sim: Simulation, title: str, work: Callable[[], T
         return undisturbed(parent, f"{title}…", work)
 
 
-def undisturbed(parent: QWidget, text: str, work: Callable[[], T]) -> T:
+def undisturbed[T](parent: QWidget, text: str, work: Callable[[], T]) -> T:
     """Run `work` on a thread while the window keeps away from the simulation. After Cancel, its result is dropped."""
     with Waiting(parent, text, frozen=lambda: True) as waiting:
         result = waiting.result_of(work, abandon=False)
@@ -219,6 +218,6 @@ def long_undo(parent: QWidget, session: Session, *, redo: bool = False) -> None:
             raise
 
 
-def aside(work: Callable[[], T]) -> T:
+def aside[T](work: Callable[[], T]) -> T:
     """Within `in_place`, do a part that needs no widget on a thread. Elsewhere just do it."""
     return Waiting._in_place[-1].result_of(work) if Waiting._in_place else work()

@@ -38,7 +38,7 @@ _CASCADE = 28
 
 
 class Window(QMainWindow):
-    opened: ClassVar[list["Window"]] = []
+    opened: ClassVar[list[Window]] = []
     """Those that `showing` has made. The list keeps them alive."""
 
     def __init__(self, sim: Simulation) -> None:
@@ -77,7 +77,7 @@ class Window(QMainWindow):
         self.canvas.setFocus()
 
     @classmethod
-    def showing(cls, sim: Simulation) -> "Window":
+    def showing(cls, sim: Simulation) -> Window:
         """The window that shows this simulation, which is opened if there is none."""
         shown = [each for each in cls.opened if each.isVisible()]
         for window in shown:
@@ -102,7 +102,7 @@ class Window(QMainWindow):
     def views(self) -> list[View]:
         return [panel for panel in self.panels.values() if isinstance(panel, View)]
 
-    def siblings(self) -> list["Window"]:
+    def siblings(self) -> list[Window]:
         """All of the program's windows, this one included."""
         return [each for each in QApplication.topLevelWidgets() if isinstance(each, Window)]
 

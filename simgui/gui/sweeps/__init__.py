@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 _CROWD = 10
 
 
-def install(window: "Window") -> SweepController:
+def install(window: Window) -> SweepController:
     return SweepController(window)
 
 
@@ -95,16 +95,16 @@ def actions() -> list[Action]:
     ]
 
 
-def _controller(window: "Window") -> SweepController:
+def _controller(window: Window) -> SweepController:
     return window.features["sweeps"]
 
 
-def _panel(window: "Window") -> Any:
+def _panel(window: Window) -> Any:
     _controller(window).dock.show()
     return _controller(window).panel
 
 
-def _is_crowd(window: "Window") -> bool:
+def _is_crowd(window: Window) -> bool:
     """Only the loss of some among many is gradual."""
     things = _damageable(window)
     if isinstance(things, Groups):
@@ -112,6 +112,6 @@ def _is_crowd(window: "Window") -> bool:
     return things is not None and len(things.ids) >= _CROWD
 
 
-def _damageable(window: "Window") -> Any:
+def _damageable(window: Window) -> Any:
     selections = (window.session.selected(kind) for kind in (Groups, Neurons, Links))
     return next((things for things in selections if len(things.ids)), None)

@@ -28,7 +28,7 @@ _HEIGHT = 300
 class SweepController(QObject):
     changed = Signal()
 
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window = window
         self.dock = LazyDock(window, self._make_panel, _HEIGHT)

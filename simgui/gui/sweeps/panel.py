@@ -80,7 +80,7 @@ class SweepPanel(Panel):
     title = "Sweep"
     tools = ("close-sweep-panel",)
 
-    def __init__(self, window: "Window", controller: "SweepController") -> None:
+    def __init__(self, window: Window, controller: SweepController) -> None:
         super().__init__(window.session)
         self._window, self._controller = window, controller
         self._drawn: Any = None

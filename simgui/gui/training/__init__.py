@@ -11,5 +11,5 @@ if TYPE_CHECKING:
 __all__ = ["actions", "install"]
 
 
-def install(window: "Window") -> TrainingFeature:
+def install(window: Window) -> TrainingFeature:
     return TrainingFeature(window)

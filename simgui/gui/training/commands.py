@@ -22,28 +22,28 @@ _USUAL_SIZES = {"softmax": 3, "recurrent": 64}
 _MOST_NAMED = 100
 
 
-def feature(window: "Window") -> "TrainingFeature":
+def feature(window: Window) -> TrainingFeature:
     return window.features["training"]
 
 
-def choose_task(kind: str, window: "Window") -> None:
+def choose_task(kind: str, window: Window) -> None:
     long_edit(window, window.sim, "Choose task", lambda: training.use_task(window.sim, kind))
     feature(window).controller.forget()
     _present(window)
 
 
-def _present(window: "Window") -> None:
+def _present(window: Window) -> None:
     feature(window).dock.show()
     window.docking.make_room()
     window.registry["zoom-fit"].trigger()
 
 
-def _build(window: "Window") -> None:
+def _build(window: Window) -> None:
     long_edit(window, window.sim, "Build network", lambda: training.build_network(window.sim))
     _present(window)
 
 
-def _add_layer(kind: str, window: "Window") -> None:
+def _add_layer(kind: str, window: Window) -> None:
     """After the selected group, if there is one, and linked from it."""
     sim, chosen = window.sim, window.session.selected(Groups)
     source = chosen[0] if len(chosen) == 1 and not chosen[0].role.hand_placed else None
@@ -58,13 +58,13 @@ def _add_layer(kind: str, window: "Window") -> None:
     window.canvas.present(long_edit(window, sim, "Add layer", add))
 
 
-def _coached(method: str, window: "Window") -> None:
+def _coached(method: str, window: Window) -> None:
     feature(window).dock.show()
     feature(window).panel.turn_to("Results" if method == "test" else "Learning")
     getattr(feature(window).controller, method)()
 
 
-def _chosen_names(window: "Window") -> list[str]:
+def _chosen_names(window: Window) -> list[str]:
     """Those of one selected group, or of a few plain neurons."""
     groups, neurons = window.session.selected(Groups), window.session.selected(Neurons)
     if len(groups) == 1 and not len(neurons):
@@ -72,17 +72,17 @@ def _chosen_names(window: "Window") -> list[str]:
     return list(neurons.name) if not len(groups) and len(neurons) <= _MOST_NAMED else []
 
 
-def _name_ends(end: str, window: "Window") -> None:
+def _name_ends(end: str, window: Window) -> None:
     window.sim.training.set(**{end: ", ".join(_chosen_names(window))})
     feature(window).dock.show()
 
 
-def _offers_outputs(window: "Window") -> bool:
+def _offers_outputs(window: Window) -> bool:
     layered = any(isinstance(role, Layer) for role in window.session.selected(Groups).column("role"))
     return bool(_chosen_names(window)) and (layered or window.sim.model.training.table is not None)
 
 
-def _idle(window: "Window") -> bool:
+def _idle(window: Window) -> bool:
     return not feature(window).controller.busy
 
 
@@ -211,6 +211,6 @@ def actions() -> list[Action]:
     ]
 
 
-def _record(window: "Window", places: int | None) -> None:
+def _record(window: Window, places: int | None) -> None:
     training.record_smells(window.sim, places) if places else training.record_smell(window.sim)
     feature(window).dock.show()

@@ -16,7 +16,7 @@ _HEIGHT = 300
 
 
 class TrainingFeature(QObject):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window = window
         self.controller = TrainingController(window.session, window)

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 _RECIPES = {"Usual recipe": None, "Reference recipe (2,000 × 16 × 100)": REFERENCE}
 
 
-def button(window: "Window", id_: str) -> QToolButton:
+def button(window: Window, id_: str) -> QToolButton:
     result = having(QToolButton(), objectName="outlined")
     result.setDefaultAction(window.registry[id_])
     beside = not result.icon().isNull()
@@ -48,7 +48,7 @@ def row_of(*widgets: QWidget) -> QHBoxLayout:
 
 
 class Page(QWidget):
-    def __init__(self, window: "Window", controller: TrainingController) -> None:
+    def __init__(self, window: Window, controller: TrainingController) -> None:
         super().__init__()
         self.session, self.controller = window.session, controller
         self.column = QVBoxLayout(self)
@@ -60,7 +60,7 @@ class Page(QWidget):
 
 
 class _ChartPage(Page):
-    def __init__(self, window: "Window", controller: TrainingController) -> None:
+    def __init__(self, window: Window, controller: TrainingController) -> None:
         super().__init__(window, controller)
         self.views: list[ChartView] = []
         self._shown: Any = None
@@ -98,7 +98,7 @@ class ResultsPage(_ChartPage):
 class TrialPage(_ChartPage):
     """The trial that is on the canvas, with the network's answer to the whole of it."""
 
-    def __init__(self, window: "Window", controller: TrainingController) -> None:
+    def __init__(self, window: Window, controller: TrainingController) -> None:
         super().__init__(window, controller)
         self.caption = label(role="muted")
         having(self.caption, minimumWidth=1, indent=10)
@@ -188,7 +188,7 @@ class _Ends(Settings):
 
 
 class SettingsPage(Page):
-    def __init__(self, window: "Window", controller: TrainingController) -> None:
+    def __init__(self, window: Window, controller: TrainingController) -> None:
         super().__init__(window, controller)
         self._sim = sim = self.session.sim
         self.recipe, self.ends = Form(_RecipeInUse(sim)), Form(_Ends(sim, "training"), unfolded=True)

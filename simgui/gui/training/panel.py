@@ -37,7 +37,7 @@ class TrainingPanel(Panel):
     title = "Training"
     tools = ("close-training-panel",)
 
-    def __init__(self, window: "Window", controller: TrainingController) -> None:
+    def __init__(self, window: Window, controller: TrainingController) -> None:
         super().__init__(window.session)
         self._window, self.controller, self._edition = window, controller, None
         self._task: Task | None = None

@@ -19,7 +19,7 @@ _CHOICES = {"role": get_args(Role), "type": get_args(Type)}
 class _Words(QIdentityProxyModel):
     """Shows words in place of their codes, and nothing for a missing cell."""
 
-    def __init__(self, table: "DatasetTable") -> None:
+    def __init__(self, table: DatasetTable) -> None:
         super().__init__(table)
         self._table = table
 

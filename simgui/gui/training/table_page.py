@@ -32,7 +32,7 @@ _BLANK = Dataset(
 
 
 class TablePage(Page):
-    def __init__(self, window: "Window", controller: TrainingController) -> None:
+    def __init__(self, window: Window, controller: TrainingController) -> None:
         super().__init__(window, controller)
         self._window, self._data = window, _BLANK
         self._shown: Any = None

@@ -29,7 +29,7 @@ def shifted(points: Floats, by: Floats, world: World) -> Floats:
 
 
 class Drag(Gesture):
-    def __init__(self, view: "WorldView", thing: Rows, point: QPointF) -> None:
+    def __init__(self, view: WorldView, thing: Rows, point: QPointF) -> None:
         self.view, self.thing = view, thing
         self.offset = np.array([thing.x, thing.y]) - view.camera.to_scene(point)
 
@@ -44,7 +44,7 @@ class Drag(Gesture):
 class DragWall(Gesture):
     """Moves the end that was caught, or else the whole wall."""
 
-    def __init__(self, view: "WorldView", wall: Wall, point: QPointF) -> None:
+    def __init__(self, view: WorldView, wall: Wall, point: QPointF) -> None:
         self.view, self.wall = view, wall
         self.ends, self.origin = wall_ends(wall)[0], view.camera.to_scene(point)
         gaps = np.linalg.norm(self.ends - self.origin, axis=1) * view.camera.scale
@@ -61,7 +61,7 @@ class DragWall(Gesture):
 
 
 class DrawWall(Gesture):
-    def __init__(self, view: "WorldView", point: QPointF) -> None:
+    def __init__(self, view: WorldView, point: QPointF) -> None:
         self.view, self.start = view, _snapped(view, point)
         self.wall: Wall | None = None
 
@@ -78,7 +78,7 @@ class DrawWall(Gesture):
         self.view.draw_walls(False)
 
 
-def _snapped(view: "WorldView", point: QPointF, wall: Wall | None = None, other_end: Floats | None = None) -> Floats:
+def _snapped(view: WorldView, point: QPointF, wall: Wall | None = None, other_end: Floats | None = None) -> Floats:
     """Close to another wall's end the point joins it, and a wall that is nearly level or upright becomes so."""
     place, walls, reach = (
         view.inside(view.camera.to_scene(point)),
