@@ -33,6 +33,7 @@ _REMEDIES = [
     (r"\w\s*:", "put '=' between a setting and its value, as in near = 30"),
     (r"=\s*($|[,}])", "a value is missing after '='"),
     (r";", "separate values with commas, not semicolons"),
+    (r"^[^\[{]*=[^\[{}]*,\s*$", "remove the comma after the last value"),
     (r"\[[^\]{]*}", "a ] is missing before the }"),
     (r"{[^}]*$", "a } is missing; keep each { … } on one line"),
 ]

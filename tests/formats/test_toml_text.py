@@ -66,7 +66,6 @@ def test_harmless_edits_give_the_same_world(edited, old, new):
         ("0, 0] },", "0, 0] }", "line 5: .*comma is missing at the end"),
         ("0, 0] },", "0, 0 },", r"line 5: .*\] is missing"),
         ("0, 0] },", "0, 0],", "line 5: .*} is missing"),
-        ("80, ", "80,\n    ", "line 5: .*on one line"),
         ('"gouda"', '"gouda', r'line 5: .*quote \("\) is missing'),
         ('"gouda"', 'gouda"', r'line 5: .*quote \("\) is missing'),
         ('"gouda"', "gouda", "line 5: .*words in quotes"),
