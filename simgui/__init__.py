@@ -13,6 +13,7 @@ _HOMES = {
     "Motor": "simgui.model.wiring",
     "Range": "simgui.model.world",
     "Food": "simgui.model.world",
+    "set_threads": "simgui.engine.threads",
     "sammon": "simgui.gauge",
     "coding_curve": "simgui.coding",
     **dict.fromkeys(("train", "evaluate", "build_network", "use_table"), "simgui.training"),

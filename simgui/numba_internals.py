@@ -105,6 +105,37 @@ def call_address(_typing: Any, entry: Any, words: Any) -> Any:
     return types.void(entry, words), generate
 
 
+def _atomic(operation: Any) -> Any:
+    """`operation(builder, address, value)` on one item of an int64 array, ordered with respect to other threads."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, args[0]).data
+        return operation(builder, builder.gep(data, [args[1]]), *args[2:])
+
+    return generate
+
+
+@intrinsic
+def atomic_load(_typing: Any, array: Any, index: Any) -> Any:
+    return types.int64(array, types.intp), _atomic(lambda builder, item: builder.load_atomic(item, "acquire", 8))
+
+
+@intrinsic
+def atomic_store(_typing: Any, array: Any, index: Any, value: Any) -> Any:
+    def store(builder: Any, item: Any, new: Any) -> Any:
+        builder.store_atomic(new, item, "release", 8)
+        return new
+
+    return types.int64(array, types.intp, types.int64), _atomic(store)
+
+
+@intrinsic
+def atomic_maximum(_typing: Any, array: Any, index: Any, value: Any) -> Any:
+    """Raises the item to `value`, and returns what it was."""
+    raising = _atomic(lambda builder, item, new: builder.atomic_rmw("max", item, new, "acq_rel"))
+    return types.int64(array, types.intp, types.int64), raising
+
+
 @intrinsic
 def row_of(_typing: Any, columns: Any, index: Any) -> Any:
     result = types.Tuple([column.dtype for column in columns])

@@ -10,6 +10,7 @@ import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
+import simgui
 from simgui.cli.arguments import parse
 from simgui.cli.terminal import tell
 from simgui.errors import Caution, SimguiError
@@ -34,6 +35,8 @@ def _status(arguments: Sequence[str]) -> int:
         # Each command is a module, loaded only now, so that --help and mistakes answer at once.
         command = import_module(f"simgui.cli.{options.command}")
         warnings.simplefilter("ignore", Caution)  # commands tell them in their own way
+        if getattr(options, "threads", None) is not None:
+            simgui.set_threads(options.threads)
         status = command.execute(options)
         print(end="", flush=True)
         return status or 0

@@ -55,8 +55,14 @@ def _window() -> ArgumentParser:
         allow_abbrev=False,
     )
     parser.add_argument("files", metavar="FILE", nargs="*", help=_FILE)
+    _threads(parser)
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     return parser
+
+
+def _threads(parser: ArgumentParser) -> None:
+    help = "how many threads step a large network (default: one for each core, up to 8)"
+    parser.add_argument("--threads", metavar="N", type=int, help=help)
 
 
 def _info(parser: ArgumentParser) -> None:
@@ -69,6 +75,7 @@ def _run(parser: ArgumentParser) -> None:
     length = parser.add_mutually_exclusive_group(required=True)
     length.add_argument("--steps", metavar="N", type=_whole, help="how many steps to run")
     length.add_argument("--seconds", metavar="T", type=float, help="how long to run, in simulated time")
+    _threads(parser)
     parser.add_argument("--world", metavar="WLD", help="run in this world: a file or a bundled example")
     parser.add_argument("--seed", metavar="S", type=int, help="replace the file's seed")
     parser.add_argument(

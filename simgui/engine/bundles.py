@@ -58,7 +58,7 @@ class Bundle:
     def port_values(self, context: Context) -> Floats:
         """The variable of its targets that it delivers to."""
         rules = distinct(context.model.neurons["rule"][self.target_rows])[0]
-        return context.column(port_of(rules, self.port).column)[self.targets] if rules else context.scratch[:0]
+        return context.column(port_of(rules, self.port).column)[self.targets] if rules else np.zeros(0)
 
     @property
     def source_rows(self) -> Ids:

@@ -9,10 +9,11 @@ from numba import cfunc, njit, types
 
 from simgui import numba_internals, progress
 from simgui.caching import compiled, digest, globals_of, is_library
+from simgui.engine import stepping
 from simgui.engine.mistakes import explain
-from simgui.numba_internals import NumbaError, call_address
+from simgui.numba_internals import NumbaError
 from simgui.rules import kernel_tools
-from simgui.rules.kernel_tools import HALT, STEP, dot
+from simgui.rules.kernel_tools import dot
 from simgui.rules.operators import Kernel
 
 _INTRINSICS = {
@@ -42,12 +43,15 @@ def compile_kernel(function: Kernel, signature: tuple[Any, ...]) -> int:
 
 
 def compile_loop() -> int:
-    global loop
-    loop = compiled(_loop, "void(i8[:, ::1], i8[::1], i8)", nogil=True)
+    global loop, serve
+    shared = "i8[:, ::1], i8[:, ::1], i8[::1]"
+    loop = compiled(_resolved(stepping.loop), f"void({shared}, i8[::1], i8)", nogil=True, **_OPTIONS)
+    serve = compiled(_resolved(stepping.serve), f"void({shared}, i8, i8)", nogil=True, **_OPTIONS)
     return 0
 
 
 loop: Any
+serve: Any
 _kernel: Any
 _unpack: Any
 
@@ -56,9 +60,8 @@ def _entry(words: Any) -> None:
     _kernel(*_unpack(words))  # noqa: F821 (each copy of this function gets its own two globals)
 
 
-@functools.cache
-def jit(function: Any) -> Any:
-    """Compile a plain function along with the plain functions it calls."""
+def _resolved(function: Any) -> Any:
+    """A copy in which the plain functions that it calls are compiled ones."""
     code = function.__code__
 
     def resolve(value: Any, outer: tuple[ModuleType, ...] = ()) -> Any:
@@ -71,18 +74,15 @@ def jit(function: Any) -> Any:
 
     names = {name: resolve(value) for name, value in globals_of(function).items()}
     cells = tuple(CellType(resolve(cell.cell_contents)) for cell in function.__closure__ or ())
-    copy = FunctionType(code, function.__globals__ | names, closure=cells)
+    return FunctionType(code, function.__globals__ | names, closure=cells)
+
+
+@functools.cache
+def jit(function: Any) -> Any:
+    """Compile a plain function along with the plain functions it calls."""
+    copy = _resolved(function)
     copy.__qualname__ = (
         f"{function.__name__}_{digest(copy)}"  # code from the cache must not share a symbol with other code
     )
     options = _OPTIONS | ({"fastmath": {"reassoc"}} if function is dot else {})
     return njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)(copy)
-
-
-def _loop(table: Any, clock: Any, steps: int) -> None:
-    for _ in range(steps):
-        for row in range(len(table)):
-            call_address(table[row, 0], table[row, 1])
-        clock[STEP] += 1
-        if clock[HALT]:
-            return

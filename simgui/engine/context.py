@@ -8,6 +8,7 @@ from typing import Protocol
 
 import numpy as np
 
+from simgui.engine.lanes import Fork, Lanes
 from simgui.engine.layout import Layout
 from simgui.model import Model
 from simgui.model.columns import Column, Floats, Ids
@@ -38,6 +39,8 @@ class Stage:
     propagate: list[Call] = field(default_factory=list)
     filter: list[Call] = field(default_factory=list)
     update: list[Call] = field(default_factory=list)
+    collect: list[Call] = field(default_factory=list)
+    """Lists the spikes, and works out the firing rates that are read."""
     deliver: list[Call] = field(default_factory=list)
     learn: list[Call] = field(default_factory=list)
     emit: list[Call] = field(default_factory=list)
@@ -46,6 +49,9 @@ class Stage:
 
 class Context:
     """Lowering appends calls to its phases. Arrays have a place for each row of the neurons' table."""
+
+    lanes: Lanes
+    """Known once the links have been bundled."""
 
     def __init__(self, engine: Host, layout: Layout) -> None:
         self.engine, self.layout = engine, layout
@@ -69,7 +75,8 @@ class Context:
         """Which neurons with a busy rule fire in this step."""
         self.restart = np.zeros(1)
         """Not 0 during a step that begins a trial, when layers forget."""
-        self.scratch = aligned(count)
+        self.scratch: dict[int, Floats] = defaultdict(lambda: aligned(count))
+        """For each lane."""
         self.own_drives: dict[int, Floats] = {}
         """By first row, for blocks that only their role drives. They take turns at `scratch`, which stays cached."""
         self.synapses: dict[float, Column] = {}
@@ -91,15 +98,15 @@ class Context:
         """How many of the model's went into `seeded`."""
         self._used: set[tuple[str, str]] = set()
 
-    def calls(self) -> list[Call]:
+    def calls(self) -> list[Call | Fork]:
         """Those of one step, in order."""
         stages = [self.stages[number] for number in sorted(self.stages)]
-        calls = self.sense + [call for stage in stages for call in stage.emit]
+        phases = [self.sense, *(stage.emit for stage in stages)]
         for stage in stages:
-            calls += stage.propagate + stage.filter + stage.update + stage.deliver
-            calls += stage.learn if self.model.preferences.learning else []
-            calls += stage.emit if stage is not stages[-1] else []
-        return calls + self.close
+            phases += [stage.propagate, stage.filter, stage.update, stage.collect, stage.deliver]
+            phases += [stage.learn] if self.model.preferences.learning else []
+            phases += [stage.emit] if stage is not stages[-1] else []
+        return [each for phase in (*phases, self.close) for each in self.lanes.forked(phase)]
 
     def column(self, column: str, table: str = "neurons") -> Floats:
         """A live or state column, such as a variable's, which kernels change in place."""

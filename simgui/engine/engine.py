@@ -10,6 +10,7 @@ from simgui.engine.layout import Layout
 from simgui.engine.lowering import Lowered
 from simgui.engine.program import DIVERGED, Program
 from simgui.engine.taps import AnyTap
+from simgui.engine.threads import thread_count
 from simgui.errors import Diverged
 from simgui.model import Model
 from simgui.model.delay_buffer import DelayBuffer
@@ -149,7 +150,12 @@ class Engine:
 
     def _edition(self, taps: Sequence[AnyTap]) -> object:
         model = self.model
-        return [table.edition for table in model.tables.values()], [getattr(model, name) for name in SETTINGS], *taps
+        return (
+            [table.edition for table in model.tables.values()],
+            [getattr(model, name) for name in SETTINGS],
+            thread_count(),
+            *taps,
+        )
 
     def _key(self, taps: Sequence[AnyTap]) -> object:
         model = self.model
@@ -160,7 +166,13 @@ class Engine:
             if field not in timeless and (name, field) != ("run", "seed")
         ]
         tables = [(table.structure, table.state_count) for table in model.tables.values()]
-        return tables, settings, [each.lowering_key(model) for each in model.episode["environment"]], *taps
+        return (
+            tables,
+            settings,
+            [each.lowering_key(model) for each in model.episode["environment"]],
+            thread_count(),
+            *taps,
+        )
 
     def _lower(self, taps: Sequence[AnyTap]) -> Lowered:
         model, self._loaded = self.model, None

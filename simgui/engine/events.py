@@ -1,6 +1,7 @@
 """Lowers links that carry spikes. They cost nothing until their source fires."""
 
 import functools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,11 @@ from simgui.engine.context import SPIKES, Context
 from simgui.engine.delays import SpikeHistory
 from simgui.engine.records import Records, parameters
 from simgui.model.columns import Column, Floats, Ids, distinct
+from simgui.model.matrix import SparseIndex
 from simgui.model.network import NOBODY
 from simgui.rules import SynapseModel
 from simgui.rules.kernel_tools import STEP, by_value, prefetch, row_of, set_row
-from simgui.rules.operators import Kernel, operator
+from simgui.rules.operators import Call, Kernel, operator
 from simgui.rules.variables import Variable
 
 LAST_SPIKE = Variable("last_spike", unit="s", column="state_last_spike")
@@ -27,6 +29,7 @@ def deliver(
     age: int,
     first: int,
     starts: Ids,
+    stops: Ids,
     targets: Column,
     weights: Floats,
     gain: float,
@@ -42,19 +45,19 @@ def deliver(
     fired = fired[low:]
     for f in range(len(fired)):  # the rows are far apart in memory, so ask for all of them before waiting for any
         source = np.int64(fired[f]) - first
-        if source >= len(starts) - 1:
+        if source >= len(starts):
             break
         if source >= 0:
-            for i in range(starts[source], starts[source + 1] + 15, 16):
+            for i in range(starts[source], stops[source] + 15, 16):
                 prefetch(targets, i)
                 prefetch(weights, i * each)
                 prefetch(weights, (i + 8) * each)
     for f in range(len(fired)):
         source = np.int64(fired[f]) - first
-        if source >= len(starts) - 1:
+        if source >= len(starts):
             break
         if source >= 0:
-            ends, own = targets[starts[source] : starts[source + 1]], weights[starts[source] * each :]
+            ends, own = targets[starts[source] : stops[source]], weights[starts[source] * each :]
             for i in range(len(ends)):
                 into[ends[i]] += gain * own[i * each]
 
@@ -65,12 +68,12 @@ def _synapse_kernel(on_spike: Any) -> Kernel:
     def transmit(
         spikes: Any, index: Any, weights: Floats, variables: Any, last_spike: Floats, rules: Records, into: Floats
     ) -> None:
-        (rows, counts, clock, age), (first, starts, targets), p = spikes, index, by_value(rules[0])
+        (rows, counts, clock, age), (first, starts, stops, targets), p = spikes, index, by_value(rules[0])
         slot, now = (clock[STEP] - age) % len(counts), (clock[STEP] + 1) * p.dt
         for f in range(counts[slot]):
             source = np.int64(rows[slot, f]) - first
-            if 0 <= source < len(starts) - 1:
-                for i in range(starts[source], starts[source + 1]):
+            if 0 <= source < len(starts):
+                for i in range(starts[source], stops[source]):
                     state, amount = on_spike(row_of(variables, i), weights[i], now - last_spike[i], p)
                     set_row(variables, i, state)
                     last_spike[i] = now
@@ -93,9 +96,38 @@ def lower_delivery(context: Context, bundle: Bundle, history: SpikeHistory) -> N
     wires, weights = bundle.wires, bundle.weights
     if bundle.group != NOBODY and not bundle.rules and (weights == weights[:1]).all():
         weights = weights[:1]  # an edit of a projection's weights lowers it again
-    links = context.steps_in(bundle.delay), bundle.sources.start, wires.starts, wires.targets, weights
-    call = deliver, (*history.arguments, *links, 1.0, destination(context, bundle))
-    context.stages[bundle.stage].deliver.append(call)
+    spikes, into = (
+        (*history.arguments, context.steps_in(bundle.delay), bundle.sources.start),
+        destination(context, bundle),
+    )
+    context.stages[bundle.stage].deliver += by_lane(
+        context, bundle, lambda starts, stops: (deliver, (*spikes, starts, stops, wires.targets, weights, 1.0, into))
+    )
+
+
+def by_lane(context: Context, bundle: Bundle, call: Callable[[Ids, Ids], Call]) -> list[Call]:
+    """A call for each lane of the targets, given where each source's links into that lane start and stop."""
+    wires, parts = bundle.wires, context.lanes.parts(bundle.targets)
+    if len(parts) == 1 or not wires.derived(_in_order):
+        return context.lanes.placed([call(wires.starts[:-1], wires.starts[1:])], bundle.targets)
+    return [
+        placed
+        for part, lane in parts
+        for placed in context.lanes.in_lane(
+            [call(*(wires.derived(_first_from, end) for end in (part.start, part.stop)))], lane
+        )
+    ]
+
+
+def _in_order(wires: SparseIndex) -> bool:
+    """Whether each source's targets rise."""
+    return bool(np.isin(np.flatnonzero(wires.targets[1:] < wires.targets[:-1]) + 1, wires.starts).all())
+
+
+def _first_from(wires: SparseIndex, target: int) -> Ids:
+    """For each source, the place of its first link to this target or a later one."""
+    earlier = np.flatnonzero(wires.targets < target)
+    return wires.starts[:-1] + np.diff(np.searchsorted(earlier, wires.starts))
 
 
 def lower_synapse_model(context: Context, bundle: Bundle, model: SynapseModel, history: SpikeHistory) -> None:
@@ -103,8 +135,9 @@ def lower_synapse_model(context: Context, bundle: Bundle, model: SynapseModel, h
     rules = context.model.neurons["rule"]
     model.require_ends(distinct(rules[bundle.source_rows])[0], distinct(rules[bundle.target_rows])[0], bundle.port)
     spikes = *history.arguments, context.steps_in(bundle.delay)
-    index = bundle.sources.start, bundle.wires.starts, bundle.wires.targets
     state = tuple(bundle.variable(context, each) for each in model.variables()), bundle.variable(context, LAST_SPIKE)
     settings = parameters(type(model), [model], dt=context.dt)
-    arguments = spikes, index, bundle.weights, *state, settings, destination(context, bundle)
-    context.stages[bundle.stage].deliver.append((_synapse_kernel(model.on_spike), arguments))
+    kernel, own = _synapse_kernel(model.on_spike), (bundle.weights, *state, settings, destination(context, bundle))
+    context.stages[bundle.stage].deliver += by_lane(
+        context, bundle, lambda *reach: (kernel, (spikes, (bundle.sources.start, *reach, bundle.wires.targets), *own))
+    )

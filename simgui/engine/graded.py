@@ -24,6 +24,9 @@ from simgui.rules.operators import Call, Kernel, operator
 _SCATTERED = -1
 _SHORTEST_VECTOR = 4
 _BEYOND_CACHE = 200_000
+_PIECES = 8
+_PAGE = 512
+"""Processors fetch ahead within a page, so threads keep their sums so many numbers apart."""
 
 
 def _walker(change: Any, carries: bool) -> Any:
@@ -112,7 +115,17 @@ def _late_learner(change: Any) -> Kernel:
 def note(values: Floats, noted: Floats, owed: Floats) -> None:
     for i in range(len(values)):
         noted[i] = values[i]
-    owed[0] = 1.0
+    for i in range(len(owed)):
+        owed[i] = 1.0
+
+
+@operator(writes="sums", adds="into")
+def add_sums(sums: Floats, into: Floats) -> None:
+    for piece in range(len(sums)):
+        own = sums[piece]
+        for i in range(len(into)):
+            into[i] += own[i]
+            own[i] = 0.0
 
 
 def lower(context: Context, bundle: Bundle, history: OutputHistory, inflows: Inflows, gain: float = 1.0) -> None:
@@ -122,17 +135,51 @@ def lower(context: Context, bundle: Bundle, history: OutputHistory, inflows: Inf
         context.observed["activation"][bundle.source_rows] = True
         into, share = inflows.of(bundle)
         flow = history.seen_by(bundle)[bundle.sources], share * gain, into
+    stage, wires = context.stages[bundle.stage], bundle.wires
     plain = bundle.rules and not (bundle.rules[0].on_spikes or bundle.rules[0].on_decoders)
     if plain and bundle.group not in context.inlets:
         context.observed["activation"][bundle.target_rows] = True
-        call = learning(context, bundle, seen_targets(context, bundle))
-        if flow and len(bundle.weights) >= _BEYOND_CACHE and _may_learn_late(context):
-            return _lower_late(context, bundle, call[1], flow)
-        context.stages[bundle.stage].learn.append(call)
+        kernel, (fans, *others) = learning(context, bundle, seen_targets(context, bundle))
+        if flow and _is_large(bundle) and _may_learn_late(context):
+            return _lower_late(context, bundle, (fans, *others), flow)
+        stage.learn += _spread(context, bundle, [(kernel, (own, *others)) for own in _pieces(bundle, fans)])
     if flow:
-        links = bundle.wires.derived(fans_of), bundle.wires.targets, bundle.weights
-        context.stages[bundle.stage].propagate.append((propagate, (*links, *flow)))
+        pieces = _pieces(bundle, wires.derived(fans_of))
+        calls: list[Call] = [(propagate, (own, wires.targets, bundle.weights, *flow)) for own in pieces]
+        stage.propagate += _adding(context, bundle, calls)
     return None
+
+
+def _is_large(bundle: Bundle) -> bool:
+    return len(bundle.weights) >= _BEYOND_CACHE
+
+
+def _pieces(bundle: Bundle, fans: Records) -> list[Records]:
+    """A large bundle is cut by source, for threads to share. The cuts do not depend on how many there are."""
+    if not _is_large(bundle):
+        return [fans]
+    firsts = np.searchsorted(bundle.wires.starts, np.arange(1, _PIECES) * len(bundle.weights) // _PIECES)
+    return np.split(fans, np.searchsorted(fans.source, firsts.astype(np.uint64)))
+
+
+def _spread(context: Context, bundle: Bundle, calls: list[Call]) -> list[Call]:
+    """One call for each piece, put into lanes."""
+    lanes = context.lanes
+    if len(calls) == 1:
+        return lanes.placed(calls, bundle.targets)
+    return [
+        each for place, call in enumerate(calls) for each in lanes.in_lane([call], place * lanes.count // len(calls))
+    ]
+
+
+def _adding(context: Context, bundle: Bundle, calls: list[Call]) -> list[Call]:
+    """As `_spread`, for calls that add to their last argument. Each piece makes sums of its own first."""
+    if len(calls) == 1:
+        return _spread(context, bundle, calls)
+    into = calls[0][1][-1]
+    sums = aligned(len(calls) * (width := -(-len(into) // _PAGE) * _PAGE + _PAGE)).reshape(-1, width)
+    apart: list[Call] = [(kernel, (*arguments[:-1], own)) for (kernel, arguments), own in zip(calls, sums, strict=True)]
+    return [*_spread(context, bundle, apart), (add_sums, (sums, into))]
 
 
 def _may_learn_late(context: Context) -> bool:
@@ -153,12 +200,13 @@ def learning(context: Context, bundle: Bundle, posts: Floats) -> Call:
 
 def _lower_late(context: Context, bundle: Bundle, learned_from: Any, flow: tuple[Floats, float, Floats]) -> None:
     """Fetching many weights costs more than using them, so each step's learning waits for the next step's pass."""
-    *links, sources, posts, rules = learned_from
-    stage, noted, owed = context.stages[bundle.stage], (aligned(len(sources)), aligned(len(posts))), np.zeros(1)
+    fans, *links, sources, posts, rules = learned_from
+    stage, kernel, pieces = context.stages[bundle.stage], _late_learner(bundle.rules[0].change), _pieces(bundle, fans)
+    noted, owed = (aligned(len(sources)), aligned(len(posts))), np.zeros(len(pieces))
     stage.learn += [(note, (values, copy, owed)) for values, copy in zip((sources, posts), noted, strict=True)]
-    kernel, arguments = _late_learner(bundle.rules[0].change), (*links, (*noted, rules), owed)
-    stage.propagate.append((kernel, (*arguments, *flow)))
-    context.finish.append((kernel, (*arguments, np.zeros(len(sources)), *flow[1:])))
+    shares = [(own, *links, (*noted, rules), owed[place:]) for place, own in enumerate(pieces)]
+    stage.propagate += _adding(context, bundle, [(kernel, (*share, *flow)) for share in shares])
+    context.finish += [(kernel, (*share, np.zeros(len(sources)), *flow[1:])) for share in shares]
 
 
 def fans_of(wires: SparseIndex, rules: Ids | None = None) -> Records:

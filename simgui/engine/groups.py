@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 from simgui.engine.afferents import afferents
 from simgui.engine.bundles import has_inlet
 from simgui.engine.context import Context
 from simgui.model.columns import Column, Floats
+from simgui.rules.kernel_tools import aligned
 from simgui.rules.operators import Call
 from simgui.rules.variables import Variable
 
@@ -25,7 +24,7 @@ class GroupBlock:
         self.clamped, self.spikes = context.held[rows], context.flags[rows]
         self.inlet = self.drive
         if has_inlet(context.model, group):
-            self.inlet = context.inlets[group] = np.zeros(self.role.size_in(len(self.drive)))
+            self.inlet = context.inlets[group] = aligned(self.role.size_in(len(self.drive)))
         self.sense, self.restart = context.sense, context.restart
         self.prepare: list[Call] = []
         self.update: list[Call] = []
@@ -57,14 +56,18 @@ class GroupBlock:
     def take_drive(self) -> Floats:
         context, rows = self._context, self.rows
         if context.spiking[rows.start] and not context.driven[rows].any():
-            self.drive = context.own_drives[rows.start] = context.scratch[: len(self.drive)]
+            self.drive = context.own_drives[rows.start] = context.scratch[context.lanes.parts(rows)[0][1]][
+                : len(self.drive)
+            ]
         context.driven[rows] = True
         return self.drive
 
     def derive(self, variable: Variable, call: Call) -> None:
         context = self._context
         observed = context.observed[variable.column][self.rows].any()
-        (context.stages[self.stage].deliver if observed else context.finish).append(call)
+        (context.stages[self.stage].deliver if observed else context.finish).extend(
+            context.lanes.placed([call], self.rows)
+        )
 
 
 def group_blocks(context: Context) -> dict[int, GroupBlock]:

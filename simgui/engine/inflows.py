@@ -41,7 +41,8 @@ class Inflows:
         if (bundle.group, synapse) not in self._inlets:
             self._inlets.add((bundle.group, synapse))
             # Before anything is added, so that graded input takes a step as spikes do, and as it does in Nengo.
-            context.stages[stage].propagate.insert(0, (release, (filtered, self._kept(synapse), inlet)))
+            call = release, (filtered, self._kept(synapse), inlet)
+            context.stages[stage].propagate[:0] = context.lanes.placed([call], targets)
         return filtered, 1 - self._kept(synapse)
 
     def close(self) -> None:

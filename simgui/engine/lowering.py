@@ -9,6 +9,7 @@ from simgui.engine.bundles import Bundle, projection_bundles
 from simgui.engine.checkpoint import Checkpoint
 from simgui.engine.context import Context, Host
 from simgui.engine.groups import group_blocks
+from simgui.engine.lanes import Lanes, flattened
 from simgui.engine.layout import Layout
 from simgui.engine.lesions import lower_lesions
 from simgui.engine.links import LinkContext
@@ -17,6 +18,7 @@ from simgui.engine.program import DIVERGED, Program
 from simgui.engine.records import spans
 from simgui.engine.spiking import Spiking
 from simgui.engine.taps import AnyTap
+from simgui.engine.threads import thread_count
 from simgui.model.columns import Floats, Ids
 from simgui.model.delay_buffer import DelayBuffer
 from simgui.rules.kernel_tools import HALT
@@ -36,6 +38,15 @@ def guard(values: Floats, clock: Ids) -> None:
         clock[HALT] |= DIVERGED
 
 
+def _graded_links_into(count: int, bundles: list[Bundle]) -> Floats:
+    """For each row, as if each bundle's were spread evenly."""
+    links = np.zeros(count)
+    for bundle in bundles:
+        if not bundle.spikes:
+            links[bundle.targets] += len(bundle.weights) / (bundle.targets.stop - bundle.targets.start)
+    return links
+
+
 class Lowered:
     """A model as a program, with what is needed to feed it, drain it and take its steps back."""
 
@@ -44,6 +55,7 @@ class Lowered:
         seed_uses, context = model.seed_uses, Context(engine, layout)
         groups = group_blocks(context)
         bundles = single_links + projection_bundles(model, layout)
+        context.lanes = Lanes(model, layout, _graded_links_into(len(model.neurons), bundles), thread_count())
         for tap in taps:
             tap.announce(context)
         links = LinkContext(context, bundles)
@@ -58,7 +70,9 @@ class Lowered:
             group.role.lower(group)
         for block in layout.blocks:
             if block.start in groups:  # just before its neurons, while their input is in the cache
-                context.stages[groups[block.start].stage].update += groups[block.start].prepare
+                context.stages[groups[block.start].stage].update += context.lanes.placed(
+                    groups[block.start].prepare, block
+                )
             spiking.lower(block) if layout.spiking[block.start] else lower_rate_block(context, block)
         for group in groups.values():
             context.stages[group.stage].update += group.update
@@ -69,7 +83,7 @@ class Lowered:
 
         calls = context.calls() + [call for tap in self.taps for call in tap.calls] + last
         self.program = Program(calls, context.clock, context.finish)
-        self.changing = calls + context.finish
+        self.changing = flattened(calls) + context.finish
         """The calls whose declarations say what a run changes."""
         self.checkpoint = Checkpoint(self.changing)
         self.unused = context.unused_columns()

@@ -90,8 +90,10 @@ def lower_rate_block(context: Context, block: slice) -> None:
         stage.filter.append((add_noise, (drive, noisy, context.clock)))
     variables = tuple(context.column(variable.column)[block] for variable in rule.variables())
     kernel = _updater(rule.advance if variables else _without_state(rule.activate))
-    state = activation, variables, drive, context.held[block], context.sensed[block]
-    stage.update.append((kernel, (*state, which, settings)))
+    for part, lane in context.lanes.parts(block):
+        state = activation[part], tuple(values[part] for values in variables), drive[part]
+        skipped = context.held[block][part], context.sensed[block][part]
+        stage.update += context.lanes.in_lane([(kernel, (*state, *skipped, which[part], settings))], lane)
 
 
 def lower_input_current(context: Context) -> None:

@@ -6,11 +6,13 @@ every index they get is derived from the model's tables, never taken from a user
 """
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
+from simgui.engine.lanes import Fork, flattened
+from simgui.engine.threads import Team
 from simgui.model.columns import Ids
 from simgui.rules.kernel_tools import HALT, STEP
 from simgui.rules.operators import Call, Kernel, access_of
@@ -44,17 +46,19 @@ def compile_variants(variants: Iterable[Variant]) -> None:
 class Program:
     """Holds the calls, and with them the arrays that the compiled code points into."""
 
-    def __init__(self, calls: Sequence[Call], clock: Ids, finish: Sequence[Call] = ()) -> None:
+    def __init__(self, calls: Sequence[Call | Fork], clock: Ids, finish: Sequence[Call] = ()) -> None:
         self.clock = clock
         self._finish = Program(finish, clock) if finish else None
-        self._calls = calls
+        self._calls = flattened(calls)
         self._variants: list[Variant] = []
         words: list[int] = []
         offsets = []
-        for kernel, args in calls:
+        for kernel, args in self._calls:
             offsets.append(len(words))
             self._variants.append((kernel, _packed(args, words)))
         self._words, self._offsets = np.array(words, np.int64), np.array(offsets, np.int64)
+        self._forks = _bounds_of_forks(calls)
+        self._team = Team(self._forks.shape[1] - 1)
         self._table: Ids | None = None
 
     def uncompiled(self) -> list[Variant]:
@@ -77,7 +81,12 @@ class Program:
             compile_variants(self.uncompiled())
             starts = self._words.ctypes.data + 8 * self._offsets
             self._table = np.column_stack((np.array([_addresses[each] for each in self._variants], np.int64), starts))
-        return compiler.loop(self._table.reshape(-1, 2), self.clock, steps)
+        shared = self._table.reshape(-1, 2), self._forks, self._team.signals
+        if not len(self._forks):
+            return compiler.loop(*shared, self.clock, steps)
+        return self._team.run(
+            steps, partial(compiler.loop, *shared, self.clock, steps), partial(compiler.serve, *shared)
+        )
 
     @cached_property
     def _guarded_calls(self) -> list[Call]:
@@ -98,6 +107,16 @@ class Program:
                 self.clock[STEP] += 1
                 if self.clock[HALT]:
                     return
+
+
+def _bounds_of_forks(calls: Sequence[Call | Fork]) -> Ids:
+    """A row for each fork: where each lane's calls begin among all the calls, and where the last lane's end."""
+    bounds, place = [], 0
+    for each in calls:
+        if isinstance(each, Fork):
+            bounds.append(np.cumsum([place, *map(len, each.lanes)]))
+        place = bounds[-1][-1] if isinstance(each, Fork) else place + 1
+    return np.array(bounds, np.int64) if bounds else np.zeros((0, 2), np.int64)
 
 
 def _read_only(argument: Any) -> Any:

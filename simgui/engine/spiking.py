@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from simgui.engine.context import SPIKES, Context
+from simgui.engine.context import SPIKES, Context, Stage
 from simgui.engine.delays import SpikeHistory
 from simgui.engine.records import Records, constants, parameters, records
 from simgui.model.columns import Column, Floats, Ids, distinct
-from simgui.rules.kernel_tools import STEP, by_value, flushed, normal, row_of, set_row, uniform
+from simgui.rules.kernel_tools import STEP, aligned, by_value, flushed, normal, row_of, set_row, uniform
 from simgui.rules.operators import Call, Kernel, operator
 from simgui.rules.spiking import Input
 
@@ -110,6 +110,17 @@ def list_spikes(flags: Column, first: int, rows: Column, counts: Ids, clock: Ids
     counts[slot] = count
 
 
+@operator(scratch="own_counts rows counts")
+def join_spikes(own: Column, own_counts: Ids, rows: Column, counts: Ids, clock: Ids) -> None:
+    if own_counts[0]:
+        slot = clock[STEP] % len(counts)
+        listed = rows[slot, counts[slot] :]
+        for f in range(own_counts[0]):
+            listed[f] = own[0, f]
+        counts[slot] += own_counts[0]
+        own_counts[0] = 0
+
+
 @operator(adds="jumps")
 def add_noise(keys: Column, which: Ids, rules: Records, clock: Ids, jumps: Floats) -> None:
     for i in range(len(jumps)):
@@ -156,27 +167,42 @@ class Spiking:
         table = self._table(rules, derived, synapses, held)
         self._fading[block] = table.fading[which]
         keys = context.keys(block) if noisy or rule.draws else np.zeros(0, np.uint64)
-        flags = context.flags[block] if rule.busy else np.zeros(-(-len(which) // 32) * 32, np.uint8)
-        state = tuple(context.column(each.column)[block] for each in rule.variables()), context.state("resting")[block]
-        fired, activation = context.state("fired")[block], context.activation[block]
+        variables = tuple(context.column(each.column)[block] for each in rule.variables())
+        resting, fired = context.state("resting")[block], context.state("fired")[block]
         stage = context.stages[int(context.stage_of[block.start])]
-        if noisy:
-            stage.update.append((add_noise, (keys, which, table, context.clock, inputs[0])))
         kernel = _integrator(rule.integrate, rule.after_spike, len(rules) == 1, synapses[0] == 0, rule.draws, rule.busy)
-        stage.update.append((kernel, (*state, activation, fired, inputs, keys, which, table, context.clock, flags)))
-        listing = block.start, *self._history.arguments
-        if not rule.busy:
-            self._lazy[block] = True
-            scan, rates = (flags.view(np.uint64).reshape(-1, 4), flags), (context.state("rate")[block], fired)
-            stage.update.append((_firer(rule.after_spike), (*scan, *state, *rates, which, table, *listing)))
-        elif context.observed[SPIKES][block].any() or len(self._history.counts) > 1:
-            stage.update.append((list_spikes, (flags, *listing)))
+        listed = not rule.busy or context.observed[SPIKES][block].any() or len(self._history.counts) > 1
+        self._lazy[block] = not rule.busy
+        for part, lane in context.lanes.parts(block):
+            size, own = part.stop - part.start, (keys[part], which[part], table, context.clock)
+            flags = context.flags[block][part] if rule.busy else aligned(-(-size // 32) * 32, 0, np.uint8)
+            state = tuple(values[part] for values in variables), resting[part]
+            sums, activation = tuple(values[part] for values in inputs), context.activation[block][part]
+            calls: list[Call] = [(add_noise, (*own, sums[0]))] if noisy else []
+            calls.append((kernel, (*state, activation, fired[part], sums, *own, flags)))
+            listing = (block.start + part.start, *self._spike_list(stage, size)) if listed else ()
+            if not rule.busy:
+                scan, rates = (flags.view(np.uint64).reshape(-1, 4), flags), context.state("rate")[block][part]
+                calls.append(
+                    (_firer(rule.after_spike), (*scan, *state, rates, fired[part], which[part], table, *listing))
+                )
+            elif listed:
+                calls.append((list_spikes, (flags, *listing)))
+            stage.update += context.lanes.in_lane(calls, lane)
 
         rows = np.arange(block.start, block.stop)
         context.finish += self.reading(rows)
         if len(watched := rows[context.observed["activation"][block]]):
-            stage.update += self.reading(watched)
+            stage.collect += self.reading(watched)
             stage.emit.append((emit_rates, (watched, context.activation, context.output)))
+
+    def _spike_list(self, stage: Stage, size: int) -> tuple[Column, Ids, Ids]:
+        """Where so many neurons list their spikes. Threads keep lists of their own, which are then joined in order."""
+        if self._context.lanes.count == 1:
+            return self._history.arguments
+        own = aligned(size + 1, 0, np.uint32)[None], aligned(1, 0, np.int64)
+        stage.collect.append((join_spikes, (*own, *self._history.arguments)))
+        return *own, self._context.clock
 
     def reading(self, rows: Ids, every: int = 1) -> list[Call]:
         """The call that brings the activations of the spiking neurons among these rows up to date."""

@@ -43,7 +43,7 @@ def _as_decoded(model: Model, layout: Layout, row: dict[str, Any], bundle: Bundl
 def _transmit(model: Decoded, bundle: Bundle, links: LinkContext) -> None:
     context = links.context
     if bundle.spikes:
-        context.stages[bundle.stage].deliver.append(_delivery(bundle, links))
+        context.stages[bundle.stage].deliver += context.lanes.placed([_delivery(bundle, links)], bundle.targets)
     graded.lower(context, bundle, links.outputs, links.inflows, REFERENCE_RATE)
     if bundle.rules and bundle.rules[0].on_decoders and model.error != NOBODY:
         _lower_learning(context, bundle, model.error)
@@ -64,7 +64,7 @@ def _delivery(bundle: Bundle, links: LinkContext) -> Call:
         decoders = Matrix(wires, bundle.weights).dense()[:, reached]
         return decoding(context.flags[bundle.sources], decoders, 1.0, gain * (1 / context.dt), into[reached])
     context.observed[SPIKES][bundle.sources] = True
-    own = age, bundle.sources.start, wires.starts, wires.targets, bundle.weights
+    own = age, bundle.sources.start, wires.starts[:-1], wires.starts[1:], wires.targets, bundle.weights
     return deliver, (*links.spikes.arguments, *own, gain / context.dt, into)
 
 

@@ -19,6 +19,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
+from simgui.engine.threads import one_thread
 from simgui.errors import Caution, SimguiError
 from simgui.experiments.rollouts import Outcome
 from simgui.experiments.runs import no_room
@@ -96,7 +97,8 @@ def _attempt_all(works: list[Work], snapshot: bytes) -> _Done:
 
 def _attempt(work: Work, snapshot: bytes) -> Outcome:
     try:
-        return work(snapshot)
+        with one_thread():  # the other cores have runs of their own
+            return work(snapshot)
     except SimguiError as error:
         return Outcome(problem=str(error))
     except Exception as error:

@@ -35,7 +35,7 @@ _REMEDIES = [
     (r";", "separate values with commas, not semicolons"),
     (r"^[^\[{]*=[^\[{}]*,\s*$", "remove the comma after the last value"),
     (r"\[[^\]{]*}", "a ] is missing before the }"),
-    (r"{[^}]*$", "a } is missing; keep each { … } on one line"),
+    (r"{[^}]*$", "a } is missing"),
 ]
 
 

@@ -1,6 +1,6 @@
 """The links of a projection, in compressed rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import Any
 
@@ -37,11 +37,11 @@ class SparseIndex:
     def sources(self) -> Column:
         return np.repeat(np.arange(self.shape[0], dtype=np.uint32), np.diff(self.starts))
 
-    def derived(self, function: Callable[[SparseIndex], Any]) -> Any:
-        """`function(self)`, computed once."""
-        if function not in self._derived:
-            self._derived[function] = function(self)
-        return self._derived[function]
+    def derived(self, function: Callable[..., Any], *more: Hashable) -> Any:
+        """`function(self, *more)`, computed once."""
+        if (key := (function, *more)) not in self._derived:
+            self._derived[key] = function(self, *more)
+        return self._derived[key]
 
 
 class Matrix:

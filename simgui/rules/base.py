@@ -84,6 +84,10 @@ class NeuronRule(Choice, Stateful):
         """More fields for `p`, worked out once from the settings and the time step in seconds."""
         return {}
 
+    def work(self) -> float:
+        """Roughly what a step of one such neuron costs, if a leaky integrate-and-fire neuron's costs 1."""
+        return float(max(len(self.variables()), 1) ** 2)
+
     def knob_scale(self) -> float:
         """How many times the network's increment one press changes the knob by."""
         return 1.0

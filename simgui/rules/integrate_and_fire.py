@@ -147,6 +147,9 @@ class Izhikevich(SpikingRule):
     def voltage_range(self) -> tuple[float, float]:
         return _IZHIKEVICH_REST, -50.0
 
+    def work(self) -> float:
+        return 40.0
+
     def usual_weight(self, from_spikes: bool) -> float:
         return 30.0 if from_spikes else 10.0
 
@@ -212,6 +215,9 @@ class AdEx(SpikingRule, title="Adaptive exponential"):
 
     def knob_scale(self) -> float:
         return 1000.0
+
+    def work(self) -> float:
+        return 120.0
 
     def _gain(self, dt: float) -> float:
         """Millivolts in a substep for each picoampere. It follows the leak exactly, so a fast membrane stays stable."""
