@@ -19,6 +19,7 @@ BUILT_IN = (
     "simgui.ensembles.measures",
     "simgui.ensembles.plots",
     "simgui.classroom.memories",
+    "simgui.classroom.controller",
     "simgui.measures.general",
     "simgui.model.notes",
 )

@@ -7,6 +7,7 @@ from pydantic import field_validator
 
 from simgui.environments.compiled import CompiledEnvironment, chosen, move_limit
 from simgui.errors import InvalidValue
+from simgui.model import Model
 from simgui.model.columns import Floats
 from simgui.model.wiring import MAX_CHANNELS
 from simgui.rules.kernel_tools import uniform
@@ -124,6 +125,9 @@ class Grid(CompiledEnvironment, title="Grid world"):
         if self.senses == "coordinates":
             return "x", "y"
         return tuple(f"cell {row + 1},{column + 1}" for row, column in np.ndindex(self.shape))
+
+    def sensor_shape(self, model: Model) -> tuple[int, ...]:
+        return self.shape if self.senses == "cell" else (2,)
 
     def actions(self) -> tuple[str, ...]:
         return tuple(HEADINGS) if self.directions == "all four" else ("west", "east")

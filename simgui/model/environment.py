@@ -25,6 +25,10 @@ class Environment(Choice, Stateful):
         """By label, a sensor for each number that can be observed."""
         raise NotImplementedError
 
+    def sensor_shape(self, model: Model) -> tuple[int, ...]:
+        """How the `sensors` are laid out, such as rows by columns."""
+        return (len(self.sensors(model)),)
+
     def motors(self, model: Model) -> dict[str, Motor]:
         """By label, a motor for each action."""
         raise NotImplementedError

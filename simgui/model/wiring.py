@@ -13,6 +13,8 @@ MAX_LATENCY = 50
 MAX_ROLES = 100
 Compass = Literal["north", "north-east", "east", "south-east", "south", "south-west", "west", "north-west"]
 COMPASS: tuple[str, ...] = get_args(Compass)
+Pose = Literal["x", "y", "facing east", "facing north"]
+POSE: tuple[str, ...] = get_args(Pose)
 Site = Literal["nose", "left whisker", "right whisker", "custom"]
 
 
@@ -28,9 +30,10 @@ class Probe(Spec):
     """One thing that is sensed, at one place on a creature."""
 
     creature: str = _creature()
-    senses: Literal["smell", "bump", "food", "observation", "reward"] = param(
+    senses: Literal["smell", "bump", "food", Pose, "observation", "reward"] = param(
         "smell",
-        "In the smell world: a channel of smell, 1 while the creature is blocked, or the reward of a bite. "
+        "In the smell world: a channel of smell, 1 while the creature is blocked, the reward of a bite, "
+        "its place from 0 to 1, or the cosine or sine of its heading. "
         "In another environment: one of its observations, or its reward.",
     )
     channel: int = param(1, "Which number of the smell or the observation it takes, from 1.", ge=1, le=MAX_CHANNELS)
@@ -65,7 +68,7 @@ class Probe(Spec):
         return {
             "smell": unplaced,
             "bump": unplaced | {"channel"},
-            "food": {"channel", "site", "angle", "distance"},
+            **dict.fromkeys(("food", *POSE), bodiless - {"creature"} | {"channel"}),
             "observation": bodiless,
         }.get(self.senses, bodiless | {"channel"})
 

@@ -11,7 +11,7 @@ from simgui.environments.smell.bodies import CREATURES, NOWHERE, Bodies, bodies_
 from simgui.environments.wiring import Inputs
 from simgui.model import Model
 from simgui.model.columns import Column, Floats, Ids
-from simgui.model.wiring import Probe
+from simgui.model.wiring import POSE, Probe
 from simgui.model.world import USUAL_CHANNELS, Shape
 from simgui.rules.kernel_tools import STEP
 from simgui.rules.operators import Call, operator
@@ -19,6 +19,7 @@ from simgui.rules.operators import Call, operator
 _LINEAR, _STEP, _GAUSSIAN, _QUADRATIC = range(len(get_args(Shape)))
 _FELT_WITHIN = 60.0
 """A bump sensor on one side feels what lies within this many degrees of it."""
+_FELT = ("bump", "food", *POSE)
 _CHUNK_WORK = 50_000_000
 _PAIRS_AT_ONCE = 500_000
 
@@ -39,20 +40,24 @@ def share(distance: Any, shape: int, near: Any, far: Any, peak: Any, steepness: 
 
 @operator(scratch="found")
 def survey(sites: Records, bodies: Any, signatures: Any, states: Any, timing: Ids, clock: Ids, found: Floats) -> None:
-    """Fill a row of `found` for each site: the smell by channel, then bump, then food."""
+    """Fill a row of `found` for each site: the smell by channel, then `_FELT`."""
     period, first_step = timing[0], timing[1]
     if period > 1 and clock[STEP] != first_step and (clock[STEP] + 1) % period > 1:
         return  # nothing has moved
-    (_, x, y, away), (heading, bump, bump_side, reward) = bodies[CREATURES], states
+    (_, x, y, away), (heading, bump, bump_side, reward, size) = bodies[CREATURES], states
     for s in range(len(sites)):
         site, total = sites[s], found[s]
-        creature, channels = site.creature, len(total) - 2
+        creature, channels = site.creature, len(total) - len(_FELT)
         for column in range(len(total)):
             total[column] = 0.0
         if away[creature] != 0.0:
             continue
         here_x, here_y = x[creature], y[creature]
         total[channels], total[channels + 1] = bump[creature], reward[creature]
+        if site.posed:
+            total[channels + 2], total[channels + 3] = here_x / size[0], here_y / size[1]
+            total[channels + 4] = math.cos(math.radians(heading[creature]))
+            total[channels + 5] = math.sin(math.radians(heading[creature]))
         if site.reach != 0.0:
             angle = math.radians(heading[creature] + site.angle)
             here_x += site.reach * math.cos(angle)
@@ -140,11 +145,13 @@ class Senses:
         owners = {row: creatures.record(creatures["id"][row]) for row in set(rows)}
         spots = np.array([(row, *placement(role, owners[row])) for row, role in zip(rows, roles, strict=True)], float)
         spots, sites_of_used = np.unique(spots.reshape(-1, 3), axis=0, return_inverse=True)
-        sites = records(creature=spots[:, 0].astype(np.int64), angle=spots[:, 1], reach=spots[:, 2])
-        found, timing = np.zeros((len(sites), self.channels + 2)), np.array([model.period, 0])
+        posed = any(role.senses in POSE for role in roles) * 1
+        sites = records(creature=spots[:, 0].astype(np.int64), angle=spots[:, 1], reach=spots[:, 2], posed=posed)
+        found, timing = np.zeros((len(sites), self.channels + len(_FELT))), np.array([model.period, 0])
         work = len(sites) * (len(model.objects) + len(creatures)) + 1
         context.fillers.append((lambda first_step, _: timing.put(1, first_step), max(1, _CHUNK_WORK // work)))
-        states = creatures["heading"], *map(creatures.state, ("bump", "bump_side", "reward"))
+        size = np.array([model.world.width, model.world.height])
+        states = creatures["heading"], *map(creatures.state, ("bump", "bump_side", "reward")), size
         scene = self._bodies, self._signatures, states, timing, context.clock
         surveys: dict[int, Call] = {
             int(sites.creature[span.start]): (survey, (sites[span], *scene, found[span]))
@@ -152,6 +159,7 @@ class Senses:
         }
         site_of = np.zeros(len(inputs.roles), np.int64)
         site_of[used] = sites_of_used.reshape(-1)
-        after_smells = {"bump": self.channels, "food": self.channels + 1, "reward": self.channels + 1}
+        after_smells = {name: column for column, name in enumerate(_FELT, self.channels)}
+        after_smells["reward"] = after_smells["food"]
         columns = np.array([after_smells.get(role.senses, role.channel - 1) for role in inputs.roles], np.int64)
         return surveys, inputs.reading(context, chosen, (site_of, columns), found, into)
