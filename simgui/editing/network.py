@@ -328,6 +328,15 @@ def require_not_of_a_rule(unknown: Iterable[str]) -> None:
             )
 
 
+def write_in_place(neurons: Neurons, activations: Any) -> None:
+    """Not an edit. Only clamped neurons keep what they are given."""
+    table = neurons.table
+    checked, rows = table.check({"activation": activations}, len(neurons))["activation"], table.rows(neurons.ids)
+    if not table["clamped"][rows].all():
+        raise InvalidValue("inputs", "should be clamped neurons, as in add_population(…, rules.Linear(), clamped=True)")
+    table["activation"][rows] = checked
+
+
 def show_lesions(neurons: Neurons) -> None:
     """What is switched off goes to 0 now, not at the next step. Before the first, healing gives its start back."""
     sim, silent = neurons.sim, neurons.switched_off & ~neurons.column("clamped")

@@ -153,6 +153,15 @@ class Timeline:
         while sim.model.step < goal:
             self._advance(goal)
 
+    def run_unrecorded(self, steps: int) -> None:
+        """Run on from values that were written in place. No edit can repeat those, so the past is forgotten."""
+        self.follow_edits()
+        if self._checkpoints:
+            if self.sim.model.step < self._end:
+                self._cut(self.sim.model.step)
+            self._forget()
+        self.sim.engine.run(steps, self.sim.taps())
+
     def follow_edits(self) -> None:
         """Log what has been edited. In the past, that starts a branch."""
         edits = list(_singly(self.sim.history.take_journal()))

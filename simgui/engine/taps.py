@@ -15,7 +15,8 @@ from simgui.rules.kernel_tools import HALT, STEP
 from simgui.rules.operators import Call, operator
 from simgui.rules.variables import WEIGHT, Variable
 
-_SAMPLES = 250_000
+_SAMPLES, _SAMPLES_OF_ALL = 250_000, 1_000_000
+_FEWEST, _MOST = 500, 50_000
 _SPIKES = 100_000
 
 
@@ -38,6 +39,7 @@ class Tap:
 
     def announce(self, context: Context) -> None:
         """Say what it will read, before anything is lowered."""
+        context.sampled += len(self.columns) * len(self.ids if self.places is None else self.places)
         context.weights_observed |= self.table in ("links", "projections")
         # It asks for the activations of spiking neurons by itself, and only in the steps that it samples.
         for column in set(self.columns) - {"activation"} if self.table == "neurons" else ():
@@ -117,9 +119,10 @@ class _Samples(BoundTap):
             sources = sources or [np.zeros(0)]
             size, slots = len(tap.places), np.flatnonzero((tap.places >= 0) & (tap.places < len(sources[0])))
             rows = tap.places[slots]
-        self._buffer = np.full(
-            (max(1, min(_SAMPLES // (size * len(sources) + 1), 50_000)), size * len(sources)), np.nan
-        )
+        width = size * len(sources)
+        # Many taps share one allowance, down to the number of samples that is worth a visit from Python.
+        samples = min(_SAMPLES // (width + 1), max(_SAMPLES_OF_ALL // (context.sampled + 1), _FEWEST), _MOST)
+        self._buffer = np.full((max(1, samples), width), np.nan)
         self.capacity = len(self._buffer) * tap.every
         if tap.table == "neurons" and "activation" in tap.columns:
             self.calls += spiking.reading(rows[~context.observed["activation"][rows]], tap.every)

@@ -86,6 +86,12 @@ class Role(Choice, Stateful):
     usual_smoothing: ClassVar[float] = 0.0
     """The time constant, in seconds, with which a new plot smooths its first variable."""
 
+    @property
+    def nbytes(self) -> int:
+        """Roughly what its lists of numbers take, so that undo and the timeline can keep to their budgets."""
+        lists = [value for _, value in self if isinstance(value, tuple) and value]
+        return sum(32 * len(each) * (len(each[0]) if isinstance(each[0], tuple) else 1) for each in lists)
+
     def member_rule(self) -> Any:
         """The members' rule, if the role decides it."""
         return None

@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from simgui import formats, plugins, progress, rules
 from simgui.classroom import ready_made
@@ -25,6 +26,7 @@ from simgui.editing.network import (
     insert_neurons,
     require_not_of_a_rule,
     show_lesions,
+    write_in_place,
 )
 from simgui.editing.projections import Projections
 from simgui.editing.recording import Recording, recording_of
@@ -351,6 +353,17 @@ class Simulation:
 
     def step(self) -> None:
         self.run(1)
+
+    def feed(self, inputs: Any, values: ArrayLike, steps: int = 1) -> None:
+        """Set the activations of clamped neurons, and run so many steps: the cheap way for a loop in Python.
+
+        `inputs` are neurons or a group, and `values` one number for all or one for each. Nothing is kept for undo or
+        rewind, so memory stays flat.
+        """
+        self._cautions.warn()
+        steps = _Amount.check("steps", steps)
+        write_in_place(Neurons.of(self, inputs), values)
+        self.timeline.run_unrecorded(steps)
 
     def rewind(self, step: int) -> None:
         """Go to any step from `timeline.start` to `timeline.end`. Running on repeats the past unless you edit."""

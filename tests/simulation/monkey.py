@@ -2,11 +2,16 @@
 
 from contextlib import suppress
 
+import numpy as np
+
 import simgui
 from simgui.errors import Diverged, SimguiError
+from simgui.experiments.rollouts import RolloutRunner
 from simgui.formats import native, toml_text
 from simgui.formats.network import WORLD_TABLES, write_network
 from simgui.formats.tables import write_table
+from simgui.model.copies import deep_copy
+from simgui.model.sweep import Sweep
 from tests.simulation.moves import Moves
 
 
@@ -60,6 +65,7 @@ class Monkey:
         self._start, self._moments = text(self.sim), {}
         self._others = [self.undo] * 3 + [self.redo] * 2 + [self.reset, self.save_and_load, self.chart]
         self._others += [self.run] * 8 + [self.rewind] * 2 + [self.go_to_dot, self.record, self.walk] if runs else []
+        self._others += [self.set_variable] + ([self.sweep_and_cut, self.another_dt] if runs else [])
 
     def play(self, moves):
         for _ in range(moves):
@@ -127,6 +133,36 @@ class Monkey:
             trace.stop()
         with suppress(SimguiError):
             self.sim.record(self.moves.thing(), self.whims.choice([None, None, "spikes", "voltage", "rate"]))
+
+    def set_variable(self):
+        with suppress(SimguiError):
+            thing = self.moves.thing()
+            if names := list(getattr(thing, "state", ())):
+                thing.state[name := self.whims.choice(names)] = 0.25
+                assert (np.ravel(thing.state[name]) == 0.25).all()
+
+    def sweep_and_cut(self):
+        """A sweep's run, done twice, ends as a copy does that is run in pieces."""
+        sim = self.sim
+        copy = simgui.Simulation(model=deep_copy(sim.model))
+        runner = RolloutRunner(deep_copy(sim.model), Sweep(duration=3, reset=False))
+        copy.engine.interpreted = runner.sim.engine.interpreted = sim.engine.interpreted
+        with suppress(Diverged):
+            for steps in (1, 2):
+                copy.run(steps)
+            for _ in range(2):
+                runner.run({}, sim.seed)
+                same(moment(copy), moment(runner.sim), "a sweep's run differs")
+
+    def another_dt(self):
+        """The time stays, and Undo brings back all else."""
+        sim, before, time = self.sim, moment(self.sim), self.sim.time
+        with suppress(SimguiError):
+            sim.dt /= 2
+            assert sim.time == time
+            sim.undo()
+            self._moments = {}
+        same(before, moment(sim), "undoing a change of the time step leaves something")
 
     def chart(self):
         for plot in self.sim.plots:
