@@ -18,6 +18,7 @@ _HOMES = {
     "coding_curve": "simgui.coding",
     **dict.fromkeys(("train", "evaluate", "build_network", "use_table"), "simgui.training"),
     "sweep": "simgui.experiments",
+    "evolve": "simgui.experiments.evolution",
     "show": "simgui.gui.app",
     "render": "simgui.gui.export",
 }

@@ -21,6 +21,7 @@ BUILT_IN = (
     "simgui.classroom.memories",
     "simgui.classroom.controller",
     "simgui.measures.general",
+    "simgui.formats.evolution",
     "simgui.model.notes",
 )
 """Menus list kinds in the order in which they are declared."""

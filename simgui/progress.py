@@ -33,9 +33,9 @@ def through[T](items: Sequence[T]) -> Iterator[T]:
         yield item
 
 
-def pieces(count: int) -> Iterator[int]:
+def pieces(count: int, first: int = 1) -> Iterator[int]:
     """Amounts that add up to `count` and take a moment each, with a report between them. One, if nobody listens."""
-    done, size = 0, 1 if _listener.get() else count
+    done, size = 0, first if _listener.get() else count
     while done + size < count:
         began = time.perf_counter()
         yield size

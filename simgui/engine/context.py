@@ -86,6 +86,9 @@ class Context:
         self.inlets: dict[int, Floats] = {}
         """By group id, for groups whose projections do not go straight to `drive`."""
 
+        self.biases: list[tuple[slice, Ids, Floats]] = []
+        """For each block whose kernel alone reads its biases: its rows, each one's place in the array, and that."""
+
         self.sense: list[Call] = []
         """Before the first stage."""
         self.stages: dict[int, Stage] = defaultdict(Stage)

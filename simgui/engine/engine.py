@@ -8,7 +8,7 @@ import numpy as np
 from simgui.engine.bundles import link_bundles
 from simgui.engine.layout import Layout
 from simgui.engine.lowering import Lowered
-from simgui.engine.program import DIVERGED, Program
+from simgui.engine.program import DIVERGED, STOPPED, Program
 from simgui.engine.taps import AnyTap
 from simgui.engine.threads import thread_count
 from simgui.errors import Diverged
@@ -90,6 +90,8 @@ class Engine:
         try:
             while model.step < end:
                 self._run_chunk(lowered, min(end - model.step, lowered.chunk))
+                if lowered.program.clock[HALT] & STOPPED:
+                    break
         finally:
             if model.step > first:
                 lowered.program.finish(model.step, self.interpreted)

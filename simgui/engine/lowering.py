@@ -86,6 +86,7 @@ class Lowered:
         self.changing = flattened(calls) + context.finish
         """The calls whose declarations say what a run changes."""
         self.checkpoint = Checkpoint(self.changing)
+        self.biases = context.biases
         self.unused = context.unused_columns()
         self.fillers = [fill for fill, _ in context.fillers]
         busy = sum(len(bundle.weights) // (100 if bundle.spikes else 1) for bundle in bundles)
@@ -105,6 +106,8 @@ class Lowered:
         self.delayed = len(links.spikes.counts) > 1 or len(links.outputs.ring) > 1
         self.seed, self._seeded = model.run.seed, context.seeded
         self.bound_to_seed = model.seed_uses - seed_uses > context.seed_uses
+        self.by_chance = model.seed_uses > seed_uses or bool(self.fillers)
+        """Whether the seed may bear on a run."""
 
     def follow_seed(self) -> bool:
         """Take on the model's seed in place. Returns False if the program must be lowered again for it instead."""

@@ -88,6 +88,8 @@ def lower_rate_block(context: Context, block: slice) -> None:
         noisy = records(row=rows, key=np.uint64(0), deviation=own.noise, even=own.noise_shape)
         context.keys(block.start + rows, into=noisy.key)
         stage.filter.append((add_noise, (drive, noisy, context.clock)))
+    if not (rule.draws or rule.constants(context.dt)):
+        context.biases.append((block, which, settings.bias))
     variables = tuple(context.column(variable.column)[block] for variable in rule.variables())
     kernel = _updater(rule.advance if variables else _without_state(rule.activate))
     for part, lane in context.lanes.parts(block):

@@ -21,7 +21,7 @@ Signature = tuple[Any, ...]
 """For each argument a dtype and a number of dimensions, or for a tuple of arrays a signature of its own."""
 Variant = tuple[Kernel, Signature]
 
-DIVERGED, FULL = 1, 2
+DIVERGED, FULL, STOPPED = 1, 2, 4
 """Why a kernel has halted the run."""
 
 _addresses: dict[Variant, int] = {}

@@ -27,7 +27,7 @@ class DecodingError(Measure):
     """The root mean square gap between a decoded value and what perfect neurons would give."""
 
     kind, title = "error", "Decoding error"
-    rank = 40
+    rank, lower_is_better = 40, True
 
     def __init__(self, sim: Simulation, of: str, steps: int) -> None:
         of = of or next(iter(self.offers(sim, ())), "")

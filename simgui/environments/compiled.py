@@ -54,6 +54,10 @@ class CompiledEnvironment(Environment):
         """A label for each number of the `action` that `move` gets."""
         raise NotImplementedError
 
+    def by_chance(self) -> bool:
+        """Whether its functions make use of `key`. If not, one run is enough to judge a network."""
+        return True
+
     def arrays(self) -> tuple[np.ndarray, ...]:
         """C-contiguous arrays for its functions to read, such as a map."""
         return ()
@@ -84,7 +88,9 @@ class CompiledEnvironment(Environment):
         model, episode = context.model, context.model.episode
         state = tuple(context.column(variable.column, "episode") for variable in self.variables())
         starts = tuple(episode.ensure(START + variable.column) for variable in self.variables())
-        key = context.from_seed(lambda: np.array([model.key("environment")], np.uint64))
+        key = np.zeros(1, np.uint64)
+        if self.by_chance():
+            context.from_seed(lambda: np.array([model.key("environment")], np.uint64), into=key)
         given = key, parameters(type(self), [self], dt=context.dt), self.arrays(), context.clock
         found = np.zeros((1, len(self.observations()) + 1))
         progress = episode["phase"], episode["moves"], context.restart

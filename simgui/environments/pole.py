@@ -88,6 +88,9 @@ class Pole(CompiledEnvironment, title="Pole balancing"):
             Variable("short_spin", help="How fast that angle grows."),
         )
 
+    def by_chance(self) -> bool:
+        return self.jitter > 0
+
     def observations(self) -> tuple[str, ...]:
         labels = tuple(variable.name.replace("_", " ") for variable in self.variables())
         return labels[: 2 + 2 * self.poles : 1 if self.velocities else 2]

@@ -1,7 +1,7 @@
 """The rollout runner: many measured runs of one simulation, on one engine."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -19,6 +19,8 @@ from simgui.progress import pieces
 from simgui.simulation import Simulation
 
 _NUMBERS_AT_ONCE = 1_000_000
+_WORK_AT_ONCE = 200_000
+"""Neurons and links times steps that take no time worth reporting on."""
 
 
 @dataclass
@@ -33,27 +35,28 @@ class Rollout:
     """A run of `sim` from its present moment, with the measures and duration of `settings`.
 
     While it is `repeatable`, `restore` and then `run` cost little more than the steps. Between the two, weights and
-    other live values may be written in place.
+    other live values may be written in place. With `one_episode`, it stops early where the episode ends.
     """
 
-    def __init__(self, sim: Simulation, settings: Sweep) -> None:
-        self._sim, self._steps = sim, steps_of(sim, settings)
-        self._measures, self._problems = dict[str, Measure](), list[str]()
+    def __init__(self, sim: Simulation, settings: Sweep, one_episode: bool = False) -> None:
+        self._sim, self._steps, self._one_episode = sim, steps_of(sim, settings), one_episode
+        self._measures, self.problems = dict[str, Measure](), list[str]()
         for text in settings.measures:
             try:
                 kind, of = parse(text)
                 self._measures[text] = kind(sim, of, self._steps)
             except SimguiError as error:
-                self._problems.append(f"{text}: {error}")
+                self.problems.append(f"{text}: {error}")
         self._stretch = max(1, _NUMBERS_AT_ONCE // sum((each.width for each in self._measures.values()), 1))
-        self._replay, self._cautions = Replay(sim.engine, [trace.tap for trace in sim.traces]), sim.cautions
+        self.replay, self.cautions = Replay(sim.engine, [trace.tap for trace in sim.traces], one_episode), sim.cautions
+        self._piece = max(1, _WORK_AT_ONCE // self.replay.work)
         self.repeatable = all(measure.repeatable for measure in self._measures.values())
-        self.follows_seed = self._replay.follows_seed
+        self.follows_seed = self.replay.follows_seed
         """Whether `restore` can change the seed."""
 
     def restore(self, seed: int | None = None) -> None:
         """Go back to the start."""
-        self._replay.restore(seed)
+        self.replay.restore(seed)
         for trace in self._sim.traces:
             trace.clear()
         for measure in self._measures.values():
@@ -61,12 +64,17 @@ class Rollout:
 
     def run(self) -> Outcome:
         """Run, and take each measure. One that fails spoils no other. Raises `Diverged` if the network does."""
+        ended = False
         for done in range(0, self._steps, self._stretch):
-            for piece in pieces(min(self._stretch, self._steps - done)):
-                self._replay.run(piece)
+            for piece in pieces(min(self._stretch, self._steps - done), self._piece):
+                self.replay.run(piece)
+                if ended := self._one_episode and self.replay.ended:
+                    break
             for measure in self._measures.values():
                 measure.take()
-        values, problems = {}, list(self._problems)
+            if ended:
+                break
+        values, problems = {}, list(self.problems)
         for text, measure in self._measures.items():
             try:
                 if not math.isfinite(value := float(measure.value())):
@@ -74,7 +82,7 @@ class Rollout:
                 values[text] = value
             except SimguiError as error:
                 problems.append(f"{text}: {error}")
-        return Outcome(values, "; ".join(problems), self._cautions)
+        return Outcome(values, "; ".join(problems), self.cautions)
 
 
 class RolloutRunner:
@@ -83,8 +91,10 @@ class RolloutRunner:
     Each run gives what it would on a fresh copy. The engine is lowered again only where a change calls for it.
     """
 
-    def __init__(self, model: Model, settings: Sweep) -> None:
-        self.sim, self._settings = _quiet(Simulation(model=model)), settings
+    def __init__(self, model: Model, settings: Sweep, one_episode: bool = False) -> None:
+        self.sim, self._settings, self._one_episode = _quiet(Simulation(model=model)), settings, one_episode
+        self.by_chance = True
+        """Whether the seed may bear on the rollout that was last prepared."""
         with suppress(SimguiError):  # a run's own changes may yet make it runnable
             self.sim.engine.ready(())  # lowering arranges the rows, which restoring would otherwise undo each time
         self._original = Snapshot(model)
@@ -93,21 +103,34 @@ class RolloutRunner:
 
     def prepared(self, changes: Mapping[str, Any], seed: int) -> Rollout:
         """The rollout for these values, by path, and this seed, standing at its start."""
-        sim, key = self.sim, repr(changes)
+        key = repr(changes)
         if self._prepared and self._prepared[0] == key and self._prepared[1] in (None, seed):
             self._prepared[2].restore(seed)
             return self._prepared[2]
-        self._prepared = None
+        rollout, any_seed = self._set_up(changes, seed)
+        if rollout.repeatable and all(map(_is_plain, changes.values())):
+            self._prepared = key, None if any_seed and rollout.follows_seed else seed, rollout
+        return rollout
+
+    def edited(self, edit: Callable[[Simulation], None], seed: int) -> Rollout:
+        """As `prepared`, for changes that have no paths. It sets all up afresh each time."""
+        return self._set_up({}, seed, edit)[0]
+
+    def _set_up(
+        self, changes: Mapping[str, Any], seed: int, edit: Callable[[Simulation], None] = lambda sim: None
+    ) -> tuple[Rollout, bool]:
+        """Also returns whether the edits would be the same for any seed."""
+        sim, self._prepared = self.sim, None
         self._original.restore(sim.model)
         sim.traces.clear()
         sim.history.clear()
         seed_uses = sim.model.seed_uses
         set_up(sim, self._settings, changes, seed)
+        edit(sim)
         any_seed = sim.model.seed_uses == seed_uses and not sim.model.groups["damage"].any()
-        rollout = Rollout(sim, self._settings)
-        if rollout.repeatable and all(map(_is_plain, changes.values())):
-            self._prepared = key, None if any_seed and rollout.follows_seed else seed, rollout
-        return rollout
+        rollout = Rollout(sim, self._settings, self._one_episode)
+        self.by_chance = not any_seed or rollout.replay.by_chance
+        return rollout, any_seed
 
     def run(self, changes: Mapping[str, Any], seed: int) -> Outcome:
         return self.prepared(changes, seed).run()

@@ -45,7 +45,7 @@ class Run:
         key = snapshot, self.settings, tuple(self.changes)
         if getattr(_worker, "key", None) != key:
             _worker.key = _worker.runner = None  # first, so that two large networks are never held at once
-            _worker.runner, _worker.key = RolloutRunner(_unpacked(snapshot), self.settings), key
+            _worker.runner, _worker.key = RolloutRunner(unpacked(snapshot), self.settings), key
         return _worker.runner.run(self.changes, self.seed)
 
 
@@ -96,7 +96,7 @@ def snapshot_of(sim: Simulation) -> bytes:
         raise SimguiError(f"a Python function cannot be sent to the workers ({error}); type it as a formula") from None
 
 
-def _unpacked(snapshot: bytes) -> Model:
+def unpacked(snapshot: bytes) -> Model:
     """After the model come the measures that a script has declared, which no worker could import."""
     stream = io.BytesIO(snapshot)
     model = pickle.load(stream)

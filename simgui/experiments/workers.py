@@ -12,7 +12,7 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import ExitStack, suppress
+from contextlib import closing, suppress
 from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
@@ -61,11 +61,26 @@ def outcomes(
     stopped: Callable[[], bool] = lambda: False,
 ) -> Generator[tuple[int, Outcome]]:
     """Each numbered work's outcome, as it finishes. Closing this ends those under way."""
-    works, running = iter(works), dict[Future[_Done], _Batch]()
-    alone, size = deque[tuple[int, Work]](), 1
-    with ExitStack() as stack:
-        crew = _Cluster(scheduler, snapshot) if scheduler else _Processes(workers, snapshot)
-        stack.callback(crew.close)
+    with closing(Workers(snapshot, workers, scheduler)) as crew:
+        yield from crew.outcomes(works, stopped)
+
+
+class Workers:
+    """Processes or a cluster that hold one snapshot, for as many rounds of works as are wanted. Close it afterwards."""
+
+    def __init__(self, snapshot: bytes, workers: int | None = None, scheduler: str | None = None) -> None:
+        self._crew = _Cluster(scheduler, snapshot) if scheduler else _Processes(workers, snapshot)
+        self.count = self._crew.count
+        """How many works can run at once."""
+
+    def close(self) -> None:
+        self._crew.close()
+
+    def outcomes(
+        self, works: Iterable[tuple[int, Work]], stopped: Callable[[], bool] = lambda: False
+    ) -> Generator[tuple[int, Outcome]]:
+        works, running = iter(works), dict[Future[_Done], _Batch]()
+        crew, alone, size = self._crew, deque[tuple[int, Work]](), 1
         while not stopped():
             while len(running) < crew.room and (batch := [alone.popleft()] if alone else list(islice(works, size))):
                 running[crew.submit([work for _, work in batch])] = batch
@@ -137,7 +152,7 @@ class _Processes:
     def __init__(self, workers: int | None, snapshot: bytes) -> None:
         import loky
 
-        self.room = loky.cpu_count() if workers is None else _Workers.check("workers", workers)
+        self.room = self.count = loky.cpu_count() if workers is None else _Workers.check("workers", workers)
         self._busy = dict[Future[_Done], Any]()
         try:  # sending a large network with each run would hold up the window
             self._folder = TemporaryDirectory(prefix="simgui-", ignore_cleanup_errors=True)
@@ -192,7 +207,8 @@ class _Cluster:
         except (OSError, ValueError) as error:
             raise SimguiError(f"no Dask scheduler answers at {address}: {error}") from None
         self._address, self._looked, self._staffed = address, -math.inf, time.monotonic()
-        self.room = max(1000, 2 * sum(self._client.nthreads().values()))
+        self.count = max(1, sum(self._client.nthreads().values()))
+        self.room = max(1000, 2 * self.count)
         self._executor = self._client.get_executor(pure=False)
         # Sent once, as a task rather than as scattered data, which would be lost with a worker.
         self._snapshot = self._client.submit(bytes, snapshot)

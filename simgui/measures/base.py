@@ -23,6 +23,8 @@ class Measure:
     unit: ClassVar[str] = ""
     rank: ClassVar[int] = 100
     """Of the measures that suit a network, the lowest in rank is its usual one."""
+    lower_is_better: ClassVar[bool] = False
+    """Whether evolution makes it small, as for an error."""
     repeatable: ClassVar[bool] = False
     """Whether one object serves many runs from the same start. Its recordings are cleared, and `restart` is called."""
     width = 1

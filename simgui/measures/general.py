@@ -26,7 +26,7 @@ class Rate(Measure):
         things = subject(sim, of, Neurons | Groups, "neurons or a group") if of else sim.neurons
         neurons = Neurons.of(sim, things)
         self._spikes = sim.record(neurons[neurons.spiking], "spikes")
-        self.width, self._count, self._seconds = int(neurons.spiking.sum()), 0, steps * sim.dt
+        self.sim, self.width, self._count, self._first = sim, int(neurons.spiking.sum()), 0, sim.steps
 
     @classmethod
     def offers(cls, sim: Simulation, selection: Sequence[Rows]) -> Iterable[str]:
@@ -42,7 +42,7 @@ class Rate(Measure):
         self._spikes.clear()
 
     def value(self) -> float:
-        return self._count / self.width / require_steps(self._seconds)
+        return self._count / self.width / require_steps((self.sim.steps - self._first) * self.sim.dt)
 
 
 class Mean(Measure):
@@ -55,7 +55,7 @@ class Mean(Measure):
         self._trace = paths.record(sim, _named(of, self.kind))
         if len(getattr(self._trace, "variables", ())) != 1:
             raise InvalidValue("", "should name one quantity, as in mean:creature.x; for spikes measure rate")
-        self.width, self._total, self._steps = len(self._trace.names), 0.0, steps
+        self.sim, self.width, self._total, self._first = sim, len(self._trace.names), 0.0, sim.steps
 
     @classmethod
     def offers(cls, sim: Simulation, selection: Sequence[Rows]) -> Iterable[str]:
@@ -69,7 +69,7 @@ class Mean(Measure):
         self._trace.clear()
 
     def value(self) -> float:
-        return self._total / self.width / require_steps(self._steps)
+        return self._total / self.width / require_steps(self.sim.steps - self._first)
 
 
 class Final(Measure):
@@ -92,6 +92,50 @@ class Final(Measure):
             return float(np.mean(np.asarray(found, float)))
         except TypeError, ValueError:
             raise InvalidValue("", "is not a number") from None
+
+
+class Gap(Measure):
+    """The root mean square gap between two things over the run, such as a voltage and a stimulus that holds data."""
+
+    kind, title, joiner = "gap", "Gap", "between"
+    rank, repeatable, lower_is_better = 110, True, True
+
+    def __init__(self, sim: Simulation, of: str, steps: int) -> None:
+        own, _, data = of.rpartition(",")
+        if not (own.strip() and data.strip()):
+            raise InvalidValue("", "should name two things, as in gap:cell.voltage, data")
+        self._traces = [paths.record(sim, path.strip()) for path in (own, data)]
+        if any(len(getattr(trace, "variables", ())) != 1 for trace in self._traces):
+            raise InvalidValue("", "should name two quantities, such as cell.voltage or creature.x")
+        if len(sizes := {len(trace.names) for trace in self._traces} - {1}) > 1:
+            raise InvalidValue("", f"compares {min(sizes):,} values with {max(sizes):,}")
+        self.width = 2 * max(sizes, default=1)
+        self.restart()
+
+    @classmethod
+    def offers(cls, sim: Simulation, selection: Sequence[Rows]) -> Iterable[str]:
+        """Each stimulus that feeds nothing may hold data."""
+        model = sim.model
+        feeding = [*model.projections["source_group"], *model.neurons.read("group", model.links["source"])]
+        for data in Groups(sim, np.setdiff1d(model.given_groups, feeding)):
+            for path in _levels(sim, selection):
+                things = paths.resolve(sim, path)[0]
+                if things == data or not isinstance(things, Neurons | Groups):
+                    continue
+                if len(neurons := Neurons.of(sim, things)) == len(data.neurons):
+                    yield f"{path}{'.voltage' * bool(neurons.spiking.all())}, {data.name}"
+
+    def restart(self) -> None:
+        self._total, self._count = 0.0, 0
+
+    def take(self) -> None:
+        gaps = self._traces[0].values - self._traces[1].values
+        self._total, self._count = self._total + np.vdot(gaps, gaps), self._count + gaps.size
+        for trace in self._traces:
+            trace.clear()
+
+    def value(self) -> float:
+        return (self._total / require_steps(self._count)) ** 0.5
 
 
 def _named(of: str, kind: str) -> str:

@@ -19,9 +19,13 @@ class _Renaming:
 
     def followed(self, model: Model) -> dict[str, Any]:
         """The model's attributes that mention an old name, as they should now read."""
-        ways: dict[str, Any] = {"sweep": self._sweep, "training": self._training} if self._new else {}
-        values = {attribute: way(getattr(model, attribute)) for attribute, way in ways.items()}
+        ways: dict[str, Any] = {"sweep": self._sweep, "training": self._training, "sections": self._sections}
+        values = {attribute: way(getattr(model, attribute)) for attribute, way in ways.items() if self._new}
         return {attribute: value for attribute, value in values.items() if value != getattr(model, attribute)}
+
+    def _sections(self, sections: dict[str, Any]) -> dict[str, Any]:
+        """A section's value that holds paths has a method `renamed`, which gets what rewrites one."""
+        return {name: own.renamed(self._path) if hasattr(own, "renamed") else own for name, own in sections.items()}
 
     def _sweep(self, sweep: Sweep) -> Sweep:
         parameters = [each.replace(path=self._path(each.path)) for each in sweep.parameters]

@@ -36,7 +36,7 @@ class TableError(Measure):
     """The root mean square error on the held-out rows of its table, after the run."""
 
     kind, title = "table-error", "Error on the table"
-    rank = 20
+    rank, lower_is_better = 20, True
 
     @classmethod
     def offers(cls, sim: Simulation, selection: Sequence[Rows]) -> Iterable[str]:

@@ -44,7 +44,7 @@ class Distance(Measure):
     """How far the first creature ends from the nearest such object, centre to centre."""
 
     kind, title, joiner = "distance", "Final distance", "to"
-    rank, repeatable = 50, True
+    rank, repeatable, lower_is_better = 50, True, True
 
     def __init__(self, sim: Simulation, of: str, steps: int) -> None:
         self._creature = sim.world.creature

@@ -1,0 +1,148 @@
+"""The numbers of a network that evolve. A genome holds how far each has moved from its start, in steps of its scale."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from simgui.editing import paths
+from simgui.editing.groups import Groups
+from simgui.editing.network import Links, Neurons
+from simgui.editing.projections import Projections
+from simgui.errors import InvalidValue
+from simgui.experiments.values import is_number, values_of
+from simgui.measures import shortened
+from simgui.model.columns import Column, Floats, Ids, mapped
+from simgui.model.sweep import Parameter
+from simgui.rules import RateRule
+from simgui.simulation import Simulation
+
+_BIAS = "rule.bias"
+_BIAS_SCALE = 0.3
+"""Smaller steps than for weights, since a large bias drowns what a neuron is told."""
+_ANY = (-np.inf, np.inf)
+
+
+@dataclass(frozen=True, eq=False)
+class Genes:
+    """The weights of some links or of a projection, the biases of some neurons, or one number at a `path`."""
+
+    kind: Literal["links", "projection", "biases", "number", "whole number"]
+    start: Floats
+    scale: float
+    ids: Ids
+    path: str = ""
+    limits: tuple[float, float] = _ANY
+
+    def values(self, genomes: Floats) -> Floats:
+        """What would pass a limit is folded back, so that the search meets no flat ground there."""
+        low, high = self.limits
+        values = np.clip(self.start, low, high) + self.scale * genomes
+        if self.limits != _ANY:
+            folded = high - np.abs((values - low) % (2 * (high - low)) - (high - low))
+            values = np.where((low <= values) & (values <= high), values, np.clip(folded, low, high))
+        return values.round() if self.kind == "whole number" else values
+
+    def assign(self, sim: Simulation, values: Floats) -> None:
+        """As an edit."""
+        if self.path:
+            paths.assign(sim, self.path, values.item())
+        elif self.kind == "biases":
+            Neurons(sim, self.ids).set(**{_BIAS: values})
+        else:
+            (Links(sim, self.ids) if self.kind == "links" else Projections(sim, self.ids)[0]).set(weight=values)
+
+    def label(self, sim: Simulation) -> object:
+        """Equal for the same genes of a copy, whose ids may differ."""
+        if self.path or self.kind == "biases":
+            return self.path or sim.model.names_of("neurons", self.ids)
+        if self.kind == "projection":
+            return paths.path_of(Projections(sim, self.ids)), len(self.start)
+        return [sim.model.names_of("neurons", sim.model.links.read(end, self.ids)) for end in ("source", "target")]
+
+
+def genes_of(sim: Simulation, parameters: Sequence[Parameter]) -> list[Genes]:
+    """With no parameters: all weights that are not frozen, and the biases of the graded neurons that have a use."""
+    found = [genes for each in parameters for genes in _named(sim, each)] if parameters else list(_usual(sim))
+    return [genes for genes in found if len(genes.start)]
+
+
+def each_its_own(sim: Simulation, path: str) -> bool:
+    """Whether the path leads to weights or biases, which evolve one by one and need no range."""
+    return any(not genes.path for genes in _named(sim, Parameter(path=path, values="")))
+
+
+def weight_scale(sim: Simulation, weights: Floats) -> float:
+    """The weights of spikes are in units of their own, which only their present size tells."""
+    spiking = sim.neurons.spiking.any() and weights.any()
+    return float(np.sqrt(np.mean(weights**2))) if spiking else 1.0
+
+
+def takes_input(neurons: Neurons) -> Column:
+    """Which of them follow their links, rather than a clamp, a sensor or a stimulus."""
+    sensed = mapped(neurons.column("sensor"), lambda sensor: bool(sensor and sensor.effect == "set"), bool)
+    return np.isin(neurons.ids, neurons.sim.model.neuron_ids) & ~neurons.column("clamped") & ~sensed
+
+
+def _usual(sim: Simulation) -> Iterator[Genes]:
+    for things in (sim.links, sim.projections[~sim.projections.column("mapped")]):
+        yield from _weights(things[~(things.column("frozen") | things.column("lesioned"))], _ANY)
+    model, neurons = sim.model, sim.neurons
+    groups, projections = neurons.column("group"), model.projections
+    fed = np.isin(neurons.ids, [*model.links["target"], *projections["target_neuron"]])
+    fed |= (groups >= 0) & np.isin(groups, projections["target_group"])
+    ruled = mapped(model.groups["role"], lambda role: bool(role.member_rule() or role.sets_members), bool)
+    graded = mapped(neurons.column("rule"), lambda rule: isinstance(rule, RateRule) and not rule.draws, bool)
+    free = graded & takes_input(neurons) & ~np.isin(groups, model.groups["id"][ruled])
+    yield _biases(neurons[free & (fed | neurons.filled("motor"))], _ANY)
+
+
+def _named(sim: Simulation, parameter: Parameter) -> Iterator[Genes]:
+    path = parameter.path
+    (things, field), limits = paths.resolve(sim, path), _limits(parameter)
+    if isinstance(things, Links | Projections) and field in ("", "weight"):
+        if isinstance(things, Projections) and things.column("mapped").any():
+            raise InvalidValue(shortened(path), "has weights that follow from its function; vary its scale instead")
+        yield from _weights(things, limits)
+        return
+    present = np.asarray(paths.read(sim, path), object).ravel().tolist()
+    if not present or not all(map(is_number, present)) or not np.isfinite(present).all():
+        raise InvalidValue(shortened(path), "is not a finite number, so it cannot evolve; a sweep can vary it")
+    if (things, field) == (sim.settings, "seed"):
+        raise InvalidValue(path, "cannot evolve, since each run has a seed of its own")
+    if isinstance(things, Neurons | Groups) and field == _BIAS:
+        yield _biases(Neurons.of(sim, things), limits)
+        return
+    start, whole = np.mean(present, keepdims=True), type(present[0]) is int
+    scale = _scale(limits, abs(start.item()) / 2 or 1.0)
+    yield Genes("whole number" if whole else "number", start, scale, np.zeros(0, np.int64), path, limits)
+
+
+def _weights(things: Links | Projections, limits: tuple[float, float]) -> Iterator[Genes]:
+    for each in [things] if isinstance(things, Links) else things:
+        start = np.array(each.weight, float, ndmin=1)
+        scale = _scale(limits, weight_scale(things.sim, start))
+        yield Genes("links" if isinstance(things, Links) else "projection", start, scale, each.ids, limits=limits)
+
+
+def _biases(neurons: Neurons, limits: tuple[float, float]) -> Genes:
+    start = mapped(neurons.column("rule"), lambda rule: rule.bias, float)
+    usual = float(np.abs(start).max(initial=0)) / 2 if neurons.spiking.any() and start.any() else _BIAS_SCALE
+    return Genes("biases", start, _scale(limits, usual), neurons.ids, limits=limits)
+
+
+def _scale(limits: tuple[float, float], otherwise: float) -> float:
+    return otherwise if limits == _ANY else (limits[1] - limits[0]) / 4
+
+
+def _limits(parameter: Parameter) -> tuple[float, float]:
+    if not parameter.values.strip():
+        return _ANY
+    try:
+        values = values_of(parameter.values)
+    except InvalidValue:
+        values = []
+    if not values or not all(map(is_number, values)) or not 0 < max(values) - min(values) < np.inf:
+        raise InvalidValue(shortened(parameter.path), "should have a range such as 0 to 1, or none")
+    return min(values), max(values)

@@ -1,0 +1,162 @@
+"""Scores genomes, here or in a worker."""
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from simgui.engine.replay import Place
+from simgui.errors import Diverged, InvalidValue
+from simgui.experiments.evolution.fitness import Fitness
+from simgui.experiments.evolution.genes import genes_of
+from simgui.experiments.evolution.growth import Growth
+from simgui.experiments.rollouts import Outcome, Rollout, RolloutRunner
+from simgui.experiments.runs import unpacked
+from simgui.model import Model
+from simgui.model.columns import Floats
+from simgui.model.environment import DEFAULT_KIND
+from simgui.model.evolution import MAX_GENES, Settings
+from simgui.model.sweep import Sweep
+from simgui.progress import report
+from simgui.simulation import Simulation
+
+_USUAL_STEPS = 1000
+_worker = threading.local()
+
+
+@dataclass
+class Scores(Outcome):
+    """`problem` is that of the first run that failed."""
+
+    fitnesses: Floats = field(default_factory=lambda: np.zeros((0, 0)))
+    """Genomes by seeds. It ends early if a genome has reached the goal."""
+
+
+class Trials:
+    """Runs genomes on `model`, which it takes for its own. Weights and biases are written into the lowered network."""
+
+    def __init__(self, model: Model, settings: Settings) -> None:
+        sim = Simulation(model=model)
+        self.seed = sim.seed
+        self.fitness, self.genes = Fitness(settings.fitness), genes_of(sim, settings.parameters)
+        self.labels = [genes.label(sim) for genes in self.genes]
+        self.growth = Growth(sim, settings) if settings.grow else None
+        self.size = sum(len(genes.start) for genes in self.genes) + (self.growth.size if self.growth else 0)
+        if not self.size:
+            raise InvalidValue("", "there is nothing to evolve; add links, choose something to vary, or let it grow")
+        if self.size > MAX_GENES:
+            raise InvalidValue("", f"{self.size:,} numbers would evolve, and the limit is {MAX_GENES:,}; vary fewer")
+        self._all = [
+            genes for genes in self.genes + (self.growth.scaffold(sim) if self.growth else []) if len(genes.start)
+        ]
+        self._edges = np.cumsum([len(genes.start) for genes in self._all])[:-1]
+        for genes in self._all:
+            if genes.kind == "biases":  # neurons with equal rules would share one bias in the lowered network
+                genes.assign(sim, genes.start + 1e-9 * (1 + genes.ids))
+        smells, limit = sim.environment.kind == DEFAULT_KIND, getattr(sim.environment, "most_moves", 0)
+        self.steps = settings.steps or limit * model.period or _USUAL_STEPS
+        wired = model.neurons["sensor"].any() or model.neurons["motor"].any()
+        scattered = bool(settings.random_start and smells and wired)
+        run = Sweep(measures=self.fitness.measures, duration=min(self.steps, 1e9), random_start=scattered)
+        self.runner = RolloutRunner(model, run, one_episode=not smells)
+        rollout = self.runner.prepared({}, self.seed)
+        if rollout.problems:
+            raise InvalidValue("fitness", rollout.problems[0])
+        self.cautions = rollout.cautions
+        self._bound: tuple[Rollout, list[Callable[[Floats], None]]] | None = None
+        reads_rules = any("bias" in text for text in self.fitness.measures)
+        self._in_place = rollout.repeatable and not reads_rules and self._writers(rollout) is not None
+        self.by_chance = not rollout.repeatable or self.runner.by_chance or any(genes.path for genes in self._all)
+        """Whether the seed may bear on a run. A parameter may be an amount of noise."""
+
+    def values(self, genomes: Floats) -> list[Floats]:
+        """For each set of genes, its values in each of the genomes."""
+        parts = np.split(genomes, self._edges, axis=-1)
+        return [genes.values(part) for genes, part in zip(self._all, parts, strict=True)]
+
+    def scores(self, genomes: Floats, seeds: Sequence[int], goal: float | None = None) -> Scores:
+        """With a `goal`, it stops at the first genome that reaches it, which takes one seed and a lone measure."""
+        names, problem, sign = self.fitness.measures, "", self.fitness.sign
+        found, count = np.full((len(genomes), len(seeds), len(names)), np.nan), len(genomes)
+        rows = list(zip(*self.values(genomes), strict=True))
+        pairs = [(row, column) for column in range(len(seeds)) for row in range(count)]
+        # Whichever takes an edit changes least often: a parameter, or else a seed that places the creatures.
+        for row, column in sorted(pairs) if any(genes.path for genes in self._all) else pairs:
+            report()
+            try:
+                outcome = self.prepared(rows[row], seeds[column]).run()
+            except (Diverged, InvalidValue) as error:
+                outcome = Outcome(problem=str(error))
+            if outcome.problem:
+                problem = problem or outcome.problem
+                continue
+            found[row, column] = values = list(outcome.values.values())
+            if goal is not None and sign * values[0] >= sign * goal:
+                count = row + 1
+                break
+        fitnesses = self.fitness.of(found[:count].reshape(-1, len(names))).reshape(count, -1)
+        return Scores(problem=problem, fitnesses=fitnesses)
+
+    def prepared(self, values: Sequence[Floats], seed: int) -> Rollout:
+        """Standing at its start, with one genome's `values`."""
+        if not self._in_place:
+            return self.runner.edited(partial(self._assign, values), seed)
+        changes = {genes.path: own.item() for genes, own in zip(self._all, values, strict=True) if genes.path}
+        rollout = self.runner.prepared(changes, seed)
+        if self._bound is None or self._bound[0] is not rollout:
+            if (writers := self._writers(rollout)) is None:
+                raise InvalidValue("", "a parameter changes which weights or biases there are; vary one or the other")
+            self._bound = rollout, writers
+        for write, own in zip(self._bound[1], values, strict=True):
+            write(own)
+        return rollout
+
+    def _assign(self, values: Sequence[Floats], sim: Simulation) -> None:
+        for genes, own in zip(self._all, values, strict=True):
+            genes.assign(sim, own)
+
+    def _writers(self, rollout: Rollout) -> list[Callable[[Floats], None]] | None:
+        model, writers = self.runner.sim.model, list[Callable[[Floats], None]]()
+        for genes in self._all:
+            if genes.kind == "links":
+                rows = model.links.rows(genes.ids)
+                places: list[Place] = [
+                    (model.links[column], rows, slice(None)) for column in ("weight", "start_weight")
+                ]
+                places = places[: 1 + bool(model.links["learning"].any())]
+            elif genes.kind == "projection":
+                matrix = model.projections.value("links", genes.ids[0])
+                if len(matrix.weights) != len(genes.start):
+                    return None
+                arrays = (matrix.weights, matrix.start) if matrix.learns else (matrix.weights,)
+                places = [(array, slice(None), slice(None)) for array in arrays]
+            elif genes.kind == "biases":
+                if not (places := rollout.replay.biases(genes.ids)):
+                    return None
+            else:
+                places = []
+            writers.append(partial(_write, places))
+        return writers
+
+
+def _write(places: list[Place], values: Floats) -> None:
+    for array, where, which in places:
+        array[where] = values[which]
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some genomes, as they are sent to a worker."""
+
+    settings: Settings
+    genomes: Floats
+    seeds: Sequence[int]
+    goal: float | None
+
+    def __call__(self, snapshot: bytes) -> Scores:
+        if getattr(_worker, "key", None) != (key := (snapshot, self.settings)):
+            _worker.key = _worker.trials = None
+            _worker.trials, _worker.key = Trials(unpacked(snapshot), self.settings), key
+        return _worker.trials.scores(self.genomes, self.seeds, self.goal)
