@@ -121,8 +121,15 @@ class User:
             self.qtbot.keySequence(QApplication.focusWidget(), chord)
 
     def press(self, id_):
-        """Click an action's toolbar button."""
+        """Click an action's toolbar button, or its entry under More."""
         action = self.window.registry[id_]
+        for more in self.window.findChildren(QToolButton, "more-tools"):
+            if action in (menu := more.menu()).actions():
+                assert more.isVisible() and action.isEnabled()
+                menu.popup(QPoint())
+                self.qtbot.mouseClick(menu, LEFT, PLAIN, menu.actionGeometry(action).center())
+                self.come_back()
+                return
         (button,) = (each for each in self.window.findChildren(QToolButton) if each.defaultAction() is action)
         assert button.isVisible() and button.isEnabled()
         self.qtbot.mouseClick(button, LEFT)

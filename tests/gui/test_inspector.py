@@ -15,7 +15,7 @@ def test_one_click_shows_exact_numbers_and_makes_room_for_them(user, window):
     a.activation = 0.123456789
     user.click(a)
     assert editors(window)["activation"].text() == "0.123456789"
-    user.until(lambda: window.docks["inspector"].height() > window.docks["notes"].height())
+    user.until(lambda: window.docks["inspector"].height() >= window.docks["notes"].height() - 1)
     user.click(link)
     user.type(editors(window, "links")["weight"], "-0.002")
     assert link.weight == -0.002

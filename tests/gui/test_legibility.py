@@ -157,6 +157,7 @@ def test_an_export_measures_a_stale_response_map_off_the_windows_thread(user, wi
 
 def test_a_first_selection_covers_the_top_of_the_notes_and_gives_it_back(user, window):
     window.session.open(sim := simgui.load("sweep-a-forager"))
+    sim.notes = [f"Step {number}" for number in range(40)]
     notes, bar = window.docks["notes"], window.panels["notes"].editor.verticalScrollBar()
     user.come_back()
     idle = notes.height()

@@ -46,10 +46,20 @@ _EMPTY_HINT = (
 
 class Canvas(View):
     title = "Network"
-    tools = (
-        *("add-neuron", "add-menu", "connect", "delete", "|", "toggle-input", "toggle-output", "clamp", "freeze", "|"),
-        *("brush", "randomise-activations", "clear-activations", "randomise-weights", "clear-weights", "|"),
-        *("zoom-fit", "network-preferences"),
+    tools = ("add-neuron as Neuron", "add-menu as Add…", "toggle-input as Input", "toggle-output as Output")
+    more_tools = (
+        *("connect", "|", "brush", "randomise-activations", "clear-activations", "|"),
+        *(
+            "randomise-weights",
+            "clear-weights",
+            "|",
+            "clamp",
+            "freeze",
+            "delete",
+            "|",
+            "zoom-fit",
+            "network-preferences",
+        ),
     )
     menu_wanted = Signal(QPoint)
 

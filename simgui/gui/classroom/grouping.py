@@ -187,5 +187,11 @@ def actions() -> list[Action]:
         _on_memory(
             "recall-pattern", "Recall", _recall, "head-lightbulb-outline", "Runs until the pattern stops changing."
         ),
-        _on_memory("forget-patterns", "Forget Patterns", _forget, "eraser", "Sets the weights among the members to 0."),
+        _on_memory(
+            "forget-patterns",
+            "Forget Patterns",
+            _forget,
+            "head-remove-outline",
+            "Sets the weights among the members to 0.",
+        ),
     ]

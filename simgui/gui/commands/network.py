@@ -283,7 +283,7 @@ def actions() -> list[Action]:
             "Clear Weights",
             _on_levels(_links_or_all, "clear", "Cleared"),
             levels,
-            "eraser",
+            "numeric-0-circle-outline",
             ["Shift+C"],
             "network",
             tip=whole,

@@ -55,6 +55,10 @@ QToolButton {{ border: none; border-radius: 6px; padding: 3px; }}
 QToolButton:hover, QToolButton:focus {{ background: {hover}; }}
 QToolButton:checked, QToolButton:pressed {{ background: {tint}; }}
 QToolButton::menu-indicator {{ image: none; }}
+QToolButton#more-tools {{ padding-right: 15px; }}
+QToolButton#more-tools::menu-indicator {{
+    image: url("{controls}/chevron.svg"); width: 10px; height: 10px; subcontrol-position: right center; right: 4px;
+}}
 QToolButton#primary {{ background: {accent}; color: {surface}; font-weight: 600; padding: 5px 12px 5px 8px; }}
 QToolButton#primary:focus {{ background: {text}; }}
 QToolButton#primary:disabled {{ background: {hover}; color: {muted}; }}

@@ -145,11 +145,8 @@ ACTIONS = [
     Action("save-patterns", "Save Patterns…", _save_patterns, "Gauge"),
     Action("gauge-preferences", "Gauge Preferences…", _preferences, "|Gauge", "tune-variant"),
 ]
-TOOLS = (
-    *("gauge-on", "gauge-clear", "|"),
-    *("gauge-play", "gauge-stop", "gauge-step", "|"),
-    *("gauge-colours", "gauge-triangulation", "gauge-preferences"),
-)
+TOOLS = "gauge-on as On", "gauge-clear as Clear", "gauge-colours as Colour"
+MORE_TOOLS = "gauge-play", "gauge-stop", "gauge-step", "|", "gauge-triangulation", "gauge-preferences"
 
 
 def context_menu(window: Window) -> list[str]:

@@ -30,7 +30,7 @@ _MOST_LOOKED_AT = 10_000
 
 class GaugePanel(View):
     title = "Gauge"
-    tools = commands.TOOLS
+    tools, more_tools = commands.TOOLS, commands.MORE_TOOLS
     pointed_changed = Signal()
     going = Signal(int)
     renaming = Signal()

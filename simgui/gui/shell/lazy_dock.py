@@ -31,13 +31,16 @@ class LazyDock:
             self._dock.hide()
         if not self.shown:
             window.docking.make_room()
+            window.docking.arrange(coming=self._dock)
             window.features["plots"].admit(self._dock, self._height)
         window.reveal(self.panel)
         window.registry.refresh()
 
     def hide(self) -> None:
         if self.shown:
+            self._window.docking.maximiser.restore()
             self._dock.hide()
+            self._window.docking.arrange()
             self._window.features["plots"].tidy()  # they have been its tabs
 
     def toggle(self) -> None:

@@ -3,33 +3,22 @@
 from pathlib import Path
 from typing import ClassVar
 
-from PySide6.QtCore import QBuffer, QEvent, QPointF, QRect, QSize, Qt
+from PySide6.QtCore import QBuffer, QEvent, QPointF, QRect, Qt
 from PySide6.QtGui import QFocusEvent, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QApplication, QHBoxLayout, QToolBar, QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from simgui.errors import FileError
 from simgui.formats import disk
 from simgui.gui.drawing import theme
 from simgui.gui.shell.actions import Actions
 from simgui.gui.shell.focus import handed_on
+from simgui.gui.shell.header import Header
 from simgui.gui.shell.session import Session
 from simgui.gui.shell.waiting import aside
-from simgui.gui.widgets import label
 
 _EXPORT_SCALE = 2
 _BY_KEYBOARD = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason, Qt.FocusReason.ShortcutFocusReason
-
-
-class _Header(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.setObjectName("header")
-        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-
-    def sizeHint(self) -> QSize:
-        """A dock goes by this alone. Headers are equally high, with tools or without."""
-        return super().sizeHint().expandedTo(QSize(0, 33))
 
 
 class Panel(QWidget):
@@ -37,7 +26,9 @@ class Panel(QWidget):
 
     title: ClassVar[str]
     tools: ClassVar[tuple[str, ...]] = ()
-    """The ids of the actions in its header."""
+    """The ids of the actions in its header. "ID as WORD" labels the button."""
+    more_tools: ClassVar[tuple[str, ...]] = ()
+    """Those in the header's More menu."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -50,16 +41,7 @@ class Panel(QWidget):
         self.update()
 
     def header(self, actions: Actions) -> QWidget:
-        header, toolbar = _Header(), QToolBar()
-        toolbar.setAccessibleName(f"{self.title} tools")
-        toolbar.setIconSize(QSize(18, 18))
-        actions.fill(toolbar, self.tools)
-        layout = QHBoxLayout(header)
-        layout.setContentsMargins(10, 2, 4, 3)
-        layout.addWidget(label(self.title, "heading"))
-        layout.addStretch()
-        layout.addWidget(toolbar)
-        return header
+        return Header(self.title, actions, self.tools, self.more_tools)
 
     def draw(self, painter: QPainter, *, exporting: bool) -> None:
         """Paint the whole of `self.rect()`. An export must be complete, in vectors, and without hints or selection."""

@@ -30,6 +30,8 @@ class Session(QObject):
     def __init__(self, sim: Simulation, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.sim = sim
+        self.magnification = 1.0
+        """How many times their usual size text and lines are, as in a presentation. `restyled` tells of a change."""
         self.held_key: Hashable = None
         """Stands for the key that is down, so that its repeats undo as one."""
         self._selection: dict[type[Rows], Ids] = {}

@@ -27,7 +27,7 @@ class Transport(QToolBar):
         self.toggleViewAction().setVisible(False)
 
         self.play = self._button("play", "primary")
-        self.play.setFixedWidth(88)
+        self.play.setMinimumWidth(84)
         actions["play"].changed.connect(self._colour_play)
         for id_ in ("step", "reset"):
             self._button(id_)
@@ -36,12 +36,12 @@ class Transport(QToolBar):
         self.speed = having(
             QSlider(Qt.Orientation.Horizontal), maximum=len(SPEEDS) - 1, pageStep=1, accessibleName="Speed"
         )
-        self.speed.setFixedWidth(130)
+        self.speed.setFixedWidth(110)
         self.speed.setToolTip("From slow motion to flat out")
         self.speed.valueChanged.connect(self._set_speed)
         self.addWidget(self.speed)
         self._speed_text = label()
-        self._speed_text.setFixedWidth(120)
+        self._speed_text.setMinimumWidth(90)
         self.addWidget(self._speed_text)
         self.addSeparator()
         self.addWidget(label(" Network"))

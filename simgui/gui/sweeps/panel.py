@@ -4,8 +4,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QSize, Qt, QTimer
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import (
+    QBoxLayout,
     QComboBox,
     QHBoxLayout,
     QLineEdit,
@@ -43,6 +44,9 @@ _READY = "Press Run, and the results appear here."
 def _headings(results: Results) -> list[str]:
     titles = [*(each.title for each in results.plan.parameters), "Seed", *map(title_of, results.measures)]
     return [*titles, "Problem"] if results.problems else titles
+
+
+_NARROW, _BROAD, _CHART = 320, 540, 420
 
 
 class _Rows(QAbstractTableModel):
@@ -116,6 +120,15 @@ class SweepPanel(Panel):
 
     def sizeHint(self) -> QSize:
         return QSize(900, 270)
+
+    def minimumSizeHint(self) -> QSize:
+        return super().minimumSizeHint() - QSize(self._settings.minimumWidth() - _NARROW, 0)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In a narrow window the settings share one column, and leave the rest to the chart."""
+        roomy, ways = self.width() >= _BROAD + _CHART, QBoxLayout.Direction
+        self._columns.setDirection(ways.LeftToRight if roomy else ways.TopToBottom)
+        self._settings.setFixedWidth(_BROAD if roomy else _NARROW)
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():  # a window may be restored in the middle of a long edit
@@ -244,20 +257,24 @@ class SweepPanel(Panel):
         row.addWidget(self.bar, 1)
         row.addStretch()
         left, layout = QVBoxLayout(), QHBoxLayout(self)
-        left.addWidget(_scrolling(self.design, 310), 1)
+        self._columns = QBoxLayout(QBoxLayout.Direction.TopToBottom)
+        for part in (self.design, self.form):
+            self._columns.addWidget(part, alignment=Qt.AlignmentFlag.AlignTop)
+        self.design.setMinimumWidth(_NARROW - 20)
+        self._settings = _scrolling(self._columns, _NARROW)
+        left.addWidget(self._settings, 1)
         left.addWidget(having(self.status, maximumWidth=310))
         left.addLayout(row)
         layout.setContentsMargins(10, 6, 0, 6)
         layout.addLayout(left)
-        layout.addWidget(_scrolling(self.form, 225))
         layout.addWidget(self.tabs, 1)
 
 
-def _scrolling(content: QWidget, width: int) -> QScrollArea:
+def _scrolling(content: QBoxLayout, width: int) -> QScrollArea:
     holder, area = QWidget(), QScrollArea(widgetResizable=True)
     column = QVBoxLayout(holder)
     column.setContentsMargins(0, 0, 6, 0)
-    column.addWidget(content)
+    column.addLayout(content)
     column.addStretch()
     area.setWidget(holder)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -34,7 +34,8 @@ _SMALLEST_HINTED = 190
 
 class WorldView(View):
     title = "World"
-    tools = ("add-object", "draw-walls", "show-ranges", "show-trail", "show-response", "world-preferences")
+    tools = ("add-object as Add", "draw-walls as Walls")
+    more_tools = ("show-ranges", "show-trail", "show-response", "world-preferences")
     menu_wanted = Signal(QPoint)
     walk_wanted = Signal(float, float)
     creature_dragged = Signal()
