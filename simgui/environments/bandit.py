@@ -1,11 +1,14 @@
 """A many-armed bandit."""
 
+from collections.abc import Mapping
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import model_validator
 
+from simgui.environments import drawings
 from simgui.environments.compiled import CompiledEnvironment, chosen
+from simgui.environments.pictures import Picture
 from simgui.errors import InvalidValue
 from simgui.model.columns import Floats
 from simgui.rules.kernel_tools import normal, uniform
@@ -48,6 +51,9 @@ class Bandit(CompiledEnvironment):
 
     def actions(self) -> tuple[str, ...]:
         return tuple(f"arm {number}" for number in range(1, len(self.means) + 1))
+
+    def picture(self, state: Mapping[str, float]) -> Picture:
+        return drawings.bandit(self.means, int(state["arm"]), state["reward"])
 
     def arrays(self) -> tuple[np.ndarray, ...]:
         return (np.array(self.means, float),)

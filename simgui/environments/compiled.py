@@ -8,12 +8,11 @@ import numpy as np
 
 from simgui.engine.context import Context
 from simgui.engine.records import Records, parameters, records
-from simgui.environments.wiring import Inputs, Outputs
+from simgui.environments.wiring import Inputs, action_outputs
 from simgui.model import Model
 from simgui.model.columns import Column, Floats, Ids
 from simgui.model.environment import BEGINNING, ENDED, UNDER_WAY, Environment
 from simgui.model.table import START
-from simgui.model.wiring import Motor, Sensor
 from simgui.rules.kernel_tools import STEP, by_value, row_of, scrambled, set_row
 from simgui.rules.operators import Call, Kernel, operator
 from simgui.rules.variables import State
@@ -36,7 +35,7 @@ def move_limit(default: int) -> Any:
 
 
 class CompiledEnvironment(Environment):
-    """Subclasses give `variables`, `observations`, `actions`, `move` and `observe`, and may give `begin`.
+    """Subclasses give `variables`, `observations`, `actions`, `move` and `observe`, and may give `begin` and `picture`.
 
     In the three functions, `state` has the variables in order, `p` the numeric settings and `arrays` those of that
     method. `key` gives random numbers, as `uniform(key, 0)`, `normal(key, 1)` and so on from `rules.kernel_tools`.
@@ -45,14 +44,6 @@ class CompiledEnvironment(Environment):
     """
 
     most_moves: int = move_limit(0)
-
-    def observations(self) -> tuple[str, ...]:
-        """A label for each number that `observe` gives."""
-        raise NotImplementedError
-
-    def actions(self) -> tuple[str, ...]:
-        """A label for each number of the `action` that `move` gets."""
-        raise NotImplementedError
 
     def by_chance(self) -> bool:
         """Whether its functions make use of `key`. If not, one run is enough to judge a network."""
@@ -77,12 +68,14 @@ class CompiledEnvironment(Environment):
         """Fill `observation`."""
         raise NotImplementedError
 
-    def sensors(self, model: Model) -> dict[str, Sensor]:
-        labels = enumerate(self.observations(), 1)
-        return {label: Sensor(senses="observation", channel=channel) for channel, label in labels}
-
-    def motors(self, model: Model) -> dict[str, Motor]:
-        return {label: Motor(direction="action", channel=channel) for channel, label in enumerate(self.actions(), 1)}
+    def observed(self, model: Model) -> list[float]:
+        state, found = self.state_in(model), np.zeros(len(self.channel_labels(model, "observation")))
+        values, p = (
+            tuple(state[each.name] for each in self.variables()),
+            parameters(type(self), [self], dt=model.run.dt),
+        )
+        self.observe(values, found, p[0], self.arrays())
+        return found.tolist()
 
     def lower(self, context: Context) -> None:
         model, episode = context.model, context.model.episode
@@ -125,9 +118,7 @@ def lower_sensors(context: Context, found: Floats) -> None:
 
 def lower_motors(context: Context, count: int) -> Floats:
     """The array in which the output neurons' levels are summed by action, for calls added to `context.close` next."""
-    outputs = Outputs(
-        context.model, lambda role: role.channel - 1 if role.direction == "action" and role.channel <= count else None
-    )
+    outputs = action_outputs(context.model, count)
     (levels, places), action = outputs.levels(context), np.zeros(count)
     gains = np.array([role.gain for role in outputs.roles], float)[outputs.role_of]
     drives = records(place=places[outputs.places], action=outputs.owners[outputs.role_of], gain=gains)

@@ -1,11 +1,14 @@
 """A grid world: one agent moves from cell to cell of a map that is written as text."""
 
+from collections.abc import Mapping
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import field_validator
 
+from simgui.environments import drawings
 from simgui.environments.compiled import CompiledEnvironment, chosen, move_limit
+from simgui.environments.pictures import Picture
 from simgui.errors import InvalidValue
 from simgui.model import Model
 from simgui.model.columns import Floats
@@ -113,6 +116,17 @@ class Grid(CompiledEnvironment, title="Grid world"):
         rows = list(map(list, self.layout))
         rows[row][column] = letter
         return self.replace(layout=list(map("".join, rows)))
+
+    def resized(self, rows: int, columns: int) -> Self:
+        """A copy that is cut, or filled up with floor, at the bottom and the right. It keeps a start."""
+        layout = [row[:columns].ljust(columns, ".") for row in (*self.layout, *[""] * rows)[:rows]]
+        if layout and "S" not in "".join(layout):
+            layout[-1] = "S" + layout[-1][1:]
+        return self.replace(layout=layout)
+
+    def picture(self, state: Mapping[str, float]) -> Picture:
+        row, column = _place((state["row"], state["column"]), np.empty(self.shape))
+        return drawings.grid(self.layout, row, column, 90.0 if self.directions == "all four" else 0.0)
 
     def variables(self) -> tuple[Variable, ...]:
         row, column = self.cells("S")[0]

@@ -1,11 +1,14 @@
 """A cart that balances one or two poles, by the equations of Wieland (1991)."""
 
 import math
+from collections.abc import Mapping
 from typing import Any, ClassVar, Literal
 
 import numpy as np
 
+from simgui.environments import drawings
 from simgui.environments.compiled import CompiledEnvironment, chosen, move_limit
+from simgui.environments.pictures import Picture
 from simgui.model.columns import Floats
 from simgui.rules.kernel_tools import uniform
 from simgui.rules.variables import State, Variable
@@ -97,6 +100,10 @@ class Pole(CompiledEnvironment, title="Pole balancing"):
 
     def actions(self) -> tuple[str, ...]:
         return ("left", "right") if self.discrete else ("push",)
+
+    def picture(self, state: Mapping[str, float]) -> Picture:
+        poles = [(2 * half, state[angle]) for half, angle in zip(HALF_LENGTHS, ("angle", "short_angle"), strict=True)]
+        return drawings.cart(state["position"], TRACK, poles[: self.poles], FALLEN)
 
     @staticmethod
     def begin(start: State, key: np.uint64, p: Any, arrays: Any) -> State:

@@ -145,3 +145,19 @@ class Outputs(WiredNeurons):
         if period > 1:
             context.close.append((average, (self.rows, context.state("motor_total"), period, context.clock, levels)))
         return levels, np.arange(len(lines))
+
+
+def action_outputs(model: Model, count: int) -> Outputs:
+    """The neurons that drive one of an environment's `count` actions. Each wire's owner is its action, from 0."""
+    return Outputs(
+        model, lambda role: role.channel - 1 if role.direction == "action" and role.channel <= count else None
+    )
+
+
+def action_levels(model: Model) -> list[float]:
+    """What the output neurons ask of each action now."""
+    count = len(model.environment.channel_labels(model, "action"))
+    outputs = action_outputs(model, count)
+    gains = np.array([role.gain for role in outputs.roles], float)[outputs.role_of]
+    levels = gains * model.neurons["activation"][outputs.rows[outputs.places]]
+    return np.bincount(outputs.owners[outputs.role_of], levels, count).tolist()

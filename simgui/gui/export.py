@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from simgui.errors import InvalidValue, suggest
 from simgui.formats.disk import PathLike, require_writable
+from simgui.gui import features  # noqa: F401  (they register overlays)
 from simgui.gui.canvas import Canvas
 from simgui.gui.gauge import GaugePanel
 from simgui.gui.shell.jobs import Job

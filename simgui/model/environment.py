@@ -1,5 +1,7 @@
 """What an environment must declare, and the one-row table that holds the present one with its state."""
 
+import functools
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from simgui.model.wiring import Motor, Sensor
@@ -7,6 +9,8 @@ from simgui.rules.variables import Stateful
 from simgui.spec import Choice, Spec, param
 
 if TYPE_CHECKING:
+    from simgui.engine.context import Host
+    from simgui.environments.pictures import Picture
     from simgui.model.model import Model
 
 DEFAULT_KIND = "smell"
@@ -21,17 +25,52 @@ class Environment(Choice, Stateful):
     discrete: ClassVar[bool] = False
     """Whether one action is chosen at each move, rather than a level for each."""
 
+    sense_words: ClassVar[tuple[str, ...]] = ("observation", "reward")
+    """The values of a sensor's `senses` that it serves."""
+    direction_words: ClassVar[tuple[str, ...]] = ("action",)
+    """The values of a motor's `direction` that it obeys."""
+
+    def observations(self) -> tuple[str, ...]:
+        """A label for each number that can be observed."""
+        return ()
+
+    def actions(self) -> tuple[str, ...]:
+        """A label for each action."""
+        return ()
+
     def sensors(self, model: Model) -> dict[str, Sensor]:
         """By label, a sensor for each number that can be observed."""
-        raise NotImplementedError
+        labels = enumerate(self.observations(), 1)
+        return {label: Sensor(senses="observation", channel=channel) for channel, label in labels}
+
+    def motors(self, model: Model) -> dict[str, Motor]:
+        """By label, a motor for each action."""
+        return {label: Motor(direction="action", channel=channel) for channel, label in enumerate(self.actions(), 1)}
+
+    def channel_labels(self, model: Model, word: str) -> Sequence[str]:
+        """The names of the channels of a sense, such as "observation", or of "action"."""
+        return _labels(self).get(word, ())
 
     def sensor_shape(self, model: Model) -> tuple[int, ...]:
         """How the `sensors` are laid out, such as rows by columns."""
         return (len(self.sensors(model)),)
 
-    def motors(self, model: Model) -> dict[str, Motor]:
-        """By label, a motor for each action."""
-        raise NotImplementedError
+    def state_in(self, model: Model) -> dict[str, float]:
+        """The present value of each variable, and the `reward` of the last move."""
+        columns = {"reward": "reward"} | {variable.name: variable.column for variable in self.variables()}
+        return {name: float(model.episode.read_state(column, model.episode.ids)[0]) for name, column in columns.items()}
+
+    def observed(self, model: Model) -> Sequence[float]:
+        """The present value of each observation."""
+        return ()
+
+    def picture(self, state: Mapping[str, float]) -> Picture | None:
+        """How it looks, given what `state_in` gives. Without a picture the window shows its numbers alone."""
+        return None
+
+    def picture_in(self, engine: Host) -> Picture | None:
+        """How it looks now."""
+        return self.picture(self.state_in(engine.model))
 
     def lower(self, context: Any) -> None:
         """Add the operators that sense, act and give reward to an `engine.Context`."""
@@ -40,6 +79,11 @@ class Environment(Choice, Stateful):
     def lowering_key(self, model: Model) -> object:
         """Whatever `lower` makes of values that a run changes. The engine follows all other columns by itself."""
         return None
+
+
+@functools.lru_cache(maxsize=8)
+def _labels(environment: Environment) -> dict[str, tuple[str, ...]]:
+    return {"observation": environment.observations(), "action": environment.actions()}
 
 
 class Episode(Spec):

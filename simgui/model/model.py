@@ -11,7 +11,7 @@ from pydantic import Field
 
 from simgui.model.columns import Column, Ids, distinct, mapped
 from simgui.model.delay_buffer import DelayBuffer
-from simgui.model.environment import Episode
+from simgui.model.environment import DEFAULT_KIND, Environment, Episode
 from simgui.model.gauge import Dots, Gauge
 from simgui.model.groups import Group, Projection
 from simgui.model.network import NOBODY, Link, Neuron, Preferences
@@ -107,6 +107,11 @@ class Model:
         if (known := self._derived.get(name)) is None or known[0] != stamp:
             known = self._derived[name] = stamp, work()
         return known[1]
+
+    @property
+    def environment(self) -> Environment:
+        """What the network senses and acts in."""
+        return self.episode["environment"][0] if len(self.episode) else Environment.named(DEFAULT_KIND)()
 
     @property
     def period(self) -> int:

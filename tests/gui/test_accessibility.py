@@ -152,6 +152,8 @@ def test_every_dialog_and_form(user, window, audit):
     try_all()
     sim.gauge.name_region("mine", sim.gauge.lit)
     try_all()
+    sim.environment = "grid"
+    try_all()
     assert sorted(waiting) == ["export-sweep", "recover"]  # the one asks only for a file, and the other is tried below
 
 

@@ -11,7 +11,7 @@ def all_actions() -> list[Action]:
         *file.ACTIONS,
         *edit.ACTIONS,
         *network.actions(),
-        *world.ACTIONS,
+        *world.actions(),
         *gauge.ACTIONS,
         *run.ACTIONS,
         *(action for feature in FEATURES.values() for action in feature.actions()),

@@ -1,16 +1,19 @@
 """The World menu."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QCursor
 
 from simgui.editing.handles import Rows
 from simgui.editing.network import Neurons
-from simgui.environments.smell.world import Creatures, Walls, WorldObjects
+from simgui.environments.smell.world import Creatures, WorldObjects
+from simgui.gui.commands import environments
 from simgui.gui.forms import Draft, FormDialog
 from simgui.gui.shell.actions import Action
 from simgui.gui.shell.waiting import long_edit
 from simgui.model.columns import distinct, mapped
+from simgui.model.environment import DEFAULT_KIND
 from simgui.model.wiring import COMPASS, Drive, Probe
 from simgui.model.world import LOOKS, SIGNATURES, Food
 
@@ -123,20 +126,7 @@ def _preferences(window: Window) -> None:
     FormDialog(window, window.session, "World Preferences", window.sim.world).show()
 
 
-def _environment(window: Window) -> None:
-    window.session.select(window.sim.episode)
-    window.reveal(window.inspector)
-
-
-ACTIONS = [
-    Action(
-        "environment",
-        "Environment",
-        _environment,
-        "World",
-        "earth",
-        tip="Choose what the network senses and acts in, and see its reward and state in the inspector.",
-    ),
+_OF_SMELL_WORLD = [
     Action("add-object", "Add Object or Creature", _choose_object, icon="plus-circle-outline"),
     *map(_adding, SIGNATURES),
     *(_adding_creature(number, look) for number, look in enumerate(LOOKS)),
@@ -199,21 +189,12 @@ ACTIONS = [
 ]
 
 
-def context_menu(window: Window) -> list[str]:
-    if window.session.selected(Creatures):
-        return ["edit-signature", "edible", "select-creature-neurons", "Plot/Creature as Plot", "delete"]
-    if window.session.selected(WorldObjects):
-        return ["edit-signature", "edible", "delete"]
-    if window.session.selected(Walls):
-        return ["draw-walls", "delete"]
-    objects, creatures = ([f"add-{kind}" for kind in kinds] for kinds in (SIGNATURES, LOOKS))
-    return [
-        *objects,
-        "|",
-        *creatures,
-        "draw-walls",
-        "|",
-        "Plot/Creature as Plot the Creature",
-        "export-world",
-        "world-preferences",
-    ]
+def _only_in_smell_world(action: Action) -> Action:
+    def enabled(window: Window) -> object:
+        return window.sim.environment.kind == DEFAULT_KIND and (not action.enabled or action.enabled(window))
+
+    return action if action.id.startswith(("further-", "remove-further")) else replace(action, enabled=enabled)
+
+
+def actions() -> list[Action]:
+    return [*environments.actions(), *map(_only_in_smell_world, _OF_SMELL_WORLD)]

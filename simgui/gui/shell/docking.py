@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDockWidget, QScrollArea, QVBoxLayout, QWidget
 from simgui.gui.shell.maximising import Maximiser
 from simgui.gui.shell.settings import remember_layout, settings
 from simgui.gui.widgets import having
+from simgui.model.environment import DEFAULT_KIND
 
 if TYPE_CHECKING:
     from simgui.gui.shell.window import Window
@@ -202,7 +203,8 @@ class Docking(QObject):
             return sim.gauge.on or model.dots.count > 0
         if self._wired[0] != (stamp := model.neurons.stamp("sensor", "motor")):
             self._wired = stamp, any(model.neurons["sensor"]) or any(model.neurons["motor"])
-        return self._wired[1] or not len(model.neurons) or self._world_rows() != self._unused_world
+        changed = sim.environment.kind != DEFAULT_KIND or self._world_rows() != self._unused_world
+        return self._wired[1] or not len(model.neurons) or changed
 
     def _world_rows(self) -> list[int]:
         model = self._window.sim.model

@@ -19,11 +19,9 @@ class Header(QWidget):
         self._title = having(label(title, "heading"), toolTip="Double-click to fill the window, and again to go back")
         self._toolbar = having(QToolBar(), accessibleName=f"{title} tools", iconSize=QSize(16, 16))
         self._labelled: list[QToolButton] = []
-        for id_, _, word in (tool.partition(" as ") for tool in tools):
-            actions.fill(self._toolbar, [id_])
-            if word and isinstance(button := self._toolbar.widgetForAction(actions[id_]), QToolButton):
-                actions[id_].setIconText(word)
-                self._labelled.append(button)
+        self._actions = actions
+        self._tools: Sequence[str] = ()
+        self.offer(tools)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(10, 2, 4, 3)
         layout.setSpacing(1)
@@ -37,6 +35,18 @@ class Header(QWidget):
             button.setMenu(having(QMenu(button), toolTipsVisible=True))
             actions.fill(button.menu(), more)
             layout.addWidget(button)
+
+    def offer(self, tools: Sequence[str]) -> None:
+        """Show these tools in place of the present ones."""
+        if tools == self._tools:
+            return
+        actions, self._tools, self._labelled = self._actions, tools, []
+        self._toolbar.clear()
+        for id_, _, word in (tool.partition(" as ") for tool in tools):
+            actions.fill(self._toolbar, [id_])
+            if word and isinstance(button := self._toolbar.widgetForAction(actions[id_]), QToolButton):
+                actions[id_].setIconText(word)
+                self._labelled.append(button)
 
     def sizeHint(self) -> QSize:
         """A dock goes by this alone. Headers are equally high, with tools or without."""

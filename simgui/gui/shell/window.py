@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow
 from simgui.gui import commands
 from simgui.gui.canvas import Canvas
 from simgui.gui.commands import network as network_commands
-from simgui.gui.commands import world as world_commands
 from simgui.gui.drawing import theme
 from simgui.gui.drawing.sprites import app_icon
 from simgui.gui.features import FEATURES
@@ -134,7 +133,7 @@ class Window(QMainWindow):
             if record.scope:
                 self.panels[record.scope].addAction(self.registry[record.id])
         self.canvas.menu_wanted.connect(lambda at: self.menus.pop_up(network_commands.context_menu(self), at))
-        self.world.menu_wanted.connect(lambda at: self.menus.pop_up(world_commands.context_menu(self), at))
+        self.world.menu_wanted.connect(lambda at: self.menus.pop_up(self.world.stage.menu(), at))
         self.world.walk_wanted.connect(self.walker.walk_to)
         self.world.creature_dragged.connect(self.walker.dragged)
         wire_gauge(self)

@@ -1,4 +1,6 @@
-"""The strip beside the world: what a creature smells, and what its outputs ask of it."""
+"""The strip beside the world: what is sensed, and what the outputs ask for."""
+
+from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
@@ -7,9 +9,11 @@ from PySide6.QtGui import QPainter
 from simgui.environments.smell.movement import Signal
 from simgui.environments.smell.sensing import Senses
 from simgui.environments.smell.world import Creature
+from simgui.environments.wiring import action_levels
 from simgui.gui.drawing import theme
 from simgui.gui.forms.numbers import short_text
 from simgui.model.columns import Floats, Ids
+from simgui.simulation import Simulation
 
 WIDTH = 118
 _LINE, _LEAST_ROW = 18, 11
@@ -64,14 +68,64 @@ def paint_readout(painter: QPainter, area: QRectF, creature: Creature) -> None:
     for index, words in enumerate(signal_lines(signal), 1):
         painter.drawText(QRectF(area.left(), below + index * (line - 2), area.width(), line), _LEFT, words)
 
-    painter.setFont(theme.font(min(11, row - 1)))
-    for place, (channel, value) in enumerate(zip(channels.tolist(), smell[channels].tolist(), strict=True)):
-        cell = QRectF(area.left(), top + place * row, area.width(), row)
-        track = cell.adjusted(17 if len(smell) < 100 else 25, row * 0.25, -36, -row * 0.25)
-        painter.fillRect(track, colours.line)
-        track.setWidth(track.width() * min(abs(value) / strongest, 1))
-        painter.fillRect(track, colours.positive if value > 0 else colours.negative)
+    names = [str(channel + 1) for channel in channels.tolist()]
+    _paint_bars(painter, QRectF(area.left(), top, area.width(), row), names, smell[channels].tolist(), strongest)
+
+
+def paint_numbers(painter: QPainter, area: QRectF, sim: Simulation) -> None:
+    """The observations, the actions and the reward of any environment. A wide area also shows its variables."""
+    colours, environment, model, episode = theme.colours(), sim.environment, sim.model, sim.episode
+    lists = [
+        ("Input", colours.dot, environment.channel_labels(model, "observation"), environment.observed(model)),
+        ("Output", colours.warning, environment.channel_labels(model, "action"), action_levels(model)),
+    ]
+    if area.width() > 2 * WIDTH:
+        state = {each.name: episode.state[each.name] for each in environment.variables()}
+        lists.append(("State", colours.text, list(state), list(state.values())))
+        area = area.adjusted(margin := max(area.width() - 3 * WIDTH, 0) / 2, 0, -margin, 0)
+    tally = {"Reward": episode.reward, "Total": episode.total, "Episodes": episode.episodes, "Moves": episode.moves}
+    free, counts = area.height() - 6 * len(lists), [len(labels) for _, _, labels, _ in lists]
+    row = min(max(free / (len(lists) + len(tally) + sum(counts)), _LEAST_ROW + 2), _LINE)
+    spare, shown = int(free // row) - len(lists) - len(tally), [0] * len(lists)
+    for done, index in enumerate(np.argsort(counts).tolist()):  # short lists leave their room to long ones
+        shown[index] = min(counts[index], max((spare - sum(shown)) // (len(lists) - done), 1))
+    line = QRectF(area.left(), area.top(), area.width(), row)
+    for (title, colour, labels, values), count in zip(lists, shown, strict=True):
+        numbers = np.array(values, float)
+        chosen = shown_channels(numbers, count * _LEAST_ROW).tolist()
+        if count < len(labels):  # of many, such as the cells of a grid, only the active ones are worth a row
+            chosen = [each for each in chosen if numbers[each]]
+        painter.setFont(theme.font(11, bold=True))
+        painter.setPen(colour)
+        painter.drawText(line, _LEFT, title)
+        painter.setFont(theme.font(11))
         painter.setPen(colours.muted)
-        painter.drawText(cell, _LEFT, str(channel + 1))
+        painter.drawText(line, _RIGHT, f"{len(chosen)} of {len(labels)}" if len(chosen) < len(labels) else "")
+        _paint_bars(painter, line.translated(0, row), [labels[each] for each in chosen], numbers[chosen].tolist(), 1)
+        line.translate(0, row * (len(chosen) + 1) + 6)
+    painter.setPen(colours.text)
+    for title, value in tally.items():
+        for bold, side, text in ((True, _LEFT, title), (False, _RIGHT, _tally_text(value))):
+            painter.setFont(theme.font(11, bold=bold))
+            painter.drawText(line, side, text)
+        line.translate(0, row)
+
+
+def _tally_text(value: float) -> str:
+    return f"{value:z,.0f}" if abs(value) < 1e9 and (value.is_integer() or abs(value) >= 1000) else f"{value:.3g}"
+
+
+def _paint_bars(painter: QPainter, first: QRectF, names: Sequence[str], values: Sequence[float], full: float) -> None:
+    """A row for each value, from `first` downwards, with its bar behind its name."""
+    colours = theme.colours()
+    painter.setFont(theme.font(min(11, first.height() - 1)))
+    for place, (name, value) in enumerate(zip(names, values, strict=True)):
+        cell = first.translated(0, place * first.height())
+        track = cell.adjusted(0, 1, -32, -1)
+        painter.fillRect(track, theme.faded(colours.line, 0.45))
+        bar = QRectF(track.left(), track.top(), track.width() * min(abs(value) / full, 1), track.height())
+        painter.fillRect(bar, theme.faded(colours.positive if value > 0 else colours.negative, 0.45))
         painter.setPen(colours.text if value else colours.muted)
-        painter.drawText(cell, _RIGHT, f"{value:.2f}" if 0 <= value < 10 else short_text(value))
+        name = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, int(track.width()) - 4)
+        painter.drawText(track.adjusted(3, 0, 0, 0), _LEFT, name)
+        painter.drawText(cell, _RIGHT, f"{value:z.2f}" if abs(value) < 10 else short_text(value))
