@@ -8,18 +8,29 @@ import numpy as np
 from simgui.editing.groups import Dimensions, Group, Slice
 from simgui.editing.handles import Rows, Single
 from simgui.editing.network import Link, Links, Neuron, Neurons, require_spiking_ends, require_takes_input, roles_of
-from simgui.editing.patterns import Ends, Pattern, weights_of_pairs
-from simgui.editing.projections import Projection, end_columns, given_links, learns_from_error, sliceable, weighted
+from simgui.editing.patterns import Ends, Pattern
+from simgui.editing.projections import (
+    Projection,
+    delayed,
+    drawn_delays,
+    end_columns,
+    ends_of,
+    given_links,
+    learns_from_error,
+    sliceable,
+    weighted,
+)
 from simgui.errors import InvalidValue, NotFound, suggest
 from simgui.model.columns import mapped
 from simgui.model.edits import insertion
+from simgui.model.matrix import Matrix, SparseIndex
 from simgui.model.slices import slice_text
 from simgui.rules import LearningRule, SynapseModel
 
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
 
-_OPTIONS = ("pattern", "probability", "self_links", "synapse", "synapse_model", "port", "delay", "frozen")
+_OPTIONS = (*Pattern.model_fields, "synapse", "synapse_model", "port", "delay", "frozen")
 
 
 class Connector(NamedTuple):
@@ -56,7 +67,7 @@ def connect(sim: Simulation, source: Any, target: Any, weight: Any, learning: An
         fields.setdefault("synapse", target.role.usual_synapse)
     if isinstance(target, Group) and (usual := target.role.usual_weights(len(sources))):
         weight = usual if weight is None else weight
-        fields.setdefault("pattern", "random" if "probability" in fields else "all-to-all")
+        fields.setdefault("pattern", _implied_pattern(fields) or "all-to-all")
     given = hasattr(weight, "tocsr") or fields.get("pattern") == "given"
     pattern = _pattern(source, (len(sources), width), weight, fields, given)
     if isinstance(learning, LearningRule) and learning.on_spikes:
@@ -74,16 +85,13 @@ def connect(sim: Simulation, source: Any, target: Any, weight: Any, learning: An
         return _single_links(sim, sources, targets, pattern, weight, fields)
     fields |= end_columns(source, "source") | end_columns(target, "target")
     fields |= {"source_slice": slices[0], "target_slice": slices[1]}
-    ends = Ends(sim.model.projection_shape(fields), source == target, slices)
+    ends = ends_of(source, target, sim.model.projection_shape(fields), slices)
     if given:
         fields |= {"links": given_links(weight, ends), "pattern": "given"}
     else:
-        fields |= (
-            dict(pattern)
-            if pattern.pattern == "random"
-            else {"pattern": pattern.pattern, "self_links": pattern.self_links}
-        )
-        fields |= weighted(sim, pattern.wires(ends, sim.random), weight, ends)
+        fields |= {name: value for name, value in pattern if name not in pattern.unused() - {"space"}}
+        fields |= weighted(sim, pattern.wires(ends, sim.random), weight, ends, pattern)
+    fields |= delayed(sim, fields["links"], fields.get("delay", 0.0), ends)
     edit = insertion(sim.model, "projections", 1, fields)
     sim.history.apply("", edit)
     projection = Projection(sim, edit.rows["id"])
@@ -133,10 +141,14 @@ def _as_slice(end: Any) -> tuple[Any, str]:
 def _pattern(source: Rows, shape: tuple[int, int], weight: Any, fields: dict[str, Any], given: bool) -> Pattern:
     """Takes the pattern's settings out of `fields`."""
     settings = {name: fields.pop(name) for name in Pattern.model_fields if name in fields}
+    if settings.get("weight_profile") and (given or isinstance(weight, list | tuple | np.ndarray)):
+        raise InvalidValue("weight_profile", "multiplies one weight or a distribution, not weights given link by link")
     if given:
         return Pattern()
-    if "probability" in settings:
-        settings.setdefault("pattern", "random")
+    if implied := _implied_pattern(settings):
+        settings.setdefault("pattern", implied)
+    if settings.get("pattern") == "random" and settings.get("probability_profile"):
+        settings.setdefault("probability", 1.0)
     is_stimulus = isinstance(source, Group) and not source.role.size_in(1)
     if is_stimulus and "pattern" not in settings and shape[0] > 1 and not _is_matrix(weight):
         if shape[0] != shape[1]:
@@ -144,9 +156,16 @@ def _pattern(source: Rows, shape: tuple[int, int], weight: Any, fields: dict[str
             raise InvalidValue("", f"the stimulus has {shape[0]:,} values and its target takes {shape[1]:,}; {remedy}")
         settings["pattern"] = "one-to-one"
     pattern = Pattern(**settings)
-    if "probability" in settings and pattern.pattern != "random":
-        raise InvalidValue("probability", f"belongs to the random pattern, not to {pattern.pattern}")
+    for name in sorted(settings.keys() & pattern.unused() - {"space"}):
+        owner = "fixed in-degree" if name == "in_degree" else "random"
+        raise InvalidValue(name, f"belongs to the {owner} pattern, not to {pattern.pattern}")
     return pattern
+
+
+def _implied_pattern(settings: dict[str, Any]) -> str:
+    if "in_degree" in settings:
+        return "fixed in-degree"
+    return "random" if settings.keys() & {"probability", "probability_profile"} else ""
 
 
 def _is_matrix(weight: Any) -> bool:
@@ -155,7 +174,7 @@ def _is_matrix(weight: Any) -> bool:
 
 def _usual_weight(sim: Simulation, sources: Neurons, targets: Neurons, fan_in: float) -> float:
     """Enough for a fully active source to make a spiking target fire. A stimulus passes its value on as it is."""
-    if any(not role.size_in(1) for role in roles_of(sources)):
+    if any(not role.size_in(1) for role in roles_of(sources)) and not sources.spiking.any():
         return 1.0
     if not targets.spiking.any() or any(role.has_inlet(1) for role in roles_of(targets)):
         weight = 1.0 if sources.spiking.any() else sim.preferences.new_weight
@@ -170,15 +189,19 @@ def _single_links(
     sim: Simulation, sources: Neurons, targets: Neurons, pattern: Pattern, weight: Any, fields: dict[str, Any]
 ) -> Any:
     sim.model.links.require_room(pattern.expected_count(len(sources), len(targets)))
-    i, j = pattern.pairs(len(sources), len(targets), sim.random)
-    if not pattern.self_links:
-        different = sources.ids[i] != targets.ids[j]
-        i, j = i[different], j[different]
-    weight = (
-        weight.sample(len(i), sim.random())
-        if hasattr(weight, "sample")
-        else weights_of_pairs(weight, (len(sources), len(targets)), i, j)
-    )
+    ends = Ends((len(sources), len(targets)))
+    ends.find_twins(sources.ids, targets.ids)
+    wires = pattern.wires(ends, sim.random)
+    if not pattern.self_links:  # which one-to-one does not leave out by itself
+        different = sources.ids[wires.sources] != targets.ids[wires.targets]
+        wires = SparseIndex.of_pairs(wires.sources[different], wires.targets[different], ends.shape)
+    i, j = wires.sources, wires.targets
+    weight = weight.sample(len(i), sim.random()) if hasattr(weight, "sample") else ends.of_links(weight, wires)
+    if pattern.weight_profile:
+        weight = Matrix(wires, weight).weights * ends.profile_of(wires, pattern.weight_profile, pattern.space)
+    if (delay := fields.get("delay")) is not None:
+        drawn = hasattr(delay, "sample")
+        fields["delay"] = drawn_delays(sim, delay, len(i)) if drawn else ends.of_links(delay, wires, "delay")
     edit = insertion(
         sim.model, "links", len(i), fields | {"source": sources.ids[i], "target": targets.ids[j], "weight": weight}
     )

@@ -17,7 +17,7 @@ from simgui.editing.network import (
     require_spiking_ends,
     unused_of_synapses,
 )
-from simgui.editing.patterns import Ends, Pattern
+from simgui.editing.patterns import Ends, Pattern, unused_of_pattern
 from simgui.engine.bundles import has_inlet
 from simgui.errors import InvalidValue, NotFound
 from simgui.model.columns import Floats, distinct
@@ -65,7 +65,7 @@ class Projections(Rows):
     def unused(self) -> builtins.set[str]:
         mapped, hidden = self.column("mapped"), unused_of_synapses(self)
         hidden |= {"port", "synapse_model"} if mapped.any() else builtins.set()
-        hidden |= {"pattern", "self_links", "distribution"} if mapped.any() else builtins.set()
+        hidden |= {*Pattern.model_fields, "distribution", "delay_distribution"} if mapped.any() else builtins.set()
         for end in ("source", "target"):
             if mapped.any() or not all(sliceable(getattr(each, end)) for each in self):
                 hidden.add(f"{end}_slice")
@@ -73,7 +73,9 @@ class Projections(Rows):
         hidden |= builtins.set() if mapped.all() else builtins.set(VECTOR_FIELDS)
         hidden |= builtins.set() if all(each.decoded for each in self) else {"function"}
         hidden |= builtins.set() if all(map(learns_from_error, self.column("learning"))) else {"error"}
-        return hidden | (builtins.set() if (self.column("pattern") == "random").all() else {"probability"})
+        hidden |= builtins.set() if all(self.column("distribution")) else {"weight_profile"}
+        hidden |= {"delay"} if any(self.column("delay_distribution")) else builtins.set()
+        return hidden.union(*map(unused_of_pattern, self))
 
     def variables(self) -> dict[str, Variable]:
         return shared_variables(distinct(self.column("synapse_model"))[0])
@@ -178,6 +180,19 @@ class Projection(Single, Projections):
         self.set(weight=weight)
 
     @property
+    def delay(self) -> Any:
+        """In seconds: one number, or a copy of each link's if they have their own. It takes what `connect` takes."""
+        if (delays := self.links.wires.delays) is None:
+            return self.get("delay")
+        delays = delays.copy()
+        delays.flags.writeable = False
+        return delays
+
+    @delay.setter
+    def delay(self, delay: Any) -> None:
+        self.set(delay=delay)
+
+    @property
     def pairs(self) -> tuple[Any, Any]:
         """Each link's place in the source group and in the target group, even if it joins only slices of them."""
         return self.links.wires.sources.astype(np.int64), self.links.wires.targets.astype(np.int64)
@@ -193,9 +208,11 @@ class Projection(Single, Projections):
     def matrix(self, matrix: Any) -> None:
         if self.mapped:
             raise InvalidValue("matrix", "follows from the function and the transform here; change those")
+        delay = self._delay_of_new_links()
         with self.sim.edit("Change weights"):
             Rows.set_fields(self, links=given_links(matrix, Ends(self._shape())), pattern="given", distribution=None)
-            Rows.set_fields(self, source_slice="", target_slice="")
+            Rows.set_fields(self, source_slice="", target_slice="", weight_profile="")
+            self._retime(self.delay_distribution or delay)
 
     def add_error(self, name: str | None = None) -> Any:
         raise InvalidValue("", "only a connection from an ensemble learns from an error")
@@ -223,6 +240,7 @@ class Projection(Single, Projections):
         if wrong := names & {*VECTOR_FIELDS}:
             raise InvalidValue(min(wrong), "applies only to a vector")
         weight, synapse_model = changes.pop("weight", None), self.synapse_model
+        delay = changes.pop("delay", None)
         Rows.set_fields(self, **changes)
         if self.links.state and self.synapse_model != synapse_model:
             Rows.set_fields(self, links=links_after_change(self.links, synapse_model, self.synapse_model))
@@ -230,12 +248,22 @@ class Projection(Single, Projections):
             if self.pattern == "given":
                 raise InvalidValue(min(names & {*_SLICES}), "cannot be changed for given links; choose a pattern")
             self._ends().require_some()
-        if names & {*Pattern.model_fields, *_SLICES} and self.pattern != "given":
+        of_weights = {"weight_profile"} | (set() if self.probability_profile else {"space"})
+        if "weight_profile" in names and self.weight_profile and not self.distribution and weight is None:
+            raise InvalidValue("weight_profile", "multiplies one weight or a distribution; give that first")
+        if names & {*Pattern.model_fields, *_SLICES} - of_weights and self.pattern != "given":
             self._rewire()
-        elif "distribution" in names and self.distribution:
+        elif (
+            names & {"distribution", "weight_profile", *(["space"] if self.weight_profile else [])}
+            and self.distribution
+        ):
             self._reweigh(None)
         if weight is not None:
             self._reweigh(weight)
+        if "delay" in names:
+            self._retime(delay)
+        elif "delay_distribution" in names:
+            self._retime(self.delay_distribution or self._delay_of_new_links())
 
     def _refit(self) -> None:
         """A pattern is drawn again, and given links are kept where they fit."""
@@ -260,7 +288,7 @@ class Projection(Single, Projections):
         given = isinstance(self.source, Group) and not self.source.role.size_in(1)
         return (
             given and usual and not self.target_slice and isinstance(self.distribution, Same) and not self.links.learns
-        )
+        ) and not (self.weight_profile or self.links.wires.delays is not None)
 
     def _end(self, end: str) -> Any:
         group = self.get(f"{end}_group")
@@ -270,19 +298,31 @@ class Projection(Single, Projections):
         return self.sim.model.projection_shape(self.table.record(self.ids[0]))
 
     def _ends(self) -> Ends:
-        return Ends(self._shape(), self.source == self.target, (self.source_slice, self.target_slice))
+        return ends_of(self.source, self.target, self._shape(), (self.source_slice, self.target_slice))
+
+    def _pattern(self) -> Pattern:
+        return Pattern(**{name: self.get(name) for name in Pattern.model_fields if self.get(name) != "given"})
 
     def _rewire(self) -> None:
-        pattern = Pattern(pattern=self.pattern, probability=self.probability, self_links=self.self_links)
         mean = float(self.links.weights.mean()) if self.size else self.sim.preferences.new_weight
-        wires = pattern.wires(ends := self._ends(), self.sim.random)
-        Rows.set_fields(self, **weighted(self.sim, wires, self.distribution or mean, ends))
+        pattern, ends, delay = self._pattern(), self._ends(), self.delay_distribution or self._delay_of_new_links()
+        wires = pattern.wires(ends, self.sim.random)
+        Rows.set_fields(self, **weighted(self.sim, wires, self.distribution or mean, ends, pattern))
+        self._retime(delay)
 
     def _reweigh(self, weight: Any) -> None:
-        fields = weighted(self.sim, self.links.wires, self.distribution if weight is None else weight, self._ends())
+        weight = self.distribution if weight is None else weight
+        fields = weighted(self.sim, self.links.wires, weight, self._ends(), self._pattern())
         if self.links.state:
             fields["links"] = fields["links"].with_state(self.links.state, self.links.state_start)
         Rows.set_fields(self, **fields)
+
+    def _delay_of_new_links(self) -> float:
+        """Delays that were given link by link have no rule to follow, so their mean stands in."""
+        return float(np.mean(self.delay)) if self.size else self.get("delay")
+
+    def _retime(self, delay: Any) -> None:
+        Rows.set_fields(self, **delayed(self.sim, self.links, delay, self._ends()))
 
 
 def learns_from_error(rule: Any) -> bool:
@@ -307,15 +347,50 @@ def end_columns(handle: Rows, end: str) -> dict[str, int]:
     return {f"{end}_{own}": int(handle.ids[0]), f"{end}_{other}": NOBODY}
 
 
-def weighted(sim: Simulation, wires: SparseIndex, weight: Any, ends: Ends) -> dict[str, Any]:
-    """The fields of a projection with these wires and a number, distribution, list or matrix for weights."""
+def ends_of(source: Rows, target: Rows, shape: tuple[int, int], slices: tuple[str, str]) -> Ends:
+    across, down = (end.columns if isinstance(end, Group) else 0 for end in (source, target))
+    return Ends(shape, source == target, slices, (across, down))
+
+
+def delayed(sim: Simulation, links: Matrix, delay: Any, ends: Ends) -> dict[str, Any]:
+    """The fields of a projection whose links have a number, distribution, list or matrix for delays."""
+    drawn = delay if hasattr(delay, "sample") else None
+    if drawn is None and not isinstance(delay, list | tuple | np.ndarray):
+        plain = {} if links.wires.delays is None else {"links": links.with_delays(None)}
+        return plain | {"delay": delay, "delay_distribution": None}
+    each = drawn_delays(sim, drawn, len(links.weights)) if drawn else ends.of_links(delay, links.wires, "delay")
+    links = links.with_delays(each)
+    return {"links": links, "delay": float(np.max(each, initial=0)), "delay_distribution": drawn}
+
+
+def drawn_delays(sim: Simulation, distribution: Any, count: int) -> Floats:
+    """A tail that reaches below 0 is cut off there."""
+    if sum(distribution.extent()) < 0:
+        raise InvalidValue("delay", "should not be negative")
+    return distribution.sample(count, sim.random()).clip(0)
+
+
+def weighted(
+    sim: Simulation, wires: SparseIndex, weight: Any, ends: Ends, pattern: Pattern | None = None
+) -> dict[str, Any]:
+    """The fields of a projection with these wires and a number, distribution, list or matrix for weights.
+
+    The pattern's weight profile multiplies a number or distribution. Weights given link by link replace it.
+    """
+    formula = pattern.weight_profile if pattern else ""
+    if formula and isinstance(weight, int | float):
+        weight = Same(value=weight)
     if hasattr(weight, "sample"):
         random = np.random.default_rng(0) if isinstance(weight, Same) else sim.random()
-        return {"links": Matrix(wires, weight.sample(len(wires.targets), random)), "distribution": weight}
+        weights = weight.sample(len(wires.targets), random)
+        if pattern and formula:
+            weights = weights * ends.profile_of(wires, formula, pattern.space)
+        return {"links": Matrix(wires, weights), "distribution": weight}
     links = Matrix(wires, ends.of_links(weight, wires))
     alike = len(links.weights) and (links.weights == links.weights[0]).all()
     value: Any = links.weights[0] if alike else weight
-    return {"links": links, "distribution": Same(value=value) if alike or np.isscalar(weight) else None}
+    distribution = Same(value=value) if alike or np.isscalar(weight) else None
+    return {"links": links, "distribution": distribution, "weight_profile": ""}
 
 
 def given_links(matrix: Any, ends: Ends) -> Matrix:

@@ -1,7 +1,7 @@
 """Single links and projections, brought into one form: bundles of links that a kernel can treat alike."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -34,6 +34,7 @@ class Bundle:
     """The source's for spikes, which are delivered as they happen; otherwise the target's."""
     synapse: float
     delay: float
+    """The longest, if the wires give each link its own."""
     model: object = None
     """Its synapse model, or what a feature has put in its place. The type decides how it is lowered."""
     port: str = ""
@@ -60,6 +61,10 @@ class Bundle:
         rules = distinct(context.model.neurons["rule"][self.target_rows])[0]
         return context.column(port_of(rules, self.port).column)[self.targets] if rules else np.zeros(0)
 
+    def link_by_link(self) -> Bundle:
+        """The same links, as if each had a source of its own and no delay: the far end of its axon."""
+        return replace(self, sources=slice(0, len(self.weights)), wires=self.wires.derived(_apart), delay=0.0)
+
     @property
     def source_rows(self) -> Ids:
         return self.sources.start + np.flatnonzero(np.diff(self.wires.starts))
@@ -75,6 +80,10 @@ adapters: list[Callable[[Model, Layout, dict[str, Any], Bundle], Bundle]] = []
 
 def _transmission(row: dict[str, Any]) -> dict[str, Any]:
     return {column.removeprefix("synapse_"): row[column] for column in _TRANSMISSION}
+
+
+def _apart(wires: SparseIndex) -> SparseIndex:
+    return SparseIndex(np.arange(len(wires.targets) + 1), wires.targets, wires.shape[1])
 
 
 def _reached(wires: SparseIndex) -> Ids:

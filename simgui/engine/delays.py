@@ -6,8 +6,9 @@ import numpy as np
 
 from simgui.engine.bundles import Bundle
 from simgui.engine.context import Context
-from simgui.model.columns import Floats, Ids, unique
+from simgui.model.columns import Column, Floats, Ids, unique
 from simgui.model.delay_buffer import DelayBuffer
+from simgui.model.matrix import SparseIndex
 from simgui.rules.kernel_tools import STEP
 from simgui.rules.operators import operator
 
@@ -31,6 +32,43 @@ def recall(ring: Floats, rows: Ids, first: int, age: int, clock: Ids, output: Fl
         output[rows[i]] = then[i]
 
 
+@operator(scratch="output")
+def recall_each(ring: Floats, columns: Ids, ages: Ids, clock: Ids, output: Floats) -> None:
+    now = clock[STEP] % len(ring)
+    for i in range(len(output)):
+        output[i] = ring[now - ages[i] + (len(ring) if ages[i] > now else 0), columns[i]]
+
+
+@operator(scratch="arrived count")
+def list_arrivals(spikes: Any, first: int, index: Any, arrived: Column, count: Ids) -> None:
+    """List the links at whose far end a spike arrives in this step. `index` is what `_by_delay` gives."""
+    (rows, counts, clock), (ages, starts, link_ages, places), found = spikes, index, 0
+    for age in ages:
+        slot = (clock[STEP] - age) % len(counts)
+        for f in range(counts[slot]):
+            source = np.int64(rows[slot, f]) - first
+            if 0 <= source < len(starts) - 1:
+                low, span = starts[source], starts[source + 1] - starts[source]
+                while span > 1:
+                    half = span >> 1
+                    low, span = low + (half if link_ages[low + half - 1] < age else 0), span - half
+                while low < starts[source + 1] and link_ages[low] == age:
+                    arrived[0, found] = places[low]
+                    found, low = found + 1, low + 1
+    count[0] = found
+
+
+def _ages(wires: SparseIndex, dt: float) -> Ids:
+    return np.rint(np.asarray(wires.delays) / dt).astype(np.int64)
+
+
+def _by_delay(wires: SparseIndex, dt: float) -> tuple[Ids, Ids, Column, Column]:
+    """The delays in steps that occur; and with each source's links ordered by delay: starts, delays and places."""
+    ages = _ages(wires, dt)
+    places = np.argsort(wires.sources * (ages.max(initial=0) + 1) + ages, kind="stable")
+    return np.flatnonzero(np.bincount(ages)), wires.starts, ages[places].astype(np.int32), places.astype(np.uint32)
+
+
 def _depth(context: Context, bundles: list[Bundle]) -> int:
     return context.steps_in(max((bundle.delay for bundle in bundles), default=0.0)) + 1
 
@@ -42,10 +80,27 @@ class SpikeHistory:
         self._neurons, width = context.model.neurons, int(context.spiking.sum())
         depth = _depth(context, [bundle for bundle in bundles if bundle.spikes])
         self.rows, self.counts = np.zeros((depth, width), np.uint32), np.zeros(depth, np.int64)
-        self._spiking = context.spiking
+        self._context, self._spiking = context, context.spiking
+        self._arrivals: dict[Bundle, tuple[Column, Ids]] = {}
         self.arguments = (self.rows, self.counts, context.clock)
         if width:
             context.sense.append((forget_oldest, (self.counts, context.clock)))
+
+    def arriving(self, bundle: Bundle) -> tuple[tuple[Column, Ids, Ids, int], Bundle]:
+        """The spikes that reach a bundle's synapses, as (rows, counts, clock, age), and the bundle that they index.
+
+        Links with a delay each come as `Bundle.link_by_link`, so that kernels need know only one delay.
+        """
+        context = self._context
+        if bundle.wires.delays is None:
+            return (*self.arguments, context.steps_in(bundle.delay)), bundle
+        if bundle not in self._arrivals:
+            listed = self._arrivals[bundle] = np.zeros((1, len(bundle.weights)), np.uint32), np.zeros(1, np.int64)
+            index = bundle.wires.derived(_by_delay, context.dt)
+            context.stages[bundle.stage].deliver.append(
+                (list_arrivals, (self.arguments, bundle.sources.start, index, *listed))
+            )
+        return (*self._arrivals[bundle], context.clock, 0), bundle.link_by_link()
 
     def load(self, transit: DelayBuffer, step: int) -> None:
         known = self._neurons.has(transit.spike_neurons) & (transit.spike_ages < len(self.counts))
@@ -86,14 +141,22 @@ class OutputHistory:
             call = (remember, (context.output, rows, self._first[stage], context.clock, self.ring))
             context.stages[stage].propagate.append(call)
 
-    def seen_by(self, bundle: Bundle) -> Floats:
-        """The outputs for the call that is added next."""
-        context, stage = self._context, bundle.stage
+    def seen_by(self, bundle: Bundle) -> tuple[Floats, Bundle]:
+        """Its sources' outputs for the call that is added next, and the bundle that they belong to.
+
+        Links with a delay each come as `Bundle.link_by_link`.
+        """
+        context, stage, wires = self._context, bundle.stage, bundle.wires
         if not (age := context.steps_in(bundle.delay)):
-            return context.output
-        call = (recall, (self.ring, self._rows[stage], self._first[stage], age, context.clock, self._scratch))
-        context.stages[stage].propagate.append(call)
-        return self._scratch
+            return context.output[bundle.sources], bundle
+        rows, first, calls = self._rows[stage], self._first[stage], context.stages[stage].propagate
+        if wires.delays is None:
+            calls.append((recall, (self.ring, rows, first, age, context.clock, self._scratch)))
+            return self._scratch[bundle.sources], bundle
+        columns = first + rows.searchsorted(wires.sources.astype(np.int64) + bundle.sources.start)
+        each = np.zeros(len(columns))
+        calls.append((recall_each, (self.ring, columns, _ages(wires, context.dt), context.clock, each)))
+        return each, bundle.link_by_link()
 
     def load(self, transit: DelayBuffer, step: int) -> None:
         self.ring[:] = 0

@@ -96,10 +96,9 @@ def lower_delivery(context: Context, bundle: Bundle, history: SpikeHistory) -> N
     wires, weights = bundle.wires, bundle.weights
     if bundle.group != NOBODY and not bundle.rules and (weights == weights[:1]).all():
         weights = weights[:1]  # an edit of a projection's weights lowers it again
-    spikes, into = (
-        (*history.arguments, context.steps_in(bundle.delay), bundle.sources.start),
-        destination(context, bundle),
-    )
+    into = destination(context, bundle)
+    arriving, bundle = history.arriving(bundle)
+    spikes = *arriving, bundle.sources.start
     context.stages[bundle.stage].deliver += by_lane(
         context, bundle, lambda starts, stops: (deliver, (*spikes, starts, stops, wires.targets, weights, 1.0, into))
     )
@@ -134,10 +133,10 @@ def lower_synapse_model(context: Context, bundle: Bundle, model: SynapseModel, h
     """Each spike updates the link's variables, and adds what the model makes of them."""
     rules = context.model.neurons["rule"]
     model.require_ends(distinct(rules[bundle.source_rows])[0], distinct(rules[bundle.target_rows])[0], bundle.port)
-    spikes = *history.arguments, context.steps_in(bundle.delay)
     state = tuple(bundle.variable(context, each) for each in model.variables()), bundle.variable(context, LAST_SPIKE)
     settings = parameters(type(model), [model], dt=context.dt)
     kernel, own = _synapse_kernel(model.on_spike), (bundle.weights, *state, settings, destination(context, bundle))
+    spikes, bundle = history.arriving(bundle)
     context.stages[bundle.stage].deliver += by_lane(
         context, bundle, lambda *reach: (kernel, (spikes, (bundle.sources.start, *reach, bundle.wires.targets), *own))
     )

@@ -130,21 +130,22 @@ def add_sums(sums: Floats, into: Floats) -> None:
 
 def lower(context: Context, bundle: Bundle, history: OutputHistory, inflows: Inflows, gain: float = 1.0) -> None:
     """Add the calls by which a bundle carries outputs times `gain`, unless it carries spikes, and learns from them."""
-    flow = None
+    flow, carrier = None, bundle
     if not bundle.spikes:
         context.observed["activation"][bundle.source_rows] = True
         into, share = inflows.of(bundle)
-        flow = history.seen_by(bundle)[bundle.sources], share * gain, into
-    stage, wires = context.stages[bundle.stage], bundle.wires
+        outputs, carrier = history.seen_by(bundle)
+        flow = outputs, share * gain, into
+    stage, wires = context.stages[bundle.stage], carrier.wires
     plain = bundle.rules and not (bundle.rules[0].on_spikes or bundle.rules[0].on_decoders)
     if plain and bundle.group not in context.inlets:
         context.observed["activation"][bundle.target_rows] = True
         kernel, (fans, *others) = learning(context, bundle, seen_targets(context, bundle))
-        if flow and _is_large(bundle) and _may_learn_late(context):
+        if flow and carrier is bundle and _is_large(bundle) and _may_learn_late(context):
             return _lower_late(context, bundle, (fans, *others), flow)
         stage.learn += _spread(context, bundle, [(kernel, (own, *others)) for own in _pieces(bundle, fans)])
     if flow:
-        pieces = _pieces(bundle, wires.derived(fans_of))
+        pieces = _pieces(carrier, wires.derived(fans_of))
         calls: list[Call] = [(propagate, (own, wires.targets, bundle.weights, *flow)) for own in pieces]
         stage.propagate += _adding(context, bundle, calls)
     return None

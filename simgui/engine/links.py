@@ -1,28 +1,29 @@
 """Lowers all links. How a bundle transmits follows from the type of its `model`, so a feature can register its own."""
 
 import functools
+from dataclasses import replace
 
-from simgui.engine import events, graded, spike_timing
+from simgui.engine import events, graded, poisson, spike_timing
 from simgui.engine.bundles import Bundle
 from simgui.engine.context import Context
 from simgui.engine.delays import OutputHistory, SpikeHistory
 from simgui.engine.inflows import Inflows
-from simgui.rules import SynapseModel
+from simgui.rules import PoissonInput, SynapseModel
 
 
 class LinkContext:
     """What the bundles share: the recent spikes and outputs, and the synaptic filters of graded signals."""
 
     def __init__(self, context: Context, bundles: list[Bundle]) -> None:
-        self.context, self._bundles = context, bundles
+        self.context, self.bundles = context, bundles
         self.spikes, self.outputs = SpikeHistory(context, bundles), OutputHistory(context, bundles)
         self.inflows = Inflows(context)
 
     def lower(self) -> None:
-        for bundle in self._bundles:
+        for bundle in self.bundles:
             transmit(bundle.model, bundle, self)
         self.inflows.close()
-        spike_timing.lower(self.context, self._bundles, self.spikes)
+        spike_timing.lower(self.context, self.bundles, self.spikes)
 
 
 @functools.singledispatch
@@ -37,3 +38,9 @@ def transmit(model: object, bundle: Bundle, links: LinkContext) -> None:
 def _through_synapse_model(model: SynapseModel, bundle: Bundle, links: LinkContext) -> None:
     events.lower_synapse_model(links.context, bundle, model, links.spikes)
     graded.lower(links.context, bundle, links.outputs, links.inflows)
+
+
+@transmit.register
+def _as_poisson_input(model: PoissonInput, bundle: Bundle, links: LinkContext) -> None:
+    poisson.lower(links.context, bundle, model, links.outputs, links.bundles)
+    graded.lower(links.context, replace(bundle, spikes=True), links.outputs, links.inflows)  # only its learning

@@ -16,6 +16,9 @@ from simgui.model.state import trace_name
 from simgui.rules.base import bounded
 from simgui.rules.kernel_tools import NEGLIGIBLE, STEP, by_value, flushed, prefetch
 from simgui.rules.operators import Call, Kernel, operator
+from simgui.rules.variables import Variable
+
+_OF_A_LINK = Variable("trace", column="state_arrival_trace"), Variable("arrival", unit="s", column="state_last_arrival")
 
 
 @operator(writes="traces")
@@ -30,6 +33,28 @@ def bump(rows: Column, counts: Ids, clock: Ids, age: int, traces: Floats, carrie
     fired = rows[slot, : counts[slot]]
     for f in range(len(fired)):
         traces[fired[f]] = carried * traces[fired[f]] + 1.0
+
+
+@operator(writes="traces times")
+def bump_links(spikes: Any, traces: Floats, times: Floats, dt: float, tau: float, carried: float) -> None:
+    """A link with a delay of its own keeps its own trace, as it stood at its last arrival."""
+    arrived, count, clock, _ = spikes
+    now = (clock[STEP] + 1) * dt
+    for i in arrived[0, : count[0]]:
+        traces[i] = carried * traces[i] * math.exp((times[i] - now) / tau) + 1.0
+        times[i] = now
+
+
+@operator(scratch="present")
+def read_link_traces(spikes: Any, first: int, index: Any, kept: Any, dt: float, tau: float, present: Floats) -> None:
+    """Work out the present traces of the links into each neuron that fired."""
+    (rows, counts, clock, _), (starts, _, places), (traces, times) = spikes, index, kept
+    slot, now = clock[STEP] % len(counts), (clock[STEP] + 1) * dt
+    for f in range(counts[slot]):
+        own = np.int64(rows[slot, f]) - first
+        if 0 <= own < len(starts) - 1:
+            for i in places[starts[own] : starts[own + 1]]:
+                present[i] = traces[i] * math.exp((times[i] - now) / tau)
 
 
 @functools.cache
@@ -97,15 +122,26 @@ def lower(context: Context, bundles: list[Bundle], history: SpikeHistory) -> Non
     depression: list[Call] = []
     potentiation: list[Call] = []
     for bundle in bundles:
-        wires, rule, age = bundle.wires, bundle.rules[0], context.steps_in(bundle.delay)
+        (arriving, axons), rule = history.arriving(bundle), bundle.rules[0]
+        wires = axons.wires
         settings, weights = parameters(type(rule), [rule], dt=context.dt), (bundle.weights, bundle.given)
         # A single link's weight is edited in place, so its sign cannot be known beforehand.
         inhibitory = bundle.projection is None or bool((bundle.given < 0).any())
         trace(rule.tau_plus, rule.nearest, 0)  # the one that users see
         of_targets = trace(rule.tau_minus, rule.nearest, 0)[bundle.targets]
-        of_sources = trace(rule.tau_plus, rule.nearest, age)[bundle.sources]
-        outgoing = (*history.arguments, age), bundle.sources.start, (wires.starts, wires.targets, wires.targets[:0])
+        outgoing = arriving, axons.sources.start, (wires.starts, wires.targets, wires.targets[:0])
         incoming = (*history.arguments, 0), bundle.targets.start, wires.derived(by_target)
+        if axons is bundle:
+            of_sources = trace(rule.tau_plus, rule.nearest, context.steps_in(bundle.delay))[bundle.sources]
+        else:
+            kept, of_sources = (
+                tuple(bundle.variable(context, each) for each in _OF_A_LINK),
+                np.zeros(len(bundle.weights)),
+            )
+            potentiation += [
+                (bump_links, (arriving, *kept, context.dt, rule.tau_plus, float(not rule.nearest))),
+                (read_link_traces, (*incoming, kept, context.dt, rule.tau_plus, of_sources)),
+            ]
         depression.append((_learner(rule.at_source_spike, inhibitory), (*outgoing, *weights, of_targets, settings)))
         potentiation.append((_learner(rule.at_target_spike, inhibitory), (*incoming, *weights, of_sources, settings)))
     context.close += [

@@ -16,7 +16,7 @@ from simgui.model.groups import VECTOR_FIELDS
 from simgui.rules import PES
 
 _LISTS = {"transform", "source_dimensions", "target_dimensions"}
-_PATTERNED = {*Pattern.model_fields, "distribution"}
+_PATTERNED = {*Pattern.model_fields, "distribution", "delay_distribution"}
 
 
 class VectorProjection(Projection, flag="mapped"):

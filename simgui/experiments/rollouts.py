@@ -8,6 +8,7 @@ from typing import Any
 
 from simgui import rules
 from simgui.editing import paths
+from simgui.editing.patterns import DRAWN
 from simgui.engine.replay import Replay
 from simgui.environments.smell.placing import scatter
 from simgui.errors import InvalidValue, SimguiError
@@ -180,7 +181,9 @@ def _retune(sim: Simulation) -> None:
 
 def _rewire(sim: Simulation) -> None:
     for projection in sim.projections[~sim.projections.mapped]:
-        if projection.pattern == "random":
-            projection.set(pattern="random")
-        elif not isinstance(projection.distribution, rules.Same | None):
-            projection.set(distribution=projection.distribution)
+        if projection.pattern in DRAWN:
+            projection.set(pattern=projection.pattern)
+            continue
+        for name in ("distribution", "delay_distribution"):
+            if not isinstance(distribution := projection.get(name), rules.Same | None):
+                projection.set(**{name: distribution})

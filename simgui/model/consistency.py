@@ -105,6 +105,8 @@ def _projection_fault(model: Model, projection: int) -> str:
         return ""  # only its plug-in knows what it takes, and nothing runs without that
     if row["links"].wires.shape != shape or (row["decoders"] and len(row["decoders"].values) != shape[0]):
         return "does not fit the groups at its ends"
+    if (delays := row["links"].wires.delays) is not None and (row["mapped"] or delays.max(initial=0) > row["delay"]):
+        return "has links whose own delays do not fit its delay, which should be the longest"
     if row["mapped"] and shape[0] * shape[1] > MAX_MAPPED:
         return f"carries a vector by more than {MAX_MAPPED:,} weights"
     if len(set(map(len, row["transform"]))) > 1 or not all(row["transform"]):

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import PlainValidator
 
 from simgui.model.columns import Floats
+from simgui.model.distances import Profile, Space
 from simgui.model.matrix import Matrix
 from simgui.model.network import NOBODY, Name, coordinate, delay, port, stage, synapse, synapse_model, unique_name
 from simgui.model.slices import MAX_LENGTH, SliceText
@@ -72,6 +73,24 @@ def neuron_slice(title: str) -> Any:
     return param("", help, title=title, none="all", max_length=MAX_LENGTH)
 
 
+def in_degree() -> Any:
+    return param(10, "How many different sources each target gets, at random.", title="In-degree", ge=0, le=10**6)
+
+
+def profile(of: str) -> Any:
+    help = f"A formula of the distance d, such as exp(-(d/0.1)**2), that multiplies each pair's {of}."
+    return param("", help, title=f"{of.capitalize()} by distance", none="the same at any", expression="d")
+
+
+def space() -> Any:
+    return param("ring", "How the neurons of each end lie, in order. Its length or side is 1.", title="Distance on a")
+
+
+def delay_distribution() -> Any:
+    help = "Draws a delay for each link, in seconds."
+    return param(None, help, title="Delay of each link", none="One for all")
+
+
 class Projection(Spec):
     """Many links as one object. Each end is a group or a single neuron."""
 
@@ -81,10 +100,16 @@ class Projection(Spec):
     target_neuron: int = param(NOBODY, "Or else the neuron it ends at.", refers="neurons", internal=True)
     source_slice: SliceText = neuron_slice("From neurons")
     target_slice: SliceText = neuron_slice("To neurons")
-    pattern: Literal["all-to-all", "one-to-one", "random", "given"] = param("all-to-all", "Which pairs are linked.")
+    pattern: Literal["all-to-all", "one-to-one", "random", "fixed in-degree", "given"] = param(
+        "all-to-all", "Which pairs are linked."
+    )
     probability: float = param(0.1, "The chance that each pair is linked.", ge=0, le=1)
+    in_degree: int = in_degree()
+    probability_profile: Profile = profile("probability")
     self_links: bool = param(True, "Let a neuron link to itself.", title="Allow self-links", advanced=True)
     distribution: Distribution | None = param(None, "Where new weights come from; None keeps them.", title="Weights")
+    weight_profile: Profile = profile("weight")
+    space: Space = space()
     mapped: bool = param(False, "It carries a vector, and its links follow from the next five.", internal=True)
     function: str = param(
         "",
@@ -105,6 +130,8 @@ class Projection(Spec):
     through_gain: bool = param(False, "The gain of the ensemble's neuron that it ends at counts.", internal=True)
     synapse: float = synapse()
     delay: float = delay()
+    """The longest, if each link has its own."""
+    delay_distribution: Distribution | None = delay_distribution()
     synapse_model: SynapseModel | None = synapse_model(stateful=False)
     port: str = port()
     frozen: bool = param(False, "Hold the weights: learning is skipped.")

@@ -1,5 +1,6 @@
 """The links of a projection, in compressed rows."""
 
+import copy
 from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import Any
@@ -16,6 +17,9 @@ MAX_LINK_VARIABLES = 64
 
 class SparseIndex:
     """Which targets each source reaches: those of source i are `targets[starts[i]:starts[i + 1]]`. Never changed."""
+
+    delays: Floats | None = None
+    """In seconds, if each link has its own."""
 
     def __init__(self, starts: Column, targets: Column, width: int) -> None:
         whole = starts.dtype.kind in "iu" and targets.dtype.kind in "iu" and len(starts) > 0
@@ -37,11 +41,30 @@ class SparseIndex:
     def sources(self) -> Column:
         return np.repeat(np.arange(self.shape[0], dtype=np.uint32), np.diff(self.starts))
 
+    def with_delays(self, delays: Any) -> SparseIndex:
+        """The same links with a delay each, in seconds, or with None for their projection's."""
+        other = copy.copy(self)
+        other._derived, other.delays = {}, None if delays is None else _for_each_link(delays, self, "delay")
+        if other.delays is not None and (other.delays < 0).any():
+            raise InvalidValue("delay", f"should not be negative, but one is {other.delays.min():g} s")
+        return other
+
     def derived(self, function: Callable[..., Any], *more: Hashable) -> Any:
         """`function(self, *more)`, computed once."""
         if (key := (function, *more)) not in self._derived:
             self._derived[key] = function(self, *more)
         return self._derived[key]
+
+
+def _for_each_link(values: Any, wires: SparseIndex, field: str) -> Floats:
+    count = len(wires.targets)
+    try:
+        result = np.array(np.broadcast_to(values, count), np.float64)
+    except TypeError, ValueError:
+        raise InvalidValue(field, f"should be one number, or {count:,} of them") from None
+    if not np.isfinite(result).all():
+        raise InvalidValue(field, "should be finite")
+    return result
 
 
 class Matrix:
@@ -80,6 +103,11 @@ class Matrix:
         learned_from = self.start if self.learns else None
         return Matrix(self.wires, self.weights, learned_from, self.state | state, self.state_start | start)
 
+    def with_delays(self, delays: Any) -> Matrix:
+        """A copy whose links have these delays, as `SparseIndex.with_delays` takes them."""
+        learned_from = self.start if self.learns else None
+        return Matrix(self.wires.with_delays(delays), self.weights, learned_from, self.state, self.state_start)
+
     @cached_property
     def start(self) -> Floats:
         """The weights before learning. Most never learn, so the engine takes this copy only for those that do."""
@@ -105,11 +133,13 @@ class Matrix:
         """With the links that still fit."""
         sources, targets = self.wires.sources, self.wires.targets
         kept = (sources < shape[0]) & (targets < shape[1])
-        return Matrix(SparseIndex.of_pairs(sources[kept], targets[kept], shape), self.weights[kept])
+        wires, delays = SparseIndex.of_pairs(sources[kept], targets[kept], shape), self.wires.delays
+        return Matrix(wires if delays is None else wires.with_delays(delays[kept]), self.weights[kept])
 
     @property
     def nbytes(self) -> int:
-        return self.weights.nbytes * (1 + 2 * len(self.state)) + self.wires.targets.nbytes
+        arrays = 1 + 2 * len(self.state) + (self.wires.delays is not None)
+        return self.weights.nbytes * arrays + self.wires.targets.nbytes
 
     def plain(self) -> dict[str, Any]:
         wires, weights = self.wires, self.weights
@@ -118,6 +148,7 @@ class Matrix:
         content["weights"] = weights[:1] if (weights == weights[:1]).all() else weights
         learned = self.learns and not np.array_equal(self.start, weights)
         content |= {"start": self.start} if learned else {}
+        content |= {} if wires.delays is None else {"delays": wires.delays}
         return content | self.state | {f"start_{column}": values for column, values in self.state_start.items()}
 
     @classmethod
@@ -136,15 +167,8 @@ class Matrix:
         if len(state) > MAX_LINK_VARIABLES:
             raise InvalidValue("", f"the links have more than the limit of {MAX_LINK_VARIABLES} variables")
         starts = {column: value.get(f"start_{column}", values) for column, values in state.items()}
-        wires = SparseIndex(value["starts"], value["targets"], value["width"])
+        wires = SparseIndex(value["starts"], value["targets"], value["width"]).with_delays(value.get("delays"))
         return cls(wires, value["weights"], value.get("start"), state, starts)
 
     def _checked(self, weights: Any) -> Floats:
-        count = len(self.wires.targets)
-        try:
-            result = np.array(np.broadcast_to(weights, count), np.float64)
-        except TypeError, ValueError:
-            raise InvalidValue("weight", f"should be one number, or {count:,} of them") from None
-        if not np.isfinite(result).all():
-            raise InvalidValue("weight", "should be finite")
-        return result
+        return _for_each_link(weights, self.wires, "weight")

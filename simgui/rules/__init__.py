@@ -15,8 +15,10 @@ from simgui.rules.hebbian import BCM, CPCA, AntiHebbian, Hebbian, Oja
 from simgui.rules.stdp import STDP
 from simgui.rules.roles import Population, Role
 from simgui.rules.competition import Cluster, Competitive, SelfOrganisingMap, WinnerTakeAll
+from simgui.rules.k_winners import KWinnersPopulation, KWinnersTakeAll
 from simgui.rules.hopfield import Hopfield
 from simgui.rules.stimuli import Constant, Expression, Noise, Piecewise, Pulses, Sine, Stimulus, Table
+from simgui.rules.inputs import PoissonInput, SpikeTimes
 from simgui.rules.distributions import Distribution, Normal, Same, Uniform, Values
 from simgui.rules.ensemble_neurons import LIFRate, PreciseLIF
 from simgui.rules.ensembles import PES, Ensemble, Readout, VectorRole

@@ -42,6 +42,12 @@ class GradedGroup(Role):
             raise InvalidValue("", f"a group of the kind {self.title()} needs graded neurons, not spiking ones")
 
 
+def clear_unheld(block: Block) -> None:
+    """Start each step from 0. A rule that accumulates would let the last winner win again, whatever the input."""
+    sensing = np.array([bool(sensor) and sensor.effect == "set" for sensor in block.column("sensor")], bool)
+    block.prepare.append((set_activations, (np.full(1, _NOBODY), 0.0, 0.0, block.clamped | sensing, block.activation)))
+
+
 class _Contest(GradedGroup):
     win: float = param(1.0, "The winner's activation.", title="Winner")
     lose: float = param(0.0, "The activation of all the others.", title="Losers")
@@ -74,11 +80,7 @@ class WinnerTakeAll(_Contest, title="Winner-take-all"):
         self._compete(block, np.full(1, float(not self.needs_input)))
 
     def _compete(self, block: Block, present: Floats) -> Ints:
-        """A rule that accumulates would let the last winner win again, whatever the input."""
-        sensing = np.array([bool(sensor) and sensor.effect == "set" for sensor in block.column("sensor")], bool)
-        block.prepare.append(
-            (set_activations, (np.full(1, _NOBODY), 0.0, 0.0, block.clamped | sensing, block.activation))
-        )
+        clear_unheld(block)
         return self._contest(block, block.activation, block.activation, present, self.exploration)
 
 

@@ -282,8 +282,9 @@ class Simulation:
         """Link neurons or groups. With a group at either end the result is a projection, and otherwise single links.
 
         `weight` is a number, a distribution, one number for each link, or a matrix of sources by targets.
-        `how` may hold pattern ("all-to-all", "one-to-one"), probability, self_links, delay, frozen, port and
-        synapse, which is a time constant in seconds or a synapse model;
+        `how` may hold pattern ("all-to-all", "one-to-one"), probability, in_degree, self_links, frozen, port;
+        probability_profile and weight_profile, formulas of distance d in a space ("ring", "line", "sheet", "torus");
+        delay, in seconds, in any of the forms of `weight`; synapse, a time constant in seconds or a synapse model;
         from an ensemble also function, transform and error.
         """
         with self.edit("Connect"):

@@ -11,53 +11,73 @@ from simgui.editing.connecting import usual_learning
 from simgui.editing.groups import Groups
 from simgui.editing.handles import Rows
 from simgui.editing.network import Links, Neurons
+from simgui.editing.patterns import Pattern, unused_of_pattern
+from simgui.editing.projections import sliceable
 from simgui.errors import InvalidValue
 from simgui.gui.forms import Draft, FormDialog
 from simgui.gui.shell.session import Session
 from simgui.gui.shell.waiting import long_edit
+from simgui.model.distances import Profile, Space
+from simgui.model.groups import delay_distribution, in_degree, neuron_slice, profile, space
+from simgui.model.slices import SliceText, places_in
 from simgui.rules import Distribution, LearningRule, Same
 from simgui.spec import Spec, param
 from simgui.wording import counted
 
 _MOST_BLANKS = 10_000
+_SLICES = ("source_slice", "target_slice")
 
 
 class _Connection(Spec):
-    pattern: Literal["usual", "all-to-all", "one-to-one", "random", "matrix"] = param(
+    source_slice: SliceText = neuron_slice("From neurons")
+    target_slice: SliceText = neuron_slice("To neurons")
+    pattern: Literal["usual", "all-to-all", "one-to-one", "random", "fixed in-degree", "matrix"] = param(
         "all-to-all", "Which pairs are linked. Usual is what Shift-click makes."
     )
     probability: float = param(0.25, "The chance that each pair is linked.", ge=0, le=1)
+    in_degree: int = in_degree()
+    probability_profile: Profile = profile("probability")
     matrix: tuple[tuple[float, ...], ...] = param(
         (), "A row for each source and a column for each target; 0 is no link."
     )
     self_links: bool = param(False, "Let a neuron that is in both sets link to itself.", title="Allow self-links")
     weights: Distribution | None = param(None, "Usual weights let an active source drive its target.", none="Usual")
+    weight_profile: Profile = profile("weight")
+    space: Space = space()
     synapse: float | None = param(None, "The time over which a link's effect fades.", unit="s", ge=0, none="Usual")
     delay: float = param(0.0, "How much longer than one step a signal takes.", unit="s", ge=0)
+    delay_distribution: Distribution | None = delay_distribution()
     learning: LearningRule | None = param(None, "How the new links learn.")
+    whole: tuple[str, ...] = param((), "The slices that these ends cannot have.", internal=True)
 
     def unused(self) -> set[str]:
-        hidden = {"probability", "matrix"} - {{"random": "probability"}.get(self.pattern, self.pattern)}
-        hidden |= {"weights", "self_links"} if self.pattern in ("usual", "matrix") else set()
-        return hidden | ({"learning"} if self.pattern == "usual" else set())
+        hidden = unused_of_pattern(self) | {*self.whole} | ({"matrix"} - {self.pattern})
+        hidden |= {"weights", "self_links", "weight_profile", "space"} if self.pattern in ("usual", "matrix") else set()
+        hidden |= {"learning", "delay_distribution", *_SLICES} if self.pattern == "usual" else set()
+        return hidden | ({"delay"} if self.delay_distribution and self.pattern != "usual" else set())
 
     def connect(self, source: Rows, target: Rows) -> Any:
-        sim, timing = source.sim, {"synapse": self.synapse, "delay": self.delay or None}
+        sim, used = source.sim, {name: value for name, value in self if name not in self.unused()}
+        timing = {"synapse": self.synapse, "delay": used.get("delay_distribution") or self.delay or None}
         if self.pattern == "usual":
             made = sim.draw_link(source, target)
             made.set(**{name: value for name, value in timing.items() if value is not None})
             return made
+        boxed = all(len(end.ids) == 1 for end in (source, target)) and not (
+            isinstance(source, Neurons) and isinstance(target, Neurons)
+        )
+        source, target = (
+            _sliced(end, name, used.get(name)) for end, name in zip((source, target), _SLICES, strict=True)
+        )
         how: dict[str, Any] = {"learning": self.learning, **timing}
         if self.pattern != "matrix":
-            chance = self.probability if self.pattern == "random" else None
-            how |= {"pattern": self.pattern, "probability": chance, "self_links": self.self_links}
+            how |= {name: used[name] for name in Pattern.model_fields if name in used}
             return sim.connect(source, target, self.weights, **how)
         if np.shape(self.matrix) != (shape := _shape(source, target)):
             raise InvalidValue("matrix", f"should have {counted(shape[0], 'row')} and {counted(shape[1], 'column')}")
         if not np.any(self.matrix):
             raise InvalidValue("matrix", "holds only zeros; type, paste or open the weights")
-        ends = (source, target)
-        if any(isinstance(end, Groups) for end in ends) and all(len(end.ids) == 1 for end in ends):
+        if boxed:
             return sim.connect(source, target, np.array(self.matrix), pattern="given", **how)
         links = sim.connect(source, target, np.array(self.matrix), **how)
         absent = links.column("weight") == 0
@@ -91,9 +111,18 @@ def offer_to_connect(parent: QWidget, session: Session, sources: list[Rows], tar
         matrix=((0.0,) * shape[1],) * shape[0] if shape[0] * shape[1] <= _MOST_BLANKS else (),
         weights=Same(value=sim.preferences.new_weight) if plain else None,
         learning=usual_learning(sim, sources, targets),
+        whole=tuple(
+            name for name, ends in zip(_SLICES, (sources, targets), strict=True) if not all(map(sliceable, ends))
+        ),
     )
     intro = f"From {_described(sources)} to {_described(targets)}."
     FormDialog(parent, session, "Connect", Draft(usual), "Connect", connect, intro).open()
+
+
+def _sliced(end: Any, name: str, text: str | None) -> Any:
+    if text and not len(places := places_in(text, len(end))):
+        raise InvalidValue(name, f"holds none of the group's {len(end):,} neurons")
+    return end[places] if text else end
 
 
 def _shape(source: Any, target: Any) -> tuple[int, int]:

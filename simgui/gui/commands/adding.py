@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QToolButton
 
 from simgui import rules
 from simgui.errors import FileError
+from simgui.gui.canvas.poisson_dialog import offer_poisson_input, poisson_targets
 from simgui.gui.forms import Draft, FormDialog
 from simgui.gui.forms.editors import capitalised
 from simgui.gui.shell.actions import Action
@@ -114,6 +115,15 @@ def actions() -> list[Action]:
         *map(_neuron, rules.NeuronRule.kinds.values()),
         *map(_stimulus, stimuli),
         Action("add-image", "Add Image Stimulus…", _add_image, f"|{_MENU}/Stimulus", tip="A value for each pixel."),
+        Action(
+            "add-poisson-input",
+            "Add Poisson Input…",
+            offer_poisson_input,
+            f"{_MENU}/Stimulus",
+            "shimmer",
+            enabled=poisson_targets,
+            tip="Random spikes, at any total rate, into each of the selected spiking neurons.",
+        ),
         Action("add-text", "Add Text", _add_text, f"|{_MENU}", "format-text", ["T"], "network"),
         Action(
             "add-population", "Add Population…", _add_population, _MENU, "dots-grid", tip=rules.Population.__doc__ or ""
