@@ -59,8 +59,10 @@ def _of(family: Any, wanted: Callable[[Any], bool] = lambda _: True) -> list[Any
 def tables() -> dict[str, str]:
     neurons = rules.NeuronRule
     return {
-        "graded neurons": _family(_of(neurons, lambda rule: not rule.spikes), rules.RateRule, "Next activation"),
-        "spiking neurons": _family(_of(neurons, lambda rule: rule.spikes), rules.SpikingRule, "What it does"),
+        "graded neurons": _family(
+            _of(neurons, lambda rule: rule.spikes is not True), rules.RateRule, "Next activation"
+        ),
+        "spiking neurons": _family(_of(neurons, lambda rule: rule.spikes is True), rules.SpikingRule, "What it does"),
         "learning": _family(_of(rules.LearningRule), rules.LearningRule, "Added to the weight"),
         "groups": _family(_of(rules.Role), rules.Role, "What it does"),
     }

@@ -1,6 +1,7 @@
 """The one home of Numba's private API. It may change with any release, so `pyproject.toml` caps the version."""
 
 import itertools
+import math
 from pathlib import Path
 from types import FunctionType
 from typing import Any
@@ -93,6 +94,50 @@ def prefetch(_typing: Any, array: Any, index: Any) -> Any:
         return context.get_dummy_value()
 
     return types.void(array, index), generate
+
+
+def _fma(builder: Any, *args: Any) -> Any:
+    real = ir.DoubleType()
+    function = builder.module.declare_intrinsic("llvm.fmuladd", [real], ir.FunctionType(real, [real] * 3))
+    return builder.call(function, [real(arg) if isinstance(arg, float) else arg for arg in args])
+
+
+def _exponential(builder: Any, x: Any, less: float) -> Any:
+    """exp(x) - less, as 2**k * (1 + r * series(r)) with r = x - k ln 2. The C library takes one value at a time."""
+    real, whole, rounder = ir.DoubleType(), ir.IntType(64), 1.5 * 2.0**52 + 1023
+    for side, limit in ((">", real(600.0)), ("<", real(-600.0))):  # as `LARGEST_EXPONENT`; a NaN passes
+        x = builder.select(builder.fcmp_ordered(side, x, limit), limit, x)
+    shifted = _fma(builder, x, 1 / math.log(2), rounder)
+    k = builder.fsub(shifted, real(rounder))
+    r = _fma(builder, k, -1.9082149292705877e-10, _fma(builder, k, -0.6931471803691238, x))
+    # Estrin's scheme: its products do not wait for one another.
+    series, power = [1 / math.factorial(n) for n in range(1, 13)], r
+    while len(series) > 1:
+        pairs = [_fma(builder, high, power, low) for low, high in zip(series[::2], series[1::2], strict=False)]
+        series, power = pairs + series[2 * len(pairs) :], builder.fmul(power, power)
+    scale = builder.bitcast(builder.shl(builder.bitcast(shifted, whole), whole(52)), real)
+    return _fma(builder, builder.fmul(scale, r), series[0], builder.fsub(scale, real(less)))
+
+
+@intrinsic
+def exp(_typing: Any, x: Any) -> Any:
+    return types.float64(types.float64), lambda _context, builder, _signature, args: _exponential(builder, *args, 0.0)
+
+
+@intrinsic
+def expm1(_typing: Any, x: Any) -> Any:
+    return types.float64(types.float64), lambda _context, builder, _signature, args: _exponential(builder, *args, 1.0)
+
+
+@intrinsic
+def fma(_typing: Any, a: Any, b: Any, c: Any) -> Any:
+    return types.float64(*[types.float64] * 3), lambda _context, builder, _signature, args: _fma(builder, *args)
+
+
+@intrinsic
+def select(_typing: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
+    signature = types.float64(types.boolean, types.float64, types.float64)
+    return signature, lambda _context, builder, _signature, args: builder.select(*args)
 
 
 @intrinsic

@@ -9,6 +9,7 @@ from simgui.errors import Caution
 
 GROUP = "simgui.plugins"
 BUILT_IN = (
+    "simgui.engine.typed_neurons",
     "simgui.simulation.plot_kinds",
     "simgui.plots.snapshots",
     "simgui.coding",

@@ -3,12 +3,13 @@
 import functools
 import json
 import reprlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextvars import ContextVar
 from typing import Any, ClassVar, Literal, Self, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
 from pydantic.fields import FieldInfo
+from pydantic_core import core_schema
 
 from simgui.errors import InvalidValue, suggest
 from simgui.wording import counted
@@ -34,6 +35,7 @@ def param(default: Any, help: str, **traits: Any) -> Any:
     refers: the table whose ids it holds.    bulk: holds arrays, which files pack.
     weak: with `refers`, the row outlives what it refers to, and then refers to nothing.
     expression: text that is a formula of this variable.    titles: the wording of a Literal's values.
+    equations: text in the notation of typed models.
     none: the wording of an empty value.
     """
     constraints = {key: traits.pop(key) for key in _CONSTRAINTS & traits.keys()}
@@ -166,6 +168,53 @@ class Choice(Spec):
         return {"kind": self.kind, **super().plain()}
 
 
+class NamedValues(Mapping[str, Any]):
+    """A field that holds values under names of the user's own, in which letter case counts. It never changes."""
+
+    def __init__(self, values: Mapping[str, Any] | None = None) -> None:
+        if not isinstance(values, Mapping | None):
+            raise InvalidValue("", f"should be names with their values, not {reprlib.repr(values)}")
+        self._values = {name: self.checked(name, value) for name, value in (values or {}).items()}
+
+    def checked(self, name: Any, value: Any) -> Any:
+        """The value to keep. Subclasses refuse what they cannot hold."""
+        return value
+
+    def setting(self, name: str) -> Any:
+        """What a path that ends in this name reads."""
+        if name not in self:
+            raise InvalidValue(name, f"is not known here; {suggest(name, self)}")
+        return self[name]
+
+    def replace(self, **changes: Any) -> Self:
+        return type(self)(self._values | changes)
+
+    def plain(self) -> dict[str, Any]:
+        return dict(self._values)
+
+    def __getitem__(self, name: str) -> Any:
+        return self._values[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Mapping) and list(self._values.items()) == list(other.items())
+
+    def __hash__(self) -> int:
+        return hash(tuple(self._values.items()))
+
+    def __repr__(self) -> str:
+        return repr(self._values)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_: Any) -> Any:
+        return core_schema.no_info_plain_validator_function(lambda given: cls(() if given is None else given))  # type: ignore[arg-type]
+
+
 class Missing(Spec):
     """Mixed into what stands in for a kind whose plug-in is not installed. It keeps the settings for saving."""
 
@@ -235,7 +284,7 @@ def changed(name: str, value: Any, changes: Mapping[str, Any]) -> Any:
     value = inner.pop("", value)
     if not inner:
         return value
-    if not isinstance(value, Spec):
+    if not isinstance(value, Spec | NamedValues):
         raise InvalidValue(name, f"has no setting '{next(iter(inner))}' here")
     try:
         return value.replace(**inner)

@@ -16,7 +16,7 @@ from simgui.errors import InvalidValue, NotFound, suggest
 from simgui.formats import toml_text
 from simgui.model.columns import mapped, unique
 from simgui.rules import Constant, Stimulus
-from simgui.spec import Spec, param
+from simgui.spec import NamedValues, Spec, param
 
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
@@ -130,14 +130,19 @@ def _one(sim: Simulation, name: str) -> Any:
 
 
 def _field_for(rows: Rows, typed: str) -> str:
-    """Settings count in any letter case, but the names of state variables as they are. "state." may be left out."""
+    """Settings count in any letter case, but the names of variables and constants as they are.
+
+    "state." may be left out.
+    """
     first, _, rest = typed.partition(".")
     if first.lower() == "state":
         return f"state.{rest}"
     is_variable = (
         typed and typed not in ("voltage", "value") and typed not in rows.schema.model_fields and typed in rows.state
     )
-    return f"state.{typed}" if is_variable else typed.lower()
+    own = re.search(r"(?i)(?:^|\.)(?:constants|initial)\.", typed)
+    cut = own.end() if own else len(typed)
+    return f"state.{typed}" if is_variable else typed[:cut].lower() + typed[cut:]
 
 
 def _several(sim: Simulation, names: str) -> Any:
@@ -157,6 +162,8 @@ def _field_of(owner: Any, name: str, path: str) -> Any:
         return np.concatenate([each.weight for each in owner])
     if isinstance(owner, State):
         return owner[name]
+    if isinstance(owner, NamedValues):
+        return owner.setting(name)
     if name.startswith("_") or not isinstance(owner, Handle | Spec):
         raise InvalidValue(path, f"has no setting '{name}' here")
     try:

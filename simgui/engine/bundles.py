@@ -59,7 +59,10 @@ class Bundle:
     def port_values(self, context: Context) -> Floats:
         """The variable of its targets that it delivers to."""
         rules = distinct(context.model.neurons["rule"][self.target_rows])[0]
-        return context.column(port_of(rules, self.port).column)[self.targets] if rules else np.zeros(0)
+        if not rules:
+            return np.zeros(0)
+        context.ports.add(column := port_of(rules, self.port).column)
+        return context.column(column)[self.targets]
 
     def link_by_link(self) -> Bundle:
         """The same links, as if each had a source of its own and no delay: the far end of its axon."""

@@ -18,7 +18,7 @@ from simgui.rules.operators import Kernel
 
 _INTRINSICS = {
     getattr(kernel_tools, name): getattr(numba_internals, name)
-    for name in ("by_value", "prefetch", "row_of", "set_row")
+    for name in ("by_value", "prefetch", "row_of", "set_row", "exp", "expm1", "fma", "select")
 }
 _INTRINSICS[progress.checkpoint] = njit(lambda: True)
 # No fastmath: a loop's vector and scalar paths must give the same bits, and divergence must stay detectable.

@@ -83,6 +83,8 @@ class Context:
         """By first row, for blocks that only their role drives. They take turns at `scratch`, which stays cached."""
         self.synapses: dict[float, Column] = {}
         """For each time constant, the neurons that get spikes through it."""
+        self.ports: set[str] = set()
+        """The columns of the neurons' variables that links change."""
         self.inlets: dict[int, Floats] = {}
         """By group id, for groups whose projections do not go straight to `drive`."""
 
@@ -92,6 +94,8 @@ class Context:
         self.sense: list[Call] = []
         """Before the first stage."""
         self.stages: dict[int, Stage] = defaultdict(Stage)
+        self.reset: list[Call] = []
+        """Once all spikes have been delivered."""
         self.close: list[Call] = []
         """After the last stage."""
         self.finish: list[Call] = []
@@ -111,7 +115,7 @@ class Context:
             phases += [stage.propagate, stage.filter, stage.update, stage.collect, stage.deliver]
             phases += [stage.learn] if self.model.preferences.learning else []
             phases += [stage.emit] if stage is not stages[-1] else []
-        return [each for phase in (*phases, self.close) for each in self.lanes.forked(phase)]
+        return [each for phase in (*phases, self.reset, self.close) for each in self.lanes.forked(phase)]
 
     def column(self, column: str, table: str = "neurons") -> Floats:
         """A live or state column, such as a variable's, which kernels change in place."""

@@ -13,7 +13,7 @@ from simgui.engine.lanes import Lanes, flattened
 from simgui.engine.layout import Layout
 from simgui.engine.lesions import lower_lesions
 from simgui.engine.links import LinkContext
-from simgui.engine.neurons import lower_input_current, lower_rate_block
+from simgui.engine.neurons import lower_block, lower_input_current
 from simgui.engine.program import DIVERGED, Program
 from simgui.engine.records import spans
 from simgui.engine.spiking import Spiking
@@ -73,7 +73,7 @@ class Lowered:
                 context.stages[groups[block.start].stage].update += context.lanes.placed(
                     groups[block.start].prepare, block
                 )
-            spiking.lower(block) if layout.spiking[block.start] else lower_rate_block(context, block)
+            lower_block(model.neurons["rule"][block.start], context, block, spiking)
         for group in groups.values():
             context.stages[group.stage].update += group.update
             context.stages[group.stage].learn += group.learn

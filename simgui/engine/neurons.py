@@ -8,10 +8,11 @@ import numpy as np
 
 from simgui.engine.context import Context
 from simgui.engine.records import Records, constants, parameters, records, spans
+from simgui.engine.spiking import Spiking
 from simgui.model import Model
 from simgui.model.columns import Column, Floats, Ids, distinct, mapped
 from simgui.model.state import INPUT_CURRENT
-from simgui.rules import RateRule
+from simgui.rules import NeuronRule, RateRule
 from simgui.rules.base import clip, emit
 from simgui.rules.kernel_tools import LAST, NEGLIGIBLE, STEP, normal, row_of, set_row, uniform
 from simgui.rules.operators import Kernel, operator
@@ -71,8 +72,13 @@ def _updater(advance: Any) -> Kernel:
     return update
 
 
-def lower_rate_block(context: Context, block: slice) -> None:
-    """Add the calls for a stretch of neurons whose rules have one `kernel_key`."""
+@functools.singledispatch
+def lower_block(rule: NeuronRule, context: Context, block: slice, spiking: Spiking) -> None:
+    """Add the calls for a stretch of neurons whose rules have the `kernel_key` of this one."""
+    spiking.lower(block) if rule.spikes else _lower_rate_block(context, block)
+
+
+def _lower_rate_block(context: Context, block: slice) -> None:
     stage = context.stages[int(context.stage_of[block.start])]
     rules, which = distinct(context.model.neurons["rule"][block])
     if not context.model.preferences.decay:
@@ -109,7 +115,7 @@ def lower_input_current(context: Context) -> None:
 def outputs(model: Model, ids: Ids) -> Floats:
     """What these neurons' graded links carry now."""
     output = model.neurons.read("activation", ids)
-    graded = mapped(model.neurons.read("rule", ids), lambda rule: not rule.spikes, bool)
+    graded = mapped(model.neurons.read("rule", ids), lambda rule: isinstance(rule, RateRule), bool)
     rules, which = distinct(model.neurons.read("rule", ids[graded]))
     emitted = output[graded]
     emit_outputs(output[graded], which, parameters(RateRule, rules), emitted)

@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args, get_origin
 import numpy as np
 
 from simgui.model.columns import Floats, Ids
-from simgui.rules import NeuronRule
+from simgui.rules import RateRule, SpikingRule
 from simgui.spec import Spec
 
 Records = Any
@@ -33,7 +33,7 @@ def parameters(schema: type[Spec], specs: Sequence[Any], **extra: Any) -> Record
     return records(**{name: np.full(len(specs), own) if np.isscalar(own) else own for name, own in columns.items()})
 
 
-def constants(rules: Sequence[NeuronRule], dt: float) -> dict[str, Floats]:
+def constants(rules: Sequence[RateRule | SpikingRule], dt: float) -> dict[str, Floats]:
     """`dt` and each of the rules' own constants, as further columns for `parameters`."""
     each = [rule.constants(dt) | {"dt": dt} for rule in rules]
     return {name: np.array([own[name] for own in each], float) for name in each[0]}

@@ -7,6 +7,7 @@ For a busy rule the first loop does it all, and spikes are listed only if someth
 
 import functools
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from simgui.engine.records import Records, constants, parameters, records
 from simgui.model.columns import Column, Floats, Ids, distinct
 from simgui.rules.kernel_tools import STEP, aligned, by_value, flushed, normal, row_of, set_row, uniform
 from simgui.rules.operators import Call, Kernel, operator
-from simgui.rules.spiking import Input
+from simgui.rules.spiking import Input, SpikingRule
 
 
 @functools.cache
@@ -142,11 +143,22 @@ def emit_rates(rows: Ids, activation: Floats, output: Floats) -> None:
         output[rows[i]] = activation[rows[i]]
 
 
+def spike_flags(size: int) -> Column:
+    return aligned(-(-size // 32) * 32, 0, np.uint8)
+
+
+def rate_filter(rules: Sequence[Any], dt: float) -> dict[str, Floats]:
+    """By how much each rule's firing rate fades in a step, and by how much a spike raises it."""
+    fading = np.array([dt / rule.rate_window for rule in rules])
+    full = dt * np.array([rule.reference_rate for rule in rules])
+    return {"fading": fading, "spike_size": -np.expm1(-fading) / full}
+
+
 class Spiking:
     """Lower the links and the wiring first: they say which inputs each block has, and who reads it."""
 
     def __init__(self, context: Context, history: SpikeHistory) -> None:
-        self._context, self._history = context, history
+        self._context, self.history = context, history
         self._fading = np.zeros(len(context.drive))
         self._lazy = np.zeros(len(context.drive), bool)
 
@@ -165,32 +177,48 @@ class Spiking:
         inputs = tuple(drive if tau is None else context.state("synapse", tau)[block] for tau in synapses)
 
         table = self._table(rules, derived, synapses, held)
-        self._fading[block] = table.fading[which]
         keys = context.keys(block) if noisy or rule.draws else np.zeros(0, np.uint64)
         variables = tuple(context.column(each.column)[block] for each in rule.variables())
         resting, fired = context.state("resting")[block], context.state("fired")[block]
         stage = context.stages[int(context.stage_of[block.start])]
         kernel = _integrator(rule.integrate, rule.after_spike, len(rules) == 1, synapses[0] == 0, rule.draws, rule.busy)
-        listed = not rule.busy or context.observed[SPIKES][block].any() or len(self._history.counts) > 1
-        self._lazy[block] = not rule.busy
+        listed = not rule.busy or context.observed[SPIKES][block].any() or len(self.history.counts) > 1
         for part, lane in context.lanes.parts(block):
             size, own = part.stop - part.start, (keys[part], which[part], table, context.clock)
-            flags = context.flags[block][part] if rule.busy else aligned(-(-size // 32) * 32, 0, np.uint8)
+            flags = context.flags[block][part] if rule.busy else spike_flags(size)
             state = tuple(values[part] for values in variables), resting[part]
             sums, activation = tuple(values[part] for values in inputs), context.activation[block][part]
             calls: list[Call] = [(add_noise, (*own, sums[0]))] if noisy else []
             calls.append((kernel, (*state, activation, fired[part], sums, *own, flags)))
-            listing = (block.start + part.start, *self._spike_list(stage, size)) if listed else ()
+            first = block.start + part.start
             if not rule.busy:
-                scan, rates = (flags.view(np.uint64).reshape(-1, 4), flags), context.state("rate")[block][part]
-                calls.append(
-                    (_firer(rule.after_spike), (*scan, *state, rates, fired[part], which[part], table, *listing))
-                )
+                calls.append(self.firing(first, flags, which[part], table, rule.after_spike, state[0]))
             elif listed:
-                calls.append((list_spikes, (flags, *listing)))
+                calls.append((list_spikes, (flags, first, *self._spike_list(stage, size))))
             stage.update += context.lanes.in_lane(calls, lane)
+        self.lower_rates(block)
 
-        rows = np.arange(block.start, block.stop)
+    def firing(
+        self,
+        first: int,
+        flags: Column,
+        which: Ids,
+        table: Records,
+        after_spike: Any = SpikingRule.after_spike,
+        variables: tuple[Floats, ...] = (),
+    ) -> Call:
+        """The call that lists and counts the spikes in `flags`, of the neurons from row `first` on."""
+        context, rows = self._context, slice(first, first + len(which))
+        self._lazy[rows], self._fading[rows] = True, table.fading[which]
+        scan = flags.view(np.uint64).reshape(-1, 4), flags
+        state = (context.state(name)[rows] for name in ("resting", "rate", "fired"))
+        listing = self._spike_list(context.stages[int(context.stage_of[first])], len(which))
+        return _firer(after_spike), (*scan, variables, *state, which, table, first, *listing)
+
+    def lower_rates(self, block: slice) -> None:
+        """Call it once the block's `firing` is known."""
+        context, rows = self._context, np.arange(block.start, block.stop)
+        stage = context.stages[int(context.stage_of[block.start])]
         context.finish += self.reading(rows)
         if len(watched := rows[context.observed["activation"][block]]):
             stage.collect += self.reading(watched)
@@ -199,9 +227,9 @@ class Spiking:
     def _spike_list(self, stage: Stage, size: int) -> tuple[Column, Ids, Ids]:
         """Where so many neurons list their spikes. Threads keep lists of their own, which are then joined in order."""
         if self._context.lanes.count == 1:
-            return self._history.arguments
+            return self.history.arguments
         own = aligned(size + 1, 0, np.uint32)[None], aligned(1, 0, np.int64)
-        stage.collect.append((join_spikes, (*own, *self._history.arguments)))
+        stage.collect.append((join_spikes, (*own, *self.history.arguments)))
         return *own, self._context.clock
 
     def reading(self, rows: Ids, every: int = 1) -> list[Call]:
@@ -221,15 +249,14 @@ class Spiking:
     def _table(self, rules: list[Any], derived: dict[str, Floats], synapses: list[float | None], held: Ids) -> Records:
         """A synapse of None is a steady current, and one of 0 a jump of the voltage."""
         dt = self._context.dt
-        fading = np.array([dt / rule.rate_window for rule in rules])
+        rates = rate_filter(rules, dt)
         return parameters(
             type(rules[0]),
             rules,
             **derived,
             held=held,
-            fading=fading,
-            rate_kept=np.where(held, 1.0, np.exp(-fading)),
-            spike_size=-np.expm1(-fading) / (dt * np.array([rule.reference_rate for rule in rules])),
+            **rates,
+            rate_kept=np.where(held, 1.0, np.exp(-rates["fading"])),
             coupling=np.array(
                 [[rule.jump(dt) if tau == 0 else rule.coupling(dt, tau) for tau in synapses] for rule in rules]
             ),

@@ -37,6 +37,7 @@ _REMEDIES = [
     (r"\[[^\]{]*}", "a ] is missing before the }"),
     (r"{[^}]*$", "a } is missing"),
 ]
+_CASED = ("constants", "initial")
 
 
 @dataclass
@@ -146,7 +147,7 @@ def _lowered(value: Any, arrays: dict[str, Packed], cased: bool = False) -> Any:
         return [_lowered(item, arrays) for item in value]
     if not isinstance(value, dict):
         return arrays.get(value, value) if isinstance(value, str) else value
-    lowered = {_folded(key, cased): _lowered(item, arrays, key.lower() == "constants") for key, item in value.items()}
+    lowered = {_folded(key, cased): _lowered(item, arrays, key.lower() in _CASED) for key, item in value.items()}
     if len(lowered) < len(value):
         keys = [_folded(key, cased) for key in value]
         twice = next(key for key, folded in zip(value, keys, strict=True) if key != folded and keys.count(folded) > 1)

@@ -80,10 +80,6 @@ class NeuronRule(Choice, Stateful):
         """Equal for the rules that one compiled kernel can run, which therefore have the same variables."""
         return self.kind
 
-    def constants(self, dt: float) -> dict[str, float]:
-        """More fields for `p`, worked out once from the settings and the time step in seconds."""
-        return {}
-
     def work(self) -> float:
         """Roughly what a step of one such neuron costs, if a leaky integrate-and-fire neuron's costs 1."""
         return float(max(len(self.variables()), 1) ** 2)
@@ -137,6 +133,10 @@ class RateRule(Bounded, NeuronRule):
     def advance(activation: float, state: State, net: float, p: Any) -> tuple[float, State]:
         """As `activate`, for a rule with variables. Returns the next activation and their next values."""
         raise NotImplementedError
+
+    def constants(self, dt: float) -> dict[str, float]:
+        """More fields for `p`, worked out once from the settings and the time step in seconds."""
+        return {}
 
     def without_decay(self) -> Self:
         """This rule as it runs while the network's decay is switched off."""

@@ -12,6 +12,9 @@ first slot will hold during the run's last step."""
 NEGLIGIBLE = 1e-100
 """Decay never reaches 0 by itself, and arithmetic on the tiniest floats is many times slower."""
 
+LARGEST_EXPONENT = 600.0
+"""It leaves room to multiply the result."""
+
 _GOLDEN, _MIX_1, _MIX_2 = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
 _11, _27, _30, _31, _255 = (np.uint64(number) for number in (11, 27, 30, 31, 255))
 
@@ -55,6 +58,26 @@ def set_row(columns: Any, index: int, values: Any) -> None:
     """The inverse of `row_of`."""
     for column, value in zip(columns, values, strict=True):
         column[index] = value
+
+
+def exp(x: float) -> float:
+    """Compiled, this runs as vector code. It stays finite, however large `x` is."""
+    return np.exp(np.clip(x, -LARGEST_EXPONENT, LARGEST_EXPONENT))
+
+
+def expm1(x: float) -> float:
+    """As `exp`, less 1, and accurate near 0."""
+    return np.expm1(np.clip(x, -LARGEST_EXPONENT, LARGEST_EXPONENT))
+
+
+def fma(a: float, b: float, c: float) -> float:
+    """Compiled, this is one instruction where the processor has it."""
+    return a * b + c
+
+
+def select(condition: bool, chosen: float, otherwise: float) -> float:
+    """Compiled, this does not branch."""
+    return np.float64(chosen if condition else otherwise)  # which, unlike a float, can be divided by 0
 
 
 def flushed(x: float) -> float:

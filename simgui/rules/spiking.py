@@ -61,6 +61,10 @@ class SpikingRule(NeuronRule):
         """The reset: the variables' values just after a spike."""
         return state
 
+    def constants(self, dt: float) -> dict[str, float]:
+        """More fields for `p`, worked out once from the settings and the time step in seconds."""
+        return {}
+
     def jump(self, dt: float) -> float:
         """The `Input.jump` that raises the voltage by 1 at once."""
         return 1.0

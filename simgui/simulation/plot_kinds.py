@@ -70,7 +70,12 @@ class TimeSeries(Traced, title="Time Series"):
         total = sum(trace.total for trace in recordings)
         caption = f"{shown:,} of {total:,}" if shown < total else ""
         charged = (thing for thing in things if self.variable_for(thing) == "voltage")
-        thresholds = {rule.threshold for thing in charged for rule in rules_of(thing) if hasattr(rule, "threshold")}
+        thresholds = {
+            rule.threshold
+            for thing in charged
+            for rule in rules_of(thing)
+            if isinstance(getattr(rule, "threshold", None), float)
+        }
         up = value_axis(axis_title(recordings), recordings, includes=tuple(thresholds))
         return Chart(lines + earlier, across, up, caption=caption, hint=waiting_hint(sim))
 

@@ -39,7 +39,7 @@ class Looks:
             (ids, values), self.activation = preview, np.zeros(len(neurons))
             self.activation[neurons.rows(ids[neurons.has(ids)])] = values[neurons.has(ids)]
         self.spans = mapped(neurons["rule"], _span, float)
-        self._busy = mapped(neurons["rule"], lambda rule: rule.spikes and rule.busy, bool)
+        self._busy = mapped(neurons["rule"], lambda rule: getattr(rule, "busy", False), bool)
         self._model = model
         self.spiking = mapped(neurons["rule"], lambda rule: rule.spikes, bool)
 

@@ -35,7 +35,9 @@ def _heading(choice: Any) -> str:
 
 
 def _family(rule: Any) -> str:
-    return "Encoder" if issubclass(rule, rules.Encoder) else "Spiking Neuron" if rule.spikes else "Graded Neuron"
+    return (
+        "Encoder" if issubclass(rule, rules.Encoder) else "Spiking Neuron" if rule.spikes is True else "Graded Neuron"
+    )
 
 
 def _neuron(rule: Any) -> Action:

@@ -1,0 +1,131 @@
+"""Writes kernels from terms. No text of a user's goes into one: names become a0, a1 and so on, and numbers are floats.
+
+What stays the same during a run is passed in as numbers, so other constants or another time step compile nothing.
+"""
+
+import functools
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from simgui.equations.checking import MAX_DRAWS
+from simgui.equations.terms import COMPARISONS, DRAWS, LOGICAL, Term, Terms, evaluate, ordered
+
+_INFIX = {op: f"{{}} {op} {{}}" for op in ("+", "*", "/", "//", "%", *COMPARISONS)}
+_FORMS = _INFIX | {
+    "and": "{} & {}",
+    "or": "{} | {}",
+    "not": "not {}",
+    "**": "np.power({}, {})",
+    "where": "select({}, {}, {})",
+    "min": "select({1} < {0}, {1}, {0})",
+    "max": "select({1} > {0}, {1}, {0})",
+    "clip": "select({0} < {1}, {1}, select({0} > {2}, {2}, {0}))",
+    "abs": "abs({})",
+    "int": "np.trunc({})",
+    "round": "np.rint({})",
+    "exp": "exp({})",
+    "expm1": "expm1({})",
+    "exprel": "select({0} == 0.0, 1.0, expm1({0}) / {0})",
+    "tanh": "1.0 / (1.0 + 2.0 / expm1(2.0 * {0}))",
+}
+
+
+class Code:
+    """The arguments that one kernel needs, gathered as its lines are written.
+
+    Parameters
+    ----------
+    index_of
+        For the name of an array, the expression in the kernel that indexes it.
+    row
+        The expression that picks a row of the table of fixed values, if it has several.
+    """
+
+    def __init__(self, index_of: Callable[[str], str], row: str = "") -> None:
+        self._index_of, self._row = index_of, row
+        self.arrays: dict[str, str] = {}
+        """By name, the kernel's own name for it."""
+        self.written: set[str] = set()
+        self._fixed: dict[Term, int] = {}
+
+    def item(self, name: str) -> str:
+        return f"{self.arrays.setdefault(name, f'a{len(self.arrays)}')}[{self._index_of(name)}]"
+
+    def lines(self, assignments: Terms, key: str = "") -> list[str]:
+        """All are worked out before any is stored. `key` is the expression for the key of random draws."""
+        terms = ordered(assignments.values(), lambda term: term.fixed)
+        uses = Counter([*assignments.values(), *(arg for term in terms for arg in term.args)])
+        local: dict[Term, str] = {}
+        lines = []
+
+        def real(term: Term) -> str:
+            return f"select({local[term]}, 1.0, 0.0)" if _is_boolean(term) else local[term]
+
+        def boolean(term: Term) -> str:
+            return local[term] if _is_boolean(term) else f"({local[term]} != 0.0)"
+
+        for term in terms:
+            op, args = term.op, term.args
+            if term.fixed:
+                local[term] = self._fixed_value(term)
+                continue
+            if op == "variable":
+                value = "step" if term.value == "_step" else f"float({self.item(term.value)})"
+            elif op in DRAWS:
+                value = f"{'uniform' if op == 'rand' else 'normal'}({key}, clock[0] * {MAX_DRAWS} + {term.value})"
+            elif op == "+" and (
+                products := [arg for arg in args if arg.op == "*" and not arg.fixed and uses[arg] == 1]
+            ):
+                other = args[args[0] is products[-1]]
+                value = f"fma({', '.join(map(real, (*products[-1].args, other)))})"
+            elif op == "/" and args[1].op == "exprel" and not args[1].fixed:  # one division instead of two
+                x = real(args[1].args[0])
+                value = f"{real(args[0])} * select({x} == 0.0, 1.0, {x} / expm1({x}))"
+            else:
+                conditions = len(args) if op in LOGICAL else int(op == "where")
+                parts = [*map(boolean, args[:conditions]), *map(real, args[conditions:])]
+                value = _FORMS.get(op, f"np.{op}({', '.join(['{}'] * len(args))})").format(*parts)
+            local[term] = f"x{len(lines)}"
+            lines.append(f"{local[term]} = {value}")
+        self.written |= assignments.keys()
+        return lines + [f"{self.item(name)} = {real(term)}" for name, term in assignments.items()]
+
+    def source(self, parameters: str, body: Iterable[str]) -> str:
+        """Of a function that takes `parameters`, the clock, the table of fixed values and then the `arrays`."""
+        body = list(body)
+        start = ["step = float(clock[0])", *(f"c{at} = fixed[0, {at}]" for at in self._fixed.values() if not self._row)]
+        head = f"def kernel({', '.join([parameters, 'clock', 'fixed', *self.arrays.values()])}):"
+        return "\n".join([head, *indented([*start, *body])])
+
+    def fixed_values(self, constants: Mapping[str, Any], rows: int = 1) -> Any:
+        """The table for the kernel. Each constant is a number, or one for each row."""
+        table = np.zeros((rows, len(self._fixed)))
+        for at, value in enumerate(evaluate(self._fixed, constants)):
+            table[:, at] = value
+        return table
+
+    def _fixed_value(self, term: Term) -> str:
+        if term.op == "number" and math.isfinite(term.value):
+            return f"({term.value!r})"
+        at = self._fixed.setdefault(term, len(self._fixed))
+        return f"fixed[{self._row}, {at}]" if self._row else f"c{at}"
+
+
+def indented(lines: Iterable[str], depth: int = 1) -> list[str]:
+    return ["    " * depth + line for line in lines]
+
+
+@functools.lru_cache(512)
+def function_from(source: str, tools: tuple[Callable[..., Any], ...]) -> Any:
+    """The function of a `Code.source`, which may call these tools. Equal sources give one function."""
+    names: dict[str, Any] = {"__name__": __name__, "np": np, **{tool.__name__: tool for tool in tools}}
+    exec(compile(source, "<equations>", "exec"), names)
+    return names["kernel"]
+
+
+def _is_boolean(term: Term) -> bool:
+    return term.op in COMPARISONS + LOGICAL and not term.fixed

@@ -1,0 +1,20 @@
+"""Exponential Euler, of first order. Where dx/dt = a x + b, it holds a and b for a step and solves that exactly:
+
+    x + h (a x + b) (exp(a h) - 1) / (a h)
+
+It stays stable at any step, which suits the gates of Hodgkin-Huxley models.
+"""
+
+from simgui.equations.terms import ZERO, Term, Terms, apply, linear_form, variable
+from simgui.errors import InvalidValue
+
+
+def exponential_euler(rates: Terms, h: Term) -> Terms:
+    result = {}
+    for name, rate in rates.items():
+        if (form := linear_form(rate, [name])) is None:
+            raise InvalidValue("method", f"exponential_euler needs d{name}/dt to be linear in {name}; try rk4")
+        x, a, b = variable(name), form.get(name, ZERO), form[""]
+        span = h * apply("exprel", a * h)
+        result[name] = x * apply("exp", a * h) + b * span if a.fixed or b is ZERO else x + (a * x + b) * span
+    return result

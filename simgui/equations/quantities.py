@@ -1,0 +1,101 @@
+"""Numbers with units that are given as text: a model's constants, and values such as "-60*mV + rand()*10*mV"."""
+
+import functools
+import math
+import re
+from collections.abc import Mapping
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from simgui.equations.checking import Scope, Typed, in_order_of_use
+from simgui.equations.syntax import MAX_STATEMENTS, NAME, parse_expression
+from simgui.equations.terms import evaluate, number, variable
+from simgui.equations.units import ONE, Dimension, Quantity
+from simgui.errors import InvalidValue, suggest
+from simgui.spec import NamedValues
+
+
+class Definitions(NamedValues):
+    """Names with their text, such as {"v": "-65*mV"}. A plain number may stand for its text."""
+
+    def checked(self, name: Any, value: Any) -> str:
+        if not (isinstance(name, str) and re.fullmatch(NAME, name)):
+            raise InvalidValue("", f"{name!r:.70} cannot be a name; use up to 64 letters, digits and underscores")
+        if isinstance(value, Real) and abs(value) < math.inf:
+            return str(Quantity(float(max(min(value, 1e308), -1e308)), ONE))
+        if not isinstance(value, str):
+            raise InvalidValue(name, "should be a number, or text such as '10*ms'")
+        return value.strip()
+
+
+class Constants(Definitions):
+    """A model's constants. Each may use the others."""
+
+    @property
+    def quantities(self) -> dict[str, Quantity]:
+        """By name, each one's value in SI units and its dimension."""
+        return _quantities(self)
+
+    def setting(self, name: str) -> float:
+        return self.quantities[self._known(name)].value
+
+    def replace(self, **changes: Any) -> Constants:
+        """A copy with other values. A bare number is in SI units, and the constant keeps its dimension."""
+        for name, value in changes.items():
+            dimension = self.quantities[self._known(name)].dimension
+            if (given := quantity(self.checked(name, value), name, self.quantities)).dimension == ONE != dimension:
+                changes[name] = str(Quantity(given.value, dimension))
+        return super().replace(**changes)
+
+    def _known(self, name: str) -> str:
+        if name not in self:
+            raise InvalidValue(name, f"is not one of the constants; {suggest(name, self)}")
+        return name
+
+
+@functools.lru_cache(1024)
+def _quantities(constants: Constants) -> dict[str, Quantity]:
+    if len(constants) > MAX_STATEMENTS:
+        raise InvalidValue("constants", f"there are more than {MAX_STATEMENTS}")
+    parsed = {name: parse_expression(text, f"constants.{name}") for name, text in constants.items()}
+    found: dict[str, Quantity] = {}
+    for name in in_order_of_use(parsed):
+        used = {each: found[each] for each in parsed[name].names() if each in found}
+        found[name] = quantity(constants[name], f"constants.{name}", used)
+    return {name: found[name] for name in constants}
+
+
+def quantity(text: str, field: str = "", known: Mapping[str, Quantity] | None = None) -> Quantity:
+    """What text such as "10*nS" stands for."""
+    expression = parse_expression(text, field)
+    term, dimension = Scope(_as_numbers(known or {})).typed(expression)
+    if term.op != "number" or not math.isfinite(term.value):
+        raise expression.place.error("this should be one finite value, which is not random")
+    return Quantity(term.value, dimension or ONE)
+
+
+def values_of(
+    text: str, wanted: Dimension | None, count: int, names: Mapping[str, tuple[Any, Dimension | None]], random: Any
+) -> Any:
+    """`count` numbers in SI units from text. A plain number is taken to be in those units already.
+
+    `names` has the values and dimension of whatever else the text may use. `random` makes a NumPy generator.
+    """
+    expression = parse_expression(text)
+    scope = Scope({name: Typed(variable(name), dimension) for name, (_, dimension) in names.items()})
+    term, found = scope.typed(expression)
+    if wanted and found not in (wanted, ONE, None):
+        raise expression.place.error(f"this is {found}, but should be {'a plain number' if wanted == ONE else wanted}")
+    generator = functools.cache(random)
+
+    def draw(op: str) -> Any:
+        return generator().random(count) if op == "rand" else generator().standard_normal(count)
+
+    used = {name: own() if callable(own) else own for name, (own, _) in names.items() if name in expression.names()}
+    return np.broadcast_to(evaluate([term], used, draw)[0], count)
+
+
+def _as_numbers(quantities: Mapping[str, Quantity]) -> dict[str, Typed]:
+    return {name: Typed(number(value), dimension) for name, (value, dimension) in quantities.items()}
