@@ -61,6 +61,10 @@ def connect(sim: Simulation, source: Any, target: Any, weight: Any, learning: An
     for connector in connectors:
         if connector.claims(source, target, fields | {"weight": weight}):
             return connector.connect(sim, source, target, fields | {"weight": weight})
+    if isinstance(weight, str):  # it may depend on each link's ends
+        links = connect(sim, source, target, 0.0, learning, options)
+        links.set(weight=weight)
+        return links
     sources = Neurons.of(sim, source)
     width = target.role.size_in(len(targets)) if isinstance(target, Group) else len(targets)
     if isinstance(target, Group):

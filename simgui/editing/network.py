@@ -12,6 +12,7 @@ import numpy as np
 
 from simgui.editing import clusters
 from simgui.editing.alignment import aligned, distributed
+from simgui.editing.formulas import weights_from
 from simgui.editing.handles import Rows, Single, title_of
 from simgui.engine.neurons import outputs
 from simgui.errors import InvalidValue, suggest
@@ -270,6 +271,8 @@ class Links(Levelled):
                 require_takes_input(Neurons(self.sim, ids))
             changes[end] = ids[0] if len(ids) == 1 else ids
         with self.sim.edit(title_of(changes)):
+            if isinstance(changes.get("weight"), str):
+                changes["weight"] = weights_from(changes["weight"], self)
             super().set_fields(**changes)
             if changes.keys() & {"learning", "source", "target"}:
                 self.require_fitting_learning()

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
+from simgui.editing.formulas import weights_from
 from simgui.editing.groups import Group, Groups
 from simgui.editing.handles import Rows, Single, title_of
 from simgui.editing.network import (
@@ -312,6 +313,10 @@ class Projection(Single, Projections):
 
     def _reweigh(self, weight: Any) -> None:
         weight = self.distribution if weight is None else weight
+        if isinstance(weight, str):
+            if self.weight_profile:
+                raise InvalidValue("weight_profile", "multiplies one weight or a distribution, not a formula")
+            weight = weights_from(weight, self)
         fields = weighted(self.sim, self.links.wires, weight, self._ends(), self._pattern())
         if self.links.state:
             fields["links"] = fields["links"].with_state(self.links.state, self.links.state_start)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from simgui.editing.formulas import numbers_from
 from simgui.errors import InvalidValue, NotFound, suggest
 from simgui.model.columns import Floats
 from simgui.rules.variables import Variable, find_variable
@@ -17,7 +18,8 @@ if TYPE_CHECKING:
 class State(Mapping[str, Any]):
     """`cells.state["u"]` reads as an array, or as a number for one neuron or link.
 
-    Assigning one number for all, or one for each, is an edit. Before the first step it also sets what Reset returns to.
+    Assigning one number for all, one for each, or text such as "-60*mV + rand()*10*mV" is an edit.
+    Before the first step it also sets what Reset returns to.
     """
 
     def __init__(self, owner: Rows) -> None:
@@ -54,6 +56,8 @@ class State(Mapping[str, Any]):
 
     def _numbers(self, variable: Variable, value: ArrayLike | str) -> Floats:
         count, field = np.size(self._owner.read_variable(variable)), f"state.{variable.name}"
+        if isinstance(value, str):
+            return numbers_from(value, self._owner, variable, field)
         try:
             numbers = np.array(np.broadcast_to(np.asarray(value, float), count))
         except TypeError, ValueError:

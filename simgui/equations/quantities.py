@@ -3,18 +3,21 @@
 import functools
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from simgui.equations.checking import Scope, Typed, in_order_of_use
+from simgui.equations.checking import Scope, Typed, in_order_of_use, worded
 from simgui.equations.syntax import MAX_STATEMENTS, NAME, parse_expression
-from simgui.equations.terms import evaluate, number, variable
-from simgui.equations.units import ONE, Dimension, Quantity
+from simgui.equations.terms import evaluate, names_in, number, variable
+from simgui.equations.units import ONE, SYMBOLS, Dimension, Quantity
 from simgui.errors import InvalidValue, suggest
 from simgui.spec import NamedValues
+
+Names = dict[str, tuple[Callable[[], Any], Dimension | None]]
+"""For each name that text may use, a function that gives its values in SI units, and its dimension."""
 
 
 class Definitions(NamedValues):
@@ -76,25 +79,31 @@ def quantity(text: str, field: str = "", known: Mapping[str, Quantity] | None = 
     return Quantity(term.value, dimension or ONE)
 
 
-def values_of(
-    text: str, wanted: Dimension | None, count: int, names: Mapping[str, tuple[Any, Dimension | None]], random: Any
-) -> Any:
-    """`count` numbers in SI units from text. A plain number is taken to be in those units already.
+@functools.lru_cache(256)
+def unit_of(symbol: str) -> Quantity | None:
+    """What a symbol such as "mV" or "V/s" stands for. None if it is no physical unit."""
+    try:
+        return quantity(symbol.replace("Ω", "ohm") or "1", known=SYMBOLS)
+    except InvalidValue:
+        return None
 
-    `names` has the values and dimension of whatever else the text may use. `random` makes a NumPy generator.
-    """
+
+def values_of(text: str, unit: str, count: int, names: Names, random: Callable[[], np.random.Generator]) -> Any:
+    """`count` numbers from text, in the unit with that symbol. A plain number is taken to be in that unit already."""
     expression = parse_expression(text)
     scope = Scope({name: Typed(variable(name), dimension) for name, (_, dimension) in names.items()})
-    term, found = scope.typed(expression)
+    (term, found), (scale, wanted) = scope.typed(expression), unit_of(unit) or (1.0, None)
     if wanted and found not in (wanted, ONE, None):
-        raise expression.place.error(f"this is {found}, but should be {'a plain number' if wanted == ONE else wanted}")
+        raise expression.place.error(f"this is {found}, but should be {worded(wanted)}")
     generator = functools.cache(random)
 
     def draw(op: str) -> Any:
         return generator().random(count) if op == "rand" else generator().standard_normal(count)
 
-    used = {name: own() if callable(own) else own for name, (own, _) in names.items() if name in expression.names()}
-    return np.broadcast_to(evaluate([term], used, draw)[0], count)
+    values = evaluate([term], {name: names[name][0]() for name in names_in(term)}, draw)[0]
+    if not np.isfinite(values).all():
+        raise expression.place.error("this is not always a finite value")
+    return np.array(np.broadcast_to(values / (1.0 if found == ONE else scale), count))
 
 
 def _as_numbers(quantities: Mapping[str, Quantity]) -> dict[str, Typed]:

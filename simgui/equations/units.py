@@ -109,6 +109,7 @@ def _units() -> dict[str, Quantity]:
 
 
 UNITS = _units()
+SYMBOLS = {symbol: Quantity(1.0, own) for symbol, own in _NAMED.values()}
 PHYSICAL_CONSTANTS = {
     "pi": Quantity(math.pi, ONE),
     "e": Quantity(math.e, ONE),

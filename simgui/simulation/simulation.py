@@ -281,7 +281,8 @@ class Simulation:
     ) -> Any:
         """Link neurons or groups. With a group at either end the result is a projection, and otherwise single links.
 
-        `weight` is a number, a distribution, one number for each link, or a matrix of sources by targets.
+        `weight` is a number, a distribution, one number for each link, a matrix of sources by targets, or text such as
+        "rand() * 6*nS".
         `how` may hold pattern ("all-to-all", "one-to-one"), probability, in_degree, self_links, frozen, port;
         probability_profile and weight_profile, formulas of distance d in a space ("ring", "line", "sheet", "torus");
         delay, in seconds, in any of the forms of `weight`; synapse, a time constant in seconds or a synapse model;
