@@ -21,6 +21,8 @@ BUILT_IN = (
     "simgui.ensembles.plots",
     "simgui.classroom.memories",
     "simgui.classroom.controller",
+    "simgui.reinforcement.lowering",
+    "simgui.reinforcement.agents",
     "simgui.measures.general",
     "simgui.formats.evolution",
     "simgui.model.notes",

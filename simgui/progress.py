@@ -33,14 +33,23 @@ def through[T](items: Sequence[T]) -> Iterator[T]:
         yield item
 
 
-def pieces(count: int, first: int = 1) -> Iterator[int]:
-    """Amounts that add up to `count` and take a moment each, with a report between them. One, if nobody listens."""
-    done, size = 0, first if _listener.get() else count
-    while done + size < count:
+def sizes(most: int, first: int = 1) -> Iterator[int]:
+    """Amounts of work without end, of up to `most`. They take a moment each, or are all `most` if nobody listens."""
+    size = first if _listener.get() else most
+    while True:
         began = time.perf_counter()
         yield size
+        size = min(most, 1 + int(size * min(4, _MOMENT / max(time.perf_counter() - began, 1e-6))))
+
+
+def pieces(count: int, first: int = 1) -> Iterator[int]:
+    """Amounts that add up to `count` and take a moment each, with a report between them. One, if nobody listens."""
+    done = 0
+    for size in sizes(count, first):
+        if done + size >= count:
+            break
+        yield size
         done += size
-        size = 1 + int(size * min(4, _MOMENT / max(time.perf_counter() - began, 1e-6)))
         report(done / count)
     yield count - done
 

@@ -7,7 +7,16 @@ import numpy as np
 
 from simgui.editing.groups import Dimensions, Group, Slice
 from simgui.editing.handles import Rows, Single
-from simgui.editing.network import Link, Links, Neuron, Neurons, require_spiking_ends, require_takes_input, roles_of
+from simgui.editing.network import (
+    Link,
+    Links,
+    Neuron,
+    Neurons,
+    name_modulator,
+    require_spiking_ends,
+    require_takes_input,
+    roles_of,
+)
 from simgui.editing.patterns import Ends, Pattern
 from simgui.editing.projections import (
     Projection,
@@ -30,7 +39,7 @@ from simgui.rules import LearningRule, SynapseModel
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
 
-_OPTIONS = (*Pattern.model_fields, "synapse", "synapse_model", "port", "delay", "frozen")
+_OPTIONS = (*Pattern.model_fields, "synapse", "synapse_model", "port", "delay", "frozen", "modulator")
 
 
 class Connector(NamedTuple):
@@ -55,6 +64,7 @@ def connect(sim: Simulation, source: Any, target: Any, weight: Any, learning: An
     fields = {name: value for name, value in options.items() if value is not None} | {"learning": learning}
     if isinstance(fields.get("synapse"), SynapseModel):
         fields["synapse_model"] = fields.pop("synapse")
+    name_modulator(sim, fields)
     source, target = _end(sim, source), _end(sim, target)
     targets = Neurons.of(sim, target.group if isinstance(target, Dimensions) else target)
     require_takes_input(targets)

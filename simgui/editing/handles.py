@@ -2,7 +2,7 @@
 
 import builtins
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -145,10 +145,11 @@ class Rows(Handle):
         if self._sets_start():
             columns |= {START + name: columns[name] for name in table.live if name in columns}
         if len(self.ids) and columns:
-            before = self.column(table.stateful) if table.stateful in columns else None
+            before = {field: self.column(field) for field in table.stateful if field in columns}
             self._update(columns, title_of(changes))
-            if before is not None and (restarted := after_change(table, self.ids, before)):
-                self._update(restarted)
+            for field, declarations in before.items():
+                if restarted := after_change(table, self.ids, field, declarations):
+                    self._update(restarted)
 
     @property
     def state(self) -> State:
@@ -157,7 +158,11 @@ class Rows(Handle):
 
     def variables(self) -> dict[str, Variable]:
         """By name, the state variables that they all have."""
-        return shared_variables(distinct(self.column(self.table.stateful))[0]) if self.table.stateful else {}
+        return self._declared(self.table.stateful)
+
+    def _declared(self, fields: Iterable[str]) -> dict[str, Variable]:
+        each = (shared_variables(distinct(self.column(field))[0]) for field in fields)
+        return {name: variable for shared in each for name, variable in shared.items()}
 
     def read_variable(self, variable: Variable) -> Any:
         """A copy of its values. `state` is the usual way to them."""

@@ -270,6 +270,7 @@ class Links(Levelled):
             if end == "target":
                 require_takes_input(Neurons(self.sim, ids))
             changes[end] = ids[0] if len(ids) == 1 else ids
+        name_modulator(self.sim, changes)
         with self.sim.edit(title_of(changes)):
             if isinstance(changes.get("weight"), str):
                 changes["weight"] = weights_from(changes["weight"], self)
@@ -307,7 +308,26 @@ class Links(Levelled):
         return True
 
 
+modulator_of = property(
+    lambda link: None if link.get("modulator") == NOBODY else Neuron(link.sim, link.get("modulator")),
+    lambda link, neuron: link.set(modulator=neuron),
+    doc="The neuron from which it learns, or None for the environment's reward.",
+)
+
+
+def name_modulator(sim: Any, fields: dict[str, Any]) -> None:
+    """Replace the modulator among these fields, if it is a neuron, its name or None, by its id."""
+    if (given := fields.get("modulator", NOBODY)) is None:
+        fields["modulator"] = NOBODY
+    elif not isinstance(given, int | np.integer | np.ndarray):
+        if len(ids := Neurons.of(sim, given).ids) != 1:
+            raise InvalidValue("modulator", f"should be one neuron, not {len(ids):,}")
+        fields["modulator"] = int(ids[0])
+
+
 class Link(Single, Links):
+    modulator = modulator_of
+
     def get(self, name: str) -> Any:
         return Neuron(self.sim, self.column(name)) if name in ("source", "target") else super().get(name)
 
@@ -390,7 +410,8 @@ def unused_of_synapses(links: Rows) -> builtins.set[str]:
     rules = distinct(links.sim.model.neurons["rule"])[0]
     ports = links.filled("port").any() or any(variable.port for rule in rules for variable in rule.variables())
     models = SynapseModel.kinds or links.filled("synapse_model").any()
-    return {name for name, used in (("port", ports), ("synapse_model", models)) if not used}
+    modulated = all(rule and rule.modulated for rule in distinct(links.column("learning"))[0])
+    return {name for name, used in (("port", ports), ("synapse_model", models), ("modulator", modulated)) if not used}
 
 
 def rules_of(target: Rows) -> list[Any]:

@@ -13,6 +13,8 @@ from simgui.editing.handles import Rows, Single, title_of
 from simgui.editing.network import (
     Neuron,
     Neurons,
+    modulator_of,
+    name_modulator,
     nudged,
     require_fitting_synapse,
     require_spiking_ends,
@@ -21,11 +23,11 @@ from simgui.editing.network import (
 from simgui.editing.patterns import Ends, Pattern, unused_of_pattern
 from simgui.engine.bundles import has_inlet
 from simgui.errors import InvalidValue, NotFound
-from simgui.model.columns import Floats, distinct
+from simgui.model.columns import Floats
 from simgui.model.groups import VECTOR_FIELDS
 from simgui.model.matrix import MAX_SYNAPSES, Matrix, SparseIndex
 from simgui.model.network import NOBODY
-from simgui.model.state import links_after_change, shared_variables
+from simgui.model.state import links_after_change
 from simgui.rules import Same, Uniform
 from simgui.rules.variables import Variable
 
@@ -51,6 +53,7 @@ class Projections(Rows):
         if ends := [name for name in changes if name in _ENDS]:
             raise InvalidValue(ends[0], "cannot be changed; delete the projection and connect again")
         self._require_not_internal(changes, "mapped")
+        name_modulator(self.sim, changes)
         if "error" in changes:
             changes["error"] = group_id(self.sim, changes["error"])
         with self.sim.edit(title_of(changes)):
@@ -79,7 +82,7 @@ class Projections(Rows):
         return hidden.union(*map(unused_of_pattern, self))
 
     def variables(self) -> dict[str, Variable]:
-        return shared_variables(distinct(self.column("synapse_model"))[0])
+        return self._declared(self.sim.model.links.stateful)
 
     def read_variable(self, variable: Variable) -> Any:
         """A value for each link of each, in the order of `weight`."""
@@ -164,6 +167,8 @@ class Projection(Single, Projections):
     def error(self, error: Any) -> None:
         self.set(error=error)
 
+    modulator = modulator_of
+
     @property
     def size(self) -> int:
         """How many links it has."""
@@ -240,11 +245,13 @@ class Projection(Single, Projections):
         names = {path.partition(".")[0] for path in changes}
         if wrong := names & {*VECTOR_FIELDS}:
             raise InvalidValue(min(wrong), "applies only to a vector")
-        weight, synapse_model = changes.pop("weight", None), self.synapse_model
-        delay = changes.pop("delay", None)
+        weight, delay = changes.pop("weight", None), changes.pop("delay", None)
+        before = {field: self.get(field) for field in self.sim.model.links.stateful}
         Rows.set_fields(self, **changes)
-        if self.links.state and self.synapse_model != synapse_model:
-            Rows.set_fields(self, links=links_after_change(self.links, synapse_model, self.synapse_model))
+        for field, old in before.items():
+            if self.links.state and self.get(field) != old:
+                others = [variable.column for variable in self._declared(before.keys() - {field}).values()]
+                Rows.set_fields(self, links=links_after_change(self.links, old, self.get(field), others))
         if names & {*_SLICES}:
             if self.pattern == "given":
                 raise InvalidValue(min(names & {*_SLICES}), "cannot be changed for given links; choose a pattern")

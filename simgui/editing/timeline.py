@@ -146,11 +146,12 @@ class Timeline:
     def run(self, steps: int) -> None:
         self.follow_edits()
         sim, goal = self.sim, self.sim.model.step + steps
+        sim.engine.stopped = False
         if sim.model.step < self.end and steps and self._replay(min(goal, self.end)):
             sim.history.notify()
         if not steps:
             sim.engine.run(0, sim.taps())
-        while sim.model.step < goal:
+        while sim.model.step < goal and not sim.engine.stopped:
             self._advance(goal)
 
     def run_unrecorded(self, steps: int) -> None:
@@ -326,13 +327,14 @@ class Timeline:
         sim, now, held = self.sim, self.sim.model.step, self.sim.engine.held
         passed = self._checkpoints[self._index_at(now) : self._index_at(goal) + 1]
         entries = [entry for each in passed for entry in each.entries if now < entry.step <= goal]
-        live = held[0]
+        live, sim.engine.stopped = held[0], False
         try:
             for entry in (*entries, _Entry(goal, 0)):
-                if entry.step > sim.model.step:
+                if entry.step > sim.model.step and not sim.engine.stopped:
                     held[0] = self._held_now()
                     sim.engine.run(entry.step - sim.model.step, sim.taps())
-                self._repeat(entry)
+                if entry.step == sim.model.step:
+                    self._repeat(entry)
         finally:
             held[0] = live
             self._note_settings()

@@ -32,6 +32,8 @@ class Engine:
         self.model = model
         self.held = np.zeros(1, np.int64)
         """While not 0, the user holds something in the environment, which decides what the number means."""
+        self.stopped = False
+        """Whether a tap ended the last run early."""
         self.interpreted = False
         """Run the kernels as plain Python, for tests and debugging."""
         self._parts: dict[str, tuple[object, Any]] = {}
@@ -86,11 +88,12 @@ class Engine:
         model = self.model
         if lowered.delayed and self._loaded != (lowered, model.transit, model.step):
             lowered.load_transit()
-        end, first = model.step + steps, model.step
+        end, first, self.stopped = model.step + steps, model.step, False
         try:
             while model.step < end:
                 self._run_chunk(lowered, min(end - model.step, lowered.chunk))
                 if lowered.program.clock[HALT] & STOPPED:
+                    self.stopped = True
                     break
         finally:
             if model.step > first:

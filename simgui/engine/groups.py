@@ -20,6 +20,7 @@ class GroupBlock:
         self.role, self.name = self.field("role"), self.field("name")
         self.stage = int(context.stage_of[rows.start])
         self.dt, self.clock = context.dt, context.clock
+        self.period, self.learning = context.model.period, context.model.preferences.learning
         self.activation, self.output, self.drive = context.activation[rows], context.output[rows], context.drive[rows]
         self.clamped, self.spikes = context.held[rows], context.flags[rows]
         self.inlet = self.drive

@@ -1,6 +1,7 @@
 """Lowers all links. How a bundle transmits follows from the type of its `model`, so a feature can register its own."""
 
 import functools
+from collections.abc import Callable
 from dataclasses import replace
 
 from simgui.engine import events, graded, poisson, spike_timing
@@ -9,6 +10,9 @@ from simgui.engine.context import Context
 from simgui.engine.delays import OutputHistory, SpikeHistory
 from simgui.engine.inflows import Inflows
 from simgui.rules import PoissonInput, SynapseModel
+
+learners: list[Callable[[Context, list[Bundle]], list[Bundle]]] = []
+"""Each lowers a feature's own learning rules, and returns the bundles as spike timing should see them."""
 
 
 class LinkContext:
@@ -23,7 +27,10 @@ class LinkContext:
         for bundle in self.bundles:
             transmit(bundle.model, bundle, self)
         self.inflows.close()
-        spike_timing.lower(self.context, self.bundles, self.spikes)
+        bundles = self.bundles
+        for lower_learning in learners:
+            bundles = lower_learning(self.context, bundles)
+        spike_timing.lower(self.context, bundles, self.spikes)
 
 
 @functools.singledispatch

@@ -86,7 +86,7 @@ class CompiledEnvironment(Environment):
             context.from_seed(lambda: np.array([model.key("environment")], np.uint64), into=key)
         given = key, parameters(type(self), [self], dt=context.dt), self.arrays(), context.clock
         found = np.zeros((1, len(self.observations()) + 1))
-        progress = episode["phase"], episode["moves"], context.restart
+        progress = episode["phase"], episode["moves"], episode["earned"], context.restart
         context.sense.append(
             (_observer(self.begin, self.observe), (state, progress, starts, episode["reward"], given, found[0]))
         )
@@ -138,11 +138,11 @@ def collect(drives: Records, levels: Floats, action: Floats) -> None:
 def _observer(begin: Callable[..., State], observe: Callable[..., None]) -> Kernel:
     @operator(writes="state progress", scratch="found")
     def sense(state: Any, progress: Any, starts: Any, reward: Floats, given: Any, found: Floats) -> None:
-        (phase, moves, restart), (key, settings, arrays, clock) = progress, given
+        (phase, moves, earned, restart), (key, settings, arrays, clock) = progress, given
         p = by_value(settings[0])
         if phase[0] == BEGINNING:
             set_row(state, 0, begin(row_of(starts, 0), scrambled(~key[0] ^ np.uint64(clock[STEP])), p, arrays))
-            phase[0], moves[0], restart[0] = UNDER_WAY, 0.0, 1.0
+            phase[0], moves[0], earned[0], restart[0] = UNDER_WAY, 0.0, 0.0, 1.0
         observe(row_of(state, 0), found[: len(found) - 1], p, arrays)
         found[len(found) - 1] = reward[0]
 
@@ -155,7 +155,8 @@ def _mover(move: Callable[..., tuple[State, float, bool]]) -> Kernel:
     def act(
         state: Any, progress: Any, tally: Any, action: Floats, period: int, given: tuple[Any, Any, Any, Ids]
     ) -> None:
-        (phase, moves, restart), (reward, total, episodes), (key, settings, arrays, clock) = progress, tally, given
+        (phase, moves, so_far, restart), (reward, total, episodes) = progress, tally
+        key, settings, arrays, clock = given
         restart[0] = 0.0
         if period == 0 or (period > 1 and (clock[STEP] + 1) % period):
             return
@@ -166,6 +167,7 @@ def _mover(move: Callable[..., tuple[State, float, bool]]) -> Kernel:
         after, earned, ended = move(row_of(state, 0), action, scrambled(key[0] ^ np.uint64(clock[STEP])), p, arrays)
         set_row(state, 0, after)
         reward[0] = earned
+        so_far[0] += earned
         total[0] += earned
         moves[0] += 1.0
         if ended or 0 < p.most_moves <= moves[0]:

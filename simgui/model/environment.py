@@ -91,6 +91,7 @@ class Episode(Spec):
 
     environment: Environment = param(..., "What the network senses and acts in.", title="Kind", stateful=True)
     reward: float = param(0.0, "What the last move earned.", live=True, rare=True)
+    earned: float = param(0.0, "All the reward in this episode.", title="Episode reward", live=True, rare=True)
     total: float = param(0.0, "All the reward since the start.", title="Total reward", live=True, rare=True)
     episodes: float = param(0.0, "How many episodes have ended.", live=True, rare=True)
     moves: float = param(0.0, "How many moves this episode has lasted.", live=True, rare=True)

@@ -9,7 +9,18 @@ from pydantic import PlainValidator
 from simgui.model.columns import Floats
 from simgui.model.distances import Profile, Space
 from simgui.model.matrix import Matrix
-from simgui.model.network import NOBODY, Name, coordinate, delay, port, stage, synapse, synapse_model, unique_name
+from simgui.model.network import (
+    NOBODY,
+    Name,
+    coordinate,
+    delay,
+    modulator,
+    port,
+    stage,
+    synapse,
+    synapse_model,
+    unique_name,
+)
 from simgui.model.slices import MAX_LENGTH, SliceText
 from simgui.rules import Distribution, LearningRule, Population, Role, SynapseModel
 from simgui.rules.distributions import MAX_VALUES, Places, Rows
@@ -137,6 +148,7 @@ class Projection(Spec):
     frozen: bool = param(False, "Hold the weights: learning is skipped.")
     lesioned: bool = param(False, "Switch it off: it carries and learns nothing, and keeps its weights.", advanced=True)
     learning: LearningRule | None = param(None, "How the weights change as the network runs.")
+    modulator: int = modulator()
     error: int = param(NOBODY, "Its value is the error to learn from.", title="Error from", refers="groups", weak=True)
     decoders: Annotated[Any, PlainValidator(Decoders.of)] = param(
         None, "Solved for the function.", internal=True, bulk=True

@@ -52,6 +52,11 @@ def synapse_model(stateful: bool = True) -> Any:
     return param(None, "Gives each link variables and dynamics of its own.", stateful=stateful)
 
 
+def modulator() -> Any:
+    help = "The neuron whose activation is the reward, or the dopamine, from which it learns."
+    return param(NOBODY, help, refers="neurons", weak=True, none="The environment's reward")
+
+
 def port() -> Any:
     help = "The target's variable to which it adds what it delivers. Empty is the usual input."
     return param("", help, max_length=64, none="usual input")
@@ -88,7 +93,8 @@ class Link(Spec):
     port: str = port()
     frozen: bool = param(False, "Hold the weight: learning is skipped.")
     lesioned: bool = param(False, "Switch it off: it carries and learns nothing, and keeps its weight.", advanced=True)
-    learning: LearningRule | None = param(None, "How the weight changes as the network runs.")
+    learning: LearningRule | None = param(None, "How the weight changes as the network runs.", stateful=True)
+    modulator: int = modulator()
 
 
 class Preferences(Spec):

@@ -1,6 +1,6 @@
 """Which state variables the rows of a table have, and how they follow a change of rule."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 import numpy as np
 
@@ -50,7 +50,7 @@ def neuron_variables(model: Model, rules: Sequence[NeuronRule]) -> dict[str, Var
 def variable_names(model: Model) -> list[str]:
     """Those of all the live fields and state variables that anything in the model has."""
     columns = [model.neurons["rule"], model.groups["role"], model.episode["environment"]]
-    columns += [model.links["synapse_model"], model.projections["synapse_model"]]
+    columns += [table[field] for table in (model.links, model.projections) for field in model.links.stateful]
     declared = [each for column in columns for own in distinct(column)[0] if own for each in own.variables()]
     live = [name for table in model.tables.values() for name in table.live]
     return [*live, "v", *(variable.name for variable in (*declared, INPUT_CURRENT, *_synaptic_variables(model)))]
@@ -64,12 +64,12 @@ def port_of(rules: Sequence[NeuronRule], name: str) -> Variable:
     return ports[name]
 
 
-def after_change(table: Table, ids: Ids, before: Column) -> Columns:
-    """The state columns that must be written once these rows, which had the declarations `before`, have new ones.
+def after_change(table: Table, ids: Ids, field: str, before: Column) -> Columns:
+    """The state columns that must be written once these rows have new declarations in `field`, for those `before`.
 
     A variable that the same kind still declares keeps its value, unless that was merely the old starting value.
     """
-    (olds, old_of), (news, new_of) = distinct(before), distinct(table.read(table.stateful, ids))
+    (olds, old_of), (news, new_of) = distinct(before), distinct(table.read(field, ids))
     pairs, columns = old_of * len(news) + new_of, Columns()
 
     def values_of(column: str) -> Column:
@@ -88,8 +88,8 @@ def after_change(table: Table, ids: Ids, before: Column) -> Columns:
     return columns
 
 
-def links_after_change(links: Matrix, old: Stateful | None, new: Stateful | None) -> Matrix:
-    """As `after_change`, for a projection's links once their synapse model has been replaced."""
+def links_after_change(links: Matrix, old: Stateful | None, new: Stateful | None, others: Container[str]) -> Matrix:
+    """As `after_change`, for a projection's links. `others` are the columns that its other declarations have."""
     was, now = _starts(old), _starts(new) if type(old) is type(new) else {}
 
     def kept(state: dict[str, Column]) -> dict[str, Column]:
@@ -98,7 +98,7 @@ def links_after_change(links: Matrix, old: Stateful | None, new: Stateful | None
 
     # The engine's own columns, such as the time of the last spike, go with the variables that they time.
     own = [
-        {column: state[column] for column in state.keys() - was.keys() if now}
+        {column: state[column] for column in state.keys() - was.keys() if now or not was or column in others}
         for state in (links.state, links.state_start)
     ]
     learned_from = links.start if links.learns else None

@@ -37,7 +37,7 @@ class Table:
         self.noun, self.schema, self.limit = noun, schema, limit
         self.live, self.references, self.fields, self._defaults, empty = _layout(schema)
         self.stateful, self._not_structural = _traits(schema)
-        """The field whose declaration gives each row its variables, if there is one."""
+        """The fields whose declarations give each row its variables."""
         self._data = dict(empty)
         self._lookups: defaultdict[str, Lookup] = defaultdict(Lookup)
         self._count = self._next_id = 0
@@ -185,13 +185,15 @@ class Table:
 
     def declared_starts(self, rows: Columns) -> Columns:
         """The state columns of these rows' declared variables, and their twins, at their starting values."""
-        declarations, codes = distinct(rows[self.stateful]) if self.stateful else ([], np.zeros(0, np.int64))
-        starts: defaultdict[str, Column] = defaultdict(lambda: np.zeros(len(declarations)))
-        for code, declaration in enumerate(declarations):
-            for variable in declaration.variables() if declaration else ():
-                if variable.column.startswith(STATE):
-                    starts[variable.column][code] = variable.start
-        return {prefix + column: values[codes] for column, values in starts.items() for prefix in ("", START)}
+        found = Columns()
+        for declarations, codes in (distinct(rows[name]) for name in self.stateful):
+            starts: Columns = {}
+            for code, declaration in enumerate(declarations):
+                for variable in declaration.variables() if declaration else ():
+                    if variable.column.startswith(STATE):
+                        starts.setdefault(variable.column, np.zeros(len(declarations)))[code] = variable.start
+            found |= {prefix + column: values[codes] for column, values in starts.items() for prefix in ("", START)}
+        return found
 
     def fresh_ids(self, count: int) -> Ids:
         self.require_room(count)
@@ -316,11 +318,11 @@ def _layout(schema: type[Spec]) -> tuple[list[str], dict[str, str], dict[str, st
 
 
 @functools.cache
-def _traits(schema: type[Spec]) -> tuple[str, frozenset[str]]:
-    """The field that declares variables, and the columns that the engine reads in place or not at all."""
+def _traits(schema: type[Spec]) -> tuple[tuple[str, ...], frozenset[str]]:
+    """The fields that declare variables, and the columns that the engine reads in place or not at all."""
     fields = schema.model_fields.items()
     free = [name for name, field in fields if trait(field, "live") or trait(field, "cosmetic")]
-    stateful = next((name for name, field in fields if trait(field, "stateful")), "")
+    stateful = tuple(name for name, field in fields if trait(field, "stateful"))
     return stateful, frozenset((*free, *(START + name for name in free)))
 
 

@@ -19,6 +19,8 @@ from simgui.rules.roles import Population, Role
 from simgui.rules.competition import Cluster, Competitive, SelfOrganisingMap, WinnerTakeAll
 from simgui.rules.k_winners import KWinnersPopulation, KWinnersTakeAll
 from simgui.rules.hopfield import Hopfield
+from simgui.rules.acting import ActionChoice, PlaceCells
+from simgui.rules.reward import SARSA, TD, Actor, DopamineSTDP, PredictionError, QLearning, RewardHebbian
 from simgui.rules.stimuli import Constant, Expression, Noise, Piecewise, Pulses, Sine, Stimulus, Table
 from simgui.rules.inputs import PoissonInput, SpikeTimes
 from simgui.rules.distributions import Distribution, Normal, Same, Uniform, Values

@@ -160,7 +160,7 @@ def emit(activation: float, p: Any) -> float:
     return p.signal * (logistic(activation) if p.output == _SIGMOID else math.tanh(activation))
 
 
-class LearningRule(Choice, Bounded):
+class LearningRule(Choice, Bounded, Stateful):
     """How a link's weight changes. Subclasses give `change`."""
 
     equation: ClassVar[str] = ""
@@ -168,6 +168,8 @@ class LearningRule(Choice, Bounded):
     on_spikes: ClassVar[bool] = False
     on_decoders: ClassVar[bool] = False
     """Whether it works only on connections from an ensemble."""
+    modulated: ClassVar[bool] = False
+    """Whether it learns from its link's `modulator`. One of `engine.links.learners` then lowers it."""
     averages: ClassVar[bool] = False
     """Whether it has a `window` of steps, and `sees(post, mean of post squared over them, p)` gives its `post`."""
 

@@ -16,6 +16,10 @@ class Block(Protocol):
 
     name: str
     dt: float
+    period: int
+    """How many steps make one move of the environment."""
+    learning: bool
+    """Whether the network's learning is switched on."""
     clock: np.ndarray
     activation: np.ndarray
     output: np.ndarray

@@ -41,12 +41,14 @@ from simgui.errors import InvalidValue, NotFound, suggest
 from simgui.formats import disk
 from simgui.gauge.handle import Gauge
 from simgui.model import Model
+from simgui.model.columns import Floats
 from simgui.model.edits import Assign, creature_insertion, insertion
 from simgui.model.environment import DEFAULT_KIND, Environment
 from simgui.model.model import Notes, Run
 from simgui.model.network import NEURON_SPACING
 from simgui.model.notes import FORMATTING, markdown_of
 from simgui.plots.handles import Plots
+from simgui.reinforcement import episodes as reinforcement
 from simgui.rules import LearningRule, NeuronRule
 from simgui.spec import Spec, param
 from simgui.wording import counted
@@ -284,6 +286,7 @@ class Simulation:
         `weight` is a number, a distribution, one number for each link, a matrix of sources by targets, or text such as
         "rand() * 6*nS".
         `how` may hold pattern ("all-to-all", "one-to-one"), probability, in_degree, self_links, frozen, port;
+        modulator, the neuron from which a rule that needs reward learns;
         probability_profile and weight_profile, formulas of distance d in a space ("ring", "line", "sheet", "torus");
         delay, in seconds, in any of the forms of `weight`; synapse, a time constant in seconds or a synapse model;
         from an ensemble also function, transform and error.
@@ -352,6 +355,14 @@ class Simulation:
         self._cautions.warn()
         for piece in progress.pieces(_Amount.check("steps", steps if seconds is None else self.steps_in(seconds))):
             self.timeline.run(piece)
+
+    def run_episodes(self, episodes: int) -> Floats:
+        """Run until so many more episodes are over, while learning rules act. Returns the reward of each."""
+        return reinforcement.run_episodes(self, episodes)
+
+    def reward(self, amount: float = 1.0) -> None:
+        """Reward the network by hand, or punish it with a negative `amount`. The next step senses it."""
+        reinforcement.give_reward(self, amount)
 
     def step(self) -> None:
         self.run(1)

@@ -42,6 +42,8 @@ def with_learning_rule(sim, rule):
         return lambda sim: np.ravel(sim["source->target"].weight).copy()
     neurons = busy_neurons(sim, rules.LIF() if rule.on_spikes else rules.Threshold())
     links = sim.connect(neurons, neurons, learning=rule)
+    if rule.modulated:
+        links.set(modulator=sim.add_neuron(activation=1, clamped=True))
     links.randomise()
     return lambda sim: sim.links[-len(links) :].weight
 

@@ -1,0 +1,167 @@
+"""Ready-made networks that wire themselves to the environment, and learn from its reward."""
+
+import functools
+import itertools
+import math
+from typing import Any, Literal
+
+import numpy as np
+
+from simgui import environments, rules
+from simgui.classroom.controller import sensor_layer
+from simgui.classroom.ready_made import Builder, ReadyMade
+from simgui.editing.groups import Group
+from simgui.errors import InvalidValue
+from simgui.model import Model
+from simgui.model.columns import Floats
+from simgui.model.network import NEURON_SPACING
+from simgui.model.wiring import Sensor
+from simgui.spec import param
+
+MAX_CELLS = 5000
+_USUAL_CELLS = 300
+_MOST_PER_SIDE = 7
+_TILINGS = 4
+_FIELD = 0.6
+"""A place field's standard deviation, as a share of the distance between neighbours."""
+
+
+@functools.singledispatch
+def sensor_ranges(environment: environments.Environment, model: Model) -> Floats | None:
+    """The usual lowest and highest value of each sensor, a row each, if together they are a position to be coded."""
+    return None
+
+
+@sensor_ranges.register
+def _of_grid(environment: environments.Grid, model: Model) -> Floats | None:
+    return np.array([[0.0, 1.0]] * 2) if environment.senses == "coordinates" else None
+
+
+@sensor_ranges.register
+def _of_pole(environment: environments.Pole, model: Model) -> Floats:
+    return np.array([[-0.5, 0.5]] * len(environment.observations()))
+
+
+@functools.singledispatch
+def is_tabular(environment: environments.Environment) -> bool:
+    """Whether one sensor stands for each state, so that a weight is a value and no bias is needed."""
+    return isinstance(environment, environments.Bandit) or getattr(environment, "senses", "") == "cell"
+
+
+def _right_of(group: Group) -> tuple[float, float]:
+    x, y = group.neurons.positions.max(axis=0)
+    return x + 2.5 * NEURON_SPACING, y
+
+
+class _Agent(ReadyMade):
+    advice = "Choose Run > Run Episodes to watch it learn."
+    rate: float = param(0.2, "The share of each prediction error that is corrected.", ge=0, le=1)
+    discount: float = rules.TD.model_fields["discount"]  # type: ignore[assignment]
+    trace_decay: float = param(
+        0.5, rules.TD.field("trace_decay").description or "", title="Trace decay (λ)", ge=0, le=1
+    )
+    coding: Literal["automatic", "direct", "place cells", "tiles"] = param(
+        "automatic", "What the learning links start from. Automatic gives a position place cells.", advanced=True
+    )
+    cells: int = param(0, "Place cells or tiles along each side; 0 chooses.", ge=0, le=100, advanced=True)
+
+    def _features(self, builder: Builder) -> tuple[list[Group], int, float]:
+        """The groups that stand for the state, the stage after theirs, and the usual sum of their squares."""
+        sim, inputs = builder.sim, sensor_layer(builder)
+        ranges = sensor_ranges(sim.environment, sim.model)
+        if self.coding == "direct" or (self.coding == "automatic" and (ranges is None or 3 ** len(ranges) > MAX_CELLS)):
+            if is_tabular(sim.environment):
+                return [inputs], 1, 1.0
+            bias = builder.layer("bias", 1, rules.Linear(), activation=1.0, clamped=True)
+            bias.neurons.move_to(_right_of(inputs))
+            return [inputs, bias], 1, len(inputs) + 1.0
+        ranges = np.array([[-1.0, 1.0]] * len(inputs)) if ranges is None else ranges
+        spans = ranges[:, 1] - ranges[:, 0]
+        inputs.neurons.sensor = [
+            each.replace(gain=1 / span) for each, span in zip(inputs.neurons.sensor, spans.tolist(), strict=True)
+        ]
+        centres, role, columns, squares = self._fields(len(inputs))
+        cells = builder.layer("place", len(centres), rules.Linear(), role, "grid", columns=columns, stage=1)
+        sim.connect(inputs, cells, (centres + ranges[:, 0] / spans).T)
+        return [cells], 2, squares
+
+    def _fields(self, dimensions: int) -> tuple[Floats, rules.PlaceCells, int, float]:
+        """Their centres in a unit cube, their group's role, its width on the canvas, and the sum of their squares."""
+        tilings = _TILINGS if self.coding == "tiles" else 1
+        side = self.cells or max(3, min(_MOST_PER_SIDE, int((_USUAL_CELLS / tilings) ** (1 / dimensions))))
+        if side < 2 or tilings * side**dimensions > MAX_CELLS:
+            reason = f"{side} along each of {dimensions} sides should be at least 2, and at most {MAX_CELLS:,} in all"
+            raise InvalidValue("cells", f"{reason}; change it, or choose the direct coding")
+        spacing, columns = 1 / (side - 1), side ** math.ceil(dimensions / 2)
+        lattice = np.array(list(itertools.product(range(side), repeat=dimensions)))[:, ::-1] * spacing
+        if tilings > 1:  # uneven shifts keep the tilings from lining up along a diagonal
+            shifts = (np.outer(np.arange(tilings), 2 * np.arange(dimensions) + 1) % tilings + 0.5) / tilings - 0.5
+            centres = np.concatenate([lattice + spacing * shift for shift in shifts])
+            return centres, rules.PlaceCells(shape="tile", width=spacing), columns, float(tilings)
+        total, squares = (2 * math.pi * _FIELD**2) ** (dimensions / 2), (math.pi * _FIELD**2) ** (dimensions / 2)
+        return lattice, rules.PlaceCells(width=_FIELD * spacing, total=total), columns, squares
+
+    def _actions(self, builder: Builder, choice: rules.ActionChoice, stage: int) -> Group:
+        """An action that has a level gets a neuron for each extreme."""
+        environment = builder.sim.environment
+        motors = environment.motors(builder.sim.model)
+        if not environment.discrete and all(motor.direction == "action" for motor in motors.values()):
+            signs = ("−", -1.0), ("+", 1.0)
+            motors = {
+                f"{label} {sign}": each.replace(gain=gain) for label, each in motors.items() for sign, gain in signs
+            }
+        actions = builder.layer("actions", len(motors), rules.Linear(), choice, "grid", columns=16, stage=stage)
+        actions.neurons.set(motor=list(motors.values()), label=list(motors))
+        return actions
+
+    def _error(self, builder: Builder, beside: Group, stage: int) -> Any:
+        """A neuron that senses the reward, and one that shows the prediction error, to the right of a group."""
+        reward = builder.layer("reward", 1, rules.Linear())
+        error = builder.layer("error", 1, rules.PredictionError(), stage=stage)
+        reward.neurons.sensor = Sensor(senses="reward")
+        error.neurons.move_to(_right_of(beside))
+        reward.neurons.move_to(_right_of(error))
+        builder.sim.connect(reward, error, 1.0)
+        return error.neurons[0]
+
+    def _settings(self, rate: float) -> dict[str, Any]:
+        return {"rate": float(f"{rate:.3g}"), "discount": self.discount, "trace_decay": self.trace_decay}
+
+
+class QLearner(_Agent, title="Q-learning"):
+    """Learns what each action is worth in each state of the environment, and mostly takes the best."""
+
+    kind, stem = "q-learning", "agent"
+    method: Literal["q-learning", "sarsa"] = param(
+        "q-learning",
+        "Q-learning looks ahead to the best action, and SARSA to the one that it takes.",
+        titles={"sarsa": "SARSA"},
+    )
+    exploration: float = rules.ActionChoice.model_fields["exploration"]  # type: ignore[assignment]
+    initial_value: float = param(0.0, "What it expects at first. High hopes make it try everything.", advanced=True)
+
+    def build(self, builder: Builder) -> None:
+        features, stage, squares = self._features(builder)
+        actions = self._actions(builder, rules.ActionChoice(exploration=self.exploration), stage)
+        error = self._error(builder, actions, stage)
+        rule = rules.LearningRule.named(self.method)(**self._settings(self.rate / squares))
+        active = getattr(features[0].role, "total", 0) or squares
+        for group in features:
+            builder.sim.connect(group, actions, self.initial_value / active, rule, modulator=error)
+
+
+class ActorCritic(_Agent, title="Actor-critic"):
+    """A critic learns what each state is worth, and its prediction error teaches an actor what to do there."""
+
+    kind, stem = "actor-critic", "agent"
+    actor_rate: float = param(0.5, "How fast the actor's preferences follow the prediction error.", ge=0, le=1000)
+
+    def build(self, builder: Builder) -> None:
+        features, stage, squares = self._features(builder)
+        actions = self._actions(builder, rules.ActionChoice(method="softmax"), stage)
+        critic = builder.layer("value", 1, rules.Linear(), stage=stage)
+        critic.neurons.move_to(_right_of(actions))
+        error = self._error(builder, critic, stage)
+        learners = (critic, rules.TD, self.rate), (actions, rules.Actor, self.actor_rate)
+        for group, (target, rule, rate) in itertools.product(features, learners):
+            builder.sim.connect(group, target, 0.0, rule(**self._settings(rate / squares)), modulator=error)

@@ -1,0 +1,180 @@
+"""Runs whole episodes, keeps what each earned, and gives reward by hand."""
+
+import functools
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from simgui import progress
+from simgui.engine.context import Context
+from simgui.engine.program import FULL, STOPPED
+from simgui.engine.taps import BoundTap
+from simgui.environments import SmellWorld
+from simgui.errors import InvalidValue
+from simgui.model.columns import Floats, Ids
+from simgui.model.edits import Update
+from simgui.model.environment import BEGINNING, Environment
+from simgui.rules.kernel_tools import HALT, STEP
+from simgui.rules.operators import operator
+from simgui.rules.variables import STATE
+from simgui.spec import Spec, param
+
+if TYPE_CHECKING:
+    from simgui.simulation.simulation import Simulation
+
+MAX_EPISODES = 10_000_000
+LONGEST_EPISODE = 10_000_000
+"""In steps. One that lasts longer is taken to have no end."""
+_BUFFER = 10_000
+_EPISODE = np.dtype([("step", float), ("number", float), ("reward", float), ("moves", float)])
+
+
+class Request(Spec):
+    episodes: int = param(1000, "How many episodes to run.", ge=0, le=MAX_EPISODES)
+
+
+class _Treat(Spec):
+    amount: float = param(1.0, "The reward; below 0 it is a punishment.", ge=-1e9, le=1e9)
+
+
+@operator(scratch="clock used buffer")
+def note_end(episode: tuple[Floats, ...], last: Floats, clock: Ids, used: Ids, buffer: Floats) -> None:
+    """An episode is over once the network has seen its end."""
+    phase, number, earned, moves = episode
+    if phase[0] == BEGINNING and number[0] > 0.0:
+        row = buffer[used[0]]
+        row[0], row[1], row[2], row[3] = clock[STEP] + 1.0, number[0], earned[0], moves[0]
+        used[0] += 1
+        clock[HALT] |= (FULL if used[0] == len(buffer) else 0) | (STOPPED if number[0] >= last[0] else 0)
+
+
+class EpisodeLog:
+    """A tap that notes each episode as it ends. What a rewind or Reset takes back is left out."""
+
+    def __init__(self, sim: Simulation) -> None:
+        self._sim = sim
+        self._rows, self._count = np.zeros(64, _EPISODE), 0
+        self._branch = sim.timeline.branch
+        self.last = np.full(1, math.inf)
+        """The run stops once this episode is over."""
+
+    @staticmethod
+    def of(sim: Simulation) -> EpisodeLog:
+        """The simulation's own, which begins with the first call."""
+        if not (found := [tap for tap in sim.watchers if isinstance(tap, EpisodeLog)]):
+            sim.watchers.append(EpisodeLog(sim))
+        return (found or sim.watchers)[-1]
+
+    @property
+    def episodes(self) -> np.ndarray:
+        """A record for each up to now, with its last `step`, its `number`, its `reward` and its `moves`."""
+        timeline = self._sim.timeline
+        self._forget_after(timeline.last_shared(self._branch))
+        self._branch = timeline.branch
+        rows = self._rows[: self._count]
+        return rows[: np.searchsorted(rows["step"], self._sim.steps, "right")]
+
+    def add(self, start: int, stop: int, found: Floats) -> None:
+        """Take the episodes of these steps. After a rewind they may be known already."""
+        known = len(self.episodes)
+        if self._count > known:
+            return
+        self._forget_after(start)
+        if (count := self._count + len(found)) > len(self._rows):
+            self._rows = np.resize(self._rows, 2 * count)
+        self._rows[self._count : count], self._count = found.view(_EPISODE).ravel(), count
+
+    def _forget_after(self, step: float) -> None:
+        self._count = int(np.searchsorted(self._rows["step"][: self._count], step, "right"))
+
+    def announce(self, context: Context) -> None:
+        pass
+
+    def bind(self, context: Context, *_: object) -> BoundTap:
+        return _Ends(self, context)
+
+
+class _Ends(BoundTap):
+    def __init__(self, log: EpisodeLog, context: Context) -> None:
+        self._log, self._used, self._buffer = log, np.zeros(1, np.int64), np.zeros((_BUFFER, len(_EPISODE)))
+        episode = tuple(context.model.episode[name] for name in ("phase", "episodes", "earned", "moves"))
+        self.calls = [(note_end, (episode, log.last, context.clock, self._used, self._buffer))]
+
+    def drain(self, start: int, stop: int) -> None:
+        self._log.add(start, stop, self._buffer[: self._used[0]])
+        self.discard()
+
+    def discard(self) -> None:
+        self._used[0] = 0
+
+
+def require_episodes(sim: Simulation) -> None:
+    """Raise InvalidValue unless an episode can come to an end."""
+    if isinstance(sim.environment, SmellWorld):
+        raise InvalidValue("", "the smell world has no episodes; run steps, or choose another environment")
+    if not sim.model.run.acts:
+        raise InvalidValue("mode", "keeps the network from acting, so no episode can end; set it to 'both'")
+
+
+class EpisodeRun:
+    """So many episodes from now, to be run in one go or bit by bit. One that is under way counts as the first."""
+
+    def __init__(self, sim: Simulation, episodes: int) -> None:
+        self.sim, self.count = sim, Request.check("episodes", episodes)
+        require_episodes(sim)
+        self._log, self._began = EpisodeLog.of(sim), sim.steps
+        self._last = sim.model.episode["episodes"][0] + self.count
+
+    @property
+    def returns(self) -> Floats:
+        """The reward of each that is over."""
+        episodes = self._log.episodes
+        first = np.searchsorted(episodes["number"], self._last - self.count, "right")
+        return episodes["reward"][first:][: self.count]
+
+    @property
+    def done(self) -> bool:
+        return len(self.returns) == self.count
+
+    def advance(self, steps: int) -> None:
+        """Run so many steps, or fewer if the last episode ends."""
+        self._log.last[0] = self._last
+        try:
+            self.sim.run(steps)
+        finally:
+            self._log.last[0] = math.inf
+        if self.sim.steps - max([self._began, *self._log.episodes["step"][-1:]]) >= LONGEST_EPISODE:
+            remedy = "give the environment a move limit, or let the network explore"
+            raise InvalidValue("", f"an episode has not ended in {LONGEST_EPISODE:,} steps; {remedy}")
+
+
+def run_episodes(sim: Simulation, episodes: int) -> Floats:
+    run = EpisodeRun(sim, episodes)
+    sizes = progress.sizes(LONGEST_EPISODE)
+    while not run.done:
+        with progress.followed(None):
+            run.advance(next(sizes))
+        progress.report(len(run.returns) / run.count)
+    return run.returns.copy()
+
+
+def give_reward(sim: Simulation, amount: float) -> None:
+    """As one edit. It is added to what the last move earned, so that the next step senses it."""
+    amount, episode = _Treat.check("amount", amount), sim.model.episode
+    with sim.edit("Punish" if amount < 0 else "Reward"):
+        raised = {name: episode[name] + amount for name in ("reward", "earned", "total")}
+        sim.history.apply("", Update("episode", episode["id"].copy(), raised))
+        _pass_on(sim.environment, sim, amount)
+
+
+@functools.singledispatch
+def _pass_on(environment: Environment, sim: Simulation, amount: float) -> None:
+    """For an environment whose sensors do not read the episode's reward."""
+
+
+@_pass_on.register
+def _to_first_creature(environment: SmellWorld, sim: Simulation, amount: float) -> None:
+    creatures, column = sim.model.creatures, STATE + "reward"
+    first = creatures.ids[:1]
+    sim.history.apply("", Update("creatures", first, {column: creatures.read_state(column, first) + amount}))
