@@ -17,6 +17,7 @@ _HOMES = {
     "sammon": "simgui.gauge",
     "coding_curve": "simgui.coding",
     **dict.fromkeys(("train", "evaluate", "build_network", "use_table"), "simgui.training"),
+    **dict.fromkeys(("use_sequences", "use_images", "use_text", "predict"), "simgui.training"),
     "sweep": "simgui.experiments",
     "evolve": "simgui.experiments.evolution",
     "show": "simgui.gui.app",

@@ -1,5 +1,6 @@
 """The trained section of a `.net` file: the learning curve and the score."""
 
+from dataclasses import replace
 from typing import Annotated, Any
 
 import numpy as np
@@ -12,7 +13,9 @@ from simgui.model.scores import HELD_OUT, MAX_FITTED, MAX_POINTS, PERHAPS_LEARNE
 from simgui.model.training import MAX_CLASSES
 from simgui.spec import Spec, param
 
-_ARRAYS = ("curve", "confusion", "psychometric", "fit")
+_CURVES = {"curve": "curve", "validation": "validation", "earlier": "earlier_curve"}
+"""The fields of a record, and their keys."""
+_ARRAYS = (*_CURVES.values(), "earlier", "confusion", "psychometric", "fit")
 _MOST_LEVELS = 10_000
 _LARGEST = 1e150
 
@@ -26,6 +29,7 @@ class _Facts(Spec):
     error: float | None = param(None, "The root mean square error.", allow_inf_nan=True)
     answers: Annotated[tuple[str, ...], Field(max_length=MAX_CLASSES)] = param((), "The classes.")
     left_out: int = param(0, "How many rows had missing values.", ge=0, le=10**9)
+    perplexity: float | None = param(None, "How unsure it was of the next token.", allow_inf_nan=True)
     evidence: str = param("", "What the psychometric curve runs over.", max_length=200)
     fingerprint: str = param("", "Of the network that was scored.", max_length=64)
 
@@ -33,15 +37,19 @@ class _Facts(Spec):
 def write_record(record: Record | None) -> dict[str, Any]:
     if record is None:
         return {}
-    facts, arrays = _Facts(steps=record.steps), {"curve": record.curve if len(record.curve) else None}
+    facts, arrays = _Facts(steps=record.steps), {key: getattr(record, name) for name, key in _CURVES.items()}
+    arrays = {key: curve for key, curve in arrays.items() if len(curve)}
     if score := record.score:
         shared = {name: getattr(score, name) for name in ("trials", "on", "accuracy", "ideal", "error", "answers")}
-        facts = facts.replace(**shared, left_out=score.left_out, fingerprint=record.fingerprint)
+        facts = facts.replace(
+            **shared, left_out=score.left_out, perplexity=score.perplexity, fingerprint=record.fingerprint
+        )
         arrays |= {"confusion": score.confusion, "fit": score.fit and np.column_stack(score.fit)}
         if curve := score.psychometric:
             facts = facts.replace(evidence=curve.title)
             arrays["psychometric"] = np.column_stack((curve.evidence, curve.trials, curve.network, curve.ideal))
-    return facts.plain() | {name: pack(array) for name, array in arrays.items() if array is not None}
+    earlier = {"earlier": write_record(Record(score=score.earlier))} if score and score.earlier else {}
+    return facts.plain() | {name: pack(array) for name, array in arrays.items() if array is not None} | earlier
 
 
 def read_record(content: dict[str, Any], seen: Seen = NONE_SEEN) -> Record | None:
@@ -50,10 +58,16 @@ def read_record(content: dict[str, Any], seen: Seen = NONE_SEEN) -> Record | Non
     facts = _Facts(**{key: value for key, value in content.items() if key not in _ARRAYS})
     if seen.unknown and facts.on == HELD_OUT:
         facts = facts.replace(on=PERHAPS_LEARNED)
-    curve = _rows(content, "curve", 3, MAX_POINTS - 1)
-    if not (np.diff(curve[:, 0], prepend=0) >= 1).all() or curve[:, 0].max(initial=0) > facts.steps:
-        raise InvalidValue("curve", f"should have steps that rise from 1 to at most {facts.steps:,}")
-    return Record(curve, facts.steps, _score(facts, content) if facts.trials else None, facts.fingerprint)
+    curves = {name: _rows(content, key, 3, MAX_POINTS - 1) for name, key in _CURVES.items()}
+    for name, curve in curves.items():
+        if not (np.diff(curve[:, 0], prepend=0) >= 1).all() or curve[:, 0].max(initial=0) > facts.steps:
+            raise InvalidValue(_CURVES[name], f"should have steps that rise from 1 to at most {facts.steps:,}")
+    score = _score(facts, content) if facts.trials else None
+    if score and "earlier" in content:
+        if not isinstance(content["earlier"], dict) or "earlier" in content["earlier"]:
+            raise InvalidValue("earlier", "should be one score")
+        score = replace(score, earlier=(read_record(content["earlier"], seen) or Record()).score)
+    return Record(steps=facts.steps, score=score, fingerprint=facts.fingerprint, **curves)
 
 
 def _score(facts: _Facts, content: dict[str, Any]) -> Evaluation:
@@ -83,6 +97,7 @@ def _score(facts: _Facts, content: dict[str, Any]) -> Evaluation:
         facts.error,
         pairs,
         facts.left_out,
+        facts.perplexity,
     )
 
 

@@ -1,16 +1,18 @@
 """The training section of a `.net` file."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from simgui.errors import InvalidValue
 from simgui.formats.packing import pack, unpack
+from simgui.formats.samples import read_samples, write_samples
 from simgui.formats.tables import require_known
 from simgui.formats.toml_text import Packed
 from simgui.model import Model
 from simgui.model.dataset import Column, Dataset
-from simgui.model.rows import NONE_SEEN, Seen
+from simgui.model.rows import MAX_SKETCHES, NONE_SEEN, Seen, Sketch
 from simgui.model.training import Examples, Training
 from simgui.spec import Spec, param
 
@@ -24,8 +26,24 @@ class _Source(Spec):
 
 
 def write_training(model: Model) -> dict[str, Any]:
-    table, seen = model.training.table, model.training.seen
-    content = model.training.replace(table=None, seen=NONE_SEEN).plain()
+    settings, seen = model.training, model.training.seen
+    content = _written(settings)
+    if settings.earlier:
+        content["earlier"] = _written(settings.earlier)
+    if seen.unknown:
+        content["seen_unknown"] = True
+    if settings.table is not None or len(seen.keys):
+        content["seen"] = pack(seen.keys) if len(seen.keys) else []
+    if seen.sketches and (sketches := seen.without_sketches_of(settings.input_rows()).sketches):
+        content["sketches"] = [{name: pack(array) for name, array in vars(each).items()} for each in sketches]
+    return content
+
+
+def _written(settings: Training) -> dict[str, Any]:
+    table = settings.table
+    content = Spec.replace(settings, table=None, samples=None, earlier=None, seen=NONE_SEEN).plain()
+    if settings.samples:
+        content["samples"] = write_samples(settings.samples)
     if table is not None and (data := table.source):
         cells = np.nan_to_num(data.values, nan=_MISSING).ravel()
         content["dataset"] = _Source(columns=data.columns, notes=data.notes).plain() | {"rows": pack(cells)}
@@ -33,10 +51,6 @@ def write_training(model: Model) -> dict[str, Any]:
         rows = table.values.tolist() if table.values.size <= _MOST_READABLE else pack(table.values.ravel())
         content["table"] = {"columns": list(table.names), "rows": rows}
         content["table"] |= {} if table.labels is None else {"labels": list(table.labels)}
-    if seen.unknown:
-        content["seen_unknown"] = True
-    if table is not None or len(seen.keys):
-        content["seen"] = pack(seen.keys) if len(seen.keys) else []
     return content
 
 
@@ -47,15 +61,41 @@ def read_training(model: Model, content: dict[str, Any]) -> None:
     keys = NONE_SEEN.keys if (packed := settings.pop("seen", [])) == [] else unpack(packed, "seen")
     if keys.dtype.kind != "i":
         raise InvalidValue("seen", "should be whole numbers")
-    settings["seen"] = Seen(np.unique(keys).astype(np.int64), unknown) if len(keys) or unknown else NONE_SEEN
+    sketches = settings.pop("sketches", [])
+    if not isinstance(sketches, list) or len(sketches) > MAX_SKETCHES:
+        raise InvalidValue("sketches", f"should be a list of at most {MAX_SKETCHES}")
+    seen = Seen(np.unique(keys).astype(np.int64), unknown, tuple(map(_sketch, sketches)))
+    if isinstance(earlier := settings.get("earlier"), dict):
+        try:
+            settings["earlier"] = _read(earlier)
+        except InvalidValue as error:
+            raise error.within("earlier") from None
+    model.training = _read(settings | {"seen": seen if len(keys) or unknown else NONE_SEEN})
+
+
+def _read(content: dict[str, Any]) -> Training:
+    settings = dict(content)
+    if len(given := [name for name in ("dataset", "table", "samples") if name in content]) > 1:
+        raise InvalidValue(given[1], f"cannot stand beside {given[0]}")
     try:
         if "dataset" in settings:
             settings["table"], settings["targets"] = Examples.from_dataset(_dataset(settings.pop("dataset")))
         elif "table" in settings:
             settings["table"] = _examples(settings["table"])
+        elif "samples" in settings:
+            settings["samples"] = read_samples(settings["samples"])
     except InvalidValue as error:
-        raise error.within("dataset" if "dataset" in content else "table") from None
-    model.training = Training(**settings)
+        raise error.within(given[0]) from None
+    return Training(**settings)
+
+
+def _sketch(content: Any) -> Sketch:
+    with suppress(TypeError, KeyError, ValueError):
+        keys, axes, points = (unpack(content[name], "sketches") for name in ("keys", "axes", "points"))
+        points = points.astype(float).reshape(len(keys), -1)
+        if keys.dtype.kind == "i" and all((np.abs(each) < 1e100).all() for each in (axes, points)):
+            return Sketch(keys.astype(np.int64), axes.astype(float).reshape(-1, points.shape[1]), points)
+    raise InvalidValue("sketches", "should each hold keys, axes and points that fit together")
 
 
 def _dataset(content: Any) -> Dataset:

@@ -47,6 +47,10 @@ class Evaluation:
     """For a table, its targets and the network's outputs."""
     left_out: int = 0
     """For a table, how many rows had missing values."""
+    perplexity: float | None = None
+    """For a text, the number of equally likely tokens that would leave the network as unsure as it is."""
+    earlier: Evaluation | None = None
+    """The score on the set that `keep_scoring` kept."""
 
     def __str__(self) -> str:
         score = f"error {self.error:.3g}" if self.accuracy is None else f"{self.accuracy:.1%} right"
@@ -55,6 +59,10 @@ class Evaluation:
             if (waiting := self.confusion[1:, 0].sum() / self.trials) >= _OFTEN:  # which is how to score below chance
                 parts.append(f"in {waiting:.0%} it made no choice, and still said '{self.answers[0]}'")
             parts.append(f"an ideal observer gets {self.ideal:.1%}")
+        if self.perplexity is not None:
+            parts.append(f"perplexity {self.perplexity:.4g}")
+        if self.earlier:
+            parts.append(f"of the earlier set, {self.earlier}")
         if self.left_out:
             parts.append(f"{counted(self.left_out, 'row')} with missing values left out")
         return "; ".join(parts)
@@ -70,9 +78,17 @@ class Record:
     score: Evaluation | None = None
     fingerprint: str = ""
     """Of the network that was scored."""
+    validation: Floats = field(default_factory=lambda: np.zeros((0, 3)))
+    """Like `curve`, on the validation examples."""
+    earlier: Floats = field(default_factory=lambda: np.zeros((0, 3)))
+    """Like `curve`, on the set that `keep_scoring` kept."""
 
     def with_score(self, score: Evaluation, fingerprint: str) -> Record:
         """It keeps as much of the score as a chart can show."""
-        fit = score.fit and tuple(each.ravel()[:MAX_FITTED].copy() for each in score.fit)
-        fewer: dict[str, Any] = {"answers": [], "confusion": None} if len(score.answers) > MAX_CLASSES else {}
-        return replace(self, score=replace(score, fit=fit, **fewer), fingerprint=fingerprint)
+        return replace(self, score=_abridged(score), fingerprint=fingerprint)
+
+
+def _abridged(score: Evaluation) -> Evaluation:
+    fit = score.fit and tuple(each.ravel()[:MAX_FITTED].copy() for each in score.fit)
+    fewer: dict[str, Any] = {"answers": [], "confusion": None} if len(score.answers) > MAX_CLASSES else {}
+    return replace(score, fit=fit, earlier=score.earlier and _abridged(score.earlier), **fewer)

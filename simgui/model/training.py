@@ -11,7 +11,8 @@ from simgui.errors import InvalidValue
 from simgui.model.columns import Floats, Ids
 from simgui.model.dataset import MAX_CLASSES as MAX_CLASSES
 from simgui.model.dataset import Column, Dataset, numbers_classes
-from simgui.model.rows import NONE_SEEN, Keys, Seen, row_keys, same_rows
+from simgui.model.rows import NONE_SEEN, Keyed, Keys, Seen, row_keys, same_rows
+from simgui.model.samples import Samples
 from simgui.spec import Spec, param
 
 MAX_NUMBERS = 10_000_000
@@ -21,10 +22,34 @@ class Recipe(Spec):
     """How the weights are moved."""
 
     steps: int = param(1000, "How many batches to learn from.", ge=1, le=10**9)
+    epochs: int = param(
+        0, "How many times to go through all the examples, in place of the steps; 0 counts steps.", ge=0, le=10**6
+    )
     rate: float = param(0.02, "How far each step moves the weights.", title="Learning rate", gt=0, le=1e30)
     batch: int = param(32, "How many trials or rows make one step.", ge=1, le=100_000)
+    patience: int = param(
+        0,
+        "Stop once the validation loss has not fallen for so many checks, and keep the best weights; 0 never stops.",
+        title="Early stopping",
+        ge=0,
+        le=10**6,
+    )
     optimiser: Literal["adam", "gradient descent"] = param(
         "adam", "Adam sizes each weight's steps by its recent gradients.", advanced=True
+    )
+    momentum: float | None = param(
+        None,
+        "The share of each step that carries on into the next. Usually 0.9 for Adam, and else 0.",
+        ge=0,
+        lt=1,
+        none="Usual",
+        advanced=True,
+    )
+    weight_decay: float = param(
+        0.0, "Each step shrinks the weights by this times the learning rate.", ge=0, le=1e6, advanced=True
+    )
+    activity_penalty: float = param(
+        0.0, "Adds this times the mean square of the hidden activations to the loss.", ge=0, le=1e6, advanced=True
     )
     loss: Literal["automatic", "cross-entropy", "squared error"] = param(
         "automatic", "Automatic is cross-entropy wherever the outputs are probabilities.", advanced=True
@@ -41,6 +66,13 @@ class Recipe(Spec):
     sequence: int = param(
         0, "Run trials back to back for this many steps; 0 starts each afresh.", ge=0, le=5000, advanced=True
     )
+
+    def replace(self, **changes: Any) -> Self:
+        """Steps that are given overrule the epochs."""
+        return super().replace(**({"epochs": 0} if "steps" in changes else {}) | changes)
+
+    def unused(self) -> set[str]:
+        return {"steps"} if self.epochs else set()
 
 
 REFERENCE = Recipe(steps=2000, rate=0.001, batch=16, clip=0, decay=0, emphasis=0, sequence=100)
@@ -120,6 +152,12 @@ class Examples:
         raise InvalidValue("", "should be set with simgui.use_table")
 
 
+def _earlier(value: object) -> Training | None:
+    if value is None or (isinstance(value, Training) and value.earlier is None):
+        return value
+    raise InvalidValue("", "should be set with simgui.training.keep_scoring")
+
+
 class Training(Spec):
     """Which part of the network learns, from what, and how."""
 
@@ -137,8 +175,20 @@ class Training(Spec):
         le=0.9,
         none="Usual",
     )
+    validation: float | None = param(
+        None,
+        "The share of the other rows that shows overfitting and stops training early. Usually a tenth of 100 or more.",
+        ge=0,
+        le=0.9,
+        none="Usual",
+    )
+    autoencoder: bool = param(False, "Make the inputs the targets.", title="Inputs are the targets", advanced=True)
     recipe: Recipe | None = param(None, "None is the usual one for the task or table.")
     table: Annotated[Any, PlainValidator(Examples.of)] = param(None, "The rows to learn from.", internal=True)
+    samples: Annotated[Any, PlainValidator(Samples.of)] = param(
+        None, "Or else the trials, pictures or text to learn from.", internal=True
+    )
+    earlier: Annotated[Any, PlainValidator(_earlier)] = param(None, "Examples that are still scored.", internal=True)
     seen: Annotated[Any, PlainValidator(Seen.of)] = param(NONE_SEEN, "The rows it has learned from.", internal=True)
 
     @property
@@ -148,12 +198,23 @@ class Training(Spec):
         has_targets = table.labels is None and not (table.source and not table.source.having("target"))
         return max(len(table.names) - self.targets * has_targets, 0)
 
-    def input_rows(self) -> Floats | None:
-        return self.table.values[:, : self.input_count] if self.table else None
+    @property
+    def has_examples(self) -> bool:
+        return bool(self.table or self.samples)
+
+    def examples(self) -> dict[str, Any]:
+        """The fields that hold what it learns from."""
+        return {"table": self.table, "targets": self.targets, "samples": self.samples}
+
+    def input_rows(self) -> Keyed | None:
+        """A row of numbers for each example, and its key."""
+        if self.samples:
+            return None if (rows := self.samples.outlines()) is None else (rows, self.samples.keys)
+        return (self.table.values[:, : self.input_count], self.row_keys()) if self.table else None
 
     def row_keys(self) -> Keys:
-        """Rows with the same inputs have the same key, wherever they stand and whatever their targets."""
-        return row_keys(self.table.values[:, : self.input_count])
+        """Examples with the same inputs have the same key, wherever they stand and whatever their targets."""
+        return self.samples.keys if self.samples else row_keys(self.table.values[:, : self.input_count])
 
     def dataset(self) -> Dataset:
         """The table, with the type and role of each column."""
@@ -174,8 +235,11 @@ class Training(Spec):
 
     def replace(self, **changes: Any) -> Self:
         """A row that has been learned from still counts as such once it is edited."""
+        for given, replaced in (("samples", "table"), ("table", "samples")):
+            if changes.get(given) is not None:
+                changes[replaced] = None
         new = super().replace(**changes)
-        if (new.table, new.targets) == (self.table, self.targets):
+        if new.examples() == self.examples():
             return new
         if new.table and new.table == self.table and new.table.source and new.table.labels is None:
             new = Spec.replace(new, table=Examples(new.table.names, new.table.values))  # the count overrules the roles
@@ -184,7 +248,12 @@ class Training(Spec):
         if self.table and new.table and self._lines_up_with(new):
             rows = self._places()[np.isin(self.row_keys(), seen.keys)]
             seen = seen.including(new.row_keys()[np.isin(new._places(), rows)])
-        return Spec.replace(new, seen=seen.including_copies(self.input_rows(), new.input_rows()))
+        before, after = self.input_rows(), new.input_rows()
+        if (self.samples or new.samples) and before and after and same_rows(before[0], after[0]):
+            seen = seen.including(
+                after[1][np.isin(range(len(after[1])), np.flatnonzero(np.isin(before[1], seen.keys)))]
+            )
+        return Spec.replace(new, seen=seen.including_copies(before, after))
 
     def _lines_up_with(self, other: Training) -> bool:
         """Whether both tables hold the same cases in the same order."""

@@ -1,5 +1,6 @@
 """Builds a network that fits a task or the table."""
 
+import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -11,12 +12,14 @@ from simgui.editing.network import as_point
 from simgui.errors import InvalidValue, suggest
 from simgui.model.columns import objects
 from simgui.model.edits import Assign
+from simgui.model.samples import Images
 from simgui.model.wiring import Sensor
 from simgui.rules.trials import Task
 from simgui.simulation import Simulation
 from simgui.training.circuit import Circuit, Untrainable
-from simgui.training.data import TableData, data_of, note_forgetting, scaling_of, task_group
+from simgui.training.data import scaling_of, task_group
 from simgui.training.network import Network
+from simgui.training.sample_data import data_of, examples_of, note_forgetting
 from simgui.training.tables import smelt_channel
 from simgui.training.writing import write
 
@@ -52,7 +55,7 @@ def build_network(
     alone = not len(sim.model.links) and not len(sim.model.projections)
     with sim.edit("Build network"):
         if task is None:
-            outputs = _for_table(sim, kind or "dense", _TABLE_UNITS if units is None else units, places)
+            outputs = _for_examples(sim, kind, units, places)
         else:
             outputs = _for_task(sim, _task(task), kind or "lstm", _TASK_UNITS if units is None else units, places)
         sim.training.set(inputs="", outputs="" if alone else outputs.name)
@@ -121,11 +124,13 @@ def _require_memory(kind: rules.Layer | str) -> None:
         raise InvalidValue("kind", f"a {layer.kind} layer has no memory, so it cannot learn a task; choose {looping}")
 
 
-def _for_table(sim: Simulation, kind: rules.Layer | str, units: int, places: list[_Point]) -> Group:
-    data = TableData(sim.model)
+def _for_examples(sim: Simulation, kind: rules.Layer | str | None, units: int | None, places: list[_Point]) -> Group:
+    data, samples = examples_of(sim.model.training), sim.model.training.samples
+    kind = kind or ("lstm" if data.timed else "dense")
+    units = (_TASK_UNITS if samples else _TABLE_UNITS) if units is None else units
     names, size = data.input_names, len(data.output_names)
     inputs = sim.add_population(_name(sim, "inputs"), len(names), rules.Linear(), places[0], clamped=True)
-    inputs.columns = int(len(names) <= 10)
+    inputs.columns = math.prod(samples.shape[1:]) if isinstance(samples, Images) else int(len(names) <= 10)
     _label(inputs, names)
     if all(map(smelt_channel, names)):
         inputs.neurons.set(sensor=objects([Sensor(channel=smelt_channel(name)) for name in names]))

@@ -78,6 +78,10 @@ class Circuit:
         group = int(neuron.column("group")[0])
         return f"'{Group(self.sim, group).name if neuron.cells[0] else name_of(neuron)}'"
 
+    def is_all_that_learns(self) -> bool:
+        """Whether starting it afresh leaves nothing on the canvas that training may have shaped."""
+        return len(self.links) >= self.sim.link_count and not (self.links["frozen"] | self.links["dead"]).any()
+
     def _groups(self, ids: Ids) -> Ids:
         return self.sim.model.neurons.read("group", ids)
 

@@ -1,27 +1,29 @@
-"""What a circuit learns from: a task's trials or a table's rows, in batches."""
+"""What a circuit learns from, in batches: a task's trials, or examples of which some are held out."""
 
+import math
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import ClassVar
 
 import numpy as np
 
 from simgui.editing.groups import Group
-from simgui.editing.network import Neurons
 from simgui.errors import NotFound
-from simgui.model import Model
-from simgui.model.columns import Ids
+from simgui.model.columns import Floats, Ids
 from simgui.model.dataset import numbers_classes
-from simgui.model.rows import NONE_SEEN, Keys, Seen
+from simgui.model.rows import Keys
 from simgui.model.scores import HELD_OUT, LEARNED, PERHAPS_LEARNED
-from simgui.model.training import MAX_CLASSES, Recipe
+from simgui.model.training import MAX_CLASSES, Recipe, Training
+from simgui.rules.layers import Array
 from simgui.rules.trials import Moment, Task
 from simgui.simulation import Simulation
-from simgui.training.circuit import Circuit, Untrainable
+from simgui.training.circuit import Untrainable
 from simgui.training.network import Batch
 
-LEARNING, TESTING = range(1, 3)
+LEARNING, TESTING, VALIDATING = range(1, 4)
 """Separate streams of random numbers."""
 _FEWEST_TO_SPLIT = 20  # a smaller table is a truth table, every row of which must be learned
+_FEWEST_TO_VALIDATE = 100
 
 
 def task_group(sim: Simulation) -> Group | None:
@@ -36,12 +38,73 @@ def moment(sim: Simulation, step: int | None = None) -> Moment:
     return group.role.moment(sim.steps if step is None else step, sim.model.key(group.name))
 
 
-class TaskData:
-    scaling = None
-    shares = classifies = True
+class Data:
+    """A source of batches.
+
+    Attributes:
+        noun: What one example is called.
+        scaling: A middle and a spread for each input, if they need any.
+        shares: Whether all targets lie from 0 to 1.
+        classifies: Whether an answer is right or wrong.
+        exclusive: Whether the most active output is the answer.
+        answers: The classes.
+    """
+
+    noun = "trial"
+    task: Task | None = None
+    timed: ClassVar[bool] = True
+    """Whether an example has several steps."""
+    streams: ClassVar[bool] = False
+    """Whether the network should also cope when one example follows another with no reset."""
+    shares = classifies = exclusive = True
+    answers: list[str]
+    input_names: list[str]
+    output_names: list[str]
+
+    @property
+    def scaling(self) -> tuple[Floats, Floats] | None:
+        return None
+
+    def longest(self, recipe: Recipe) -> int:
+        """The most steps that a batch can have."""
+        return 1
+
+    def largest_batch(self, recipe: Recipe) -> int:
+        """The most steps in all the trials of a batch together."""
+        return recipe.batch * self.longest(recipe)
+
+    def batch(self, recipe: Recipe, random: np.random.Generator) -> Batch:
+        """The next one to learn from."""
+        raise NotImplementedError
+
+    def choices(self, outputs: Array) -> Ids:
+        """For each row of outputs, its class, or else whether each output is on."""
+        return outputs.argmax(axis=-1)[..., None]
+
+    def marks(self, batch: Batch, outputs: Array) -> tuple[Ids, Ids]:
+        """The right choices and the network's, with a row for each scored step."""
+        targets, given = batch.targets[batch.scored], self.choices(outputs)[batch.scored]
+        right = targets[:, None] if targets.ndim == 1 else self.choices(targets)
+        if batch.loss_weights.ndim == 3 and not self.exclusive:
+            unscored = batch.loss_weights[batch.scored] == 0
+            right[unscored] = given[unscored] = -1
+        return right, given
+
+    def tally(self, batch: Batch, outputs: Array) -> tuple[int, int]:
+        """How many answers were right, and how many were asked for."""
+        if not self.classifies:
+            return 0, 0
+        right, given = self.marks(batch, outputs)
+        return int((right == given).all(axis=1).sum()), len(right)
+
+
+class TaskData(Data):
+    streams = True
+    task: Task
 
     def __init__(self, task: Task) -> None:
-        self.task, self.answers = task, list(task.answers)
+        self.task, self.input_names = task, list(task.channels)
+        self.answers = self.output_names = list(task.answers)
         self._one_hot = np.eye(len(task.answers), dtype=np.float32)
 
     def longest(self, recipe: Recipe) -> int:
@@ -62,143 +125,167 @@ class TaskData:
             cut = (trials.joined(array)[start : start + count * length] for array in arrays)
             arrays = [array.reshape(count, length, *array.shape[1:]).swapaxes(0, 1) for array in cut]
         inputs, labels, shares, scored = arrays
-        return Batch(inputs, self._one_hot[labels], shares / shares.sum(), scored)
-
-    def choices(self, outputs: Any) -> Any:
-        return outputs.argmax(axis=-1)[..., None]
+        return Batch(inputs, self._one_hot[labels], shares / shares.sum(), scored, None if length else trials.lengths)
 
 
-class TableData:
+class ExampleData(Data):
+    """A fixed set of examples, each of which is a row unless a subclass says otherwise.
+
+    Attributes:
+        held_out: The numbers of the examples that are kept for testing.
+        learning: All the others, which are `fitting` and `validating` together.
+        fitting: Those that the weights are fitted to.
+        validating: Those that show overfitting and end the training early.
+    """
+
+    timed: ClassVar[bool] = False
+    noun, left_out = "row", 0
+    inputs: Array
+    targets: Array
+
+    def __init__(self, settings: Training) -> None:
+        self.settings, self.keys = settings, settings.row_keys()
+        self.held_out, self.learning = _held_out(self.keys, settings)
+        self.validating, self.fitting = _validating(self.keys, self.learning, settings)
+        self._epoch: Iterator[Ids] = iter(())
+
+    def scored_rows(self) -> tuple[Ids, str]:
+        """The examples to score on, and what can be said of them."""
+        rows = self.held_out if len(self.held_out) else self.learning
+        on = LEARNED if not len(self.held_out) else PERHAPS_LEARNED if self.settings.seen.unknown else HELD_OUT
+        return rows, on.replace("row", self.noun)
+
+    @cached_property
+    def scaling(self) -> tuple[Floats, Floats] | None:
+        return scaling_of(self.inputs[self.learning])
+
+    def largest_batch(self, recipe: Recipe) -> int:
+        return min(recipe.batch, len(self.fitting)) * self.longest(recipe)
+
+    def steps_in_epoch(self, recipe: Recipe) -> int:
+        return math.ceil(len(self.fitting) / recipe.batch)
+
+    def batch(self, recipe: Recipe, random: np.random.Generator) -> Batch:
+        if (rows := next(self._epoch, None)) is None:
+            self._epoch = iter(self._shuffled(self.steps_in_epoch(recipe), random))
+            rows = next(self._epoch)
+        return self.take(rows)
+
+    def take(self, rows: Ids) -> Batch:
+        """Those examples as one batch."""
+        shares = np.full((1, len(rows)), 1 / len(rows), np.float32)
+        return Batch(self.inputs[None, rows], self.targets[None, rows], shares, 0)
+
+    def parts(self, rows: Ids, steps: int) -> list[Ids]:
+        """The examples in parts of about so many steps in all."""
+        return np.array_split(rows, min(len(rows), 1 + len(rows) * self.longest(Recipe()) // max(steps, 1)))
+
+    def choices(self, outputs: Array) -> Ids:
+        return super().choices(outputs) if self.exclusive else (outputs > self._boundary).astype(int)
+
+    def _shuffled(self, batches: int, random: np.random.Generator) -> list[Ids]:
+        """One epoch: each example once."""
+        return np.array_split(random.permutation(self.fitting), batches) if batches > 1 else [self.fitting]
+
+    def _use_classes(self, places: Ids, classes: Sequence[str], outputs: int | None, labels: Sequence[str]) -> None:
+        """The outputs' `labels` give the order, and may name classes that these examples lack."""
+        if len(classes) > MAX_CLASSES or len(classes) * len(places) > 10**8:
+            raise Untrainable(f"there are {len(classes):,} different labels, which is too many to be classes")
+        self.answers = list(labels if set(classes) <= set(labels) and len(set(labels)) == len(labels) else classes)
+        first = int(outputs == 1 and len(classes) == 2)  # one output can tell two classes apart
+        numbers = np.array([self.answers.index(name) for name in classes])
+        self.targets = np.eye(len(self.answers), dtype=np.float32)[numbers[places], first:]
+        self.output_names = self.answers[first:]
+
+    def _use_numbered(self, numbers: Array, outputs: int | None, labels: Sequence[str]) -> None:
+        levels, places = np.unique(numbers, return_inverse=True)
+        self._use_classes(places, [f"{level + 0:.0f}" for level in levels.tolist()], outputs, labels)
+
+    def _use_inputs_as_targets(self) -> None:
+        self.targets, self.output_names = self.inputs, self.input_names
+        self.shares = bool(self.inputs.min() >= 0 and self.inputs.max() <= 1)
+        self.classifies = self.exclusive = False
+        self.answers = []
+
+    def _judge_targets(self, targets: Array) -> None:
+        """Works out what kind of answer the scored rows of targets call for. They may hold NaN."""
+        low, high = float(np.nanmin(targets)), float(np.nanmax(targets))
+        self.shares = low >= 0 and high <= 1
+        self.classifies = {low, high} <= {-1, 0, 1} and not ((targets > low) & (targets < high)).any()
+        self.exclusive = self.classifies and targets.shape[1] > 1 and bool(((targets > 0).sum(1) == 1).all())
+        self.exclusive = self.exclusive and not np.isnan(targets).any()
+        self._boundary = 0.0 if (low, high) == (-1, 1) else -0.5 if low == -1 else 0.5
+        if self.classifies and not self.answers:
+            self.answers = self.output_names if self.exclusive else ["off", "on"]
+
+
+class TableData(ExampleData):
     """The table as inputs and targets. `outputs` and their `labels` settle what could be read in several ways."""
 
-    task = None
-
-    def __init__(self, model: Model, outputs: int | None = None, labels: Any = ()) -> None:
-        settings, table = model.training, model.training.table
+    def __init__(self, settings: Training, outputs: int | None = None, labels: Sequence[str] = ()) -> None:
+        table = settings.table
         self.left_out = table.source.left_out if table and table.source else 0
         if self.left_out and not len(table.values):
             raise Untrainable("every row of the table has a missing value; ignore the columns that have most")
         if table is None or not len(table.values):
             raise Untrainable("there is nothing to learn from; fill the table, or connect a task")
-        if table.source and not table.source.having("target"):
+        if table.source and not table.source.having("target") and not settings.autoencoder:
             raise Untrainable("the table has no target; give that role to the column that is to be predicted")
         if (split := settings.input_count) < 1:
             raise Untrainable("every column of the table is a target or unused; make one an input")
+        super().__init__(settings)
         self.inputs, self.targets = table.values[:, :split], table.values[:, split:]
         self.input_names, self.output_names = list(table.names[:split]), list(table.names[split:])
-        self.answers: list[str] = []
+        self.answers = []
+        if settings.autoencoder:
+            self._use_inputs_as_targets()
+            return
         if table.labels is not None:
+            if "" in table.labels:
+                raise Untrainable(f"row {table.labels.index('') + 1:,} of the table has no label; give it one")
             target = table.source and table.source.columns[table.source.having("target")[0]]
             order = {word: place for place, word in enumerate(target.words if target else ())}
             classes = sorted(set(table.labels), key=lambda word: (order.get(word, 0), word))
             if target and outputs == 1 and len(classes) > 2 and all(word.lstrip("-").isdecimal() for word in classes):
                 self.targets, self.output_names = np.array(table.labels, float)[:, None], [target.name]
             else:
-                self._use_classes(table.labels, classes, outputs, list(labels))
-        elif (outputs or not table.source) and self._is_numbered(outputs):
-            spelt = [f"{number:.0f}" for number in self.targets[:, 0].tolist()]
-            self._use_classes(spelt, sorted(set(spelt), key=float), outputs, list(labels))
-        self.shares = bool(((self.targets >= 0) & (self.targets <= 1)).all())
-        levels = np.unique(self.targets)
-        self.classifies = len(levels) <= 2 and set(levels.tolist()) <= {-1, 0, 1}
-        self.exclusive = self.classifies and self.targets.shape[1] > 1 and bool(((self.targets > 0).sum(1) == 1).all())
-        self._boundary = 0.0 if levels.tolist() == [-1, 1] else -0.5 if levels[0] == -1 else 0.5
-        if self.classifies and not self.answers:
-            self.answers = self.output_names if self.exclusive else ["off", "on"]
-        self.keys, self.settings = settings.row_keys(), settings
-        self.held_out, self.learning = _split(self.keys, settings.seen, settings.held_out)
-
-    def scored_rows(self) -> tuple[Ids, str]:
-        """The rows to score on, and what can be said of them."""
-        rows = self.held_out if len(self.held_out) else self.learning
-        if not len(self.held_out):
-            return rows, LEARNED
-        return rows, PERHAPS_LEARNED if self.settings.seen.unknown else HELD_OUT
-
-    @cached_property
-    def scaling(self) -> tuple[Any, Any]:
-        return scaling_of(self.inputs[self.learning])
-
-    def longest(self, recipe: Recipe) -> int:
-        return 1
-
-    def batch(self, recipe: Recipe, random: np.random.Generator) -> Batch:
-        rows = self.learning
-        rows = rows[random.integers(len(rows), size=recipe.batch)] if len(rows) > recipe.batch else rows
-        shares = np.full((1, len(rows)), 1 / len(rows), np.float32)
-        return Batch(self.inputs[None, rows], self.targets[None, rows], shares, 0)
-
-    def choices(self, outputs: Any) -> Any:
-        """For each row, its class, or else whether each output is on."""
-        return outputs.argmax(axis=-1)[..., None] if self.exclusive else (outputs > self._boundary).astype(int)
-
-    def _is_numbered(self, outputs: int | None) -> bool:
-        """Whether the one target column holds the numbers of classes."""
-        if self.targets.shape[1] != 1 or (self.targets % 1).any():
-            return False
-        if outputs == 1:  # which can tell two classes apart, but not give their numbers
-            return len(np.unique(self.targets)) == 2 and numbers_classes(self.targets[:, 0])
-        return bool(outputs) or numbers_classes(self.targets[:, 0])
-
-    def _use_classes(self, of_rows: Any, classes: list[str], outputs: int | None, labels: list[str]) -> None:
-        if "" in classes:
-            raise Untrainable(f"row {of_rows.index('') + 1:,} of the table has no label; give it one")
-        if len(classes) > MAX_CLASSES or len(classes) * len(of_rows) > 10**8:
-            raise Untrainable(f"the table has {len(classes):,} different labels, which is too many to be classes")
-        self.answers = labels if set(classes) <= set(labels) and len(set(labels)) == len(labels) else classes
-        numbers = {name: number for number, name in enumerate(self.answers)}
-        first = int(outputs == 1 and len(classes) == 2)  # one output can tell two classes apart
-        self.targets = np.eye(len(numbers), dtype=np.float32)[[numbers[name] for name in of_rows], first:]
-        self.output_names = self.answers[first:]
+                places = {word: place for place, word in enumerate(classes)}
+                self._use_classes(np.array([places[word] for word in table.labels]), classes, outputs, labels)
+        elif (outputs or not table.source) and is_numbered(self.targets, outputs):
+            self._use_numbered(self.targets[:, 0], outputs, labels)
+        self._judge_targets(self.targets)
 
 
-def _split(keys: Keys, seen: Seen, share: float | None) -> tuple[Ids, Ids]:
-    """The rows to hold out, and those to learn from. Equal rows stay together, and no seed has a say."""
-    distinct = np.unique(keys)
+def is_numbered(targets: Array, outputs: int | None) -> bool:
+    """Whether the one target column holds the numbers of classes."""
+    if targets.shape[1] != 1 or (targets % 1).any():
+        return False
+    if outputs == 1:  # which can tell two classes apart, but not give their numbers
+        return len(np.unique(targets)) == 2 and numbers_classes(targets[:, 0])
+    return bool(outputs) or numbers_classes(targets[:, 0])
+
+
+def _held_out(keys: Keys, settings: Training) -> tuple[Ids, Ids]:
+    """The examples to hold out, and the rest. Equal ones stay together, and no seed has a say."""
+    distinct, share = np.unique(keys), settings.held_out
     share = 0.2 * (len(distinct) >= _FEWEST_TO_SPLIT) if share is None else share
-    held = np.isin(keys, np.setdiff1d(distinct, seen.keys, assume_unique=True)[: int(share * len(distinct) + 1e-9)])
+    unseen = np.setdiff1d(distinct, settings.seen.keys, assume_unique=True)
+    held = np.isin(keys, unseen[: int(share * len(distinct) + 1e-9)])
     return np.flatnonzero(held), np.flatnonzero(~held)
 
 
-def scaling_of(columns: Any) -> tuple[Any, Any]:
+def _validating(keys: Keys, rows: Ids, settings: Training) -> tuple[Ids, Ids]:
+    """Those of `rows` to validate on, and the rest. They come from the other end of the keys than the held-out."""
+    distinct, share = np.unique(keys[rows])[::-1], settings.validation
+    if share is None:
+        share = 0.1 * (len(distinct) >= _FEWEST_TO_VALIDATE and settings.held_out != 0)
+    kept = np.isin(keys[rows], distinct[: int(share * len(distinct) + 1e-9)])
+    return rows[kept], rows[~kept]
+
+
+def scaling_of(columns: Array) -> tuple[Floats, Floats]:
     """A middle and a spread for each column, which are 0 and 1 unless its numbers are far from those."""
-    middle, spread = columns.mean(axis=0), columns.std(axis=0)
+    middle, spread = columns.mean(axis=0, dtype=float), columns.std(axis=0, dtype=float)
     reach = np.abs(columns).max(axis=0)
-    odd = (reach > 3) | ((reach > 0) & (np.abs(columns).max() < 0.05))
+    odd = (reach > 3) | ((reach > 0) & (reach.max() < 0.05))
     return np.where(odd, middle, 0), np.where(odd & (spread > 1e-9 * reach), spread, 1)
-
-
-def note_learning(sim: Simulation, data: TaskData | TableData) -> None:
-    """From now on, the rows that it has learned from are never held out."""
-    if isinstance(data, TableData):
-        now = sim.model.training
-        then = data.settings.replace(seen=(now.seen | data.settings.seen).including(data.keys[data.learning]))
-        sim.training.seen = then.replace(table=now.table, targets=now.targets).seen  # it may have been edited since
-
-
-def note_forgetting(sim: Simulation, circuit: Circuit) -> None:
-    """Frozen links and other networks on the canvas keep what they have learned."""
-    if len(circuit.links) >= sim.link_count and not (circuit.links["frozen"] | circuit.links["dead"]).any():
-        sim.training.seen = NONE_SEEN
-
-
-def data_of(circuit: Circuit) -> TaskData | TableData:
-    inputs, outputs = len(circuit.inputs), len(circuit.outputs)
-    data: TaskData | TableData
-    if circuit.task:
-        data, wanted = TaskData(circuit.task), f"the task has {len(circuit.task.answers)} answers"
-        needed = len(data.answers)
-    else:
-        data = TableData(circuit.sim.model, outputs, Neurons(circuit.sim, circuit.outputs).column("label"))
-        needed = data.targets.shape[1]
-        named = ", ".join(name[:20] for name in data.output_names[:8]) + ", …" * (needed > 8)
-        wanted = f"the table has {needed:,} to predict ({named})"
-        if len(data.input_names) != inputs:
-            columns = f"{len(data.input_names):,} in the table and {inputs:,} in the network"
-            raise Untrainable(f"the inputs number {columns}; make them equal, or name the inputs")
-    if needed != outputs:
-        remedy = "" if circuit.task else ", or build a network that fits"
-        raise Untrainable(f"{wanted}, but the outputs number {outputs:,}; make them equal{remedy}")
-    if outputs == 1 and getattr(circuit.tiers[-1].layer, "probabilities", "") == "together":
-        raise Untrainable("a softmax of one unit is always 1; use a dense sigmoid layer")
-    return data

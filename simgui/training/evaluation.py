@@ -1,6 +1,7 @@
 """Scores a network on trials or rows that it has not learned from."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,15 @@ from simgui.model.training import Recipe
 from simgui.progress import report
 from simgui.simulation import Simulation
 from simgui.spec import Spec, param
-from simgui.training.circuit import Circuit
-from simgui.training.data import TESTING, TableData, TaskData, data_of
-from simgui.training.network import Network
+from simgui.training.circuit import Circuit, Untrainable
+from simgui.training.data import TESTING, Data, ExampleData, TaskData
+from simgui.training.losses import CROSS_ENTROPIES, one_hot
+from simgui.training.network import VALUES_AT_ONCE, Network
+from simgui.training.sample_data import data_of, earlier_data
 
 TRIALS = 50_000
-_VALUES_AT_ONCE = 1_000_000
+_MOST_TOKENS_CONFUSED = 100
+_MOST_KEPT = 5_000_000
 _STEPS_DRAWN = 100_000
 
 
@@ -27,27 +31,29 @@ def evaluate(sim: Simulation, trials: int = TRIALS, progress: Callable[[int], An
     """Score the network as it stands. One seed always gives the same trials, and lesions and clamps count."""
     circuit = Circuit(sim)
     data = data_of(circuit)
-    return scored(Network(circuit, data.scaling), data, sim.seed, trials, progress)
+    return scored(Network(circuit, data.scaling), data, sim.seed, trials, progress, earlier_data(circuit, data))
 
 
 def scored(
     network: Network,
-    data: TaskData | TableData,
+    data: Data,
     seed: int,
     trials: int = TRIALS,
     progress: Callable[[int], Any] = lambda done: None,
+    earlier: ExampleData | None = None,
 ) -> Evaluation:
     """`progress` hears how many trials are done, and ends the scoring early by returning something true."""
     trials = _Amount.check("trials", trials)
     with np.errstate(all="ignore"):
-        if isinstance(data, TableData):
-            return _on_rows(network, data)
-        return _on_trials(network, data, seed, trials, progress)
+        if isinstance(data, TaskData):
+            return _on_trials(network, data, seed, trials, progress)
+        assert isinstance(data, ExampleData)
+        return replace(_on_examples(network, data), earlier=earlier and _on_examples(network, earlier))
 
 
 def _on_trials(network: Network, data: TaskData, seed: int, count: int, progress: Callable[[int], Any]) -> Evaluation:
     task, random, longest = data.task, np.random.default_rng([seed, TESTING]), data.longest(Recipe())
-    drawn, at_once = max(1, _STEPS_DRAWN // longest), max(8, _VALUES_AT_ONCE // (longest * network.footprint))
+    drawn, at_once = max(1, _STEPS_DRAWN // longest), max(8, VALUES_AT_ONCE // (longest * network.footprint))
     cases, size = task.case_list(), len(data.answers)
     counts = np.zeros((2, len(cases), size), np.int64)  # the network's answers to each case, and the ideal ones
     for done in range(0, count, drawn):
@@ -70,16 +76,46 @@ def _on_trials(network: Network, data: TaskData, seed: int, count: int, progress
     return Evaluation(shares[0], total, "fresh trials", data.answers, confusion, shares[1], curve)
 
 
-def _on_rows(network: Network, data: TableData) -> Evaluation:
+def _on_examples(network: Network, data: ExampleData) -> Evaluation:
+    """Each scored step of each example counts alike."""
     rows, on = data.scored_rows()
-    parts = np.array_split(rows, min(len(rows), 1 + len(rows) * network.footprint // _VALUES_AT_ONCE))
-    outputs = np.concatenate([network.forward(data.inputs[None, part])[0].astype(float) for part in parts])
-    fit = data.targets[rows], outputs
-    error = float(np.sqrt(np.mean((outputs - fit[0]) ** 2)))
-    if not data.classifies:
-        return Evaluation(None, len(rows), on, [], error=error, fit=fit, left_out=data.left_out)
-    right, given = map(data.choices, fit)
-    confusion = np.zeros((max(len(data.answers), 2),) * 2, np.int64)
-    np.add.at(confusion, (right, given), 1)
-    accuracy = float((right == given).all(axis=1).mean())
-    return Evaluation(accuracy, len(rows), on, data.answers, confusion, error=error, fit=fit, left_out=data.left_out)
+    size = max(len(data.answers), 2)
+    tokens = data.targets.ndim == 1
+    tabulated = data.classifies and not (tokens and size > _MOST_TOKENS_CONFUSED)
+    confusion = np.zeros((size, size), np.int64) if tabulated else None
+    fits, (hits, steps, squares, values, surprise) = [], np.zeros(5)
+    for done, part in enumerate(parts := data.parts(rows, VALUES_AT_ONCE // network.footprint)):
+        report(done / len(parts))
+        batch = data.take(part)
+        outputs = network.forward(batch.inputs)
+        if data.classifies:
+            right, given = data.marks(batch, outputs)
+            hits += (right == given).all(axis=1).sum()
+            if confusion is not None:
+                np.add.at(confusion, (right[right >= 0], given[right >= 0]), 1)
+        targets, outputs = batch.targets[batch.scored], outputs[batch.scored].astype(float)
+        if tokens:
+            surprise += CROSS_ENTROPIES["together"](outputs[None], targets[None], np.ones((1, len(targets), 1)))[0]
+            targets = one_hot(targets, outputs.shape[1])
+        steps += len(targets)
+        if batch.loss_weights.ndim == 3:
+            known = batch.loss_weights[batch.scored] > 0
+            targets, outputs = targets[known][:, None], outputs[known][:, None]
+        squares, values = squares + ((outputs - targets) ** 2).sum(), values + targets.size
+        if not fits or values <= _MOST_KEPT:
+            fits.append((targets, outputs))
+    if not steps:
+        raise Untrainable(f"none of the {on} has a target; give more of them one")
+    return Evaluation(
+        float(hits / steps) if data.classifies else None,
+        len(rows),
+        on,
+        data.answers if confusion is not None else [],
+        confusion,
+        error=float(np.sqrt(squares / values)),
+        fit=tuple(map(np.concatenate, zip(*fits, strict=True))),
+        left_out=data.left_out,
+        perplexity=float(np.exp(surprise / steps))
+        if tokens and network.nodes[-1].probabilities == "together"
+        else None,
+    )

@@ -1,6 +1,7 @@
 """Tells whether a score is still that of the network, even after saving and opening."""
 
 import hashlib
+from dataclasses import fields
 
 import numpy as np
 
@@ -24,14 +25,17 @@ def fingerprint(circuit: Circuit) -> str:
     rules = mapped(model.neurons.read("rule", inner), _digest, np.uint64)
     held = model.neurons.read("clamped", inner) + 2 * model.switched_off(inner)
     units = scrambled(keys[inner] + rules + held.astype(np.uint64)).sum()
-    settings = model.training.replace(recipe=None, table=None, seen=NONE_SEEN)
+    settings = Spec.replace(model.training, recipe=None, table=None, samples=None, earlier=None, seen=NONE_SEEN)
     specs = [_digest(each) for each in (settings, circuit.task, *(tier.layer for tier in circuit.tiers)) if each]
     digest = hashlib.sha256(f"{wiring} {units} {specs}".encode())
-    if not circuit.task and (table := model.training.table):
-        digest.update(np.ascontiguousarray(table.values + 0.0).data)
-        digest.update("\n".join(table.labels or ()).encode())
-        if len(model.training.seen.keys):
-            digest.update(model.training.seen.keys.tobytes())
+    for examples in filter(None, () if circuit.task else (model.training, model.training.earlier)):
+        if table := examples.table:
+            digest.update(np.ascontiguousarray(table.values + 0.0).data)
+            digest.update("\n".join(table.labels or ()).encode())
+        for each in fields(examples.samples) if examples.samples else ():
+            value = getattr(examples.samples, each.name)
+            digest.update(np.ascontiguousarray(value).data if isinstance(value, np.ndarray) else ascii(value).encode())
+        digest.update(examples.seen.keys.tobytes())
     return digest.hexdigest()[:16]
 
 

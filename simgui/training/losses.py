@@ -1,7 +1,7 @@
 """Loss functions.
 
-Each takes `outputs` and `targets` of steps x trials x outputs, and `weights` of steps x trials x 1, which say how much
-each step counts. It returns the weighted sum, and the gradient of that in the shape of the outputs.
+Each takes `outputs` and `targets` of steps x trials x outputs, and `weights` of steps x trials x 1 (or outputs), which
+say how much each counts. It returns the weighted sum, and the gradient of that in the shape of the outputs.
 """
 
 from collections.abc import Callable
@@ -20,6 +20,21 @@ class Loss(NamedTuple):
     of_logits: bool
     """Its gradient is with respect to the output layer's net input, which stays exact where the outputs saturate."""
 
+    def __call__(self, outputs: Array, targets: Array, weights: Array) -> tuple[float, Array]:
+        """`targets` may also be steps x trials of whole numbers, each of which names the one right output."""
+        if targets.ndim == 3:
+            return self.function(outputs, targets, weights)
+        if self.function is not _categorical_cross_entropy:
+            return self.function(outputs, one_hot(targets, outputs.shape[2]), weights)
+        right, gradient = (*np.indices(targets.shape, sparse=True), targets), outputs * weights
+        gradient[right] -= weights[..., 0]
+        return -_log_likelihood(outputs[right], weights), gradient
+
+
+def one_hot(places: Array, size: int) -> Array:
+    """With a last axis of `size` that is 1 at each place, and otherwise 0."""
+    return (places[..., None] == np.arange(size)).astype(np.float32)
+
 
 def _squared_error(outputs: Array, targets: Array, weights: Array) -> tuple[float, Array]:
     error = outputs - targets
@@ -27,8 +42,8 @@ def _squared_error(outputs: Array, targets: Array, weights: Array) -> tuple[floa
 
 
 def _categorical_cross_entropy(outputs: Array, targets: Array, weights: Array) -> tuple[float, Array]:
-    gradient = (outputs * targets.sum(axis=2, keepdims=True) - targets) * weights
-    return -_log_likelihood(outputs, targets * weights), gradient
+    counts = targets * weights
+    return -_log_likelihood(outputs, counts), outputs * counts.sum(axis=2, keepdims=True) - counts
 
 
 def _binary_cross_entropy(outputs: Array, targets: Array, weights: Array) -> tuple[float, Array]:

@@ -24,7 +24,7 @@ class Accuracy(Measure):
 
     @classmethod
     def offers(cls, sim: Simulation, selection: Sequence[Rows]) -> Iterable[str]:
-        return [""] if task_group(sim) is not None or sim.model.training.table else []
+        return [""] if task_group(sim) is not None or sim.model.training.has_examples else []
 
     def value(self) -> float:
         if (accuracy := _unseen_score(self.sim).accuracy) is None:
@@ -40,7 +40,7 @@ class TableError(Measure):
 
     @classmethod
     def offers(cls, sim: Simulation, selection: Sequence[Rows]) -> Iterable[str]:
-        return [""] if sim.model.training.table else []
+        return [""] if sim.model.training.has_examples else []
 
     def value(self) -> float:
         if (error := _unseen_score(self.sim).error) is None:
@@ -49,6 +49,6 @@ class TableError(Measure):
 
 
 def _unseen_score(sim: Simulation) -> Evaluation:
-    if (score := evaluate(sim, TRIALS)).on == PERHAPS_LEARNED:
+    if (score := evaluate(sim, TRIALS)).on.endswith(PERHAPS_LEARNED.removeprefix("rows")):
         raise InvalidValue("", "its file does not say which rows it learned from; press Forget, and train it again")
     return score

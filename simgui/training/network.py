@@ -14,11 +14,13 @@ from simgui.rules.base import emit
 from simgui.rules.kernel_tools import aligned
 from simgui.rules.layers import Array
 from simgui.training.circuit import MAX_WEIGHTS, Circuit, Untrainable
-from simgui.training.losses import Loss
+from simgui.training.losses import Loss, one_hot
 from simgui.training.nodes import HiddenState, LayerNode, NeuronNode, Node
 
 MAX_VALUES = 250_000_000
 """In memory for one batch."""
+VALUES_AT_ONCE = 1_000_000
+"""In memory while scoring, unless one trial has more."""
 
 State = dict[int, HiddenState]
 """The hidden state of each stateful node, by its place in `Network.nodes`."""
@@ -29,16 +31,22 @@ class Batch:
     """The examples for one step of training. A table's rows are trials of one step.
 
     Attributes:
-        inputs: Steps x trials x inputs.
-        targets: Steps x trials x outputs.
-        loss_weights: Steps x trials: how much each counts in the loss. They sum to 1.
+        inputs: Steps x trials x inputs, or steps x trials of whole numbers that each name the one active input.
+        targets: The same for the outputs.
+        loss_weights: Steps x trials (x outputs): how much each counts in the loss. They sum to about 1.
         scored: Where an answer is read: a mask of steps x trials, or the one step for all trials.
+        lengths: The steps in each trial, where those are whole trials.
     """
 
     inputs: Array
     targets: Array
     loss_weights: Array
     scored: NDArray[np.bool_] | int
+    lengths: Ids | None = None
+
+    def loss(self, loss: Loss, outputs: Array) -> tuple[float, Array]:
+        """The loss of these outputs, and its gradient."""
+        return loss(outputs, self.targets, np.atleast_3d(self.loss_weights))
 
 
 class Network:
@@ -82,6 +90,10 @@ class Network:
                 matrix[node.rows[0]] *= self._deviation[:, None]
         self.free = free.astype(dtype)
         """1 for each parameter that may change: a link that is not frozen, or the bias behind one."""
+        self.decaying = self.free.copy()
+        """The same without the biases."""
+        for node, marks in zip(self.nodes, self._matrices(self.decaying), strict=True):
+            marks[node.recurrent] = 0
         self.parameters, self.gradient = aligned(count, dtype=dtype), aligned(count, dtype=dtype)
         with np.errstate(over="ignore"):
             self.parameters[:] = weights
@@ -98,16 +110,31 @@ class Network:
 
         It starts from `state`, or else from zeros. The next call overwrites the result.
         """
+        if inputs.ndim == 2:
+            inputs = one_hot(inputs, len(self._mean))
         if self._output_functions:
             inputs = inputs.astype(float)
             for column, rule in self._output_functions.items():
                 inputs[..., column] = np.vectorize(lambda level, p=rule: emit(level, p), [float])(inputs[..., column])
         if self._mean.any() or (self._deviation != 1).any():
             inputs = (inputs - self._mean) / self._deviation
-        activations = [inputs]
+        activations, self._extent = [inputs], inputs.shape[:2]
         for place, node in enumerate(self.nodes):
             activations.append(node.forward(activations, (state or {}).get(place)))
         return activations[-1]
+
+    @property
+    def stateful(self) -> bool:
+        """Whether a step depends on the steps before it."""
+        return any(node.stateful for node in self.nodes)
+
+    def activations(self, ids: Ids) -> Array:
+        """Those of some neurons other than the inputs in the last `forward`, as steps x trials x neurons."""
+        nodes = [node for node in self.nodes if np.isin(node.tier.ids, ids).any()]
+        known = np.concatenate([node.tier.ids for node in nodes])
+        order = np.argsort(known)
+        values = np.concatenate([node.out.reshape(*self._extent, -1) for node in nodes], axis=2)
+        return values[..., order[np.searchsorted(known[order], ids)]]
 
     def state_after(self, steps: Ids, trials: Ids) -> State:
         """A copy of the hidden state in the last `forward`, after each of `steps` in the matching one of `trials`."""
@@ -135,13 +162,23 @@ class Network:
             if (twins := alike[which] > 1).any():
                 node.weights += _initial_weights(node, random) * free * twins
 
-    def backpropagate(self, batch: Batch, loss: Loss, state: State | None = None) -> tuple[float, Array]:
-        """Fills `gradient`, and returns the loss and the outputs. No gradient flows back into `state`."""
+    def backpropagate(
+        self, batch: Batch, loss: Loss, state: State | None = None, activity_penalty: float = 0.0
+    ) -> tuple[float, Array]:
+        """Fills `gradient`, and returns the loss and the outputs. No gradient flows back into `state`.
+
+        `activity_penalty` times the mean square of each hidden tier's activations is part of the loss.
+        """
         outputs = self.forward(batch.inputs, state)
-        total, d_out = loss.function(outputs, batch.targets, batch.loss_weights[..., None])
+        total, d_out = batch.loss(loss, outputs)
         d_tiers = self.nodes[-1].backward(d_out.astype(self.dtype, copy=False), of_logits=loss.of_logits)
         for number in range(len(self.nodes) - 1, 0, -1):
-            for source, part in self.nodes[number - 1].backward(d_tiers.pop(number)).items():
+            node, d_out = self.nodes[number - 1], d_tiers.pop(number)
+            if activity_penalty:
+                share = activity_penalty / node.out.size
+                total += share * float(np.vdot(node.out, node.out))
+                d_out += 2 * share * node.out.reshape(d_out.shape)
+            for source, part in node.backward(d_out).items():
                 d_tiers[source] = d_tiers[source] + part if source in d_tiers else part
         self.gradient *= self.free
         return total, outputs

@@ -10,33 +10,34 @@ from simgui.rules.layers import Array
 class Optimiser(Protocol):
     """Made with the flat array of parameters, which it changes in place."""
 
-    def __init__(self, parameters: Array) -> None: ...
+    def __init__(self, parameters: Array, momentum: float | None = None) -> None: ...
 
     def step(self, gradient: Array, learning_rate: float) -> None:
         """Move the parameters against `gradient`, which has their shape."""
 
 
 class GradientDescent:
-    """Stochastic gradient descent: `parameters -= learning_rate * gradient`."""
+    """Stochastic gradient descent: `velocity = momentum * velocity + gradient`, and a step against that."""
 
-    def __init__(self, parameters: Array) -> None:
-        self.parameters = parameters
+    def __init__(self, parameters: Array, momentum: float | None = None) -> None:
+        self.parameters, self.momentum, self._velocity = parameters, momentum or 0.0, np.zeros_like(parameters)
 
     def step(self, gradient: Array, learning_rate: float) -> None:
-        self.parameters -= learning_rate * gradient
+        self._velocity = self.momentum * self._velocity + gradient
+        self.parameters -= learning_rate * self._velocity
 
 
 class Adam:
-    """Adam (Kingma and Ba, 2015), with that paper's constants.
+    """Adam (Kingma and Ba, 2015), with that paper's constants. The momentum is its beta 1.
 
     It keeps running means of the gradient and of its square, corrects both for having started at 0, and moves each
     parameter by `learning_rate * mean / (sqrt(mean square) + epsilon)`.
     """
 
-    beta1, beta2, epsilon = 0.9, 0.999, 1e-8
+    beta2, epsilon = 0.999, 1e-8
 
-    def __init__(self, parameters: Array) -> None:
-        self.parameters, self._steps = parameters, 0
+    def __init__(self, parameters: Array, momentum: float | None = None) -> None:
+        self.parameters, self._steps, self.beta1 = parameters, 0, 0.9 if momentum is None else momentum
         self._first_moment, self._second_moment = np.zeros_like(parameters), np.zeros_like(parameters)
 
     def step(self, gradient: Array, learning_rate: float) -> None:

@@ -9,13 +9,27 @@ from simgui.rules import Layer
 from simgui.rules.trials import Task
 
 _FOR_TASKS: dict[str, Any] = {"steps": 400, "rate": 0.01, "batch": 16, "decay": 1.0}
+_FOR_SAMPLES: dict[str, tuple[dict[str, Any], int]] = {
+    "sequences": ({"rate": 0.01, "batch": 16}, 5),
+    "images": ({"rate": 0.005, "weight_decay": 0.05, "decay": 0.8}, 3),
+    "text": ({"rate": 0.01, "weight_decay": 0.05, "patience": 8}, 5),
+}
+"""By kind of data, a recipe and the epochs that a large set gets."""
+_MOST_USUAL_STEPS = 20_000
 
 
 def usual_recipe(model: Model, task: Task | None) -> Recipe:
-    """The recipe for a table or, given a task, for that task and the most demanding of the model's layers."""
-    if task is None:
+    """The recipe for the task or else the model's examples, and for the most demanding of the model's layers."""
+    samples = model.training.samples
+    if task:
+        recipe = Recipe(**_FOR_TASKS | task.recipe)
+    elif samples:
+        fields, epochs = _FOR_SAMPLES[samples.kind]
+        recipe = Recipe(**fields)
+        steps = min(epochs * len(samples.keys) // recipe.batch, _MOST_USUAL_STEPS)
+        recipe = recipe.replace(steps=max(recipe.steps, round(steps, -2)))
+    else:
         return Recipe()
-    recipe = Recipe(**_FOR_TASKS | task.recipe)
     needs = [
         role.training_needs(len(model.members(group)))
         for group, role in zip(model.groups["id"].tolist(), model.groups["role"], strict=True)

@@ -12,14 +12,15 @@ import numpy as np
 from simgui.editing.network import Neurons
 from simgui.errors import Caution, InvalidValue
 from simgui.formats.sheets import read_dataset
-from simgui.model.dataset import Dataset, Role, Type
+from simgui.model.dataset import Column, Dataset, Role, Type
 from simgui.model.network import NOBODY
 from simgui.model.training import MAX_NUMBERS, Examples, Training
 from simgui.simulation import Simulation
 from simgui.spec import Spec, param
 from simgui.training.circuit import Circuit
-from simgui.training.data import TableData, data_of
+from simgui.training.data import ExampleData
 from simgui.training.roles import like, matching_order, places_of, target_candidates, with_targets, without_ids
+from simgui.training.sample_data import data_of
 
 NOTHING = "nothing"
 """The label of a place where the creature smells no object."""
@@ -67,6 +68,9 @@ def use_table(
         raise InvalidValue("", "target, ignore, types and roles name the columns of a file, and not of an array")
     rows = _columns("inputs", inputs)
     names, labels, count = [f"input {number}" for number in range(1, rows.shape[1] + 1)], None, 1
+    if targets is None and settings.get("autoencoder"):
+        use_dataset(sim, data := Dataset(tuple(Column(name=name) for name in names), rows), **settings)
+        return data
     if np.iterable(targets) and all(isinstance(each, str) for each in targets):
         labels = targets
     else:
@@ -148,9 +152,9 @@ def smelt_channel(heading: str) -> int:
 
 
 def show_row(sim: Simulation, row: int) -> None:
-    """Put a row's numbers on the network's inputs. The next step gives its answer."""
+    """Put a row's or a picture's numbers on the network's inputs. The next step gives its answer."""
     circuit = Circuit(sim)
-    if not isinstance(data := data_of(circuit), TableData) or not 0 <= row < len(data.inputs):
+    if not isinstance(data := data_of(circuit), ExampleData) or data.timed or not 0 <= row < len(data.inputs):
         raise InvalidValue("row", "is not in the table that the network learns from")
     inputs = Neurons(sim, circuit.inputs)
     with sim.edit("Show row"):

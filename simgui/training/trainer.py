@@ -2,61 +2,36 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from simgui.errors import Diverged
-from simgui.model.columns import Floats
+from simgui.model.columns import Floats, Ids
 from simgui.model.edits import Assign
-from simgui.model.scores import MAX_POINTS, Evaluation, Record
+from simgui.model.scores import Evaluation, Record
 from simgui.model.training import Recipe
 from simgui.progress import report
 from simgui.simulation import Simulation
 from simgui.training.circuit import Circuit, Untrainable
-from simgui.training.data import LEARNING, data_of, note_learning
+from simgui.training.curves import Curve, Monitor
+from simgui.training.data import LEARNING, ExampleData
 from simgui.training.evaluation import TRIALS, scored
 from simgui.training.fingerprint import fingerprint
-from simgui.training.losses import choose_loss
+from simgui.training.losses import SQUARED_ERROR, choose_loss
 from simgui.training.network import MAX_VALUES, Batch, Network, State
+from simgui.training.nodes import HiddenState
 from simgui.training.optimisers import OPTIMISERS, linear_decay
 from simgui.training.recipes import choose_recipe
+from simgui.training.sample_data import data_of, earlier_data, note_learning
 from simgui.training.writing import write
 
 _DIVERGED_FACTOR, _DIVERGED_STEPS = 10.0, 20
 """A run has diverged once its loss has been so many times the first one for so many steps."""
 _RESET_EVERY = 4
 """One trial in so many starts from zeros, and the others from the state in which an earlier trial ended."""
-
-
-class Curve:
-    """The learning curve: mean loss and accuracy over bins of steps. The bins grow, so that it stays small.
-
-    Args:
-        before: The record of an earlier run, to add to.
-    """
-
-    def __init__(self, before: Record | None = None) -> None:
-        before = before or Record()
-        self.points: list[Sequence[float]] = before.curve.tolist()
-        """Rows of step, loss and accuracy."""
-        self.steps, self._sums, self._count = before.steps, np.zeros(3), 0
-        self._bin_size = int(self.points[0][0]) if self.points else 1
-
-    def add(self, loss: float, right: int, answers: int) -> None:
-        """Count one step, whose batch asked for so many `answers` and got so many `right`."""
-        self.steps, self._count = self.steps + 1, self._count + 1
-        self._sums += loss, right, answers
-        if self._count == self._bin_size:
-            losses, hits, asked = self._sums.tolist()
-            self.points.append((self.steps, losses / self._count, hits / asked if asked else math.nan))
-            self._sums, self._count = np.zeros(3), 0
-        if len(self.points) == MAX_POINTS:
-            pairs = np.array(self.points).reshape(-1, 2, 3)
-            self.points = np.column_stack((pairs[:, 1, 0], pairs[:, :, 1:].mean(axis=1))).tolist()
-            self._bin_size *= 2
 
 
 class Trainer:
@@ -77,41 +52,60 @@ class Trainer:
         circuit = Circuit(sim)
         self.data, self.seed = data_of(circuit), sim.seed
         self.recipe = choose_recipe(recipe, sim.model, circuit.task).replace(**changes)
-        self.network = Network(circuit, self.data.scaling)
+        if self.recipe.epochs:
+            if not isinstance(self.data, ExampleData):
+                raise Untrainable("a task makes fresh trials for ever, so it has no epochs; give a number of steps")
+            steps = self.recipe.epochs * self.data.steps_in_epoch(self.recipe)
+            self.recipe = self.recipe.replace(steps=steps, epochs=self.recipe.epochs)
+        self.network, self.earlier = Network(circuit, self.data.scaling), earlier_data(circuit, self.data)
+        if self.network.stateful and not self.data.timed:
+            looping = next(node for node in self.network.nodes if node.stateful)
+            raise Untrainable(
+                f"{circuit.name(looping.tier.ids[0])} has a memory, but {self.data.noun}s are learned in no order; "
+                "use them as sequences, or take the loop away"
+            )
         if not self.network.free.any():
             raise Untrainable("every link is frozen or lesioned; let some of them learn")
-        if self.network.footprint * self.recipe.batch * self.data.longest(self.recipe) > MAX_VALUES:
+        if self.network.footprint * self.data.largest_batch(self.recipe) > MAX_VALUES:
             raise Untrainable("a batch would take more than the limit of 1 GB; make it or the trials smaller")
         self.loss = choose_loss(self.recipe.loss, self.network.nodes[-1].probabilities, self.data.shares)
         self.step, self.curve, self.diverged = 0, Curve(), ""
         """`diverged` says what went wrong, if anything did."""
         self._random = np.random.default_rng([sim.seed, LEARNING, sim.model.draws])
         self.network.break_symmetry(self._random)
-        self._optimiser = OPTIMISERS[self.recipe.optimiser](self.network.parameters)
+        self._optimiser = OPTIMISERS[self.recipe.optimiser](self.network.parameters, self.recipe.momentum)
+        self._monitor = Monitor(self.network, self.loss, self.recipe, self.data, self.earlier, self.seed)
         self._state: State = {}
         self._checkpoint = self.network.parameters.copy()
         self._first_loss, self._loss_limit, self._bad_steps = 0.0, 0.0, 0
 
     @property
     def finished(self) -> bool:
-        return self.step >= self.recipe.steps or bool(self.diverged)
+        return self.step >= self.recipe.steps or bool(self.diverged) or self.stopped_early
+
+    @property
+    def stopped_early(self) -> bool:
+        """Whether the validation loss stopped falling before the steps were done."""
+        return self._monitor.exhausted and self.step < self.recipe.steps
 
     def run(self, progress: Callable[[int], object] = lambda step: None) -> None:
         """Train until finished. `progress` gets the number of each step, and pauses the run by returning true."""
         with np.errstate(all="ignore"):
             while not self.finished:
                 self._train_step()
+                if not self.diverged:
+                    self._monitor.after(self.step, self.curve)
                 report(self.step / self.recipe.steps)
                 if progress(self.step):
                     break
 
     def evaluate(self, trials: int = TRIALS, progress: Callable[[int], object] = lambda done: None) -> Evaluation:
         """Score the copy on so many fresh `trials`, or on a table's held-out rows."""
-        return scored(self.network, self.data, self.seed, trials, progress)
+        return scored(self.network, self.data, self.seed, trials, progress, self.earlier)
 
     def apply(self, sim: Simulation) -> Record:
         """Write the weights and the learning curve to `sim`, as one edit."""
-        record = Record(np.array(self.curve.points).reshape(-1, 3), self.curve.steps)
+        record = self.curve.record()
         with sim.edit("Train"):
             write(sim, self.network, "")
             note_learning(sim, self.data)
@@ -128,35 +122,44 @@ class Trainer:
     def _train_step(self) -> None:
         recipe, network, data = self.recipe, self.network, self.data
         batch = data.batch(recipe, self._random)
-        loss, outputs = network.backpropagate(batch, self.loss, self._state)
+        loss, outputs = network.backpropagate(batch, self.loss, self._state_for(batch), recipe.activity_penalty)
         norm = math.sqrt(np.dot(network.gradient, network.gradient))
         if not self.step:
-            silent = float(np.vdot((batch.targets**2).sum(axis=2), batch.loss_weights))  # the loss of answering 0
+            silent = batch.loss(SQUARED_ERROR, np.zeros_like(outputs))[0]
             self._first_loss, self._loss_limit = loss, _DIVERGED_FACTOR * max(loss, silent, 1)
         if not math.isfinite(loss + norm):
             return self._roll_back()
         if loss <= self._first_loss:
             self._checkpoint[:] = network.parameters
         self._bad_steps = self._bad_steps + 1 if loss > self._loss_limit else 0
-        right = (data.choices(outputs[batch.scored]) == data.choices(batch.targets[batch.scored])).all(axis=-1)
-        self.curve.add(loss, right.sum(), len(right) * data.classifies)
-        if data.task and not recipe.sequence:
-            self._state = self._carried_state(batch)
+        self.curve.add(loss, *data.tally(batch, outputs))
+        if data.streams and batch.lengths is not None:
+            self._state = self._carried_state(batch.lengths - 1)
         if 0 < recipe.clip < norm:
             network.gradient *= recipe.clip / norm
-        self._optimiser.step(network.gradient, recipe.rate * linear_decay(self.step, recipe.steps, recipe.decay))
+        rate = recipe.rate * linear_decay(self.step, recipe.steps, recipe.decay)
+        if recipe.weight_decay:  # apart from the gradient, as in AdamW
+            network.parameters *= 1 - min(rate * recipe.weight_decay, 1) * network.decaying
+        self._optimiser.step(network.gradient, rate)
         self.step += 1
         ended_badly = self._bad_steps >= _DIVERGED_STEPS or (self._bad_steps and self.finished)
         if ended_badly or not np.isfinite(network.parameters).all():
             self._roll_back()
         return None
 
-    def _carried_state(self, batch: Batch) -> State:
+    def _state_for(self, batch: Batch) -> State:
+        """The last batch may have had a trial more or less."""
+        trials = np.arange(batch.inputs.shape[1])
+        return {
+            place: HiddenState(*(part.take(trials, axis=0, mode="wrap") for part in state))
+            for place, state in self._state.items()
+        }
+
+    def _carried_state(self, ends: Ids) -> State:
         """Where the next batch starts: truncated backpropagation through time, cut between trials.
 
         A network that has only ever started from zeros fails when trials follow one another with no reset.
         """
-        ends = np.argmax(batch.scored, axis=0)
         state = self.network.state_after(ends, np.arange(len(ends)))
         reset = self._random.random(len(ends)) < 1 / _RESET_EVERY
         for activation, cell in state.values():
@@ -178,11 +181,17 @@ class Result(Evaluation):
         steps: How many batches it learned from.
         seconds: How long that took, without the scoring.
         curve: Points x 3: the step, and the mean loss and accuracy on the batches since the point before.
+        validation: The same on the validation examples, if there are any.
+        earlier_curve: The same on the set that `keep_scoring` kept.
+        stopped_early: Whether the recipe's `patience` ran out.
     """
 
     steps: int = 0
     seconds: float = 0.0
     curve: Floats = field(default_factory=lambda: np.zeros((0, 3)))
+    validation: Floats = field(default_factory=lambda: np.zeros((0, 3)))
+    earlier_curve: Floats = field(default_factory=lambda: np.zeros((0, 3)))
+    stopped_early: bool = False
 
 
 def train(
@@ -213,4 +222,5 @@ def train(
     if trainer.diverged:
         raise Diverged(trainer.diverged)
     score = trainer.score(sim, trials)
-    return Result(**vars(score), steps=trainer.step, seconds=seconds, curve=record.curve.copy())
+    curves = record.curve.copy(), record.validation.copy(), record.earlier.copy()
+    return Result(*vars(score).values(), trainer.step, seconds, *curves, trainer.stopped_early)

@@ -1,5 +1,6 @@
 import json
 import re
+import tempfile
 
 import numpy as np
 import pytest
@@ -53,7 +54,7 @@ def file(tmp_path):
 def test_usual_roles(file, header, line, inputs, outputs):
     sim = simgui.Simulation()
     simgui.use_table(sim, file(header, line))
-    data = TableData(sim.model)
+    data = TableData(sim.model.training)
     assert (data.input_names, data.output_names) == (inputs, outputs)
 
 
@@ -109,6 +110,12 @@ def is_chance(score):
     return score.on == "held-out rows" and score.trials > 50 and score.accuracy < CHANCE
 
 
+def reopened(sim):
+    with tempfile.TemporaryDirectory() as folder:
+        sim.save(f"{folder}/between.net")
+        return simgui.load(f"{folder}/between.net")
+
+
 ORDER = RANDOM.permutation(300)
 CHANGES = {
     "seed": lambda sim: setattr(sim, "seed", 7),
@@ -124,6 +131,12 @@ CHANGES = {
         sim.training.set(table=None),
         simgui.use_table(sim, NOISE[9:].round(3), COINS[9:]),
     ),
+    "rounded after clearing and saving": lambda sim: (
+        sim.training.set(table=None),
+        sim.training.set(seen=reopened(sim).training.seen),
+        simgui.use_table(sim, NOISE[ORDER].round(2), [COINS[row] for row in ORDER]),
+    ),
+    "rescaled and shuffled": lambda sim: simgui.use_table(sim, NOISE[ORDER] * 9 + 1, [COINS[row] for row in ORDER]),
     "cleared": lambda sim: (sim.training.set(table=None), simgui.use_table(sim, NOISE, COINS, held_out=0.5)),
     "forgetting undone": lambda sim: (training.start_afresh(sim), sim.history.undo(), sim.training.set(held_out=0.5)),
 }

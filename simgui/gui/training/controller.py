@@ -21,11 +21,11 @@ from simgui.simulation import Simulation
 from simgui.tasks import Progress
 from simgui.training import Evaluation, Trainer
 from simgui.training.circuit import Circuit
-from simgui.training.data import data_of
+from simgui.training.curves import Curve
 from simgui.training.evaluation import TRIALS, scored
 from simgui.training.fingerprint import fingerprint
 from simgui.training.network import Network
-from simgui.training.trainer import Curve
+from simgui.training.sample_data import data_of, earlier_data
 
 _NO_RECORD = Record()
 _READYING = "Getting the network ready…"
@@ -120,7 +120,9 @@ class TrainingController(QObject):
 
         def score(progress: Any) -> Record:
             data = data_of(circuit := Circuit(sim := copy()))
-            found = scored(Network(circuit, data.scaling), data, sim.seed, TRIALS, progress)
+            found = scored(
+                Network(circuit, data.scaling), data, sim.seed, TRIALS, progress, earlier_data(circuit, data)
+            )
             return record.with_score(found, fingerprint(circuit))
 
         def keep(new: Record) -> None:

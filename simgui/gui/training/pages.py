@@ -19,9 +19,10 @@ from simgui.simulation import Simulation
 from simgui.simulation.charts import Chart
 from simgui.training import charts
 from simgui.training.circuit import Circuit
-from simgui.training.data import data_of, moment, task_group
+from simgui.training.data import moment, task_group
 from simgui.training.network import Network
 from simgui.training.recipes import choose_recipe
+from simgui.training.sample_data import data_of
 
 if TYPE_CHECKING:
     from simgui.gui.shell.window import Window

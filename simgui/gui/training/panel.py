@@ -21,8 +21,9 @@ from simgui.rules import Task
 from simgui.simulation import Simulation
 from simgui.training.building import task_kinds
 from simgui.training.circuit import Circuit
-from simgui.training.data import TableData, data_of, task_group
+from simgui.training.data import ExampleData, task_group
 from simgui.training.fingerprint import fingerprint
+from simgui.training.sample_data import data_of
 from simgui.wording import counted
 
 if TYPE_CHECKING:
@@ -197,10 +198,10 @@ def _findings(sim: Simulation) -> tuple[str, str, str]:
         return "", str(error) if len(sim.model.neurons) or sim.model.training.table else "", ""
     biases = sum(tier.layer.size_in(len(tier.ids)) if tier.layer else len(tier.ids) for tier in circuit.tiers[1:])
     size = f"{len(circuit.links) + biases:,} weights and biases lead to {circuit.name(circuit.outputs[0])}."
-    if not isinstance(data, TableData):
+    if not isinstance(data, ExampleData):
         return f"{type(data.task).__doc__} {size}", "", fingerprint(circuit)
     held = f", and {len(data.held_out):,} to test on" if len(data.held_out) else ""
-    return f"{counted(len(data.learning), 'row')} to learn from{held}. {size}", "", fingerprint(circuit)
+    return f"{counted(len(data.learning), data.noun)} to learn from{held}. {size}", "", fingerprint(circuit)
 
 
 def _sentence(text: str) -> str:

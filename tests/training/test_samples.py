@@ -1,0 +1,216 @@
+"""Trials, pictures and text: they are learned, saved and predicted, and what is held out never leaks."""
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import simgui
+from simgui import SimguiError, training
+from simgui.training.datasets import WORD_CLASSES
+
+RANDOM = np.random.default_rng(0)
+COINS = RANDOM.choice(["heads", "tails"], 300).tolist()
+NOISE = RANDOM.uniform(-1, 1, (300, 6, 5))
+ORDER = RANDOM.permutation(300)
+
+
+def built(use, *data, seed=1, build=(), **settings):
+    sim = simgui.Simulation(seed=seed)
+    use(sim, *data, **settings)
+    simgui.build_network(sim, **dict(build))
+    return sim
+
+
+def reopened(sim, folder):
+    sim.save(folder / "saved.net")
+    return simgui.load(folder / "saved.net")
+
+
+def first_signs(count):
+    """Trials of unequal lengths, whose last step asks for the sign of the first."""
+    trials = [RANDOM.normal(size=(length, 2)) for length in RANDOM.integers(3, 9, count)]
+    for trial in trials:
+        trial[:, 1] = np.arange(len(trial)) == 0
+    return trials, ["up" if trial[0, 0] > 0 else "down" for trial in trials]
+
+
+def test_trials_of_unequal_lengths_are_learned_saved_and_predicted(tmp_path):
+    sim = built(simgui.use_sequences, *first_signs(300), build={"units": 16})
+    result = simgui.train(sim, steps=200)
+    assert (result.on, result.trials) == ("held-out trials", 60) and result.accuracy > 0.9
+    again, (trials, signs) = reopened(sim, tmp_path), first_signs(100)
+    assert str(simgui.evaluate(again)) == str(again.model.trained.score) == str(result)
+    mark, outputs = again.history.mark, simgui.predict(again, trials)
+    assert [len(each) for each in outputs] == [len(each) for each in trials] and again.history.mark == mark
+    assert np.mean([result.answers[each[-1].argmax()] == sign for each, sign in zip(outputs, signs, strict=True)]) > 0.9
+    for step, expected in zip(trials[0], outputs[0], strict=True):
+        again["inputs"].activation = step
+        again.step()
+        assert again["outputs"].activation == pytest.approx(expected, abs=1e-5)
+
+
+def test_unscored_targets_have_no_say():
+    targets = RANDOM.normal(size=(300, 6, 2))
+    targets[:, :3], targets[:, 4, 0] = np.nan, np.nan
+    sim = built(simgui.use_sequences, NOISE, targets, held_out=0, build={"units": 4})
+    error = np.sqrt(np.nanmean((simgui.predict(sim, NOISE) - targets) ** 2))
+    assert simgui.evaluate(sim).error == pytest.approx(error, rel=1e-5)
+
+
+def test_a_table_names_its_trials(tmp_path):
+    (path := tmp_path / "t.csv").write_text("run,x,say\nb,0.5,\na,1.5,\nb,2.5,yes\na,3.5,\na,4.5,no\n")
+    trials = simgui.use_sequences(simgui.Simulation(), path, trial="run")
+    assert (trials.lengths.tolist(), trials.inputs.ravel().tolist()) == ([2, 3], [0.5, 2.5, 1.5, 3.5, 4.5])
+    assert [trials.classes[int(each)] for each in trials.targets[[1, 4], 0]] == ["yes", "no"]
+    assert np.isnan(trials.targets[[0, 2, 3]]).all()
+    assert simgui.use_sequences(simgui.Simulation(), path, ignore="run", length=2).lengths.tolist() == [2, 2, 1]
+
+
+@pytest.mark.parametrize("use", [simgui.use_sequences, simgui.use_images])
+def test_coin_flips_stay_at_chance_whatever_is_done_to_the_examples(use, tmp_path):
+    sim = built(use, NOISE, COINS)
+    assert simgui.train(sim, steps=500, rate=0.02).curve[-5:, 2].mean() > 0.9
+    coins = [COINS[row] for row in ORDER]
+    sim.training.samples = None
+    for inputs in (NOISE[ORDER], NOISE[ORDER].round(2), (NOISE[ORDER] * 255).round() / 254):
+        use(again := reopened(sim, tmp_path), inputs, coins, held_out=0.9)
+        score = simgui.evaluate(again)
+        assert score.trials == 60 and score.accuracy < 0.68
+
+
+def test_digits_are_learned_and_stay_small_in_a_file(tmp_path):
+    sim = built(training.use_digits)
+    assert simgui.train(sim, epochs=10).accuracy > 0.93
+    pictures = reopened(sim, tmp_path).training.samples
+    assert np.array_equal(pictures.pixels, sim.training.samples.pixels) and "Alpaydin" in pictures.credit
+    assert (tmp_path / "saved.net").stat().st_size < 400_000
+    training.show_row(sim, 7)
+    sim.step()
+    assert sim["outputs"].activation == pytest.approx(simgui.predict(sim, pictures.pixels[7:8, ..., 0])[0], abs=1e-5)
+    assert simgui.predict(sim, layer="hidden").shape == (1797, 64)
+
+
+def test_iris_is_a_table():
+    assert simgui.train(built(training.use_iris)).accuracy > 0.85
+
+
+def test_a_folder_gives_a_class_for_each_subfolder(tmp_path):
+    for name, level, size in (("dark", 51, (40, 20)), ("light", 204, (9, 9))):
+        (tmp_path / name).mkdir()
+        Image.new("L", size, level).save(tmp_path / name / "a.png")
+        (tmp_path / name / "notes.txt").write_text("not a picture")
+    pictures = simgui.use_images(sim := simgui.Simulation(), tmp_path)
+    assert (pictures.classes, pictures.shape) == (("dark", "light"), (16, 32, 1))
+    assert pictures.pixels.mean(axis=(1, 2, 3)) == pytest.approx([0.2, 0.8])
+    assert training.add_image(sim, np.zeros((16, 32)), "black").labels.tolist() == [1, 2, 0]
+    sim.undo()
+    assert sim.training.samples is pictures
+    (tmp_path / "dark" / "b.png").write_text("broken")
+    with pytest.raises(SimguiError, match=r"b\.png: is damaged"):
+        simgui.use_images(sim, tmp_path)
+
+
+def test_a_grammar_is_learned_from_the_order_of_its_words(tmp_path):
+    sim = built(simgui.use_text, training.grammar_text(), build={"units": 32})
+    result = simgui.train(sim, steps=300)
+    assert result.on == "held-out sentences" and result.perplexity < 7
+    likely = dict(training.continuations(reopened(sim, tmp_path), "Otter nibbles", 4))
+    assert set(likely) == set(WORD_CLASSES["food"]) and sum(likely.values()) > 0.9
+    assert simgui.predict(sim, "otter nibbles").max(axis=1)[-1] == pytest.approx(max(likely.values()))
+    with pytest.raises(SimguiError, match="'zebra' is not among the words"):
+        training.continuations(sim, "zebra")
+
+
+def test_random_words_cannot_be_predicted():
+    sentences = [" ".join(f"w{n}" for n in RANDOM.integers(20, size=9)) + "." for _ in range(100)]
+    sim = built(simgui.use_text, " ".join(sentences * 2))
+    assert simgui.train(sim, steps=300, patience=0).curve[-1, 2] > 0.5
+    simgui.use_text(sim, "\n".join(sentences[::-1]).upper(), held_out=0.9)
+    assert (score := simgui.evaluate(sim)).trials == 20 and score.accuracy < 0.22  # the full stop is 0.1 of them
+
+
+def test_rare_words_are_not_scored_and_letters_are_tokens():
+    text = simgui.use_text(sim := simgui.Simulation(), "A b a c. A b!\n\nA d", vocabulary=4)
+    assert text.vocabulary == [".", "a", "b", "<other>"] and text.sentences == ["a b a c", "a b", "a d"]
+    simgui.build_network(sim, units=2)
+    assert simgui.evaluate(sim).confusion.sum(axis=1).tolist() == [3, 4, 2, 0]
+    assert simgui.use_text(sim, "Abba ab.", by="letter").vocabulary == [".", "a", "b", " "]
+
+
+def test_early_stopping_keeps_the_best_weights_and_never_looks_at_the_held_out(tmp_path):
+    def run(labels):
+        sim = built(simgui.use_table, NOISE.reshape(300, -1), labels)
+        trainer = training.Trainer(sim, patience=5)
+        trainer.run()
+        trainer.apply(sim)
+        return sim, trainer
+
+    sim, trainer = run(COINS)
+    checks = reopened(sim, tmp_path).model.trained.validation
+    assert trainer.stopped_early and checks[:, 1].argmin() == len(checks) - 6
+    rows = trainer.data.validating
+    chances = (simgui.predict(sim)[rows] * trainer.data.targets[rows]).sum(axis=1)
+    assert -np.log(chances).mean() == pytest.approx(checks[:, 1].min(), rel=1e-4)
+    others = ["heads" if row in trainer.data.held_out else coin for row, coin in enumerate(COINS)]
+    assert np.array_equal(run(others)[1].network.parameters, trainer.network.parameters)
+
+
+def test_an_epoch_takes_each_example_once():
+    trainer = training.Trainer(built(simgui.use_images, NOISE, COINS), epochs=3, batch=50)
+    assert trainer.recipe.steps == 3 * 5
+    firsts = np.concatenate([trainer.data.batch(trainer.recipe, RANDOM).inputs[0, :, 0] for _ in range(5)])
+    assert sorted(firsts) == sorted(trainer.data.inputs[trainer.data.fitting, 0])
+
+
+def test_a_second_set_overwrites_the_first(tmp_path):
+    sim = built(training.use_digits)
+    digits = sim.training.samples
+    simgui.use_images(sim, digits.pixels[digits.labels < 5], digits.labels[digits.labels < 5])
+    assert simgui.train(sim, steps=200).accuracy > 0.95
+    training.keep_scoring(sim)
+    simgui.use_images(sim, digits.pixels[digits.labels >= 5], digits.labels[digits.labels >= 5])
+    result = simgui.train(sim := reopened(sim, tmp_path), steps=200)
+    assert result.accuracy > 0.9 and result.earlier.accuracy < 0.5 < result.earlier_curve[0, 2]
+    assert result.earlier.on == "held-out pictures"
+    assert str(reopened(sim, tmp_path).model.trained.score) == str(result)
+
+
+def test_an_autoencoder_finds_the_plane_that_its_rows_lie_in():
+    rows = RANDOM.uniform(-1, 1, (300, 2)) @ RANDOM.normal(0, 0.5, (2, 8))
+    sim = built(
+        simgui.use_table, rows, autoencoder=True, build={"units": 2, "kind": simgui.rules.Dense(function="linear")}
+    )
+    assert simgui.train(sim).error < 0.01
+    simgui.use_table(sim, RANDOM.normal(size=(300, 8)), autoencoder=True)
+    assert simgui.train(sim).error > 0.8
+
+
+@pytest.mark.parametrize(
+    ("use", "reason"),
+    [
+        (lambda sim: simgui.use_sequences(sim, NOISE, NOISE[:, :3]), "6 steps, but 3 targets"),
+        (lambda sim: simgui.use_sequences(sim, NOISE * np.nan, COINS), "none missing"),
+        (lambda sim: simgui.use_sequences(sim, NOISE, NOISE * np.nan), "no step would be scored"),
+        (lambda sim: simgui.use_sequences(sim, [1, 2], [1, 2]), "trials x time"),
+        (lambda sim: simgui.use_images(sim, NOISE, COINS[1:]), "should number 300"),
+        (lambda sim: simgui.use_images(sim, NOISE[0], COINS[:6]), "height x width"),
+        (lambda sim: simgui.use_images(sim, "no such folder"), "cannot be read"),
+        (lambda sim: simgui.use_text(sim, " . "), "some words"),
+        (lambda sim: simgui.use_text(sim, "a b", by="line"), "'word' or 'letter'"),
+        (lambda sim: simgui.predict(sim, [[1, 2, 3]]), "rows of 2 numbers"),
+        (lambda sim: simgui.predict(sim, [[1, np.nan]]), "none missing"),
+        (lambda sim: simgui.train(sim, patience=3), "needs validation rows"),
+    ],
+)
+def test_bad_input_is_explained_and_changes_nothing(use, reason):
+    sim = simgui.load("xor")
+    before = sim.model.training
+    with pytest.raises(SimguiError, match=reason):
+        use(sim)
+    assert sim.model.training is before
+
+
+def test_a_loop_on_a_table_is_refused():
+    sim = built(simgui.use_table, NOISE[:, 0], COINS, build={"kind": "recurrent"})
+    with pytest.raises(SimguiError, match="rows are learned in no order"):
+        simgui.train(sim)
