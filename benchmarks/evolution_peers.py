@@ -128,6 +128,7 @@ def steps(copies=1000, rounds=1000):
     random.seed(1)
     fixed = dict.fromkeys(("conn_add_prob", "conn_delete_prob", "node_add_prob", "node_delete_prob"), 0)
     config = configured(4, "tanh", 1, num_hidden=8, initial_connection="full_nodirect", **fixed)
+    config.species_set_config.compatibility_threshold = math.inf  # or each network would be a species of its own
     seconds = search(config, fitness, math.inf, 12)[2]
     print(f"  neat-python: {sum(made) / seconds:,.0f} steps/s")
 

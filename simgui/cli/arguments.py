@@ -1,6 +1,6 @@
 """The commands and their options."""
 
-from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
+from argparse import Action, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NoReturn
@@ -12,6 +12,7 @@ COMMANDS = {
     "info": "Describe a network or a world.",
     "run": "Run a network without a window.",
     "sweep": "Run a network many times with other parameters and seeds, and measure each run.",
+    "evolve": "Breed better versions of a network, and score the best on fresh starts.",
     "train": "Train a network on its task or table, and score it.",
     "project": "Lay out the rows of a CSV file in two dimensions, by Sammon's mapping.",
     "render": "Draw a panel as a PNG or SVG picture.",
@@ -145,6 +146,31 @@ def _sweep(parser: ArgumentParser) -> None:
     parser.add_argument("--save", metavar="PATH", help="save the network with the results, to browse in the window")
 
 
+def _evolve(parser: ArgumentParser) -> None:
+    parser.epilog = "What is not given here comes from the settings that are saved in the file."
+    parser.add_argument("file", metavar="FILE", help=_FILE)
+    parser.add_argument("--fitness", metavar="FORMULA", help='a measure or a formula, as in "eaten - 0.01 * distance"')
+    parser.add_argument(
+        "--vary",
+        metavar="NAME[=RANGE]",
+        action="append",
+        help='as in links or "a.rule.decay=0 to 1"; repeatable (default: all weights and biases)',
+    )
+    parser.add_argument("--evaluations", metavar="N", type=_whole, help="how many networks to try")
+    parser.add_argument("--goal", metavar="FITNESS", type=float, help="stop once this is reached")
+    parser.add_argument("--grow", action=BooleanOptionalAction, help="also add neurons and links")
+    parser.add_argument("--creature", metavar="NAME", help="evolve only this creature's brain")
+    parser.add_argument("--steps", metavar="N", type=_whole, help="how many steps a run lasts at most")
+    parser.add_argument("--starts", metavar="N", type=_whole, help="how many runs judge each network")
+    parser.add_argument("--seed", metavar="S", type=int, help="replace the file's seed")
+    parser.add_argument("--continue", dest="resume", action="store_true", help="carry on from the saved generations")
+    parser.add_argument("--workers", metavar="N", type=int, help="how many processes to use (default: all that help)")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster with this scheduler")
+    parser.add_argument("--plot", metavar="OUT", help="draw best and mean fitness as a .png or .svg file")
+    parser.add_argument("--save", metavar="PATH", help="save the best network, with its generations, as a .net file")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
 def _train(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help=_FILE)
     parser.add_argument("--steps", metavar="N", type=_whole, help="how many batches to learn from; 0 only scores it")
@@ -190,4 +216,4 @@ def _setting(text: str) -> tuple[str, str]:
     return name, value
 
 
-_OPTIONS = {"info": _info, "run": _run, "sweep": _sweep, "train": _train, "project": _project, "render": _render}
+_OPTIONS = {"info": _info, "run": _run, "sweep": _sweep, "evolve": _evolve, "train": _train, "project": _project, "render": _render}

@@ -10,6 +10,7 @@ from simgui.model.sweep import Parameter
 from simgui.spec import Spec, param
 
 MAX_GENES = 20_000
+MAX_VARIED = 100
 MAX_EVALUATIONS = 10_000_000
 MAX_KEPT = 20_000_000
 """How many numbers the champions of all generations may hold together."""
@@ -21,13 +22,16 @@ class Settings(Spec):
     """What may vary, what counts as fitness, and how to search."""
 
     parameters: tuple[Parameter, ...] = param(
-        (), "Each with a range, or none. With none, all weights and biases vary.", max_length=100, internal=True
+        (), "Each with a range, or none. With none, all weights and biases vary.", max_length=MAX_VARIED, internal=True
     )
     fitness: str = param(
         "", "A measure, or a formula of measures. Empty takes what suits the network.", max_length=2000, internal=True
     )
+    creature: str = param(
+        "", "Only this creature's brain evolves, while the others stay as they are.", refers="creatures", none="All"
+    )
     evaluations: int = param(5000, "How many networks to try.", title="Networks", ge=4, le=MAX_EVALUATIONS)
-    goal: float | None = param(None, "It stops once this fitness is reached.", internal=True)
+    goal: float | None = param(None, "It stops once this fitness is reached.")
     grow: bool = param(False, "Also add neurons and links, as NEAT does.")
     most_neurons: int = param(6, "How many neurons may be added.", title="New neurons", ge=0, le=50)
     recurrent: bool = param(False, "New links may form loops, which give the network a memory.", title="Loops")
@@ -57,9 +61,8 @@ class Settings(Spec):
 
         terms = rf"\{{([^{{}}]*)\}}|[a-z][a-z-]*:{PATH}"
         fitness = re.sub(terms, term, self.fitness) if is_formula(self.fitness) else measure(self.fitness)
-        return self.replace(
-            parameters=[each.replace(path=path(each.path)) for each in self.parameters], fitness=fitness
-        )
+        parameters = [each.replace(path=path(each.path)) for each in self.parameters]
+        return self.replace(parameters=parameters, fitness=fitness, creature=path(self.creature))
 
 
 def is_formula(fitness: str) -> bool:

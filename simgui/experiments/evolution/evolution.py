@@ -8,10 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from simgui import measures
 from simgui.errors import FileError, InvalidValue, SimguiError
 from simgui.experiments.evolution.cma import CmaSearch
-from simgui.experiments.evolution.fitness import Fitness
+from simgui.experiments.evolution.fitness import Fitness, usual_fitness
 from simgui.experiments.evolution.genes import genes_of
 from simgui.experiments.evolution.neat import NeatSearch
 from simgui.experiments.evolution.scoring import Scorer
@@ -43,7 +42,7 @@ class Evolution:
     """
 
     def __init__(self, sim: Simulation, settings: Settings) -> None:
-        if not (text := settings.fitness.strip() or next(iter(measures.offered(sim)), "")):
+        if not (text := settings.fitness.strip() or usual_fitness(sim, settings.creature)):
             raise InvalidValue("fitness", "there is nothing to measure; add some neurons first")
         if 0 < settings.population < 4:
             raise InvalidValue("population", "should be at least 4, or 0 to have it chosen")
@@ -57,8 +56,8 @@ class Evolution:
         self._generations: list[tuple[Floats, Floats]] = []
         """The fitnesses of each, and its champion's genome."""
         self._search: CmaSearch | NeatSearch | None = None
-        self.population: Floats | None = None
-        """The genomes of the latest generation that was bred here, the fittest first."""
+        self._latest: tuple[int, Floats] = -1, np.zeros((0, 0))
+        """The last generation that was bred here, and its genomes with the fittest first."""
 
     # What has come of it
 
@@ -110,6 +109,7 @@ class Evolution:
         return [*self._trials.cautions, *([failures] if failed and self.problem else [])]
 
     def chart(self) -> Chart:
+        """The best and the mean fitness of each generation."""
         fitnesses = np.ma.masked_invalid(self.fitnesses)
         x, sign = np.arange(1, len(fitnesses) + 1), self.criterion.sign
         best, mean = sign * (sign * fitnesses).max(axis=1).filled(np.nan), fitnesses.mean(axis=1).filled(np.nan)
@@ -125,6 +125,12 @@ class Evolution:
 
     # Running
 
+    def planned(self, evaluations: int | None = None) -> int:
+        """How many networks `run` would try at most, which is a whole number of generations."""
+        wanted = self.settings.evaluations if evaluations is None else Settings.check("evaluations", evaluations)
+        count = max(1, wanted // self._size)
+        return self._size * (count - (self.generations % count if evaluations is None else 0))
+
     def run(
         self,
         evaluations: int | None = None,
@@ -139,11 +145,7 @@ class Evolution:
         `progress` hears how many networks have been tried, after each generation.
         """
         size, done, goal = self._size, self.evaluations, self.settings.goal
-        if evaluations is None:
-            left = -done % (self.settings.evaluations // size * size)
-            count = -(-left // size) or self.settings.evaluations // size
-        else:
-            count = max(1, Settings.check("evaluations", evaluations) // size)
+        count = self.planned(evaluations) // size
         if (self.generations + count) * self._trials.size > MAX_KEPT:
             most = max(0, MAX_KEPT // self._trials.size - self.generations) * size
             raise InvalidValue("evaluations", f"should be at most {most:,} for so many genes")
@@ -153,14 +155,13 @@ class Evolution:
             search, self._search = self._search or self._resumed(), None  # one that is interrupted is made again
             for number in range(count):
                 report(number / count)
-                genomes, starts = search.ask(), self.settings.starts
-                seeds = self._seeds(1 + self.generations * starts, starts)
-                fitnesses = scorer.scores(genomes, seeds, early, count - number).mean(axis=1)
+                genomes = search.ask()
+                fitnesses = scorer.scores(genomes, self.seeds(self.generations), early, count - number).mean(axis=1)
                 merits, self.problem = self._merits(fitnesses), self.problem or scorer.problem
                 if not self._generations and not np.isfinite(fitnesses).any():
                     raise SimguiError(f"every network failed: {self.problem or 'the fitness is not finite'}")
-                self.population, self.score = genomes[np.argsort(-merits, kind="stable")], None
-                self._generations.append((fitnesses, champion := self.population[0].copy()))
+                self._latest, self.score = (self.generations, genomes[np.argsort(-merits, kind="stable")]), None
+                self._generations.append((fitnesses, champion := self._latest[1][0].copy()))
                 search.tell(merits)
                 progress(done := done + np.count_nonzero(~np.isnan(fitnesses)))
                 if self._reaches(fitnesses[merits.argmax()]):
@@ -170,6 +171,10 @@ class Evolution:
                         return self._conclude(scorer, [self.generations - 1])
             self._search = search
             return self._conclude(scorer)
+
+    def aim_at(self, goal: float | None, evaluations: int | None = None) -> None:
+        """Give `run` another goal, or none, and perhaps another number of networks to try."""
+        self.settings = self.settings.replace(goal=goal, evaluations=evaluations or self.settings.evaluations)
 
     def conclude(self) -> None:
         """Choose the best network and take its `score`, as `run` does unless it is interrupted."""
@@ -196,6 +201,10 @@ class Evolution:
         self.score = Score(
             generation=finalists[place], mean=fresh[0] + (fresh - fresh[0]).mean(), error=error, starts=count
         )
+
+    def seeds(self, generation: int) -> list[int]:
+        """Those of the runs that judge a generation. All its networks get the same."""
+        return self._seeds(1 + generation * self.settings.starts, self.settings.starts)
 
     def _seeds(self, first: int, count: int) -> list[int]:
         return [(self._trials.seed + first + k) % 2**63 for k in range(count if self._trials.by_chance else 1)]
@@ -238,6 +247,8 @@ class Evolution:
 
     def genomes(self, generation: int) -> Floats:
         """Those of a generation, the fittest first. Only the champion's, if the others cannot be made again."""
+        if (latest := self._latest)[0] == generation:
+            return latest[1]
         for number, genomes in enumerate(self._replayed(self._new_search(np.zeros(self._trials.size)))):
             if number == generation:
                 return genomes
@@ -251,7 +262,7 @@ class Evolution:
         with sim.edit("Evolve"):
             if trials.growth:
                 trials.growth.remove(sim)
-            own = genes_of(sim, self.settings.parameters)
+            own = genes_of(sim, self.settings.parameters, self.settings.creature)
             lost = trials.growth and not all(name in sim for name in trials.growth.names[: -trials.growth.room or None])
             if lost or [genes.label(sim) for genes in own] != trials.labels:
                 raise SimguiError("the network has other neurons or links than the one that was evolved")

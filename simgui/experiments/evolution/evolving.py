@@ -10,6 +10,7 @@ from simgui.editing.handles import Settings as SettingsHandle
 from simgui.errors import Caution, InvalidValue
 from simgui.experiments.evolution.evolution import Evolution
 from simgui.formats.evolution import SETTINGS
+from simgui.model.environment import DEFAULT_KIND
 from simgui.model.evolution import Settings
 from simgui.model.sweep import Parameter
 from simgui.simulation import Simulation
@@ -45,8 +46,8 @@ def evolve(
     progress
         Hears how many networks have been tried, after each generation.
     settings
-        Any of evaluations, goal, grow, most_neurons, recurrent, steps, starts, random_start, fresh_starts, population
-        and spread.
+        Any of evaluations, goal, grow, most_neurons, recurrent, creature, steps, starts, random_start, fresh_starts,
+        population and spread.
 
     Returns
     -------
@@ -81,6 +82,11 @@ class _Saved(SettingsHandle):
     @property
     def spec(self) -> Settings:
         return SETTINGS.of(self.sim.model)
+
+    def unused(self) -> set[str]:
+        smells = self.sim.environment.kind == DEFAULT_KIND
+        alone = not smells or len(self.sim.world.creatures) == 1
+        return ({"creature"} if alone and not self.spec.creature else set()) | (set() if smells else {"random_start"})
 
     def set(self, **changes: Any) -> None:
         if (spec := self.spec.replace(**changes)) != self.spec:

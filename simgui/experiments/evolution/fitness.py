@@ -8,6 +8,24 @@ from simgui import expressions, measures
 from simgui.errors import InvalidValue
 from simgui.model.columns import Floats
 from simgui.model.evolution import PATH, is_formula
+from simgui.simulation import Simulation
+
+
+def usual_fitness(sim: Simulation, creature: str = "") -> str:
+    """The measure that suits the network best, or the best that is taken of this creature. Empty if none does."""
+    offered = measures.offered(sim)
+    return next((text for text in offered if creature and measures.parse(text)[1] == creature), "".join(offered[:1]))
+
+
+def with_term(fitness: str, sign: str, measure: str) -> str:
+    """The formula that adds a measure to a fitness, or with the `sign` "-" subtracts it."""
+
+    def term(text: str) -> str:
+        return text if re.fullmatch(rf"[\w-]+(:{PATH})?", text) else f"{{{text}}}"
+
+    if not is_formula(fitness):
+        fitness = "-" * (Fitness(fitness).sign < 0) + term(fitness)
+    return f"{fitness} {sign} {term(measure)}"
 
 
 class Fitness:

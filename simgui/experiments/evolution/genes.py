@@ -10,11 +10,12 @@ from simgui.editing import paths
 from simgui.editing.groups import Groups
 from simgui.editing.network import Links, Neurons
 from simgui.editing.projections import Projections
-from simgui.errors import InvalidValue
+from simgui.errors import InvalidValue, suggest
 from simgui.experiments.values import is_number, values_of
 from simgui.measures import shortened
 from simgui.model.columns import Column, Floats, Ids, mapped
 from simgui.model.sweep import Parameter
+from simgui.model.wiring import Motor, Sensor
 from simgui.rules import RateRule
 from simgui.simulation import Simulation
 
@@ -62,10 +63,31 @@ class Genes:
         return [sim.model.names_of("neurons", sim.model.links.read(end, self.ids)) for end in ("source", "target")]
 
 
-def genes_of(sim: Simulation, parameters: Sequence[Parameter]) -> list[Genes]:
+def genes_of(sim: Simulation, parameters: Sequence[Parameter], creature: str = "") -> list[Genes]:
     """With no parameters: all weights that are not frozen, and the biases of the graded neurons that have a use."""
-    found = [genes for each in parameters for genes in _named(sim, each)] if parameters else list(_usual(sim))
-    return [genes for genes in found if len(genes.start)]
+    named = (genes for each in parameters for genes in _named(sim, each))
+    return [genes for genes in (named if parameters else _usual(sim, brain_of(sim, creature))) if len(genes.start)]
+
+
+def brain_of(sim: Simulation, creature: str) -> Ids:
+    """The neurons that are wired to a creature, and all that feed them. For no creature, every neuron."""
+    model, names = sim.model, sim.world.creatures.name.tolist()
+    if not creature:
+        return model.neurons.ids
+    if creature not in names:
+        raise InvalidValue("creature", f"none is named '{creature}'; {suggest(creature, names)}")
+
+    def is_its(wiring: Sensor | Motor | None) -> bool:
+        return wiring is not None and any((role.creature or names[0]) == creature for role in wiring.roles)
+
+    wired = mapped(model.neurons["sensor"], is_its, bool) | mapped(model.neurons["motor"], is_its, bool)
+    ends = [[Neurons.of(sim, end).ids for end in (each.source, each.target)] for each in sim.projections]
+    brain, size = model.neurons["id"][wired], 0
+    while size < len(brain):
+        size, linked = len(brain), model.links["source"][np.isin(model.links["target"], brain)]
+        projected = [sources for sources, targets in ends if np.isin(targets, brain).any()]
+        brain = np.unique(np.concatenate([brain, linked, *projected]))
+    return brain
 
 
 def each_its_own(sim: Simulation, path: str) -> bool:
@@ -85,8 +107,10 @@ def takes_input(neurons: Neurons) -> Column:
     return np.isin(neurons.ids, neurons.sim.model.neuron_ids) & ~neurons.column("clamped") & ~sensed
 
 
-def _usual(sim: Simulation) -> Iterator[Genes]:
-    for things in (sim.links, sim.projections[~sim.projections.column("mapped")]):
+def _usual(sim: Simulation, brain: Ids) -> Iterator[Genes]:
+    plain = sim.projections[~sim.projections.column("mapped")]
+    inside = np.array([np.isin(Neurons.of(sim, each.target).ids, brain).any() for each in plain], bool)
+    for things in (sim.links[np.isin(sim.links.column("target"), brain)], plain[inside]):
         yield from _weights(things[~(things.column("frozen") | things.column("lesioned"))], _ANY)
     model, neurons = sim.model, sim.neurons
     groups, projections = neurons.column("group"), model.projections
@@ -94,7 +118,7 @@ def _usual(sim: Simulation) -> Iterator[Genes]:
     fed |= (groups >= 0) & np.isin(groups, projections["target_group"])
     ruled = mapped(model.groups["role"], lambda role: bool(role.member_rule() or role.sets_members), bool)
     graded = mapped(neurons.column("rule"), lambda rule: isinstance(rule, RateRule) and not rule.draws, bool)
-    free = graded & takes_input(neurons) & ~np.isin(groups, model.groups["id"][ruled])
+    free = graded & takes_input(neurons) & np.isin(neurons.ids, brain) & ~np.isin(groups, model.groups["id"][ruled])
     yield _biases(neurons[free & (fed | neurons.filled("motor"))], _ANY)
 
 

@@ -13,7 +13,7 @@ from simgui.editing.groups import Groups
 from simgui.editing.network import Links, Neurons
 from simgui.errors import InvalidValue
 from simgui.experiments.evolution.fitness import Fitness
-from simgui.experiments.evolution.genes import Genes, takes_input, weight_scale
+from simgui.experiments.evolution.genes import Genes, brain_of, takes_input, weight_scale
 from simgui.model.columns import Column, Floats, Ids, objects
 from simgui.model.edits import insertion
 from simgui.model.evolution import MAX_GENES, Settings
@@ -35,7 +35,8 @@ class Growth:
         neurons = Neurons(sim, model.neurons.ids)
         if (old := len(neurons)) > _MOST_NEURONS:
             raise InvalidValue("grow", f"works on networks of up to {_MOST_NEURONS} neurons, not {old:,}")
-        linked, driven = _linked(sim, neurons.ids), takes_input(neurons)
+        own = np.isin(neurons.ids, brain_of(sim, settings.creature))
+        linked, driven = _linked(sim, neurons.ids), takes_input(neurons) & own
         outputs = driven & neurons.filled("motor")
         outputs = outputs if outputs.any() else driven & ~(linked & ~np.eye(old, dtype=bool)).any(axis=1)
         if not outputs.any():
@@ -51,7 +52,7 @@ class Growth:
         allowed = np.ones((len(order),) * 2, bool) if settings.recurrent else order[:, None] < order
         allowed[:, :old] &= driven
         allowed[:old, :old] &= ~linked
-        allowed[np.flatnonzero(_compared(sim, neurons, settings))] = False
+        allowed[np.flatnonzero(~own | _compared(sim, neurons, settings))] = False
         self.sources, self.targets = np.nonzero(allowed)
         self.order: Ids = order
         """A link runs forwards if its source's is below its target's."""
@@ -59,7 +60,7 @@ class Growth:
         if not 0 < len(self.sources) <= MAX_GENES:
             raise InvalidValue("grow", f"could add {len(self.sources):,} links here; it needs from 1 to {MAX_GENES:,}")
         self._scale = weight_scale(sim, sim.links.column("weight"))
-        self._places = _places(neurons, ~driven, outputs, self.room)
+        self._places = _places(neurons, own & ~driven, outputs, self.room)
 
     def scaffold(self, sim: Simulation) -> list[Genes]:
         """Add all that could grow, with no effect as yet."""

@@ -40,7 +40,7 @@ class Trials:
     def __init__(self, model: Model, settings: Settings) -> None:
         sim = Simulation(model=model)
         self.seed = sim.seed
-        self.fitness, self.genes = Fitness(settings.fitness), genes_of(sim, settings.parameters)
+        self.fitness, self.genes = Fitness(settings.fitness), genes_of(sim, settings.parameters, settings.creature)
         self.labels = [genes.label(sim) for genes in self.genes]
         self.growth = Growth(sim, settings) if settings.grow else None
         self.size = sum(len(genes.start) for genes in self.genes) + (self.growth.size if self.growth else 0)
@@ -102,7 +102,7 @@ class Trials:
     def prepared(self, values: Sequence[Floats], seed: int) -> Rollout:
         """Standing at its start, with one genome's `values`."""
         if not self._in_place:
-            return self.runner.edited(partial(self._assign, values), seed)
+            return self.runner.edited(partial(self.assign, values), seed)
         changes = {genes.path: own.item() for genes, own in zip(self._all, values, strict=True) if genes.path}
         rollout = self.runner.prepared(changes, seed)
         if self._bound is None or self._bound[0] is not rollout:
@@ -113,7 +113,8 @@ class Trials:
             write(own)
         return rollout
 
-    def _assign(self, values: Sequence[Floats], sim: Simulation) -> None:
+    def assign(self, values: Sequence[Floats], sim: Simulation) -> None:
+        """Give the runner's simulation one genome's `values` by edits."""
         for genes, own in zip(self._all, values, strict=True):
             genes.assign(sim, own)
 
