@@ -1,6 +1,13 @@
 """The commands and their options."""
 
-from argparse import Action, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace, RawDescriptionHelpFormatter
+from argparse import (
+    Action,
+    ArgumentParser,
+    ArgumentTypeError,
+    BooleanOptionalAction,
+    Namespace,
+    RawDescriptionHelpFormatter,
+)
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NoReturn
@@ -216,4 +223,12 @@ def _setting(text: str) -> tuple[str, str]:
     return name, value
 
 
-_OPTIONS = {"info": _info, "run": _run, "sweep": _sweep, "evolve": _evolve, "train": _train, "project": _project, "render": _render}
+_OPTIONS = {
+    "info": _info,
+    "run": _run,
+    "sweep": _sweep,
+    "evolve": _evolve,
+    "train": _train,
+    "project": _project,
+    "render": _render,
+}

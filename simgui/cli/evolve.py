@@ -9,8 +9,8 @@ from simgui.cli.files import require_picture, require_saveable, tell_report
 from simgui.cli.terminal import printable, progress, tell_cautions
 from simgui.errors import InvalidValue
 from simgui.experiments.evolution import Evolution, settings_of
-lazy from simgui.gui.portraits import save_chart
 from simgui.simulation import Simulation, load
+lazy from simgui.gui.portraits import save_chart
 
 _FIXED_ONCE_BEGUN = ("fitness", "grow", "creature", "steps", "starts")
 

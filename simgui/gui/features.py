@@ -1,6 +1,6 @@
 """Parts of the window that plug into it. Each gives `actions()`, and `install(window)` for its panels and state."""
 
-from simgui.gui import classroom, console, ensembles, plots, sweeps, training
+from simgui.gui import classroom, console, ensembles, evolution, plots, sweeps, training
 
 FEATURES = {
     "classroom": classroom,
@@ -8,5 +8,6 @@ FEATURES = {
     "plots": plots,
     "training": training,
     "sweeps": sweeps,
+    "evolution": evolution,
     "console": console,
 }

@@ -1,7 +1,7 @@
 """An evolution, and what has come of it so far."""
 
 import pickle
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import cached_property
 from typing import Any
@@ -53,6 +53,7 @@ class Evolution:
         self.settings, self.title, self.criterion = settings, title, Fitness(settings.fitness)
         self.score: Score | None = None
         self.problem = ""
+        self._cautions: Sequence[str] = ()
         self._generations: list[tuple[Floats, Floats]] = []
         """The fitnesses of each, and its champion's genome."""
         self._search: CmaSearch | NeatSearch | None = None
@@ -106,7 +107,7 @@ class Evolution:
     def cautions(self) -> list[str]:
         failed = int(np.isinf(self.fitnesses).sum())
         failures = f"{counted(failed, 'network')} failed, and counted as the least fit: {self.problem}"
-        return [*self._trials.cautions, *([failures] if failed and self.problem else [])]
+        return [*self._cautions, *([failures] if failed and self.problem else [])]
 
     def chart(self) -> Chart:
         """The best and the mean fitness of each generation."""
@@ -149,7 +150,7 @@ class Evolution:
         if (self.generations + count) * self._trials.size > MAX_KEPT:
             most = max(0, MAX_KEPT // self._trials.size - self.generations) * size
             raise InvalidValue("evaluations", f"should be at most {most:,} for so many genes")
-        exact = not self._trials.by_chance
+        exact, self._cautions = not self._trials.by_chance, self._trials.cautions
         early = goal if exact and not is_formula(self.settings.fitness) else None
         with closing(Scorer(self._trials, self._snapshot, self.settings, workers, scheduler)) as scorer:
             search, self._search = self._search or self._resumed(), None  # one that is interrupted is made again

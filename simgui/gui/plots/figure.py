@@ -138,6 +138,8 @@ class Figure(pg.GraphicsView):
     """The wheel zooms and a drag pans. Double-clicking fits everything in again."""
 
     point_chosen = Signal(int, int)
+    clicked = Signal(float)
+    """A click within the axes, with its value along a linear x axis."""
 
     def __init__(self) -> None:
         super().__init__(background=None)
@@ -146,6 +148,7 @@ class Figure(pg.GraphicsView):
         self.paint_seconds = 0.0
         """What the last painting cost."""
         self._cursor: QPointF | None = None
+        self._pressed_at = QPointF()
         self._colours: Any = None
         self._ranges: list[Range] = [(0, 1), (0, 1)]
         self.box = pg.ViewBox(enableMenu=False, defaultPadding=0)
@@ -224,6 +227,18 @@ class Figure(pg.GraphicsView):
         super().mouseMoveEvent(event)
         self._cursor = None if event.buttons() else event.position()
         self._content.update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        self._pressed_at = event.position()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        still = (
+            event.button() == Qt.MouseButton.LeftButton and (event.position() - self._pressed_at).manhattanLength() < 5
+        )
+        if still and self.box.rect().contains(self.box.mapFromScene(event.position())):
+            self.clicked.emit(self.box.mapSceneToView(event.position()).x())
 
     def leaveEvent(self, event: QEvent) -> None:
         self._cursor = None
