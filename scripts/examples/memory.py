@@ -39,6 +39,7 @@ HOPFIELD_NOTES = [
     "A Hopfield network has stored the letters T, X and L, and repairs a damaged copy of any of them.",
     "Press Play. The neurons update two at a time, the damaged T mends, and the energy falls until nothing is left "
     "to change. It never rises.",
+    "Click a thumbnail beside the grid, and choose Network > Hopfield > Add Noise, and then Recall.",
     "Stop, and press C to clear the grid. Take the brush (B; Shift erases), paint the upright of an L down the left "
     "edge, two neurons wide, and choose Network > Hopfield > Recall.",
     "Press R for a random start, and Recall again. It ends in a letter, in a letter's negative, or in a blend that was "

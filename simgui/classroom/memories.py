@@ -1,5 +1,7 @@
 """Storing and recalling patterns in a Hopfield group."""
 
+from numbers import Real
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -8,7 +10,7 @@ from simgui.editing.groups import Group
 from simgui.editing.network import Links
 from simgui.errors import InvalidValue
 from simgui.model.columns import Floats
-from simgui.rules.hopfield import state_of
+from simgui.rules.hopfield import MAX_PATTERNS, state_of
 
 _MOST_SWEEPS = 100
 
@@ -26,15 +28,36 @@ def store(group: Group, pattern: ArrayLike | None = None) -> None:
     if not len(links):
         raise InvalidValue("", "there are no unfrozen links to store it in; connect the members to one another first")
     sources, targets = (np.searchsorted(members.ids, links.column(end)) for end in ("source", "target"))
+    earlier = role.patterns if links.weight.any() else ()  # the weights may have been cleared
+    shown = dict.fromkeys([*earlier, "".join(np.where(signs > 0, "1", "0"))])
     with group.sim.edit("Store pattern"):
+        group.role = role.replace(patterns=tuple(shown)[-MAX_PATTERNS:])
         links.weight = links.weight + (sources != targets) * signs[sources] * signs[targets] / len(members)
 
 
 def forget(group: Group) -> None:
     """Set the weights among the members back to 0."""
-    _hopfield(group)
+    role = _hopfield(group)
     with group.sim.edit("Forget patterns"):
         _inner(group).weight = 0.0
+        group.role = role.replace(patterns=())
+
+
+def add_noise(group: Group, share: float = 0.15) -> int:
+    """Flip this `share` (0 to 1) of the unclamped members, chosen at random, as one edit. Returns how many that is."""
+    role, members = _hopfield(group), group.neurons
+    if not (isinstance(share, Real) and 0 <= share <= 1):
+        raise InvalidValue("share", f"should be a number from 0 to 1, not {share!r}")
+    free = members[~members.column("clamped")]
+    with group.sim.edit("Add noise"):
+        flipped = free[group.sim.random().permutation(len(free))[: max(round(share * len(free)), int(share > 0))]]
+        flipped.activation = np.where(flipped.activation > (role.low + role.high) / 2, role.low, role.high)
+    return len(flipped)
+
+
+def patterns(group: Group) -> Floats:
+    """The last 24 patterns that were stored, with shape (patterns, members)."""
+    return np.reshape(_hopfield(group).stored(len(group)), (-1, len(group)))
 
 
 def recall(group: Group, cue: ArrayLike | None = None) -> bool:
@@ -75,6 +98,7 @@ class HandPlacedGroup(Group, noun=rules.Hopfield.noun):
     """Any such group can become a Hopfield group, so each has these methods."""
 
     store, recall, forget, energy = store, recall, forget, property(energy)
+    add_noise, stored_patterns = add_noise, property(patterns)
 
 
 def _hopfield(group: Group) -> rules.Hopfield:

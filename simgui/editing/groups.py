@@ -122,6 +122,13 @@ class Groups(Placed):
     def _holders(self, variable: Variable) -> Neurons:
         return Neurons(self.sim, np.concatenate([members[: variable.size] for members in self._members()]))
 
+    def require_suited(self, name: str, choice: Any) -> None:
+        if name == "rule":
+            for role in self.column("role"):
+                role.require_members([choice])
+        elif name == "role":
+            choice.require_members(rules_of(self))
+
     def unused(self) -> builtins.set[str]:
         roles = self.column("role")
         decided = {"size"} if any(role.hand_placed or role.fixed_size() for role in roles) else set()

@@ -188,6 +188,9 @@ class Rows(Handle):
         """The fields that mean nothing for these rows. Forms hide them."""
         return builtins.set()
 
+    def require_suited(self, name: str, choice: Any) -> None:
+        """Raise InvalidValue if their field cannot hold this declaration. Forms then do not offer it."""
+
     def _require_not_internal(self, changes: dict[str, Any], *more: str) -> None:
         """Arrays that follow from other fields must fit those, since compiled kernels check no bounds."""
         for name in {path.partition(".")[0] for path in changes} & self.table.fields.keys():

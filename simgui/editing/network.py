@@ -178,6 +178,10 @@ class Neurons(Levelled, Placed):
             if fleeting and len(self):
                 self._update({column: starts.get(column, np.zeros(len(self))) for column in fleeting})
 
+    def require_suited(self, name: str, choice: Any) -> None:
+        for role in roles_of(self) if name == "rule" else ():
+            role.require_members([choice])
+
     def _require_rules_of_roles(self) -> None:
         groups = self.column("group")
         for group in np.unique(groups[groups != NOBODY]).tolist():
@@ -290,11 +294,19 @@ class Links(Levelled):
             require_fitting_synapse(model, port, alike.source, alike.target)
 
     def require_fitting_learning(self) -> None:
-        if any(rule and rule.on_decoders for rule in distinct(self.column("learning"))[0]):
+        rules, codes = distinct(self.column("learning"))
+        kinds = np.array([rule.kind if rule else "" for rule in rules])
+        for kind, rule in {rule.kind: rule for rule in rules if rule}.items():
+            self[(kinds == kind)[codes]].require_suited("learning", rule)
+
+    def require_suited(self, name: str, choice: Any) -> None:
+        if name == "learning" and choice.on_decoders:
             raise InvalidValue("learning", "only a connection from an ensemble learns from an error (PES)")
-        timed = self[mapped(self.column("learning"), lambda rule: bool(rule and rule.on_spikes), bool)]
-        if len(timed):
-            require_spiking_ends(timed.source, timed.target)
+        if name == "learning" and choice.on_spikes:
+            require_spiking_ends(*(Neurons(self.sim, self.column(end)) for end in ("source", "target")))
+        for port in set(self.column("port")) if name == "synapse_model" else ():
+            alike = self[self.column("port") == port]
+            require_fitting_synapse(choice, port, alike.source, alike.target)
 
     def limits(self) -> Floats:
         return self._limits_from("learning")

@@ -66,6 +66,17 @@ class Projections(Rows):
         for each in self[self.column("mapped")] if "function" in changes else ():
             each.check_function(changes["function"].strip())
 
+    def require_suited(self, name: str, choice: Any) -> None:
+        for each in self if name == "learning" else ():
+            if not (each.decoded if choice.on_decoders else not each.mapped):
+                raise InvalidValue("learning", "connections from ensembles, and only those, learn from an error (PES)")
+            if choice.on_spikes:
+                require_spiking_ends(Neurons.of(self.sim, each.source), Neurons.of(self.sim, each.target))
+        for each in self if name == "synapse_model" else ():
+            require_fitting_synapse(
+                choice, each.port, *(Neurons.of(self.sim, end) for end in (each.source, each.target))
+            )
+
     def unused(self) -> builtins.set[str]:
         mapped, hidden = self.column("mapped"), unused_of_synapses(self)
         hidden |= {"port", "synapse_model"} if mapped.any() else builtins.set()
@@ -231,15 +242,13 @@ class Projection(Single, Projections):
                 raise InvalidValue(f"{end}_slice", "applies only to the neurons of a population")
         if self.synapse and self.links.wires.shape[1] > len(Neurons.of(self.sim, self.target)):
             raise InvalidValue("synapse", f"a {self.target.role.noun} takes its input without one")
-        if learning and not (self.decoded if learning.on_decoders else not self.mapped):
-            raise InvalidValue("learning", "connections from ensembles, and only those, learn from an error (PES)")
+        if learning:
+            self.require_suited("learning", learning)
         if self.synapse_model or self.port:
             if self.mapped or has_inlet(self.sim.model, self.target_group):
                 raise InvalidValue("synapse_model", "needs neurons at both ends, not a vector or a layer's gates")
             ends = (Neurons.of(self.sim, end) for end in (self.source, self.target))
             require_fitting_synapse(self.synapse_model, self.port, *ends)
-        if learning and learning.on_spikes:
-            require_spiking_ends(Neurons.of(self.sim, self.source), Neurons.of(self.sim, self.target))
 
     def _change(self, changes: dict[str, Any]) -> None:
         names = {path.partition(".")[0] for path in changes}

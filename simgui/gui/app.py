@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from simgui import formats
@@ -19,6 +20,22 @@ from simgui.gui.shell.recovering import offer_recovery
 from simgui.gui.shell.waiting import Waiting
 from simgui.gui.shell.window import Window
 from simgui.simulation import Simulation
+
+
+class _Application(QApplication):
+    def event(self, event: QEvent) -> bool:
+        """macOS names a file in this way when it is double-clicked, or dropped on the Dock."""
+        if isinstance(event, QFileOpenEvent) and event.file():
+            QTimer.singleShot(0, self, partial(_open_when_free, event.file()))
+            return True
+        return super().event(event)
+
+
+def _open_when_free(path: str) -> None:
+    if QApplication.activeModalWidget():  # a question, or work that has the simulation to itself
+        QTimer.singleShot(200, partial(_open_when_free, path))
+    elif shown := [window for window in Window.opened if window.isVisible()]:
+        next((window for window in shown if window.isActiveWindow()), shown[-1]).files.open(path)
 
 
 def show(sim: Simulation | None = None) -> Window:
@@ -62,7 +79,7 @@ def _start_qt() -> None:
             ctypes.CDLL("libxcb-cursor.so.0")
         except OSError:
             raise SimguiError("a system library is missing; install it with: sudo apt install libxcb-cursor0") from None
-    QApplication(["simgui"]).setApplicationName("simgui")
+    _Application(["simgui"]).setApplicationName("simgui")
 
 
 def _quit_all(*_signal: object) -> None:

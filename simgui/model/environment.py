@@ -90,11 +90,15 @@ class Episode(Spec):
     """The environment, and how things have gone in it."""
 
     environment: Environment = param(..., "What the network senses and acts in.", title="Kind", stateful=True)
-    reward: float = param(0.0, "What the last move earned.", live=True, rare=True)
-    earned: float = param(0.0, "All the reward in this episode.", title="Episode reward", live=True, rare=True)
-    total: float = param(0.0, "All the reward since the start.", title="Total reward", live=True, rare=True)
-    episodes: float = param(0.0, "How many episodes have ended.", live=True, rare=True)
-    moves: float = param(0.0, "How many moves this episode has lasted.", live=True, rare=True)
+    reward: float = param(0.0, "What the last move earned.", live=True, rare=True, derived=True)
+    earned: float = param(
+        0.0, "All the reward in this episode.", title="Episode reward", live=True, rare=True, derived=True
+    )
+    total: float = param(
+        0.0, "All the reward since the start.", title="Total reward", live=True, rare=True, derived=True
+    )
+    episodes: float = param(0.0, "How many episodes have ended.", live=True, rare=True, derived=True)
+    moves: float = param(0.0, "How many moves this episode has lasted.", live=True, rare=True, derived=True)
     phase: float = param(
         BEGINNING, "Whether it is about to begin, under way or ended.", live=True, rare=True, internal=True
     )

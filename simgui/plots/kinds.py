@@ -39,7 +39,8 @@ _Variable = Annotated[
 
 def variable_title(name: str) -> str:
     """A symbol such as u or gNa stays as it is written."""
-    return name.replace("_", " ").capitalize() if name.islower() and len(name.partition("_")[0]) > 3 else name
+    word = name == "row" or (name.islower() and len(name.partition("_")[0]) > 3)
+    return name.replace("_", " ").capitalize() if word else name
 
 
 def waiting_hint(sim: Any) -> str:

@@ -1,9 +1,9 @@
 """A group that settles into the patterns stored in its links."""
 
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from simgui.errors import InvalidValue
 from simgui.rules.competition import Afferents, Flags, Floats, GradedGroup, Ints, fill
@@ -13,6 +13,8 @@ from simgui.rules.roles import Block
 from simgui.rules.variables import STATE, Variable
 from simgui.spec import param
 
+MAX_PATTERNS = 24
+"""How many are kept to be shown. The weights take any number."""
 _TIE = 1e-9  # sums that cancel exactly on paper leave a little rounding
 _ENERGY = Variable("energy", help="It falls as the group settles.", size=1, derived=True, column=STATE + "energy")
 Levels = tuple[float, float, int]
@@ -34,6 +36,13 @@ class Hopfield(GradedGroup):
     binarise: bool = param(
         True, "Read any activation as high or low, as Store does. Off: a member at 0 has no say.", advanced=True
     )
+    patterns: tuple[Annotated[str, Field(pattern="^[01]+$")], ...] = param(
+        (),
+        "The latest stored, with a 1 for each member that is on.",
+        max_length=MAX_PATTERNS,
+        internal=True,
+        cosmetic=True,
+    )
 
     @model_validator(mode="after")
     def _levels_in_order(self) -> Self:
@@ -48,6 +57,10 @@ class Hopfield(GradedGroup):
 
     def variables(self) -> tuple[Variable, ...]:
         return (_ENERGY,)
+
+    def stored(self, size: int) -> list[Any]:
+        fitting = (pattern for pattern in self.patterns if len(pattern) == size)
+        return [np.where(np.array(list(pattern)) == "1", self.high, self.low) for pattern in fitting]
 
     def status(self, group: Any) -> str:
         return f"energy {group.energy:z.2f}"

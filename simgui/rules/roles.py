@@ -138,6 +138,10 @@ class Role(Choice, Stateful):
         """Why the members stop being finite at this step, if the role itself is the cause."""
         return ""
 
+    def stored(self, size: int) -> list[Any]:
+        """The patterns that it holds, each as the activations of its `size` members."""
+        return []
+
     def status(self, group: Any) -> str:
         """A few live words about the group with this handle."""
         return ""

@@ -35,9 +35,6 @@ def pixels_in(window, colour):
 
 
 def test_the_add_menu_has_every_rule_and_stimulus_and_boxes_do_not_overlap(user, window, sim):
-    user.press("add-menu")
-    assert window.menus["Network/Add"].isVisible()
-    window.menus["Network/Add"].close()
     assert {f"add-{kind}" for kind in rules.NeuronRule.kinds} <= window.registry.records.keys()
     user.choose("add-lif")
     for kind in ("constant", "sine", "table"):

@@ -5,7 +5,7 @@ import math
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF
 
 from simgui.editing.alignment import NEURON_SIZE
@@ -23,6 +23,7 @@ TEXT_FLAGS = Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap | Qt.TextFlag
 TEXT_AREA = QRectF(0, 0, 46 * TEXT_FONT, 1e6)
 MOST_SLIDERS = 6
 _MOST_LABELS = 24
+_THUMBNAIL, _THUMBNAIL_PITCH = 64, 72
 _GRID_SIDE, _LONGEST_GRID, _LARGEST_CELL, _MOST_ACROSS = 116.0, 280.0, 30.0, 4096
 _NARROWEST, _SLIDER_WIDTH = 116.0, 150.0
 
@@ -120,6 +121,13 @@ class Outline(Framed):
         title = " ".join(group["label"].split()) or group["name"]
         self.title = metrics.elidedText(title, Qt.TextElideMode.ElideRight, 260)
         self.tag = QRectF(self.rect.left() + 8, self.rect.top() - 14, metrics.horizontalAdvance(self.title) + 18, 21)
+        self.patterns: list[tuple[QRectF, Floats]] = []
+        """Beside it, a thumbnail of each pattern that it has stored, with the members' activations."""
+        stored, lines = self.role.stored(len(self.members)), max(int(self.rect.height() // _THUMBNAIL_PITCH), 2)
+        for index, pattern in enumerate(stored):
+            corner = self.rect.topRight() + QPointF(index // lines + 0.2, index % lines) * _THUMBNAIL_PITCH
+            self.patterns.append((QRectF(corner, QSizeF(_THUMBNAIL, _THUMBNAIL)), pattern))
+        self.places = np.column_stack((x, y))
 
 
 class Note(Framed):

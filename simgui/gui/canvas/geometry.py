@@ -1,5 +1,6 @@
 """Where things lie in the view, and which of them are near a point."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -22,6 +23,7 @@ _ARROW_GAP, _ARROW_REACH = 0.55, 1.2
 _DISC_GAP, _WIDEST_FAN = 0.56, 1.7
 _MARGIN = 90
 _BRUSH = 5
+_DENSE_FAN_IN = 8
 
 
 class Curves:
@@ -68,7 +70,11 @@ class Curves:
 class Geometry:
     """Valid until the scene, the camera, the view's size, an input or output, or the rows of the links change."""
 
-    def __init__(self, scene: Scene, camera: Camera, view: QRectF) -> None:
+    def __init__(
+        self, scene: Scene, camera: Camera, view: QRectF, neurons: Sequence[int] = (), links: Sequence[int] = ()
+    ) -> None:
+        """The links from these `neurons`, and these `links`, are drawn even where their group's are folded away."""
+        self._unfolded = neurons, links
         self.scene, self.model, self.camera, self.scale, self.view = scene, scene.model, camera, camera.scale, view
         self.radius = max(RADIUS * camera.scale, 1.5)
         self.sight = self.in_scene(view).adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
@@ -116,13 +122,25 @@ class Geometry:
         return ~(beyond[:, 0] | beyond[:, 1])
 
     @cached_property
+    def folded(self) -> Column:
+        """For each row of the links, whether it is left out: those within a memory would only hide its pattern."""
+        links, folded = self.model.links, np.zeros(len(self.model.links), bool)
+        for outline in self.scene.outlines:
+            if outline.role.sets_members:
+                inner = np.isin(links["source"], outline.members) & np.isin(links["target"], outline.members)
+                folded |= inner & (inner.sum() > _DENSE_FAN_IN * len(outline.members))
+        if folded.any():
+            folded &= ~(np.isin(links["source"], self._unfolded[0]) | np.isin(links["id"], self._unfolded[1]))
+        return folded
+
+    @cached_property
     def curves(self) -> Curves:
         """The links that end in sight, where they are few and large enough to tell apart. Others are plain lines."""
         neurons, links = self.model.neurons, self.model.links
         rows = np.zeros(0, np.int64)
         if self.scale >= _SMALLEST_DETAIL and len(links) and self.model.preferences.show_links:
             seen = np.concatenate([self.visible, *(box.rows for box in self.showing(self.scene.boxes))])
-            rows = np.flatnonzero(np.isin(links["target"], neurons["id"][seen]))
+            rows = np.flatnonzero(np.isin(links["target"], neurons["id"][seen]) & ~self.folded)
             rows = rows if len(rows) <= MOST_CURVES else rows[:0]
         return Curves(self, rows)
 

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter
+from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen, QPolygonF
 
 from simgui.gui.canvas.boxes import KIND_FONT, PAD, TEXT_AREA, TEXT_FLAGS, TEXT_FONT, Box, Note, Outline, scene_font
 from simgui.gui.drawing import theme
 from simgui.gui.drawing.painting import pen
 from simgui.model.columns import Column, Floats
+from simgui.model.network import NEURON_SPACING
 
 _SHADES = 100
 _FLASH, _BLANK, _OFF = range(2 * _SHADES + 1, 2 * _SHADES + 4)
@@ -138,6 +139,22 @@ def paint_tag(painter: QPainter, outline: Outline, *, selected: bool) -> None:
     painter.setBrush(colours.accent if selected else colours.hover)
     painter.drawRoundedRect(outline.tag, 7, 7)
     _write(painter, outline.tag, outline.title, colours.surface if selected else colours.text, 12, bold=True)
+
+
+def paint_patterns(painter: QPainter, outline: Outline) -> None:
+    """Each is the group in small, with a square for each member that is on."""
+    if not outline.patterns:
+        return
+    colours, low, high = theme.colours(), outline.places.min(axis=0), outline.places.max(axis=0)
+    for rect, levels in outline.patterns:
+        painter.setPen(pen(theme.faded(colours.outline, 0.6), 1.2))
+        painter.setBrush(colours.field)
+        painter.drawRoundedRect(rect, 6, 6)
+        scale = (rect.width() - 10) / ((high - low).max() + NEURON_SPACING)
+        centres = (outline.places - (low + high) / 2)[levels > outline.role.low] * scale + rect.center().toTuple()
+        side = max(NEURON_SPACING * scale * 0.9, 1.5)
+        painter.setPen(QPen(colours.positive, side, c=Qt.PenCapStyle.SquareCap))
+        painter.drawPoints(QPolygonF([QPointF(x, y) for x, y in centres.tolist()]))
 
 
 def paint_note(painter: QPainter, note: Note) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPainterPath
+from PySide6.QtGui import QPainter, QPainterPath, QPolygonF
 
 from simgui.gui.canvas.geometry import DISC_RADIUS, Geometry, as_pairs
 from simgui.gui.drawing import theme
@@ -19,24 +19,33 @@ _MOST_WIDE_LINES = 300
 _SPARSE_FAN_IN = 8
 _MOST_THREADS = 40
 _MOST_PLAIN_LINES = 100_000  # more add nothing to the picture
+_FROZEN, _LEARNING = 1, 2
 _POSITIVE, _NEGATIVE, _ZERO, _SELECTED = _STYLES = range(4)
 
 
-def disc_variants(weights: Floats, frozen: Column) -> Ids:
+def disc_variants(weights: Floats, frozen: Column, learning: Column) -> Ids:
     """Size says strength. It grows fastest near 0 and keeps growing, since weights have no common bound."""
     strength = np.abs(weights)
     size = np.ceil(strength / (strength + 0.9) * (_SIZES - 1)).astype(np.int64)
-    return (size * 2 + (weights < 0)) * 2 + frozen
+    return (size * 2 + (weights < 0)) * 3 + np.where(frozen, _FROZEN, learning * _LEARNING)
+
+
+def diamond(radius: float) -> QPolygonF:
+    """The mark of what learns."""
+    return QPolygonF([QPointF(x, y) * radius for x, y in ((0, -1), (1, 0), (0, 1), (-1, 0))])
 
 
 def _disc(painter: QPainter, variant: int, colours: theme.Colours) -> None:
-    size, negative, frozen = variant // 4, variant // 2 % 2, variant % 2
+    size, negative, frozen = variant // 6, variant // 3 % 2, variant % 3 == _FROZEN
     radius = 0.28 + 0.72 * size / (_SIZES - 1)
     painter.setBrush(colours.field if not size else colours.negative if negative else colours.positive)
     painter.setPen(
         pen(colours.text if frozen else colours.surface if size else colours.outline, 0.16 if frozen else 0.1)
     )
-    painter.drawEllipse(QPointF(), radius, radius)
+    if variant % 3 == _LEARNING:
+        painter.drawPolygon(diamond(min(radius + 0.3, 1.1)))
+    else:
+        painter.drawEllipse(QPointF(), radius, radius)
     if negative:
         painter.fillRect(QRectF(-radius * 0.55, -radius * 0.16, radius * 1.1, radius * 0.32), colours.surface)
 
@@ -49,19 +58,20 @@ def paint_links(painter: QPainter, geometry: Geometry, selected: Ids, neurons: I
     chosen[links.rows(selected)] = True
     marked = chosen[curves.rows]
 
-    cut = links["lesioned"][curves.rows]
+    cut, learning = links["lesioned"][curves.rows], links["learning"][curves.rows].astype(bool) & ~frozen
     # A tangle fades, but not the few links of a plain network beside it.
     _, target, fan_in = np.unique(links["target"][curves.rows], return_inverse=True, return_counts=True)
     styles, sparse = _styles(weights * ~cut, marked), fan_in[target] <= _SPARSE_FAN_IN
     if len(styles) > _MOST_WIDE_LINES >= sparse.sum():
-        yield from _paint_curves(painter, geometry, styles, ~sparse)
-        yield from _paint_curves(painter, geometry, styles, sparse)
+        yield from _paint_curves(painter, geometry, styles, ~sparse, learning)
+        yield from _paint_curves(painter, geometry, styles, sparse, learning)
     else:
-        yield from _paint_curves(painter, geometry, styles, np.ones_like(sparse))
+        yield from _paint_curves(painter, geometry, styles, np.ones_like(sparse), learning)
     radius = DISC_RADIUS * geometry.scale * 1.15
     halos = curves.discs[marked]
     draw_stamps(painter, halo, 1, halos, np.zeros(len(halos), np.int64), radius + 2.5, vectors=vectors)
-    draw_stamps(painter, _disc, _SIZES * 4, curves.discs, disc_variants(weights, frozen), radius, vectors=vectors)
+    variants = disc_variants(weights, frozen, learning)
+    draw_stamps(painter, _disc, _SIZES * 6, curves.discs, variants, radius, vectors=vectors)
     draw_stamps(painter, cross, 1, curves.discs[cut], curves.rows[cut] * 0, radius, vectors=vectors)
     yield
     yield from _paint_plain_lines(painter, geometry, chosen, neurons)
@@ -101,37 +111,43 @@ def _styles(weights: Floats, selected: Column) -> Ids:
     return np.where(selected, _SELECTED, np.where(weights > 0, _POSITIVE, np.where(weights < 0, _NEGATIVE, _ZERO)))
 
 
-def _set_pen(painter: QPainter, style: int, width: float, crowd: int) -> None:
+def _set_pen(painter: QPainter, style: int, width: float, crowd: int, *, dashed: bool = False) -> None:
     colours = theme.colours()
     colour = (colours.positive, colours.negative, colours.outline, colours.accent)[style]
     alpha = float(np.clip(9 / (crowd + 1) ** 0.5, 0.12, 0.55))
-    painter.setPen(pen(theme.faded(colour, min(1.0, alpha * 2) if style == _SELECTED else alpha), width))
+    ink = theme.faded(colour, min(1.0, alpha * 2) if style == _SELECTED or dashed else alpha)
+    painter.setPen(pen(ink, width, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine))
 
 
-def _paint_curves(painter: QPainter, geometry: Geometry, styles: Ids, chosen: Column) -> Iterator[None]:
+def _paint_curves(
+    painter: QPainter, geometry: Geometry, styles: Ids, chosen: Column, learning: Column
+) -> Iterator[None]:
     curves, crowd, styles = geometry.curves, int(chosen.sum()), np.where(chosen, styles, -1)
     # Qt paints hairlines many times faster than wider lines.
     width = max(1.4 * geometry.scale, 1) if crowd <= _MOST_WIDE_LINES else 0
-    for style in _STYLES:
-        _set_pen(painter, style, width, crowd)
+    dashes = learning & bool(width)  # in a tangle they would be slow, and lost
+    for style, dashed in itertools.product(_STYLES, (False, True)):
+        these = (styles == style) & (dashes == dashed)
+        _set_pen(painter, style, width, crowd, dashed=dashed)
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        straight = curves.points[curves.straight & (styles == style)]
+        straight = curves.points[curves.straight & these]
         draw_lines(painter, as_pairs(straight[:, 0]), as_pairs(straight[:, 3]))
         path = QPainterPath()
-        for start, first, second, end in curves.points[~curves.straight & (styles == style)].tolist():
+        for start, first, second, end in curves.points[~curves.straight & these].tolist():
             path.moveTo(start.real, start.imag)
             path.cubicTo(first.real, first.imag, second.real, second.imag, end.real, end.imag)
         painter.drawPath(path)
-        yield
+        if dashed:
+            yield
 
 
 def _paint_plain_lines(painter: QPainter, geometry: Geometry, chosen: Column, neurons: Ids) -> Iterator[None]:
     links = geometry.model.links
     total = len(links)
-    if total == len(geometry.curves.rows):
-        return
-    plain = np.ones(total, bool)
+    plain = ~geometry.folded
     plain[geometry.curves.rows] = False
+    if not plain.any():
+        return
     # What is likely being edited comes first, so that an edit shows at once. Each later batch is spread evenly
     # over the network, so an unfinished picture is a fair sample of the whole.
     urgent = chosen | (links["id"] > links["id"].max() - _NEWEST)

@@ -39,6 +39,8 @@ class Looks:
             (ids, values), self.activation = preview, np.zeros(len(neurons))
             self.activation[neurons.rows(ids[neurons.has(ids)])] = values[neurons.has(ids)]
         self.spans = mapped(neurons["rule"], _span, float)
+        self.full_rates = mapped(neurons["rule"], lambda rule: rule.reference_rate if rule.spikes else 0.0, float)
+        """In hertz; 0 for graded neurons."""
         self._busy = mapped(neurons["rule"], lambda rule: getattr(rule, "busy", False), bool)
         self._model = model
         self.spiking = mapped(neurons["rule"], lambda rule: rule.spikes, bool)
@@ -123,10 +125,15 @@ def paint_bodies(
     if radius >= smallest * RADIUS - 1e-9 and len(rows) <= most:
         colours = theme.colours()
         usual, narrow = (theme.font(size * radius / RADIUS, bold=True) for size in (11, 9))
-        columns = (each[~off & looks.known[rows]] for each in (centres, looks.activation[rows], levels, flashing))
-        for (x, y), value, level, flash in zip(*(column.tolist() for column in columns), strict=True):
+        shown, unit = ~off & looks.known[rows], theme.font(7 * radius / RADIUS)
+        columns = (each[shown] for each in (centres, looks.activation[rows], levels, flashing, looks.full_rates[rows]))
+        for (x, y), value, level, flash, full_rate in zip(*(column.tolist() for column in columns), strict=True):
             ink = Qt.GlobalColor.white if abs(level) > 0.6 else colours.text if value else colours.muted
             painter.setPen(theme.LIGHT.text if flash else ink)
-            text = short_text(value)
+            text = short_text(round(value * full_rate, 0) if full_rate else value)
+            if full_rate:
+                painter.setFont(unit)
+                draw_centred(painter, x, y + radius * 0.45, "Hz")
+                y -= radius * 0.18
             painter.setFont(narrow if len(text) > _ROOMY_TEXT else usual)
             draw_centred(painter, x, y, text)

@@ -9,8 +9,11 @@ from PySide6.QtCore import QRectF, QTimer
 from PySide6.QtGui import QPainter
 
 from simgui.editing.groups import Groups
+from simgui.editing.handles import Rows
+from simgui.editing.network import Links, Neurons
 from simgui.editing.projections import Projections
 from simgui.gui.canvas import group_painter
+from simgui.gui.canvas.arrow_labels import ArrowLabel, paint_labels, place_labels
 from simgui.gui.canvas.boxes import MOST_SLIDERS, RADIUS, Box, Framed, has_sliders
 from simgui.gui.canvas.captions import Captions
 from simgui.gui.canvas.geometry import Geometry
@@ -36,6 +39,7 @@ _AFTERGLOW_MS = 600
 _SMALLEST_WORDS = 0.3
 _SMALLEST_ROUND_CELL = 4.2
 _MOST_THICK_ARROWS = 100
+_MOST_UNFOLDED = 3
 _MOST_ROUND_CELLS = 2500
 
 
@@ -62,12 +66,20 @@ class Picture:
         scene, canvas = self.scene(), self._canvas
         model = scene.model
         stamps = model.neurons.stamp("sensor", "motor"), model.links.stamp("source", "target")
-        key = (scene, stamps, model.preferences.show_links, canvas.camera, canvas.size())
-        return self._cached("geometry", key, lambda: Geometry(scene, canvas.camera, QRectF(canvas.rect())))
+        few = [_few(canvas.session.selected(kind)) if scene.outlines else () for kind in (Neurons, Links)]
+        key = (scene, stamps, model.preferences.show_links, canvas.camera, canvas.size(), few)
+        return self._cached("geometry", key, lambda: Geometry(scene, canvas.camera, QRectF(canvas.rect()), *few))
 
     def captions(self) -> Captions:
         geometry = self.geometry()
         return self._cached("captions", (geometry, geometry.model.neurons.stamp("label")), lambda: Captions(geometry))
+
+    def arrow_labels(self) -> list[ArrowLabel]:
+        geometry = self.geometry()
+        arrows = geometry.arrows_in_sight if geometry.scale >= _SMALLEST_WORDS else []
+        ids = [arrow.id for arrow in arrows]
+        texts = [projection.caption for projection in Projections(self._canvas.session.sim, ids)]
+        return self._cached("labels", (geometry.scene, ids, texts), lambda: place_labels(geometry.scene, arrows, texts))
 
     def draw(self, painter: QPainter, *, exporting: bool) -> None:
         session, geometry, nothing = self._canvas.session, self.geometry(), np.zeros(0, np.int64)
@@ -123,7 +135,7 @@ class Picture:
             for _ in backdrop(painter):
                 report()
             return
-        edits = model.links.stamp("weight", "frozen", "lesioned")
+        edits = model.links.stamp("weight", "frozen", "lesioned", "learning")
         shape = (geometry, theme.colours(), canvas.devicePixelRatioF(), selected["links"].tobytes(), edits)
         # A loose group may teach its links without their having a rule.
         learns = self._cached("learning", model.links.stamp("learning"), lambda: any(model.links["learning"]))
@@ -137,15 +149,14 @@ class Picture:
             table = geometry.model.projections
             paint_thin(painter, arrows, [_sign(table.record(arrow.id)) for arrow in arrows], selected)
             return
-        projections = Projections(self._canvas.session.sim, [arrow.id for arrow in arrows])
-        for arrow, projection in zip(arrows, projections, strict=True):
-            row = projections.table.record(arrow.id)
+        for arrow in arrows:
+            row = geometry.model.projections.record(arrow.id)
             sign = _sign(row)
-            caption = projection.caption if geometry.scale >= _SMALLEST_WORDS else ""
             badge = "ƒ" if row["function"] and not row["lesioned"] else sign  # a + on a product would read as a sum
             if row["learning"] and row["error"] != NOBODY:
                 paint_teaching(painter, geometry.scene.way_to(arrow, row["error"]))
-            paint_arrow(painter, arrow, sign, badge, caption, selected=arrow.id in selected, frozen=row["frozen"])
+            learns = bool(row["learning"]) and not row["frozen"]
+            paint_arrow(painter, arrow, sign, badge, selected=arrow.id in selected, frozen=row["frozen"], learns=learns)
 
     def _draw_box(
         self, painter: QPainter, geometry: Geometry, box: Box, looks: Looks, since: int, vectors: bool
@@ -188,11 +199,13 @@ class Picture:
                 painter, outline.rect, selected=outline.id in groups, source=outline.id in sources
             )
             group_painter.paint_tag(painter, outline, selected=outline.id in groups)
+            group_painter.paint_patterns(painter, outline)
         if geometry.scale >= _SMALLEST_WORDS:
             frames = [*geometry.showing(scene.boxes), *outlines]
             for frame, group in zip(frames, Groups(self._canvas.session.sim, [f.id for f in frames]), strict=True):
                 warning = group.warning or (f"{group.damage:.0%} damaged" if group.damage else "")
                 group_painter.paint_state(painter, frame.rect, group.status or _values(geometry, frame), warning)
+        paint_labels(painter, self.arrow_labels())
         for note in geometry.showing(scene.notes):
             group_painter.paint_frame(painter, note.rect.adjusted(-3, 0, 3, 0), selected=note.id in texts, source=False)
             group_painter.paint_note(painter, note)
@@ -201,6 +214,10 @@ class Picture:
         if name not in self._cache or self._cache[name][0] != key:
             self._cache[name] = key, build()
         return self._cache[name][1]
+
+
+def _few(selected: Rows) -> tuple[int, ...]:
+    return tuple(selected.ids.tolist()) if len(selected) <= _MOST_UNFOLDED else ()
 
 
 def _sign(projection: dict[str, Any]) -> str:

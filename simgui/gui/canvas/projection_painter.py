@@ -5,7 +5,8 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF
 
 from simgui.gui.canvas.geometry import as_pairs
-from simgui.gui.canvas.group_painter import paint_pill, pill_width
+from simgui.gui.canvas.group_painter import paint_pill
+from simgui.gui.canvas.link_painter import diamond
 from simgui.gui.canvas.scene import Arrow
 from simgui.gui.drawing import theme
 from simgui.gui.drawing.painting import draw_lines, pen
@@ -22,7 +23,7 @@ def sign_of(weights: Floats) -> str:
 
 
 def paint_arrow(
-    painter: QPainter, arrow: Arrow, sign: str, badge: str, caption: str, *, selected: bool, frozen: bool
+    painter: QPainter, arrow: Arrow, sign: str, badge: str, *, selected: bool, frozen: bool, learns: bool
 ) -> None:
     colours, inhibits = theme.colours(), sign == "\N{MINUS SIGN}"
     colour = _colour(sign)
@@ -34,7 +35,7 @@ def paint_arrow(
     painter.setBrush(Qt.BrushStyle.NoBrush)
     if selected:
         painter.strokePath(path, pen(theme.faded(colours.accent, 0.4), _WIDTH + 10))
-    style = Qt.PenStyle.DotLine if sign == "×" else Qt.PenStyle.SolidLine
+    style = Qt.PenStyle.DotLine if sign == "×" else Qt.PenStyle.DashLine if learns else Qt.PenStyle.SolidLine
     painter.strokePath(path, pen(theme.mix(colours.surface, colour, 0.7), _WIDTH, style))
     side = heading * 1j * 8
     if inhibits:
@@ -44,22 +45,12 @@ def paint_arrow(
         painter.setPen(pen(colour, 1.5))
         painter.setBrush(colour)
         painter.drawPolygon(QPolygonF([_point(tip), _point(neck + side), _point(neck - side)]))
-    half, middle = len(arrow.samples) // 2, _point(arrow.middle)
     if badge:
+        middle = _point(arrow.middle)
         painter.setPen(pen(colours.text, 2) if frozen else pen(colours.surface, 1.5))
         painter.setBrush(colour)
-        painter.drawEllipse(middle, 8.5, 8.5)
+        painter.drawPolygon(diamond(11.5).translated(middle)) if learns else painter.drawEllipse(middle, 8.5, 8.5)
         paint_pill(painter, middle, badge, theme.faded(colour, 0), colours.surface, 12)
-    if caption:
-        slope = np.angle(arrow.samples[half + 1] - arrow.samples[half - 1], deg=True)
-        slope = (slope + 90) % 180 - 90  # never upside down
-        steep = abs(slope) > 55
-        painter.save()
-        painter.translate(middle)
-        painter.rotate(0 if steep else slope)
-        place = QPointF(pill_width(caption, 12) / 2 + 10, 0) if steep else QPointF(0, -19)
-        paint_pill(painter, place, caption, theme.faded(colours.surface, 0.85), colours.text, 12)
-        painter.restore()
 
 
 def paint_thin(painter: QPainter, arrows: list[Arrow], signs: list[str], selected: set[int]) -> None:

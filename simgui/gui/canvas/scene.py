@@ -87,7 +87,8 @@ class Scene:
 
     def rects(self) -> list[QRectF]:
         """What groups and texts cover."""
-        return [each.rect for each in (*self.boxes, *self.outlines, *self.notes)]
+        thumbnails = [rect for outline in self.outlines for rect, _ in outline.patterns]
+        return [each.rect for each in (*self.boxes, *self.outlines, *self.notes)] + thumbnails
 
     def extent(self, neuron_margin: float, margin: float) -> QRectF:
         """Everything, with these margins. It is null if there is nothing."""

@@ -27,8 +27,9 @@ class TextEditor(QPlainTextEdit):
 
     def edit(self, text: Rows) -> None:
         self._text, camera = text, self._canvas.camera
-        self.setFont(theme.font(min(max(text.size * camera.scale, 11), 48)))
-        place, room = (camera.pixel(text.x, text.y) - QPointF(6, 6)).toPoint(), self._canvas.size() - QSize(260, 90)
+        self.setFont(theme.font(min(max(text.size * camera.scale, 11), 48) * self._canvas.magnification))
+        corner = camera.pixel(text.x, text.y) * self._canvas.magnification
+        place, room = (corner - QPointF(6, 6)).toPoint(), self._canvas.geometry().size() - QSize(260, 90)
         self.move(max(min(place.x(), room.width()), 0), max(min(place.y(), room.height()), 0))
         self.setPlainText(text.text)
         self.selectAll()
@@ -62,7 +63,7 @@ class TextEditor(QPlainTextEdit):
         return super().event(event)
 
     def _grow(self) -> None:
-        room = self._canvas.size() - QSize(self.x() + 4, self.y() + 4)
+        room = self._canvas.geometry().size() - QSize(self.x() + 4, self.y() + 4)
         needed = self.fontMetrics().boundingRect(
             0, 0, room.width() - 40, 0, Qt.TextFlag.TextWordWrap, self.toPlainText()
         )

@@ -6,8 +6,16 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QInputDevice,
+    QMouseEvent,
+    QNativeGestureEvent,
+    QPainter,
+    QResizeEvent,
+    QWheelEvent,
+)
 
 from simgui.editing.clusters import Arrangement
 from simgui.editing.groups import Groups
@@ -31,6 +39,7 @@ from simgui.model.columns import Floats
 from simgui.model.network import NEURON_SPACING
 
 _KEYS, _CURSORS = Qt.KeyboardModifier, Qt.CursorShape
+_TOUCHPAD = QInputDevice.DeviceType.TouchPad
 _FIT_MARGINS = 85, 40
 _LIVE_LINE = 30
 """How far a box's words reach below it."""
@@ -125,13 +134,22 @@ class Canvas(View):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         """A wheel zooms. Two fingers on a touchpad pan, or with Ctrl zoom."""
-        if (
-            event.phase() != Qt.ScrollPhase.NoScrollPhase
-            and not event.modifiers() & Qt.KeyboardModifier.ControlModifier
-        ):
-            self.look(self.camera.panned(QPointF(event.pixelDelta())))
+        fingers = event.phase() != Qt.ScrollPhase.NoScrollPhase or event.deviceType() == _TOUCHPAD
+        if (fingers or event.angleDelta().x()) and not event.modifiers() & _KEYS.ControlModifier:
+            by = QPointF(event.angleDelta()) / 2 if event.pixelDelta().isNull() else QPointF(event.pixelDelta())
+            self.look(self.camera.panned(by / self.magnification))
         else:
-            self.look(self.camera.zoomed(1.0015 ** event.angleDelta().y(), event.position()))
+            self.look(self.camera.zoomed(1.0015 ** event.angleDelta().y(), event.position() / self.magnification))
+
+    def event(self, event: QEvent) -> bool:
+        """A pinch zooms, and a double tap with two fingers shows everything."""
+        if not isinstance(event, QNativeGestureEvent):
+            return super().event(event)
+        if event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
+            self.look(self.camera.zoomed(1 + event.value(), event.position() / self.magnification))
+        elif event.gestureType() == Qt.NativeGestureType.SmartZoomNativeGesture:
+            self.fit()
+        return True
 
     def _start_afresh(self) -> None:
         self.spot, self._sources, self.brushing = None, [], False
@@ -231,6 +249,10 @@ class Canvas(View):
         if self.brushing:
             return gestures.Brush(self, point, erasing=adding)
         hit = self.hit(point)
+        if hit.thing is None and (stored := self._pattern_at(point)):
+            with session.sim.edit("Show pattern"):
+                stored[0].activation = stored[1]
+            return None
         if keys & _KEYS.ShiftModifier and (session.selected(Neurons) or session.selected(Groups)):
             if not isinstance(hit.thing, Neurons | Groups):
                 return gestures.LassoTargets(self, point, adding=True)
@@ -246,6 +268,15 @@ class Canvas(View):
             return gestures.Slide(self, hit.box, hit.slider, point)
         return (gestures.DrawLink if hit.on_rim or thing is hit.cell else gestures.Move)(self, thing, point)
 
+    def _pattern_at(self, point: QPointF) -> tuple[Neurons, Floats] | None:
+        """The members, and the activations, of the thumbnail there."""
+        place = QPointF(*self.camera.to_scene(point))
+        for outline in self.picture.scene().outlines:
+            for rect, levels in outline.patterns:
+                if rect.contains(place):
+                    return Neurons(self.session.sim, outline.members), levels
+        return None
+
     def _meant(self, hit: Hit, *, adding: bool = False) -> Rows | None:
         """A cell counts for itself once it is selected, or when it is added to others; otherwise for its box."""
         if hit.cell is None:
@@ -260,12 +291,13 @@ class Canvas(View):
         elif hit.slider is not None:
             self.setCursor(_CURSORS.SizeHorCursor)
         else:
-            self.setCursor(_CURSORS.ArrowCursor if hit.thing is None else _CURSORS.PointingHandCursor)
+            idle = hit.thing is None and not self._pattern_at(point)
+            self.setCursor(_CURSORS.ArrowCursor if idle else _CURSORS.PointingHandCursor)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         plain = event.button() == Qt.MouseButton.LeftButton and event.modifiers() == _KEYS.NoModifier
         plain, hit = plain and not self.brushing, self.hit(event.position())
-        if plain and hit.thing is None:
+        if plain and hit.thing is None and not self._pattern_at(event.position()):
             self.spot = self.camera.to_scene(event.position()).round()
             with self.session.reporting():
                 self.session.select(self.session.sim.add_neuron(at=self.spot))

@@ -77,8 +77,9 @@ def _join(window: Window) -> None:
 
 
 def _store(window: Window, group: Group) -> None:
-    group.store()
-    window.session.say(f"Stored the pattern in {group.name}. Change some neurons and choose Recall.")
+    with window.canvas.keeping_all_in_sight():
+        group.store()
+    window.session.say(f"Stored the pattern in {group.name}. Choose Add Noise, and then Recall.")
 
 
 def _recall(window: Window, group: Group) -> None:
@@ -88,6 +89,10 @@ def _recall(window: Window, group: Group) -> None:
 
     window.player.stop()
     window.player.when_ready(settle)
+
+
+def _add_noise(window: Window, group: Group) -> None:
+    window.session.say(f"Flipped {counted(group.add_noise(), 'neuron')}. Now choose Recall.")
 
 
 def _forget(window: Window, group: Group) -> None:
@@ -184,6 +189,7 @@ def actions() -> list[Action]:
             "content-save-plus-outline",
             "Adds the present pattern to the weights.",
         ),
+        _on_memory("noise-pattern", "Add Noise", _add_noise, "blur", "Flips 15% of the members, chosen at random."),
         _on_memory(
             "recall-pattern", "Recall", _recall, "head-lightbulb-outline", "Runs until the pattern stops changing."
         ),

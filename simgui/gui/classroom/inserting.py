@@ -16,6 +16,15 @@ from simgui.wording import counted
 if TYPE_CHECKING:
     from simgui.gui.shell.window import Window
 
+_ICONS = {
+    "winner-take-all": "podium-gold",
+    "competitive": "scatter-plot-outline",
+    "self-organising-map": "grid",
+    "hopfield": "head-lightbulb-outline",
+    "simple-recurrent": "autorenew",
+    "controller": "steering",
+}
+
 
 def _heading(network: type[ReadyMade]) -> str:
     return f"{network.title()} network".title()
@@ -29,6 +38,7 @@ def _ask(window: Window, network: type[ReadyMade]) -> None:
         build = partial(sim.insert, network.kind, at=spot if is_free_corner(sim, spot) else None, **dict(filled))
         groups = long_edit(window, sim, f"Insert {network.title()} network", build)
         window.canvas.present(groups)
+        window.canvas.fit()
         window.session.say(f"Added {counted(len(groups.neurons), 'neuron')}. {network.advice}")
 
     fields: dict[str, Any] = {name: (field.annotation, field) for name, field in network.model_fields.items()}
@@ -40,7 +50,8 @@ def _ask(window: Window, network: type[ReadyMade]) -> None:
 
 def _inserting(network: type[ReadyMade]) -> Action:
     title, tip = f"{_heading(network)}…", network.__doc__ or ""
-    return Action(f"insert-{network.kind}", title, lambda w: _ask(w, network), "Network/Insert", tip=tip)
+    icon = _ICONS.get(network.kind, "graph-outline")
+    return Action(f"insert-{network.kind}", title, lambda w: _ask(w, network), "Network/Insert", icon, tip=tip)
 
 
 def actions() -> list[Action]:

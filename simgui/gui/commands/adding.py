@@ -14,6 +14,7 @@ from simgui.gui.canvas.poisson_dialog import offer_poisson_input, poisson_target
 from simgui.gui.forms import Draft, FormDialog
 from simgui.gui.forms.editors import capitalised
 from simgui.gui.shell.actions import Action
+from simgui.gui.shell.add_palette import AddPalette
 from simgui.gui.shell.waiting import long_edit
 from simgui.model.columns import Floats
 from simgui.spec import Spec, param
@@ -23,6 +24,33 @@ if TYPE_CHECKING:
 
 _MENU = "Network/Add"
 _LONGEST_SIDE = 128
+_ICONS = {
+    "threshold": "stairs-up",
+    "linear": "vector-line",
+    "binary": "toggle-switch-outline",
+    "relu": "angle-obtuse",
+    "sigmoid": "chart-bell-curve-cumulative",
+    "tanh": "math-integral",
+    "random": "dice-5-outline",
+    "decay": "trending-down",
+    "iac": "swap-horizontal-circle-outline",
+    "naka-rushton": "chart-ppf",
+    "lif-rate": "speedometer",
+    "lif": "sawtooth-wave",
+    "izhikevich": "pulse",
+    "adex": "flash-outline",
+    "precise-lif": "timer-outline",
+    "regular-encoder": "metronome",
+    "poisson-encoder": "barcode",
+    "bernoulli-encoder": "dice-multiple-outline",
+    "latency-encoder": "timer-sand",
+    "constant": "tune-variant",
+    "piecewise": "stairs",
+    "table": "table",
+    "pulses": "square-wave",
+    "sine": "sine-wave",
+    "expression": "function-variant",
+}
 
 
 class _Population(Spec):
@@ -43,7 +71,8 @@ def _family(rule: Any) -> str:
 def _neuron(rule: Any) -> Action:
     title = f"Add {_heading(rule)}" + ("" if "encoder" in rule.title().lower() else " Neuron")
     menu = f"{_MENU}/{_family(rule)}"
-    return Action(f"add-{rule.kind}", title, lambda w: w.canvas.add_neuron(rule()), menu, tip=rule.__doc__)
+    icon = _ICONS.get(rule.kind, "hexagon-outline" if rule.spikes else "circle-outline")
+    return Action(f"add-{rule.kind}", title, lambda w: w.canvas.add_neuron(rule()), menu, icon, tip=rule.__doc__)
 
 
 def _add_stimulus(window: Window, value: Any, **fields: Any) -> None:
@@ -52,7 +81,8 @@ def _add_stimulus(window: Window, value: Any, **fields: Any) -> None:
 
 def _stimulus(role: Any) -> Action:
     title, menu = f"Add {_heading(role)} Stimulus", f"{_MENU}/Stimulus"
-    return Action(f"add-{role.kind}-stimulus", title, lambda w: _add_stimulus(w, role()), menu, tip=role.__doc__)
+    icon = _ICONS.get(role.kind, "waveform")
+    return Action(f"add-{role.kind}-stimulus", title, lambda w: _add_stimulus(w, role()), menu, icon, tip=role.__doc__)
 
 
 def _add_population(window: Window) -> None:
@@ -99,7 +129,7 @@ def _add_text(window: Window) -> None:
 def _pop_up(window: Window) -> None:
     buttons = (each for each in window.registry["add-menu"].associatedObjects() if isinstance(each, QToolButton))
     place = next((button.mapToGlobal(button.rect().bottomLeft()) for button in buttons), QCursor.pos())
-    window.menus[_MENU].popup(place)
+    AddPalette(window, window.registry, window.session.magnification).pop_up(place)
 
 
 def actions() -> list[Action]:
@@ -112,11 +142,18 @@ def actions() -> list[Action]:
             icon="shape-plus-outline",
             keys=["A"],
             scope="network",
-            tip="Other neurons, populations, stimuli and text.",
+            tip="Search all the kinds of neurons, stimuli, networks and objects.",
         ),
         *map(_neuron, rules.NeuronRule.kinds.values()),
         *map(_stimulus, stimuli),
-        Action("add-image", "Add Image Stimulus…", _add_image, f"|{_MENU}/Stimulus", tip="A value for each pixel."),
+        Action(
+            "add-image",
+            "Add Image Stimulus…",
+            _add_image,
+            f"|{_MENU}/Stimulus",
+            "image-outline",
+            tip="A value for each pixel.",
+        ),
         Action(
             "add-poisson-input",
             "Add Poisson Input…",

@@ -61,6 +61,24 @@ ACTIONS = [
     Action("zoom-fit", "Zoom to Fit", lambda w: w.canvas.fit(), "View", "fit-to-screen-outline", ["Ctrl+0"]),
     *map(_showing, ("inspector", "notes", "world", "gauge")),
     Action("reset-layout", "Reset Layout", lambda w: w.reset_layout(), "View"),
+    Action(
+        "maximise-panel",
+        "Maximise Panel",
+        lambda w: w.docking.maximiser.toggle_focused(),
+        "|View",
+        keys=["Ctrl+Shift+M"],
+        checked=lambda w: w.docking.maximiser.part is not None,
+        tip="Gives the whole window to the panel in use, as a double-click on its heading does.",
+    ),
+    Action(
+        "present",
+        "Presentation Mode",
+        lambda w: w.presenter.toggle(),
+        "View",
+        keys=["F11", "Ctrl+Shift+F"],
+        checked=lambda w: w.presenter.on,
+        tip="The full screen, with large text and lines for a projector.",
+    ),
     *map(_theme, ("system", "light", "dark")),
 ]
 

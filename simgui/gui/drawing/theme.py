@@ -73,6 +73,8 @@ QHeaderView::section, QTableCornerButton::section {{
     background: {window}; color: {muted}; border: none; padding: 2px 5px;
 }}
 QPlainTextEdit:focus, QLineEdit:focus {{ border-color: {accent}; }}
+QLineEdit:read-only {{ background: transparent; border-color: transparent; color: {muted}; }}
+QLineEdit:read-only:focus {{ border-color: {accent}; }}
 QLineEdit[refused="true"] {{ border-color: {positive}; }}
 QComboBox {{
     background: {field}; border: 1px solid {line}; border-radius: 5px; padding: 3px 6px; combobox-popup: 0;

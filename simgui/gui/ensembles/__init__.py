@@ -52,7 +52,7 @@ def _adding(noun: str, title: str, menu: str, tip: str) -> Action:
     def add(window: Window) -> None:
         window.canvas.present(getattr(window.sim, f"add_{noun}")(None, at=window.canvas.next_spot()))
 
-    return Action(f"add-{noun}", title, add, menu, tip=tip)
+    return Action(f"add-{noun}", title, add, menu, {"ensemble": "hexagon-multiple-outline"}.get(noun, "gauge"), tip=tip)
 
 
 def actions() -> list[Action]:

@@ -1,6 +1,7 @@
 """One editor for each type of field. Each shows a value and reports only what the user changed."""
 
 from collections.abc import Callable
+from functools import partial
 from types import NoneType
 from typing import Annotated, Any, Literal, get_args, get_origin
 
@@ -35,6 +36,7 @@ Option = tuple[str, Any, str]
 """A title, the value it stands for, and a tip."""
 
 _MOST_LISTED = 1000
+_LARGE_UNITS = ("A", "F", "S", "C", "M", "s", "m")
 
 
 class TextField(QLineEdit):
@@ -263,7 +265,11 @@ def editor_for(field: FieldInfo, commit: Commit, options: list[Option] | None = 
     parse: Callable[[str], Any] = str
     text: Callable[[Any], str] = str
     if kind in (int, float):
-        parse, text = parse_number, live_text
+        # In amperes or farads, a millionth is a great deal.
+        parse, text = (
+            parse_number,
+            partial(live_text, negligible=0) if trait(field, "unit") in _LARGE_UNITS else live_text,
+        )
     elif get_origin(kind) is tuple:
         if get_origin(_bare(get_args(kind)[0])) is tuple:
             return TableField(commit, trait(field, "none") or "")

@@ -5,11 +5,12 @@ import re
 from simgui.errors import InvalidValue
 
 _MOST_TYPED_DIGITS = 9
+NEGLIGIBLE = 1e-6
 
 
 def parse_number(text: str) -> float:
     """Both 0.5 and 0,5 are a half."""
-    typed = text.strip().replace("−", "-").replace("∞", "inf")
+    typed = text.strip().lstrip("≈ ").replace("−", "-").replace("∞", "inf")
     if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", typed):
         whole, decimal = typed.replace(",", ""), typed.replace(",", ".")
         raise InvalidValue("", f"could mean {whole} or {decimal}; type one of those")
@@ -31,11 +32,17 @@ def number_text(value: float) -> str:
     return str(value) if isinstance(value, int) else f"{value + 0.0:.12g}"
 
 
-def live_text(value: float) -> str:
-    """A value that was typed stays exact. One that was worked out is cut to what can be read."""
-    exact = number_text(value)
-    typed = isinstance(value, int) or float(exact) == float(f"{value:.{_MOST_TYPED_DIGITS}g}")
-    return exact if typed else f"{value:.5g}"
+def live_text(value: float, negligible: float = NEGLIGIBLE) -> str:
+    """A whole number, or one that was typed, stays exact. One that was worked out is cut to what can be read."""
+    exact, size = number_text(value), abs(value)
+    digits = _MOST_TYPED_DIGITS if size >= NEGLIGIBLE else 4  # or a dying trace would now and then pass for typed
+    if value.is_integer() or float(exact) == float(f"{value:.{digits}g}"):
+        return exact
+    if size < negligible:
+        return "≈ 0"
+    if NEGLIGIBLE <= size < 1e-4:
+        return f"{value:.8f}".rstrip("0")
+    return f"{value:.0f}" if 1e5 - 0.5 <= size < 1e12 else f"{value:.5g}"
 
 
 def short_text(value: float) -> str:

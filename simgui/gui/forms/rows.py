@@ -16,7 +16,7 @@ from simgui.model.network import NOBODY
 from simgui.spec import Choice, Missing, Spec, is_optional, nested_spec, param, trait
 
 PRESET = param("", "Fills in a well-known set of the numbers below.", title="Preset", mixed="custom")
-_MOST_NAMES, _GLANCE = 2000, 1000
+_MOST_NAMES, _GLANCE, _MOST_ASKED = 2000, 1000, 20
 
 _FIRST = ("name", "label", "text", "size")
 
@@ -91,7 +91,24 @@ def rows_of(handle: Handle, model: Model) -> list[Row]:
     unused = {name for each in (handle, *owners) if hasattr(type(each), "unused") for name in each.unused()}
     if isinstance(handle, Rows) and len(handle.ids) > 1:
         unused.add("name")  # names are unique, so several things cannot be given one
-    return list(_rows(model, handle.schema, lambda name: different_values(handle, name), owners, unused, "", False))
+    rows = list(_rows(model, handle.schema, lambda name: different_values(handle, name), owners, unused, "", False))
+    if isinstance(handle, Rows):
+        sample = handle.plural(handle.sim, handle.ids[:: len(handle.ids) // _MOST_ASKED + 1])
+        for row in rows:
+            if row.options and row.choices and row.path == row.name:
+                row.options = [option for option in row.options if _suits(sample, row, option[1])]
+    return rows
+
+
+def _suits(things: Rows, row: Row, kind: str | None) -> bool:
+    """Whether choosing that kind can be taken."""
+    if kind is None or any(getattr(choice, "kind", None) == kind for choice in row.choices):
+        return True
+    try:
+        things.require_suited(row.name, nested_spec(row.field).kinds[kind].model_construct())  # type: ignore[union-attr]
+    except InvalidValue:
+        return False
+    return True
 
 
 def _rows(

@@ -7,7 +7,7 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent, QTransform
 from PySide6.QtWidgets import QGraphicsItem
 
 from simgui.gui.drawing import theme
@@ -141,6 +141,8 @@ class Figure(pg.GraphicsView):
     clicked = Signal(float)
     """A click within the axes, with its value along a linear x axis."""
 
+    _magnification = 1.0
+
     def __init__(self) -> None:
         super().__init__(background=None)
         self.chart = Chart()
@@ -218,6 +220,16 @@ class Figure(pg.GraphicsView):
         finally:
             self.exporting = False
 
+    def magnify(self, factor: float) -> None:
+        self._magnification = factor
+        self.resizeEvent(None)
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if self._magnification != 1 and not self.closed:
+            self.setRange(QRectF(QPointF(), self.size() / self._magnification), padding=0, disableAutoPixel=False)
+            self.setTransform(QTransform.fromScale(self._magnification, self._magnification))
+
     def paintEvent(self, event: QPaintEvent) -> None:
         start = time.thread_time()
         super().paintEvent(event)
@@ -225,7 +237,7 @@ class Figure(pg.GraphicsView):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
-        self._cursor = None if event.buttons() else event.position()
+        self._cursor = None if event.buttons() else event.position() / self._magnification
         self._content.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -245,7 +257,7 @@ class Figure(pg.GraphicsView):
         self._content.update()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self._cursor = event.position()
+        self._cursor = event.position() / self._magnification
         if found := self._pointed_at():
             self.point_chosen.emit(*found)
         self.fit()

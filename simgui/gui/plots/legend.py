@@ -3,9 +3,9 @@
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QPen, QResizeEvent
-from PySide6.QtWidgets import QWidget
 
 from simgui.gui.drawing import theme
+from simgui.gui.drawing.magnifying import Magnifiable
 from simgui.gui.plots.colours import brief, heat_colours, picture, scale_of, series_colours
 from simgui.simulation.charts import Bars, Chart, Dots, Image, Line, Points
 
@@ -15,7 +15,7 @@ _LONGEST_NAME = 150
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
-class Legend(QWidget):
+class Legend(Magnifiable):
     def __init__(self) -> None:
         super().__init__()
         self._chart = Chart()
@@ -34,7 +34,7 @@ class Legend(QWidget):
         self._arrange()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
+        with self.painting() as painter:
             self.draw(painter)
 
     def draw(self, painter: QPainter) -> None:
@@ -76,7 +76,7 @@ class Legend(QWidget):
         if caption and named and x + caption > right and row + 1 < _MOST_ROWS:
             x, row = _MARGIN, row + 1
         self._caption = QRectF(x, 4 + row * _ROW, right - x, _ROW)
-        self.setFixedHeight(4 + (row + 1) * _ROW if named or caption else 0)
+        self.setFixedHeight(round((4 + (row + 1) * _ROW) * self.magnification) if named or caption else 0)
 
     def _named(self) -> list[tuple[int | None, str, int]]:
         """The series, the text and the room for the sample of each entry. Values of one quantity name it once."""

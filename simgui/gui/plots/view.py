@@ -4,7 +4,7 @@ import functools
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPoint, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPoint, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QPainter
 from PySide6.QtWidgets import QMenu, QStackedLayout, QTableView, QVBoxLayout, QWidget
 
@@ -89,7 +89,17 @@ class ChartView(Panel):
         self.figure.point_chosen.connect(self.point_chosen)
         self.table.doubleClicked.connect(self._choose_row)
         session.restyled.connect(self._show_again)
+        session.restyled.connect(self._magnify_parts)
         self._show_again()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Show:
+            self._magnify_parts()
+        return super().event(event)
+
+    def _magnify_parts(self) -> None:
+        for part in (self.legend, self.figure):
+            part.magnify(1.0 if self.isWindow() else self.session.magnification)  # an export's twin is a window
 
     @property
     def shows_table(self) -> bool:

@@ -110,6 +110,7 @@ class Actions:
     def _run(self, record: Action) -> None:
         session, sim = self._window.session, self._window.sim
         position = sim.history.position
+        session.commanded.emit()
 
         def run() -> None:
             if session.sim is sim:

@@ -134,7 +134,7 @@ class Docking(QObject):
             return
         wide = [dock for dock in self.docks.values() if self._lies(dock, _BOTTOM, hidden=dock is coming)]
         least = max((dock.minimumSizeHint().width() for dock in wide), default=0)
-        beside = window.width() - self._width(_LEFT)
+        beside = self._beside_left()
         both = all(self._lies(self.docks[name], _RIGHT) for name in ("world", "gauge"))
         # A world and a gauge that are both in use need the whole height between them, or else become tabs.
         tall = both and beside - self._width(_RIGHT) >= (max(least, _WIDE_WIDTH) if wide else _PLOT_WIDTH)
@@ -161,7 +161,11 @@ class Docking(QObject):
     def bottom_width(self) -> int:
         """What is left for the docks below the canvas."""
         tall = self._window.corner(Qt.Corner.BottomRightCorner) == _RIGHT
-        return self._window.width() - self._width(_LEFT) - self._width(_RIGHT) * tall
+        return self._beside_left() - self._width(_RIGHT) * tall
+
+    def _beside_left(self) -> int:
+        taken = any(self._lies(dock, _LEFT) for dock in self.docks.values())
+        return self._window.width() - self._width(_LEFT) * taken
 
     def _width(self, column: Qt.DockWidgetArea) -> int:
         share, least, most = _COLUMNS[column]

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLabel, QMenu, QPushButton, QScrollArea, QVBoxLayo
 
 from simgui.editing.groups import Group
 from simgui.editing.handles import Handle, Rows
+from simgui.editing.network import Neurons
 from simgui.editing.projections import Projections
 from simgui.gui.drawing import theme
 from simgui.gui.forms import Form
@@ -18,6 +19,7 @@ from simgui.gui.shell.actions import Actions
 from simgui.gui.shell.panel import Panel
 from simgui.gui.shell.session import Session
 from simgui.gui.widgets import having, in_tab_order, label
+from simgui.model.columns import mapped
 from simgui.wording import counted
 
 _HINT = "Click a neuron, a link's disc, a group, an object or the creature to see and change its numbers."
@@ -36,6 +38,7 @@ class Inspector(Panel):
         self.states: dict[str, Form] = {}
         """Beside each of `forms`, the one for the state variables."""
         self._headings: dict[str, QLabel] = {}
+        self._state_headings: dict[str, QLabel] = {}
         self.summaries: dict[str, QLabel] = {}
         self.buttons: dict[str, QPushButton] = {}
         """By id, for the actions that have been offered."""
@@ -120,7 +123,8 @@ class Inspector(Panel):
             self._show(name, handle[0] if len(handle) == 1 else handle)
         for name, form in self.forms.items():
             form.setVisible(name in selection)
-            self.states[name].setVisible(name in selection and bool(self.states[name].editors))
+            for widget in (self._state_headings[name], self.states[name]):
+                widget.setVisible(name in selection and bool(self.states[name].editors))
             self._headings[name].setVisible(name in selection)
             self.summaries[name].setVisible(name in selection and bool(self.summaries[name].text()))
         if self._actions:
@@ -168,9 +172,10 @@ class Inspector(Panel):
         if name not in self.forms:
             self.forms[name], self._headings[name] = Form(handle), label(role="heading", wrap=True)
             self.summaries[name] = label(role="muted", wrap=True)
-            self.states[name] = Form(StateFields(handle))
+            self.states[name], state = Form(StateFields(handle)), label("State", "heading")
+            self._state_headings[name] = state
             order = sorted(self.forms, key=list(handle.sim.model.tables).index)  # neurons before their links
-            parts = self._headings[name], self.summaries[name], self.forms[name], self.states[name]
+            parts = self._headings[name], self.summaries[name], self.forms[name], state, self.states[name]
             for offset, widget in enumerate(parts):
                 self._column.insertWidget(1 + len(parts) * order.index(name) + offset, widget)
             self.forms = {each: self.forms[each] for each in order}
@@ -198,8 +203,17 @@ def _called(end: Any) -> str:
     return getattr(end, "label", "") or end.name
 
 
+def _firing(neurons: Neurons) -> str:
+    if len(neurons) > _MOST_WEIGHED or not neurons.spiking.all():
+        return ""
+    rates = neurons.column("activation") * mapped(neurons.column("rule"), lambda rule: rule.reference_rate, float)
+    return f"Firing at {rates.mean():,.1f} Hz" + " on average" * (len(neurons) > 1)
+
+
 def _summary(handle: Handle) -> str:
-    """What is worth knowing about projections or a group, and is no field of theirs."""
+    """What is worth knowing about them, and is no field of theirs."""
+    if isinstance(handle, Neurons):
+        return _firing(handle)
     if not isinstance(handle, Projections):
         return "  ·  ".join(filter(None, (handle.status, handle.warning))) if isinstance(handle, Group) else ""
     weights = [links.weights for links in handle.column("links")]

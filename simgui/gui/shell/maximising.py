@@ -8,6 +8,7 @@ from shiboken6 import isValid
 
 class Maximiser(QObject):
     restored = Signal()
+    changed = Signal()
 
     def __init__(self, window: QMainWindow, centre_header: QWidget) -> None:
         super().__init__(window)
@@ -28,6 +29,7 @@ class Maximiser(QObject):
         for other in self._sizes:
             other.setVisible(other is part)
         self.part = part
+        self.changed.emit()
 
     def toggle_focused(self) -> None:
         focus = self._window.focusWidget()
@@ -48,6 +50,7 @@ class Maximiser(QObject):
         self._window.resizeDocks(docks, [sizes[dock].width() for dock in docks], Qt.Orientation.Horizontal)
         self._window.resizeDocks(docks, [sizes[dock].height() for dock in docks], Qt.Orientation.Vertical)
         self.restored.emit()
+        self.changed.emit()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         kind = event.type()

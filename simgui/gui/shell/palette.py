@@ -25,8 +25,8 @@ _GESTURES = {
         ("Link the selected neurons to a target", "Shift-click the target"),
         ("Link one neuron to another", "Drag from its rim"),
         ("Connect the selected neurons to several", "Shift-drag round the targets"),
-        ("Zoom", "Wheel"),
-        ("Pan", "Middle-drag or Alt-drag"),
+        ("Zoom", "Wheel, or pinch"),
+        ("Pan", "Middle-drag, Alt-drag or two fingers"),
         ("Cancel a drag", "Escape"),
     ),
     "Mouse in the world": (

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from simgui.errors import FileError
 from simgui.formats import disk
 from simgui.gui.drawing import theme
+from simgui.gui.drawing.magnifying import Magnifiable
 from simgui.gui.shell.actions import Actions
 from simgui.gui.shell.focus import handed_on
 from simgui.gui.shell.header import Header
@@ -21,7 +22,7 @@ _EXPORT_SCALE = 2
 _BY_KEYBOARD = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason, Qt.FocusReason.ShortcutFocusReason
 
 
-class Panel(QWidget):
+class Panel(Magnifiable):
     """A part of the window. Those that `draw` can be exported as pictures."""
 
     title: ClassVar[str]
@@ -110,6 +111,8 @@ class View(Panel):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMouseTracking(True)
         self.setMinimumSize(200, 140)
+        self.magnification = session.magnification
+        session.restyled.connect(self._follow_magnification)
         session.replaced.connect(self.cancel_gesture)
         QApplication.instance().focusChanged.connect(self._focus_moved)  # type: ignore[union-attr]
 
@@ -127,7 +130,7 @@ class View(Panel):
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
+        with self.painting() as painter:
             self._paint(painter, exporting=False)
             if self.gesture and self._pressed_at is None:
                 self.gesture.paint(painter)
@@ -146,6 +149,9 @@ class View(Panel):
         if QApplication.mouseButtons():  # as for a menu
             self._ringed = False
         super().focusOutEvent(event)
+
+    def _follow_magnification(self) -> None:
+        self.magnify(self.session.magnification)
 
     def _focus_moved(self, old: QWidget | None, new: QWidget | None) -> None:
         if new is self and handed_on(old):

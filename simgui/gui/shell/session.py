@@ -24,6 +24,8 @@ class Session(QObject):
     """Steps have run. At most once a frame."""
     restyled = Signal()
     """The theme has changed."""
+    commanded = Signal()
+    """The user has chosen an action, which is about to run."""
     said = Signal(str, bool)
     """A message for the status bar, and whether it is an error."""
 

@@ -20,6 +20,10 @@ class StatusBar(QStatusBar):
         self.addPermanentWidget(self._counts)
         self._expiry = QTimer(self, singleShot=True)
         self._expiry.timeout.connect(self.message.clear)
+        self._failed_at: int | None = None
+        """The history's position when the error that is shown was said."""
+        session.commanded.connect(self._drop_error)
+        session.changed.connect(self._follow_edits)
         session.said.connect(self._say)
         session.changed.connect(self._count)
         session.replaced.connect(self.message.clear)
@@ -31,6 +35,15 @@ class StatusBar(QStatusBar):
         self.message.style().unpolish(self.message)
         self.message.style().polish(self.message)
         self._expiry.start(60_000 if error else 8000)
+        self._failed_at = self._session.sim.history.position if error else None
+
+    def _follow_edits(self) -> None:
+        if self._failed_at != self._session.sim.history.position:
+            self._drop_error()
+
+    def _drop_error(self) -> None:
+        if self._failed_at is not None:
+            self._say("", False)
 
     def _count(self) -> None:
         sim = self._session.sim

@@ -17,13 +17,14 @@ from simgui.gui.gauge.wiring import wire_gauge
 from simgui.gui.shell.actions import Actions
 from simgui.gui.shell.docking import Docking
 from simgui.gui.shell.files import FileManager
-from simgui.gui.shell.focus import ButtonKeys, EscapeFromFields
+from simgui.gui.shell.focus import ButtonKeys, EscapeFromFields, KeysByFocus
 from simgui.gui.shell.inspector import Inspector
 from simgui.gui.shell.menus import Menus
 from simgui.gui.shell.notes import NotesPanel
 from simgui.gui.shell.overrides import guard_overrides
 from simgui.gui.shell.panel import Panel, View
 from simgui.gui.shell.player import Player
+from simgui.gui.shell.presenting import Presenter
 from simgui.gui.shell.session import Session
 from simgui.gui.shell.settings import settings
 from simgui.gui.shell.status import StatusBar
@@ -67,6 +68,7 @@ class Window(QMainWindow):
         self.setStatusBar(StatusBar(session))
         self.docking: Docking = Docking(self)
         self.docks = self.docking.docks
+        self.presenter: Presenter = Presenter(self)
         self.features: dict[str, Any] = {name: feature.install(self) for name, feature in FEATURES.items()}
         """What each feature's `install` gave."""
         self._wire()
@@ -138,9 +140,11 @@ class Window(QMainWindow):
         self.world.creature_dragged.connect(self.walker.dragged)
         wire_gauge(self)
         ButtonKeys(self)
+        KeysByFocus(self, map(self.registry.__getitem__, self.registry.records))
         EscapeFromFields(self, self.canvas)
         self.session.replaced.connect(self.canvas.setFocus)
         self.session.changed.connect(self._refresh)
+        self.docking.maximiser.changed.connect(self._refresh)
         self.session.advanced.connect(lambda: self.setWindowModified(self.sim.files.modified))
         QApplication.styleHints().colorSchemeChanged.connect(self.restyle)
 
@@ -169,4 +173,5 @@ class Window(QMainWindow):
         self.session.select()
         self.files.autosave.close()
         self.session.close()
+        self.presenter.stop()
         self.docking.remember()

@@ -92,7 +92,14 @@ def _command(id_: str, title: str, run: Any, icon: str, tip: str, menu: str = "T
 
 def actions() -> list[Action]:
     layers = [
-        Action(f"add-{word}", kind.title(), partial(_add_layer, word), "Network/Add/Layer", tip=kind.__doc__ or "")
+        Action(
+            f"add-{word}",
+            kind.title(),
+            partial(_add_layer, word),
+            "Network/Add/Layer",
+            "layers-outline",
+            tip=kind.__doc__ or "",
+        )
         for word, kind in layer_kinds().items()
     ]
     tasks = [

@@ -1,0 +1,69 @@
+"""Presentation mode: the full screen, with large text and lines."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QFontInfo
+from PySide6.QtWidgets import QApplication, QDockWidget
+
+if TYPE_CHECKING:
+    from simgui.gui.shell.window import Window
+
+_MOST, _LEAST = 1.5, 1.25
+_USUAL_WIDTH = 1000
+"""What the panels need at their usual size."""
+_ROOMY_WIDTH = 1200
+"""Below this, the inspector and the notes would leave too little for what is shown."""
+
+
+class Presenter(QObject):
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._window = window
+        self.on = False
+        self._state = Qt.WindowState.WindowNoState
+        self._put_away: list[QDockWidget] = []
+        window.installEventFilter(self)
+
+    def toggle(self) -> None:
+        window = self._window
+        if self.on:
+            self.stop()
+            return
+        window.docking.maximiser.restore()
+        self.on, self._state = True, window.windowState()
+        window.setWindowState(self._state | Qt.WindowState.WindowFullScreen)
+        width = window.screen().size().width()
+        factor = min(max(width / _USUAL_WIDTH, _LEAST), _MOST)
+        left = [window.docks[name] for name in ("inspector", "notes")]
+        self._put_away = [dock for dock in left if dock.isVisible() and width / factor < _ROOMY_WIDTH]
+        for dock in self._put_away:
+            dock.hide()
+        self._magnify(factor)
+        window.session.say(
+            f"Double-click a heading to fill the screen with its panel. {window.registry.keys_text('present')} leaves."
+        )
+
+    def stop(self) -> None:
+        if self.on:
+            self.on = False
+            self._window.docking.maximiser.restore()
+            for dock in self._put_away:
+                dock.show()
+            self._magnify(1.0)
+            self._window.setWindowState(self._state)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """The system has its own ways out of the full screen."""
+        if event.type() == QEvent.Type.WindowStateChange and self.on and not self._window.isFullScreen():
+            self.stop()
+        return False
+
+    def _magnify(self, factor: float) -> None:
+        window = self._window
+        window.session.magnification = factor
+        pixels = round(QFontInfo(QApplication.font()).pixelSize() * factor)
+        window.setStyleSheet(f"* {{ font-size: {pixels}px; }}" if self.on else "")
+        window.session.restyled.emit()
+        window.docking.arrange()
+        window.registry.refresh()
