@@ -24,6 +24,7 @@ BUILT_IN = (
     "simgui.reinforcement.lowering",
     "simgui.reinforcement.agents",
     "simgui.measures.general",
+    "simgui.analysis.plots",
     "simgui.formats.evolution",
     "simgui.model.notes",
 )

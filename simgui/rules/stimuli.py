@@ -47,6 +47,10 @@ class Stimulus(Role):
         """The field that sets its finest detail, and a time step that plays it: shorter than `dt` if that won't."""
         return "", np.inf
 
+    def cycle(self) -> tuple[float, float]:
+        """In seconds, the time after which it repeats, or 0, and when its first cycle begins."""
+        return getattr(self, "period", 0.0), 0.0
+
     def cautions(self, dt: float) -> dict[str, str]:
         return self._missed(dt)
 
@@ -166,6 +170,9 @@ class Table(_Tabular):
     repeat: bool = param(True, "Start again after the last row, instead of staying at it.")
     first: int = param(1, "The row that it starts at, counting from 1.", ge=1, le=MAX_VALUES, title="First row")
 
+    def cycle(self) -> tuple[float, float]:
+        return self.hold * len(self.values), 0.0
+
     def finest(self, dt: float) -> tuple[str, float]:
         return "hold", self.hold if len(self.values) > 1 else np.inf
 
@@ -187,6 +194,9 @@ class Pulses(Stimulus):
     start: float = duration(0.0, "When the first pulse begins.", ge=0)
     baseline: float = param(0.0, "The value between pulses.")
 
+    def cycle(self) -> tuple[float, float]:
+        return self.period, self.start
+
     def finest(self, dt: float) -> tuple[str, float]:
         gap = self.period - self.width
         return "width", min(self.width, gap) if gap > _EDGE else np.inf
@@ -204,6 +214,9 @@ class Sine(Stimulus):
     frequency: float = param(1.0, "Cycles per second.", unit="Hz", ge=0, le=1e9)
     phase: float = param(0.0, "Where in its cycle it starts.", unit="°")
     offset: float = param(0.0, "The value it swings around.")
+
+    def cycle(self) -> tuple[float, float]:
+        return 1 / self.frequency if self.frequency else 0.0, 0.0
 
     def finest(self, dt: float) -> tuple[str, float]:
         return "frequency", _step_for_wave(self.frequency, dt)
