@@ -10,6 +10,7 @@ from simgui import rules
 
 CUBA = runpy.run_path(str(Path(__file__).parents[1] / "scripts" / "examples" / "cuba.py"))
 ENGINE = runpy.run_path(str(Path(__file__).with_name("engine.py")))
+TYPED = runpy.run_path(str(Path(__file__).with_name("equations.py")))
 ROUNDS, SECONDS = 7, 0.1
 
 
@@ -29,6 +30,7 @@ def ensembles():
 
 
 NETWORKS = {
+    "4,000 typed Hodgkin-Huxley neurons": lambda: TYPED["built"]("hh"),
     "CUBA, 4,000 neurons": lambda: CUBA["network"](4000),
     "CUBA, 20,000 neurons": lambda: CUBA["network"](20_000),
     "CUBA, 100,000 neurons": lambda: CUBA["network"](100_000),

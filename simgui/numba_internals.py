@@ -121,12 +121,12 @@ def _exponential(builder: Any, x: Any, less: float) -> Any:
 
 @intrinsic
 def exp(_typing: Any, x: Any) -> Any:
-    return types.float64(types.float64), lambda _context, builder, _signature, args: _exponential(builder, *args, 0.0)
+    return types.float64(types.float64), lambda _context, builder, _signature, args: _exponential(builder, args[0], 0.0)
 
 
 @intrinsic
 def expm1(_typing: Any, x: Any) -> Any:
-    return types.float64(types.float64), lambda _context, builder, _signature, args: _exponential(builder, *args, 1.0)
+    return types.float64(types.float64), lambda _context, builder, _signature, args: _exponential(builder, args[0], 1.0)
 
 
 @intrinsic

@@ -10,6 +10,7 @@ from simgui.errors import Caution
 GROUP = "simgui.plugins"
 BUILT_IN = (
     "simgui.engine.typed_neurons",
+    "simgui.engine.typed_synapses",
     "simgui.simulation.plot_kinds",
     "simgui.plots.snapshots",
     "simgui.coding",

@@ -3,7 +3,7 @@
 import functools
 import json
 import reprlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextvars import ContextVar
 from typing import Any, ClassVar, Literal, Self, get_args, get_origin
 
@@ -259,11 +259,17 @@ def is_optional(field: FieldInfo) -> bool:
     return type(None) in get_args(field.annotation)
 
 
+text_readers: dict[str, Callable[[str, str], Any]] = {}
+"""Under "number", what reads text such as "20*ms" for a field with a unit. It gives back text that it cannot read."""
+
+
 def _from_plain(field: FieldInfo, value: Any) -> Any:
     """Words count in any letter case, and "none" stands for None, which files cannot hold."""
     if isinstance(value, str):
         if (word := value.lower()) == "none" and is_optional(field):
             return None
+        if "*" in value and (unit := trait(field, "unit")) and "number" in text_readers:
+            return text_readers["number"](value, unit)
         if word != value and get_origin(field.annotation) is Literal:
             return word
     return value

@@ -71,9 +71,15 @@ def connect(sim: Simulation, source: Any, target: Any, weight: Any, learning: An
     for connector in connectors:
         if connector.claims(source, target, fields | {"weight": weight}):
             return connector.connect(sim, source, target, fields | {"weight": weight})
-    if isinstance(weight, str):  # it may depend on each link's ends
-        links = connect(sim, source, target, 0.0, learning, options)
-        links.set(weight=weight)
+    if weight is None and isinstance(fields.get("synapse_model"), SynapseModel):
+        weight = fields["synapse_model"].usual_weight()
+    if texts := {
+        name: own for name, own in (("weight", weight), ("delay", fields.get("delay"))) if isinstance(own, str)
+    }:
+        # They may depend on each link's ends.
+        plain = options | {"delay": None} if "delay" in texts else options
+        links = connect(sim, source, target, 0.0 if "weight" in texts else weight, learning, plain)
+        links.set(**texts)
         return links
     sources = Neurons.of(sim, source)
     width = target.role.size_in(len(targets)) if isinstance(target, Group) else len(targets)

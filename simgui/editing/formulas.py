@@ -1,6 +1,6 @@
 """Text such as "-60*mV + rand()*10*mV" that gives each neuron or link a value."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -10,11 +10,11 @@ from simgui.equations.quantities import Names, unit_of, values_of
 from simgui.equations.units import ONE
 from simgui.errors import InvalidValue
 from simgui.model.columns import Floats, distinct
-from simgui.rules.variables import Variable
+from simgui.rules.variables import WEIGHT, Variable
 
 
-def numbers_from(text: str, owner: Any, variable: Variable, field: str) -> Floats:
-    """One for each of `owner.read_variable(variable)`, in the variable's unit.
+def numbers_from(text: str, owner: Any, variable: Variable, field: str, unit: str | None = None) -> Floats:
+    """One for each of `owner.read_variable(variable)`, in the variable's unit unless another is given.
 
     The text may use their variables and constants, and `i` and `N`. For links it may use `i` and `j`, and the names of
     their ends with `_pre` and `_post`.
@@ -22,59 +22,70 @@ def numbers_from(text: str, owner: Any, variable: Variable, field: str) -> Float
     count, is_link = np.size(owner.read_variable(variable)), owner.table_name in ("links", "projections")
     names = _of_links(owner) if is_link else _of_neurons(owner)
     try:
-        return values_of(text, variable.unit, count, names, owner.sim.random)
+        return values_of(text, variable.unit if unit is None else unit, count, names, owner.sim.random)
     except InvalidValue as error:
         raise error.within(field) from None
 
 
-def weights_from(text: str, links: Any) -> Floats:
+def weights_from(text: str, links: Any) -> Floats | float:
     """Unless a synapse model gives the weight a unit, it may have any, and is taken in SI units."""
-    declared = (each for each in links.variables().values() if each.column == "weight")
-    return numbers_from(text, links, next(declared, Variable("weight", unit="any", column="weight")), "weight")
+    unit = next((each.unit for each in links.variables().values() if each.column == "weight"), "any")
+    return _one_if_alike(numbers_from(text, links, WEIGHT, "weight", unit))
+
+
+def delays_from(text: str, links: Any) -> Floats | float:
+    return _one_if_alike(numbers_from(text, links, WEIGHT, "delay", "s"))
+
+
+def _one_if_alike(values: Floats) -> Floats | float:
+    return float(values[0]) if len(values) and (values == values[0]).all() else values
 
 
 def _of_neurons(owner: Any) -> Names:
     neurons = owner.neurons if owner.table_name == "groups" else owner
-    places = {"i": (partial(np.arange, len(neurons)), ONE), "N": (neurons.__len__, ONE)}
+    places: Names = {"i": (partial(np.arange, len(neurons)), ONE), "N": (neurons.__len__, ONE)}
     constants = _constants(neurons.column("rule")) if neurons.table_name == "neurons" else {}
-    return places | constants | dict(_variables(owner))
+    return places | constants | _variables(owner)
 
 
 def _of_links(links: Any) -> Names:
-    names = _constants(links.column("synapse_model")) if len({*links.column("synapse_model")}) == 1 else {}
-    names = {name: (lambda read=read: read()[0], own) for name, (read, own) in names.items()}
-    if links.table_name == "projections" and len(links.ids) > 1:
-        return names | dict(_variables(links))
-    whole = links if links.table_name == "links" else links.single(links.sim, links.ids)
-    for side, (end, index, suffix) in enumerate(((whole.source, "i", "_pre"), (whole.target, "j", "_post"))):
-
-        def places(side: int = side, end: Any = end) -> Any:
-            return np.arange(len(end.ids)) if whole is links and links.table_name == "links" else whole.pairs[side]
-
-        def picked(read: Any, places: Any = places) -> Any:
-            values = np.atleast_1d(read())
-            return values[places()] if len(values) > 1 else values
-
-        names |= {name + suffix: (partial(picked, read), own) for name, (read, own) in _of_neurons(end).items()}
-        if links.table_name == "links":  # their ends repeat
-            ranks = np.unique(end.ids, return_inverse=True)[1]
-            names[f"i{suffix}"], names[f"N{suffix}"] = (ranks.copy, ONE), (lambda ranks=ranks: ranks.max() + 1, ONE)
-        names[index] = names[f"i{suffix}"]
-    return names | dict(_variables(links))
+    """The ends of a projection count within their groups, and those of single links among one another."""
+    single, names = links.table_name == "links", Names()
+    if not single and len(links.ids) > 1:
+        return _variables(links)
+    whole = links if single else links.single(links.sim, links.ids)
+    for side, (end, suffix) in enumerate(((whole.source, "_pre"), (whole.target, "_post"))):
+        if single:
+            ids, places = np.unique(end.ids, return_inverse=True)
+            end, pairs = end.plural(end.sim, ids), partial(tuple, [places, places])
+        else:
+            pairs = partial(getattr, whole, "pairs")
+        for name, (read, dimension) in _of_neurons(end).items():
+            names[name + suffix] = partial(_at_end, read, pairs, side), dimension
+    names |= {"i": names["i_pre"], "j": names["i_post"]}
+    return names | _constants(links.column("synapse_model")) | _variables(links)
 
 
-def _variables(owner: Any) -> Iterator[tuple[str, Any]]:
-    for name, variable in owner.variables().items():
-        scale, dimension = unit_of(variable.unit) or (1.0, None)
-        yield name, (lambda variable=variable, scale=scale: owner.read_variable(variable) * scale, dimension)
+def _at_end(read: Callable[[], Any], pairs: Callable[[], Any], side: int) -> Any:
+    values = np.atleast_1d(read())
+    return values[pairs()[side]] if len(values) > 1 else values
+
+
+def _variables(owner: Any) -> Names:
+    def read(variable: Variable, scale: float) -> Any:
+        return owner.read_variable(variable) * scale
+
+    units = ((each, *(unit_of(each.unit) or (1.0, None))) for each in owner.variables().values())
+    return {each.name: (partial(read, each, scale), dimension) for each, scale, dimension in units}
 
 
 def _constants(declarations: Any) -> Names:
     """Those that all of them have."""
     kinds, which = distinct(declarations)
     first, *others = each = [getattr(kind, "quantities", {}) for kind in kinds] or [{}]
-    return {
-        name: (lambda name=name: np.array([own[name].value for own in each])[which], quantity.dimension)
-        for name, quantity in first.items()
-        if all(name in other for other in others)
-    }
+
+    def read(name: str) -> Any:
+        return np.array([own[name].value for own in each])[which]
+
+    shared = (name for name in first if all(name in other for other in others))
+    return {name: (partial(read, name), first[name].dimension) for name in shared}

@@ -12,7 +12,7 @@ import numpy as np
 
 from simgui.editing import clusters
 from simgui.editing.alignment import aligned, distributed
-from simgui.editing.formulas import weights_from
+from simgui.editing.formulas import delays_from, weights_from
 from simgui.editing.handles import Rows, Single, title_of
 from simgui.engine.neurons import outputs
 from simgui.errors import InvalidValue, suggest
@@ -276,8 +276,9 @@ class Links(Levelled):
             changes[end] = ids[0] if len(ids) == 1 else ids
         name_modulator(self.sim, changes)
         with self.sim.edit(title_of(changes)):
-            if isinstance(changes.get("weight"), str):
-                changes["weight"] = weights_from(changes["weight"], self)
+            for name, read in (("weight", weights_from), ("delay", delays_from)):
+                if isinstance(changes.get(name), str):
+                    changes[name] = read(changes[name], self)
             super().set_fields(**changes)
             if changes.keys() & {"learning", "source", "target"}:
                 self.require_fitting_learning()

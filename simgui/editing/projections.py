@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from simgui.editing.formulas import weights_from
+from simgui.editing.formulas import delays_from, weights_from
 from simgui.editing.groups import Group, Groups
 from simgui.editing.handles import Rows, Single, title_of
 from simgui.editing.network import (
@@ -330,9 +330,9 @@ class Projection(Single, Projections):
     def _reweigh(self, weight: Any) -> None:
         weight = self.distribution if weight is None else weight
         if isinstance(weight, str):
-            if self.weight_profile:
-                raise InvalidValue("weight_profile", "multiplies one weight or a distribution, not a formula")
             weight = weights_from(weight, self)
+            if self.weight_profile and np.ndim(weight):
+                raise InvalidValue("weight_profile", "multiplies one weight or a distribution, not a formula")
         fields = weighted(self.sim, self.links.wires, weight, self._ends(), self._pattern())
         if self.links.state:
             fields["links"] = fields["links"].with_state(self.links.state, self.links.state_start)
@@ -343,6 +343,7 @@ class Projection(Single, Projections):
         return float(np.mean(self.delay)) if self.size else self.get("delay")
 
     def _retime(self, delay: Any) -> None:
+        delay = delays_from(delay, self) if isinstance(delay, str) else delay
         Rows.set_fields(self, **delayed(self.sim, self.links, delay, self._ends()))
 
 

@@ -17,7 +17,7 @@ from simgui.model.network import NOBODY
 from simgui.model.state import port_of
 from simgui.rules.variables import Variable
 
-_TRANSMISSION = ("synapse", "delay", "synapse_model", "port")
+_TRANSMISSION = ("synapse", "delay", "synapse_model", "port", "frozen")
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +38,8 @@ class Bundle:
     model: object = None
     """Its synapse model, or what a feature has put in its place. The type decides how it is lowered."""
     port: str = ""
+    frozen: bool = False
+    """Whether its synapse model must leave the weights alone."""
     rules: Sequence[Any] = ()
     """The learning rules, all of one kind; empty if it does not learn."""
     which: Ids | None = None
@@ -97,8 +99,10 @@ def link_bundles(model: Model, layout: Layout) -> list[Bundle]:
     """Sorts the links' rows, so that each bundle's weights are one stretch of their column."""
     neurons, links = model.neurons, model.links
     sources, targets = neurons.rows(links["source"]), neurons.rows(links["target"])
-    (_, model_of), (ports, port_codes) = distinct(links["synapse_model"]), distinct(links["port"])
+    (models, model_of), (ports, port_codes) = distinct(links["synapse_model"]), distinct(links["port"])
     to_port = np.array(list(map(bool, ports)), bool)[port_codes]
+    to_port |= np.array([bool(each and each.takes_spikes) for each in models], bool)[model_of]
+    model_of = 2 * model_of + (np.array(list(map(bool, models)), bool)[model_of] & links["frozen"])
     spikes = layout.spiking[sources] & (layout.spiking[targets] | to_port)
     stages = layout.stage_of[np.where(spikes, sources, targets)]
     rules, which = distinct(links["learning"])
@@ -143,6 +147,7 @@ def projection_bundles(model: Model, layout: Layout) -> list[Bundle]:
         sources, targets = (end_rows(model, layout, row, end) for end in ("source", "target"))
         group = row["target_group"]
         received = row["port"] or (layout.spiking[targets].all() and not has_inlet(model, group))
+        received = received or (row["synapse_model"] and row["synapse_model"].takes_spikes)
         spikes = bool(layout.spiking[sources].all() and received)
         stage = int(layout.stage_of[(sources if spikes else targets).start])
         if matrix.wires.shape[1] > targets.stop - targets.start:  # a filter's state lives in the target's neurons

@@ -85,6 +85,10 @@ class Context:
         """For each time constant, the neurons that get spikes through it."""
         self.ports: set[str] = set()
         """The columns of the neurons' variables that links change."""
+        self.summed: dict[str, Column] = defaultdict(lambda: np.zeros(count, bool))
+        """By column, the neurons into whose variable links sum."""
+        self.checked: list[Floats] = []
+        """Arrays that must stay finite, besides the state variables."""
         self.inlets: dict[int, Floats] = {}
         """By group id, for groups whose projections do not go straight to `drive`."""
 

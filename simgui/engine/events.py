@@ -100,20 +100,20 @@ def lower_delivery(context: Context, bundle: Bundle, history: SpikeHistory) -> N
     arriving, bundle = history.arriving(bundle)
     spikes = *arriving, bundle.sources.start
     context.stages[bundle.stage].deliver += by_lane(
-        context, bundle, lambda starts, stops: (deliver, (*spikes, starts, stops, wires.targets, weights, 1.0, into))
+        context, bundle, lambda starts, stops: [(deliver, (*spikes, starts, stops, wires.targets, weights, 1.0, into))]
     )
 
 
-def by_lane(context: Context, bundle: Bundle, call: Callable[[Ids, Ids], Call]) -> list[Call]:
-    """A call for each lane of the targets, given where each source's links into that lane start and stop."""
+def by_lane(context: Context, bundle: Bundle, call: Callable[[Ids, Ids], list[Call]]) -> list[Call]:
+    """Calls for each lane of the targets, given where each source's links into that lane start and stop."""
     wires, parts = bundle.wires, context.lanes.parts(bundle.targets)
     if len(parts) == 1 or not wires.derived(_in_order):
-        return context.lanes.placed([call(wires.starts[:-1], wires.starts[1:])], bundle.targets)
+        return context.lanes.placed(call(wires.starts[:-1], wires.starts[1:]), bundle.targets)
     return [
         placed
         for part, lane in parts
         for placed in context.lanes.in_lane(
-            [call(*(wires.derived(_first_from, end) for end in (part.start, part.stop)))], lane
+            call(*(wires.derived(_first_from, end) for end in (part.start, part.stop))), lane
         )
     ]
 
@@ -138,5 +138,5 @@ def lower_synapse_model(context: Context, bundle: Bundle, model: SynapseModel, h
     kernel, own = _synapse_kernel(model.on_spike), (bundle.weights, *state, settings, destination(context, bundle))
     spikes, bundle = history.arriving(bundle)
     context.stages[bundle.stage].deliver += by_lane(
-        context, bundle, lambda *reach: (kernel, (spikes, (bundle.sources.start, *reach, bundle.wires.targets), *own))
+        context, bundle, lambda *reach: [(kernel, (spikes, (bundle.sources.start, *reach, bundle.wires.targets), *own))]
     )

@@ -12,10 +12,10 @@ from simgui.equations.neuron import STEP
 from simgui.equations.terms import DT, Term, Terms, number, substituted
 from simgui.model.columns import Column, Floats, Ids
 from simgui.model.state import INPUT_CURRENT
-from simgui.rules.kernel_tools import NEGLIGIBLE, aligned, exp, expm1, fma, normal, prefetch, select, uniform
+from simgui.rules.kernel_tools import NEGLIGIBLE, aligned, exp, expm1, fma, normal, select, uniform
 from simgui.rules.operators import Call, Kernel, operator
 
-_TOOLS = exp, expm1, fma, normal, prefetch, select, uniform
+_TOOLS = exp, expm1, fma, normal, select, uniform
 
 
 @dataclass(frozen=True)
@@ -26,14 +26,16 @@ class Generated:
     code: Code
 
     @classmethod
-    def of(cls, code: Code, parameters: str, body: list[str], lasts: Callable[[str], bool]) -> Generated:
-        """`lasts` says whether the array of that name outlasts a step."""
+    def of(
+        cls, code: Code, parameters: str, body: list[str], lasts: Callable[[str], bool], buffer: str = ""
+    ) -> Generated:
+        """`lasts` says whether the array of that name outlasts a step. `buffer` is a parameter that it changes."""
         writes, scratch = (
             " ".join(own for name, own in code.arrays.items() if name in code.written and lasts(name) == lasting)
             for lasting in (True, False)
         )
         source = f"{code.source(parameters, body)}\n# writes {writes}"
-        return cls(operator(writes=writes, scratch=scratch)(function_from(source, _TOOLS)), code)
+        return cls(operator(writes=writes, scratch=f"{scratch} {buffer}")(function_from(source, _TOOLS)), code)
 
     def call(
         self, own: tuple[Any, ...], clock: Ids, constants: Mapping[str, Any], array: Callable[[str], Column]

@@ -95,12 +95,16 @@ class Lowered:
         """Roughly how many things a step visits."""
         limits = [*(tap.capacity for tap in self.taps), *(capacity for _, capacity in context.fillers)]
         self.chunk = max(1, min(_CHUNK_STEPS, _CHUNK_WORK // self.work, *limits))
-        self.checked = [
-            table[column]
-            for table in model.tables.values()
-            for column in table.changing
-            if column.startswith(DECLARED) or (table is model.neurons and layout.spiking.any())
-        ] + [values for matrix in model.projections["links"] for values in matrix.state.values()]
+        self.checked = (
+            [
+                table[column]
+                for table in model.tables.values()
+                for column in table.changing
+                if column.startswith(DECLARED) or (table is model.neurons and layout.spiking.any())
+            ]
+            + [values for matrix in model.projections["links"] for values in matrix.state.values()]
+            + context.checked
+        )
         """The arrays that must be finite after each chunk."""
         self._histories = links.spikes, links.outputs
         self.delayed = len(links.spikes.counts) > 1 or len(links.outputs.ring) > 1

@@ -85,26 +85,34 @@ def deliver_poisson(
                 into[ends[i]] += own[i] * np.int64(count)
 
 
-def lower(
-    context: Context, bundle: Bundle, model: PoissonInput, history: OutputHistory, all_: Sequence[Bundle]
-) -> None:
-    """`all_` are the step's bundles in order. Those before it with the same ends must not draw the same spikes."""
-    context.observed["activation"][bundle.source_rows] = True
-    into, wires, ids = destination(context, bundle), bundle.wires, context.model.neurons["id"]
+def link_keys(context: Context, bundle: Bundle, all_: Sequence[Bundle]) -> Column:
+    """A key for each link's draws. `all_` are the step's bundles: those with the same ends must not draw alike."""
+    wires, ids = bundle.wires, context.model.neurons["id"]
     sources, targets = ids[bundle.sources].copy(), ids[bundle.targets].copy()
-    rivals = sum(isinstance(each.model, PoissonInput) and _overlap(each, bundle) for each in all_[: all_.index(bundle)])
+    earlier = all_[: all_.index(bundle)]
+    rivals = sum(type(each.model) is type(bundle.model) and _overlap(each, bundle) for each in earlier)
     salt = (np.arange(len(wires.targets)) - wires.starts[wires.sources] + (rivals << 32)).astype(np.uint64)
 
-    def link_keys() -> Column:
+    def keys() -> Column:
         of_sources = scrambled(context.model.keys(sources)[wires.sources] + salt)
         return scrambled(of_sources ^ context.model.keys(targets)[wires.targets])
 
+    return context.from_seed(keys)
+
+
+def lower(
+    context: Context, bundle: Bundle, model: PoissonInput, history: OutputHistory, all_: Sequence[Bundle]
+) -> None:
+    context.observed["activation"][bundle.source_rows] = True
+    into, wires = destination(context, bundle), bundle.wires
     rates, carrier = history.seen_by(bundle)
-    own = bundle.weights, context.from_seed(link_keys), context.clock
+    own = bundle.weights, link_keys(context, bundle, all_), context.clock
 
     def call(starts: Ids, stops: Ids) -> Any:
         table = np.zeros(_MOST_COUNTED + 1), np.zeros(_GUIDES, np.int64)
-        return deliver_poisson, (rates, model.sources * context.dt, (starts, stops, wires.targets), *own, table, into)
+        return [
+            (deliver_poisson, (rates, model.sources * context.dt, (starts, stops, wires.targets), *own, table, into))
+        ]
 
     context.stages[bundle.stage].propagate += by_lane(context, carrier, call)
 

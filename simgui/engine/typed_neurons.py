@@ -40,9 +40,11 @@ from simgui.model.columns import Column, Floats, Ids, distinct
 from simgui.rules import Equations
 from simgui.rules.kernel_tools import normal
 from simgui.rules.operators import Call, operator
+from simgui.rules.variables import DECLARED
 
 _LOCKSTEP = 16
 """So many neighbours take their substeps together."""
+_SUMMED = DECLARED + "_summed_"
 _LASTING = ("_refractory", "_activation", "_drive", "_synapse_", "_jump")
 """Those of the engine's own arrays that outlast a step."""
 
@@ -57,6 +59,14 @@ def draw_normal(keys: Column, serial: int, clock: Ids, draws: Floats) -> None:
 def emit_activations(activation: Floats, output: Floats) -> None:
     for i in range(len(output)):
         output[i] = activation[i]
+
+
+@operator(writes="sums were_reached")
+def clear_sums(reached: Column, were_reached: Floats, sums: Floats) -> None:
+    """Also once after the links have gone, so that their last sum does not stay."""
+    for i in range(len(sums)):
+        sums[i] = 0.0 if reached[i] | (were_reached[i] != 0.0) else sums[i]
+        were_reached[i] = reached[i]
 
 
 @dataclass(frozen=True)
@@ -209,6 +219,10 @@ def _lower(rule: Equations, context: Context, block: slice, spiking: Spiking) ->
         own = (*own, len(which[part]), keys[part], which[part])
         return generated.call(own, context.clock, constants, lambda name: given.get(name, arrays[name][part]))
 
+    for name in system.stored:
+        if columns[name] in context.summed or _SUMMED + name in context.model.neurons.state_columns:
+            marks = context.summed[columns[name]][block], context.column(_SUMMED + name)[block]
+            context.sense.append((clear_sums, (*marks, arrays[name])))
     updater, rates = _updater(plan), records(**rate_filter(rules, dt), pause=0.0)
     for part, lane in context.lanes.parts(block):
         flags = spike_flags(part.stop - part.start)

@@ -60,7 +60,7 @@ class Code:
         terms = ordered(assignments.values(), lambda term: term.fixed)
         uses = Counter([*assignments.values(), *(arg for term in terms for arg in term.args)])
         local: dict[Term, str] = {}
-        lines = []
+        lines: list[str] = []
 
         def real(term: Term) -> str:
             return f"select({local[term]}, 1.0, 0.0)" if _is_boolean(term) else local[term]

@@ -2,9 +2,6 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
-
-import numpy as np
 
 from simgui.equations.checking import Typed, timestep
 from simgui.equations.methods import METHODS, adaptive
@@ -20,7 +17,6 @@ from simgui.equations.terms import (
     Terms,
     apply,
     constant,
-    evaluate,
     in_sequence,
     names_in,
     ordered,
@@ -42,8 +38,6 @@ _GIVEN = {
     "lastspike": Typed(where(_NEVER, -1e4, (FIRED - 1) * DT), SECOND),
     "not_refractory": Typed(FREE, ONE),
 }
-AT_REST = {"t": 0.0, "input": 0.0, "reward": 0.0, "i": 0.0, "N": 1.0, "not_refractory": 1.0, "_fired": 0.0, "dt": 1e-4}
-"""What the names that the simulation gives stand for outside a run."""
 
 
 class NeuronSystem(System):
@@ -108,12 +102,6 @@ class NeuronSystem(System):
         if self._stays_refractory:
             last = in_sequence(last, {"_refractory": SPIKE | ~FREE})
         return first, repeated, last
-
-    def evaluate(self, terms: Terms, values: Mapping[str, Any]) -> dict[str, Any]:
-        """With NumPy, without noise. `values` has the constants and state variables, and may override `AT_REST`."""
-        results = evaluate(self.completed(terms).values(), {**AT_REST, **values})
-        shape = np.broadcast_shapes(*map(np.shape, values.values()))
-        return {name: np.broadcast_to(own, shape) for name, own in zip(terms, results, strict=True)}
 
     def _integrated(self, clamped: Term) -> Terms:
         method = METHODS[self.method]

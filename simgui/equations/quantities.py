@@ -3,8 +3,9 @@
 import functools
 import math
 import re
+import sys
 from collections.abc import Callable, Mapping
-from numbers import Real
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from simgui.equations.syntax import MAX_STATEMENTS, NAME, parse_expression
 from simgui.equations.terms import evaluate, names_in, number, variable
 from simgui.equations.units import ONE, SYMBOLS, Dimension, Quantity
 from simgui.errors import InvalidValue, suggest
-from simgui.spec import NamedValues
+from simgui.spec import NamedValues, text_readers
 
 Names = dict[str, tuple[Callable[[], Any], Dimension | None]]
 """For each name that text may use, a function that gives its values in SI units, and its dimension."""
@@ -26,8 +27,8 @@ class Definitions(NamedValues):
     def checked(self, name: Any, value: Any) -> str:
         if not (isinstance(name, str) and re.fullmatch(NAME, name)):
             raise InvalidValue("", f"{name!r:.70} cannot be a name; use up to 64 letters, digits and underscores")
-        if isinstance(value, Real) and abs(value) < math.inf:
-            return str(Quantity(float(max(min(value, 1e308), -1e308)), ONE))
+        if isinstance(value, int | float | np.integer | np.floating) and abs(value) <= sys.float_info.max:
+            return str(Quantity(float(value), ONE))
         if not isinstance(value, str):
             raise InvalidValue(name, "should be a number, or text such as '10*ms'")
         return value.strip()
@@ -86,6 +87,16 @@ def unit_of(symbol: str) -> Quantity | None:
         return quantity(symbol.replace("Ω", "ohm") or "1", known=SYMBOLS)
     except InvalidValue:
         return None
+
+
+def _in_unit(text: str, symbol: str) -> float | str:
+    with suppress(InvalidValue):
+        if (unit := unit_of(symbol)) and (given := quantity(text)).dimension == unit.dimension:
+            return float(f"{given.value / unit.value:.15g}")
+    return text
+
+
+text_readers["number"] = _in_unit
 
 
 def values_of(text: str, unit: str, count: int, names: Names, random: Callable[[], np.random.Generator]) -> Any:

@@ -1,11 +1,15 @@
 """A checked set of equations: what neurons and synapses have in common."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
+from typing import Any
+
+import numpy as np
 
 from simgui.equations.checking import FUNCTIONS, Scope, Typed, in_order_of_use
 from simgui.equations.syntax import Statement, parse_equations
-from simgui.equations.terms import DT, Terms, apply, constant, linear_form, ordered, substituted, variable
+from simgui.equations.terms import DT, Terms, apply, constant, evaluate, linear_form, ordered, substituted, variable
 from simgui.equations.units import ONE, SECOND, Dimension
 from simgui.errors import InvalidValue, suggest
 
@@ -13,6 +17,7 @@ MAX_VARIABLES = 60
 MAX_TERMS = 3000
 TIME = variable("t")
 COMMON = {"t": Typed(TIME, SECOND), "dt": Typed(DT, SECOND), "reward": Typed(variable("reward"), ONE)}
+_AT_REST = {"N": 1.0, "not_refractory": 1.0, "dt": 1e-4}
 _NOISE = re.compile(r"xi(_\w+)?")
 _FLAGS = {"differential": (), "subexpression": ("constant over dt", "shared"), "parameter": ("constant", "shared")}
 
@@ -87,6 +92,12 @@ class System:
     def completed(self, terms: Terms) -> Terms:
         """Terms made from `rates`, with what is constant over a step put in."""
         return substituted(terms, self._steady)
+
+    def evaluate(self, terms: Terms, values: Mapping[str, Any]) -> dict[str, Any]:
+        """With NumPy, without noise. `values` has the constants and state variables. What else it lacks is at rest."""
+        results = evaluate(self.completed(terms).values(), defaultdict(float, _AT_REST | dict(values)))
+        shape = np.broadcast_shapes(*map(np.shape, values.values()))
+        return {name: np.broadcast_to(own, shape) for name, own in zip(terms, results, strict=True)}
 
     def _declare(self, statement: Statement, constants: Collection[str], flags: list[str]) -> None:
         name, place = statement.name, statement.place

@@ -183,6 +183,10 @@ def names_in(*terms: Term) -> list[str]:
     return [term.value for term in ordered(terms) if term.op == "variable"]
 
 
+def draws_in(*terms: Term) -> list[Term]:
+    return [term for term in ordered(terms) if term.op in DRAWS]
+
+
 def replaced(terms: Terms, replacements: Mapping[Term, Term]) -> Terms:
     """The terms with others in place of some of their parts, all at once."""
     new = dict(replacements)

@@ -12,6 +12,7 @@ from simgui.rules.variables import Variable, voltage
 from simgui.rules.integrate_and_fire import LIF, AdEx, Izhikevich
 from simgui.rules.encoders import BernoulliEncoder, Encoder, LatencyEncoder, PoissonEncoder, RegularEncoder
 from simgui.rules.equations import Equations
+from simgui.rules.typed_synapses import Synapse
 from simgui.rules.catalogue import LIBRARY, library
 from simgui.rules.hebbian import BCM, CPCA, AntiHebbian, Hebbian, Oja
 from simgui.rules.stdp import STDP

@@ -1,7 +1,7 @@
 """What a synapse model must declare."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from simgui.errors import InvalidValue
 from simgui.rules.base import NeuronRule
@@ -11,6 +11,13 @@ from simgui.spec import Choice
 
 class SynapseModel(Choice, Stateful):
     """Gives each link state variables of its own. Subclasses give `variables` and `on_spike`."""
+
+    takes_spikes: ClassVar[bool] = False
+    """Whether it answers spikes itself, even where the target has no other way to receive them."""
+
+    def usual_weight(self) -> float | None:
+        """The weight of its new links, if it has one of its own."""
+        return None
 
     @staticmethod
     def on_spike(state: State, weight: float, elapsed: float, p: Any) -> tuple[State, float]:

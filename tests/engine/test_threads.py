@@ -29,7 +29,20 @@ def graded(size=200):
     return sim
 
 
+def typed():
+    sim = simgui.Simulation(seed=3)
+    sim.dt = 0.0005
+    cells = sim.add_population("cells", 700, rules.library("wang-buzsaki"))
+    cells.state["v"] = "-70*mV + rand()*30*mV"
+    noisy = "dv/dt = (2 - v)/(5*ms) + xi/ms**0.5 : 1 (unless refractory)"
+    others = sim.add_population("others", 2500, rules.Equations(noisy, threshold="v>1", reset="v=0", refractory="ms"))
+    sim.connect(cells, others, 0.1, probability=0.02, synapse=rules.library("triplet-stdp"), port="v")
+    sim.connect(others, cells, "mV", probability=0.02, synapse=rules.Synapse(on_pre="v += w"), delay="rand()*ms")
+    return sim
+
+
 NETWORKS = {
+    "typed": typed,
     "spiking": spiking,
     "graded": graded,
     "learning late": lambda: graded(450),

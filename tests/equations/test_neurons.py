@@ -158,6 +158,15 @@ def test_text_gives_states_and_weights():
     assert other.voltage == pytest.approx(-70)
 
 
+def test_text_with_a_unit_suits_any_field_that_has_one():
+    sim = Simulation()
+    sim.dt = "0.1*ms"
+    assert sim.dt == 1e-4
+    assert rules.AdEx(capacitance="0.2*nF").capacitance == 200
+    with pytest.raises(SimguiError, match="capacitance"):
+        rules.AdEx(capacitance="0.2*nS")
+
+
 def test_derivatives_take_arrays():
     rule = leaky()
     assert rule.derivatives({"v": np.array([0, 0.01])}, input=10)["v"] == pytest.approx([3, 2])

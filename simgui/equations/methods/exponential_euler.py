@@ -5,7 +5,7 @@
 It stays stable at any step, which suits the gates of Hodgkin-Huxley models.
 """
 
-from simgui.equations.terms import ZERO, Term, Terms, apply, linear_form, variable
+from simgui.equations.terms import ZERO, Term, Terms, apply, linear_form, variable, where
 from simgui.errors import InvalidValue
 
 
@@ -16,5 +16,8 @@ def exponential_euler(rates: Terms, h: Term) -> Terms:
             raise InvalidValue("method", f"exponential_euler needs d{name}/dt to be linear in {name}; try rk4")
         x, a, b = variable(name), form.get(name, ZERO), form[""]
         span = h * apply("exprel", a * h)
+        if a.fixed and not h.fixed and b is not ZERO:  # one exponential, and no division
+            result[name] = x + (a * x + b) * where(apply("==", a, 0), h, apply("expm1", a * h) / a)
+            continue
         result[name] = x * apply("exp", a * h) + b * span if a.fixed or b is ZERO else x + (a * x + b) * span
     return result

@@ -3,10 +3,10 @@
 from typing import Any
 
 from simgui.errors import NotFound, suggest
-from simgui.rules.catalogue import neurons
+from simgui.rules.catalogue import neurons, synapses
 from simgui.rules.catalogue.entry import Entry
 
-LIBRARY: dict[str, Entry] = {**neurons.ENTRIES}
+LIBRARY: dict[str, Entry] = neurons.ENTRIES | synapses.ENTRIES
 
 
 def library(name: str, /, **constants: Any) -> Any:
