@@ -20,6 +20,7 @@ _HOMES = {
     **dict.fromkeys(("use_sequences", "use_images", "use_text", "predict"), "simgui.training"),
     "sweep": "simgui.experiments",
     "evolve": "simgui.experiments.evolution",
+    "value_map": "simgui.reinforcement.maps",
     "show": "simgui.gui.app",
     "render": "simgui.gui.export",
 }

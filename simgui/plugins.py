@@ -24,6 +24,8 @@ BUILT_IN = (
     "simgui.classroom.controller",
     "simgui.reinforcement.lowering",
     "simgui.reinforcement.agents",
+    "simgui.reinforcement.maps",
+    "simgui.reinforcement.plots",
     "simgui.measures.general",
     "simgui.analysis.plots",
     "simgui.formats.evolution",

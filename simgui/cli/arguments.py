@@ -83,6 +83,7 @@ def _run(parser: ArgumentParser) -> None:
     length = parser.add_mutually_exclusive_group(required=True)
     length.add_argument("--steps", metavar="N", type=_whole, help="how many steps to run")
     length.add_argument("--seconds", metavar="T", type=float, help="how long to run, in simulated time")
+    length.add_argument("--episodes", metavar="N", type=_whole, help="how many episodes to run; --csv has a row each")
     _threads(parser)
     parser.add_argument("--world", metavar="WLD", help="run in this world: a file or a bundled example")
     parser.add_argument("--seed", metavar="S", type=int, help="replace the file's seed")

@@ -6,14 +6,19 @@ from argparse import Namespace
 from contextlib import ExitStack
 from typing import Any
 
+import numpy as np
+
 from simgui.cli.files import STANDARD_OUTPUT, matching, output, require_destination, require_saveable, tell_report
 from simgui.cli.results import Output, SpikeRows, StepRows, Summary
 from simgui.cli.terminal import progress, tell, tell_cautions
 from simgui.editing import paths
 from simgui.editing.network import Neuron
 from simgui.errors import Diverged, FileError, InvalidValue
+from simgui.formats.sheets import heading_line, number_lines
+from simgui.progress import followed
 from simgui.rules import Population
 from simgui.simulation import Simulation, load
+from simgui.wording import counted
 
 _SECONDS_AT_ONCE = 0.1
 _MOST_STEPS = 10**15
@@ -21,6 +26,8 @@ _MOST_STEPS = 10**15
 
 def execute(options: Namespace) -> int | None:
     options.files = matching(options.files)
+    if options.episodes is not None:
+        return _run_episodes(options)
     if len(options.files) > 1 or options.measure:
         from simgui.cli.sweep import measure_files
 
@@ -28,6 +35,36 @@ def execute(options: Namespace) -> int | None:
     options.file = options.files[0]
     _run_one(options)
     return None
+
+
+def _run_episodes(options: Namespace) -> None:
+    if unfit := [f"--{name}" for name in ("measure", "record", "spikes") if getattr(options, name)]:
+        raise InvalidValue(unfit[0], "goes with --steps or --seconds, not with --episodes")
+    if len(options.files) > 1:
+        raise InvalidValue("--episodes", "takes one file")
+    options.file = options.files[0]
+    require_destination(options.csv, options.file, options.world, options.save, kind="table")
+    sim, count = _prepared(options), options.episodes
+    with (
+        progress("Running", count, wanted=count > 0) as show,
+        followed(lambda share: show(round(count * (share or 0)))),
+    ):
+        returns = sim.run_episodes(count)
+    if options.csv is not None:
+        log = sim.episode_log.episodes
+        rows = [log[name][len(log) - count :] for name in ("number", "step", "moves", "reward")]
+        with output(options.csv) as stream:
+            stream.write(
+                (heading_line(["episode", "step", "moves", "reward"]) + number_lines(np.column_stack(rows))).encode()
+            )
+    if options.save is not None:
+        sim.save(options.save)
+    if options.csv is None:
+        print(f"Ran {counted(count, 'episode')}, to step {sim.steps:,}.")
+        for word, part in (
+            (("first", returns[: (tenth := -(-count // 10))]), ("last", returns[-tenth:])) if count else ()
+        ):
+            print(f"Mean reward of the {word} {tenth:,}: {part.mean():.6g}")
 
 
 def _run_one(options: Namespace) -> None:

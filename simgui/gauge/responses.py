@@ -41,7 +41,7 @@ class Survey:
         model, heard = self._model, []
         engine, steps = Engine(model), _MOVES * model.period
         taps = [Tap("neurons", self._neuron, ("activation",), lambda _, values: heard.append(values))]
-        _hold_still(model)
+        hold_still(model)
         places = np.clip(_WORK // (engine.work(taps) * steps), _FEWEST_PLACES, _MOST_PLACES)
         _rest(model)
         start, (row,) = Replay(engine, taps), model.creatures.rows(self._creature)
@@ -68,7 +68,7 @@ def _centres(length: float, other: float, places: int) -> Floats:
     return (np.arange(count) + 0.5) * length / count
 
 
-def _hold_still(model: Model) -> None:
+def hold_still(model: Model) -> None:
     """Nothing moves or is eaten, and nothing that can be frozen learns."""
     model.run = model.run.replace(mode="world-to-network")
     for name, column, value in (

@@ -1,6 +1,6 @@
 """Parts of the window that plug into it. Each gives `actions()`, and `install(window)` for its panels and state."""
 
-from simgui.gui import classroom, console, ensembles, evolution, plots, sweeps, training
+from simgui.gui import classroom, console, ensembles, evolution, plots, reinforcement, sweeps, training
 
 FEATURES = {
     "classroom": classroom,
@@ -9,5 +9,6 @@ FEATURES = {
     "training": training,
     "sweeps": sweeps,
     "evolution": evolution,
+    "reinforcement": reinforcement,
     "console": console,
 }

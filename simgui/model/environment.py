@@ -25,6 +25,9 @@ class Environment(Choice, Stateful):
     discrete: ClassVar[bool] = False
     """Whether one action is chosen at each move, rather than a level for each."""
 
+    episodic: ClassVar[bool] = True
+    """Whether a run in it is made of episodes."""
+
     sense_words: ClassVar[tuple[str, ...]] = ("observation", "reward")
     """The values of a sensor's `senses` that it serves."""
     direction_words: ClassVar[tuple[str, ...]] = ("action",)

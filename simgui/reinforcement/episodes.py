@@ -1,8 +1,9 @@
 """Runs whole episodes, keeps what each earned, and gives reward by hand."""
 
+import bisect
 import functools
 import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -23,14 +24,15 @@ from simgui.spec import Spec, param
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
 
-MAX_EPISODES = 10_000_000
+MAX_EPISODES = 1_000_000
+"""In one run. The log keeps at least so many."""
 LONGEST_EPISODE = 10_000_000
 """In steps. One that lasts longer is taken to have no end."""
 _BUFFER = 10_000
 _EPISODE = np.dtype([("step", float), ("number", float), ("reward", float), ("moves", float)])
 
 
-class Request(Spec):
+class _Request(Spec):
     episodes: int = param(1000, "How many episodes to run.", ge=0, le=MAX_EPISODES)
 
 
@@ -55,38 +57,42 @@ class EpisodeLog:
     def __init__(self, sim: Simulation) -> None:
         self._sim = sim
         self._rows, self._count = np.zeros(64, _EPISODE), 0
-        self._branch = sim.timeline.branch
+        self._branch: int | None = None
         self.last = np.full(1, math.inf)
         """The run stops once this episode is over."""
 
-    @staticmethod
-    def of(sim: Simulation) -> EpisodeLog:
-        """The simulation's own, which begins with the first call."""
-        if not (found := [tap for tap in sim.watchers if isinstance(tap, EpisodeLog)]):
-            sim.watchers.append(EpisodeLog(sim))
-        return (found or sim.watchers)[-1]
+    def __reduce__(self) -> Any:
+        """A copy of a simulation has no past."""
+        return EpisodeLog, (self._sim,)
+
+    def taps(self) -> list[Any]:
+        return [self] if self._sim.environment.episodic else []
 
     @property
     def episodes(self) -> np.ndarray:
         """A record for each up to now, with its last `step`, its `number`, its `reward` and its `moves`."""
         timeline = self._sim.timeline
-        self._forget_after(timeline.last_shared(self._branch))
+        if self._branch not in (None, timeline.branch):
+            self._forget_after(timeline.last_shared(self._branch))
         self._branch = timeline.branch
-        rows = self._rows[: self._count]
-        return rows[: np.searchsorted(rows["step"], self._sim.steps, "right")]
+        return self._rows[: self._count_until(self._sim.steps)]
 
-    def add(self, start: int, stop: int, found: Floats) -> None:
-        """Take the episodes of these steps. After a rewind they may be known already."""
-        known = len(self.episodes)
-        if self._count > known:
+    def add(self, start: int, found: Floats) -> None:
+        """Take the episodes of a run from step `start`. After a rewind they may be known already."""
+        if len(self.episodes) < self._count:
             return
         self._forget_after(start)
-        if (count := self._count + len(found)) > len(self._rows):
-            self._rows = np.resize(self._rows, 2 * count)
-        self._rows[self._count : count], self._count = found.view(_EPISODE).ravel(), count
+        if self._count + len(found) > len(self._rows):
+            kept = self._rows[: self._count][-MAX_EPISODES:]
+            self._rows, self._count = np.resize(kept, 2 * (len(kept) + len(found))), len(kept)
+        self._rows[self._count :][: len(found)] = found.view(_EPISODE).ravel()
+        self._count += len(found)
+
+    def _count_until(self, step: float) -> int:
+        return bisect.bisect_right(self._rows["step"], step, hi=self._count)
 
     def _forget_after(self, step: float) -> None:
-        self._count = int(np.searchsorted(self._rows["step"][: self._count], step, "right"))
+        self._count = self._count_until(step)
 
     def announce(self, context: Context) -> None:
         pass
@@ -102,7 +108,7 @@ class _Ends(BoundTap):
         self.calls = [(note_end, (episode, log.last, context.clock, self._used, self._buffer))]
 
     def drain(self, start: int, stop: int) -> None:
-        self._log.add(start, stop, self._buffer[: self._used[0]])
+        self._log.add(start, self._buffer[: self._used[0]])
         self.discard()
 
     def discard(self) -> None:
@@ -111,8 +117,9 @@ class _Ends(BoundTap):
 
 def require_episodes(sim: Simulation) -> None:
     """Raise InvalidValue unless an episode can come to an end."""
-    if isinstance(sim.environment, SmellWorld):
-        raise InvalidValue("", "the smell world has no episodes; run steps, or choose another environment")
+    if not sim.environment.episodic:
+        name = sim.environment.title().lower()
+        raise InvalidValue("", f"the {name} has no episodes; run steps, or choose another environment")
     if not sim.model.run.acts:
         raise InvalidValue("mode", "keeps the network from acting, so no episode can end; set it to 'both'")
 
@@ -121,24 +128,30 @@ class EpisodeRun:
     """So many episodes from now, to be run in one go or bit by bit. One that is under way counts as the first."""
 
     def __init__(self, sim: Simulation, episodes: int) -> None:
-        self.sim, self.count = sim, Request.check("episodes", episodes)
+        self.sim, self.count = sim, _Request.check("episodes", episodes)
         require_episodes(sim)
-        self._log, self._began = EpisodeLog.of(sim), sim.steps
+        self._log, self._began = sim.episode_log, sim.steps
         self._last = sim.model.episode["episodes"][0] + self.count
 
     @property
     def returns(self) -> Floats:
         """The reward of each that is over."""
         episodes = self._log.episodes
-        first = np.searchsorted(episodes["number"], self._last - self.count, "right")
-        return episodes["reward"][first:][: self.count]
+        since = episodes[bisect.bisect_right(episodes["step"], self._began) :]
+        return since["reward"][since["number"] > self._last - self.count]
+
+    @property
+    def left(self) -> float:
+        """How many are still to end."""
+        return self._last - self.sim.model.episode["episodes"][0]
 
     @property
     def done(self) -> bool:
-        return len(self.returns) == self.count
+        return not self.count or self.left < 0 or (self.left == 0 and self.sim.model.episode["phase"][0] == BEGINNING)
 
     def advance(self, steps: int) -> None:
         """Run so many steps, or fewer if the last episode ends."""
+        require_episodes(self.sim)
         self._log.last[0] = self._last
         try:
             self.sim.run(steps)
@@ -155,8 +168,8 @@ def run_episodes(sim: Simulation, episodes: int) -> Floats:
     while not run.done:
         with progress.followed(None):
             run.advance(next(sizes))
-        progress.report(len(run.returns) / run.count)
-    return run.returns.copy()
+        progress.report(1 - run.left / run.count)
+    return run.returns
 
 
 def give_reward(sim: Simulation, amount: float) -> None:

@@ -108,6 +108,7 @@ class Simulation:
         self.world = World(self)
         self.gauge = Gauge(self)
         self.plots = Plots(self)
+        self.episode_log = reinforcement.EpisodeLog(self)
         self.traces: list[Recording] = []
         self.watchers: list[AnyTap] = []
         """Taps of views that follow every step."""
@@ -344,7 +345,8 @@ class Simulation:
         return self.model.step * self.model.run.dt
 
     def taps(self) -> list[AnyTap]:
-        return [*(trace.tap for trace in self.traces), *self.watchers, *self.gauge.taps(), *self.plots.taps()]
+        features = *self.gauge.taps(), *self.plots.taps(), *self.episode_log.taps()
+        return [*(trace.tap for trace in self.traces), *self.watchers, *features]
 
     def steps_in(self, seconds: float) -> int:
         return round(_Amount.check("seconds", seconds) / self.model.run.dt)

@@ -14,7 +14,7 @@ from simgui.model.wiring import Motor, Sensor
 class SmellWorld(Environment, title="Smell world"):
     """Creatures smell, bump into and eat the things in a flat world."""
 
-    kind = DEFAULT_KIND
+    kind, episodic = DEFAULT_KIND, False
 
     def sensors(self, model: Model) -> dict[str, Sensor]:
         """Both whiskers of the first creature, on each channel on which anything else smells."""

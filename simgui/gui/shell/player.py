@@ -48,6 +48,7 @@ class Player(QObject):
         self.rate = 0.0
         """The steps per second that it achieves."""
         self._paced = True
+        self._advance: Callable[[int], bool | None] = self._run
         self._owed = 0.0
         self._batch = 1
         self._goal: int | None = None
@@ -75,6 +76,11 @@ class Player(QObject):
     def run(self, steps: int) -> None:
         """Run that many steps flat out, unless stopped."""
         self._start(steps, paced=False)
+
+    def pursue(self, advance: Callable[[int], bool]) -> None:
+        """Run flat out through `advance`, which makes up to so many steps and returns whether it has finished."""
+        self._start(math.inf, paced=False)
+        self._advance = advance
 
     def stop(self) -> None:
         self.remaining, self._goal = 0, None
@@ -163,6 +169,7 @@ class Player(QObject):
 
     def _start(self, steps: float, *, paced: bool) -> None:
         self.remaining, self._paced, self._owed, self._batch, self._goal = steps, paced, 1.0, 1, None
+        self._advance = self._run
         self._tick_start = self._tick_end = time.perf_counter()
         self._timer.start()
         self.ready()
@@ -193,10 +200,15 @@ class Player(QObject):
             self._session.advanced.emit()
         self._tick_end = time.perf_counter()
 
+    def _run(self, steps: int) -> None:
+        self._session.sim.run(steps)
+
     def _run_until(self, deadline: float) -> None:
         while self._owed >= 1 and (start := time.perf_counter()) < deadline:
             steps = int(min(self._batch, self._owed))
-            self._session.sim.run(steps)
+            if self._advance(steps):
+                self.remaining = 0
+                return
             self._owed -= steps
             fitting = int(steps * _LEAST_BUDGET / 3 / (time.perf_counter() - start))
             self._batch = max(1, min(fitting, steps * 4))

@@ -1,5 +1,7 @@
 """The World panel. A `Stage` shows the present environment; what the user has set up in the panel is kept here."""
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF, Signal
 from PySide6.QtGui import QContextMenuEvent, QHideEvent, QMouseEvent, QPainter
@@ -27,6 +29,7 @@ class WorldView(View):
     menu_wanted = Signal(QPoint)
     walk_wanted = Signal(float, float)
     creature_dragged = Signal()
+    tools_changed = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -41,6 +44,8 @@ class WorldView(View):
         """The pose that goes with the dot being pointed at."""
         self.overlays: list[Overlay] = []
         """Painted over the environment in this window alone. Call `update` when one has something new to show."""
+        self.further_tools: list[Callable[[], Sequence[str]]] = []
+        """Each gives the ids of the actions that a feature adds to the header just now."""
         self._stages: dict[str, Stage] = {}
         self._shown: object = None
         session.replaced.connect(self._start_afresh)
@@ -71,8 +76,12 @@ class WorldView(View):
     def header(self, actions: Actions) -> QWidget:
         """Its tools are those of the present stage."""
         header = Header(self.title, actions, self.stage.tools, self.more_tools)
-        self.session.changed.connect(lambda: header.offer(self.stage.tools))
+        for signal in (self.session.changed, self.tools_changed):
+            signal.connect(lambda: header.offer(self._tools()))
         return header
+
+    def _tools(self) -> tuple[str, ...]:
+        return *self.stage.tools, *(id_ for tools in self.further_tools for id_ in tools())
 
     def inside(self, point: Floats) -> Floats:
         world = self.session.sim.model.world

@@ -1,0 +1,47 @@
+"""The learning curve."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from simgui.editing.episode import Episodes
+from simgui.model.columns import Floats
+from simgui.model.plots import PlotKind
+from simgui.simulation.charts import Axis, Chart, Line
+from simgui.spec import param
+
+_MOST_POINTS = 2000
+
+
+def trailing_means(values: Floats, count: int) -> Floats:
+    """For each value, the mean of the last `count` up to it, or of all so far."""
+    sums, ends = np.concatenate(([0.0], values.cumsum())), np.arange(1, len(values) + 1)
+    return (sums[ends] - sums[np.maximum(ends - count, 0)]) / np.minimum(ends, count)
+
+
+class LearningCurve(PlotKind, title="Learning Curve"):
+    """What each episode has earned, or how long it has lasted."""
+
+    kind, icon, several, offered = "learning-curve", "trending-up", False, True
+    shows: Literal["reward", "moves"] = param("reward", "All the reward of an episode, or the number of its moves.")
+    mean_of: int = param(20, "The bold line is the mean of so many.", unit="episodes", ge=1, le=10**6)
+    last: int = param(10_000, "Only so many of the latest are shown.", unit="episodes", ge=2, le=10**6, advanced=True)
+
+    @classmethod
+    def suits(cls, thing: Any) -> bool:
+        return isinstance(thing, Episodes) and thing.sim.environment.episodic
+
+    def chart(self, things: Sequence[Any], recordings: Sequence[Any]) -> Chart:
+        episodes = things[0].sim.episode_log.episodes[-(self.last + self.mean_of) :]
+        numbers, values = episodes["number"], episodes[self.shows]
+        first = max(len(values) - self.last, 0)
+        shown = np.unique(np.linspace(first, len(values) - 1, min(len(values), _MOST_POINTS)).round().astype(int))
+        means = trailing_means(values, self.mean_of)[shown]
+        lines = [
+            Line(numbers[shown], values[shown], "each episode", faint=True, colour=0),
+            Line(numbers[shown], means, f"mean of {self.mean_of:,}", colour=0, marked=len(shown) == 1),
+        ]
+        caption = f"{len(shown):,} of {len(values) - first:,}" if len(shown) < len(values) - first else ""
+        across, up = Axis("Episode", whole=True), Axis(self.shows.capitalize(), least=1.0)
+        return Chart(lines, across, up, caption=caption, hint="Choose Run > Run Episodes to see it fill.")
