@@ -10,7 +10,7 @@ NOTES = [
     "that moment. Later dots turn faint.",
     "Drag a loop round the tip of the arm that the swiss cheese and the mushroom share. Two places light up in the "
     "world: to this network, the mushroom is cheese. Right-click in the gauge to name the region.",
-    "Click the Cheese neuron and press the flame above the world. Its response has two peaks.",
+    "Click the Cheese neuron and choose World > Show Response Map. Its response has two peaks.",
     "Now give the network a way to tell them apart. Click Mould, press More at the foot of the inspector, and set "
     "Gain, under Input, to 1. Its map has one peak, at the mushroom. Press Play, and a third arm grows.",
 ]

@@ -77,7 +77,7 @@ MAP_NOTES = [
     "towards that smell.",
     "At first the neighbourhood is wide, and the whole sheet is dragged about. The line under the map shows the "
     "radius and the rate shrinking. Raise the speed: after about 3,000 steps it has settled.",
-    "Each thing now has a neuron of its own. Stop, click a corner of the map and press the flame above the world, "
+    "Each thing now has a neuron of its own. Stop, click a corner of the map and choose World > Show Response Map, "
     "which shows what that neuron answers. Try others: the three cheeses lie close together, and so do the three "
     "flowers. Many neurons in between answer nothing.",
     "Click the Map tag and set its radius to 0. Click the empty canvas, choose Network > Restore Weights, and press "

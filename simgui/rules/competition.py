@@ -88,6 +88,7 @@ class Competitive(WinnerTakeAll, title="Competitive"):
     """The winner's incoming weights move towards the input, so that each member comes to stand for a cluster."""
 
     kind = "competitive"
+    teaches = True
     rate: float = param(0.1, "The share of the way that the winner's weights move.", ge=0, le=1)
     loser_rate: float = param(0.0, "The same for the losers. A little keeps members from never winning.", ge=0, le=1)
     normalise: bool = param(True, "Divide the input by its sum, so that each member's weights add up to 1.")
@@ -107,6 +108,7 @@ class SelfOrganisingMap(_Contest, title="Self-organising map"):
     """The member whose weights are nearest the input wins, and its neighbours on the canvas learn with it."""
 
     kind = "self-organising-map"
+    teaches = True
     sets_members = True
     rate: float = param(0.3, "The share of the way that the winner's weights move at first.", ge=0, le=1)
     rate_decay: float = param(0.002, "The share of the rate that is lost with each input.", ge=0, le=1)

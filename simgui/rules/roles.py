@@ -83,6 +83,8 @@ class Role(Choice, Stateful):
     """Its members are hand-placed neurons with names and links of their own, instead of cells in one box."""
     sets_members: ClassVar[bool] = False
     """It computes the activations itself, and the members' rules are skipped."""
+    teaches: ClassVar[bool] = False
+    """It changes the weights of the links into its members, though these have no learning rule."""
     damageable: ClassVar[bool] = True
     """Whether it makes sense to switch off a share of its members."""
     usual_synapse: ClassVar[float] = 0.0

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QApplication
 import simgui
 from simgui import rules
 from simgui.gui.canvas import neuron_painter
-from simgui.gui.canvas.group_painter import pill_width
 from simgui.gui.forms import FormDialog
 from simgui.gui.forms.numbers import live_text, parse_number
 from simgui.gui.shell.actions import Action, Actions
@@ -166,9 +165,7 @@ def test_a_formula_too_long_for_its_arrow_covers_no_box(window):
     sim.connect(*ends, function="x * x + sin(3 * x)")
     window.canvas.fit()
     (label,) = window.canvas.picture.arrow_labels()
-    area = QRectF(0, 0, pill_width(label.text, 12), 18)
-    area.moveCenter(QPointF(label.centre.real, label.centre.imag))
-    assert not any(map(area.intersects, window.canvas.picture.scene().rects()))
+    assert not any(map(label.rect.intersects, window.canvas.picture.scene().rects()))
 
 
 def test_a_hopfield_network_shows_its_patterns_and_recalls_one_from_noise(user, window, tmp_path):

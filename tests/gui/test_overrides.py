@@ -61,6 +61,7 @@ def test_every_override_of_ours_is_guarded():
         for name, method in vars(kind).items()
         if inspect.isfunction(method) and not name.startswith("_")
         if any(name in vars(base) for base in kind.__mro__ if base.__module__.startswith("PySide6."))
+        if name not in ("size", "rect", "width", "height", "devicePixelRatioF")  # not virtual, so Qt never calls ours
     ]
     assert len(overrides) > 50
     assert not [method.__qualname__ for method in overrides if not hasattr(method, "__wrapped__")], "add to ANSWERS"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from simgui.gui.canvas.boxes import RADIUS
@@ -31,6 +31,11 @@ class ArrowLabel:
     anchor: complex
     """The middle of its arrow."""
     remote: bool
+
+    @property
+    def rect(self) -> QRectF:
+        half = pill_width(self.text, _SIZE) / 2
+        return QRectF(self.centre.real - half, self.centre.imag - _HALF_HEIGHT, 2 * half, 2 * _HALF_HEIGHT)
 
 
 def place_labels(scene: Scene, arrows: Sequence[Arrow], texts: Sequence[str]) -> list[ArrowLabel]:

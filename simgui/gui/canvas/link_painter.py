@@ -58,7 +58,11 @@ def paint_links(painter: QPainter, geometry: Geometry, selected: Ids, neurons: I
     chosen[links.rows(selected)] = True
     marked = chosen[curves.rows]
 
-    cut, learning = links["lesioned"][curves.rows], links["learning"][curves.rows].astype(bool) & ~frozen
+    cut, learning = links["lesioned"][curves.rows], links["learning"][curves.rows].astype(bool)
+    for outline in geometry.scene.outlines:
+        if outline.role.teaches:
+            learning |= np.isin(links["target"][curves.rows], outline.members)
+    learning &= ~frozen
     # A tangle fades, but not the few links of a plain network beside it.
     _, target, fan_in = np.unique(links["target"][curves.rows], return_inverse=True, return_counts=True)
     styles, sparse = _styles(weights * ~cut, marked), fan_in[target] <= _SPARSE_FAN_IN

@@ -21,7 +21,7 @@ from simgui.gui.canvas.layer import Layer
 from simgui.gui.canvas.link_painter import paint_links, paint_threads
 from simgui.gui.canvas.neuron_painter import SMALLEST_CELL_TEXT, Looks, paint_bodies, paint_rings
 from simgui.gui.canvas.projection_painter import paint_arrow, paint_teaching, paint_thin, sign_of
-from simgui.gui.canvas.scene import Scene
+from simgui.gui.canvas.scene import Arrow, Scene
 from simgui.gui.canvas.selection import KINDS
 from simgui.gui.drawing import theme
 from simgui.gui.forms.numbers import short_text
@@ -76,10 +76,20 @@ class Picture:
 
     def arrow_labels(self) -> list[ArrowLabel]:
         geometry = self.geometry()
-        arrows = geometry.arrows_in_sight if geometry.scale >= _SMALLEST_WORDS else []
+        return self._labels_of(geometry.arrows_in_sight if geometry.scale >= _SMALLEST_WORDS else [])
+
+    def extent(self, neuron_margin: float, margin: float) -> QRectF:
+        """The scene's, with the words on its arrows."""
+        extent, arrows = self.scene().extent(neuron_margin, margin), self.geometry().arrows
+        for label in self._labels_of(arrows) if len(arrows) <= _MOST_THICK_ARROWS else ():
+            extent |= label.rect.adjusted(-8, -8, 8, 8)
+        return extent
+
+    def _labels_of(self, arrows: list[Arrow]) -> list[ArrowLabel]:
+        scene = self.scene()
         ids = [arrow.id for arrow in arrows]
         texts = [projection.caption for projection in Projections(self._canvas.session.sim, ids)]
-        return self._cached("labels", (geometry.scene, ids, texts), lambda: place_labels(geometry.scene, arrows, texts))
+        return self._cached("labels", (scene, ids, texts), lambda: place_labels(scene, arrows, texts))
 
     def draw(self, painter: QPainter, *, exporting: bool) -> None:
         session, geometry, nothing = self._canvas.session, self.geometry(), np.zeros(0, np.int64)

@@ -111,7 +111,7 @@ class Canvas(View):
 
     def fit(self) -> None:
         """Show everything, and go on doing so as the window is resized until the user takes over."""
-        extent = self.picture.scene().extent(*_FIT_MARGINS)
+        extent = self.picture.extent(*_FIT_MARGINS)
         self.look(Camera() if extent.isNull() else Camera.fitting(extent, QRectF(self.rect()), largest=1.35))
         self._fitted = True
 

@@ -113,7 +113,7 @@ def _toggling(side: str, menu: str, icon: str, tip: str) -> Action:
 def _mark_sources(window: Window) -> None:
     window.canvas.sources = window.session.selection
     count = sum(map(len, window.canvas.sources))
-    window.session.say(f"Marked {counted(count, 'source')}. Now select the targets and press Connect.")
+    window.session.say(f"Marked {counted(count, 'source')}. Now select the targets and press 2, or choose Connect.")
 
 
 def _connect(window: Window) -> None:

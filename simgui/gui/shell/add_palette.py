@@ -51,7 +51,7 @@ class AddPalette(QDialog):
     def __init__(self, parent: QWidget, actions: Actions, magnification: float = 1.0) -> None:
         super().__init__(parent, Qt.WindowType.Popup)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setAccessibleName("Add")
+        self.setWindowTitle("Add")
         self._actions, self._tile = actions, _TILE * magnification
         self.search = having(QLineEdit(), placeholderText="Search for something to add…", accessibleName="Search")
         self.list = having(QListWidget(), accessibleName="Things to add", mouseTracking=True, wordWrap=True)

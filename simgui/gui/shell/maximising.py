@@ -1,5 +1,7 @@
 """A double-click on a panel's heading gives it the whole window, and another gives the room back."""
 
+from typing import cast
+
 from PySide6.QtCore import QChildEvent, QEvent, QObject, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
@@ -34,7 +36,7 @@ class Maximiser(QObject):
     def toggle_focused(self) -> None:
         focus = self._window.focusWidget()
         holders = (part for part in self._parts() if focus and part.isAncestorOf(focus))
-        self.toggle(next(holders, self._window.centralWidget()))
+        self.toggle(next(holders, self._parts()[0]))
 
     def restore(self) -> None:
         if self.part is None:
@@ -71,7 +73,7 @@ class Maximiser(QObject):
         if watched is self._centre_header:
             return self._window.centralWidget()
         if isinstance(watched, QDockWidget) and not watched.isFloating():
-            return watched if click.position().y() < watched.widget().y() else None  # type: ignore[union-attr]
+            return watched if click.position().y() < watched.widget().y() else None
         return None
 
     def _is_placed(self, part: QWidget) -> bool:
@@ -79,4 +81,4 @@ class Maximiser(QObject):
         return not isinstance(part, QDockWidget) or self._window.dockWidgetArea(part) != nowhere
 
     def _parts(self) -> list[QWidget]:
-        return [self._window.centralWidget(), *self._window.findChildren(QDockWidget)]
+        return [cast(QWidget, self._window.centralWidget()), *self._window.findChildren(QDockWidget)]
