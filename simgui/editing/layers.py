@@ -1,14 +1,20 @@
 """Adds layers."""
 
+import math
 from typing import TYPE_CHECKING, Any
 
+from simgui.editing.connecting import Connector, connectors
 from simgui.editing.groups import Group
 from simgui.errors import InvalidValue, suggest
 from simgui.model.columns import objects
+from simgui.model.samples import Images
 from simgui.rules import Layer, Role
+from simgui.rules.spatial import SpatialLayer
 
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
+
+_FEWEST_LINKS = 10
 
 
 class TaskGroup(Group, noun="task"):
@@ -21,19 +27,64 @@ class TaskGroup(Group, noun="task"):
                 group.neurons.set(label=objects(list(self.role.answers)))
 
 
+class LayerGroup(Group, noun="layer"):
+    def adapt(self, before: Any) -> None:
+        """The layers that take it as a picture follow its shape."""
+        if isinstance(self.role, SpatialLayer):
+            for projection in self.sim.projections:
+                if projection.source == self != projection.target and _takes_picture(self, projection.target, {}):
+                    _shape_for(self, projection.target)
+
+
+def _takes_picture(source: Any, target: Any, fields: dict[str, Any]) -> bool:
+    plain = fields.get("weight") is None and not fields.keys() & {"pattern", "probability"}
+    groups = isinstance(source, Group) and isinstance(target, Group) and source != target
+    return plain and groups and isinstance(target.role, SpatialLayer)
+
+
+def _shape_for(source: Group, target: Group) -> None:
+    target.set(**dict(zip(("height", "width", "channels"), picture_shape(source), strict=True)))
+
+
+def _connect_picture(sim: Simulation, source: Group, target: Group, fields: dict[str, Any]) -> Any:
+    _shape_for(source, target)
+    return sim.connect(source, target, **fields | {"weight": 1.0, "pattern": "one-to-one"})
+
+
+connectors.append(Connector((), _takes_picture, _connect_picture, lambda *_: {}))
+
+
+def picture_shape(group: Group) -> tuple[int, ...]:
+    """The height, width and channels of the picture that a group's activations make."""
+    size, samples = len(group), group.sim.model.training.samples
+    if isinstance(group.role, SpatialLayer):
+        return group.role.output_shape
+    if isinstance(samples, Images) and math.prod(samples.shape) == size:
+        return samples.shape
+    width = group.columns or math.isqrt(size)
+    return (1, size, 1) if size % width else (size // width, width, 1)
+
+
 def layer_kinds() -> dict[str, type[Layer]]:
     return {word: kind for word, kind in Role.kinds.items() if issubclass(kind, Layer)}
 
 
+def layer_named(kind: Layer | str) -> Layer:
+    if isinstance(kind, Layer):
+        return kind
+    if (word := str(kind).lower()) not in layer_kinds():
+        raise InvalidValue("kind", f"'{kind}' is not a kind of layer; {suggest(word, layer_kinds())}")
+    return layer_kinds()[word]()
+
+
 def add_layer(sim: Simulation, name: str | None, size: int, kind: Any, at: Any, fields: dict[str, Any]) -> Group:
-    if not isinstance(kind, Layer):
-        if (word := str(kind).lower()) not in layer_kinds():
-            raise InvalidValue("kind", f"'{kind}' is not a kind of layer; {suggest(word, layer_kinds())}")
-        kind = layer_kinds()[word]()
+    kind = layer_named(kind)
     last = max(sim.model.groups["stage"].max(initial=0), sim.model.neurons["stage"].max(initial=0))
     fields = {"stage": int(last) + 1} | fields
     with sim.edit("Add layer"):
         layer = sim.add_group(name, kind, size, at=at, **fields)
         if kind.loops:
-            sim.connect(layer, layer)
+            # A small loop needs a few links for each unit.
+            probability = max(kind.loop_probability, _FEWEST_LINKS / len(layer))
+            sim.connect(layer, layer, probability=probability if probability < 1 else None)
     return layer

@@ -45,8 +45,8 @@ def compile_kernel(function: Kernel, signature: tuple[Any, ...]) -> int:
 def compile_loop() -> int:
     global loop, serve
     shared = "i8[:, ::1], i8[:, ::1], i8[::1]"
-    loop = compiled(_resolved(stepping.loop), f"void({shared}, i8[::1], i8)", nogil=True, **_OPTIONS)
-    serve = compiled(_resolved(stepping.serve), f"void({shared}, i8, i8)", nogil=True, **_OPTIONS)
+    loop = compiled(resolved(stepping.loop), f"void({shared}, i8[::1], i8)", nogil=True, **_OPTIONS)
+    serve = compiled(resolved(stepping.serve), f"void({shared}, i8, i8)", nogil=True, **_OPTIONS)
     return 0
 
 
@@ -60,7 +60,7 @@ def _entry(words: Any) -> None:
     _kernel(*_unpack(words))  # noqa: F821 (each copy of this function gets its own two globals)
 
 
-def _resolved(function: Any) -> Any:
+def resolved(function: Any) -> Any:
     """A copy in which the plain functions that it calls are compiled ones."""
     code = function.__code__
 
@@ -80,7 +80,7 @@ def _resolved(function: Any) -> Any:
 @functools.cache
 def jit(function: Any) -> Any:
     """Compile a plain function along with the plain functions it calls."""
-    copy = _resolved(function)
+    copy = resolved(function)
     copy.__qualname__ = (
         f"{function.__name__}_{digest(copy)}"  # code from the cache must not share a symbol with other code
     )

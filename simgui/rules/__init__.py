@@ -28,4 +28,6 @@ from simgui.rules.distributions import Distribution, Normal, Same, Uniform, Valu
 from simgui.rules.ensemble_neurons import LIFRate, PreciseLIF
 from simgui.rules.ensembles import PES, Ensemble, Readout, VectorRole
 from simgui.rules.layers import *
+from simgui.rules.leaky import *
+from simgui.rules.spatial import *
 from simgui.rules.tasks import *

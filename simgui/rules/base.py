@@ -130,6 +130,22 @@ class RateRule(Bounded, NeuronRule):
         raise NotImplementedError
 
     @staticmethod
+    def derivative(net: float, activation: float, p: Any) -> float:
+        """The slope of `activate` at `net`, where it gave `activation`. A rule that declares it can be trained."""
+        raise NotImplementedError
+
+    @classmethod
+    def has_derivative(cls) -> bool:
+        """Whether it was declared beside the `activate` that is in force."""
+        owner = next(base for base in cls.__mro__ if "activate" in vars(base))
+        return owner is not RateRule and "derivative" in vars(owner)
+
+    @property
+    def logit_gain(self) -> float:
+        """If its activation is the logistic function of a multiple of its input, that multiple, and otherwise 0."""
+        return 0.0
+
+    @staticmethod
     def advance(activation: float, state: State, net: float, p: Any) -> tuple[float, State]:
         """As `activate`, for a rule with variables. Returns the next activation and their next values."""
         raise NotImplementedError

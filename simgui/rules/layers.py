@@ -14,7 +14,7 @@ from simgui.rules.roles import Block, Role
 from simgui.rules.variables import STATE, Variable
 from simgui.spec import param
 
-__all__ = ["LSTM", "Dense", "Layer", "Recurrent", "Softmax"]
+__all__ = ["LSTM", "Dense", "Embedding", "Layer", "Recurrent", "Softmax"]
 
 Array = NDArray[np.floating]
 Probabilities = Literal["none", "each", "together"]
@@ -23,7 +23,7 @@ Function = Literal["tanh", "sigmoid", "relu", "linear"]
 _TANH, _SIGMOID, _RELU, _LINEAR = range(len(get_args(Function)))
 _CELL = Variable("cell", help="What each unit remembers.", column=STATE + "cell")
 _LONGEST_MEMORY = 40
-_USUAL_UNITS = 64
+USUAL_UNITS = 64
 """The size of layer for which the tasks' recipes were made."""
 _HE_GAIN = math.sqrt(6)
 """He initialisation. Weaker recurrent weights lose a trial's early inputs, and with them the gradient."""
@@ -48,9 +48,35 @@ def sigmoid(x: Any) -> Any:
     return _HALF + _HALF * tanh(_HALF * x)
 
 
-def _flushed(x: Any) -> Any:
+def flushed(x: Any) -> Any:
     """Gradients fade through time, and arithmetic on the tiniest floats is many times slower."""
     return (x + _TINY) - _TINY
+
+
+def activate(net: Array, out: Array, function: int) -> None:
+    """`function` is a place in `Function`."""
+    for i in range(len(out)):
+        x = net[i]
+        if function == _TANH:
+            x = tanh(x)
+        elif function == _SIGMOID:
+            x = sigmoid(x)
+        elif function == _RELU and x < _ZERO:
+            x = _ZERO
+        out[i] = x
+
+
+def differentiate(out: Array, d_out: Array, d_net: Array, function: int) -> None:
+    """The gradient of `activate`."""
+    for i in range(len(out)):
+        y, slope = out[i], _ONE
+        if function == _TANH:
+            slope = _ONE - y * y
+        elif function == _SIGMOID:
+            slope = y * (_ONE - y)
+        elif function == _RELU and y <= _ZERO:
+            slope = _ZERO
+        d_net[i] = flushed(d_out[i] * slope)
 
 
 @operator(writes="activation cell")
@@ -74,7 +100,7 @@ def _updater(forward: Callable[..., None]) -> Callable[..., None]:
     def update(
         inputs: tuple[Array, Array],
         bias: Array,
-        option: int,
+        option: Any,
         work: tuple[Array, Array, Array],
         cell: Array,
         clamped: NDArray[np.bool_],
@@ -104,13 +130,17 @@ class Layer(Role):
     `backward(net, previous, cell, out, d_out, d_cell, option)` takes the loss's gradients with respect to `out` and
     `cell`. It overwrites `net` with its gradient, and `d_cell` with that of `previous`.
 
-    `net` has `size_in(size)` values, and the other arrays one for each unit. `option` is the property of that name.
+    `net` has `size_in(size)` values, and the other arrays one for each unit. `option` is what `constants` gave.
     """
 
     noun = "layer"
     sets_members = True
     loops: ClassVar[bool] = False
     """A new one gets a projection to itself."""
+    loop_probability: ClassVar[float] = 1.0
+    """The share of its pairs of units that are linked in that projection."""
+    learns: ClassVar[bool] = True
+    """Whether training changes the links into it, and its biases."""
     has_cells: ClassVar[bool] = False
     gates: ClassVar[tuple[Variable, ...]] = ()
     """What `forward` leaves in the parts of `net`, in order."""
@@ -126,10 +156,38 @@ class Layer(Role):
         """Its settings as one number, so that all of them share the compiled `forward` and `backward`."""
         return 0
 
+    def constants(self, dt: float) -> Any:
+        """The last argument of `forward` and `backward` at a time step of `dt` seconds: `option`, or an array."""
+        return self.option
+
+    def input_noise(self, dt: float) -> float:
+        """The standard deviation of the noise that each step adds to the net input."""
+        return 0.0
+
+    def signs(self, size: int) -> Array:
+        """For each unit, 1 or -1 if training keeps all the weights that leave it to that sign, and otherwise 0."""
+        return np.zeros(size)
+
+    @property
+    def linear(self) -> bool:
+        return False
+
+    @property
+    def activity_penalty(self) -> float:
+        """What its usual recipe needs, so that its activity stays in bounds when it runs on without a reset."""
+        return 0.0
+
     @property
     def weight_gain(self) -> float:
         """New weights from n sources are uniform between plus and minus this over the square root of n."""
         return 1.0
+
+    def weight_limit(self, sources: int) -> float:
+        return self.weight_gain / math.sqrt(max(sources, 1))
+
+    def initial_input(self, weights: Array) -> Array:
+        """The weights from other groups to start from, given them as they were drawn."""
+        return weights
 
     def initial_loop(self, weights: Array) -> tuple[Array, Array]:
         """The recurrent weights and the biases to start from, given weights of units x inlets as they were drawn."""
@@ -138,7 +196,7 @@ class Layer(Role):
     def training_needs(self, size: int) -> tuple[float, float]:
         """The highest learning rate that `size` such units bear on a task, and a factor on its usual steps."""
         # A narrow memory has fewer useful features to start from.
-        return math.inf, min(max(_USUAL_UNITS / size, 1.0), 4.0) if self.loops else 1.0
+        return math.inf, min(max(USUAL_UNITS / size, 1.0), 4.0) if self.loops else 1.0
 
     @property
     def probabilities(self) -> Probabilities:
@@ -153,7 +211,7 @@ class Layer(Role):
         return np.resize(np.array(self.bias), self.size_in(size)) if fits else self.initial_bias(size)
 
     def usual_weights(self, sources: int) -> Uniform:
-        limit = round(self.weight_gain / math.sqrt(max(sources, 1)), 3)
+        limit = round(self.weight_limit(sources), 3)
         return Uniform(-limit, limit)
 
     def variables(self) -> tuple[Variable, ...]:
@@ -164,7 +222,7 @@ class Layer(Role):
         inputs = block.inlet, block.drive  # one array, unless there are several inlets to a unit
         work = np.zeros(len(block.inlet)), np.zeros(size), np.zeros(size)
         block.sense.append((_reset_state, (block.restart, block.activation, block.clamped, cell)))
-        arguments = inputs, self.biases(size), self.option, work, cell, block.clamped, block.activation
+        arguments = inputs, self.biases(size), self.constants(block.dt), work, cell, block.clamped, block.activation
         block.prepare.append((_updater(self.forward), arguments))
         for place, gate in enumerate(self.gates):
             block.derive(gate, (_copy, (work[0][place * size :], block.variable(gate))))
@@ -218,15 +276,15 @@ class LSTM(Layer, title="LSTM"):
         for i in range(n):
             squashed, gate, d = tanh(cell[i]), output_gate[i], d_out[i]
             d_cell[i] += d * gate * (_ONE - squashed * squashed)
-            output_gate[i] = _flushed(d * squashed * gate * (_ONE - gate))
+            output_gate[i] = flushed(d * squashed * gate * (_ONE - gate))
         for i in range(n):
             candidate, gate, d = net[i], input_gate[i], d_cell[i]
-            net[i] = _flushed(d * gate * (_ONE - candidate * candidate))
-            input_gate[i] = _flushed(d * candidate * gate * (_ONE - gate))
+            net[i] = flushed(d * gate * (_ONE - candidate * candidate))
+            input_gate[i] = flushed(d * candidate * gate * (_ONE - gate))
         for i in range(n):
             gate, d = forget_gate[i], d_cell[i]
-            forget_gate[i] = _flushed(d * previous[i] * gate * (_ONE - gate))
-            d_cell[i] = _flushed(d * gate)
+            forget_gate[i] = flushed(d * previous[i] * gate * (_ONE - gate))
+            d_cell[i] = flushed(d * gate)
 
 
 class Dense(Layer):
@@ -240,34 +298,46 @@ class Dense(Layer):
         return get_args(Function).index(self.function)
 
     @property
+    def linear(self) -> bool:
+        return self.function == "linear"
+
+    @property
     def probabilities(self) -> Probabilities:
         return "each" if self.function == "sigmoid" else "none"
 
     @staticmethod
     def forward(net: Array, previous: Array, cell: Array, out: Array, option: int) -> None:
-        for i in range(len(out)):
-            x = net[i]
-            if option == _TANH:
-                x = tanh(x)
-            elif option == _SIGMOID:
-                x = sigmoid(x)
-            elif option == _RELU and x < _ZERO:
-                x = _ZERO
-            out[i] = x
+        activate(net, out, option)
 
     @staticmethod
     def backward(
         net: Array, previous: Array, cell: Array, out: Array, d_out: Array, d_cell: Array, option: int
     ) -> None:
-        for i in range(len(out)):
-            y, slope = out[i], _ONE
-            if option == _TANH:
-                slope = _ONE - y * y
-            elif option == _SIGMOID:
-                slope = y * (_ONE - y)
-            elif option == _RELU and y <= _ZERO:
-                slope = _ZERO
-            net[i] = _flushed(d_out[i] * slope)
+        differentiate(out, d_out, net, option)
+
+
+class Embedding(Layer):
+    """Gives each word a vector: the weights that leave the word's own input neuron."""
+
+    kind = "embedding"
+
+    @property
+    def linear(self) -> bool:
+        return True
+
+    def weight_limit(self, sources: int) -> float:
+        """Only one source is active at a time."""
+        return 1.0
+
+    @staticmethod
+    def forward(net: Array, previous: Array, cell: Array, out: Array, option: int) -> None:
+        activate(net, out, _LINEAR)
+
+    @staticmethod
+    def backward(
+        net: Array, previous: Array, cell: Array, out: Array, d_out: Array, d_cell: Array, option: int
+    ) -> None:
+        differentiate(out, d_out, net, _LINEAR)
 
 
 class Recurrent(Dense):
@@ -280,6 +350,10 @@ class Recurrent(Dense):
     def weight_gain(self) -> float:
         return 1.0 if self.function == "linear" else _HE_GAIN  # nothing would check a linear layer's growth
 
+    @property
+    def activity_penalty(self) -> float:
+        return 0.03 * (self.function == "relu")
+
     def initial_loop(self, weights: Array) -> tuple[Array, Array]:
         if self.function != "sigmoid":
             return super().initial_loop(weights)
@@ -289,7 +363,7 @@ class Recurrent(Dense):
     def training_needs(self, size: int) -> tuple[float, float]:
         """Without gates, a step that suits an LSTM changes the whole loop's gain, the more so the wider it is."""
         rate, steps = {"sigmoid": (0.004, 6.0), "linear": (0.001, 6.0)}.get(self.function, (0.002, 3.0))
-        return rate * min(1.0, _USUAL_UNITS / size), steps * super().training_needs(size)[1]
+        return rate * min(1.0, USUAL_UNITS / size), steps * super().training_needs(size)[1]
 
 
 class Softmax(Layer):

@@ -7,6 +7,7 @@ from pydantic import model_validator
 
 from simgui.errors import InvalidValue
 from simgui.rules.base import Output, RateRule, logistic, lower_bound, output_function, upper_bound
+from simgui.rules.kernel_tools import NEGLIGIBLE
 from simgui.spec import param
 
 
@@ -38,6 +39,10 @@ class Linear(RateRule):
     @staticmethod
     def activate(activation: float, net: float, p: Any) -> float:
         return p.slope * net
+
+    @staticmethod
+    def derivative(net: float, activation: float, p: Any) -> float:
+        return p.slope
 
 
 class Saturating(RateRule):
@@ -81,6 +86,16 @@ class Sigmoid(Saturating):
         share = logistic(p.slope * net) if p.curve == 0 else 0.5 + math.atan(p.slope * net) / math.pi
         return p.lower + (p.upper - p.lower) * share
 
+    @staticmethod
+    def derivative(net: float, activation: float, p: Any) -> float:
+        if p.curve == 0:
+            return p.slope * (activation - p.lower) * (p.upper - activation) / max(p.upper - p.lower, NEGLIGIBLE)
+        return p.slope * (p.upper - p.lower) / (math.pi * (1.0 + (p.slope * net) ** 2))
+
+    @property
+    def logit_gain(self) -> float:
+        return self.slope * ((self.lower, self.upper, self.curve) == (0, 1, "logistic"))
+
 
 class Tanh(Saturating):
     """Rises smoothly from its lower to its upper bound along the hyperbolic tangent."""
@@ -96,6 +111,14 @@ class Tanh(Saturating):
         tanh = math.copysign((1.0 - small) / (1.0 + small), p.slope * net)
         return 0.5 * ((p.lower + p.upper) + (p.upper - p.lower) * tanh)
 
+    @staticmethod
+    def derivative(net: float, activation: float, p: Any) -> float:
+        return 2.0 * p.slope * (activation - p.lower) * (p.upper - activation) / max(p.upper - p.lower, NEGLIGIBLE)
+
+    @property
+    def logit_gain(self) -> float:
+        return 2 * self.slope * ((self.lower, self.upper) == (0, 1))
+
 
 class ReLU(RateRule, title="Rectified linear"):
     """Follows its input while that is positive, and is otherwise 0."""
@@ -108,6 +131,10 @@ class ReLU(RateRule, title="Rectified linear"):
     @staticmethod
     def activate(activation: float, net: float, p: Any) -> float:
         return 0.0 if net < 0.0 else p.slope * net
+
+    @staticmethod
+    def derivative(net: float, activation: float, p: Any) -> float:
+        return 0.0 if net < 0.0 else p.slope
 
 
 class Random(Saturating):

@@ -83,6 +83,8 @@ class Task(Role):
     """By period, 1 for each channel that has noise."""
     evidence: ClassVar[str]
     """What the psychometric curve runs along."""
+    separable: ClassVar[bool] = True
+    """Whether a weighted sum of the inputs so far can give the answer."""
     recipe: ClassVar[dict[str, Any]] = {}
     """How its usual training differs from that of other tasks."""
 

@@ -257,7 +257,7 @@ class Simulation:
         return self.add_group(name, rules.Readout(dimensions=dimensions), at=at, **fields)
 
     def add_layer(self, name: str | None, size: int, kind: Any = "dense", at: Any = None, **fields: Any) -> Group:
-        """Add an "lstm", "recurrent", "dense" or "softmax" layer, a stage after all that is there."""
+        """Add a layer, such as "dense", "lstm", "leaky" or "convolutional", a stage after all that is there."""
         return add_layer(self, name, size, kind, at, fields)
 
     def add_group(

@@ -1,31 +1,36 @@
 """Builds a network that fits a task or the table."""
 
+import itertools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
 from simgui import rules
 from simgui.editing.groups import Group
-from simgui.editing.layers import add_layer, layer_kinds
+from simgui.editing.layers import add_layer, layer_kinds, layer_named
 from simgui.editing.network import as_point
 from simgui.errors import InvalidValue, suggest
 from simgui.model.columns import objects
 from simgui.model.edits import Assign
 from simgui.model.samples import Images
 from simgui.model.wiring import Sensor
+from simgui.rules.spatial import SpatialLayer
 from simgui.rules.trials import Task
 from simgui.simulation import Simulation
 from simgui.training.circuit import Circuit, Untrainable
-from simgui.training.data import scaling_of, task_group
+from simgui.training.data import Data, TableData, TaskData, scaling_of, task_group
 from simgui.training.network import Network
-from simgui.training.sample_data import data_of, examples_of, note_forgetting
+from simgui.training.recipes import require_nonlinearity
+from simgui.training.sample_data import ImageData, TextData, data_of, examples_of, note_forgetting
 from simgui.training.tables import smelt_channel
 from simgui.training.writing import write
 
 _SPACING = 240.0
-_TASK_UNITS, _TABLE_UNITS = 64, 16
-_Point = tuple[float, float]
+_UNITS, _TABLE_UNITS, _RESERVOIR_UNITS, _EMBEDDING_UNITS = 64, 16, 300, 32
+_SMALL_PICTURE = 16
+_Places = Iterator[tuple[float, float]]
 
 
 def task_kinds() -> dict[str, type[Task]]:
@@ -40,24 +45,29 @@ def build_network(
     kind: rules.Layer | str | None = None,
     units: int | None = None,
     at: Sequence[float] | None = None,
+    **settings: Any,
 ) -> Group:
-    """Add inputs, a hidden layer and outputs for a task or, without one, for the table. Returns the outputs.
+    """Add inputs, hidden layers and outputs for a task or, without one, for the examples. Returns the outputs.
 
     Args:
         sim: Gets the network, as one edit.
         task: A task or its name, such as "perceptual-decision".
-        kind: The hidden layer or its name. Usually "lstm" for a task, and "dense" for a table.
-        units: The hidden layer's size. Usually 64 for a task, and 16 for a table.
+        kind: The hidden layer or its name: "dense", "recurrent", "lstm", "leaky", "reservoir" or "convolutional",
+            which is two convolutions with pooling and then a dense layer. Usually "lstm" for a task, trials or a text,
+            "convolutional" for pictures, and "dense" for a table or an autoencoder.
+        units: The hidden layer's size. Usually 64, but 16 for a table and 300 for a reservoir.
         at: The inputs' x and y on the canvas. Usually below all that is there.
+        **settings: Fields of the hidden layer, such as `excitatory=0.8` or `maps=4`.
     """
     x, y = _free_row(sim) if at is None else as_point(at)
-    places = [(x + column * _SPACING, y) for column in range(3)]
+    places = ((x + column * _SPACING, y) for column in itertools.count())
     alone = not len(sim.model.links) and not len(sim.model.projections)
+    task = None if task is None else _task(task)
+    data = TaskData(task) if task else examples_of(sim.model.training)
+    layer = layer_named(kind or _usual_kind(data)).replace(**settings)
+    units = _usual_units(data, layer) if units is None else units
     with sim.edit("Build network"):
-        if task is None:
-            outputs = _for_examples(sim, kind, units, places)
-        else:
-            outputs = _for_task(sim, _task(task), kind or "lstm", _TASK_UNITS if units is None else units, places)
+        outputs = (_for_task if task else _for_examples)(sim, data, layer, units, places)
         sim.training.set(inputs="", outputs="" if alone else outputs.name)
         start_afresh(sim)
     return outputs
@@ -99,15 +109,31 @@ def _task(task: Task | str) -> Task:
     return task_kinds()[word]()
 
 
-def _for_task(sim: Simulation, task: Task, kind: rules.Layer | str, units: int, places: list[_Point]) -> Group:
-    _require_memory(kind)
+def _usual_kind(data: Data) -> str:
+    return "lstm" if data.timed else "convolutional" if isinstance(data, ImageData) and data.classifies else "dense"
+
+
+def _usual_units(data: Data, layer: rules.Layer) -> int:
+    units = _TABLE_UNITS if isinstance(data, TableData) else _UNITS if layer.learns else _RESERVOIR_UNITS
+    if data.output_names is data.input_names and not data.timed:  # an autoencoder needs a bottleneck
+        return max(min(units, len(data.input_names) // 2), 1)
+    return units
+
+
+def _for_task(sim: Simulation, data: Any, kind: rules.Layer, units: int, places: _Places) -> Group:
+    task = data.task
+    if not kind.loops:
+        looping = " or ".join(word for word, each in layer_kinds().items() if each.loops)
+        raise InvalidValue("kind", f"a {kind.kind} layer has no memory, so it cannot learn a task; choose {looping}")
+    require_nonlinearity(task, [kind.linear])
+    first = next(places)
     if fresh := not len(sim.model.neurons):
         sim.settings.set(dt=task.step, mode="none")
     if (source := task_group(sim)) is None:
-        source = sim.add_group(_name(sim, "task"), task, at=places[0], columns=1)
+        source = sim.add_group(_name(sim, "task"), task, at=first, columns=1)
     source.role = task
-    hidden = add_layer(sim, _name(sim, "memory"), units, kind, places[1], {})
-    outputs = add_layer(sim, _name(sim, "choice"), len(task.answers), "softmax", places[2], {"columns": 1})
+    hidden = add_layer(sim, _name(sim, "memory"), units, kind, next(places), {})
+    outputs = add_layer(sim, _name(sim, "choice"), len(task.answers), "softmax", next(places), {"columns": 1})
     _label(outputs, task.answers)
     sim.connect(source, hidden)
     sim.connect(hidden, outputs)
@@ -117,36 +143,50 @@ def _for_task(sim: Simulation, task: Task, kind: rules.Layer | str, units: int, 
     return outputs
 
 
-def _require_memory(kind: rules.Layer | str) -> None:
-    layer = kind if isinstance(kind, rules.Layer) else layer_kinds().get(str(kind).lower())
-    if layer and not layer.loops:
-        looping = " or ".join(word for word, each in layer_kinds().items() if each.loops)
-        raise InvalidValue("kind", f"a {layer.kind} layer has no memory, so it cannot learn a task; choose {looping}")
-
-
-def _for_examples(sim: Simulation, kind: rules.Layer | str | None, units: int | None, places: list[_Point]) -> Group:
-    data, samples = examples_of(sim.model.training), sim.model.training.samples
-    kind = kind or ("lstm" if data.timed else "dense")
-    units = (_TASK_UNITS if samples else _TABLE_UNITS) if units is None else units
-    names, size = data.input_names, len(data.output_names)
-    inputs = sim.add_population(_name(sim, "inputs"), len(names), rules.Linear(), places[0], clamped=True)
+def _for_examples(sim: Simulation, data: Any, kind: rules.Layer, units: int, places: _Places) -> Group:
+    samples, names, size = sim.model.training.samples, data.input_names, len(data.output_names)
+    inputs = sim.add_population(_name(sim, "inputs"), len(names), rules.Linear(), next(places), clamped=True)
     inputs.columns = math.prod(samples.shape[1:]) if isinstance(samples, Images) else int(len(names) <= 10)
     _label(inputs, names)
     if all(map(smelt_channel, names)):
         inputs.neurons.set(sensor=objects([Sensor(channel=smelt_channel(name)) for name in names]))
-    hidden = add_layer(sim, _name(sim, "hidden"), units, kind, places[1], {})
-    sim.connect(inputs, hidden)
+    hidden = inputs
+    for name, layer, count in _hidden_layers(data, kind, units):
+        hidden, source = add_layer(sim, _name(sim, name), count, layer, next(places), {}), hidden
+        sim.connect(source, hidden)
     name, fields = _name(sim, "outputs"), {"columns": int(size <= 10)}
-    if data.shares:
+    if data.shares and kind.learns:
         last = rules.Softmax() if data.exclusive else rules.Dense(function="sigmoid")
-        outputs = add_layer(sim, name, size, last, places[2], fields)
+        outputs = add_layer(sim, name, size, last, next(places), fields)
     else:  # a slope for each lets small weights reach targets of any size
-        outputs = sim.add_population(name, size, rules.Linear(), places[2], stage=hidden.stage + 1, **fields)
-        slopes = np.abs(scaling_of(data.targets)).max(axis=0).tolist()
+        outputs = sim.add_population(name, size, rules.Linear(), next(places), stage=hidden.stage + 1, **fields)
+        slopes = [1.0] * size if data.shares else np.abs(scaling_of(data.targets)).max(axis=0).tolist()
         outputs.neurons.set(rule=objects([rules.Linear(slope=slope) for slope in slopes]))
     _label(outputs, data.output_names)
+    if isinstance(samples, Images) and not data.classifies:
+        outputs.columns = inputs.columns
     sim.connect(hidden, outputs, hidden.role.usual_weights(units))
     return outputs
+
+
+def _hidden_layers(data: Data, kind: rules.Layer, units: int) -> list[tuple[str, rules.Layer, int]]:
+    """The name, kind and size of each."""
+    if isinstance(data, TextData):
+        return [("embedding", rules.Embedding(), _EMBEDDING_UNITS), ("hidden", kind, units)]
+    if not isinstance(kind, SpatialLayer):
+        return [("hidden", kind, units)]
+    if not isinstance(kind, rules.Convolutional):
+        raise InvalidValue("kind", "pooling learns nothing by itself; choose convolutional")
+    shape = data.images.shape if isinstance(data, ImageData) else (0, 0)
+    small = min(shape[:2]) < _SMALL_PICTURE  # which can spare less detail
+    maps = kind.maps
+    return [
+        ("convolution", kind.replace(maps=maps), 1),
+        *([] if small else [("pooling", rules.Pooling(), 1)]),
+        ("convolution", kind.replace(maps=2 * maps), 1),
+        ("pooling", rules.Pooling(), 1),
+        ("hidden", rules.Dense(function="relu"), units),
+    ]
 
 
 def _label(group: Group, labels: Iterable[str]) -> None:

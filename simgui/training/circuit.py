@@ -1,6 +1,6 @@
 """Finds the part of a network that is to be trained, or says why it cannot be."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,33 +8,21 @@ import numpy as np
 from simgui import rules
 from simgui.editing.groups import Group
 from simgui.editing.network import Neurons
-from simgui.errors import InvalidValue, NotFound, SimguiError
+from simgui.errors import InvalidValue, NotFound
 from simgui.model import Model
 from simgui.model.columns import Ids, distinct, mapped, unique
 from simgui.model.network import NOBODY
 from simgui.plots.kinds import name_of
 from simgui.rules import Layer
+from simgui.rules.spatial import SpatialLayer
 from simgui.rules.trials import Task
 from simgui.simulation import Simulation
+from simgui.training.tiers import Feed, Tier, tiers_of
+from simgui.training.tiers import Untrainable as Untrainable
 
 MAX_WEIGHTS = 5_000_000
-STEEPNESS = {"linear": 0.0, "relu": 0.0, "sigmoid": 0.5, "tanh": 1.0}
-"""The rules that have a gradient. Each is a tanh of this multiple of its input or, at 0, a straight line."""
 _LINK: Any = [(name, np.int64) for name in ("source", "target", "inlet", "projection", "place")]
 _LINK += [("weight", float), ("frozen", bool), ("dead", bool)]
-
-
-class Untrainable(SimguiError):
-    """The network, as it stands, cannot be trained on its data."""
-
-
-@dataclass(frozen=True, eq=False)
-class Tier:
-    """Neurons that are worked out together: a layer, or plain neurons equally far from the inputs."""
-
-    ids: Ids
-    group: int = NOBODY
-    layer: Layer | None = None
 
 
 def edition_of(model: Model) -> Any:
@@ -70,8 +58,13 @@ class Circuit:
             raise Untrainable("there are several tasks, whose trials would interrupt one another; keep one")
         inner = np.setdiff1d(ids, self.inputs)
         self._require_gradients(inner[~self._in(inner, self._layers)])
-        self.tiers = [Tier(self.inputs), *self._tiers(inner)]
-        """Each draws only on earlier ones, or on itself. The first is the inputs, and the last the outputs."""
+        for id_ in np.intersect1d(self.inputs, self.outputs)[:1]:
+            raise Untrainable(f"the output {self.name(id_)} is clamped, is an input, or has no links into it")
+        among = self.links[~np.isin(self.links["source"], self.inputs)]
+        self.tiers = [Tier(self.inputs), *tiers_of(model, inner, among, self.outputs, self.name)]
+        """Each draws only on earlier ones, or on itself. The first is the inputs, and the last holds the outputs."""
+        self._all_free = len(self.links) >= sim.link_count and not (self.links["frozen"] | self.links["dead"]).any()
+        self.tiers = [self._fed(tier) if isinstance(tier.layer, SpatialLayer) else tier for tier in self.tiers]
 
     def name(self, id_: int) -> str:
         neuron = Neurons(self.sim, [id_])
@@ -80,7 +73,7 @@ class Circuit:
 
     def is_all_that_learns(self) -> bool:
         """Whether starting it afresh leaves nothing on the canvas that training may have shaped."""
-        return len(self.links) >= self.sim.link_count and not (self.links["frozen"] | self.links["dead"]).any()
+        return self._all_free
 
     def _groups(self, ids: Ids) -> Ids:
         return self.sim.model.neurons.read("group", ids)
@@ -118,7 +111,7 @@ class Circuit:
             raise Untrainable("there are no links to train; build a network first")
         targets = unique(ends[1])
         if not len(sinks := targets[~np.isin(targets, np.append(ends[0], NOBODY))]):
-            raise Untrainable("every neuron links onwards, so none is an output; only recurrent layers may loop")
+            raise Untrainable("every neuron links onwards, so none is plainly an output; name the outputs")
         return sinks
 
     def _read_out(self, layer: int) -> Ids:
@@ -128,7 +121,7 @@ class Circuit:
         readers = Neurons.of(
             self.sim, [*onward, self.sim.links[np.isin(self.sim.links.column("source"), members)].target]
         )
-        plain = all(rule.kind in STEEPNESS for rule in readers.column("rule")) and not any(readers.column("motor"))
+        plain = all(_has_derivative(rule) for rule in readers.column("rule")) and not any(readers.column("motor"))
         hidden = len(readers) and plain and self._roles[layer].probabilities == "none"
         return np.unique(readers.ids) if hidden else members
 
@@ -211,56 +204,30 @@ class Circuit:
         free = ids[~neurons.column("clamped")]
         rules, which = distinct(self.sim.model.neurons.read("rule", free))
         for index, rule in enumerate(rules):
-            if rule.kind not in STEEPNESS:
+            if not _has_derivative(rule):
                 fault = f"has the {rule.title()} rule, which has no gradient to follow; make it linear or sigmoid"
-            elif rule.output != "activation" or getattr(rule, "curve", "logistic") != "logistic":
-                fault = "has a curve or an output function that cannot be trained; choose the usual ones"
+            elif rule.output != "activation":
+                fault = "has an output function that cannot be trained; choose the usual one"
             elif rule.leak or getattr(rule, "noise", 0):
                 fault = "has a leak or noise, which cannot be trained; set them to 0"
             else:
                 continue
             raise Untrainable(f"{self.name(free[(which == index).argmax()])} {fault}")
 
-    def _tiers(self, ids: Ids) -> list[Tier]:
-        model, groups = self.sim.model, self._groups(ids)
-        layered = np.isin(groups, self._layers)
-        unit = np.where(layered, -1 - groups, ids)  # a layer counts as one
-        links = self.links[~np.isin(self.links["source"], self.inputs)]
-        sources, targets = (np.searchsorted(ids, links[end]) for end in ("source", "target"))
-        apart = ~(layered[sources] & (unit[sources] == unit[targets]))
-        sources, targets, last = sources[apart], targets[apart], np.isin(ids, self.outputs)
-        final = self._final_tier()
-        tiers, waiting = [], np.ones(len(ids), bool)
-        while waiting.any():
-            ready = waiting & ~np.isin(unit, unit[targets[waiting[sources]]])
-            if not ready.any():
-                culprit = self.name(ids[_in_loop(sources[waiting[sources]], targets[waiting[sources]], unit)])
-                raise Untrainable(f"links lead from {culprit} back to it; only a layer's links to itself may loop")
-            waiting &= ~ready
-            plain = ids[ready & ~layered & ~last]
-            tiers += [Tier(plain)] if len(plain) else []
-            for group in np.unique(groups[ready & layered & ~last]).tolist():
-                tiers.append(Tier(model.members(group), group, self._roles[group]))
-        for index in sources[last[sources]][:1]:
-            raise Untrainable(f"the output {self.name(ids[index])} feeds another output; name only one of them")
-        return [*tiers, final]
-
-    def _final_tier(self) -> Tier:
-        for id_ in np.intersect1d(self.inputs, self.outputs)[:1]:
-            raise Untrainable(f"the output {self.name(id_)} is clamped, is an input, or has no links into it")
-        if not (layered := self._in(self.outputs, self._layers)).any():
-            return Tier(self.outputs)
-        group = int(self._groups(self.outputs[layered])[0])
-        if not np.array_equal(self.outputs, self.sim.model.members(group)):
-            raise Untrainable("outputs: name one whole layer, or plain neurons")
-        return Tier(self.outputs, group, self._roles[group])
+    def _fed(self, tier: Tier) -> Tier:
+        """Takes the links that bring a layer its picture out of those that are trained."""
+        assert tier.layer
+        own = np.isin(self.links["target"], tier.ids)
+        links, self.links = self.links[own], self.links[~own]
+        places = links["inlet"] * len(tier.ids) + np.searchsorted(tier.ids, links["target"])
+        whole = np.array_equal(places, range(tier.layer.size_in(0))) and NOBODY not in links["projection"]
+        for number, source in enumerate(self.tiers):
+            if whole and source is not tier and np.array_equal(source.ids, links["source"]):
+                return replace(tier, feed=Feed(number, links["weight"] * ~links["dead"], links["frozen"].all()))
+        raise Untrainable(
+            f"{self.name(tier.ids[0])} should get its picture from one group, one to one; connect it again"
+        )
 
 
-def _in_loop(sources: Ids, targets: Ids, unit: Ids) -> int:
-    """Walks back along links, each of whose sources has a link into it, until it comes round."""
-    before = dict(zip(unit[targets].tolist(), sources.tolist(), strict=True))
-    place, seen = int(sources[0]), set()
-    while place not in seen:
-        seen.add(place)
-        place = before[int(unit[place])]
-    return place
+def _has_derivative(rule: rules.NeuronRule) -> bool:
+    return isinstance(rule, rules.RateRule) and rule.has_derivative()

@@ -8,7 +8,7 @@ import numpy as np
 from simgui.model.scores import MAX_POINTS, Record
 from simgui.model.training import Recipe
 from simgui.training.circuit import Untrainable
-from simgui.training.data import VALIDATING, Data, ExampleData
+from simgui.training.data import NOISE, VALIDATING, Data, ExampleData
 from simgui.training.losses import Loss
 from simgui.training.network import VALUES_AT_ONCE, Batch, Network
 
@@ -114,9 +114,9 @@ class Monitor:
                 self._network.parameters[:] = self._best
 
     def _check(self, data: Data, batches: list[Batch]) -> tuple[float, float]:
-        sums = np.zeros(4)
+        sums, noise = np.zeros(4), np.random.default_rng(NOISE)
         for batch in batches:
-            outputs, trials = self._network.forward(batch.inputs), batch.inputs.shape[1]
+            outputs, trials = self._network.forward(batch.inputs, noise=noise), batch.inputs.shape[1]
             sums += trials * batch.loss(self._loss, outputs)[0], trials, *data.tally(batch, outputs)
         loss, trials, right, asked = sums.tolist()
         return loss / trials, right / asked if asked else math.nan

@@ -20,7 +20,7 @@ from simgui.simulation import Simulation
 from simgui.training.circuit import Untrainable
 from simgui.training.network import Batch
 
-LEARNING, TESTING, VALIDATING = range(1, 4)
+LEARNING, TESTING, VALIDATING, NOISE = range(1, 5)
 """Separate streams of random numbers."""
 _FEWEST_TO_SPLIT = 20  # a smaller table is a truth table, every row of which must be learned
 _FEWEST_TO_VALIDATE = 100

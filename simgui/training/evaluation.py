@@ -12,7 +12,7 @@ from simgui.progress import report
 from simgui.simulation import Simulation
 from simgui.spec import Spec, param
 from simgui.training.circuit import Circuit, Untrainable
-from simgui.training.data import TESTING, Data, ExampleData, TaskData
+from simgui.training.data import NOISE, TESTING, Data, ExampleData, TaskData
 from simgui.training.losses import CROSS_ENTROPIES, one_hot
 from simgui.training.network import VALUES_AT_ONCE, Network
 from simgui.training.sample_data import data_of, earlier_data
@@ -48,12 +48,13 @@ def scored(
         if isinstance(data, TaskData):
             return _on_trials(network, data, seed, trials, progress)
         assert isinstance(data, ExampleData)
-        return replace(_on_examples(network, data), earlier=earlier and _on_examples(network, earlier))
+        return replace(_on_examples(network, data, seed), earlier=earlier and _on_examples(network, earlier, seed))
 
 
 def _on_trials(network: Network, data: TaskData, seed: int, count: int, progress: Callable[[int], Any]) -> Evaluation:
     task, random, longest = data.task, np.random.default_rng([seed, TESTING]), data.longest(Recipe())
     drawn, at_once = max(1, _STEPS_DRAWN // longest), max(8, VALUES_AT_ONCE // (longest * network.footprint))
+    noise = np.random.default_rng([seed, NOISE])
     cases, size = task.case_list(), len(data.answers)
     counts = np.zeros((2, len(cases), size), np.int64)  # the network's answers to each case, and the ideal ones
     for done in range(0, count, drawn):
@@ -62,7 +63,7 @@ def _on_trials(network: Network, data: TaskData, seed: int, count: int, progress
         for part in np.array_split(order, -(-len(order) // at_once)):
             report(done / count)
             ends = trials.lengths[part]
-            outputs = network.forward(trials.inputs[: ends[-1], part])
+            outputs = network.forward(trials.inputs[: ends[-1], part], noise=noise)
             np.add.at(counts[0], (trials.cases[part], outputs[ends - 1, np.arange(len(part))].argmax(axis=1)), 1)
         np.add.at(counts[1], (trials.cases, task.ideal(trials)), 1)
         if progress(done + len(order)):
@@ -76,9 +77,9 @@ def _on_trials(network: Network, data: TaskData, seed: int, count: int, progress
     return Evaluation(shares[0], total, "fresh trials", data.answers, confusion, shares[1], curve)
 
 
-def _on_examples(network: Network, data: ExampleData) -> Evaluation:
+def _on_examples(network: Network, data: ExampleData, seed: int) -> Evaluation:
     """Each scored step of each example counts alike."""
-    rows, on = data.scored_rows()
+    (rows, on), noise = data.scored_rows(), np.random.default_rng([seed, NOISE])
     size = max(len(data.answers), 2)
     tokens = data.targets.ndim == 1
     tabulated = data.classifies and not (tokens and size > _MOST_TOKENS_CONFUSED)
@@ -87,7 +88,7 @@ def _on_examples(network: Network, data: ExampleData) -> Evaluation:
     for done, part in enumerate(parts := data.parts(rows, VALUES_AT_ONCE // network.footprint)):
         report(done / len(parts))
         batch = data.take(part)
-        outputs = network.forward(batch.inputs)
+        outputs = network.forward(batch.inputs, noise=noise)
         if data.classifies:
             right, given = data.marks(batch, outputs)
             hits += (right == given).all(axis=1).sum()

@@ -9,18 +9,21 @@ from numpy.typing import DTypeLike, NDArray
 from simgui.editing.network import Neurons
 from simgui.engine.records import parameters
 from simgui.model.columns import Floats, Ids
-from simgui.rules import RateRule
+from simgui.rules import Dense, Layer, RateRule
 from simgui.rules.base import emit
 from simgui.rules.kernel_tools import aligned
 from simgui.rules.layers import Array
+from simgui.training import spatial_nodes as spatial_nodes
 from simgui.training.circuit import MAX_WEIGHTS, Circuit, Untrainable
 from simgui.training.losses import Loss, one_hot
-from simgui.training.nodes import HiddenState, LayerNode, NeuronNode, Node
+from simgui.training.neuron_nodes import NeuronNode
+from simgui.training.nodes import HiddenState, Node, Setting
 
 MAX_VALUES = 250_000_000
 """In memory for one batch."""
 VALUES_AT_ONCE = 1_000_000
 """In memory while scoring, unless one trial has more."""
+_TOO_MANY_PAIRS = f"it spans more than the limit of {4 * MAX_WEIGHTS:,} pairs; make it smaller"
 
 State = dict[int, HiddenState]
 """The hidden state of each stateful node, by its place in `Network.nodes`."""
@@ -70,6 +73,8 @@ class Network:
         self.traced_at = circuit.edition
         scaling = scaling or (np.zeros(len(circuit.inputs)), np.ones(len(circuit.inputs)))
         self._mean, self._deviation = np.array(scaling)
+        if any(tier.feed and not tier.feed.source for tier in circuit.tiers):  # a kernel meets all inputs alike
+            self._mean, self._deviation = 0 * self._mean, np.full_like(self._mean, np.abs(scaling).max())
         rules = Neurons(circuit.sim, circuit.inputs).column("rule")
         self._output_functions = {
             i: parameters(RateRule, [rule])[0] for i, rule in enumerate(rules) if rule.output != "activation"
@@ -79,21 +84,27 @@ class Network:
         """Each link's place among the parameters. Parallel links share one."""
         count = sum(math.prod(node.shape) for node in self.nodes)
         self._parallel = np.bincount(self._entries[~self.links["frozen"]], minlength=count)
-        weights, free = (
-            np.bincount(self._entries, self.links["weight"] * ~self.links["dead"], count),
-            self._parallel > 0,
-        )
-        for node, matrix, marks in zip(self.nodes, self._matrices(weights), self._matrices(free), strict=True):
-            matrix[node.recurrent], marks[node.recurrent] = node.biases, marks.any(axis=0)
+        weights = np.bincount(self._entries, self.links["weight"] * ~self.links["dead"], count).astype(float)
+        self._drawn, self.free, self.decaying = self._parallel > 0, np.zeros(count, dtype), np.zeros(count, dtype)
+        """`free` is 1 for each parameter that may be learned, and `decaying` the same without the biases."""
+        for node, matrix, drawn, free, decaying in zip(
+            self.nodes, *map(self._matrices, (weights, self._drawn, self.free, self.decaying)), strict=True
+        ):
+            matrix += node.given
+            drawn[:] = node.free(drawn)
+            free[:] = decaying[:] = drawn & (node.tier.layer is None or node.tier.layer.learns)
+            decaying[node.recurrent] = 0
             if 0 in node.rows:
-                matrix[node.recurrent] += self._mean @ matrix[node.rows[0]]
-                matrix[node.rows[0]] *= self._deviation[:, None]
-        self.free = free.astype(dtype)
-        """1 for each parameter that may change: a link that is not frozen, or the bias behind one."""
-        self.decaying = self.free.copy()
-        """The same without the biases."""
-        for node, marks in zip(self.nodes, self._matrices(self.decaying), strict=True):
-            marks[node.recurrent] = 0
+                node.standardise(matrix, self._mean, self._deviation)
+                node.take_inputs_scaled(self._deviation)
+        self._signs = self._signs_of(circuit) * self._drawn
+        self._signed = bool(self._signs.any())
+        last = self.nodes[-1].tier.ids
+        self._outputs = None if np.array_equal(last, circuit.outputs) else _places(last, circuit.outputs)
+        """Where the outputs stand in a loop that holds them."""
+        first = [node for node in self.nodes if 0 in node.rows]
+        self._looks_up = all(node.looks_up and len(node.rows) == 1 and not node.stateful for node in first)
+        self._scales = bool(self._mean.any() or (self._deviation != 1).any())
         self.parameters, self.gradient = aligned(count, dtype=dtype), aligned(count, dtype=dtype)
         with np.errstate(over="ignore"):
             self.parameters[:] = weights
@@ -102,26 +113,28 @@ class Network:
             self.nodes, self._matrices(self.parameters), self._matrices(self.gradient), strict=True
         ):
             node.weights, node.gradient = views
-        self.footprint = sum(2 * node.shape[0] + node.width + 3 * node.size for node in self.nodes)
+        self.footprint = sum(node.footprint for node in self.nodes)
         """How many values it holds for each step of each trial."""
 
-    def forward(self, inputs: Array, state: State | None = None) -> Array:
+    def forward(self, inputs: Array, state: State | None = None, noise: np.random.Generator | None = None) -> Array:
         """The outputs, steps x trials x outputs, for `inputs` of steps x trials x inputs.
 
-        It starts from `state`, or else from zeros. The next call overwrites the result.
+        It starts from `state`, or else from zeros. Noisy layers draw from `noise`, and are quiet without it.
+        The next call overwrites the result.
         """
-        if inputs.ndim == 2:
+        if inputs.ndim == 2 and (self._scales or self._output_functions or not self._looks_up):
             inputs = one_hot(inputs, len(self._mean))
         if self._output_functions:
             inputs = inputs.astype(float)
             for column, rule in self._output_functions.items():
                 inputs[..., column] = np.vectorize(lambda level, p=rule: emit(level, p), [float])(inputs[..., column])
-        if self._mean.any() or (self._deviation != 1).any():
+        if self._scales:
             inputs = (inputs - self._mean) / self._deviation
         activations, self._extent = [inputs], inputs.shape[:2]
         for place, node in enumerate(self.nodes):
+            node.noise = noise
             activations.append(node.forward(activations, (state or {}).get(place)))
-        return activations[-1]
+        return activations[-1] if self._outputs is None else activations[-1][..., self._outputs]
 
     @property
     def stateful(self) -> bool:
@@ -131,10 +144,8 @@ class Network:
     def activations(self, ids: Ids) -> Array:
         """Those of some neurons other than the inputs in the last `forward`, as steps x trials x neurons."""
         nodes = [node for node in self.nodes if np.isin(node.tier.ids, ids).any()]
-        known = np.concatenate([node.tier.ids for node in nodes])
-        order = np.argsort(known)
         values = np.concatenate([node.out.reshape(*self._extent, -1) for node in nodes], axis=2)
-        return values[..., order[np.searchsorted(known[order], ids)]]
+        return values[..., _places(np.concatenate([node.tier.ids for node in nodes]), ids)]
 
     def state_after(self, steps: Ids, trials: Ids) -> State:
         """A copy of the hidden state in the last `forward`, after each of `steps` in the matching one of `trials`."""
@@ -146,31 +157,68 @@ class Network:
 
     def initialise(self, random: np.random.Generator) -> None:
         """Draw the weights and set the biases as for a new network, wherever they may change."""
-        for node, free in zip(self.nodes, self._matrices(self.free > 0), strict=True):
-            fresh = _initial_weights(node, random)
-            layer, bias = node.tier.layer, node.recurrent
+        for node, drawn in zip(self.nodes, self._matrices(self._drawn), strict=True):
+            fresh, layer = _initial_weights(node, random) * drawn, node.tier.layer
+            fresh[node.recurrent] = layer.initial_bias(node.size) if layer and not node.tier.feed else 0
             if layer and node.recurrent:
-                fresh[:bias], fresh[bias] = layer.initial_loop(fresh[:bias])
-            else:
-                fresh[bias] = layer.initial_bias(node.size) if layer else 0
-            node.weights[free] = fresh[free]
+                _shape_loop(layer, fresh, node.recurrent, with_biases=True)
+            np.copyto(node.weights, fresh, where=drawn)
+        self._take_signs()
 
-    def break_symmetry(self, random: np.random.Generator) -> None:
+    def prepare(self, random: np.random.Generator) -> None:
+        """Give a network that was put together by hand the start that `initialise` gives one that is built."""
+        for node, drawn, signs in zip(self.nodes, *map(self._matrices, (self._drawn, self._signs)), strict=True):
+            if (layer := node.tier.layer) and node.tier.drawn:
+                untrained = len(layer.bias) not in (1, node.width)
+                if untrained or not layer.learns or (node.weights * signs < 0)[: node.recurrent].any():
+                    fresh = node.weights.astype(float)
+                    _shape_loop(layer, fresh, node.recurrent, with_biases=untrained)
+                    np.copyto(node.weights, fresh, where=drawn & ~np.isclose(fresh, node.weights, 1e-5, 0))
+        self._break_symmetry(random)
+        self._take_signs()
+
+    def keep_signs(self) -> None:
+        """Dale's law: a weight that has crossed 0 is put back to 0."""
+        if self._signed:
+            self.parameters *= self.parameters * self._signs >= 0
+
+    def _take_signs(self) -> None:
+        self.parameters[self.parameters * self._signs < 0] *= -1
+
+    def _signs_of(self, circuit: Circuit) -> Array:
+        signs = np.zeros(len(self.free), self.dtype)
+        for number, (node, matrix) in enumerate(zip(self.nodes, self._matrices(signs), strict=True), 1):
+            for source, rows in (node.rows | {number: slice(0, node.recurrent)}).items():
+                if (tier := circuit.tiers[source]).layer and rows.stop and not node.tier.feed:
+                    matrix[rows] = tier.layer.signs(len(tier.ids))[:, None]
+        return signs
+
+    def _break_symmetry(self, random: np.random.Generator) -> None:
         """Hidden units with equal weights, as freshly drawn links have, would stay equal for ever."""
         for node, free in zip(self.nodes[:-1], self._matrices(self.free), strict=False):
+            if not free.any():
+                continue
             _, which, alike = np.unique(node.weights, axis=1, return_inverse=True, return_counts=True)
             if (twins := alike[which] > 1).any():
                 node.weights += _initial_weights(node, random) * free * twins
 
     def backpropagate(
-        self, batch: Batch, loss: Loss, state: State | None = None, activity_penalty: float = 0.0
+        self,
+        batch: Batch,
+        loss: Loss,
+        state: State | None = None,
+        activity_penalty: float = 0.0,
+        noise: np.random.Generator | None = None,
     ) -> tuple[float, Array]:
         """Fills `gradient`, and returns the loss and the outputs. No gradient flows back into `state`.
 
         `activity_penalty` times the mean square of each hidden tier's activations is part of the loss.
         """
-        outputs = self.forward(batch.inputs, state)
+        outputs = self.forward(batch.inputs, state, noise)
         total, d_out = batch.loss(loss, outputs)
+        if self._outputs is not None:
+            d_out, d_outputs = np.zeros_like(self.nodes[-1].out), d_out
+            d_out[..., self._outputs] = d_outputs
         d_tiers = self.nodes[-1].backward(d_out.astype(self.dtype, copy=False), of_logits=loss.of_logits)
         for number in range(len(self.nodes) - 1, 0, -1):
             node, d_out = self.nodes[number - 1], d_tiers.pop(number)
@@ -184,15 +232,15 @@ class Network:
         return total, outputs
 
     def learned(self) -> tuple[Floats, list[Floats]]:
-        """The weight of each of `links`, and each node's biases, as they now stand."""
-        moved, biases = self.parameters.astype(float) - self._start, []
+        """The weight of each of `links`, and each node's `given`, as they now stand."""
+        moved, own = self.parameters.astype(float) - self._start, []
         for node, matrix in zip(self.nodes, self._matrices(moved), strict=True):
             if 0 in node.rows:
-                matrix[node.rows[0]] /= self._deviation[:, None]
-                matrix[node.recurrent] -= self._mean @ matrix[node.rows[0]]
-            biases.append(node.biases + matrix[node.recurrent])
-        shares = (moved / np.maximum(self._parallel, 1))[self._entries]
-        return self.links["weight"] + shares * ~self.links["frozen"], biases
+                node.standardise(matrix, -self._mean / self._deviation, 1 / self._deviation)
+            own.append(node.given + matrix)
+        weights = self.links["weight"] + (moved / np.maximum(self._parallel, 1))[self._entries] * ~self.links["frozen"]
+        crossed = (weights * self._signs[self._entries] < 0) & ~self.links["frozen"]  # by rounding
+        return np.where(crossed, 0, weights), own
 
     def _matrices[Number: np.generic](self, flat: NDArray[Number]) -> list[NDArray[Number]]:
         ends = np.cumsum([math.prod(node.shape) for node in self.nodes])
@@ -209,18 +257,33 @@ class Network:
             own = np.flatnonzero(numbers[targets] == number)
             feeding = np.unique(numbers[sources[own]]).tolist()
             sizes = {source: len(tiers[source].ids) for source in feeding if source != number}
-            kind = LayerNode if tier.layer else NeuronNode
-            self.nodes.append(node := kind(tier, Neurons(circuit.sim, tier.ids), sizes, number in feeding, self.dtype))
+            kind = next((Node.by_layer[each] for each in type(tier.layer).__mro__ if each in Node.by_layer), NeuronNode)
+            neurons, dt = Neurons(circuit.sim, tier.ids), circuit.sim.dt
+            if (sum(sizes.values()) + len(tier.ids) * (number in feeding)) * len(tier.ids) > 4 * MAX_WEIGHTS:
+                raise Untrainable(_TOO_MANY_PAIRS)
+            self.nodes.append(node := kind(Setting(tier, neurons, sizes, number in feeding, self.dtype, dt)))
             first_rows = np.array([node.rows[each].start if each in sizes else 0 for each in range(number + 1)])
             rows = first_rows[numbers[sources[own]]] + places[sources[own]]
             entries[own] = offset + rows * node.width + links["inlet"][own] * node.size + places[targets[own]]
             if (offset := offset + math.prod(node.shape)) > 4 * MAX_WEIGHTS:
-                raise Untrainable(f"it spans more than the limit of {4 * MAX_WEIGHTS:,} pairs; make it smaller")
+                raise Untrainable(_TOO_MANY_PAIRS)
         return entries
 
 
+def _places(ids: Ids, wanted: Ids) -> Ids:
+    order = np.argsort(ids)
+    return order[np.searchsorted(ids[order], wanted)]
+
+
 def _initial_weights(node: Node, random: np.random.Generator) -> Floats:
-    weights = random.uniform(-1, 1, node.shape) * (node.tier.layer.weight_gain if node.tier.layer else 1)
+    weights, limit = random.uniform(-1, 1, node.shape), (node.tier.layer or Dense()).weight_limit
     for rows in (slice(0, node.recurrent), *node.rows.values()):
-        weights[rows] /= math.sqrt(max(rows.stop - rows.start, 1))
+        weights[rows] *= limit(rows.stop - rows.start)
     return weights
+
+
+def _shape_loop(layer: Layer, weights: Floats, size: int, *, with_biases: bool) -> None:
+    weights[:size], biases = layer.initial_loop(weights[:size])
+    weights[size + 1 :] = layer.initial_input(weights[size + 1 :])
+    if with_biases:
+        weights[size] = biases

@@ -1,16 +1,20 @@
 """The nodes of the computation graph: each is one tier of neurons, with its forward and backward pass over a batch."""
 
 import math
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from simgui.editing.network import Neurons
+from simgui.model.columns import Floats
+from simgui.rules import Embedding, Layer
 from simgui.rules.kernel_tools import aligned
 from simgui.rules.layers import Array, Probabilities
 from simgui.training import passes
-from simgui.training.circuit import STEEPNESS, Tier
+from simgui.training.tiers import Tier
+
+_SPARE_NOISE = 500_000
 
 
 class HiddenState(NamedTuple):
@@ -20,41 +24,84 @@ class HiddenState(NamedTuple):
     cell: Array
 
 
-class Node:
-    """A tier whose net input is one matrix product.
+class Setting(NamedTuple):
+    """What a node is made from.
 
-    Args:
+    Attributes:
         tier: Its neurons' ids, and their layer if they are one.
         neurons: Those neurons, which are read once.
         sources: The size of each earlier tier that links into it, by that tier's number. The inputs are number 0.
         loops: Whether it links to itself.
         dtype: The precision of its arithmetic.
+        dt: The time step, in seconds.
+    """
+
+    tier: Tier
+    neurons: Neurons
+    sources: dict[int, int]
+    loops: bool
+    dtype: DTypeLike
+    dt: float
+
+
+class Node:
+    """A tier whose net input is one matrix product. A subclass that names a `layer` class is the node for it.
 
     Attributes:
         weights: All that it learns, with a column for each net input. The first `recurrent` rows are for its own
             previous activations, the next holds the biases, and then come `rows[source]` for each source.
         gradient: The loss's gradient with respect to `weights`.
-        biases: As they stood in the model.
+        given: The same shape, with what the tier itself holds in the model: its biases, and any kernels.
+        footprint: How many values it holds for each step of each trial.
+        noise: Draws its noise while there should be any.
         stateful: Whether a step depends on the steps before it.
     """
 
     probabilities: Probabilities = "none"
-    stateful = compiled = False
-    biases: Array
+    stateful = compiled = linear = False
+    looks_up: ClassVar[bool] = False
+    """Whether it takes the inputs as the number of the one that is active."""
+    by_layer: ClassVar[dict[type, type[Node]]] = {}
+    noise: np.random.Generator | None = None
     weights: Array
     gradient: Array
 
-    def __init__(self, tier: Tier, neurons: Neurons, sources: dict[int, int], loops: bool, dtype: DTypeLike) -> None:
+    def __init_subclass__(cls, layer: type[Layer] | None = None) -> None:
+        if layer:
+            Node.by_layer[layer] = cls
+
+    def __init__(self, setting: Setting) -> None:
+        tier, neurons, sources, loops, dtype, _ = setting
         self.tier, self.size, self.dtype = tier, len(tier.ids), dtype
         self.width = tier.layer.size_in(self.size) if tier.layer else self.size
         self.recurrent = self.size if loops else 0
         edges = np.cumsum([self.recurrent + 1, *sources.values()]).tolist()
         self.rows = {source: slice(edges[index], edges[index + 1]) for index, source in enumerate(sources)}
         self.shape = edges[-1], self.width
+        self.given = np.zeros(self.shape)
+        self.footprint = 2 * self.shape[0] + self.width + 3 * self.size
         off = neurons.switched_off
         self.clamped = np.flatnonzero(neurons.column("clamped") | off)
         self.levels = np.array(neurons[self.clamped].output * ~off[self.clamped], dtype)
         self._buffers: dict[str, Array] = {}
+
+    def free(self, linked: Array) -> Array:
+        """Which of `weights` may change, given those that stand for links that are not frozen."""
+        free = linked.copy()
+        free[self.recurrent] = linked.any(axis=0)
+        return free
+
+    def standardise(self, matrix: Floats, mean: Floats, deviation: Floats) -> None:
+        """Change its weights in place, so that they give the same from `(inputs - mean) / deviation`."""
+        matrix[self.recurrent] += mean @ matrix[self.rows[0]]
+        matrix[self.rows[0]] *= deviation[:, None]
+
+    def take_inputs_scaled(self, deviation: Floats) -> None:
+        """Hears what the inputs will be divided by, in case it has no weights to make up for that."""
+
+    def settings(self, values: Floats) -> dict[str, tuple[float, ...]]:
+        """The fields of its layer that hold a matrix like `given`."""
+        return {"bias": tuple(values[self.recurrent].tolist())}
 
     def forward(self, activations: list[Array], state: HiddenState | None = None) -> Array:
         """Its activations, from those of the earlier tiers, all steps x trials x units.
@@ -114,20 +161,34 @@ class Node:
         return self._buffers[name][:size].reshape(shape)
 
 
-class LayerNode(Node):
+class LayerNode(Node, layer=Layer):
     """A layer. Float32 runs compiled. Float64, for checking gradients, runs the same functions as plain Python."""
 
-    def __init__(self, tier: Tier, neurons: Neurons, sources: dict[int, int], loops: bool, dtype: DTypeLike) -> None:
-        super().__init__(tier, neurons, sources, loops, dtype)
-        assert tier.layer
-        self._layer, self._option, self.compiled = tier.layer, tier.layer.option, dtype == np.float32
-        self.biases, self.stateful = tier.layer.biases(self.size), loops or tier.layer.has_cells
-        self.probabilities = "none" if loops else tier.layer.probabilities
+    def __init__(self, setting: Setting) -> None:
+        super().__init__(setting)
+        assert self.tier.layer
+        self._layer = layer = self.tier.layer
+        self._option, self._deviation = layer.constants(setting.dt), layer.input_noise(setting.dt)
+        if isinstance(self._option, np.ndarray):
+            self._option = self._option.astype(self.dtype)
+        self.compiled, self.stateful = self.dtype == np.float32, setting.loops or layer.has_cells
+        self.given[self.recurrent], self.linear = layer.biases(self.size), layer.linear
+        self.probabilities = "none" if setting.loops else layer.probabilities
+        self._normals = np.zeros(0, self.dtype)
 
     def _activate(self) -> None:
         forward = passes.forward_pass(self._layer.forward, self.compiled)
         arrays = self.inputs, self.weights, self.net, self.cells, self.out
-        forward(*arrays, self.recurrent, self._option, self.clamped, self.levels)
+        forward(*arrays, self.recurrent, self._option, self.clamped, self.levels, self._drawn_noise())
+
+    def _drawn_noise(self) -> Array:
+        """A stretch of a pool, since fresh numbers would cost a third as much as the rest of the step."""
+        if self.noise is None or not self._deviation:
+            return np.zeros((len(self.net), 0, 0), self.dtype)
+        if len(self._normals) < self.net.size + _SPARE_NOISE:
+            normals = np.random.default_rng(self.tier.ids.size).standard_normal(2 * self.net.size + _SPARE_NOISE)
+            self._normals = (self._deviation * normals).astype(self.dtype)
+        return self._normals[self.noise.integers(_SPARE_NOISE) :][: self.net.size].reshape(self.net.shape)
 
     def _differentiate(self, d_out: Array) -> None:
         trials, transposed = self.out.shape[1], self._buffer("transposed", self.width, self.recurrent)
@@ -137,36 +198,31 @@ class LayerNode(Node):
         backward(transposed, d_next, d_cell, self.net, self.cells, self.out, d_out, self._option, self.clamped)
 
 
-class NeuronNode(Node):
-    """Plain neurons, each with a rule of its own."""
+class EmbeddingNode(LayerNode, layer=Embedding):
+    """Fetches the weights of the one active input, where a product would go through all of them."""
 
-    def __init__(self, tier: Tier, neurons: Neurons, sources: dict[int, int], loops: bool, dtype: DTypeLike) -> None:
-        super().__init__(tier, neurons, sources, loops, dtype)
-        fields = [
-            (0, 0, 0, -1, 1) if clamped else (rule.bias, rule.slope, STEEPNESS[rule.kind], rule.lower, rule.upper)
-            for rule, clamped in zip(neurons.column("rule"), neurons.column("clamped"), strict=True)
-        ]
-        self.biases, slope, steepness, lower, upper = np.array(fields, float).T
-        self._sigmoidal = steepness > 0
-        ends = np.where(self._sigmoidal, (lower, upper), 0)
-        gain, amplitude = slope * np.where(self._sigmoidal, steepness, 1), (ends[1] - ends[0]) / 2
-        with np.errstate(over="ignore"):
-            numbers = np.array([gain, ends.mean(axis=0), amplitude, lower, upper], dtype)
-        self._gain, self._offset, self._amplitude, self._lower, self._upper = numbers
-        if (self._sigmoidal & (lower == 0) & (upper == 1)).all():
-            self.probabilities = "each"
+    looks_up = True
 
-    def _activate(self) -> None:
-        np.matmul(self.inputs[0], self.weights, out=self.net[0])
-        self.net *= self._gain
-        linear = np.clip(self.net, self._lower, self._upper)
-        self.out[:] = np.where(self._sigmoidal, self._offset + self._amplitude * np.tanh(self.net), linear)
-        self.out[..., self.clamped] = self.levels
+    def forward(self, activations: list[Array], state: HiddenState | None = None) -> Array:
+        self._tokens = activations[0].ravel() if activations[0].ndim == 2 and 0 in self.rows else None
+        if self._tokens is None:
+            return super().forward(activations, state)
+        self.out = self.weights[1 + self._tokens] + self.weights[0]
+        self.out[:, self.clamped] = self.levels
+        return self.out.reshape(*activations[0].shape, -1)
 
-    def _differentiate(self, d_out: Array) -> None:
-        within = (self.net >= self._lower) & (self.net <= self._upper)
-        slope = np.where(self._sigmoidal, self._amplitude * (1 - np.tanh(self.net) ** 2), within)
-        self.net[:] = d_out * self._gain * slope
+    def backward(self, d_out: Array, *, of_logits: bool = False) -> dict[int, Array]:
+        if self._tokens is None:
+            return super().backward(d_out, of_logits=of_logits)
+        d_out = d_out.reshape(self.out.shape)
+        d_out[:, self.clamped], self.gradient[:] = 0, 0
+        passes.kernel(_add_rows, self.compiled)(d_out, 1 + self._tokens, self.gradient)
+        self.gradient[0] = d_out.sum(axis=0)
+        return {}
 
-    def _from_logits(self, d_logits: Array) -> None:
-        self.net[:] = d_logits * 2 * self._gain
+
+def _add_rows(values: Array, rows: Array, into: Array) -> None:
+    for number in range(len(rows)):
+        own, row = values[number], into[rows[number]]
+        for i in range(len(row)):
+            row[i] += own[i]

@@ -12,6 +12,9 @@ import numpy as np
 
 from simgui.model.columns import Ids
 from simgui.rules.layers import Array
+lazy from simgui.caching import on_demand  # Numba takes half a second to import
+lazy from simgui.engine import compiler
+lazy from simgui.training import products
 
 Kernel = Callable[..., None]
 
@@ -23,11 +26,15 @@ _matmul: Kernel
 @functools.cache
 def matmul(compiled: bool) -> Callable[[Array, Array, Array], object]:
     """A function of the matrices a, b and c that sets c to a @ b. The compiled one takes float32."""
-    if not compiled:
-        return np.matmul
-    from simgui.training.products import multiply
+    return products.multiply if compiled else np.matmul
 
-    return multiply
+
+@functools.cache
+def kernel(function: Kernel, compiled: bool) -> Kernel:
+    """A plain function, with those that it calls. It may use `_matmul`, which is `matmul(compiled)`."""
+    names = function.__globals__ | {"_matmul": matmul(compiled)}
+    copy = FunctionType(function.__code__, names, closure=function.__closure__)
+    return on_demand(compiler.resolved(copy), nogil=True, error_model="numpy", _nrt=False) if compiled else copy
 
 
 def forward_pass(forward: Kernel, compiled: bool) -> Kernel:
@@ -50,9 +57,15 @@ def _forward(
     option: int,
     clamped: Ids,
     levels: Array,
+    noise: Array,
 ) -> None:
+    """`noise` is empty, or has the shape of `net`."""
     for t in range(len(net)):
         _matmul(inputs[t], weights, net[t])  # noqa: F821
+        for trial in range(noise.shape[1]):
+            own, more = net[t, trial], noise[t, trial]
+            for i in range(len(own)):
+                own[i] += more[i]
         _step(t, inputs, net, cells, out, recurrent, option, clamped, levels)  # noqa: F821
 
 
@@ -124,9 +137,6 @@ def _backward_step(backward: Kernel) -> Kernel:
 def _specialised(template: Kernel, make_step: Callable[[Kernel], Kernel], arithmetic: Kernel, compiled: bool) -> Kernel:
     if not compiled:
         return FunctionType(template.__code__, {"_step": make_step(arithmetic), "_matmul": np.matmul})
-    from simgui.caching import on_demand  # Numba takes half a second to import
-    from simgui.engine.compiler import jit
-
-    step = jit(make_step(arithmetic))
-    whole = FunctionType(template.__code__, {**globals(), "_step": step, "_matmul": matmul(compiled)})
+    step = compiler.jit(make_step(arithmetic))
+    whole = FunctionType(template.__code__, {"__name__": __name__, "_step": step, "_matmul": matmul(compiled)})
     return on_demand(whole, nogil=True, error_model="numpy", _nrt=False)

@@ -7,6 +7,8 @@ from simgui.model import Model
 from simgui.model.training import REFERENCE, Recipe
 from simgui.rules import Layer
 from simgui.rules.trials import Task
+from simgui.training.data import ExampleData
+from simgui.training.tiers import Untrainable
 
 _FOR_TASKS: dict[str, Any] = {"steps": 400, "rate": 0.01, "batch": 16, "decay": 1.0}
 _FOR_SAMPLES: dict[str, tuple[dict[str, Any], int]] = {
@@ -28,15 +30,25 @@ def usual_recipe(model: Model, task: Task | None) -> Recipe:
         recipe = Recipe(**fields)
         steps = min(epochs * len(samples.keys) // recipe.batch, _MOST_USUAL_STEPS)
         recipe = recipe.replace(steps=max(recipe.steps, round(steps, -2)))
+        if recipe.patience and not len(ExampleData(model.training).validating):
+            recipe = recipe.replace(patience=0)
     else:
         return Recipe()
-    needs = [
-        role.training_needs(len(model.members(group)))
-        for group, role in zip(model.groups["id"].tolist(), model.groups["role"], strict=True)
-        if isinstance(role, Layer)
-    ]
-    rates, factors = zip((recipe.rate, 1.0), *needs, strict=True)
-    return recipe.replace(rate=float(f"{min(rates):.3g}"), steps=round(recipe.steps * max(factors)))
+    sizes = [len(model.members(group)) for group in model.groups["id"].tolist()]
+    layers = [(role, size) for role, size in zip(model.groups["role"], sizes, strict=True) if isinstance(role, Layer)]
+    rates, factors = zip((recipe.rate, 1.0), *(layer.training_needs(size) for layer, size in layers), strict=True)
+    penalty = max((layer.activity_penalty for layer, _ in layers), default=0.0)
+    steps = round(recipe.steps * max(factors))
+    return recipe.replace(rate=float(f"{min(rates):.3g}"), steps=steps, activity_penalty=penalty)
+
+
+def require_nonlinearity(task: Task, linear: list[bool]) -> None:
+    """`linear` says which of the hidden tiers are."""
+    if all(linear) and not task.separable:
+        raise Untrainable(
+            f"no linear network can learn '{task.kind}', whose answer hangs on a product of its inputs; "
+            "choose tanh or ReLU units"
+        )
 
 
 def choose_recipe(recipe: Recipe | str | None, model: Model, task: Task | None) -> Recipe:

@@ -24,7 +24,7 @@ from simgui.training.losses import SQUARED_ERROR, choose_loss
 from simgui.training.network import MAX_VALUES, Batch, Network, State
 from simgui.training.nodes import HiddenState
 from simgui.training.optimisers import OPTIMISERS, linear_decay
-from simgui.training.recipes import choose_recipe
+from simgui.training.recipes import choose_recipe, require_nonlinearity
 from simgui.training.sample_data import data_of, earlier_data, note_learning
 from simgui.training.writing import write
 
@@ -64,6 +64,8 @@ class Trainer:
                 f"{circuit.name(looping.tier.ids[0])} has a memory, but {self.data.noun}s are learned in no order; "
                 "use them as sequences, or take the loop away"
             )
+        if circuit.task and len(self.network.nodes) > 1:
+            require_nonlinearity(circuit.task, [node.linear for node in self.network.nodes[:-1]])
         if not self.network.free.any():
             raise Untrainable("every link is frozen or lesioned; let some of them learn")
         if self.network.footprint * self.data.largest_batch(self.recipe) > MAX_VALUES:
@@ -72,7 +74,7 @@ class Trainer:
         self.step, self.curve, self.diverged = 0, Curve(), ""
         """`diverged` says what went wrong, if anything did."""
         self._random = np.random.default_rng([sim.seed, LEARNING, sim.model.draws])
-        self.network.break_symmetry(self._random)
+        self.network.prepare(self._random)
         self._optimiser = OPTIMISERS[self.recipe.optimiser](self.network.parameters, self.recipe.momentum)
         self._monitor = Monitor(self.network, self.loss, self.recipe, self.data, self.earlier, self.seed)
         self._state: State = {}
@@ -122,7 +124,9 @@ class Trainer:
     def _train_step(self) -> None:
         recipe, network, data = self.recipe, self.network, self.data
         batch = data.batch(recipe, self._random)
-        loss, outputs = network.backpropagate(batch, self.loss, self._state_for(batch), recipe.activity_penalty)
+        loss, outputs = network.backpropagate(
+            batch, self.loss, self._state_for(batch), recipe.activity_penalty, self._random
+        )
         norm = math.sqrt(np.dot(network.gradient, network.gradient))
         if not self.step:
             silent = batch.loss(SQUARED_ERROR, np.zeros_like(outputs))[0]
@@ -141,6 +145,7 @@ class Trainer:
         if recipe.weight_decay:  # apart from the gradient, as in AdamW
             network.parameters *= 1 - min(rate * recipe.weight_decay, 1) * network.decaying
         self._optimiser.step(network.gradient, rate)
+        network.keep_signs()
         self.step += 1
         ended_badly = self._bad_steps >= _DIVERGED_STEPS or (self._bad_steps and self.finished)
         if ended_badly or not np.isfinite(network.parameters).all():

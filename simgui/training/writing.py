@@ -14,11 +14,12 @@ from simgui.model.network import NOBODY
 from simgui.simulation import Simulation
 from simgui.training.circuit import Circuit, Untrainable, edition_of
 from simgui.training.network import Network
+from simgui.training.tiers import Tier
 
 
 def write(sim: Simulation, network: Network, title: str) -> None:
     """One edit. Trained links lose their own learning rules, which would undo the training at the next step."""
-    model, links, (weights, biases) = sim.model, network.links, network.learned()
+    model, links, (weights, own_values) = sim.model, network.links, network.learned()
     free = ~(_present_links(sim, network)["frozen"] | links["frozen"])
     with sim.edit(title):
         single = free & (links["projection"] == NOBODY)
@@ -29,14 +30,13 @@ def write(sim: Simulation, network: Network, title: str) -> None:
             new[links["place"][own]] = weights[own]
             columns = {"links": objects([Matrix(old.wires, new)]), "learning": objects([None])}
             sim.history.apply("", Update("projections", np.array([id_]), columns))
-        for node, values in zip(network.nodes, biases, strict=True):
-            if not (changed := values != node.biases).any():
-                continue
+        for node, values in zip(network.nodes, own_values, strict=True):
             if node.tier.layer:
-                Group(sim, node.tier.group).set(**{"role.bias": tuple(values.tolist())})
-            else:
+                if (fields := node.settings(values)) != node.settings(node.given):
+                    Group(sim, node.tier.group).set(**{f"role.{name}": value for name, value in fields.items()})
+            elif (changed := (values != node.given)[node.recurrent]).any():
                 neurons = Neurons(sim, node.tier.ids[changed])
-                pairs = zip(neurons.column("rule"), values[changed].tolist(), strict=True)
+                pairs = zip(neurons.column("rule"), values[node.recurrent, changed].tolist(), strict=True)
                 neurons.set(rule=objects([rule.replace(bias=bias) for rule, bias in pairs]))
         _put_in_stages(sim, network)
         if not sim.gauge.dots.headings:  # states that it met with other weights, unlike patterns from a file
@@ -51,10 +51,14 @@ def _present_links(sim: Simulation, network: Network) -> Any:
     ends = ["source", "target", "inlet", "projection", "place"]
     with suppress(Untrainable):
         now = Circuit(sim)
-        kinds = [type(tier.layer) for tier in now.tiers[1:]] == [type(node.tier.layer) for node in network.nodes]
+        kinds = list(map(_outline, now.tiers[1:])) == [_outline(node.tier) for node in network.nodes]
         if kinds and np.array_equal(now.links[ends], network.links[ends]):
             return now.links
     raise Untrainable("the network was rewired during training, so the result no longer fits; train again")
+
+
+def _outline(tier: Tier) -> Any:
+    return type(tier.layer), len(tier.ids), getattr(tier.layer, "patch_size", 0), tier.stages.tolist()
 
 
 def _put_in_stages(sim: Simulation, network: Network) -> None:
@@ -66,6 +70,9 @@ def _put_in_stages(sim: Simulation, network: Network) -> None:
         groups = neurons.column("group")
         owners = [neurons[groups == NOBODY], Group.plural(sim, np.unique(groups[groups != NOBODY]))]
         for each in owners:
-            if (early := each.column("stage") < least).any():
+            if len(node.tier.stages):  # the order within a loop says which links take a step
+                if len(each.ids) and (shift := least - node.tier.stages[0]) > 0:
+                    each.set(stage=each.column("stage") + shift)
+            elif (early := each.column("stage") < least).any():
                 each[early].set(stage=least)
         stages[number] = max(int(each.column("stage").max(initial=0)) for each in owners)

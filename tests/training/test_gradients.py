@@ -39,19 +39,24 @@ def drawn():
     return sim
 
 
-def assert_gradient(sim, loss):
+def assert_gradient(sim, loss, penalty=0.0):
     network, random = Network(Circuit(sim), dtype=np.float64), np.random.default_rng(0)
     targets = np.eye(3)[random.integers(3, size=(3, 2))]
-    batch = Batch(random.normal(size=(3, 2, 3)), targets, random.random((3, 2)), None)
+    size = len(Circuit(sim).inputs)
+    batch = Batch(random.normal(size=(3, 2, size)), targets, random.random((3, 2)), None)
     loss = choose_loss(loss, network.nodes[-1].probabilities)
-    network.forward(random.normal(size=(2, 2, 3)))
+    network.forward(random.normal(size=(2, 2, size)))
     state = network.state_after(np.array([0, 1]), np.arange(2))
-    network.backpropagate(batch, loss, state)
+
+    def backpropagate():
+        return network.backpropagate(batch, loss, state, penalty, np.random.default_rng(1))[0]
+
+    backpropagate()
     gradient, slopes = network.gradient.copy(), np.zeros(len(network.gradient))
     for index in np.flatnonzero(network.free):
         for shift, sign in ((1e-6, 1), (-2e-6, -1)):
             network.parameters[index] += shift
-            slopes[index] += sign * network.backpropagate(batch, loss, state)[0] / 2e-6
+            slopes[index] += sign * backpropagate() / 2e-6
         network.parameters[index] += 1e-6
     assert np.abs(gradient).max() > 0.01
     assert gradient == pytest.approx(slopes, abs=2e-6)
@@ -65,11 +70,57 @@ def assert_gradient(sim, loss):
         (("recurrent", "softmax"), "squared error"),
         ((rules.Recurrent(function="relu"), SIGMOID), "cross-entropy"),
         (("softmax", RELU, SIGMOID, LINEAR), "squared error"),
+        (("embedding", rules.Leaky(tau=0.03), "softmax"), "cross-entropy"),
+        ((rules.Leaky(excitatory=0.6, noise=0.2), LINEAR), "squared error"),
     ],
     ids=str,
 )
 def test_gradients_of_layers(kinds, loss):
     assert_gradient(stack(*kinds)[0], loss)
+
+
+def test_gradients_of_the_penalty_on_activity():
+    assert_gradient(stack("leaky", "dense", "softmax")[0], "cross-entropy", penalty=0.7)
+
+
+@pytest.mark.parametrize(("keeps", "kernel"), [("maximum", 3), ("mean", 2)])
+def test_gradients_of_convolution_and_pooling(keeps, kernel):
+    sim = simgui.Simulation(seed=2)
+    made = [sim.add_population("picture", 20, rules.Linear(), clamped=True, columns=5)]
+    convolution = rules.Convolutional(maps=2, kernel=kernel, function="tanh", bias=[0.1, -0.2])
+    for kind in (convolution, convolution.replace(function="relu"), rules.Pooling(keeps=keeps), "softmax"):
+        made.append(sim.add_layer(None, 3, kind))
+        sim.connect(made[-2], made[-1])
+    made[1][3].lesioned = True
+    assert_gradient(sim, "cross-entropy")
+
+
+def looped(jordan=False):
+    """Elman's network on a task, with a loop within a stage, or with the outputs in the loop."""
+    sim = simgui.Simulation(seed=4)
+    task = sim.add_group("task", rules.PerceptualDecision(stimulus=0.3))
+    sim.insert("simple-recurrent", hidden=3, outputs=3, rule=rules.Sigmoid(curve="arctan", lower=-1))
+    sim["elman_input"].neurons.delete()
+    sim.connect(task.neurons, sim["elman_hidden"], rules.Normal(0, 0.7))
+    sim.connect(sim["elman_hidden"][0], sim["elman_hidden"][1], 0.4)
+    if jordan:
+        sim.connect(sim["elman_output"], sim["elman_context"], rules.Normal(0, 0.7))
+        sim.training.outputs = "elman_output"
+    return sim
+
+
+@pytest.mark.parametrize("jordan", [False, True])
+def test_gradients_of_hand_placed_loops(jordan):
+    assert_gradient(looped(jordan), "squared error")
+
+
+@pytest.mark.parametrize("jordan", [False, True])
+def test_engine_and_trainer_agree_on_hand_placed_loops(jordan):
+    sim = looped(jordan)
+    simgui.train(sim, steps=20, trials=10)
+    trace, inputs = sim.record("elman_output"), training.moment(sim, 1).trial.inputs[:, 0]
+    sim.run(len(inputs))
+    assert trace.values == pytest.approx(simgui.predict(sim, [inputs])[0], abs=1e-5)
 
 
 def test_gradients_with_a_skipped_layer_and_a_clamped_unit():
@@ -117,6 +168,10 @@ def clamped():
     return sim
 
 
+def leaky():
+    return stack(rules.Leaky(tau=0.05, excitatory=0.7), "softmax")[0]
+
+
 def lesioned_layers():
     sim, (task, memory, second, last) = stack("lstm", "recurrent", "softmax", size=3)
     sim.connect(task, last, 2.0).lesioned = True
@@ -141,7 +196,7 @@ def test_lesioned_links_keep_their_weights():
 
 
 @pytest.mark.parametrize(
-    "build", [lambda: simgui.load("decision-task"), clamped, drawn, lesioned_layers, lesioned_neurons]
+    "build", [lambda: simgui.load("decision-task"), clamped, drawn, lesioned_layers, lesioned_neurons, leaky]
 )
 def test_engine_and_trainer_agree_trial_after_trial(build):
     sim = build()

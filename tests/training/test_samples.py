@@ -79,7 +79,7 @@ def test_coin_flips_stay_at_chance_whatever_is_done_to_the_examples(use, tmp_pat
 
 
 def test_digits_are_learned_and_stay_small_in_a_file(tmp_path):
-    sim = built(training.use_digits)
+    sim = built(training.use_digits, build={"kind": "dense"})
     assert simgui.train(sim, epochs=10).accuracy > 0.93
     pictures = reopened(sim, tmp_path).training.samples
     assert np.array_equal(pictures.pixels, sim.training.samples.pixels) and "Alpaydin" in pictures.credit
@@ -163,7 +163,7 @@ def test_an_epoch_takes_each_example_once():
 
 
 def test_a_second_set_overwrites_the_first(tmp_path):
-    sim = built(training.use_digits)
+    sim = built(training.use_digits, build={"kind": "dense"})
     digits = sim.training.samples
     simgui.use_images(sim, digits.pixels[digits.labels < 5], digits.labels[digits.labels < 5])
     assert simgui.train(sim, steps=200).accuracy > 0.95
