@@ -47,6 +47,16 @@ def test_a_double_click_on_a_heading_gives_its_panel_the_window_and_another_give
     assert window.canvas.isVisible()
 
 
+def test_a_plot_can_be_maximised_and_another_file_ends_that(user, window):
+    window.sim.plots.add("time-series", window.sim.add_neuron())
+    user.come_back()
+    (dock,) = window.features["plots"].docks.values()
+    user.qtbot.mouseDClick(dock.titleBarWidget(), LEFT, PLAIN, QPoint(20, 10))
+    user.qtbot.waitUntil(lambda: dock.width() == window.width() and not window.canvas.isVisible())
+    window.session.open(simgui.load("first-steps"))
+    user.qtbot.waitUntil(lambda: window.canvas.isVisible() and window.world.isVisible())
+
+
 def test_a_presentation_is_large_and_the_mouse_still_hits_what_it_points_at(user, window):
     neuron, usual = window.sim.add_neuron(at=(0, 0)), window.transport.clock.fontMetrics().height()
     user.keys("F11")

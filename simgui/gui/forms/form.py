@@ -24,7 +24,7 @@ from simgui.gui.widgets import having, in_tab_order, label
 from simgui.model import Model
 from simgui.spec import Choice, trait
 
-_INDENT = 10
+_INDENT, _TITLE_WIDTH = 10, 92
 _LONGEST_BESIDE = 18
 _MOST_SPARE_ROWS = 30
 """Hidden editors slow down a change of theme as much as shown ones."""
@@ -50,7 +50,7 @@ class Form(QWidget):
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setVerticalSpacing(4)
         self._grid.setColumnStretch(1, 1)
-        self._grid.setColumnMinimumWidth(0, 92)
+        self._grid.setColumnMinimumWidth(0, _TITLE_WIDTH)
         self.error = label(role="error", wrap=True)
         self.error.setParent(self)
         self._more = having(QToolButton(self), text="More…", checkable=True, checked=unfolded, objectName="more")
@@ -63,6 +63,11 @@ class Form(QWidget):
     @property
     def tab_stops(self) -> list[QWidget]:
         return [*(stop for editor in self.editors.values() for stop in _stops(editor)), self._more]
+
+    def line_up_with(self, other: Form) -> None:
+        """Begin the editors where those of another form do."""
+        titles = (other._built[key][0].sizeHint().width() for key in other._shape)
+        self._grid.setColumnMinimumWidth(0, max([_TITLE_WIDTH, *titles]))
 
     def show_handle(self, handle: Handle) -> None:
         """Edit something else. What was being typed goes to the thing it was typed for."""

@@ -181,6 +181,7 @@ class Inspector(Panel):
             self.forms = {each: self.forms[each] for each in order}
         self.forms[name].show_handle(handle)
         self.states[name].show_handle(StateFields(handle))
+        self.states[name].line_up_with(self.forms[name])
         self._headings[name].setText(_heading(handle))
         self._summarise(name)
 

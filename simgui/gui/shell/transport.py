@@ -14,6 +14,7 @@ from simgui.gui.shell.player import Player
 from simgui.gui.shell.session import Session
 from simgui.gui.widgets import having, label
 
+_FILE_TOOLS = "open", "save", "palette"
 SPEEDS = (0.5, 1, 2, 5, 10, 20, 30, 60, 100, 200, 500, 1000, 2000, 5000, 10_000, 100_000, math.inf)
 
 
@@ -53,8 +54,9 @@ class Transport(QToolBar):
         self.clock.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.clock.setMinimumWidth(40)
         self.addWidget(self.clock)
-        actions.fill(self, ("undo", "redo", "|", "open", "save", "|", "palette"))
+        actions.fill(self, ("undo", "redo", "|", *_FILE_TOOLS))
 
+        session.restyled.connect(self._make_room_for_clock)
         for signal in (session.changed, session.restyled, player.toggled):
             signal.connect(self._refresh)
         session.advanced.connect(self._show_time)
@@ -67,6 +69,14 @@ class Transport(QToolBar):
         button.setObjectName(role)
         button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         return button
+
+    def _make_room_for_clock(self) -> None:
+        """In a presentation, the tools at the end give way to the larger text."""
+        tools = [self._actions[id_] for id_ in _FILE_TOOLS]
+        for tool in tools:
+            self.removeAction(tool)
+        if self._session.magnification == 1:
+            self.addActions(tools)
 
     def _colour_play(self) -> None:
         """The button's icon lies on the accent colour, and the menu's does not."""
