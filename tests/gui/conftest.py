@@ -73,6 +73,13 @@ class User:
     def in_world(self, x, y):
         return self.window.world, self.window.world.camera.pixel(x, y).toPoint()
 
+    def canvas_picture(self):
+        """Once it is whole: on a busy machine, even a few links take several frames."""
+        canvas = self.window.canvas
+        while (image := canvas.grab().toImage()) and canvas.picture.layer.begun > canvas.picture.layer.finished:
+            pass
+        return image
+
     def rim(self, neuron):
         canvas, centre = self.locate(neuron)
         return canvas, centre - QPoint(0, round(canvas.geometry_now().radius))

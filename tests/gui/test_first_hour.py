@@ -101,16 +101,14 @@ def test_a_new_kind_appears_in_the_palette_with_a_picture(window):
     assert palette.list.item(1).text() == "Glia" and not palette.list.item(1).icon().isNull()
 
 
-def test_a_link_that_learns_looks_different_until_it_is_frozen(window):
-    sim, layer = window.sim, window.canvas.picture.layer
+def test_a_link_that_learns_looks_different_until_it_is_frozen(user, window):
+    sim = window.sim
     link = sim.connect(sim.add_neuron(at=(0, 0)), sim.add_neuron(at=(150, 0)), 1.0)
     window.canvas.fit()
 
     def picture(**settings):
         link.set(**settings)
-        while window.canvas.grab() and layer.begun > layer.finished:
-            pass
-        return window.canvas.grab().toImage()
+        return user.canvas_picture()
 
     assert picture(learning=None) != picture(learning="hebbian")
     assert picture(frozen=True) == picture(learning=None)

@@ -68,15 +68,15 @@ def test_a_walk_is_repeated(user):
 
 def test_lesions_show_and_heal(user):
     a, b = user.place((200, 200), (400, 200))
-    link, canvas = user.link(a, b), user.window.canvas
+    link = user.link(a, b)
     user.keys("Esc")
-    whole = canvas.grab().toImage()
+    whole = user.canvas_picture()
     for thing in (a, link):
         user.click(thing)
         user.keys("X", "Esc")
-        assert thing.lesioned and canvas.grab().toImage() != whole
+        assert thing.lesioned and user.canvas_picture() != whole
         user.choose("heal")
-        assert not thing.lesioned and canvas.grab().toImage() == whole
+        assert not thing.lesioned and user.canvas_picture() == whole
 
 
 def test_a_long_jump_takes_several_frames_and_undoes_as_one(user, monkeypatch):
