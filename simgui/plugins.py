@@ -30,6 +30,7 @@ BUILT_IN = (
     "simgui.analysis.plots",
     "simgui.formats.evolution",
     "simgui.model.notes",
+    "simgui.labs.lab",
 )
 """Menus list kinds in the order in which they are declared."""
 

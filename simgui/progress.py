@@ -16,8 +16,13 @@ class Cancelled(BaseException):
 
 def report(share: float | None = None) -> None:
     """`share` runs from 0 to 1, if it is known. Call it only where `Cancelled` may be raised."""
-    if listener := _listener.get():
-        listener(share)
+    if hear := _listener.get():
+        hear(share)
+
+
+def listener() -> Listener | None:
+    """Who hears the reports of this thread, so that another listener can pass them on."""
+    return _listener.get()
 
 
 def checkpoint() -> bool:

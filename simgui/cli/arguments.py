@@ -21,6 +21,7 @@ COMMANDS = {
     "sweep": "Run a network many times with other parameters and seeds, and measure each run.",
     "evolve": "Breed better versions of a network, and score the best on fresh starts.",
     "train": "Train a network on its task or table, and score it.",
+    "mark": "Mark the hand-ins of a lab.",
     "project": "Lay out the rows of a CSV file in two dimensions, by Sammon's mapping.",
     "render": "Draw a panel as a PNG or SVG picture.",
 }
@@ -192,6 +193,13 @@ def _train(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
+def _mark(parser: ArgumentParser) -> None:
+    parser.add_argument("lab", metavar="LAB", help="the lecturer's copy, or the name of a bundled lab")
+    parser.add_argument("handins", metavar="HANDIN", nargs="+", help="a .net file, or a folder or zip file of them")
+    parser.add_argument("--csv", metavar="PATH", help="write a row for each student; - is standard output")
+    parser.add_argument("--workers", metavar="N", type=int, help="how many processes to use (default: all cores)")
+
+
 def _project(parser: ArgumentParser) -> None:
     parser.add_argument("points", metavar="POINTS.csv", help="a row of numbers for each point")
     parser.add_argument("--csv", metavar="PATH", help="write x and y for each point; - is standard output")
@@ -230,6 +238,7 @@ _OPTIONS = {
     "sweep": _sweep,
     "evolve": _evolve,
     "train": _train,
+    "mark": _mark,
     "project": _project,
     "render": _render,
 }

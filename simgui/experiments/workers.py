@@ -37,7 +37,7 @@ _IDLE_SECONDS = 60
 _CONNECT_SECONDS = 10
 _LOOK_SECONDS = 0.5  # between looks at a cluster's health
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"), "1")
-_CRASHED = "its process crashed, perhaps for lack of memory"
+CRASHED = "its process crashed, perhaps for lack of memory"
 _resting: list[Any] = []
 """Pools whose process lingers for a while, so that the next sweep starts at once."""
 atexit.register(_resting.clear)  # loky complains if they last until Python has begun to take itself apart
@@ -186,7 +186,7 @@ class _Processes:
         pool = self._busy.pop(future)
         if error := future.exception():
             pool.shutdown(kill_workers=True)
-            return Outcome(problem=_CRASHED if isinstance(error, BrokenProcessPool) else str(error))
+            return Outcome(problem=CRASHED if isinstance(error, BrokenProcessPool) else str(error))
         _resting.append(pool)
         return future.result()
 
@@ -237,7 +237,7 @@ class _Cluster:
         try:
             return future.result()
         except KilledWorker:
-            return Outcome(problem=_CRASHED)
+            return Outcome(problem=CRASHED)
         except SimguiError:
             raise
         except Exception as error:

@@ -44,4 +44,4 @@ def _read(content: dict[str, Any]) -> Lineage:
 
 
 SETTINGS = Section("evolution", Settings(), Settings.plain, lambda content: Settings(**content))
-LINEAGE: Section[Lineage | None] = Section("evolved", None, _write, _read)
+LINEAGE: Section[Lineage | None] = Section("evolved", None, _write, _read, is_result=True)

@@ -19,6 +19,8 @@ TOPICS = {
     "Computing with Ensembles": "communication-channel addition squaring square-plus-y multiplication "
     "multiplication-saturated multiplication-radius-10",
     "Ensembles over Time": "integrator oscillator learning-a-function lesion-an-ensemble ensemble-creature",
+    "Labs": "lab-first-network lab-logic-gates lab-forager lab-association lab-spiking lab-ensembles lab-training "
+    "lab-reward lab-evolution",
     "Worlds": "lone-cheese two-smells cheeses-and-flowers picnic orchard maze",
 }
 UNSORTED = "More"
@@ -48,7 +50,7 @@ def by_topic() -> dict[str, list[str]]:
 
 
 def title(name: str) -> str:
-    words = name.split("-")
+    words = name.replace("lab-", "lab:-", name.startswith("lab-")).split("-")
     return " ".join(w.upper() if w in _CAPITALS else w if w in _MINOR_WORDS else w.capitalize() for w in words)
 
 

@@ -1,6 +1,6 @@
 """Parts of the window that plug into it. Each gives `actions()`, and `install(window)` for its panels and state."""
 
-from simgui.gui import classroom, console, ensembles, evolution, plots, reinforcement, sweeps, training
+from simgui.gui import classroom, console, ensembles, evolution, labs, plots, reinforcement, sweeps, training
 
 FEATURES = {
     "classroom": classroom,
@@ -10,5 +10,6 @@ FEATURES = {
     "sweeps": sweeps,
     "evolution": evolution,
     "reinforcement": reinforcement,
+    "labs": labs,
     "console": console,
 }

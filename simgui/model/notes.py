@@ -1,5 +1,6 @@
 """Whether the notes are formatted, and the pictures that they show."""
 
+import itertools
 import re
 from typing import Annotated
 
@@ -43,3 +44,17 @@ def markdown_of(model: Model) -> str:
 def pictures_of(model: Model) -> dict[str, str]:
     """Data URLs by name."""
     return {picture.name: picture.data for picture in FORMATTING.of(model).pictures}
+
+
+def used_pictures(model: Model, *texts: str) -> Formatting:
+    """Its formatting, with only the pictures that the notes or these texts show."""
+    formatting, whole = FORMATTING.of(model), "".join((*model.notes, *texts))
+    kept = [each for each in formatting.pictures if re.search(rf"{re.escape(each.name)}(?![\w-])", whole)]
+    return formatting.replace(pictures=kept)
+
+
+def with_picture(formatting: Formatting, data: str) -> tuple[Formatting, str]:
+    """The formatting with one more picture, and the Markdown that shows it."""
+    taken = {picture.name for picture in formatting.pictures}
+    name = next(name for number in itertools.count(1) if (name := f"picture-{number}") not in taken)
+    return formatting.replace(pictures=[*formatting.pictures, Picture(name=name, data=data)]), f"![picture]({name})"

@@ -20,6 +20,8 @@ class Section[T]:
         The value of a new simulation, which is left out of files.
     write, read
         Turn a value into a dict of numbers, text and lists, and back. `read` raises `InvalidValue` on bad content.
+    is_result
+        It is the fruit of someone's work rather than a setting, so a student's copy of a lab leaves it out.
     """
 
     known: ClassVar[dict[str, Section[Any]]] = {}
@@ -27,6 +29,7 @@ class Section[T]:
     default: T
     write: Callable[[T], dict[str, Any]]
     read: Callable[[dict[str, Any]], T]
+    is_result: bool = False
 
     def __post_init__(self) -> None:
         Section.known[self.name] = self

@@ -3,6 +3,7 @@
 from simgui.gui import gauge
 from simgui.gui.commands import edit, file, network, run, view, world
 from simgui.gui.features import FEATURES
+from simgui.gui.shell import notes
 from simgui.gui.shell.actions import Action
 
 
@@ -10,6 +11,7 @@ def all_actions() -> list[Action]:
     actions = [
         *file.ACTIONS,
         *edit.ACTIONS,
+        *notes.ACTIONS,
         *network.actions(),
         *world.actions(),
         *gauge.ACTIONS,

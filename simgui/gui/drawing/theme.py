@@ -94,6 +94,11 @@ QCheckBox::indicator:checked, QCheckBox::indicator:indeterminate {{ background: 
 QCheckBox::indicator:checked {{ image: url("{controls}/tick.svg"); }}
 QCheckBox::indicator:indeterminate {{ image: url("{controls}/dash.svg"); }}
 QCheckBox::indicator:focus {{ width: 12px; height: 12px; border: 2px solid {text}; }}
+QRadioButton::indicator {{
+    width: 14px; height: 14px; border: 1px solid {outline}; border-radius: 8px; background: {field};
+}}
+QRadioButton::indicator:checked {{ width: 6px; height: 6px; border: 5px solid {accent}; }}
+QRadioButton::indicator:focus {{ border-color: {text}; }}
 QPushButton {{ background: {field}; border: 1px solid {line}; border-radius: 6px; padding: 5px 14px; min-width: 48px; }}
 QPushButton:hover, QPushButton:focus {{ border-color: {accent}; }}
 QPushButton:default {{ background: {accent}; border-color: {accent}; color: {surface}; }}

@@ -18,7 +18,7 @@ from simgui.spec import Choice, Missing, Spec, is_optional, nested_spec, param, 
 PRESET = param("", "Fills in a well-known set of the numbers below.", title="Preset", mixed="custom")
 _MOST_NAMES, _GLANCE, _MOST_ASKED = 2000, 1000, 20
 
-_FIRST = ("name", "label", "text", "size")
+_FIRST = ("name", "label", "title", "text", "size")
 
 
 @dataclass

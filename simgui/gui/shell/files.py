@@ -148,10 +148,11 @@ class FileManager:
         path, _ = QFileDialog.getOpenFileName(self._window, title, str(self._folder()), f"{kinds};;All files (*)")
         return Path(path) if path else None
 
-    def ask_save(self, title: str, kinds: str, suffix: str) -> Path | None:
+    def ask_save(self, title: str, kinds: str, suffix: str, name: str = "") -> Path | None:
+        """It proposes `name`, or else that of the simulation."""
         files = self._session.sim.files
         folder = self._written_to if self._written_to and suffix != ".net" else self._folder()
-        proposal = folder / f"{files.title}{suffix}"
+        proposal = folder / f"{name or files.title}{suffix}"
         if files.report or (files.path is None and str(proposal) in recent_files()):
             proposal = proposal.with_stem(f"{files.title}-imported")
         text, kind = QFileDialog.getSaveFileName(self._window, title, str(proposal), kinds)

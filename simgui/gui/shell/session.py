@@ -18,6 +18,8 @@ CANCELLED = "Cancelled. Nothing has changed."
 class Session(QObject):
     replaced = Signal()
     """Another simulation has been opened. `changed` follows."""
+    closing = Signal()
+    """The window is about to let go of the simulation."""
     changed = Signal()
     """An edit, an undo or a new selection."""
     advanced = Signal()
@@ -50,6 +52,7 @@ class Session(QObject):
 
     def close(self) -> None:
         """Let go of the simulation, which a script may go on using."""
+        self.closing.emit()
         self.sim.watchers.clear()
         if self._edited in self.sim.history.listeners:
             self.sim.history.listeners.remove(self._edited)

@@ -1,0 +1,115 @@
+"""Locks compare what is locked at two moments: before and after an edit, or in the lab and in a hand-in.
+
+What a run changes is left out, so a locked neuron can still be activated, and a locked link can learn.
+"""
+
+import hashlib
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from simgui.editing import paths
+from simgui.editing.handles import Rows
+from simgui.errors import InvalidValue, SimguiError
+from simgui.labs.lab import LAB, Locks
+from simgui.model import Model
+from simgui.model.columns import Ids
+from simgui.model.network import NOBODY
+from simgui.model.snapshot import SETTINGS
+from simgui.model.table import START
+from simgui.spec import plain, trait
+
+if TYPE_CHECKING:
+    from simgui.simulation import Simulation
+
+Digests = dict[str, str]
+"""By the name of each locked part. One that is not there has an empty digest."""
+
+
+def digests(sim: Simulation, locks: Locks) -> Digests:
+    model = sim.model
+    parts = {f"'{path}'": _thing(sim, path) for path in locks.things}
+    if locks.world:
+        settings = {name: value for name, value in model.world if name not in SETTINGS["world"]}
+        tables = ("objects", "walls", "creatures", "episode")
+        parts["the world"] = [settings, *(_rows(model, name, model.tables[name].ids) for name in tables)]
+    if locks.time_step:
+        parts["the time step"] = model.run.dt
+    if locks.table:
+        training, table = model.training, model.training.table
+        parts["the training table"] = [
+            training.targets,
+            training.held_out,
+            table and (table.labels, _hash(table.values)),
+        ]
+    return {
+        name: "" if part is None else hashlib.sha256(repr(part).encode()).hexdigest() for name, part in parts.items()
+    }
+
+
+def changed(before: Digests, after: Digests) -> list[str]:
+    return [name for name, digest in before.items() if after.get(name, digest) != digest]
+
+
+class Guard:
+    """While it is `on`, an edit of `sim` that would change a locked part is refused."""
+
+    def __init__(self, sim: Simulation) -> None:
+        self._sim, self.on = sim, True
+        self._remember()
+        sim.history.followers.append(self._refuse_changes)
+        sim.history.listeners.append(self._remember)
+
+    def close(self) -> None:
+        self._sim.history.followers.remove(self._refuse_changes)
+        self._sim.history.listeners.remove(self._remember)
+
+    def _remember(self) -> None:
+        self._lab, self._names = LAB.of(self._sim.model), set(self._sim.model.names)
+        self._digests = digests(self._sim, self._lab.locks)
+
+    def _refuse_changes(self) -> None:
+        if not self.on:
+            return
+        if names := changed(self._digests, digests(self._sim, self._lab.locks)):
+            raise InvalidValue("", f"{names[0]} is locked in this lab")
+        if LAB.of(self._sim.model) != self._lab and (gone := self._names - self._sim.model.names.keys()):
+            raise InvalidValue("", f"the steps go by the name '{min(gone)}'; to change it, open Write Lab first")
+
+
+def _thing(sim: Simulation, path: str) -> Any:
+    try:
+        things, _ = paths.resolve(sim, path)
+    except SimguiError:
+        return None
+    if not isinstance(things, Rows):
+        return None
+    model = sim.model
+    members = [model.members(id_) for id_ in things.ids.tolist()] if things.table_name == "groups" else []
+    return [_rows(model, things.table_name, things.ids), *(_rows(model, "neurons", ids) for ids in members)]
+
+
+def _rows(model: Model, name: str, ids: Ids) -> list[Any]:
+    table, found = model.tables[name], list[Any]()
+    for column, field in table.schema.model_fields.items():
+        values = table.read(column, ids)
+        if referred := table.references.get(column):
+            found.append(model.names_of(referred, values[values != NOBODY]))
+        elif not any(trait(field, each) for each in ("live", "cosmetic", "bulk")):
+            found.append([plain(value) for value in values] if values.dtype == object else _hash(values))
+    if name == "objects":
+        found += [_hash(table.read(START + column, ids)) for column in table.live]
+    if name in ("objects", "episode"):
+        starts = {column: table.read_state(START + column, ids) for column in table.state_columns}
+        found.append({column: _hash(values) for column, values in starts.items() if values.any()})
+    if name == "links":
+        learns = table.read("learning", ids).astype(bool)
+        found.append(_hash(np.where(learns, table.read(START + "weight", ids), table.read("weight", ids))))
+    if name == "projections":
+        own = (table.record(id_) for id_ in ids.tolist() if not table.value("mapped", id_))
+        found += [_hash(row["links"].start if row["learning"] else row["links"].weights) for row in own]
+    return found
+
+
+def _hash(values: Any) -> str:
+    return hashlib.sha256((np.asarray(values, float) + 0.0).tobytes()).hexdigest()
