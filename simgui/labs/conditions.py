@@ -141,7 +141,7 @@ class Measured(_Bounded, title="Measure"):
 
     def test(self, model: Model, seed: int) -> tuple[bool, str]:
         settings = Sweep(
-            measures=[self.measure], duration=self.duration, unit=self.unit, random_start=self.random_start
+            measures=(self.measure,), duration=self.duration, unit=self.unit, random_start=self.random_start
         )
         runner, changes = RolloutRunner(deep_copy(model), settings), self.changes()
         values = [_run(runner, changes, seed + run)[self.measure] for run in through(range(self.runs))]
@@ -182,7 +182,7 @@ class TruthTable(Condition, title="Truth table"):
         if fault := self._fault():
             raise SimguiError(fault)
         inputs, outputs = self.names
-        settings = Sweep(measures=[f"final:{name}" for name in outputs], duration=self.steps)
+        settings = Sweep(measures=tuple(f"final:{name}" for name in outputs), duration=self.steps)
         runner, wrong = RolloutRunner(deep_copy(model), settings), []
         held: dict[str, Any] = {"mode": "none", "preferences.learning": False}
         held |= {f"{name}.clamped": True for name in inputs if isinstance(paths.resolve(runner.sim, name)[0], Neuron)}

@@ -32,7 +32,7 @@ class Marked(Outcome):
 
     name: str = ""
     marks: dict[int, float] = field(default_factory=dict)
-    answers: dict[int, str] = field(default_factory=dict)
+    answers: dict[int, str | float] = field(default_factory=dict)
     feedback: str = ""
 
 

@@ -1,5 +1,6 @@
 """The kinds of question that a step can ask. A student's answer is always text."""
 
+import math
 from typing import Self
 
 from simgui.formats.numerals import readings
@@ -19,8 +20,8 @@ class Question(Choice):
     def is_right(self, answer: str) -> bool:
         return False
 
-    def spelt_out(self, answer: str) -> str:
-        """The answer as a person would want to read it."""
+    def spelt_out(self, answer: str) -> str | float:
+        """The answer as a spreadsheet should hold it."""
         return answer
 
     def without_secrets(self) -> Self:
@@ -65,6 +66,10 @@ class Number(Question):
     def values(self, answer: str) -> list[float]:
         """What the text may mean: 0,5 is a half, and 1,500 is either of two numbers. Its unit may follow."""
         return list(readings(answer.strip().lower().removesuffix(self.unit.lower())).values())
+
+    def spelt_out(self, answer: str) -> str | float:
+        values = set(filter(math.isfinite, self.values(answer)))
+        return values.pop() if len(values) == 1 else answer
 
     def is_right(self, answer: str) -> bool:
         right = self.right

@@ -46,7 +46,7 @@ class LabController(QObject):
         if not self.lab.steps:
             with sim.edit("Write lab"):
                 sim.markdown = sim.markdown
-                set_lab(sim, Lab(steps=[Step()]))
+                set_lab(sim, Lab(steps=(Step(),)))
         if self.editor is None:
             self.editor = LabEditor(self._window)
             self.editor.finished.connect(self._edited)

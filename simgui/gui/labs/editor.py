@@ -77,7 +77,8 @@ class LabEditor(QDialog):
         self.step.setVisible(bool(page))
 
     def finish_typing(self) -> None:
-        for field in (*self.findChildren(TextField), *self.findChildren(LongText)):
+        fields: list[TextField | LongText] = [*self.findChildren(TextField), *self.findChildren(LongText)]
+        for field in fields:
             if field.isVisible():
                 field.finish()
             field.setModified(False)
