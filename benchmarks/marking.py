@@ -1,6 +1,6 @@
 """How long `simgui mark` takes over a zip file of 200 different hand-ins: python benchmarks/marking.py [LAB ...]
 
-One of them is cut short, and one has 100,000 extra neurons. The time is the whole command's, with compiled code on disk.
+One is cut short, and one has 100,000 extra neurons. The whole command is timed, with compiled code on disk.
 """
 
 import csv
