@@ -342,7 +342,7 @@ def ensembles() -> Simulation:
 
 def training() -> Simulation:
     sim = start(
-        "Train a network on XOR, and see why it needs hidden neurons.",
+        "Train a network on a truth table, and see why one layer is not enough.",
         "Training moves each weight a little way down the slope of the error $E$:",
         "$$\\Delta w = -\\eta \\frac{\\partial E}{\\partial w}$$",
     )

@@ -186,6 +186,9 @@ class User:
     def will_name(self, path):
         """Answer the system's file dialogs. Returns the list of their titles, as they are opened."""
         asked = []
+        self._monkeypatch.setattr(
+            QFileDialog, "getExistingDirectory", lambda _, title, *__: asked.append(title) or str(path)
+        )
         for function in ("getOpenFileName", "getSaveFileName"):
             self._monkeypatch.setattr(
                 QFileDialog, function, lambda _, title, *__: asked.append(title) or (str(path), "")

@@ -122,7 +122,7 @@ def test_the_audit_notices_faults(window):
 
 def test_every_dialog_and_form(user, window, audit):
     asked, records = [], window.registry.records
-    for name in ("ask_open", "ask_save"):
+    for name in ("ask_open", "ask_folder", "ask_save"):
         setattr(window.files, name, lambda *_: asked.append(1))
     waiting = {id_ for id_, record in records.items() if record.title.endswith("…")} | {"manual", "shortcuts", "about"}
 
@@ -155,6 +155,16 @@ def test_every_dialog_and_form(user, window, audit):
     sim.environment = "grid"
     try_all()
     assert sorted(waiting) == ["export-sweep", "recover"]  # the one asks only for a file, and the other is tried below
+
+
+def test_every_page_of_a_lab(window, audit):
+    audit.timer.stop()
+    window.session.open(simgui.load("lab-association"))
+    window.registry["write-lab"].trigger()
+    for page in range(5):
+        (editor := window.features["labs"].editor).turn_to(page)
+        audit.look(window)
+        audit.look(editor)
 
 
 def test_every_panel(user, window, audit):

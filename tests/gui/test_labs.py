@@ -5,7 +5,7 @@ import csv
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor, QImage
-from PySide6.QtWidgets import QApplication, QFileDialog, QMenu
+from PySide6.QtWidgets import QApplication, QMenu
 
 import simgui
 from simgui import labs, rules
@@ -61,7 +61,7 @@ def shows_green(widget):
     return any(shot.pixelColor(shot.width() // 2, y).name() == "#00ff00" for y in range(shot.height()))
 
 
-def test_a_lab_is_written_done_and_marked_by_mouse(user, window, tmp_path, monkeypatch):
+def test_a_lab_is_written_done_and_marked_by_mouse(user, window, tmp_path):
     feature = window.features["labs"]
     window.sim.preferences.set(new_rule=rules.Linear(), new_learning=None)
     a, b = user.place((120, 300), (120, 120))
@@ -139,7 +139,7 @@ def test_a_lab_is_written_done_and_marked_by_mouse(user, window, tmp_path, monke
 
     user.will_name(tmp_path / "doubling.net")
     user.choose("open")
-    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / "class"))
+    user.will_name(tmp_path / "class")
     user.choose("mark-folder")
     dialog = user.dialog(MarksDialog)
     user.will_name(tmp_path / "marks.csv")

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QFileDialog
 
 from simgui.errors import FileError
 from simgui.formats import native
@@ -79,16 +78,14 @@ class LabController(QObject):
             if ask(box, {"Cancel": "Go Back", "Ok": "Export Anyway"}) != "Ok":
                 return
         twin = student_copy(sim)
-        if path := window.files.ask_save("Export Student's Copy", NETWORKS, ".net", name=twin.files.title):
+        if path := window.files.ask_save("Export Student's Copy", NETWORKS, ".net", twin.files.title):
             window.files.write(path, lambda path: _write_copy(sim, twin, path))
 
     def _mark(self, folder: bool) -> None:
         window = self._window
         scheme = Scheme.of(self._session.sim)
         if folder:
-            source: Path | str | None = QFileDialog.getExistingDirectory(
-                window, "Mark a Folder", str(scheme.path.parent if scheme.path else "")
-            )
+            source = window.files.ask_folder("Mark a Folder")
         else:
             source = window.files.ask_open("Mark Hand-Ins", "Hand-ins (*.zip *.net)")
         if source:

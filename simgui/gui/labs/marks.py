@@ -75,5 +75,5 @@ class MarksDialog(QDialog):
     def _save(self) -> None:
         files = self._window.files
         name = f"{self._window.sim.files.title}-marks"
-        if path := files.ask_save("Save Marks", "Spreadsheet (*.csv)", ".csv", name=name):
+        if path := files.ask_save("Save Marks", "Spreadsheet (*.csv)", ".csv", name):
             files.write(path, self.marks.save)

@@ -148,6 +148,10 @@ class FileManager:
         path, _ = QFileDialog.getOpenFileName(self._window, title, str(self._folder()), f"{kinds};;All files (*)")
         return Path(path) if path else None
 
+    def ask_folder(self, title: str) -> Path | None:
+        path = QFileDialog.getExistingDirectory(self._window, title, str(self._folder()))
+        return Path(path) if path else None
+
     def ask_save(self, title: str, kinds: str, suffix: str, name: str = "") -> Path | None:
         """It proposes `name`, or else that of the simulation."""
         files = self._session.sim.files
