@@ -13,6 +13,8 @@ _HOMES = {
     "Motor": "simgui.model.wiring",
     "Range": "simgui.model.world",
     "Food": "simgui.model.world",
+    "Eyes": "simgui.model.world",
+    "Metabolism": "simgui.model.world",
     "set_threads": "simgui.engine.threads",
     "sammon": "simgui.gauge",
     "coding_curve": "simgui.coding",

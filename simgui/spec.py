@@ -101,6 +101,14 @@ class Spec(BaseModel):
         """By field, why a valid setting may not do what its user expects. Forms show it beside the field."""
         return {}
 
+    def misfits(self, model: Any) -> dict[str, str]:
+        """As `cautions`, for settings that do not suit the rest of this model."""
+        return {}
+
+    def offers_in(self, model: Any) -> dict[str, dict[Any, str]]:
+        """By field, the values that suit this model, each with its title. Forms offer these alone."""
+        return {}
+
     def plain(self) -> dict[str, Any]:
         """The fields that differ from their defaults, as a file holds them."""
         fields = type(self).__pydantic_fields__

@@ -14,7 +14,7 @@ from simgui.model.network import NOBODY
 from simgui.spec import Spec, nested_spec
 
 _ONLY_INFORMATIVE = ("sensor", "motor")
-"""What forms say beside these fields describes the wiring, and warns of nothing."""
+"""Their `cautions` describe the wiring, and warn of nothing."""
 _MOST_FOR_A_COLUMN = 20
 
 
@@ -49,7 +49,13 @@ class Cautions:
 
     def _of_column(self, name: str, column: str) -> list[str]:
         model, table = self._model, self._model.tables[name]
-        key = model.run.dt, table.stamp(column), model.neurons.stamp("name", "group"), model.groups.stamp("name")
+        key: tuple[Hashable, ...] = (
+            model.run.dt,
+            table.stamp(column),
+            model.neurons.stamp("name", "group"),
+            model.groups.stamp("name"),
+        )
+        key += (model.episode.structure, model.creatures.structure) if column in _ONLY_INFORMATIVE else ()
         if (found := self._found.get((name, column))) is None or found[0] != key:
             found = self._found[name, column] = key, _gathered(model, name, column) if len(table) else []
         return found[1]
@@ -60,7 +66,7 @@ def _gathered(model: Model, name: str, column: str) -> list[str]:
     table, sharing = model.tables[name], dict[tuple[str, str], list[int]]()
     specs, codes = distinct(table[column])
     for code, spec in enumerate(specs):
-        for caution in _cautions_of(spec, column, model.run.dt):
+        for caution in _cautions_of(spec, column, model):
             sharing.setdefault(caution, []).append(code)
     texts = [
         f"{_subject(model, name, np.sort(table['id'][np.isin(codes, own)]).tolist())}, {path}: {text}"
@@ -71,16 +77,17 @@ def _gathered(model: Model, name: str, column: str) -> list[str]:
     return sorted(texts)
 
 
-def _cautions_of(spec: object, path: str, dt: float) -> Iterator[tuple[str, str]]:
+def _cautions_of(spec: object, path: str, model: Model) -> Iterator[tuple[str, str]]:
     if isinstance(spec, Spec):
-        yield from ((f"{path}.{field}", text) for field, text in spec.cautions(dt).items())
+        found = ({} if path in _ONLY_INFORMATIVE else spec.cautions(model.run.dt)) | spec.misfits(model)
+        yield from ((f"{path}.{field}", text) for field, text in found.items())
         for field in _nested_fields(type(spec)):
-            yield from _cautions_of(getattr(spec, field), f"{path}.{field}", dt)
+            yield from _cautions_of(getattr(spec, field), f"{path}.{field}", model)
 
 
 @functools.cache
 def _nested_fields(schema: type[Spec]) -> list[str]:
-    return [name for name, field in schema.model_fields.items() if nested_spec(field) and name not in _ONLY_INFORMATIVE]
+    return [name for name, field in schema.model_fields.items() if nested_spec(field)]
 
 
 def _subject(model: Model, table: str, ids: list[int]) -> str:
@@ -96,7 +103,7 @@ def _name(model: Model, table: str, id_: int) -> str:
     if "name" in rows.fields:
         return model.names_of(table, np.array([id_]))[0]
     if "source" not in rows.fields and "source_group" not in rows.fields:
-        return f"a {rows.noun}"
+        return f"the {rows.noun}" if rows.limit == 1 else f"a {rows.noun}"
     row = rows.record(id_)
     ends = (end_of(row, end) if "source_group" in row else ("neurons", row[end]) for end in ("source", "target"))
     return "->".join(_name(model, *end) for end in ends)

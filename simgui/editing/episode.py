@@ -16,10 +16,12 @@ class Episode(Single, Episodes):
 
     def set_fields(self, **changes: Any) -> None:
         """Another kind of environment starts from nothing."""
-        kind = self.environment.kind
+        before = self.environment
         with self.sim.edit(title_of(changes)):
             super().set_fields(**changes)
-            if self.environment.kind != kind:
+            if self.environment != before:
+                self.environment.require_usable()
+            if not self.environment.continues(before):
                 zeros = self.table.check(dict.fromkeys(set(self.table.live) - changes.keys(), 0.0), 1)
                 starts = {START + name: values for name, values in zeros.items()}
                 self.sim.history.apply("", Update(self.table_name, self.ids, zeros | starts))

@@ -1,7 +1,6 @@
 """Handles on neurons and links, with the operations of the canvas."""
 
 import builtins
-import functools
 import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -20,7 +19,6 @@ from simgui.model.columns import Column, Floats, distinct, mapped, objects
 from simgui.model.edits import Update, insertion
 from simgui.model.network import NEURON_SPACING, NOBODY
 from simgui.model.state import neuron_variables, port_of
-from simgui.model.wiring import COMPASS, MAX_CHANNELS, Motor, Sensor
 from simgui.rules import Encoder, NeuronRule, SynapseModel
 from simgui.rules.variables import STATE, Variable
 
@@ -119,6 +117,9 @@ class Neurons(Levelled, Placed):
             )
         if "stage" in changes and (self.column("group") >= 0).any():
             raise InvalidValue("stage", "is decided by the group; change that instead")
+        for column in ("sensor", "motor"):
+            if isinstance(given := changes.get(column), dict) and not given:  # as from a tick in a form
+                changes[column] = self._free_roles(column, "", len(self.ids))
         new_rule = any(path.partition(".")[0] == "rule" for path in changes)
         before = self._voltage_scales() if new_rule and "voltage" not in changes else None
         with self.sim.edit(title_of(changes)):
@@ -220,17 +221,11 @@ class Neurons(Levelled, Placed):
 
     def toggle_input(self, creature: str = "") -> None:
         """Make them inputs, each on the next free channel. If all of them are inputs already, make none so."""
-        sensors = self._roles_of("sensor", creature)
-        taken = (sensor.channel for sensor in sensors if (sensor.senses, sensor.site) == ("smell", "nose"))
-        channels = _least_used(range(1, MAX_CHANNELS + 1), taken)
-        sensor = functools.cache(lambda channel: Sensor(creature=creature, channel=channel))
-        self._toggle("sensor", "Toggle input", map(sensor, channels))
+        self._toggle("sensor", "Toggle input", creature)
 
     def toggle_output(self, creature: str = "") -> None:
-        """Make them outputs, each with the next free direction. If all of them are outputs already, make none so."""
-        directions = _least_used(COMPASS, (motor.direction for motor in self._roles_of("motor", creature)))
-        motor = functools.cache(lambda direction: Motor(creature=creature, direction=direction))
-        self._toggle("motor", "Toggle output", map(motor, directions))
+        """Make them outputs, each with the next free action. If all of them are outputs already, make none so."""
+        self._toggle("motor", "Toggle output", creature)
 
     def wire_to(self, creature: str) -> None:
         """Give their sensors and motors to the creature of that name."""
@@ -238,16 +233,27 @@ class Neurons(Levelled, Placed):
             for column in ("sensor", "motor"):
                 self[self.filled(column)].set(**{f"{column}.creature": creature})
 
-    def _roles_of(self, column: str, creature: str) -> list[Any]:
-        first = self.sim.world.creature.name
-        roles = (role for wiring in filter(None, self.table[column]) for role in wiring.roles)
-        return [role for role in roles if (role.creature or first) == (creature or first)]
+    def _free_roles(self, column: str, creature: str, count: int) -> Column:
+        """So many of the environment's usual sensors or motors, those that are used least coming first."""
+        model, first = self.sim.model, self.sim.world.creature.name
 
-    def _toggle(self, column: str, title: str, fresh: Iterator[Any]) -> None:
+        def key(role: Any) -> tuple[object, ...]:
+            owner = "" if "creature" in (unused := role.unused()) else role.creature or first
+            return owner, role.word, "channel" in unused or role.channel, getattr(role, "site", "")
+
+        usual = {key(role): role for role in model.environment.usual_roles(model, column, creature)}
+        if not usual:
+            raise InvalidValue(column, f"{model.environment.title()} offers none")
+        wirings, codes = distinct(self.table[column])
+        keys = [list(map(key, wiring.roles)) if wiring else [] for wiring in wirings]
+        free = _least_used(usual, (each for code in codes.tolist() for each in keys[code]))
+        return objects([usual[each] for each in itertools.islice(free, count)])
+
+    def _toggle(self, column: str, title: str, creature: str) -> None:
         lacking = self[~self.filled(column)]
         with self.sim.edit(title):
             if len(lacking):
-                lacking.set(**{column: objects(list(itertools.islice(fresh, len(lacking))))})
+                lacking.set(**{column: self._free_roles(column, creature, len(lacking))})
             else:
                 self.set(**{column: None})
 

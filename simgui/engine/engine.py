@@ -107,7 +107,13 @@ class Engine:
             fill(start, steps)
         clock[STEP] = start
         try:
-            if not self._attempt(lowered, steps):
+            try:
+                finite = self._attempt(lowered, steps)
+            except BaseException:
+                if lowered.program.calls_back:  # take back the half of a step
+                    self._attempt_again(lowered, int(clock[STEP]) - start)
+                raise
+            if not finite:
                 raise self._last_finite_step(lowered)
         finally:
             model.step = int(clock[STEP])
@@ -121,24 +127,25 @@ class Engine:
         lowered.program.run(self.model.step, steps, self.interpreted)
         return not lowered.program.clock[HALT] & DIVERGED and lowered.finite()
 
+    def _attempt_again(self, lowered: Lowered, steps: int) -> bool:
+        """From the start of the chunk."""
+        lowered.checkpoint.restore()
+        for tap in lowered.taps:
+            tap.discard()
+        lowered.load_transit()
+        return self._attempt(lowered, steps)
+
     def _last_finite_step(self, lowered: Lowered) -> Diverged:
         """Go back to it, by bisection. Returns the error that says what happens in the next."""
         model = self.model
 
-        def attempt_again(steps: int) -> bool:
-            lowered.checkpoint.restore()
-            for tap in lowered.taps:
-                tap.discard()
-            lowered.load_transit()
-            return self._attempt(lowered, steps)
-
         good, bad, (culprit, remedy) = 0, int(lowered.program.clock[STEP]) - model.step, self._culprit()
         while bad - good > 1:
-            if attempt_again(middle := (good + bad) // 2):
+            if self._attempt_again(lowered, middle := (good + bad) // 2):
                 good = middle
             else:
                 bad, (culprit, remedy) = middle, self._culprit()
-        attempt_again(good)
+        self._attempt_again(lowered, good)
         for name, role in zip(model.groups["name"], model.groups["role"], strict=True):
             if fault := role.fault_at(model.step + bad, model.run.dt, model.key(name)):
                 return Diverged(f"{role.noun} '{name}' {fault}")

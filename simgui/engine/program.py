@@ -5,7 +5,8 @@ signature, so rebuilding the list after an edit compiles nothing. Compiled kerne
 every index they get is derived from the model's tables, never taken from a user or a file.
 """
 
-from collections.abc import Iterable, Sequence
+import itertools
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
 from typing import Any
 
@@ -15,7 +16,7 @@ from simgui.engine.lanes import Fork, flattened
 from simgui.engine.threads import Team
 from simgui.model.columns import Ids
 from simgui.rules.kernel_tools import HALT, STEP
-from simgui.rules.operators import Call, Kernel, access_of
+from simgui.rules.operators import Call, Kernel, access_of, is_python
 
 Signature = tuple[Any, ...]
 """For each argument a dtype and a number of dimensions, or for a tuple of arrays a signature of its own."""
@@ -57,12 +58,16 @@ class Program:
             offsets.append(len(words))
             self._variants.append((kernel, _packed(args, words)))
         self._words, self._offsets = np.array(words, np.int64), np.array(offsets, np.int64)
-        self._forks = _bounds_of_forks(calls)
+        self.calls_back = any(is_python(kernel) for kernel, _ in self._calls)
+        """Whether a part of the step is Python, which can raise in the middle of it. Such a step takes one thread."""
+        self._forks = _bounds_of_forks(self._calls if self.calls_back else calls)
         self._team = Team(self._forks.shape[1] - 1)
         self._table: Ids | None = None
 
     def uncompiled(self) -> list[Variant]:
-        own = [variant for variant in dict.fromkeys([_LOOP, *self._variants]) if variant not in _addresses]
+        own = [
+            each for each in dict.fromkeys([_LOOP, *self._variants]) if not (each in _addresses or is_python(each[0]))
+        ]
         return own + (self._finish.uncompiled() if self._finish else [])
 
     def finish(self, step: int, interpreted: bool) -> None:
@@ -80,13 +85,32 @@ class Program:
         if self._table is None:
             compile_variants(self.uncompiled())
             starts = self._words.ctypes.data + 8 * self._offsets
-            self._table = np.column_stack((np.array([_addresses[each] for each in self._variants], np.int64), starts))
+            self._table = np.column_stack(
+                (np.array([_addresses.get(each, 0) for each in self._variants], np.int64), starts)
+            )
+        if self.calls_back:
+            return self._run_pieces(self._pieces, steps)
         shared = self._table.reshape(-1, 2), self._forks, self._team.signals
         if not len(self._forks):
             return compiler.loop(*shared, self.clock, steps)
         return self._team.run(
             steps, partial(compiler.loop, *shared, self.clock, steps), partial(compiler.serve, *shared)
         )
+
+    @cached_property
+    def _pieces(self) -> list[Callable[[], None]]:
+        """One step: each stretch of compiled calls as a loop of one turn, and the Python calls between them."""
+        from simgui.engine import compiler
+
+        assert self._table is not None
+        pieces, rest = list[Callable[[], None]](), (self._forks, self._team.signals, np.zeros_like(self.clock), 1)
+        for python, stretch in itertools.groupby(range(len(self._calls)), lambda row: is_python(self._calls[row][0])):
+            rows = list(stretch)
+            if python:
+                pieces += [partial(self._calls[row][0], *self._calls[row][1]) for row in rows]
+            else:
+                pieces.append(partial(compiler.loop, self._table[rows], *rest))
+        return pieces
 
     @cached_property
     def _guarded_calls(self) -> list[Call]:
@@ -101,12 +125,16 @@ class Program:
     def _interpret(self, steps: int) -> None:
         """Run the same kernels as plain Python: bounds-checked, and open to a debugger."""
         with np.errstate(all="ignore"):
-            for _ in range(steps):
-                for kernel, args in self._guarded_calls:
-                    kernel(*args)
-                self.clock[STEP] += 1
-                if self.clock[HALT]:
-                    return
+            self._run_pieces([partial(kernel, *args) for kernel, args in self._guarded_calls], steps)
+
+    def _run_pieces(self, pieces: list[Callable[[], None]], steps: int) -> None:
+        clock = self.clock.data
+        for _ in range(steps):
+            for piece in pieces:
+                piece()
+            clock[STEP] += 1
+            if clock[HALT]:
+                return
 
 
 def _bounds_of_forks(calls: Sequence[Call | Fork]) -> Ids:

@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from simgui.engine.context import Context
+from simgui.engine.context import Context, Host
 from simgui.engine.records import Records, parameters, records
 from simgui.environments.wiring import Inputs, action_outputs
-from simgui.model import Model
 from simgui.model.columns import Column, Floats, Ids
 from simgui.model.environment import BEGINNING, ENDED, UNDER_WAY, Environment
 from simgui.model.table import START
@@ -68,7 +67,8 @@ class CompiledEnvironment(Environment):
         """Fill `observation`."""
         raise NotImplementedError
 
-    def observed(self, model: Model) -> list[float]:
+    def observed(self, engine: Host) -> list[float]:
+        model = engine.model
         state, found = self.state_in(model), np.zeros(len(self.channel_labels(model, "observation")))
         values, p = (
             tuple(state[each.name] for each in self.variables()),

@@ -143,6 +143,13 @@ class Grid(CompiledEnvironment, title="Grid world"):
     def sensor_shape(self, model: Model) -> tuple[int, ...]:
         return self.shape if self.senses == "cell" else (2,)
 
+    def encoded(self, observation: Any) -> Floats:
+        """A cell may be given by its number, from 0."""
+        count = self.shape[0] * self.shape[1]
+        if self.senses == "cell" and isinstance(observation, int | np.integer) and 0 <= observation < count:
+            return np.eye(1, count, int(observation))[0]
+        return super().encoded(observation)
+
     def actions(self) -> tuple[str, ...]:
         return tuple(HEADINGS) if self.directions == "all four" else ("west", "east")
 

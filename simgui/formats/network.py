@@ -10,6 +10,9 @@ from simgui.formats.tables import read_table, require_known, row_count, write_ta
 from simgui.model import Model
 from simgui.model.consistency import demote_invalid_groups, require_consistent
 from simgui.model.delay_buffer import DelayBuffer
+from simgui.model.environment import BEGINNING
+from simgui.model.moves import MAX_SAVED_MOVES, Move
+from simgui.model.wiring import MAX_CHANNELS
 from simgui.progress import through
 from simgui.spec import Spec, param
 
@@ -36,11 +39,13 @@ def write_network(model: Model) -> dict[str, Any]:
         content["cells"] = write_table(model, "neurons", ids[~named], packed=True) | places
     if transit := _write_transit(model):
         content["transit"] = transit
+    if model.last_move and model.episode["phase"][0] != BEGINNING and model.episode["moves"][0] <= MAX_SAVED_MOVES:
+        content["moves"] = packed_arrays(model.last_move.plain())
     return content | {"neurons": write_table(model, "neurons", ids[named]), "links": write_table(model, "links")}
 
 
 def read_network(model: Model, content: dict[str, Any]) -> None:
-    require_known(content, [*_Progress.model_fields, *_tables(model), "cells", "transit"])
+    require_known(content, [*_Progress.model_fields, *_tables(model), "cells", "transit", "moves"])
     for name in _ALWAYS:
         if name not in content:
             raise InvalidValue(name, f"is missing, so the file may have been cut short; for none, write {name} = []")
@@ -53,6 +58,8 @@ def read_network(model: Model, content: dict[str, Any]) -> None:
     require_consistent(model)
     if "transit" in content:
         model.transit = _read_transit(model, content.pop("transit"))
+    if "moves" in content:
+        model.last_move = _read_moves(content.pop("moves"))
     progress = _Progress(**content)
     model.step, model.draws = progress.step, progress.draws
 
@@ -72,6 +79,28 @@ def _read_neurons_and_cells(model: Model, neurons: Any, cells: Any) -> None:
         raise InvalidValue("cells.places", "the packed data is damaged")
     read_table(model, "neurons", neurons, np.setdiff1d(np.arange(total), places, assume_unique=True))
     read_table(model, "neurons", cells, places.astype(np.int64))
+
+
+def _read_moves(content: Any) -> Move:
+    match unpacked_arrays(content, "moves"):
+        case {
+            "seed": int(seed),
+            "start": int(start) | float(start),
+            "levels": int(levels),
+            "actions": np.ndarray() as actions,
+            "observation": np.ndarray() as observation,
+        } if (
+            0 <= seed < 2**31
+            and 0 <= start < 2**53
+            and 0 <= levels <= MAX_CHANNELS
+            and actions.size % max(levels, 1) == 0
+            and actions.size <= MAX_SAVED_MOVES * max(levels, 1)
+            and all(
+                each.ndim == 1 and each.dtype == float and np.isfinite(each).all() for each in (actions, observation)
+            )
+        ):
+            return Move.from_plain(seed, float(start), levels, actions, observation)
+    raise InvalidValue("moves", "the packed data is damaged")
 
 
 def _write_transit(model: Model) -> dict[str, Any]:

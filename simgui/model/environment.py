@@ -1,12 +1,15 @@
 """What an environment must declare, and the one-row table that holds the present one with its state."""
 
-import functools
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from simgui.model.wiring import Motor, Sensor
+import numpy as np
+
+from simgui.model.columns import Floats
+from simgui.model.wiring import Drive, Motor, Probe, Sensor
 from simgui.rules.variables import Stateful
 from simgui.spec import Choice, Spec, param
+from simgui.wording import counted
 
 if TYPE_CHECKING:
     from simgui.engine.context import Host
@@ -27,11 +30,8 @@ class Environment(Choice, Stateful):
 
     episodic: ClassVar[bool] = True
     """Whether a run in it is made of episodes."""
-
-    sense_words: ClassVar[tuple[str, ...]] = ("observation", "reward")
-    """The values of a sensor's `senses` that it serves."""
-    direction_words: ClassVar[tuple[str, ...]] = ("action",)
-    """The values of a motor's `direction` that it obeys."""
+    words: ClassVar[tuple[str, ...]] = ("observation", "reward", "action")
+    """The values of a sensor's `senses` and of a motor's `direction` that it serves."""
 
     def observations(self) -> tuple[str, ...]:
         """A label for each number that can be observed."""
@@ -50,20 +50,47 @@ class Environment(Choice, Stateful):
         """By label, a motor for each action."""
         return {label: Motor(direction="action", channel=channel) for channel, label in enumerate(self.actions(), 1)}
 
-    def channel_labels(self, model: Model, word: str) -> Sequence[str]:
+    def usual_roles(self, model: Model, column: str, creature: str) -> Sequence[Sensor | Motor]:
+        """Those that new inputs or outputs get, in turn. `column` is "sensor" or "motor"."""
+        return list((self.sensors if column == "sensor" else self.motors)(model).values())
+
+    def channel_labels(self, model: Model, word: str, creature: str = "") -> Sequence[str]:
         """The names of the channels of a sense, such as "observation", or of "action"."""
-        return _labels(self).get(word, ())
+        return model.cached("labels", self, lambda: {"observation": self.observations(), "action": self.actions()}).get(
+            word, ()
+        )
+
+    def misfits_of(self, model: Model, role: Probe | Drive) -> dict[str, str]:
+        """By field, why it ignores a role although that has one of its `words`."""
+        if role.word == "reward" or role.channel <= (count := len(self.channel_labels(model, role.word))):
+            return {}
+        return {"channel": f"{self.title()} has {counted(count, role.word)}, so this does nothing."}
+
+    def require_usable(self) -> None:
+        """Raise InvalidValue if it cannot run on this machine."""
 
     def sensor_shape(self, model: Model) -> tuple[int, ...]:
         """How the `sensors` are laid out, such as rows by columns."""
         return (len(self.sensors(model)),)
+
+    def continues(self, other: Environment) -> bool:
+        """Whether it is `other` with new settings, so that the episode and the reward so far still count."""
+        return self.kind == other.kind
+
+    def encoded(self, observation: Any) -> Floats:
+        """The value of each observation, from what a `Policy` is called with."""
+        return np.array(observation, float).ravel()
+
+    def decoded(self, levels: Floats) -> Any:
+        """What a `Policy` returns, given the level of each action."""
+        return int(levels.argmax()) if self.discrete else levels.copy()
 
     def state_in(self, model: Model) -> dict[str, float]:
         """The present value of each variable, and the `reward` of the last move."""
         columns = {"reward": "reward"} | {variable.name: variable.column for variable in self.variables()}
         return {name: float(model.episode.read_state(column, model.episode.ids)[0]) for name, column in columns.items()}
 
-    def observed(self, model: Model) -> Sequence[float]:
+    def observed(self, engine: Host) -> Sequence[float]:
         """The present value of each observation."""
         return ()
 
@@ -82,11 +109,6 @@ class Environment(Choice, Stateful):
     def lowering_key(self, model: Model) -> object:
         """Whatever `lower` makes of values that a run changes. The engine follows all other columns by itself."""
         return None
-
-
-@functools.lru_cache(maxsize=8)
-def _labels(environment: Environment) -> dict[str, tuple[str, ...]]:
-    return {"observation": environment.observations(), "action": environment.actions()}
 
 
 class Episode(Spec):

@@ -14,6 +14,7 @@ from simgui.model.delay_buffer import DelayBuffer
 from simgui.model.environment import DEFAULT_KIND, Environment, Episode
 from simgui.model.gauge import Dots, Gauge
 from simgui.model.groups import Group, Projection
+from simgui.model.moves import Move
 from simgui.model.network import NOBODY, Link, Neuron, Preferences
 from simgui.model.scores import Record
 from simgui.model.sweep import Findings, Sweep
@@ -80,6 +81,8 @@ class Model:
         self.sections: dict[str, Any] = {}
         """The values of features' own `Section`s. An edit replaces the whole dict, so copies may share it."""
         self.transit = DelayBuffer()
+        self.last_move: Move | None = None
+        """The episode so far, in an environment that keeps its state to itself."""
         self.step = 0
         self.draws = 0
         """How many random edits there have been; each draws from its own stream."""

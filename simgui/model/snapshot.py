@@ -8,6 +8,7 @@ import numpy as np
 from simgui.model.columns import Floats
 from simgui.model.matrix import Matrix
 from simgui.model.model import Model
+from simgui.model.moves import BYTES_PER_MOVE
 from simgui.model.renaming import follow_names
 from simgui.model.table import Contents
 
@@ -18,7 +19,7 @@ SETTINGS = {
     "preferences": ("show_links", "increment", "new_rule", "new_weight", "new_learning"),
 }
 """Each with the fields that have no bearing on a run. Like plots, notes and the gauge, those belong to no moment."""
-VALUES = ("step", "draws", "transit")
+VALUES = ("step", "draws", "transit", "last_move")
 _OVERHEAD = 20_000
 
 
@@ -53,6 +54,7 @@ class Snapshot:
     def __init__(self, model: Model, earlier: Snapshot | None = None) -> None:
         self.step = model.step
         self._values = {name: getattr(model, name) for name in (*VALUES, *SETTINGS)}
+        self._moves = int(model.episode["moves"].sum())
         self._weights = Weights(model.projections["links"])
         self._tables: dict[str, Contents] = {
             name: table.contents(earlier._tables[name] if earlier else {})
@@ -68,6 +70,8 @@ class Snapshot:
 
     def nbytes_beyond(self, earlier: Snapshot | None) -> int:
         total = _OVERHEAD + self._weights.nbytes + self._values["transit"].nbytes
+        if self._values["last_move"]:
+            total += BYTES_PER_MOVE * self._moves
         for name, contents in self._tables.items():
             old = earlier._tables[name] if earlier else {}
             own = (values for column, (_, values) in contents.items() if old.get(column, (0, None))[1] is not values)

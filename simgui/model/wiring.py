@@ -1,20 +1,26 @@
 """How neurons are wired to the environment."""
 
 from collections.abc import Callable
-from typing import Any, Literal, Self, get_args
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, get_args
 
 from pydantic import model_validator
 
 from simgui.errors import InvalidValue
 from simgui.spec import Spec, param
 
+if TYPE_CHECKING:
+    from simgui.model.model import Model
+
 MAX_CHANNELS = 1000
 MAX_LATENCY = 50
 MAX_ROLES = 100
 Compass = Literal["north", "north-east", "east", "south-east", "south", "south-west", "west", "north-west"]
 COMPASS: tuple[str, ...] = get_args(Compass)
-Pose = Literal["x", "y", "facing east", "facing north"]
-POSE: tuple[str, ...] = get_args(Pose)
+Inner = Literal["x", "y", "facing east", "facing north", "energy", "hunger"]
+INNER: tuple[str, ...] = get_args(Inner)
+"""What a creature senses of itself."""
+Seen = Literal["nearness", "distance", "red", "green", "blue"]
+SEEN: tuple[str, ...] = get_args(Seen)
 Site = Literal["nose", "left whisker", "right whisker", "custom"]
 
 
@@ -26,17 +32,49 @@ def _latency(help: str) -> Any:
     return param(0, help, unit="steps", ge=0, le=MAX_LATENCY, advanced=True)
 
 
-class Probe(Spec):
+class _Role(Spec):
+    """What the environment makes of a `Probe` or a `Drive`."""
+
+    word_field: ClassVar[str]
+    """The field that says what it senses or does."""
+
+    @property
+    def word(self) -> str:
+        return getattr(self, self.word_field)
+
+    def label_in(self: Any, model: Model) -> str:
+        """The environment's name for its channel, if there is one."""
+        labels = model.environment.channel_labels(model, self.word, self.creature)
+        return labels[self.channel - 1] if self.channel <= len(labels) else ""
+
+    def offers_in(self: Any, model: Model) -> dict[str, dict[Any, str]]:
+        environment, every = model.environment, get_args(self.field(self.word_field).annotation)
+        words = {word: word.capitalize() for word in every if word in (*environment.words, self.word)}
+        labels = environment.channel_labels(model, self.word, self.creature)
+        channels = {number: f"{number}  {label}".strip() for number, label in enumerate(labels, 1)}
+        channels.setdefault(self.channel, str(self.channel))
+        return {self.word_field: words} | ({"channel": channels} if labels else {})
+
+    def misfits(self: Any, model: Model) -> dict[str, str]:
+        environment = model.environment
+        if self.word not in environment.words:
+            return {self.word_field: f"{environment.title()} has no '{self.word}', so this does nothing."}
+        return environment.misfits_of(model, self)
+
+
+class Probe(_Role):
     """One thing that is sensed, at one place on a creature."""
 
+    word_field = "senses"
     creature: str = _creature()
-    senses: Literal["smell", "bump", "food", Pose, "observation", "reward"] = param(
+    senses: Literal["smell", "bump", "food", "sight", Inner, "observation", "reward"] = param(
         "smell",
         "In the smell world: a channel of smell, 1 while the creature is blocked, the reward of a bite, "
-        "its place from 0 to 1, or the cosine or sine of its heading. "
+        "a ray of its eyes, its place from 0 to 1, the cosine or sine of its heading, or its energy or hunger. "
         "In another environment: one of its observations, or its reward.",
     )
-    channel: int = param(1, "Which number of the smell or the observation it takes, from 1.", ge=1, le=MAX_CHANNELS)
+    channel: int = param(1, "Which smell, ray or observation it takes, from 1.", ge=1, le=MAX_CHANNELS)
+    sees: Seen = param("nearness", "How near or how far the thing is that the ray meets, from 0 to 1, or its colour.")
     site: Site = param("nose", "Where on the creature it sits. Away from the nose it feels bumps on that side only.")
     angle: float = param(0.0, "Its direction from straight ahead; left is positive.", unit="°", ge=-360, le=360)
     distance: float = param(0.0, "How far it is from the creature's centre.", ge=0, le=1e6)
@@ -54,28 +92,38 @@ class Probe(Spec):
 
     @property
     def caption(self) -> str:
+        """A word or two, where there is no environment to ask."""
+        return self._captioned("")
+
+    def caption_in(self, model: Model) -> str:
         """A word or two for the canvas."""
+        return self._captioned(self.label_in(model))
+
+    def _captioned(self, label: str) -> str:
         side = {"nose": "", "custom": f"{self.angle:.0f}°"}.get(self.site, self.site.split()[0])
-        if self.senses == "smell":
-            return f"{side or 'smell'} {self.channel}"
-        return {"bump": f"{side} bump".strip(), "observation": f"observation {self.channel}"}.get(
-            self.senses, self.senses
-        )
+        return {
+            "smell": f"{side} {label}" if label else f"{side or 'smell'} {self.channel}",
+            "bump": f"{side} bump",
+            "sight": f"{self.sees.removesuffix('ness')} {self.channel}",
+            "observation": label or f"observation {self.channel}",
+        }.get(self.senses, self.senses).strip()
 
     def unused(self) -> set[str]:
-        unplaced = set() if self.site == "custom" else {"angle", "distance"}
-        bodiless = {"creature", "site", "angle", "distance"}
-        return {
-            "smell": unplaced,
-            "bump": unplaced | {"channel"},
-            **dict.fromkeys(("food", *POSE), bodiless - {"creature"} | {"channel"}),
-            "observation": bodiless,
-        }.get(self.senses, bodiless | {"channel"})
+        placing = {"site", "angle", "distance"} if self.site == "custom" else {"site"}
+        used = {
+            "smell": {"creature", "channel", *placing},
+            "bump": {"creature", *placing},
+            "sight": {"creature", "channel", "sees"},
+            "observation": {"channel"},
+            "reward": set(),
+        }.get(self.senses, {"creature"})
+        return {"creature", "channel", "sees", "site", "angle", "distance"} - used
 
 
-class Drive(Spec):
+class Drive(_Role):
     """One way in which a creature is moved."""
 
+    word_field = "direction"
     creature: str = _creature()
     direction: Literal[Compass, "forward", "left", "right", "action"] = param(
         "north",
@@ -90,6 +138,9 @@ class Drive(Spec):
     @property
     def caption(self) -> str:
         return f"action {self.channel}" if self.direction == "action" else self.direction
+
+    def caption_in(self, model: Model) -> str:
+        return self.label_in(model) or self.caption
 
     def unused(self) -> set[str]:
         return {"creature"} if self.direction == "action" else {"channel"}
@@ -116,13 +167,16 @@ class _Wiring(Spec):
     def unused(self: Any) -> set[str]:
         return super().unused() | (set() if self.latency else {"initial"})
 
+    def misfits(self: Any, model: Model) -> dict[str, str]:
+        return {field: text for role in self.roles for field, text in _Role.misfits(role, model).items()}
+
     def cautions(self, dt: float) -> dict[str, str]:
         more = ", ".join(f"{role.caption} of {role.creature or 'the first creature'}" for role in self.roles[1:])
         return {"creature": f"Also wired to {more}."} if more else {}
 
 
 class Sensor(_Wiring, Probe):
-    """Makes a neuron an input: it smells one channel of the world, feels bumps or tastes food."""
+    """Makes a neuron an input: it senses one number of the environment."""
 
     effect: Literal["set", "add"] = param("set", "Set the activation, or add to the neuron's input.", advanced=True)
     latency: int = _latency("How long a reading takes to reach the neuron.")
@@ -131,7 +185,7 @@ class Sensor(_Wiring, Probe):
 
 
 class Motor(_Wiring, Drive):
-    """Makes a neuron an output: it moves a creature."""
+    """Makes a neuron an output: it moves a creature, or drives an action."""
 
     latency: int = _latency("How long the activation takes to reach the creature.")
     initial: float = param(0.0, "The activation that counts until the first one arrives.", advanced=True)

@@ -1,5 +1,6 @@
 """The world, its objects, walls and creatures. x runs east and y south, as on the screen."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, model_validator
@@ -33,9 +34,37 @@ LOOKS: dict[str, tuple[float, ...]] = {
     look: (0,) * channel + (1.0,) for channel, look in enumerate(("mouse", "cat", "beetle"), USUAL_CHANNELS)
 }
 
+# As eyes see them. They are close to the drawings, and anything else is white.
+COLOURS = {
+    "gouda": "#ff9900",
+    "swiss": "#ffe600",
+    "blue-cheese": "#99ccff",
+    "flower": "#ff66cc",
+    "tulip": "#ff0033",
+    "pansy": "#8033e6",
+    "fish": "#0080ff",
+    "apple": "#33cc00",
+    "mushroom": "#b33300",
+    "mouse": "#b3b3cc",
+    "cat": "#e68033",
+    "beetle": "#008066",
+}
+WALL_COLOUR = 0.5
+"""The red, green and blue of walls and edges."""
+MAX_RAYS = 200
+
+
+def _checked_colour(text: str) -> str:
+    if not re.fullmatch("(#[0-9a-fA-F]{6})?", text := text.strip()):
+        raise InvalidValue("", f"should be red, green and blue as in #ff8000, or empty, not {text[:20]!r}")
+    return text.lower()
+
+
+Colour = Annotated[str, AfterValidator(_checked_colour)]
+
 
 def _shape() -> Any:
-    return param("linear", "How smell fades between near and far. A step does not fade.", title="Fall-off")
+    return param("linear", "How smell fades between near and far. A step does not fade.", title="Smell: fall-off")
 
 
 def _require_near_within_far(near: float, far: float) -> None:
@@ -46,8 +75,10 @@ def _require_near_within_far(near: float, far: float) -> None:
 class Range(Spec):
     """How one thing's smell fades with distance."""
 
-    near: float = param(30.0, "Within this distance of the peak it is smelt in full.", ge=0, le=REACH)
-    far: float = param(100.0, "From this distance on it is not smelt at all.", ge=0, le=REACH)
+    near: float = param(
+        30.0, "Within this distance of the peak it is smelt in full.", title="Smell: near", ge=0, le=REACH
+    )
+    far: float = param(100.0, "From this distance on it is not smelt at all.", title="Smell: far", ge=0, le=REACH)
     shape: Shape = _shape()
     peak: float = param(0.0, "The distance at which it smells strongest.", ge=0, le=REACH, advanced=True)
 
@@ -65,6 +96,33 @@ class Food(Spec):
     regrow: int = param(
         100, "How long after the last bite it is back where it started; 0 is never.", unit="moves", ge=0, le=10**9
     )
+
+
+class Eyes(Spec):
+    """A fan of rays from the creature's centre. Each gives the distance and colour of the first thing that it meets."""
+
+    rays: int = param(7, "How many rays there are. They count from the left.", ge=1, le=MAX_RAYS)
+    angle_of_view: float = param(140.0, "The angle that the rays share among them.", unit="°", ge=0, le=360)
+    range: float = param(120.0, "How far they reach.", ge=1, le=REACH)
+    colour: bool = param(False, "Ready-made networks get inputs for red, green and blue too.", title="Colour vision")
+
+    def angle(self, ray: int) -> float:
+        """The direction of a ray, counted from 1, in degrees to the left of straight ahead."""
+        return self.angle_of_view * (0.5 - (ray - 0.5) / self.rays)
+
+
+class Metabolism(Spec):
+    """Living and moving use up energy, and food brings it back. Energy lies from 0 to 1."""
+
+    rest: float = param(0.001, "The energy that each move of the world takes.", title="Cost of living", ge=0, le=1)
+    effort: float = param(0.001, "The energy that going one increment takes.", title="Cost of moving", ge=0, le=1)
+    meal: float = param(0.1, "The energy in a bite whose reward is 1.", title="Energy of a bite", ge=0, le=1)
+    starves: bool = param(False, "Without energy its motors do nothing.")
+
+
+def _colour() -> Any:
+    help = "As eyes see it, such as #ff8000."
+    return param("", help, max_length=100, none="usual for its kind", advanced=True)
 
 
 def _signature(**traits: Any) -> Any:
@@ -96,10 +154,11 @@ class WorldObject(Spec):
     heading: float = coordinate(0.0, "Where it drifts: 0 is east and 90 north.", unit="°", live=True, rare=True)
     radius: float = _radius(OBJECT_RADIUS)
     solid: bool = _solid()
+    colour: Colour = _colour()
 
 
 class Wall(Spec):
-    """A straight barrier. Smell passes through it."""
+    """A straight barrier. Smell passes through it, and sight does not."""
 
     x1: float = coordinate(..., "Where it starts, eastwards.", title="From x")
     y1: float = coordinate(..., "Where it starts, southwards.", title="From y")
@@ -117,6 +176,9 @@ class Creature(Spec):
     heading: float = coordinate(90.0, "Where it faces: 0 is east and 90 north.", unit="°", live=True)
     whisker_angle: float = param(45.0, "How far each whisker points from straight ahead.", unit="°", ge=0, le=180)
     whisker_length: float = param(24.0, "How far the whiskers reach from its centre.", ge=0, le=REACH)
+    eyes: Eyes | None = param(None, "Let it see, with a fan of rays.")
+    metabolism: Metabolism | None = param(None, "Let it use up energy and grow hungry.")
+    energy: float = param(1.0, "From 0 to 1. Its hunger is what is missing.", ge=0, le=1, live=True, rare=True)
     eaten: int = param(0, "How many things it has eaten up.", ge=0, le=2**52, live=True, rare=True)
     diet: str = param(
         "", "The kinds of food it eats, as in 'gouda, mouse'; empty for any.", max_length=1000, advanced=True
@@ -126,6 +188,7 @@ class Creature(Spec):
     food: Food | None = param(None, "Let other creatures catch it.", advanced=True)
     radius: float = _radius(CREATURE_RADIUS)
     solid: bool = _solid()
+    colour: Colour = _colour()
     turns_first: bool = param(True, "Off: in each move it goes forward first, and then turns.", advanced=True)
 
 
@@ -134,8 +197,8 @@ class World(Spec):
 
     increment: float = param(5.0, "How far a creature goes in one move.", title="Movement increment", gt=0, le=REACH)
     turn: float = param(10.0, "How far a fully active turning motor turns it in one move.", unit="°", ge=0, le=360)
-    near: float = param(30.0, "Within this distance an object is smelt in full.", ge=0, le=REACH)
-    far: float = param(100.0, "From this distance on it is not smelt at all.", ge=0, le=REACH)
+    near: float = param(30.0, "Within this distance an object is smelt in full.", title="Smell: near", ge=0, le=REACH)
+    far: float = param(100.0, "From this distance on it is not smelt at all.", title="Smell: far", ge=0, le=REACH)
     shape: Shape = _shape()
     width: float = param(400.0, "The size of the world from west to east.", ge=10, le=REACH)
     height: float = param(400.0, "The size of the world from north to south.", ge=10, le=REACH)

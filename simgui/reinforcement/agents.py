@@ -42,10 +42,21 @@ def _of_pole(environment: environments.Pole, model: Model) -> Floats:
     return np.array([[-0.5, 0.5]] * len(environment.observations()))
 
 
+@sensor_ranges.register
+def _of_gymnasium(environment: environments.Gymnasium, model: Model) -> Floats | None:
+    observations = environment.task.observations
+    return np.array([[-1.0, 1.0]] * observations.count) if observations.is_box and environment.scaled else None
+
+
 @functools.singledispatch
 def is_tabular(environment: environments.Environment) -> bool:
     """Whether one sensor stands for each state, so that a weight is a value and no bias is needed."""
     return isinstance(environment, environments.Bandit) or getattr(environment, "senses", "") == "cell"
+
+
+@is_tabular.register
+def _has_states(environment: environments.Gymnasium) -> bool:
+    return environment.task.observations.one_hot
 
 
 def _right_of(group: Group) -> tuple[float, float]:

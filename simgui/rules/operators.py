@@ -32,7 +32,9 @@ class Access:
         return self.lasting | self.scratch
 
 
-def operator[K: Kernel](*, writes: str = "", adds: str = "", scratch: str = "") -> Callable[[K], K]:
+def operator[K: Kernel](
+    *, writes: str = "", adds: str = "", scratch: str = "", python: bool = False
+) -> Callable[[K], K]:
     """Declare what a kernel does to its array arguments. Each parameter lists their names, with spaces between.
 
     Parameters
@@ -43,6 +45,8 @@ def operator[K: Kernel](*, writes: str = "", adds: str = "", scratch: str = "") 
         Arrays that it only adds to, so that several operators can share them.
     scratch
         Arrays that it changes but that need no checkpoint: each step fills them afresh, or their owner restores them.
+    python
+        It is not compiled, and the step calls back to it. Given the same state again, it must do the same.
 
     The engine saves the first two kinds before it runs, so that it can take steps back. In interpreted mode all other
     arguments are read-only, so a wrong declaration raises.
@@ -53,6 +57,7 @@ def operator[K: Kernel](*, writes: str = "", adds: str = "", scratch: str = "") 
         vars(kernel)["access"] = Access(
             *(frozenset(map(names.index, each.split())) for each in (writes, adds, scratch))
         )
+        vars(kernel)["python"] = python
         return kernel
 
     return declare
@@ -62,6 +67,10 @@ def access_of(call: Call) -> Access:
     """A kernel without a declaration counts as writing to every argument."""
     kernel, arguments = call
     return getattr(kernel, "access", None) or Access(frozenset(range(len(arguments))), frozenset(), frozenset())
+
+
+def is_python(kernel: Kernel) -> bool:
+    return getattr(kernel, "python", False)
 
 
 def arrays_in(argument: Any) -> Iterator[np.ndarray]:

@@ -36,12 +36,14 @@ from simgui.editing.texts import Text, Texts
 from simgui.editing.timeline import Timeline
 from simgui.engine import AnyTap, Engine
 from simgui.ensembles import groups as ensembles
+from simgui.environments.policy import Policy
 from simgui.environments.smell.world import World
 from simgui.errors import InvalidValue, NotFound, suggest
 from simgui.formats import disk
 from simgui.gauge.handle import Gauge
 from simgui.model import Model
 from simgui.model.columns import Floats
+from simgui.model.copies import deep_copy
 from simgui.model.edits import Assign, creature_insertion, insertion
 from simgui.model.environment import DEFAULT_KIND, Environment
 from simgui.model.model import Notes, Run
@@ -361,6 +363,11 @@ class Simulation:
     def run_episodes(self, episodes: int) -> Floats:
         """Run until so many more episodes are over, while learning rules act. Returns the reward of each."""
         return reinforcement.run_episodes(self, episodes)
+
+    def policy(self) -> Policy:
+        """The network as it stands, as a function from an observation to an action. It neither explores nor learns."""
+        (twin := Simulation(model=deep_copy(self.model))).reset()
+        return Policy(twin.model)
 
     def reward(self, amount: float = 1.0) -> None:
         """Reward the network by hand, or punish it with a negative `amount`. The next step senses it."""

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from simgui.engine.context import Host
 from simgui.engine.records import Records, parameters, records
 from simgui.model import Model
 from simgui.model.columns import Floats, distinct
 from simgui.model.table import Table
-from simgui.model.world import Range
+from simgui.model.world import COLOURS, Range
 
 OBJECTS, CREATURES = 0, 1
 """Their places in what `bodies_of` gives."""
@@ -29,25 +28,24 @@ def bodies_of(model: Model) -> tuple[Bodies, Bodies]:
     world = model.world
     usual = Range(near=world.near, far=world.far, shape=world.shape)
 
-    def bodies(table: Table) -> Bodies:
+    def bodies(table: Table, kind: str) -> Bodies:
         table.arrange(np.zeros(len(table), np.int64))
         different, which = distinct(table["range"])
         ranges = [own or usual for own in different]
         steepness = np.array([1 / max(own.far - own.peak - own.near, 1 / _AT_ONCE) for own in ranges], float)
         reach = np.asarray(parameters(Range, ranges, steepness=steepness))[which]
         fixed = {name: reach[name] for name in reach.dtype.fields or ()}
+        codes = [own or COLOURS.get(name, "#ffffff") for own, name in zip(table["colour"], table[kind], strict=True)]
+        levels = np.frombuffer(bytes.fromhex("".join(codes).replace("#", "")), np.uint8).reshape(-1, 3) / 255
+        fixed |= dict(zip(("red", "green", "blue"), levels.T, strict=True))
         return records(**fixed, radius=table["radius"], solid=table["solid"] * 1), table["x"], table["y"], gone(table)
 
-    return bodies(model.objects), bodies(model.creatures)
+    return bodies(model.objects, "kind"), bodies(model.creatures, "look")
 
 
 def bodies_key(model: Model) -> object:
     """Changes with all but the live columns, which kernels read in place."""
     return model.objects.structure, model.creatures.structure, model.world
-
-
-def bodies_in(engine: Host) -> tuple[Bodies, Bodies]:
-    return engine.cached("bodies", lambda: bodies_key(engine.model), lambda: bodies_of(engine.model))
 
 
 def creature_rows(model: Model) -> dict[str, int]:

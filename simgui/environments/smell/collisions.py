@@ -3,11 +3,8 @@
 import math
 from typing import Any
 
-import numpy as np
-
-from simgui.engine.records import Records, records
-from simgui.environments.smell.bodies import CREATURES
-from simgui.model import Model
+from simgui.environments.smell.bodies import CREATURES, NOWHERE
+from simgui.environments.smell.neighbours import END, BodyIndex, WallIndex, cells_near
 from simgui.model.world import WALL_RADIUS
 from simgui.rules.base import clip
 
@@ -16,12 +13,6 @@ WRAP = 1
 _SLIDE = 0
 _GRAZING = 1e-9  # rounding must not stop what moves along a surface
 _MOST_CONTACTS = 3
-
-
-def wall_records(model: Model) -> Records:
-    x, y, far_x, far_y = (model.walls.read(column, model.walls.ids) for column in ("x1", "y1", "x2", "y2"))
-    length, angle = np.hypot(far_x - x, far_y - y), np.arctan2(far_y - y, far_x - x)
-    return records(x=x, y=y, east=np.cos(angle), south=np.sin(angle), length=length)
 
 
 def direction(heading: float) -> tuple[float, float]:
@@ -46,23 +37,59 @@ def _at_disc(dx: float, dy: float, radius: float, east: float, south: float, fir
     return first
 
 
-def at_walls(x: float, y: float, radius: float, east: float, south: float, walls: Records, first: Contact) -> Contact:
-    reach = radius + WALL_RADIUS
-    for w in range(len(walls)):
-        wall = walls[w]
-        dx, dy = wall.x - x, wall.y - y
-        across = dx * wall.south - dy * wall.east
-        if abs(across) < reach + first[0]:
-            side = math.copysign(1.0, across)
-            closing = side * (east * wall.south - south * wall.east)
-            if closing > _GRAZING:
-                free = max(abs(across) - reach, 0.0) / closing
-                along = (free * east - dx) * wall.east + (free * south - dy) * wall.south
-                if free < first[0] and 0.0 <= along <= wall.length:
-                    first = free, side * wall.south, -side * wall.east
-            first = _at_disc(dx, dy, reach, east, south, first)
-            first = _at_disc(dx + wall.length * wall.east, dy + wall.length * wall.south, reach, east, south, first)
+def _at_wall(x: float, y: float, reach: float, east: float, south: float, wall: Any, first: Contact) -> Contact:
+    dx, dy = wall.x - x, wall.y - y
+    across = dx * wall.south - dy * wall.east
+    if abs(across) < reach + first[0]:
+        side = math.copysign(1.0, across)
+        closing = side * (east * wall.south - south * wall.east)
+        if closing > _GRAZING:
+            free = max(abs(across) - reach, 0.0) / closing
+            along = (free * east - dx) * wall.east + (free * south - dy) * wall.south
+            if free < first[0] and 0.0 <= along <= wall.length:
+                first = free, side * wall.south, -side * wall.east
+        first = _at_disc(dx, dy, reach, east, south, first)
+        first = _at_disc(dx + wall.length * wall.east, dy + wall.length * wall.south, reach, east, south, first)
     return first
+
+
+def at_walls(x: float, y: float, radius: float, east: float, south: float, index: WallIndex, first: Contact) -> Contact:
+    (walls, grids, starts, members), reach = index, radius + WALL_RADIUS
+    grid = grids[0]
+    left, right, top, bottom = cells_near(grid, x, y, first[0] * east, first[0] * south, reach + grid.slack)
+    for line in range(top, bottom):
+        for place in range(starts[line * grid.columns + left], starts[line * grid.columns + right]):
+            first = _at_wall(x, y, reach, east, south, walls[members[place]], first)
+    return first
+
+
+def at_bodies(
+    creature: int,
+    x: float,
+    y: float,
+    radius: float,
+    east: float,
+    south: float,
+    solid_only: bool,
+    bodies: Any,
+    index: BodyIndex,
+    first: Contact,
+) -> tuple[Contact, int, int]:
+    """Also returns the table and the row of what a creature meets first, unless that is `NOWHERE`."""
+    (grids, firsts, nexts), hit_table, hit_row = index, 0, NOWHERE
+    for table in range(2):
+        (others, xs, ys, gone), grid, following = bodies[table], grids[table], nexts[table]
+        left, right, top, bottom = cells_near(grid, x, y, first[0] * east, first[0] * south, radius + grid.radius)
+        for line in range(top, bottom):
+            for cell in range(line * grid.columns + left, line * grid.columns + right):
+                o = firsts[table][cell]
+                while o != END:
+                    if (others[o].solid or not solid_only) and gone[o] == 0.0 and (table != CREATURES or o != creature):
+                        contact = _at_disc(xs[o] - x, ys[o] - y, radius + others[o].radius, east, south, first)
+                        if contact[0] < first[0]:
+                            first, hit_table, hit_row = contact, table, o
+                    o = following[o]
+    return first, hit_table, hit_row
 
 
 def at_edges(x: float, y: float, east: float, south: float, world: Any, first: Contact) -> Contact:
@@ -82,11 +109,10 @@ def within(x: float, y: float, world: Any) -> tuple[float, float]:
     return clip(x, 0.0, world.width), clip(y, 0.0, world.height)
 
 
-def travel(
-    creature: int, heading: float, distance: float, bodies: Any, walls: Records, world: Any
-) -> tuple[float, float, bool, float]:
+def travel(creature: int, heading: float, distance: float, scene: Any) -> tuple[float, float, bool, float]:
     """Where a creature's move ends, whether it bumps into something, and in which direction that lies."""
-    own, xs, ys, _ = bodies[CREATURES]
+    bodies, index, walls, worlds = scene
+    (own, xs, ys, _), world = bodies[CREATURES], worlds[0]
     x, y, radius, solid = xs[creature], ys[creature], own[creature].radius, own[creature].solid
     east, south = direction(heading)
     if distance < 0.0:
@@ -94,11 +120,8 @@ def travel(
     wanted_east, wanted_south, bumped, bearing = east, south, False, 0.0
     for _attempt in range(_MOST_CONTACTS):
         contact = at_walls(x, y, radius, east, south, walls, (distance, 0.0, 0.0))
-        for table in range(2):
-            others, xs, ys, gone = bodies[table]
-            for o in range(len(others) if solid else 0):
-                if others[o].solid and gone[o] == 0.0 and not (table == CREATURES and o == creature):
-                    contact = _at_disc(xs[o] - x, ys[o] - y, radius + others[o].radius, east, south, contact)
+        if solid:
+            contact = at_bodies(creature, x, y, radius, east, south, True, bodies, index, contact)[0]
         free, hit_east, hit_south = at_edges(x, y, east, south, world, contact)
         x, y = x + free * east, y + free * south
         if free == distance:

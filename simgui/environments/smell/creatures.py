@@ -12,7 +12,9 @@ from simgui.editing.handles import Rows, Single, title_of
 from simgui.editing.network import Neurons
 from simgui.environments.smell.bodies import gone
 from simgui.environments.smell.movement import Motion, Signal, compass_heading
+from simgui.environments.smell.scene import Scene
 from simgui.environments.smell.sensing import placement
+from simgui.environments.smell.sight import seen_by
 from simgui.errors import InvalidValue
 from simgui.model.columns import Column, Floats, distinct, mapped, objects
 from simgui.model.edits import Update
@@ -94,6 +96,9 @@ class Creatures(Bodies):
         wired = mapped(neurons["sensor"], theirs, bool) | mapped(neurons["motor"], theirs, bool)
         return Neurons(self.sim, np.sort(neurons["id"][wired]))
 
+    def unused(self) -> builtins.set[str]:
+        return set() if self.column("metabolism").astype(bool).any() else {"energy"}
+
     def set_fields(self, **changes: Any) -> None:
         old = self.column("name")
         with self.sim.edit(title_of(changes)):
@@ -131,6 +136,10 @@ class Creature(Single, Creatures):
         """What it smells now at its nose or a whisker, by channel."""
         smell = self.sim.world.smell_at(self.place_of(Probe(site=site)), without=self)[0]
         return smell if self.present else np.zeros_like(smell)
+
+    def sight(self) -> Floats:
+        """What its eyes see now: a row for each ray from the left, with nearness, distance, red, green and blue."""
+        return seen_by(Scene.of(self.sim.engine), self._rank, self.heading, self.eyes)
 
     def place_of(self, probe: Probe) -> tuple[float, float]:
         """Where in the world a sensor of its is now."""

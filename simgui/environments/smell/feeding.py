@@ -1,4 +1,4 @@
-"""Food is eaten in bites, and grows back."""
+"""Food is eaten in bites, and grows back. It gives energy, which living uses up."""
 
 from typing import Any
 
@@ -6,10 +6,13 @@ import numpy as np
 
 from simgui.engine.context import Context
 from simgui.engine.records import Records, parameters
-from simgui.environments.smell.bodies import CREATURES
+from simgui.environments.smell.bodies import CREATURES, NOWHERE
+from simgui.environments.smell.neighbours import END, BodyIndex, cells_near, refile
+from simgui.environments.smell.scene import Scene
 from simgui.model import Model
-from simgui.model.columns import Column, Floats, Ids
-from simgui.model.world import Food
+from simgui.model.columns import Floats, Ids, distinct
+from simgui.model.world import Food, Metabolism
+from simgui.rules.base import clip
 from simgui.rules.kernel_tools import STEP
 from simgui.rules.operators import operator
 
@@ -17,8 +20,27 @@ _MOUTH = 1.0
 """A creature bites across a gap of this width, since sliding along food lifts it off a little."""
 
 
-@operator(writes="bodies states tally")
-def feed(foods: Records, edible: Column, bodies: Any, states: Any, tally: Any, period: int, clock: Ids) -> None:
+def _touched(c: int, menu: Any, bodies: Any, index: BodyIndex) -> int:
+    """The oldest food that a creature touches and eats, or `NOWHERE`."""
+    (places, edible, diets), (grids, firsts, nexts), (creatures, x, y, _) = menu, index, bodies[CREATURES]
+    found, mouth = NOWHERE, creatures[c].radius + _MOUTH
+    for table in range(2):
+        (things, xs, ys, gone), grid = bodies[table], grids[table]
+        left, right, top, bottom = cells_near(grid, x[c], y[c], 0.0, 0.0, mouth + grid.radius)
+        for line in range(top, bottom):
+            for cell in range(line * grid.columns + left, line * grid.columns + right):
+                o = firsts[table, cell]
+                while o != END:
+                    if (xs[o] - x[c]) ** 2 + (ys[o] - y[c]) ** 2 <= (mouth + things[o].radius) ** 2 and gone[o] == 0.0:
+                        f = places[table, o]
+                        if f != NOWHERE and edible[diets[c], f] and (table != CREATURES or o != c):
+                            found = f if found == NOWHERE else min(f, found)
+                    o = nexts[table, o]
+    return found
+
+
+@operator(writes="bodies states tally", scratch="index")
+def feed(foods: Records, menu: Any, bodies: Any, index: Any, states: Any, tally: Any, period: int, clock: Ids) -> None:
     """Each creature takes a bite of the oldest food that it touches. The first one's reward is the episode's."""
     if (clock[STEP] + 1) % period:
         return
@@ -29,22 +51,37 @@ def feed(foods: Records, edible: Column, bodies: Any, states: Any, tally: Any, p
             gone[row] -= 1.0
             if gone[row] <= 0.0:
                 gone[row], xs[row], ys[row] = 0.0, start_x[row], start_y[row]
-    creatures, x, y, away = bodies[CREATURES]
-    for c in range(len(creatures)):
+    if index[1].shape[1] > 1:  # objects have drifted and come back
+        refile(bodies, index)
+    away = bodies[CREATURES][3]
+    for c in range(len(away)):
         reward[c] = 0.0
-        for f in range(len(foods) if away[c] == 0.0 else 0):
+        f = _touched(c, menu, bodies, index) if away[c] == 0.0 else NOWHERE
+        if f != NOWHERE:
             food = foods[f]
-            (things, xs, ys, gone), (bitten, _, _), row = bodies[food.table], states[food.table], food.row
-            reach = creatures[c].radius + things[row].radius + _MOUTH
-            if edible[c, f] and gone[row] == 0.0 and (xs[row] - x[c]) ** 2 + (ys[row] - y[c]) ** 2 <= reach**2:
-                reward[c] = food.reward
-                bitten[row] += 1.0
-                if bitten[row] >= food.bites:
-                    bitten[row], gone[row] = 0.0, food.regrow if food.regrow else -1.0
-                    eaten[c] += 1
-                break
+            gone, bitten, row = bodies[food.table][3], states[food.table][0], food.row
+            reward[c] = food.reward
+            bitten[row] += 1.0
+            if bitten[row] >= food.bites:
+                bitten[row], gone[row] = 0.0, food.regrow if food.regrow else -1.0
+                eaten[c] += 1
     last_reward[0] = reward[0]
     total[0] += reward[0]
+
+
+@operator(writes="energy")
+def metabolise(creatures: Records, reward: Floats, energy: Floats, period: int, clock: Ids) -> None:
+    for c in range(0 if (clock[STEP] + 1) % period else len(creatures)):
+        own = creatures[c]
+        energy[own.row] = clip(energy[own.row] - own.rest + own.meal * reward[own.row], 0.0, 1.0)
+
+
+def lower_metabolism(context: Context) -> None:
+    creatures = context.model.creatures
+    if len(rows := np.flatnonzero(creatures["metabolism"].astype(bool))):
+        own = parameters(Metabolism, creatures["metabolism"][rows], row=rows)
+        state = creatures.state("reward"), creatures["energy"]
+        context.close.append((metabolise, (own, *state, context.model.period, context.clock)))
 
 
 def leftovers(model: Model) -> Any:
@@ -54,7 +91,7 @@ def leftovers(model: Model) -> Any:
     return away, np.count_nonzero(model.creatures.state("reward")) > 0 and not any(any(each["food"]) for each in tables)
 
 
-def lower_feeding(context: Context, bodies: Any) -> None:
+def lower_feeding(context: Context, scene: Scene) -> None:
     model = context.model
     tables, creatures = (model.objects, model.creatures), model.creatures
     # What has been eaten comes back even if it is food no more, and a last reward fades.
@@ -66,12 +103,14 @@ def lower_feeding(context: Context, bodies: Any) -> None:
     table_of, row_of = np.repeat([0, 1], [len(some) for some in rows]), np.concatenate(rows)
     foods = parameters(Food, [food or Food() for food in given], table=table_of, row=row_of)
     kinds = np.concatenate((model.objects["kind"][rows[0]], creatures["look"][rows[1]])).astype(str)
-    diets = {diet: np.isin(kinds, _kinds_in(diet)) | (not _kinds_in(diet)) for diet in set(creatures["diet"])}
-    edible = np.array([diets[diet] for diet in creatures["diet"]]) & given.astype(bool)
-    edible[rows[CREATURES], np.flatnonzero(table_of == CREATURES)] = False
+    diets, diet_of = distinct(creatures["diet"])
+    edible = np.array([np.isin(kinds, _kinds_in(diet)) | (not _kinds_in(diet)) for diet in diets]) & given.astype(bool)
+    places = np.full((2, max(map(len, tables))), NOWHERE)
+    places[table_of, row_of] = np.arange(len(row_of))
+    menu = places, edible, diet_of.astype(np.int64)
     states = tuple((table.state("bitten"), table["start_x"], table["start_y"]) for table in tables)
     tally = creatures["eaten"], reward, model.episode["reward"], model.episode["total"]
-    context.close.append((feed, (foods, edible, bodies, states, tally, model.period, context.clock)))
+    context.close.append((feed, (foods, menu, scene.bodies, scene.index, states, tally, model.period, context.clock)))
 
 
 def _kinds_in(diet: str) -> list[str]:

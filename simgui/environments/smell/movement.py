@@ -1,22 +1,22 @@
 """How things move: creatures by their motors or the user's pushes, and objects by themselves."""
 
 import functools
-from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from simgui.engine.context import Context, Host
 from simgui.engine.records import Records, parameters, records
-from simgui.environments.smell.bodies import CREATURES, OBJECTS, Bodies, bodies_in, bodies_key, creature_rows
-from simgui.environments.smell.collisions import at_edges, at_walls, direction, heading_of, travel, wall_records, within
-from simgui.environments.smell.feeding import lower_feeding
+from simgui.environments.smell.bodies import CREATURES, OBJECTS, creature_rows
+from simgui.environments.smell.collisions import at_edges, at_walls, direction, heading_of, travel, within
+from simgui.environments.smell.feeding import lower_feeding, lower_metabolism
+from simgui.environments.smell.neighbours import follow
+from simgui.environments.smell.scene import Scene, plain
 from simgui.environments.smell.sensing import Senses
 from simgui.environments.wiring import Outputs
 from simgui.model import Model
 from simgui.model.columns import Floats, Ids
 from simgui.model.wiring import COMPASS, Drive
-from simgui.model.world import WALL_RADIUS, World
 from simgui.rules.base import clip
 from simgui.rules.kernel_tools import STEP
 from simgui.rules.operators import Call, operator
@@ -46,16 +46,26 @@ def command(motors: Records, levels: Floats) -> tuple[int, float, float]:
     return winner, forward, left
 
 
-@operator(writes="states positions")
+@operator(writes="states positions", scratch="index")
 def act(
-    drivers: Records, motors: Records, levels: Floats, held: Ids, states: Any, positions: Any, scene: Any, clock: Ids
+    drivers: Records,
+    motors: Records,
+    levels: Floats,
+    held: Ids,
+    states: Any,
+    positions: Any,
+    index: Any,
+    scene: Any,
+    clock: Ids,
 ) -> None:
     """One creature's move."""
-    driver, (bodies, walls, worlds), (heading, bump, bump_side) = drivers[0], scene, states
+    driver, (bodies, _, _, worlds), (heading, bump, bump_side, energy) = drivers[0], scene, states
     (x, y), gone, creature, world = positions, bodies[CREATURES][3], driver.row, worlds[0]
     if (driver.period > 1 and (clock[STEP] + 1) % driver.period) or held[0] == driver.id + 1 or gone[creature] != 0.0:
         return
     winner, forward, left = command(motors, levels)
+    if driver.starves and energy[creature] <= 0.0:
+        winner, forward, left = -1, 0.0, 0.0
     bump[creature], bearing = 0.0, 0.0
     for steering in range(2):
         distance = 0.0
@@ -68,7 +78,10 @@ def act(
                 heading[creature] = (course + world.turn * left) % 360.0
             course, distance = heading[creature] if driver.turns_first else course, world.increment * forward
         if distance != 0.0:
-            x[creature], y[creature], bumped, towards = travel(creature, course, distance, bodies, walls, world)
+            new_x, new_y, bumped, towards = travel(creature, course, distance, scene)
+            follow(index, creature, x[creature], y[creature], new_x, new_y)
+            x[creature], y[creature] = new_x, new_y
+            energy[creature] -= driver.effort * abs(distance)
             if bumped:
                 bump[creature], bearing = 1.0, towards
     bump_side[creature] = (bearing - heading[creature]) * bump[creature] + 0.0
@@ -79,7 +92,7 @@ def drift(movers: Records, heading: Floats, positions: Any, scene: Any, period: 
     """Objects go straight on, and bounce off walls and edges."""
     if (clock[STEP] + 1) % period:
         return
-    bodies, walls, worlds = scene
+    bodies, _, walls, worlds = scene
     (things, _, _, gone), (x, y), world = bodies[OBJECTS], positions, worlds[0]
     for m in range(len(movers)):
         o, speed = movers[m].row, movers[m].speed
@@ -107,9 +120,8 @@ class Motion:
     Creatures are given by their rows, which stand oldest first once this is built.
     """
 
-    def __init__(self, model: Model, bodies: tuple[Bodies, Bodies]) -> None:
-        self._model = model
-        self._scene = bodies, wall_records(model), parameters(World, [model.world])
+    def __init__(self, model: Model, scene: Scene) -> None:
+        self._model, self._scene = model, scene
         rows = creature_rows(model)
         self._outputs = outputs = Outputs(
             model, lambda role: None if role.direction == "action" else rows.get(role.creature)
@@ -120,9 +132,7 @@ class Motion:
 
     @functools.cached_property
     def _plain_roles(self) -> list[Any]:
-        """Uncompiled code reads their fields many times faster than a record's."""
-        names = self._roles.dtype.names
-        return [SimpleNamespace(**dict(zip(names, role, strict=True))) for role in self._roles.tolist()]
+        return plain(self._roles)
 
     @staticmethod
     def of(engine: Host) -> Motion:
@@ -130,9 +140,9 @@ class Motion:
         model = engine.model
 
         def key() -> object:
-            return model.neurons.stamp("motor"), model.walls.structure, bodies_key(model)
+            return model.neurons.stamp("motor"), Scene.key(model)
 
-        return engine.cached("motion", key, lambda: Motion(model, bodies_in(engine)))
+        return engine.cached("motion", key, lambda: Motion(model, Scene.of(engine)))
 
     def signal(self, creature: int) -> Signal:
         """`command` runs uncompiled here, so the motors of a role go in as one: the strongest, or their sum."""
@@ -146,41 +156,44 @@ class Motion:
         return Signal(COMPASS[motors[winner].direction] if winner >= 0 else None, float(forward), float(left))
 
     def pushed(self, creature: int, heading: float, distance: float) -> tuple[float, float, bool, float]:
-        """As `travel`. That runs uncompiled here, so it gets only the objects and walls within reach."""
-        (objects, creatures), walls, worlds = self._scene
-        x, y, reach = creatures[1][creature], creatures[2][creature], distance + creatures[0].radius[creature]
-        close = np.hypot(objects[1] - x, objects[2] - y) <= reach + objects[0].radius
-        walls = walls[np.hypot(walls.x - x, walls.y - y) <= reach + walls.length + WALL_RADIUS]
-        return travel(
-            creature, heading, distance, (tuple(part[close] for part in objects), creatures), walls, worlds[0]
-        )
+        """As `travel`, without compiling."""
+        reach = distance + self._scene.bodies[CREATURES][0].radius[creature]
+        return travel(0, heading, distance, self._scene.around(creature, reach))
 
     def lower(self, context: Context, senses: Senses) -> None:
         """The engine's `held` is 1 more than the id of a creature whose motors rest."""
         model, creatures, objects = self._model, self._model.creatures, self._model.objects
         moves = self._moves(context, context.engine.held) if self._wires and model.run.acts else {}
         surveys, afterwards = senses.late_readings(context)
-        context.close += [calls[row] for row in range(len(creatures)) for calls in (surveys, moves) if row in calls]
+        context.close += [
+            call for row in range(len(creatures)) for each in (surveys, moves) for call in each.get(row, ())
+        ]
         context.close += afterwards
         if len(rows := np.flatnonzero(objects["speed"])):
             movers = records(row=rows, speed=objects["speed"][rows])
             moving = objects["heading"], (objects["x"], objects["y"])
-            context.close.append((drift, (movers, *moving, self._scene, model.period, context.clock)))
-        lower_feeding(context, self._scene[0])
+            context.close.append((drift, (movers, *moving, self._scene.arrays, model.period, context.clock)))
+        lower_feeding(context, self._scene)
+        lower_metabolism(context)
 
-    def _moves(self, context: Context, held: Ids) -> dict[int, Call]:
+    def _moves(self, context: Context, held: Ids) -> dict[int, list[Call]]:
         creatures, period = self._model.creatures, self._model.period
         levels, places = self._outputs.levels(context)
         rows = np.arange(len(creatures))
-        drivers = records(row=rows, id=creatures["id"], turns_first=creatures["turns_first"] * 1, period=period)
-        states = creatures["heading"], creatures.state("bump"), creatures.state("bump_side")
+        drivers = records(
+            row=rows,
+            id=creatures["id"],
+            turns_first=creatures["turns_first"] * 1,
+            period=period,
+            effort=[own.effort / self._model.world.increment if own else 0.0 for own in creatures["metabolism"]],
+            starves=[int(bool(own and own.starves)) for own in creatures["metabolism"]],
+        )
+        states = creatures["heading"], creatures.state("bump"), creatures.state("bump_side"), creatures["energy"]
         positions = creatures["x"], creatures["y"]
-        moves: dict[int, Call] = {}
+        moves: dict[int, list[Call]] = {}
         for row, wires in self._wires.items():
             motors = self._roles[self._outputs.role_of[wires]]
             motors.place = places[self._outputs.places[wires]]
-            moves[row] = (
-                act,
-                (drivers[row : row + 1], motors, levels, held, states, positions, self._scene, context.clock),
-            )
+            scene = self._scene.index, self._scene.arrays, context.clock
+            moves[row] = [(act, (drivers[row : row + 1], motors, levels, held, states, positions, *scene))]
         return moves

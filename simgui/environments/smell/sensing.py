@@ -1,5 +1,6 @@
 """What creatures sense, and how that reaches their input neurons."""
 
+import itertools
 import math
 from typing import Any, get_args
 
@@ -7,19 +8,21 @@ import numpy as np
 
 from simgui.engine.context import Context, Host
 from simgui.engine.records import Records, records, spans
-from simgui.environments.smell.bodies import CREATURES, NOWHERE, Bodies, bodies_in, bodies_key, creature_rows
+from simgui.environments.smell.bodies import CREATURES, NOWHERE, creature_rows
+from simgui.environments.smell.neighbours import END, cells_near
+from simgui.environments.smell.scene import Scene
+from simgui.environments.smell.sight import at_rest, look, ray_records
 from simgui.environments.wiring import Inputs
 from simgui.model import Model
 from simgui.model.columns import Column, Floats, Ids
-from simgui.model.wiring import POSE, Probe
+from simgui.model.wiring import INNER, SEEN, Probe
 from simgui.model.world import USUAL_CHANNELS, Shape
-from simgui.rules.kernel_tools import STEP
 from simgui.rules.operators import Call, operator
 
 _LINEAR, _STEP, _GAUSSIAN, _QUADRATIC = range(len(get_args(Shape)))
 _FELT_WITHIN = 60.0
 """A bump sensor on one side feels what lies within this many degrees of it."""
-_FELT = ("bump", "food", *POSE)
+_FELT = ("bump", "food", *INNER)
 _CHUNK_WORK = 50_000_000
 _PAIRS_AT_ONCE = 500_000
 
@@ -38,40 +41,49 @@ def share(distance: Any, shape: int, near: Any, far: Any, peak: Any, steepness: 
     return np.maximum(level, 0.0) * ((distance < far) | (distance <= near))
 
 
+def _add_smells(creature: int, x: float, y: float, scene: Any, signatures: Any, total: Floats) -> None:
+    bodies, (grids, firsts, nexts), _, _ = scene
+    for table in range(2):
+        (things, xs, ys, gone), signature, grid = bodies[table], signatures[table], grids[table]
+        left, right, top, bottom = cells_near(grid, x, y, 0.0, 0.0, grid.far)
+        for line in range(top, bottom):
+            for cell in range(line * grid.columns + left, line * grid.columns + right):
+                o = firsts[table, cell]
+                while o != END:
+                    thing, squared = things[o], (xs[o] - x) ** 2 + (ys[o] - y) ** 2
+                    if squared <= thing.far**2 and gone[o] == 0.0 and not (table == CREATURES and o == creature):
+                        shape = thing["shape"]  # as an attribute it would be NumPy's own
+                        part = share(math.sqrt(squared), shape, thing.near, thing.far, thing.peak, thing.steepness)
+                        for channel in range(signature.shape[1]):
+                            total[channel] += part * signature[o, channel]
+                    o = nexts[table, o]
+
+
 @operator(scratch="found")
-def survey(sites: Records, bodies: Any, signatures: Any, states: Any, timing: Ids, clock: Ids, found: Floats) -> None:
+def survey(sites: Records, scene: Any, signatures: Any, states: Any, timing: Ids, clock: Ids, found: Floats) -> None:
     """Fill a row of `found` for each site: the smell by channel, then `_FELT`."""
-    period, first_step = timing[0], timing[1]
-    if period > 1 and clock[STEP] != first_step and (clock[STEP] + 1) % period > 1:
-        return  # nothing has moved
-    (_, x, y, away), (heading, bump, bump_side, reward, size) = bodies[CREATURES], states
+    if at_rest(timing, clock):
+        return
+    (_, x, y, away), world, (heading, bump, bump_side, reward, energy) = scene[0][CREATURES], scene[3][0], states
     for s in range(len(sites)):
         site, total = sites[s], found[s]
-        creature, channels = site.creature, len(total) - len(_FELT)
+        creature, felt = site.creature, total[len(total) - len(_FELT) :]
         for column in range(len(total)):
             total[column] = 0.0
         if away[creature] != 0.0:
             continue
         here_x, here_y = x[creature], y[creature]
-        total[channels], total[channels + 1] = bump[creature], reward[creature]
-        if site.posed:
-            total[channels + 2], total[channels + 3] = here_x / size[0], here_y / size[1]
-            total[channels + 4] = math.cos(math.radians(heading[creature]))
-            total[channels + 5] = math.sin(math.radians(heading[creature]))
+        felt[0], felt[1] = bump[creature], reward[creature]
+        if site.inner:
+            felt[2], felt[3] = here_x / world.width, here_y / world.height
+            felt[4], felt[5] = math.cos(math.radians(heading[creature])), math.sin(math.radians(heading[creature]))
+            felt[6], felt[7] = energy[creature], 1.0 - energy[creature]
         if site.reach != 0.0:
             angle = math.radians(heading[creature] + site.angle)
             here_x += site.reach * math.cos(angle)
             here_y -= site.reach * math.sin(angle)
-            total[channels] *= abs((bump_side[creature] - site.angle + 180.0) % 360.0 - 180.0) <= _FELT_WITHIN
-        for table in range(2):
-            (things, xs, ys, gone), signature = bodies[table], signatures[table]
-            for o in range(len(things)):
-                thing, squared = things[o], (xs[o] - here_x) ** 2 + (ys[o] - here_y) ** 2
-                if squared <= thing.far**2 and gone[o] == 0.0 and not (table == CREATURES and o == creature):
-                    shape = thing["shape"]  # as an attribute it would be NumPy's own
-                    part = share(math.sqrt(squared), shape, thing.near, thing.far, thing.peak, thing.steepness)
-                    for channel in range(channels):
-                        total[channel] += part * signature[o, channel]
+            felt[0] *= abs((bump_side[creature] - site.angle + 180.0) % 360.0 - 180.0) <= _FELT_WITHIN
+        _add_smells(creature, here_x, here_y, scene, signatures, total)
 
 
 def placement(probe: Probe, creature: dict[str, Any]) -> tuple[float, float]:
@@ -84,13 +96,21 @@ def placement(probe: Probe, creature: dict[str, Any]) -> tuple[float, float]:
 class Senses:
     """The world's smells as arrays. It stays valid while things only move or are eaten."""
 
-    def __init__(self, model: Model, bodies: tuple[Bodies, Bodies]) -> None:
-        self._model, self._bodies = model, bodies
-        rows = creature_rows(model)
-        self.inputs = Inputs(model, lambda role: None if role.senses == "observation" else rows.get(role.creature))
+    def __init__(self, model: Model, scene: Scene) -> None:
+        self._model, self._scene = model, scene
+        rows, eyes = creature_rows(model), model.creatures["eyes"]
+
+        def owner(role: Probe) -> int | None:
+            row = None if role.senses == "observation" else rows.get(role.creature)
+            blind = role.senses == "sight" and row is not None and not (eyes[row] and role.channel <= eyes[row].rays)
+            return None if blind else row
+
+        self.inputs = Inputs(model, owner)
         given = model.objects["signature"], model.creatures["signature"]
         lengths = (len(signature) for column in given for signature in column)
-        self.channels = max(USUAL_CHANNELS, *lengths, *(role.channel for role in self.inputs.roles))
+        self.channels = max(
+            USUAL_CHANNELS, *lengths, *(role.channel for role in self.inputs.roles if role.senses == "smell")
+        )
         self._signatures = tuple(np.zeros((len(column), self.channels)) for column in given)
         for padded, column in zip(self._signatures, given, strict=True):
             for row, signature in enumerate(column):
@@ -103,14 +123,14 @@ class Senses:
         model = engine.model
 
         def key() -> object:
-            return model.neurons.stamp("sensor"), bodies_key(model)
+            return model.neurons.stamp("sensor"), Scene.key(model)
 
-        return engine.cached("senses", key, lambda: Senses(model, bodies_in(engine)))
+        return engine.cached("senses", key, lambda: Senses(model, Scene.of(engine)))
 
     def at(self, points: Floats, without: int = NOWHERE) -> Floats:
         """The smell at each point, by channel, leaving out that of the creature in row `without`."""
         total = np.zeros((len(points), self.channels))
-        for table, (things, x, y, gone) in enumerate(self._bodies):
+        for table, (things, x, y, gone) in enumerate(self._scene.bodies):
             things = np.asarray(things)
             smelt = (gone == 0) & (np.arange(len(gone)) != (without if table == CREATURES else NOWHERE))
             for shape in set(things["shape"][smelt].tolist()):
@@ -125,41 +145,57 @@ class Senses:
     def lower(self, context: Context) -> None:
         def reading(chosen: Column, into: Floats) -> list[Call]:
             surveys, read = self._reading(context, chosen, into)
-            return [*surveys.values(), read]
+            return [*itertools.chain(*surveys.values()), read]
 
         self.inputs.lower(context, reading)
 
-    def late_readings(self, context: Context) -> tuple[dict[int, Call], list[Call]]:
-        """For sensors with a latency: by creature the call to make just before it moves, and those for afterwards."""
+    def late_readings(self, context: Context) -> tuple[dict[int, list[Call]], list[Call]]:
+        """For sensors with a latency: by creature the calls to make just before it moves, and those for afterwards."""
         inputs = self.inputs
         if not inputs.late.any() or not self._model.run.senses:
             return {}, []
         surveys, reading = self._reading(context, inputs.late, sent := np.zeros(len(inputs.rows)))
         return surveys, [reading, *inputs.sending(context, sent)]
 
-    def _reading(self, context: Context, chosen: Column, into: Floats) -> tuple[dict[int, Call], Call]:
-        """By creature the call that surveys the sites of the chosen sensors, and the call that reads these."""
+    def _reading(self, context: Context, chosen: Column, into: Floats) -> tuple[dict[int, list[Call]], Call]:
+        """By creature the calls that survey the sites and cast the rays of the chosen sensors, and what reads these."""
         model, creatures, inputs = self._model, self._model.creatures, self.inputs
-        used = np.unique(inputs.role_of[chosen[inputs.places]])
-        roles, rows = [inputs.roles[index] for index in used], inputs.owners[used].tolist()
-        owners = {row: creatures.record(creatures["id"][row]) for row in set(rows)}
-        spots = np.array([(row, *placement(role, owners[row])) for row, role in zip(rows, roles, strict=True)], float)
-        spots, sites_of_used = np.unique(spots.reshape(-1, 3), axis=0, return_inverse=True)
-        posed = any(role.senses in POSE for role in roles) * 1
-        sites = records(creature=spots[:, 0].astype(np.int64), angle=spots[:, 1], reach=spots[:, 2], posed=posed)
-        found, timing = np.zeros((len(sites), self.channels + len(_FELT))), np.array([model.period, 0])
-        work = len(sites) * (len(model.objects) + len(creatures)) + 1
-        context.fillers.append((lambda first_step, _: timing.put(1, first_step), max(1, _CHUNK_WORK // work)))
-        size = np.array([model.world.width, model.world.height])
-        states = creatures["heading"], *map(creatures.state, ("bump", "bump_side", "reward")), size
-        scene = self._bodies, self._signatures, states, timing, context.clock
-        surveys: dict[int, Call] = {
-            int(sites.creature[span.start]): (survey, (sites[span], *scene, found[span]))
-            for span in spans(sites.creature)
+        used = np.unique(inputs.role_of[chosen[inputs.places]]).tolist()
+        wanted = {each: (int(inputs.owners[each]), inputs.roles[each]) for each in used}
+        owners = {row: creatures.record(creatures["id"][row]) for row in {row for row, _ in wanted.values()}}
+        ray_of = {each: (row, role.channel) for each, (row, role) in wanted.items() if role.senses == "sight"}
+        spot_of = {
+            each: (row, *placement(role, owners[row])) for each, (row, role) in wanted.items() if each not in ray_of
         }
-        site_of = np.zeros(len(inputs.roles), np.int64)
-        site_of[used] = sites_of_used.reshape(-1)
-        after_smells = {name: column for column, name in enumerate(_FELT, self.channels)}
-        after_smells["reward"] = after_smells["food"]
-        columns = np.array([after_smells.get(role.senses, role.channel - 1) for role in inputs.roles], np.int64)
-        return surveys, inputs.reading(context, chosen, (site_of, columns), found, into)
+        spots, rays = sorted(set(spot_of.values())), sorted(set(ray_of.values()))
+        rows, angles, reaches = np.array(spots, float).reshape(-1, 3).T
+        inner = int(any(role.senses in INNER for _, role in wanted.values()))
+        sites = records(creature=rows.astype(np.int64), angle=angles, reach=reaches, inner=inner)
+        found, timing = np.zeros((len(sites) + len(rays), self.channels + len(_FELT))), np.array([model.period, 0])
+        work = len(found) * (len(model.objects) + len(creatures) + len(model.walls) * bool(rays)) + 1
+        context.fillers.append((lambda first_step, _: timing.put(1, first_step), max(1, _CHUNK_WORK // work)))
+        states = creatures["heading"], *map(creatures.state, ("bump", "bump_side", "reward")), creatures["energy"]
+        calls: dict[int, list[Call]] = {}
+        for kernel, places, given, results in (
+            (survey, sites, (self._scene.arrays, self._signatures, states), found),
+            (
+                look,
+                ray_records(rays, creatures["eyes"]),
+                (creatures["heading"], self._scene.arrays),
+                found[len(sites) :],
+            ),
+        ):
+            for span in spans(places.creature):
+                arguments = places[span], *given, timing, context.clock, results[span]
+                calls.setdefault(int(places.creature[span.start]), []).append((kernel, arguments))
+        row_of, site_of = {place: row for row, place in enumerate([*spots, *rays])}, np.zeros(len(inputs.roles), int)
+        for each, place in (*spot_of.items(), *ray_of.items()):
+            site_of[each] = row_of[place]
+        columns = np.array(list(map(self._column, inputs.roles)), np.int64)
+        return calls, inputs.reading(context, chosen, (site_of, columns), found, into)
+
+    def _column(self, role: Probe) -> int:
+        """Where a sensor's value is in the row of its site or ray."""
+        if role.senses in ("smell", "sight"):
+            return role.channel - 1 if role.senses == "smell" else SEEN.index(role.sees)
+        return self.channels + _FELT.index("food" if role.senses == "reward" else role.senses)

@@ -8,6 +8,7 @@ from simgui.gui.canvas.geometry import DISC_RADIUS, Geometry
 from simgui.gui.canvas.neuron_painter import MOST_DETAILED, SMALLEST_TEXT
 from simgui.gui.drawing import theme
 from simgui.gui.drawing.painting import draw_arrow, draw_centred
+from simgui.model.network import NEURON_SPACING
 
 _ARROW = 14
 _CELL = 4
@@ -73,8 +74,9 @@ class Captions:
             centre, (text, sensor, motor) = QPointF(*geometry.centres[index]), (each[index] for each in columns)
             heights = []
             for wiring, side, colour in ((sensor, 1, "dot"), (motor, -1, "warning")):
-                caption = wiring.caption + (f" +{len(wiring.also)}" if wiring.also else "") if wiring else ""
-                if caption == text.lower():  # saying it once is enough
+                caption = wiring.caption_in(geometry.model) if wiring else ""
+                caption += f" +{len(wiring.also)}" if wiring and wiring.also else ""
+                if caption.lower() == text.lower():  # saying it once is enough
                     caption, text = text, ""
                 heights.append(self._add_arrow(centre, side, caption, colour) if wiring else 0)
             if text:
@@ -99,7 +101,8 @@ class Captions:
             draw_centred(painter, box.center().x(), box.center().y(), text)
 
     def _box(self, text: str, centre: QPointF) -> QRectF:
-        box = QRectF(0, 0, self._metrics.horizontalAdvance(text) + 4, self._metrics.height())
+        lines = text.split("\n")
+        box = QRectF(0, 0, max(map(self._metrics.horizontalAdvance, lines)) + 4, self._metrics.height() * len(lines))
         box.moveCenter(centre)
         return box
 
@@ -108,8 +111,14 @@ class Captions:
         near, length = self._radius + 3 * self._scale, _ARROW * self._scale
         inner, outer = (centre + QPointF(0, side * distance) for distance in (near, near + length))
         self.arrows.append((outer, inner, colour) if side > 0 else (inner, outer, colour))
-        self.texts.append((self._box(text, outer + QPointF(0, side * (self._metrics.height() / 2 + 1))), text, colour))
-        return length + self._metrics.height()
+        if self._metrics.horizontalAdvance(text) > (room := 1.1 * NEURON_SPACING * self._scale):
+            lines = (
+                self._metrics.elidedText(line, Qt.TextElideMode.ElideRight, 1.3 * room) for line in text.split(" ", 1)
+            )
+            text = "\n".join(lines)  # or else it would run into its neighbour's
+        box = self._box(text, outer)
+        self.texts.append((box.translated(0, side * (box.height() / 2 + 1)), text, colour))
+        return length + box.height()
 
     def _add_label(self, clutter: _Clutter, centre: QPointF, text: str, below: float, above: float) -> None:
         text = self._metrics.elidedText(" ".join(text.split()), Qt.TextElideMode.ElideRight, 160 * self._scale)

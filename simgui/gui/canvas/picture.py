@@ -72,7 +72,9 @@ class Picture:
 
     def captions(self) -> Captions:
         geometry = self.geometry()
-        return self._cached("captions", (geometry, geometry.model.neurons.stamp("label")), lambda: Captions(geometry))
+        model = geometry.model
+        world = [table.structure for table in (model.episode, model.objects, model.creatures)]  # it names the channels
+        return self._cached("captions", (geometry, model.neurons.stamp("label"), world), lambda: Captions(geometry))
 
     def arrow_labels(self) -> list[ArrowLabel]:
         geometry = self.geometry()

@@ -44,8 +44,8 @@ class Form(QWidget):
         self._rows: dict[str, Row] = {}
         self._latest: dict[str, object] = {}
         self.editors: dict[str, Editor] = {}
-        self._built: dict[tuple[str, int], tuple[QLabel, Editor, QLabel]] = {}
-        self._shape: list[tuple[str, int]] = []
+        self._built: dict[tuple[str, int, bool], tuple[QLabel, Editor, QLabel]] = {}
+        self._shape: list[tuple[str, int, bool]] = []
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setVerticalSpacing(4)
@@ -94,7 +94,7 @@ class Form(QWidget):
         every = rows_of(self.handle, sim.model if sim else self._model or Model())
         rows = [row for row in every if self._more.isChecked() or row.caution or not row.advanced]
         self._rows = {row.path: row for row in rows}
-        if (shape := [(row.path, id(row.field)) for row in rows]) != self._shape:
+        if (shape := [(row.path, id(row.field), row.options is None) for row in rows]) != self._shape:
             self._shape = shape
             self._arrange(rows)
         self._more.setVisible(self._foldable and any(row.advanced for row in every))

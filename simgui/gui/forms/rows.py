@@ -120,7 +120,8 @@ def _rows(
     prefix: str,
     advanced: bool,
 ) -> Iterator[Row]:
-    cautions = {name: text for owner in owners[:20] for name, text in owner.cautions(model.run.dt).items()}
+    cautions = {name: text for owner in owners[:20] for name, text in _cautions(owner, model).items()}
+    offers = [owner.offers_in(model) for owner in owners[:20]]
     if presets := getattr(schema, "presets", None):
         fitting = (name for name, set_ in presets.items() if all(agreed(values_of(k)) == v for k, v in set_.items()))
         names = [(capitalised(name), name, "") for name in presets]
@@ -131,13 +132,18 @@ def _rows(
         values, folded = values_of(name), advanced or bool(trait(field, "advanced"))
         nested, alike = nested_spec(field), len(set(map(type, values))) == 1
         value = agreed(values) if not nested else values[0] if alike else MIXED
-        options = _options(model, field, values)
+        offered = {own: title for offer in offers for own, title in offer.get(name, {}).items()}
+        options = [(title, own, "") for own, title in offered.items()] or _options(model, field, values)
         if not ((nested or trait(field, "names")) and options and len(options) == 1):
             caution, choices = cautions.get(name, ""), values if nested else ()
             yield Row(prefix + name, field, value, folded, owners, options, caution, choices)
         if nested and alike and value is not None:
             hidden = set.intersection(*(spec.unused() for spec in values))
             yield from _rows(model, type(value), _fields_of(values), values, hidden, f"{prefix}{name}.", folded)
+
+
+def _cautions(spec: Spec, model: Model) -> dict[str, str]:
+    return spec.cautions(model.run.dt) | spec.misfits(model)
 
 
 def _options(model: Model, field: FieldInfo, values: list[Any]) -> list[Option] | None:

@@ -50,6 +50,10 @@ def paint_readout(painter: QPainter, area: QRectF, creature: Creature) -> None:
         painter.setPen(colours.text)
         painter.drawText(footer, _LEFT, "Eaten")
         painter.drawText(footer, _RIGHT, f"{creature.eaten:,}")
+    if creature.metabolism:
+        area = area.adjusted(0, 0, 0, -line)
+        _paint_bars(painter, QRectF(area.left(), area.bottom(), area.width(), line), ["energy"], [creature.energy], 1)
+        painter.setFont(theme.font(11, bold=True))
     room = max(area.height() - 4 * line - 2, _LEAST_ROW)
     channels = shown_channels(smell, room)
     row = min(_LINE, room / len(channels))
@@ -68,7 +72,8 @@ def paint_readout(painter: QPainter, area: QRectF, creature: Creature) -> None:
     for index, words in enumerate(signal_lines(signal), 1):
         painter.drawText(QRectF(area.left(), below + index * (line - 2), area.width(), line), _LEFT, words)
 
-    names = [str(channel + 1) for channel in channels.tolist()]
+    labels = dict(enumerate(model.environment.channel_labels(model, "smell")))
+    names = [f"{channel + 1} {labels.get(channel, '')}" for channel in channels.tolist()]
     _paint_bars(painter, QRectF(area.left(), top, area.width(), row), names, smell[channels].tolist(), strongest)
 
 
@@ -76,14 +81,20 @@ def paint_numbers(painter: QPainter, area: QRectF, sim: Simulation) -> None:
     """The observations, the actions and the reward of any environment. A wide area also shows its variables."""
     colours, environment, model, episode = theme.colours(), sim.environment, sim.model, sim.episode
     lists = [
-        ("Input", colours.dot, environment.channel_labels(model, "observation"), environment.observed(model)),
+        ("Input", colours.dot, environment.channel_labels(model, "observation"), environment.observed(sim.engine)),
         ("Output", colours.warning, environment.channel_labels(model, "action"), action_levels(model)),
     ]
     if area.width() > 2 * WIDTH:
         state = {each.name: episode.state[each.name] for each in environment.variables()}
         lists.append(("State", colours.text, list(state), list(state.values())))
         area = area.adjusted(margin := max(area.width() - 3 * WIDTH, 0) / 2, 0, -margin, 0)
-    tally = {"Reward": episode.reward, "Total": episode.total, "Episodes": episode.episodes, "Moves": episode.moves}
+    tally = {
+        "Reward": episode.reward,
+        "This episode": episode.earned,
+        "Total": episode.total,
+        "Episodes": episode.episodes,
+        "Moves": episode.moves,
+    }
     free, counts = area.height() - 6 * len(lists), [len(labels) for _, _, labels, _ in lists]
     row = min(max(free / (len(lists) + len(tally) + sum(counts)), _LEAST_ROW + 2), _LINE)
     spare, shown = int(free // row) - len(lists) - len(tally), [0] * len(lists)

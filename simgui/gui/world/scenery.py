@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QFontMetricsF, QPainter, QPolygonF
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPolygonF
 
 from simgui.environments.smell.creatures import Bodies, Creature, Walls
 from simgui.environments.smell.sensing import Senses, placement
@@ -26,7 +26,7 @@ _OBJECT_SIDE = 40 / OBJECT_RADIUS
 _CREATURE_SIDE = 50 / CREATURE_RADIUS
 """The side of a drawing, in radii."""
 _TRAIL_SHADES = 6
-_MOST_RANGES = 200
+_MOST_RANGES, _MOST_SIGHTED = 200, 4
 _MOST_NAMES, _WIDEST_NAME = 20, 90
 _BODY = ("look", "x", "y", "heading", "radius", "whisker_angle", "whisker_length")
 _WHISKERS = (Probe(site="left whisker"), Probe(site="right whisker"))
@@ -87,6 +87,25 @@ class Scenery:
         for x, y, radius in _rows(things, "x", "y", "radius"):
             self._circle(x, y, max((1.3 * radius + 9) * self._scale, 11))
 
+    def rays(self, followed: Creature) -> None:
+        """Each ends in a dot of the colour that it sees. In a crowd, only the followed creature's are drawn."""
+        creatures, painter = self._sim.world.creatures, self._painter
+        sighted = creatures[creatures.eyes.astype(bool) & creatures.present]
+        painter.save()
+        painter.setClipRect(self.area.adjusted(-4, -4, 4, 4))
+        for creature in sighted if len(sighted) <= _MOST_SIGHTED else sighted[sighted.ids == followed.ids[0]]:
+            eyes, centre, heading = creature.eyes, self._camera.pixel(creature.x, creature.y), creature.heading
+            for ray, (nearness, distance, *colour) in enumerate(creature.sight().tolist(), 1):
+                angle = math.radians(heading + eyes.angle(ray))
+                end = centre + QPointF(math.cos(angle), -math.sin(angle)) * distance * eyes.range * self._scale
+                painter.setPen(pen(theme.faded(self._colours.dot, 0.6 if nearness else 0.25)))
+                painter.drawLine(centre, end)
+                if nearness:
+                    painter.setPen(pen(self._colours.text))
+                    painter.setBrush(QColor.fromRgbF(*colour))
+                    painter.drawEllipse(end, 3, 3)
+        painter.restore()
+
     def objects(self) -> None:
         things = self._sim.world.objects
         rows = _rows(things, "x", "y", "kind", "radius", "speed", "heading")
@@ -111,7 +130,7 @@ class Scenery:
         creatures, custom = self._sim.world.creatures, defaultdict(list)
         sensors = Senses.of(self._sim.engine).inputs
         for role, row in zip(sensors.roles, sensors.owners.tolist(), strict=True):
-            if role.site == "custom":
+            if role.site == "custom" and "site" not in role.unused():
                 custom[row].append(role)
         states = zip(creatures.present.tolist(), creatures.bumped.tolist(), creatures.bump_side.tolist(), strict=True)
         for row, (values, (present, bumped, bump_side)) in enumerate(

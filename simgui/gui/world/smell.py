@@ -157,6 +157,7 @@ class SmellStage(Stage, kind=DEFAULT_KIND):
                 draw_hint(painter, lower_half, "Right-click to add something to smell. Click to walk.")
         for things in selected:
             scenery.halos(things)
+        scenery.rays(self.view.creature)
         scenery.objects()
         scenery.creatures()
         scenery.food_bars()
