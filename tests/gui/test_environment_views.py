@@ -83,3 +83,38 @@ def test_an_export_shows_the_state_and_the_overlays(kind, tmp_path):
     finally:
         world.overlays.remove(overlay)
     assert theme.colours().spike in [image.pixelColor(x, 600) for x in range(100, 1000, 100)]
+
+
+@pytest.mark.parametrize(("kind", "smell"), [("gouda", "1  gouda"), ("swiss", "2  swiss"), ("flower", "4  flower")])
+def test_a_first_vehicle_finds_its_smell_and_never_sticks(user, window, kind, smell):
+    sim, mouse = window.sim, window.sim.world.creature
+    neurons = user.place((150, 300), (250, 300), (150, 150), (250, 150), (350, 150))
+    for neuron, title in zip(neurons, ("Left whisker", "Right whisker", "Left", "Right", "Forward"), strict=True):
+        window.session.select(neuron)
+        window.canvas.setFocus()
+        user.keys("I" if "whisker" in title else "O")
+        editors = window.inspector.form_now("neurons").editors
+        user.pick(editors["sensor.site" if neuron.sensor else "motor.direction"], title)
+        if neuron.sensor:
+            user.pick(window.inspector.form_now("neurons").editors["sensor.channel"], smell)
+    user.link(neurons[0], neurons[2])
+    user.link(neurons[1], neurons[3])
+    neurons[4].set(activation=1, clamped=True)
+    x, y = (sim.record(mouse, axis) for axis in "xy")
+    sim.run(600)
+    path, goal = (x.values + 1j * y.values).ravel(), sim.world.objects[sim.world.objects.kind == kind][0]
+    assert abs(path - (goal.x + 1j * goal.y)).min() < 30 and abs(path[-50:] - path[-1]).max() > 50
+
+
+def test_forms_and_captions_use_the_environments_words(user, window):
+    user.choose("environment-pole")
+    (neuron,) = user.place((150, 300))
+    user.tick(window.inspector.form_now("neurons").editors["sensor"])
+    form = window.inspector.form_now("neurons")
+    senses = form.editors["sensor.senses"]
+    assert [senses.itemText(index) for index in range(senses.count())] == ["Observation", "Reward"]
+    user.pick(form.editors["sensor.channel"], "3  angle")
+    assert [text for _, text, _ in window.canvas.picture.captions().texts] == ["angle"]
+    user.choose("environment-bandit")
+    window.session.select(neuron)
+    assert "has 1 observation" in window.inspector.form_now("neurons").cautions["sensor.channel"].text()

@@ -128,7 +128,7 @@ def test_further_inputs_are_added_and_removed_by_mouse(user, window):
     window.session.select(neuron)
     user.choose("further-sensor")
     dialog = user.dialog(FormDialog)
-    user.type(dialog.form.editors["channel"], "4")
+    user.pick(dialog.form.editors["channel"], "4  flower")
     user.finish(dialog)
     assert [role.channel for role in neuron.sensor.roles] == [1, 4]
     user.choose("remove-further")

@@ -124,6 +124,8 @@ def run_and_learn(user, sim, neurons):
 def explore_the_world(user, sim, path):
     creature, gouda, step = sim.world.creature, sim.world.objects[0], sim.steps
     set_preference(user, "world-preferences", "increment", "20")
+    assert creature.smell().any()
+    set_preference(user, "world-preferences", "far", "90")
     assert not creature.smell().any()
     user.walk_to(gouda.x + 60, gouda.y)
     faint = creature.smell()[0]

@@ -40,6 +40,7 @@ def new_simulation() -> Simulation:
     """No neurons yet, but a world to smell and a gauge that is on."""
     draft = Simulation()
     draft.world.open(_FIRST_WORLD)
+    draft.world.set(far=200, edges="wrap")  # a first vehicle smells something at once, and never sticks at an edge
     draft.gauge.on, draft.model.world_notes = True, ()
     return Simulation(model=draft.model)
 
