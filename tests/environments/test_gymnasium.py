@@ -1,0 +1,198 @@
+import pickle
+import sys
+
+import numpy as np
+import pytest
+
+import simgui
+from simgui import environments
+from simgui.environments import Gymnasium
+from simgui.errors import FileError, InvalidValue, SimguiError
+
+gymnasium = pytest.importorskip("gymnasium")
+spaces = gymnasium.spaces
+
+
+class Walk(gymnasium.Env):
+    """It drifts by a chance that no seed decides."""
+
+    steps, fails_at, fault = 0, None, ValueError
+    observation_space, action_space = spaces.Box(-np.inf, np.inf, (1,), float), spaces.Discrete(2, start=5)
+
+    def reset(self, *, seed=None, options=None):
+        self.place = 0.0
+        return np.array([self.place]), {}
+
+    def step(self, action):
+        Walk.steps += 1
+        if Walk.steps == Walk.fails_at:
+            raise Walk.fault("broken")
+        self.place += np.random.default_rng().normal()
+        return np.array([self.place]), float(action), False, False, {}
+
+
+@pytest.fixture
+def register(monkeypatch):
+    def register(**attributes):
+        spec = gymnasium.envs.registration.EnvSpec("Own-v0", type("Own", (Walk,), attributes))
+        monkeypatch.setitem(gymnasium.registry, "Own-v0", spec)
+        monkeypatch.setattr(Walk, "steps", 0)
+        return "Own-v0"
+
+    return register
+
+
+def hosting(name, interpreted=True, **settings):
+    sim = simgui.Simulation(seed=1)
+    sim.environment, sim.engine.interpreted = Gymnasium(name, **settings), interpreted
+    sim.insert("controller", hidden=3)
+    return sim
+
+
+def state(sim):
+    return [*sim.neurons.activation, sim.episode.total, sim.episode.episodes, sim.episode.moves]
+
+
+@pytest.mark.parametrize("name", ["CartPole-v1", "Pendulum-v1", "FrozenLake-v1", "Blackjack-v1"])
+def test_an_episode_is_the_one_that_its_policy_plays_in_gymnasium_itself(name):
+    sim = hosting(name, interpreted=name != "CartPole-v1")
+    act, env, earned, over = sim.policy(), gymnasium.make(name), 0.0, False
+    returns = sim.run_episodes(1)
+    observation, _ = env.reset(seed=sim.model.last_move.plain()["seed"])
+    while not over:
+        action = act(observation)
+        assert env.action_space.contains(action)
+        observation, reward, terminated, truncated, _ = env.step(action)
+        earned, over = earned + reward, terminated or truncated
+    assert returns.tolist() == [earned]
+
+
+@pytest.mark.parametrize("name", ["Acrobot-v1", "Pendulum-v1", "FrozenLake-v1"])
+def test_a_run_is_the_same_across_saving_pickling_and_an_edit_in_the_past(name, tmp_path):
+    whole, sim = hosting(name), hosting(name)
+    whole.run(15)
+    whole.neurons[-1].set(activation=1, clamped=True)
+    whole.run(25)
+    sim.run(30)
+    sim.rewind(15)
+    sim.neurons[-1].set(activation=1, clamped=True)
+    sim.run(5)
+    sim.save(tmp_path / "hosted.net")
+    for each in (
+        simgui.load(tmp_path / "hosted.net"),
+        simgui.Simulation(model=pickle.loads(pickle.dumps(sim.model))),
+        sim,
+    ):
+        each.engine.interpreted = True
+        each.run(20)
+        assert state(each) == state(whole)
+
+
+def test_rewinding_is_exact_where_the_seed_does_not_decide_and_a_branch_gives_a_caution(register):
+    sim = hosting(register())
+    sim.run(10)
+    then = state(sim)
+    sim.run(10)
+    now = state(sim)
+    sim.rewind(10)
+    assert state(sim) == then
+    sim.run(10)
+    assert state(sim) == now and Walk.steps == 20 and 100 <= sim.episode.total <= 120
+    sim.rewind(10)
+    sim.neurons[-2:].set(activation=[9, -9], clamped=True)
+    with pytest.warns(simgui.Caution, match="did not repeat"):
+        sim.run(10)
+        sim.rewind(10)
+        sim.neurons[-2:].activation = [-9, 9]
+        sim.run(10)
+
+
+@pytest.mark.parametrize(("fault", "raised"), [(ValueError, SimguiError), (KeyboardInterrupt, KeyboardInterrupt)])
+def test_a_fault_leaves_the_last_whole_step(register, monkeypatch, fault, raised):
+    sim = hosting(register(), interpreted=False)
+    monkeypatch.setattr(Walk, "fails_at", 8)
+    monkeypatch.setattr(Walk, "fault", fault)
+    seen = sim.record(sim.neurons)
+    with pytest.raises(raised, match="broken"):
+        sim.run(20)
+    assert sim.steps == sim.episode.moves == len(seen.values) == 7
+    assert sim.neurons.activation.tolist() == seen.values[-1].tolist()
+
+
+@pytest.mark.parametrize(
+    ("attributes", "words"),
+    [
+        ({"action_space": spaces.MultiBinary(3)}, "acts in a MultiBinary space"),
+        ({"observation_space": spaces.Sequence(spaces.Discrete(2))}, "observes a Sequence space"),
+        ({"observation_space": spaces.Box(0, 255, (84, 84, 3))}, "21,168 observations"),
+    ],
+)
+def test_an_unsupported_space_is_refused(register, attributes, words):
+    sim = simgui.Simulation()
+    with pytest.raises(InvalidValue, match=words):
+        sim.environment = Gymnasium(register(**attributes))
+    assert sim.environment.kind == "smell"
+
+
+def test_a_missing_package_is_named(monkeypatch):
+    monkeypatch.setattr("simgui.environments.hosted.environment._installed", lambda: False)
+    with pytest.raises(InvalidValue, match="pip install"):
+        hosting("CartPole-v1")
+
+
+def test_no_file_causes_an_import(tmp_path, monkeypatch):
+    (tmp_path / "stowaway.py").write_text("")
+    monkeypatch.syspath_prepend(tmp_path)
+    hosting("Acrobot-v1").save(path := tmp_path / "hosted.net")
+    text = path.read_text()
+    path.write_text(text.replace("Acrobot-v1", "stowaway:Acrobot-v1"))
+    sim = simgui.load(path)
+    assert "not registered" in sim.cautions[0]
+    with pytest.warns(simgui.Caution), pytest.raises(SimguiError, match="not registered"):
+        sim.step()
+    path.write_text(text.replace('"Acrobot-v1"', '"Acrobot-v1", options = "entry_point=stowaway:Env"'))
+    with pytest.raises(FileError, match="a number or word"):
+        simgui.load(path)
+    assert "stowaway" not in sys.modules
+
+
+def test_options_reach_the_environment_and_q_learning_solves_it():
+    sim = simgui.Simulation(seed=1)
+    sim.environment = Gymnasium("FrozenLake-v1", options="is_slippery=false, max_episode_steps=30")
+    sim.insert("q-learning", initial_value=1)
+    sim.run_episodes(400)
+    act, env, rewards = sim.policy(), gymnasium.make("FrozenLake-v1", is_slippery=False), []
+    observation, _ = env.reset()
+    for _ in range(6):
+        observation, reward, *_ = env.step(act(observation))
+        rewards.append(reward)
+    assert rewards == [0, 0, 0, 0, 0, 1]
+
+
+def test_the_picture_is_the_environments_own_also_in_the_past():
+    pytest.importorskip("pygame")
+    sim = hosting("CartPole-v1")
+
+    def pixels():
+        return sim.environment.picture_in(sim.engine).scenery[0].pixels
+
+    sim.run(3)
+    then = pixels()
+    sim.run(4)
+    assert then.shape == (400, 600, 3) and (pixels() != then).any()
+    sim.rewind(3)
+    assert (pixels() == then).all()
+
+
+def test_a_policy_keeps_its_state_until_it_is_reset_and_checks_what_it_gets():
+    sim = simgui.Simulation(seed=1)
+    sim.environment = environments.Pole()
+    sim.insert("controller", hidden=3, recurrent=True)
+    act, before = sim.policy(), state(sim)
+    first, second = (act([0.1, 0, 0.2, 0]) for _ in range(2))
+    act.reset()
+    assert first != second and act([0.1, 0, 0.2, 0]) == first and state(sim) == before
+    with pytest.raises(InvalidValue, match="4 finite numbers"):
+        act([1, 2])
+    with pytest.raises(InvalidValue, match="no list of observations"):
+        simgui.Simulation().policy()
