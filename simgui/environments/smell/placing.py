@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from simgui.model import Model
+from simgui.model.columns import Floats
 from simgui.model.world import WALL_RADIUS
 
 if TYPE_CHECKING:
@@ -13,26 +15,33 @@ _PLACES_TRIED = 200
 
 
 def scatter(sim: Simulation) -> None:
-    """Put each creature at a random place that is clear of everything else, facing a random way.
+    """Put each creature at a random place that is clear of everything else, facing a random way."""
+    x, y, heading = random_poses(sim.model).T
+    sim.world.creatures.set(x=x, y=y, heading=heading)
 
-    Where the creatures stood before has no bearing on it.
-    """
-    world, random = sim.world, np.random.default_rng(sim.model.key("start"))
-    for done, creature in enumerate(world.creatures):
-        size = np.array([world.width, world.height])
-        margin = np.minimum(creature.radius, size / 2)
+
+def random_poses(model: Model) -> Floats:
+    """The x, y and heading of each creature, oldest first, from the seed. Where they stand now has no bearing on it."""
+    random, size = np.random.default_rng(model.key("start")), np.array([model.world.width, model.world.height])
+    radii, poses = model.creatures.read("radius", model.creatures.ids), np.zeros((len(model.creatures), 3))
+    for done, radius in enumerate(radii):
+        margin = np.minimum(radius, size / 2)
         places = random.uniform(margin, size - margin, (_PLACES_TRIED, 2)) @ np.array([1, 1j])
-        room = _room(sim, places, world.creatures[:done]) - creature.radius
+        others = poses[:done, 0] + 1j * poses[:done, 1], radii[:done]
+        for tried in (places[:8], places):  # one of the first few is nearly always clear
+            if (room := _room(model, tried, *others) - radius).max() >= 0:
+                break
         place = places[np.minimum(room, 0).argmax()]  # the first that is clear, or else the least crowded
-        creature.set(x=place.real, y=place.imag, heading=random.uniform(0, 360))
+        poses[done] = place.real, place.imag, random.uniform(0, 360)
+    return poses
 
 
-def _room(sim: Simulation, places: Any, others: Any) -> Any:
-    """How far each place, a complex number, is from the edge of the nearest object, wall or one of these creatures."""
-    world, places = sim.world, places[:, np.newaxis]
-    gaps = [np.abs(places - (each.x + 1j * each.y)) - each.radius for each in (world.objects, others)]
-    starts = world.walls.x1 + 1j * world.walls.y1
-    spans = world.walls.x2 + 1j * world.walls.y2 - starts
+def _room(model: Model, places: Any, centres: Any, radii: Floats) -> Floats:
+    """How far each place, a complex number, is from the edge of the nearest object, wall or one of these discs."""
+    objects, walls, places = model.objects, model.walls, places[:, np.newaxis]
+    gaps = [np.abs(places - (objects["x"] + 1j * objects["y"])) - objects["radius"], np.abs(places - centres) - radii]
+    starts = walls["x1"] + 1j * walls["y1"]
+    spans = walls["x2"] + 1j * walls["y2"] - starts
     along = ((places - starts) * spans.conj()).real / np.maximum(np.abs(spans) ** 2, 1e-12)
     gaps.append(np.abs(places - starts - along.clip(0, 1) * spans) - WALL_RADIUS)
     return np.hstack(gaps).min(axis=1, initial=np.inf)
