@@ -13,6 +13,7 @@ from simgui.rules.variables import STATE, Variable
 
 MAX_SYNAPSES = 100_000_000
 MAX_LINK_VARIABLES = 64
+_LEAST_CODED, _MOST_CODES = 900, 256
 
 
 class SparseIndex:
@@ -65,6 +66,21 @@ def _for_each_link(values: Any, wires: SparseIndex, field: str) -> Floats:
     if not np.isfinite(result).all():
         raise InvalidValue(field, "should be finite")
     return result
+
+
+def _coded(name: str, values: Floats) -> dict[str, Any]:
+    """Many links with few different values are saved as those values and a byte for each link."""
+    if len(values) >= _LEAST_CODED and len(np.unique(values[:: len(values) // _LEAST_CODED])) <= _MOST_CODES:
+        if len(table := np.unique(values)) <= _MOST_CODES:
+            return {name: table, f"{name}_codes": table.searchsorted(values).astype(np.uint8)}
+    return {name: values}
+
+
+def _decoded(name: str, content: dict[str, Any]) -> Floats:
+    table, codes = content.get(name), content[f"{name}_codes"]
+    if not (isinstance(table, np.ndarray) and getattr(codes, "dtype", None) == "u1" and (codes < len(table)).all()):
+        raise InvalidValue("", f"the links' {name} are damaged")
+    return table[codes]
 
 
 class Matrix:
@@ -145,10 +161,10 @@ class Matrix:
         wires, weights = self.wires, self.weights
         targets = wires.targets.astype(np.uint16) if wires.shape[1] <= 2**16 else wires.targets.view(np.int32)
         content: dict[str, Any] = {"width": wires.shape[1], "starts": wires.starts, "targets": targets}
-        content["weights"] = weights[:1] if (weights == weights[:1]).all() else weights
+        content |= {"weights": weights[:1]} if (weights == weights[:1]).all() else _coded("weights", weights)
         learned = self.learns and not np.array_equal(self.start, weights)
         content |= {"start": self.start} if learned else {}
-        content |= {} if wires.delays is None else {"delays": wires.delays}
+        content |= {} if wires.delays is None else _coded("delays", wires.delays)
         return content | self.state | {f"start_{column}": values for column, values in self.state_start.items()}
 
     @classmethod
@@ -163,6 +179,7 @@ class Matrix:
             and all(isinstance(value.get(key), np.ndarray) for key in arrays)
         ):
             raise InvalidValue("", "the packed links are damaged")
+        value = value | {name: _decoded(name, value) for name in ("weights", "delays") if f"{name}_codes" in value}
         state = {column: values for column, values in value.items() if column.startswith(STATE)}
         if len(state) > MAX_LINK_VARIABLES:
             raise InvalidValue("", f"the links have more than the limit of {MAX_LINK_VARIABLES} variables")

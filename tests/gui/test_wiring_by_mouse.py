@@ -11,14 +11,16 @@ def test_slices_in_degree_distance_and_delays(user, window):
         user.drag((20, y - 90), (500, y + 120))
         user.press("connect")
     dialog = user.dialog(FormDialog)
+    user.pick(dialog.form.editors["pattern"], "Fixed in-degree")
     for name, text in (("source_slice", "0:20"), ("weight_profile", "1 - 4*d")):
         user.type(dialog.form.editors[name], text)
-    user.pick(dialog.form.editors["pattern"], "Fixed in-degree")
     user.type(dialog.form.editors["in_degree"], "4")
+    user.pick(dialog.form.editors["space"], "Sheet")
     user.pick(dialog.form.editors["delay_distribution"], "Uniform")
     user.type(dialog.form.editors["delay_distribution.high"], "0.02")
     user.finish(dialog)
     (links,) = sim.projections
+    assert links.space == "sheet"
     assert links.pairs[0].max() < 20 and (np.bincount(links.pairs[1]) == 4).all()
     assert links.weight.min() < 0 < links.weight.max() and len(np.unique(links.delay)) == 100
     sim.undo()
