@@ -26,7 +26,7 @@ def brunel_network(g: float, drive: float, size: int = 12_500, in_degree: int = 
 
 
 def brunel_regimes() -> Simulation:
-    sim = brunel_network(5, 2, size=500, in_degree=60, jump=0.5)
+    sim = brunel_network(5, 2, size=500, in_degree=55, jump=1)
     sim.notes = BRUNEL_NOTES
     sim.settings.set(mode="none", speed=2000)
     sim.plots.add("raster", "cells", seconds=0.2, label="Spikes")
@@ -84,6 +84,8 @@ def wang_decision() -> Simulation:
     strong = 1.7
     weak = 1 - 0.15 * (strong - 1) / 0.85
     onto = [strong, weak, 1, 1], [weak, strong, 1, 1], [weak, weak, 1, 1], [-1] * 4
+    for pool in pools:
+        pool.stage = 1  # after the sums
     for place, (pool, weights) in enumerate(zip(pools, onto, strict=True)):
         sim.connect(pool, sums, np.tile(weights, (len(pool), 1)), synapse=inhibits if weights[0] < 0 else excites)
         sim.connect(sums[place : place + 1], pool, 1, synapse=shares)
@@ -93,7 +95,12 @@ def wang_decision() -> Simulation:
         sim.connect(background, pool, 1, **poisson)
     for pool, rate, y in zip(pools, (50, 30), (0, 340), strict=False):
         motion = rules.Pulses(amplitude=rate, start=0.3, width=1.2, period=1000)
-        sim.connect(sim.add_stimulus(f"{pool.name}ward", motion, at=(-330, y), label=f"{pool.label}ward (Hz)"), pool, 1, **poisson)
+        sim.connect(
+            sim.add_stimulus(f"{pool.name}ward", motion, at=(-330, y), label=f"{pool.label}ward (Hz)"),
+            pool,
+            1,
+            **poisson,
+        )
     sim.notes = DECISION_NOTES
     sim.settings.set(mode="none", speed=4000)
     sim.plots.add("time-series", *pools[:2], variable="rate", mean=True, seconds=3, label="Firing rates")
@@ -104,13 +111,15 @@ def wang_decision() -> Simulation:
 def ring_attractor() -> Simulation:
     sim = Simulation(seed=1)
     cell = rules.Equations(
-        "dr/dt = (tanh(max(input + bias, 0)) - r) / tau : 1", constants={"bias": -0.1, "tau": "20*ms"}
+        "dr/dt = (tanh(max(input + bias, 0)) - r) / tau : 1", constants={"bias": -0.2, "tau": "20*ms"}
     )
     ring = sim.add_population("ring", 100, cell, (300, 0), label="Ring")
-    sim.connect(ring, ring, 0.06, weight_profile="cos(2*pi*d) - 0.3")
+    sim.connect(ring, ring, 0.12, weight_profile="cos(2*pi*d) - 0.4")
     for name, start, first, y in (("first", 0.2, 20, -90), ("second", 1.2, 45, 90)):
         pulse = rules.Pulses(amplitude=1, start=start, width=0.3, period=1000)
-        sim.connect(sim.add_stimulus(name, pulse, at=(0, y), label=f"{name.capitalize()} cue"), ring[first : first + 11])
+        sim.connect(
+            sim.add_stimulus(name, pulse, at=(0, y), label=f"{name.capitalize()} cue"), ring[first : first + 11]
+        )
     sim.notes = RING_NOTES
     sim.settings.set(mode="none", speed=400)
     sim.plots.add("heat-map", ring, seconds=2.5, label="Activity around the ring")
@@ -120,16 +129,28 @@ def ring_attractor() -> Simulation:
 
 # The paper's own steps: two halves of a millisecond for v, and then one for u.
 IZHIKEVICH_MAP = """\
-half = v + 0.5*(0.04*v**2 + 5*v + 140 - u + current) : 1
-whole = half + 0.5*(0.04*half**2 + 5*half + 140 - u + current) : 1
-dv/dt = (whole - v) / ms : 1
+half = v + 0.5*h*(0.04*v**2 + 5*v + 140 - u + current) : 1
+whole = half + 0.5*h*(0.04*half**2 + 5*half + 140 - u + current) : 1
+h = dt / ms : 1
+dv/dt = (whole - v) / dt : 1
 du/dt = a*(0.2*whole - u) / ms : 1
-dcurrent/dt = -current / ms : 1  # What arrives counts for one step."""
+dcurrent/dt = -current / dt : 1  # What arrives counts for one step."""
 SLOW_STDP = """\
 dw/dt = (drift + change) / second : 1 (event-driven)
 dchange/dt = -change / (10*second) : 1 (event-driven)  # Pairs of spikes act on the weight through this.
-dsource/dt = -source / (20*ms) : 1 (event-driven)
-dtarget/dt = -target / (20*ms) : 1 (event-driven)"""
+dsource/dt = -source / tau : 1 (event-driven)  # The trace of the last spike that arrived.
+dearlier/dt = -earlier / tau : 1 (event-driven)  # That of the one before.
+dtarget/dt = -target / tau : 1 (event-driven)"""
+ON_ARRIVAL = """\
+w = clip(w, 0, w_max)
+current_post += w
+change -= 1.2*rate*target
+earlier = source
+source = 1"""
+ON_FIRING = """\
+w = clip(w, 0, w_max)
+change += rate*where(source < 1, source, earlier - 1.2*(1 - target))  # A spike in this very step came too late.
+target = 1"""
 
 
 def polychronous_network(size: int = 1000, links: int = 100, scale: float = 1, speed: float = 1) -> Simulation:
@@ -151,9 +172,9 @@ def polychronous_network(size: int = 1000, links: int = 100, scale: float = 1, s
     inhibitory = sim.add_population("inhibitory", size - split, fast, (460, 0), label="Inhibitory")
     stdp = rules.Synapse(
         SLOW_STDP,
-        on_pre="w = clip(w, 0, w_max)\ncurrent_post += w\nchange -= 1.2*rate*target\nsource = 1",
-        on_post="w = clip(w, 0, w_max)\nchange += rate*source\ntarget = 1",
-        constants={"w_max": 10 * scale, "rate": 0.1 * scale * speed, "drift": 0.01 * scale * speed},
+        on_pre=ON_ARRIVAL,
+        on_post=ON_FIRING,
+        constants={"w_max": 10 * scale, "rate": 0.1 * scale * speed, "drift": 0.01 * scale * speed, "tau": "19.5*ms"},
     )
     for target in (excitatory, inhibitory):
         plastic = sim.connect(excitatory, target, 6 * scale, probability=links / size, self_links=False, synapse=stdp)

@@ -86,6 +86,11 @@ class System:
     def of_kind(self, kind: str) -> list[Statement]:
         return [each for each in self.statements if each.kind == kind]
 
+    @property
+    def maps(self) -> list[str]:
+        """The variables whose equations use dt, as dx/dt = (next - x) / dt does. They say what one step does."""
+        return [name for name, rate in self.rates.items() if any(term is DT for term in ordered([rate]))]
+
     def flagged(self, flag: str) -> list[str]:
         return [each.name for each in self.statements if flag in each.flags]
 

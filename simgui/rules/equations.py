@@ -36,7 +36,6 @@ class Equations(TypedModel, NeuronRule):
     """
 
     kind = "equations"
-    timed: ClassVar[bool] = True
     equation: ClassVar[str] = "whatever its equations say"
     remedy_for_divergence: ClassVar[str] = (
         "check its equations and parameters, and leave its method on auto or use a shorter time step"
@@ -65,6 +64,10 @@ class Equations(TypedModel, NeuronRule):
     @property
     def spikes(self) -> bool:  # type: ignore[override]
         return bool(self.threshold.strip())
+
+    @property
+    def timed(self) -> bool:  # type: ignore[override]
+        return len(self.system.maps) < len(self.system.rates)
 
     @property
     def system(self) -> NeuronSystem:

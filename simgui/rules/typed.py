@@ -124,6 +124,8 @@ def _fastest_rate(rule: TypedModel) -> float:
     ahead, behind = np.hsplit(np.array(list(rule.derivatives(dict(zip(rates, states, strict=True))).values())), 2)
     with np.errstate(all="ignore"):
         jacobian = np.nan_to_num((ahead - behind) / (2 * nudges), posinf=0, neginf=0)
+    if rule.system.method == "euler":
+        jacobian *= ~np.isin(list(rates), rule.system.maps)[:, None]
     if rule.system.method == "exponential_euler":
         coupled = [bool({*names_in(rate)} & {*rates, "t"} - {name}) for name, rate in rates.items()]
         jacobian *= np.array(coupled)[:, None]

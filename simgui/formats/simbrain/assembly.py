@@ -16,6 +16,7 @@ from simgui.model.gauge import Dots
 from simgui.model.matrix import Matrix, SparseIndex
 from simgui.model.plots import MAX_PLOTS, PlotEntry, PlotKind, Subject
 from simgui.model.rows import Seen
+from simgui.model.table import START
 from simgui.model.training import Examples
 from simgui.model.wiring import Drive, Motor, Probe, Sensor
 
@@ -92,7 +93,7 @@ def _add_world(draft: Draft, model: Model, taken: set[str]) -> None:
 def _join_inputs(draft: Draft) -> None:
     for unit in draft.units:
         others = [value for value in unit.inputs if not isinstance(value, Reading)]
-        if unit.overwritten and others:
+        if unit.overwritten and others and not unit.sums:
             draft.report.add("Neurons that a table or coupling sets are linear, and get the value as input", unit.name)
             unit.rule, unit.clamped, unit.overwritten = rules.Linear(), False, False
         for source in others:
@@ -134,7 +135,8 @@ def _add_neurons(draft: Draft, model: Model) -> Ids:
     for unit, row in zip(draft.units, model.neurons.rows(ids).tolist(), strict=True):
         for variable in model.neurons["rule"][row].variables() if unit.state else ():
             if variable.name in unit.state:
-                model.neurons[variable.column][row] = unit.state[variable.name]
+                for column in (variable.column, START + variable.column):
+                    model.neurons[column][row] = unit.state[variable.name]
     return ids
 
 
@@ -152,17 +154,15 @@ def _creature(body: Body | None, draft: Draft) -> str:
 def _sensor(unit: Unit, draft: Draft) -> Sensor | None:
     if not (readings := [value for value in unit.inputs if isinstance(value, Reading)]):
         return None
-    gain = unit.gains[0]
     probes: list[Fields] = [
-        probe | {"creature": _creature(body, draft), "noise": draft.smell_noise, "gain": probe.get("gain", 1.0) * gain}
-        for body, probe, _ in readings
+        probe | {"creature": _creature(body, draft), "noise": draft.smell_noise} for body, probe, _ in readings
     ]
     return Sensor(
         **probes[0],
         also=tuple(Probe(**probe) for probe in probes[1:]),
         effect="set" if unit.overwritten else "add",
         latency=draft.latency,
-        initial=gain * sum(reading.saved for reading in readings),
+        initial=sum(reading.saved for reading in readings),
     )
 
 
@@ -186,28 +186,19 @@ def _add_links(draft: Draft, model: Model, neurons: Ids) -> Ids:
     *arrays, styles = zip(*draft.link_batches, strict=True)
     sources, targets, weights = map(np.concatenate, arrays)
     counts, dt = [len(batch) for batch in arrays[0]], model.run.dt
-    gains = np.array([unit.gains for unit in draft.units])
-
-    def scale(style: Style, target: int) -> rules.LearningRule | None:
-        """A rule's bounds and rate are in the units of its weights."""
-        rule, factor = style.learning, gains[target, 0] * style.height
-        if rule is None or not rule.on_spikes or factor <= 0:
-            return rule
-        return rule.replace(rate=rule.rate * factor, lower=rule.lower * factor, upper=rule.upper * factor)
 
     def each(field: str) -> Column:
         return np.repeat([getattr(style, field) for style in styles], counts)
 
-    learning = [scale(style, ends[0]) if len(ends) else None for style, ends in zip(styles, arrays[1], strict=True)]
     with np.errstate(over="ignore", invalid="ignore"):
         columns = {
             "source": neurons[sources],
             "target": neurons[targets],
-            "weight": weights * each("height") * gains[targets, (weights < 0).astype(int)],
+            "weight": weights * each("height"),
             "delay": np.concatenate([np.full(n, s.delay) for n, s in zip(counts, styles, strict=True)]) * dt,
-            "synapse": each("fading") * dt,
+            "synapse_model": objects([style.model for style in styles]).repeat(counts),
             "frozen": each("frozen"),
-            "learning": objects(learning).repeat(counts),
+            "learning": objects([style.learning for style in styles]).repeat(counts),
         }
     edit = insertion(model, "links", len(weights), columns)
     edit.apply(model)
@@ -233,7 +224,7 @@ def _add_stimuli(draft: Draft, model: Model, neurons: Ids) -> None:
                 draft.budget.spend_elements(size // 10)
                 wires = SparseIndex.of_pairs(np.array([cell.column]), np.zeros(1, np.int64), (size, 1))
                 ends = {"source_group": id_, "target_neuron": int(neurons[unit.index])}
-                projections.append(ends | {"pattern": "given", "frozen": True, "links": Matrix(wires, unit.gains[0])})
+                projections.append(ends | {"pattern": "given", "frozen": True, "links": Matrix(wires, 1.0)})
     _insert(model, "projections", projections)
 
 

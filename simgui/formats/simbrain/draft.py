@@ -13,7 +13,7 @@ from simgui.formats.simbrain.markup import Budget
 from simgui.formats.simbrain.report import BEYOND_BOUNDS, Report
 from simgui.model.columns import Floats, Ids
 from simgui.model.world import World
-from simgui.rules import Cluster, LearningRule, Linear, NeuronRule, Role
+from simgui.rules import Cluster, LearningRule, Linear, NeuronRule, Role, SynapseModel
 
 MAX_LINKS = 5_000_000
 MAX_STAGE = 1000
@@ -90,8 +90,10 @@ class Unit(Named):
     stage: int = 0
     polarity: int = 0
     """1 if learning keeps its outgoing weights at or above 0, -1 if at or below, and otherwise 0."""
-    gains: tuple[float, float] = (1.0, 1.0)
-    """What turns Simbrain's positive and negative weights into ours."""
+    responds: bool = False
+    """Spikes reach it through their links' spike responders."""
+    sums: str = ""
+    """How its links' signals are put together, if they do not simply add up. See `typed_links`."""
     inputs: list[Reading | Cell | Unit] = field(default_factory=list)
     overwritten: bool = False
     """Its inputs set its activation, instead of joining its net input."""
@@ -113,7 +115,7 @@ class Style(NamedTuple):
     learning: LearningRule | None = None
     frozen: bool = False
     delay: float | Floats = 0.0
-    fading: float = 0.0
+    model: SynapseModel | None = None
     height: float = 1.0
     """Multiplies the weight."""
 

@@ -24,7 +24,7 @@ def _contest(node: Node) -> Fields:
 
 def _winner_take_all(node: Node, layer: Layer, report: Report) -> rules.Role:
     for unit in layer.units if node["neuronList"] else ():  # in version 3 the largest input wins, whatever the rule
-        unit.rule = rules.Linear()
+        unit.rule, unit.sums = rules.Linear(), ""
     return rules.WinnerTakeAll(exploration=node.number("randomProb") * node.flag("useRandom"), **_contest(node))
 
 

@@ -7,8 +7,9 @@ from simgui import rules
 from simgui.errors import InvalidValue
 from simgui.formats.simbrain.draft import Fields, Style, Unit
 from simgui.formats.simbrain.markup import Node, letters
-from simgui.formats.simbrain.neuron_rules import MILLISECOND, Dialect
+from simgui.formats.simbrain.neuron_node import Dialect
 from simgui.formats.simbrain.report import Report
+from simgui.formats.simbrain.typed_links import TypedLink, has_trace
 
 
 @functools.lru_cache(maxsize=256)
@@ -32,53 +33,47 @@ def _threshold(node: Node, rate: float, bounds: Fields) -> rules.LearningRule:
     return _shared(rules.BCM, rate=rate, threshold=node.number("outputThreshold", 0.5), window=0, **bounds)
 
 
-def _stdp(node: Node, rate: float, bounds: Fields) -> rules.LearningRule:
-    if not node.flag("hebbian", True):
-        raise InvalidValue("", "it is anti-Hebbian")
-    gain, loss = node.number("W__plus", 10.0), node.number("W__minus", 10.0)
-    taus = {name: node.number(name.replace("_", "__"), 30.0) * MILLISECOND for name in ("tau_plus", "tau_minus")}
-    return _shared(rules.STDP, rate=rate * gain, depression=loss / (gain or 1.0), nearest=True, **taus, **bounds)
-
-
 _RULES: dict[str, Callable[[Node, float, Fields], rules.LearningRule]] = {
     "hebbian": _hebbian,
     "oja": _oja,
     "hebbiancpca": lambda node, rate, bounds: _shared(rules.CPCA, rate=rate, **bounds),
     "hebbianthreshold": _threshold,
-    "stdp": _stdp,
 }
 _DEFAULT_RATES = {"hebbian": 1.0, "oja": 0.1, "hebbiancpca": 1.0, "hebbianthreshold": 0.1, "stdp": 0.01}
 _STATIC = ("", "none", "static", "clamped")
-# For each spike responder, the field with its height and the field with how long it lasts.
-_RESPONDERS = {
-    "jumpanddecay": ("jumpHeight", "timeConstant"),
-    "convolvedjumpanddecay": ("jumpHeight", "timeConstant"),
-    "step": ("responseHeight", "responseDuration"),
-    "riseanddecay": ("maximumResponse", "timeConstant"),
-}
 
 
 def link_style(synapse: Node, name: str, dialect: Dialect, report: Report, source: Unit, target: Unit) -> Style:
     """The learning rule, delay and spike response of a synapse. Differences go into `report` under `name`."""
-    rule = synapse if dialect.version == 2 else synapse["learningRule"]
-    learning = _learning(rule, _bounds(synapse, source.polarity), name, report)
-    style = Style(learning, synapse.flag("frozen"), max(synapse.number("delay"), 0))
+    rule, link = synapse if dialect.version == 2 else synapse["learningRule"], TypedLink(source, target)
+    title = rule.text("rule", "None")[:100] if rule.kind == "standardsynapse" else rule.title.removesuffix("Rule")
+    kind, bounds = letters(title).removesuffix("synapse"), _bounds(synapse, source.polarity)
+    style = Style(None, synapse.flag("frozen"), max(synapse.number("delay"), 0))
+    if kind == "stdp" and source.rule.spikes and target.rule.spikes:
+        link.learn_from_timing(rule, _rate(rule, kind, name, report), bounds)
+        if style.delay:
+            report.add("STDP on a delayed link pairs spikes as one arrives, not as it leaves", name)
+    elif kind == "trace" and has_trace(source) and has_trace(target):
+        link.learn_from_traces(rule.number("learningRate", rule.number("momentum", 1.0)))
+    elif kind == "signal":
+        link.carry_signal(rule.text("label"))
+    elif kind not in (*_STATIC, "stdp", "trace"):  # Simbrain skips those two between other neurons
+        style = style._replace(learning=_learning(rule, title, kind, bounds, name, report))
     if not synapse.flag("enabled", True):
         report.add("Links that were switched off have a weight of 0, and are frozen", name)
         return style._replace(frozen=True, height=0.0)
-    if not (source.rule.spikes and target.rule.spikes):
-        return style
     responder = synapse["spikeResponder"]
-    if responder.kind == "jumpanddecay":
-        report.add("Responses to spikes add up, where Simbrain's JumpAndDecay starts afresh at each spike", name)
-    elif responder.kind != "convolvedjumpanddecay":
-        title = responder.title or "missing"
-        report.add(f"The {title} spike responder is a jump that fades and adds up, so firing rates differ", name)
-    if responder.number("baseLine"):
-        report.add("Responses to spikes fade to 0, not to their baseline", name)
-    height, duration = _RESPONDERS.get(responder.kind, ("", ""))
-    fading = responder.number(duration, responder.number("responseTime", 1.0) * dialect.step) / dialect.step
-    return style._replace(height=responder.number(height, 1.0), fading=max(fading, 0))
+    if source.rule.spikes and target.responds and responder and not link.respond(responder, dialect):
+        report.add(f"The {responder.title} spike responder has no counterpart, so links carry the voltage", name)
+    try:
+        model = link.model()
+    except InvalidValue as error:
+        report.add(f"Links carry only their source's output where a setting does not fit: {error}", name)
+        return style
+    if model and style.delay and link.signal != "response":
+        report.add("Links that are typed as equations delay only spikes, and carry other signals at once", name)
+        style = style._replace(delay=style.delay * model.takes_spikes)
+    return style._replace(model=model)
 
 
 def _bounds(synapse: Node, polarity: int) -> Fields:
@@ -98,11 +93,9 @@ def _rate(node: Node, kind: str, name: str, report: Report) -> float:
     return rate
 
 
-def _learning(node: Node, bounds: Fields, name: str, report: Report) -> rules.LearningRule | None:
-    title = node.text("rule", "None")[:100] if node.kind == "standardsynapse" else node.title.removesuffix("Rule")
-    kind = letters(title).removesuffix("synapse")
-    if kind in _STATIC:
-        return None
+def _learning(
+    node: Node, title: str, kind: str, bounds: Fields, name: str, report: Report
+) -> rules.LearningRule | None:
     if kind not in _RULES:
         report.add(f"The {title} learning rule has no counterpart, so these links keep their weight", name)
         return None
@@ -110,8 +103,6 @@ def _learning(node: Node, bounds: Fields, name: str, report: Report) -> rules.Le
         report.add("CPCA links lack Simbrain 2's maximum weight and contrast enhancement", name)
     if node.flag("useSlidingOutputThreshold"):
         report.add("A sliding threshold starts at 0, not at its saved value", name)
-    if kind == "stdp":
-        report.add("Weights under STDP can differ from Simbrain's, most of all on negative or delayed links", name)
     try:
         return _RULES[kind](node, _rate(node, kind, name, report), bounds)
     except InvalidValue as error:

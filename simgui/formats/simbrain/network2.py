@@ -11,6 +11,7 @@ from simgui.formats.simbrain.group_roles import check_known, give_role
 from simgui.formats.simbrain.link_rules import link_style
 from simgui.formats.simbrain.markup import Node
 from simgui.formats.simbrain.network3 import MAX_NESTING
+from simgui.formats.simbrain.neuron_node import Dialect
 from simgui.model.wiring import COMPASS, MAX_CHANNELS
 
 _SITES = {"center": "nose", "left": "left whisker", "right": "right whisker"}
@@ -25,7 +26,7 @@ class Network:
     def __init__(self, panel: Node, component: str, draft: Draft) -> None:
         self._component, self._draft, self._report = component, draft, draft.report
         root = panel["network"]
-        self._dialect = neuron_rules.Dialect(2, max(root.number("timeStep", 0.01), 1e-6))
+        self._dialect = Dialect(2, max(root.number("timeStep", 0.01), 1e-6))
         self._drawn = {node.text("neuron"): node for node in panel.all("pnode")}
         self._bodies = {body.id: body for body in draft.bodies}
         self._tables = {source.id: source for source in draft.sources}

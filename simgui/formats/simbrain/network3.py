@@ -12,6 +12,7 @@ from simgui.formats.simbrain.draft import Cell, Draft, Layer, Style, TrainingSet
 from simgui.formats.simbrain.group_roles import check_known, give_role, group_kind
 from simgui.formats.simbrain.link_rules import link_style
 from simgui.formats.simbrain.markup import Node
+from simgui.formats.simbrain.neuron_node import Dialect
 from simgui.formats.simbrain.tables import Rows, add_table, rows_of
 
 MAX_NESTING = 20
@@ -24,7 +25,7 @@ class Network:
 
     def __init__(self, root: Node, component: str, draft: Draft) -> None:
         self._component, self._draft, self._report = component, draft, draft.report
-        self._dialect = neuron_rules.Dialect(3, max(root.number("timeStep", 0.1), 1e-6))
+        self._dialect = Dialect(3, max(root.number("timeStep", 0.1), 1e-6), root.number("time"))
         self._units: dict[Node, Unit] = {}
         self._layers: dict[Node, list[Layer]] = {}
         """For each group or subnetwork, its layers in the order in which they update."""
