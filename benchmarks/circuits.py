@@ -1,4 +1,4 @@
-"""Two published networks at their full size, on one thread: python benchmarks/circuits.py [brunel] [polychronisation]"""
+"""Two published networks at full size, on one thread: python benchmarks/circuits.py [brunel] [polychronisation]"""
 
 import gc
 import resource

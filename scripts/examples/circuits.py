@@ -26,7 +26,7 @@ def brunel_network(g: float, drive: float, size: int = 12_500, in_degree: int = 
 
 
 def brunel_regimes() -> Simulation:
-    sim = brunel_network(5, 2, size=500, in_degree=55, jump=1)
+    sim = brunel_network(8, 2, size=500, in_degree=55, jump=0.5)
     sim.notes = BRUNEL_NOTES
     sim.settings.set(mode="none", speed=2000)
     sim.plots.add("raster", "cells", seconds=0.2, label="Spikes")
@@ -114,9 +114,9 @@ def ring_attractor() -> Simulation:
         "dr/dt = (tanh(max(input + bias, 0)) - r) / tau : 1", constants={"bias": -0.2, "tau": "20*ms"}
     )
     ring = sim.add_population("ring", 100, cell, (300, 0), label="Ring")
-    sim.connect(ring, ring, 0.12, weight_profile="cos(2*pi*d) - 0.4")
-    for name, start, first, y in (("first", 0.2, 20, -90), ("second", 1.2, 45, 90)):
-        pulse = rules.Pulses(amplitude=1, start=start, width=0.3, period=1000)
+    sim.connect(ring, ring, 0.4, weight_profile="exp(-(d/0.08)**2) - 0.3")
+    for name, start, first, y in (("first", 0.2, 20, -90), ("second", 1.2, 65, 90)):
+        pulse = rules.Pulses(amplitude=4, start=start, width=0.3, period=1000)
         sim.connect(
             sim.add_stimulus(name, pulse, at=(0, y), label=f"{name.capitalize()} cue"), ring[first : first + 11]
         )

@@ -70,9 +70,9 @@ def _for_each_link(values: Any, wires: SparseIndex, field: str) -> Floats:
 
 def _coded(name: str, values: Floats) -> dict[str, Any]:
     """Many links with few different values are saved as those values and a byte for each link."""
-    if len(values) >= _LEAST_CODED and len(np.unique(values[:: len(values) // _LEAST_CODED])) <= _MOST_CODES:
-        if len(table := np.unique(values)) <= _MOST_CODES:
-            return {name: table, f"{name}_codes": table.searchsorted(values).astype(np.uint8)}
+    few = len(values) >= _LEAST_CODED and len(np.unique(values[:: len(values) // _LEAST_CODED])) <= _MOST_CODES
+    if few and len(table := np.unique(values)) <= _MOST_CODES:
+        return {name: table, f"{name}_codes": table.searchsorted(values).astype(np.uint8)}
     return {name: values}
 
 

@@ -19,6 +19,7 @@ from simgui.model.rows import Seen
 from simgui.model.table import START
 from simgui.model.training import Examples
 from simgui.model.wiring import Drive, Motor, Probe, Sensor
+from simgui.rules.variables import DECLARED
 
 _PLOTTED_STEPS = 200
 _MOST_LINES = 100
@@ -202,6 +203,8 @@ def _add_links(draft: Draft, model: Model, neurons: Ids) -> Ids:
         }
     edit = insertion(model, "links", len(weights), columns)
     edit.apply(model)
+    if (responses := each("response")).any():
+        model.links.ensure(DECLARED + "response")[model.links.rows(edit.rows["id"])] = responses
     return edit.rows["id"]
 
 

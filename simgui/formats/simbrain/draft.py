@@ -116,6 +116,8 @@ class Style(NamedTuple):
     frozen: bool = False
     delay: float | Floats = 0.0
     model: SynapseModel | None = None
+    response: float = 0.0
+    """What is left of its response to spikes."""
     height: float = 1.0
     """Multiplies the weight."""
 

@@ -54,7 +54,7 @@ def link_style(synapse: Node, name: str, dialect: Dialect, report: Report, sourc
         if style.delay:
             report.add("STDP on a delayed link pairs spikes as one arrives, not as it leaves", name)
     elif kind == "trace" and has_trace(source) and has_trace(target):
-        link.learn_from_traces(rule.number("learningRate", rule.number("momentum", 1.0)))
+        link.learn_from_traces(rule.number("learningRate", rule.number("momentum", 1.0)), bounds)
     elif kind == "signal":
         link.carry_signal(rule.text("label"))
     elif kind not in (*_STATIC, "stdp", "trace"):  # Simbrain skips those two between other neurons
@@ -73,7 +73,7 @@ def link_style(synapse: Node, name: str, dialect: Dialect, report: Report, sourc
     if model and style.delay and link.signal != "response":
         report.add("Links that are typed as equations delay only spikes, and carry other signals at once", name)
         style = style._replace(delay=style.delay * model.takes_spikes)
-    return style._replace(model=model)
+    return style._replace(model=model, response=synapse.number("psr") if link.fades else 0.0)
 
 
 def _bounds(synapse: Node, polarity: int) -> Fields:

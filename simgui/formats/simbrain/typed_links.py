@@ -14,12 +14,7 @@ from simgui.formats.simbrain.typed_neurons import step_map
 _SUMS = {
     "": {"input": "{signal}"},
     "delta rule": {"input": "{signal}"},
-    "by sign": {
-        "positive": "max({signal}, 0)",
-        "positives": "1*({signal} > 0)",
-        "negative": "min({signal}, 0)",
-        "negatives": "1*({signal} <= 0)",
-    },
+    "by sign": {"positive": "max({signal}, 0)", "negative": "min({signal}, 0)"},
     "squashed": {"input": f"w*{2 / math.pi}*arctan({math.pi / 2}*steepness_post*{{value}})"},
     "phases": {"pull": "w*sin({value} - x_post)", "sources": "1"},
     **{
@@ -50,6 +45,8 @@ class TypedLink:
     on_post: str = ""
     constants: Fields = field(default_factory=dict)
     teaches: bool = False
+    fades: bool = False
+    """Whether its response is a variable, which a file saves."""
 
     def learn_from_timing(self, rule: Node, rate: float, bounds: Fields) -> None:
         """Each spike pairs the two ends' latest ones. Spikes in one step repeat the last change, once."""
@@ -60,9 +57,9 @@ class TypedLink:
         self.constants |= {"gain": rate * rule.number("W__plus", 10), "loss": rate * rule.number("W__minus", 10)}
         self.constants |= {"tau_plus": rule.number("tau__plus", 30), "tau_minus": rule.number("tau__minus", 60)}
 
-    def learn_from_traces(self, rate: float) -> None:
-        self.lines.append(step_map(w="w + rate*trace_pre*(x_post - trace_post)"))
-        self.constants["rate"] = rate
+    def learn_from_traces(self, rate: float, bounds: Fields) -> None:
+        self.lines.append(step_map(w="clip(w + rate*earlier_pre*(x_post - trace_post), lower, upper)"))
+        self.constants |= bounds | {"rate": rate}
 
     def carry_signal(self, label: str) -> None:
         """Version 2's signal synapse teaches an LMS neuron, or passes on what its label names in a trace neuron."""
@@ -80,6 +77,7 @@ class TypedLink:
             self.constants |= {"height": fading.number("jumpHeight", 1), "base": fading.number("baseLine"), "tau": tau}
             self.lines += [step_map(response="response + dt/ms*(base - response) / tau", old="response")]
             self.on_pre.append("response = height*w" if kind == "jumpanddecay" else "response = old + height*w")
+            self.fades = True
             if kind == "udf":
                 self._tire(responder)
         elif kind == "step":

@@ -48,11 +48,16 @@ def _read(n: NeuronNode, **fields: tuple[str, float]) -> dict[str, float]:
 
 
 def _integrate_and_fire(n: NeuronNode) -> rules.NeuronRule:
+    """It keeps a clock that rounds as Simbrain's does, since that decides in which step a pause ends."""
     equations = step_map(
-        "current = (t/ms >= last + pause)*(input + bias) + noise : 1  # It goes on leaking while refractory.",
+        "current = (clock >= last_reset + pause)*(input + bias) + noise : 1  # It goes on leaking while refractory.",
+        "dclock/dt = 1 / ms : 1",
+        "last_reset : 1",
         _TIMES,
         v="v + h*(rest - v + resistance*current) / tau",
+        now="clock",
     )
+    n.unit.state |= {"clock": n.time, "last_reset": n.number("lastSpikeTime")}
     constants = _read(
         n,
         bias=("backgroundCurrent", 0),
@@ -63,7 +68,9 @@ def _integrate_and_fire(n: NeuronNode) -> rules.NeuronRule:
         tau=("timeConstant", n.number("time_constant", 1)),
         pause=("refractoryPeriod", 0),
     )
-    return _rule(n, equations, "v >= v_threshold and t/ms > last + pause", "v = v_reset", **constants)
+    return _rule(
+        n, equations, "v >= v_threshold and now > last_reset + pause", "v = v_reset; last_reset = now", **constants
+    )
 
 
 def _spiking_threshold(n: NeuronNode) -> rules.NeuronRule:
@@ -93,11 +100,12 @@ def _izhikevich(n: NeuronNode) -> rules.NeuronRule:
 def _adex(n: NeuronNode) -> rules.NeuronRule:
     equations = step_map(
         "old = where(v > peak - 1e-9, v_reset, v) : 1  # The peak shows for one step.",
-        "excitation = g_e*(positive + max(input, 0)) / max(positives, 1)*(e_e - old) : 1",
-        "inhibition = -g_i*(negative + min(input, 0)) / max(negatives, 1)*(e_i - old) : 1",
+        "excitation = g_e*(positive + max(input, 0))*(e_e - old) : 1",
+        "inhibition = -g_i*(negative + min(input, 0))*(e_i - old) : 1",
         "own = g_leak*(rest - old + sharpness*exp((old - v_threshold) / sharpness)) - adaptation : 1",
         "new = old + h*(own + excitation + inhibition + bias + noise) / capacitance : 1",
-        *(f"{name} : 1" for name in ("positive", "positives", "negative", "negatives")),
+        "positive : 1",
+        "negative : 1",
         _TIMES,
         v="min(new, peak)",
         adaptation="adaptation + h*(a*(old - rest) - adaptation) / tau + 1000*b*(new >= peak)",
@@ -259,7 +267,7 @@ def _running_average(n: NeuronNode) -> rules.NeuronRule:
 
 
 def _trace(n: NeuronNode) -> rules.NeuronRule:
-    equations = step_map(x=_clipped(n, "slope*(input + bias) + noise"), trace="c1*trace + c2*x")
+    equations = step_map(x=_clipped(n, "slope*(input + bias) + noise"), trace="c1*trace + c2*x", earlier="trace")
     constants = _read(n, slope=("slope", 1), bias=("bias", 0), c1=("c1", 0.5), c2=("c2", 0.5))
     return _rule(n, equations, **constants, **n.bounds)
 
