@@ -7,6 +7,7 @@ import sys
 import time
 from pathlib import Path
 
+import numba
 import numpy as np
 
 import simgui
@@ -39,13 +40,50 @@ def brunel():
         gc.collect()
 
 
+@numba.njit
+def by_the_paper(targets, seconds):
+    """Izhikevich's algorithm as plain loops, with weights that change once a second. Returns the last 100 s."""
+    weights, change, arrived = np.full((800, 100), 6.0), np.zeros((800, 100)), np.full((800, 100), -1e4)
+    v, u, fired_at, counts = np.full(1000, -65.0), np.full(1000, -13.0), np.full(1000, -1e4), np.zeros(1000)
+    into = [np.argwhere(targets[:800] == cell) for cell in range(1000)]
+    recent = [np.zeros(0, np.int64) for _ in range(20)]
+    for now in range(1000 * seconds):
+        current, recent[now % 20] = np.zeros(1000), np.flatnonzero(v >= 30)
+        current[np.random.randint(1000)] = 20
+        for cell in recent[now % 20]:
+            v[cell], u[cell], fired_at[cell] = -65, u[cell] + (8 if cell < 800 else 2), now
+            counts[cell] += now >= 1000 * (seconds - 100)
+            for i, j in into[cell]:
+                change[i, j] += 0.1 * 0.95 ** (now - arrived[i, j])
+            if cell >= 800:
+                current[targets[cell]] -= 5
+        for age in range(20):
+            for i in recent[(now - age) % 20]:
+                for j in range(5 * age, 5 * age + 5 * (i < 800)):
+                    current[targets[i, j]] += weights[i, j]
+                    change[i, j] -= 0.12 * 0.95 ** (now - fired_at[targets[i, j]])
+                    arrived[i, j] = now
+        for i in range(1000):
+            for _ in range(2):
+                v[i] += 0.5 * ((0.04 * v[i] + 5) * v[i] + 140 - u[i] + current[i])
+            u[i] += (0.02 if i < 800 else 0.1) * (0.2 * v[i] - u[i])
+        if now % 1000 == 999:
+            weights, change = np.clip(weights + 0.01 + change, 0, 10), 0.9 * change
+    return counts[:800].mean() / 100, counts[800:].mean() / 100, weights
+
+
 def polychronisation():
     sim, start = CIRCUITS["polychronous_network"](), time.process_time()
-    sim.run(seconds=580)
-    (excitatory, inhibitory), _ = rates(sim, 20, "excitatory", "inhibitory")
-    strong = np.concatenate([each.weight for each in sim.projections[:2]]) > 9
-    result = f"{excitatory:.1f} and {inhibitory:.1f} Hz; {strong.mean():.0%} of weights above 9"
-    row("Polychronisation, 600 s", result, "3.3 and 36 Hz; 34%", f"{time.process_time() - start:.0f} s in all")
+    sim.run(seconds=500)
+    ours = (
+        *rates(sim, 100, "excitatory", "inhibitory")[0],
+        np.concatenate([each.weight for each in sim.projections[:2]]),
+    )
+    cost, random = time.process_time() - start, np.random.default_rng(1)
+    targets = [random.choice(np.setdiff1d(np.arange(1000 if i < 800 else 800), i), 100, False) for i in range(1000)]
+    results = ours, by_the_paper(np.array(targets), 600)
+    texts = (f"{slow:.1f} and {fast:.1f} Hz; {np.mean(weights > 9):.0%} above 9" for slow, fast, weights in results)
+    row("Polychronisation, 600 s", *texts, f"{cost:.0f} s in all")
 
 
 if __name__ == "__main__":

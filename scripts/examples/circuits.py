@@ -4,13 +4,56 @@ import numpy as np
 
 from simgui import Simulation, rules
 
-BRUNEL_NOTES = [
-    "Brunel's network: two numbers decide whether a sparse network fires like a clock, at random, or in waves.",
+PLASTICITY_NOTES = [
+    "Short-term plasticity: the same spikes grow weaker through one synapse, and stronger through another.",
+    "Press Play. The source fires eight times at 20 Hz, and once more after a pause. Each spike uses a share u of the "
+    "synapse's resources x, which then recover.",
+    "The upper synapse uses half of them at once and recovers slowly, so its eighth response is about an eighth of its "
+    "first. The lower one starts by using a tenth, but each spike raises that share: its responses nearly quadruple.",
+    "Click the disc of a link to see its equations, and drag U, tau_d or tau_f. The model is that of Tsodyks, Pawelzik "
+    "and Markram (1998).",
 ]
-DECISION_NOTES = ["Wang's decision network."]
-RING_NOTES = ["A ring."]
-POLYCHRONY_NOTES = ["Poly."]
-PLASTICITY_NOTES = ["Short."]
+BRUNEL_NOTES = [
+    "Brunel's network: inhibition and drive decide whether neurons fire like clocks, at random, or in waves.",
+    "Press Play. The first 400 cells excite and the last 100 inhibit, eight times as strongly. Inhibition holds the "
+    "voltages near the threshold, so the cells fire irregularly: about 44 Hz, with a CV near 0.8.",
+    "Drag Drive to 4. The spectrum grows a peak near 160 Hz, faster than the cells themselves fire. It comes from the "
+    "delay with which inhibition acts.",
+    "Set Drive to 2, click the blue projection's disc, and set its weight to -1.5. Now excitation has the upper hand, "
+    "and the cells fire like clocks at 150 Hz. Then try -3 with a Drive of 0.9: the rate falls to 10 Hz, in slow waves.",
+    "This is model A of Brunel (2000), in millivolts, with 500 cells in place of 12,500 and stronger links. The "
+    "manual's page on spiking neurons builds it at full size.",
+]
+DECISION_NOTES = [
+    "Wang's decision network: two pools of neurons compete for weak evidence, and the winner remembers it.",
+    "Press Play. From 0.3 s to 1.5 s, Left gets 50 more spikes a second and Right gets 30, on top of 2,400. Each pool "
+    "excites itself through slow NMDA synapses, and both drive the inhibition. Left climbs to about 30 Hz while Right "
+    "falls silent, and it keeps firing after the evidence has gone.",
+    "Set the amplitude of both inputs to 40, and try several seeds in Run > Run Settings. Chance now decides, "
+    "and sometimes neither wins.",
+    "Every cell is linked to every other, so all cells of a pool get the same input. The four neurons in the middle "
+    "add it up once for each pool, in place of two million links.",
+    "The parameters are those of Wang (2002), but each of the Others stands for two cells, and links have no delay.",
+]
+RING_NOTES = [
+    "A ring attractor holds a direction in mind, as a bump of activity that outlasts its cue.",
+    "Press Play. Each of the 100 neurons excites its neighbours on a ring, and inhibits all the rest. A cue at 0.2 s "
+    "starts a bump around neuron 25, which stays when the cue ends.",
+    "At 1.2 s a second cue, around neuron 70, starts another. Inhibition leaves room for only one, so the new memory "
+    "replaces the old.",
+    "Click the disc of the ring's loop. Its Weight by distance is a formula of d, the distance around the ring. Change "
+    "0.08 to 0.12 for a wider bump, or 0.3 to 0.6 for a ring that forgets.",
+]
+POLYCHRONY_NOTES = [
+    "Polychronisation: with a delay on each link, STDP picks out the links whose spikes arrive together.",
+    "Press Play. Each excitatory link takes from 1 to 20 ms, and every cell gets a random kick about once a second. "
+    "Links whose spikes arrive just before their target fires grow, and the others shrink.",
+    "The weights all start at 8.4. Within a simulated minute they have split: over a third are near the top, 14, and "
+    "about half are near 0.",
+    "What remains are chains in which cells fire at different moments so that their spikes arrive at once. Izhikevich "
+    "(2006) called these polychronous groups. This is his network with 250 cells in place of 1,000, stronger links, "
+    "and learning that is three times as fast.",
+]
 
 
 def brunel_network(g: float, drive: float, size: int = 12_500, in_degree: int = 1250, jump: float = 0.1) -> Simulation:
@@ -73,7 +116,7 @@ def wang_decision() -> Simulation:
     pools = [
         sim.add_population("left", 240, pyramid, (0, 0), label="Left"),
         sim.add_population("right", 240, pyramid, (0, 340), label="Right"),
-        sim.add_population("others", 1120, pyramid, (700, 0), label="Others"),
+        sim.add_population("others", 560, pyramid, (700, 0), label="Others"),
         sim.add_population("inhibitory", 400, interneuron, (700, 340), label="Inhibitory"),
     ]
     totals = rules.Equations("ampa : 1\nnmda : 1\ngaba : 1", output="nmda / 1600")
@@ -83,7 +126,7 @@ def wang_decision() -> Simulation:
     shares = rules.Synapse("\n".join(f"{name}_post = w*{name}_pre : 1 (summed)" for name in ("ampa", "nmda", "gaba")))
     strong = 1.7
     weak = 1 - 0.15 * (strong - 1) / 0.85
-    onto = [strong, weak, 1, 1], [weak, strong, 1, 1], [weak, weak, 1, 1], [-1] * 4
+    onto = [strong, weak, 1, 1], [weak, strong, 1, 1], [2 * weak, 2 * weak, 2, 2], [-1] * 4
     for pool in pools:
         pool.stage = 1  # after the sums
     for place, (pool, weights) in enumerate(zip(pools, onto, strict=True)):

@@ -16,6 +16,7 @@ TOPICS = {
     "Self-Organisation": "competitive-smells smell-map",
     "Training": "xor object-detector working-memory decision-task",
     "Spiking Neurons": "lif-neuron rate-coding spike-encoders spiking-vehicle stdp cuba",
+    "Classic Circuits": "short-term-plasticity brunel-regimes wang-decision ring-attractor polychronisation",
     "Computing with Ensembles": "communication-channel addition squaring square-plus-y multiplication "
     "multiplication-saturated multiplication-radius-10",
     "Ensembles over Time": "integrator oscillator learning-a-function lesion-an-ensemble ensemble-creature",

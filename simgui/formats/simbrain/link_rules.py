@@ -73,7 +73,7 @@ def link_style(synapse: Node, name: str, dialect: Dialect, report: Report, sourc
     if model and style.delay and link.signal != "response":
         report.add("Links that are typed as equations delay only spikes, and carry other signals at once", name)
         style = style._replace(delay=style.delay * model.takes_spikes)
-    return style._replace(model=model, response=synapse.number("psr") if link.fades else 0.0)
+    return style._replace(model=model, response=link.carried_on(synapse.number("psr"), dialect.step))
 
 
 def _bounds(synapse: Node, polarity: int) -> Fields:

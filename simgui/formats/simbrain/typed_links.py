@@ -111,6 +111,10 @@ arrival = t
 response = old + w*use*(1 - spent)"""
         self.constants |= {name: responder.number(name, usual) for name, usual in (("U", 0.5), ("D", 1100), ("F", 50))}
 
+    def carried_on(self, saved: float, step: float) -> float:
+        """What a saved response has faded to when the first step reads it."""
+        return saved + step * (self.constants["base"] - saved) / (self.constants["tau"] or step) if self.fades else 0.0
+
     def model(self) -> rules.Synapse | None:
         """Simbrain's weighted input from a spiking neuron is its voltage times the weight."""
         spikes, sums = self.source.rule.spikes, self.target.sums

@@ -114,19 +114,12 @@ def test_a_creature_wraps_by_the_corner_of_its_picture(v3):
 
 
 @pytest.mark.parametrize(
-    ("rule", "learning", "responder", "words"),
-    [
-        ("IzhikevichRule", "STDPRule", "JumpAndDecay", "STDP"),
-        ("IntegrateAndFireRule", "StaticSynapseRule", "JumpAndDecay", "while refractory"),
-        ("SpikingThresholdRule", "StaticSynapseRule", "JumpAndDecay", "Spiking threshold"),
-        ("IzhikevichRule", "StaticSynapseRule", "JumpAndDecay", "Responses to spikes add up"),
-        ("IzhikevichRule", "StaticSynapseRule", "Step", "Step spike responder"),
-    ],
+    ("learning", "responder", "words"),
+    [("STDPRule", "JumpAndDecay", "STDP on a delayed link"), ("StaticSynapseRule", "Odd", "Odd spike responder")],
 )
-def test_spiking_differences_are_named(v3, rule, learning, responder, words):
-    link = v3.synapse(1, 2, 1, learning, {}, v3.element("spikeResponder", kind=responder))
-    sim = simgui.load(v3.file(v3.network([v3.neuron(name, rule, refractoryPeriod=3) for name in "ab"], [link])))
-    assert words in report(sim)
+def test_spiking_differences_are_named(v3, learning, responder, words):
+    link = v3.synapse(1, 2, 1, learning, {}, v3.element("spikeResponder", kind=responder), delay=2)
+    assert words in report(simgui.load(v3.file(v3.network([v3.neuron(n, "IzhikevichRule") for n in "ab"], [link]))))
 
 
 def test_a_competitive_group_of_spiking_neurons_is_plain(v3):
@@ -137,7 +130,9 @@ def test_a_competitive_group_of_spiking_neurons_is_plain(v3):
 
 
 @pytest.mark.parametrize(
-    "name", ["simbrain2/2_units", "simbrain2/simple3hebb2", "simbrain3/polarity", "simbrain3/pursuer"]
+    "name",
+    [f"simbrain2/{name}" for name in ("2_units", "simple3hebb2", "blocking", "cont2", "stroopCohen1", "LMS_Simple")]
+    + ["simbrain3/polarity", "simbrain3/pursuer"],
 )
 def test_long_runs_match_simbrains(simbrain_files, name):
     """Columns are A:neuron and W:source->target. Version 2's runs are of the network alone, from the first row."""
@@ -148,9 +143,23 @@ def test_long_runs_match_simbrains(simbrain_files, name):
     sim, theirs = simgui.load(next(file for file in files if file.exists())), np.array(rows[:300], float)
     columns = [(sim[each[2:].rpartition("/")[2]], "weight" if each[0] == "W" else "activation") for each in headings]
     if name.startswith("simbrain2"):
-        sim.mode = "none"
+        sim.mode, sim.engine.interpreted = "none", True
         for (thing, field), value in zip(columns, theirs[0], strict=True):
             thing.set(**{field: value})
     for row in theirs:
         assert [getattr(thing, field) for thing, field in columns] == pytest.approx(row, rel=1e-3, abs=1e-4)
         sim.run(1)
+
+
+@pytest.mark.parametrize("name", ["integrate-and-fire", "spiking-threshold", "stdp-negative", "step-responder"])
+def test_every_spike_is_simbrains(simbrain_files, name):
+    """Columns that begin with S: hold 1 for a spike."""
+    if not (trace := simbrain_files.parent / "faults" / "simbrain3" / f"{name}.tsv").exists():
+        pytest.skip("the long recordings are not at hand")
+    headings, *rows = csv.reader(trace.read_text().splitlines(), delimiter="\t")
+    sim, theirs = simgui.load(trace.with_suffix(".xml")), dict(zip(headings, np.array(rows, float).T, strict=True))
+    spikes = {each: sim.record(each.rpartition("/")[2], "spikes") for each in headings if each[0] == "S"}
+    sim.run(len(rows) - 1)
+    for heading, recording in spikes.items():
+        assert np.array_equal(recording.steps, np.flatnonzero(theirs[heading]))
+    assert sim[headings[-1][2:]].weight == pytest.approx(theirs[headings[-1]][-1])

@@ -186,4 +186,4 @@ def test_spiking_neurons_keep_their_times_and_currents(v3):
     spikes = sim.record("a", "spikes")
     sim.run(200)
     assert spikes.times == pytest.approx([0.01 * math.log(20 / 5)], abs=1e-4)
-    assert (sim.links[1].weight, sim.links[1].synapse) == pytest.approx((6, 0.005))
+    assert sim.links[1].synapse_model.constant_values() == {"height": 3, "base": 0, "tau": 5}

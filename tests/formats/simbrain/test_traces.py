@@ -86,15 +86,15 @@ def test_every_trace_of_graded_neurons_matches(simbrain_files):
         )
 
 
-@pytest.mark.parametrize(("name", "cells"), [("stdp", (1, 2)), ("spkExamples", (5, 7, 9))])
-def test_voltages_stay_close_to_simbrains(simbrain_files, name, cells):
+@pytest.mark.parametrize(("name", "cells"), [("stdp", (1, 2)), ("spkExamples", (3, 5, 7, 9))])
+def test_voltages_are_simbrains(simbrain_files, name, cells):
     sim = simgui.load(simbrain_files / f"v3/{name}.zip")
     traces = {cell: sim.record(f"Neuron_{cell}", "voltage") for cell in cells}
     sim.run(20)
     with (simbrain_files / f"v3/{name}.trace.csv").open() as stream:
         rows = list(csv.DictReader(stream))[1:]
     for cell, trace in traces.items():
-        assert trace.values[:, 0] == pytest.approx([float(row[f"Network1/Neuron_{cell}"]) for row in rows], abs=0.1)
+        assert trace.values[:, 0] == pytest.approx([float(row[f"Network1/Neuron_{cell}"]) for row in rows], abs=1e-9)
 
 
 def test_excitation_makes_the_spiking_neuron_fire_and_inhibition_stops_it(simbrain_files):
