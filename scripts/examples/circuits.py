@@ -20,14 +20,14 @@ BRUNEL_NOTES = [
     "Drag Drive to 4. The spectrum grows a peak near 160 Hz, faster than the cells themselves fire. It comes from the "
     "delay with which inhibition acts.",
     "Set Drive to 2, click the blue projection's disc, and set its weight to -1.5. Now excitation has the upper hand, "
-    "and the cells fire like clocks at 150 Hz. Then try -3 with a Drive of 0.9: the rate falls to 10 Hz, in slow waves.",
+    "and the cells fire like clocks at 150 Hz. Then try -3 with a Drive of 0.9: they fire at 10 Hz, in slow waves.",
     "This is model A of Brunel (2000), in millivolts, with 500 cells in place of 12,500 and stronger links. The "
     "manual's page on spiking neurons builds it at full size.",
 ]
 DECISION_NOTES = [
     "Wang's decision network: two pools of neurons compete for weak evidence, and the winner remembers it.",
-    "Press Play. From 0.3 s to 1.5 s, Left gets 50 more spikes a second and Right gets 30, on top of 2,400. Each pool "
-    "excites itself through slow NMDA synapses, and both drive the inhibition. Left climbs to about 30 Hz while Right "
+    "Press Play. From 0.3 s to 1.7 s, Left gets 60 more spikes a second and Right gets 20, on top of 2,400. Each pool "
+    "excites itself through slow NMDA synapses, and both drive the inhibition. Left climbs to over 30 Hz while Right "
     "falls silent, and it keeps firing after the evidence has gone.",
     "Set the amplitude of both inputs to 40, and try several seeds in Run > Run Settings. Chance now decides, "
     "and sometimes neither wins.",
@@ -136,8 +136,8 @@ def wang_decision() -> Simulation:
     background = sim.add_stimulus("background", 2400, at=(350, 520), label="Background (Hz)")
     for pool in pools:
         sim.connect(background, pool, 1, **poisson)
-    for pool, rate, y in zip(pools, (50, 30), (0, 340), strict=False):
-        motion = rules.Pulses(amplitude=rate, start=0.3, width=1.2, period=1000)
+    for pool, rate, y in zip(pools, (60, 20), (0, 340), strict=False):
+        motion = rules.Pulses(amplitude=rate, start=0.3, width=1.4, period=1000)
         sim.connect(
             sim.add_stimulus(f"{pool.name}ward", motion, at=(-330, y), label=f"{pool.label}ward (Hz)"),
             pool,

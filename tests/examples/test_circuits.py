@@ -31,16 +31,16 @@ def test_brunels_regimes(weight, drive, rate, cv, peak):
     assert peak is None or Spectrum.of(trains.binned(5), 0.0005).peak() == pytest.approx(peak, rel=0.35)
 
 
-@pytest.mark.parametrize(("left", "right"), [(50, 30), (30, 50), (0, 0)])
+@pytest.mark.parametrize(("left", "right"), [(60, 20), (20, 60), (0, 0)])
 def test_the_pool_with_more_evidence_wins_and_remembers(left, right):
     sim = simgui.load("wang-decision")
     sim["leftward"].amplitude, sim["rightward"].amplitude = left, right
-    sim.run(seconds=1.8)
+    sim.run(seconds=1.9)
     pools = [sim.record(name, "spikes") for name in ("left", "right")]
     sim.run(seconds=0.3)
     for pool, evidence in zip(pools, (left, right), strict=True):
         rate = pool.counts.mean() / 0.3
-        assert rate > 12 if evidence == 50 else rate < 6
+        assert rate > 12 if evidence == 60 else rate < 6
 
 
 def test_the_ring_holds_its_last_cue():

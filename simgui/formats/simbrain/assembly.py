@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from simgui import rules
+from simgui import plugins, rules
 from simgui.formats.simbrain.draft import Body, Cell, Draft, Fields, Named, Reading, Style, Unit
 from simgui.formats.simbrain.placing import place_networks, table_places
 from simgui.model import Model
@@ -30,6 +30,7 @@ _EARLY_START = {"x": 100.0, "y": 100.0}
 
 def assemble(draft: Draft, model: Model) -> None:
     """Adds the draft to `model`, which has no creature yet."""
+    plugins.load()  # which declares the kinds of plot
     _give_names([*draft.units, *draft.layers, *draft.sources, *draft.bodies], taken := set(model.names))
     if draft.dt:
         model.run = model.run.replace(dt=draft.dt, speed=_TIMED_SPEED)

@@ -17,7 +17,7 @@ FILES = {
           <sensoryCoupling type="DataWorld" world="cues.csv"><sensor-array>2</sensor-array></sensoryCoupling></neuron>
         <neuron id="legs" xsi:type="clamped-neuron" activation="2" x="80" y="0">
           <motorCoupling type="OdorWorld" agent="Pip"><command-array>Backward</command-array></motorCoupling></neuron>
-        <neuron id="odd" xsi:type="logistic-neuron" x="120" y="0">
+        <neuron id="odd" xsi:type="unheard-of-neuron" x="120" y="0">
           <sensoryCoupling type="VisionWorld"><sensor-array>7</sensor-array></sensoryCoupling></neuron>
         <synapse src="cue" tar="second" strength="1" xsi:type="hebbian" learningRate="0.5"/>
         <sub-net id="contest" xsi:type="winner-take-all">
@@ -63,7 +63,7 @@ def test_a_version_2_simulation_senses_and_acts_within_the_step(tree):
     assert sim["cue"].x - sim["nose"].x == 120
     food = sim.world.objects[0].food
     assert (food.bites, food.regrow, len(sim.world.walls), sim.world.width, sim.world.edges) == (4, 20, 4, 250, "stop")
-    for name in ("logistic-neuron", "odd: VisionWorld 7", "textWorldFrame talk.xml"):
+    for name in ("unheard-of-neuron", "odd: VisionWorld 7", "textWorldFrame talk.xml"):
         assert name in " ".join(sim.files.report)
 
 

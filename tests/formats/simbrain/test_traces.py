@@ -113,7 +113,7 @@ def test_the_order_of_the_spikes_decides_whether_the_link_grows(simbrain_files, 
     sim = simgui.load(simbrain_files / "v3/stdp.zip")
     table = sim["DataWorld1"]
     table.role = table.role.replace(values=[(row[first], row[1 - first]) for row in table.role.values])
-    sim.run(6000)
+    sim.run(8000)
     weight = sim.record(sim["Neuron_1->Neuron_2"])
     sim.run(2000)
     assert least <= weight.values.min() <= weight.values.max() <= most

@@ -71,10 +71,10 @@ def test_responses_to_two_spikes(v3, kind, settings, responses):
 
 
 def test_stochastic_neurons_and_noise(v3):
-    noise = v3.element("noiseGenerator", pdf="NORMAL", param1=1, param2=2)
+    noise = "<pdf>NORMAL</pdf><param1>1</param1><param2>2</param2>"
     cells = (
         v3.neuron("a", "StochasticRule", firingProbability=0.2),
-        v3.neuron("b", "SpikingThresholdRule", noise, addNoise="true", threshold=3),
+        v3.neuron("b", "SpikingThresholdRule", noiseGenerator=noise, addNoise="true", threshold=3),
     )
     sim = loaded(v3, cells, [])
     spikes = sim.record(sim.neurons, "spikes")
