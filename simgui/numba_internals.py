@@ -102,6 +102,13 @@ def _fma(builder: Any, *args: Any) -> Any:
     return builder.call(function, [real(arg) if isinstance(arg, float) else arg for arg in args])
 
 
+def _series() -> list[float]:
+    """Ten coefficients for (exp(r) - 1) / r, as near to it as they can be while r is within half of ln 2."""
+    taylor = np.polynomial.Polynomial([1 / math.factorial(n) for n in range(1, 17)])
+    economised = taylor.convert(domain=[-0.35, 0.35], kind=np.polynomial.Chebyshev).truncate(10)
+    return [1.0, *economised.convert(kind=np.polynomial.Polynomial).coef[1:].tolist()]
+
+
 def _exponential(builder: Any, x: Any, less: float) -> Any:
     """exp(x) - less, as 2**k * (1 + r * series(r)) with r = x - k ln 2. The C library takes one value at a time."""
     real, whole, rounder = ir.DoubleType(), ir.IntType(64), 1.5 * 2.0**52 + 1023
@@ -109,9 +116,9 @@ def _exponential(builder: Any, x: Any, less: float) -> Any:
         x = builder.select(builder.fcmp_ordered(side, x, limit), limit, x)
     shifted = _fma(builder, x, 1 / math.log(2), rounder)
     k = builder.fsub(shifted, real(rounder))
-    r = _fma(builder, k, -1.9082149292705877e-10, _fma(builder, k, -0.6931471803691238, x))
+    r = _fma(builder, k, -math.log(2), x)
     # Estrin's scheme: its products do not wait for one another.
-    series, power = [1 / math.factorial(n) for n in range(1, 13)], r
+    series, power = _series(), r
     while len(series) > 1:
         pairs = [_fma(builder, high, power, low) for low, high in zip(series[::2], series[1::2], strict=False)]
         series, power = pairs + series[2 * len(pairs) :], builder.fmul(power, power)

@@ -209,7 +209,11 @@ def _lower(rule: Equations, context: Context, block: slice, spiking: Spiking) ->
     for k, tau in enumerate(synapses):
         arrays[f"_synapse_{k}"] = context.state("synapse", tau)[block]
         constants |= {f"_kept_{k}": math.exp(-dt / tau), f"_mean_{k}": -math.expm1(-dt / tau) * tau / dt}
-    arrays |= {"i": places, "_held": held, "_drive": context.own_drives.get(block.start, context.drive[block])}
+    arrays |= {
+        "i": places,
+        "_held": held.astype(float),
+        "_drive": context.own_drives.get(block.start, context.drive[block]),
+    }
     keys = context.keys(block) if system.scope.draws else np.zeros(0, np.uint64)
 
     def call(generated: Generated, *own: Any, part: slice = slice(None), **given: Column) -> Call:

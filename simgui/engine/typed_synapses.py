@@ -18,7 +18,7 @@ from simgui.engine.poisson import link_keys
 from simgui.engine.spike_timing import by_target
 from simgui.equations.link_code import BATCH, increment, link_loop
 from simgui.equations.synapse import PORT, POST, PRE, is_of_neuron
-from simgui.equations.terms import ZERO, Term, Terms, evaluate, in_sequence, linear_form, names_in, variable
+from simgui.equations.terms import ZERO, Term, Terms, draws_in, evaluate, in_sequence, linear_form, names_in, variable
 from simgui.errors import InvalidValue
 from simgui.model.columns import Column, Floats, Ids, distinct, mapped
 from simgui.model.matrix import SparseIndex
@@ -82,7 +82,10 @@ class _Lowering:
             self._constants.setdefault(name, places_in_group(context, span)[1])
         self._frozen = bundle.frozen or not context.model.preferences.learning
         self._learns = not self._frozen and "w" in self._system.at_pre | self._system.at_post | self._system.each_step
-        self._keys = link_keys(context, bundle, links.bundles) if self._system.scope.draws else np.zeros(0, np.uint64)
+
+    @functools.cached_property
+    def _keys(self) -> Column:
+        return link_keys(self._context, self._bundle, self._links.bundles)
 
     def lower(self) -> None:
         context, bundle, system = self._context, self._bundle, self._system
@@ -174,7 +177,8 @@ class _Lowering:
         )
         by_source = any(name.startswith(PRE) for name in generated.code.arrays)
         index = wires.derived(_sources) if by_source else wires.targets[:0], wires.targets
-        own = listed, count, aligned(BATCH * generated.code.slot_count), *index, self._keys
+        keys = self._keys if draws_in(*assignments.values()) else np.zeros(0, np.uint64)
+        own = listed, count, aligned(BATCH * generated.code.slot_count), *index, keys
         listing: list[Call] = [(list_links, (*chosen, listed, count))] if chosen else []
         return [*listing, generated.call(own, self._context.clock, self._constants, self._array)]
 

@@ -5,6 +5,7 @@ What stays the same during a run is passed in as numbers, so other constants or 
 
 import functools
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
@@ -14,6 +15,7 @@ import numpy as np
 from simgui.equations.checking import MAX_DRAWS
 from simgui.equations.terms import COMPARISONS, DRAWS, LOGICAL, Term, Terms, evaluate, ordered
 
+SLOW = ("exp", "expm1", "exprel", "tanh", "/")
 _INFIX = {op: f"{{}} {op} {{}}" for op in ("+", "*", "/", "//", "%", *COMPARISONS)}
 _FORMS = _INFIX | {
     "and": "{} & {}",
@@ -57,7 +59,7 @@ class Code:
 
     def lines(self, assignments: Terms, key: str = "") -> list[str]:
         """All are worked out before any is stored. `key` is the expression for the key of random draws."""
-        terms = ordered(assignments.values(), lambda term: term.fixed)
+        terms = _scheduled(ordered(assignments.values(), lambda term: term.fixed))
         uses = Counter([*assignments.values(), *(arg for term in terms for arg in term.args)])
         local: dict[Term, str] = {}
         lines: list[str] = []
@@ -74,14 +76,15 @@ class Code:
                 local[term] = self._fixed_value(term)
                 continue
             if op == "variable":
-                value = "step" if term.value == "_step" else f"float({self.item(term.value)})"
+                value = "step" if term.value == "_step" else self.item(term.value)
             elif op in DRAWS:
                 value = f"{'uniform' if op == 'rand' else 'normal'}({key}, clock[0] * {MAX_DRAWS} + {term.value})"
             elif op == "+" and (
                 products := [arg for arg in args if arg.op == "*" and not arg.fixed and uses[arg] == 1]
             ):
                 other = args[args[0] is products[-1]]
-                value = f"fma({', '.join(map(real, (*products[-1].args, other)))})"
+                factor, rest = map(real, products[-1].args)
+                value = f"{real(other)} - {rest}" if factor == "(-1.0)" else f"fma({factor}, {rest}, {real(other)})"
             elif op == "/" and args[1].op == "exprel" and not args[1].fixed:  # one division instead of two
                 x = real(args[1].args[0])
                 value = f"{real(args[0])} * select({x} == 0.0, 1.0, {x} / expm1({x}))"
@@ -92,12 +95,15 @@ class Code:
             local[term] = f"x{len(lines)}"
             lines.append(f"{local[term]} = {value}")
         self.written |= assignments.keys()
-        return lines + [f"{self.item(name)} = {real(term)}" for name, term in assignments.items()]
+        return _without_dead(lines + [f"{self.item(name)} = {real(term)}" for name, term in assignments.items()])
 
     def source(self, parameters: str, body: Iterable[str]) -> str:
         """Of a function that takes `parameters`, the clock, the table of fixed values and then the `arrays`."""
         body = list(body)
-        start = ["step = float(clock[0])", *(f"c{at} = fixed[0, {at}]" for at in self._fixed.values() if not self._row)]
+        start = [
+            "step = np.float64(clock[0])",
+            *(f"c{at} = fixed[0, {at}]" for at in self._fixed.values() if not self._row),
+        ]
         head = f"def kernel({', '.join([parameters, 'clock', 'fixed', *self.arrays.values()])}):"
         return "\n".join([head, *indented([*start, *body])])
 
@@ -125,6 +131,25 @@ def function_from(source: str, tools: tuple[Callable[..., Any], ...]) -> Any:
     names: dict[str, Any] = {"__name__": __name__, "np": np, **{tool.__name__: tool for tool in tools}}
     exec(compile(source, "<equations>", "exec"), names)
     return names["kernel"]
+
+
+def _scheduled(terms: list[Term]) -> list[Term]:
+    """Slow operations that do not wait for one another come together, so that the processor overlaps them."""
+    depth: dict[Term, int] = {}
+    for term in terms:
+        depth[term] = 0 if term.fixed else max((depth[arg] for arg in term.args), default=0) + (term.op in SLOW)
+    return sorted(terms, key=depth.__getitem__)
+
+
+def _without_dead(lines: list[str]) -> list[str]:
+    """A product that went into an `fma` is no longer needed, and each line takes time to compile."""
+    kept, used = list[str](), set[str]()
+    for line in reversed(lines):
+        name, value = line.split(" = ", 1)
+        if name in used or not name.startswith("x"):
+            kept.append(line)
+            used.update(re.findall(r"x\d+", value))
+    return kept[::-1]
 
 
 def _is_boolean(term: Term) -> bool:

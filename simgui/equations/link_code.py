@@ -1,12 +1,11 @@
 """Writes the loop that makes some assignments for many links."""
 
-from simgui.equations.codegen import Code, indented
+from simgui.equations.codegen import SLOW, Code, indented
 from simgui.equations.synapse import POST, PRE, is_of_neuron
 from simgui.equations.terms import DRAWS, UNITY, Term, Terms, linear_form, names_in, ordered, replaced, variable
 
 BATCH = 128
 _SLOT = "_slot_"
-_COSTLY = ("exp", "expm1", "exprel", "tanh")
 
 
 class LinkCode(Code):
@@ -56,7 +55,7 @@ def link_loop(assignments: Terms, listed: bool) -> tuple[LinkCode, list[str]]:
     changed = {name.partition(".")[2] for name in assignments if is_of_neuron(name)}
     read = {name.partition(".")[2] for name in names_in(*known.values())}
     parts = ordered(known.values(), lambda term: term.fixed)
-    if len(known) < len(amounts) or changed & read or not any(each.op in _COSTLY and not each.fixed for each in parts):
+    if len(known) < len(amounts) or changed & read or not any(each.op in SLOW and not each.fixed for each in parts):
         loops = [[place, *code.lines(assignments, "keys[k]")]]
     else:
         inputs = {each: code.slot() for each in parts if each.op in ("variable", *DRAWS) and each.value != "_step"}

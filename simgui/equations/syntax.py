@@ -14,7 +14,9 @@ MAX_STATEMENTS = 200
 
 NAME = r"[A-Za-z][A-Za-z0-9_]{0,63}"
 _HEAD = rf"(?:d(?P<rate>{NAME})\s*/\s*dt\s*=|(?P<defined>{NAME})\s*=(?!=)|(?P<stored>{NAME})[ ]*(?=:|\n|$))"
-_NEXT_HEAD = re.compile(rf"\n[ ]*(?:d{NAME}[ ]*/[ ]*dt|{NAME})[ ]*=(?!=)")
+_NEXT_HEAD = re.compile(
+    rf"\n[ ]*(?:d{NAME}[ ]*/[ ]*dt|{NAME})[ ]*=(?!=)|(?<=[\w)])(?<!and)(?<! or)[ ]*\n[ ]*{NAME}[ ]*:"
+)
 _FLAGS = re.compile(r"(?<=[\w)])[ ]*\(([A-Za-z][A-Za-z ,-]*)\)[ ]*$")
 _ASSIGNMENT = re.compile(rf"\s*({NAME})\s*([-+*/]?=)(?!=)")
 _LOOKALIKES = str.maketrans("−µμ×·\t\r\u00a0\\", "-uu**    ")

@@ -3,11 +3,11 @@
 Each neuron has substeps of its own, and begins every step afresh, so a run does not depend on how it is cut.
 """
 
-import functools
+import math
 from collections.abc import Mapping
 
 from simgui.equations.methods.euler import euler, rates_after
-from simgui.equations.terms import DT, UNITY, ZERO, Term, Terms, apply, substituted, variable, where
+from simgui.equations.terms import DT, UNITY, Terms, apply, substituted, total, variable, where
 from simgui.equations.units import ONE, VOLT, Dimension
 
 TOLERANCE = 1e-5
@@ -34,9 +34,10 @@ def substep(rates: Terms, dimensions: Mapping[str, Dimension]) -> Terms:
         / (apply("abs", variable(name)) + apply("abs", h * rates[name]) + _SMALLEST_SIZE.get(dimensions[name], 1e-18))
         for name in rates
     ]
-    error = functools.reduce(Term.__add__, errors, ZERO) / TOLERANCE
+    error = total(errors) / TOLERANCE
     good, finest = apply("<=", error, 1), apply("<=", _SHARE, 1 / MOST_SUBSTEPS)
-    taken = (good | finest) & apply(">", LEFT, 0)
+    diverged = ~apply("<", total(apply("abs", rate) for rate in rates.values()), math.inf)
+    taken = (good | finest | diverged) & apply(">", LEFT, 0)
     # Where a voltage runs away, only Euler's step keeps the other variables clear of it.
     plain = euler(rates, h)
     result = {name: where(taken, where(good, new[name], plain[name]), variable(name)) for name in rates}
