@@ -46,7 +46,8 @@ def as_text(value):
 
 
 def state_of(group):
-    stored = (name for name, each in group.equations.items() if each.type != "subexpression")
+    equations = {**group.equations, **(getattr(group, "event_driven", None) or {})}
+    stored = (name for name, each in equations.items() if each.type != "subexpression")
     return {name: np.array(group.variables[name].get_value(), float) for name in stored}
 
 

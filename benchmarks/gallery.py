@@ -38,6 +38,7 @@ def built(note):
             case "given":
                 neurons, times = part["spikes"]
                 trains = [times[neurons == each] + note["dt"] for each in range(part["size"])]
+                trains[-1] = [*trains[-1], 1000.0]  # so that none is left out
                 things[name] = sim.add_stimulus(name, rules.SpikeTimes.of(trains))
             case "poisson":
                 group, start, stop, port = part["into"]

@@ -113,6 +113,8 @@ class System:
         if len(self.dimensions) == MAX_VARIABLES:
             raise place.error(f"there are more than {MAX_VARIABLES} variables and subexpressions")
         for flag in statement.flags:
+            if flag == "linked":
+                raise place.error("variables cannot be linked; make this a parameter, and let a synapse sum into it")
             if flag not in flags:
                 raise place.error(f"({flag}) does not apply to this line; {suggest(flag, flags)}")
         plain = dict.fromkeys(("boolean", "integer"), Scope({}).meaning("radian", place))

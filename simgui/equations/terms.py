@@ -212,20 +212,23 @@ def in_sequence(*steps: Terms) -> Terms:
     return result
 
 
-def linear_form(term: Term, names: Collection[str]) -> Terms | None:
-    """The coefficient of each of these variables, and under "" the rest. None if the term is not linear in them."""
+def linear_form(term: Term, names: Collection[str], loosely: bool = False) -> Terms | None:
+    """The coefficient of each of these variables, and under "" the rest. None if the term is not linear in them.
+
+    `loosely` counts what they do inside a function or a denominator as a part of the coefficients.
+    """
     forms: dict[Term, Terms] = {}
     for each in ordered([term]):
         parts = [forms[arg] for arg in each.args]
         free = [part.keys() == {""} for part in parts]
         if each.op == "variable" and each.value in names:
             forms[each] = {each.value: UNITY, "": ZERO}
-        elif all(free):
+        elif all(free) or (loosely and each.op not in ("+", "*") and (each.op != "/" or free[0])):
             forms[each] = {"": each}
         elif each.op == "+":
             forms[each] = {name: parts[0].get(name, ZERO) + parts[1].get(name, ZERO) for name in parts[0] | parts[1]}
-        elif (each.op == "*" and any(free)) or (each.op == "/" and free[1]):
-            linear, factor = (parts[0], each.args[1]) if free[1] else (parts[1], each.args[0])
+        elif (each.op == "*" and any(free)) or (each.op == "/" and (free[1] or loosely)):
+            linear, factor = (parts[0], each.args[1]) if not free[0] else (parts[1], each.args[0])
             forms[each] = {name: apply(each.op, own, factor) for name, own in linear.items()}
         else:
             return None

@@ -10,7 +10,7 @@ from pydantic import field_validator, model_validator
 from simgui.equations.methods import LONGEST_STEP, SYNONYMS
 from simgui.equations.quantities import Constants, Definitions
 from simgui.equations.syntax import Statement, parse_expression
-from simgui.equations.terms import Terms, names_in
+from simgui.equations.terms import Terms, linear_form, names_in
 from simgui.equations.units import ONE, SECOND, Dimension, Quantity
 from simgui.errors import InvalidValue, suggest
 from simgui.rules.time_step import shorter_step
@@ -127,6 +127,9 @@ def _fastest_rate(rule: TypedModel) -> float:
     if rule.system.method == "euler":
         jacobian *= ~np.isin(list(rates), rule.system.maps)[:, None]
     if rule.system.method == "exponential_euler":
-        coupled = [bool({*names_in(rate)} & {*rates, "t"} - {name}) for name, rate in rates.items()]
+        coupled = [
+            bool({*names_in(rate)} & {*rates, "t"} - {name}) or not linear_form(rate, [name])
+            for name, rate in rates.items()
+        ]
         jacobian *= np.array(coupled)[:, None]
     return float(np.nan_to_num(np.abs(np.linalg.eigvals(jacobian)).max()))

@@ -2,7 +2,7 @@
 
     x + h (a x + b) (exp(a h) - 1) / (a h)
 
-It stays stable at any step, which suits the gates of Hodgkin-Huxley models.
+Functions of x, such as an instant gate, count as a part of a or b. It suits the gates of Hodgkin-Huxley models.
 """
 
 from simgui.equations.terms import ZERO, Term, Terms, apply, linear_form, variable, where
@@ -12,7 +12,7 @@ from simgui.errors import InvalidValue
 def exponential_euler(rates: Terms, h: Term) -> Terms:
     result = {}
     for name, rate in rates.items():
-        if (form := linear_form(rate, [name])) is None:
+        if (form := linear_form(rate, [name], loosely=True)) is None:
             raise InvalidValue("method", f"exponential_euler needs d{name}/dt to be linear in {name}; try rk4")
         x, a, b = variable(name), form.get(name, ZERO), form[""]
         span = h * apply("exprel", a * h)
