@@ -14,6 +14,7 @@ from simgui.model.columns import Column, Floats, Ids, distinct, mapped
 from simgui.model.state import INPUT_CURRENT
 from simgui.rules import NeuronRule, RateRule
 from simgui.rules.base import clip, emit
+from simgui.rules.competition import fill
 from simgui.rules.kernel_tools import LAST, NEGLIGIBLE, STEP, normal, row_of, set_row, uniform
 from simgui.rules.operators import Kernel, operator
 from simgui.rules.variables import State
@@ -23,6 +24,12 @@ from simgui.rules.variables import State
 def emit_outputs(activation: Floats, which: Ids, rules: Records, output: Floats) -> None:
     for i in range(len(activation)):
         output[i] = emit(activation[i], rules[which[i]])
+
+
+@operator(scratch="output")
+def emit_activations(activation: Floats, output: Floats) -> None:
+    for i in range(len(output)):
+        output[i] = activation[i]
 
 
 @operator(adds="drive")
@@ -84,7 +91,10 @@ def _lower_rate_block(context: Context, block: slice) -> None:
     if not context.model.preferences.decay:
         rules = [rule.without_decay() for rule in rules]
     rule, activation = rules[0], context.activation[block]
-    stage.emit.append((emit_outputs, (activation, which, parameters(RateRule, rules), context.output[block])))
+    if all(each.output == "activation" for each in rules):
+        stage.emit.append((emit_activations, (activation, context.output[block])))
+    else:
+        stage.emit.append((emit_outputs, (activation, which, parameters(RateRule, rules), context.output[block])))
     drive, settings = context.drive[block], parameters(type(rule), rules, **constants(rules, context.dt))
     if rule.draws:
         settings.bias[:] = 0.0
@@ -97,6 +107,9 @@ def _lower_rate_block(context: Context, block: slice) -> None:
     if not (rule.draws or rule.constants(context.dt)):
         context.biases.append((block, which, settings.bias))
     variables = tuple(context.column(variable.column)[block] for variable in rule.variables())
+    if (context.held[block] | context.sensed[block]).all():  # no rule has anything to do
+        stage.update.append((fill, (drive, 0.0)))
+        return
     kernel = _updater(rule.advance if variables else _without_state(rule.activate))
     for part, lane in context.lanes.parts(block):
         state = activation[part], tuple(values[part] for values in variables), drive[part]

@@ -14,7 +14,7 @@ import numpy as np
 
 from simgui.engine.context import Context
 from simgui.engine.generated import Generated, engine_array, flushed, places_in_group, timed
-from simgui.engine.neurons import lower_block
+from simgui.engine.neurons import emit_activations, lower_block
 from simgui.engine.records import records
 from simgui.engine.spiking import Spiking, rate_filter, spike_flags
 from simgui.equations.checking import MAX_DRAWS
@@ -53,12 +53,6 @@ _LASTING = ("_refractory", "_activation", "_drive", "_synapse_", "_jump")
 def draw_normal(keys: Column, serial: int, clock: Ids, draws: Floats) -> None:
     for i in range(len(draws)):
         draws[i] = normal(keys[i], clock[0] * MAX_DRAWS + serial)
-
-
-@operator(scratch="output")
-def emit_activations(activation: Floats, output: Floats) -> None:
-    for i in range(len(output)):
-        output[i] = activation[i]
 
 
 @operator(writes="sums were_reached")

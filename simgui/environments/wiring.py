@@ -19,8 +19,13 @@ Owner = Callable[[Any], int | None]
 
 
 @operator(scratch="readings")
-def read(probes: Records, found: Floats, period: int, clock: Ids, readings: Floats) -> None:
-    for p in range(len(probes)):
+def read(probes: Records, gains: Floats, found: Floats, period: int, clock: Ids, readings: Floats) -> None:
+    """The first probes, for which there are `gains`, take neighbouring numbers in order, which is vector code."""
+    if len(gains):
+        numbers, into = found[probes[0].site][probes[0].column :], readings[probes[0].place :]
+        for i in range(len(gains)):
+            into[i] = gains[i] * numbers[i]
+    for p in range(len(gains), len(probes)):
         probe = probes[p]
         value = probe.gain * found[probe.site, probe.column]
         if probe.noise != 0.0:
@@ -29,12 +34,22 @@ def read(probes: Records, found: Floats, period: int, clock: Ids, readings: Floa
 
 
 @operator(writes="activation", adds="drive")
-def deliver(rows: Ids, sets: Column, readings: Floats, activation: Floats, drive: Floats) -> None:
-    for s in range(len(rows)):
+def deliver(rows: Ids, sets: Column, in_order: int, readings: Floats, activation: Floats, drive: Floats) -> None:
+    """The first `in_order` readings set neighbouring rows."""
+    first = activation[rows[0] :]
+    for i in range(in_order):
+        first[i] = readings[i]
+    for s in range(in_order, len(rows)):
         if sets[s]:
             activation[rows[s]] = readings[s]
         else:
             drive[rows[s]] += readings[s]
+
+
+def _leading_run(fit: Column, *indices: Ids) -> int:
+    """For how long, from the start, all are `fit` and each list of indices counts up by one."""
+    steady = np.logical_and.reduce([fit, *(each - each[:1] == np.arange(len(each)) for each in indices)])
+    return int(np.append(steady, False).argmin())
 
 
 @operator(writes="totals", scratch="levels")
@@ -95,7 +110,8 @@ class Inputs(WiredNeurons):
             context.sense += reading(~self.late, readings)
         if self.late.any():
             context.sense.append(latency.arriving(context, "sensed", self.lines[self.late], readings))
-        context.sense.append((deliver, (self.rows, sets, readings, context.activation, context.drive)))
+        in_order = _leading_run(sets, self.rows)
+        context.sense.append((deliver, (self.rows, sets, in_order, readings, context.activation, context.drive)))
 
     def reading(self, context: Context, chosen: Column, spots: tuple[Ids, Ids], found: Floats, into: Floats) -> Call:
         """The call by which the chosen neurons read `found`. `spots` are the site and the column of each role."""
@@ -115,7 +131,8 @@ class Inputs(WiredNeurons):
         if noise.any():  # scrambled, so that it differs from the neuron's own noise
             ids = model.neurons["id"][self.rows[places]]
             context.from_seed(lambda: scrambled(model.keys(ids) + ranks.astype(np.uint64)), into=probes.key)
-        return read, (probes, found, model.period, context.clock, into)
+        in_order = _leading_run((ranks == 0) & (noise[roles] == 0) & (sites == sites[:1]), places, columns)
+        return read, (probes, gain[roles][:in_order], found, model.period, context.clock, into)
 
     def sending(self, context: Context, sent: Floats) -> list[Call]:
         """The calls that send the readings of sensors with a latency on their way."""

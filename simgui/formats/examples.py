@@ -13,6 +13,7 @@ TOPICS = {
     "Evolution": "evolve-a-forager arms-race pole-balancing",
     "Association and Memory": "hebbian-associator conditioning pattern-completion hopfield-memory "
     "interactive-activation",
+    "Reward": "operant-conditioning dopamine-signal bandit cliff water-maze spiking-reinforcement",
     "Self-Organisation": "competitive-smells smell-map",
     "Training": "xor object-detector working-memory decision-task",
     "Spiking Neurons": "lif-neuron rate-coding spike-encoders spiking-vehicle stdp cuba",

@@ -3,7 +3,7 @@
 import functools
 import itertools
 import math
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -16,12 +16,16 @@ from simgui.model import Model
 from simgui.model.columns import Floats
 from simgui.model.network import NEURON_SPACING
 from simgui.model.wiring import Sensor
+from simgui.rules.acting import exploration
+from simgui.rules.reward import discount, trace_decay
 from simgui.spec import param
 
 MAX_CELLS = 5000
 _USUAL_CELLS = 300
 _MOST_PER_SIDE = 7
 _TILINGS = 4
+_MOST_PREFERRED = 3.5
+"""Bounds the actor, so that one large error cannot make an action too unlikely ever to be tried again."""
 _FIELD = 0.6
 """A place field's standard deviation, as a share of the distance between neighbours."""
 
@@ -59,6 +63,21 @@ def _has_states(environment: environments.Gymnasium) -> bool:
     return environment.task.observations.one_hot
 
 
+class _Features(NamedTuple):
+    """The groups that stand for the state, and the stage after theirs."""
+
+    groups: list[Group]
+    stage: int
+    total: float
+    squares: float
+    """The usual sums of their activations and of the squares of these, by which weights and rates are scaled."""
+    tabular: bool = False
+
+
+def _rounded(number: float) -> float:
+    return float(f"{number:.3g}")
+
+
 def _right_of(group: Group) -> tuple[float, float]:
     x, y = group.neurons.positions.max(axis=0)
     return x + 2.5 * NEURON_SPACING, y
@@ -67,25 +86,22 @@ def _right_of(group: Group) -> tuple[float, float]:
 class _Agent(ReadyMade):
     advice = "Choose Run > Run Episodes to watch it learn."
     rate: float = param(0.2, "The share of each prediction error that is corrected.", ge=0, le=1)
-    discount: float = rules.TD.model_fields["discount"]  # type: ignore[assignment]
-    trace_decay: float = param(
-        0.5, rules.TD.field("trace_decay").description or "", title="Trace decay (λ)", ge=0, le=1
-    )
+    discount: float = discount(0.99)
+    trace_decay: float | None = trace_decay(None, none="automatic")
     coding: Literal["automatic", "direct", "place cells", "tiles"] = param(
         "automatic", "What the learning links start from. Automatic gives a position place cells.", advanced=True
     )
     cells: int = param(0, "Place cells or tiles along each side; 0 chooses.", ge=0, le=100, advanced=True)
 
-    def _features(self, builder: Builder) -> tuple[list[Group], int, float]:
-        """The groups that stand for the state, the stage after theirs, and the usual sum of their squares."""
+    def _features(self, builder: Builder) -> _Features:
         sim, inputs = builder.sim, sensor_layer(builder)
         ranges = sensor_ranges(sim.environment, sim.model)
         if self.coding == "direct" or (self.coding == "automatic" and (ranges is None or 3 ** len(ranges) > MAX_CELLS)):
             if is_tabular(sim.environment):
-                return [inputs], 1, 1.0
+                return _Features([inputs], 1, 1.0, 1.0, tabular=True)
             bias = builder.layer("bias", 1, rules.Linear(), activation=1.0, clamped=True)
             bias.neurons.move_to(_right_of(inputs))
-            return [inputs, bias], 1, len(inputs) + 1.0
+            return _Features([inputs, bias], 1, 1.0, len(inputs) + 1.0)
         ranges = np.array([[-1.0, 1.0]] * len(inputs)) if ranges is None else ranges
         spans = ranges[:, 1] - ranges[:, 0]
         inputs.neurons.sensor = [
@@ -94,7 +110,7 @@ class _Agent(ReadyMade):
         centres, role, columns, squares = self._fields(len(inputs))
         cells = builder.layer("place", len(centres), rules.Linear(), role, "grid", columns=columns, stage=1)
         sim.connect(inputs, cells, (centres + ranges[:, 0] / spans).T)
-        return [cells], 2, squares
+        return _Features([cells], 2, role.total or squares, squares)
 
     def _fields(self, dimensions: int) -> tuple[Floats, rules.PlaceCells, int, float]:
         """Their centres in a unit cube, their group's role, its width on the canvas, and the sum of their squares."""
@@ -110,7 +126,7 @@ class _Agent(ReadyMade):
             centres = np.concatenate([lattice + spacing * shift for shift in shifts])
             return centres, rules.PlaceCells(shape="tile", width=spacing), columns, float(tilings)
         total, squares = (2 * math.pi * _FIELD**2) ** (dimensions / 2), (math.pi * _FIELD**2) ** (dimensions / 2)
-        return lattice, rules.PlaceCells(width=_FIELD * spacing, total=total), columns, squares
+        return lattice, rules.PlaceCells(width=_rounded(_FIELD * spacing), total=_rounded(total)), columns, squares
 
     def _actions(self, builder: Builder, choice: rules.ActionChoice, stage: int) -> Group:
         """An action that has a level gets a neuron for each extreme."""
@@ -135,8 +151,9 @@ class _Agent(ReadyMade):
         builder.sim.connect(reward, error, 1.0)
         return error.neurons[0]
 
-    def _settings(self, rate: float) -> dict[str, Any]:
-        return {"rate": float(f"{rate:.3g}"), "discount": self.discount, "trace_decay": self.trace_decay}
+    def _settings(self, rate: float, usual_decay: float) -> dict[str, Any]:
+        decay = usual_decay if self.trace_decay is None else self.trace_decay
+        return {"rate": _rounded(rate), "discount": self.discount, "trace_decay": decay}
 
 
 class QLearner(_Agent, title="Q-learning"):
@@ -148,31 +165,40 @@ class QLearner(_Agent, title="Q-learning"):
         "Q-learning looks ahead to the best action, and SARSA to the one that it takes.",
         titles={"sarsa": "SARSA"},
     )
-    exploration: float = rules.ActionChoice.model_fields["exploration"]  # type: ignore[assignment]
+    exploration: float = exploration()
     initial_value: float = param(0.0, "What it expects at first. High hopes make it try everything.", advanced=True)
 
     def build(self, builder: Builder) -> None:
-        features, stage, squares = self._features(builder)
-        actions = self._actions(builder, rules.ActionChoice(exploration=self.exploration), stage)
-        error = self._error(builder, actions, stage)
-        rule = rules.LearningRule.named(self.method)(**self._settings(self.rate / squares))
-        active = getattr(features[0].role, "total", 0) or squares
-        for group in features:
-            builder.sim.connect(group, actions, self.initial_value / active, rule, modulator=error)
+        state = self._features(builder)
+        actions = self._actions(builder, rules.ActionChoice(exploration=self.exploration), state.stage)
+        error = self._error(builder, actions, state.stage)
+        # In a table, traces spread the first punishment over all that led to it, and the agent then stays put.
+        settings = self._settings(self.rate / state.squares, 0.0 if state.tabular else 0.8)
+        rule = rules.LearningRule.named(self.method)(**settings)
+        for group in state.groups:
+            builder.sim.connect(group, actions, self.initial_value / state.total, rule, modulator=error)
 
 
 class ActorCritic(_Agent, title="Actor-critic"):
     """A critic learns what each state is worth, and its prediction error teaches an actor what to do there."""
 
     kind, stem = "actor-critic", "agent"
-    actor_rate: float = param(0.5, "How fast the actor's preferences follow the prediction error.", ge=0, le=1000)
+    actor_rate: float | None = param(
+        None, "How fast the actor's preferences follow the prediction error.", ge=0, le=1000, none="automatic"
+    )
 
     def build(self, builder: Builder) -> None:
-        features, stage, squares = self._features(builder)
-        actions = self._actions(builder, rules.ActionChoice(method="softmax"), stage)
-        critic = builder.layer("value", 1, rules.Linear(), stage=stage)
+        state = self._features(builder)
+        actions = self._actions(builder, rules.ActionChoice(method="softmax"), state.stage)
+        critic = builder.layer("value", 1, rules.Linear(), stage=state.stage)
         critic.neurons.move_to(_right_of(actions))
-        error = self._error(builder, critic, stage)
-        learners = (critic, rules.TD, self.rate), (actions, rules.Actor, self.actor_rate)
-        for group, (target, rule, rate) in itertools.product(features, learners):
-            builder.sim.connect(group, target, 0.0, rule(**self._settings(rate / squares)), modulator=error)
+        error = self._error(builder, critic, state.stage)
+        # Elsewhere reward may come at every move, which makes values and their errors far larger.
+        sparse = isinstance(builder.sim.environment, environments.Grid | environments.Bandit)
+        decay, rate = (0.5, 0.3) if sparse else (0.8, 0.05)
+        rate, most = rate if self.actor_rate is None else self.actor_rate, _rounded(_MOST_PREFERRED / state.total)
+        predicting = rules.TD(**self._settings(self.rate / state.squares, decay))
+        acting = rules.Actor(**self._settings(rate / state.squares, decay), lower=-most, upper=most)
+        for group in state.groups:
+            builder.sim.connect(group, critic, 0.0, predicting, modulator=error)
+            builder.sim.connect(group, actions, 0.0, acting, modulator=error)

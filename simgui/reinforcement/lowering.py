@@ -41,7 +41,7 @@ def _follow(weights: Floats, traces: Floats, step: float, kept: float, most: flo
 
 @functools.cache
 def _reinforcer(credit: Any) -> Kernel:
-    @operator(writes="weights traces predicted", scratch="active")
+    @operator(writes="weights traces predicted marked", scratch="active")
     def reinforce(
         plan: Any,
         ends: Any,
@@ -50,9 +50,13 @@ def _reinforcer(credit: Any) -> Kernel:
         weights: Floats,
         traces: Floats,
         predicted: Floats,
+        marked: Ids,
         active: Ids,
     ) -> None:
-        """The weights follow the traces of earlier moves. Then the links that are in use now are marked."""
+        """The weights follow the traces of earlier moves. Then the links that are in use now are marked.
+
+        All traces are 0 outside the stretch of links from `marked[0]` to `marked[1]`.
+        """
         (stretches, rules, found, starts, targets), (sources, posts, chances, chooses) = plan, ends
         phase, every, period, clock = timing
         move_ends = period == 1 or (clock[STEP] + 1) % period == 0
@@ -67,16 +71,24 @@ def _reinforcer(credit: Any) -> Kernel:
             for i in range(starts[source], starts[source + 1]):
                 end = targets[i]
                 predicted[end] -= weights[i] * sources[source] * credit(posts[end], chances[end], chooses[end])
+        lasting = False
         for s in range(len(stretches)):
             stretch = stretches[s]
             p, level = by_value(rules[stretch.rule]), _level(stretch, signals)
-            kept, own = 0.0 if over else p.trace_kept, slice(stretch.start, stretch.stop)
+            kept, own = (
+                0.0 if over else p.trace_kept,
+                slice(max(stretch.start, marked[0]), min(stretch.stop, marked[1])),
+            )
             if stretch.critic != NOBODY:
                 level += found[stretch.critic, CHANGE] if stretch.only_reward else 0.0
                 kept *= found[stretch.critic, KEPT]
             most = 1.0 if p.traces == _REPLACING else _UNBOUNDED
             _follow(weights[own], traces[own], p.rate * (level - p.offset), kept, most, p)
+            lasting |= kept != 0.0
+        if not lasting:
+            marked[0], marked[1] = len(weights), 0
         for source in active[:count]:
+            marked[0], marked[1] = min(marked[0], starts[source]), max(marked[1], starts[source + 1])
             for i in range(starts[source], starts[source + 1]):
                 end = targets[i]
                 mark = sources[source] * credit(posts[end], chances[end], chooses[end])
@@ -85,6 +97,12 @@ def _reinforcer(credit: Any) -> Kernel:
                     predicted[end] += weights[i] * mark
 
     return reinforce
+
+
+@operator(writes="marked")
+def mark_all(count: int, marked: Ids) -> None:
+    """Between runs, an edit or a rewind may give any link a trace."""
+    marked[0], marked[1] = 0, count
 
 
 @operator(writes="weights traces")
@@ -149,9 +167,11 @@ def _graded(rule: TraceRule, bundle: Bundle, context: Context, critics: Critics)
     ends = sources, context.activation[targets], chances[targets], critics.chooses[targets]
     timing = context.model.episode["phase"], period if rule.per_move else 1, period, context.clock
     predicted = context.column(PREDICTED.column)[targets] if isinstance(rule, TD) else np.zeros(0)
-    state = bundle.weights, bundle.variable(context, ELIGIBILITY), predicted, np.zeros(len(sources), np.int64)
+    marked, active = np.array([0, len(bundle.weights)]), np.zeros(len(sources), np.int64)
+    state = bundle.weights, bundle.variable(context, ELIGIBILITY), predicted, marked, active
     if context.model.preferences.learning:
         context.close.append((_reinforcer(rule.credit), (plan, ends, _signals(context), timing, *state)))
+        context.finish.append((mark_all, (len(bundle.weights), marked)))
     return bundle
 
 

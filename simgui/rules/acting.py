@@ -18,6 +18,10 @@ CHOSEN = Variable("chosen", help="1 for the action that was chosen last.", deriv
 _COLDEST = 1e-9
 
 
+def exploration() -> Any:
+    return param(0.1, "ε: the chance of a random action.", title="Exploration (ε)", ge=0, le=1)
+
+
 class ActionChoice(GradedGroup, title="Action choice"):
     """Each member's answer is the value of an action. At each move one is chosen, which is then 1 and the rest 0."""
 
@@ -28,7 +32,7 @@ class ActionChoice(GradedGroup, title="Action choice"):
         "While learning is off, it is always the best.",
         titles={"epsilon-greedy": "ε-greedy"},
     )
-    exploration: float = param(0.1, "ε: the chance of a random action.", title="Exploration (ε)", ge=0, le=1)
+    exploration: float = exploration()
     temperature: float = param(1.0, "The higher it is, the less the values matter.", ge=_COLDEST, le=1e9)
     half_life: int = param(
         0, "After so many moves ε or the temperature has halved; 0 keeps it.", unit="moves", ge=0, le=10**12

@@ -12,9 +12,13 @@ ELIGIBILITY = Variable("eligibility", help="How much of the credit for a reward 
 _FAR = 1e9
 
 
-def _lambda(default: float) -> Any:
+def discount(default: float) -> Any:
+    return param(default, "γ: what a reward is worth one move earlier.", title="Discount (γ)", ge=0, le=1)
+
+
+def trace_decay(default: float | None, **traits: Any) -> Any:
     help = "λ: how far back credit reaches, from only the last move at 0 to all of them at 1."
-    return param(default, help, title="Trace decay (λ)", ge=0, le=1)
+    return param(default, help, title="Trace decay (λ)", ge=0, le=1, **traits)
 
 
 def _rate(default: float, help: str = "How fast the weight changes.") -> Any:
@@ -74,8 +78,8 @@ class _Discounted(TraceRule):
     rate: float = _rate(0.1)
     lower: float = param(-_FAR, "Learning never takes the weight below this.", advanced=True)
     upper: float = param(_FAR, "Learning never takes the weight above this.", advanced=True)
-    discount: float = param(0.95, "γ: what a reward is worth one move earlier.", title="Discount (γ)", ge=0, le=1)
-    trace_decay: float = _lambda(0.0)
+    discount: float = discount(0.95)
+    trace_decay: float = trace_decay(0.0)
 
     def constants(self, dt: float) -> dict[str, float]:
         return {"trace_kept": self.discount * self.trace_decay, "offset": 0.0}
@@ -120,7 +124,7 @@ class Actor(_Discounted, title="Actor (policy gradient)"):
         return post - probability if chooses else post
 
 
-class DopamineSTDP(ModulatedRule, STDP, title="Dopamine-modulated STDP"):
+class DopamineSTDP(STDP, ModulatedRule, title="Dopamine-modulated STDP"):
     """The timing of spikes marks a link, and the weight follows that mark only while there is dopamine."""
 
     kind = "dopamine-stdp"
