@@ -22,7 +22,7 @@ import numpy as np
 GOAL, UNITS, CHECK_EVERY, TIMED_SEEDS, TRIALS = 0.885, 64, 50, 3, 4000
 STREAMED = 5000
 FUNCTIONS = "relu", "sigmoid", "linear"  # of a recurrent layer, which usually has tanh
-LAYERS = "lstm", "recurrent", *FUNCTIONS
+LAYERS = "lstm", "recurrent", *FUNCTIONS, "leaky", "dale", "reservoir"
 DOTS = "perceptual-decision"
 # NeuroGym's name and settings, and its name for each of our periods. Its context task cues the context only if told.
 COUNTERPARTS = {
@@ -53,17 +53,19 @@ def ask(python, job, *arguments):
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()[-1])
 
 
-def built(task, seed, kind="lstm", units=UNITS, by_hand=False):
+def built(task, seed, kind="lstm", units=None, by_hand=False):
     """A network from `build_network`, or else one joined layer by layer, as with the window's Add menu."""
     import simgui
     from simgui import rules
     from simgui.training.building import task_kinds
 
     sim = simgui.Simulation(seed=seed)
-    layer = rules.Recurrent(function=kind) if kind in FUNCTIONS else kind
+    layer = (
+        rules.Recurrent(function=kind) if kind in FUNCTIONS else rules.Leaky(excitatory=0.8) if kind == "dale" else kind
+    )
     if by_hand:
         source = sim.add_group("task", task_kinds()[task]())
-        sim.connect(source, sim.add_layer("memory", units, layer))
+        sim.connect(source, sim.add_layer("memory", units or UNITS, layer))
         sim.connect(sim["memory"], sim.add_layer("choice", len(source.role.answers), "softmax"))
     else:
         simgui.build_network(sim, task, kind=layer, units=units)
@@ -85,10 +87,14 @@ def streamed(sim):
 
 def accuracy(options):
     import simgui
+    from simgui.training.building import task_kinds
 
     gaps = "Widest gap (points)", "The same with no reset"
     table("Task", "Layer", "Lowest accuracy", "Mean", "Ideal observer", *gaps, "Waiting steps right", "Seconds")
     for kind, task in product(options.layers, options.tasks):
+        if kind == "linear" and not task_kinds()[task].separable:
+            row(task, kind, "refused")
+            continue
         sims = [built(task, seed, kind, options.units, options.by_hand) for seed in range(options.seeds)]
         results = [simgui.train(sim, trials=options.trials) for sim in sims]
         ours, ideal = np.array([(result.accuracy, result.ideal) for result in results]).T
@@ -278,7 +284,7 @@ def main():
     parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--layers", nargs="+", choices=LAYERS, default=LAYERS, help="for accuracy")
     parser.add_argument("--tasks", nargs="+", choices=COUNTERPARTS, default=list(COUNTERPARTS), help="for accuracy")
-    parser.add_argument("--units", type=int, default=UNITS, help="for accuracy")
+    parser.add_argument("--units", type=int, help="for accuracy")
     parser.add_argument("--by-hand", action="store_true", help="for accuracy: add the layers as the window's menu does")
     parser.add_argument("--trials", type=int, default=50_000, help="how many fresh trials accuracy scores")
     options = parser.parse_args()

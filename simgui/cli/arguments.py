@@ -20,7 +20,7 @@ COMMANDS = {
     "run": "Run a network without a window.",
     "sweep": "Run a network many times with other parameters and seeds, and measure each run.",
     "evolve": "Breed better versions of a network, and score the best on fresh starts.",
-    "train": "Train a network on its task or table, and score it.",
+    "train": "Train a network on its task or examples, and score it.",
     "mark": "Mark the hand-ins of a lab.",
     "project": "Lay out the rows of a CSV file in two dimensions, by Sammon's mapping.",
     "render": "Draw a panel as a PNG or SVG picture.",
@@ -186,6 +186,14 @@ def _train(parser: ArgumentParser) -> None:
     parser.add_argument("--seed", metavar="S", type=int, help="replace the file's seed")
     parser.add_argument("--recipe", choices=("usual", "reference"), type=str.lower, help="replace the file's recipe")
     parser.add_argument("--table", metavar="TABLE", help="learn from this CSV, text or .xlsx file instead")
+    parser.add_argument("--trial", metavar="COLUMN", help="the table holds sequences, and this column names the trial")
+    parser.add_argument("--images", metavar="FOLDER", help="learn from pictures, with a subfolder for each class")
+    parser.add_argument("--text", metavar="TEXT", help="learn to predict the next word of this text file")
+    parser.add_argument("--letters", action="store_true", help="with --text, predict the next letter instead")
+    parser.add_argument("--kind", metavar="LAYER", help="the hidden layer, if a network is built: lstm, leaky, …")
+    parser.add_argument("--units", metavar="N", type=_whole, help="the size of that layer")
+    parser.add_argument("--epochs", metavar="N", type=_whole, help="go through all the examples so many times")
+    parser.add_argument("--patience", metavar="N", type=_whole, help="stop early after so many checks without gain")
     columns = {"metavar": "COLUMN", "action": "extend", "nargs": "+", "default": []}
     parser.add_argument("--target", **columns, help="what to predict: a heading, or a position from 0")  # type: ignore[arg-type]
     parser.add_argument("--ignore", **columns, help="leave these columns out")  # type: ignore[arg-type]

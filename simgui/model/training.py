@@ -34,8 +34,19 @@ class Recipe(Spec):
         ge=0,
         le=10**6,
     )
-    optimiser: Literal["adam", "gradient descent"] = param(
-        "adam", "Adam sizes each weight's steps by its recent gradients.", advanced=True
+    optimiser: Literal["adam", "gradient descent", "ridge"] = param(
+        "adam",
+        "Adam sizes each weight's steps by its recent gradients. Ridge regression solves for linear outputs alone.",
+        advanced=True,
+    )
+    ridge: float | None = param(
+        None,
+        "Ridge regression adds this times the squared weights to the mean squared error. Usually validation picks it.",
+        title="Ridge penalty",
+        ge=0,
+        le=1e30,
+        none="Usual",
+        advanced=True,
     )
     momentum: float | None = param(
         None,
@@ -72,7 +83,8 @@ class Recipe(Spec):
         return super().replace(**({"epochs": 0} if "steps" in changes else {}) | changes)
 
     def unused(self) -> set[str]:
-        return {"steps"} if self.epochs else set()
+        of_descent = {"rate", "patience", "momentum", "weight_decay", "activity_penalty", "loss", "clip", "decay"}
+        return ({"steps"} if self.epochs else set()) | (of_descent if self.optimiser == "ridge" else {"ridge"})
 
 
 REFERENCE = Recipe(steps=2000, rate=0.001, batch=16, clip=0, decay=0, emphasis=0, sequence=100)

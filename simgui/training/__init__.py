@@ -8,7 +8,7 @@ from simgui.training.datasets import grammar_text, use_digits, use_iris
 from simgui.training.evaluation import evaluate
 from simgui.training.prediction import continuations, predict
 from simgui.training.samples import add_image, keep_scoring, use_images, use_sequences, use_text
-from simgui.training.tables import record_smell, record_smells, show_row, use_table
+from simgui.training.tables import play_trial, record_smell, record_smells, show_row, use_table
 from simgui.training.trainer import Result, Trainer, train
 
 __all__ = [
@@ -22,6 +22,7 @@ __all__ = [
     "grammar_text",
     "keep_scoring",
     "moment",
+    "play_trial",
     "predict",
     "record_smell",
     "record_smells",

@@ -23,7 +23,7 @@ from simgui.training.circuit import Circuit, Untrainable
 from simgui.training.data import Data, TableData, TaskData, scaling_of, task_group
 from simgui.training.network import Network
 from simgui.training.recipes import require_nonlinearity
-from simgui.training.sample_data import ImageData, TextData, data_of, examples_of, note_forgetting
+from simgui.training.sample_data import ImageData, SequenceData, TextData, data_of, examples_of, note_forgetting
 from simgui.training.tables import smelt_channel
 from simgui.training.writing import write
 
@@ -45,6 +45,7 @@ def build_network(
     kind: rules.Layer | str | None = None,
     units: int | None = None,
     at: Sequence[float] | None = None,
+    spiking: bool = False,
     **settings: Any,
 ) -> Group:
     """Add inputs, hidden layers and outputs for a task or, without one, for the examples. Returns the outputs.
@@ -57,6 +58,7 @@ def build_network(
             "convolutional" for pictures, and "dense" for a table or an autoencoder.
         units: The hidden layer's size. Usually 64, but 16 for a table and 300 for a reservoir.
         at: The inputs' x and y on the canvas. Usually below all that is there.
+        spiking: Make a reservoir of leaky integrate-and-fire neurons, for trials of your own.
         **settings: Fields of the hidden layer, such as `excitatory=0.8` or `maps=4`.
     """
     x, y = _free_row(sim) if at is None else as_point(at)
@@ -64,10 +66,18 @@ def build_network(
     alone = not len(sim.model.links) and not len(sim.model.projections)
     task = None if task is None else _task(task)
     data = TaskData(task) if task else examples_of(sim.model.training)
-    layer = layer_named(kind or _usual_kind(data)).replace(**settings)
+    layer = layer_named(kind or _usual_kind(data))
+    if task and layer == rules.Reservoir():  # a task's delays call for a slow one
+        layer = rules.Reservoir(tau=4 * (sim.dt if len(sim.model.neurons) else task.step), radius=1.1, input_scale=1)
+    layer = layer.replace(**settings)
     units = _usual_units(data, layer) if units is None else units
+    if spiking and (layer != rules.Reservoir() or not isinstance(data, SequenceData)):
+        raise InvalidValue("spiking", 'needs kind="reservoir" with no other settings, and trials from use_sequences')
     with sim.edit("Build network"):
-        outputs = (_for_task if task else _for_examples)(sim, data, layer, units, places)
+        if isinstance(data, TaskData):
+            outputs = _for_task(sim, data.task, layer, units, places)
+        else:
+            outputs = _for_examples(sim, data, layer, units, places, spiking=spiking)
         sim.training.set(inputs="", outputs="" if alone else outputs.name)
         start_afresh(sim)
     return outputs
@@ -120,8 +130,7 @@ def _usual_units(data: Data, layer: rules.Layer) -> int:
     return units
 
 
-def _for_task(sim: Simulation, data: Any, kind: rules.Layer, units: int, places: _Places) -> Group:
-    task = data.task
+def _for_task(sim: Simulation, task: Task, kind: rules.Layer, units: int, places: _Places) -> Group:
     if not kind.loops:
         looping = " or ".join(word for word, each in layer_kinds().items() if each.loops)
         raise InvalidValue("kind", f"a {kind.kind} layer has no memory, so it cannot learn a task; choose {looping}")
@@ -133,7 +142,8 @@ def _for_task(sim: Simulation, data: Any, kind: rules.Layer, units: int, places:
         source = sim.add_group(_name(sim, "task"), task, at=first, columns=1)
     source.role = task
     hidden = add_layer(sim, _name(sim, "memory"), units, kind, next(places), {})
-    outputs = add_layer(sim, _name(sim, "choice"), len(task.answers), "softmax", next(places), {"columns": 1})
+    last = rules.Softmax() if kind.learns else rules.Dense(function="linear")
+    outputs = add_layer(sim, _name(sim, "choice"), len(task.answers), last, next(places), {"columns": 1})
     _label(outputs, task.answers)
     sim.connect(source, hidden)
     sim.connect(hidden, outputs)
@@ -143,19 +153,21 @@ def _for_task(sim: Simulation, data: Any, kind: rules.Layer, units: int, places:
     return outputs
 
 
-def _for_examples(sim: Simulation, data: Any, kind: rules.Layer, units: int, places: _Places) -> Group:
+def _for_examples(
+    sim: Simulation, data: Any, kind: rules.Layer, units: int, places: _Places, *, spiking: bool
+) -> Group:
     samples, names, size = sim.model.training.samples, data.input_names, len(data.output_names)
     inputs = sim.add_population(_name(sim, "inputs"), len(names), rules.Linear(), next(places), clamped=True)
     inputs.columns = math.prod(samples.shape[1:]) if isinstance(samples, Images) else int(len(names) <= 10)
     _label(inputs, names)
     if all(map(smelt_channel, names)):
         inputs.neurons.set(sensor=objects([Sensor(channel=smelt_channel(name)) for name in names]))
-    hidden = inputs
-    for name, layer, count in _hidden_layers(data, kind, units):
+    hidden = _add_liquid(sim, inputs, data, units, next(places)) if spiking else inputs
+    for name, layer, count in () if spiking else _hidden_layers(data, kind, units):
         hidden, source = add_layer(sim, _name(sim, name), count, layer, next(places), {}), hidden
         sim.connect(source, hidden)
     name, fields = _name(sim, "outputs"), {"columns": int(size <= 10)}
-    if data.shares and kind.learns:
+    if data.shares and (kind.learns or isinstance(data, TextData)):
         last = rules.Softmax() if data.exclusive else rules.Dense(function="sigmoid")
         outputs = add_layer(sim, name, size, last, next(places), fields)
     else:  # a slope for each lets small weights reach targets of any size
@@ -165,8 +177,20 @@ def _for_examples(sim: Simulation, data: Any, kind: rules.Layer, units: int, pla
     _label(outputs, data.output_names)
     if isinstance(samples, Images) and not data.classifies:
         outputs.columns = inputs.columns
-    sim.connect(hidden, outputs, hidden.role.usual_weights(units))
+    sim.connect(hidden, outputs, rules.Dense().usual_weights(units))
     return outputs
+
+
+def _add_liquid(sim: Simulation, inputs: Group, data: SequenceData, units: int, at: Sequence[float]) -> Group:
+    """Its time constants are a few steps, and its biases differ, so that its neurons do not fire together."""
+    dt, reach = sim.dt, math.sqrt(float((data.inputs**2).sum(axis=1).mean())) or 1.0
+    cell = rules.LIF(tau=2 * dt, refractory=0, rate_window=2 * dt, reference_rate=1 / dt)
+    cells = sim.add_population(_name(sim, "hidden"), units, cell, at, stage=inputs.stage + 1)
+    kinds = [cell.replace(bias=bias) for bias in (0.0, 0.5, 1.0, 1.5, 2.0)]
+    cells.neurons.set(rule=objects([kinds[place % len(kinds)] for place in range(units)]))
+    sim.connect(inputs, cells, rules.Normal(0, 3 / reach))
+    sim.connect(cells, cells, rules.Normal(0, 2 / math.sqrt(min(units, 30))), probability=min(30 / units, 1))
+    return cells
 
 
 def _hidden_layers(data: Data, kind: rules.Layer, units: int) -> list[tuple[str, rules.Layer, int]]:

@@ -8,6 +8,7 @@ import numpy as np
 from simgui import rules
 from simgui.editing.groups import Group
 from simgui.editing.network import Neurons
+from simgui.editing.projections import Projection
 from simgui.errors import InvalidValue, NotFound
 from simgui.model import Model
 from simgui.model.columns import Ids, distinct, mapped, unique
@@ -30,6 +31,14 @@ def edition_of(model: Model) -> Any:
     return [table.edition for table in (model.groups, model.neurons, model.links, model.projections)], model.training
 
 
+def liquids_of(model: Model) -> list[int]:
+    """The groups that can serve as spiking reservoirs: spiking populations that project to themselves."""
+    sources, targets = model.projections["source_group"], model.projections["target_group"]
+    looping = np.unique(sources[(sources == targets) & (sources != NOBODY)]).tolist()
+    populations = [id_ for id_ in looping if model.groups.value("role", id_).kind == "population"]
+    return [id_ for id_ in populations if model.neurons.value("rule", model.members(id_)[0]).spikes]
+
+
 class Circuit:
     """The outputs and all that leads to them from the inputs."""
 
@@ -38,6 +47,7 @@ class Circuit:
         self.edition = edition_of(model)
         self._roles = dict(zip(model.groups["id"].tolist(), model.groups["role"], strict=True))
         self._layers = [id_ for id_, role in self._roles.items() if isinstance(role, Layer)]
+        self._liquids = liquids_of(model)
         self.outputs = self._named("outputs") if model.training.outputs.strip() else self._far_end()
         self.inputs = self._named("inputs")
         self.links: Any = np.zeros(0, _LINK)
@@ -52,6 +62,9 @@ class Circuit:
         self.task: Any = self._roles[tasks[0]] if tasks else None
         self.task_group = Group(sim, tasks[0]) if tasks else None
         self.inputs = model.members(tasks[0]) if tasks else self.inputs if len(self.inputs) else self._near_end(roots)
+        self.liquid = next((Group(sim, id_) for id_ in self._liquids if id_ in self._groups(roots)), None)
+        """A spiking reservoir that stands between the inputs and all that is trained. It is then the first tier."""
+        self.inputs = self.liquid.neurons.ids if self.liquid else self.inputs
         if not np.isin(self.links["source"], self.inputs).any():
             raise Untrainable(f"no links lead from the inputs to {self.name(self.outputs[0])}; connect them first")
         if tasks and sum(isinstance(role, Task) for role in self._roles.values()) > 1:
@@ -63,7 +76,13 @@ class Circuit:
         among = self.links[~np.isin(self.links["source"], self.inputs)]
         self.tiers = [Tier(self.inputs), *tiers_of(model, inner, among, self.outputs, self.name)]
         """Each draws only on earlier ones, or on itself. The first is the inputs, and the last holds the outputs."""
-        self._all_free = len(self.links) >= sim.link_count and not (self.links["frozen"] | self.links["dead"]).any()
+        fixed = 0
+        if self.liquid:
+            into = [each for each in sim.projections if each.target == self.liquid]
+            self.inputs, fixed = self._liquid_inputs(into), sum(each.size for each in into)
+        self._all_free = (
+            len(self.links) + fixed >= sim.link_count and not (self.links["frozen"] | self.links["dead"]).any()
+        )
         self.tiers = [self._fed(tier) if isinstance(tier.layer, SpatialLayer) else tier for tier in self.tiers]
 
     def name(self, id_: int) -> str:
@@ -144,7 +163,7 @@ class Circuit:
     def _given(self, ids: Ids) -> Any:
         """Which of them are set from outside."""
         sensed = mapped(self.sim.model.neurons.read("sensor", ids), lambda sensor: sensor is not None, bool)
-        return sensed | self._in(ids, [id_ for id_, role in self._roles.items() if not role.size_in(1)])
+        return sensed | self._in(ids, [id_ for id_, role in self._roles.items() if not role.size_in(1)] + self._liquids)
 
     def _trace_back(self) -> Ids:
         found = fresh = np.unique(self.outputs)
@@ -194,7 +213,7 @@ class Circuit:
 
     def _require_gradients(self, ids: Ids) -> None:
         neurons = Neurons(self.sim, ids)
-        for id_ in self.inputs[Neurons(self.sim, self.inputs).spiking][:1]:
+        for id_ in self.inputs[Neurons(self.sim, self.inputs).spiking][: 0 if self.liquid else 1]:
             raise Untrainable(f"the input {self.name(id_)} spikes; give it the linear rule")
         for id_ in ids[self._given(ids)][:1]:
             raise Untrainable(f"{self.name(id_)} is set from outside, but is not among the inputs; disconnect it")
@@ -213,6 +232,12 @@ class Circuit:
             else:
                 continue
             raise Untrainable(f"{self.name(free[(which == index).argmax()])} {fault}")
+
+    def _liquid_inputs(self, projections: list[Projection]) -> Ids:
+        sources = [each.source for each in projections if each.source != self.liquid]
+        if len(sources) != 1 or not (inputs := Neurons.of(self.sim, sources)).column("clamped").all():
+            raise Untrainable(f"the spiking reservoir {self.name(self.inputs[0])} needs one group of clamped inputs")
+        return inputs.ids
 
     def _fed(self, tier: Tier) -> Tier:
         """Takes the links that bring a layer its picture out of those that are trained."""

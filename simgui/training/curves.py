@@ -69,6 +69,7 @@ class Monitor:
     """Checks the network about 50 times in a run. With `patience`, the run ends on the weights that did best.
 
     Attributes:
+        validating: The batches that it checks.
         exhausted: Whether the patience has run out.
     """
 
@@ -85,12 +86,12 @@ class Monitor:
             return [examples.take(part) for part in examples.parts(some, steps)] if len(rows) else []
 
         if isinstance(data, ExampleData):
-            self._validating = batches(data, data.validating)
+            self.validating = batches(data, data.validating)
         else:  # a task's trials are always fresh, so it cannot overfit
             count = math.ceil(most / recipe.batch) if recipe.patience else 0
-            self._validating = [data.batch(recipe, random) for _ in range(count)]
+            self.validating = [data.batch(recipe, random) for _ in range(count)]
         self._kept = batches(earlier, earlier.scored_rows()[0]) if earlier else []
-        if recipe.patience and not self._validating:
+        if recipe.patience and not self.validating:
             raise Untrainable(f"early stopping needs validation {data.noun}s; set their share, or the patience to 0")
         self._best, self._lowest, self._waited, self.exhausted = network.parameters.copy(), math.inf, 0, False
 
@@ -101,9 +102,9 @@ class Monitor:
             return
         if self._earlier:
             curve.add_check(curve.earlier, *self._check(self._earlier, self._kept))
-        if not self._validating:
+        if not self.validating:
             return
-        loss, accuracy = self._check(self._data, self._validating)
+        loss, accuracy = self._check(self._data, self.validating)
         curve.add_check(curve.validation, loss, accuracy)
         if patience := self._recipe.patience:
             self._waited += 1

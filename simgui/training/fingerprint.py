@@ -28,6 +28,10 @@ def fingerprint(circuit: Circuit) -> str:
     settings = Spec.replace(model.training, recipe=None, table=None, samples=None, earlier=None, seen=NONE_SEEN)
     specs = [_digest(each) for each in (settings, circuit.task, *(tier.layer for tier in circuit.tiers)) if each]
     digest = hashlib.sha256(f"{wiring} {units} {specs}".encode())
+    if circuit.liquid:
+        into = [each.matrix.tobytes() for each in circuit.sim.projections if each.target == circuit.liquid]
+        cells = mapped(circuit.liquid.neurons.column("rule"), _digest, np.uint64)
+        digest.update(b"".join([*sorted(into), cells.tobytes(), str(model.run.dt).encode()]))
     for tier in circuit.tiers:
         digest.update((tier.feed.gains + 0.0 if tier.feed else tier.stages).tobytes())
         if tier.layer and np.ndim(constants := tier.layer.constants(model.run.dt)):

@@ -15,6 +15,7 @@ from simgui.rules.kernel_tools import aligned
 from simgui.rules.layers import Array
 from simgui.training import spatial_nodes as spatial_nodes
 from simgui.training.circuit import MAX_WEIGHTS, Circuit, Untrainable
+from simgui.training.liquid import Liquid
 from simgui.training.losses import Loss, one_hot
 from simgui.training.neuron_nodes import NeuronNode
 from simgui.training.nodes import HiddenState, Node, Setting
@@ -71,11 +72,15 @@ class Network:
     ) -> None:
         self.dtype, self.links = dtype, circuit.links
         self.traced_at = circuit.edition
-        scaling = scaling or (np.zeros(len(circuit.inputs)), np.ones(len(circuit.inputs)))
+        self._liquid, self._input_count = circuit.liquid and Liquid(circuit), len(circuit.inputs)
+        self.first_stage = circuit.liquid.stage if circuit.liquid else -1
+        """All that it trains must come after this stage."""
+        if self._liquid or not scaling:
+            scaling = np.zeros(len(circuit.tiers[0].ids)), np.ones(len(circuit.tiers[0].ids))
         self._mean, self._deviation = np.array(scaling)
         if any(tier.feed and not tier.feed.source for tier in circuit.tiers):  # a kernel meets all inputs alike
             self._mean, self._deviation = 0 * self._mean, np.full_like(self._mean, np.abs(scaling).max())
-        rules = Neurons(circuit.sim, circuit.inputs).column("rule")
+        rules = () if self._liquid else Neurons(circuit.sim, circuit.inputs).column("rule")
         self._output_functions = {
             i: parameters(RateRule, [rule])[0] for i, rule in enumerate(rules) if rule.output != "activation"
         }
@@ -122,8 +127,10 @@ class Network:
         It starts from `state`, or else from zeros. Noisy layers draw from `noise`, and are quiet without it.
         The next call overwrites the result.
         """
-        if inputs.ndim == 2 and (self._scales or self._output_functions or not self._looks_up):
-            inputs = one_hot(inputs, len(self._mean))
+        if inputs.ndim == 2 and (self._scales or self._output_functions or self._liquid or not self._looks_up):
+            inputs = one_hot(inputs, self._input_count)
+        if self._liquid:
+            inputs = self._liquid(inputs)
         if self._output_functions:
             inputs = inputs.astype(float)
             for column, rule in self._output_functions.items():
@@ -139,7 +146,7 @@ class Network:
     @property
     def stateful(self) -> bool:
         """Whether a step depends on the steps before it."""
-        return any(node.stateful for node in self.nodes)
+        return bool(self._liquid) or any(node.stateful for node in self.nodes)
 
     def activations(self, ids: Ids) -> Array:
         """Those of some neurons other than the inputs in the last `forward`, as steps x trials x neurons."""

@@ -51,6 +51,8 @@ class NeuronNode(Node):
         if self._logit_gains.all() and not self.stateful:
             self.probabilities = "each"
         self.linear = all(rule.kind == "linear" and np.isinf(rule.limits()).all() for rule in rules[free])
+        if self.linear:
+            self.slopes = np.array([rule.slope if own else 1 for rule, own in zip(rules, free, strict=True)])
 
     def _activate(self) -> None:
         size, compiled = self.recurrent, self.dtype == np.float32

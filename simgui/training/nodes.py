@@ -63,6 +63,8 @@ class Node:
     """Whether it takes the inputs as the number of the one that is active."""
     by_layer: ClassVar[dict[type, type[Node]]] = {}
     noise: np.random.Generator | None = None
+    slopes: Array | float = 1.0
+    """Of its units, if it is `linear`."""
     weights: Array
     gradient: Array
 

@@ -7,6 +7,7 @@ from simgui.model import Model
 from simgui.model.training import REFERENCE, Recipe
 from simgui.rules import Layer
 from simgui.rules.trials import Task
+from simgui.training.circuit import liquids_of
 from simgui.training.data import ExampleData
 from simgui.training.tiers import Untrainable
 
@@ -17,7 +18,7 @@ _FOR_SAMPLES: dict[str, tuple[dict[str, Any], int]] = {
     "text": ({"rate": 0.01, "weight_decay": 0.05, "patience": 8}, 5),
 }
 """By kind of data, a recipe and the epochs that a large set gets."""
-_MOST_USUAL_STEPS = 20_000
+_MOST_USUAL_STEPS, _RIDGE_STEPS = 20_000, 100
 
 
 def usual_recipe(model: Model, task: Task | None) -> Recipe:
@@ -36,6 +37,9 @@ def usual_recipe(model: Model, task: Task | None) -> Recipe:
         return Recipe()
     sizes = [len(model.members(group)) for group in model.groups["id"].tolist()]
     layers = [(role, size) for role, size in zip(model.groups["role"], sizes, strict=True) if isinstance(role, Layer)]
+    fixed = liquids_of(model) or any(not layer.learns for layer, _ in layers)
+    if fixed and all(layer.probabilities == "none" for layer, _ in layers):
+        return recipe.replace(optimiser="ridge", patience=0, **({"steps": _RIDGE_STEPS} if task else {"epochs": 1}))
     rates, factors = zip((recipe.rate, 1.0), *(layer.training_needs(size) for layer, size in layers), strict=True)
     penalty = max((layer.activity_penalty for layer, _ in layers), default=0.0)
     steps = round(recipe.steps * max(factors))

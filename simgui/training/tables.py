@@ -19,8 +19,9 @@ from simgui.simulation import Simulation
 from simgui.spec import Spec, param
 from simgui.training.circuit import Circuit
 from simgui.training.data import ExampleData
+from simgui.training.losses import one_hot
 from simgui.training.roles import like, matching_order, places_of, target_candidates, with_targets, without_ids
-from simgui.training.sample_data import data_of
+from simgui.training.sample_data import TrialData, data_of
 
 NOTHING = "nothing"
 """The label of a place where the creature smells no object."""
@@ -156,12 +157,28 @@ def show_row(sim: Simulation, row: int) -> None:
     circuit = Circuit(sim)
     if not isinstance(data := data_of(circuit), ExampleData) or data.timed or not 0 <= row < len(data.inputs):
         raise InvalidValue("row", "is not in the table that the network learns from")
+    _show(sim, circuit, data.inputs[row])
+
+
+def play_trial(sim: Simulation, number: int) -> None:
+    """Reset the simulation, and run it through one of the trials or sentences, counted from 0."""
+    circuit = Circuit(sim)
+    if not isinstance(data := data_of(circuit), TrialData) or not 0 <= number < len(data.lengths):
+        raise InvalidValue("number", "is not that of a trial that the network learns from")
+    steps = data.take(np.array([number])).inputs[:, 0]
+    sim.reset()
+    for values in steps if steps.ndim == 2 else one_hot(steps, len(circuit.inputs)):
+        _show(sim, circuit, values)
+        sim.step()
+
+
+def _show(sim: Simulation, circuit: Circuit, values: Any) -> None:
     inputs = Neurons(sim, circuit.inputs)
     with sim.edit("Show row"):
         for group in sim.groups:
             if hasattr(group.role, "value") and group.neurons == inputs:
-                group.value = data.inputs[row]
-        inputs.set(activation=data.inputs[row])
+                group.value = values
+        inputs.set(activation=values)
         inputs[~inputs.clamped].set(clamped=True)
         if any(inputs.column("sensor")):
             sim.mode = "none"  # or the smells would replace the row

@@ -15,6 +15,7 @@ from simgui.model.scores import Evaluation, Record
 from simgui.model.training import Recipe
 from simgui.progress import report
 from simgui.simulation import Simulation
+from simgui.training import ridge
 from simgui.training.circuit import Circuit, Untrainable
 from simgui.training.curves import Curve, Monitor
 from simgui.training.data import LEARNING, ExampleData
@@ -59,9 +60,9 @@ class Trainer:
             self.recipe = self.recipe.replace(steps=steps, epochs=self.recipe.epochs)
         self.network, self.earlier = Network(circuit, self.data.scaling), earlier_data(circuit, self.data)
         if self.network.stateful and not self.data.timed:
-            looping = next(node for node in self.network.nodes if node.stateful)
+            looping = next((node.tier for node in self.network.nodes if node.stateful), circuit.tiers[0])
             raise Untrainable(
-                f"{circuit.name(looping.tier.ids[0])} has a memory, but {self.data.noun}s are learned in no order; "
+                f"{circuit.name(looping.ids[0])} has a memory, but {self.data.noun}s are learned in no order; "
                 "use them as sequences, or take the loop away"
             )
         if circuit.task and len(self.network.nodes) > 1:
@@ -75,7 +76,12 @@ class Trainer:
         """`diverged` says what went wrong, if anything did."""
         self._random = np.random.default_rng([sim.seed, LEARNING, sim.model.draws])
         self.network.prepare(self._random)
-        self._optimiser = OPTIMISERS[self.recipe.optimiser](self.network.parameters, self.recipe.momentum)
+        self._moments: ridge.Moments | None = None
+        if self.recipe.optimiser == "ridge":
+            ridge.require_linear_outputs(self.network)
+            self._moments = ridge.Moments(self.network)
+        else:
+            self._optimiser = OPTIMISERS[self.recipe.optimiser](self.network.parameters, self.recipe.momentum)
         self._monitor = Monitor(self.network, self.loss, self.recipe, self.data, self.earlier, self.seed)
         self._state: State = {}
         self._checkpoint = self.network.parameters.copy()
@@ -94,9 +100,10 @@ class Trainer:
         """Train until finished. `progress` gets the number of each step, and pauses the run by returning true."""
         with np.errstate(all="ignore"):
             while not self.finished:
-                self._train_step()
-                if not self.diverged:
-                    self._monitor.after(self.step, self.curve)
+                if self._moments:
+                    self._ridge_step(self._moments)
+                else:
+                    self._train_step()
                 report(self.step / self.recipe.steps)
                 if progress(self.step):
                     break
@@ -149,8 +156,28 @@ class Trainer:
         self.step += 1
         ended_badly = self._bad_steps >= _DIVERGED_STEPS or (self._bad_steps and self.finished)
         if ended_badly or not np.isfinite(network.parameters).all():
-            self._roll_back()
-        return None
+            return self._roll_back()
+        return self._monitor.after(self.step, self.curve)
+
+    def _ridge_step(self, moments: ridge.Moments) -> None:
+        """Each step only adds a batch to the sums, and the last solves for the weights."""
+        network, batch = self.network, self.data.batch(self.recipe, self._random)
+        network.forward(batch.inputs, self._state_for(batch), self._random)
+        moments.add(batch)
+        if self.data.streams and batch.lengths is not None:
+            self._state = self._carried_state(batch.lengths - 1)
+        self.step += 1
+        if not self.finished:
+            return
+        validating = ridge.Moments(network)
+        for each in self._monitor.validating if self.recipe.ridge is None else ():
+            network.forward(each.inputs, noise=self._random)
+            validating.add(each)
+        ridge.fit(network, moments, validating, self.recipe.ridge)
+        network.keep_signs()
+        outputs = network.forward(batch.inputs, noise=self._random)
+        self.curve.add(batch.loss(self.loss, outputs)[0], *self.data.tally(batch, outputs))
+        self._monitor.after(self.step, self.curve)
 
     def _state_for(self, batch: Batch) -> State:
         """The last batch may have had a trial more or less."""

@@ -63,7 +63,7 @@ def _outline(tier: Tier) -> Any:
 
 def _put_in_stages(sim: Simulation, network: Network) -> None:
     """Each tier comes after its sources, so that the engine answers within the step as the trainer does."""
-    stages: dict[int, Any] = {0: -1}
+    stages: dict[int, Any] = {0: network.first_stage}
     for number, node in enumerate(network.nodes, 1):
         least = 1 + max((stages[source] for source in node.rows), default=-1)
         neurons = Neurons(sim, node.tier.ids)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy.signal import correlate2d
+from sklearn.linear_model import Ridge
 
 import simgui
 from simgui import SimguiError, rules, training
@@ -122,3 +123,41 @@ def test_momentum_and_weight_decay_against_closed_forms():
         velocity = 0.5 * velocity + 2 * (weight - 2)
         weight = weight * (1 - 0.1 * 0.2) - 0.1 * velocity
     assert link.weight == pytest.approx(weight, abs=1e-6)
+
+
+def echoes(count=30, lag=3):
+    inputs = RANDOM.uniform(-1, 1, (count, 40))
+    return inputs, np.where(np.arange(40) < lag, np.nan, 10 * np.roll(inputs, lag, axis=1))
+
+
+def test_a_reservoir_keeps_its_weights_and_its_read_out_is_ridge_regression():
+    inputs, targets = echoes()
+    simgui.use_sequences(sim := simgui.Simulation(seed=1), inputs, targets, held_out=0)
+    simgui.build_network(sim, kind="reservoir", units=40, radius=0.7)
+    loop = sim["hidden->hidden"].matrix
+    simgui.train(sim, ridge=0.01)
+    assert np.array_equal(sim["hidden->hidden"].matrix, loop)
+    assert np.abs(np.linalg.eigvals(loop)).max() == pytest.approx(0.7, rel=0.02)
+    states = simgui.predict(sim, inputs, layer="hidden")[:, 3:].reshape(-1, 40)
+    fit = Ridge(alpha=0.01 * len(states)).fit(states, targets[:, 3:].ravel())
+    assert simgui.predict(sim, inputs)[:, 3:].ravel() == pytest.approx(fit.predict(states), abs=1e-3)
+
+
+@pytest.mark.parametrize("spiking", [False, True])
+def test_a_reservoir_remembers_the_past_and_not_the_future(spiking):
+    inputs, targets = echoes(lag=1)
+    simgui.use_sequences(sim := simgui.Simulation(seed=1), inputs, targets)
+    simgui.build_network(sim, kind="reservoir", units=100, spiking=spiking)
+    assert simgui.train(sim).error < 0.5 * np.nanstd(targets)
+    trace = sim.record("outputs")
+    training.play_trial(sim, 2)
+    assert trace.values == pytest.approx(simgui.predict(sim, inputs[2:3])[0], abs=1e-2)
+    training.start_afresh(sim)
+    assert not len(sim.training.seen.keys)
+    simgui.use_sequences(sim, inputs, np.roll(targets, -2, axis=1))
+    assert simgui.train(sim).error > 0.9 * np.nanstd(targets)
+
+
+def test_ridge_regression_needs_linear_outputs():
+    with pytest.raises(SimguiError, match="needs linear outputs"):
+        simgui.train(simgui.load("xor"), optimiser="ridge")

@@ -1,11 +1,15 @@
 """Trials, pictures and text: they are learned, saved and predicted, and what is held out never leaks."""
 
+import json
+from pathlib import Path
+
 import numpy as np
 import pytest
 from PIL import Image
 
 import simgui
 from simgui import SimguiError, training
+from simgui.cli import main
 from simgui.training.datasets import WORD_CLASSES
 
 RANDOM = np.random.default_rng(0)
@@ -214,3 +218,25 @@ def test_a_loop_on_a_table_is_refused():
     sim = built(simgui.use_table, NOISE[:, 0], COINS, build={"kind": "recurrent"})
     with pytest.raises(SimguiError, match="rows are learned in no order"):
         simgui.train(sim)
+
+
+@pytest.mark.parametrize(
+    ("options", "on"),
+    [
+        (["--text", "t.txt", "--letters"], "held-out sentences"),
+        (["--table", "t.csv", "--trial", "run", "--kind", "leaky"], "held-out trials"),
+        (["--images", "pictures", "--kind", "dense"], "pictures that it learned from"),
+    ],
+)
+def test_the_command_line_builds_trains_and_saves(options, on, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("t.txt").write_text(training.grammar_text(50))
+    Path("t.csv").write_text("run,x,y\n" + "".join(f"r{n // 3},{n / 91},{n % 7 / 8}\n" for n in range(90)))
+    for level in (0, 255):
+        Path(f"pictures/{level}").mkdir(parents=True)
+        Image.new("L", (4, 4), level).save(f"pictures/{level}/a.png")
+    simgui.Simulation().save("a.net")
+    with pytest.raises(SystemExit, match="0"):
+        main(["train", "a.net", *options, "--units", "4", "--epochs", "2", "--save", "b.net", "--json"])
+    facts = json.loads(capsys.readouterr().out)
+    assert facts["on"] == on and facts["error"] == pytest.approx(simgui.evaluate(simgui.load("b.net")).error)
