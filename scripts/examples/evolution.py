@@ -43,7 +43,9 @@ def evolve_a_forager() -> Simulation:
     sim.add_neuron(
         "forward", rules.Linear(lower=0, upper=1), (120, 0), label="Forward", motor=Motor(direction="forward")
     )
-    settings_of(sim).set(fitness="eaten", grow=True, most_neurons=3, evaluations=2000, population=50, steps=600)
+    settings_of(sim).set(
+        fitness="eaten", grow=True, recurrent=False, most_neurons=3, evaluations=2000, population=50, steps=600
+    )
     return sim
 
 

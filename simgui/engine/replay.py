@@ -53,10 +53,10 @@ class Replay:
     Only what a run changes is restored.
     """
 
-    def __init__(self, engine: Engine, taps: Sequence[AnyTap] = (), one_episode: bool = False) -> None:
+    def __init__(self, engine: Engine, taps: Sequence[AnyTap] = (), episodes: int = 0) -> None:
         self._engine, self._model = engine, engine.model
-        self._last_episode = self._model.episode["episodes"][0] + 1 if one_episode else np.inf
-        stops: list[Any] = [_EpisodeEnd(self._last_episode)] if one_episode else []
+        self._last_episode = self._model.episode["episodes"][0] + episodes if episodes else np.inf
+        stops: list[Any] = [_EpisodeEnd(self._last_episode)] if episodes else []
         self._lowered = engine.ready([*taps, *stops])
         self.work = self._lowered.work
         self._moment = self._model.step, self._model.transit
@@ -75,7 +75,7 @@ class Replay:
 
     @property
     def ended(self) -> bool:
-        """Whether its one episode is over."""
+        """Whether its `episodes` are over."""
         return self._model.episode["episodes"][0] >= self._last_episode
 
     def biases(self, ids: Ids) -> list[Place]:

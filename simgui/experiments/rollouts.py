@@ -4,16 +4,18 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from simgui import rules
 from simgui.editing import paths
+from simgui.editing.network import Links
 from simgui.editing.patterns import DRAWN
 from simgui.engine.replay import Replay
 from simgui.environments.smell.placing import scatter
 from simgui.errors import InvalidValue, SimguiError
 from simgui.measures import Measure, parse
 from simgui.model import Model
+from simgui.model.columns import Ids
 from simgui.model.snapshot import Snapshot
 from simgui.model.sweep import Sweep
 from simgui.progress import pieces
@@ -36,11 +38,11 @@ class Rollout:
     """A run of `sim` from its present moment, with the measures and duration of `settings`.
 
     While it is `repeatable`, `restore` and then `run` cost little more than the steps. Between the two, weights and
-    other live values may be written in place. With `one_episode`, it stops early where the episode ends.
+    other live values may be written in place. It stops early once so many `episodes` have ended, unless that is 0.
     """
 
-    def __init__(self, sim: Simulation, settings: Sweep, one_episode: bool = False) -> None:
-        self._sim, self._steps, self._one_episode = sim, steps_of(sim, settings), one_episode
+    def __init__(self, sim: Simulation, settings: Sweep, episodes: int = 0) -> None:
+        self._sim, self._steps, self._episodes = sim, steps_of(sim, settings), episodes
         self._measures, self.problems = dict[str, Measure](), list[str]()
         for text in settings.measures:
             try:
@@ -49,7 +51,7 @@ class Rollout:
             except SimguiError as error:
                 self.problems.append(f"{text}: {error}")
         self._stretch = max(1, _NUMBERS_AT_ONCE // sum((each.width for each in self._measures.values()), 1))
-        self.replay, self.cautions = Replay(sim.engine, [trace.tap for trace in sim.traces], one_episode), sim.cautions
+        self.replay, self.cautions = Replay(sim.engine, [trace.tap for trace in sim.traces], episodes), sim.cautions
         self._piece = max(1, _WORK_AT_ONCE // self.replay.work)
         self.repeatable = all(measure.repeatable for measure in self._measures.values())
         self.follows_seed = self.replay.follows_seed
@@ -69,7 +71,7 @@ class Rollout:
         for done in range(0, self._steps, self._stretch):
             for piece in pieces(min(self._stretch, self._steps - done), self._piece):
                 self.replay.run(piece)
-                if ended := self._one_episode and self.replay.ended:
+                if ended := self._episodes > 0 and self.replay.ended:
                     break
             for measure in self._measures.values():
                 measure.take()
@@ -86,31 +88,44 @@ class Rollout:
         return Outcome(values, "; ".join(problems), self.cautions)
 
 
+class _Prepared(NamedTuple):
+    key: str
+    seed: int | None
+    """If it cannot be exchanged."""
+    rollout: Rollout
+    weights: dict[str, Ids]
+    """By path, the rows of links whose weight is written in place."""
+
+
 class RolloutRunner:
     """Runs `model`, which it takes for its own, with one set of paths changed to different values and seeds.
 
     Each run gives what it would on a fresh copy. The engine is lowered again only where a change calls for it.
     """
 
-    def __init__(self, model: Model, settings: Sweep, one_episode: bool = False) -> None:
-        self.sim, self._settings, self._one_episode = _quiet(Simulation(model=model)), settings, one_episode
+    def __init__(self, model: Model, settings: Sweep, episodes: int = 0) -> None:
+        self.sim, self._settings, self._episodes = _quiet(Simulation(model=model)), settings, episodes
         self.by_chance = True
         """Whether the seed may bear on the rollout that was last prepared."""
         with suppress(SimguiError):  # a run's own changes may yet make it runnable
             self.sim.engine.ready(())  # lowering arranges the rows, which restoring would otherwise undo each time
         self._original = Snapshot(model)
-        self._prepared: tuple[str, int | None, Rollout] | None = None
-        """The changes, the seed if that cannot be exchanged, and the rollout."""
+        self._prepared: _Prepared | None = None
 
     def prepared(self, changes: Mapping[str, Any], seed: int) -> Rollout:
         """The rollout for these values, by path, and this seed, standing at its start."""
-        key = repr(changes)
-        if self._prepared and self._prepared[0] == key and self._prepared[1] in (None, seed):
-            self._prepared[2].restore(seed)
-            return self._prepared[2]
+        if (last := self._prepared) and last.key == _key(changes, last.weights) and last.seed in (None, seed):
+            last.rollout.restore(seed)
+            for path, rows in last.weights.items():
+                for column in ("weight", "start_weight"):
+                    self.sim.model.links[column][rows] = changes[path]
+            return last.rollout
         rollout, any_seed = self._set_up(changes, seed)
         if rollout.repeatable and all(map(_is_plain, changes.values())):
-            self._prepared = key, None if any_seed and rollout.follows_seed else seed, rollout
+            weights = _weights_among(self.sim, changes)
+            self._prepared = _Prepared(
+                _key(changes, weights), None if any_seed and rollout.follows_seed else seed, rollout, weights
+            )
         return rollout
 
     def edited(self, edit: Callable[[Simulation], None], seed: int) -> Rollout:
@@ -129,7 +144,7 @@ class RolloutRunner:
         set_up(sim, self._settings, changes, seed)
         edit(sim)
         any_seed = sim.model.seed_uses == seed_uses and not sim.model.groups["damage"].any()
-        rollout = Rollout(sim, self._settings, self._one_episode)
+        rollout = Rollout(sim, self._settings, self._episodes)
         self.by_chance = not any_seed or rollout.replay.by_chance
         return rollout, any_seed
 
@@ -166,6 +181,26 @@ def _quiet(sim: Simulation) -> Simulation:
     for plot in list(sim.plots):
         plot.remove()
     return sim
+
+
+def _weights_among(sim: Simulation, changes: Mapping[str, Any]) -> dict[str, Ids]:
+    """The paths that give single links a weight. Only those after all other changes, which might overrule them."""
+    found = {}
+    for path, value in reversed(dict(changes).items()):
+        things, name = paths.resolve(sim, path)
+        if not (isinstance(things, Links) and name in ("", "weight") and _is_weight(value)):
+            break
+        found[path] = sim.model.links.rows(things.ids)
+    return dict(reversed(found.items()))
+
+
+def _key(changes: Mapping[str, Any], weights: Mapping[str, Ids]) -> str:
+    return repr({path: None if path in weights and _is_weight(value) else value for path, value in changes.items()})
+
+
+def _is_weight(value: object) -> bool:
+    """Any other is left to the edit, which may refuse it."""
+    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) <= 1e6
 
 
 def _is_plain(value: object) -> bool:

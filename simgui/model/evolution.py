@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self
+from typing import Literal, Self
 
 from simgui.model.columns import Floats
 from simgui.model.sweep import Parameter
@@ -34,10 +34,16 @@ class Settings(Spec):
     goal: float | None = param(None, "It stops once this fitness is reached.")
     grow: bool = param(False, "Also add neurons and links, as NEAT does.")
     most_neurons: int = param(6, "How many neurons may be added.", title="New neurons", ge=0, le=50)
-    recurrent: bool = param(False, "New links may form loops, which give the network a memory.", title="Loops")
-    steps: int = param(
-        0, "How long a run lasts at most. 0 is the environment's move limit, or else 1,000 steps.", ge=0, le=10**12
+    recurrent: Literal["auto", True, False] = param(
+        "auto",
+        "Whether new links may form loops, which give a memory. Auto allows them in a network that has sensors.",
+        title="Loops",
+        titles={True: "Yes", False: "No"},
     )
+    steps: int = param(
+        0, "How long a run lasts at most. 0 is the environment's move limit, or else 1,000 steps.", ge=0, le=10**9
+    )
+    episodes: int = param(1, "How many episodes make a run. A network that learns needs many.", ge=1, le=10**6)
     starts: int = param(3, "Each network is scored by the mean of so many runs, with other seeds.", ge=1, le=1000)
     random_start: bool = param(True, "Each run puts the creatures in another place, facing another way.")
     fresh_starts: int = param(20, "How many runs give the final score.", ge=1, le=10_000, advanced=True)

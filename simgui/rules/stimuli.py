@@ -77,9 +77,13 @@ class Stimulus(Role):
         size = len(block.activation)
         buffer = np.zeros((1 if self.steady else max(1, min(_BUFFER_VALUES // size, 5000)), size))
 
-        def fill(first: int, count: int) -> None:
+        @functools.lru_cache(1)  # rollouts ask for the same steps again and again
+        def fill_for(first: int, count: int, key: int) -> None:
             steps = np.arange(first, first + count)
-            buffer[steps % len(buffer)] = self.at((steps[:, None] + 1) * block.dt, block.key)
+            buffer[steps % len(buffer)] = self.at((steps[:, None] + 1) * block.dt, key)
+
+        def fill(first: int, count: int) -> None:
+            fill_for(first, count, block.key)
 
         fill(0, 1) if self.steady else block.before(fill, len(buffer))
         block.sense.append((play, (buffer, block.clock, block.activation)))

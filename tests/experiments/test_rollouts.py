@@ -22,6 +22,8 @@ MEASURES = ("rate:cells", "mean:go", "final:cells->cells", "eaten", "distance", 
         ([{}], {"random_wiring": True, "random_tuning": True}),
         ([{}], {"measures": (*MEASURES, "mean-distance")}),
         ([{"nose->go": 0.2}, {"nose->go": -1}], {}),
+        ([{"links.weight": 0.2, "nose->go": 1}, {"links.weight": -1, "nose->go": 0.5}], {"reset": False}),
+        ([{"nose->go": 0.2, "links.weight": "0.1"}, {"nose->go": 1, "links.weight": "0.3"}], {}),
         ([{"cells.damage": 0.5}, {"cells.damage": 0}], {}),
         ([{"cells.size": 9}, {"cells.size": 3}], {}),
         ([{"dt": 0.0005}, {"dt": 0.001}], {"reset": False}),
@@ -46,7 +48,11 @@ def test_runs_do_not_depend_on_those_before(changes, settings, bound_to_seed):
     assert len(seen) >= 2 * len(changes)
 
 
-def test_another_seed_lowers_nothing():
+def test_another_seed_or_weight_lowers_nothing():
     sim = simgui.load("sweep-a-forager")
     runner = RolloutRunner(sim.model, Sweep(measures=["eaten"]))
     assert runner.prepared({}, 1) is runner.prepared({}, 2)
+    runner = RolloutRunner(simgui.load("sweep-a-forager").model, Sweep(measures=["eaten"]))
+    assert runner.prepared({"links.weight": 0.5}, 1) is runner.prepared({"links.weight": -1}, 2)
+    with pytest.raises(simgui.SimguiError, match="weight"):
+        runner.prepared({"links.weight": float("nan")}, 2)

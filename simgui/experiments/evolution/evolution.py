@@ -52,7 +52,7 @@ class Evolution:
     def _begin(self, settings: Settings, title: str) -> None:
         self.settings, self.title, self.criterion = settings, title, Fitness(settings.fitness)
         self.score: Score | None = None
-        self.problem = ""
+        self.problem, self._unscored = "", False
         self._cautions: Sequence[str] = ()
         self._generations: list[tuple[Floats, Floats]] = []
         """The fitnesses of each, and its champion's genome."""
@@ -107,7 +107,9 @@ class Evolution:
     def cautions(self) -> list[str]:
         failed = int(np.isinf(self.fitnesses).sum())
         failures = f"{counted(failed, 'network')} failed, and counted as the least fit: {self.problem}"
-        return [*self._cautions, *([failures] if failed and self.problem else [])]
+        unscored = f"The best network failed on a fresh start, so it has no score: {self.problem}"
+        own = [failures] * bool(failed and self.problem) + [unscored] * self._unscored
+        return [*self._cautions, *own]
 
     def chart(self) -> Chart:
         """The best and the mean fitness of each generation."""
@@ -184,7 +186,7 @@ class Evolution:
 
     def _conclude(self, scorer: Scorer, finalists: list[int] | None = None) -> None:
         """A champion may have been lucky, so the latest and the fittest meet on the same new starts."""
-        best, count = self.best, self.settings.fresh_starts
+        best, count, self._unscored = self.best, self.settings.fresh_starts, False
         if not self._trials.by_chance:
             chosen = int(self._merits(best).argmax())
             self.score = Score(generation=chosen, mean=best[chosen])
@@ -196,7 +198,7 @@ class Evolution:
             place = int(self._merits(scorer.scores(genomes, self._seeds(_CHOOSING, count)).mean(axis=1)).argmax())
         fresh = scorer.scores(genomes[[place]], self._seeds(_FRESH, count))[0]
         if not np.isfinite(fresh).all():
-            self.problem = self.problem or scorer.problem
+            self.problem, self._unscored = self.problem or scorer.problem or "its fitness is not finite", True
             return
         error = (fresh - fresh[0]).std(ddof=1) / np.sqrt(count) if count > 1 else 0.0
         self.score = Score(

@@ -46,8 +46,8 @@ def evolve(
     progress
         Hears how many networks have been tried, after each generation.
     settings
-        Any of evaluations, goal, grow, most_neurons, recurrent, creature, steps, starts, random_start, fresh_starts,
-        population and spread.
+        Any of evaluations, goal, grow, most_neurons, recurrent, creature, steps, episodes, starts, random_start,
+        fresh_starts, population and spread.
 
     Returns
     -------
@@ -86,7 +86,9 @@ class _Saved(SettingsHandle):
     def unused(self) -> set[str]:
         smells = self.sim.environment.kind == DEFAULT_KIND
         alone = not smells or len(self.sim.world.creatures) == 1
-        return ({"creature"} if alone and not self.spec.creature else set()) | (set() if smells else {"random_start"})
+        return ({"creature"} if alone and not self.spec.creature else set()) | {
+            "episodes" if smells else "random_start"
+        }
 
     def set(self, **changes: Any) -> None:
         if (spec := self.spec.replace(**changes)) != self.spec:

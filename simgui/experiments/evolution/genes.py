@@ -21,7 +21,7 @@ from simgui.simulation import Simulation
 
 _BIAS = "rule.bias"
 _BIAS_SCALE = 0.3
-"""Smaller steps than for weights, since a large bias drowns what a neuron is told."""
+"""Smaller steps than for weights, and smaller with each link, since a large bias drowns what a neuron is told."""
 _ANY = (-np.inf, np.inf)
 
 
@@ -31,7 +31,7 @@ class Genes:
 
     kind: Literal["links", "projection", "biases", "number", "whole number"]
     start: Floats
-    scale: float
+    scale: float | Floats
     ids: Ids
     path: str = ""
     limits: tuple[float, float] = _ANY
@@ -96,9 +96,9 @@ def each_its_own(sim: Simulation, path: str) -> bool:
 
 
 def weight_scale(sim: Simulation, weights: Floats) -> float:
-    """The weights of spikes are in units of their own, which only their present size tells."""
+    """The weights of spikes are in units of their own, which only their present size tells. Others give 0."""
     spiking = sim.neurons.spiking.any() and weights.any()
-    return float(np.sqrt(np.mean(weights**2))) if spiking else 1.0
+    return float(np.sqrt(np.mean(weights**2))) if spiking else 0.0
 
 
 def takes_input(neurons: Neurons) -> Column:
@@ -143,20 +143,34 @@ def _named(sim: Simulation, parameter: Parameter) -> Iterator[Genes]:
     yield Genes("whole number" if whole else "number", start, scale, np.zeros(0, np.int64), path, limits)
 
 
+def _fan_in(sim: Simulation) -> Floats:
+    """By neuron id, how many links arrive. A projection's count as spread evenly."""
+    counts = np.bincount(sim.model.links["target"], minlength=sim.model.neurons.ids.max(initial=0) + 1).astype(float)
+    for each in sim.projections:
+        targets = Neurons.of(sim, each.target).ids
+        counts[targets] += len(each.links.weights) / max(len(targets), 1)
+    return np.maximum(counts, 1)
+
+
 def _weights(things: Links | Projections, limits: tuple[float, float]) -> Iterator[Genes]:
+    """The more links a neuron has, the smaller their steps, or the first generation's neurons would all saturate."""
+    sim, fan_in = things.sim, _fan_in(things.sim)
     for each in [things] if isinstance(things, Links) else things:
         start = np.array(each.weight, float, ndmin=1)
-        scale = _scale(limits, weight_scale(things.sim, start))
-        yield Genes("links" if isinstance(things, Links) else "projection", start, scale, each.ids, limits=limits)
+        single = isinstance(each, Links)
+        shared = fan_in[each.column("target")] if single else fan_in[Neurons.of(sim, each.target).ids].mean()
+        scale = _scale(limits, weight_scale(sim, start) or shared**-0.5)
+        yield Genes("links" if single else "projection", start, scale, each.ids, limits=limits)
 
 
 def _biases(neurons: Neurons, limits: tuple[float, float]) -> Genes:
     start = mapped(neurons.column("rule"), lambda rule: rule.bias, float)
-    usual = float(np.abs(start).max(initial=0)) / 2 if neurons.spiking.any() and start.any() else _BIAS_SCALE
+    own_units = neurons.spiking.any() and start.any()
+    usual = np.abs(start).max() / 2 if own_units else _BIAS_SCALE / _fan_in(neurons.sim)[neurons.ids]
     return Genes("biases", start, _scale(limits, usual), neurons.ids, limits=limits)
 
 
-def _scale(limits: tuple[float, float], otherwise: float) -> float:
+def _scale(limits: tuple[float, float], otherwise: float | Floats) -> float | Floats:
     return otherwise if limits == _ANY else (limits[1] - limits[0]) / 4
 
 

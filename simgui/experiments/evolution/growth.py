@@ -49,7 +49,8 @@ class Growth:
         order = np.append(
             np.where(outputs, late, np.where(driven, stages, -1)), self._first_stage + np.arange(self.room)
         )
-        allowed = np.ones((len(order),) * 2, bool) if settings.recurrent else order[:, None] < order
+        loops = bool(neurons.filled("sensor").any()) if settings.recurrent == "auto" else settings.recurrent
+        allowed = np.ones((len(order),) * 2, bool) if loops else order[:, None] < order
         allowed[:, :old] &= driven
         allowed[:old, :old] &= ~linked
         allowed[np.flatnonzero(~own | _compared(sim, neurons, settings))] = False
@@ -59,7 +60,7 @@ class Growth:
         self.size = len(self.sources) + self.room
         if not 0 < len(self.sources) <= MAX_GENES:
             raise InvalidValue("grow", f"could add {len(self.sources):,} links here; it needs from 1 to {MAX_GENES:,}")
-        self._scale = weight_scale(sim, sim.links.column("weight"))
+        self._scale = weight_scale(sim, sim.links.column("weight")) or 1.0
         self._places = _places(neurons, own & ~driven, outputs, self.room)
 
     def scaffold(self, sim: Simulation) -> list[Genes]:

@@ -56,11 +56,14 @@ class Trials:
             if genes.kind == "biases":  # neurons with equal rules would share one bias in the lowered network
                 genes.assign(sim, genes.start + 1e-9 * (1 + genes.ids))
         smells, limit = sim.environment.kind == DEFAULT_KIND, getattr(sim.environment, "most_moves", 0)
-        self.steps = settings.steps or limit * model.period or _USUAL_STEPS
+        episodes = 0 if smells else settings.episodes
+        self.steps = (
+            settings.steps or episodes * (limit + 1) * model.period * bool(limit) or max(episodes, 1) * _USUAL_STEPS
+        )
         wired = model.neurons["sensor"].any() or model.neurons["motor"].any()
         scattered = bool(settings.random_start and smells and wired)
         run = Sweep(measures=self.fitness.measures, duration=min(self.steps, 1e9), random_start=scattered)
-        self.runner = RolloutRunner(model, run, one_episode=not smells)
+        self.runner = RolloutRunner(model, run, episodes)
         rollout = self.runner.prepared({}, self.seed)
         if rollout.problems:
             raise InvalidValue("fitness", rollout.problems[0])
