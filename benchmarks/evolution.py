@@ -3,15 +3,18 @@
 python benchmarks/evolution.py [pole] [blind] [xor] [steps] [examples] [--peer PYTHON]
 
 PYTHON is an interpreter with neat-python and Gymnasium, in which evolution_peers.py does the same work.
+"examples" checks the notes of the three examples on ten seeds. It takes two minutes, and runs only if named.
 """
 
 import argparse
 import statistics
 import subprocess
 import time
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
+from evolution_claims import CLAIMS
 
 import simgui
 from simgui import environments, rules
@@ -20,20 +23,10 @@ BALANCED = 100_000
 XOR = [(0, 0), (0, 1), (1, 0), (1, 1)]
 
 
-def cart(seed, pole, hidden=0, loops=False):
-    """All weights are 0 at first."""
+def cart(seed, pole, **controller):
     sim = simgui.Simulation(seed=seed)
     sim.environment = pole
-    sensors, motors = pole.sensors(sim.model), pole.motors(sim.model)
-    layer = [sim.add_neuron(name, rules.Linear(), sensor=sensor) for name, sensor in sensors.items()]
-    outputs = [sim.add_neuron(name, rules.Tanh(), motor=motor, stage=1) for name, motor in motors.items()]
-    if hidden:
-        inner = sim.add_neurons(hidden, rules.Tanh())
-        sim.connect(layer, inner, 0.0)
-        if loops:
-            sim.connect(inner, inner, 0.0, self_links=True)
-        layer = [*inner, *(layer if loops else ())]
-    sim.connect(layer, outputs, 0.0)
+    sim.insert("controller", **controller)
     return sim
 
 
@@ -59,16 +52,16 @@ def searches(title, seeds, build, fitness, **settings):
 
 
 def pole():
-    """As in neat-python's setting, the network has no biases."""
-    world = environments.Pole(poles=2, most_moves=BALANCED)
-    settings = {"vary": "links", "goal": BALANCED, "evaluations": 30_000}
-    searches("Double pole", 9, lambda seed: cart(seed, world), "reward", **settings)
+    world, settings = environments.Pole(poles=2, most_moves=BALANCED), {"goal": BALANCED, "evaluations": 30_000}
+    searches("Double pole", 9, lambda seed: cart(seed, world, hidden=0), "reward", **settings)
 
 
 def blind():
     world = environments.Pole(poles=2, velocities=False, most_moves=BALANCED)
-    settings = {"vary": "links", "goal": BALANCED, "evaluations": 60_000}
-    searches("Without velocities", 10, lambda seed: cart(seed, world, 3, loops=True), "reward", **settings)
+    settings = {"goal": BALANCED, "evaluations": 40_000}
+    searches("No velocities, grown", 10, lambda seed: cart(seed, world, hidden=0), "reward", grow=True, **settings)
+    recurrent = {"hidden": 4, "recurrent": True}
+    searches("No velocities, CMA-ES", 10, lambda seed: cart(seed, world, **recurrent), "reward", **settings)
 
 
 def growing():
@@ -80,20 +73,29 @@ def growing():
 def steps():
     """A run that fails lasts one step more than it earns."""
     world = environments.Pole(most_moves=500)
-    simgui.evolve(cart(0, world, 8), "reward", evaluations=20)
-    sim, began = cart(1, world, 8), time.process_time()
+    simgui.evolve(cart(0, world, hidden=8), "reward", evaluations=20)
+    sim, began = cart(1, world, hidden=8), time.process_time()
     earned = simgui.evolve(sim, "reward", evaluations=5000, workers=1).fitnesses
     print(f"Cart-pole, 4-8-1: {np.minimum(earned + 1, 500).sum() / (time.process_time() - began):,.0f} steps/s")
 
 
-JOBS = {"pole": pole, "blind": blind, "xor": growing, "steps": steps}
+def examples():
+    for name, claims in CLAIMS.items():
+        held = Counter()
+        for seed in range(1, 11):
+            (sim := simgui.load(name)).seed = seed
+            held.update({claim: int(holds) for claim, holds in claims(sim).items()})
+        print(f"{name}, of 10 seeds:", "; ".join(f"{claim}: {count}" for claim, count in held.items()), flush=True)
+
+
+JOBS = {"pole": pole, "blind": blind, "xor": growing, "steps": steps, "examples": examples}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("jobs", nargs="*", help=", ".join(JOBS))
     parser.add_argument("--peer", metavar="PYTHON")
     options = parser.parse_args()
-    for job in options.jobs or JOBS:
+    for job in options.jobs or list(JOBS)[:-1]:
         JOBS[job]()
-        if options.peer:
+        if options.peer and job in ("pole", "xor", "steps"):
             subprocess.run([options.peer, Path(__file__).with_name("evolution_peers.py"), job], check=True)

@@ -142,4 +142,4 @@ def steps(copies=1000, rounds=1000):
 
 
 if __name__ == "__main__":
-    {"pole": pole, "xor": xor, "steps": steps}.get(sys.argv[1], lambda: None)()
+    {"pole": pole, "xor": xor, "steps": steps}[sys.argv[1]]()

@@ -54,7 +54,7 @@ def arms_race() -> Simulation:
     sim.notes = [
         "Predator and prey evolve in turn, each against the other as it stands.",
         "All weights are 0, so both run blind. In the Evolution panel, Creature is the cat, and its fitness is the "
-        "mice that it eats. Press Evolve, and it comes to hunt. Press Play in the panel to watch.",
+        "mice that it eats. Press Evolve, and it comes to hunt. Press Play best to watch.",
         "Set Creature to the mouse, and press Evolve. Its fitness is only the cheese that it eats, but a mouse that "
         "is caught loses 200 steps. So it comes to seek cheese and also to dodge, and is caught less often.",
         "Set Creature to the cat again, and press Evolve. It usually finds an answer, and catches more. Go on in "
@@ -91,8 +91,8 @@ def pole_balancing() -> Simulation:
         "Evolution finds six weights that balance two poles on one cart.",
         "Press Play: all weights are 0, and the poles fall within a second. Now press Evolve in the Evolution panel. "
         "Each move with both poles up earns 1, and it stops at the first network that lasts 5,000 moves.",
-        "Click an early generation in the chart to see its champion fail, and then press Play in the panel for the "
-        "best. The pale carts show how the networks of that generation ended.",
+        "Click an early generation in the chart to see its champion fail, and then press Play best. "
+        "The pale carts show how the networks of that generation ended.",
         "Select the short spin neuron and lesion it while the cart is balancing, and the poles fall: the network "
         "needs to know how fast they move.",
     ]

@@ -55,7 +55,12 @@ class Distance(Measure):
     @classmethod
     def offers(cls, sim: Simulation, selection: Sequence[Rows]) -> Iterable[str]:
         chosen = [paths.path_of(things) for things in selection if things.table_name == "objects"]
-        return [*chosen, *sim.world.objects.kind, *sim.world.creatures.name[1:]] if _moves(sim) else []
+        objects = sim.world.objects  # a neuron may have the name of their kind
+        kinds = [
+            paths.path_of(objects[objects.kind == kind]) if kind in sim else kind
+            for kind in dict.fromkeys(objects.kind)
+        ]
+        return [*chosen, *kinds, *sim.world.creatures.name[1:]] if _moves(sim) else []
 
     def value(self) -> float:
         return np.hypot(*(self._others.column(axis) - self._creature.get(axis) for axis in "xy")).min()

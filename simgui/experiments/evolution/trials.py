@@ -10,7 +10,7 @@ import numpy as np
 from simgui.engine.replay import Place
 from simgui.errors import Diverged, InvalidValue
 from simgui.experiments.evolution.fitness import Fitness
-from simgui.experiments.evolution.genes import genes_of
+from simgui.experiments.evolution.genes import Genes, genes_of
 from simgui.experiments.evolution.growth import Growth
 from simgui.experiments.rollouts import Outcome, Rollout, RolloutRunner
 from simgui.experiments.runs import unpacked
@@ -53,8 +53,7 @@ class Trials:
         ]
         self._edges = np.cumsum([len(genes.start) for genes in self._all])[:-1]
         for genes in self._all:
-            if genes.kind == "biases":  # neurons with equal rules would share one bias in the lowered network
-                genes.assign(sim, genes.start + 1e-9 * (1 + genes.ids))
+            _make_general(sim, genes)
         smells, limit = sim.environment.kind == DEFAULT_KIND, getattr(sim.environment, "most_moves", 0)
         episodes = 0 if smells else settings.episodes
         self.steps = (
@@ -143,6 +142,17 @@ class Trials:
                 places = []
             writers.append(partial(_write, places))
         return writers
+
+
+def _make_general(sim: Simulation, genes: Genes) -> None:
+    """Give stand-in values with which lowering takes no short cut, since others will be written in their place.
+
+    Equal rules would share one bias, equal weights of spikes one weight, and STDP would ignore signs.
+    """
+    if genes.kind == "biases":
+        genes.assign(sim, genes.start + 1e-9 * (1 + genes.ids))
+    elif not genes.path and sim.neurons.spiking.any():
+        genes.assign(sim, -np.linspace(1, 2, len(genes.start)) * (np.abs(genes.start).max() or 1.0))
 
 
 def _write(places: list[Place], values: Floats) -> None:

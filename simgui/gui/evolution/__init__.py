@@ -50,7 +50,7 @@ def actions() -> list[Action]:
         ),
         Action(
             "play-champion",
-            "Play Champion",
+            "Play Best Network",
             lambda w: _controller(w).play(),
             "Experiment",
             enabled=lambda w: _controller(w).generations,

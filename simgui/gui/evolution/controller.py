@@ -163,7 +163,7 @@ class EvolutionController(QObject):
             try:
                 evolution.express(sim)
             except SimguiError as error:
-                self.problem = f"{error}; Play opens the best in a window of its own"
+                self.problem = f"{error}; Play best opens it in a window of its own"
             sim.history.apply("", LINEAGE.assign(evolution.lineage()))
         self._kept, self.busy, self.scoring = LINEAGE.of(sim.model), False, False
         self.changed.emit()

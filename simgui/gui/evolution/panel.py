@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from simgui.gui.evolution.controller import EvolutionController
     from simgui.gui.shell.window import Window
 
-_BUTTONS = {"evolve": "evolve", "stop": "stop-evolving", "continue": "continue-evolving", "play": "play-champion"}
+_BUTTONS = {"evolve": "evolve", "stop": "stop-evolving", "continue": "continue-evolving", "play best": "play-champion"}
 _HINT = "Press Evolve, and the fitness of each generation appears here."
 _NOTCHES = 1000
 
@@ -62,7 +62,7 @@ class EvolutionPanel(ExperimentPanel[Design]):
         controller, evolution, shown = self._controller, self._controller.evolution, self._controller.shown
         if not (evolution and evolution.generations):
             return Chart(hint="Breeding the first generation…" if controller.busy else _HINT)
-        chart = evolution.chart()
+        chart = replace(evolution.chart(), caption="Click a generation to play its champion.")
         if shown is None:
             return chart
         mark = Dots([shown + 1], [evolution.best[shown]], "Shown", colour=3)
@@ -74,4 +74,8 @@ class EvolutionPanel(ExperimentPanel[Design]):
             return "Getting ready…" if controller.busy else ""
         if controller.scoring:
             return "Scoring the best on fresh starts…"
-        return f"{evolution} Click a generation to play its champion."
+        now, then = self.design.settings.spec, evolution.settings
+        same = now.replace(fitness=now.fitness or then.fitness, goal=then.goal, evaluations=then.evaluations) == then
+        return repr(evolution) + (
+            "" if same else " The settings have changed: Evolve uses them, and Continue does not."
+        )
