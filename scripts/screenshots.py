@@ -97,6 +97,14 @@ def swept(window):
     wait(until=lambda: not window.features["sweeps"].busy)
 
 
+def evolved(window):
+    window.session.open(simgui.load("evolve-a-forager"))
+    wait(200)
+    window.registry["evolve"].trigger()
+    wait(until=lambda: not window.features["evolution"].busy)
+    wait(1500)
+
+
 SCENES = {
     "overview": example("first-steps", 900),
     "tutorial-built": built,
@@ -110,6 +118,7 @@ SCENES = {
     "training": trained,
     "gauge": asked,
     "sweeps": swept,
+    "evolution": evolved,
 }
 DARK = {"spiking", "plots"}
 

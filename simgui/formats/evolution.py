@@ -22,7 +22,7 @@ def _write(lineage: Lineage | None) -> dict[str, Any]:
     assert lineage is not None
     heading = _Heading(settings=lineage.settings, generations=len(lineage.fitnesses), score=lineage.score)
     network = np.frombuffer(lineage.network, np.uint8)
-    arrays = {"fitnesses": lineage.fitnesses, "champions": lineage.champions, "network": network}
+    arrays: dict[str, Column] = {"fitnesses": lineage.fitnesses, "champions": lineage.champions, "network": network}
     return heading.plain() | {name: pack(array) for name, array in arrays.items()}
 
 

@@ -166,7 +166,7 @@ class Evolution:
                 self._latest, self.score = (self.generations, genomes[np.argsort(-merits, kind="stable")]), None
                 self._generations.append((fitnesses, champion := self._latest[1][0].copy()))
                 search.tell(merits)
-                progress(done := done + np.count_nonzero(~np.isnan(fitnesses)))
+                progress(done := done + int(np.count_nonzero(~np.isnan(fitnesses))))
                 if self._reaches(fitnesses[merits.argmax()]):
                     again = self._seeds(_CHOOSING, self.settings.fresh_starts)
                     if exact or self._reaches(scorer.scores(champion[None], again).mean()):

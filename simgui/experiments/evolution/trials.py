@@ -61,7 +61,7 @@ class Trials:
         )
         wired = model.neurons["sensor"].any() or model.neurons["motor"].any()
         scattered = bool(settings.random_start and smells and wired)
-        run = Sweep(measures=self.fitness.measures, duration=min(self.steps, 1e9), random_start=scattered)
+        run = Sweep(measures=tuple(self.fitness.measures), duration=min(self.steps, 1e9), random_start=scattered)
         self.runner = RolloutRunner(model, run, episodes)
         rollout = self.runner.prepared({}, self.seed)
         if rollout.problems:
