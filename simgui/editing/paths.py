@@ -147,6 +147,8 @@ def _field_for(rows: Rows, typed: str) -> str:
 
 def _several(sim: Simulation, names: str) -> Any:
     """Things of one kind, with commas between."""
+    if _one(sim, names.rpartition(",")[2].strip()) is None:  # as when a field still clings to it
+        return None
     found = [_one(sim, name.strip()) for name in names.split(",")]
     if any(each is None for each in found):
         return None

@@ -187,8 +187,9 @@ def _weights_among(sim: Simulation, changes: Mapping[str, Any]) -> dict[str, Ids
     """The paths that give single links a weight. Only those after all other changes, which might overrule them."""
     found = {}
     for path, value in reversed(dict(changes).items()):
-        things, name = paths.resolve(sim, path)
-        if not (isinstance(things, Links) and name in ("", "weight") and _is_weight(value)):
+        if not _is_weight(value) or "." in path.removesuffix(".weight"):
+            break
+        if not isinstance(things := paths.resolve(sim, path)[0], Links):
             break
         found[path] = sim.model.links.rows(things.ids)
     return dict(reversed(found.items()))

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from simgui.environments.compiled import CompiledEnvironment
 from simgui.environments.pictures import Colour, Disc, Line, Shape, Sprite
 from simgui.errors import Diverged, InvalidValue
 from simgui.experiments.evolution.evolution import Evolution
@@ -28,6 +29,8 @@ class Ghosts:
 
     def shapes(self, generation: int) -> list[Shape]:
         """From the least fit to the champion, which stands out. All have the start that first judged them."""
+        if not (self._smells or isinstance(self._sim.environment, CompiledEnvironment)):
+            return []  # another library's pictures are photographs, and may not be taken on a thread
         genomes, seed = self.evolution.genomes(generation), self.evolution.seeds(generation)[0]
         shapes = list[Shape]()
         for rank in np.unique(np.linspace(0, len(genomes) - 1, MOST_GHOSTS).round().astype(int))[::-1]:
