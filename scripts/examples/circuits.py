@@ -17,7 +17,7 @@ BRUNEL_NOTES = [
     "Brunel's network: inhibition and drive decide whether neurons fire like clocks, at random, or in waves.",
     "Press Play. The first 400 cells excite and the last 100 inhibit, eight times as strongly. Inhibition holds the "
     "voltages near the threshold, so the cells fire irregularly: about 44 Hz, with a CV near 0.8.",
-    "Drag Drive to 4. The spectrum grows a peak near 160 Hz, faster than the cells themselves fire. It comes from the "
+    "Drag Drive to 4. The spectrum's peak rises to 160 Hz, faster than the cells themselves fire. It comes from the "
     "delay with which inhibition acts.",
     "Set Drive to 2, click the blue projection's disc, and set its weight to -1.5. Now excitation has the upper hand, "
     "and the cells fire like clocks at 150 Hz. Then try -3 with a Drive of 0.9: they fire at 10 Hz, in slow waves.",
@@ -28,7 +28,7 @@ DECISION_NOTES = [
     "Wang's decision network: two pools of neurons compete for weak evidence, and the winner remembers it.",
     "Press Play. From 0.3 s to 1.7 s, Left gets 60 more spikes a second and Right gets 20, on top of 2,400. Each pool "
     "excites itself through slow NMDA synapses, and both drive the inhibition. Left climbs to over 30 Hz while Right "
-    "falls silent, and it keeps firing after the evidence has gone.",
+    "stays low, and it keeps firing after the evidence has gone.",
     "Set the amplitude of both inputs to 40, and try several seeds in Run > Run Settings. Chance now decides, "
     "and sometimes neither wins.",
     "Every cell is linked to every other, so all cells of a pool get the same input. The four neurons in the middle "

@@ -1,5 +1,6 @@
 """Plots of the statistics of spikes, of rhythms, and of many neurons' activity over time."""
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import Any, Self
@@ -19,6 +20,8 @@ from simgui.simulation.charts import Axis, Bars, Chart, Image, Line
 from simgui.spec import param
 
 _MOST_BINS = 1000
+_QUICK_SPIKES = 20_000
+"""The statistics of more are left to a worker."""
 _MOST_SAMPLES = 100_000
 _MEAN_OF, _MAP_ROWS, _MAP_COLUMNS, _NAMED_ROWS = 200, 200, 400, 12
 
@@ -31,8 +34,8 @@ def _span() -> Any:
     return _seconds(10.0, "How far back it looks.", title="Span")
 
 
-def _steps(sim: Any, seconds: float) -> int:
-    return max(round(seconds / sim.dt), 1)
+def _steps(dt: float, seconds: float) -> int:
+    return max(round(seconds / dt), 1)
 
 
 def _fires(thing: Any) -> bool:
@@ -67,15 +70,16 @@ class OfSpikes(OverTime):
     def feeds(self, things: Sequence[Any]) -> list[Feed]:
         return [Feed(thing, "spikes") for thing in things]
 
-    def chart(self, things: Sequence[Any], recordings: Sequence[Spikes]) -> Chart:
+    def chart(self, things: Sequence[Any], recordings: Sequence[Spikes]) -> Any:
         sim = things[0].sim
         start = _start(sim, self.span(sim), *recordings)
         trains = [_trains(sim, each, start) for each in recordings]
         if not any(len(each.steps) for each in trains):
             return Chart(hint="No spikes." if sim.steps > start else waiting_hint(sim))
-        return self.of_trains(sim, list(map(name_of, things)), trains, start)
+        work = functools.partial(self.of_trains, sim.dt, list(map(name_of, things)), trains, start)
+        return work if sum(len(each.steps) for each in trains) > _QUICK_SPIKES else work()
 
-    def of_trains(self, sim: Any, names: list[str], trains: list[Trains], start: int) -> Chart:
+    def of_trains(self, dt: float, names: list[str], trains: list[Trains], start: int) -> Chart:
         """`start` is the step after which the trains begin."""
         raise NotImplementedError
 
@@ -86,8 +90,8 @@ class Intervals(OfSpikes, title="Interval Histogram"):
     kind, icon = "intervals", "chart-bell-curve"
     bins: int = param(40, "How many bars share the range, at most.", ge=1, le=_MOST_BINS)
 
-    def of_trains(self, sim: Any, names: list[str], trains: list[Trains], start: int) -> Chart:
-        intervals, unit = [each.intervals()[0] for each in trains], 1000 * sim.dt
+    def of_trains(self, dt: float, names: list[str], trains: list[Trains], start: int) -> Chart:
+        intervals, unit = [each.intervals()[0] for each in trains], 1000 * dt
         if not len(pooled := np.concatenate(intervals)):
             return Chart(hint="No neuron has fired twice yet.")
         width = math.ceil(pooled.max() / self.bins)
@@ -106,18 +110,18 @@ class FanoFactor(OfSpikes, title="Fano Factor"):
 
     kind, icon = "fano", "sigma"
 
-    def of_trains(self, sim: Any, names: list[str], trains: list[Trains], start: int) -> Chart:
-        usual = _steps(sim, WINDOW)
+    def of_trains(self, dt: float, names: list[str], trains: list[Trains], start: int) -> Chart:
+        usual = _steps(dt, WINDOW)
         windows = np.unique((usual * 2.0 ** np.arange(-6, 12)).round().clip(1).astype(int))
         if not len(windows := windows[windows <= trains[0].length // 5]):
-            return Chart(hint=waiting_hint(sim))
+            return Chart(hint="It needs a longer run.")
         series = [
-            Line(windows * sim.dt * 1000, [own.fano(window) for window in windows], name, marked=True)
+            Line(windows * dt * 1000, [own.fano(window) for window in windows], name, marked=True)
             for name, own in zip(names, trains, strict=True)
         ]
         values = ", ".join(_number(line.y[windows == usual][0]) for line in series if usual in windows)
         axes = Axis("Window (ms)", log=True), Axis("Fano factor", includes=(0, 1))
-        return Chart(series, *axes, caption=values and f"{values} in windows of {usual * sim.dt * 1000:g} ms")
+        return Chart(series, *axes, caption=values and f"{values} in windows of {usual * dt * 1000:g} ms")
 
 
 class PeriStimulus(OfSpikes, title="Peri-stimulus Histogram"):
@@ -135,8 +139,8 @@ class PeriStimulus(OfSpikes, title="Peri-stimulus Histogram"):
                 return self.replace(period=period, onset=role.cycle()[1], seconds=max(self.seconds, 20 * period))
         return self
 
-    def of_trains(self, sim: Any, names: list[str], trains: list[Trains], start: int) -> Chart:
-        period, onset = self.period / sim.dt, self.onset / sim.dt
+    def of_trains(self, dt: float, names: list[str], trains: list[Trains], start: int) -> Chart:
+        period, onset = self.period / dt, self.onset / dt
         width = max(math.ceil(period / self.bins - 1e-9), 1)
         bins, first = max(math.ceil(period / width - 1e-9), 1), max(math.ceil(onset - start - 1e-9), 0)
         if first >= trains[0].length:
@@ -149,13 +153,13 @@ class PeriStimulus(OfSpikes, title="Peri-stimulus Histogram"):
 
         # A very long span is measured by its last steps, which visit the bins in the same proportions.
         seen = min(length := trains[0].length - first, 20 * _MOST_SAMPLES)
-        exposure = counted(np.arange(trains[0].length - seen, trains[0].length)) * (length / seen) * sim.dt
-        times, exposure = (np.arange(bins) + 0.5) * width * sim.dt, np.where(exposure, exposure, np.nan)
+        exposure = counted(np.arange(trains[0].length - seen, trains[0].length)) * (length / seen) * dt
+        times, exposure = (np.arange(bins) + 0.5) * width * dt, np.where(exposure, exposure, np.nan)
         series = [
-            Bars(times, counted(own.steps) / exposure / own.size, name, width=width * sim.dt)
+            Bars(times, counted(own.steps) / exposure / own.size, name, width=width * dt)
             for name, own in zip(names, trains, strict=True)
         ]
-        axes = Axis("Time since onset (s)", limits=(0, bins * width * sim.dt)), Axis("Firing rate (Hz)")
+        axes = Axis("Time since onset (s)", limits=(0, bins * width * dt)), Axis("Firing rate (Hz)")
         return Chart(series, *axes, caption=f"{length / period:.3g} repeats")
 
 
@@ -167,10 +171,10 @@ class Correlogram(OfSpikes):
     bin: float = _seconds(0.001, "The width of a bin.")
     own: bool = param(False, "Pair each neuron's spikes with its own, and not with the others'.", title="Same neuron")
 
-    def of_trains(self, sim: Any, names: list[str], trains: list[Trains], start: int) -> Chart:
+    def of_trains(self, dt: float, names: list[str], trains: list[Trains], start: int) -> Chart:
         first = trains[0]
-        width = max(_steps(sim, max(self.bin, 2 * self.lag / _MOST_BINS)), first.length // (10 * _MOST_SAMPLES))
-        lags, bins = max(round(self.lag / sim.dt / width), 1), first.length // width
+        width = max(_steps(dt, max(self.bin, 2 * self.lag / _MOST_BINS)), first.length // (10 * _MOST_SAMPLES))
+        lags, bins = max(round(self.lag / dt / width), 1), first.length // width
         if bins <= lags:
             return Chart(hint="It needs a span, and a run, longer than the longest lag.")
         offsets = np.arange(-lags, lags + 1)
@@ -178,7 +182,7 @@ class Correlogram(OfSpikes):
         def line(name: str, pairs: Any, sources: Trains, targets: int) -> Line:
             """Fewer spikes have room for a long lag."""
             spikes = max(sources.binned(width).sum(), 1) * (1 - abs(offsets) / bins)
-            return Line(offsets * width * sim.dt * 1000, pairs / spikes / targets / (width * sim.dt), name)
+            return Line(offsets * width * dt * 1000, pairs / spikes / targets / (width * dt), name)
 
         if len(trains) == 1 and first.size == 2 and not self.own:
             trains = [
@@ -236,7 +240,7 @@ class PowerSpectrum(Traced, title="Power Spectrum"):
             if isinstance(recording, Spikes):
                 trains = _trains(sim, recording, _start(sim, self.span(sim), recording))
                 finest = min(FINEST_BIN, 0.5 / self.highest)
-                width = max(_steps(sim, finest), trains.length // _MOST_SAMPLES)
+                width = max(_steps(sim.dt, finest), trains.length // _MOST_SAMPLES)
                 values = trains.binned(width) / (trains.size * width * sim.dt)
             else:
                 width, values = recording.tap.every, self.window(sim, recording)[1][:, 0].clip(-1e100, 1e100)
@@ -279,7 +283,7 @@ class HeatMap(Traced, title="Heat Map over Time"):
         rows, total = values.shape[1], trace.total * len(trace.variables)
         extent = (columns[0] - every) * unit, columns[-1] * unit, -0.5, total - 0.5
         shades = values[steps.searchsorted(columns)].T
-        image = Image(shades, axis_title(recordings), extent=extent, signed=shades.min() < 0 < shades.max())
+        image = Image(shades, axis_title(recordings), extent=extent, signed=bool(shades.min() < 0 < shades.max()))
         names = names_in(sim, trace, recordings) if total <= _NAMED_ROWS else []
         up = Axis("" if names else "Index", limits=extent[2:], ticks=names, whole=True)
         return Chart([image], across, up, caption=f"{rows:,} of {total:,}" if rows < total else "")

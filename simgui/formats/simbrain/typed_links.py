@@ -5,6 +5,7 @@ import math
 from dataclasses import dataclass, field
 
 from simgui import rules
+from simgui.equations.quantities import Constants
 from simgui.formats.simbrain.draft import Fields, Unit
 from simgui.formats.simbrain.markup import Node
 from simgui.formats.simbrain.neuron_node import Dialect
@@ -148,4 +149,6 @@ def _counted_down(duration: float, step: float) -> int:
 
 @functools.lru_cache(1024)
 def _shared(equations: str, on_pre: str, on_post: str, constants: tuple[tuple[str, float], ...]) -> rules.Synapse:
-    return rules.Synapse(equations, on_pre=on_pre, on_post=on_post, method="euler", constants=dict(constants))
+    return rules.Synapse(
+        equations=equations, on_pre=on_pre, on_post=on_post, method="euler", constants=Constants(constants)
+    )

@@ -10,6 +10,7 @@ import re
 from collections.abc import Callable
 
 from simgui import rules
+from simgui.equations.quantities import Constants
 from simgui.formats.simbrain.neuron_node import NeuronNode, distribution
 
 _TIMES = """h = dt / ms : 1
@@ -25,10 +26,12 @@ def step_map(*lines: str, **next_values: str) -> str:
 
 @functools.lru_cache(1024)
 def _shared(equations: str, threshold: str, reset: str, constants: tuple[tuple[str, float], ...]) -> rules.Equations:
-    return rules.Equations(equations, threshold=threshold, reset=reset, method="euler", constants=dict(constants))
+    return rules.Equations(
+        equations=equations, threshold=threshold, reset=reset, method="euler", constants=Constants(constants)
+    )
 
 
-def _rule(n: NeuronNode, equations: str, fires: str = "", reset: str = "", **constants: float) -> rules.Equations:
+def _rule(n: NeuronNode, equations: str, fires: str = "", reset: str = "", /, **constants: float) -> rules.Equations:
     """`noise` in the equations stands for the neuron's noise, if it has any."""
     if not n.node.flag("addNoise"):
         equations = equations.replace(" + noise", "")
