@@ -170,6 +170,8 @@ def _pattern(source: Rows, shape: tuple[int, int], weight: Any, fields: dict[str
     if settings.get("pattern") == "random" and settings.get("probability_profile"):
         settings.setdefault("probability", 1.0)
     is_stimulus = isinstance(source, Group) and not source.role.size_in(1)
+    if is_stimulus and shape[0] != shape[1] and Neurons.of(source.sim, source).spiking.any():
+        settings.setdefault("pattern", "all-to-all")
     if is_stimulus and "pattern" not in settings and shape[0] > 1 and not _is_matrix(weight):
         if shape[0] != shape[1]:
             remedy = "make them equal, or give a pattern or a matrix"

@@ -100,12 +100,20 @@ def link_keys(context: Context, bundle: Bundle, all_: Sequence[Bundle]) -> Colum
     return context.from_seed(keys)
 
 
+@operator(scratch="kept")
+def keep(values: Floats, kept: Floats) -> None:
+    for i in range(len(values)):
+        kept[i] = values[i]
+
+
 def lower(
     context: Context, bundle: Bundle, model: PoissonInput, history: OutputHistory, all_: Sequence[Bundle]
 ) -> None:
     context.observed["activation"][bundle.source_rows] = True
     into, wires = destination(context, bundle), bundle.wires
     rates, carrier = history.seen_by(bundle)
+    if bundle.delay:  # the next delayed bundle may use that array again
+        context.stages[bundle.stage].propagate.append((keep, (rates, rates := np.zeros(len(rates)))))
     own = bundle.weights, link_keys(context, bundle, all_), context.clock
 
     def call(starts: Ids, stops: Ids) -> Any:
@@ -114,7 +122,7 @@ def lower(
             (deliver_poisson, (rates, model.sources * context.dt, (starts, stops, wires.targets), *own, table, into))
         ]
 
-    context.stages[bundle.stage].propagate += by_lane(context, carrier, call)
+    context.stages[bundle.stage].deliver += by_lane(context, carrier, call)
 
 
 def _overlap(first: Bundle, second: Bundle) -> bool:

@@ -17,6 +17,8 @@ def spiking():
     sim.connect(cells, cells, rules.Normal(0, 0.05), probability=0.05, synapse=0.005, delay=0.003)
     sim.connect(cells, others, 1.0, rules.STDP(), probability=0.05)
     sim.connect(others, cells, -0.02, probability=0.1)
+    sim.connect(others, cells, 0.01, rules.STDP(), in_degree=9, delay=rules.Uniform(0, 0.01))
+    sim.connect(sim.add_stimulus("rate", 500), cells, 0.01, synapse=rules.PoissonInput())
     sim.connect(cells[:3], sim.add_neuron("reader", rules.Linear()))
     return sim
 

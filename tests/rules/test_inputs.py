@@ -19,8 +19,8 @@ def poisson(size, rate, sources=1, seed=1):
 @pytest.mark.parametrize("mean", [0.02, 2, 29, 31, 5000])
 def test_counts_are_poisson_and_independent(size, mean):
     sim, trace = poisson(size, mean * 10, sources=100)
-    sim.run(500)
-    counts = trace.values.round()
+    sim.run(501)
+    counts = trace.values[1:].round()
     points = np.unique(counts)
     observed = np.searchsorted(np.sort(counts.ravel()), points, "right") / counts.size
     assert np.abs(observed - stats.poisson.cdf(points, mean)).max() < 1.7 / np.sqrt(counts.size)
@@ -33,7 +33,18 @@ def test_the_rate_follows_its_stimulus_and_inputs_are_independent():
     sim.connect("rate", "cells", -1, synapse=rules.PoissonInput())
     sim.run(200)
     assert not trace.values[:99].any()
-    assert trace.values[100:].var() == pytest.approx(4, rel=0.05)
+    assert trace.values[101:].var() == pytest.approx(4, rel=0.05)
+
+
+def test_a_refractory_port_ignores_poisson_input():
+    sim = Simulation()
+    sim.engine.interpreted = True
+    rule = rules.Equations("dv/dt = 0/ms : 1 (unless refractory)", threshold="v > 5", reset="v = 0", refractory="20*ms")
+    cell = sim.add_neuron("cell", rule)
+    sim.connect(sim.add_stimulus("rate", 1e5), cell, 1, synapse=rules.PoissonInput(), port="v", delay=0.002)
+    voltage, spikes = sim.record(cell, "voltage"), sim.record(cell, "spikes")
+    sim.run(20)
+    assert spikes.steps.tolist() == [4] and not voltage.values[3:].any()
 
 
 def test_poisson_input_follows_the_seed_and_survives_saving(tmp_path):
@@ -55,6 +66,7 @@ def test_spikes_come_at_the_given_times(dt):
     source = sim.add_stimulus("source", rules.SpikeTimes.of([[0.003, 0.02], [], [0.011]], period=0.02))
     cells = sim.add_population("cells", 3)
     sim.connect(source, cells)
+    assert sim.connect(source, sim.add_population("others", 2)).size == 6
     given, caused = sim.record(source, "spikes"), sim.record(cells, "spikes")
     sim.run(seconds=0.035)
     assert given.times == pytest.approx([0.003, 0.011, 0.02, 0.023, 0.031])

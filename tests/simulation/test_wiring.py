@@ -151,3 +151,18 @@ def test_bad_wiring_is_refused(how, why):
     with pytest.raises(SimguiError, match=why):
         sim.connect(cells, cells, **how)
     assert not len(sim.projections)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("delay = 0.004", "delay = 0.001"), (" delays = ", " other = "), ("delays_codes = 'u1", "delays_codes = 'u2")],
+)
+def test_few_different_delays_are_saved_as_codes_and_checked(old, new, tmp_path):
+    sim, path = Simulation(), tmp_path / "a.net"
+    cells, delays = sim.add_population("cells", 40), np.arange(1600) % 5 / 1000
+    sim.connect(cells, cells, delay=delays)
+    sim.save(path)
+    assert np.array_equal(load(path).projections[0].delay, delays) and path.stat().st_size < 9000
+    path.write_text(path.read_text().replace(old, new))
+    with pytest.raises(SimguiError, match="delays"):
+        load(path)

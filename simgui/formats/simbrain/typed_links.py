@@ -16,6 +16,7 @@ _SUMS = {
     "": {"input": "{signal}"},
     "delta rule": {"input": "{signal}"},
     "by sign": {"positive": "max({signal}, 0)", "negative": "min({signal}, 0)"},
+    "by the weight's sign": {"positive": "(w > 0)*w*{value}", "negative": "(w <= 0)*w*{value}"},
     "squashed": {"input": f"w*{2 / math.pi}*arctan({math.pi / 2}*steepness_post*{{value}})"},
     "phases": {"pull": "w*sin({value} - x_post)", "sources": "1"},
     **{
@@ -150,5 +151,5 @@ def _counted_down(duration: float, step: float) -> int:
 @functools.lru_cache(1024)
 def _shared(equations: str, on_pre: str, on_post: str, constants: tuple[tuple[str, float], ...]) -> rules.Synapse:
     return rules.Synapse(
-        equations=equations, on_pre=on_pre, on_post=on_post, method="euler", constants=Constants(constants)
+        equations=equations, on_pre=on_pre, on_post=on_post, method="euler", constants=Constants(dict(constants))
     )

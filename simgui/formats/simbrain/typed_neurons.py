@@ -27,7 +27,7 @@ def step_map(*lines: str, **next_values: str) -> str:
 @functools.lru_cache(1024)
 def _shared(equations: str, threshold: str, reset: str, constants: tuple[tuple[str, float], ...]) -> rules.Equations:
     return rules.Equations(
-        equations=equations, threshold=threshold, reset=reset, method="euler", constants=Constants(constants)
+        equations=equations, threshold=threshold, reset=reset, method="euler", constants=Constants(dict(constants))
     )
 
 
@@ -263,6 +263,50 @@ def _kuramoto(n: NeuronNode) -> rules.NeuronRule:
     return _rule(n, equations, step=n.step, frequency=n.number("naturalFrequency", 1))
 
 
+def _point(n: NeuronNode) -> rules.NeuronRule:
+    outputs = {
+        "RATE_CODE": "clip(excess / (excess + 1), lower, upper)",
+        "LINEAR": "clip(excess, lower, upper)",
+        "NOISY_RATE_CODE": "1",
+        "NONE": "new",
+    }
+    output = outputs.get(n.node.text("outputFunction"))
+    equations = step_map(
+        "next_e = excitation + rate*(positive - excitation) : 1",
+        "next_i = inhibition + rate*(negative - inhibition) : 1",
+        "new = u - step*(g_e*next_e*(u - e_e) + g_i*next_i*(u - e_i) + g_leak*(u - e_leak)) : 1",
+        "excess = gain*max(new - level, 0) : 1",
+        "positive : 1",
+        "negative : 1",
+        x=output or "(new > level)",
+        u="new" if output else "where(new > level, u_reset, new)",
+        excitation="next_e",
+        inhibition="next_i",
+    )
+    n.unit.sums = "by the weight's sign"
+    n.unit.state |= _read(
+        n,
+        u=("membranePotential", 0.15),
+        excitation=("excitatoryConductance", 0),
+        inhibition=("inhibitoryConductance", 0),
+    )
+    constants = _read(
+        n,
+        rate=("netTimeConstant", 0.7),
+        step=("potentialTimeConstant", 0.1),
+        g_e=("excitatoryMaxConductance", 0.4),
+        g_i=("inhibitoryMaxConductance", 1),
+        e_e=("excitatoryReversal", 1),
+        e_i=("inhibitoryReversal", 0.15),
+        e_leak=("leakReversal", 0.15),
+        gain=("gain", 600),
+        level=("thresholdPotential", 0.25),
+        u_reset=("refractoryPotential", 0),
+    )
+    leak = n.number("leakConductance", 1) * n.number("leakMaxConductance", 2.8)
+    return _rule(n, equations, g_leak=leak, **constants, **n.bounds)
+
+
 def _running_average(n: NeuronNode) -> rules.NeuronRule:
     equations = step_map("next = rate*input + (1 - rate)*average : 1", x="next", average="next")
     n.unit.state["average"] = n.number("val")
@@ -298,6 +342,7 @@ TYPED_RULES: dict[str, Callable[[NeuronNode], rules.NeuronRule]] = {
     "additive": _additive,
     "product": _product,
     "kuramoto": _kuramoto,
+    "point": _point,
     "runningaverage": _running_average,
     "trace": _trace,
     "lms": _least_mean_squares,

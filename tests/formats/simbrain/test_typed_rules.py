@@ -28,6 +28,7 @@ def hodgkin_huxley(x):
         ("ProductRule", {"useWeights": "true"}, lambda x: 0.5 * -1.2),
         ("KuramotoRule", {}, lambda x: x + 0.1 * (1 + (math.sin(0.5 - x) + 2 * math.sin(-0.6 - x)) / 2)),
         ("ContinuousSigmoidalRule", {"tau": 1}, lambda x: 2 / (1 + math.exp(0.07 / 2)) - 1),
+        ("PointNeuronRule", {"outputFunction": "NONE"}, lambda x: 0.15 + 0.1 * 0.4 * 0.7 * -0.7 * 0.85),
         ("HodgkinHuxleyRule", {"m": 0.1, "h": 0.5, "n": 0.3}, hodgkin_huxley),
         ("FitzhughNagumo", {"w": 0.2}, lambda x: x + 0.1 * (x - x**3 / 3 - (0.2 + 0.008 * (x + 0.54)) - 0.7)),
     ],
