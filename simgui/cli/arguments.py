@@ -215,13 +215,27 @@ def _project(parser: ArgumentParser) -> None:
 
 def _render(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help=_FILE)
-    parser.add_argument("picture", metavar="OUT", help="a .png or .svg file")
+    parser.add_argument(
+        "picture", metavar="OUT", help="a picture (.png, .svg), film (.webp, .gif, .mp4) or page (.html)"
+    )
     parser.add_argument(
         "--panel",
-        choices=("network", "world", "gauge"),
+        choices=("network", "world", "gauge", "plots"),
         type=str.lower,
-        help="what to draw (default: the network, or the world if the file holds only that)",
+        help="what to draw (default: for a picture the network, or a world that is alone; else all that is in use)",
     )
+    parser.add_argument(
+        "--steps", metavar="N", type=_whole, help="how many steps a film shows, or run before a picture"
+    )
+    parser.add_argument(
+        "--frames", metavar="N", type=_whole, help="how many pictures a film has at most (default: 150)"
+    )
+    parser.add_argument("--frame-rate", metavar="N", type=_whole, help="how many play in a second (default: 25)")
+    parser.add_argument("--width", metavar="PX", type=_whole, help="of each panel")
+    parser.add_argument("--height", metavar="PX", type=_whole, help="of each panel")
+    parser.add_argument("--text-size", metavar="PERCENT", type=float, help="of text and lines (default: 100)")
+    parser.add_argument("--background", choices=("light", "dark", "transparent"), type=str.lower)
+    parser.add_argument("--title", metavar="TEXT", help="written above a picture")
 
 
 def _whole(text: str) -> int:

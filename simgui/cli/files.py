@@ -32,9 +32,9 @@ def require_destination(path: str | None, *others: str | None, kind: Kind | None
     disk.require_writable(path, kind)
 
 
-def require_picture(path: str | None, *others: str | None) -> None:
+def require_picture(path: str | None, *others: str | None, others_too: tuple[str, ...] = ()) -> None:
     if path is not None and Path(path).suffix.lower() not in (".png", ".svg"):
-        raise FileError(f"{path}: should end in .png or .svg")
+        raise FileError(f"{path}: should end in .png or .svg" + "".join(f", or {each}" for each in others_too))
     require_destination(path, *others, kind="picture")
 
 

@@ -126,11 +126,14 @@ class Timeline:
         """The last step that another branch has in common with this one: -1 for none, and inf for all."""
         return min(self.lineage.cuts_since(branch), default=math.inf)
 
+    def require_reachable(self, step: int) -> None:
+        if not self.start <= step <= self.end:
+            raise InvalidValue("step", f"should be from {self.start:,} to {self.end:,}, which is what can be reached")
+
     def rewind(self, step: int, seconds: float = math.inf) -> None:
         """After about so many `seconds` it stops on the way, and another call carries on from there."""
         self.follow_edits()
-        if not self.start <= step <= self.end:
-            raise InvalidValue("step", f"should be from {self.start:,} to {self.end:,}, which is what can be reached")
+        self.require_reachable(step)
         if step == self.sim.model.step:
             return
         with self.sim.edit("Rewind", self._gesture) as inverses:

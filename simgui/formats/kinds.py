@@ -6,11 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-Kind = Literal["network", "world", "table", "picture"]
+Kind = Literal["network", "world", "table", "picture", "page"]
 
 _HEAD_BYTES = 2**16
 _LARGEST_WORLD = 20_000_000
-_PICTURE = rb"(?s)\x89PNG|GIF8[79]a|RIFF....WEBP|\xff\xd8\xff|(<\?xml[^>]*>\s*)?(<!DOCTYPE svg[^>]*>\s*)?<svg"
+_PICTURE = rb"(?s)\x89PNG|GIF8[79]a|RIFF....WEBP|....ftyp|\xff\xd8\xff|(<\?xml[^>]*>\s*)?(<!DOCTYPE svg[^>]*>\s*)?<svg"
 _NATIVE = rb"(\xef\xbb\xbf)?(?:[ \t]*(?:#.*)?\r?\n)*+[ \t]*format[ \t]*=[ \t]*\d"
 _BY_SUFFIX: dict[str, Kind] = {
     ".net": "network",
@@ -19,6 +19,10 @@ _BY_SUFFIX: dict[str, Kind] = {
     ".tsv": "table",
     ".png": "picture",
     ".svg": "picture",
+    ".gif": "picture",
+    ".webp": "picture",
+    ".mp4": "picture",
+    ".html": "page",
 }
 
 
@@ -31,6 +35,8 @@ def kind_of_content(file: Path) -> Kind | None:
             return "network" if is_network else "world"
     if re.match(_PICTURE, head):
         return "picture"
+    if head[:14].lower() == b"<!doctype html":
+        return "page"
     return "table" if _is_table(head) else None
 
 

@@ -1,6 +1,7 @@
 """Parts of the window that plug into it. Each gives `actions()`, and `install(window)` for its panels and state."""
 
 from simgui.gui import classroom, console, ensembles, evolution, labs, plots, reinforcement, sweeps, training
+from simgui.gui.films import feature as films
 
 FEATURES = {
     "classroom": classroom,
@@ -11,5 +12,6 @@ FEATURES = {
     "evolution": evolution,
     "reinforcement": reinforcement,
     "labs": labs,
+    "films": films,
     "console": console,
 }

@@ -49,9 +49,12 @@ def same(first, second, what):
 
 
 def run(sim, steps):
-    """Nothing but divergence may stop what edits or a reader have accepted."""
-    with suppress(Diverged):
+    """Nothing but divergence, or too long a time step, may stop what edits or a reader have accepted."""
+    try:
         sim.run(steps)
+    except SimguiError as error:
+        if not isinstance(error, Diverged) and "cannot run at a time step" not in str(error):
+            raise
 
 
 class Monkey:

@@ -136,7 +136,8 @@ class Picture:
         canvas, model = self._canvas, geometry.model
 
         def backdrop(onto: QPainter) -> Iterator[None]:
-            onto.fillRect(canvas.rect(), theme.colours().surface)
+            if not exporting:  # a picture has a background of its own, or none
+                onto.fillRect(canvas.rect(), theme.colours().surface)
             with _in_scene(onto, geometry):
                 for outline in geometry.showing(geometry.scene.outlines):
                     group_painter.paint_outline(onto, outline)

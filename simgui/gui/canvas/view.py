@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
     QInputDevice,
@@ -40,6 +40,7 @@ from simgui.model.network import NEURON_SPACING
 
 _KEYS, _CURSORS = Qt.KeyboardModifier, Qt.CursorShape
 _TOUCHPAD = QInputDevice.DeviceType.TouchPad
+_LEAST_FIGURE = QSize(600, 480)
 _FIT_MARGINS = 85, 40
 _LIVE_LINE = 30
 """How far a box's words reach below it."""
@@ -114,6 +115,21 @@ class Canvas(View):
         extent = self.picture.extent(*_FIT_MARGINS)
         self.look(Camera() if extent.isNull() else Camera.fitting(extent, QRectF(self.rect()), largest=1.35))
         self._fitted = True
+
+    def usual_figure_size(self) -> QSize:
+        return self.size().expandedTo(_LEAST_FIGURE)
+
+    @contextmanager
+    def posed(self, size: QSize) -> Iterator[Canvas]:
+        """A picture shows the whole network, whatever is in sight."""
+        camera, fitted = self.camera, self._fitted
+        try:
+            with self.measuring(size):
+                self.fit()
+                yield self
+        finally:
+            self.look(camera)
+            self._fitted = fitted
 
     @contextmanager
     def keeping_all_in_sight(self) -> Iterator[None]:

@@ -12,6 +12,7 @@ class Magnifiable(QWidget):
     """Its own code measures, paints and hears the mouse in units of `magnification` pixels. Qt's goes on in pixels."""
 
     magnification = 1.0
+    _measured: QSize | None = None
 
     def magnify(self, factor: float) -> None:
         if factor != self.magnification:
@@ -19,8 +20,17 @@ class Magnifiable(QWidget):
             self.resizeEvent(QResizeEvent(self.size(), before))
             self.update()
 
+    @contextmanager
+    def measuring(self, size: QSize) -> Iterator[None]:
+        """Within this block its own code takes it to have this size."""
+        self._measured = size
+        try:
+            yield
+        finally:
+            self._measured = None
+
     def size(self) -> QSize:
-        return super().size() / self.magnification
+        return super().size() / self.magnification if self._measured is None else self._measured
 
     def rect(self) -> QRect:
         return QRect(0, 0, self.width(), self.height())

@@ -1,5 +1,7 @@
 """Colours, icons and the style sheet, for light and dark."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from importlib.resources import files
 from pathlib import Path
@@ -151,6 +153,17 @@ QTabBar::tab:selected:focus {{ background: {tint}; }}
 
 def colours() -> Colours:
     return _current
+
+
+@contextmanager
+def painting_in(wanted: Colours) -> Iterator[None]:
+    """For a picture in other colours than the window's."""
+    global _current
+    usual, _current = _current, wanted
+    try:
+        yield
+    finally:
+        _current = usual
 
 
 def mix(first: QColor, second: QColor, share: float) -> QColor:

@@ -168,6 +168,7 @@ class PlotDock(QDockWidget):
         self.header.show_title(title)
         self.header.buttons["plot-include"].setEnabled(self.plot.accepts(*self._session.selection))
         self.view.setAccessibleName(title)
+        self.view.figure_title = title
         self.setWindowTitle(_tab_title(self.plot).replace("&", "&&"))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

@@ -1,6 +1,8 @@
 """One widget for any chart: its picture or its numbers, and their export."""
 
 import functools
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -138,20 +140,26 @@ class ChartView(Panel):
         """Write a CSV, a PNG or an SVG, as the suffix says."""
         if (suffix := Path(path).suffix.lower()) not in EXPORTS:
             raise FileError(f"{path}: a chart's name should end in .csv, .png or .svg")
-        chart = self.complete()
         if suffix == ".csv":
-            chart.save_csv(path)
-            return
-        # A twin, since this one may be small, behind a tab or showing its table.
+            self.complete().save_csv(path)
+        else:
+            super().export(path)
+
+    def usual_figure_size(self) -> QSize:
+        return self.size().expandedTo(_LEAST_EXPORT)
+
+    @contextmanager
+    def posed(self, size: QSize) -> Iterator[Panel]:
+        """A twin, since this one may be small, behind a tab or showing its table."""
         twin = ChartView(self.session)
         try:
             twin.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-            twin.resize(self.size().expandedTo(_LEAST_EXPORT))
-            twin.show_chart(chart)
+            twin.setFixedSize(size)
+            twin.show_chart(self.complete())
             twin.show()
             twin.layout().activate()  # type: ignore[union-attr]
             twin.figure.zoom_like(self.figure)
-            Panel.export(twin, path)
+            yield twin
         finally:
             twin.hide()
             twin.deleteLater()
@@ -182,6 +190,7 @@ class ChartView(Panel):
         )
         menu.addAction("Fit Everything In", self.figure.fit).setEnabled(self.figure.zoomed)
         menu.addSeparator()
+        menu.addAction("Copy Picture", self.copy_picture)
         for suffix, (title, _) in EXPORTS.items():
             menu.addAction(title, functools.partial(self.ask_export, suffix))
         menu.popup(event.globalPos())

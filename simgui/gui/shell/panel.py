@@ -1,24 +1,22 @@
 """The parts of a panel: a view that paints and takes gestures, and the header above it."""
 
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import ClassVar
 
-from PySide6.QtCore import QBuffer, QEvent, QPointF, QRect, Qt
-from PySide6.QtGui import QFocusEvent, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtCore import QEvent, QPointF, QSize, Qt
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QApplication, QWidget
 
-from simgui.errors import FileError
 from simgui.formats import disk
 from simgui.gui.drawing import theme
 from simgui.gui.drawing.magnifying import Magnifiable
+from simgui.gui.shell import figures
 from simgui.gui.shell.actions import Actions
 from simgui.gui.shell.focus import handed_on
 from simgui.gui.shell.header import Header
 from simgui.gui.shell.session import Session
-from simgui.gui.shell.waiting import aside
 
-_EXPORT_SCALE = 2
 _BY_KEYBOARD = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason, Qt.FocusReason.ShortcutFocusReason
 
 
@@ -26,6 +24,8 @@ class Panel(Magnifiable):
     """A part of the window. Those that `draw` can be exported as pictures."""
 
     title: ClassVar[str]
+    figure_title = ""
+    """Written above its exported picture."""
     tools: ClassVar[tuple[str, ...]] = ()
     """The ids of the actions in its header. "ID as WORD" labels the button."""
     more_tools: ClassVar[tuple[str, ...]] = ()
@@ -49,27 +49,21 @@ class Panel(Magnifiable):
         raise NotImplementedError
 
     def export(self, path: disk.PathLike) -> None:
-        """Write a PNG or an SVG, as the suffix says."""
-        suffix, buffer = Path(path).suffix.lower(), QBuffer()
-        device: QImage | QSvgGenerator
-        if suffix == ".png":
-            device = QImage(self.size() * _EXPORT_SCALE, QImage.Format.Format_RGB32)
-            device.setDevicePixelRatio(_EXPORT_SCALE)
-        elif suffix == ".svg":
-            device = QSvgGenerator()
-            device.setOutputDevice(buffer)
-            device.setSize(self.size())
-            device.setViewBox(QRect(0, 0, self.width(), self.height()))
-            device.setTitle(self.title)
-            device.setDescription("Drawn by simgui")
-        else:
-            raise FileError(f"{path}: a picture's name should end in .png or .svg")
-        with QPainter(device) as painter:
-            self._paint(painter, exporting=True)
-        if isinstance(device, QImage):
-            aside(lambda: device.save(buffer, "PNG"))  # type: ignore[call-overload]
-        with disk.writing(path) as stream:
-            stream.write(buffer.data().data())
+        """Write a PNG or an SVG, as the suffix says, in the session's style for figures."""
+        figures.export(self, self.session.figure_style, path)
+
+    def copy_picture(self) -> None:
+        QApplication.clipboard().setImage(figures.image_of(self, self.session.figure_style))
+        self.session.say("Copied the picture")
+
+    def usual_figure_size(self) -> QSize:
+        return self.size()
+
+    @contextmanager
+    def posed(self, size: QSize) -> Iterator[Panel]:
+        """What draws its picture at this size. The panel on screen is left as it was."""
+        with self.measuring(size):
+            yield self
 
     def _paint(self, painter: QPainter, *, exporting: bool) -> None:
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)

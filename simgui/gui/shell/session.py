@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from simgui.editing.handles import Rows
 from simgui.errors import SimguiError
+from simgui.gui.drawing.figure_style import FigureStyle
 from simgui.model.columns import Ids, unique
 from simgui.progress import Cancelled
 from simgui.simulation import Simulation
@@ -36,12 +37,24 @@ class Session(QObject):
         self.sim = sim
         self.magnification = 1.0
         """How many times their usual size text and lines are, as in a presentation. `restyled` tells of a change."""
+        self.figure_style = FigureStyle()
         self.held_key: Hashable = None
         """Stands for the key that is down, so that its repeats undo as one."""
         self._selection: dict[type[Rows], Ids] = {}
         self._stamps: dict[type[Rows], int] = {}
         """Of each table, when its selected rows were last found to exist."""
         sim.history.listeners.append(self._edited)
+
+    @classmethod
+    @contextmanager
+    def aside(cls, sim: Simulation) -> Iterator[Session]:
+        """One for views that are never shown. It leaves the simulation's watchers as they were."""
+        watchers, session = list(sim.watchers), cls(sim)
+        try:
+            yield session
+        finally:
+            session.close()
+            sim.watchers[:] = watchers
 
     def open(self, sim: Simulation) -> None:
         self.close()
