@@ -3,6 +3,7 @@
 import numpy as np
 
 from simgui import Food, Motor, Sensor, Simulation, environments, rules
+from simgui.reinforcement.maps import SHOWN, Shown
 
 OPERANT_NOTES = [
     "A mouse learns to turn towards apples because eating them is rewarded, and unlearns it when the reward stops.",
@@ -23,8 +24,8 @@ def operant_conditioning(seed: int = 1) -> Simulation:
     for place in ((70, 80), (210, 60), (330, 120), (140, 200), (280, 260), (60, 310), (190, 340), (350, 350)):
         sim.world.add_object("apple", place, food=Food(bites=1, regrow=100))
     sim.world.creature.set(x=220, y=160, heading=20)
-    sim.add_neuron("forward", rules.Linear(bias=0.6), (400, 0), label="Forward", motor=Motor(direction="forward"))
-    reward = sim.add_neuron("reward", rules.Linear(), (400, 190), label="Reward", sensor=Sensor(senses="reward"))
+    sim.add_neuron("forward", rules.Linear(bias=0.6), (420, 270), label="Forward", motor=Motor(direction="forward"))
+    reward = sim.add_neuron("reward", rules.Linear(), (420, 110), label="Reward", sensor=Sensor(senses="reward"))
     smells, cues, turns = [], [], []
     for side, x in (("left", 0), ("right", 220)):
         sensor, motor = Sensor(channel=6, site=f"{side} whisker"), Motor(direction=side)
@@ -36,6 +37,7 @@ def operant_conditioning(seed: int = 1) -> Simulation:
     choice = sim.group(turns, "turn", rules.ActionChoice(method="softmax", temperature=0.3), stage=2)
     rule = rules.RewardHebbian(rate=0.01, baseline=0.01, trace_decay=0.95, lower=-1, upper=1)
     habits = sim.connect(cues, choice, 0.0, rule, modulator=reward)
+    sim.history.apply("Hide policy", SHOWN.assign(Shown(policy=False)))
     sim.plots.add("time-series", sim.episode, variable="total", seconds=20, label="Cumulative record")
     sim.plots.add("time-series", habits, seconds=20, label="Habits")
     return sim
@@ -75,7 +77,7 @@ def dopamine_signal(seed: int = 1) -> Simulation:
     sim.connect(clock, value, 0.0, rules.TD(rate=0.3, discount=0.98), modulator=dopamine)
     sim.plots.add("time-series", [clock[0], juice], seconds=8, label="Light and juice")
     sim.plots.add("time-series", [dopamine, value], seconds=8, label="Dopamine and prediction")
-    clock[0].set(name="flash")
+    clock[0].set(name="flash", label="Light")
     return sim
 
 
@@ -108,7 +110,7 @@ def cliff(seed: int = 1) -> Simulation:
 BANDIT_NOTES = [
     "To find the best of five slot machines, an agent must sometimes try one that seems worse.",
     "Choose Run > Run Episodes. An episode is one pull. Under each machine stands what the agent expects of it, and "
-    "how likely it is to pull it. The weights are those expectations. After 1,000 pulls it mostly pulls the fourth, "
+    "on it how likely a pull is. The weights are those expectations. After 1,000 pulls it mostly pulls the fourth, "
     "and earns about 0.75 a pull.",
     "Open the example again, click the Actions tag, and set Exploration to 0. The agent now stays with the first "
     "machine that pays, which on average earns less. Try other seeds in Run > Run Settings.",
@@ -120,7 +122,6 @@ def bandit(seed: int = 1) -> Simulation:
     sim = Simulation(seed=seed)
     sim.notes, sim.environment, sim.speed = BANDIT_NOTES, environments.Bandit(means=(0.3, 0.5, 0.2, 0.8, 0.4)), 10
     _agent(sim, "q-learning", rate=0.1)
-    sim.plots.add("learning-curve", sim.episode, mean_of=100)
     explored = {"path": "actions.role.exploration", "values": "0, 0.03, 0.1, 0.3, 0.6, 1"}
     sim.sweep.set(parameters=[explored], measures=["reward"], duration=2000, seeds=20)
     return sim

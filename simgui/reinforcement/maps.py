@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -13,7 +14,7 @@ from simgui.engine.replay import Replay
 from simgui.errors import Diverged, InvalidValue
 from simgui.gauge.responses import hold_still
 from simgui.model import Model
-from simgui.model.columns import Floats, Ids, mapped, unique
+from simgui.model.columns import Floats, Ids, mapped
 from simgui.model.copies import deep_copy
 from simgui.model.environment import UNDER_WAY
 from simgui.model.sections import Section
@@ -48,7 +49,7 @@ class ValueMap:
     y: Floats
     """The middles of the columns and rows, in the world's units."""
     values: Floats
-    """The critic's prediction or, without one, the value of the best action."""
+    """The critic's prediction or, without one, the value of the best action. NaN if no link learns by TD."""
     actions: tuple[Motor | None, ...]
     """The motor of each neuron of the action choices."""
     action_values: Floats
@@ -66,8 +67,8 @@ class Places:
 
 @functools.singledispatch
 def places(environment: environments.Environment, model: Model) -> Places:
-    """Where to ask the network. In an environment that has no map, it is asked about the present state alone."""
-    return Places(np.zeros(1), np.zeros(1), lambda row, column: True)
+    """Where to ask the network, in the environments that register any such places."""
+    raise NotImplementedError
 
 
 @places.register
@@ -105,8 +106,12 @@ def _in_smell_world(environment: environments.SmellWorld, model: Model) -> Place
 
 def choosers(model: Model) -> Ids:
     """The neurons of all action choices, oldest first."""
-    groups = model.groups["id"][mapped(model.groups["role"], lambda role: isinstance(role, ActionChoice), bool)]
-    return np.sort(model.neurons.referring("group", groups)) if len(groups) else groups
+
+    def find() -> Ids:
+        groups = model.groups["id"][mapped(model.groups["role"], lambda role: isinstance(role, ActionChoice), bool)]
+        return np.sort(model.neurons.referring("group", groups))
+
+    return model.cached("choosers", (model.groups.stamp("role"), model.neurons.stamp("group")), find)
 
 
 def has_values(model: Model) -> bool:
@@ -114,40 +119,55 @@ def has_values(model: Model) -> bool:
     return bool(len(choosers(model)) or td_links(model))
 
 
+def present_values(model: Model) -> ValueMap:
+    """A map of one place: the network as the last step left it."""
+    neurons, actions = model.neurons, choosers(model)
+    predicting = np.array([target for target, _, _ in td_links(model)], np.int64)
+    worth, chances = (neurons.read_state(each.column, actions)[None, None] for each in (VALUE, PROBABILITY))
+    value = worth.max() if len(predicting) and len(actions) else np.nan
+    if len(critics := np.setdiff1d(predicting, actions)):
+        value = neurons.read("activation", critics).sum()
+    return ValueMap(
+        np.zeros(1), np.zeros(1), np.full((1, 1), value), tuple(neurons.read("motor", actions)), worth, chances
+    )
+
+
+def has_places(environment: environments.Environment) -> bool:
+    return places.dispatch(type(environment)) is not places.dispatch(object)
+
+
 class ValueSurvey:
     """Takes its copy when it is made, so that `run` is safe on any thread. It runs once."""
 
     def __init__(self, model: Model) -> None:
-        if not has_values(model):
-            raise InvalidValue("", "the network has no TD links and no action choice; insert 'q-learning' for both")
         self._model = deep_copy(model)
 
     def run(self) -> ValueMap:
-        model, neurons = self._model, self._model.neurons
-        actions = choosers(model)
-        critics = np.setdiff1d(unique(np.array([target for target, _, _ in td_links(model)], np.int64)), actions)
+        model = self._model
         hold_still(model)
         model.preferences = model.preferences.replace(learning=True)  # so that choices have their usual chances
         model.step -= model.step % model.period
         model.episode["phase"][0], model.episode["reward"][0] = UNDER_WAY, 0.0
-        start = Replay(Engine(model))
+        start, motors = Replay(Engine(model)), present_values(model).actions
         where = places(model.environment, model)
         values = np.full((len(where.y), len(where.x)), np.nan)
-        worth, chances = np.full((2, *values.shape, len(actions)), np.nan)
+        worth, chances = np.full((2, *values.shape, len(motors)), np.nan)
         for place in np.ndindex(values.shape):
             report(place[0] / len(values))
             start.restore()
-            if not where.go(*place):
-                continue
-            try:
-                start.run(_MOVES * model.period)
-            except Diverged:
-                continue
-            worth[place], chances[place] = (neurons.read_state(each.column, actions) for each in (VALUE, PROBABILITY))
-            values[place] = neurons.read("activation", critics).sum() if len(critics) else worth[place].max()
-        return ValueMap(where.x, where.y, values, tuple(neurons.read("motor", actions)), worth, chances)
+            with suppress(Diverged):
+                if where.go(*place):
+                    start.run(_MOVES * model.period)
+                    here = present_values(model)
+                    values[place], worth[place], chances[place] = here.values.item(), here.action_values, here.policy
+        return ValueMap(where.x, where.y, values, motors, worth, chances)
 
 
 def value_map(sim: Simulation) -> ValueMap:
-    """Ask the network what each place is worth, and what it would do there. It changes nothing."""
-    return ValueSurvey(sim.model).run()
+    """Ask the network what each place is worth, and what it would do there. It changes nothing.
+
+    In an environment without places, such as the cart, the map is of the present state alone.
+    """
+    if not has_values(sim.model):
+        raise InvalidValue("", "the network has no TD links and no action choice; insert 'q-learning' for both")
+    return ValueSurvey(sim.model).run() if has_places(sim.environment) else present_values(sim.model)

@@ -12,12 +12,25 @@ from simgui.simulation.charts import Axis, Chart, Line
 from simgui.spec import param
 
 _MOST_POINTS = 2000
+_FEW = 100
 
 
 def trailing_means(values: Floats, count: int) -> Floats:
     """For each value, the mean of the last `count` up to it, or of all so far."""
     sums, ends = np.concatenate(([0.0], values.cumsum())), np.arange(1, len(values) + 1)
     return (sums[ends] - sums[np.maximum(ends - count, 0)]) / np.minimum(ends, count)
+
+
+def _without_outliers(values: Floats, means: Floats) -> tuple[float, float] | None:
+    """Limits for the axis, if a few dreadful episodes would otherwise flatten all the rest."""
+    if len(values) < _FEW:
+        return None
+    low, high = np.percentile(values, (5, 95))
+    low, high = min(low, means[-_FEW // 2 :].min()), max(high, means[-_FEW // 2 :].max())
+    margin = 0.3 * (high - low)
+    if not 0 < 5 * (high - low) < np.ptp(values):
+        return None
+    return max(low - margin, values.min() - margin / 4), min(high + margin, values.max() + margin / 4)
 
 
 class LearningCurve(PlotKind, title="Learning Curve"):
@@ -43,5 +56,6 @@ class LearningCurve(PlotKind, title="Learning Curve"):
             Line(numbers[shown], means, f"mean of {self.mean_of:,}", colour=0, marked=len(shown) == 1),
         ]
         caption = f"{len(shown):,} of {len(values) - first:,}" if len(shown) < len(values) - first else ""
-        across, up = Axis("Episode", whole=True), Axis(self.shows.capitalize(), least=1.0)
+        across = Axis("Episode", whole=True)
+        up = Axis(self.shows.capitalize(), least=1.0, limits=_without_outliers(values[shown], means))
         return Chart(lines, across, up, caption=caption, hint="Choose Run > Run Episodes to see it fill.")

@@ -160,3 +160,11 @@ def test_the_command_runs_episodes(tmp_path, capsys):
     for wrong in (["braitenberg"], ["cliff", "--measure", "reward"], ["cliff", "bandit"]):
         assert status_of(["run", *wrong, "--episodes", "5"])
         assert "episodes" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("kind", ["q-learning", "actor-critic"])
+def test_a_policy_neither_explores_nor_learns(kind):
+    sim = learner(kind)
+    sim.run_episodes(100)
+    act, start = sim.policy(), np.eye(35)[28]
+    assert {act(start) for _ in range(200)} == {simgui.value_map(sim).policy[4, 0].argmax()}

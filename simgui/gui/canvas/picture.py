@@ -104,6 +104,12 @@ class Picture:
         since = self._flashes_since(exporting)
         self._draw_links(painter, geometry, selected, exporting)
         with _in_scene(painter, geometry):
+            stamps = (
+                model.links.stamp("modulator", "learning", "target"),
+                model.projections.stamp("modulator", "learning"),
+            )
+            for way in self._cached("modulations", (geometry.scene, stamps), geometry.scene.modulations):
+                paint_teaching(painter, way)
             self._draw_projections(painter, geometry, set(selected["projections"].tolist()))
         chosen, marked = set(selected["groups"].tolist()), set(sources["groups"].tolist())
         for box in geometry.showing(geometry.scene.boxes):

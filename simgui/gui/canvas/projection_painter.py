@@ -64,7 +64,7 @@ def paint_thin(painter: QPainter, arrows: list[Arrow], signs: list[str], selecte
 
 
 def paint_teaching(painter: QPainter, way: tuple[complex, complex]) -> None:
-    """From an error to the connection that learns from it."""
+    """From an error or a modulator to what learns from it."""
     painter.setPen(pen(theme.colours().warning, 2, Qt.PenStyle.DashLine))
     painter.drawLine(*map(_point, way))
 

@@ -10,8 +10,9 @@ from PySide6.QtCore import QPointF, QRectF
 
 from simgui.gui.canvas.boxes import RADIUS, Box, Note, Outline
 from simgui.model import Model
-from simgui.model.columns import Column, Floats, Ids
+from simgui.model.columns import Column, Floats, Ids, mapped
 from simgui.model.network import NOBODY
+from simgui.model.table import Table
 
 _LANE = 0.5
 _DETOURS = (0, 0.55, -0.55, 0.95, -0.95)
@@ -133,8 +134,29 @@ class Scene:
 
     def way_to(self, arrow: Arrow, group: int) -> tuple[complex, complex]:
         """From the edge of a group to the middle of an arrow."""
-        edges = self._edges_of(group)
-        return _exit(edges, np.exp(1j * np.angle(arrow.middle - _centre(edges)))), arrow.middle
+        return _way(self._edges_of(group), arrow.middle)
+
+    def modulations(self) -> list[tuple[complex, complex]]:
+        """From each modulator to the middle of its projections, and to the groups or neurons that its links reach."""
+        model, ways = self.model, []
+
+        def edges(neuron: int, group: int = NOBODY) -> Any:
+            return self._end({"_group": group, "_neuron": neuron}, "")
+
+        def active(table: Table) -> Ids:
+            rows = np.flatnonzero(table["modulator"] != NOBODY)
+            return rows[mapped(table["learning"][rows], lambda rule: bool(rule and rule.modulated), bool)]
+
+        links, projections = model.links, model.projections
+        rows = active(links)
+        groups = model.neurons.read("group", targets := links["target"][rows])
+        ends = np.column_stack((links["modulator"][rows], np.where(groups == NOBODY, targets, NOBODY), groups))
+        for modulator, *target in np.unique(ends, axis=0)[:_MOST_AVOIDED].tolist():
+            if (first := edges(modulator)) != (last := edges(*target)):
+                ways.append(tuple(_curve(first, last, 0.0)[::3]))
+        rows = active(projections)[:_MOST_AVOIDED]
+        modulators = dict(zip(projections["id"][rows].tolist(), projections["modulator"][rows].tolist(), strict=True))
+        return ways + [_way(edges(modulators[each.id]), each.middle) for each in self.arrows if each.id in modulators]
 
     def _edges_of(self, group: int) -> Any:
         return self._frames.get(group, QRectF(0, 0, 1, 1)).getCoords()
@@ -177,6 +199,10 @@ def _to_edge(starts: Any, directions: Any, edges: Any) -> Any:
 
 def _centre(edges: Any) -> complex:
     return complex(edges[0] + edges[2], edges[1] + edges[3]) / 2
+
+
+def _way(edges: Any, point: complex) -> tuple[complex, complex]:
+    return _exit(edges, np.exp(1j * np.angle(point - _centre(edges)))), point
 
 
 def _exit(edges: Any, direction: complex) -> complex:

@@ -2,13 +2,15 @@
 
 import time
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, Qt, QTimer
 
-from simgui.gui.reinforcement.shapes import shapes
+from simgui.gui.drawing import theme
+from simgui.gui.drawing.painting import draw_centred
+from simgui.gui.reinforcement.shapes import shapes, words
 from simgui.gui.shell.jobs import Job
 from simgui.gui.shell.waiting import aside
 from simgui.gui.world import Frame, WorldView, overlays
-from simgui.reinforcement.maps import SHOWN, ValueMap, ValueSurvey, has_values
+from simgui.reinforcement.maps import SHOWN, ValueMap, ValueSurvey, has_places, has_values, present_values
 from simgui.simulation import Simulation
 from simgui.tasks import Progress
 
@@ -27,9 +29,24 @@ def _paint(frame: Frame, found: ValueMap) -> None:
 
 
 @overlays.append
-def _paint_export(frame: Frame) -> None:
-    if frame.exporting and _wanted(frame.sim):
-        _paint(frame, aside(ValueSurvey(frame.sim.model).run))
+def _paint_at_once(frame: Frame) -> None:
+    """The present state needs no survey, and an export cannot wait for one."""
+    if not _wanted(sim := frame.sim):
+        return
+    if not has_places(sim.environment):
+        _write(frame, words(sim.environment, present_values(sim.model), SHOWN.of(sim.model)))
+    elif frame.exporting:
+        _paint(frame, aside(ValueSurvey(sim.model).run))
+
+
+def _write(frame: Frame, text: str) -> None:
+    """Just above the picture, which may be of any colour."""
+    painter, area = frame.painter, frame.area
+    painter.setClipping(False)
+    painter.setFont(theme.font(11))
+    painter.setPen(theme.colours().text)
+    text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()) + 16)
+    draw_centred(painter, area.center().x(), max(area.top() - 10, 7), text)
 
 
 class ValueOverlay(QObject):
@@ -57,7 +74,7 @@ class ValueOverlay(QObject):
         return (id(sim), sim.environment.kind), (sim.history.position, sim.steps)
 
     def _paint(self, frame: Frame) -> None:
-        if frame.exporting or not _wanted(frame.sim):
+        if frame.exporting or not (_wanted(frame.sim) and has_places(frame.sim.environment)):
             return
         if self.map is not None and self._subject == self._key()[0]:
             _paint(frame, self.map)
@@ -65,7 +82,7 @@ class ValueOverlay(QObject):
             self._timer.start(round(1000 * self._pause))
 
     def _measure(self) -> None:
-        if not _wanted(sim := self._session.sim):
+        if not (_wanted(sim := self._session.sim) and has_places(sim.environment)):
             return
         key, began = self._key(), time.thread_time()
         survey, copying = ValueSurvey(sim.model), time.thread_time() - began

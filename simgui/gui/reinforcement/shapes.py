@@ -18,7 +18,7 @@ from simgui.reinforcement.maps import Shown, ValueMap
 _STRONGEST = 0.55
 _TURNS = {"forward": 0.0, "left": 70.0, "right": -70.0}
 """In degrees from the creature's heading: where the arrow of each of its own movements points."""
-_MOST_NAMED = 4
+_MOST_NAMED = 3
 
 
 def _tints(found: ValueMap) -> Iterator[Shape]:
@@ -40,17 +40,21 @@ def _arrows(found: ValueMap, ways: list[complex], size: float, lift: float = 0.0
             yield Arrow((start.real, start.imag), (end.real, end.imag), size / 11, opacity=0.8)
 
 
-@functools.singledispatch
-def shapes(environment: environments.Environment, model: Model, found: ValueMap, shown: Shown) -> Iterator[Shape]:
-    """Without a map, a line of words about the present state, along the top of the picture."""
-    if (picture := environment.picture(environment.state_in(model))) is None:
-        return
-    labels, parts = environment.actions(), [f"value {short_text(found.values.item())}"] * shown.values
+def words(environment: environments.Environment, found: ValueMap, shown: Shown) -> str:
+    """For a map of the present state alone: its value, and the chances of the likeliest actions."""
+    labels, value = environment.actions(), found.values.item()
+    parts = [f"value {short_text(value)}"] if shown.values and not math.isnan(value) else []
     for place in np.sort(np.argsort(-found.policy.ravel())[:_MOST_NAMED]).tolist() if shown.policy else ():
         if (motor := found.actions[place]) and motor.channel <= len(labels):
             sign = "" if environment.discrete else " +" if motor.gain > 0 else " −"
             parts.append(f"{labels[motor.channel - 1]}{sign} {found.policy.item(place):.0%}")
-    yield Text(picture.width / 2, picture.width / 25, " · ".join(parts), picture.width / 22, colour="muted")
+    return " · ".join(parts)
+
+
+@functools.singledispatch
+def shapes(environment: environments.Environment, model: Model, found: ValueMap, shown: Shown) -> Iterator[Shape]:
+    """Each environment that has places registers how its map looks."""
+    return iter(())
 
 
 @shapes.register
@@ -74,8 +78,10 @@ def _on_bandit(bandit: environments.Bandit, model: Model, found: ValueMap, shown
     signs = {shape.text: shape for shape in picture.scenery if isinstance(shape, Text)}
     for motor, value, chance in zip(found.actions, found.action_values.flat, found.policy.flat, strict=True):
         if motor and (sign := signs.get(labels.get(motor.channel, ""))):
-            parts = [short_text(value)] * shown.values + [f"{chance:.0%}"] * shown.policy
-            yield Text(sign.x, sign.y + 0.2, " · ".join(parts), 0.17, colour="accent")
+            if shown.values:
+                yield Text(sign.x, sign.y + 0.21, short_text(value), 0.23, colour="accent")
+            if shown.policy:
+                yield Text(sign.x, sign.y - 1.48, f"{chance:.0%}", 0.23)
 
 
 @shapes.register
