@@ -27,7 +27,8 @@ _MOST_STEPS = 10**15
 def execute(options: Namespace) -> int | None:
     options.files = matching(options.files)
     if options.episodes is not None:
-        return _run_episodes(options)
+        _run_episodes(options)
+        return None
     if len(options.files) > 1 or options.measure:
         from simgui.cli.sweep import measure_files
 

@@ -29,7 +29,8 @@ MAX_EPISODES = 1_000_000
 LONGEST_EPISODE = 10_000_000
 """In steps. One that lasts longer is taken to have no end."""
 _BUFFER = 10_000
-_EPISODE = np.dtype([("step", float), ("number", float), ("reward", float), ("moves", float)])
+_FIELDS = "step", "number", "reward", "moves"
+_EPISODE = np.dtype([(name, float) for name in _FIELDS])
 
 
 class _Request(Spec):
@@ -103,7 +104,7 @@ class EpisodeLog:
 
 class _Ends(BoundTap):
     def __init__(self, log: EpisodeLog, context: Context) -> None:
-        self._log, self._used, self._buffer = log, np.zeros(1, np.int64), np.zeros((_BUFFER, len(_EPISODE)))
+        self._log, self._used, self._buffer = log, np.zeros(1, np.int64), np.zeros((_BUFFER, len(_FIELDS)))
         episode = tuple(context.model.episode[name] for name in ("phase", "episodes", "earned", "moves"))
         self.calls = [(note_end, (episode, log.last, context.clock, self._used, self._buffer))]
 

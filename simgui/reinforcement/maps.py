@@ -78,7 +78,7 @@ def _in_grid(grid: environments.Grid, model: Model) -> Places:
             model.episode.ensure(variable.column)[0] = value
         return grid.layout[row][column] not in "#GgXC"
 
-    return Places(np.arange(grid.shape[1]) + 0.5, np.arange(grid.shape[0]) + 0.5, go)
+    return Places(np.arange(0.5, grid.shape[1], dtype=float), np.arange(0.5, grid.shape[0], dtype=float), go)
 
 
 @places.register

@@ -49,7 +49,7 @@ def test_an_agent_learns_a_grid_by_mouse_with_its_curve_values_and_policy(user, 
 
 
 def test_the_cliff_changes_to_sarsa_as_its_notes_say(user, window):
-    window.session.replace(sim := simgui.load("cliff"))
+    window.session.open(sim := simgui.load("cliff"))
     window.session.select(sim["actions"])
     user.choose("select-links-in")
     assert window.session.selected(Links) == sim["input->actions"]
@@ -70,6 +70,7 @@ def test_a_modulator_is_chosen_in_the_inspector_and_the_user_rewards_by_key_and_
     window.canvas.setFocus()
     user.keys("+", "=", "-")
     assert sim.episode.total == 1
+    user.come_back()
     user.press("reward")
     user.press("reward")
     user.press("punish")

@@ -134,6 +134,18 @@ def test_dopamine_turns_the_mark_of_a_pair_of_spikes_into_weight(dt, gap, given,
     assert link.weight - given == pytest.approx(expected, rel=0.04)
 
 
+def test_dopamine_reaches_links_with_delays_of_their_own():
+    def learned(delay):
+        sim = Simulation()
+        pre, post = (sim.add_population(name, 3, rules.LIF(bias=bias)) for name, bias in (("a", 1.5), ("b", 2)))
+        links = sim.connect(pre, post, 0.1, rules.DopamineSTDP(), delay=delay, modulator=clamped(sim, 1))
+        sim.run(300)
+        return np.ravel(links.weight)
+
+    assert learned([0.003] * 8 + [0.004])[:2] == pytest.approx(learned(0.003)[:2])
+    assert (learned(0.003) != 0.1).all()
+
+
 def choosing(values, **settings):
     sim = Simulation()
     group = sim.group(sim.add_neurons(len(values), rules.Linear()), "choice", rules.ActionChoice(**settings))

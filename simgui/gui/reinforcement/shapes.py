@@ -18,7 +18,6 @@ from simgui.reinforcement.maps import Shown, ValueMap
 _STRONGEST = 0.55
 _TURNS = {"forward": 0.0, "left": 70.0, "right": -70.0}
 """In degrees from the creature's heading: where the arrow of each of its own movements points."""
-_MOST_NAMED = 3
 
 
 def _tints(found: ValueMap) -> Iterator[Shape]:
@@ -41,13 +40,13 @@ def _arrows(found: ValueMap, ways: list[complex], size: float, lift: float = 0.0
 
 
 def words(environment: environments.Environment, found: ValueMap, shown: Shown) -> str:
-    """For a map of the present state alone: its value, and the chances of the likeliest actions."""
+    """For a map of the present state alone: its value, and the chance of the likeliest action."""
     labels, value = environment.actions(), found.values.item()
     parts = [f"value {short_text(value)}"] if shown.values and not math.isnan(value) else []
-    for place in np.sort(np.argsort(-found.policy.ravel())[:_MOST_NAMED]).tolist() if shown.policy else ():
+    for place in np.argsort(-found.policy.ravel())[:1].tolist() if shown.policy else ():
         if (motor := found.actions[place]) and motor.channel <= len(labels):
             sign = "" if environment.discrete else " +" if motor.gain > 0 else " −"
-            parts.append(f"{labels[motor.channel - 1]}{sign} {found.policy.item(place):.0%}")
+            parts.append(f"{labels[motor.channel - 1]}{sign} ({found.policy.item(place):.0%})")
     return " · ".join(parts)
 
 
