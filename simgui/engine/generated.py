@@ -9,13 +9,14 @@ import numpy as np
 from simgui.engine.context import Context
 from simgui.equations.codegen import Code, function_from
 from simgui.equations.neuron import STEP
-from simgui.equations.terms import DT, Term, Terms, number, substituted
+from simgui.equations.terms import DT, Term, Terms, substituted
 from simgui.model.columns import Column, Floats, Ids
 from simgui.model.state import INPUT_CURRENT
-from simgui.rules.kernel_tools import NEGLIGIBLE, aligned, exp, expm1, fma, normal, select, uniform
+from simgui.rules import kernel_tools
+from simgui.rules.kernel_tools import aligned, exp, expm1, fma, normal, select, uniform
 from simgui.rules.operators import Call, Kernel, operator
 
-_TOOLS = exp, expm1, fma, normal, select, uniform
+_TOOLS = exp, expm1, fma, normal, select, uniform, kernel_tools.flushed
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Generated:
     def of(
         cls, code: Code, parameters: str, body: list[str], lasts: Callable[[str], bool], buffer: str = ""
     ) -> Generated:
-        """`lasts` says whether the array of that name outlasts a step. `buffer` is a parameter that it changes."""
+        """`lasts` says whether the array of that name outlasts a step. `buffer` names the parameters it changes."""
         writes, scratch = (
             " ".join(own for name, own in code.arrays.items() if name in code.written and lasts(name) == lasting)
             for lasting in (True, False)
@@ -45,8 +46,7 @@ class Generated:
 
 
 def flushed(term: Term) -> Term:
-    """As `kernel_tools.flushed`, and safe from being simplified."""
-    return Term("+", (Term("+", (term, number(NEGLIGIBLE))), number(-NEGLIGIBLE)))
+    return Term("flushed", (term,))
 
 
 def timed(terms: Terms) -> Terms:

@@ -18,7 +18,7 @@ from simgui.engine.neurons import emit_activations, lower_block
 from simgui.engine.records import records
 from simgui.engine.spiking import Spiking, rate_filter, spike_flags
 from simgui.equations.checking import MAX_DRAWS
-from simgui.equations.codegen import Code, indented
+from simgui.equations.codegen import Code, in_batches, indented
 from simgui.equations.neuron import CLAMPED, FREE, SPIKE, STEP, NeuronSystem
 from simgui.equations.terms import (
     DRAWS,
@@ -38,12 +38,10 @@ from simgui.equations.terms import (
 )
 from simgui.model.columns import Column, Floats, Ids, distinct
 from simgui.rules import Equations
-from simgui.rules.kernel_tools import normal
+from simgui.rules.kernel_tools import aligned, normal
 from simgui.rules.operators import Call, operator
 from simgui.rules.variables import DECLARED
 
-_LOCKSTEP = 16
-"""So many neighbours take their substeps together."""
 _SUMMED = DECLARED + "_summed_"
 _LASTING = ("_refractory", "_activation", "_drive", "_synapse_", "_jump")
 """Those of the engine's own arrays that outlast a step."""
@@ -83,8 +81,8 @@ class _Plan:
     def code(self) -> Code:
         return Code(lambda name: "0" if name == "reward" else "i", "" if self.alike else "which[i]")
 
-    def generated(self, code: Code, body: list[str], parameters: str = "count") -> Generated:
-        return Generated.of(code, f"{parameters}, keys, which", body, self.lasts)
+    def generated(self, code: Code, body: list[str], parameters: str = "count", scratch: str = "") -> Generated:
+        return Generated.of(code, f"{parameters}, keys, which", body, self.lasts, scratch)
 
     def lasts(self, name: str) -> bool:
         return name in self.system.dimensions or name.startswith(_LASTING)
@@ -101,26 +99,22 @@ class _Plan:
 @functools.lru_cache(256)
 def _updater(plan: _Plan) -> Generated:
     loops, code = _loops(plan), plan.code()
-    bodies, needed = list[list[str]](), {"_flag", "_resting", "_left", *(f"_before_{name}" for name in plan.guarded)}
+    passes, needed = list[Terms](), {"_flag", "_resting", "_left", *(f"_before_{name}" for name in plan.guarded)}
     needed |= set(names_in(*loops[1].values())) if len(loops) > 1 else set()
     for loop in reversed(loops):
         kept = {name: term for name, term in loop.items() if name in needed or plan.lasts(name)}
         needed |= set(names_in(*kept.values()))
         kept = {name: term for name, term in timed(_with_draws_made(kept)).items() if term is not variable(name)}
         decaying = (name for name in kept if name in plan.system.rates or name.startswith("_synapse_"))
-        bodies.insert(0, code.lines(kept | {name: flushed(kept[name]) for name in decaying}, "keys[i]") or ["pass"])
-    body = _over_all(bodies[0])
-    if len(loops) > 1:
-        body += [
-            f"for low in range(0, count, {_LOCKSTEP}):",
-            "    busy = True",
-            "    while busy:",
-            "        busy = False",
-            f"        for i in range(np.uint64(low), np.uint64(min(low + {_LOCKSTEP}, count))):",
-            *indented([*bodies[1], f"busy |= {code.item('_left')} > 0.0"], 3),
-            *_over_all(bodies[2]),
-        ]
-    return plan.generated(code, body)
+        passes.insert(0, kept | {name: flushed(kept[name]) for name in decaying})
+    body = _over_all(code.lines(passes[0], "keys[i]"))
+    if len(passes) > 1:  # each round lists the neurons that need another
+        place = "i = busy[np.uint64(low + n)]"
+        substep = code.packed(passes[1], place, "keys[i]")
+        substep[-1] += ["busy[np.uint64(left)] = i", f"left += {code.item('_left')} > 0.0"]
+        body += [*_over_all(["busy[i] = i"]), "left = count", "while left:", "    waiting, left = left, 0"]
+        body += indented(in_batches(substep, "waiting")) + _over_all(code.lines(passes[2], "keys[i]"))
+    return plan.generated(code, body, "busy, buffer, count", "busy buffer")
 
 
 def _loops(plan: _Plan) -> list[Terms]:
@@ -150,7 +144,7 @@ def _with_draws_made(terms: Terms) -> Terms:
 
 
 def _over_all(lines: list[str]) -> list[str]:
-    return ["for i in range(np.uint64(count)):", *indented(lines)]
+    return ["for i in range(np.uint64(count)):", *indented(lines or ["pass"])]
 
 
 @functools.lru_cache(256)
@@ -224,7 +218,9 @@ def _lower(rule: Equations, context: Context, block: slice, spiking: Spiking) ->
     updater, rates = _updater(plan), records(**rate_filter(rules, dt), pause=0.0)
     for part, lane in context.lanes.parts(block):
         flags = spike_flags(part.stop - part.start)
-        update = call(updater, part=part, _flag=flags)
+        update = call(
+            updater, np.zeros(len(flags), np.uint32), aligned(updater.code.buffer_size), part=part, _flag=flags
+        )
         calls: list[Call] = [
             (draw_normal, (keys[part], int(name.rpartition("_")[2]), context.clock, arrays[name][part]))
             for name in updater.code.arrays

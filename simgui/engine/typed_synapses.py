@@ -16,10 +16,10 @@ from simgui.engine.generated import Generated, engine_array, flushed, places_in_
 from simgui.engine.links import LinkContext, transmit
 from simgui.engine.poisson import link_keys
 from simgui.engine.spike_timing import by_target
-from simgui.equations.link_code import BATCH, increment, link_loop
+from simgui.equations.link_code import increment, link_loop
 from simgui.equations.synapse import PORT, POST, PRE, is_of_neuron
 from simgui.equations.terms import ZERO, Term, Terms, draws_in, evaluate, in_sequence, linear_form, names_in, variable
-from simgui.errors import InvalidValue
+from simgui.errors import InvalidValue, SimguiError
 from simgui.model.columns import Column, Floats, Ids, distinct, mapped
 from simgui.model.matrix import SparseIndex
 from simgui.model.network import NOBODY
@@ -74,7 +74,11 @@ class _Lowering:
         self._spans = {PRE: bundle.sources, POST: bundle.targets}
         self._rows = {PRE: bundle.source_rows, POST: bundle.target_rows}
         sources, self._targets = (distinct(context.model.neurons["rule"][rows])[0] for rows in self._rows.values())
-        model.require_ends(sources, self._targets, bundle.port)
+        try:
+            model.require_ends(sources, self._targets, bundle.port)
+        except InvalidValue as error:
+            (name,) = context.model.names_of("neurons", context.model.neurons["id"][bundle.target_rows][:1])
+            raise SimguiError(f"a synapse into '{name}' no longer fits its neurons; {error}") from None
         self._system = model.joined(sources, self._targets)
         self._stored = {each.name: each for each in model.variables()} | {"lastupdate": events.LAST_SPIKE}
         self._constants = model.constant_values() | {"dt": context.dt, "N": len(bundle.weights)}
@@ -178,7 +182,7 @@ class _Lowering:
         by_source = any(name.startswith(PRE) for name in generated.code.arrays)
         index = wires.derived(_sources) if by_source else wires.targets[:0], wires.targets
         keys = self._keys if draws_in(*assignments.values()) else np.zeros(0, np.uint64)
-        own = listed, count, aligned(BATCH * generated.code.slot_count), *index, keys
+        own = listed, count, aligned(generated.code.buffer_size), *index, keys
         listing: list[Call] = [(list_links, (*chosen, listed, count))] if chosen else []
         return [*listing, generated.call(own, self._context.clock, self._constants, self._array)]
 

@@ -7,15 +7,16 @@ import functools
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
 from simgui.equations.checking import MAX_DRAWS
-from simgui.equations.terms import COMPARISONS, DRAWS, LOGICAL, Term, Terms, evaluate, ordered
+from simgui.equations.terms import COMPARISONS, DRAWS, LOGICAL, Term, Terms, evaluate, ordered, replaced, variable
 
 SLOW = ("exp", "expm1", "exprel", "tanh", "/")
+_SLOT, _BATCH = "_slot_", 128
 _INFIX = {op: f"{{}} {op} {{}}" for op in ("+", "*", "/", "//", "%", *COMPARISONS)}
 _FORMS = _INFIX | {
     "and": "{} & {}",
@@ -29,6 +30,7 @@ _FORMS = _INFIX | {
     "abs": "abs({})",
     "int": "np.trunc({})",
     "round": "np.rint({})",
+    "flushed": "flushed({})",
     "exp": "exp({})",
     "expm1": "expm1({})",
     "exprel": "select({0} == 0.0, 1.0, expm1({0}) / {0})",
@@ -53,8 +55,12 @@ class Code:
         """By name, the kernel's own name for it."""
         self.written: set[str] = set()
         self._fixed: dict[Term, int] = {}
+        self.buffer_size = 0
+        """That of the kernel's parameter `buffer`, which `packed` needs."""
 
     def item(self, name: str) -> str:
+        if name.startswith(_SLOT):  # they share one array, so the compiler knows that none overlap
+            return f"buffer[{name.removeprefix(_SLOT)} + n]"
         return f"{self.arrays.setdefault(name, f'a{len(self.arrays)}')}[{self._index_of(name)}]"
 
     def lines(self, assignments: Terms, key: str = "") -> list[str]:
@@ -97,6 +103,26 @@ class Code:
         self.written |= assignments.keys()
         return _without_dead(lines + [f"{self.item(name)} = {real(term)}" for name, term in assignments.items()])
 
+    def packed(self, assignments: Terms, place: str, key: str, added: Collection[str] = ()) -> list[list[str]]:
+        """Three loops for `in_batches` that gather scattered values, work on them as vector code, and put them back.
+
+        `place` is the line that finds the index of item `low + n`. Terms for the names in `added` are added to them.
+        """
+        leaves = (each for each in ordered(assignments.values()) if each.op in ("variable", *DRAWS))
+        inputs = {each: self._slot() for each in leaves if each.value != "_step"}
+        outputs = {name: variable(self._slot()) for name in assignments}
+        results = replaced(assignments, {term: variable(slot) for term, slot in inputs.items()})
+        stages = (
+            {slot: term for term, slot in inputs.items()},
+            {outputs[name].value: term for name, term in results.items()},
+            {name: variable(name) + new if name in added else new for name, new in outputs.items()},
+        )
+        return [[place, *self.lines(stage, key)] for stage in stages]
+
+    def _slot(self) -> str:
+        self.buffer_size += _BATCH
+        return f"{_SLOT}{self.buffer_size - _BATCH}"
+
     def source(self, parameters: str, body: Iterable[str]) -> str:
         """Of a function that takes `parameters`, the clock, the table of fixed values and then the `arrays`."""
         body = list(body)
@@ -119,6 +145,12 @@ class Code:
             return f"({term.value!r})"
         at = self._fixed.setdefault(term, len(self._fixed))
         return f"fixed[{self._row}, {at}]" if self._row else f"c{at}"
+
+
+def in_batches(loops: Iterable[list[str]], count: str) -> list[str]:
+    """Runs each loop over `n` for one batch, which begins at `low`, before it goes on to the next."""
+    body = [f"for low in range(0, {count}, {_BATCH}):", f"    size = min({count} - low, {_BATCH})"]
+    return body + [line for loop in loops for line in indented(["for n in range(size):", *indented(loop)])]
 
 
 def indented(lines: Iterable[str], depth: int = 1) -> list[str]:

@@ -67,6 +67,7 @@ class NeuronSystem(System):
         self.after_spike = self.scope.assigned(self.reset, self.stored.__contains__)
         require_small(self.after_spike, "reset")
         self.membrane = next((name for name in names_in(self.fires) if name in self.rates), "")
+        self.refractory_time = ZERO
         self.is_free, self._stays_refractory = self._refractoriness(self.refractory)
         self.held = self.flagged("unless refractory") if self.refractory else []
         self.carried = ZERO if self.threshold else self._output()
@@ -134,6 +135,7 @@ class NeuronSystem(System):
             return UNITY, False
         term, dimension = self.scope.typed(expression)
         if dimension == SECOND or term is ZERO:
+            self.refractory_time = term
             return _NEVER | apply(">=", STEP - FIRED + 1, timestep(term, DT)), False
         if term.op not in COMPARISONS + LOGICAL:
             raise expression.place.error("this should be a time, such as 2*ms, or a condition, such as v > -20*mV")

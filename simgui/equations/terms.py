@@ -37,6 +37,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "expm1": np.expm1,
     "log1p": np.log1p,
     "int": np.trunc,
+    "flushed": np.positive,
     "exprel": lambda x: np.where(x == 0, 1.0, np.expm1(x) / x),
 }
 

@@ -12,6 +12,7 @@ from simgui.equations.terms import variable
 from simgui.equations.units import SECOND, Dimension, Quantity
 from simgui.rules.base import NeuronRule
 from simgui.rules.spiking import duration, full_rate
+from simgui.rules.time_step import shorter_step
 from simgui.rules.typed import TypedModel, constants_field, initial_field, typed_text
 from simgui.rules.variables import Variable
 from simgui.spec import param
@@ -94,6 +95,14 @@ class Equations(TypedModel, NeuronRule):
     def usual_weight(self, from_spikes: bool) -> float | None:
         rest, threshold = self.voltage_range()
         return round(1.2 * (threshold - rest), 9) if from_spikes and threshold > rest else None
+
+    def cautions(self, dt: float) -> dict[str, str]:
+        time = self.system.refractory_time
+        wanted = float(self.evaluate({"": time}, {"dt": dt})[""]) if time.fixed else 0.0
+        if not (wanted > dt and (kept := np.floor(wanted / dt + 1e-3) * dt) < 0.9 * wanted):
+            return super().cautions(dt)
+        problem = f"It lasts whole steps, so {wanted * 1000:.3g} ms becomes {kept * 1000:.3g} ms."
+        return super().cautions(dt) | {"refractory": f"{problem} {shorter_step(wanted / 10)}."}
 
     def unused(self) -> set[str]:
         return {"output"} if self.spikes else {"reset", "refractory", "reference_rate", "rate_window"}

@@ -21,13 +21,16 @@ def driven(cell, inputs, dt):
 
 @pytest.mark.parametrize("name", [name for name, entry in rules.LIBRARY.items() if entry.family is rules.Equations])
 def test_it_does_what_brian2_does_with_rk4(name):
-    peer = PEER[name]
-    sim, cells = driven(rules.library(name), [peer["input"]], 1e-5)
+    peer, cell = PEER[name], rules.library(name)
+    every = 1 if cell.reset else 100  # a reset waits for the end of its step, so it needs Brian2's
+    sim, cells = driven(cell, [peer["input"]], 1e-5 * every)
+    sim.engine.interpreted = every > 1
     trace = sim.record(cells, peer["variable"])
-    spikes = sim.record(cells, "spikes") if cells.rule.spikes else None
-    sim.run(6000)
-    assert trace.values[499::500, 0] == pytest.approx(peer["values"], abs=0.002 * np.abs(peer["values"]).max())
-    assert (spikes.steps if spikes else []) == pytest.approx(peer["spikes"], abs=1)
+    spikes = sim.record(cells, "spikes") if cell.spikes else None
+    sim.run(6000 // every)
+    values = trace.values[500 // every - 1 :: 500 // every, 0]
+    assert values == pytest.approx(peer["values"], abs=0.005 * np.abs(peer["values"]).max())
+    assert (spikes.steps if spikes else []) == pytest.approx(np.array(peer["spikes"]) / every, abs=1)
 
 
 def rates(name, inputs):

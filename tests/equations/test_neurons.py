@@ -52,6 +52,13 @@ def test_a_step_too_coarse_for_a_chosen_method_is_caught():
     assert not sim.cautions
 
 
+def test_a_refractory_period_that_the_step_cuts_short_is_caught():
+    sim, _ = started(leaky(refractory="1.7*ms"), dt=1e-3)
+    assert "1.7 ms becomes 1 ms" in " ".join(sim.cautions)
+    sim.dt = 1e-4
+    assert not sim.cautions
+
+
 def test_the_interval_is_the_rise_and_the_refractory_period():
     sim, cells = started(leaky())
     spikes = sim.record(cells[0], "spikes")

@@ -53,13 +53,14 @@ def test_a_gap_junction_conserves_charge_and_leaves_nothing_when_lesioned(tmp_pa
     cells = sim.add_population("cells", 2, rules.Equations("dv/dt = I_syn / nF : volt\nI_syn : amp"))
     cells.state["v"] = "(1 + 2*i)*mV"
     link = sim.connect(cells[:1], cells[1:], "10*nS", synapse=rules.library("gap-junction"))
-    sim.dt = DT
+    sim.dt, sim.engine.interpreted = DT, True
     sim.run(50)
     expected = 2 + np.array([-1, 1]) * 0.98**50
     assert cells.state["v"] * 1000 == pytest.approx(expected)
     link.lesioned = True
     sim.save(tmp_path / "gap.net")
     sim = simgui.load(tmp_path / "gap.net")
+    sim.engine.interpreted = True
     sim.run(50)
     assert sim["cells"].state["v"] * 1000 == pytest.approx(expected)
 
@@ -168,6 +169,13 @@ def test_a_built_in_neuron_takes_it_as_it_takes_a_plain_link():
         return target.voltage
 
     assert voltages(synapse=rules.Synapse(on_pre="v_post += w")) == voltages(synapse=0.0) > 0
+
+
+def test_a_run_names_the_neurons_that_a_synapse_no_longer_fits():
+    sim, target, _ = pair(rules.library("ampa"))
+    target.rule = rules.LIF()
+    with pytest.raises(SimguiError, match=r"a synapse into 'b.*no longer fits"):
+        sim.run(1)
 
 
 @pytest.mark.parametrize(
