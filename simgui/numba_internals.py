@@ -18,7 +18,6 @@ from numba.extending import intrinsic
 from numba.np.arrayobj import populate_array
 from numba.np.ufunc.dufunc import DUFunc as DUFunc
 
-TILE_ROWS = 4
 WRONG_STATE = "the state that it returns should be"
 
 
@@ -224,17 +223,27 @@ def _items(context: Any, builder: Any, kinds: Any, index_kind: Any, columns: Any
 
 @intrinsic(prefer_literal=True)
 def multiply_tile(
-    _typing: Any, width: Any, a: Any, b: Any, c: Any, row: Any, column: Any, first: Any, stop: Any
+    _typing: Any,
+    height: Any,
+    width: Any,
+    a: Any,
+    b: Any,
+    c: Any,
+    row: Any,
+    column: Any,
+    first: Any,
+    stop: Any,
+    keep: Any,
 ) -> Any:
-    """Adds a[:, first:stop] @ b[first:stop] to one tile of c, or sets the tile if `first` is 0."""
-    lanes = width.literal_value
+    """Sets one tile of c to a[:, first:stop] @ b[first:stop], or adds to it if it is to `keep`. Returns `height`."""
+    lanes, count = width.literal_value, height.literal_value
     vector, spread = ir.VectorType(ir.FloatType(), lanes), ir.Constant(ir.VectorType(ir.IntType(32), lanes), None)
 
     def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         left, right, result = (
-            (kind, context.make_array(kind)(context, builder, args[i])) for i, kind in enumerate((a, b, c), 1)
+            (kind, context.make_array(kind)(context, builder, args[i])) for i, kind in enumerate((a, b, c), 2)
         )
-        top, start, first, stop = args[4:]
+        top, start, first, stop, adding = args[5:]
 
         def address(matrix: Any, *index: Any) -> Any:
             return cgutils.get_item_pointer(context, builder, *matrix, index)
@@ -244,11 +253,11 @@ def multiply_tile(
 
         # Past the last row it repeats that row, which only writes the same sums again.
         last = builder.sub(builder.extract_value(result[1].shape, 0), top.type(1))
-        rows = [builder.add(top, top.type(i)) for i in range(TILE_ROWS)]
+        rows = [builder.add(top, top.type(i)) for i in range(count)]
         rows = [builder.select(builder.icmp_signed("<", each, last), each, last) for each in rows]
-        fresh, zeros = builder.icmp_signed("==", first, first.type(0)), ir.Constant(vector, None)
+        zeros = ir.Constant(vector, None)
         sums = [cgutils.alloca_once_value(builder, zeros) for _ in rows]
-        with builder.if_then(builder.not_(fresh)):
+        with builder.if_then(adding):
             for index, total in zip(rows, sums, strict=True):
                 builder.store(builder.load(stretch(result, index), align=4), total)
         with cgutils.for_range(builder, stop, first) as loop:
@@ -261,6 +270,6 @@ def multiply_tile(
                 builder.store(builder.fadd(builder.load(total), term, flags=["contract"]), total)
         for index, total in zip(rows, sums, strict=True):
             builder.store(builder.load(total), stretch(result, index), align=4)
-        return context.get_dummy_value()
+        return top.type(count)
 
-    return types.void(width, a, b, c, *[types.intp] * 4), generate
+    return types.intp(height, width, a, b, c, *[types.intp] * 4, types.boolean), generate

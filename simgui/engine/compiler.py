@@ -23,6 +23,7 @@ _INTRINSICS = {
 _INTRINSICS[progress.checkpoint] = njit(lambda: True)
 # No fastmath: a loop's vector and scalar paths must give the same bits, and divergence must stay detectable.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+_REORDERED = {dot: {"reassoc"}, kernel_tools.total: {"reassoc"}, kernel_tools.largest: {"reassoc", "nnan", "nsz"}}
 # Numba may reuse a helper for a record that begins with the same fields. That is sound, but it warns.
 warnings.filterwarnings("ignore", "(?s).*considered a subtype")
 _alive: list[Any] = []
@@ -84,5 +85,5 @@ def jit(function: Any) -> Any:
     copy.__qualname__ = (
         f"{function.__name__}_{digest(copy)}"  # code from the cache must not share a symbol with other code
     )
-    options = _OPTIONS | ({"fastmath": {"reassoc"}} if function is dot else {})
+    options = _OPTIONS | ({"fastmath": _REORDERED[function]} if function in _REORDERED else {})
     return njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)(copy)

@@ -19,10 +19,11 @@ _GOLDEN, _MIX_1, _MIX_2 = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBF58476D1CE
 _11, _27, _30, _31, _255 = (np.uint64(number) for number in (11, 27, 30, 31, 255))
 
 
-def aligned(size: int, fill: int = 0, dtype: Any = float) -> Any:
-    """It starts on a cache line, so that no vector load or store straddles two."""
+def aligned(size: int, fill: int | None = 0, dtype: Any = float) -> Any:
+    """It starts on a cache line, so that no vector load or store straddles two. A `fill` of None leaves it unset."""
     padded = np.empty(size + 64, dtype)
-    padded.fill(fill)
+    if fill is not None:
+        padded.fill(fill)
     return padded[-padded.ctypes.data % 64 // padded.itemsize :][:size]
 
 
@@ -43,6 +44,22 @@ def dot(first: Any, second: Any) -> float:
     for i in range(len(first)):
         total += first[i] * second[i]
     return total
+
+
+def total(values: Any) -> float:
+    """Like `dot`, for a sum."""
+    so_far = 0.0
+    for i in range(len(values)):
+        so_far += values[i]
+    return so_far
+
+
+def largest(values: Any) -> Any:
+    """Compiled, this runs as vector code, and may pass over a NaN."""
+    so_far = values[0]
+    for i in range(len(values)):
+        so_far = values[i] if values[i] > so_far else so_far
+    return so_far
 
 
 def prefetch(array: Any, index: Any) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simgui.rules.distributions import Uniform, Vector
+from simgui.rules.kernel_tools import largest, total
 from simgui.rules.operators import operator
 from simgui.rules.roles import Block, Role
 from simgui.rules.variables import STATE, Variable
@@ -30,6 +31,9 @@ _HE_GAIN = math.sqrt(6)
 
 # Float32 constants leave the precision to the arrays that they meet.
 _ZERO, _HALF, _ONE, _SATURATION, _TINY = np.array([0, 0.5, 1, 8.5, 1e-20], np.float32)
+_FAINTEST = np.float32(-40)
+"""The log of a probability that is as good as 0, yet does not slow arithmetic down."""
+_TWO, _E0, _E3, _E4, _E5 = np.array([2, 1 / 64, 1 / 6, 1 / 24, 1 / 120], np.float32)
 _P1, _P2, _P3, _P4 = np.array([0.134125083, 0.00353315406, 2.12369578e-05, 1.42502622e-08], np.float32)
 _Q1, _Q2, _Q3, _Q4 = np.array([0.467458321, 0.026019417, 0.000334744877, 8.13724451e-07], np.float32)
 
@@ -42,6 +46,18 @@ def tanh(x: Any) -> Any:
     return (
         x * (_ONE + s * (_P1 + s * (_P2 + s * (_P3 + s * _P4)))) / (_ONE + s * (_Q1 + s * (_Q2 + s * (_Q3 + s * _Q4))))
     )
+
+
+def decayed(x: Any) -> Any:
+    """exp(x) for x up to 0, good to 1e-7, as vector code: a series for exp(x / 64) - 1, squared six times."""
+    r = (_FAINTEST if x < _FAINTEST else x) * _E0
+    e = r + r * r * (_HALF + r * _E3 + r * r * (_E4 + r * _E5))
+    for _ in range(3):
+        e = e * (_TWO + e)
+    e += _ONE
+    for _ in range(3):
+        e *= e
+    return e
 
 
 def sigmoid(x: Any) -> Any:
@@ -382,14 +398,13 @@ class Softmax(Layer):
 
     @staticmethod
     def forward(net: Array, previous: Array, cell: Array, out: Array, option: int) -> None:
-        highest, total = net[0], _ZERO
+        highest = largest(net)
         for i in range(len(out)):
-            highest = max(highest, net[i])
+            out[i] = decayed(net[i] - highest)
+        net[0] = 1 / total(out)  # which gives it the arrays' precision
+        share = net[0]
         for i in range(len(out)):
-            out[i] = np.exp(net[i] - highest)
-            total += out[i]
-        for i in range(len(out)):
-            out[i] /= total
+            out[i] *= share
 
     @staticmethod
     def backward(

@@ -21,47 +21,54 @@ from simgui.spec import param
 
 __all__ = ["Convolutional", "Pooling"]
 
-Windows = NDArray[np.uint32]
-"""A row for each window, of places in the picture. The two places after its end hold 0 and 1."""
+Places = NDArray[np.uint32]
+Squares = tuple[Places, Places, int, int, Array, Places]
+"""The corners of one row of squares, the places in a square from its corner, the distance from one such row to the
+next, 1 for the mean or 0 for the maximum, and room to work in."""
 _MOST_UNITS, _MOST_LOOKED_AT = 1_000_000, 50_000_000
 
 
-def gather(picture: Array, windows: Windows, patches: Array) -> None:
-    """Copies out what each window shows. All three are flat."""
-    for i in range(len(windows)):
-        patches[i] = picture[windows[i]]
+def copy(values: Array, into: Array) -> None:
+    for i in range(len(values)):
+        into[i] = values[i]
 
 
-def scatter(d_picture: Array, windows: Windows, d_patches: Array) -> None:
-    """Adds the gradient of `gather`."""
-    for i in range(len(windows)):
-        d_picture[windows[i]] += d_patches[i]
+def pool(picture: Array, out: Array, chosen: Places, squares: Squares) -> None:
+    """Notes in `chosen` where each maximum was.
 
-
-def pool(picture: Array, windows: Windows, out: Array, mean: int) -> None:
-    """`windows` is transposed, so that the inner loops are long."""
-    gather(picture, windows[0], out)
-    for row in range(1, len(windows)):
-        places = windows[row]
-        for i in range(len(out)):
-            x, so_far = picture[places[i]], out[i]
-            out[i] = so_far + x if mean else max(so_far, x)
+    It pools a square at every place in a row, which runs as vector code, and keeps those that do not overlap.
+    """
+    corners, offsets, stride, mean, best, where = squares
+    for y in range(len(out) // len(corners)):
+        copy(picture[y * stride : y * stride + len(best)], best)
+        for i in range(len(best)):
+            where[i] = 0
+        for offset in offsets[1:]:
+            shifted = picture[y * stride + offset :]
+            for i in range(len(best) * mean):
+                best[i] += shifted[i]
+            for i in range(len(best) * (1 - mean)):
+                x, so_far, place = shifted[i], best[i], where[i]
+                best[i] = x if x > so_far else so_far
+                where[i] = offset if x > so_far else place
+        row, places = out[y * len(corners) :], chosen[y * len(corners) :]
+        for i in range(len(corners)):
+            row[i], places[i] = best[corners[i]], corners[i] + where[corners[i]]
     for i in range(len(out) * mean):
-        out[i] /= len(windows)
+        out[i] /= len(offsets)
 
 
-def unpool(picture: Array, windows: Windows, out: Array, d_out: Array, d_picture: Array, mean: int) -> None:
-    """The gradient of `pool`, which goes to the first of equal maxima. It uses `d_out` up."""
-    for row in range(len(windows)):
-        places = windows[row]
-        if mean:
-            for i in range(len(out)):
-                d_picture[places[i]] = d_out[i] / len(windows)
-        else:
-            for i in range(len(out)):
-                share = d_out[i] * np.float32(picture[places[i]] == out[i])
-                d_picture[places[i]] = share
-                d_out[i] -= share
+def unpool(d_picture: Array, d_out: Array, chosen: Places, squares: Squares) -> None:
+    """The gradient of `pool`."""
+    corners, offsets, stride, mean, _, _ = squares
+    for i in range(len(d_picture)):
+        d_picture[i] = 0.0
+    for y in range(len(d_out) // len(corners)):
+        d_row, places = d_out[y * len(corners) :], chosen[y * len(corners) :]
+        for offset in offsets if mean else offsets[:1]:
+            shifted = d_picture[y * stride + offset :]
+            for i in range(len(corners)):
+                shifted[places[i]] = d_row[i] / len(offsets) if mean else d_row[i]
 
 
 @operator(writes="inlet", scratch="picture")
@@ -71,25 +78,24 @@ def _receive(inlet: Array, picture: Array) -> None:
         inlet[i] = 0.0
 
 
-@operator(scratch="patch net out")
+@operator(scratch="net out")
 def _convolve(
-    picture: Array, windows: Windows, weights: Array, drive: Array, option: int, patch: Array, net: Array, out: Array
+    picture: Array, windows: Places, weights: Array, drive: Array, option: int, net: Array, out: Array
 ) -> None:
     maps = weights.shape[1]
+    copy(drive, net)
     for window in range(len(windows)):
-        gather(picture, windows[window], patch)
         own = net[window * maps :]
-        for i in range(maps):
-            own[i] = drive[window * maps + i]
-        for row in range(len(patch)):
+        for row in range(len(weights)):
+            pixel = picture[windows[window, row]]
             for i in range(maps):
-                own[i] += patch[row] * weights[row, i]
+                own[i] += pixel * weights[row, i]
     activate(net, out, option)
 
 
-@operator(scratch="out")
-def _pool(picture: Array, windows: Windows, drive: Array, option: int, out: Array) -> None:
-    pool(picture, windows, out, option)
+@operator(scratch="squares chosen out")
+def _pool(picture: Array, squares: Squares, drive: Array, chosen: Places, out: Array) -> None:
+    pool(picture, out, chosen, squares)
     for i in range(len(out)):
         out[i] += drive[i]
 
@@ -106,7 +112,7 @@ def _side(default: int, help: str) -> Any:
 
 
 class SpatialLayer(Layer):
-    """Subclasses give `output_shape`, `windows` and `call`."""
+    """Subclasses give `output_shape` and `call`."""
 
     height: int = _side(8, "The rows of the picture that it takes.")
     width: int = _side(8, "The columns of the picture that it takes.")
@@ -131,11 +137,8 @@ class SpatialLayer(Layer):
         """Its activations as maps x height x width."""
         return np.moveaxis(np.reshape(activation, self.output_shape), 2, 0)
 
-    def windows(self) -> Windows:
-        raise NotImplementedError
-
     def call(self, picture: Array, drive: Array, out: Array) -> Any:
-        """The engine's call that fills `out`."""
+        """The engine's call that fills `out`. The two places after the end of `picture` hold 0 and 1."""
         raise NotImplementedError
 
     def fixed_size(self) -> int:
@@ -147,12 +150,8 @@ class SpatialLayer(Layer):
     def has_inlet(self, size: int) -> bool:
         return True
 
-    def blank_picture(self, dtype: Any = float) -> Array:
-        """With the two places after its end that `windows` may point at."""
-        return np.append(np.zeros(self.size_in(0) + 1), 1).astype(dtype)
-
     def lower(self, block: Block) -> None:
-        picture, out = self.blank_picture(), np.zeros(len(block.activation))
+        picture, out = np.append(np.zeros(len(block.inlet) + 1), 1), np.zeros(len(block.activation))
         block.prepare += [
             (_receive, (block.inlet, picture)),
             self.call(picture, block.drive, out),
@@ -206,12 +205,9 @@ class Convolutional(SpatialLayer, title="Convolution"):
         biases = np.resize(self.bias, self.maps) if len(self.bias) in (1, self.maps) else np.zeros(self.maps)
         return np.vstack((biases, kernels))
 
-    def windows(self) -> Windows:
-        return _sliding(self.input_shape, self.kernel)
-
     def call(self, picture: Array, drive: Array, out: Array) -> Any:
-        work = np.zeros(1 + self.patch_size), np.zeros(len(out)), out
-        return _convolve, (picture, self.windows(), self.parameters(), drive, self.option, *work)
+        windows = _sliding(self.input_shape, self.kernel)
+        return _convolve, (picture, windows, self.parameters(), drive, self.option, np.zeros(len(out)), out)
 
 
 class Pooling(SpatialLayer):
@@ -232,19 +228,20 @@ class Pooling(SpatialLayer):
     def unused(self) -> set[str]:
         return {"bias"}
 
-    def windows(self) -> Windows:
-        """Transposed: a column for each unit."""
-        (rows, columns, _), high, wide = self.output_shape, min(self.window, self.height), min(self.window, self.width)
-        places = np.arange(self.size_in(0), dtype=np.uint32).reshape(self.input_shape)[: rows * high, : columns * wide]
-        squares = places.reshape(rows, high, columns, wide, -1).transpose(1, 3, 0, 2, 4)
-        return np.ascontiguousarray(squares).reshape(high * wide, -1)
+    def squares(self, dtype: Any = float) -> Squares:
+        places = np.arange(self.size_in(0), dtype=np.uint32).reshape(self.input_shape)
+        corners = places[0, :: self.window][: self.output_shape[1]].flatten()
+        offsets, span = places[: self.window, : self.window, 0].flatten(), int(corners[-1]) + 1
+        stride = self.window * self.width * self.channels
+        return corners, offsets, stride, self.option, np.zeros(span, dtype), np.zeros(span, np.uint32)
 
     def call(self, picture: Array, drive: Array, out: Array) -> Any:
-        return _pool, (picture, self.windows(), drive, self.option, out)
+        return _pool, (picture, self.squares(), drive, np.zeros(len(out), np.uint32), out)
 
 
 @functools.lru_cache(maxsize=8)
-def _sliding(shape: tuple[int, int, int], side: int) -> Windows:
+def _sliding(shape: tuple[int, int, int], side: int) -> Places:
+    """A row for each position: the place of the bias's 1, and those that the kernel covers."""
     size, margins = math.prod(shape), ((side - 1) // 2, side // 2)
     places = np.pad(np.arange(size, dtype=np.uint32).reshape(shape), (margins, margins, (0, 0)), constant_values=size)
     windows = np.lib.stride_tricks.sliding_window_view(places, (side, side, shape[2])).reshape(shape[0] * shape[1], -1)

@@ -10,13 +10,13 @@ from simgui.model.training import Recipe
 from simgui.training.circuit import Untrainable
 from simgui.training.data import NOISE, VALIDATING, Data, ExampleData
 from simgui.training.losses import Loss
-from simgui.training.network import VALUES_AT_ONCE, Batch, Network
+from simgui.training.network import Batch, Network
 
 Points = list[Sequence[float]]
 """Rows of step, loss and accuracy."""
 _CHECKS = 50
-_FEWEST_CHECKED, _CHECKED_SHARE = 256, 0.1
-"""A check takes a tenth as many examples as were learned since the last, but at least so many if they are there."""
+_FEWEST_CHECKED, _CHECKED_SHARE, _CHEAP_VALUES = 64, 0.1, 2_000_000
+"""A check takes a tenth as many examples as were learned since the last, or more if they come cheap."""
 
 
 class Curve:
@@ -78,12 +78,13 @@ class Monitor:
     ) -> None:
         self._network, self._loss, self._recipe, self._data, self._earlier = network, loss, recipe, data, earlier
         self._interval = math.ceil(recipe.steps / _CHECKS)
-        random, steps = np.random.default_rng([seed, VALIDATING]), VALUES_AT_ONCE // network.footprint
-        most = max(_FEWEST_CHECKED, int(_CHECKED_SHARE * self._interval * recipe.batch))
+        random = np.random.default_rng([seed, VALIDATING])
+        cheap = _CHEAP_VALUES // (network.footprint * data.longest(recipe))
+        most = max(_FEWEST_CHECKED, cheap, int(_CHECKED_SHARE * self._interval * recipe.batch))
 
         def batches(examples: ExampleData, rows: np.ndarray) -> list[Batch]:
             some = np.sort(np.random.default_rng(0).permutation(rows)[:most])
-            return [examples.take(part) for part in examples.parts(some, steps)] if len(rows) else []
+            return [examples.take(part) for part in examples.parts(some, network)] if len(rows) else []
 
         if isinstance(data, ExampleData):
             self.validating = batches(data, data.validating)

@@ -18,7 +18,7 @@ from simgui.rules.layers import Array
 from simgui.rules.trials import Moment, Task
 from simgui.simulation import Simulation
 from simgui.training.circuit import Untrainable
-from simgui.training.network import Batch
+from simgui.training.network import Batch, Network
 
 LEARNING, TESTING, VALIDATING, NOISE = range(1, 5)
 """Separate streams of random numbers."""
@@ -176,9 +176,9 @@ class ExampleData(Data):
         shares = np.full((1, len(rows)), 1 / len(rows), np.float32)
         return Batch(self.inputs[None, rows], self.targets[None, rows], shares, 0)
 
-    def parts(self, rows: Ids, steps: int) -> list[Ids]:
-        """The examples in parts of about so many steps in all."""
-        return np.array_split(rows, min(len(rows), 1 + len(rows) * self.longest(Recipe()) // max(steps, 1)))
+    def parts(self, rows: Ids, network: Network) -> list[Ids]:
+        """The examples in parts that the network can score at once."""
+        return np.array_split(rows, math.ceil(len(rows) / network.trials_at_once(self.longest(Recipe()))))
 
     def choices(self, outputs: Array) -> Ids:
         return super().choices(outputs) if self.exclusive else (outputs > self._boundary).astype(int)

@@ -14,7 +14,7 @@ from simgui.spec import Spec, param
 from simgui.training.circuit import Circuit, Untrainable
 from simgui.training.data import NOISE, TESTING, Data, ExampleData, TaskData
 from simgui.training.losses import CROSS_ENTROPIES, one_hot
-from simgui.training.network import VALUES_AT_ONCE, Network
+from simgui.training.network import Network
 from simgui.training.sample_data import data_of, earlier_data
 
 TRIALS = 50_000
@@ -53,7 +53,7 @@ def scored(
 
 def _on_trials(network: Network, data: TaskData, seed: int, count: int, progress: Callable[[int], Any]) -> Evaluation:
     task, random, longest = data.task, np.random.default_rng([seed, TESTING]), data.longest(Recipe())
-    drawn, at_once = max(1, _STEPS_DRAWN // longest), max(8, VALUES_AT_ONCE // (longest * network.footprint))
+    drawn, at_once = max(1, _STEPS_DRAWN // longest), network.trials_at_once(longest)
     noise = np.random.default_rng([seed, NOISE])
     cases, size = task.case_list(), len(data.answers)
     counts = np.zeros((2, len(cases), size), np.int64)  # the network's answers to each case, and the ideal ones
@@ -85,7 +85,7 @@ def _on_examples(network: Network, data: ExampleData, seed: int) -> Evaluation:
     tabulated = data.classifies and not (tokens and size > _MOST_TOKENS_CONFUSED)
     confusion = np.zeros((size, size), np.int64) if tabulated else None
     fits, (hits, steps, squares, values, surprise) = [], np.zeros(5)
-    for done, part in enumerate(parts := data.parts(rows, VALUES_AT_ONCE // network.footprint)):
+    for done, part in enumerate(parts := data.parts(rows, network)):
         report(done / len(parts))
         batch = data.take(part)
         outputs = network.forward(batch.inputs, noise=noise)

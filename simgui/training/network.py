@@ -22,8 +22,7 @@ from simgui.training.nodes import HiddenState, Node, Setting
 
 MAX_VALUES = 250_000_000
 """In memory for one batch."""
-VALUES_AT_ONCE = 1_000_000
-"""In memory while scoring, unless one trial has more."""
+_VALUES_AT_ONCE, _TRIALS_AT_ONCE = 1_000_000, 16
 _TOO_MANY_PAIRS = f"it spans more than the limit of {4 * MAX_WEIGHTS:,} pairs; make it smaller"
 
 State = dict[int, HiddenState]
@@ -136,7 +135,8 @@ class Network:
             for column, rule in self._output_functions.items():
                 inputs[..., column] = np.vectorize(lambda level, p=rule: emit(level, p), [float])(inputs[..., column])
         if self._scales:
-            inputs = (inputs - self._mean) / self._deviation
+            inputs = inputs - self._mean if self._mean.any() else inputs
+            inputs = np.multiply(inputs, 1 / self._deviation, dtype=self.dtype)
         activations, self._extent = [inputs], inputs.shape[:2]
         for place, node in enumerate(self.nodes):
             node.noise = noise
@@ -147,6 +147,11 @@ class Network:
     def stateful(self) -> bool:
         """Whether a step depends on the steps before it."""
         return bool(self._liquid) or any(node.stateful for node in self.nodes)
+
+    def trials_at_once(self, steps: int) -> int:
+        """How many trials of so many steps to score together: few enough for the cache, but enough for speed."""
+        values = steps * self.footprint
+        return max(_VALUES_AT_ONCE // values, min(_TRIALS_AT_ONCE, MAX_VALUES // (4 * values)), 1)
 
     def activations(self, ids: Ids) -> Array:
         """Those of some neurons other than the inputs in the last `forward`, as steps x trials x neurons."""

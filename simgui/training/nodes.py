@@ -15,6 +15,7 @@ from simgui.training import passes
 from simgui.training.tiers import Tier
 
 _SPARE_NOISE = 500_000
+_FEW_TRIALS, _MANY_STEPS, _SPARSE = 3, 200, 0.15
 
 
 class HiddenState(NamedTuple):
@@ -138,11 +139,11 @@ class Node:
             self._differentiate(d_out.reshape(self.out.shape))
         d_net = self.net.reshape(-1, self.width)
         matmul, d_sources = passes.matmul(self.compiled), {}
-        matmul(self.inputs[:-1].reshape(len(d_net), -1).T, d_net, self.gradient)
+        matmul(self.inputs[:-1].reshape(len(d_net), -1).T, d_net, self.gradient, False)
         for source, rows in self.rows.items():
             if source:
                 d_sources[source] = self._buffer(f"d_{source}", len(d_net), rows.stop - rows.start)
-                matmul(d_net, np.ascontiguousarray(self.weights[rows].T), d_sources[source])
+                matmul(d_net, np.ascontiguousarray(self.weights[rows].T), d_sources[source], False)
         return d_sources
 
     def _activate(self) -> None:
@@ -154,12 +155,12 @@ class Node:
         raise NotImplementedError
 
     def _from_logits(self, d_logits: Array) -> None:
-        self.net[:] = d_logits
+        self.net = d_logits
 
     def _buffer(self, name: str, *shape: int) -> Array:
         size = math.prod(shape)
         if name not in self._buffers or len(self._buffers[name]) < size:
-            self._buffers[name] = aligned(size, dtype=self.dtype)
+            self._buffers[name] = aligned(size, None, self.dtype)
         return self._buffers[name][:size].reshape(shape)
 
 
@@ -179,9 +180,21 @@ class LayerNode(Node, layer=Layer):
         self._normals = np.zeros(0, self.dtype)
 
     def _activate(self) -> None:
-        forward = passes.forward_pass(self._layer.forward, self.compiled)
-        arrays = self.inputs, self.weights, self.net, self.cells, self.out
+        sparse = self._compressed()
+        forward = passes.forward_pass(self._layer.forward, self.compiled, bool(sparse))
+        arrays = self.inputs, sparse or self.weights, self.net, self.cells, self.out
         forward(*arrays, self.recurrent, self._option, self.clamped, self.levels, self._drawn_noise())
+
+    def _compressed(self) -> tuple[Array, ...] | None:
+        """The weights for `sparse_multiply`, if that is quicker: a few long trials cannot share their fetching."""
+        steps, trials, _ = self.net.shape
+        if trials > _FEW_TRIALS or steps < _MANY_STEPS or (self.weights != 0).mean() > _SPARSE:
+            return None
+        columns, rows = np.nonzero(self.weights.T)
+        counts = np.bincount(columns, minlength=self.width)
+        ends = np.repeat(counts.cumsum(), -counts % 4)
+        starts = np.append(0, (counts + -counts % 4).cumsum())
+        return starts, np.insert(rows.astype(np.uint32), ends, 0), np.insert(self.weights[rows, columns], ends, 0)
 
     def _drawn_noise(self) -> Array:
         """A stretch of a pool, since fresh numbers would cost a third as much as the rest of the step."""

@@ -4,7 +4,11 @@ from typing import Protocol
 
 import numpy as np
 
-from simgui.rules.layers import Array
+from simgui.rules.layers import Array, flushed
+from simgui.training import passes
+
+_LEAST = np.float32(1e-30)
+"""Keeps the mean square from sinking among the tiniest floats, which are slow."""
 
 
 class Optimiser(Protocol):
@@ -42,10 +46,18 @@ class Adam:
 
     def step(self, gradient: Array, learning_rate: float) -> None:
         self._steps += 1
-        self._first_moment += (1 - self.beta1) * (gradient - self._first_moment)
-        self._second_moment += (1 - self.beta2) * (gradient * gradient - self._second_moment)
-        root_mean_square = np.sqrt(self._second_moment / (1 - self.beta2**self._steps)) + self.epsilon
-        self.parameters -= learning_rate / (1 - self.beta1**self._steps) * self._first_moment / root_mean_square
+        rate, correction = learning_rate / (1 - self.beta1**self._steps), 1 / (1 - self.beta2**self._steps)
+        constants = np.array([rate, correction, 1 - self.beta1, 1 - self.beta2, self.epsilon], gradient.dtype)
+        passes.kernel(_adam, True)(self.parameters, gradient, self._first_moment, self._second_moment, constants)
+
+
+def _adam(parameters: Array, gradient: Array, first: Array, second: Array, constants: Array) -> None:
+    rate, correction, first_share, second_share, epsilon = constants
+    for i in range(len(parameters)):
+        slope = gradient[i]
+        mean = first[i] = flushed(first[i] + first_share * (slope - first[i]))
+        square = second[i] = second[i] + second_share * (slope * slope + _LEAST - second[i])
+        parameters[i] -= rate * mean / (np.sqrt(square * correction) + epsilon)
 
 
 OPTIMISERS: dict[str, type[Optimiser]] = {"adam": Adam, "gradient descent": GradientDescent}

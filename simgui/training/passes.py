@@ -23,10 +23,28 @@ _step: Kernel
 _matmul: Kernel
 
 
-@functools.cache
-def matmul(compiled: bool) -> Callable[[Array, Array, Array], object]:
-    """A function of the matrices a, b and c that sets c to a @ b. The compiled one takes float32."""
-    return products.multiply if compiled else np.matmul
+def matmul(compiled: bool) -> Kernel:
+    """A function of a, b, c and `adding` that sets c to a @ b, or adds that to it. The compiled one takes float32."""
+    return products.multiply if compiled else _multiply
+
+
+def _multiply(a: Array, b: Array, c: Array, adding: bool) -> None:
+    c[:] = a @ b + (c if adding else 0)
+
+
+def sparse_multiply(a: Array, b: tuple[Ids, Ids, Array], c: Array, adding: bool) -> None:
+    """Sets c to a @ b, where b is compressed columns, each of which has a multiple of four entries."""
+    starts, rows, values = b
+    for trial in range(len(c)):
+        own = a[trial]
+        for column in range(c.shape[1]):
+            places, weights = rows[starts[column] : starts[column + 1]], values[starts[column] :]
+            first = second = np.float32(0)
+            for quad in range(len(places) // 4):
+                i = 4 * quad
+                first += own[places[i]] * weights[i] + own[places[i + 1]] * weights[i + 1]
+                second += own[places[i + 2]] * weights[i + 2] + own[places[i + 3]] * weights[i + 3]
+            c[trial, column] = first + second
 
 
 @functools.cache
@@ -37,9 +55,9 @@ def kernel(function: Kernel, compiled: bool) -> Kernel:
     return on_demand(compiler.resolved(copy), nogil=True, error_model="numpy", _nrt=False) if compiled else copy
 
 
-def forward_pass(forward: Kernel, compiled: bool) -> Kernel:
-    """`_forward` for a layer's `forward`."""
-    return _specialised(_forward, _forward_step, forward, compiled)
+def forward_pass(forward: Kernel, compiled: bool, sparse: bool = False) -> Kernel:
+    """`_forward` for a layer's `forward`. If `sparse`, its weights are as `sparse_multiply` takes them."""
+    return _specialised(_forward, _forward_step, forward, compiled, sparse)
 
 
 def backward_pass(backward: Kernel, compiled: bool) -> Kernel:
@@ -61,7 +79,7 @@ def _forward(
 ) -> None:
     """`noise` is empty, or has the shape of `net`."""
     for t in range(len(net)):
-        _matmul(inputs[t], weights, net[t])  # noqa: F821
+        _matmul(inputs[t], weights, net[t], False)  # noqa: F821
         for trial in range(noise.shape[1]):
             own, more = net[t, trial], noise[t, trial]
             for i in range(len(own)):
@@ -84,7 +102,7 @@ def _backward(
     for t in range(len(net) - 1, -1, -1):
         _step(t, d_next, d_cell, net, cells, out, d_out, option, clamped)  # noqa: F821
         if d_next.size:
-            _matmul(net[t], transposed, d_next)  # noqa: F821
+            _matmul(net[t], transposed, d_next, False)  # noqa: F821
 
 
 def _forward_step(forward: Kernel) -> Kernel:
@@ -134,9 +152,14 @@ def _backward_step(backward: Kernel) -> Kernel:
 
 
 @functools.cache
-def _specialised(template: Kernel, make_step: Callable[[Kernel], Kernel], arithmetic: Kernel, compiled: bool) -> Kernel:
+def _specialised(
+    template: Kernel, make_step: Callable[[Kernel], Kernel], arithmetic: Kernel, compiled: bool, sparse: bool = False
+) -> Kernel:
     if not compiled:
-        return FunctionType(template.__code__, {"_step": make_step(arithmetic), "_matmul": np.matmul})
+        return FunctionType(
+            template.__code__, {"_step": make_step(arithmetic), "_matmul": sparse_multiply if sparse else _multiply}
+        )
     step = compiler.jit(make_step(arithmetic))
-    whole = FunctionType(template.__code__, {"__name__": __name__, "_step": step, "_matmul": matmul(compiled)})
+    product = compiler.jit(sparse_multiply) if sparse else matmul(compiled)
+    whole = FunctionType(template.__code__, {"__name__": __name__, "_step": step, "_matmul": product})
     return on_demand(whole, nogil=True, error_model="numpy", _nrt=False)

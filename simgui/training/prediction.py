@@ -13,7 +13,7 @@ from simgui.progress import report
 from simgui.simulation import Simulation
 from simgui.training.circuit import Circuit
 from simgui.training.data import ExampleData
-from simgui.training.network import VALUES_AT_ONCE, Network
+from simgui.training.network import Network
 from simgui.training.sample_data import TextData, data_of
 from simgui.training.samples import trials_in
 
@@ -41,7 +41,7 @@ def predict(sim: Simulation, inputs: Any = None, *, layer: Any = None) -> Any:
 
     def run(batch: Any) -> Floats:
         """Takes and gives trials x steps x units."""
-        results, at_once = [], max(VALUES_AT_ONCE // (network.footprint * batch.shape[1]), 1)
+        results, at_once = [], network.trials_at_once(batch.shape[1])
         for first in range(0, len(batch), at_once):
             report(first / len(batch))
             with np.errstate(all="ignore"):

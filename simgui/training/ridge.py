@@ -4,15 +4,17 @@ import numpy as np
 lazy from scipy import linalg
 
 from simgui.model.columns import Floats
+from simgui.rules.layers import Array
 from simgui.training.losses import one_hot
-from simgui.training.network import Batch, Network
+from simgui.training.network import Batch, Network, State
 from simgui.training.tiers import Untrainable
 
+MAX_SOURCES = 5001
 _PENALTIES = 10.0 ** np.arange(-12, 1)
 _USUAL_PENALTY = 1e-7
 
 
-class Moments:
+class _Moments:
     """Weighted sums of the products of the read-out's sources with one another and with the targets."""
 
     def __init__(self, network: Network) -> None:
@@ -34,31 +36,44 @@ class Moments:
         self.weight += float(np.vdot(roots, roots))
 
 
-def require_linear_outputs(network: Network) -> None:
-    if not (node := network.nodes[-1]).linear or node.stateful or not np.all(node.slopes):
-        raise Untrainable("ridge regression needs linear outputs that have no bounds; choose Adam instead")
+class RidgeRegression:
+    """Minimises the mean squared error plus a penalty times the sum of the squared weights, where they are free."""
+
+    def __init__(self, network: Network) -> None:
+        if not (node := network.nodes[-1]).linear or node.stateful or not np.all(node.slopes):
+            raise Untrainable("ridge regression needs linear outputs that have no bounds; choose Adam instead")
+        if node.shape[0] > MAX_SOURCES:
+            raise Untrainable(f"ridge regression reads at most {MAX_SOURCES - 1:,} units; choose Adam instead")
+        self._network, self._node, self._fitting = network, node, _Moments(network)
+
+    def add(self, batch: Batch, state: State, noise: np.random.Generator) -> None:
+        self._shape = self._network.forward(batch.inputs, state, noise).shape
+        self._fitting.add(batch)
+
+    def solve(self, penalty: float | None, validation: list[Batch], noise: np.random.Generator) -> Array:
+        """Sets the weights, and returns the outputs that they give for the last batch.
+
+        Without a `penalty`, it takes the one that does best on the `validation` batches.
+        """
+        if not self._fitting.weight:
+            raise Untrainable("none of the steps to learn from has a target; give more of them one")
+        node, validating, lowest = self._node, _Moments(self._network), np.inf
+        sources = node.inputs[0].copy()
+        for batch in validation if penalty is None else ():
+            self._network.forward(batch.inputs, noise=noise)
+            validating.add(batch)
+        given, free = node.weights.astype(float), self._network.free[-node.weights.size :].reshape(node.shape) > 0
+        for each in [penalty] if penalty is not None else _PENALTIES if validating.weight else [_USUAL_PENALTY]:
+            if (weights := _solved(self._fitting, given, free, each)) is not None:
+                error = np.vdot(weights, validating.squares @ weights - 2 * validating.products)
+                if error < lowest:
+                    node.weights[:], lowest = weights, error
+        if lowest == np.inf:
+            raise Untrainable("ridge regression has no single solution; raise its penalty")
+        return (sources @ node.weights * node.slopes).reshape(self._shape)
 
 
-def fit(network: Network, fitting: Moments, validating: Moments, penalty: float | None) -> None:
-    """Minimise the mean squared error plus `penalty` times the sum of the squared weights, where they are free.
-
-    Without a `penalty`, it takes the one that does best on `validating`.
-    """
-    if not fitting.weight:
-        raise Untrainable("none of the steps to learn from has a target; give more of them one")
-    penalties = [penalty] if penalty is not None else _PENALTIES if validating.weight else [_USUAL_PENALTY]
-    node, lowest = network.nodes[-1], np.inf
-    given, free = node.weights.astype(float), network.free[-node.weights.size :].reshape(node.shape) > 0
-    for each in penalties:
-        if (weights := _solved(fitting, given, free, each)) is not None:
-            error = np.vdot(weights, validating.squares @ weights - 2 * validating.products)
-            if error < lowest:
-                node.weights[:], lowest = weights, error
-    if lowest == np.inf:
-        raise Untrainable("ridge regression has no single solution; raise its penalty")
-
-
-def _solved(moments: Moments, given: Floats, free: np.ndarray, penalty: float) -> Floats | None:
+def _solved(moments: _Moments, given: Floats, free: np.ndarray, penalty: float) -> Floats | None:
     weights = given * ~free
     wanted = moments.products - moments.squares @ weights
     alike: dict[bytes, list[int]] = {}

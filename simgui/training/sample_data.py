@@ -14,7 +14,7 @@ from simgui.model.training import Recipe, Training
 from simgui.simulation import Simulation
 from simgui.training.circuit import Circuit, Untrainable
 from simgui.training.data import Data, ExampleData, TableData, TaskData, is_numbered, scaling_of
-from simgui.training.network import Batch
+from simgui.training.network import Batch, Network
 
 _BATCHES_SORTED = 16
 """Trials are sorted by length within so many batches, so that few steps are padding."""
@@ -79,8 +79,8 @@ class TrialData(ExampleData):
         weights = known * np.float32(1 / (len(rows) * self._usual_count))
         return Batch(self.inputs[steps], self.targets[steps], weights, self._scored_steps[steps] & within, lengths)
 
-    def parts(self, rows: Ids, steps: int) -> list[Ids]:
-        return super().parts(rows[np.argsort(self.lengths[rows], kind="stable")], steps)
+    def parts(self, rows: Ids, network: Network) -> list[Ids]:
+        return super().parts(rows[np.argsort(self.lengths[rows], kind="stable")], network)
 
     def _shuffled(self, batches: int, random: np.random.Generator) -> list[Ids]:
         mixed, alike = super()._shuffled(batches, random), []

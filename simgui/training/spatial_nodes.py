@@ -1,10 +1,13 @@
 """Convolution and pooling over a batch. They take one picture at a time, which stays in the processor's cache."""
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
+from numpy.typing import DTypeLike
 
-from simgui.model.columns import Floats
+from simgui.model.columns import Floats, Ids
+from simgui.rules.kernel_tools import aligned
 from simgui.rules.layers import Array, activate, differentiate
-from simgui.rules.spatial import Convolutional, Pooling, SpatialLayer, Windows, gather, pool, scatter, unpool
+from simgui.rules.spatial import Convolutional, Pooling, SpatialLayer, Squares, copy, pool, unpool
 from simgui.training import passes
 from simgui.training.nodes import HiddenState, Node, Setting
 
@@ -12,59 +15,85 @@ _matmul: passes.Kernel
 """Each compiled copy of a kernel gets its own."""
 
 
-def _copy(values: Array, into: Array) -> None:
-    for i in range(len(values)):
-        into[i] = values[i]
+class _Padded:
+    """One picture within a margin of zeros, so that each row of a kernel meets it as a matrix, with no copying.
+
+    Attributes:
+        rows: The picture's rows, each followed by the margin up to the next.
+        pixels: The same as positions x channels.
+        windows: Kernel rows x positions x (kernel columns x channels). Positions in the margin give nonsense.
+    """
+
+    def __init__(self, layer: Convolutional, channels: int, margin: int, dtype: DTypeLike) -> None:
+        side, height, width = layer.kernel, layer.height, layer.width + layer.kernel - 1
+        flat = aligned((height + side) * width * channels, dtype=dtype)
+        self.pixels = flat[margin * (width + 1) * channels :][: height * width * channels].reshape(-1, channels)
+        self.rows = self.pixels.reshape(height, -1)
+        strides = flat.itemsize * np.array([width * channels, channels, 1])
+        self.windows = as_strided(flat, (side, height * width, side * channels), strides.tolist())
+
+
+def _pad(picture: Array, rows: Array) -> None:
+    for y in range(len(picture)):
+        copy(picture[y], rows[y])
 
 
 def _convolve(
-    pictures: Array, windows: Windows, weights: Array, option: int, work: Array, patches: Array, flat: Array,
-    net: Array, flat_net: Array, out: Array,
+    pictures: Array, rows: Array, windows: Array, kernels: Array, biases: Array, net: Array, net_rows: Array,
+    out: Array, option: int,
 ) -> None:  # fmt: skip
     for number in range(len(pictures)):
-        _copy(pictures[number], work)
-        gather(work, windows, flat)
-        _matmul(patches, weights, net)  # noqa: F821
-        activate(flat_net, out[number], option)
+        _pad(pictures[number], rows)
+        for y in range(len(net_rows)):
+            copy(biases, net_rows[y])
+        for row in range(len(kernels)):
+            _matmul(windows[row], kernels[row], net, True)  # noqa: F821
+        for y in range(len(net_rows)):
+            activate(net_rows[y], out[number, y], option)
 
 
 def _deconvolve(
-    pictures: Array, windows: Windows, transposed: Array, option: int, work: Array, patches: Array, flat: Array,
-    d_net: Array, flat_net: Array, out: Array, d_out: Array, d_weights: Array, d_work: Array, d_pictures: Array,
+    pictures: Array, rows: Array, windows: Array, out: Array, d_out: Array, option: int,
+    d_net: Array, d_rows: Array, d_windows: Array, d_kernels: Array, d_biases: Array,
+    flipped: Array, d_wide: Array, d_wide_rows: Array, d_pictures: Array,
 ) -> None:  # fmt: skip
-    """`d_weights` gets each picture's own gradient. `d_pictures` is empty if it is not wanted."""
+    """Adds to `d_kernels` and `d_biases`. `d_pictures` is empty if it is not wanted."""
     for number in range(len(pictures)):
-        differentiate(out[number], d_out[number], flat_net, option)
-        _copy(pictures[number], work)
-        gather(work, windows, flat)
-        _matmul(patches.T, d_net, d_weights[number])  # noqa: F821
+        _pad(pictures[number], rows)
+        for y in range(len(rows)):
+            own = d_rows[y]
+            differentiate(out[number, y], d_out[number, y], own, option)
+            for i in range(len(d_biases)):
+                d_biases[i] += own[i]
+        for row in range(len(d_kernels)):
+            _matmul(windows[row].T, d_net, d_kernels[row], True)  # noqa: F821
         if len(d_pictures):
-            _matmul(d_net, transposed, patches)  # noqa: F821
-            d_work[:] = 0.0
-            scatter(d_work, windows, flat)
-            _copy(d_work[:-2], d_pictures[number])
+            for row in range(len(flipped)):
+                _matmul(d_windows[row], flipped[row], d_wide, row > 0)  # noqa: F821
+            for y in range(len(rows)):
+                copy(d_wide_rows[y, : d_pictures.shape[2]], d_pictures[number, y])
 
 
-def _pool(pictures: Array, windows: Windows, out: Array, mean: int) -> None:
+def _pool(pictures: Array, out: Array, chosen: Ids, squares: Squares) -> None:
     for number in range(len(pictures)):
-        pool(pictures[number], windows, out[number], mean)
+        pool(pictures[number], out[number], chosen[number], squares)
 
 
-def _unpool(pictures: Array, windows: Windows, out: Array, d_out: Array, d_pictures: Array, mean: int) -> None:
-    for number in range(len(pictures)):
-        d_pictures[number][:] = 0.0
-        unpool(pictures[number], windows, out[number], d_out[number], d_pictures[number], mean)
+def _unpool(d_pictures: Array, d_out: Array, chosen: Ids, squares: Squares) -> None:
+    for number in range(len(d_pictures)):
+        unpool(d_pictures[number], d_out[number], chosen[number], squares)
 
 
 class SpatialNode(Node):
     """Its one source's links only carry the picture, and are not trained."""
 
     def __init__(self, setting: Setting) -> None:
-        super().__init__(setting)
+        super().__init__(setting._replace(sources={}))
         assert isinstance(self.tier.layer, SpatialLayer) and self.tier.feed
-        self._layer, self._windows = self.tier.layer, self.tier.layer.windows()
+        self._layer, self.compiled = self.tier.layer, self.dtype == np.float32
         self._source, self._gains = self.tier.feed.source, self.tier.feed.gains.astype(self.dtype)
-        self.compiled = self.dtype == np.float32
+        self._weighted = bool((self._gains != 1).any())
+        self.footprint = 2 * self.size + len(self._gains)
 
     def forward(self, activations: list[Array], state: HiddenState | None = None) -> Array:
         steps, trials, size = activations[self._source].shape
@@ -85,30 +114,18 @@ class SpatialNode(Node):
             self._d_pictures *= self._gains
         return {self._source: self._d_pictures} if self._source else {}
 
-    @property
-    def _weighted(self) -> bool:
-        return bool((self._gains != 1).any())
-
 
 class ConvolutionNode(SpatialNode, layer=Convolutional):
     _layer: Convolutional
 
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting)
-        self.given = self._layer.parameters()
-        self.shape = len(self.given), self._layer.maps
-        self.width, self.rows = self._layer.maps, {self._source: slice(1, len(self.given))}
-        self.footprint = 2 * (self.size + len(self._gains)) + self.given.size
-        patches = self._buffer("patches", *self._windows.shape)
-        net = self._buffer("net", len(patches), self.width)
-        self._work = (
-            self._layer.option,
-            self._layer.blank_picture(self.dtype),
-            patches,
-            patches.ravel(),
-            net,
-            net.ravel(),
-        )
+        layer = self._layer
+        self.given = layer.parameters()
+        self.shape = len(self.given), layer.maps
+        self.width, self.rows = layer.maps, {self._source: slice(1, len(self.given))}
+        self._picture = _Padded(layer, layer.channels, (layer.kernel - 1) // 2, self.dtype)
+        self._d_net = _Padded(layer, layer.maps, layer.kernel // 2, self.dtype)
 
     def free(self, linked: Array) -> Array:
         assert self.tier.feed
@@ -120,36 +137,51 @@ class ConvolutionNode(SpatialNode, layer=Convolutional):
     def settings(self, values: Floats) -> dict[str, tuple[float, ...]]:
         return {"bias": tuple(values[0].tolist()), "weights": tuple(values[1:].ravel().tolist())}
 
+    def _in_rows(self, pictures: Array) -> Array:
+        return pictures.reshape(len(pictures), self._layer.height, pictures.shape[1] // self._layer.height)
+
     def _activate(self) -> None:
-        convolve = passes.kernel(_convolve, self.compiled)
-        convolve(self._pictures, self._windows.ravel(), self.weights, *self._work, self.out)
+        layer, net = self._layer, self._buffer("net", *self._d_net.pixels.shape)
+        kernels = self.weights[1:].reshape(layer.kernel, -1, layer.maps)
+        biases = np.tile(self.weights[0], len(net) // layer.height)
+        passes.kernel(_convolve, self.compiled)(
+            *(self._in_rows(self._pictures), self._picture.rows, self._picture.windows, kernels, biases),
+            *(net, net.reshape(layer.height, -1), self._in_rows(self.out), layer.option),
+        )
 
     def _differentiate(self, d_out: Array) -> None:
-        d_weights, d_work = (
-            self._buffer("d_weights", len(d_out), *self.shape),
-            self._buffer("d_work", len(self._work[1])),
+        """The picture's gradient is itself a convolution, with the kernels flipped."""
+        layer, d_net, d_wide = self._layer, self._d_net, self._buffer("d_wide", *self._picture.pixels.shape)
+        flipped = self.weights[1:].reshape(layer.kernel, layer.kernel, -1, layer.maps)[::-1, ::-1].swapaxes(2, 3)
+        d_kernels, d_biases = self.gradient[1:], np.zeros((layer.width, layer.maps), self.dtype)
+        d_kernels[:] = 0
+        passes.kernel(_deconvolve, self.compiled)(
+            *(self._in_rows(self._pictures), self._picture.rows, self._picture.windows),
+            *(self._in_rows(self.out), self._in_rows(d_out), layer.option, d_net.pixels, d_net.rows, d_net.windows),
+            *(d_kernels.reshape(layer.kernel, -1, layer.maps), d_biases.ravel()),
+            flipped.copy().reshape(layer.kernel, -1, layer.channels),
+            *(d_wide, d_wide.reshape(layer.height, -1), self._in_rows(self._d_pictures)),
         )
-        given = self._pictures, self._windows.ravel(), np.ascontiguousarray(self.weights.T), *self._work
-        passes.kernel(_deconvolve, self.compiled)(*given, self.out, d_out, d_weights, d_work, self._d_pictures)
-        d_weights.sum(axis=0, out=self.gradient)
+        self.gradient[0] = d_biases.sum(axis=0)
 
 
 class PoolingNode(SpatialNode, layer=Pooling):
+    _layer: Pooling
+
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting)
         self.shape, self.width, self.rows = (1, 0), 0, {self._source: slice(1, 1)}
-        self.given, self.footprint = np.zeros(self.shape), 2 * (self.size + len(self._gains))
+        self.given, self._squares = np.zeros(self.shape), self._layer.squares(self.dtype)
 
     def take_inputs_scaled(self, deviation: Floats) -> None:
-        self._gains *= deviation
+        self._gains, self._weighted = (self._gains * deviation).astype(self.dtype), True
 
     def standardise(self, matrix: Floats, mean: Floats, deviation: Floats) -> None:
         """It has no weights, and takes the inputs in their own units."""
 
     def _activate(self) -> None:
-        passes.kernel(_pool, self.compiled)(self._pictures, self._windows, self.out, self._layer.option)
+        self._chosen = np.empty(self.out.shape, np.uint32)
+        passes.kernel(_pool, self.compiled)(self._pictures, self.out, self._chosen, self._squares)
 
     def _differentiate(self, d_out: Array) -> None:
-        if self._source:
-            arrays = self._pictures, self._windows, self.out, d_out, self._d_pictures
-            passes.kernel(_unpool, self.compiled)(*arrays, self._layer.option)
+        passes.kernel(_unpool, self.compiled)(self._d_pictures, d_out, self._chosen, self._squares)

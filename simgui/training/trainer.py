@@ -15,7 +15,6 @@ from simgui.model.scores import Evaluation, Record
 from simgui.model.training import Recipe
 from simgui.progress import report
 from simgui.simulation import Simulation
-from simgui.training import ridge
 from simgui.training.circuit import Circuit, Untrainable
 from simgui.training.curves import Curve, Monitor
 from simgui.training.data import LEARNING, ExampleData
@@ -26,6 +25,7 @@ from simgui.training.network import MAX_VALUES, Batch, Network, State
 from simgui.training.nodes import HiddenState
 from simgui.training.optimisers import OPTIMISERS, linear_decay
 from simgui.training.recipes import choose_recipe, require_nonlinearity
+from simgui.training.ridge import RidgeRegression
 from simgui.training.sample_data import data_of, earlier_data, note_learning
 from simgui.training.writing import write
 
@@ -76,11 +76,8 @@ class Trainer:
         """`diverged` says what went wrong, if anything did."""
         self._random = np.random.default_rng([sim.seed, LEARNING, sim.model.draws])
         self.network.prepare(self._random)
-        self._moments: ridge.Moments | None = None
-        if self.recipe.optimiser == "ridge":
-            ridge.require_linear_outputs(self.network)
-            self._moments = ridge.Moments(self.network)
-        else:
+        self._regression = RidgeRegression(self.network) if self.recipe.optimiser == "ridge" else None
+        if not self._regression:
             self._optimiser = OPTIMISERS[self.recipe.optimiser](self.network.parameters, self.recipe.momentum)
         self._monitor = Monitor(self.network, self.loss, self.recipe, self.data, self.earlier, self.seed)
         self._state: State = {}
@@ -100,8 +97,8 @@ class Trainer:
         """Train until finished. `progress` gets the number of each step, and pauses the run by returning true."""
         with np.errstate(all="ignore"):
             while not self.finished:
-                if self._moments:
-                    self._ridge_step(self._moments)
+                if self._regression:
+                    self._ridge_step(self._regression)
                 else:
                     self._train_step()
                 report(self.step / self.recipe.steps)
@@ -159,23 +156,17 @@ class Trainer:
             return self._roll_back()
         return self._monitor.after(self.step, self.curve)
 
-    def _ridge_step(self, moments: ridge.Moments) -> None:
+    def _ridge_step(self, regression: RidgeRegression) -> None:
         """Each step only adds a batch to the sums, and the last solves for the weights."""
         network, batch = self.network, self.data.batch(self.recipe, self._random)
-        network.forward(batch.inputs, self._state_for(batch), self._random)
-        moments.add(batch)
+        regression.add(batch, self._state_for(batch), self._random)
         if self.data.streams and batch.lengths is not None:
             self._state = self._carried_state(batch.lengths - 1)
         self.step += 1
         if not self.finished:
             return
-        validating = ridge.Moments(network)
-        for each in self._monitor.validating if self.recipe.ridge is None else ():
-            network.forward(each.inputs, noise=self._random)
-            validating.add(each)
-        ridge.fit(network, moments, validating, self.recipe.ridge)
+        outputs = regression.solve(self.recipe.ridge, self._monitor.validating, self._random)
         network.keep_signs()
-        outputs = network.forward(batch.inputs, noise=self._random)
         self.curve.add(batch.loss(self.loss, outputs)[0], *self.data.tally(batch, outputs))
         self._monitor.after(self.step, self.curve)
 

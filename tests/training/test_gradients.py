@@ -145,20 +145,28 @@ def test_compiled_gradients_are_those_that_were_checked():
     assert compiled.gradient == pytest.approx(plain.gradient, abs=1e-6)
 
 
-@pytest.mark.parametrize("shape", [(1, 1, 1), (7, 300, 3), (16, 68, 256), (5, 129, 75), (2, 3, 90)])
+@pytest.mark.parametrize("shape", [(1, 1, 1), (7, 300, 3), (16, 68, 256), (5, 129, 75), (2, 3, 90), (13, 5, 27)])
 def test_the_matrix_product_fills_its_result_and_nothing_else(shape):
     (height, depth, width), random = shape, np.random.default_rng(0)
     a, b = random.random((depth, height), np.float32).T, random.random((depth, width), np.float32)
     room = np.full((height + 8, width), -1, np.float32)
-    passes.matmul(True)(a, b, room[4:-4])
-    assert room[4:-4] == pytest.approx(a @ b, rel=1e-5)
+    passes.matmul(True)(a, b, room[4:-4], False)
+    passes.matmul(True)(a, b, room[4:-4], True)
+    assert room[4:-4] == pytest.approx(2 * a @ b, rel=1e-5)
     assert (room[:4] == -1).all() and (room[-4:] == -1).all()
 
 
-def test_the_fitted_tanh_is_tanh():
+def test_the_sparse_product_of_a_long_trial_gives_what_the_dense_one_does():
+    sim, _ = stack("reservoir", LINEAR, size=100)
+    inputs = np.random.default_rng(0).normal(size=(4, 300, 3))
+    assert simgui.predict(sim, inputs[:1]) == pytest.approx(simgui.predict(sim, inputs)[:1], abs=1e-5)
+
+
+def test_the_fitted_functions_are_tanh_and_exp():
     points = np.linspace(-20, 20, 4001)
     assert [layers.tanh(x) for x in points] == pytest.approx(np.tanh(points), abs=1e-7)
-    assert np.isnan(layers.tanh(np.float64("nan")))
+    assert [layers.decayed(-abs(5 * x)) for x in points] == pytest.approx(np.exp(-abs(5 * points)), abs=1e-7)
+    assert np.isnan(layers.decayed(np.float64("nan"))) and np.isnan(layers.tanh(np.float64("nan")))
 
 
 def clamped():
