@@ -1,12 +1,13 @@
 """Finds the hand-ins in folders and zip files, and whose they are, as learning platforms name them."""
 
 import io
+import lzma
 import os
 import re
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
@@ -19,10 +20,11 @@ _PLATFORMS = (
     r"(?P<name>[^/\\]+?)_(?P<id>\d+)_assignsubmission_",  # Moodle
     r"(?P<id>\d+)-\d+ - (?P<name>[^/\\]+?) - ",  # Brightspace
     r"[^/\\]+?_(?P<name>(?P<id>[^_/\\]+))_attempt_\d{4}-",  # Blackboard
-    r"(?P<name>[^\W\d_][^_/\\]*)_(?:late_)?(?P<id>\d{3,})_\d{4,}_",  # Canvas
+    r"(?P<name>[^\W\d_][^_/\\]*)_(?:late_)?(?P<id>\d{3,})_\d{4,}_[^/\\]*\.\w+(?=/|$)",  # Canvas
 )
+_PATTERNS = [re.compile(rf"(?:^|[/\\]){each}", re.IGNORECASE) for each in _PLATFORMS]
 _NETWORK = re.compile(r"\.net(\.txt)?$", re.IGNORECASE)
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
+_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError, OSError)
 
 
 @dataclass(frozen=True)
@@ -41,8 +43,13 @@ class HandIn:
     @property
     def stem(self) -> str:
         """Its name, with the folders that tell it from others in a folder or zip file."""
-        within = "/".join(self.members) or (self.path.name if self.file == str(self.path) else self.file)
+        within = self.file.removeprefix(self.given).lstrip("/") or _legible(self.path.name)
         return _NETWORK.sub("", within)
+
+    @property
+    def given(self) -> str:
+        """The start of `file` that was given itself, rather than found in a folder."""
+        return own if self.file.startswith(own := _legible(str(self.path))) else ""
 
     def document(self) -> Document:
         """Only our own format is read, since an import may look for further files."""
@@ -74,9 +81,9 @@ def find(sources: Iterable[disk.PathLike], leaving_out: Path | None = None) -> l
         report()
         if count == MAX_FILES:
             raise FileError(f"there are more than {MAX_FILES:,} files; choose the folder that holds only hand-ins")
-        owner = next(filter(None, (re.search(rf"(?:^|[/\\]){each}", found.file, re.I) for each in _PLATFORMS)), None)
-        if owner:
-            by_student.setdefault(owner.group("name", "id"), []).append(replace(found, student=owner["name"]))
+        if owner := _owner(found):
+            key = found.file[: owner.start()], owner["name"], owner["id"]
+            by_student.setdefault(key, []).append(replace(found, student=owner["name"]))
         elif named or not found.readable or _NETWORK.search(found.file):
             by_student[found.path.resolve(), found.members] = [found]
     if not by_student:
@@ -100,13 +107,13 @@ def _in_source(source: disk.PathLike, leaving_out: Path | None) -> Iterator[tupl
     if not os.path.exists(root):  # noqa: PTH110 (never raises)
         raise FileError(f"{source}: no such file or folder; check its name")
     if not root.is_dir():
-        yield from ((each, not each.members) for each in _unpacked(HandIn(str(root), root)))
+        yield from ((each, not each.members) for each in _unpacked(HandIn(_legible(str(root)), root)))
         return
     for folder, folders, names in root.walk():
         folders[:] = sorted(name for name in folders if not _is_litter(name))
         for path in (folder / name for name in sorted(names) if not _is_litter(name)):
             if path.is_file() and not (leaving_out and disk.same_file(path, leaving_out)):
-                found = HandIn(path.relative_to(root).as_posix(), path, modified=(path.stat().st_mtime,))
+                found = HandIn(_legible(path.relative_to(root).as_posix()), path, modified=(path.stat().st_mtime,))
                 yield from ((each, False) for each in _unpacked(found))
 
 
@@ -126,10 +133,30 @@ def _unpacked(found: HandIn) -> Iterator[HandIn]:
         yield replace(found, remark=str(error), readable=False)
         return
     for entry in sorted(entries, key=lambda each: each.filename):
-        name = entry.filename.replace("\\", "/")
+        name = _name_of(entry)
         if not any(map(_is_litter, name.split("/"))):
             members = (*found.members, entry.filename)
             yield from _unpacked(HandIn(f"{found.file}/{name}", found.path, members, entry.date_time))
+
+
+def _name_of(entry: zipfile.ZipInfo) -> str:
+    """Macs write UTF-8 without saying so, and it is then read as an old code page."""
+    name = entry.filename.replace("\\", "/")
+    with suppress(UnicodeError):
+        return name.encode("cp437").decode()
+    return name
+
+
+def _legible(path: str) -> str:
+    """A file's name may hold bytes that are no text."""
+    return path.encode(errors="replace").decode()
+
+
+def _owner(found: HandIn) -> re.Match[str] | None:
+    """The innermost name that a platform has made. That of a zip file which was given says nothing of its content."""
+    start = len(found.given) if found.members else 0
+    matches = (match for pattern in _PATTERNS for match in pattern.finditer(found.file, start))
+    return max(matches, key=re.Match.start, default=None)
 
 
 def _is_litter(name: str) -> bool:

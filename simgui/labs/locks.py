@@ -13,7 +13,8 @@ from simgui.editing.handles import Rows
 from simgui.errors import InvalidValue, SimguiError
 from simgui.labs.lab import LAB, Locks
 from simgui.model import Model
-from simgui.model.columns import Ids
+from simgui.model.columns import Column, Ids, mapped
+from simgui.model.groups import end_of
 from simgui.model.network import NOBODY
 from simgui.model.snapshot import SETTINGS
 from simgui.model.table import START
@@ -79,7 +80,8 @@ class Guard:
 
 def _thing(sim: Simulation, path: str) -> Any:
     try:
-        things, _ = paths.resolve(sim, path)
+        found = sim.model.find(path)  # as a path, a cell of an ensemble would be a dimension
+        things = Rows.of_table[found[0]](sim, found[1]) if found else paths.resolve(sim, path)[0]
     except SimguiError:
         return None
     if not isinstance(things, Rows):
@@ -103,12 +105,20 @@ def _rows(model: Model, name: str, ids: Ids) -> list[Any]:
         starts = {column: table.read_state(START + column, ids) for column in table.state_columns}
         found.append({column: _hash(values) for column, values in starts.items() if values.any()})
     if name == "links":
-        learns = table.read("learning", ids).astype(bool)
+        learns = table.read("learning", ids).astype(bool) | _is_taught(model, table.read("target", ids))
         found.append(_hash(np.where(learns, table.read(START + "weight", ids), table.read("weight", ids))))
     if name == "projections":
-        own = (table.record(id_) for id_ in ids.tolist() if not table.value("mapped", id_))
-        found += [_hash(row["links"].start if row["learning"] else row["links"].weights) for row in own]
+        for row in (table.record(id_) for id_ in ids.tolist() if not table.value("mapped", id_)):
+            kind, end = end_of(row, "target")
+            learns = row["learning"] or _is_taught(model, model.members(end) if kind == "groups" else [end]).any()
+            found.append(_hash(row["links"].start if learns else row["links"].weights))
     return found
+
+
+def _is_taught(model: Model, neurons: Any) -> Column:
+    """Whether each lies in a group that changes the weights into it."""
+    teachers = model.groups["id"][mapped(model.groups["role"], lambda role: role.teaches, bool)]
+    return np.isin(model.neurons.read("group", np.asarray(neurons)), teachers)
 
 
 def _hash(values: Any) -> str:

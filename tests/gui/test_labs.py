@@ -74,7 +74,7 @@ def test_a_lab_is_written_done_and_marked_by_mouse(user, window, tmp_path):
     click(user, editor.general.lock)
     user.tick(editor.general.locks.editors["world"])
 
-    user.pick(editor.pages, "Step 1")
+    click(user, editor.add)
     page = editor.step
     write(user, page.form.editors["title"], "Link")
     write(user, page.form.editors["text"], "Make **n2** twice n1.")
@@ -153,6 +153,17 @@ def test_a_lab_is_written_done_and_marked_by_mouse(user, window, tmp_path):
     assert other.sim["n1->n2"].weight == 2 and other.sim.files.path is None
     other.close()
     other.deleteLater()
+
+
+def test_the_first_lab_can_be_done_as_its_steps_say(user, window):
+    window.session.open(sim := simgui.load("lab-first-network"))
+    user.link(sim["nose"], sim["middle"])
+    user.click(user.link(sim["middle"], sim["legs"]))
+    user.type(window.inspector.form_now("links").editors["weight"], "2")
+    for name, key in (("nose", "I"), ("legs", "O")):
+        user.click(sim[name])
+        user.keys(key)
+    assert [labs.check(sim, step).marks for step in (1, 3, 4)] == [1, 1, 2]
 
 
 def test_steps_stay_readable_while_something_is_selected(user, window):

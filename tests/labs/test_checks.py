@@ -2,11 +2,12 @@ import pytest
 
 import simgui
 from simgui import Motor, environments, labs, rules
+from simgui.editing.handles import names_of
 from simgui.errors import InvalidValue, SimguiError
 from simgui.formats import native
 from simgui.labs import Count, Lab, Locks, Measured, MultipleChoice, Number, Step, TruthTable, Written
 from simgui.labs.handout import given_away
-from simgui.labs.locks import Guard
+from simgui.labs.locks import Guard, digests
 from simgui.model.notes import FORMATTING, Formatting, Picture
 
 
@@ -180,3 +181,18 @@ def test_a_lab_follows_a_rename_but_a_students_copy_does_not():
     Guard(gates := simgui.load("lab-logic-gates"))
     with pytest.raises(InvalidValue, match="go by the name 'xor'"):
         gates["xor"].name = "mine"
+
+
+@pytest.mark.parametrize("name", ["pole-balancing", "lab-reward", "stdp", "smell-map", "learning-a-function"])
+def test_running_and_saving_break_no_lock(name):
+    own = simgui.load(name)
+    things = [
+        path for each in (own.groups, own.neurons[:1], own.links[:50], own.projections) for path in names_of(each)
+    ]
+    locks = Locks(world=True, time_step=True, table=True, things=things)
+    copy = labs.student_copy(lab_with(Step(), sim=own, locks=locks))
+    copy.engine.interpreted = True
+    copy.run(30)
+    assert digests(simgui.Simulation(model=native.parse(native.network_text(copy.model)).model), locks) == digests(
+        own, locks
+    )

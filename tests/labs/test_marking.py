@@ -160,3 +160,20 @@ def test_the_command_writes_a_spreadsheet_in_which_text_stays_text(tmp_path, cap
     assert [row[each] for each in ("file", "student", "score", "out_of", "problem")] == ["zoë.net", "zoë", "4", "4", ""]
     assert row["answer_4"] == '\'=1+1,\n"no"'
     assert capsys.readouterr().out.split() == ["student", "score", "out_of", "problem", "zoë", "4", "4"]
+
+
+def test_names_that_only_look_like_a_platforms_merge_no_students(tmp_path):
+    names = (
+        "al/lab_101_2027_a.net",
+        "bo/lab_101_2027_a.net",
+        "cs_101_2027_all/cy.net",
+        "cs_101_2027_all/di.net",
+        "ed.net",
+    )
+    (path := tmp_path / "cs_101_2027_all.zip").write_bytes(zipped(dict.fromkeys([*names, "flo.net"], b"")))
+    assert len(handins.find([path])) == 6
+
+
+def test_names_from_a_mac_are_read_as_utf_8(tmp_path):
+    (tmp_path / "all.zip").write_bytes(zipped({"Zo??.net": b""}).replace(b"Zo??", "Zoë".encode()))
+    assert [each.stem for each in handins.find([tmp_path / "all.zip"])] == ["Zoë"]

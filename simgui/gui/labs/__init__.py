@@ -12,6 +12,7 @@ _MENU = "Experiment/Lab"
 
 
 def install(window: Window) -> LabController:
+    window.menus["Experiment"].insertSeparator(window.menus[_MENU].menuAction())
     return LabController(window)
 
 

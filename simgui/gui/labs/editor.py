@@ -118,7 +118,10 @@ class LabEditor(QDialog):
     def _add(self) -> None:
         self.finish_typing()
         steps = list(self.lab.steps)
-        steps.insert(place := self.page or len(steps), Step())
+        if not self.page and steps[-1] == Step(key=steps[-1].key):  # a new lab's blank step comes first
+            place = len(steps) - 1
+        else:
+            steps.insert(place := self.page or len(steps), Step())
         self._keep(steps, place + 1)
         self.step.form.editors["title"].setFocus()
 

@@ -36,11 +36,10 @@ class MarksDialog(QDialog):
         self.table.doubleClicked.connect(self._open)
         mean, troubled = sum(marks["score"]) / len(marks), sum(map(bool, marks["problem"]))
         summary = f"{counted(len(marks), 'hand-in')}, with a mean of {mean:.3g} out of {marks.out_of:g}. "
-        summary += f"{troubled:,} with a problem. " * bool(troubled) + "Double-click a row to open it."
+        summary += f"A problem is noted for {troubled:,}. " * bool(troubled) + "Double-click a row to open it."
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         self.open_row = buttons.addButton("Open Hand-In", QDialogButtonBox.ButtonRole.ActionRole)
         self.save = buttons.addButton("Save Spreadsheet…", QDialogButtonBox.ButtonRole.ActionRole)
-        self.save.setDefault(True)
         self.open_row.clicked.connect(lambda: self._open(self.table.currentIndex()))
         self.save.clicked.connect(self._save)
         buttons.rejected.connect(self.reject)

@@ -6,7 +6,6 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QListWidget, QMenu, QToolButton, QVBoxLayout, QWidget
 
 from simgui import measures
@@ -22,6 +21,7 @@ from simgui.gui.labs import pointers
 from simgui.gui.labs.steps import button
 from simgui.gui.shell.notes import insert_picture
 from simgui.gui.sweeps.choices import selected_choices
+from simgui.gui.sweeps.vary import menu_button
 from simgui.gui.widgets import having, label
 from simgui.labs.conditions import MAX_ROWS, Condition, Count, Measured, TruthTable
 from simgui.labs.lab import LAB, MAX_CONDITIONS, Step, set_lab
@@ -71,16 +71,6 @@ def _replaced(whole: Any, route: Route, part: Any) -> Any:
     if isinstance(turn := route[0], int):
         return (*whole[:turn], _replaced(whole[turn], route[1:], part), *whole[turn + 1 :])
     return whole.replace(**{turn: _replaced(getattr(whole, turn), route[1:], part)})
-
-
-def _menu_button(text: str, tip: str, fill: Callable[[QMenu], object]) -> QToolButton:
-    def pop_up() -> None:
-        menu = having(QMenu(made), objectName="context-menu", toolTipsVisible=True)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        fill(menu)
-        menu.popup(made.mapToGlobal(made.rect().bottomLeft()))
-
-    return (made := button(text, tip, pop_up))
 
 
 def _row(*widgets: QWidget, stretched: QWidget | None = None) -> QWidget:
@@ -173,8 +163,8 @@ class StepPage(QWidget):
         self.picture = _picture_button(window, lambda: self.form.editors["text"])
         self.right = having(Options(self._set_right, [], "choose one"), accessibleName="Right option")
         self._right_row = _row(having(label("Right option"), minimumWidth=92), self.right, stretched=self.right)
-        self.pointer = _menu_button("", "What Show Me points at", self._offer_pointers)
-        self.add = _menu_button("Add Check…", "A condition on the student's network", self._offer_checks)
+        self.pointer = menu_button("Points at", "What Show Me points at", self._offer_pointers)
+        self.add = menu_button("Add Check…", "A condition on the student's network", self._offer_checks)
         self.checks: list[CheckForm] = []
         pointing = _row(having(label("Points at"), minimumWidth=92), self.pointer)
         self._column = _stack(self, self.form, self._right_row, pointing, _row(self.add, self.picture))
@@ -250,7 +240,7 @@ class CheckForm(QWidget):
         self.remove = button("", "Remove this check", remove, "")
         self.inputs = button("Selection as Inputs", "Use the selected neurons", partial(self._take, "inputs"))
         self.outputs = button("Selection as Outputs", "Use the selected neurons", partial(self._take, "outputs"))
-        self.given = _menu_button("Set First…", "Fix a setting of the selection for this check", self._offer_settings)
+        self.given = menu_button("Set First…", "Fix a setting of the selection for this check", self._offer_settings)
         self._ends = _row(self.inputs, self.outputs)
         heading = _row(self._demand, self.remove, stretched=self._demand)
         _stack(self, heading, self._ends, self.form, _row(self.given)).setContentsMargins(0, 10, 0, 4)
