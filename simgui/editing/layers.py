@@ -59,6 +59,10 @@ def picture_shape(group: Group) -> tuple[int, ...]:
     size, samples = len(group), group.sim.model.training.samples
     if isinstance(group.role, SpatialLayer):
         return group.role.output_shape
+    if (sensors := group.neurons.column("sensor")).all() and all(each.senses == "sight" for each in sensors):
+        rays = len({each.channel for each in sensors})
+        if size % rays == 0:
+            return 1, rays, size // rays
     if isinstance(samples, Images) and math.prod(samples.shape) == size:
         return samples.shape
     width = group.columns or math.isqrt(size)

@@ -125,14 +125,17 @@ class Gymnasium(Environment):
         return self.task.observations.shape
 
     def encoded(self, observation: Any) -> Floats:
-        return self.task.observations.numbers(observation)
+        observations = self.task.observations
+        return observations.scaled(observations.flat(observation))
 
     def decoded(self, levels: Floats) -> Any:
         actions = self.task.actions
         return actions.native(actions.chosen(levels))
 
     def observed(self, engine: Engine) -> Sequence[float]:
-        return [] if self._problem else self._hosting(engine).present(engine.model).observation.tolist()  # type: ignore[union-attr]
+        if self._problem:
+            return []
+        return self.task.observations.scaled(self._hosting(engine).present(engine.model).observation).tolist()  # type: ignore[arg-type]
 
     def picture_in(self, engine: Engine) -> Picture | None:
         if self._problem:
@@ -181,18 +184,18 @@ class _Hosting:
         period, choose = model.period if model.run.acts else 0, task.actions.chosen
         # Memory views read and write single numbers several times faster than arrays do.
         now, restart, phase, moves, earned, reward, total, episodes = (each.data for each in state)
-        clock, observation, sensed = context.clock.data, found[0, :-1], found[0].data
+        clock, observation = context.clock.data, np.zeros(task.observations.count)
         last: Any = None
 
-        @operator(writes="state", scratch="found", python=True)
-        def sense(state: Any, found: Floats) -> None:
+        @operator(writes="state", scratch="observation", python=True)
+        def sense(state: Any, observation: Floats) -> None:
             nonlocal last
             if last is None or last.fingerprint != now[0]:
                 last = host.find(now[0], model.last_move)
             if last is None or phase[0] == BEGINNING:
                 last = host.after(None, _seed(int(key[0]), clock[STEP]))
                 now[0], phase[0], moves[0], earned[0], restart[0] = last.fingerprint, UNDER_WAY, 0.0, 0.0, 1.0
-            observation[:], sensed[-1] = last.observation, reward[0]
+            observation[:] = last.observation
 
         @operator(writes="state", python=True)
         def act(state: Any, levels: Floats, _clock: Ids) -> None:
@@ -217,11 +220,22 @@ class _Hosting:
             model.last_move = host.find(now[0], model.last_move)
 
         context.fillers.append((lambda first, count: None, _CHUNK))
-        context.sense.append((sense, (state, found)))
+        scales = task.observations.middle, task.observations.reach
+        context.sense += [
+            (sense, (state, observation)),
+            (_scale, (observation, *scales, model.episode["reward"], found[0])),
+        ]
         lower_sensors(context, found)
         levels = lower_motors(context, task.actions.count)
         context.close.append((act, (state, levels, context.clock)))
         context.finish.append((keep, ()))
+
+
+@operator(scratch="found")
+def _scale(observation: Floats, middle: Floats, reach: Floats, reward: Floats, found: Floats) -> None:
+    for i in range(len(observation)):
+        found[i] = (observation[i] - middle[i]) / reach[i]
+    found[len(observation)] = reward[0]
 
 
 def _installed() -> bool:

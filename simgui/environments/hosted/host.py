@@ -81,7 +81,7 @@ class _Instance:
             else:
                 observation, given, terminated, truncated, _ = self.env.step(task.actions.native(action))
                 reward, ended = float(given), bool(terminated or truncated)
-            move = self.at = Move(previous, action, number, task.observations.numbers(observation), reward, ended)
+            move = self.at = Move(previous, action, number, task.observations.flat(observation), reward, ended)
         except Exception as error:
             raise SimguiError(f"the environment {task.spec.id} failed with {type(error).__name__}: {error}") from error
         if not math.isfinite(reward):

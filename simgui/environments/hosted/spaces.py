@@ -1,5 +1,7 @@
 """Between Gymnasium's spaces and the numbers that neurons have."""
 
+from typing import Any
+
 import numpy as np
 from gymnasium import Space, spaces
 
@@ -38,19 +40,23 @@ class Observations:
         self.one_hot = isinstance(space, spaces.Discrete)
         self.shape: tuple[int, ...] = space.shape if isinstance(space, spaces.Box) and space.shape else (self.count,)
         self._space, self.is_box = space, isinstance(space, spaces.Box)
-        boxed = scaled and isinstance(space, spaces.Box)
-        middle, reach = _middle_and_reach(space) if boxed else (np.zeros(1), np.ones(1))  # type: ignore[arg-type]
-        self._middle, self._reach = middle if middle.any() else None, reach if (reach != 1).any() else None
+        unscaled = np.zeros(self.count), np.ones(self.count)
+        self.middle, self.reach = _middle_and_reach(space) if scaled and isinstance(space, spaces.Box) else unscaled
+        self._states: dict[int, Floats] = {}
 
-    def numbers(self, observation: object) -> Floats:
-        numbers = np.array(observation if self.is_box else spaces.flatten(self._space, observation), float).ravel()
-        if len(numbers) != self.count:
-            raise InvalidValue("observation", f"should hold {self.count:,} numbers, not {len(numbers):,}")
-        if self._middle is not None:
-            numbers -= self._middle
-        if self._reach is not None:
-            numbers /= self._reach
-        return numbers
+    def flat(self, observation: Any) -> Floats:
+        """Its numbers before scaling. They must not be changed, since a Discrete's are shared."""
+        if self.one_hot and (known := self._states.get(observation)) is not None:
+            return known
+        numbers = np.array(observation if self.is_box else spaces.flatten(self._space, observation), float)
+        if numbers.size != self.count:
+            raise InvalidValue("observation", f"should hold {self.count:,} numbers, not {numbers.size:,}")
+        if self.one_hot:
+            self._states[observation] = numbers
+        return numbers if numbers.ndim == 1 else numbers.ravel()
+
+    def scaled(self, numbers: Floats) -> Floats:
+        return (numbers - self.middle) / self.reach
 
 
 class Actions:
@@ -61,8 +67,9 @@ class Actions:
         if isinstance(space, spaces.Discrete):
             self.count, self.first = int(space.n), int(space.start)
         elif isinstance(space, spaces.Box):
-            self._box, (self._middle, self._reach) = space, _middle_and_reach(space)
-            self._low, self._high, self.count = space.low.ravel(), space.high.ravel(), len(self._middle)
+            # For a few numbers, lists are several times faster than arrays.
+            self._limits = np.column_stack((*_middle_and_reach(space), space.low.ravel(), space.high.ravel())).tolist()
+            self._box, self.count = space, len(self._limits)
         else:
             reason = f"acts in a {type(space).__name__} space, and only Discrete and Box are supported"
             raise InvalidValue("name", f"{reason}; register it with a wrapper that takes one of those")
@@ -76,5 +83,6 @@ class Actions:
         """A logged action as the environment takes it."""
         if self.discrete:
             return self.first + action  # type: ignore[operator]
-        values = np.minimum(np.maximum(self._middle + self._reach * action, self._low), self._high)
-        return values.astype(self._box.dtype).reshape(self._box.shape)
+        limits = zip(self._limits, action, strict=True)  # type: ignore[call-overload]
+        values = [min(max(middle + reach * level, low), high) for (middle, reach, low, high), level in limits]
+        return np.array(values, self._box.dtype).reshape(self._box.shape)

@@ -54,12 +54,12 @@ def _at_wall(x: float, y: float, reach: float, east: float, south: float, wall: 
 
 
 def at_walls(x: float, y: float, radius: float, east: float, south: float, index: WallIndex, first: Contact) -> Contact:
-    (walls, grids, starts, members), reach = index, radius + WALL_RADIUS
+    (walls, grids, starts), reach = index, radius + WALL_RADIUS
     grid = grids[0]
     left, right, top, bottom = cells_near(grid, x, y, first[0] * east, first[0] * south, reach + grid.slack)
     for line in range(top, bottom):
         for place in range(starts[line * grid.columns + left], starts[line * grid.columns + right]):
-            first = _at_wall(x, y, reach, east, south, walls[members[place]], first)
+            first = _at_wall(x, y, reach, east, south, walls[place], first)
     return first
 
 
@@ -79,13 +79,18 @@ def at_bodies(
     (grids, firsts, nexts), hit_table, hit_row = index, 0, NOWHERE
     for table in range(2):
         (others, xs, ys, gone), grid, following = bodies[table], grids[table], nexts[table]
-        left, right, top, bottom = cells_near(grid, x, y, first[0] * east, first[0] * south, radius + grid.radius)
+        widest = radius + grid.radius
+        left, right, top, bottom = cells_near(grid, x, y, first[0] * east, first[0] * south, widest)
         for line in range(top, bottom):
             for cell in range(line * grid.columns + left, line * grid.columns + right):
                 o = firsts[table][cell]
                 while o != END:
-                    if (others[o].solid or not solid_only) and gone[o] == 0.0 and (table != CREATURES or o != creature):
-                        contact = _at_disc(xs[o] - x, ys[o] - y, radius + others[o].radius, east, south, first)
+                    dx, dy = xs[o] - x, ys[o] - y
+                    # Most are ruled out by their place alone, so that their records stay out of the cache.
+                    close = abs(dx * south - dy * east) < widest and 0.0 < dx * east + dy * south < first[0] + widest
+                    other = table != CREATURES or o != creature
+                    if close and other and gone[o] == 0.0 and (others[o].solid or not solid_only):
+                        contact = _at_disc(dx, dy, radius + others[o].radius, east, south, first)
                         if contact[0] < first[0]:
                             first, hit_table, hit_row = contact, table, o
                     o = following[o]

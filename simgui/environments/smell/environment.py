@@ -76,10 +76,10 @@ class SmellWorld(Environment, title="Smell world"):
 
 
 def sight_sensors(eyes: Eyes, creature: str = "") -> list[Sensor]:
-    """The nearness at each ray from left to right and then, if the eyes see colour, its red, green and blue."""
+    """For each ray from left to right its nearness and, if the eyes see colour, its red, green and blue."""
     layers: Any = ("nearness", "red", "green", "blue") if eyes.colour else ("nearness",)
     rays = range(1, eyes.rays + 1)
-    return [Sensor(creature=creature, senses="sight", channel=ray, sees=sees) for sees in layers for ray in rays]
+    return [Sensor(creature=creature, senses="sight", channel=ray, sees=sees) for ray in rays for sees in layers]
 
 
 @functools.lru_cache(maxsize=8)

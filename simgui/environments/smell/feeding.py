@@ -31,7 +31,12 @@ def _touched(c: int, menu: Any, bodies: Any, index: BodyIndex) -> int:
             for cell in range(line * grid.columns + left, line * grid.columns + right):
                 o = firsts[table, cell]
                 while o != END:
-                    if (xs[o] - x[c]) ** 2 + (ys[o] - y[c]) ** 2 <= (mouth + things[o].radius) ** 2 and gone[o] == 0.0:
+                    squared = (xs[o] - x[c]) ** 2 + (ys[o] - y[c]) ** 2
+                    if (
+                        squared <= (mouth + grid.radius) ** 2
+                        and squared <= (mouth + things[o].radius) ** 2
+                        and gone[o] == 0.0
+                    ):
                         f = places[table, o]
                         if f != NOWHERE and edible[diets[c], f] and (table != CREATURES or o != c):
                             found = f if found == NOWHERE else min(f, found)

@@ -19,7 +19,7 @@ from simgui.model.columns import Floats, Ids
 from simgui.model.wiring import COMPASS, Drive
 from simgui.rules.base import clip
 from simgui.rules.kernel_tools import STEP
-from simgui.rules.operators import Call, operator
+from simgui.rules.operators import operator
 
 # A decaying activation stays positive for ever, so a compass motor counts as active only above this.
 ACTIVE = 0.001
@@ -46,23 +46,30 @@ def command(motors: Records, levels: Floats) -> tuple[int, float, float]:
     return winner, forward, left
 
 
-@operator(writes="states positions", scratch="index")
+@operator(writes="states", scratch="index")
 def act(
     drivers: Records,
     motors: Records,
     levels: Floats,
     held: Ids,
     states: Any,
-    positions: Any,
     index: Any,
     scene: Any,
+    period: int,
     clock: Ids,
 ) -> None:
-    """One creature's move."""
-    driver, (bodies, _, _, worlds), (heading, bump, bump_side, energy) = drivers[0], scene, states
-    (x, y), gone, creature, world = positions, bodies[CREATURES][3], driver.row, worlds[0]
-    if (driver.period > 1 and (clock[STEP] + 1) % driver.period) or held[0] == driver.id + 1 or gone[creature] != 0.0:
+    """These creatures move, one after another."""
+    if period > 1 and (clock[STEP] + 1) % period:
         return
+    gone = scene[0][CREATURES][3]
+    for d in range(len(drivers)):
+        driver = drivers[d]
+        if held[0] != driver.id + 1 and gone[driver.row] == 0.0:
+            _move(driver, motors[driver.first : driver.stop], levels, states, index, scene)
+
+
+def _move(driver: Any, motors: Records, levels: Floats, states: Any, index: Any, scene: Any) -> None:
+    (x, y, heading, bump, bump_side, energy), creature, world = states, driver.row, scene[3][0]
     winner, forward, left = command(motors, levels)
     if driver.starves and energy[creature] <= 0.0:
         winner, forward, left = -1, 0.0, 0.0
@@ -162,38 +169,42 @@ class Motion:
 
     def lower(self, context: Context, senses: Senses) -> None:
         """The engine's `held` is 1 more than the id of a creature whose motors rest."""
-        model, creatures, objects = self._model, self._model.creatures, self._model.objects
-        moves = self._moves(context, context.engine.held) if self._wires and model.run.acts else {}
+        model, objects = self._model, self._model.objects
+        drivers, moving = self._moves(context) if self._wires and model.run.acts else (records(row=[]), ())
         surveys, afterwards = senses.late_readings(context)
-        context.close += [
-            call for row in range(len(creatures)) for each in (surveys, moves) for call in each.get(row, ())
-        ]
+        # One call moves many creatures, but a late sensor reads just before its own creature's turn.
+        starts = sorted({0, *surveys})
+        for row, some in zip(starts, np.split(drivers, np.searchsorted(drivers.row, starts[1:])), strict=True):
+            context.close += [*surveys.get(row, ()), *[(act, (some, *moving))] * bool(len(some))]
         context.close += afterwards
         if len(rows := np.flatnonzero(objects["speed"])):
             movers = records(row=rows, speed=objects["speed"][rows])
-            moving = objects["heading"], (objects["x"], objects["y"])
-            context.close.append((drift, (movers, *moving, self._scene.arrays, model.period, context.clock)))
+            pose = objects["heading"], (objects["x"], objects["y"])
+            context.close.append((drift, (movers, *pose, self._scene.arrays, model.period, context.clock)))
         lower_feeding(context, self._scene)
         lower_metabolism(context)
 
-    def _moves(self, context: Context, held: Ids) -> dict[int, list[Call]]:
-        creatures, period = self._model.creatures, self._model.period
-        levels, places = self._outputs.levels(context)
-        rows = np.arange(len(creatures))
+    def _moves(self, context: Context) -> tuple[Records, tuple[Any, ...]]:
+        """A record for each creature that has motors, and the other arguments of `act`."""
+        model, creatures, outputs = self._model, self._model.creatures, self._outputs
+        levels, places = outputs.levels(context)
+        rows = sorted(self._wires)
+        wires, stops = (
+            np.concatenate([self._wires[row] for row in rows]),
+            np.cumsum([len(self._wires[row]) for row in rows]),
+        )
+        motors = self._roles[outputs.role_of[wires]]
+        motors.place = places[outputs.places[wires]]
         drivers = records(
             row=rows,
-            id=creatures["id"],
-            turns_first=creatures["turns_first"] * 1,
-            period=period,
-            effort=[own.effort / self._model.world.increment if own else 0.0 for own in creatures["metabolism"]],
-            starves=[int(bool(own and own.starves)) for own in creatures["metabolism"]],
+            first=np.append(0, stops[:-1]),
+            stop=stops,
+            id=creatures["id"][rows],
+            turns_first=creatures["turns_first"][rows] * 1,
+            effort=[own.effort / model.world.increment if own else 0.0 for own in creatures["metabolism"][rows]],
+            starves=[int(bool(own and own.starves)) for own in creatures["metabolism"][rows]],
         )
-        states = creatures["heading"], creatures.state("bump"), creatures.state("bump_side"), creatures["energy"]
-        positions = creatures["x"], creatures["y"]
-        moves: dict[int, list[Call]] = {}
-        for row, wires in self._wires.items():
-            motors = self._roles[self._outputs.role_of[wires]]
-            motors.place = places[self._outputs.places[wires]]
-            scene = self._scene.index, self._scene.arrays, context.clock
-            moves[row] = [(act, (drivers[row : row + 1], motors, levels, held, states, positions, *scene))]
-        return moves
+        pose = creatures["x"], creatures["y"], creatures["heading"]
+        states = *pose, creatures.state("bump"), creatures.state("bump_side"), creatures["energy"]
+        scene = self._scene.index, self._scene.arrays
+        return drivers, (motors, levels, context.engine.held, states, *scene, model.period, context.clock)

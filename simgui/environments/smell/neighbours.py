@@ -18,14 +18,14 @@ END = -1
 """Ends the list of a cell."""
 FEW = 64
 """So many things are searched faster without a grid."""
-_THINGS_PER_CELL = 6
+_THINGS_PER_CELL = 2
 _LONGEST_SIDE = 256
 _MOST_SAMPLES = 2_000_000
 
 BodyIndex = tuple[Records, Ids, Ids]
 """For objects and for creatures: the grid, the first row in each cell, and the next row after each. Rows ascend."""
-WallIndex = tuple[Records, Records, Ids, Ids]
-"""The walls, their grid, where each cell begins in the last array, and the walls of one cell after another."""
+WallIndex = tuple[Records, Records, Ids]
+"""The walls of one cell after another, the grid, and where each cell begins among those walls."""
 
 
 def cell_of(place: float, scale: float, count: int) -> int:
@@ -123,4 +123,4 @@ def wall_index(world: World, walls: Records, *, one_cell: bool = False) -> WallI
     down = cells(walls.y[wall] + along * walls.south[wall], grid["rows"])
     cell, members = np.divmod(np.unique((down * grid["columns"] + across) * len(walls) + wall), max(len(walls), 1))
     starts = np.searchsorted(cell, np.arange(grid["columns"] * grid["rows"] + 1))
-    return walls, records(slack=[0.25 / grid["scale"] if grid["scale"] else 0.0], **grid), starts, members
+    return walls[members], records(slack=[0.25 / grid["scale"] if grid["scale"] else 0.0], **grid), starts

@@ -23,7 +23,7 @@ _LINEAR, _STEP, _GAUSSIAN, _QUADRATIC = range(len(get_args(Shape)))
 _FELT_WITHIN = 60.0
 """A bump sensor on one side feels what lies within this many degrees of it."""
 _FELT = ("bump", "food", *INNER)
-_CHUNK_WORK = 50_000_000
+_CHUNK_WORK = 200_000_000
 _PAIRS_AT_ONCE = 500_000
 
 
@@ -51,7 +51,8 @@ def _add_smells(creature: int, x: float, y: float, scene: Any, signatures: Any, 
                 o = firsts[table, cell]
                 while o != END:
                     thing, squared = things[o], (xs[o] - x) ** 2 + (ys[o] - y) ** 2
-                    if squared <= thing.far**2 and gone[o] == 0.0 and not (table == CREATURES and o == creature):
+                    close = squared <= grid.far**2 and squared <= thing.far**2
+                    if close and gone[o] == 0.0 and not (table == CREATURES and o == creature):
                         shape = thing["shape"]  # as an attribute it would be NumPy's own
                         part = share(math.sqrt(squared), shape, thing.near, thing.far, thing.peak, thing.steepness)
                         for channel in range(signature.shape[1]):
@@ -144,7 +145,7 @@ class Senses:
 
     def lower(self, context: Context) -> None:
         def reading(chosen: Column, into: Floats) -> list[Call]:
-            surveys, read = self._reading(context, chosen, into)
+            surveys, read = self._reading(context, chosen, into, by_creature=False)
             return [*itertools.chain(*surveys.values()), read]
 
         self.inputs.lower(context, reading)
@@ -154,11 +155,13 @@ class Senses:
         inputs = self.inputs
         if not inputs.late.any() or not self._model.run.senses:
             return {}, []
-        surveys, reading = self._reading(context, inputs.late, sent := np.zeros(len(inputs.rows)))
+        surveys, reading = self._reading(context, inputs.late, sent := np.zeros(len(inputs.rows)), by_creature=True)
         return surveys, [reading, *inputs.sending(context, sent)]
 
-    def _reading(self, context: Context, chosen: Column, into: Floats) -> tuple[dict[int, list[Call]], Call]:
-        """By creature the calls that survey the sites and cast the rays of the chosen sensors, and what reads these."""
+    def _reading(
+        self, context: Context, chosen: Column, into: Floats, *, by_creature: bool
+    ) -> tuple[dict[int, list[Call]], Call]:
+        """By their first creature, the calls that serve the chosen sensors, and the call that reads what they find."""
         model, creatures, inputs = self._model, self._model.creatures, self.inputs
         used = np.unique(inputs.role_of[chosen[inputs.places]]).tolist()
         wanted = {each: (int(inputs.owners[each]), inputs.roles[each]) for each in used}
@@ -185,7 +188,7 @@ class Senses:
                 found[len(sites) :],
             ),
         ):
-            for span in spans(places.creature):
+            for span in spans(places.creature * by_creature):
                 arguments = places[span], *given, timing, context.clock, results[span]
                 calls.setdefault(int(places.creature[span.start]), []).append((kernel, arguments))
         row_of, site_of = {place: row for row, place in enumerate([*spots, *rays])}, np.zeros(len(inputs.roles), int)
