@@ -14,7 +14,7 @@ NOTES = [
 WALLS = [((110, 290), (290, 290)), ((0, 190), (120, 190)), ((280, 190), (400, 190)), ((150, 120), (250, 120))]
 
 
-def round_the_walls(avoid=4.0, follow=8.0, reach=60.0, centre=1.0, view=150.0) -> Simulation:
+def round_the_walls() -> Simulation:
     sim = Simulation(seed=1)
     sim.notes = NOTES
     sim.world.set(near=0, far=500, increment=3, blocked="stop")
@@ -26,13 +26,13 @@ def round_the_walls(avoid=4.0, follow=8.0, reach=60.0, centre=1.0, view=150.0) -
     cruising = rules.Linear(bias=1)
     sim.add_neuron("forward", cruising, (400, 0), label="Forward", motor=Motor(direction="forward"))
     turn = sim.add_neuron("turn", rules.Linear(), (240, 0), label="Turn left", motor=Motor(direction="left"))
-    (retina,) = sim.insert("retina", at=(0, 220), eyes=Eyes(rays=5, angle_of_view=view, range=reach))
-    for ray, weight in zip(retina.neurons, (-0.5, -1, centre, 1, 0.5), strict=True):
-        sim.connect(ray, turn, avoid * weight)
+    (retina,) = sim.insert("retina", at=(0, 220), eyes=Eyes(rays=5, angle_of_view=180, range=50))
+    for ray, weight in zip(retina.neurons, (-6, -12, 12, 12, 6), strict=True):
+        sim.connect(ray, turn, weight)
     for x, side, sign in ((380, "left", 1), (480, "right", -1)):
         sensor = Sensor(site=f"{side} whisker")
         whisker = sim.add_neuron(side, rules.Linear(), (x, 220), label=f"{side.title()} whisker", sensor=sensor)
-        sim.connect(whisker, turn, follow * sign)
+        sim.connect(whisker, turn, 45 * sign)
     return sim
 
 

@@ -155,7 +155,7 @@ def _mover(move: Callable[..., tuple[State, float, bool]]) -> Kernel:
     def act(
         state: Any, progress: Any, tally: Any, action: Floats, period: int, given: tuple[Any, Any, Any, Ids]
     ) -> None:
-        (phase, moves, so_far, restart), (reward, total, episodes) = progress, tally
+        (phase, moves, _, restart), reward = progress, tally[0]
         key, settings, arrays, clock = given
         restart[0] = 0.0
         if period == 0 or (period > 1 and (clock[STEP] + 1) % period):
@@ -166,12 +166,17 @@ def _mover(move: Callable[..., tuple[State, float, bool]]) -> Kernel:
         p = by_value(settings[0])
         after, earned, ended = move(row_of(state, 0), action, scrambled(key[0] ^ np.uint64(clock[STEP])), p, arrays)
         set_row(state, 0, after)
-        reward[0] = earned
-        so_far[0] += earned
-        total[0] += earned
-        moves[0] += 1.0
-        if ended or 0 < p.most_moves <= moves[0]:
-            phase[0] = ENDED
-            episodes[0] += 1.0
+        count_move(earned, ended or 0 < p.most_moves <= moves[0] + 1.0, progress, tally)
 
     return act
+
+
+def count_move(earned: float, ended: bool, progress: Any, tally: Any) -> None:
+    (phase, moves, so_far, _), (reward, total, episodes) = progress, tally
+    reward[0] = earned
+    so_far[0] += earned
+    total[0] += earned
+    moves[0] += 1.0
+    if ended:
+        phase[0] = ENDED
+        episodes[0] += 1.0

@@ -9,7 +9,7 @@ from pathlib import Path
 
 TOPICS = {
     "First Steps": "first-steps logic-gates attractors rewind ask-a-dot",
-    "Creatures": "braitenberg predator-and-prey sweep-a-forager",
+    "Creatures": "braitenberg round-the-walls predator-and-prey sweep-a-forager",
     "Evolution": "evolve-a-forager arms-race pole-balancing",
     "Association and Memory": "hebbian-associator conditioning pattern-completion hopfield-memory "
     "interactive-activation",

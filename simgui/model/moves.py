@@ -9,7 +9,7 @@ from simgui.model.columns import Floats
 
 Action = int | tuple[float, ...]
 MAX_SAVED_MOVES = 1_000_000
-BYTES_PER_MOVE = 320
+BYTES_PER_MOVE = 240
 _EXACT = 2**53 - 1
 
 
@@ -28,7 +28,8 @@ class Move:
     previous: Move | None
     action: Action
     fingerprint: float
-    observation: Floats | None = None
+    observation: bytes = b""
+    """As doubles."""
     reward: float = 0.0
     ended: bool = False
 
@@ -51,7 +52,7 @@ class Move:
             "start": first.fingerprint,
             "levels": len(levels[0]) if levels and isinstance(levels[0], tuple) else 0,
             "actions": np.array(levels, float).ravel(),
-            "observation": self.observation,
+            "observation": np.frombuffer(self.observation),
         }
 
     @staticmethod
@@ -60,7 +61,7 @@ class Move:
         move = Move(None, seed, start)
         for action in map(tuple, actions.reshape(-1, levels).tolist()) if levels else map(int, actions.tolist()):
             move = Move(move, action, fingerprint(move.fingerprint, action))  # type: ignore[arg-type]
-        move.observation = observation
+        move.observation = observation.tobytes()
         return move
 
     def __reduce__(self) -> Any:

@@ -12,7 +12,7 @@ from pydantic import field_validator
 from simgui.engine.context import Context
 from simgui.engine.context import Host as Engine
 from simgui.engine.program import DIVERGED
-from simgui.environments.compiled import lower_motors, lower_sensors
+from simgui.environments.compiled import chosen, count_move, lower_motors, lower_sensors
 from simgui.environments.pictures import Image, Picture, Text
 from simgui.errors import InvalidValue
 from simgui.model import Model
@@ -28,6 +28,7 @@ lazy from simgui.environments.hosted.host import Host, Task
 _FINGERPRINT = Variable("fingerprint", derived=True, help="Stands for this episode's seed and its moves so far.")
 _OPTION = re.compile(r"([A-Za-z]\w*) *= *(?:(-?\d{1,9})|(-?\d*\.?\d+(?:e-?\d\d?)?)|([\w-]+))", re.ASCII)
 _OURS = ("render_mode", "disable_env_checker", "id", "name")
+_NO_MOVE = -1
 _CHUNK = 1000
 """In steps, so that Stop answers soon in a slow environment."""
 _LABELS = {
@@ -135,7 +136,7 @@ class Gymnasium(Environment):
     def observed(self, engine: Engine) -> Sequence[float]:
         if self._problem:
             return []
-        return self.task.observations.scaled(self._hosting(engine).present(engine.model).observation).tolist()  # type: ignore[arg-type]
+        return self.task.observations.scaled(self._hosting(engine).present(engine.model).observation).tolist()
 
     def picture_in(self, engine: Engine) -> Picture | None:
         if self._problem:
@@ -179,12 +180,16 @@ class _Hosting:
     def lower(self, context: Context) -> None:
         model, host, task = context.model, self._host, self._host.task
         number, key = context.column(_FINGERPRINT.column, "episode"), context.from_seed(lambda: _key(model))
-        columns = [model.episode[name] for name in ("phase", "moves", "earned", "reward", "total", "episodes")]
-        state, found = (number, context.restart, *columns), np.zeros((1, task.observations.count + 1))
-        period, choose = model.period if model.run.acts else 0, task.actions.chosen
-        # Memory views read and write single numbers several times faster than arrays do.
-        now, restart, phase, moves, earned, reward, total, episodes = (each.data for each in state)
-        clock, observation = context.clock.data, np.zeros(task.observations.count)
+        episode, observations, discrete = model.episode, task.observations, task.actions.discrete
+        progress = episode["phase"], episode["moves"], episode["earned"], context.restart
+        tally = episode["reward"], episode["total"], episode["episodes"]
+        observation, found = np.zeros(observations.count), np.zeros((1, observations.count + 1))
+        request, outcome = np.zeros(1, np.int64), np.zeros(2)
+        # Python does as little as it can, through memory views, which are several times faster than arrays.
+        now, phase, clock, asked, result = (
+            each.data for each in (number, progress[0], context.clock, request, outcome)
+        )
+        seen, after = observation.view(np.uint8).data, host.after
         last: Any = None
 
         @operator(writes="state", scratch="observation", python=True)
@@ -193,49 +198,64 @@ class _Hosting:
             if last is None or last.fingerprint != now[0]:
                 last = host.find(now[0], model.last_move)
             if last is None or phase[0] == BEGINNING:
-                last = host.after(None, _seed(int(key[0]), clock[STEP]))
-                now[0], phase[0], moves[0], earned[0], restart[0] = last.fingerprint, UNDER_WAY, 0.0, 0.0, 1.0
-            observation[:] = last.observation
+                last = after(None, _seed(int(key[0]), clock[STEP]))
+                now[0], phase[0] = last.fingerprint, BEGINNING
+            seen[:] = last.observation
 
-        @operator(writes="state", python=True)
-        def act(state: Any, levels: Floats, _clock: Ids) -> None:
+        @operator(writes="number", scratch="outcome", python=True)
+        def act(levels: Floats, number: Floats, outcome: Floats) -> None:
             nonlocal last
-            restart[0] = 0.0
-            if period == 0 or (clock[STEP] + 1) % period or clock[HALT] & DIVERGED:
-                return
-            if phase[0] == ENDED:
-                phase[0], reward[0] = BEGINNING, 0.0
-                return
-            last = host.after(last, choose(levels))
-            now[0], reward[0] = last.fingerprint, last.reward
-            earned[0] += last.reward
-            total[0] += last.reward
-            moves[0] += 1.0
-            if last.ended:
-                phase[0] = ENDED
-                episodes[0] += 1.0
+            if (action := asked[0]) != _NO_MOVE:
+                last = after(last, action if discrete else tuple(levels.tolist()))
+                now[0], result[0], result[1] = last.fingerprint, last.reward, last.ended
 
         @operator(python=True)
         def keep() -> None:
             model.last_move = host.find(now[0], model.last_move)
 
         context.fillers.append((lambda first, count: None, _CHUNK))
-        scales = task.observations.middle, task.observations.reach
+        scales = observations.middle, observations.reach
         context.sense += [
-            (sense, (state, observation)),
-            (_scale, (observation, *scales, model.episode["reward"], found[0])),
+            (sense, ((number, episode["phase"]), observation)),
+            (_observe, (observation, scales, progress, episode["reward"], found[0])),
         ]
         lower_sensors(context, found)
-        levels = lower_motors(context, task.actions.count)
-        context.close.append((act, (state, levels, context.clock)))
+        levels, period = lower_motors(context, task.actions.count), model.period if model.run.acts else 0
+        context.close += [
+            (_ask, (levels, progress, episode["reward"], period, context.clock, request)),
+            (act, (levels, number, outcome)),
+            (_settle, (request, outcome, progress, tally)),
+        ]
         context.finish.append((keep, ()))
 
 
-@operator(scratch="found")
-def _scale(observation: Floats, middle: Floats, reach: Floats, reward: Floats, found: Floats) -> None:
+@operator(writes="progress", scratch="found")
+def _observe(observation: Floats, scales: Any, progress: Any, reward: Floats, found: Floats) -> None:
+    (middle, reach), (phase, moves, earned, restart) = scales, progress
+    if phase[0] == BEGINNING:
+        phase[0], moves[0], earned[0], restart[0] = UNDER_WAY, 0.0, 0.0, 1.0
     for i in range(len(observation)):
         found[i] = (observation[i] - middle[i]) / reach[i]
     found[len(observation)] = reward[0]
+
+
+@operator(writes="progress reward", scratch="request")
+def _ask(levels: Floats, progress: Any, reward: Floats, period: int, clock: Ids, request: Ids) -> None:
+    """The request is the most active action, if a move is due."""
+    phase, _, _, restart = progress
+    request[0], restart[0] = _NO_MOVE, 0.0
+    if period == 0 or (clock[STEP] + 1) % period or clock[HALT] & DIVERGED:
+        return
+    if phase[0] == ENDED:
+        phase[0], reward[0] = BEGINNING, 0.0
+    else:
+        request[0] = chosen(levels)
+
+
+@operator(writes="progress tally")
+def _settle(request: Ids, outcome: Floats, progress: Any, tally: Any) -> None:
+    if request[0] != _NO_MOVE:
+        count_move(outcome[0], outcome[1] != 0.0, progress, tally)
 
 
 def _installed() -> bool:

@@ -37,8 +37,10 @@ class Task:
         if (spec := gymnasium.registry.get(name)) is None:
             remedy = f"import the package that registers it first, or {suggest(name, gymnasium.registry)}"
             raise InvalidValue("name", f"'{name}' is not registered with Gymnasium; {remedy}")
-        task = _task(name, id(spec), repr(options), scaled, **options)
-        if isinstance(task, str):
+        key = name, repr(options), scaled
+        if key not in _examined or _examined[key][0] is not spec:
+            _examined[key] = spec, _examine(spec, options, scaled)
+        if isinstance(task := _examined[key][1], str):
             raise InvalidValue("name", task)
         return task
 
@@ -47,10 +49,13 @@ class Task:
         return gymnasium.make(self.spec, disable_env_checker=True, **self.options, **mode)
 
 
-@functools.lru_cache(maxsize=32)
-def _task(name: str, registration: int, text: str, scaled: bool, /, **options: Any) -> Task | str:
-    """Or why there is none, since forms ask again and again. `registration` changes if the name is registered anew."""
-    spec = gymnasium.registry[name]
+_examined: dict[object, tuple[EnvSpec, Task | str]] = {}
+"""Forms and panels ask again and again. A name that is registered anew is examined again."""
+
+
+def _examine(spec: EnvSpec, options: dict[str, Any], scaled: bool) -> Task | str:
+    """The task, or why there is none."""
+    name = spec.id
     try:
         with gymnasium.make(spec, disable_env_checker=True, **options) as env:
             spaces = Observations(env.observation_space, scaled), Actions(env.action_space)
@@ -59,7 +64,7 @@ def _task(name: str, registration: int, text: str, scaled: bool, /, **options: A
         return f"{name} {error.reason}"
     except Exception as error:
         return f"{name} could not be made: {str(error).partition(' was raised from')[0]}"
-    return Task(spec, options, *spaces, renders, float(zlib.crc32(f"{name} {text} {scaled}".encode())))
+    return Task(spec, options, *spaces, renders, float(zlib.crc32(f"{name} {options} {scaled}".encode())))
 
 
 class _Instance:
@@ -92,7 +97,7 @@ class _Instance:
         """By making the moves again, from the reset if need be. Returns whether it observes the same as then."""
         for move in goal.since(self.at):
             self.make(move.previous, move.action, move.fingerprint)
-        same = bool(self.at) and np.array_equal(self.at.observation, goal.observation)  # type: ignore[union-attr, arg-type]
+        same = self.at is not None and self.at.observation == goal.observation
         self.at = goal
         return same
 
@@ -113,7 +118,7 @@ class Host:
         move = self._newer.get(number) or self._older.get(number)
         if move is None and saved and saved.fingerprint == number:
             first, count = saved.since(None)[0], self.task.observations.count
-            if first.fingerprint == fingerprint(self.task.number, first.action) and np.size(saved.observation) == count:  # type: ignore[arg-type]
+            if first.fingerprint == fingerprint(self.task.number, first.action) and len(saved.observation) == 8 * count:
                 move = self._newer[number] = saved
         return move
 

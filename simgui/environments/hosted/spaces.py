@@ -42,21 +42,22 @@ class Observations:
         self._space, self.is_box = space, isinstance(space, spaces.Box)
         unscaled = np.zeros(self.count), np.ones(self.count)
         self.middle, self.reach = _middle_and_reach(space) if scaled and isinstance(space, spaces.Box) else unscaled
-        self._states: dict[int, Floats] = {}
+        self._states: dict[int, bytes] = {}
 
-    def flat(self, observation: Any) -> Floats:
-        """Its numbers before scaling. They must not be changed, since a Discrete's are shared."""
-        if self.one_hot and (known := self._states.get(observation)) is not None:
-            return known
-        numbers = np.array(observation if self.is_box else spaces.flatten(self._space, observation), float)
-        if numbers.size != self.count:
-            raise InvalidValue("observation", f"should hold {self.count:,} numbers, not {numbers.size:,}")
-        if self.one_hot:
-            self._states[observation] = numbers
-        return numbers if numbers.ndim == 1 else numbers.ravel()
+    def flat(self, observation: Any) -> bytes:
+        """Its numbers before scaling, as doubles. Bytes are far quicker to make and to keep than an array."""
+        if self.is_box:
+            numbers = np.asarray(observation, float).tobytes()
+        elif not self.one_hot or not (numbers := self._states.get(observation, b"")):
+            numbers = np.asarray(spaces.flatten(self._space, observation), float).tobytes()
+            if self.one_hot:
+                self._states[observation] = numbers
+        if len(numbers) != 8 * self.count:
+            raise InvalidValue("observation", f"should hold {self.count:,} numbers, not {len(numbers) // 8:,}")
+        return numbers
 
-    def scaled(self, numbers: Floats) -> Floats:
-        return (numbers - self.middle) / self.reach
+    def scaled(self, numbers: bytes) -> Floats:
+        return (np.frombuffer(numbers) - self.middle) / self.reach
 
 
 class Actions:
