@@ -105,6 +105,14 @@ def evolved(window):
     wait(1500)
 
 
+def on_the_grid(window):
+    sim = window.sim
+    sim.environment = simgui.environments.Grid(layout="..m#..G .#.#.~~ .#...#X .#g#... S..#.CC", senses="coordinates")
+    window.canvas.present(sim.insert("controller", hidden=4))
+    run(window, 8)
+    window.session.select(sim.episode)
+
+
 SCENES = {
     "overview": example("first-steps", 900),
     "tutorial-built": built,
@@ -113,6 +121,7 @@ SCENES = {
     "ensembles": example("multiplication", 4900, "both->product"),
     "classroom": example("smell-map", 1500),
     "world": example("predator-and-prey", 300),
+    "environments": on_the_grid,
     "plots": example("squaring", 1000),
     "rewind": branched,
     "training": trained,

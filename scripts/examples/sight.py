@@ -21,15 +21,17 @@ def round_the_walls() -> Simulation:
     sim.world.add_object("gouda", (200, 40), food=Food(bites=1, regrow=0))
     for start, end in WALLS:
         sim.world.add_wall(start, end)
-    sim.world.creature.set(x=190, y=370)
+    sim.world.creature.set(x=190, y=370, eyes=Eyes(rays=5, angle_of_view=180, range=50))
 
     cruising = rules.Linear(bias=1)
-    sim.add_neuron("forward", cruising, (400, 0), label="Forward", motor=Motor(direction="forward"))
+    sim.add_neuron("forward", cruising, (420, 0), label="Forward", motor=Motor(direction="forward"))
     turn = sim.add_neuron("turn", rules.Linear(), (240, 0), label="Turn left", motor=Motor(direction="left"))
-    (retina,) = sim.insert("retina", at=(0, 220), eyes=Eyes(rays=5, angle_of_view=180, range=50))
-    for ray, weight in zip(retina.neurons, (-6, -12, 12, 12, 6), strict=True):
+    rays = sim.add_neurons(5, rules.Linear(), [(70 * ray, 220) for ray in range(5)])
+    sim.group(rays, "retina")
+    for channel, (ray, weight) in enumerate(zip(rays, (-6, -12, 12, 12, 6), strict=True), 1):
+        ray.sensor = Sensor(senses="sight", channel=channel)
         sim.connect(ray, turn, weight)
-    for x, side, sign in ((380, "left", 1), (480, "right", -1)):
+    for x, side, sign in ((410, "left", 1), (520, "right", -1)):
         sensor = Sensor(site=f"{side} whisker")
         whisker = sim.add_neuron(side, rules.Linear(), (x, 220), label=f"{side.title()} whisker", sensor=sensor)
         sim.connect(whisker, turn, 45 * sign)

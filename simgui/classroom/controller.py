@@ -2,16 +2,9 @@
 
 import itertools
 
-import numpy as np
-
 from simgui import rules
 from simgui.classroom.ready_made import MAX_LAYER, Builder, ReadyMade
 from simgui.editing.groups import Group
-from simgui.environments.smell.environment import sight_sensors
-from simgui.errors import InvalidValue
-from simgui.model.environment import DEFAULT_KIND
-from simgui.model.network import NEURON_SPACING
-from simgui.model.world import Eyes
 from simgui.spec import param
 
 _LONGEST_LINE = 16
@@ -53,23 +46,3 @@ class Controller(ReadyMade):
         if self.linked:
             for source, target in [*itertools.pairwise(layers), *[(layers[1], layers[1])] * self.recurrent]:
                 builder.link_at_random(source, target)
-
-
-class Retina(ReadyMade):
-    """Gives a creature eyes, and adds an input for each ray. It can feed a convolution layer, as a row of pixels."""
-
-    kind, stem = "retina", "retina"
-    advice = "Link it to other neurons, or to a convolution layer."
-    creature: str = param("", "The creature's name; empty for the first.", max_length=200, names="creatures")
-    eyes: Eyes | None = param(None, "Give it these eyes. Otherwise it keeps its own, or gets the usual ones.")
-
-    def build(self, builder: Builder) -> None:
-        sim = builder.sim
-        if sim.environment.kind != DEFAULT_KIND:
-            raise InvalidValue("", "only the creatures of the smell world have eyes; choose that environment first")
-        creature = sim.world.creatures.of(sim, self.creature)[0] if self.creature else sim.world.creature
-        creature.eyes = eyes = self.eyes or creature.eyes or Eyes()
-        sensors = sight_sensors(eyes, self.creature)
-        layer = builder.layer("", len(sensors), rules.Linear())
-        ray, row = np.divmod(np.arange(len(sensors)), len(sensors) // eyes.rays)
-        layer.neurons.set(sensor=sensors, x=ray * NEURON_SPACING, y=row * 1.5 * NEURON_SPACING)

@@ -145,11 +145,12 @@ def test_the_caution_goes_once_the_creature_has_eyes(sim):
     assert not sim.cautions
 
 
-def test_a_retina_gives_its_creature_eyes_and_feeds_a_convolution(sim):
-    cat = sim.world.add_creature("cat", at=(200, 300), look="cat")
-    (retina,) = sim.insert("retina", creature="cat", eyes=Eyes(rays=3, colour=True))
-    layer = sim.add_layer("maps", 1, kind=rules.Convolutional(maps=1, kernel=1, weights=(0, 0, 0, 1)))
+def test_a_retina_holds_what_its_creature_sees_and_feeds_a_convolution(sim):
+    cat = sim.world.add_creature("cat", at=(200, 300), look="cat", eyes=Eyes(rays=3, colour=True))
+    retina = cat.add_retina()
+    layer = sim.add_layer("maps", 1, kind=rules.Convolutional(maps=1, kernel=1))
     sim.connect(retina, layer)
+    layer.set(weights=(0, 0, 0, 1))
     sim.step()
     assert layer.role.input_shape == (1, 3, 4) and sim.world.creature.eyes is None
     assert retina.neurons.activation.reshape(3, 4) == pytest.approx(cat.sight()[:, [0, 2, 3, 4]])

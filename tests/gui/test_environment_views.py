@@ -118,3 +118,12 @@ def test_forms_and_captions_use_the_environments_words(user, window):
     user.choose("environment-bandit")
     window.session.select(neuron)
     assert "has 1 observation" in window.inspector.form_now("neurons").cautions["sensor.channel"].text()
+
+
+def test_a_retina_is_added_by_mouse_and_its_rays_are_drawn(user, window):
+    before = window.world.grab().toImage()
+    user.choose("add-retina")
+    assert len(window.sim["retina"]) == window.sim.world.creature.eyes.rays
+    assert window.world.grab().toImage() != before
+    user.keys("Ctrl+Z")
+    assert window.sim.world.creature.eyes is None and not window.sim.groups

@@ -8,18 +8,21 @@ from typing import Any
 
 import numpy as np
 
+from simgui import rules
+from simgui.editing.groups import Group
 from simgui.editing.handles import Rows, Single, title_of
 from simgui.editing.network import Neurons
 from simgui.environments.smell.bodies import gone
 from simgui.environments.smell.movement import Motion, Signal, compass_heading
 from simgui.environments.smell.scene import Scene
 from simgui.environments.smell.sensing import placement
-from simgui.environments.smell.sight import seen_by
+from simgui.environments.smell.sight import seen_by, sight_sensors
 from simgui.errors import InvalidValue
 from simgui.model.columns import Column, Floats, distinct, mapped, objects
 from simgui.model.edits import Update
 from simgui.model.network import NOBODY
 from simgui.model.wiring import COMPASS, Probe, Site
+from simgui.model.world import Eyes
 
 _LEAST_PROGRESS = 0.01
 """A walk ends when a push brings the goal nearer by less than this share of its length."""
@@ -140,6 +143,21 @@ class Creature(Single, Creatures):
     def sight(self) -> Floats:
         """What its eyes see now: a row for each ray from the left, with nearness, distance, red, green and blue."""
         return seen_by(Scene.of(self.sim.engine), self._rank, self.heading, self.eyes)
+
+    def add_retina(self, name: str | None = None, at: Any = None) -> Group:
+        """Add a population with an input for each ray of its eyes, or four with colour vision.
+
+        It gets the usual eyes if it has none. A convolution layer takes the population as one row of pixels.
+        """
+        sim, eyes = self.sim, self.eyes or Eyes()
+        sensors = sight_sensors(eyes, self.name if self._rank else "")
+        if name is None:
+            name = next(sim.model.free_names("retina", 2)) if "retina" in sim else "retina"
+        with sim.edit("Add retina"):
+            self.eyes = eyes
+            retina = sim.add_population(name, len(sensors), rules.Linear(), at, columns=4 if eyes.colour else eyes.rays)
+            retina.neurons.sensor = sensors
+        return retina
 
     def place_of(self, probe: Probe) -> tuple[float, float]:
         """Where in the world a sensor of its is now."""

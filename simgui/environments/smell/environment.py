@@ -11,10 +11,11 @@ from simgui.environments.smell.feeding import leftovers
 from simgui.environments.smell.movement import Motion
 from simgui.environments.smell.scene import Scene
 from simgui.environments.smell.sensing import Senses
+from simgui.environments.smell.sight import sight_sensors
 from simgui.model import Model
 from simgui.model.environment import DEFAULT_KIND, Environment
 from simgui.model.wiring import COMPASS, INNER, MAX_CHANNELS, Drive, Motor, Probe, Sensor
-from simgui.model.world import USUAL_CHANNELS, Eyes
+from simgui.model.world import USUAL_CHANNELS
 from simgui.wording import counted
 
 _STEERING: Any = ("forward", "left", "right")
@@ -73,13 +74,6 @@ class SmellWorld(Environment, title="Smell world"):
 
     def lowering_key(self, model: Model) -> object:
         return leftovers(model)
-
-
-def sight_sensors(eyes: Eyes, creature: str = "") -> list[Sensor]:
-    """For each ray from left to right its nearness and, if the eyes see colour, its red, green and blue."""
-    layers: Any = ("nearness", "red", "green", "blue") if eyes.colour else ("nearness",)
-    rays = range(1, eyes.rays + 1)
-    return [Sensor(creature=creature, senses="sight", channel=ray, sees=sees) for ray in rays for sees in layers]
 
 
 @functools.lru_cache(maxsize=8)

@@ -9,7 +9,7 @@ from simgui.environments.smell.bodies import CREATURES, NOWHERE
 from simgui.environments.smell.collisions import at_bodies, at_edges, at_walls, direction
 from simgui.environments.smell.scene import Scene
 from simgui.model.columns import Floats, Ids
-from simgui.model.wiring import SEEN
+from simgui.model.wiring import SEEN, Sensor
 from simgui.model.world import WALL_COLOUR, Eyes
 from simgui.rules.kernel_tools import STEP
 from simgui.rules.operators import operator
@@ -47,6 +47,13 @@ def look(rays: Records, heading: Floats, scene: Any, timing: Ids, clock: Ids, fo
         row[0], row[1], row[2], row[3], row[4] = _cast(
             ray.creature, heading[ray.creature] + ray.angle, ray.reach, scene
         )
+
+
+def sight_sensors(eyes: Eyes, creature: str = "") -> list[Sensor]:
+    """For each ray from left to right its nearness and, if the eyes see colour, its red, green and blue."""
+    layers: Any = ("nearness", "red", "green", "blue") if eyes.colour else ("nearness",)
+    rays = range(1, eyes.rays + 1)
+    return [Sensor(creature=creature, senses="sight", channel=ray, sees=sees) for ray in rays for sees in layers]
 
 
 def ray_records(rays: list[tuple[int, int]], eyes: Any) -> Records:

@@ -157,6 +157,14 @@ _OF_SMELL_WORLD = [
         tip="Creatures eat it in bites, and it grows back.",
     ),
     Action(
+        "add-retina",
+        "Add a Retina",
+        lambda w: w.canvas.present(w.world.creature.add_retina(at=w.canvas.next_spot())),
+        _WIRING_MENU,
+        "eye-outline",
+        tip="Gives the creature eyes, and adds a population with an input for each ray.",
+    ),
+    Action(
         "select-creature-neurons",
         "Select the Creature's Neurons",
         lambda w: w.session.select(w.world.creature.neurons),

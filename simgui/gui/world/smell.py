@@ -43,7 +43,14 @@ class SmellStage(Stage, kind=DEFAULT_KIND):
 
     def menu(self) -> list[str]:
         if self.session.selected(Creatures):
-            return ["edit-signature", "edible", "select-creature-neurons", "Plot/Creature as Plot", "delete"]
+            return [
+                "edit-signature",
+                "edible",
+                "add-retina",
+                "select-creature-neurons",
+                "Plot/Creature as Plot",
+                "delete",
+            ]
         if self.session.selected(WorldObjects):
             return ["edit-signature", "edible", "delete"]
         if self.session.selected(Walls):
