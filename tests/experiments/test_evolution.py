@@ -5,7 +5,7 @@ import pytest
 
 import simgui
 from simgui import SimguiError, environments, rules
-from simgui.experiments.evolution import Evolution, settings_of
+from simgui.experiments.evolution import Evolution, scoring, settings_of
 from simgui.experiments.evolution.fitness import Fitness, with_term
 from simgui.experiments.rollouts import measured, set_up
 from simgui.experiments.runs import snapshot_of
@@ -119,7 +119,8 @@ def test_a_run_lasts_so_many_episodes():
     sim = simgui.Simulation()
     sim.environment = environments.Pole(most_moves=5)
     sim.insert("controller", hidden=0)
-    assert [simgui.evolve(sim, episodes=count, evaluations=4).fitness for count in (1, 3)] == [5, 15]
+    with pytest.warns(simgui.Caution, match="the same fitness"):
+        assert [simgui.evolve(sim, episodes=count, evaluations=4).fitness for count in (1, 3)] == [5, 15]
 
 
 @pytest.mark.parametrize("build", [pair, xor])
@@ -144,7 +145,7 @@ def test_stopping_saving_and_continuing_changes_nothing(build, tmp_path):
     assert sim.links.weight.tolist() == whole.simulation().links.weight.tolist()
 
 
-def test_workers_and_a_cluster_give_the_same():
+def test_workers_and_a_cluster_give_the_same(monkeypatch):
     def evolved(**where):
         sim = pair()
         sim["b"].set(**{"rule.noise": 0.5})
@@ -152,6 +153,9 @@ def test_workers_and_a_cluster_give_the_same():
         return result.fitnesses.tolist(), result.score, sim["a->b"].weight
 
     assert (alone := evolved(workers=1)) == evolved(workers=2)
+    for limit in ("_WORTH_SENDING", "_WORTH_STARTING"):  # so that it starts processes by itself
+        monkeypatch.setattr(scoring, limit, -1)
+    assert evolved() == alone
     distributed = pytest.importorskip("distributed")
     local = {"processes": False, "protocol": "tcp", "host": "127.0.0.1", "dashboard_address": None}
     with distributed.LocalCluster(n_workers=1, threads_per_worker=2, **local) as cluster:

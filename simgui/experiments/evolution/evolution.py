@@ -28,6 +28,7 @@ from simgui.wording import counted
 _CHOOSING, _FRESH = 2**40, 2**41
 """Where the seeds begin that choose among the champions, and those of the final score. The generations' begin at 1."""
 _FINALISTS = 4
+_FLAT = "Every network had the same fitness, so none could be selected. Reward steps on the way, or try longer runs"
 
 
 class Evolution:
@@ -105,11 +106,12 @@ class Evolution:
 
     @property
     def cautions(self) -> list[str]:
-        failed = int(np.isinf(self.fitnesses).sum())
+        tried = (fitnesses := self.fitnesses)[~np.isnan(fitnesses)]
+        failed = int(np.isinf(tried).sum())
         failures = f"{counted(failed, 'network')} failed, and counted as the least fit: {self.problem}"
         unscored = f"The best network failed on a fresh start, so it has no score: {self.problem}"
         own = [failures] * bool(failed and self.problem) + [unscored] * self._unscored
-        return [*self._cautions, *own]
+        return [*self._cautions, *own, *[_FLAT] * bool(len(tried) > 1 and (tried == tried[0]).all())]
 
     def chart(self) -> Chart:
         """The best and the mean fitness of each generation."""

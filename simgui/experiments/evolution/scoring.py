@@ -10,8 +10,9 @@ from simgui.experiments.evolution.trials import Batch, Scores, Trials
 from simgui.experiments.workers import Workers
 from simgui.model.columns import Floats
 from simgui.model.evolution import Settings
+from simgui.tasks import BackgroundTask
 
-_WORTH_SENDING, _WORTH_STARTING = 0.02, 10.0
+_WORTH_SENDING, _WORTH_STARTING = 0.02, 5.0
 """In seconds: a generation must outlast a message to the workers, and the rest of the search their start."""
 
 
@@ -25,6 +26,8 @@ class Scorer:
         asked = scheduler is not None or workers not in (None, 1)
         self._workers = Workers(snapshot, workers, scheduler) if asked else None
         self._may_start, self._seconds = workers is None, [0.0, 0.0]
+        self._starting: BackgroundTask[object] | None = None
+        """Processes take seconds to start, in which the search goes on here."""
         self.problem = ""
         """That of the first run that failed."""
 
@@ -32,9 +35,11 @@ class Scorer:
         """Genomes by seeds, with NaN after the first that reaches `goal`. So many more such calls are `to_come`."""
         seconds = min(self._seconds[-3:])  # one slow generation may have been compiling
         if not self._workers and self._may_start and seconds > _WORTH_SENDING and seconds * to_come > _WORTH_STARTING:
-            self._workers = Workers(self._snapshot)
+            self._workers = crew = Workers(self._snapshot)
+            rehearsals = [Batch(self._settings, genomes[:1], seeds[:1], None)] * crew.count
+            self._starting = BackgroundTask(lambda: list(crew.outcomes(enumerate(rehearsals))))
         began, found = time.perf_counter(), np.full((len(genomes), len(seeds)), np.nan)
-        if self._workers:
+        if self._workers and (not self._starting or self._starting.done):
             parts = np.array_split(np.arange(len(genomes)), min(len(genomes), 2 * self._workers.count))
             batches = (Batch(self._settings, genomes[part], seeds, goal) for part in parts)
             outcomes = [outcome for _, outcome in sorted(self._workers.outcomes(enumerate(batches)))]
@@ -52,5 +57,8 @@ class Scorer:
         return found
 
     def close(self) -> None:
+        if self._starting:
+            self._starting.progress.cancel()
+            self._starting.wait()
         if self._workers:
             self._workers.close()

@@ -52,7 +52,11 @@ class EvolutionPanel(ExperimentPanel[Design]):
         self.bar.setVisible(controller.busy)
         self.buttons["stop"].setVisible(controller.busy)
         self.buttons["continue"].setVisible(not controller.busy)
-        cautions = ". ".join(evolution.cautions) if evolution and not controller.busy else ""
+        cautions = (
+            ". ".join(text.removesuffix(".") for text in evolution.cautions)
+            if evolution and not controller.busy
+            else ""
+        )
         self.say(self._progress(), controller.problem or (cautions and f"{evolution} {cautions}"))
         controller.ghosts.refresh()
         if controller.busy:
