@@ -86,7 +86,7 @@ def test_a_run_that_diverges_or_is_refused_spoils_no_other(pair):
     pair["b"].rule = rules.Linear(lower=-np.inf, upper=np.inf)
     with pytest.warns(match="2 of 3 runs failed"):
         results = simgui.sweep(pair, {"b->b": [1e200, "=much", 0]}, "final:b", steps=9, seeds=1)
-    assert "finite" in results["problem"][0] and "should be a number" in results["problem"][1]
+    assert "finite" in results["problem"][0] and "cannot be read" in results["problem"][1]
     assert results.csv().splitlines()[2].startswith("'=much,5,,") and results["final:b"][2] == 0.5
 
 
