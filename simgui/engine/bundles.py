@@ -17,6 +17,8 @@ from simgui.model.network import NOBODY
 from simgui.model.state import port_of
 from simgui.rules.variables import Variable
 
+_MOST_DELAYS_APART = 16
+"""Single links get a bundle for each delay, which is quickest for a few. With more, each link carries its own."""
 _TRANSMISSION = ("synapse", "delay", "synapse_model", "port", "frozen")
 
 
@@ -109,7 +111,9 @@ def link_bundles(model: Model, layout: Layout) -> list[Bundle]:
     # A graded rule's parameters may differ from link to link, but each spike-timing rule keeps traces of its own.
     families = [(repr(rule) if rule.on_spikes or rule.averages else rule.kind) if rule else "" for rule in rules]
     family = np.unique(["", *families], return_inverse=True)[1][1:][which] * ~links["frozen"]
-    block = _ranks(links["lesioned"], stages, spikes, family, links["synapse"], links["delay"], model_of, port_codes)
+    own_delays = len(np.unique(links["delay"][links["delay"] > 0])) > _MOST_DELAYS_APART
+    delays = links["delay"] > 0 if own_delays else links["delay"]
+    block = _ranks(links["lesioned"], stages, spikes, family, links["synapse"], delays, model_of, port_codes)
     order = links.arrange((block * len(neurons) + sources) * len(neurons) + targets)
     sources, targets, which = sources[order], targets[order], which[order]
 
@@ -133,6 +137,9 @@ def link_bundles(model: Model, layout: Layout) -> list[Bundle]:
             link_rows=span,
             given=links["start_weight"][span],
         )
+        if own_delays and bundle.delay:
+            each = links["delay"][span]
+            bundle = replace(bundle, wires=wires.with_delays(each), delay=float(each.max()))
         bundles.append(bundle)
     return bundles
 

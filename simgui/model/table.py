@@ -107,7 +107,7 @@ class Table:
         if column not in self._data:
             if self.state_count >= MAX_STATE_COLUMNS:
                 limit = f"a {self.noun} can have {MAX_STATE_COLUMNS} variables at most"
-                raise InvalidValue("", f"{limit}; use fewer different time constants, or delays of links that learn")
+                raise InvalidValue("", f"{limit}; use fewer different time constants")
             self._data[column] = aligned(len(self._data["id"]))
             self._touch(column)
         return self[column]

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from simgui import SimguiError, Simulation, load, rules
+from simgui.engine import bundles
 
 EVERY_PAIR = np.random.default_rng(0).integers(0, 9, (6, 6)) / 1000
 
@@ -54,6 +55,19 @@ def test_a_delay_for_each_link_acts_as_on_single_links(how):
     assert traces[0].values == pytest.approx(traces[1].values) and traces[0].values.any()
     assert projection.weight == pytest.approx(links.weight)
     assert (projection.weight != 0.1).any() == ("learning" in how)
+
+
+@pytest.mark.parametrize("how", [{"learning": rules.STDP()}, {"rule": rules.Linear()}], ids=repr)
+def test_single_links_may_have_many_different_delays(how, monkeypatch):
+    runs = []
+    for most in (16, 2):
+        monkeypatch.setattr(bundles, "_MOST_DELAYS_APART", most)
+        sim, cells, links = recurrent(False, **how)
+        sim.run(60)
+        links[3].delay, links[4].weight = EVERY_PAIR[0, 3] + 1e-5, 0.2
+        sim.run(60)
+        runs.append([*cells.activation, *links.weight])
+    assert runs[1] == pytest.approx(runs[0])
 
 
 def test_own_delays_survive_saving_rewinding_and_reset(tmp_path):
