@@ -56,7 +56,7 @@ class HandIn:
         if not self.readable:
             raise FileError(self.remark)
         try:
-            document = native.parse(self._content().decode("utf-8-sig"))
+            document = native.parse(io.TextIOWrapper(io.BytesIO(self._content()), "utf-8-sig").read())
         except UnicodeDecodeError:
             raise FileError("is not a simgui file") from None
         if not document.has_network:

@@ -49,7 +49,7 @@ def test_platforms_name_the_students(tmp_path):
             "Lab 1_ab123_attempt_2027-01-05-10-00-00.txt": b"A receipt",
             "555-777 - Li Wei - Jan 5, 2027 1000 AM/work.zip": zipped({"deep/lab.net.txt": good}),
             "Only Essay_99_assignsubmission_file/essay.pdf": b"%PDF",
-            "sam/lab.net": good.replace(b"\n", b"\r\n"),
+            "sam/lab.net": good.replace(b"\n", b"\r"),
             "signed.NET": handin(change=lambda sim: labs.sign(sim, "Ada")),
             "__MACOSX/sam/._lab.net": b"\0",
             "index.html": b"",
