@@ -60,7 +60,7 @@ class Move:
         """`levels` is how many numbers make an action, or 0 if an action is an index."""
         move = Move(None, seed, start)
         for action in map(tuple, actions.reshape(-1, levels).tolist()) if levels else map(int, actions.tolist()):
-            move = Move(move, action, fingerprint(move.fingerprint, action))  # type: ignore[arg-type]
+            move = Move(move, action, fingerprint(move.fingerprint, action))
         move.observation = observation.tobytes()
         return move
 

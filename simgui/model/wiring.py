@@ -32,6 +32,11 @@ def _latency(help: str) -> Any:
     return param(0, help, unit="steps", ge=0, le=MAX_LATENCY, advanced=True)
 
 
+def numbered(channel: int, label: str) -> str:
+    """A channel in a list, where its number comes first."""
+    return f"{channel}  {label.removesuffix(f' {channel}')}".strip()
+
+
 class _Role(Spec):
     """What the environment makes of a `Probe` or a `Drive`."""
 
@@ -51,7 +56,7 @@ class _Role(Spec):
         environment, every = model.environment, get_args(self.field(self.word_field).annotation)
         words = {word: word.capitalize() for word in every if word in (*environment.words, self.word)}
         labels = environment.channel_labels(model, self.word, self.creature)
-        channels = {number: f"{number}  {label}".strip() for number, label in enumerate(labels, 1)}
+        channels = {number: numbered(number, label) for number, label in enumerate(labels, 1)}
         channels.setdefault(self.channel, str(self.channel))
         return {self.word_field: words} | ({"channel": channels} if labels else {})
 

@@ -196,3 +196,25 @@ def test_a_policy_keeps_its_state_until_it_is_reset_and_checks_what_it_gets():
         act([1, 2])
     with pytest.raises(InvalidValue, match="no list of observations"):
         simgui.Simulation().policy()
+
+
+def test_a_saved_world_begins_a_new_episode_and_damaged_moves_are_refused(tmp_path):
+    sim = hosting("Acrobot-v1")
+    sim.run(5)
+    sim.world.save(tmp_path / "hosted.wld")
+    other = hosting("CartPole-v1")
+    other.neurons.delete()
+    other.world.open(tmp_path / "hosted.wld")
+    other.run(2)
+    assert (other.environment, other.episode.moves, other.episode.total) == (sim.environment, 2, -7)
+    sim.save(path := tmp_path / "hosted.net")
+    path.write_text(path.read_text().replace("levels = 0", "levels = 2"))
+    with pytest.raises(FileError, match="moves"):
+        simgui.load(path)
+
+
+def test_a_sweep_over_it_gives_what_single_runs_do():
+    sim = hosting("CartPole-v1", interpreted=False)
+    swept = simgui.sweep(sim, {"environment.scaled": [True, False]}, "reward", steps=60, seeds=1, workers=1)
+    sim.run(60)
+    assert swept["reward"][0] == sim.episode.total > 40

@@ -94,7 +94,7 @@ def test_the_readout_shows_the_smell_and_the_signal(user, window, creature, tmp_
     user.keys("N", "O", "Up")
     window.sim.world.far = 90
     creature.set(x=150, y=70)  # half way from near to far of the gouda
-    assert {"1 gouda", "0.45", "0.15", "north"} <= set(words(window, tmp_path))
+    assert {"1  gouda", "0.45", "0.15", "north"} <= set(words(window, tmp_path))
 
 
 def test_ranges_and_trail_can_be_shown_and_hidden(user, window, creature):

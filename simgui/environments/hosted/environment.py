@@ -62,7 +62,7 @@ class Gymnasium(Environment):
     scaled: bool = param(True, "Bring each observation that has two bounds to between -1 and 1.")
 
     def __init__(self, name: str = "CartPole-v1", **values: Any) -> None:
-        super().__init__(name=name, **values)
+        super().__init__(**values | {"name": name})
 
     @field_validator("options")
     @classmethod
@@ -186,9 +186,8 @@ class _Hosting:
         observation, found = np.zeros(observations.count), np.zeros((1, observations.count + 1))
         request, outcome = np.zeros(1, np.int64), np.zeros(2)
         # Python does as little as it can, through memory views, which are several times faster than arrays.
-        now, phase, clock, asked, result = (
-            each.data for each in (number, progress[0], context.clock, request, outcome)
-        )
+        views: list[Any] = [each.data for each in (number, progress[0], context.clock, request, outcome)]
+        now, phase, clock, asked, result = views
         seen, after = observation.view(np.uint8).data, host.after
         last: Any = None
 

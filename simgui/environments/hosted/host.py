@@ -45,7 +45,7 @@ class Task:
         return task
 
     def make(self, *, rendering: bool) -> gymnasium.Env:
-        mode = {"render_mode": "rgb_array"} if rendering else {}
+        mode: dict[str, Any] = {"render_mode": "rgb_array"} if rendering else {}
         return gymnasium.make(self.spec, disable_env_checker=True, **self.options, **mode)
 
 

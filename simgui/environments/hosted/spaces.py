@@ -84,6 +84,6 @@ class Actions:
         """A logged action as the environment takes it."""
         if self.discrete:
             return self.first + action  # type: ignore[operator]
-        limits = zip(self._limits, action, strict=True)  # type: ignore[call-overload]
+        limits = zip(self._limits, action, strict=True)  # type: ignore[arg-type]
         values = [min(max(middle + reach * level, low), high) for (middle, reach, low, high), level in limits]
         return np.array(values, self._box.dtype).reshape(self._box.shape)

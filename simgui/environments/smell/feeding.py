@@ -84,7 +84,7 @@ def metabolise(creatures: Records, reward: Floats, energy: Floats, period: int, 
 def lower_metabolism(context: Context) -> None:
     creatures = context.model.creatures
     if len(rows := np.flatnonzero(creatures["metabolism"].astype(bool))):
-        own = parameters(Metabolism, creatures["metabolism"][rows], row=rows)
+        own = parameters(Metabolism, list(creatures["metabolism"][rows]), row=rows)
         state = creatures.state("reward"), creatures["energy"]
         context.close.append((metabolise, (own, *state, context.model.period, context.clock)))
 

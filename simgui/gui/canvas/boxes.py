@@ -116,7 +116,8 @@ class Outline(Framed):
         margin = RADIUS + 16
         self.rect = QRectF(QPointF(x.min(), y.min()), QPointF(x.max(), y.max()))
         below = 20 if any(model.neurons.read("label", self.members)) else 0
-        self.rect.adjust(-margin - below / 2, -margin, margin + below / 2, margin + below)
+        above = 34 if any(model.neurons.read("motor", self.members)) else 0  # the tag must not hide their captions
+        self.rect.adjust(-margin - below / 2, -margin - above, margin + below / 2, margin + below)
         metrics = QFontMetricsF(scene_font(12, bold=True))
         title = " ".join(group["label"].split()) or group["name"]
         self.title = metrics.elidedText(title, Qt.TextElideMode.ElideRight, 260)

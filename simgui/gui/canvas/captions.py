@@ -8,9 +8,9 @@ from simgui.gui.canvas.geometry import DISC_RADIUS, Geometry
 from simgui.gui.canvas.neuron_painter import MOST_DETAILED, SMALLEST_TEXT
 from simgui.gui.drawing import theme
 from simgui.gui.drawing.painting import draw_arrow, draw_centred
-from simgui.model.network import NEURON_SPACING
 
 _ARROW = 14
+_WIDEST_CAPTION = 200
 _CELL = 4
 _SOLID = 20
 """How much worse it is to cover a disc, a neuron or text than a line."""
@@ -62,6 +62,7 @@ class Captions:
         self.arrows: list[tuple[QPointF, QPointF, str]] = []
         self.texts: list[tuple[QRectF, str, str]] = []
         self._scale, self._radius = geometry.scale, geometry.radius
+        self._centres = geometry.centres
         self._font = theme.font(max(11 * geometry.scale, 9))
         self._metrics = QFontMetricsF(self._font)
         neurons, rows = geometry.model.neurons, geometry.visible
@@ -111,13 +112,16 @@ class Captions:
         near, length = self._radius + 3 * self._scale, _ARROW * self._scale
         inner, outer = (centre + QPointF(0, side * distance) for distance in (near, near + length))
         self.arrows.append((outer, inner, colour) if side > 0 else (inner, outer, colour))
-        if self._metrics.horizontalAdvance(text) > (room := 1.1 * NEURON_SPACING * self._scale):
-            lines = (
-                self._metrics.elidedText(line, Qt.TextElideMode.ElideRight, 1.3 * room) for line in text.split(" ", 1)
-            )
-            text = "\n".join(lines)  # or else it would run into its neighbour's
+        across, down = np.abs(self._centres - (centre.x(), centre.y())).T
+        room = across[(down < self._radius) & (across > self._radius)].min(initial=_WIDEST_CAPTION)
+        if self._metrics.horizontalAdvance(text) > 0.92 * room:  # it would run into its neighbour's
+            words = text.split(" ", 1)
+            text = "\n".join(self._metrics.elidedText(each, Qt.TextElideMode.ElideRight, 1.1 * room) for each in words)
         box = self._box(text, outer)
-        self.texts.append((box.translated(0, side * (box.height() / 2 + 1)), text, colour))
+        box.translate(0, side * (box.height() / 2 + 1))
+        gaps = np.abs(self._centres - (box.center().x(), box.center().y()))
+        if not (gaps < (self._radius, self._radius + box.height() / 4)).all(axis=1).any():  # as in a grid of inputs
+            self.texts.append((box, text, colour))
         return length + box.height()
 
     def _add_label(self, clutter: _Clutter, centre: QPointF, text: str, below: float, above: float) -> None:

@@ -71,7 +71,7 @@ class Scene:
     @staticmethod
     def key(model: Model) -> Any:
         return (
-            model.neurons.stamp("x", "y", "group", "label"),
+            model.neurons.stamp("x", "y", "group", "label", "motor"),
             model.groups.stamp(*model.groups.fields),
             model.texts.stamp(*model.texts.fields),
             model.projections.stamp(),

@@ -13,6 +13,7 @@ from simgui.environments.wiring import action_levels
 from simgui.gui.drawing import theme
 from simgui.gui.forms.numbers import short_text
 from simgui.model.columns import Floats, Ids
+from simgui.model.wiring import numbered
 from simgui.simulation import Simulation
 
 WIDTH = 118
@@ -73,7 +74,7 @@ def paint_readout(painter: QPainter, area: QRectF, creature: Creature) -> None:
         painter.drawText(QRectF(area.left(), below + index * (line - 2), area.width(), line), _LEFT, words)
 
     labels = dict(enumerate(model.environment.channel_labels(model, "smell")))
-    names = [f"{channel + 1} {labels.get(channel, '')}" for channel in channels.tolist()]
+    names = [numbered(channel + 1, labels.get(channel, "")) for channel in channels.tolist()]
     _paint_bars(painter, QRectF(area.left(), top, area.width(), row), names, smell[channels].tolist(), strongest)
 
 
