@@ -60,6 +60,7 @@ class SpikeTimes(Stimulus, title="Spike times"):
         ((0.01, 0), (0.03, 0), (0.05, 0)),
         "A row for each spike: its time in seconds and then, if there are several, its neuron from 0.",
         max_length=MAX_VALUES,
+        title="Time (s) and neuron",
     )
     period: float = duration(0.0, "The spikes repeat after this time; 0 plays them once.", ge=0)
 

@@ -57,8 +57,8 @@ class KWinnersTakeAll(GradedGroup, title="k-winners-take-all"):
         block.update.append((keep_winners, (int(self.binary), block.clamped, *scratch, block.activation)))
 
 
-class KWinnersPopulation(KWinnersTakeAll, title="k-winners-take-all population"):
-    """The same for a population of graded neurons."""
+class KWinnersPopulation(KWinnersTakeAll, title="k winners"):
+    """A population of graded neurons in which only the k most active stay on."""
 
     kind, noun = "k-winners-population", "population"
     hand_placed = False

@@ -41,3 +41,12 @@ def test_poisson_input_and_spike_times(user, window):
     assert len(given) == 3 and caused.counts.min() > 0
     sim.undo(), sim.undo()
     assert len(sim.groups) == 1
+
+
+def test_a_population_becomes_k_winners(user, window):
+    cells = window.sim.add_population("cells", 5, rules.Linear(), at=(200, 200))
+    window.sim.connect(window.sim.add_stimulus("input", [0.1, 0.5, 0.3, 0.9, 0.2], at=(200, 450)), cells)
+    user.click(cells)
+    user.pick(window.inspector.forms["groups"].editors["role"], "k winners")
+    window.sim.step()
+    assert cells.activation.tolist() == [0, 0.5, 0, 0.9, 0]
