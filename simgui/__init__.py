@@ -20,6 +20,7 @@ _HOMES = {
     "coding_curve": "simgui.coding",
     **dict.fromkeys(("train", "evaluate", "build_network", "use_table"), "simgui.training"),
     **dict.fromkeys(("use_sequences", "use_images", "use_text", "predict"), "simgui.training"),
+    "fixed_points": "simgui.dynamics.equilibria",
     "sweep": "simgui.experiments",
     "evolve": "simgui.experiments.evolution",
     "value_map": "simgui.reinforcement.maps",

@@ -35,6 +35,7 @@ def param(default: Any, help: str, **traits: Any) -> Any:
     refers: the table whose ids it holds.    bulk: holds arrays, which files pack.
     weak: with `refers`, the row outlives what it refers to, and then refers to nothing.
     expression: text that is a formula of this variable.    titles: the wording of a Literal's values.
+    prefixed: forms show its SI unit with a prefix, as they do for V, A, S and F.    slider: forms give it one.
     equations: text in the notation of typed models.
     none: the wording of an empty value.
     """

@@ -79,6 +79,11 @@ def _updater(advance: Any) -> Kernel:
     return update
 
 
+def rate_updater(rule: RateRule) -> Kernel:
+    """The kernel that takes neurons of this kind through one step."""
+    return _updater(rule.advance if rule.variables() else _without_state(rule.activate))
+
+
 @functools.singledispatch
 def lower_block(rule: NeuronRule, context: Context, block: slice, spiking: Spiking) -> None:
     """Add the calls for a stretch of neurons whose rules have the `kernel_key` of this one."""
@@ -110,7 +115,7 @@ def _lower_rate_block(context: Context, block: slice) -> None:
     if (context.held[block] | context.sensed[block]).all():  # no rule has anything to do
         stage.update.append((fill, (drive, 0.0)))
         return
-    kernel = _updater(rule.advance if variables else _without_state(rule.activate))
+    kernel = rate_updater(rule)
     for part, lane in context.lanes.parts(block):
         state = activation[part], tuple(values[part] for values in variables), drive[part]
         skipped = context.held[block][part], context.sensed[block][part]

@@ -42,7 +42,7 @@ from simgui.rules.kernel_tools import aligned, normal
 from simgui.rules.operators import Call, operator
 from simgui.rules.variables import DECLARED
 
-_SUMMED = DECLARED + "_summed_"
+SUMMED = DECLARED + "_summed_"
 _LASTING = ("_refractory", "_activation", "_drive", "_synapse_", "_jump")
 """Those of the engine's own arrays that outlast a step."""
 
@@ -212,8 +212,8 @@ def _lower(rule: Equations, context: Context, block: slice, spiking: Spiking) ->
         return generated.call(own, context.clock, constants, lambda name: given.get(name, arrays[name][part]))
 
     for name in system.stored:
-        if columns[name] in context.summed or _SUMMED + name in context.model.neurons.state_columns:
-            marks = context.summed[columns[name]][block], context.column(_SUMMED + name)[block]
+        if columns[name] in context.summed or SUMMED + name in context.model.neurons.state_columns:
+            marks = context.summed[columns[name]][block], context.column(SUMMED + name)[block]
             context.sense.append((clear_sums, (*marks, arrays[name])))
     updater, rates = _updater(plan), records(**rate_filter(rules, dt), pause=0.0)
     for part, lane in context.lanes.parts(block):

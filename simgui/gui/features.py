@@ -1,11 +1,12 @@
 """Parts of the window that plug into it. Each gives `actions()`, and `install(window)` for its panels and state."""
 
-from simgui.gui import classroom, console, ensembles, evolution, labs, plots, reinforcement, sweeps, training
+from simgui.gui import classroom, console, ensembles, equations, evolution, labs, plots, reinforcement, sweeps, training
 from simgui.gui.films import feature as films
 
 FEATURES = {
     "classroom": classroom,
     "ensembles": ensembles,
+    "equations": equations,
     "plots": plots,
     "training": training,
     "sweeps": sweeps,

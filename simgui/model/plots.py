@@ -40,6 +40,13 @@ class PlotKind(Choice):
         """For text settings, the words that these things allow. Forms offer them as a list."""
         return {}
 
+    def units(self, things: Sequence[Any]) -> dict[str, str]:
+        """For number settings whose unit depends on these things, its symbol."""
+        return {}
+
+    def click(self, things: Sequence[Any], x: float, y: float) -> None:
+        """Answer a click at these values of the axes."""
+
     def strays(self, model: Model) -> dict[str, list[str]]:
         """The settings that name nothing in the model, with the words that would. A file neither has nor takes them."""
         return {}

@@ -12,16 +12,16 @@ from pydantic import create_model
 
 from simgui.editing.groups import Dimensions
 from simgui.editing.handles import Handle, Rows, title_of
-from simgui.editing.network import Links, Neurons
+from simgui.editing.network import Links, Neurons, as_point
 from simgui.engine import AnyTap
 from simgui.errors import InvalidValue, NotFound, suggest
 from simgui.formats import disk
 from simgui.model.edits import Assign
 from simgui.model.plots import MAX_ROWS, MAX_SUBJECTS, PlotEntry, PlotKind, Subject, require_room
 from simgui.plots.feeds import Feeder
-from simgui.plots.kinds import name_of
+from simgui.plots.kinds import name_of, variable_title
 from simgui.simulation.charts import Chart, Numbers
-from simgui.spec import Spec, param
+from simgui.spec import Spec, param, trait
 
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
@@ -54,7 +54,8 @@ class Plot(Handle):
     @property
     def schema(self) -> type[Spec]:
         options = self.spec.options(self.things).items()
-        return _offering(type(self.spec), tuple((name, (*words, self.get(name))) for name, words in options))
+        kind = _offering(type(self.spec), tuple((name, (*words, self.get(name))) for name, words in options))
+        return _measured(kind, tuple(self.spec.units(self.things).items() if self.things else ()))
 
     @property
     def things(self) -> list[Rows]:
@@ -76,7 +77,7 @@ class Plot(Handle):
         return getattr(self.spec, name)
 
     def set(self, **changes: Any) -> None:
-        if (spec := self.spec.replace(**changes)) != self.spec:
+        if (spec := _changed(self.spec, self.things, changes)) != self.spec:
             _require_options(spec, self.things, changes)
             self._change(title_of(changes), kind=spec)
 
@@ -94,6 +95,11 @@ class Plot(Handle):
         if not self.spec.several:
             raise InvalidValue("", f"a {self.spec.title().lower()} plot shows one thing; add another plot")
         self._change("Add to plot", subjects=_merged([*self.entry.subjects, *new]))
+
+    def click(self, x: float, y: float) -> None:
+        """Do what a click at these values of the axes does. A phase plane starts its trajectory there."""
+        if things := self.things:
+            self.spec.click(things, *as_point([x, y]).tolist())
 
     def remove(self) -> None:
         closed = self.entry
@@ -153,11 +159,12 @@ class Plots(Sequence[Plot]):
             if (word := str(kind).lower()) not in PlotKind.kinds:
                 raise InvalidValue("kind", f"'{kind}' is not a kind of plot; {suggest(word, PlotKind.kinds)}")
             kind = PlotKind.kinds[word]()
-        spec, entries = kind.replace(**settings), self.sim.model.plots
-        subjects = _merged(_required(spec, self.sim, things))
+        subjects, entries = _merged(_required(kind, self.sim, things)), self.sim.model.plots
+        shown = [_thing(self.sim, subject) for subject in subjects]
+        spec = _changed(kind, shown, settings)
         if len(subjects) > 1 and not spec.several:
             raise InvalidValue("", f"a {spec.title().lower()} plot shows one thing; add a plot for each")
-        _require_options(spec, [_thing(self.sim, subject) for subject in subjects], dict(spec))
+        _require_options(spec, shown, dict(spec))
         require_room(len(entries) + 1)
         self.follow_edits()
         self.sim.history.apply("Add plot", Assign("plots", (*entries, PlotEntry(self._next_id, spec, subjects))))
@@ -241,6 +248,14 @@ def _required(spec: PlotKind, sim: Simulation, things: Any) -> list[Subject]:
     return [Subject(thing.table_name, tuple(thing.ids[: MAX_ROWS + 1].tolist())) for thing in handles]
 
 
+def _changed(spec: PlotKind, things: Sequence[Any], changes: dict[str, Any]) -> PlotKind:
+    """Text such as "-80*mV" is read last, since the other settings decide its unit."""
+    texts = {name for name in (spec.units(things) if things else ()) if isinstance(changes.get(name), str)}
+    spec = spec.replace(**{name: value for name, value in changes.items() if name not in texts})
+    kind = _measured(type(spec), tuple(spec.units(things).items() if texts else ()))
+    return spec.replace(**{name: kind.check(name, changes[name]) for name in texts})
+
+
 def _require_options(spec: PlotKind, things: Sequence[Any], changed: Any) -> None:
     for name, words in spec.options(things).items():
         if name in changed and (word := getattr(spec, name)) not in words:
@@ -288,9 +303,25 @@ def _thing(sim: Simulation, subject: Subject) -> Rows | None:
 
 
 @functools.lru_cache(256)
-def _offering(kind: type[PlotKind], options: tuple[tuple[str, tuple[str, ...]], ...]) -> type[Spec]:
+def _offering(kind: type[PlotKind], options: tuple[tuple[str, tuple[str, ...]], ...]) -> type[PlotKind]:
     """The declaration with some text fields narrowed to lists of words, which is how forms know to offer them."""
     fields: dict[str, Any] = {
-        name: (Literal[words], param(words[0], kind.field(name).description or "")) for name, words in options
+        name: (Literal[words], param(words[0], kind.field(name).description or "", titles=_as_written(words)))
+        for name, words in options
     }
     return create_model(kind.__name__, __base__=kind, **fields) if fields else kind
+
+
+@functools.lru_cache(256)
+def _measured(kind: type[PlotKind], units: tuple[tuple[str, str], ...]) -> type[Spec]:
+    """The declaration with these units for some of its number fields."""
+    fields: dict[str, Any] = {}
+    for name, unit in units:
+        field = kind.field(name)
+        traits = {"title": field.title, "none": trait(field, "none"), "unit": unit}
+        fields[name] = field.annotation, param(field.default, field.description or "", **traits)
+    return create_model(kind.__name__, __base__=kind, **fields) if fields else kind
+
+
+def _as_written(words: Sequence[str]) -> dict[str, str]:
+    return {word: variable_title(word) for word in words}

@@ -1,14 +1,16 @@
 """Charts as plain data. Any module can describe one; the window's `ChartView` draws it."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from simgui.formats import disk
 from simgui.formats.sheets import sheet_text, write_sheet
 from simgui.model.columns import Floats
+from simgui.wording import prefix_for
 
 
 class Numbers(NamedTuple):
@@ -38,6 +40,13 @@ class Axis:
     whole: bool = False
     """It counts things, so only whole numbers are marked."""
     inverted: bool = False
+
+    def prefixed(self, reach: float) -> tuple[str, float]:
+        """Its title for values up to `reach`, as "v (mV)" for "v (V)", and what they are to be divided by."""
+        if self.log or not (found := re.fullmatch(r"([^()]*)\((\w)\)", self.title)):
+            return self.title, 1.0
+        symbol, size = prefix_for(found[2], reach)
+        return f"{found[1]}({symbol})", size
 
     def text(self, value: float) -> str:
         if 0 <= (place := round(value) if np.isfinite(value) else -1) < len(self.ticks):
@@ -81,8 +90,17 @@ class Line(Points):
     """Each point also gets a dot."""
 
 
+@dataclass(eq=False, kw_only=True)
 class Dots(Points):
-    pass
+    mark: Literal["dot", "ring", "cross"] = "dot"
+
+
+@dataclass(eq=False, kw_only=True)
+class Arrows(Points):
+    """A short arrow at each point, in the direction of (`dx`, `dy`) in the axes' units."""
+
+    dx: Any
+    dy: Any
 
 
 class Ticks(Points):

@@ -31,7 +31,7 @@ class EvolutionPanel(ExperimentPanel[Design]):
         self._drawn: object = None
         self.bar.setRange(0, _NOTCHES)
         controller.changed.connect(self.catch_up)
-        view.figure.clicked.connect(lambda x: controller.play(round(x) - 1))
+        view.figure.clicked.connect(lambda x, _: controller.play(round(x) - 1))
         view.row_chosen.connect(controller.play)
 
     def refresh(self) -> None:

@@ -18,88 +18,23 @@ from PySide6.QtWidgets import (
     QStyle,
     QStyleOptionComboBox,
     QStylePainter,
+    QWidget,
 )
 
 from simgui.errors import InvalidValue
 from simgui.gui.drawing import theme
-from simgui.gui.forms.numbers import live_text, number_text, parse_number, parse_numbers
+from simgui.gui.forms.fields import MIXED, Commit, QuantityField, TextField
+from simgui.gui.forms.numbers import live_text, number_text, parse_numbers, parse_quantity
+from simgui.gui.forms.slider import SliderField
 from simgui.gui.forms.table import NumberTable
 from simgui.spec import is_optional, nested_spec, trait
-
-MIXED: Any = object()
-"""Shown where the selected things differ."""
-
-Commit = Callable[[Callable[[], Any]], bool]
-"""Gets a function that gives the new value or raises. Returns whether the value was taken."""
 
 Option = tuple[str, Any, str]
 """A title, the value it stands for, and a tip."""
 
 _MOST_LISTED = 1000
-_LARGE_UNITS = ("A", "F", "S", "C", "M", "s", "m")
-
-
-class TextField(QLineEdit):
-    """Commits on Enter or on leaving, and only if it was edited. Escape takes the typing back."""
-
-    def __init__(self, commit: Commit, parse: Callable[[str], Any] = str, text: Callable[[Any], str] = str) -> None:
-        super().__init__()
-        self._commit, self._parse, self._text = commit, parse, text
-        self._value: Any = MIXED
-        self.blank = ""
-        """What it says while it is empty."""
-        self.setMaxLength(1_000_000)
-        self.setAcceptDrops(False)  # a dropped file is for the window to open
-        self.editingFinished.connect(self.finish)
-
-    def display(self, value: Any) -> None:
-        self._value = value
-        text = "" if value is MIXED or value is None else self._text(value)
-        # A running value must not move under the cursor of someone who is about to type.
-        if not self.isModified() and text != self.text():
-            selected = self.hasSelectedText()
-            self.setText(text)
-            self.selectAll() if selected else self.setCursorPosition(0 if not self.hasFocus() else len(text))
-        self.setPlaceholderText("mixed" if value is MIXED else self.blank)
-
-    def suggest(self, texts: list[str]) -> None:
-        """Offer a list to choose from. Anything else can still be typed."""
-        completer = QCompleter(texts, self)
-        completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
-        self.setCompleter(completer)
-        completer.activated.connect(self._chosen)
-        opener = self.addAction(theme.control_icon("chevron"), QLineEdit.ActionPosition.TrailingPosition)
-        opener.setText("Show the choices")
-        opener.triggered.connect(lambda: self.setFocus())
-        opener.triggered.connect(lambda: completer.complete())
-
-    def _chosen(self, text: str) -> None:
-        self.setText(text)
-        self.setModified(True)
-        self.finish()
-
-    def finish(self) -> None:
-        if self.isModified():
-            text = self.text()
-            self.setModified(False)
-            if not self._commit(lambda: self._parse(text)):
-                self.setText(text)
-                self.setModified(True)
-
-    def event(self, event: QEvent) -> bool:
-        if isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape and self.isModified():
-            if event.type() == QEvent.Type.KeyPress:
-                self.setModified(False)
-                self.display(self._value)
-                self._commit(lambda: MIXED)
-            event.accept()
-            return True
-        return super().event(event)
-
-
-class NumberField(TextField):
-    def __init__(self, commit: Commit) -> None:
-        super().__init__(commit, parse_number, live_text)
+_LARGE_UNITS = ("C", "M", "s", "m")
+_PREFIXED_UNITS = ("V", "A", "S", "F")
 
 
 class LongText(QPlainTextEdit):
@@ -229,7 +164,21 @@ class Options(QComboBox):
         event.ignore()  # scrolling a form must not change it
 
 
-Editor = TextField | LongText | TableField | Tick | Options
+class WideEditor(QWidget):
+    """One that a feature brings. It takes the whole width of the form, and needs no title."""
+
+    def display(self, value: Any) -> None:
+        raise NotImplementedError
+
+
+Editor = TextField | LongText | TableField | Tick | Options | WideEditor
+editor_makers: dict[str, Callable[[Commit], WideEditor]] = {}
+"""By a trait, what edits the fields that have it."""
+
+
+def is_prefixed(field: FieldInfo) -> bool:
+    """Whether its editor shows the unit, with a prefix that suits the value."""
+    return bool(trait(field, "prefixed")) or trait(field, "unit") in _PREFIXED_UNITS
 
 
 def capitalised(text: str) -> str:
@@ -252,6 +201,16 @@ def editor_for(field: FieldInfo, commit: Commit, options: list[Option] | None = 
     kind, optional, none = _bare(field.annotation), is_optional(field), trait(field, "none") or "None"
     if options is not None:
         return Options(commit, options, trait(field, "mixed") or "mixed")
+    for name, make in editor_makers.items():
+        if trait(field, name):
+            return make(commit)
+    unit = trait(field, "unit") or ""
+    if trait(field, "slider"):
+        return SliderField(commit, unit)
+    if kind is float and is_prefixed(field):
+        quantity = QuantityField(commit, unit, optional=optional)
+        quantity.blank = none.lower() if optional else ""
+        return quantity
     if nested_spec(field):
         return Tick(commit, {}, None)
     if kind is bool:
@@ -265,11 +224,8 @@ def editor_for(field: FieldInfo, commit: Commit, options: list[Option] | None = 
     parse: Callable[[str], Any] = str
     text: Callable[[Any], str] = str
     if kind in (int, float):
-        # In amperes or farads, a millionth is a great deal.
-        parse, text = (
-            parse_number,
-            partial(live_text, negligible=0) if trait(field, "unit") in _LARGE_UNITS else live_text,
-        )
+        parse = partial(parse_quantity, unit=unit, bare=unit)
+        text = partial(live_text, negligible=0) if unit in _LARGE_UNITS else live_text  # there a millionth counts
     elif get_origin(kind) is tuple:
         if get_origin(_bare(get_args(kind)[0])) is tuple:
             return TableField(commit, trait(field, "none") or "")

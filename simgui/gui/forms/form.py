@@ -1,12 +1,13 @@
 """A form for whatever a handle stands for. Each change applies at once, as an undoable edit."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QToolButton, QWidget
 
-from simgui.editing.handles import Handle, Rows
+from simgui.editing.handles import Handle, Rows, title_of
 from simgui.errors import InvalidValue, SimguiError
 from simgui.gui.forms.editors import (
     MIXED,
@@ -15,6 +16,7 @@ from simgui.gui.forms.editors import (
     Options,
     TableField,
     TextField,
+    WideEditor,
     capitalised,
     editor_for,
 )
@@ -128,11 +130,11 @@ class Form(QWidget):
         for index, (row, key) in enumerate(zip(rows, self._shape, strict=True)):
             self._built[key] = self._built.pop(key) if key in self._built else self._build(row)
             title, editor, caution = self._built[key]
-            line, wide = len(_LINES) * index, isinstance(editor, LongText | TableField) or _is_long(row)
+            line, wide = len(_LINES) * index, isinstance(editor, LongText | TableField | WideEditor) or _is_long(row)
             self._grid.addWidget(title, line + _TITLE, 0)
             self._grid.addWidget(editor, *((line + _WIDE, 0, 1, 2) if wide else (line + _TITLE, 1, 1, 1)))
             self._grid.addWidget(caution, line + _CAUTION, 0, 1, 2)
-            title.show()
+            title.setVisible(not isinstance(editor, WideEditor))
             editor.show()
             self.editors[row.path], self.cautions[row.path] = editor, caution
         for key in list(self._built)[: -len(rows) - _MOST_SPARE_ROWS]:  # longest unused first
@@ -143,7 +145,7 @@ class Form(QWidget):
         self._refuse("", "")
 
     def _build(self, row: Row) -> tuple[QLabel, Editor, QLabel]:
-        depth = row.path.count(".")
+        depth = row.path.replace(".constants.", ".").count(".")
         title = label(row.title, "muted" if depth else "")
         title.setIndent(depth * _INDENT)
         editor = editor_for(row.field, lambda value: self._commit(row.path, value), row.options)
@@ -168,8 +170,10 @@ class Form(QWidget):
                 return
             if row and not changes and (value := new_value()) is not MIXED:
                 changes.update(row.changes(value))
+            sim, gesture = getattr(handle, "sim", None), getattr(self.editors.get(path), "gesture", None)
             if changes:
-                handle.set(**changes)
+                with sim.edit(title_of(changes), gesture) if sim and gesture else nullcontext():
+                    handle.set(**changes)
             self._refuse("", "")
             self.refresh()
 

@@ -2,10 +2,13 @@
 
 import re
 
+from simgui.equations.quantities import unit_of
+from simgui.equations.units import Quantity
 from simgui.errors import InvalidValue
 
 _MOST_TYPED_DIGITS = 9
 NEGLIGIBLE = 1e-6
+_QUANTITY = re.compile(r"([-+−≈ ]*[\d.,]++(?:[eE][-+−]?\d+)?+)[\s*]*+([^\W\d].*)")
 
 
 def parse_number(text: str) -> float:
@@ -18,6 +21,25 @@ def parse_number(text: str) -> float:
         return float(typed.replace(",", "."))
     except ValueError:
         raise InvalidValue("", f"should be a number, such as 0.5, not '{text[:40]}'") from None
+
+
+def parse_quantity(text: str, unit: str, bare: str) -> float:
+    """Text such as "-65 mV", as a number of `unit`. Without a unit of its own it is a number of `bare`."""
+    found = _QUANTITY.fullmatch(text.strip())
+    if not unit or not (wanted := unit_of(unit)) or not (found or bare != unit):
+        return parse_number(text)
+    number, symbol = (found[1], found[2]) if found else (text, bare)
+    if (given := unit_of(symbol)) is None or given.dimension != wanted.dimension:
+        raise InvalidValue("", f"should be in {bare} or a unit like it, not in '{symbol[:40]}'")
+    return float(f"{parse_number(number) * given.value / wanted.value:.15g}")
+
+
+def prefixed(value: float, unit: str) -> tuple[float, str]:
+    """A value in an SI unit as people would write it, such as (-65.0, "mV")."""
+    if (own := unit_of(unit)) is None or own.value != 1:
+        return value, unit
+    number, name = Quantity(value, own.dimension).prefixed()
+    return (number, unit) if name == str(own.dimension) else (number, name.replace("u", "µ").replace("ohm", "Ω"))
 
 
 def parse_numbers(text: str) -> tuple[float, ...]:

@@ -9,7 +9,7 @@ from pydantic.fields import FieldInfo
 
 from simgui.editing.handles import Handle, Rows
 from simgui.errors import InvalidValue
-from simgui.gui.forms.editors import MIXED, Option, capitalised
+from simgui.gui.forms.editors import MIXED, Option, capitalised, is_prefixed
 from simgui.model import Model
 from simgui.model.columns import distinct
 from simgui.model.network import NOBODY
@@ -42,7 +42,7 @@ class Row:
     @property
     def title(self) -> str:
         title = self.field.title or (self.name if len(self.name) == 1 else self.name.replace("_", " ").capitalize())
-        return f"{title} ({unit})" if (unit := trait(self.field, "unit")) else title
+        return f"{title} ({unit})" if (unit := trait(self.field, "unit")) and not is_prefixed(self.field) else title
 
     def changes(self, value: Any) -> dict[str, Any]:
         """What the handle is to set when the row gets this value."""
@@ -50,6 +50,10 @@ class Row:
             return {self.path: _keeping(self.choices, value) if self.choices and isinstance(value, str) else value}
         prefix = self.path.removesuffix(self.name)
         return {prefix + name: each for name, each in self.owners[0].presets[value].items()}
+
+
+row_makers: dict[str, Callable[[Row], Iterator[Row]]] = {}
+"""By a trait, what gives the rows that stand in place of a field that has it."""
 
 
 def _keeping(olds: Sequence[Any], kind: str) -> Any:
@@ -136,7 +140,8 @@ def _rows(
         options = [(title, own, "") for own, title in offered.items()] or _options(model, field, values)
         if not ((nested or trait(field, "names")) and options and len(options) == 1):
             caution, choices = cautions.get(name, ""), values if nested else ()
-            yield Row(prefix + name, field, value, folded, owners, options, caution, choices)
+            row = Row(prefix + name, field, value, folded, owners, options, caution, choices)
+            yield from next((make(row) for word, make in row_makers.items() if trait(field, word)), [row])
         if nested and alike and value is not None:
             hidden = set.intersection(*(spec.unused() for spec in values))
             yield from _rows(model, type(value), _fields_of(values), values, hidden, f"{prefix}{name}.", folded)

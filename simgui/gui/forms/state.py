@@ -60,6 +60,7 @@ def _schema(variables: tuple[Variable, ...]) -> type[Spec]:
                 each.help or "A state variable.",
                 title=variable_title(each.name),
                 unit=each.unit,
+                prefixed=each.unit == "s",
                 live=True,
                 derived=each.derived,
             ),

@@ -44,6 +44,7 @@ class PlotView(ChartView):
         self._on_show = False
         self._rest = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._rest.timeout.connect(self.refresh)
+        self.figure.clicked.connect(self._click)
 
     def refresh(self) -> None:
         if self._rest.isActive() or self.working or not self._on_show or not self._is_open():
@@ -76,6 +77,11 @@ class PlotView(ChartView):
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         self.menu_wanted.emit(event.globalPos())
+
+    def _click(self, x: float, y: float) -> None:
+        if not self.chart.empty:
+            with self.session.reporting():
+                self.plot.click(x, y)
 
     def _is_open(self) -> bool:
         return self.plot.sim is self.session.sim and self.plot in self.session.sim.plots

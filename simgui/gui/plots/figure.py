@@ -25,6 +25,7 @@ class _Ruler(pg.AxisItem):
         self.axis, self._upright = Axis(), side == "left"
         self._look: Any = None
         self._blank = False
+        self._size = 1.0
         self._longest = _LONGEST_TICK
         self._metrics = QFontMetrics(theme.font(_TEXT))
         self.setStyle(tickFont=theme.font(_TEXT), hideOverlappingLabels=False, tickTextOffset=3, tickAlpha=255)
@@ -33,13 +34,23 @@ class _Ruler(pg.AxisItem):
     def follow(self, axis: Axis, *, empty: bool) -> None:
         self.axis, colours = axis, theme.colours()
         self._blank = empty and not (axis.limits or axis.ticks)  # numbers would be made up
-        if (look := (axis.title, axis.log, axis.whole, tuple(axis.ticks), colours)) != self._look:
+        self._retitle(colours)
+
+    def _retitle(self, colours: theme.Colours) -> None:
+        axis = self.axis
+        title, self._size = axis.prefixed(max(map(abs, self.range)))
+        if (look := (title, axis.log, axis.whole, tuple(axis.ticks), colours)) != self._look:
             self._look = look
             self.setPen(colours.outline)
             self.setTextPen(colours.muted)
-            self.setLabel(html.escape(axis.title), **{"color": colours.muted.name(), "font-size": f"{_TEXT}px"})
+            self.setLabel(html.escape(title), **{"color": colours.muted.name(), "font-size": f"{_TEXT}px"})
             if not self._upright:
                 self.setHeight(35 if axis.title else 22)
+
+    def setRange(self, mn: float, mx: float) -> None:
+        super().setRange(mn, mx)
+        if getattr(self, "_look", None):  # pyqtgraph also calls this while it is being made
+            self._retitle(theme.colours())
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         """Not by way of a QPicture, which an SVG would scale by its own resolution."""
@@ -81,6 +92,7 @@ class _Ruler(pg.AxisItem):
             return [
                 self._metrics.elidedText(self.axis.text(v), Qt.TextElideMode.ElideMiddle, self._longest) for v in values
             ]
+        values, spacing = [value / self._size for value in values], spacing / self._size
         if 1e-6 < spacing < 1e-3:  # or else 5e-05 would stand beside 0.0001
             return [f"{value:,.6f}".rstrip("0").rstrip(".") for value in values]
         return [f"{value:,.10g}" for value in values]
@@ -138,8 +150,8 @@ class Figure(pg.GraphicsView):
     """The wheel zooms and a drag pans. Double-clicking fits everything in again."""
 
     point_chosen = Signal(int, int)
-    clicked = Signal(float)
-    """A click within the axes, with its value along a linear x axis."""
+    clicked = Signal(float, float)
+    """A click within the axes, with its values along linear ones."""
 
     _magnification = 1.0
 
@@ -249,8 +261,8 @@ class Figure(pg.GraphicsView):
         still = (
             event.button() == Qt.MouseButton.LeftButton and (event.position() - self._pressed_at).manhattanLength() < 5
         )
-        if still and self.box.rect().contains(self.box.mapFromScene(event.position())):
-            self.clicked.emit(self.box.mapSceneToView(event.position()).x())
+        if still and self.box.rect().contains(self.box.mapFromScene(at := event.position() / self._magnification)):
+            self.clicked.emit(*self.box.mapSceneToView(at).toTuple())
 
     def leaveEvent(self, event: QEvent) -> None:
         self._cursor = None

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from simgui.model.columns import Floats
-from simgui.simulation.charts import Axis, Bars, Chart, Image, Line, Points, Span, Ticks
+from simgui.simulation.charts import Arrows, Axis, Bars, Chart, Image, Line, Points, Span, Ticks
 
 Range = tuple[float, float]
 _FAR = 1e5
@@ -83,7 +83,7 @@ class Frame:
         """The series and the point at a pixel. Lines and bars answer from any height."""
         best, found = np.inf, None
         for index, series in enumerate(self.chart.series):
-            if isinstance(series, Points) and len(series.x):
+            if isinstance(series, Points) and len(series.x) and not isinstance(series, Arrows):
                 sideways = np.abs(self.x(series.x) - x)
                 distances = np.hypot(sideways, self.y(series.y) - y)
                 if isinstance(series, Bars):
@@ -112,12 +112,19 @@ class Frame:
             lead = f"{series.name} {'none' if np.isnan(value) else format(value, '.5g')}"
         else:
             x, y, lead = series.x[point], series.y[point], series.name
-        words = [f"{axis.title} {axis.text(at)}".strip() for axis, at in ((self.chart.x, x), (self.chart.y, y))]
+        across, up = _worded(self.chart.x, self.across, x), _worded(self.chart.y, self.up, y)
+        words = [" ".join(each).strip() for each in (across, up)]
         if isinstance(series, Ticks) and self.chart.y.ticks:
             lead = ""
         elif isinstance(series, Line) and series.name and series.listed:
-            lead, words = f"{lead} = {self.chart.y.text(y)}", words[:1]
+            lead, words = f"{lead} = {up[1]}", words[:1]
         return float(self.x(x)), float(self.y(y)), "  ·  ".join(filter(None, [lead, *words]))
+
+
+def _worded(axis: Axis, shown: Range, value: float) -> tuple[str, str]:
+    """The title and the value, in the unit that the axis shows."""
+    title, size = axis.prefixed(max(map(abs, shown)))
+    return title, axis.text(value / size)
 
 
 def _shares(axis: Axis, shown: Range, values: Any) -> Floats:

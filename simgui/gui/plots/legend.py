@@ -96,14 +96,26 @@ class Legend(Magnifiable):
         return self._metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, _LONGEST_NAME)
 
 
+def draw_mark(painter: QPainter, centre: QPointF, mark: str, colour: QColor, size: float) -> None:
+    """A dot, a ring or a cross, `size` pixels wide."""
+    painter.setPen(QPen(colour, size if mark == "dot" else size / 4, c=Qt.PenCapStyle.RoundCap))
+    if mark == "dot":
+        painter.drawPoint(centre)
+    elif mark == "ring":
+        painter.setBrush(theme.colours().surface)
+        painter.drawEllipse(centre, size / 2, size / 2)
+    else:
+        for corner in (QPointF(size, size) / 2, QPointF(size, -size) / 2):
+            painter.drawLine(centre - corner, centre + corner)
+
+
 def _sample(painter: QPainter, centre: QPointF, series: Points, colour: QColor) -> None:
     x, y = centre.x(), centre.y()
     if isinstance(series, Line):
         painter.setPen(QPen(colour, 2, Qt.PenStyle.DotLine if series.dashed else Qt.PenStyle.SolidLine))
         painter.drawLine(QLineF(x - 6, y, x + 6, y))
     elif isinstance(series, Dots):
-        painter.setPen(QPen(colour, 7, c=Qt.PenCapStyle.RoundCap))
-        painter.drawPoint(centre)
+        draw_mark(painter, centre, series.mark, colour, 7)
     else:
         half = 5 if isinstance(series, Bars) else 1.5
         painter.fillRect(QRectF(x - half, y - 5, 2 * half, 10), colour)

@@ -12,8 +12,9 @@ from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 from simgui.gui.drawing import theme
 from simgui.gui.plots.colours import brief, heat_colours, heat_levels, picture, scale_of, series_colours
 from simgui.gui.plots.frame import Frame
+from simgui.gui.plots.legend import draw_mark
 from simgui.model.columns import Floats
-from simgui.simulation.charts import Bars, Dots, Image, Line, Points, Span, Ticks
+from simgui.simulation.charts import Arrows, Bars, Dots, Image, Line, Points, Span, Ticks
 
 _FINE_INK = 12_000
 """Pixels of line that can be drawn wide and smooth within a frame."""
@@ -33,7 +34,7 @@ class Marks:
     def paint(self) -> None:
         chart = self._frame.chart
         ways: Any = {Span: self._span, Image: self._image, Bars: self._bars, Ticks: self._ticks}
-        ways |= {Line: self._line, Dots: self._dots}
+        ways |= {Line: self._line, Dots: self._dots, Arrows: self._arrows}
         layers = zip(chart.series, series_colours(chart), strict=True)
         for series, colour in sorted(layers, key=lambda layer: (isinstance(layer[0], Points), layer[1].alpha())):
             self._painter.save()
@@ -114,9 +115,24 @@ class Marks:
         if len(places) > _MOST_STROKES:
             places = np.unique(places.round().view(complex)).view(float).reshape(-1, 2)
         size = 7 if len(places) <= 40 else 4 if len(places) <= _MOST_STROKES else 2
+        if (mark := getattr(dots, "mark", "dot")) != "dot":
+            for x, y in places[np.isfinite(places).all(axis=1)].tolist():
+                draw_mark(self._painter, QPointF(x, y), mark, colour, size)
+            return
         self._painter.setRenderHint(QPainter.RenderHint.Antialiasing, size > 2)
         self._painter.setPen(QPen(colour, size, c=Qt.PenCapStyle.RoundCap if size > 2 else Qt.PenCapStyle.SquareCap))
         _draw(self._painter.drawPoints, QPointF, places)
+
+    def _arrows(self, arrows: Arrows, colour: QColor) -> None:
+        frame = self._frame
+        across, up = frame.width / (frame.across[1] - frame.across[0]), frame.height / (frame.up[1] - frame.up[0])
+        with np.errstate(all="ignore"):
+            way = (way := arrows.dx * across - 1j * arrows.dy * up) / np.abs(way)
+        half = min(max(min(frame.width, frame.height) / 40, 3.5), 9)
+        tip = frame.x(arrows.x) + 1j * frame.y(arrows.y) + half * way
+        self._painter.setPen(QPen(colour, 1))
+        for back in (2 * half, 0.8 * half * np.exp(0.5j), 0.8 * half * np.exp(-0.5j)):
+            _draw(self._painter.drawLines, QLineF, np.column_stack([tip, tip - back * way]).view(float))
 
     def _ticks(self, ticks: Ticks, colour: QColor) -> None:
         frame = self._frame

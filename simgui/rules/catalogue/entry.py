@@ -9,10 +9,10 @@ class Entry:
 
     def __init__(self, family: type, title: str, source: str, equations: str, **settings: Any) -> None:
         self.family, self.title, self.source = family, title, source
-        self._settings = settings | {"equations": f"# {title}: {source}\n{inspect.cleandoc(equations)}".strip()}
+        self.equations, self._settings = f"# {title}: {source}\n{inspect.cleandoc(equations)}".strip(), settings
 
     def build(self) -> Any:
-        return self.family(**self._settings)
+        return self.family(self.equations, **self._settings)
 
 
 def named(text: str) -> dict[str, str]:

@@ -1,0 +1,184 @@
+"""The vector field of one neuron, or of two graded neurons with the links between them."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from simgui.dynamics.cells import INPUT, Cell, Changes, cell_type, usual_size
+from simgui.editing.groups import Group
+from simgui.editing.network import Neuron, Neurons, roles_of, rules_of
+from simgui.engine.typed_neurons import SUMMED
+from simgui.errors import InvalidValue, suggest
+from simgui.model.columns import Floats
+from simgui.plots.kinds import labelled
+from simgui.rules import Constant
+from simgui.rules.variables import Variable
+
+_PASSIVE_ROLES = ("population", "cluster")
+"""The groups that leave their members to their rules."""
+
+
+@dataclass(frozen=True)
+class Flow:
+    """It holds no state and no simulation, so it can key a cache and go to another thread.
+
+    Of two neurons, variables and parameters go by names such as "a.activation", "a.bias" and "a->b".
+    """
+
+    cells: tuple[Cell, ...]
+    titles: tuple[str, ...]
+    weights: tuple[tuple[float, ...], ...]
+    """Sources by targets."""
+
+    @functools.cached_property
+    def variables(self) -> dict[str, Variable]:
+        return {self._name(at, each.name): each for at, cell in enumerate(self.cells) for each in cell.variables}
+
+    @functools.cached_property
+    def owners(self) -> dict[str, int]:
+        """By variable, the place of its cell."""
+        return {self._name(at, each.name): at for at, cell in enumerate(self.cells) for each in cell.variables}
+
+    @functools.cached_property
+    def parameters(self) -> dict[str, tuple[float, str]]:
+        """By name, each one's value and unit."""
+        own = {
+            self._name(at, name): each for at, cell in enumerate(self.cells) for name, each in cell.parameters.items()
+        }
+        return own | {name: (self.weights[i][j], "") for name, (i, j) in self._links.items()}
+
+    @property
+    def start(self) -> Floats:
+        return np.array([each.start for each in self.variables.values()])
+
+    @property
+    def sizes(self) -> Floats:
+        return np.array([usual_size(each.unit, each.start) for each in self.variables.values()])
+
+    @property
+    def step(self) -> float:
+        """The time step if it is a map from step to step, and otherwise 0."""
+        return self.cells[0].dt * any(cell.stepwise for cell in self.cells)
+
+    def rates(self, points: Floats, changes: Changes | None = None) -> Floats:
+        """How fast each variable changes per second, as variables by points."""
+        changes = changes or {}
+        parts = np.split(points, np.cumsum([len(cell.variables) for cell in self.cells])[:-1])
+        own: list[dict[str, Any]] = [{} for _ in self.cells]
+        for name in changes.keys() - self._links.keys():
+            at, inner = self._owner(name)
+            own[at][inner] = changes[name]
+        linked: list[Any] = [0.0] * len(self.cells)
+        with np.errstate(all="ignore"):
+            for name, (i, j) in self._links.items():
+                weight = changes.get(name, self.weights[i][j])
+                linked[j] = linked[j] + weight * self.cells[i].output(parts[i], own[i])
+            return np.concatenate(
+                [cell.rates(*each) for cell, *each in zip(self.cells, parts, linked, own, strict=True)]
+            )
+
+    def with_value(self, parameter: str, value: float) -> Flow:
+        if parameter in self._links:
+            weights = np.array(self.weights)
+            weights[self._links[parameter]] = value
+            return replace(self, weights=tuple(map(tuple, weights.tolist())))
+        at, name = self._owner(parameter)
+        return replace(self, cells=(*self.cells[:at], self.cells[at].with_value(name, value), *self.cells[at + 1 :]))
+
+    def known(self, parameter: str) -> str:
+        if parameter not in self.parameters:
+            raise InvalidValue("parameter", f"'{parameter}' cannot be varied; {suggest(parameter, self.parameters)}")
+        return parameter
+
+    @functools.cached_property
+    def _links(self) -> dict[str, tuple[int, int]]:
+        pairs = np.ndindex(len(self.cells), len(self.cells))
+        linked = ((i, j) for i, j in pairs if len(self.cells) > 1 or self.weights[i][j])
+        return {f"{self.titles[i]}->{self.titles[j]}": (i, j) for i, j in linked}
+
+    def _name(self, at: int, name: str) -> str:
+        if len(self.cells) == 1:
+            return name
+        return self.titles[at] if name == "activation" else f"{self.titles[at]}.{name}"
+
+    def _owner(self, parameter: str) -> tuple[int, str]:
+        title, _, name = parameter.rpartition(".")
+        return self.titles.index(title) if title else 0, name
+
+
+def has_flow(thing: Any) -> bool:
+    """Whether these neurons, or the members of this group, follow rules that have one."""
+    rules = rules_of(thing)
+    if not rules or not all(map(cell_type, rules[:2])):
+        return False
+    roles = [thing.role] if isinstance(thing, Group) else roles_of(thing[:2])
+    return all(role.kind in _PASSIVE_ROLES for role in roles)
+
+
+def chosen(things: Sequence[Any]) -> list[Neuron]:
+    """Two graded neurons go together. Of any others, the first stands for all."""
+    first, *others = neurons = [each for thing in things[:3] for each in Neurons.of(thing.sim, thing)[:3]]
+    paired = len(others) == 1 and first != others[0] and not any(each.rule.spikes for each in neurons)
+    return neurons if paired else [first]
+
+
+def flow_of(neurons: Sequence[Neuron], *, steady: bool = False) -> Flow:
+    """What else is linked to them holds its present output. With `steady`, only what cannot change counts."""
+    sim, ids = neurons[0].sim, np.concatenate([each.ids for each in neurons])
+    weights, cells = np.zeros((len(ids), len(ids))), []
+    for at, neuron in enumerate(neurons):
+        rule = neuron.rule
+        if (kind := cell_type(rule)) is None:
+            raise InvalidValue("", f"the rule of '{neuron.name}' has no differential equation or steady update")
+        sources, strengths = _incoming(neuron)
+        weights[:, at] = (sources.ids == ids[:, None]) @ strengths
+        counted = ~np.isin(sources.ids, ids) & (_unchanging(sources) | (not steady))
+        own = {INPUT: float(strengths[counted] @ sources[counted].output) if counted.any() else 0.0}
+        if not (rule.spikes or sim.preferences.decay) and hasattr(rule, "without_decay"):
+            rule = rule.without_decay()
+        moving = kind(rule, sim.dt).variables
+        fixed = (each for each in rule.variables() if not (each.derived or each in moving))
+        own |= {each.name: _held(neuron, each, steady) for each in fixed}
+        cells.append(kind(rule, sim.dt, tuple(own.items())))
+    titles = labelled(sim, [each.name for each in neurons])
+    return Flow(tuple(cells), tuple(titles), tuple(map(tuple, weights.tolist())))
+
+
+def state_of(neurons: Sequence[Neuron], flow: Flow) -> Floats:
+    owners = (neurons[at] for at in flow.owners.values())
+    return np.array([neuron.read_variable(each) for neuron, each in zip(owners, flow.variables.values(), strict=True)])
+
+
+def _held(neuron: Neuron, parameter: Variable, steady: bool) -> float:
+    """Synapses sum into a parameter in every step, so the steady part of such a one is what it started as."""
+    summed = steady and SUMMED + parameter.name in neuron.table.state_columns
+    return parameter.start if summed else neuron.read_variable(parameter)
+
+
+def _incoming(neuron: Neuron) -> tuple[Neurons, Floats]:
+    """The source and the weight of each link that adds steadily to its input. Spikes into a spiking neuron do not."""
+    sim = neuron.sim
+    links = sim.links.plural(sim, sim.model.links.referring("target", neuron.ids))
+    links = links[~(links.column("lesioned") | links.filled("port") | links.filled("synapse_model"))]
+    ids, weights = [links.column("source")], [links.column("weight")]
+    for each in sim.projections:
+        place = np.flatnonzero(Neurons.of(sim, each.target).ids == neuron.ids[0])
+        sources = Neurons.of(sim, each.source)
+        silent = neuron.rule.spikes and all(rule.spikes for rule in rules_of(sources))
+        if len(place) and not (silent or each.mapped or each.lesioned or each.port or each.synapse_model):
+            reaching = each.links.wires.targets == place[0]
+            ids.append(sources.ids[each.links.wires.sources[reaching]])
+            weights.append(each.links.weights[reaching])
+    sources = Neurons(sim, np.concatenate(ids))
+    graded = ~(sources.spiking & neuron.rule.spikes)
+    return sources[graded], np.concatenate(weights)[graded]
+
+
+def _unchanging(neurons: Neurons) -> Any:
+    groups = neurons.sim.model.groups
+    constant = [id_ for id_, role in zip(groups["id"], groups["role"], strict=True) if isinstance(role, Constant)]
+    stimuli = np.isin(neurons.column("group"), groups["id"][[bool(role.member_rule()) for role in groups["role"]]])
+    return np.isin(neurons.column("group"), constant) | (neurons.column("clamped") & ~stimuli)

@@ -1,0 +1,315 @@
+"""The phase plane, the bifurcation diagram and the firing-rate curve, as kinds of plot."""
+
+import functools
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+
+from simgui.dynamics import planes, responses
+from simgui.dynamics.equilibria import FixedPoint
+from simgui.dynamics.flows import Flow, chosen, flow_of, has_flow, state_of
+from simgui.dynamics.planes import Plane, Range
+from simgui.editing.network import Neurons, rules_of
+from simgui.editing.recording import Trace
+from simgui.errors import InvalidValue
+from simgui.model.columns import Floats
+from simgui.model.plots import PlotKind
+from simgui.plots.feeds import Feed
+from simgui.plots.kinds import MOST_SAMPLES, USUAL, OverTime, name_of, variable_title
+from simgui.simulation.charts import Arrows, Axis, Chart, Dots, Line, Numbers
+from simgui.spec import param
+from simgui.wording import counted
+
+_MARKS: dict[str, Any] = {"stable": "dot", "saddle": "cross", "unstable": "ring", "neutral": "ring"}
+_PATH, _FIRST, _SECOND, _POINT = 0, 1, 2, 3
+"""Places in the palette."""
+
+
+def _name(help: str) -> Any:
+    return param(USUAL, help, max_length=300)
+
+
+def _bound(title: str) -> Any:
+    return param(None, "An end of the axis.", title=title, none="automatic", ge=-1e12, le=1e12)
+
+
+def _titled(name: str, unit: str) -> str:
+    title = name.replace("->", " → ") if "." in name or "->" in name else variable_title(name)
+    return f"{title} ({unit})" if unit else title
+
+
+def _picked(word: str, names: Sequence[str]) -> str:
+    return word if word in names else names[0]
+
+
+def _mark(point: FixedPoint) -> str:
+    return point.kind.partition(" ")[0]
+
+
+class OfFlow(PlotKind):
+    ranges: ClassVar[dict[str, tuple[str, str]]]
+    """By the setting that names a quantity, the two that bound it."""
+
+    @classmethod
+    def suits(cls, thing: Any) -> bool:
+        return has_flow(thing)
+
+    def replace(self, **changes: Any) -> Self:
+        """Bounds mean nothing for another quantity."""
+        stale = (ends for name, ends in self.ranges.items() if changes.get(name, own := getattr(self, name)) != own)
+        return super().replace(**{end: None for ends in stale for end in ends} | changes)
+
+    def bounded(self, name: str, automatic: Any) -> Range:
+        """`automatic` is called for the ends that are not given."""
+        low, high = (getattr(self, end) for end in self.ranges[name])
+        if low is None or high is None:
+            first, last = automatic()
+            low = low if low is not None else first if high is None or first < high else high - (last - first)
+            high = high if high is not None else last if last > low else low + (last - first)
+        if not high - low > 1e-9 * abs(high):
+            raise InvalidValue("", "each axis must end above where it begins; change that in the plot's settings")
+        return low, high
+
+
+class PhasePlane(OfFlow, OverTime, title="Phase Plane"):
+    """The flow, nullclines and fixed points of a neuron, or of two graded neurons. Click to start there."""
+
+    kind, icon = "phase-plane", "vector-curve"
+    ranges: ClassVar = {"across": ("left", "right"), "up": ("bottom", "top")}
+    across: str = _name("The variable that runs across.")
+    left: float | None = _bound("From")
+    right: float | None = _bound("To")
+    up: str = _name("The variable that runs up.")
+    bottom: float | None = _bound("From")
+    top: float | None = _bound("To")
+    others: Literal["settled", "held"] = param(
+        "settled", "Further variables are where they would settle, or are held at their present values."
+    )
+
+    def options(self, things: Sequence[Any]) -> dict[str, list[str]]:
+        names = [USUAL, *_bare_flow(things).variables] if things else [USUAL]
+        return {"across": names, "up": names}
+
+    def units(self, things: Sequence[Any]) -> dict[str, str]:
+        flow = _bare_flow(things)
+        units = [flow.variables[name].unit for name in self._names(flow)]
+        return {end: unit for ends, unit in zip(self.ranges.values(), units, strict=False) for end in ends}
+
+    def feeds(self, things: Sequence[Any]) -> list[Feed]:
+        neurons, flow = chosen(things), _bare_flow(things)
+        every = -(-self.span(neurons[0].sim) // MOST_SAMPLES)
+        return [Feed(neurons[flow.owners[name]], flow.variables[name].name, every=every) for name in self._names(flow)]
+
+    def click(self, things: Sequence[Any], x: float, y: float) -> None:
+        neurons, flow = chosen(things), _bare_flow(things)
+        with neurons[0].sim.edit("Start from here"):
+            for name, value in zip(self._names(flow), (x, y), strict=False):
+                neurons[flow.owners[name]].write_variable(flow.variables[name], np.array([value]))
+
+    def chart(self, things: Sequence[Any], recordings: Sequence[Trace]) -> Chart:
+        neurons = chosen(things)
+        flow = flow_of(neurons)
+        names, state = self._names(flow), dict(zip(flow.variables, state_of(neurons, flow).tolist(), strict=True))
+        held = tuple((name, value) for name, value in state.items() if name not in names and self.others == "held")
+        plane = Plane(flow, names, held)
+        path = self._path(neurons[0].sim, recordings, [state[name] for name in names])
+
+        def automatic(side: int) -> Range:
+            reached = planes.widened(path[side, np.isfinite(path[side])], 0.03, 0)
+            return planes.rounded(*planes.widened([*planes.natural_ranges(plane)[side], *reached], 0, 0))
+
+        ranges = [
+            self.bounded(name, functools.partial(automatic, side))
+            for side, name in enumerate(self.ranges)
+            if side < len(names)
+        ]
+        axes = [
+            Axis(_titled(name, flow.variables[name].unit), limits=own) for name, own in zip(names, ranges, strict=True)
+        ]
+        points = planes.fixed_points_in(plane)
+        if len(names) == 1:
+            series, up = _phase_line(plane, ranges[0])
+            axes.append(up)
+            path = np.array([path[0, -1:], [0.0]])
+        else:
+            arrows, nullclines = planes.portrait(plane, *ranges)
+            series = [Arrows(*arrows[:2], "flow", faint=True, listed=False, dx=arrows[2], dy=arrows[3])]
+            for name, line, colour in zip(names, nullclines, (_FIRST, _SECOND), strict=True):
+                series.append(Line(*line, f"{name} nullcline", colour=colour))
+            series.append(Line(*path, "trajectory", colour=_PATH, listed=False))
+        for word, mark in _MARKS.items():
+            if own := [[*(point.state[name] for name in names), 0.0][:2] for point in points if _mark(point) == word]:
+                series.append(Dots(*np.transpose(own), word, colour=_POINT, mark=mark))
+        series.append(Dots(*path[:, -1:], "now", colour=_PATH, listed=False))
+        kinds = Counter(point.kind for point in points)
+        caption = ", ".join(kind if count == 1 else f"{count} × {kind}" for kind, count in kinds.items())
+        return Chart(series, *axes, caption=caption or "no fixed point")
+
+    def _names(self, flow: Flow) -> tuple[str, ...]:
+        """Of two neurons, it usually shows the first variable of each."""
+        names = list(flow.variables)
+        across = _picked(self.across, [name for name in names if name != self.up] or names)
+        others = sorted((name for name in names if name != across), key=lambda n: flow.owners[n] == flow.owners[across])
+        return (across, _picked(self.up, others)) if others else (across,)
+
+    def _path(self, sim: Any, traces: Sequence[Trace], now: list[float]) -> Floats:
+        """It ends at the present state, and has a gap wherever the user has put the state somewhere else."""
+        windows = [self.window(sim, trace) for trace in traces]
+        steps = functools.reduce(np.intersect1d, (steps for steps, _ in windows))
+        path = np.column_stack([[values[own.searchsorted(steps), 0] for own, values in windows], now])
+        set_at = [step for trace in traces for step in sim.timeline.steps_setting("neurons", trace.tap.columns[0])]
+        jumps = np.setdiff1d(steps.searchsorted([*set_at, sim.steps], "right"), 0)
+        return np.insert(path, jumps, np.nan, axis=1)
+
+
+def _phase_line(plane: Plane, across: Range) -> tuple[list[Any], Axis]:
+    """With only one variable, its rate of change runs up."""
+    (name,), xs, step = plane.names, np.linspace(*across, 301), plane.flow.step
+    rates = plane.rates(xs[None])[0] * (step or 1)
+    unit = plane.flow.variables[name].unit
+    title = "Change in a step" if step else f"d{name}/dt ({unit or 1}/s)"
+    at = slice(10, None, 20)
+    arrows = Arrows(xs[at], 0 * xs[at], "flow", faint=True, listed=False, dx=rates[at], dy=0 * xs[at])
+    return [arrows, Line(xs, rates, title, colour=_FIRST, listed=False)], Axis(title)
+
+
+def _bare_flow(things: Sequence[Any]) -> Flow:
+    return flow_of(chosen(things), steady=True)
+
+
+class OverParameter(OfFlow):
+    ranges: ClassVar = {"parameter": ("low", "high")}
+    parameter: str = _name("What is varied. Usually it is the steady input.")
+    low: float | None = _bound("From")
+    high: float | None = _bound("To")
+    points: int = param(121, "How many values are tried.", title="Values", ge=2, le=1000)
+    seconds: float = param(
+        1.5, "How long each value runs. The first third is left out.", title="Run for", unit="s", gt=0, le=1e6
+    )
+
+    def flows(self, things: Sequence[Any]) -> list[Flow]:
+        return [_bare_flow(things)]
+
+    def options(self, things: Sequence[Any]) -> dict[str, list[str]]:
+        return {"parameter": [USUAL, *(self.flows(things)[0].parameters if things else ())]}
+
+    def units(self, things: Sequence[Any]) -> dict[str, str]:
+        flow = self.flows(things)[0]
+        return dict.fromkeys(("low", "high"), flow.parameters[self.varied(flow)][1]) if flow.parameters else {}
+
+    def depends(self, things: Sequence[Any]) -> Hashable:
+        return *self.flows(things), *map(name_of, things)
+
+    def varied(self, flow: Flow) -> str:
+        if not flow.parameters:
+            raise InvalidValue("", "its equations have nothing to vary; give them a constant, or use input")
+        return _picked(self.parameter, list(flow.parameters))
+
+    def prepared(self, flow: Flow, name: str) -> tuple[Flow, Range]:
+        """The range, and the flow at its start, so that the parameter's present value makes no odds to a cache."""
+        is_drive = name == next(iter(flow.parameters))
+        span = self.bounded(
+            "parameter",
+            lambda: responses.telling_range(
+                flow.with_value(name, 0.0) if is_drive and flow.parameters[name][1] not in ("s", "F") else flow, name
+            ),
+        )
+        return flow.with_value(name, span[0]), span
+
+
+class Bifurcation(OverParameter, title="Bifurcation Diagram"):
+    """The fixed points and oscillations of a neuron, or of two graded neurons, as one parameter varies."""
+
+    kind, icon = "bifurcation", "source-branch"
+    variable: str = _name("The variable that runs up.")
+
+    def options(self, things: Sequence[Any]) -> dict[str, list[str]]:
+        return super().options(things) | {"variable": [USUAL, *(_bare_flow(things).variables if things else ())]}
+
+    def chart(self, things: Sequence[Any], recordings: Sequence[Any]) -> Any:
+        return functools.partial(self._diagram, _bare_flow(things))
+
+    def _diagram(self, flow: Flow) -> Chart:
+        name, variable = self.varied(flow), _picked(self.variable, list(flow.variables))
+        (present, unit), (bare, span) = flow.parameters[name], self.prepared(flow, name)
+        values, points, extremes, diverged = responses.branches(bare, name, span, self.points, variable, self.seconds)
+        series: list[Any] = []
+        for word, stable in (("stable", True), ("unstable", False)):
+            own = [
+                (x, each.state[variable])
+                for x, found in zip(values, points, strict=True)
+                for each in found
+                if each.stable == stable
+            ]
+            if own:
+                series.append(
+                    Dots(
+                        *np.transpose(own), word, colour=_POINT if stable else _FIRST, mark="dot" if stable else "ring"
+                    )
+                )
+        if np.isfinite(extremes).any():
+            for word, row in zip(("lowest", "highest"), extremes, strict=True):
+                series.append(Line(values, row, word, colour=_SECOND, entry="oscillation"))
+        return Chart(
+            [*series, *_present(present, span, series)],
+            Axis(_titled(name, unit), limits=span),
+            Axis(_titled(variable, flow.variables[variable].unit)),
+            caption="some runs diverge, so oscillations are not shown" * diverged,
+            hint="There is no fixed point or oscillation in this range.",
+        )
+
+
+class FiringRateCurve(OverParameter, title="Firing-Rate Curve"):
+    """How fast a spiking neuron fires for each steady input: its f-I curve."""
+
+    kind, icon = "firing-rate-curve", "chart-bell-curve-cumulative"
+
+    @classmethod
+    def suits(cls, thing: Any) -> bool:
+        return has_flow(thing) and all(rule.spikes for rule in rules_of(thing))
+
+    def flows(self, things: Sequence[Any]) -> list[Flow]:
+        return [flow_of([neuron], steady=True) for neuron in _few(things)]
+
+    def chart(self, things: Sequence[Any], recordings: Sequence[Any]) -> Any:
+        return functools.partial(self._curves, self.flows(things))
+
+    def _curves(self, flows: list[Flow]) -> Chart:
+        name = self.varied(flows[0])
+        unit = flows[0].parameters[name][1]
+        alike = [flow for flow in flows if flow.parameters.get(name, (0, None))[1] == unit]
+        spans = [self.prepared(flow, name)[1] for flow in alike]
+        span = min(low for low, _ in spans), max(high for _, high in spans)
+        lines = [
+            Line(
+                *responses.firing_rates(flow.with_value(name, span[0]), name, span, self.points, self.seconds),
+                flow.titles[0],
+                listed=len(alike) > 1,
+            )
+            for flow in alike
+        ]
+        across, left_out = _titled(name, unit), len(flows) - len(alike)
+        names = [across, *(f"{line.name} (Hz)" for line in lines)]
+        return Chart(
+            lines + (_present(alike[0].parameters[name][0], span, lines) if len(alike) == 1 else []),
+            Axis(across, limits=span),
+            Axis("Firing rate (Hz)", includes=(0.0,)),
+            caption=f"{counted(left_out, 'neuron')} without {name} left out" if left_out else "",
+            table=lambda: Numbers(names, np.column_stack([lines[0].x, *(line.y for line in lines)])),
+        )
+
+
+def _few(things: Sequence[Any]) -> list[Any]:
+    """Up to eight neurons. The first of a group stands for it."""
+    each = (Neurons.of(thing.sim, thing)[: 1 if thing.table_name == "groups" else 8] for thing in things[:8])
+    return [neuron for neurons in each for neuron in neurons if has_flow(neuron)][:8]
+
+
+def _present(value: float, span: Range, series: Sequence[Any]) -> list[Line]:
+    """An upright line at the value that the parameter has now."""
+    heights = np.concatenate([np.zeros(0), *(each.y[np.isfinite(each.y)] for each in series)])
+    if not (len(heights) and span[0] <= value <= span[1]):
+        return []
+    return [Line([value, value], [heights.min(), heights.max()], "now", faint=True, dashed=True, listed=False)]

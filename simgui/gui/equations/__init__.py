@@ -1,0 +1,73 @@
+"""Typed neurons and synapses in the window: their editor, their rows in forms, and the library's place in the menus."""
+
+from typing import TYPE_CHECKING
+
+from simgui.editing.network import Links
+from simgui.editing.projections import Projections
+from simgui.gui.equations.rows import rows_of_equations, weight_for
+from simgui.gui.equations.summary import Summary
+from simgui.gui.forms import editors, rows
+from simgui.gui.shell.actions import Action
+from simgui.rules import Equations, library
+from simgui.rules.catalogue import LIBRARY
+
+if TYPE_CHECKING:
+    from simgui.gui.shell.window import Window
+
+rows.row_makers["equations"] = rows_of_equations
+editors.editor_makers["equations"] = Summary
+
+_ICONS = {
+    "hodgkin-huxley": "gate",
+    "traub-miles": "triangle-outline",
+    "wang-buzsaki": "waveform",
+    "morris-lecar": "chart-bell-curve",
+    "fitzhugh-nagumo": "vector-curve",
+    "hindmarsh-rose": "barcode",
+    "conductance-lif": "sawtooth-wave",
+    "quadratic-if": "format-superscript",
+    "exponential-if": "exponent",
+    "wilson-cowan": "scale-balance",
+    "continuous-rate": "chart-ppf",
+    "kuramoto": "rotate-right",
+}
+
+
+def _neuron(name: str) -> Action:
+    def add(window: Window) -> None:
+        window.canvas.add_neuron(library(name))
+        window.player.ready()
+
+    entry = LIBRARY[name]
+    tip = f"Equations to run or edit, from {entry.source}."
+    return Action(
+        f"add-{name}", f"Add {entry.title}", add, "Network/Add/Library", _ICONS.get(name, "function"), tip=tip
+    )
+
+
+def _links(window: Window) -> list[Links | Projections]:
+    projections = window.session.selected(Projections)
+    return [each for each in (window.session.selected(Links), projections[~projections.column("mapped")]) if len(each)]
+
+
+def _synapse(name: str) -> Action:
+    def give(window: Window) -> None:
+        synapse = library(name)
+        with window.sim.edit("Change synapse model"):
+            for links in _links(window):
+                links.set(synapse_model=synapse, **weight_for(synapse))
+        window.player.ready()
+
+    entry = LIBRARY[name]
+    tip = f"Give the selected links these equations, from {entry.source}."
+    return Action(
+        f"synapse-{name}", entry.title, give, "Network/Synapse from Library", "function", enabled=_links, tip=tip
+    )
+
+
+def actions() -> list[Action]:
+    return [(_neuron if entry.family is Equations else _synapse)(name) for name, entry in LIBRARY.items()]
+
+
+def install(window: Window) -> None:
+    """Forms open the editor themselves."""
