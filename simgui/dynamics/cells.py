@@ -3,7 +3,7 @@
 import functools
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import SimpleNamespace
 from typing import Any, ClassVar
 
@@ -21,6 +21,8 @@ from simgui.rules.variables import Variable
 from simgui.spec import trait
 
 INPUT = "input"
+DRIVES = ("I", "P", "bias", INPUT)
+"""The usual names of a steady input."""
 Changes = Mapping[str, Any]
 """Other values for some parameters: a number, or one for each point."""
 _INSTANT = 1e-7
@@ -62,8 +64,8 @@ class Cell:
 
     def with_value(self, name: str, value: float) -> Cell:
         if name in dict(self.own):
-            return type(self)(self.rule, self.dt, tuple((dict(self.own) | {name: value}).items()))
-        return type(self)(self.rule.replace(**{self._path(name): value}), self.dt, self.own)
+            return replace(self, own=tuple((dict(self.own) | {name: value}).items()))
+        return replace(self, rule=self.rule.replace(**{self._path(name): value}))
 
     def rates(self, points: Floats, linked: Any, changes: Changes) -> Floats:
         """Per second, without noise. `linked` adds to its input. NaN marks where it would fire and be reset."""
@@ -128,8 +130,11 @@ class _Typed(Cell):
         found = {name: (each.value, each.dimension.symbol) for name, each in self.rule.quantities.items()}
         used = names_in(*system.completed(system.rates).values())
         found |= {name: (value, units.get(name, "")) for name, value in self.own if name in used}
-        drives = [name for name in found if name in ("I", "P")] + [name for name in found if found[name][1] == "A"]
-        return {name: found[name] for name in (*drives, *{INPUT} & found.keys(), *found)}
+        drives = [name for name in found if name in DRIVES[:2] or found[name][1] == "A"]
+        return {
+            name: found[name]
+            for name in (*sorted(drives, key=lambda name: name not in DRIVES), *{INPUT} & found.keys(), *found)
+        }
 
     def rates(self, points: Floats, linked: Any, changes: Changes) -> Floats:
         system, values = self.rule.system, self._values(points, changes)

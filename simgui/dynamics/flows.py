@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 
 from simgui.dynamics.cells import INPUT, Cell, Changes, cell_type, usual_size
-from simgui.editing.groups import Group
 from simgui.editing.network import Neuron, Neurons, roles_of, rules_of
 from simgui.engine.typed_neurons import SUMMED
-from simgui.errors import InvalidValue, suggest
+from simgui.errors import InvalidValue
 from simgui.model.columns import Floats
 from simgui.plots.kinds import labelled
 from simgui.rules import Constant
@@ -74,8 +73,8 @@ class Flow:
         linked: list[Any] = [0.0] * len(self.cells)
         with np.errstate(all="ignore"):
             for name, (i, j) in self._links.items():
-                weight = changes.get(name, self.weights[i][j])
-                linked[j] = linked[j] + weight * self.cells[i].output(parts[i], own[i])
+                if np.any(weight := changes.get(name, self.weights[i][j])):
+                    linked[j] = linked[j] + weight * self.cells[i].output(parts[i], own[i])
             return np.concatenate(
                 [cell.rates(*each) for cell, *each in zip(self.cells, parts, linked, own, strict=True)]
             )
@@ -88,16 +87,10 @@ class Flow:
         at, name = self._owner(parameter)
         return replace(self, cells=(*self.cells[:at], self.cells[at].with_value(name, value), *self.cells[at + 1 :]))
 
-    def known(self, parameter: str) -> str:
-        if parameter not in self.parameters:
-            raise InvalidValue("parameter", f"'{parameter}' cannot be varied; {suggest(parameter, self.parameters)}")
-        return parameter
-
     @functools.cached_property
     def _links(self) -> dict[str, tuple[int, int]]:
-        pairs = np.ndindex(len(self.cells), len(self.cells))
-        linked = ((i, j) for i, j in pairs if len(self.cells) > 1 or self.weights[i][j])
-        return {f"{self.titles[i]}->{self.titles[j]}": (i, j) for i, j in linked}
+        pairs = () if self.cells[0].rule.spikes else np.ndindex(len(self.cells), len(self.cells))
+        return {f"{self.titles[i]}->{self.titles[j]}": (i, j) for i, j in pairs}
 
     def _name(self, at: int, name: str) -> str:
         if len(self.cells) == 1:
@@ -110,12 +103,10 @@ class Flow:
 
 
 def has_flow(thing: Any) -> bool:
-    """Whether these neurons, or the members of this group, follow rules that have one."""
-    rules = rules_of(thing)
-    if not rules or not all(map(cell_type, rules[:2])):
+    """Whether the first of these neurons, or of this group's members, follow rules that have one."""
+    if thing.table_name not in ("neurons", "groups") or not len(first := Neurons.of(thing.sim, thing)[:2]):
         return False
-    roles = [thing.role] if isinstance(thing, Group) else roles_of(thing[:2])
-    return all(role.kind in _PASSIVE_ROLES for role in roles)
+    return all(map(cell_type, first.column("rule"))) and all(role.kind in _PASSIVE_ROLES for role in roles_of(first))
 
 
 def chosen(things: Sequence[Any]) -> list[Neuron]:
@@ -125,26 +116,34 @@ def chosen(things: Sequence[Any]) -> list[Neuron]:
     return neurons if paired else [first]
 
 
-def flow_of(neurons: Sequence[Neuron], *, steady: bool = False) -> Flow:
-    """What else is linked to them holds its present output. With `steady`, only what cannot change counts."""
-    sim, ids = neurons[0].sim, np.concatenate([each.ids for each in neurons])
-    weights, cells = np.zeros((len(ids), len(ids))), []
-    for at, neuron in enumerate(neurons):
+def isolated(neurons: Sequence[Neuron]) -> Flow:
+    """Their flow without any link. It has the same variables and parameters as with them, and is quick to make."""
+    sim, cells = neurons[0].sim, []
+    for neuron in neurons:
         rule = neuron.rule
         if (kind := cell_type(rule)) is None:
-            raise InvalidValue("", f"the rule of '{neuron.name}' has no differential equation or steady update")
+            raise InvalidValue("", f"the rule of '{neuron.name}' has no flow to show")
+        if kind.stepwise and not sim.preferences.decay:
+            rule = rule.without_decay()
+        moving = kind(rule, sim.dt).variables
+        own = {each.name: _held(neuron, each) for each in rule.variables() if not (each.derived or each in moving)}
+        cells.append(kind(rule, sim.dt, ((INPUT, 0.0), *own.items())))
+    titles = labelled(sim, [each.name for each in neurons])
+    return Flow(tuple(cells), tuple(titles), ((0.0,) * len(cells),) * len(cells))
+
+
+def flow_of(neurons: Sequence[Neuron], *, steady: bool = False) -> Flow:
+    """What else is linked to them holds its present output. With `steady`, only what cannot change counts."""
+    flow, ids = isolated(neurons), np.concatenate([each.ids for each in neurons])
+    weights, cells = np.zeros((len(ids), len(ids))), []
+    for at, (neuron, cell) in enumerate(zip(neurons, flow.cells, strict=True)):
         sources, strengths = _incoming(neuron)
         weights[:, at] = (sources.ids == ids[:, None]) @ strengths
         counted = ~np.isin(sources.ids, ids) & (_unchanging(sources) | (not steady))
-        own = {INPUT: float(strengths[counted] @ sources[counted].output) if counted.any() else 0.0}
-        if not (rule.spikes or sim.preferences.decay) and hasattr(rule, "without_decay"):
-            rule = rule.without_decay()
-        moving = kind(rule, sim.dt).variables
-        fixed = (each for each in rule.variables() if not (each.derived or each in moving))
-        own |= {each.name: _held(neuron, each, steady) for each in fixed}
-        cells.append(kind(rule, sim.dt, tuple(own.items())))
-    titles = labelled(sim, [each.name for each in neurons])
-    return Flow(tuple(cells), tuple(titles), tuple(map(tuple, weights.tolist())))
+        own = {name: value if steady else neuron.state[name] for name, value in cell.own[1:]}
+        drive = float(strengths[counted] @ sources[counted].output) if counted.any() else 0.0
+        cells.append(replace(cell, own=((INPUT, drive), *own.items())))
+    return Flow(tuple(cells), flow.titles, tuple(map(tuple, weights.tolist())))
 
 
 def state_of(neurons: Sequence[Neuron], flow: Flow) -> Floats:
@@ -152,9 +151,9 @@ def state_of(neurons: Sequence[Neuron], flow: Flow) -> Floats:
     return np.array([neuron.read_variable(each) for neuron, each in zip(owners, flow.variables.values(), strict=True)])
 
 
-def _held(neuron: Neuron, parameter: Variable, steady: bool) -> float:
+def _held(neuron: Neuron, parameter: Variable) -> float:
     """Synapses sum into a parameter in every step, so the steady part of such a one is what it started as."""
-    summed = steady and SUMMED + parameter.name in neuron.table.state_columns
+    summed = SUMMED + parameter.name in neuron.table.state_columns
     return parameter.start if summed else neuron.read_variable(parameter)
 
 
@@ -178,7 +177,7 @@ def _incoming(neuron: Neuron) -> tuple[Neurons, Floats]:
 
 
 def _unchanging(neurons: Neurons) -> Any:
-    groups = neurons.sim.model.groups
-    constant = [id_ for id_, role in zip(groups["id"], groups["role"], strict=True) if isinstance(role, Constant)]
-    stimuli = np.isin(neurons.column("group"), groups["id"][[bool(role.member_rule()) for role in groups["role"]]])
-    return np.isin(neurons.column("group"), constant) | (neurons.column("clamped") & ~stimuli)
+    groups, own = neurons.sim.model.groups, neurons.column("group")
+    constant = groups["id"][[isinstance(role, Constant) for role in groups["role"]]]
+    active = groups["id"][[role.kind not in _PASSIVE_ROLES for role in groups["role"]]]
+    return np.isin(own, constant) | (neurons.column("clamped") & ~np.isin(own, active))

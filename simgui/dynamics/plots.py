@@ -1,15 +1,13 @@
 """The phase plane, the bifurcation diagram and the firing-rate curve, as kinds of plot."""
 
 import functools
-from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
 from simgui.dynamics import planes, responses
-from simgui.dynamics.equilibria import FixedPoint
-from simgui.dynamics.flows import Flow, chosen, flow_of, has_flow, state_of
+from simgui.dynamics.flows import Flow, chosen, flow_of, has_flow, isolated, state_of
 from simgui.dynamics.planes import Plane, Range
 from simgui.editing.network import Neurons, rules_of
 from simgui.editing.recording import Trace
@@ -44,10 +42,6 @@ def _picked(word: str, names: Sequence[str]) -> str:
     return word if word in names else names[0]
 
 
-def _mark(point: FixedPoint) -> str:
-    return point.kind.partition(" ")[0]
-
-
 class OfFlow(PlotKind):
     ranges: ClassVar[dict[str, tuple[str, str]]]
     """By the setting that names a quantity, the two that bound it."""
@@ -57,8 +51,11 @@ class OfFlow(PlotKind):
         return has_flow(thing)
 
     def replace(self, **changes: Any) -> Self:
-        """Bounds mean nothing for another quantity."""
-        stale = (ends for name, ends in self.ranges.items() if changes.get(name, own := getattr(self, name)) != own)
+        """Bounds mean nothing for another quantity. The usual one depends on what the other axis shows."""
+        changed = [name for name in self.ranges if changes.get(name, getattr(self, name)) != getattr(self, name)]
+        stale = (
+            ends for name, ends in self.ranges.items() if name in changed or (changed and getattr(self, name) == USUAL)
+        )
         return super().replace(**{end: None for ends in stale for end in ends} | changes)
 
     def bounded(self, name: str, automatic: Any) -> Range:
@@ -89,21 +86,21 @@ class PhasePlane(OfFlow, OverTime, title="Phase Plane"):
     )
 
     def options(self, things: Sequence[Any]) -> dict[str, list[str]]:
-        names = [USUAL, *_bare_flow(things).variables] if things else [USUAL]
+        names = [USUAL, *_outline(things).variables] if things else [USUAL]
         return {"across": names, "up": names}
 
     def units(self, things: Sequence[Any]) -> dict[str, str]:
-        flow = _bare_flow(things)
+        flow = _outline(things)
         units = [flow.variables[name].unit for name in self._names(flow)]
         return {end: unit for ends, unit in zip(self.ranges.values(), units, strict=False) for end in ends}
 
     def feeds(self, things: Sequence[Any]) -> list[Feed]:
-        neurons, flow = chosen(things), _bare_flow(things)
+        neurons, flow = chosen(things), _outline(things)
         every = -(-self.span(neurons[0].sim) // MOST_SAMPLES)
         return [Feed(neurons[flow.owners[name]], flow.variables[name].name, every=every) for name in self._names(flow)]
 
     def click(self, things: Sequence[Any], x: float, y: float) -> None:
-        neurons, flow = chosen(things), _bare_flow(things)
+        neurons, flow = chosen(things), _outline(things)
         with neurons[0].sim.edit("Start from here"):
             for name, value in zip(self._names(flow), (x, y), strict=False):
                 neurons[flow.owners[name]].write_variable(flow.variables[name], np.array([value]))
@@ -139,13 +136,11 @@ class PhasePlane(OfFlow, OverTime, title="Phase Plane"):
             for name, line, colour in zip(names, nullclines, (_FIRST, _SECOND), strict=True):
                 series.append(Line(*line, f"{name} nullcline", colour=colour))
             series.append(Line(*path, "trajectory", colour=_PATH, listed=False))
-        for word, mark in _MARKS.items():
-            if own := [[*(point.state[name] for name in names), 0.0][:2] for point in points if _mark(point) == word]:
-                series.append(Dots(*np.transpose(own), word, colour=_POINT, mark=mark))
         series.append(Dots(*path[:, -1:], "now", colour=_PATH, listed=False))
-        kinds = Counter(point.kind for point in points)
-        caption = ", ".join(kind if count == 1 else f"{count} × {kind}" for kind, count in kinds.items())
-        return Chart(series, *axes, caption=caption or "no fixed point")
+        for kind in dict.fromkeys(point.kind for point in points):
+            own = [[*(point.state[name] for name in names), 0.0][:2] for point in points if point.kind == kind]
+            series.append(Dots(*np.transpose(own), kind, colour=_POINT, mark=_MARKS[kind.partition(" ")[0]]))
+        return Chart(series, *axes, caption=", ".join(filter(None, (_alone(things), "no fixed point" * (not points)))))
 
     def _names(self, flow: Flow) -> tuple[str, ...]:
         """Of two neurons, it usually shows the first variable of each."""
@@ -175,8 +170,15 @@ def _phase_line(plane: Plane, across: Range) -> tuple[list[Any], Axis]:
     return [arrows, Line(xs, rates, title, colour=_FIRST, listed=False)], Axis(title)
 
 
-def _bare_flow(things: Sequence[Any]) -> Flow:
-    return flow_of(chosen(things), steady=True)
+def _outline(things: Sequence[Any]) -> Flow:
+    return isolated(chosen(things))
+
+
+def _alone(things: Sequence[Any]) -> str:
+    """Says which neuron is shown, if there are more."""
+    neurons = chosen(things)
+    more = sum(len(Neurons.of(thing.sim, thing)) for thing in things) > len(neurons)
+    return f"{name_of(neurons[0])} only" if more else ""
 
 
 class OverParameter(OfFlow):
@@ -190,13 +192,13 @@ class OverParameter(OfFlow):
     )
 
     def flows(self, things: Sequence[Any]) -> list[Flow]:
-        return [_bare_flow(things)]
+        return [flow_of(chosen(things), steady=True)]
 
     def options(self, things: Sequence[Any]) -> dict[str, list[str]]:
-        return {"parameter": [USUAL, *(self.flows(things)[0].parameters if things else ())]}
+        return {"parameter": [USUAL, *(_outline(things).parameters if things else ())]}
 
     def units(self, things: Sequence[Any]) -> dict[str, str]:
-        flow = self.flows(things)[0]
+        flow = _outline(things)
         return dict.fromkeys(("low", "high"), flow.parameters[self.varied(flow)][1]) if flow.parameters else {}
 
     def depends(self, things: Sequence[Any]) -> Hashable:
@@ -207,16 +209,8 @@ class OverParameter(OfFlow):
             raise InvalidValue("", "its equations have nothing to vary; give them a constant, or use input")
         return _picked(self.parameter, list(flow.parameters))
 
-    def prepared(self, flow: Flow, name: str) -> tuple[Flow, Range]:
-        """The range, and the flow at its start, so that the parameter's present value makes no odds to a cache."""
-        is_drive = name == next(iter(flow.parameters))
-        span = self.bounded(
-            "parameter",
-            lambda: responses.telling_range(
-                flow.with_value(name, 0.0) if is_drive and flow.parameters[name][1] not in ("s", "F") else flow, name
-            ),
-        )
-        return flow.with_value(name, span[0]), span
+    def span(self, flow: Flow, name: str) -> Range:
+        return self.bounded("parameter", lambda: responses.telling_range(flow, name))
 
 
 class Bifurcation(OverParameter, title="Bifurcation Diagram"):
@@ -226,14 +220,15 @@ class Bifurcation(OverParameter, title="Bifurcation Diagram"):
     variable: str = _name("The variable that runs up.")
 
     def options(self, things: Sequence[Any]) -> dict[str, list[str]]:
-        return super().options(things) | {"variable": [USUAL, *(_bare_flow(things).variables if things else ())]}
+        return super().options(things) | {"variable": [USUAL, *(_outline(things).variables if things else ())]}
 
     def chart(self, things: Sequence[Any], recordings: Sequence[Any]) -> Any:
-        return functools.partial(self._diagram, _bare_flow(things))
+        return functools.partial(self._diagram, *self.flows(things), _alone(things))
 
-    def _diagram(self, flow: Flow) -> Chart:
+    def _diagram(self, flow: Flow, caption: str) -> Chart:
         name, variable = self.varied(flow), _picked(self.variable, list(flow.variables))
-        (present, unit), (bare, span) = flow.parameters[name], self.prepared(flow, name)
+        (present, unit), span = flow.parameters[name], self.span(flow, name)
+        bare = flow.with_value(name, span[0])  # so that a slider on the parameter finds it all in the cache
         values, points, extremes, diverged = responses.branches(bare, name, span, self.points, variable, self.seconds)
         series: list[Any] = []
         for word, stable in (("stable", True), ("unstable", False)):
@@ -256,7 +251,7 @@ class Bifurcation(OverParameter, title="Bifurcation Diagram"):
             [*series, *_present(present, span, series)],
             Axis(_titled(name, unit), limits=span),
             Axis(_titled(variable, flow.variables[variable].unit)),
-            caption="some runs diverge, so oscillations are not shown" * diverged,
+            caption="some runs diverge, so oscillations are not shown" if diverged else caption,
             hint="There is no fixed point or oscillation in this range.",
         )
 
@@ -280,7 +275,7 @@ class FiringRateCurve(OverParameter, title="Firing-Rate Curve"):
         name = self.varied(flows[0])
         unit = flows[0].parameters[name][1]
         alike = [flow for flow in flows if flow.parameters.get(name, (0, None))[1] == unit]
-        spans = [self.prepared(flow, name)[1] for flow in alike]
+        spans = [self.span(flow, name) for flow in alike]
         span = min(low for low, _ in spans), max(high for _, high in spans)
         lines = [
             Line(

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simgui.dynamics.cells import INPUT, usual_size
+from simgui.dynamics.cells import DRIVES, INPUT, usual_size
 from simgui.dynamics.equilibria import FixedPoint, points_along
 from simgui.dynamics.flows import Flow
 from simgui.dynamics.planes import Range, rounded
@@ -27,12 +27,17 @@ class Branches(NamedTuple):
     diverged: bool
 
 
-@functools.lru_cache(64)
 def telling_range(flow: Flow, parameter: str) -> Range:
     """For a drive, from 0 to well past the first change in the fixed points. For others, around the present value."""
     value, unit = flow.parameters[parameter]
-    if value and parameter not in (next(iter(flow.parameters)), INPUT):
+    if value and not (parameter.rpartition(".")[2] in DRIVES or unit == "A"):
         return rounded(*sorted((value / 2, value * 2)))
+    return _past_first_change(flow.with_value(parameter, 0.0), parameter)
+
+
+@functools.lru_cache(64)
+def _past_first_change(flow: Flow, parameter: str) -> Range:
+    unit = flow.parameters[parameter][1]
     tried = np.append(0, usual_size(unit) * 1.5 ** np.arange(-12.0, 14))
     found = points_along(flow, {parameter: tried}, starts=16)
     kinds = [[point.stable for point in points] for points in found]

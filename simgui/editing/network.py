@@ -121,16 +121,15 @@ class Neurons(Levelled, Placed):
             if isinstance(given := changes.get(column), dict) and not given:  # as from a tick in a form
                 changes[column] = self._free_roles(column, "", len(self.ids))
         new_rule = any(path.partition(".")[0] == "rule" for path in changes)
-        before = self._voltage_scales() if new_rule and "voltage" not in changes else None
+        before = (self._voltage_scales(), self._voltage_ranges()[0]) if new_rule and "voltage" not in changes else None
         with self.sim.edit(title_of(changes)):
             super().set_fields(**changes)
             if new_rule:
                 self._require_rules_of_roles()
             for column in {path.partition(".")[0] for path in changes} & {"sensor", "motor"}:
                 _require_creatures(self.sim, column, self.column(column))
-            if before is not None and (moved := self._voltage_scales() != before).any():
-                rest = self._voltage_ranges()[0][moved]
-                self[moved]._update({"voltage": rest, "start_voltage": rest})
+            if before is not None:
+                self._follow_rest(*before)
             if "lesioned" in changes:
                 show_lesions(self)
             if "activation" in changes and self._fire_freely().any():
@@ -194,8 +193,14 @@ class Neurons(Levelled, Placed):
         return self.spiking & ~self.column("clamped")
 
     def _voltage_scales(self) -> Column:
-        """A voltage means nothing to a rule of another kind or resting level."""
-        return mapped(self.column("rule"), lambda rule: f"{rule.spikes and rule.kind} {rule.voltage_range()[0]}")
+        return mapped(self.column("rule"), lambda rule: rule.voltage_scale())
+
+    def _follow_rest(self, old_scales: Column, old_rest: Floats) -> None:
+        """A voltage goes to the new rule's rest if it was at the old one's, or means nothing any more."""
+        rest, rescaled = self._voltage_ranges()[0], self._voltage_scales() != old_scales
+        for column in ("voltage", "start_voltage"):
+            if (moved := rescaled | ((self.column(column) == old_rest) & (rest != old_rest))).any():
+                self[moved]._update({column: rest[moved]})
 
     def _voltage_ranges(self) -> Floats:
         return voltage_ranges(self.column("rule"))

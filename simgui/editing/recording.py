@@ -335,7 +335,7 @@ def variables_of(target: Rows) -> list[str]:
     if isinstance(target, Neurons | Group):
         spiking = (rules := rules_of(target)) and all(rule.spikes for rule in rules)
         usual = [name for name, variable in declared.items() if variable.size] + ["activation"]
-        usual += ["voltage"] * ("voltage" in declared) + ["rate"] * bool(spiking)
+        usual += ["voltage"] * bool(find_variable(declared, "voltage")) + ["rate"] * bool(spiking)
     else:
         fields = target.table.schema.model_fields
         live = [name for name in target.table.live if not trait(fields[name], "internal")]

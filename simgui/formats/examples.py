@@ -17,6 +17,7 @@ TOPICS = {
     "Self-Organisation": "competitive-smells smell-map",
     "Training": "xor object-detector working-memory decision-task",
     "Spiking Neurons": "lif-neuron rate-coding spike-encoders spiking-vehicle stdp cuba",
+    "Neuron Dynamics": "action-potential type-i-and-ii fitzhugh-nagumo wilson-cowan",
     "Classic Circuits": "short-term-plasticity brunel-regimes wang-decision ring-attractor polychronisation",
     "Computing with Ensembles": "communication-channel addition squaring square-plus-y multiplication "
     "multiplication-saturated multiplication-radius-10",
@@ -27,7 +28,8 @@ TOPICS = {
 }
 UNSORTED = "More"
 _ORDER = " ".join(TOPICS.values()).split()
-_CAPITALS = {"cuba", "lif", "stdp", "xor"}
+_CAPITALS = {"cuba", "ii", "lif", "stdp", "xor"}
+_NAMES = {"fitzhugh-nagumo": "FitzHugh-Nagumo", "wilson-cowan": "Wilson-Cowan"}
 _MINOR_WORDS = {"a", "an", "and", "of", "the", "plus"}
 
 
@@ -52,6 +54,8 @@ def by_topic() -> dict[str, list[str]]:
 
 
 def title(name: str) -> str:
+    if name in _NAMES:
+        return _NAMES[name]
     words = name.replace("lab-", "lab:-", name.startswith("lab-")).split("-")
     return " ".join(w.upper() if w in _CAPITALS else w if w in _MINOR_WORDS else w.capitalize() for w in words)
 

@@ -67,7 +67,7 @@ def port_of(rules: Sequence[NeuronRule], name: str) -> Variable:
 def after_change(table: Table, ids: Ids, field: str, before: Column) -> Columns:
     """The state columns that must be written once these rows have new declarations in `field`, for those `before`.
 
-    A variable that the same kind still declares keeps its value, unless that was merely the old starting value.
+    A variable that the same kind still declares in the same unit keeps its value, unless that was merely its old start.
     """
     (olds, old_of), (news, new_of) = distinct(before), distinct(table.read(field, ids))
     pairs, columns = old_of * len(news) + new_of, Columns()
@@ -79,11 +79,13 @@ def after_change(table: Table, ids: Ids, field: str, before: Column) -> Columns:
         old, new = olds[pair // len(news)], news[pair % len(news)]
         was, now = _starts(old), _starts(new)
         same_kind = old and new and old.kind == new.kind
-        if same_kind and was == now:
+        units = [{each.column: each.unit for each in own.variables()} if same_kind else {} for own in (old, new)]
+        if same_kind and was == now and units[0] == units[1]:
             continue
+        lasting = {column for column, _ in units[0].items() & units[1].items()}
         for column in was.keys() | now.keys():
             for values in (values_of(column), values_of(START + column)):
-                kept = values != was[column] if same_kind and column in was and column in now else False
+                kept = values != was[column] if column in lasting else False
                 values[(pairs == pair) & ~np.asarray(kept)] = now.get(column, 0.0)
     return columns
 

@@ -25,7 +25,7 @@ USUAL = "usual"
 _TITLES = {"rate": "Firing rate (Hz)", "heading": "Heading (°)", "x": "x", "y": "y"}
 _PLAY = "Press Play to see it fill."
 MOST_SAMPLES = 10_000
-_LEAST_SPAN = 0.2
+_LEAST_SPAN, _LEAST_VOLTS = 0.2, 0.002
 
 
 _COMMON = (USUAL, "activation", "voltage", "rate", "weight", "value", "input", "energy", "heading", "eaten")
@@ -65,6 +65,8 @@ def axis_title(traces: Sequence[Trace]) -> str:
     if "value" in variables:  # a stimulus's is its activation
         variables.pop("activation", None)
     units = {trace.variables[0]: trace.declared.unit for trace in traces if trace.declared and trace.declared.unit}
+    if len(units) == len(variables) > 1 and len(shared := set(units.values())) == 1:
+        return f"{', '.join(map(variable_title, variables))} ({shared.pop()})"
     titles = {name: f"{variable_title(name)} ({unit})" for name, unit in units.items()} | _TITLES
     return ", ".join(titles.get(name) or variable_title(name) for name in variables)
 
@@ -72,7 +74,8 @@ def axis_title(traces: Sequence[Trace]) -> str:
 def value_axis(title: str, traces: Sequence[Trace], **more: Any) -> Axis:
     """What rests should look at rest, and not have its last tremors magnified."""
     bounded = all(variable in ("activation", "voltage", "value") for trace in traces for variable in trace.variables)
-    return Axis(title, least=_LEAST_SPAN * bounded, **more)
+    volts = all(trace.declared and trace.declared.unit == "V" for trace in traces)
+    return Axis(title, least=_LEAST_VOLTS if volts else _LEAST_SPAN * bounded, **more)
 
 
 def names_in(sim: Any, trace: Trace, among: Sequence[Trace] = ()) -> list[str]:

@@ -97,6 +97,10 @@ class NeuronRule(Choice, Stateful):
         rest = next((variable.start for variable in self.variables() if variable.column == "voltage"), 0.0)
         return rest, rest
 
+    def voltage_scale(self) -> str:
+        """Equal for the rules to which a voltage means the same, so that it outlasts a change from one to another."""
+        return f"{self.spikes and self.kind} {self.voltage_range()[0]}"
+
     def limits(self) -> tuple[float, float]:
         """The range that its activation keeps to."""
         return -math.inf, math.inf

@@ -92,6 +92,9 @@ class Equations(TypedModel, NeuronRule):
         level = float(self.evaluate({"": system.fires.args[1]}, {})[""])
         return rest, level if np.isfinite(level) else rest
 
+    def voltage_scale(self) -> str:
+        return f"{self.kind} {self.system.membrane} {self.system.dimensions.get(self.system.membrane)}"
+
     def usual_weight(self, from_spikes: bool) -> float | None:
         rest, threshold = self.voltage_range()
         return round(1.2 * (threshold - rest), 9) if from_spikes and threshold > rest else None

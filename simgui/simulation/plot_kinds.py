@@ -7,7 +7,7 @@ import numpy as np
 
 from simgui.editing.groups import Group
 from simgui.editing.network import Neurons, rules_of
-from simgui.editing.recording import Spikes, Trace
+from simgui.editing.recording import Spikes, Trace, variables_of
 from simgui.plots.feeds import Feed
 from simgui.plots.kinds import (
     MOST_SAMPLES,
@@ -28,6 +28,7 @@ from simgui.spec import param
 
 _MEAN_SAMPLES, _MEAN_OF = 500, 1000
 _NAMED_ROWS = 12
+_MOST_FURTHER = 7
 
 
 class TimeSeries(Traced, title="Time Series"):
@@ -35,6 +36,7 @@ class TimeSeries(Traced, title="Time Series"):
 
     kind = "time-series"
     presets: ClassVar = {"voltage": {"variable": "voltage"}, "firing rate": {"variable": "rate"}}
+    also: str = param("", "Further variables to show, with commas between, such as h, n.", max_length=200, none="none")
     mean: bool = param(False, "One line for the mean of each thing's neurons or links, of up to 1,000 of them.")
     most: int = param(8, "Of more neurons or links, so many are shown, evenly spread.", title="Lines", ge=1, le=100)
 
@@ -46,29 +48,43 @@ class TimeSeries(Traced, title="Time Series"):
         return super().suggested(things).replace(**{"mean": True} if crowd else {})
 
     def heading(self) -> str:
+        if self.further:
+            return ", ".join(map(variable_title, [self.variable] * (self.variable != USUAL) + self.further))
         return {USUAL: "Time series", "rate": "Firing rate"}.get(self.variable, variable_title(self.variable))
 
     def feeds(self, things: Sequence[Any]) -> list[Feed]:
         every = self.every(things[0].sim, _MEAN_SAMPLES if self.mean else MOST_SAMPLES)
         most = _MEAN_OF if self.mean else self.most
-        return [Feed(thing, self.variable_for(thing), every=every, most=most, mean=self.mean) for thing in things]
+        return [Feed(thing, name, every=every, most=most, mean=self.mean) for thing, name in self._shown(things)]
+
+    @property
+    def further(self) -> list[str]:
+        return list(dict.fromkeys(self.also.replace(",", " ").split()))[:_MOST_FURTHER]
+
+    def _shown(self, things: Sequence[Any]) -> list[tuple[Any, str | None]]:
+        further = ((thing, name) for name in self.further for thing in things if name in variables_of(thing))
+        return [*((thing, self.variable_for(thing)) for thing in things), *further]
 
     def chart(self, things: Sequence[Any], recordings: Sequence[Trace]) -> Chart:
         sim, lines, earlier, shown = things[0].sim, list[Line](), [], 0
         across, unit = self.time_axis(sim)
-        for thing, trace in zip(things, recordings, strict=False):
+        for (thing, _), trace in zip(self._shown(things), recordings, strict=False):
             steps, values = self.samples(sim, trace)
             times = steps * unit
             if len(gaps := trace.gaps(steps, trace.tap.every)):
                 times, values = np.insert(times, gaps, times[gaps] - unit), np.insert(values, gaps, np.nan, axis=0)
             names = names_in(sim, trace, recordings)
-            if self.mean:
+            if self.further and len(things) == trace.total == 1:
+                names = trace.variables
+            elif self.mean:
                 names = [name.replace("mean", name_of(thing) + " (mean)" * (trace.total > 1), 1) for name in names]
             earlier += self.comparison(sim, trace, names, len(lines))
             lines += [Line(times, ys, name, marked=len(ys) == 1) for name, ys in zip(names, values.T, strict=True)]
             shown += trace.total if self.mean else min(trace.total, self.most)
         total = sum(trace.total for trace in recordings)
         caption = f"{shown:,} of {total:,}" if shown < total else ""
+        if lacking := [name for name in self.further if not any(name in variables_of(thing) for thing in things)]:
+            caption = f"there is no {lacking[0]} to show"
         charged = (thing for thing in things if self.variable_for(thing) == "voltage")
         thresholds = {
             rule.threshold

@@ -4,12 +4,15 @@ from typing import TYPE_CHECKING
 
 from simgui.editing.network import Links
 from simgui.editing.projections import Projections
+from simgui.gui.equations.editor import EquationEditor
 from simgui.gui.equations.rows import rows_of_equations, weight_for
 from simgui.gui.equations.summary import Summary
 from simgui.gui.forms import editors, rows
+from simgui.gui.forms.rows import different_values
 from simgui.gui.shell.actions import Action
 from simgui.rules import Equations, library
 from simgui.rules.catalogue import LIBRARY
+from simgui.rules.typed import TypedModel
 
 if TYPE_CHECKING:
     from simgui.gui.shell.window import Window
@@ -65,8 +68,36 @@ def _synapse(name: str) -> Action:
     )
 
 
+def _typed(window: Window) -> tuple[str, str] | None:
+    """The table and the field of the first thing in the selection that has equations."""
+    for things in window.session.selection:
+        for field in ("rule", "synapse_model"):
+            first = things[:1].column(field)[0] if field in things.schema.model_fields else None
+            if isinstance(first, TypedModel) and len(set(map(type, different_values(things, field)))) == 1:
+                return things.table_name, field
+    return None
+
+
+def _edit(window: Window) -> None:
+    if found := _typed(window):
+        EquationEditor.showing(window.inspector.form_now(found[0]), found[1])
+
+
 def actions() -> list[Action]:
-    return [(_neuron if entry.family is Equations else _synapse)(name) for name, entry in LIBRARY.items()]
+    tip = "Change the equations of the selected neurons or links."
+    return [
+        Action(
+            "edit-equations",
+            "Edit Equations…",
+            _edit,
+            "Network",
+            "function-variant",
+            enabled=_typed,
+            offered=_typed,
+            tip=tip,
+        ),
+        *((_neuron if entry.family is Equations else _synapse)(name) for name, entry in LIBRARY.items()),
+    ]
 
 
 def install(window: Window) -> None:

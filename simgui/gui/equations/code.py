@@ -13,7 +13,8 @@ from simgui.gui.plots.colours import palette_colour
 
 _TOKEN = re.compile(
     r"(?P<comment>#.*)|(?P<defined>^\s*(?:d\w+\s*/\s*dt|\w+)(?=\s*(?:[-+*/]?=(?!=)|:)))"
-    r"|(?P<flag>(?<=[\w)] )\([a-z][a-z ,-]*\)(?=\s*(?:#|$)))|(?P<number>(?<!\w)(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)|(?P<name>\w+)"
+    r"|(?P<flag>(?<=[\w)] )\([a-z][a-z ,-]*\)(?=\s*(?:#|$)))"
+    r"|(?P<number>(?<!\w)(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)|(?P<name>\w+)"
 )
 _PLACES = {"function": 0, "flag": 0, "number": 1, "unit": 2}
 """In the plots' palette."""

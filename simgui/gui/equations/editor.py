@@ -224,17 +224,19 @@ class EquationEditor(QDialog):
     def _lay_out(self, kind: type[TypedModel]) -> None:
         """Each box has a row of the grid below it for an error."""
         grid = self._grid = QGridLayout()
-        grid.setVerticalSpacing(4)
+        grid.setSpacing(6)
+        grid.setColumnStretch(1, 1)
         self._error_rows: dict[str, int] = {}
         lists, row = QGridLayout(), 0
         for name, box in self.boxes.items():
             title, tip = _LISTS.get(name) or (_TITLES.get(name, capitalised(name)), kind.field(name).description or "")
             box.setAccessibleName(title)
             box.setToolTip(tip)
-            box.setPlaceholderText(tip)
+            box.setPlaceholderText(tip if name in _LISTS else tip.partition(". ")[0])
             if name in _LISTS:
                 lists.addWidget(label(title), 0, column := list(_LISTS).index(name))
-                lists.addWidget(box, 1, column, Qt.AlignmentFlag.AlignTop)
+                lists.addWidget(box, 1, column)
+                box.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
             elif name == "equations":
                 box.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
                 grid.addWidget(box, row, 0, 1, 3)

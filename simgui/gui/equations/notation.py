@@ -1,4 +1,4 @@
-"""Typed equations as LaTeX. It is written from the syntax tree, so none of the user's text is ever read as a command."""
+"""Typed equations as LaTeX. It is written from the syntax tree, so the user's text is never read as a command."""
 
 import re
 from collections.abc import Container
@@ -106,6 +106,9 @@ class _Writer:
         text, binding = self._bare(expression)
         return text if binding >= least else rf"\left({text}\right)"
 
+    def _is_unit(self, name: object) -> bool:
+        return name in UNITS and name not in self._declared
+
     def _bare(self, expression: Expression) -> tuple[str, int]:
         args, value, written = expression.args, expression.value, self.written
         match expression.op:
@@ -113,8 +116,7 @@ class _Writer:
                 digits, _, power = f"{value:.12g}".partition("e")
                 return (rf"{digits} \times 10^{{{int(power)}}}", _PRODUCT) if power else (digits, _ATOM)
             case "name":
-                is_unit = value in UNITS and value not in self._declared
-                return rf"\mathrm{{{value}}}" if is_unit else symbol(str(value)), _ATOM
+                return rf"\mathrm{{{value}}}" if self._is_unit(value) else symbol(str(value)), _ATOM
             case "neg":
                 return f"{{-{written(args[0], _PRODUCT)}}}", _SUM
             case "not":
@@ -124,6 +126,8 @@ class _Writer:
                 last = written(args[1], _PRODUCT)
                 sign = r"\cdot" if last[0].isdigit() or last.startswith(r"\frac") else r"\,"
                 return f"{first} {sign} {last}", _SUM if _is_negated(args[0]) else _PRODUCT
+            case "/" if args[1].op == "name" and self._is_unit(args[1].value) and _holds_fraction(args[0]):
+                return rf"{written(args[0], _PRODUCT)}\,/\,{written(args[1])}", _SUM  # rather than a tower of them
             case "/":
                 return rf"\frac{{{written(args[0])}}}{{{written(args[1])}}}", _PRODUCT
             case "//":
@@ -136,6 +140,10 @@ class _Writer:
                 return rf"\mathrm{{{value}}}\left({', '.join(map(written, args))}\right)", _ATOM
         sign, binding = _INFIX[expression.op]
         return f"{written(args[0], binding)} {sign} {written(args[1], binding + 1)}", binding
+
+
+def _holds_fraction(expression: Expression) -> bool:
+    return any(each.op == "/" for each in expression.walk())
 
 
 def _is_negated(expression: Expression) -> bool:

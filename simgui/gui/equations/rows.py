@@ -1,4 +1,4 @@
-"""How a form shows a typed model: the library, the equations, and a field with a slider for each constant."""
+"""How a form shows a typed model: the library, a field with a slider for each constant, and the equations."""
 
 import functools
 from collections.abc import Iterator, Sequence
@@ -45,12 +45,12 @@ def rows_of_equations(row: Row) -> Iterator[Row]:
     source = next((name for name, entry in entries.items() if entry.equations == row.value), MIXED)
     options = [(entry.title, name, entry.source) for name, entry in entries.items()]
     yield _LibraryRow(f"{prefix}library", _LIBRARY, source, row.advanced, models, options)
-    yield Row(row.path, row.field, MIXED if row.value is MIXED else first, row.advanced, models, caution=row.caution)
     quantities = [model.quantities for model in models]
     for name, (_, dimension) in list(first.quantities.items())[:_MOST_CONSTANTS]:
         if all(name in each and each[name].dimension == dimension for each in quantities):
             value = agreed([each[name].value for each in quantities])
             yield Row(f"{prefix}constants.{name}", _constant(name, dimension.symbol), value, row.advanced, models)
+    yield Row(row.path, row.field, MIXED if row.value is MIXED else first, row.advanced, models, caution=row.caution)
 
 
 @functools.lru_cache(1024)

@@ -11,8 +11,6 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
-    QCompleter,
-    QLineEdit,
     QPlainTextEdit,
     QSizePolicy,
     QStyle,
@@ -22,7 +20,6 @@ from PySide6.QtWidgets import (
 )
 
 from simgui.errors import InvalidValue
-from simgui.gui.drawing import theme
 from simgui.gui.forms.fields import MIXED, Commit, QuantityField, TextField
 from simgui.gui.forms.numbers import live_text, number_text, parse_numbers, parse_quantity
 from simgui.gui.forms.slider import SliderField

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QScrollAre
 from simgui.editing.handles import Rows
 from simgui.environments.smell.sensing import Senses
 from simgui.errors import SimguiError
-from simgui.gui.forms.editors import MIXED, NumberField
+from simgui.gui.forms.fields import MIXED, NumberField
 from simgui.gui.shell.session import Session
 from simgui.gui.widgets import having, label
 
