@@ -8,9 +8,10 @@ from pathlib import Path
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 from PySide6.QtCore import QEvent, QEventLoop, QSettings, QStandardPaths, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 import simgui
+from simgui.gui.equations.editor import EquationEditor
 from simgui.gui.shell.jobs import Job
 from simgui.gui.shell.settings import settings
 
@@ -113,6 +114,26 @@ def on_the_grid(window):
     window.session.select(sim.episode)
 
 
+def spiked(window):
+    window.session.open(simgui.load("fitzhugh-nagumo"))
+    window.sim["cell"].set(**{"rule.constants.I": 0.5})
+    window.session.select(window.sim["cell"])
+    window.docks["notes"].hide()
+    run(window, 1500)
+    wait(500, until=lambda: not Job.any_running())
+
+
+def mistyped(window):
+    """Returns the editor, which is all that its picture shows."""
+    window.session.select(window.sim.add_neuron("cell", simgui.rules.library("morris-lecar")))
+    window.registry["edit-equations"].trigger()
+    editor = window.findChild(EquationEditor)
+    wait(500, until=lambda: not Job.any_running())
+    box = editor.boxes["equations"]
+    box.setPlainText(box.toPlainText().replace("(v - V1) / V2", "v - V1"))
+    return editor
+
+
 SCENES = {
     "overview": example("first-steps", 900),
     "tutorial-built": built,
@@ -122,6 +143,8 @@ SCENES = {
     "classroom": example("smell-map", 1500),
     "world": example("predator-and-prey", 300),
     "environments": on_the_grid,
+    "dynamics": spiked,
+    "equations": mistyped,
     "plots": example("squaring", 1000),
     "rewind": branched,
     "training": trained,
@@ -145,9 +168,9 @@ def main(names):
             wait(100)
             window.reset_layout()
             wait(200)
-            SCENES[name](window)
+            shown = SCENES[name](window)
             wait(1500)
-            window.grab().save(str(IMAGES / f"{name}.png"), quality=0)
+            (shown if isinstance(shown, QWidget) else window).grab().save(str(IMAGES / f"{name}.png"), quality=0)
             window.close()
             Job.wait_for_all()
             window.deleteLater()

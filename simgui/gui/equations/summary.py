@@ -5,6 +5,7 @@ from typing import Any
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QPushButton, QVBoxLayout
 
+from simgui.editing.handles import Rows
 from simgui.gui.equations.editor import EquationEditor
 from simgui.gui.equations.notation import formulas
 from simgui.gui.equations.typeset import Formulas
@@ -28,6 +29,8 @@ class Summary(WideEditor):
         column.addWidget(self.button)
 
     def display(self, value: Any) -> None:
+        form: Any = self.parent()
+        self.button.setVisible(not isinstance(form.handle, Rows))  # the inspector offers it where it is always in sight
         if (system := value if value is MIXED else value.system) is not self._shown:
             self._shown = system
             self.formulas.show_formulas([] if value is MIXED else formulas(value, brief=True)[:_MOST_SHOWN])
