@@ -132,7 +132,7 @@ def test_every_dialog_and_form(user, window, audit):
             if audit.opens(id_) or len(asked) > before:
                 waiting.remove(id_)
 
-    for name in ("first-steps", "addition", "xor", "hopfield-memory", "decision-task"):
+    for name in ("first-steps", "addition", "xor", "hopfield-memory", "decision-task", "action-potential"):
         window.session.open(sim := simgui.load(name))
         sim.add_stimulus("rows", rules.Table())
         for things in (
