@@ -87,8 +87,9 @@ class Seen:
         if old is not None and np.isin(old[1], self.keys).any():
             others = [each for each in self.sketches if not self._is_covered(each, old)]
             seen = replace(self, sketches=(*others, Sketch.of(*old))[-MAX_SKETCHES:])
-        for sketch in seen.sketches if new is not None else ():
-            seen = seen.including(sketch.copies(*new, self.keys))
+        if new is not None:
+            for sketch in seen.sketches:
+                seen = seen.including(sketch.copies(*new, self.keys))
         return seen
 
     def without_sketches_of(self, table: Keyed | None) -> Seen:

@@ -260,6 +260,8 @@ class Training(Spec):
         if self.table and new.table and self._lines_up_with(new):
             rows = self._places()[np.isin(self.row_keys(), seen.keys)]
             seen = seen.including(new.row_keys()[np.isin(new._places(), rows)])
+        if new.samples:
+            seen = seen.including(new.samples.overlapping(self.samples, seen.keys))
         before, after = self.input_rows(), new.input_rows()
         if (self.samples or new.samples) and before and after and same_rows(before[0], after[0]):
             seen = seen.including(

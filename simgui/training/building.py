@@ -16,7 +16,6 @@ from simgui.model.columns import objects
 from simgui.model.edits import Assign
 from simgui.model.samples import Images
 from simgui.model.wiring import Sensor
-from simgui.rules.spatial import SpatialLayer
 from simgui.rules.trials import Task
 from simgui.simulation import Simulation
 from simgui.training.circuit import Circuit, Untrainable
@@ -195,12 +194,12 @@ def _add_liquid(sim: Simulation, inputs: Group, data: SequenceData, units: int, 
 
 def _hidden_layers(data: Data, kind: rules.Layer, units: int) -> list[tuple[str, rules.Layer, int]]:
     """The name, kind and size of each."""
+    if isinstance(kind, rules.Pooling):
+        raise InvalidValue("kind", "pooling learns nothing by itself; choose convolutional")
     if isinstance(data, TextData):
         return [("embedding", rules.Embedding(), _EMBEDDING_UNITS), ("hidden", kind, units)]
-    if not isinstance(kind, SpatialLayer):
-        return [("hidden", kind, units)]
     if not isinstance(kind, rules.Convolutional):
-        raise InvalidValue("kind", "pooling learns nothing by itself; choose convolutional")
+        return [("hidden", kind, units)]
     shape = data.images.shape if isinstance(data, ImageData) else (0, 0)
     small = min(shape[:2]) < _SMALL_PICTURE  # which can spare less detail
     maps = kind.maps

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 lazy import charset_normalizer
 
-from simgui.errors import Caution, InvalidValue
+from simgui.errors import Caution, FileError, InvalidValue
 from simgui.formats.disk import read_bytes
 from simgui.formats.samples import read_folder
 from simgui.formats.sheets import read_dataset
@@ -146,13 +146,16 @@ def use_text(
         vocabulary: The most tokens to tell apart. Rarer ones are all read as "<other>", and are not scored.
         **settings: Those of `sim.training`, such as `held_out`.
     """
+    if isinstance(text, str) and text.endswith(".txt") and (" " not in text or Path(text).is_file()):
+        text = Path(text)
     if isinstance(text, os.PathLike):
-        data = read_bytes(Path(text), 2 * MAX_LETTERS)
+        try:
+            data = read_bytes(Path(text), 2 * MAX_LETTERS)
+        except FileError as error:
+            raise FileError(f"{text}: {error}") from None
         if (found := charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()) is None:
             raise InvalidValue("text", f"{text} is not a text file")
         text = str(found)
-    elif isinstance(text, str) and text.endswith(".txt") and Path(text).is_file():
-        return use_text(sim, Path(text), by=by, vocabulary=vocabulary, **settings)
     return _use(sim, Text(text, by, vocabulary), settings)
 
 

@@ -82,6 +82,17 @@ def test_coin_flips_stay_at_chance_whatever_is_done_to_the_examples(use, tmp_pat
         assert score.trials == 60 and score.accuracy < 0.68
 
 
+@pytest.mark.parametrize(("first", "bits"), [(0, True), (7, False)])
+def test_a_series_that_is_cut_anew_holds_out_no_step_that_was_learned(first, bits):
+    series = RANDOM.integers(2, size=(1, 2000)) if bits else RANDOM.normal(size=(1, 2000))
+    sim = built(simgui.use_sequences, series, series, length=40, build={"units": 2})
+    learned = np.isin(np.arange(2000) // 40, training.Trainer(sim).data.learning)[first:]
+    simgui.train(sim, steps=1)
+    simgui.use_sequences(sim, series[:, first:], series[:, first:], length=25)
+    held_out = training.Trainer(sim).data.held_out
+    assert len(held_out) and not learned[np.isin(np.arange(2000 - first) // 25, held_out)].any()
+
+
 def test_digits_are_learned_and_stay_small_in_a_file(tmp_path):
     sim = built(training.use_digits, build={"kind": "dense"})
     assert simgui.train(sim, epochs=10).accuracy > 0.93
@@ -199,6 +210,7 @@ def test_an_autoencoder_finds_the_plane_that_its_rows_lie_in():
         (lambda sim: simgui.use_images(sim, NOISE, COINS[1:]), "should number 300"),
         (lambda sim: simgui.use_images(sim, NOISE[0], COINS[:6]), "height x width"),
         (lambda sim: simgui.use_images(sim, "no such folder"), "cannot be read"),
+        (lambda sim: simgui.use_text(sim, "absent.txt"), "absent.txt: cannot be read"),
         (lambda sim: simgui.use_text(sim, " . "), "some words"),
         (lambda sim: simgui.use_text(sim, "a b", by="line"), "'word' or 'letter'"),
         (lambda sim: simgui.predict(sim, [[1, 2, 3]]), "rows of 2 numbers"),
