@@ -51,10 +51,14 @@ def state_of(group):
     return {name: np.array(group.variables[name].get_value(), float) for name in stored}
 
 
+def whole(group):
+    return group.source if isinstance(group, brian2.groups.Subgroup) else group
+
+
 def described(each, namespace):
     if isinstance(each, brian2.PoissonInput):
         weight = each._weight if isinstance(each._weight, str) else float(each._weight)
-        into = getattr(each._group, "source", each._group).name, each._group.start, each._group.stop, each._target_var
+        into = whole(each._group).name, each._group.start, each._group.stop, each._target_var
         return {"kind": "poisson", "into": into, "sources": int(each.N), "rate": float(each.rate), "weight": weight}
     if isinstance(each, brian2.PoissonGroup | brian2.SpikeGeneratorGroup):
         return {"kind": "given", "size": len(each)}
@@ -72,7 +76,7 @@ def described(each, namespace):
         if len(each) > MOST_LINKS:
             raise MemoryError(f"{len(each):,} links")
         fields |= {f"on_{path.prepost}": path.code for path in each._pathways}
-        own |= {"kind": "links", "ends": [getattr(end, "source", end).name for end in (each.source, each.target)]}
+        own |= {"kind": "links", "ends": [whole(end).name for end in (each.source, each.target)]}
         own["pairs"] = [each.variables[f"_synaptic_{end}"].get_value().copy() for end in ("pre", "post")]
         own["delay"] = next((path.delay_[:] for path in each._pathways if path.prepost == "pre"), 0.0)
         extras = ["several pathways"] * (len(each._pathways) > len({path.prepost for path in each._pathways}))

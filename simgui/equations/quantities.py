@@ -27,7 +27,8 @@ class Definitions(NamedValues):
     def checked(self, name: Any, value: Any) -> str:
         if not (isinstance(name, str) and re.fullmatch(NAME, name)):
             raise InvalidValue("", f"{name!r:.70} cannot be a name; use up to 64 letters, digits and underscores")
-        if isinstance(value, int | float | np.integer | np.floating) and abs(value) <= sys.float_info.max:
+        value = value.item() if isinstance(value, np.generic) else value
+        if isinstance(value, int | float) and abs(value) <= sys.float_info.max:
             return str(Quantity(float(value), ONE))
         if not isinstance(value, str):
             raise InvalidValue(name, "should be a number, or text such as '10*ms'")

@@ -1,5 +1,9 @@
 """Reading and checking typed text."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -171,3 +175,20 @@ def test_compiled_functions_agree_with_numpy():
     sim.run(1)
     for name, expected in rule.evaluate(rule.system.subexpressions, {"x": x}).items():
         assert cells.state[name] == pytest.approx(expected, rel=1e-13, abs=0), name
+
+
+def test_every_process_writes_the_same_kernels_so_that_the_cache_finds_them():
+    script = """
+import simgui
+from simgui.caching import digest
+sim = simgui.Simulation()
+cells = sim.add_population("cells", 2, simgui.rules.library("conductance-lif"))
+for name in ("nmda", "gap-junction", "triplet-stdp"):
+    sim.connect(cells, cells, synapse=simgui.rules.library(name))
+print(digest(sim.engine.program(()).uncompiled()))
+"""
+    first, second = (
+        subprocess.check_output([sys.executable, "-c", script], env=os.environ | {"PYTHONHASHSEED": seed})
+        for seed in "12"
+    )
+    assert first == second
