@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from simgui.dynamics.equilibria import FixedPoint, points_of, solved
 from simgui.dynamics.flows import Flow
 from simgui.model.columns import Floats
 
 Range = tuple[float, float]
+MOST_SETTLED = 10
 _GRID, _ARROW_EVERY = 61, 4
 
 
@@ -46,6 +48,14 @@ class Plane:
 
 
 @functools.lru_cache(64)
+def can_settle(plane: Plane) -> bool:
+    """Whether the other variables have a rest, unlike a clock or a phase, and are few enough to solve for."""
+    flow = plane.flow
+    near = (flow.start[:, None] + np.outer(flow.sizes, (-0.1, 0.0, 0.1)))[plane.rows]
+    return len(flow.variables) <= MOST_SETTLED + len(plane.names) and bool(np.isfinite(plane.rates(near)).any())
+
+
+@functools.lru_cache(64)
 def fixed_points_in(plane: Plane) -> list[FixedPoint]:
     return points_of(plane.flow, dict(plane.held))
 
@@ -76,9 +86,9 @@ def natural_ranges(plane: Plane) -> tuple[Range, ...]:
     return tuple(ranges)
 
 
-def widened(values: object, share: float, size: float) -> Range:
+def widened(values: ArrayLike, share: float, size: float) -> Range:
     """Their range, with a share of it more at each end. Values that are all alike get half of `size`."""
-    low, high = float(np.min(values)), float(np.max(values))  # type: ignore[call-overload]
+    low, high = float(np.min(values)), float(np.max(values))
     room = (high - low) * share if high - low > 1e-3 * size else size / 2
     return low - room, high + room
 

@@ -23,6 +23,7 @@ from simgui.wording import counted
 _MARKS: dict[str, Any] = {"stable": "dot", "saddle": "cross", "unstable": "ring", "neutral": "ring"}
 _PATH, _FIRST, _SECOND, _POINT = 0, 1, 2, 3
 """Places in the palette."""
+_FARTHEST = 1e100
 
 
 def _name(help: str) -> Any:
@@ -34,7 +35,7 @@ def _bound(title: str) -> Any:
 
 
 def _titled(name: str, unit: str) -> str:
-    title = name.replace("->", " → ") if "." in name or "->" in name else variable_title(name)
+    title = variable_title(name) if name.isidentifier() else name.replace("->", " → ")
     return f"{title} ({unit})" if unit else title
 
 
@@ -105,22 +106,22 @@ class PhasePlane(OfFlow, OverTime, title="Phase Plane"):
             for name, value in zip(self._names(flow), (x, y), strict=False):
                 neurons[flow.owners[name]].write_variable(flow.variables[name], np.array([value]))
 
-    def chart(self, things: Sequence[Any], recordings: Sequence[Trace]) -> Chart:
+    def chart(self, things: Sequence[Any], recordings: Sequence[Trace]) -> Any:
         neurons = chosen(things)
         flow = flow_of(neurons)
         names, state = self._names(flow), dict(zip(flow.variables, state_of(neurons, flow).tolist(), strict=True))
-        held = tuple((name, value) for name, value in state.items() if name not in names and self.others == "held")
-        plane = Plane(flow, names, held)
+        others = tuple((name, value) for name, value in state.items() if name not in names)
         path = self._path(neurons[0].sim, recordings, [state[name] for name in names])
+        work = functools.partial(self._drawn, Plane(flow, names, others), path, _alone(things))
+        return work if others else work()
 
-        def automatic(side: int) -> Range:
-            reached = planes.widened(path[side, np.isfinite(path[side])], 0.03, 0)
-            return planes.rounded(*planes.widened([*planes.natural_ranges(plane)[side], *reached], 0, 0))
-
+    def _drawn(self, plane: Plane, path: Floats, alone: str) -> Chart:
+        flow, names = plane.flow, plane.names
+        if self.others == "settled" and planes.can_settle(settled := Plane(flow, names)):
+            plane = settled
         ranges = [
-            self.bounded(name, functools.partial(automatic, side))
-            for side, name in enumerate(self.ranges)
-            if side < len(names)
+            self.bounded(setting, functools.partial(_holding, plane, side, path[side]))
+            for side, setting in enumerate(list(self.ranges)[: len(names)])
         ]
         axes = [
             Axis(_titled(name, flow.variables[name].unit), limits=own) for name, own in zip(names, ranges, strict=True)
@@ -140,7 +141,8 @@ class PhasePlane(OfFlow, OverTime, title="Phase Plane"):
         for kind in dict.fromkeys(point.kind for point in points):
             own = [[*(point.state[name] for name in names), 0.0][:2] for point in points if point.kind == kind]
             series.append(Dots(*np.transpose(own), kind, colour=_POINT, mark=_MARKS[kind.partition(" ")[0]]))
-        return Chart(series, *axes, caption=", ".join(filter(None, (_alone(things), "no fixed point" * (not points)))))
+        remarks = alone, "other variables held" * bool(plane.held), "no fixed point" * (not points)
+        return Chart(series, *axes, caption=", ".join(filter(None, remarks)))
 
     def _names(self, flow: Flow) -> tuple[str, ...]:
         """Of two neurons, it usually shows the first variable of each."""
@@ -157,6 +159,12 @@ class PhasePlane(OfFlow, OverTime, title="Phase Plane"):
         set_at = [step for trace in traces for step in sim.timeline.steps_setting("neurons", trace.tap.columns[0])]
         jumps = np.setdiff1d(steps.searchsorted([*set_at, sim.steps], "right"), 0)
         return np.insert(path, jumps, np.nan, axis=1)
+
+
+def _holding(plane: Plane, side: int, path: Floats) -> Range:
+    """The natural range of an axis, grown to hold the trajectory."""
+    reached = planes.widened(path[np.isfinite(path)].clip(-_FARTHEST, _FARTHEST), 0.03, 0)
+    return planes.rounded(*planes.widened([*planes.natural_ranges(plane)[side], *reached], 0, 0))
 
 
 def _phase_line(plane: Plane, across: Range) -> tuple[list[Any], Axis]:

@@ -1,6 +1,7 @@
 """What neurons do in the long run over a range of one parameter. A copy for each value runs in the engine."""
 
 import functools
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +16,8 @@ from simgui.simulation.simulation import Simulation
 
 MAX_SAMPLES = 30_000_000
 """Steps times values."""
+MAX_ENTRIES = 50_000
+"""Values times the size of a Jacobian."""
 _LASTING, _NOTICEABLE = 0.9, 1e-3
 
 
@@ -31,8 +34,23 @@ def telling_range(flow: Flow, parameter: str) -> Range:
     """For a drive, from 0 to well past the first change in the fixed points. For others, around the present value."""
     value, unit = flow.parameters[parameter]
     if value and not (parameter.rpartition(".")[2] in DRIVES or unit == "A"):
-        return rounded(*sorted((value / 2, value * 2)))
-    return _past_first_change(flow.with_value(parameter, 0.0), parameter)
+        span = rounded(*sorted((value / 2, value * 2)))
+    else:
+        span = _past_first_change(flow.with_value(parameter, 0.0), parameter)
+    return _allowed(flow, parameter, span)
+
+
+def _allowed(flow: Flow, parameter: str, span: Range) -> Range:
+    """Without the ends that the rule refuses."""
+
+    def first(values: Floats) -> float:
+        for value in values.tolist():
+            with suppress(InvalidValue):
+                flow.with_value(parameter, value)
+                return value
+        return values[0]
+
+    return first(values := np.linspace(*span, 41)), first(values[::-1])
 
 
 @functools.lru_cache(64)
@@ -47,6 +65,8 @@ def _past_first_change(flow: Flow, parameter: str) -> Range:
 
 @functools.lru_cache(32)
 def branches(flow: Flow, parameter: str, span: Range, count: int, variable: str, seconds: float) -> Branches:
+    if count > (most := MAX_ENTRIES // len(flow.variables) ** 2):
+        raise InvalidValue("points", f"should be at most {most:,} for {len(flow.variables)} variables")
     values = np.linspace(*span, count)
     sim, groups = _copies(flow, parameter, values, seconds)
     points, extremes = points_along(flow, {parameter: values}), np.full((2, count), np.nan)

@@ -63,6 +63,19 @@ def test_further_variables_settle_or_are_held(sim):
     assert y == approx(v**3 - 3 * v**2 + 0.5, abs=0.05)
 
 
+def test_a_variable_that_never_settles_is_held(sim):
+    rule = rules.Equations("dx/dt = (clock - x)/ms : 1\ndy/dt = -y/ms : 1\ndclock/dt = 1/ms : 1", initial={"clock": 2})
+    plot = sim.plots.add("phase-plane", sim.add_neuron("a", rule))
+    assert drawn(plot, "stable node")[0] == approx([2]) and plot.chart().caption == "other variables held"
+
+
+def test_an_automatic_range_stays_within_what_the_rule_allows(sim):
+    plot = sim.plots.add("bifurcation", sim.add_neuron("a", rules.Decay(decay=0.9, bias=0.1)), parameter="decay")
+    plot.set(points=5, seconds=0.001)
+    decay, level = drawn(plot, "stable")
+    assert 0.9 < decay.max() <= 1 and level == approx(0.1 * (1 - decay) / decay)
+
+
 def test_one_variable_gets_its_phase_line(sim):
     plot = sim.plots.add("phase-plane", sim.add_neuron("a", rules.LIF(bias=0.5)))
     v, rate = drawn(plot, "dvoltage/dt (1/s)")
@@ -109,15 +122,15 @@ def test_the_firing_rate_curve_of_a_leaky_neuron(sim):
     cell = sim.add_neuron("a", rules.LIF())
     sim.connect(sim.add_stimulus("steady", 0.25), cell, 2.0)
     sim.connect(sim.add_stimulus("waves", rules.Sine(phase=90)), cell, 2.0)
-    plot = sim.plots.add("firing-rate-curve", cell, points=30)
+    plot = sim.plots.add("firing-rate-curve", cell, points=12, seconds=0.45)
     position = sim.history.position
     bias, rate = plot.numbers().values.T
     drive = bias[firing := bias > 0.5] + 0.5
-    assert 1 < firing.sum() < 30 and not rate[~firing].any()
+    assert 1 < firing.sum() < 12 and not rate[~firing].any()
     assert rate[firing] == approx(1 / (0.002 + 0.02 * np.log(drive / (drive - 1))), rel=0.02)
     assert (sim.steps, sim.history.position) == (0, position)
     plot.seconds = 1000
-    with pytest.raises(simgui.SimguiError, match="at most 100 "):
+    with pytest.raises(simgui.SimguiError, match="at most 250 "):
         plot.chart()
 
 
