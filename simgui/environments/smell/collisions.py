@@ -3,12 +3,14 @@
 import math
 from typing import Any
 
-from simgui.environments.smell.bodies import CREATURES, NOWHERE
+from simgui.environments.smell.bodies import CREATURES, NOWHERE, OBJECTS
 from simgui.environments.smell.neighbours import END, BodyIndex, WallIndex, cells_near
 from simgui.model.world import WALL_RADIUS
 from simgui.rules.base import clip
 
 Contact = tuple[float, float, float]
+Mover = tuple[float, float, float, float, float, bool]
+"""Its x, y and radius, its direction as east and south, and whether only solid bodies stop it."""
 WRAP = 1
 _SLIDE = 0
 _GRAZING = 1e-9  # rounding must not stop what moves along a surface
@@ -63,38 +65,34 @@ def at_walls(x: float, y: float, radius: float, east: float, south: float, index
     return first
 
 
-def at_bodies(
-    creature: int,
-    x: float,
-    y: float,
-    radius: float,
-    east: float,
-    south: float,
-    solid_only: bool,
-    bodies: Any,
-    index: BodyIndex,
-    first: Contact,
-) -> tuple[Contact, int, int]:
+def _at_table(table: int, own: int, mover: Mover, body: Any, index: BodyIndex, first: Contact) -> tuple[Contact, int]:
+    (x, y, radius, east, south, solid_only), (others, xs, ys, gone) = mover, body
+    grid, firsts, nexts, hit = index[0][table], index[1][table], index[2][table], NOWHERE
+    widest = radius + grid.radius
+    left, right, top, bottom = cells_near(grid, x, y, first[0] * east, first[0] * south, widest)
+    for line in range(top, bottom):
+        for cell in range(line * grid.columns + left, line * grid.columns + right):
+            o = firsts[cell]
+            while o != END:
+                dx, dy = xs[o] - x, ys[o] - y
+                # Most are ruled out by their place alone, so that their records stay out of the cache.
+                close = abs(dx * south - dy * east) < widest and 0.0 < dx * east + dy * south < first[0] + widest
+                if close and o != own and gone[o] == 0.0 and (others[o].solid or not solid_only):
+                    contact = _at_disc(dx, dy, radius + others[o].radius, east, south, first)
+                    if contact[0] < first[0]:
+                        first, hit = contact, o
+                o = nexts[o]
+    return first, hit
+
+
+def at_bodies(creature: int, mover: Mover, bodies: Any, index: BodyIndex, first: Contact) -> tuple[Contact, int, int]:
     """Also returns the table and the row of what a creature meets first, unless that is `NOWHERE`."""
-    (grids, firsts, nexts), hit_table, hit_row = index, 0, NOWHERE
-    for table in range(2):
-        (others, xs, ys, gone), grid, following = bodies[table], grids[table], nexts[table]
-        widest = radius + grid.radius
-        left, right, top, bottom = cells_near(grid, x, y, first[0] * east, first[0] * south, widest)
-        for line in range(top, bottom):
-            for cell in range(line * grid.columns + left, line * grid.columns + right):
-                o = firsts[table][cell]
-                while o != END:
-                    dx, dy = xs[o] - x, ys[o] - y
-                    # Most are ruled out by their place alone, so that their records stay out of the cache.
-                    close = abs(dx * south - dy * east) < widest and 0.0 < dx * east + dy * south < first[0] + widest
-                    other = table != CREATURES or o != creature
-                    if close and other and gone[o] == 0.0 and (others[o].solid or not solid_only):
-                        contact = _at_disc(dx, dy, radius + others[o].radius, east, south, first)
-                        if contact[0] < first[0]:
-                            first, hit_table, hit_row = contact, table, o
-                    o = following[o]
-    return first, hit_table, hit_row
+    first, row = _at_table(OBJECTS, NOWHERE, mover, bodies[0], index, first)
+    if len(bodies[1][1]) > 1:
+        first, other = _at_table(CREATURES, creature, mover, bodies[1], index, first)
+        if other != NOWHERE:
+            return first, CREATURES, other
+    return first, OBJECTS, row
 
 
 def at_edges(x: float, y: float, east: float, south: float, world: Any, first: Contact) -> Contact:
@@ -126,7 +124,7 @@ def travel(creature: int, heading: float, distance: float, scene: Any) -> tuple[
     for _attempt in range(_MOST_CONTACTS):
         contact = at_walls(x, y, radius, east, south, walls, (distance, 0.0, 0.0))
         if solid:
-            contact = at_bodies(creature, x, y, radius, east, south, True, bodies, index, contact)[0]
+            contact = at_bodies(creature, (x, y, radius, east, south, True), bodies, index, contact)[0]
         free, hit_east, hit_south = at_edges(x, y, east, south, world, contact)
         x, y = x + free * east, y + free * south
         if free == distance:

@@ -6,7 +6,7 @@ import numpy as np
 
 from simgui.engine.context import Context
 from simgui.engine.records import Records, parameters
-from simgui.environments.smell.bodies import CREATURES, NOWHERE
+from simgui.environments.smell.bodies import CREATURES, NOWHERE, OBJECTS
 from simgui.environments.smell.neighbours import END, BodyIndex, cells_near, refile
 from simgui.environments.smell.scene import Scene
 from simgui.model import Model
@@ -20,27 +20,22 @@ _MOUTH = 1.0
 """A creature bites across a gap of this width, since sliding along food lifts it off a little."""
 
 
-def _touched(c: int, menu: Any, bodies: Any, index: BodyIndex) -> int:
-    """The oldest food that a creature touches and eats, or `NOWHERE`."""
-    (places, edible, diets), (grids, firsts, nexts), (creatures, x, y, _) = menu, index, bodies[CREATURES]
-    found, mouth = NOWHERE, creatures[c].radius + _MOUTH
-    for table in range(2):
-        (things, xs, ys, gone), grid = bodies[table], grids[table]
-        left, right, top, bottom = cells_near(grid, x[c], y[c], 0.0, 0.0, mouth + grid.radius)
-        for line in range(top, bottom):
-            for cell in range(line * grid.columns + left, line * grid.columns + right):
-                o = firsts[table, cell]
-                while o != END:
-                    squared = (xs[o] - x[c]) ** 2 + (ys[o] - y[c]) ** 2
-                    if (
-                        squared <= (mouth + grid.radius) ** 2
-                        and squared <= (mouth + things[o].radius) ** 2
-                        and gone[o] == 0.0
-                    ):
-                        f = places[table, o]
-                        if f != NOWHERE and edible[diets[c], f] and (table != CREATURES or o != c):
-                            found = f if found == NOWHERE else min(f, found)
-                    o = nexts[table, o]
+def _touched(table: int, c: int, creatures: Any, body: Any, menu: Any, index: BodyIndex) -> int:
+    """The oldest food in one table that a creature touches and eats, or `NOWHERE`."""
+    (places, edible, diets), (things, xs, ys, gone), x, y = menu, body, creatures[1][c], creatures[2][c]
+    grid, firsts, nexts = index[0][table], index[1][table], index[2][table]
+    found, mouth = NOWHERE, creatures[0][c].radius + _MOUTH
+    left, right, top, bottom = cells_near(grid, x, y, 0.0, 0.0, mouth + grid.radius)
+    for line in range(top, bottom):
+        for cell in range(line * grid.columns + left, line * grid.columns + right):
+            o = firsts[cell]
+            while o != END:
+                squared = (xs[o] - x) ** 2 + (ys[o] - y) ** 2
+                if squared <= (mouth + grid.radius) ** 2 and squared <= (mouth + things[o].radius) ** 2:
+                    f = places[table, o]
+                    if f != NOWHERE and gone[o] == 0.0 and edible[diets[c], f] and (table != CREATURES or o != c):
+                        found = f if found == NOWHERE else min(f, found)
+                o = nexts[o]
     return found
 
 
@@ -51,8 +46,9 @@ def feed(foods: Records, menu: Any, bodies: Any, index: Any, states: Any, tally:
         return
     eaten, reward, last_reward, total = tally
     for f in range(len(foods)):
-        (_, xs, ys, gone), (_, start_x, start_y), row = bodies[foods[f].table], states[foods[f].table], foods[f].row
-        if gone[row] > 0.0:
+        table, row = foods[f].table, foods[f].row
+        if (bodies[1][3][row] if table else bodies[0][3][row]) > 0.0:
+            (_, xs, ys, gone), (_, start_x, start_y) = bodies[table], states[table]
             gone[row] -= 1.0
             if gone[row] <= 0.0:
                 gone[row], xs[row], ys[row] = 0.0, start_x[row], start_y[row]
@@ -61,7 +57,11 @@ def feed(foods: Records, menu: Any, bodies: Any, index: Any, states: Any, tally:
     away = bodies[CREATURES][3]
     for c in range(len(away)):
         reward[c] = 0.0
-        f = _touched(c, menu, bodies, index) if away[c] == 0.0 else NOWHERE
+        if away[c] != 0.0:
+            continue
+        f = _touched(OBJECTS, c, bodies[1], bodies[0], menu, index)
+        if f == NOWHERE and len(away) > 1:
+            f = _touched(CREATURES, c, bodies[1], bodies[1], menu, index)
         if f != NOWHERE:
             food = foods[f]
             gone, bitten, row = bodies[food.table][3], states[food.table][0], food.row

@@ -8,7 +8,7 @@ import numpy as np
 
 from simgui.engine.context import Context, Host
 from simgui.engine.records import Records, records, spans
-from simgui.environments.smell.bodies import CREATURES, NOWHERE, creature_rows
+from simgui.environments.smell.bodies import CREATURES, NOWHERE, OBJECTS, creature_rows
 from simgui.environments.smell.neighbours import END, cells_near
 from simgui.environments.smell.scene import Scene
 from simgui.environments.smell.sight import at_rest, look, ray_records
@@ -41,23 +41,23 @@ def share(distance: Any, shape: int, near: Any, far: Any, peak: Any, steepness: 
     return np.maximum(level, 0.0) * ((distance < far) | (distance <= near))
 
 
-def _add_smells(creature: int, x: float, y: float, scene: Any, signatures: Any, total: Floats) -> None:
-    bodies, (grids, firsts, nexts), _, _ = scene
-    for table in range(2):
-        (things, xs, ys, gone), signature, grid = bodies[table], signatures[table], grids[table]
-        left, right, top, bottom = cells_near(grid, x, y, 0.0, 0.0, grid.far)
-        for line in range(top, bottom):
-            for cell in range(line * grid.columns + left, line * grid.columns + right):
-                o = firsts[table, cell]
-                while o != END:
-                    thing, squared = things[o], (xs[o] - x) ** 2 + (ys[o] - y) ** 2
-                    close = squared <= grid.far**2 and squared <= thing.far**2
-                    if close and gone[o] == 0.0 and not (table == CREATURES and o == creature):
-                        shape = thing["shape"]  # as an attribute it would be NumPy's own
-                        part = share(math.sqrt(squared), shape, thing.near, thing.far, thing.peak, thing.steepness)
-                        for channel in range(signature.shape[1]):
-                            total[channel] += part * signature[o, channel]
-                    o = nexts[table, o]
+def _add_smells(
+    table: int, own: int, x: float, y: float, body: Any, index: Any, signature: Floats, total: Floats
+) -> None:
+    """Those of one table, but for its row `own`."""
+    (things, xs, ys, gone), grid, firsts, nexts = body, index[0][table], index[1][table], index[2][table]
+    left, right, top, bottom = cells_near(grid, x, y, 0.0, 0.0, grid.far)
+    for line in range(top, bottom):
+        for cell in range(line * grid.columns + left, line * grid.columns + right):
+            o = firsts[cell]
+            while o != END:
+                thing, squared = things[o], (xs[o] - x) ** 2 + (ys[o] - y) ** 2
+                if squared <= grid.far**2 and squared <= thing.far**2 and gone[o] == 0.0 and o != own:
+                    shape = thing["shape"]  # as an attribute it would be NumPy's own
+                    part = share(math.sqrt(squared), shape, thing.near, thing.far, thing.peak, thing.steepness)
+                    for channel in range(signature.shape[1]):
+                        total[channel] += part * signature[o, channel]
+                o = nexts[o]
 
 
 @operator(scratch="found")
@@ -84,7 +84,9 @@ def survey(sites: Records, scene: Any, signatures: Any, states: Any, timing: Ids
             here_x += site.reach * math.cos(angle)
             here_y -= site.reach * math.sin(angle)
             felt[0] *= abs((bump_side[creature] - site.angle + 180.0) % 360.0 - 180.0) <= _FELT_WITHIN
-        _add_smells(creature, here_x, here_y, scene, signatures, total)
+        _add_smells(OBJECTS, NOWHERE, here_x, here_y, scene[0][0], scene[1], signatures[0], total)
+        if len(x) > 1:
+            _add_smells(CREATURES, creature, here_x, here_y, scene[0][1], scene[1], signatures[1], total)
 
 
 def placement(probe: Probe, creature: dict[str, Any]) -> tuple[float, float]:

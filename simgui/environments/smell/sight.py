@@ -28,7 +28,7 @@ def _cast(creature: int, heading: float, reach: float, scene: Any) -> tuple[floa
         return 0.0, 1.0, 0.0, 0.0, 0.0
     x, y = xs[creature], ys[creature]
     contact = at_walls(x, y, 0.0, east, south, walls, at_edges(x, y, east, south, worlds[0], (reach, 0.0, 0.0)))
-    contact, table, row = at_bodies(creature, x, y, 0.0, east, south, False, bodies, index, contact)
+    contact, table, row = at_bodies(creature, (x, y, 0.0, east, south, False), bodies, index, contact)
     far = contact[0] / reach
     if row != NOWHERE:
         seen = bodies[table][0][row]
