@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -77,11 +78,11 @@ class PhasePlane(OfFlow, OverTime, title="Phase Plane"):
     kind, icon = "phase-plane", "vector-curve"
     ranges: ClassVar = {"across": ("left", "right"), "up": ("bottom", "top")}
     across: str = _name("The variable that runs across.")
-    left: float | None = _bound("From")
-    right: float | None = _bound("To")
+    left: float | None = _bound("Left")
+    right: float | None = _bound("Right")
     up: str = _name("The variable that runs up.")
-    bottom: float | None = _bound("From")
-    top: float | None = _bound("To")
+    bottom: float | None = _bound("Bottom")
+    top: float | None = _bound("Top")
     others: Literal["settled", "held"] = param(
         "settled", "Further variables are where they would settle, or are held at their present values."
     )
@@ -129,6 +130,10 @@ class PhasePlane(OfFlow, OverTime, title="Phase Plane"):
         points = planes.fixed_points_in(plane)
         if len(names) == 1:
             series, up = _phase_line(plane, ranges[0])
+            if (self.bottom, self.top) != (None, None):
+                up = replace(
+                    up, limits=self.bounded("up", lambda: planes.widened(np.nan_to_num(series[-1].y), 0.06, 1))
+                )
             axes.append(up)
             path = np.array([path[0, -1:], [0.0]])
         else:

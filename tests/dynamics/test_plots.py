@@ -81,6 +81,8 @@ def test_one_variable_gets_its_phase_line(sim):
     v, rate = drawn(plot, "dvoltage/dt (1/s)")
     assert v.max() <= 1 and rate == approx((0.5 - v) / 0.02, abs=1e-3)
     assert drawn(plot, "stable node")[0] == approx([0.5])
+    plot.set(bottom=-5, top=8)
+    assert plot.chart().y.limits == (-5, 8)
 
 
 @pytest.mark.parametrize("name", [name for name, entry in LIBRARY.items() if entry.family is rules.Equations])

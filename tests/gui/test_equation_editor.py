@@ -174,6 +174,15 @@ def test_the_library_is_in_the_menus_and_in_the_inspector(user, cell, window):
     assert editor.apply() and link.synapse_model.on_pre == "v_post += 1*mV"
 
 
+def test_weights_are_shown_and_typed_in_the_unit_of_their_port(user, cell, window):
+    cells = window.sim.add_population("cells", 3, rules.library("conductance-lif"))
+    window.session.select(projection := window.sim.connect(cells, cells, 6e-9, port="ge"))
+    field = window.inspector.form_now("projections").editors["distribution.value"]
+    assert field.text() == "6 nS" and window.inspector.summaries["projections"].text().endswith("of weight 6 nS")
+    user.type(field, "4")
+    assert (projection.weight == 4e-9).all()
+
+
 def test_a_population_gets_its_equations_before_it_is_added(user, cell, window):
     user.choose("add-population")
     dialog = user.dialog(FormDialog)

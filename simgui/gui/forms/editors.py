@@ -31,7 +31,7 @@ Option = tuple[str, Any, str]
 
 _MOST_LISTED = 1000
 _LARGE_UNITS = ("C", "M", "s", "m")
-_PREFIXED_UNITS = ("V", "A", "S", "F")
+PREFIXED_UNITS = ("V", "A", "S", "F")
 
 
 class LongText(QPlainTextEdit):
@@ -175,7 +175,7 @@ editor_makers: dict[str, Callable[[Commit], WideEditor]] = {}
 
 def is_prefixed(field: FieldInfo) -> bool:
     """Whether its editor shows the unit, with a prefix that suits the value."""
-    return bool(trait(field, "prefixed")) or trait(field, "unit") in _PREFIXED_UNITS
+    return bool(trait(field, "prefixed")) or trait(field, "unit") in PREFIXED_UNITS
 
 
 def capitalised(text: str) -> str:

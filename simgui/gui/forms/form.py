@@ -48,6 +48,7 @@ class Form(QWidget):
         self.editors: dict[str, Editor] = {}
         self._built: dict[tuple[str, int, bool], tuple[QLabel, Editor, QLabel]] = {}
         self._shape: list[tuple[str, int, bool]] = []
+        self._wide: set[object] = set()
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setVerticalSpacing(4)
@@ -68,7 +69,7 @@ class Form(QWidget):
 
     def line_up_with(self, other: Form) -> None:
         """Begin the editors where those of another form do."""
-        titles = (other._built[key][0].sizeHint().width() for key in other._shape)
+        titles = (other._built[key][0].sizeHint().width() for key in other._shape if key not in other._wide)
         self._grid.setColumnMinimumWidth(0, max([_TITLE_WIDTH, *titles]))
 
     def show_handle(self, handle: Handle) -> None:
@@ -126,12 +127,13 @@ class Form(QWidget):
         for key, widgets in self._built.items():
             for widget in widgets if key not in self._shape else ():
                 widget.hide()
-        self.editors, self.cautions = {}, {}
+        self.editors, self.cautions, self._wide = {}, {}, set()
         for index, (row, key) in enumerate(zip(rows, self._shape, strict=True)):
             self._built[key] = self._built.pop(key) if key in self._built else self._build(row)
             title, editor, caution = self._built[key]
             line, wide = len(_LINES) * index, isinstance(editor, LongText | TableField | WideEditor) or _is_long(row)
-            self._grid.addWidget(title, line + _TITLE, 0)
+            self._wide |= {key} if wide else set()
+            self._grid.addWidget(title, line + _TITLE, 0, 1, 1 + wide)
             self._grid.addWidget(editor, *((line + _WIDE, 0, 1, 2) if wide else (line + _TITLE, 1, 1, 1)))
             self._grid.addWidget(caution, line + _CAUTION, 0, 1, 2)
             title.setVisible(not isinstance(editor, WideEditor))

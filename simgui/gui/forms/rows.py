@@ -1,5 +1,6 @@
 """Which rows a form has, and what each shows, given the things being edited."""
 
+import functools
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,11 +9,13 @@ from typing import Any
 from pydantic.fields import FieldInfo
 
 from simgui.editing.handles import Handle, Rows
+from simgui.editing.network import rules_of
 from simgui.errors import InvalidValue
-from simgui.gui.forms.editors import MIXED, Option, capitalised, is_prefixed
+from simgui.gui.forms.editors import MIXED, PREFIXED_UNITS, Option, capitalised, is_prefixed
 from simgui.model import Model
 from simgui.model.columns import distinct
 from simgui.model.network import NOBODY
+from simgui.model.state import shared_variables
 from simgui.spec import Choice, Missing, Spec, is_optional, nested_spec, param, trait
 
 PRESET = param("", "Fills in a well-known set of the numbers below.", title="Preset", mixed="custom")
@@ -101,7 +104,34 @@ def rows_of(handle: Handle, model: Model) -> list[Row]:
         for row in rows:
             if row.options and row.choices and row.path == row.name:
                 row.options = [option for option in row.options if _suits(sample, row, option[1])]
+        unit = weight_unit(handle)
+        for row in rows if unit else ():
+            if row.field.annotation is float and row.path.partition(".")[0] in ("weight", "distribution"):
+                row.field = _in_unit(row.field, unit)
     return rows
+
+
+def weight_unit(links: Rows) -> str:
+    """The unit that their synapse model or port gives all their weights, if it is one that takes a prefix."""
+    if "synapse_model" not in links.table.fields or not len(links.ids):
+        return ""
+    model, port = (agreed(different_values(links, name)) for name in ("synapse_model", "port"))
+    if MIXED in (model, port):
+        return ""
+    units = [each.unit for each in (model.variables() if model else ()) if each.column == "weight"]
+    units += (
+        [each.unit for each in shared_variables(rules_of(links[0].target)).values() if each.name == port]
+        if port
+        else []
+    )
+    return next((unit for unit in units if unit in PREFIXED_UNITS), "")
+
+
+@functools.lru_cache(256)
+def _in_unit(field: FieldInfo, unit: str) -> FieldInfo:
+    measured = param(0.0, field.description or "", title=field.title, unit=unit)
+    measured.annotation = float
+    return measured
 
 
 def _suits(things: Rows, row: Row, kind: str | None) -> bool:

@@ -14,13 +14,14 @@ from simgui.editing.projections import Projections
 from simgui.gui.drawing import theme
 from simgui.gui.forms import Form
 from simgui.gui.forms.editors import capitalised
+from simgui.gui.forms.rows import weight_unit
 from simgui.gui.forms.state import StateFields
 from simgui.gui.shell.actions import Actions
 from simgui.gui.shell.panel import Panel
 from simgui.gui.shell.session import Session
 from simgui.gui.widgets import having, in_tab_order, label
 from simgui.model.columns import mapped
-from simgui.wording import counted
+from simgui.wording import counted, prefix_for
 
 _HINT = "Click a neuron, a link's disc, a group, an object or the creature to see and change its numbers."
 _FOOTER = "#footer {{ border-top: 1px solid {line}; }} QPushButton {{ padding: 3px 8px; text-align: left; }}"
@@ -225,7 +226,9 @@ def _summary(handle: Handle) -> str:
         return f"Carries a vector, through {counted(count, 'weight')}"
     stride = count // _MOST_WEIGHED + 1
     sample = np.concatenate([each[::stride] for each in weights])
+    unit, scale = prefix_for(weight_unit(handle), np.abs(sample).max())
+    sample = sample / scale
     low, high, about = sample.min(), sample.max(), "about " if stride > 1 else ""
     if low == high:
-        return f"{size} of weight {low:.4g}"
-    return f"{size} with weights from {about}{low:.3g} to {high:.3g}, mean {sample.mean():.3g}"
+        return f"{size} of weight {low:.4g} {unit}".strip()
+    return f"{size} with weights from {about}{low:.3g} to {high:.3g}, mean {sample.mean():.3g} {unit}".strip()
