@@ -136,7 +136,7 @@ class NeuronSystem(System):
         term, dimension = self.scope.typed(expression)
         if dimension == SECOND or term is ZERO:
             self.refractory_time = term
-            return _NEVER | apply(">=", STEP - FIRED + 1, timestep(term, DT)), False
+            return apply("<=", FIRED, apply("max", STEP + 1 - timestep(term, DT), 0)), False
         if term.op not in COMPARISONS + LOGICAL:
             raise expression.place.error("this should be a time, such as 2*ms, or a condition, such as v > -20*mV")
         return ~(REFRACTORY & term), True
