@@ -58,12 +58,12 @@ def speed() -> None:
 def seeds() -> None:
     claims = runpy.run_path(str(Path(__file__).parents[1] / "tests" / "examples" / "test_reward_examples.py"))
     for rewarded in (True, False):
-        outcomes = [claims["spiking_outcome"](seed, rewarded) for seed in range(10)]
+        outcomes = [claims["spiking_outcome"](seed, rewarded, 20 if rewarded else 10) for seed in range(10)]
         found = ", ".join(f"{weight:.2f} ({beaten:.1%})" for weight, beaten in outcomes)
         print(f"The chosen link {'with' if rewarded else 'without'} reward, and the share that it beats: {found}")
     for kind in ("q-learning", "actor-critic"):
         scores = []
-        for seed in range(10):
+        for seed in range(10, 20):  # the defaults were chosen on the first ten
             sim = simgui.Simulation(seed=seed)
             sim.environment = environments.Pole(most_moves=500)
             sim.insert(kind)

@@ -157,7 +157,7 @@ SPIKING_NOTES = [
     "Coincidence notices, and 1 s later Dopamine reaches every excitatory link alike.",
     "Each pair of spikes leaves a trace on its link that fades within seconds. Only the link from Pre to Post has one "
     "at every reward. Within 10 minutes of simulated time it climbs from 0 to near the top, past 99% of the "
-    "others.",
+    "others. With another seed it may need 20.",
     "Lesion Coincidence and start again: without rewards the link stays weak. This is the first experiment of "
     "Izhikevich (2007), with a tenth of the neurons, faster learning and a fixed delay.",
 ]

@@ -195,10 +195,10 @@ class ActorCritic(_Agent, title="Actor-critic"):
         error = self._error(builder, critic, state.stage)
         # Elsewhere reward may come at every move, which makes values and their errors far larger.
         sparse = isinstance(builder.sim.environment, environments.Grid | environments.Bandit)
-        decay, rate = (0.5, 0.3) if sparse else (0.8, 0.05)
-        rate, most = rate if self.actor_rate is None else self.actor_rate, _rounded(_MOST_PREFERRED / state.total)
-        predicting = rules.TD(**self._settings(self.rate / state.squares, decay))
-        acting = rules.Actor(**self._settings(rate / state.squares, decay), lower=-most, upper=most)
+        rate = (0.3 if sparse else 0.02) if self.actor_rate is None else self.actor_rate
+        most = _rounded(_MOST_PREFERRED / state.total)
+        predicting = rules.TD(**self._settings(self.rate / state.squares, 0.5))
+        acting = rules.Actor(**self._settings(rate / state.squares, 0.5), lower=-most, upper=most)
         for group in state.groups:
             builder.sim.connect(group, critic, 0.0, predicting, modulator=error)
             builder.sim.connect(group, actions, 0.0, acting, modulator=error)
