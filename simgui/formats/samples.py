@@ -9,6 +9,7 @@ import numpy as np
 lazy from PIL import Image, ImageOps
 
 from simgui.errors import FileError, InvalidValue, suggest
+from simgui.formats.digits import are_digits, read_digits
 from simgui.formats.packing import pack, unpack
 from simgui.formats.tables import require_known
 from simgui.model.columns import Column, Ids
@@ -24,6 +25,8 @@ _MOST_PIXELS = 50_000_000
 
 
 def write_samples(samples: Samples) -> dict[str, Any]:
+    if isinstance(samples, Images) and are_digits(samples):
+        return {"kind": "digits", "classes": list(samples.classes)}
     content: dict[str, Any] = {"kind": samples.kind}
     for each in fields(samples):
         if isinstance(value := getattr(samples, each.name), np.ndarray):
@@ -34,6 +37,9 @@ def write_samples(samples: Samples) -> dict[str, Any]:
 
 
 def read_samples(content: Any) -> Samples:
+    if isinstance(content, dict) and content.get("kind") == "digits":
+        require_known(content, ["kind", "classes"])
+        return read_digits(content.get("classes", ()))
     if not isinstance(content, dict) or (word := str(content.get("kind"))) not in _KINDS:
         raise InvalidValue("kind", f"is not known; {suggest('', _KINDS)}")
     types = {each.name: each.type for each in fields(_KINDS[word])}

@@ -1,5 +1,6 @@
 """Training, its results and single trials as charts."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,15 @@ _STEP = Axis("Step", whole=True)
 _SHARE = (-0.03, 1.03)
 
 
-def loss_chart(points: Any, earlier: Any = ()) -> Chart:
-    """`points` and `earlier` are rows of step, loss and accuracy."""
-    return Chart(_curves(points, earlier, 1, 0), _STEP, Axis("Loss"), hint="Press Train to watch the loss fall.")
+def loss_chart(points: Any, earlier: Any = (), checks: Sequence[Any] = ((), ())) -> Chart:
+    """Of this run, the last, and the `checks` on validation examples and a kept set: rows of step, loss, accuracy."""
+    return Chart(_curves(points, earlier, checks, 1), _STEP, Axis("Loss"), hint="Press Train to watch the loss fall.")
 
 
-def accuracy_chart(points: Any, earlier: Any = (), ideal: float | None = None) -> Chart:
-    series = _curves(points, earlier, 2, 1)
+def accuracy_chart(
+    points: Any, earlier: Any = (), ideal: float | None = None, checks: Sequence[Any] = ((), ())
+) -> Chart:
+    series = _curves(points, earlier, checks, 2)
     if series and ideal is not None:
         series.append(Line(series[-1].x[[0, -1]], [ideal, ideal], "ideal observer", dashed=True, colour=2))
     hint = "The targets are amounts, so only the loss counts." if len(points) else "Accuracy is per trial or row."
@@ -93,8 +96,13 @@ def trial_charts(task: Task, now: Moment, outputs: Any = None) -> tuple[Chart, C
     )
 
 
-def _curves(points: Any, earlier: Any, column: int, colour: int) -> list[Line]:
-    runs = (earlier, "last run", {"faint": True}), (points, "this run", {"colour": colour})
+def _curves(points: Any, earlier: Any, checks: Sequence[Any], column: int) -> list[Line]:
+    runs: list[tuple[Any, str, dict[str, Any]]] = [
+        (earlier, "last run", {"faint": True}),
+        (points, "training", {"colour": 0}),
+        (checks[0], "validation", {"colour": 1, "dashed": True}),
+        (checks[1], "earlier set", {"colour": 3, "marked": True}),
+    ]
     rows = [(np.array(each).reshape(-1, 3), name, style) for each, name, style in runs]
     return [
         Line(each[:, 0], each[:, column], name, **style)

@@ -1,10 +1,12 @@
 """Data to start with: two sets that come with scikit-learn, and a small grammar."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 lazy import sklearn.datasets
 
+from simgui.formats.digits import DIGITS, read_digits
 from simgui.model.dataset import Column, Dataset
 from simgui.model.samples import Images
 from simgui.simulation import Simulation
@@ -12,7 +14,6 @@ from simgui.spec import Spec, param
 from simgui.training.samples import use_images
 from simgui.training.tables import use_dataset
 
-DIGITS_CREDIT = "Handwritten digits by E. Alpaydin and C. Kaynak (1998), from the UCI repository through scikit-learn."
 IRIS_CREDIT = "Irises measured by Edgar Anderson and published by R. A. Fisher (1936), through scikit-learn."
 
 WORD_CLASSES = {
@@ -44,10 +45,10 @@ class _Request(Spec):
     seed: int = param(0, "Chooses them.", ge=0)
 
 
-def use_digits(sim: Simulation, **settings: Any) -> Images:
-    """Learn from 1,797 handwritten digits of 8 x 8 pixels, from 0 for paper to 1 for ink."""
-    digits = sklearn.datasets.load_digits()
-    return use_images(sim, digits.images / 16, digits.target, credit=DIGITS_CREDIT, **settings)
+def use_digits(sim: Simulation, classes: Iterable[object] = DIGITS, **settings: Any) -> Images:
+    """Learn from 1,797 handwritten digits of 8 x 8 pixels, from 0 for paper to 1 for ink, or only some `classes`."""
+    digits = read_digits(classes)
+    return use_images(sim, digits.pixels, np.take(digits.classes, digits.labels), credit=digits.credit, **settings)
 
 
 def use_iris(sim: Simulation, **settings: Any) -> Dataset:
