@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, get_args
 from pydantic import model_validator
 
 from simgui.errors import InvalidValue
-from simgui.spec import Spec, param
+from simgui.spec import Missing, Spec, param
 
 if TYPE_CHECKING:
     from simgui.model.model import Model
@@ -62,6 +62,8 @@ class _Role(Spec):
 
     def misfits(self: Any, model: Model) -> dict[str, str]:
         environment = model.environment
+        if isinstance(environment, Missing):  # nothing is known of it
+            return {}
         if self.word not in environment.words:
             return {self.word_field: f"{environment.title()} has no '{self.word}', so this does nothing."}
         return environment.misfits_of(model, self)

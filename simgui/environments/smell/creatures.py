@@ -149,12 +149,12 @@ class Creature(Single, Creatures):
 
         It gets the usual eyes if it has none. A convolution layer takes the population as one row of pixels.
         """
-        sim, eyes = self.sim, self.eyes or Eyes()
+        sim, eyes = self.sim, self.get("eyes") or Eyes()
         sensors = sight_sensors(eyes, self.name if self._rank else "")
         if name is None:
             name = next(sim.model.free_names("retina", 2)) if "retina" in sim else "retina"
         with sim.edit("Add retina"):
-            self.eyes = eyes
+            self.set(eyes=eyes)
             retina = sim.add_population(name, len(sensors), rules.Linear(), at, columns=4 if eyes.colour else eyes.rays)
             retina.neurons.sensor = sensors
         return retina
