@@ -48,7 +48,8 @@ def _shape_for(source: Group, target: Group) -> None:
 
 def _connect_picture(sim: Simulation, source: Group, target: Group, fields: dict[str, Any]) -> Any:
     _shape_for(source, target)
-    return sim.connect(source, target, **fields | {"weight": 1.0, "pattern": "one-to-one"})
+    fields = fields | {"weight": 1.0, "pattern": "one-to-one"}
+    return sim.connect(source, target, **fields)
 
 
 connectors.append(Connector((), _takes_picture, _connect_picture, lambda *_: {}))

@@ -84,7 +84,7 @@ class Data:
     def marks(self, batch: Batch, outputs: Array) -> tuple[Ids, Ids]:
         """The right choices and the network's, with a row for each scored step."""
         targets, given = batch.targets[batch.scored], self.choices(outputs)[batch.scored]
-        right = targets[:, None] if targets.ndim == 1 else self.choices(targets)
+        right = targets[:, None].astype(int) if targets.ndim == 1 else self.choices(targets)
         if batch.loss_weights.ndim == 3 and not self.exclusive:
             unscored = batch.loss_weights[batch.scored] == 0
             right[unscored] = given[unscored] = -1
@@ -260,9 +260,10 @@ def is_numbered(targets: Array, outputs: int | None) -> bool:
     """Whether the one target column holds the numbers of classes."""
     if targets.shape[1] != 1 or (targets % 1).any():
         return False
+    cells = targets[:, 0].astype(float)
     if outputs == 1:  # which can tell two classes apart, but not give their numbers
-        return len(np.unique(targets)) == 2 and numbers_classes(targets[:, 0])
-    return bool(outputs) or numbers_classes(targets[:, 0])
+        return len(np.unique(targets)) == 2 and numbers_classes(cells)
+    return bool(outputs) or numbers_classes(cells)
 
 
 def _held_out(keys: Keys, settings: Training) -> tuple[Ids, Ids]:

@@ -48,7 +48,9 @@ def scored(
         if isinstance(data, TaskData):
             return _on_trials(network, data, seed, trials, progress)
         assert isinstance(data, ExampleData)
-        return replace(_on_examples(network, data, seed), earlier=earlier and _on_examples(network, earlier, seed))
+        return replace(
+            _on_examples(network, data, seed), earlier=_on_examples(network, earlier, seed) if earlier else None
+        )
 
 
 def _on_trials(network: Network, data: TaskData, seed: int, count: int, progress: Callable[[int], Any]) -> Evaluation:
@@ -84,7 +86,7 @@ def _on_examples(network: Network, data: ExampleData, seed: int) -> Evaluation:
     tokens = data.targets.ndim == 1
     tabulated = data.classifies and not (tokens and size > _MOST_TOKENS_CONFUSED)
     confusion = np.zeros((size, size), np.int64) if tabulated else None
-    fits, (hits, steps, squares, values, surprise) = [], np.zeros(5)
+    fits, (hits, steps, squares, values, surprise) = list[tuple[Any, Any]](), np.zeros(5)
     for done, part in enumerate(parts := data.parts(rows, network)):
         report(done / len(parts))
         batch = data.take(part)

@@ -26,7 +26,7 @@ class Loss(NamedTuple):
             return self.function(outputs, targets, weights)
         if self.function is not _categorical_cross_entropy:
             return self.function(outputs, one_hot(targets, outputs.shape[2]), weights)
-        right, gradient = (*np.indices(targets.shape, sparse=True), targets), outputs * weights
+        right, gradient = (*np.indices(targets.shape, sparse=True), targets.astype(int)), outputs * weights
         gradient[right] -= weights[..., 0]
         return -_log_likelihood(outputs[right], weights), gradient
 

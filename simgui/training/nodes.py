@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from simgui.editing.network import Neurons
-from simgui.model.columns import Floats
+from simgui.model.columns import Floats, Ids
 from simgui.rules import Embedding, Layer
 from simgui.rules.kernel_tools import aligned
 from simgui.rules.layers import Array, Probabilities
@@ -219,7 +219,7 @@ class EmbeddingNode(LayerNode, layer=Embedding):
     looks_up = True
 
     def forward(self, activations: list[Array], state: HiddenState | None = None) -> Array:
-        self._tokens = activations[0].ravel() if activations[0].ndim == 2 and 0 in self.rows else None
+        self._tokens = activations[0].ravel().astype(int) if activations[0].ndim == 2 and 0 in self.rows else None
         if self._tokens is None:
             return super().forward(activations, state)
         self.out = self.weights[1 + self._tokens] + self.weights[0]
@@ -236,7 +236,7 @@ class EmbeddingNode(LayerNode, layer=Embedding):
         return {}
 
 
-def _add_rows(values: Array, rows: Array, into: Array) -> None:
+def _add_rows(values: Array, rows: Ids, into: Array) -> None:
     for number in range(len(rows)):
         own, row = values[number], into[rows[number]]
         for i in range(len(row)):

@@ -57,7 +57,7 @@ def predict(sim: Simulation, inputs: Any = None, *, layer: Any = None) -> Any:
             raise InvalidValue("inputs", "are needed, since a task has no fixed trials")
         if not (lengths := getattr(examples, "lengths", np.zeros(0))).size:
             return run(examples.inputs[:, None])[:, 0]
-        trials = np.split(examples.inputs, lengths.cumsum()[:-1])
+        trials = np.split(examples.inputs, lengths.cumsum()[:-1].tolist())
     else:
         timed = bool(circuit.task or isinstance(samples, Sequences | Text) or network.stateful)
         if (rows := _rows(inputs, len(circuit.inputs), timed)) is not None:
@@ -67,7 +67,7 @@ def predict(sim: Simulation, inputs: Any = None, *, layer: Any = None) -> Any:
             shape = "trials x time x" if timed else "rows x"
             raise InvalidValue("inputs", f"should be {shape} {len(circuit.inputs):,}, one for each input neuron")
         _require_finite(np.concatenate(trials))
-    lengths, answers = np.array([len(each) for each in trials]), {}
+    lengths, answers = np.array([len(each) for each in trials]), dict[int, Floats]()
     for length in np.unique(lengths):
         alike = np.flatnonzero(lengths == length).tolist()
         answers |= zip(alike, run(np.stack([trials[number] for number in alike])), strict=True)

@@ -134,10 +134,10 @@ class TextData(TrialData):
         built_for_text = END in labels and len(set(labels)) == len(labels)
         self.answers = self.input_names = self.output_names = list(labels) if built_for_text else self.text.vocabulary
         tokens = self.numbers(words)[stream]
-        self.inputs, self.targets = tokens[:-1], tokens[1:]  # type: ignore[assignment]
+        self.inputs, self.targets = tokens[:-1], tokens[1:]
         self.known = tokens[1:] != (self.answers.index(OTHER) if OTHER in self.answers else -1)
 
-    def numbers(self, tokens: Sequence[str]) -> Ids:
+    def numbers(self, tokens: Sequence[str]) -> NDArray:
         places = {word: place for place, word in enumerate(self.answers)}
         if OTHER not in places and (strange := [token for token in tokens if token not in places]):
             raise Untrainable(f"'{strange[0]}' is not among the {self.text.by}s that this network was built for")

@@ -245,5 +245,6 @@ def train(
     if trainer.diverged:
         raise Diverged(trainer.diverged)
     score = trainer.score(sim, trials)
-    curves = record.curve.copy(), record.validation.copy(), record.earlier.copy()
-    return Result(*vars(score).values(), trainer.step, seconds, *curves, trainer.stopped_early)
+    curves = {"curve": record.curve, "validation": record.validation, "earlier_curve": record.earlier}
+    facts: dict[str, Any] = vars(score) | {name: curve.copy() for name, curve in curves.items()}
+    return Result(**facts, steps=trainer.step, seconds=seconds, stopped_early=trainer.stopped_early)
