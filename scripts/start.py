@@ -5,6 +5,7 @@ python scripts/start.py --test [ARGUMENTS FOR pytest]
 """
 
 import os
+import platform
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +13,19 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 HOME = ROOT / ".venv"
 PYTHON = HOME / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def unsupported(system, machine, version):
+    """Why the libraries have no builds for this computer, if so. `version` is that of macOS or of glibc."""
+    numbers = tuple(int(part) for part in version.split(".") if part.isdigit())
+    if system == "Darwin" and machine == "x86_64":
+        return "Numba has no builds for Intel Macs. If this Mac has Apple silicon, use a Python that is made for that."
+    if system == "Darwin" and numbers and numbers < (14,):
+        return f"Qt needs macOS 14 or later, but this is {version}."
+    oldest = (2, 39) if machine == "aarch64" else (2, 34)
+    if system == "Linux" and numbers and numbers < oldest:
+        return f"Qt needs a Linux with glibc {oldest[0]}.{oldest[1]} or later, but this has {version}."
+    return ""
 
 
 def set_up(extras):
@@ -28,13 +42,17 @@ def set_up(extras):
         sys.exit("Could not make a virtual environment. On Debian or Ubuntu: sudo apt install python3-venv")
     install = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable", "." + extras]
     if subprocess.call(install, cwd=ROOT):
-        sys.exit("Could not install the libraries; see above. Check the connection and run this again.")
+        sys.exit("Could not install the libraries; the lines above say why. If a download failed, run this again.")
+    if not extras:
+        subprocess.call([PYTHON, "-m", "simgui.precompiling"], cwd=ROOT)
     receipt.write_bytes(wanted)
 
 
 def main(arguments):
     if sys.version_info < (3, 15):  # noqa: UP036
         sys.exit(f"simgui needs Python 3.15 or later, but this is {sys.version.split()[0]}.")
+    if cause := unsupported(platform.system(), platform.machine(), platform.mac_ver()[0] or platform.libc_ver()[1]):
+        sys.exit(f"simgui cannot be installed here. {cause}")
     if arguments[:1] == ["--test"]:
         set_up("[test]")
         os.chdir(ROOT)
