@@ -59,6 +59,7 @@ class Groups(Placed):
 
     @property
     def neurons(self) -> Neurons:
+        """Their members, group after group."""
         return Neurons(self.sim, np.concatenate([np.zeros(0, np.int64), *self._members()]))
 
     def column(self, name: str) -> Any:

@@ -181,6 +181,7 @@ class Rows(Handle):
         self.sim.history.apply(title, Update(self.table_name, self.ids, columns))
 
     def delete(self) -> None:
+        """Remove them, and whatever depends on them."""
         if len(self.ids):
             self.sim.history.apply("Delete", Delete(self.table_name, self.ids))
 

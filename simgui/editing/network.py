@@ -47,6 +47,7 @@ class Levelled(Rows):
             self.set(**{self.level: self.sim.random().uniform(np.clip(-1, lower, upper), np.clip(1, lower, upper))})
 
     def clear(self) -> None:
+        """Set each level to 0."""
         with self.sim.edit(f"Clear {self.level}s"):
             self.set(**{self.level: 0.0})
 
@@ -69,6 +70,7 @@ class Placed(Rows):
         return np.column_stack((self.column("x"), self.column("y")))
 
     def move_to(self, positions: Any) -> None:
+        """Put them at one (x, y) on the canvas, or at one each."""
         points = as_points(positions)
         x, y = points[0] if len(points) == 1 else points.T
         with self.sim.edit("Move"):
@@ -76,6 +78,8 @@ class Placed(Rows):
 
 
 class Neurons(Levelled, Placed):
+    """Any number of neurons. Each field reads as an array, and takes one value for all or one for each."""
+
     table_name = "neurons"
     level = "activation"
 
@@ -89,6 +93,7 @@ class Neurons(Levelled, Placed):
 
     @property
     def spiking(self) -> Column:
+        """For each, whether its rule spikes."""
         return mapped(self.column("rule"), lambda rule: rule.spikes, bool)
 
     @property
@@ -138,6 +143,7 @@ class Neurons(Levelled, Placed):
                 )
 
     def delete(self) -> None:
+        """Remove them, with their links."""
         if self.cells.any():
             raise InvalidValue("", "a group's neurons cannot be deleted one by one; change its size instead")
         super().delete()
@@ -222,6 +228,7 @@ class Neurons(Levelled, Placed):
         clusters.arrange(self, layout, columns, spacing)
 
     def leave_group(self) -> None:
+        """Take them out of their groups of hand-placed neurons."""
         clusters.leave(self)
 
     def toggle_input(self, creature: str = "") -> None:
@@ -273,6 +280,8 @@ class Neuron(Single, Neurons):
 
 
 class Links(Levelled):
+    """Any number of single links. Each field reads as an array, and takes one value for all or one for each."""
+
     table_name = "links"
     level = "weight"
 

@@ -116,18 +116,22 @@ class Projections(Rows):
                 each._refit()
 
     def nudge(self, increments: float = 1) -> None:
+        """Raise or lower all weights by so many of the network's increments."""
         amount = increments * self.sim.preferences.increment
         self._each_weight(
             "Change weights", lambda each: nudged(each.scale if each.mapped else each.links.weights, amount)
         )
 
     def randomise(self) -> None:
+        """Draw the weights again: from their distribution, or else evenly from -1 to 1."""
+
         def drawn(each: Projection) -> Any:
             return Uniform(-1, 1) if isinstance(each.distribution, Same | None) else None
 
         self[~self.column("mapped")]._each_weight("Randomise weights", drawn)
 
     def clear(self) -> None:
+        """Set all weights to 0."""
         self._each_weight("Clear weights", lambda each: 0.0)
 
     def restore(self) -> None:
@@ -141,6 +145,8 @@ class Projections(Rows):
 
 
 class Projection(Single, Projections):
+    """Many links as one object, from a group or neuron to another."""
+
     caption = ""
     """What it computes, for the canvas to write along it."""
     decoded = False
@@ -164,14 +170,17 @@ class Projection(Single, Projections):
 
     @property
     def source(self) -> Any:
+        """The group or neuron that it starts at."""
         return self._end("source")
 
     @property
     def target(self) -> Any:
+        """The group or neuron that it ends at."""
         return self._end("target")
 
     @property
     def error(self) -> Any:
+        """The group whose value it learns from, or None."""
         return None if self.get("error") == NOBODY else Group(self.sim, self.get("error"))
 
     @error.setter
@@ -232,6 +241,7 @@ class Projection(Single, Projections):
             self._retime(self.delay_distribution or delay)
 
     def add_error(self, name: str | None = None) -> Any:
+        """For a connection from an ensemble: add an ensemble that it learns from, and return that."""
         raise InvalidValue("", "only a connection from an ensemble learns from an error")
 
     def require_fitting(self) -> None:

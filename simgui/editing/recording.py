@@ -56,6 +56,7 @@ class Recording:
 
     @property
     def steps(self) -> Ids:
+        """The step of each entry."""
         return self._so_far()[0]
 
     @property
@@ -212,10 +213,12 @@ class Spikes(Recording):
 
     @property
     def counts(self) -> Ids:
+        """How many spikes each neuron has fired."""
         return np.bincount(self.neurons, minlength=len(self._target))
 
     @property
     def names(self) -> list[str]:
+        """Those of the recorded neurons."""
         return self._sim.model.names_of("neurons", self._target.ids)
 
     def __len__(self) -> int:

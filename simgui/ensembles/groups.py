@@ -49,6 +49,8 @@ class VectorGroup(Group, noun="readout"):
 
 
 class Ensemble(VectorGroup, noun="ensemble"):
+    """Neurons that together represent a vector. An index gives dimensions, and `.neurons` its neurons."""
+
     def member_named(self, place: int) -> Dimensions:
         return self[place]
 
@@ -64,10 +66,12 @@ class Ensemble(VectorGroup, noun="ensemble"):
 
     @property
     def gain(self) -> Floats:
+        """Each neuron's current for an input of one radius along its encoder."""
         return self.tuning.gain
 
     @property
     def bias(self) -> Floats:
+        """Each neuron's steady current. It fires from a current of 1."""
         return self.tuning.bias.copy()
 
     @property

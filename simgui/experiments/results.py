@@ -166,6 +166,7 @@ class Results:
 
     @property
     def columns(self) -> list[str]:
+        """The headings: the parameters, the seed, the measures and the problem."""
         return [*self.parameters, "seed", *self.measures, "problem"]
 
     def row(self, number: int) -> list[Any]:
@@ -189,9 +190,11 @@ class Results:
         return np.array([row[column] for row in self])
 
     def csv(self) -> str:
+        """The rows that are done, as CSV text."""
         return "".join(map(csv_line, [self.columns, *map(self.row, self.numbers.tolist())]))
 
     def save_csv(self, path: disk.PathLike) -> None:
+        """Write the rows that are done as a table."""
         disk.write_text(path, self.csv())
 
     # Over the seeds

@@ -72,6 +72,7 @@ class Gauge(Settings):
 
     @property
     def dimensions(self) -> int:
+        """How many numbers make up a state."""
         return self.dots.dimensions
 
     @property
@@ -91,6 +92,7 @@ class Gauge(Settings):
 
     @property
     def names(self) -> list[str]:
+        """A name for each dimension."""
         return list(self.dots.headings) or self.neurons.name.tolist()
 
     @property
@@ -126,6 +128,7 @@ class Gauge(Settings):
         return Projection(dots.layout.coordinates.copy(), dots.layout.stress)
 
     def clear(self) -> None:
+        """Forget all dots."""
         if self.dots.count or self.dots.headings:
             self._replace("Clear gauge", Dots(self.dots.chosen))
 

@@ -65,6 +65,7 @@ class Plot(Handle):
 
     @property
     def title(self) -> str:
+        """Its label, or else its kind and what it shows."""
         names = ", ".join(map(name_of, self.things))
         return self.spec.label or self.spec.heading() + (names and f": {names}")
 
@@ -77,6 +78,7 @@ class Plot(Handle):
         return getattr(self.spec, name)
 
     def set(self, **changes: Any) -> None:
+        """Change several of its settings as one edit."""
         if (spec := _changed(self.spec, self.things, changes)) != self.spec:
             _require_options(spec, self.things, changes)
             self._change(title_of(changes), kind=spec)
@@ -102,6 +104,7 @@ class Plot(Handle):
             self.spec.click(things, *as_point([x, y]).tolist())
 
     def remove(self) -> None:
+        """Close it."""
         closed = self.entry
         self.sim.history.apply("Close plot", Assign("plots", tuple(e for e in self.sim.model.plots if e is not closed)))
 
@@ -117,12 +120,15 @@ class Plot(Handle):
         return self.spec.chart(things, self._feeder.recordings)
 
     def chart(self) -> Chart:
+        """What it shows now, as data."""
         return draft if isinstance(draft := self.draft(), Chart) else draft()
 
     def numbers(self) -> Numbers:
+        """What it shows now, as headings and rows."""
         return self.chart().numbers()
 
     def save_csv(self, path: disk.PathLike) -> None:
+        """Write its numbers as a table."""
         self.chart().save_csv(path)
 
     def __repr__(self) -> str:
@@ -142,6 +148,8 @@ class Plot(Handle):
 
 
 class Plots(Sequence[Plot]):
+    """A simulation's plots, as a sequence."""
+
     def __init__(self, sim: Simulation) -> None:
         self.sim = sim
         self._handles: dict[int, Plot] = {}

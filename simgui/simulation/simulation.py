@@ -124,18 +124,22 @@ class Simulation:
 
     @property
     def links(self) -> Links:
+        """All single links, oldest first. Those between groups are in `projections`."""
         return Links(self, self.model.links.ids)
 
     @property
     def groups(self) -> Groups:
+        """All populations, stimuli, ensembles, layers and other groups, oldest first."""
         return Groups(self, self.model.groups.ids)
 
     @property
     def projections(self) -> Projections:
+        """All bundles of links that start or end at a group, oldest first."""
         return Projections(self, self.model.projections.ids)
 
     @property
     def texts(self) -> Texts:
+        """The notes that are written on the canvas."""
         return Texts(self, self.model.texts.ids)
 
     @property
@@ -163,6 +167,7 @@ class Simulation:
 
     @property
     def notes(self) -> list[str]:
+        """The paragraphs that travel with the file."""
         return list(self.model.notes)
 
     @notes.setter
@@ -208,6 +213,7 @@ class Simulation:
         return links[0] if len(links) == 1 else links
 
     def links_between(self, sources: Any, targets: Any) -> Links:
+        """The single links from any of `sources` to any of `targets`, which are handles, names or lists of them."""
         links = self.model.links
         starts, ends = Neurons.of(self, sources).ids, Neurons.of(self, targets).ids
         ids = links.referring("source", starts)
@@ -265,6 +271,7 @@ class Simulation:
     def add_group(
         self, name: str | None, role: Any, size: int = 1, rule: NeuronRule | None = None, at: Any = None, **fields: Any
     ) -> Group:
+        """Add `size` neurons with this `rule` that act together as `role`, a `rules.Role`, says. `at` is (x, y)."""
         return add_group(self, name, role, size, rule, at, fields)
 
     def group(self, neurons: Any, name: str | None = None, role: Any = None, **fields: Any) -> Group:
@@ -310,6 +317,7 @@ class Simulation:
         return copying.paste(self, text, at)
 
     def duplicate(self, things: Any, shift: Any = (NEURON_SPACING / 2, NEURON_SPACING)) -> Neurons:
+        """Copy neurons and groups, with the links among them, moved by `shift` (x, y). Returns the new neurons."""
         return copying.duplicate(self, things, shift)
 
     def heal(self) -> None:
@@ -324,9 +332,11 @@ class Simulation:
         return self.history.group(title, gesture)
 
     def undo(self) -> bool:
+        """Take back the last edit. Returns whether there was one."""
         return self.history.undo()
 
     def redo(self) -> bool:
+        """Make the last undone edit again. Returns whether there was one."""
         return self.history.redo()
 
     def random(self) -> np.random.Generator:
@@ -344,6 +354,7 @@ class Simulation:
 
     @property
     def time(self) -> float:
+        """The seconds since the start."""
         return self.model.step * self.model.run.dt
 
     def taps(self) -> list[AnyTap]:
@@ -354,6 +365,7 @@ class Simulation:
         return round(_Amount.check("seconds", seconds) / self.model.run.dt)
 
     def run(self, steps: int | None = None, *, seconds: float | None = None) -> None:
+        """Advance by so many `steps`, or `seconds`. Raises `Diverged` at the last step whose values are finite."""
         if (steps is None) == (seconds is None):
             raise InvalidValue("", "give either steps or seconds")
         self._cautions.warn()
@@ -374,6 +386,7 @@ class Simulation:
         reinforcement.give_reward(self, amount)
 
     def step(self) -> None:
+        """Advance by one step."""
         self.run(1)
 
     def feed(self, inputs: Any, values: ArrayLike, steps: int = 1) -> None:

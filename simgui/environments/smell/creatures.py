@@ -168,6 +168,7 @@ class Creature(Single, Creatures):
 
     @property
     def nearest_object(self) -> WorldObject | None:
+        """The nearest that is not eaten up, or None."""
         id_ = self.sim.world.nearest_objects()[0][self._rank]
         return None if id_ == NOBODY else WorldObject(self.sim, id_)
 

@@ -29,19 +29,24 @@ __all__ = ["Creature", "Creatures", "Wall", "Walls", "World", "WorldObject", "Wo
 
 
 class World(Settings):
+    """The smell world: its settings as attributes, and its creatures, objects and walls."""
+
     def __init__(self, sim: Simulation) -> None:
         super().__init__(sim, "world")
 
     @property
     def objects(self) -> WorldObjects:
+        """All of them, oldest first."""
         return WorldObjects(self.sim, self.sim.model.objects.ids)
 
     @property
     def walls(self) -> Walls:
+        """All of them, oldest first."""
         return Walls(self.sim, self.sim.model.walls.ids)
 
     @property
     def creatures(self) -> Creatures:
+        """All of them, oldest first."""
         return Creatures(self.sim, self.sim.model.creatures.ids)
 
     @property
@@ -57,6 +62,7 @@ class World(Settings):
         return WorldObject(self.sim, self._add("objects", values | fields))
 
     def add_wall(self, start: Any, end: Any) -> Wall:
+        """Add a straight barrier from one (x, y) to another."""
         ends = dict(zip(("x1", "y1", "x2", "y2"), (*as_point(start), *as_point(end)), strict=True))
         return Wall(self.sim, self._add("walls", ends))
 
