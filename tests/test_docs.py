@@ -1,6 +1,7 @@
 """The manual's samples run, and its links lead somewhere."""
 
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -42,3 +43,8 @@ def test_links_lead_to_pages_headings_and_pictures(page):
 def test_every_page_is_listed(index):
     listed = {(index.parent / path).resolve() for path, _ in links(index)}
     assert {page.resolve() for page in PAGES if page.name != "README.md"} <= listed
+
+
+def test_the_python_reference_is_current():
+    script = runpy.run_path(str(ROOT / "scripts" / "api_reference.py"))
+    assert script["PAGE"].read_text("utf-8") == script["page"](), "run: python scripts/api_reference.py"
