@@ -62,6 +62,11 @@ class Cell:
         }
         return numbers | {INPUT: (dict(self.own)[INPUT], "")}
 
+    @property
+    def resets(self) -> bool:
+        """Whether a spike makes its state jump."""
+        return self.rule.spikes
+
     def with_value(self, name: str, value: float) -> Cell:
         if name in dict(self.own):
             return replace(self, own=tuple((dict(self.own) | {name: value}).items()))
@@ -135,6 +140,10 @@ class _Typed(Cell):
             name: found[name]
             for name in (*sorted(drives, key=lambda name: name not in DRIVES), *{INPUT} & found.keys(), *found)
         }
+
+    @property
+    def resets(self) -> bool:
+        return bool(self.rule.system.after_spike)
 
     def rates(self, points: Floats, linked: Any, changes: Changes) -> Floats:
         system, values = self.rule.system, self._values(points, changes)

@@ -11,7 +11,6 @@ from simgui.dynamics import planes, responses
 from simgui.dynamics.flows import Flow, chosen, flow_of, has_flow, isolated, state_of
 from simgui.dynamics.planes import Plane, Range
 from simgui.editing.network import Neurons, rules_of
-from simgui.editing.recording import Trace
 from simgui.errors import InvalidValue
 from simgui.model.columns import Floats
 from simgui.model.plots import PlotKind
@@ -99,7 +98,8 @@ class PhasePlane(OfFlow, OverTime, title="Phase Plane"):
     def feeds(self, things: Sequence[Any]) -> list[Feed]:
         neurons, flow = chosen(things), _outline(things)
         every = -(-self.span(neurons[0].sim) // MOST_SAMPLES)
-        return [Feed(neurons[flow.owners[name]], flow.variables[name].name, every=every) for name in self._names(flow)]
+        feeds = [Feed(neurons[flow.owners[name]], flow.variables[name].name, every=every) for name in self._names(flow)]
+        return feeds + [Feed(neurons[0], "spikes")] * flow.cells[0].resets
 
     def click(self, things: Sequence[Any], x: float, y: float) -> None:
         neurons, flow = chosen(things), _outline(things)
@@ -107,7 +107,7 @@ class PhasePlane(OfFlow, OverTime, title="Phase Plane"):
             for name, value in zip(self._names(flow), (x, y), strict=False):
                 neurons[flow.owners[name]].write_variable(flow.variables[name], np.array([value]))
 
-    def chart(self, things: Sequence[Any], recordings: Sequence[Trace]) -> Any:
+    def chart(self, things: Sequence[Any], recordings: Sequence[Any]) -> Any:
         neurons = chosen(things)
         flow = flow_of(neurons)
         names, state = self._names(flow), dict(zip(flow.variables, state_of(neurons, flow).tolist(), strict=True))
@@ -138,14 +138,15 @@ class PhasePlane(OfFlow, OverTime, title="Phase Plane"):
             path = np.array([path[0, -1:], [0.0]])
         else:
             arrows, nullclines = planes.portrait(plane, *ranges)
-            series = [Arrows(*arrows[:2], "flow", faint=True, listed=False, dx=arrows[2], dy=arrows[3])]
-            for name, line, colour in zip(names, nullclines, (_FIRST, _SECOND), strict=True):
-                series.append(Line(*line, f"{name} nullcline", colour=colour))
-            series.append(Line(*path, "trajectory", colour=_PATH, listed=False))
-        series.append(Dots(*path[:, -1:], "now", colour=_PATH, listed=False))
+            series = [Arrows(arrows[0], arrows[1], "flow", faint=True, listed=False, dx=arrows[2], dy=arrows[3])]
+            for name, (xs, ys), colour in zip(names, nullclines, (_FIRST, _SECOND), strict=True):
+                series.append(Line(xs, ys, f"{name} nullcline", colour=colour))
+            series.append(Line(path[0], path[1], "trajectory", colour=_PATH, listed=False))
+        series.append(Dots(path[0, -1:], path[1, -1:], "now", colour=_PATH, listed=False))
         for kind in dict.fromkeys(point.kind for point in points):
             own = [[*(point.state[name] for name in names), 0.0][:2] for point in points if point.kind == kind]
-            series.append(Dots(*np.transpose(own), kind, colour=_POINT, mark=_MARKS[kind.partition(" ")[0]]))
+            xs, ys = np.transpose(own)
+            series.append(Dots(xs, ys, kind, colour=_POINT, mark=_MARKS[kind.partition(" ")[0]]))
         remarks = alone, "other variables held" * bool(plane.held), "no fixed point" * (not points)
         return Chart(series, *axes, caption=", ".join(filter(None, remarks)))
 
@@ -156,12 +157,14 @@ class PhasePlane(OfFlow, OverTime, title="Phase Plane"):
         others = sorted((name for name in names if name != across), key=lambda n: flow.owners[n] == flow.owners[across])
         return (across, _picked(self.up, others)) if others else (across,)
 
-    def _path(self, sim: Any, traces: Sequence[Trace], now: list[float]) -> Floats:
-        """It ends at the present state, and has a gap wherever the user has put the state somewhere else."""
+    def _path(self, sim: Any, recordings: Sequence[Any], now: list[float]) -> Floats:
+        """It ends at the present state, and has a gap wherever a reset or the user has put the state elsewhere."""
+        traces, resets = recordings[: len(now)], recordings[len(now) :]
         windows = [self.window(sim, trace) for trace in traces]
         steps = functools.reduce(np.intersect1d, (steps for steps, _ in windows))
         path = np.column_stack([[values[own.searchsorted(steps), 0] for own, values in windows], now])
         set_at = [step for trace in traces for step in sim.timeline.steps_setting("neurons", trace.tap.columns[0])]
+        set_at += [step - 1 for spikes in resets for step in self.window(sim, spikes)[0].tolist()]
         jumps = np.setdiff1d(steps.searchsorted([*set_at, sim.steps], "right"), 0)
         return np.insert(path, jumps, np.nan, axis=1)
 
@@ -236,7 +239,7 @@ class Bifurcation(OverParameter, title="Bifurcation Diagram"):
         return super().options(things) | {"variable": [USUAL, *(_outline(things).variables if things else ())]}
 
     def chart(self, things: Sequence[Any], recordings: Sequence[Any]) -> Any:
-        return functools.partial(self._diagram, *self.flows(things), _alone(things))
+        return functools.partial(self._diagram, self.flows(things)[0], _alone(things))
 
     def _diagram(self, flow: Flow, caption: str) -> Chart:
         name, variable = self.varied(flow), _picked(self.variable, list(flow.variables))
@@ -252,11 +255,8 @@ class Bifurcation(OverParameter, title="Bifurcation Diagram"):
                 if each.stable == stable
             ]
             if own:
-                series.append(
-                    Dots(
-                        *np.transpose(own), word, colour=_POINT if stable else _FIRST, mark="dot" if stable else "ring"
-                    )
-                )
+                xs, ys = np.transpose(own)
+                series.append(Dots(xs, ys, word, colour=_POINT if stable else _FIRST, mark=_MARKS[word]))
         if np.isfinite(extremes).any():
             for word, row in zip(("lowest", "highest"), extremes, strict=True):
                 series.append(Line(values, row, word, colour=_SECOND, entry="oscillation"))

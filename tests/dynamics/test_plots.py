@@ -52,6 +52,14 @@ def test_a_click_starts_the_trajectory_there_and_is_undone(sim):
     assert drawn(plot, "now")[1] == [cell.voltage] and cell.voltage < -60
 
 
+def test_the_trajectory_breaks_at_each_reset(sim):
+    plot = sim.plots.add("phase-plane", cell := sim.add_neuron("a", rules.Izhikevich(bias=40)))
+    spikes = sim.record(cell, "spikes")
+    sim.run(100)
+    (path,) = (each for each in plot.chart().series if each.name == "trajectory")
+    assert np.isnan(path.x[:-2]).sum() == len(spikes) > 1 and np.nanmin(np.diff(path.x)) > -1
+
+
 def test_further_variables_settle_or_are_held(sim):
     cell = sim.add_neuron("a", rules.library("hindmarsh-rose"))
     cell.state["z"] = 0.5

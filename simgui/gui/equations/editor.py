@@ -160,7 +160,7 @@ class EquationEditor(QDialog):
 
     def _model(self) -> TypedModel:
         gone = isinstance(self.handle, Rows) and not self.handle.table.has(self.handle.ids).all()
-        models = [None] if gone else different_values(self.handle, self.field)
+        models: list[Any] = [None] if gone else different_values(self.handle, self.field)
         if not all(isinstance(model, TypedModel) for model in models):
             raise NotFound("what these equations belonged to is gone, or has none now; Undo brings it back")
         return models[0]

@@ -47,7 +47,7 @@ class SliderField(QuantityField):
     def display(self, value: Any) -> None:
         super().display(value)
         self.slider.setAccessibleName(self.accessibleName())
-        self.slider.setEnabled(value is not MIXED)
+        self.slider.setVisible(value is not MIXED)
         if value is MIXED or self.slider.isSliderDown():
             return
         low, high = self.range
