@@ -75,9 +75,7 @@ class Flow:
             for name, (i, j) in self._links.items():
                 if np.any(weight := changes.get(name, self.weights[i][j])):
                     linked[j] = linked[j] + weight * self.cells[i].output(parts[i], own[i])
-            return np.concatenate(
-                [cell.rates(*each) for cell, *each in zip(self.cells, parts, linked, own, strict=True)]
-            )
+            return np.concatenate([cell.rates(parts[at], linked[at], own[at]) for at, cell in enumerate(self.cells)])
 
     def with_value(self, parameter: str, value: float) -> Flow:
         if parameter in self._links:

@@ -88,7 +88,7 @@ def natural_ranges(plane: Plane) -> tuple[Range, ...]:
 
 def widened(values: ArrayLike, share: float, size: float) -> Range:
     """Their range, with a share of it more at each end. Values that are all alike get half of `size`."""
-    low, high = float(np.min(values)), float(np.max(values))
+    low, high = np.sort(np.asarray(values, float))[[0, -1]].tolist()
     room = (high - low) * share if high - low > 1e-3 * size else size / 2
     return low - room, high + room
 

@@ -8,6 +8,7 @@ from PySide6.QtGui import QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QSlider
 
 from simgui.gui.forms.fields import MIXED, Commit, QuantityField
+from simgui.gui.widgets import having
 
 _NOTCHES = 200
 _TEXT_WIDTH = 11
@@ -35,7 +36,7 @@ class SliderField(QuantityField):
 
     def __init__(self, commit: Commit, unit: str) -> None:
         super().__init__(commit, unit)
-        self.slider = _Slider(Qt.Orientation.Horizontal, self, minimum=0, maximum=_NOTCHES, pageStep=10)
+        self.slider = having(_Slider(Qt.Orientation.Horizontal, self), maximum=_NOTCHES)
         self.slider.setCursor(Qt.CursorShape.ArrowCursor)
         self.slider.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.range = 0.0, 1.0
