@@ -79,7 +79,7 @@ class Shooting:
             with part(number / len(self.steps), (number + 1) / len(self.steps)):
                 sim.run(step - sim.steps)
             for view, plot in zip(self._charts, self._plots, strict=True):
-                view.chart = plot.chart()
+                view.show_chart(plot.chart())
             self.session.advanced.emit()
             yield Frame(step, sim.time, [image_of(view, self._style, sharpness=1) for view in self._views])
 
