@@ -16,6 +16,7 @@ from simgui.editing.network import (
     require_spiking_ends,
     require_takes_input,
     roles_of,
+    rules_of,
 )
 from simgui.editing.patterns import Ends, Pattern
 from simgui.editing.projections import (
@@ -29,12 +30,12 @@ from simgui.editing.projections import (
     sliceable,
     weighted,
 )
+from simgui.editing.weights import weight_scale
 from simgui.errors import InvalidValue, NotFound, suggest
-from simgui.model.columns import mapped
 from simgui.model.edits import insertion
 from simgui.model.matrix import Matrix, SparseIndex
 from simgui.model.slices import slice_text
-from simgui.rules import LearningRule, SynapseModel
+from simgui.rules import Equations, LearningRule, SynapseModel
 
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
@@ -93,7 +94,8 @@ def connect(sim: Simulation, source: Any, target: Any, weight: Any, learning: An
     if isinstance(learning, LearningRule) and learning.on_spikes:
         require_spiking_ends(sources, targets)
     if weight is None:
-        weight = _usual_weight(sim, sources, targets, pattern.expected_count(len(sources), width) / max(width, 1))
+        fan_in = pattern.expected_count(len(sources), width) / max(width, 1)
+        weight = _usual_weight(sim, sources, targets, fan_in, fields)
 
     slices = ("", "")
     if not any(isinstance(end, Neuron) for end in (source, target)):  # so few links are better kept single
@@ -194,15 +196,20 @@ def _is_matrix(weight: Any) -> bool:
     return isinstance(weight, list | tuple | np.ndarray) and len(weight) > 0 and np.ndim(weight[0]) > 0
 
 
-def _usual_weight(sim: Simulation, sources: Neurons, targets: Neurons, fan_in: float) -> float:
+def _usual_weight(sim: Simulation, sources: Neurons, targets: Neurons, fan_in: float, fields: dict[str, Any]) -> float:
     """Enough for a fully active source to make a spiking target fire. A stimulus passes its value on as it is."""
+    spikes, rules = bool(sources.spiking.all()), rules_of(targets)
+    jumps, port, synapse = spikes and not fields.get("synapse"), fields.get("port"), fields.get("synapse_model")
+    synapse, port = synapse if isinstance(synapse, SynapseModel) else None, port if isinstance(port, str) else ""
+    if (size := weight_scale(synapse, port, jumps, rules).size) != weight_scale(None, "", jumps, rules).size:
+        return size
     if any(not role.size_in(1) for role in roles_of(sources)) and not sources.spiking.any():
         return 1.0
     if not targets.spiking.any() or any(role.has_inlet(1) for role in roles_of(targets)):
         weight = 1.0 if sources.spiking.any() else sim.preferences.new_weight
     else:
-        spikes = bool(sources.spiking.all())
-        weight = float(mapped(targets.column("rule"), lambda rule: rule.usual_weight(spikes) or 1.0, float).max())
+        # Through a time constant, spikes reach a typed neuron's plain `input` rather than its voltage.
+        weight = max(rule.usual_weight(jumps if isinstance(rule, Equations) else spikes) or size for rule in rules)
     # A population's cells act as one source, so they share the weight.
     return weight / max(fan_in, 1) if sources.cells.all() else weight
 

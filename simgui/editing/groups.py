@@ -246,6 +246,8 @@ def add_group(
     size = role.fixed_size() or _Shown.check("size", size)
     role.require_size(size)
     model.neurons.require_room(size)
+    if rule is not None and role.member_rule() not in (None, rule):
+        raise InvalidValue("rule", f"follows from the {role.noun}'s own settings; for other neurons, add a population")
     rule = role.member_rule() or (rules.Linear() if rule is None else rule)
     rightmost = max(
         model.groups["x"].max(initial=-2 * NEURON_SPACING), model.neurons["x"].max(initial=-2 * NEURON_SPACING)

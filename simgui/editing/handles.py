@@ -39,6 +39,9 @@ class Handle:
         """Change several fields as one edit. A dotted name, such as "rule.decay", changes one nested field."""
         raise NotImplementedError
 
+    def require_suited(self, name: str, choice: Any) -> None:
+        """Raise InvalidValue if that field cannot hold this declaration. Forms then do not offer it."""
+
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name in ("sim", "ids"):
             raise AttributeError(name)
@@ -188,9 +191,6 @@ class Rows(Handle):
     def unused(self) -> builtins.set[str]:
         """The fields that mean nothing for these rows. Forms hide them."""
         return builtins.set()
-
-    def require_suited(self, name: str, choice: Any) -> None:
-        """Raise InvalidValue if their field cannot hold this declaration. Forms then do not offer it."""
 
     def _require_not_internal(self, changes: dict[str, Any], *more: str) -> None:
         """Arrays that follow from other fields must fit those, since compiled kernels check no bounds."""

@@ -13,6 +13,7 @@ from simgui.editing import clusters
 from simgui.editing.alignment import aligned, distributed
 from simgui.editing.formulas import delays_from, weights_from
 from simgui.editing.handles import Rows, Single, title_of
+from simgui.editing.weights import Scale, link_scales
 from simgui.engine.neurons import outputs
 from simgui.errors import InvalidValue, suggest
 from simgui.model.columns import Column, Floats, distinct, mapped, objects
@@ -34,17 +35,25 @@ class Levelled(Rows):
         """The lowest and the highest level of each, as two rows."""
         raise NotImplementedError
 
+    def scales(self) -> Scale | Floats:
+        """What stands in for a level of 1, and the lowest that makes sense."""
+        return Scale()
+
     def nudge(self, increments: float = 1) -> None:
         """Raise or lower the level by the network's increment, as Up and Down do."""
         levels, (lower, upper) = self.column(self.level), self.limits()
-        moved = nudged(levels, self._amount(increments))
+        moved = nudged(levels, self._amount(increments), *self.scales())
         self.set(**{self.level: np.clip(moved, np.minimum(lower, levels), np.maximum(upper, levels))})
 
     def randomise(self) -> None:
-        """Draw each level evenly from -1 to 1, or from the part of that range within its bounds."""
+        """Draw each level evenly from -1 to 1, or from the part of that range within its bounds.
+
+        A weight with a unit is drawn in nanosiemens, millivolts or hundreds of picoamperes.
+        """
         with self.sim.edit(f"Randomise {self.level}s"):
-            lower, upper = self.limits()
-            self.set(**{self.level: self.sim.random().uniform(np.clip(-1, lower, upper), np.clip(1, lower, upper))})
+            (size, floor), limits = self.scales(), self.limits()
+            low, high = (np.clip(end, *limits) for end in (np.maximum(-size, floor), size))
+            self.set(**{self.level: self.sim.random().uniform(low, high)})
 
     def clear(self) -> None:
         """Set each level to 0."""
@@ -157,10 +166,8 @@ class Neurons(Levelled, Placed):
     def nudge(self, increments: float = 1) -> None:
         """Raise or lower the activation, as Up and Down do; for a spiking neuron, the bias."""
 
-        def turned(rule: Any) -> Any:
-            return rule.replace(
-                **{rule.knob: float(nudged(getattr(rule, rule.knob), self._amount(increments) * rule.knob_scale()))}
-            )
+        def turned(rule: NeuronRule) -> NeuronRule:
+            return rule.turned(lambda level, size: float(nudged(level, self._amount(increments), size)))
 
         with self.sim.edit("Change activation"):
             free = self._fire_freely()
@@ -332,6 +339,9 @@ class Links(Levelled):
     def limits(self) -> Floats:
         return self._limits_from("learning")
 
+    def scales(self) -> Floats:
+        return link_scales(self.sim.model, self.ids)
+
     def restore(self) -> None:
         """Forget what was learned: return each weight to what it was last set to."""
         with self.sim.edit("Restore weights"):
@@ -407,10 +417,12 @@ def _require_creatures(sim: Any, column: str, wirings: Column) -> None:
         raise InvalidValue(f"{column}.creature", f"there is no creature '{name}'; {suggest(name, known)}")
 
 
-def nudged(levels: Any, amount: float) -> Any:
+def nudged(levels: Any, amount: float, size: Any = 1.0, floor: Any = -np.inf) -> Any:
     """Rounding makes three nudges of 0.1 exactly 0.3, which matters at a threshold."""
-    levels = levels + amount
-    return np.where(np.abs(levels) < 1e3, np.round(np.clip(levels, -1e3, 1e3), 12), levels)
+    moved = np.maximum(levels + amount * size, np.minimum(floor, levels))
+    return np.where(
+        np.abs(moved) < 1e3 * size, np.round(np.clip(moved, -1e3 * size, 1e3 * size) / size, 12) * size, moved
+    )
 
 
 def voltage_ranges(rules: Column) -> Floats:

@@ -87,6 +87,8 @@ class Context:
         """The columns of the neurons' variables that links change."""
         self.summed: dict[str, Column] = defaultdict(lambda: np.zeros(count, bool))
         """By column, the neurons into whose variable links sum."""
+        self.sums: dict[str, Floats] = defaultdict(lambda: aligned(count))
+        """By column, where they gather. It becomes the variable once it is complete, so nothing reads a part."""
         self.checked: list[Floats] = []
         """Arrays that must stay finite, besides the state variables."""
         self.inlets: dict[int, Floats] = {}

@@ -53,12 +53,12 @@ def draw_normal(keys: Column, serial: int, clock: Ids, draws: Floats) -> None:
         draws[i] = normal(keys[i], clock[0] * MAX_DRAWS + serial)
 
 
-@operator(writes="sums were_reached")
-def clear_sums(reached: Column, were_reached: Floats, sums: Floats) -> None:
+@operator(writes="were_reached sums values")
+def take_sums(reached: Column, were_reached: Floats, sums: Floats, values: Floats) -> None:
     """Also once after the links have gone, so that their last sum does not stay."""
     for i in range(len(sums)):
-        sums[i] = 0.0 if reached[i] | (were_reached[i] != 0.0) else sums[i]
-        were_reached[i] = reached[i]
+        values[i] = sums[i] if reached[i] | (were_reached[i] != 0.0) else values[i]
+        were_reached[i], sums[i] = reached[i], 0.0
 
 
 @dataclass(frozen=True)
@@ -214,7 +214,7 @@ def _lower(rule: Equations, context: Context, block: slice, spiking: Spiking) ->
     for name in system.stored:
         if columns[name] in context.summed or SUMMED + name in context.model.neurons.state_columns:
             marks = context.summed[columns[name]][block], context.column(SUMMED + name)[block]
-            context.sense.append((clear_sums, (*marks, arrays[name])))
+            stage.filter.append((take_sums, (*marks, context.sums[columns[name]][block], arrays[name])))
     updater, rates = _updater(plan), records(**rate_filter(rules, dt), pause=0.0)
     for part, lane in context.lanes.parts(block):
         flags = spike_flags(part.stop - part.start)

@@ -28,7 +28,7 @@ from simgui.rules.kernel_tools import STEP, aligned
 from simgui.rules.operators import Call, operator
 from simgui.rules.typed_synapses import CONSTANT
 
-_JUMP = POST + "_jump"
+_JUMP, _SUM = POST + "_jump", "_sum_"
 
 
 @operator(scratch="listed count")
@@ -134,7 +134,7 @@ class _Lowering:
             for name, term in sums.items():
                 column = name.removeprefix(side)
                 (context.driven if column == "_input" else context.summed[column])[rows] = True
-                name = side + "_drive" if column == "_input" else name
+                name = side + ("_drive" if column == "_input" else _SUM + column)
                 assignments[name] = Term("+", (variable(name), term))
             if len(sums) == len(system.summed) and not any(map(is_of_neuron, names_in(*stepped.values()))):
                 assignments, stepped = assignments | stepped, {}  # one pass does both
@@ -207,6 +207,8 @@ class _Lowering:
             case "_activation" | "_output":
                 context.observed["activation"][self._rows[side]] = True
                 return (context.activation if own == "_activation" else context.output)[span]
+            case _ if own.startswith(_SUM):
+                return context.sums[own.removeprefix(_SUM)][span]
             case _ if own.startswith("_"):
                 return engine_array(context, own, span)
             case _ if own.startswith(CONSTANT):

@@ -8,6 +8,7 @@ from simgui.labs.checking import check_step
 from simgui.labs.lab import LAB, Lab, lab_of
 from simgui.labs.locks import digests
 from simgui.labs.questions import Written
+from simgui.labs.withholding import for_students
 from simgui.model import Model
 from simgui.model.gauge import Dots
 from simgui.model.notes import FORMATTING, used_pictures
@@ -20,11 +21,13 @@ from simgui.simulation import Simulation
 def student_copy(sim: Simulation) -> Simulation:
     """A new simulation with the network as it stands, and the lab without its answers and marking seed.
 
-    It also leaves out what the lecturer has typed as answers, unused pictures, and all results and dots.
+    It also leaves out what the lecturer has typed as answers, unused pictures, all results and dots, and the rows
+    of a locked table that marking scores.
     """
     lab, model = ready_to_mark(sim), copy.copy(sim.model)
     steps = [step.replace(question=step.question and step.question.without_secrets()) for step in lab.steps]
     model.dots, model.results, model.trained = Dots(model.dots.chosen), None, None
+    model.training = for_students(lab, model.training)
     kept = {name: value for name, value in model.sections.items() if not Section.known[name].is_result}
     model.sections = kept | {
         LAB.name: lab.replace(steps=steps, seed=0, for_student=True),

@@ -18,6 +18,7 @@ from simgui.model.groups import end_of
 from simgui.model.network import NOBODY
 from simgui.model.snapshot import SETTINGS
 from simgui.model.table import START
+from simgui.model.training import Training
 from simgui.spec import plain, trait
 
 if TYPE_CHECKING:
@@ -27,7 +28,8 @@ Digests = dict[str, str]
 """By the name of each locked part. One that is not there has an empty digest."""
 
 
-def digests(sim: Simulation, locks: Locks) -> Digests:
+def digests(sim: Simulation, locks: Locks, training: Training | None = None) -> Digests:
+    """`training` stands in for the simulation's own."""
     model = sim.model
     parts = {f"'{path}'": _thing(sim, path) for path in locks.things}
     if locks.world:
@@ -37,11 +39,13 @@ def digests(sim: Simulation, locks: Locks) -> Digests:
     if locks.time_step:
         parts["the time step"] = model.run.dt
     if locks.table:
-        training, table = model.training, model.training.table
+        training = training or model.training
+        table = training.table
         parts["the training table"] = [
             training.targets,
             training.held_out,
             table and (table.labels, _hash(table.values)),
+            training.samples and _hash(training.samples.keys),
         ]
     return {
         name: "" if part is None else hashlib.sha256(repr(part).encode()).hexdigest() for name, part in parts.items()

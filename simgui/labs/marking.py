@@ -19,6 +19,8 @@ from simgui.labs.checking import check_step
 from simgui.labs.handins import HandIn
 from simgui.labs.handout import ready_to_mark
 from simgui.labs.lab import LAB, WORK, Lab
+from simgui.labs.withholding import for_marking, for_students, withholds
+from simgui.model.training import Training
 from simgui.progress import report
 from simgui.simulation import Simulation, load
 
@@ -103,12 +105,18 @@ class Scheme:
     path: Path | None
     deadline: float
     """After so many seconds on one hand-in, its process is ended, whatever it is doing."""
+    training: Training | None = None
+    """The examples on which every hand-in is scored, if they are locked."""
+    handed_out: locks.Digests | None = None
+    """As `locked`, for the student's copy."""
 
     @classmethod
     def of(cls, sim: Simulation) -> Scheme:
         lab = ready_to_mark(sim)
         deadline = _GRACE + 4 * lab.time_limit * sum(bool(step.checks) for step in lab.steps)
-        return cls(lab, locks.digests(sim, lab.locks), sim.files.path, deadline)
+        training = sim.model.training
+        own, theirs = (locks.digests(sim, lab.locks, each) for each in (training, for_students(lab, training)))
+        return cls(lab, own, sim.files.path, deadline, training if withholds(lab, training) else None, theirs)
 
     def mark(self, sources: Iterable[disk.PathLike], workers: int | None = None) -> Marks:
         found, done = handins.find(sources, self.path), dict[int, Marked]()
@@ -117,6 +125,10 @@ class Scheme:
             for number, outcome in finished:
                 done[number] = outcome if isinstance(outcome, Marked) else Marked(problem=_explained(outcome.problem))
                 report(len(done) / len(found))
+        stopped = [number for number, each in done.items() if each.problem == _explained(CRASHED)]
+        rereading = ((number, _Marking(self, found[number], done[number].problem)) for number in stopped)
+        with closing(outcomes(rereading, workers=workers)) as finished:
+            done |= {number: outcome for number, outcome in finished if isinstance(outcome, Marked)}
         order = sorted(done, key=lambda number: (_student(found[number], done[number]).casefold(), number))
         return Marks(self.lab, [found[number] for number in order], [done[number] for number in order])
 
@@ -140,6 +152,8 @@ def mark(lab: Simulation | disk.PathLike, *handins: disk.PathLike, workers: int 
 class _Marking:
     scheme: Scheme
     handin: HandIn
+    stopped: str = ""
+    """Why a first attempt was lost. Only the answers are then marked."""
 
     def __call__(self, _snapshot: bytes) -> Marked:
         with _watchdog(self.scheme.deadline):
@@ -150,12 +164,18 @@ class _Marking:
         marked = Marked(name=work.name.strip())
         if (own := LAB.of(sim.model)).title != lab.title and (own.title or not own.steps):
             problems.append(f"it is a copy of '{own.title}'" if own.steps else "it is not a copy of a lab")
-        if broken := locks.changed(self.scheme.locked, locks.digests(sim, lab.locks)):
+        scheme, theirs = self.scheme, locks.digests(sim, lab.locks)
+        broken = locks.changed(scheme.locked, theirs) and locks.changed(scheme.handed_out or scheme.locked, theirs)
+        if scheme.training:
+            sim.model.training = for_marking(scheme.training, sim.model.training)
+        if self.stopped:
+            problems.append(self.stopped)
+        elif broken:
             problems.append(f"no check was run, since it changes what is locked: {', '.join(broken[:5])}")
         for place, step in enumerate(lab.steps):
             answer = work.answer_to(lab.key_of(place))
             marked.answers[place] = step.question.spelt_out(answer) if step.question else ""
-            if step.is_marked and not (broken and step.checks):
+            if step.is_marked and not ((broken or self.stopped) and step.checks):
                 result = check_step(lab, place, sim.model, answer)
                 marked.marks[place] = result.marks or 0.0
                 feedback += [f"Step {place + 1}: {each}" for each in result.verdicts if each.passed is False]

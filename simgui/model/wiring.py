@@ -109,7 +109,7 @@ class Probe(_Role):
     def _captioned(self, label: str) -> str:
         side = {"nose": "", "custom": f"{self.angle:.0f}°"}.get(self.site, self.site.split()[0])
         return {
-            "smell": f"{side} {label}" if label else f"{side or 'smell'} {self.channel}",
+            "smell": f"{side} {label or f'smell {self.channel}'}",
             "bump": f"{side} bump",
             "sight": f"{self.sees.removesuffix('ness')} {self.channel}",
             "observation": label or f"observation {self.channel}",

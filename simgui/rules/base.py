@@ -6,6 +6,7 @@ as its position.
 """
 
 import math
+from collections.abc import Callable
 from typing import Any, ClassVar, Literal, Self, get_args
 
 from pydantic import model_validator
@@ -87,6 +88,12 @@ class NeuronRule(Choice, Stateful):
     def knob_scale(self) -> float:
         """How many times the network's increment one press changes the knob by."""
         return 1.0
+
+    def turned(self, moved: Callable[[float, float], float]) -> Self:
+        """With its knob set to what `moved` makes of its value and its scale."""
+        if not self.knob:
+            raise InvalidValue("", "this neuron has no bias to change; change one of its constants, or its voltage")
+        return self.replace(**{self.knob: moved(getattr(self, self.knob), self.knob_scale())})
 
     def usual_weight(self, from_spikes: bool) -> float | None:
         """The weight with which a fully active source makes it answer, if the network's usual one will not."""

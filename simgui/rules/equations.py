@@ -1,7 +1,8 @@
 """Neurons that are typed as equations."""
 
 import functools
-from typing import Any, ClassVar, Literal
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import field_validator
@@ -9,7 +10,7 @@ from pydantic import field_validator
 from simgui.equations.neuron import NeuronSystem
 from simgui.equations.quantities import Constants, Definitions
 from simgui.equations.terms import variable
-from simgui.equations.units import SECOND, Dimension, Quantity
+from simgui.equations.units import AMP, SECOND, Dimension, Quantity
 from simgui.rules.base import NeuronRule
 from simgui.rules.spiking import duration, full_rate
 from simgui.rules.time_step import shorter_step
@@ -92,8 +93,23 @@ class Equations(TypedModel, NeuronRule):
         level = float(self.evaluate({"": system.fires.args[1]}, {})[""])
         return rest, level if np.isfinite(level) else rest
 
+    def departures(self) -> list[dict[str, float]]:
+        """One whose spike follows from its equations is also made to fire."""
+        rest, threshold = self.voltage_range()
+        fires = threshold > rest and not self.reset.strip()
+        return [self.starts(), *[self.starts() | {self.system.membrane: threshold}] * fires]
+
+    def is_reset_at(self, state: Mapping[str, Any]) -> Any:
+        return bool(self.reset.strip() and self.spikes) and self.evaluate({"": self.system.fires}, state)[""] != 0
+
     def voltage_scale(self) -> str:
         return f"{self.kind} {self.system.membrane} {self.system.dimensions.get(self.system.membrane)}"
+
+    def turned(self, moved: Callable[[float, float], float]) -> Self:
+        """The constant `I` is its bias, as in the library."""
+        if (bias := self.quantities.get("I")) is None:
+            return super().turned(moved)
+        return self.replace(**{"constants.I": moved(bias.value, 1e-10 if bias.dimension == AMP else 1.0)})
 
     def usual_weight(self, from_spikes: bool) -> float | None:
         rest, threshold = self.voltage_range()

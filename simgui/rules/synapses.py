@@ -1,11 +1,11 @@
 """What a synapse model must declare."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 from simgui.errors import InvalidValue
 from simgui.rules.base import NeuronRule
-from simgui.rules.variables import State, Stateful
+from simgui.rules.variables import State, Stateful, Variable
 from simgui.spec import Choice
 
 
@@ -18,6 +18,10 @@ class SynapseModel(Choice, Stateful):
     def usual_weight(self) -> float | None:
         """The weight of its new links, if it has one of its own."""
         return None
+
+    def weight_unit(self, of_targets: Mapping[str, Variable]) -> str:
+        """The unit of its weight, given its targets' variables. Empty if that is left to the link."""
+        return ""
 
     @staticmethod
     def on_spike(state: State, weight: float, elapsed: float, p: Any) -> tuple[State, float]:

@@ -10,9 +10,10 @@ from pydantic import field_validator, model_validator
 from simgui.equations.methods import LONGEST_STEP, SYNONYMS
 from simgui.equations.quantities import Constants, Definitions
 from simgui.equations.syntax import Statement, parse_expression
-from simgui.equations.terms import Terms, linear_form, names_in
+from simgui.equations.terms import Terms, names_in
 from simgui.equations.units import ONE, SECOND, Dimension, Quantity
 from simgui.errors import InvalidValue, suggest
+from simgui.rules.stiffness import longest_step
 from simgui.rules.time_step import shorter_step
 from simgui.rules.variables import Stateful
 from simgui.spec import param
@@ -70,6 +71,14 @@ class TypedModel(Stateful):
         """By state variable, its starting value."""
         return _starts(self)
 
+    def departures(self) -> list[dict[str, float]]:
+        """The states from which its flow is followed to see how fast it gets."""
+        return [self.starts()]
+
+    def is_reset_at(self, state: Mapping[str, Any]) -> Any:
+        """Whether the flow ends there."""
+        return False
+
     def derivatives(self, state: Mapping[str, Any] | None = None, **values: Any) -> dict[str, Any]:
         """By variable, the right side of its differential equation, in SI units, without noise.
 
@@ -84,11 +93,14 @@ class TypedModel(Stateful):
 
     def cautions(self, dt: float) -> dict[str, str]:
         method = self.system.method
-        if method not in LONGEST_STEP or (fastest := _fastest_rate(self)) * dt <= LONGEST_STEP[method] * (1 + 1e-6):
+        if method not in LONGEST_STEP:
+            return {}
+        longest, fastest = longest_step(self)
+        if dt <= longest * (1 + 1e-6):
             return {}
         scale = Quantity(float(f"{1 / fastest:.2g}"), SECOND).prefixed()
         problem = f"The equations change within {scale[0]:g} {scale[1]}, too fast for {method} at this time step."
-        return {"method": f"{problem} {shorter_step(LONGEST_STEP[method] / fastest)}, or another method."}
+        return {"method": f"{problem} {shorter_step(longest)}, or another method."}
 
 
 @functools.lru_cache(4096)
@@ -110,26 +122,3 @@ def _starts(model: Any) -> dict[str, float]:
         if not np.isfinite(state[name]):
             raise expression.place.error("this is not a finite value")
     return state
-
-
-@functools.lru_cache(256)
-def _fastest_rate(rule: TypedModel) -> float:
-    """Per second: the largest eigenvalue of the Jacobian at the start, among what the method only approximates."""
-    rates = rule.system.rates
-    if not rates:
-        return 0.0
-    start = np.array([rule.starts()[name] for name in rates])
-    nudges = np.where(start, 1e-6 * np.abs(start), 1e-12)
-    states = start[:, None] + np.hstack([np.diag(nudges), -np.diag(nudges)])
-    ahead, behind = np.hsplit(np.array(list(rule.derivatives(dict(zip(rates, states, strict=True))).values())), 2)
-    with np.errstate(all="ignore"):
-        jacobian = np.nan_to_num((ahead - behind) / (2 * nudges), posinf=0, neginf=0)
-    if rule.system.method == "euler":
-        jacobian *= ~np.isin(list(rates), rule.system.maps)[:, None]
-    if rule.system.method == "exponential_euler":
-        coupled = [
-            bool({*names_in(rate)} & {*rates, "t"} - {name}) or not linear_form(rate, [name])
-            for name, rate in rates.items()
-        ]
-        jacobian *= np.array(coupled)[:, None]
-    return float(np.nan_to_num(np.abs(np.linalg.eigvals(jacobian)).max()))

@@ -1,13 +1,13 @@
 """Synapses and learning rules that are typed as equations."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from simgui.equations.checking import Typed as TypedTerm
 from simgui.equations.quantities import Constants, Definitions, unit_of
 from simgui.equations.synapse import PORT, POST, PRE, End, SynapseSystem
-from simgui.equations.terms import DT, ordered, replaced, substituted, variable
+from simgui.equations.terms import DT, names_in, ordered, replaced, substituted, variable
 from simgui.equations.units import ONE, Dimension
 from simgui.errors import InvalidValue
 from simgui.rules.base import NeuronRule
@@ -62,6 +62,14 @@ class Synapse(TypedModel, SynapseModel, title="Equations"):
 
     def usual_weight(self) -> float | None:
         return self.starts().get("w")
+
+    def weight_unit(self, of_targets: Mapping[str, Variable]) -> str:
+        """As it is declared, or else that of the variable to which a spike adds it."""
+        if "w" in self.system.stored:
+            return self.system.dimensions["w"].symbol or "1"
+        changed = (name for name, term in self.system.at_pre.items() if "w" in names_in(term))
+        found = (find_variable(of_targets, name.removeprefix(POST)) for name in changed if name.startswith(POST))
+        return next((each.unit or "1" for each in found if each), "")
 
     def variables(self) -> tuple[Variable, ...]:
         system, starts = self.system, self.starts()

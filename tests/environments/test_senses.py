@@ -106,7 +106,7 @@ def test_smells_are_named_after_what_smells_most_on_them(sim):
     for kind in ("flower", "tulip", "fish"):
         sim.world.add_object(kind, (0, 0))
     captions = [Sensor(channel=channel).caption_in(sim.model) for channel in (1, 4, 5, 7, 8)]
-    assert captions == ["smell 1", "flower", "tulip", "fish", "fish 8"]
+    assert captions == ["smell 1", "flower", "tulip", "fish", "smell 8"]
     assert Sensor(channel=4, site="left whisker").caption_in(sim.model) == "left flower"
 
 

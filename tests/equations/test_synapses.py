@@ -195,3 +195,16 @@ def test_what_does_not_fit_is_refused(synapse, message):
     with pytest.raises(SimguiError, match=message):
         sim.connect(target, target, synapse=rules.Synapse(**synapse))
     assert len(sim.projections) == 1
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_sum_that_reads_another_gets_all_of_it_a_step_later(order):
+    sim = Simulation()
+    sim.engine.interpreted = True
+    a, b, c = (sim.add_population(name, 1, CLOCK) for name in "abc")
+    constant, passed_on = (rules.Synapse(f"total_post = {each} : 1 (summed)") for each in ("w", "total_pre"))
+    for source, target, weight, synapse in [(a, b, 1, constant), (b, c, 1, passed_on), (c, b, 2, constant)][::order]:
+        sim.connect(source, target, weight, synapse=synapse)
+    totals = sim.record(c, "total")
+    sim.run(3)
+    assert totals.values.ravel().tolist() == [0, 3, 3]

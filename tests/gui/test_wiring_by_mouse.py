@@ -50,3 +50,15 @@ def test_a_population_becomes_k_winners(user, window):
     user.pick(window.inspector.forms["groups"].editors["role"], "k winners")
     window.sim.step()
     assert cells.activation.tolist() == [0, 0.5, 0, 0.9, 0]
+
+
+def test_connect_offers_only_learning_that_suits_the_ends(user, window):
+    for y in (100, 400):
+        window.sim.add_population(None, 4, rules.Linear(), at=(200, y))
+        user.drag((20, y - 90), (500, y + 120))
+        user.press("connect")
+    dialog = user.dialog(FormDialog)
+    options = dialog.form.editors["learning"]
+    offered = {options.itemText(place) for place in range(options.count())}
+    assert "Hebbian" in offered and not offered & {rules.STDP.title(), rules.PES.title()}
+    dialog.reject()

@@ -3,6 +3,7 @@ import io
 import os
 import zipfile
 
+import numpy as np
 import pytest
 
 import simgui
@@ -177,3 +178,31 @@ def test_names_that_only_look_like_a_platforms_merge_no_students(tmp_path):
 def test_names_from_a_mac_are_read_as_utf_8(tmp_path):
     (tmp_path / "all.zip").write_bytes(zipped({"Zo??.net": b""}).replace(b"Zo??", "Zoë".encode()))
     assert [each.stem for each in handins.find([tmp_path / "all.zip"])] == ["Zoë"]
+
+
+def test_the_answers_of_a_handin_that_was_stopped_still_count(tmp_path):
+    (tmp_path / "a.net").write_bytes(handin(change=lambda sim: labs.sign(sim, "Ada")))
+    lab = labs.lab_of(simgui.load(LOGIC)).replace(time_limit=100)
+    endless = labs.Step(checks=[labs.Measured(measure="final:a", duration=1e9, runs=100, at_least=0)])
+    scheme = marking.Scheme(lab.replace(steps=[*lab.steps, endless]), {}, None, deadline=3)
+    marks = scheme.mark([tmp_path / "a.net"], 1)
+    assert marks["problem"] == ["it needed too much time or memory, and was stopped"]
+    assert (marks["student"], marks["answer_3"]) == (["Ada"], ["Exactly one of A and B"])
+
+
+@pytest.mark.parametrize("labelled", [True, False])
+def test_a_locked_table_is_scored_on_rows_that_students_never_get(tmp_path, labelled):
+    points = np.random.default_rng(0).normal(size=(100, 2))
+    sim = simgui.Simulation()
+    simgui.use_table(sim, points, np.where(points[:, 0] > 0, "right", "left") if labelled else 1.0 * (points[:, 0] > 0))
+    check = labs.Measured(measure="accuracy", duration=0, at_least=0.85)
+    labs.set_lab(sim, labs.Lab(steps=[labs.Step(checks=[check])], locks=labs.Locks(table=True)))
+    mine = labs.student_copy(sim)
+    assert len(mine.model.training.table.values) == 80
+    simgui.build_network(mine, units=4)
+    mine.save(tmp_path / "untrained.net")
+    simgui.train(mine)
+    assert labs.check(mine, 1).passed
+    mine.save(tmp_path / "trained.net")
+    marks = labs.mark(sim, tmp_path, workers=1)
+    assert (marks["problem"], marks["score"]) == (["", ""], [1, 0])

@@ -93,7 +93,7 @@ def _bearing(angle: float) -> str:
 
 
 def _smell_names(model: Model) -> list[str]:
-    """A channel is named after what smells most strongly on it. A thing's lesser channels add their numbers."""
+    """A channel is named after what smells most strongly on it. A thing's lesser channels have no name."""
     strongest: dict[int, tuple[float, str]] = {}
     longest = USUAL_CHANNELS
     for table, column in ((model.objects, "kind"), (model.creatures, "look")):
@@ -104,6 +104,6 @@ def _smell_names(model: Model) -> list[str]:
                     strongest[channel] = level, kind.replace("-", " ")
     names, taken = [""] * longest, set[str]()
     for channel, (_, kind) in sorted(strongest.items(), key=lambda item: (-item[1][0], item[0])):
-        names[channel] = f"{kind} {channel + 1}" if kind in taken else kind
+        names[channel] = "" if kind in taken else kind
         taken.add(kind)
     return names

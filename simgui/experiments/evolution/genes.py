@@ -159,7 +159,11 @@ def _weights(things: Links | Projections, limits: tuple[float, float]) -> Iterat
         start = np.array(each.weight, float, ndmin=1)
         single = isinstance(each, Links)
         shared = fan_in[each.column("target")] if single else fan_in[Neurons.of(sim, each.target).ids].mean()
-        scale = _scale(limits, weight_scale(sim, start) or shared**-0.5)
+        sizes = np.broadcast_to(each.scales()[0] if single else each.weight_scale().size, start.shape)
+        steps = np.zeros(len(start))
+        for size in np.unique(sizes):  # weights in one unit say nothing of those in another
+            steps[sizes == size] = weight_scale(sim, start[sizes == size])
+        scale = _scale(limits, np.where(steps, steps, sizes * shared**-0.5))
         yield Genes("links" if single else "projection", start, scale, each.ids, limits=limits)
 
 

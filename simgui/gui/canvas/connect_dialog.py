@@ -10,7 +10,7 @@ from simgui import rules
 from simgui.editing.connecting import usual_learning
 from simgui.editing.groups import Groups
 from simgui.editing.handles import Rows
-from simgui.editing.network import Links, Neurons
+from simgui.editing.network import Links, Neurons, require_spiking_ends
 from simgui.editing.patterns import Pattern, unused_of_pattern
 from simgui.editing.projections import sliceable
 from simgui.errors import InvalidValue
@@ -85,6 +85,19 @@ class _Connection(Spec):
         return links[~absent]
 
 
+class _Between(Draft):
+    def __init__(self, spec: _Connection, pairs: list[tuple[Rows, Rows]]) -> None:
+        super().__init__(spec)
+        self._pairs = pairs
+
+    def require_suited(self, name: str, choice: Any) -> None:
+        for source, target in self._pairs if name == "learning" else ():
+            if choice.on_decoders:  # an ensemble's vector takes the usual pattern, which offers no learning
+                raise InvalidValue("learning", "only a connection from an ensemble learns from an error (PES)")
+            if choice.on_spikes:
+                require_spiking_ends(*(Neurons.of(end.sim, end) for end in (source, target)))
+
+
 def offer_to_connect(parent: QWidget, session: Session, sources: list[Rows], targets: list[Rows]) -> None:
     """Each end is a box, or a set of neurons."""
     sim = session.sim
@@ -116,7 +129,7 @@ def offer_to_connect(parent: QWidget, session: Session, sources: list[Rows], tar
         ),
     )
     intro = f"From {_described(sources)} to {_described(targets)}."
-    FormDialog(parent, session, "Connect", Draft(usual), "Connect", connect, intro).open()
+    FormDialog(parent, session, "Connect", _Between(usual, pairs), "Connect", connect, intro).open()
 
 
 def _sliced(end: Any, name: str, text: str | None) -> Any:

@@ -99,11 +99,13 @@ def rows_of(handle: Handle, model: Model) -> list[Row]:
     if isinstance(handle, Rows) and len(handle.ids) > 1:
         unused.add("name")  # names are unique, so several things cannot be given one
     rows = list(_rows(model, handle.schema, lambda name: different_values(handle, name), owners, unused, "", False))
+    sample = handle
     if isinstance(handle, Rows):
         sample = handle.plural(handle.sim, handle.ids[:: len(handle.ids) // _MOST_ASKED + 1])
-        for row in rows:
-            if row.options and row.choices and row.path == row.name:
-                row.options = [option for option in row.options if _suits(sample, row, option[1])]
+    for row in rows:
+        if row.options and row.choices and row.path == row.name:
+            row.options = [option for option in row.options if _suits(sample, row, option[1])]
+    if isinstance(handle, Rows):
         unit = weight_unit(handle)
         for row in rows if unit else ():
             if row.field.annotation is float and row.path.partition(".")[0] in ("weight", "distribution"):
@@ -134,7 +136,7 @@ def _in_unit(field: FieldInfo, unit: str) -> FieldInfo:
     return measured
 
 
-def _suits(things: Rows, row: Row, kind: str | None) -> bool:
+def _suits(things: Handle, row: Row, kind: str | None) -> bool:
     """Whether choosing that kind can be taken."""
     if kind is None or any(getattr(choice, "kind", None) == kind for choice in row.choices):
         return True
