@@ -199,7 +199,7 @@ def test_the_table_page_outlasts_clearing_and_another_task_starts_with_no_curve(
     page = pupil.page("Table")
     user.qtbot.mouseClick(page.buttons["clear"], LEFT)
     pupil.feature.panel.catch_up()
-    assert page.isVisible() and page.buttons["record-smells"].isVisible()
+    assert page.isVisible() and page.buttons["more"].isVisible()
     user.choose("task-go-no-go")
     pupil.feature.panel.catch_up()
     assert (

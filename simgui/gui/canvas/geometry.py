@@ -156,13 +156,13 @@ class Geometry:
         return self._nearest_link(distances, max(DISC_RADIUS * self.scale, 4))
 
     def line_at(self, point: QPointF) -> int | None:
-        return self._nearest_link(_distances(self.curves.sampled() - _complex(point)), 4)
+        return self._nearest_link(distances_from_paths(self.curves.sampled() - _complex(point)), 4)
 
     def arrow_at(self, point: QPointF) -> int | None:
         if not self.arrows:
             return None
         paths = np.array([arrow.samples for arrow in self.arrows])
-        distances = _distances(paths - complex(*self.camera.to_scene(point)))
+        distances = distances_from_paths(paths - complex(*self.camera.to_scene(point)))
         return self.arrows[distances.argmin()].id if distances.min() <= max(8, 5 / self.scale) else None
 
     def within(self, area: QRectF) -> dict[str, Any]:
@@ -186,7 +186,7 @@ class Geometry:
             (box.rows, box.pitch.max() * self.scale / 2) for box in self.scene.boxes if box.grid.intersects(swept)
         ]
         rows = [
-            rows[_distances(stroke - (self.pixels(rows) @ (1, 1j))[:, None]) <= max(reach, _BRUSH)]
+            rows[distances_from_paths(stroke - (self.pixels(rows) @ (1, 1j))[:, None]) <= max(reach, _BRUSH)]
             for rows, reach in parts
         ]
         return self.model.neurons["id"][np.concatenate(rows)]
@@ -229,7 +229,7 @@ def _complex(point: QPointF) -> complex:
     return complex(point.x(), point.y())
 
 
-def _distances(paths: Column) -> Floats:
+def distances_from_paths(paths: Column) -> Floats:
     """How near each row of points, joined by straight lines, comes to the origin."""
     start, step = paths[:, :-1], np.diff(paths)
     share = np.clip(-(start * step.conj()).real / (np.abs(step) ** 2 + 1e-9), 0, 1)

@@ -91,6 +91,18 @@ class Slide(Gesture):
             self.group.set(**{"role.value": tuple(values)})
 
 
+class Press(Gesture):
+    """Clicks a button on a box, which acts on that box. Among several such boxes, the selection tells which."""
+
+    def __init__(self, canvas: Canvas, group: Rows, action: str) -> None:
+        self.canvas, self.group, self.action = canvas, group, action
+
+    def click(self) -> None:
+        if sum(bool(getattr(box, "buttons", ())) for box in self.canvas.picture.scene().boxes) > 1:
+            self.canvas.session.select(self.group)
+        self.canvas.pressed.emit(self.action)
+
+
 class Brush(Gesture):
     """Makes the neurons and cells that it passes fully active, or when erasing brings them to rest."""
 

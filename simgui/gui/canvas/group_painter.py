@@ -58,8 +58,8 @@ def paint_box(painter: QPainter, box: Box, kind: str, *, clamped: bool, legible:
     painter.drawRoundedRect(rect, 9, 9)
     if legible:
         line = QRectF(rect.left() + PAD / 2, rect.top() + 5, rect.width() - PAD, 17)
-        _write(painter, line, box.title, colours.text, 13, bold=True)
-        _write(painter, line.translated(0, 15), kind, colours.muted, KIND_FONT)
+        write(painter, line, box.title, colours.text, 13, bold=True)
+        write(painter, line.translated(0, 15), kind, colours.muted, KIND_FONT)
         left, height = box.grid.right() + 6, box.pitch[1]
         painter.setFont(scene_font(11))
         painter.setPen(colours.text)
@@ -70,20 +70,30 @@ def paint_box(painter: QPainter, box: Box, kind: str, *, clamped: bool, legible:
             )
 
 
+def shades_of(levels: Floats, off: Column | bool = False) -> Column:
+    """The palette's places for levels from -1 to 1. NaN is blank."""
+    shades = np.where(off, _OFF, np.nan_to_num(levels * _SHADES + (_SHADES + 0.5), nan=_BLANK))
+    return np.ascontiguousarray(shades, np.uint8)
+
+
+def paint_shades(painter: QPainter, rect: QRectF, shades: Column, *, vectors: bool) -> None:
+    lines, columns = shades.shape
+    image = QImage(shades.data, columns, lines, columns, QImage.Format.Format_Indexed8)
+    image.setColorTable(_palette(theme.colours()))
+    if vectors:  # whatever shows an SVG would blur the cells into one another
+        image = image.scaled(image.size() * max(_SHARP_EXPORT // max(columns, lines), 1))
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+    painter.drawImage(rect, image)
+    painter.setPen(pen(theme.colours().line, 0))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawRect(rect)
+
+
 def paint_grid(painter: QPainter, box: Box, levels: Floats, flashing: Column, off: Column, *, vectors: bool) -> None:
     """One pixel for each cell, stretched."""
     shades = np.full(box.lines * box.columns, _BLANK, np.uint8)
-    shades[: len(levels)] = np.where(flashing, _FLASH, levels * _SHADES + (_SHADES + 0.5))
-    shades[: len(levels)][off] = _OFF
-    image = QImage(shades.data, box.columns, box.lines, box.columns, QImage.Format.Format_Indexed8)
-    image.setColorTable(_palette(theme.colours()))
-    if vectors:  # whatever shows an SVG would blur the cells into one another
-        image = image.scaled(image.size() * max(_SHARP_EXPORT // max(box.columns, box.lines), 1))
-    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
-    painter.drawImage(box.grid, image)
-    painter.setPen(pen(theme.colours().line, 0))
-    painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.drawRect(box.grid)
+    shades[: len(levels)] = np.where(flashing & ~off, _FLASH, shades_of(levels, off))
+    paint_shades(painter, box.grid, shades.reshape(box.lines, box.columns), vectors=vectors)
     if box.pitch.min() * painter.transform().m11() >= _SMALLEST_RULED:  # or cells at rest would be a blank
         xs, ys = (np.arange(1, count) * pitch for count, pitch in zip((box.columns, box.lines), box.pitch, strict=True))
         down, across = (QLineF(box.grid.topLeft(), end) for end in (box.grid.bottomLeft(), box.grid.topRight()))
@@ -138,7 +148,7 @@ def paint_tag(painter: QPainter, outline: Outline, *, selected: bool) -> None:
     painter.setPen(pen(colours.accent if selected else theme.faded(colours.outline, 0.6), 1.2))
     painter.setBrush(colours.accent if selected else colours.hover)
     painter.drawRoundedRect(outline.tag, 7, 7)
-    _write(painter, outline.tag, outline.title, colours.surface if selected else colours.text, 12, bold=True)
+    write(painter, outline.tag, outline.title, colours.surface if selected else colours.text, 12, bold=True)
 
 
 def paint_patterns(painter: QPainter, outline: Outline) -> None:
@@ -177,10 +187,10 @@ def paint_pill(painter: QPainter, centre: QPointF, text: str, fill: QColor, ink:
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(fill)
     painter.drawRoundedRect(rect, rect.height() / 2, rect.height() / 2)
-    _write(painter, rect, _fitted(text, _WIDEST_PILL, size, True)[0], ink, size, bold=True)
+    write(painter, rect, _fitted(text, _WIDEST_PILL, size, True)[0], ink, size, bold=True)
 
 
-def _write(painter: QPainter, rect: QRectF, text: str, colour: QColor, size: int, *, bold: bool = False) -> None:
+def write(painter: QPainter, rect: QRectF, text: str, colour: QColor, size: int, *, bold: bool = False) -> None:
     painter.setFont(scene_font(size, bold=bold))
     painter.setPen(colour)
     painter.drawText(rect, _ALIGN.AlignCenter | Qt.TextFlag.TextDontClip, _fitted(text, rect.width(), size, bold)[0])

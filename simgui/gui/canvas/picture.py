@@ -17,9 +17,11 @@ from simgui.gui.canvas.arrow_labels import ArrowLabel, paint_labels, place_label
 from simgui.gui.canvas.boxes import MOST_SLIDERS, RADIUS, Box, Framed, has_sliders
 from simgui.gui.canvas.captions import Captions
 from simgui.gui.canvas.geometry import Geometry
+from simgui.gui.canvas.image_boxes import ImageBox
 from simgui.gui.canvas.layer import Layer
 from simgui.gui.canvas.link_painter import paint_links, paint_threads
 from simgui.gui.canvas.neuron_painter import SMALLEST_CELL_TEXT, Looks, paint_bodies, paint_rings
+from simgui.gui.canvas.pad import paint_images
 from simgui.gui.canvas.projection_painter import paint_arrow, paint_teaching, paint_thin, sign_of
 from simgui.gui.canvas.scene import Arrow, Scene
 from simgui.gui.canvas.selection import KINDS
@@ -189,7 +191,9 @@ class Picture:
         elif role.sets_members:
             span = max(np.abs(looks.activation[rows]).max(), 1.0)
         levels, radius = looks.levels(rows, span), _cell_radius(geometry, box)
-        round_cells = radius >= _SMALLEST_ROUND_CELL and len(rows) <= _MOST_ROUND_CELLS
+        round_cells = (
+            radius >= _SMALLEST_ROUND_CELL and len(rows) <= _MOST_ROUND_CELLS and not isinstance(box, ImageBox)
+        )
         senses, moves, clamped = self._cached(
             f"wiring {box.id}",
             neurons.stamp("sensor", "motor", "clamped"),
@@ -197,8 +201,13 @@ class Picture:
         )
         with _in_scene(painter, geometry):
             kind = group_painter.kind_of(box, neurons["rule"][rows[0]])
-            group_painter.paint_box(painter, box, kind, clamped=clamped, legible=geometry.scale >= _SMALLEST_WORDS)
-            if not round_cells:
+            legible = geometry.scale >= _SMALLEST_WORDS
+            group_painter.paint_box(painter, box, kind, clamped=clamped, legible=legible)
+            if isinstance(box, ImageBox):
+                paint_images(
+                    painter, box, looks.activation[rows], looks.switched_off[rows], legible=legible, vectors=vectors
+                )
+            elif not round_cells:
                 states = looks.flashing(rows, since), looks.switched_off[rows]
                 group_painter.paint_grid(painter, box, levels, *states, vectors=vectors)
             if box.sliding:

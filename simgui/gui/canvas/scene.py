@@ -9,6 +9,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
 from simgui.gui.canvas.boxes import RADIUS, Box, Note, Outline
+from simgui.gui.canvas.image_boxes import box_for
 from simgui.model import Model
 from simgui.model.columns import Column, Floats, Ids, mapped
 from simgui.model.network import NOBODY
@@ -54,7 +55,7 @@ class Scene:
         for id_ in model.groups.ids.tolist():
             group = model.groups.record(id_)
             if not group["role"].hand_placed:
-                self.boxes.append(Box(model, id_, group))
+                self.boxes.append(box_for(model, id_, group))
             elif len(model.members(id_)):
                 self.outlines.append(Outline(model, id_, group))
         self._frames = {each.id: each.rect for each in (*self.boxes, *self.outlines)}
@@ -71,7 +72,8 @@ class Scene:
     @staticmethod
     def key(model: Model) -> Any:
         return (
-            model.neurons.stamp("x", "y", "group", "label", "motor"),
+            model.neurons.stamp("x", "y", "group", "label", "motor", "clamped"),
+            model.training.samples,
             model.groups.stamp(*model.groups.fields),
             model.texts.stamp(*model.texts.fields),
             model.projections.stamp(),

@@ -25,6 +25,8 @@ from simgui.editing.texts import Texts
 from simgui.gui.canvas import gestures
 from simgui.gui.canvas.connect_dialog import offer_to_connect
 from simgui.gui.canvas.geometry import Geometry
+from simgui.gui.canvas.image_boxes import Pad
+from simgui.gui.canvas.pad import Draw
 from simgui.gui.canvas.picture import Picture
 from simgui.gui.canvas.pointing import Hit, hit_at
 from simgui.gui.canvas.selection import is_selected, link_ends
@@ -72,6 +74,10 @@ class Canvas(View):
         ),
     )
     menu_wanted = Signal(QPoint)
+    drawn = Signal()
+    """The picture on a pad has changed."""
+    pressed = Signal(str)
+    """A button on a box, by the id of its action."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -262,9 +268,14 @@ class Canvas(View):
         if event.button() != Qt.MouseButton.LeftButton:
             return None
         adding = bool(keys & (_KEYS.ControlModifier | _KEYS.ShiftModifier))
+        hit, place = self.hit(point), QPointF(*self.camera.to_scene(point))
+        if isinstance(pad := hit.box, Pad) and hit.thing and not keys & _KEYS.ControlModifier:
+            if (tile := pad.tile_at(place)) is not None:
+                return Draw(self, pad, tile, point, erasing=adding)
+            if action := pad.button_at(place):
+                return gestures.Press(self, hit.thing, action)
         if self.brushing:
             return gestures.Brush(self, point, erasing=adding)
-        hit = self.hit(point)
         if hit.thing is None and (stored := self._pattern_at(point)):
             with session.sim.edit("Show pattern"):
                 stored[0].activation = stored[1]
@@ -302,7 +313,7 @@ class Canvas(View):
 
     def hover(self, point: QPointF) -> None:
         hit = self.hit(point)
-        if self.brushing or hit.on_rim:
+        if self.brushing or hit.on_rim or (isinstance(hit.box, Pad) and hit.cell is not None):
             self.setCursor(_CURSORS.CrossCursor)
         elif hit.slider is not None:
             self.setCursor(_CURSORS.SizeHorCursor)
@@ -319,7 +330,7 @@ class Canvas(View):
                 self.session.select(self.session.sim.add_neuron(at=self.spot))
             self.spot[0] += NEURON_SPACING
             self._fitted = False
-        elif plain and hit.cell is not None:
+        elif plain and hit.cell is not None and not isinstance(hit.box, Pad):
             self.session.select(hit.cell)
         elif plain and isinstance(hit.thing, Texts):
             self.text_editor.edit(hit.thing)

@@ -10,6 +10,8 @@ from simgui.editing.network import Neurons
 from simgui.gui.shell.actions import Action
 from simgui.gui.shell.lazy_dock import dock_actions
 from simgui.gui.shell.waiting import long_edit
+from simgui.gui.training import sources
+from simgui.gui.training.design import ask_for_design
 from simgui.rules import Layer
 from simgui.training.building import task_kinds
 from simgui.training.data import task_group
@@ -29,18 +31,12 @@ def feature(window: Window) -> TrainingFeature:
 def choose_task(kind: str, window: Window) -> None:
     long_edit(window, window.sim, "Choose task", lambda: training.use_task(window.sim, kind))
     feature(window).controller.forget()
-    _present(window)
-
-
-def _present(window: Window) -> None:
-    feature(window).dock.show()
-    window.docking.make_room()
-    window.registry["zoom-fit"].trigger()
+    feature(window).present()
 
 
 def _build(window: Window) -> None:
     long_edit(window, window.sim, "Build network", lambda: training.build_network(window.sim))
-    _present(window)
+    feature(window).present()
 
 
 def _add_layer(kind: str, window: Window) -> None:
@@ -79,7 +75,7 @@ def _name_ends(end: str, window: Window) -> None:
 
 def _offers_outputs(window: Window) -> bool:
     layered = any(isinstance(role, Layer) for role in window.session.selected(Groups).column("role"))
-    return bool(_chosen_names(window)) and (layered or window.sim.model.training.table is not None)
+    return bool(_chosen_names(window)) and (layered or window.sim.model.training.has_examples)
 
 
 def _idle(window: Window) -> bool:
@@ -121,16 +117,25 @@ def actions() -> list[Action]:
             lambda w: feature(w).dock,
             menu="Train",
             icon="school-outline",
-            tip="Learn a task or a table",
+            tip="Learn a task, a table, sequences, pictures or a text",
         ),
         *tasks,
+        *sources.actions(),
         _command(
             "build-network",
             "Build Network",
             _build,
             "auto-fix",
-            "Add a network that fits the table",
-            enabled=lambda w: w.sim.model.training.table and _idle(w),
+            "Add the usual network for the examples",
+            enabled=lambda w: w.sim.model.training.has_examples and _idle(w),
+        ),
+        _command(
+            "design-network",
+            "Design Network…",
+            ask_for_design,
+            "",
+            "Build a leaky, convolutional or other kind of network, a reservoir or an autoencoder",
+            enabled=lambda w: (w.sim.model.training.has_examples or task_group(w.sim)) and _idle(w),
         ),
         _command(
             "train",

@@ -85,6 +85,21 @@ class TrainingController(QObject):
         return self.record.curve, self._runs[0] if self.record.curve is self._runs[1] else []
 
     @property
+    def checks(self) -> tuple[Any, Any]:
+        """The curves on the validation examples, and on the set that is still scored."""
+        source = (self.trainer.curve if self.trainer else _NO_RECORD) if self.doing == "Training" else self.record
+        return list(source.validation), list(source.earlier)
+
+    @property
+    def ending(self) -> str:
+        """Why the last run ended before its time, if it did."""
+        if not (self.trainer and self._is_current()):
+            return ""
+        if self.trainer.stopped_early:
+            return f"Stopped early at step {self.trainer.step:,}, with the best weights. "
+        return f"Stopped at step {self.trainer.step:,}. " if self.stopped else ""
+
+    @property
     def stopped(self) -> bool:
         """Whether a run is waiting to be finished."""
         return self.trainer is not None and not self.trainer.finished and self._is_current()

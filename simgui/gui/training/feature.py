@@ -25,6 +25,8 @@ class TrainingFeature(QObject):
         self._pace.timeout.connect(self._step)
         self.controller.changed.connect(window.registry.refresh)
         window.session.replaced.connect(self._opened)
+        window.canvas.drawn.connect(lambda: window.player.running or window.player.step())
+        window.canvas.pressed.connect(lambda id_: window.registry[id_].trigger())
         window.player.toggled.connect(self._pace.stop)
         window.files.risks.append(lambda: "Training is still running." if self.controller.doing == "Training" else "")
         window.installEventFilter(self)
@@ -33,6 +35,13 @@ class TrainingFeature(QObject):
     @property
     def panel(self) -> Any:
         return self.dock.panel
+
+    def present(self, *, fit: bool = True) -> None:
+        """Show the panel, and perhaps the whole network."""
+        self.dock.show()
+        if fit:
+            self._window.docking.make_room()
+            self._window.registry["zoom-fit"].trigger()
 
     def play_trial(self) -> None:
         """Run at the usual speed to the end of this trial or, from there, through the next."""
@@ -62,7 +71,7 @@ class TrainingFeature(QObject):
         self._pace.stop()
         self.dock.hide()
         # Another program's file carries its table along, but mostly comes trained.
-        if not sim.files.imported and (task_group(sim) is not None or sim.model.training.table):
+        if not sim.files.imported and (task_group(sim) is not None or sim.model.training.has_examples):
             self.dock.show()
 
     def _step(self) -> None:

@@ -1,5 +1,6 @@
 """The training panel's pages of charts and settings. Only the one in front catches up."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -55,16 +56,33 @@ class Page(QWidget):
         self.column = QVBoxLayout(self)
         self.column.setContentsMargins(0, 2, 4, 2)
         self.column.setSpacing(2)
+        self._shown: Any = None
 
     def catch_up(self) -> None:
         raise NotImplementedError
+
+    def catch_up_if_shown(self) -> None:
+        if self.isVisible():
+            self.catch_up()
+
+    def is_new(self, *facts: Any) -> bool:
+        new, self._shown = facts != self._shown, facts
+        return new
+
+    def add_button(self, text: str, tip: str, run: Callable[[], object]) -> QToolButton:
+        def clicked() -> None:
+            with self.session.reporting():
+                run()
+
+        result = having(QToolButton(self), text=text, toolTip=tip, objectName="outlined")
+        result.clicked.connect(clicked)
+        return result
 
 
 class _ChartPage(Page):
     def __init__(self, window: Window, controller: TrainingController) -> None:
         super().__init__(window, controller)
         self.views: list[ChartView] = []
-        self._shown: Any = None
 
     def show_charts(self, *pair: Chart) -> None:
         if not self.views:
@@ -75,10 +93,6 @@ class _ChartPage(Page):
         for view, chart in zip(self.views, pair, strict=True):
             view.show_chart(chart)
 
-    def is_new(self, *facts: Any) -> bool:
-        new, self._shown = facts != self._shown, facts
-        return new
-
 
 class LearningPage(_ChartPage):
     def catch_up(self) -> None:
@@ -86,8 +100,10 @@ class LearningPage(_ChartPage):
         if self.is_new(
             self.controller.record, self.controller.trainer, points[-1][0] if len(points) else 0, score, len(earlier)
         ):
-            ideal = score.ideal if score else None
-            self.show_charts(charts.loss_chart(points, earlier), charts.accuracy_chart(points, earlier, ideal))
+            ideal, checks = score.ideal if score else None, self.controller.checks
+            self.show_charts(
+                charts.loss_chart(points, earlier, checks), charts.accuracy_chart(points, earlier, ideal, checks)
+            )
 
 
 class ResultsPage(_ChartPage):
@@ -103,9 +119,7 @@ class TrialPage(_ChartPage):
         super().__init__(window, controller)
         self.caption = label(role="muted")
         having(self.caption, minimumWidth=1, indent=10)
-        timing = having(QToolButton(), text="Timing and Noise…", toolTip="Show the task's settings in the inspector")
-        timing.setObjectName("outlined")
-        timing.clicked.connect(self._inspect)
+        timing = self.add_button("Timing and Noise…", "Show the task's settings in the inspector", self._inspect)
         row = row_of(button(window, "play-trial"), timing)
         row.insertWidget(2, self.caption, 1)
         self.column.addLayout(row)
@@ -143,8 +157,7 @@ class TrialPage(_ChartPage):
 
         def answered(found: tuple[Network | None, Any]) -> None:
             self._network, self._answer, self._asking = (question[0], found[0]), (question, found[1]), False
-            if self.isVisible():
-                self.catch_up()
+            self.catch_up_if_shown()
 
         self._asking = True
         Job(self, answer, answered)
@@ -173,7 +186,7 @@ class _RecipeInUse(Handle):
         return Recipe
 
     def unused(self) -> set[str]:
-        return set() if task_group(self.sim) else {"emphasis", "sequence"}
+        return self.spec.unused() | ({"epochs"} if task_group(self.sim) else {"emphasis", "sequence"})
 
     def get(self, name: str) -> Any:
         return getattr(self.spec, name)
@@ -185,7 +198,7 @@ class _RecipeInUse(Handle):
 
 class _Ends(Settings):
     def unused(self) -> set[str]:
-        return {"recipe", "targets"} | (set() if self.spec.table else {"held_out"})
+        return {"recipe", "targets"} | (set() if self.spec.has_examples else {"held_out", "validation", "autoencoder"})
 
 
 class SettingsPage(Page):
@@ -194,7 +207,9 @@ class SettingsPage(Page):
         self._sim = sim = self.session.sim
         self.recipe, self.ends = Form(_RecipeInUse(sim)), Form(_Ends(sim, "training"), unfolded=True)
         self.presets = having(QComboBox(), accessibleName="Recipe", placeholderText="Your own recipe")
-        self.presets.setToolTip("The usual recipe suits the task or table. The reference one is what tutorials do")
+        self.presets.setToolTip(
+            "The usual recipe suits the task or the examples. The reference one is what tutorials do"
+        )
         self.presets.addItems(list(_RECIPES))
         self.presets.activated.connect(lambda index: self._sim.training.set(recipe=list(_RECIPES.values())[index]))
         content, scroll = QWidget(), QScrollArea(widgetResizable=True)

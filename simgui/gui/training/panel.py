@@ -1,5 +1,6 @@
 """The training panel: what to learn and the buttons at the left, and pages of charts and settings beside them."""
 
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -14,24 +15,32 @@ from simgui.gui.shell.panel import Panel
 from simgui.gui.training.commands import choose_task
 from simgui.gui.training.controller import TrainingController, edition
 from simgui.gui.training.pages import LearningPage, ResultsPage, SettingsPage, TrialPage, button, row_of
+from simgui.gui.training.sample_pages import PicturesPage, SequencesPage, TextPage
 from simgui.gui.training.table_page import TablePage
 from simgui.gui.widgets import having, label
 from simgui.model.copies import shallow_copy
+from simgui.model.samples import Text
 from simgui.rules import Task
 from simgui.simulation import Simulation
 from simgui.training.building import task_kinds
 from simgui.training.circuit import Circuit
 from simgui.training.data import ExampleData, task_group
 from simgui.training.fingerprint import fingerprint
-from simgui.training.sample_data import data_of
+from simgui.training.sample_data import data_of, examples_of
 from simgui.wording import counted
 
 if TYPE_CHECKING:
     from simgui.gui.shell.window import Window
 
-_TABLE = "table"
+_EXAMPLES = {
+    "sequences": ("Sequences", "Sequences"),
+    "images": ("Pictures", "Pictures"),
+    "text": ("Text", "Text"),
+    "table": ("Table of examples", "Table"),
+}
+"""By kind, its entry in the list and its page."""
 _MOST_AT_ONCE = 100_000
-_WELCOME = "Choose a task, and a fitting network appears on the canvas. Or choose the table, and fill it."
+_WELCOME = "Choose a task, and a fitting network appears on the canvas. Or choose a kind of data, and bring your own."
 
 
 class TrainingPanel(Panel):
@@ -42,13 +51,15 @@ class TrainingPanel(Panel):
         super().__init__(window.session)
         self._window, self.controller, self._edition = window, controller, None
         self._task: Task | None = None
-        self._wants_table, self._summary, self._obstacle = False, "", ""
+        self._wanted = self._held = self._summary = self._obstacle = ""
+        """`_wanted` is the kind of examples whose page shows, and `_held` the kind that the simulation has."""
         self.source = having(QComboBox(), accessibleName="What to learn", placeholderText="Choose what to learn…")
-        self.source.setToolTip("A cognitive task, or a table of your own")
+        self.source.setToolTip("A cognitive task, or examples of your own")
         for word, kind in task_kinds().items():
             self.source.addItem(kind.title(), word)
             self.source.setItemData(self.source.count() - 1, kind.__doc__, Qt.ItemDataRole.ToolTipRole)
-        self.source.addItem("Table of examples", _TABLE)
+        for word, (title, _) in _EXAMPLES.items():
+            self.source.addItem(title, word)
         self.source.activated.connect(self._choose)
         self.status, self.summary = label(wrap=True), label(role="muted", wrap=True)
         self.status.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -59,6 +70,9 @@ class TrainingPanel(Panel):
             "Results": ResultsPage(window, controller),
             "Trial": TrialPage(window, controller),
             "Table": TablePage(window, controller),
+            "Sequences": SequencesPage(window, controller),
+            "Pictures": PicturesPage(window, controller),
+            "Text": TextPage(window, controller),
             "Settings": self._settings,
         }
         self.tabs = having(QTabWidget(), documentMode=True, accessibleName="Training pages")
@@ -91,6 +105,15 @@ class TrainingPanel(Panel):
         if self._settings is self.tabs.currentWidget() and self._settings.finish_typing():
             self.tabs.setCurrentWidget(self.pages[name])
 
+    @property
+    def shows_examples(self) -> bool:
+        return bool(self._wanted)
+
+    def show_examples(self) -> None:
+        """Turn to those that have just been chosen."""
+        self._survey()
+        self._want(self._held)
+
     def catch_up(self) -> None:
         if not self.isVisible():
             return
@@ -114,10 +137,11 @@ class TrainingPanel(Panel):
         controller, trainer = self.controller, self.controller.trainer
         if controller.busy:
             count = f"{controller.done[0]:,} of {controller.total:,}"
+            if controller.doing == "Training" and trainer and (epochs := trainer.recipe.epochs):
+                count = f"epoch {min(controller.done[0] * epochs // controller.total + 1, epochs):,} of {epochs:,}"
             return f"{controller.doing}: {count}" if controller.done[0] else f"{controller.doing}: getting ready…"
-        stopped = f"Stopped at step {trainer.step:,}. " if trainer and controller.stopped else ""
         if controller.score:
-            return stopped + _sentence(str(controller.score))
+            return controller.ending + _sentence(str(controller.score))
         if controller.record.score and self._summary and controller.known[0] == self._edition:
             return f"It has changed since it scored {str(controller.record.score).partition(';')[0]}. Press Test."
         return "Press Train, or Test to score it as it stands." if self._summary else _WELCOME
@@ -126,9 +150,12 @@ class TrainingPanel(Panel):
         sim = self.session.sim
         group = task_group(sim)
         if self._task != (task := group.role if group else None):
-            self._task, self._wants_table = task, self._wants_table and task is None
-        table = sim.model.training.table
-        if sim.link_count + (table.values.size if table else 0) <= _MOST_AT_ONCE:
+            self._task, self._wanted = task, "" if task else self._wanted
+        table, samples = sim.model.training.table, sim.model.training.samples
+        if self._held != (held := samples.kind if samples else "table" if table else ""):
+            self._held, self._wanted = held, held if held and not task else self._wanted
+        size = len(samples.text) if isinstance(samples, Text) else samples.nbytes // 8 if samples else 0
+        if sim.link_count + (table.values.size if table else size) <= _MOST_AT_ONCE:
             self._show_findings(self._edition, _findings(sim))
         else:
             self._summary, self._obstacle = self._summary or "Looking at the network…", ""
@@ -152,24 +179,28 @@ class TrainingPanel(Panel):
             self.refresh()
 
     def _show_source(self) -> None:
-        tabular = self._wants_table or (self._task is None and self.session.sim.model.training.table is not None)
-        self._wants_table = tabular  # so that its page outlasts Clear Table
-        self.source.setCurrentIndex(self.source.findData(_TABLE if tabular else self._task and self._task.kind))
-        for name, visible in (("Trial", self._task is not None), ("Table", tabular)):
+        wanted = self._wanted = self._wanted or ("" if self._task else self._held)  # its page outlasts Clear Table
+        self.source.setCurrentIndex(self.source.findData(wanted or (self._task and self._task.kind)))
+        pages = {page: word == wanted for word, (_, page) in _EXAMPLES.items()} | {"Trial": self._task is not None}
+        for name, visible in pages.items():
             self.tabs.setTabVisible(self.tabs.indexOf(self.pages[name]), visible)
 
     def _choose(self, index: int) -> None:
         word = self.source.itemData(index)
-        self._wants_table = word == _TABLE
-        if word != _TABLE and not (self._task and self._task.kind == word and self._summary):
+        if word not in _EXAMPLES and not (self._task and self._task.kind == word and self._summary):
             with self.session.reporting():
                 choose_task(word, self._window)
         self._survey()
-        self.tabs.setCurrentWidget(self.pages["Table" if self._wants_table else "Learning"])
+        self._want(word if word in _EXAMPLES else "")
+
+    def _want(self, kind: str) -> None:
+        self._wanted = kind
+        self._show_source()
+        self.tabs.setCurrentWidget(self.pages[_EXAMPLES[kind][1] if kind else "Learning"])
         self.catch_up()
 
     def _opened(self) -> None:
-        self._wants_table, self._edition = False, None
+        self._wanted, self._held, self._edition = "", "", None
         self.tabs.setCurrentIndex(0)
 
     def _lay_out(self) -> None:
@@ -183,7 +214,9 @@ class TrainingPanel(Panel):
         for widget in (self.bar, self.status, self.summary):
             column.addWidget(widget)
         column.addStretch()
-        column.addLayout(row_of(button(self._window, "test-network"), button(self._window, "forget-training")))
+        self._window.registry["design-network"].setIconText("Design…")
+        others = ("test-network", "forget-training", "design-network")
+        column.addLayout(row_of(*(button(self._window, id_) for id_ in others)))
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(side)
@@ -195,13 +228,19 @@ def _findings(sim: Simulation) -> tuple[str, str, str]:
     try:
         data = data_of(circuit := Circuit(sim))
     except SimguiError as error:
-        return "", str(error) if len(sim.model.neurons) or sim.model.training.table else "", ""
+        if not sim.model.training.has_examples:
+            return "", str(error) if len(sim.model.neurons) else "", ""
+        with suppress(SimguiError):
+            examples_of(sim.model.training)  # so the fault is the network's
+            return "", f"{error}. Design builds a new network", ""
+        return "", str(error), ""
     biases = sum(tier.layer.size_in(len(tier.ids)) if tier.layer else len(tier.ids) for tier in circuit.tiers[1:])
     size = f"{len(circuit.links) + biases:,} weights and biases lead to {circuit.name(circuit.outputs[0])}."
     if not isinstance(data, ExampleData):
         return f"{type(data.task).__doc__} {size}", "", fingerprint(circuit)
-    held = f", and {len(data.held_out):,} to test on" if len(data.held_out) else ""
-    return f"{counted(len(data.learning), data.noun)} to learn from{held}. {size}", "", fingerprint(circuit)
+    held = f", {len(data.validating):,} to validate on" if len(data.validating) else ""
+    held += f", and {len(data.held_out):,} to test on" if len(data.held_out) else ""
+    return f"{counted(len(data.fitting), data.noun)} to learn from{held}. {size}", "", fingerprint(circuit)
 
 
 def _sentence(text: str) -> str:

@@ -1,18 +1,20 @@
 """A dataset's cells, under headings that show and change the type and role of each column."""
 
 from collections.abc import Callable
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 import numpy as np
 from PySide6.QtCore import QIdentityProxyModel, QPoint, Qt, Signal
 from PySide6.QtGui import QActionGroup
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QVBoxLayout
 
 from simgui.gui.forms.table import NumberTable
+from simgui.gui.training.answers import Answers, Cells, table_of
 from simgui.model.columns import Floats
 from simgui.model.dataset import Column, Dataset, Role, Type
 
 _Data = Qt.ItemDataRole
+_OUTPUT_WIDTH = 96
 _CHOICES = {"role": get_args(Role), "type": get_args(Type)}
 
 
@@ -63,6 +65,36 @@ class DatasetTable(NumberTable):
         header.sectionClicked.connect(self._offer)
         self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.view.customContextMenuRequested.connect(self._offer_current)
+        self.outputs = Cells(self)
+        self._beside = table_of(self.outputs, "Outputs", _OUTPUT_WIDTH)
+        self._lay_out_outputs()
+
+    def show_answers(self, answers: Answers | None, data: Dataset) -> None:
+        """The network's output for each complete row, in columns that stay in sight."""
+        places = np.full(len(data.values) + 1, -1)
+        places[data.complete] = np.arange(len(data.complete))
+
+        def cell(row: int, column: int) -> str:
+            if answers is None or (place := int(places[row])) < 0:
+                return ""
+            return answers.uses[place] if column else answers.output(place)
+
+        self.outputs.show(len(places), ["Output\nof the network", "Used for\n"], cell)
+        self._beside.setVisible(len(data.values) > 0)
+        if answers and not self.view.currentIndex().isValid() and (targets := data.having("target")):
+            self.view.scrollTo(self.view.model().index(max(self.view.rowAt(0), 0), targets[0]))
+
+    def _lay_out_outputs(self) -> None:
+        """Both tables scroll as one, so both have a bar below."""
+        beside, row, column = self._beside, QHBoxLayout(), cast(QVBoxLayout, self.layout())
+        beside.setFixedWidth(2 * _OUTPUT_WIDTH + 4)
+        beside.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        for view, other in ((self.view, beside), (beside, self.view)):
+            view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+            view.verticalScrollBar().valueChanged.connect(other.verticalScrollBar().setValue)
+            column.removeWidget(view)
+            row.addWidget(view)
+        column.insertLayout(0, row)
 
     def show_dataset(self, data: Dataset) -> None:
         self.columns = data.columns

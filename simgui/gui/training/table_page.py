@@ -6,19 +6,21 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from PySide6.QtWidgets import QApplication, QHBoxLayout, QInputDialog, QSizePolicy, QToolButton, QVBoxLayout
+from PySide6.QtWidgets import QApplication, QInputDialog, QMenu, QToolButton
 
 from simgui import training
 from simgui.formats import sheets
 from simgui.formats.numerals import is_missing
 from simgui.gui.forms.numbers import parse_number
 from simgui.gui.shell.waiting import Waiting, long_edit
+from simgui.gui.training.answers import Answers, Inquiry
 from simgui.gui.training.controller import TrainingController
-from simgui.gui.training.pages import Page, button
+from simgui.gui.training.pages import Page, button, row_of
 from simgui.gui.training.table_editor import DatasetTable
 from simgui.gui.widgets import having, label
 from simgui.model.columns import Floats
 from simgui.model.dataset import Column, Dataset
+from simgui.model.training import Training
 from simgui.progress import Cancelled
 from simgui.training.roles import with_targets
 from simgui.training.tables import use_dataset, with_roles
@@ -35,7 +37,8 @@ class TablePage(Page):
     def __init__(self, window: Window, controller: TrainingController) -> None:
         super().__init__(window, controller)
         self._window, self._data = window, _BLANK
-        self._shown: Any = None
+        self._inquiry = Inquiry[Answers | None](self, self.session, self.catch_up_if_shown)
+        self._listed: Answers | None = None
         self.editor = DatasetTable(self._open, partial(self._replace, self._pasted))
         self.used = label(role="muted", wrap=True)
         self.editor.edited.connect(lambda values: self._change(partial(_with_values, values)))
@@ -44,40 +47,39 @@ class TablePage(Page):
         self.editor.chosen.connect(lambda *choice: self._change(partial(_with_choice, *choice)))
         self.editor.refused.connect(lambda reason: self.session.said.emit(reason, True))
         self.editor.rename_asked.connect(self._rename)
-        self.buttons = {id_: button(window, id_) for id_ in ("build-network", "record-smell", "record-smells")}
+        self.buttons = {"build-network": button(window, "build-network")}
         for name, text, tip, run in (
             ("show", "Show Row on Canvas", "Give the current row to the inputs, and run a step", self._show_row),
             ("save", "Save as CSV…", "Write the table to a file", self._save),
             ("clear", "Clear Table", "Remove the whole table", lambda: self.session.sim.training.set(table=None)),
         ):
-            self.buttons[name] = having(QToolButton(), text=text, toolTip=tip, objectName="outlined")
-            self.buttons[name].clicked.connect(lambda _checked=False, run=run: self._reporting(run))
-        row, tools = QHBoxLayout(), QVBoxLayout()
-        tools.setSpacing(3)
-        for each in self.buttons.values():
-            each.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-            tools.addWidget(each)
-        tools.addStretch()
-        row.addWidget(self.editor, 1)
-        row.addLayout(tools)
-        self.column.addLayout(row, 1)
+            self.buttons[name] = self.add_button(text, tip, run)
+        more, menu = having(QToolButton(), text="More", objectName="outlined"), QMenu(self)
+        window.registry.fill(menu, ("use-iris", "record-smell", "record-smells", "|", "table-as-sequences"))
+        more.setMenu(menu)
+        more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.buttons["more"] = more
+        self.column.addLayout(row_of(*self.buttons.values()))
+        self.column.addWidget(self.editor, 1)
         self.column.addWidget(self.used)
 
     def catch_up(self) -> None:
         settings = self.session.sim.model.training
-        if self._shown == (shown := (settings.table, settings.targets)):
-            return
-        self._shown, data = shown, _BLANK
+        if changed := self.is_new(settings.table, settings.targets):
+            self._show_table(settings)
+        found = self._inquiry.answer(Answers.of) if settings.table else None
+        if (answers := found if isinstance(found, Answers) else None) is not self._listed or changed:
+            self._listed = answers
+            self.editor.show_answers(answers, self._data)
+
+    def _show_table(self, settings: Training) -> None:
+        data = _BLANK
         if settings.table:
             with suppress(Cancelled), Waiting(self, "Laying out the table…") as waiting:
                 data = waiting.result_of(settings.dataset)
         self._data = data
         self.editor.show_dataset(data)
         self.used.setText(str(data) if settings.table else "Type or paste rows, or open a CSV, text or Excel file.")
-
-    def _reporting(self, run: Any) -> None:
-        with self.session.reporting():
-            run()
 
     def _change(self, change: Callable[[Dataset], Dataset]) -> None:
         sim, data = self.session.sim, self._data

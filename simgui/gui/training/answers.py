@@ -1,0 +1,141 @@
+"""The network's outputs for the examples, worked out in the background, and put into words."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QObject, Qt
+from PySide6.QtWidgets import QTableView
+
+from simgui import training
+from simgui.errors import SimguiError
+from simgui.gui.forms.numbers import short_text
+from simgui.gui.shell.jobs import Job
+from simgui.gui.shell.session import Session
+from simgui.gui.training.controller import edition, later_copy
+from simgui.gui.widgets import having
+from simgui.model.columns import Floats
+from simgui.simulation import Simulation
+from simgui.training.circuit import Circuit
+from simgui.training.data import ExampleData
+from simgui.training.sample_data import data_of
+
+_MOST_WRITTEN = 6
+_Role = Qt.ItemDataRole
+
+
+class Inquiry[T](QObject):
+    """Puts one question at a time to a copy of the network, on a thread, and calls `heard` after each answer."""
+
+    def __init__(self, parent: QObject, session: Session, heard: Callable[[], object]) -> None:
+        super().__init__(parent)
+        self._session, self._heard, self._asking = session, heard, False
+        self._question: object = None
+        self._found: T | SimguiError | None = None
+
+    def answer(self, work: Callable[[Simulation], T], *details: object) -> T | SimguiError | None:
+        """What `work` gives or raises for the network as it stands and these `details`. None until that is known."""
+        sim = self._session.sim
+        if (question := (id(sim), edition(sim.model), details)) == self._question:
+            return self._found
+        if not self._asking:
+            copy, self._asking = later_copy(sim), True
+
+            def attempt() -> T | SimguiError:
+                try:
+                    return work(copy())
+                except SimguiError as error:
+                    return error
+
+            def answered(found: T | SimguiError) -> None:
+                self._question, self._found, self._asking = question, found, False
+                self._heard()
+
+            Job(self, attempt, answered)
+        return None
+
+
+@dataclass(eq=False)
+class Answers:
+    """`outputs` has a row for each row of the data's inputs."""
+
+    data: ExampleData
+    outputs: Floats
+
+    @classmethod
+    def of(cls, sim: Simulation) -> Answers | None:
+        if not isinstance(data := data_of(Circuit(sim)), ExampleData):
+            return None
+        outputs = training.predict(sim)
+        return cls(data, np.concatenate(outputs) if data.timed else outputs)
+
+    @cached_property
+    def uses(self) -> list[str]:
+        """What each example is used for."""
+        uses = np.full(len(self.data.keys), "training", object)
+        uses[self.data.validating], uses[self.data.held_out] = "validation", "held out"
+        return uses.tolist()
+
+    def output(self, row: int, *, scored: bool = True) -> str:
+        """The class or the amounts. Where it is right or wrong, a tick or a cross follows."""
+        data, given = self.data, self.outputs[row]
+        chosen = data.choices(given)
+        if data.classifies and len(chosen) == 1 and (data.exclusive or data.answers != ["off", "on"]):
+            text = data.answers[chosen[0]]
+        else:
+            text = ", ".join(map(short_text, given[:_MOST_WRITTEN])) + ", …" * (len(given) > _MOST_WRITTEN)
+        if data.classifies and scored:
+            return f"{text} {'✓' if np.array_equal(chosen, data.choices(data.targets[row])) else '✗'}"
+        return text
+
+
+class Cells(QAbstractTableModel):
+    """Read-only, and made only as they come into sight."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._rows = 0
+        self._headings: list[str] = []
+        self._cell: Callable[[int, int], object] = lambda row, column: ""
+        self.extras: dict[int, Callable[[int], object]] = {}
+        """For other roles than the text, what a row gives."""
+
+    def show(self, rows: int, headings: list[str], cell: Callable[[int, int], object]) -> None:
+        """The view keeps its place if the shape stays."""
+        if (rows, headings) != (self._rows, self._headings):
+            self.beginResetModel()
+            self._rows, self._headings, self._cell = rows, headings, cell
+            self.endResetModel()
+        elif rows:
+            self._cell = cell
+            self.dataChanged.emit(self.index(0, 0), self.index(rows - 1, len(headings) - 1))
+
+    def rowCount(self, _parent: object = None) -> int:
+        return self._rows
+
+    def columnCount(self, _parent: object = None) -> int:
+        return len(self._headings)
+
+    def data(self, index: Any, role: int = _Role.DisplayRole) -> object:
+        if role == _Role.DisplayRole:
+            return self._cell(index.row(), index.column())
+        return self.extras[role](index.row()) if role in self.extras else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> object:
+        return (
+            self._headings[section] if (role, orientation) == (_Role.DisplayRole, Qt.Orientation.Horizontal) else None
+        )
+
+
+def table_of(cells: Cells, name: str, width: int) -> QTableView:
+    """`width` is a column's."""
+    view = having(QTableView(), accessibleName=name, tabKeyNavigation=False, wordWrap=False)
+    view.setModel(cells)
+    view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+    view.verticalHeader().hide()
+    view.verticalHeader().setDefaultSectionSize(22)
+    view.horizontalHeader().setDefaultSectionSize(width)
+    view.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+    return view
