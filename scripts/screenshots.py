@@ -86,6 +86,14 @@ def trained(window):
     run(window, 400)
 
 
+def drawn(window):
+    window.session.open(sim := simgui.load("draw-a-digit"))
+    simgui.train(sim)
+    seven = [".######.", ".....##.", "....##..", "....##..", "...##...", "...##...", "..##....", "..##...."]
+    sim["inputs"].activation = [float(mark == "#") for mark in "".join(seven)]
+    run(window, 5)
+
+
 def asked(window):
     example("ask-a-dot", 400)(window)
     window.sim.gauge.lit = window.sim.gauge.states[:, 0] > 0.7
@@ -148,6 +156,7 @@ SCENES = {
     "plots": example("squaring", 1000),
     "rewind": branched,
     "training": trained,
+    "drawing": drawn,
     "gauge": asked,
     "sweeps": swept,
     "evolution": evolved,

@@ -21,8 +21,8 @@ OVERFITTING = [
     "nothing. The best to hope for on new rows is about 85%.",
     "Press Train. The training loss falls almost to 0, while the loss on the validation rows, which it does not learn "
     "from, turns and climbs. That gap is overfitting.",
-    "Press Forget, set Early stopping to 5 on the Settings page, and train. It ends on the weights that did best on the "
-    "validation rows, and gets more of the held-out rows right.",
+    "Press Forget, set Early stopping to 5 on the Settings page, and train. It ends on the weights that did best on "
+    "the validation rows, and gets more of the held-out rows right.",
     "Set Early stopping to 0 and Weight decay, under More, to 1. Forget and train again: the two curves stay close.",
 ]
 CHAOS = [
@@ -31,16 +31,16 @@ CHAOS = [
     "first 30 steps of each trial are not scored, while the reservoir settles.",
     "Press Train. Only the weights into the output are fitted, at one go, by ridge regression. The error on held-out "
     "trials is under a tenth of the series' standard deviation, which is 0.23.",
-    "Open Sequences and click a row. The line of outputs runs through the dots of the targets.",
+    "Open Sequences and click a row. Once the reservoir has settled, the outputs lie on the targets.",
     "Click the reservoir, set its spectral radius to 0.01, and press Forget and Train. With so faint an echo of the "
     "past, the error is more than ten times as large.",
 ]
 INTERFERENCE = [
     "Learning something new can wipe out what a network knew.",
     "Press Train. It learns the handwritten digits 0 to 4, and gets more than 95% of the held-out ones right.",
-    "Choose Train > Keep Scoring This Set, and then Train > Data > Digits 5 to 9. Press Train again, and open Learning.",
-    "As it learns the new digits, its accuracy on the earlier set falls to almost nothing. The same weights serve both "
-    "sets, and nothing now holds them in place. This is catastrophic interference.",
+    "Choose Train > Keep Scoring This Set, and then Train > Data > Digits 5 to 9. Open Learning and press Train.",
+    "As it learns the new digits, its accuracy on the earlier set falls to almost nothing. The same weights "
+    "serve both sets, and nothing now holds them in place. This is catastrophic interference.",
     "Choose Train > Data > Digits, which mixes all ten, and train once more. Interleaved, both sets are learned.",
 ]
 

@@ -154,6 +154,8 @@ def test_every_dialog_and_form(user, window, audit):
     try_all()
     sim.environment = "grid"
     try_all()
+    window.session.open(simgui.load("catastrophic-interference"))
+    try_all()
     assert sorted(waiting) == ["export-sweep", "recover"]  # the one asks only for a file, and the other is tried below
 
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtWidgets import QInputDialog
+from PySide6.QtCore import QPointF, Qt, QTimer
+from PySide6.QtWidgets import QComboBox, QInputDialog
 
 import simgui
 from simgui import rules
@@ -50,7 +50,6 @@ def fill_in(user, **values):
             user.tick(editor)
         else:
             (user.pick if hasattr(editor, "findText") else user.type)(editor, value)
-    shot(dialog, "dialog")
     user.finish(dialog)
 
 
@@ -58,19 +57,11 @@ def column(cells, place):
     return [cells.index(row, place).data() for row in range(cells.rowCount())]
 
 
-def shot(widget, name):
-    from PySide6.QtTest import QTest
-
-    QTest.qWait(400)
-    widget.grab().save(f"/tmp/trainui_{name}.png")
-
-
-def test_the_network_reads_drawn_digits_and_takes_one_as_an_example(user, window, pupil, monkeypatch):
+def test_the_network_reads_drawn_digits_and_takes_one_as_an_example(user, window, pupil):
     sim = pupil.open("draw-a-digit")
     pupil.do("train")
     assert pupil.feature.controller.score.accuracy > 0.95
     assert [line.name for line in pupil.page("Learning").views[0].chart.points] == ["training", "validation"]
-    shot(window, "learning")
     page = pupil.page("Pictures")
     user.until(lambda: page.cells.index(0, 0).data() == "0 → 0 ✓")
     assert "Alpaydin" in page.caption.text() and window.size().toTuple() == (1024, 768)
@@ -78,7 +69,6 @@ def test_the_network_reads_drawn_digits_and_takes_one_as_an_example(user, window
         press_on_pad(user, "wipe-pad")
         assert not sim["inputs"].activation.any()
         draw(user, points)
-        shot(window, "pad")
         assert sim["outputs"].status.startswith(digit)
     drawing = sim["inputs"].activation
     draw(user, STROKES["1"], Qt.KeyboardModifier.ShiftModifier)
@@ -86,7 +76,11 @@ def test_the_network_reads_drawn_digits_and_takes_one_as_an_example(user, window
     user.press("undo")
     assert np.array_equal(sim["inputs"].activation, drawing)
 
-    monkeypatch.setattr(QInputDialog, "getItem", lambda *_: ("7", True))
+    def name_it():
+        user.pick((dialog := user.dialog(QInputDialog)).findChild(QComboBox), "7")
+        user.qtbot.keyClick(dialog, Qt.Key.Key_Return)
+
+    QTimer.singleShot(50, name_it)
     press_on_pad(user, "add-drawing")
     images = sim.training.samples
     assert (len(images.pixels), images.labels[-1]) == (1798, 7) and images.pixels[-1].ravel() == pytest.approx(drawing)
@@ -118,7 +112,6 @@ def test_a_folder_of_dark_on_light_pictures_gets_a_dark_pen_and_an_autoencoder(u
     assert sim.training.samples.shape == (6, 6, 3) and pupil.feature.panel.pages["Pictures"].isVisible()
     press_on_pad(user, "wipe-pad")
     draw(user, [(2.5, 0.5), (2.5, 5.5)])
-    shot(window, "folder")
     picture = sim["inputs"].activation.reshape(6, 6, 3)
     assert picture[:, 2].max() < 0.2 and picture[:, 5].min() == 1
     user.choose("design-network")
@@ -134,12 +127,10 @@ def test_irises_are_credited_and_outputs_stand_beside_the_targets(user, window, 
     assert "Fisher" in page.used.text()
     user.until(lambda: sum("✗" in text for text in column(page.editor.outputs, 0)) > 30)
     user.type(pupil.page("Settings").recipe.editors["epochs"], "50")
-    shot(window, "settings")
     pupil.do("train")
     assert pupil.feature.controller.record.steps == 50 * 4
     pupil.page("Table")
     user.until(lambda: sum("✓" in text for text in column(page.editor.outputs, 0)) > 140)
-    shot(window, "iris")
     assert column(page.editor.outputs, 0)[0] == "setosa ✓" and column(page.editor.outputs, 1).count("held out") == 29
 
 
@@ -167,7 +158,6 @@ def test_the_inserted_recurrent_network_learns_sequences_from_a_table(user, wind
     user.until(lambda: sum("✓" in text for text in column(page.cells, 2)) == 540 - 60)
     page.view.selectRow(8)
     user.qtbot.mouseClick(page.play, LEFT)
-    shot(window, "sequences")
     assert sim.steps == 9 and page.chart.chart.x.title.startswith("Step of trial 2")
 
 
@@ -198,7 +188,6 @@ def test_the_grammar_is_learned_and_a_start_is_continued(user, window, pupil):
     pupil.do("train")
     user.qtbot.keyClicks(page.start, "otter nibbles")
     user.until(lambda: set(page.chart.chart.x.ticks[:4]) == set(simgui.training.datasets.WORD_CLASSES["food"]))
-    shot(window, "text")
     user.qtbot.keyClicks(page.start, " zebra")
     user.until(lambda: "'zebra' is not among" in page.chart.chart.hint)
 
@@ -219,7 +208,6 @@ def test_a_text_is_typed_by_letter_and_another_is_opened(user, window, pupil, tm
     user.pick(page.by, "By word")
     assert sim.training.samples.vocabulary == [".", "ab", "ba"]
     pupil.reads("Design builds a new network")
-    shot(window, "misfit")
     user.press("undo")
     user.until(lambda: page.by.currentData() == "letter")
 
@@ -232,7 +220,6 @@ def test_one_set_after_another_shows_both_scores(user, window, pupil):
     pupil.do("train")
     pupil.reads("of the earlier set")
     kept = pupil.page("Learning").views[1].chart.points[-1]
-    shot(window, "interference")
     assert kept.name == "earlier set" and kept.y[0] > 0.9 > 0.2 > kept.y[-1]
     user.choose("keep-scoring")
     assert window.sim.training.earlier is None
@@ -244,3 +231,31 @@ def test_early_stopping_says_that_it_stopped(user, pupil):
     user.type(pupil.page("Settings").recipe.editors["patience"], "5")
     pupil.do("train")
     pupil.reads("Stopped early at step")
+
+
+def test_bad_sources_are_explained_and_change_nothing(user, window, pupil, tmp_path):
+    sim = pupil.open("decision-task")
+    (tmp_path / "gap.csv").write_text("run,x,y\n1,0.5,1\n1,,0\n2,0.1,1\n")
+    for id_, path, cause in (
+        ("open-pictures", tmp_path, "a folder of PNG or JPEG pictures for each class"),
+        ("open-sequences", tmp_path / "gap.csv", "row 2 has no 'x'"),
+    ):
+        user.will_name(path)
+        user.choose(id_)
+        dialog = user.dialog(FormDialog)
+        user.qtbot.keyClick(dialog, Qt.Key.Key_Return)
+        assert cause in dialog.error.text()
+        user.finish(dialog, Qt.Key.Key_Escape)
+    user.choose("design-network")
+    dialog = user.dialog(FormDialog)
+    user.pick(dialog.form.editors["kind"], "Dense")
+    user.qtbot.keyClick(dialog, Qt.Key.Key_Return)
+    assert "has no memory" in dialog.error.text()
+    assert "memory" in sim and sim.history.undo_title is None
+
+
+def test_the_table_becomes_one_series_in_pieces(user, window, pupil):
+    simgui.use_table(window.sim, np.arange(100.0) % 7, np.arange(100.0) / 3)
+    user.choose("table-as-sequences")
+    fill_in(user, length="25")
+    assert window.sim.training.samples.lengths.tolist() == [25] * 4 and "hidden" in window.sim

@@ -25,7 +25,7 @@ class TrainingFeature(QObject):
         self._pace.timeout.connect(self._step)
         self.controller.changed.connect(window.registry.refresh)
         window.session.replaced.connect(self._opened)
-        window.canvas.drawn.connect(lambda: window.player.running or window.player.step())
+        window.canvas.drawn.connect(self._answer)
         window.canvas.pressed.connect(lambda id_: window.registry[id_].trigger())
         window.player.toggled.connect(self._pace.stop)
         window.files.risks.append(lambda: "Training is still running." if self.controller.doing == "Training" else "")
@@ -60,6 +60,10 @@ class TrainingFeature(QObject):
             self.controller.stop()
             self._pace.stop()
         return False
+
+    def _answer(self) -> None:
+        if not self._window.player.running:
+            self._window.player.step()
 
     def _make_panel(self) -> Panel:
         from simgui.gui.training.panel import TrainingPanel

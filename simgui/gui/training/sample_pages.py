@@ -21,12 +21,14 @@ from simgui.gui.training.sources import take
 from simgui.gui.widgets import having, label
 from simgui.model.samples import Images, Samples, Sequences, Text
 from simgui.simulation.charts import Axis, Bars, Chart, Dots, Line, Points
+from simgui.training.sample_data import SequenceData
 
 if TYPE_CHECKING:
     from simgui.gui.shell.window import Window
 
 _THUMBNAIL = 40
 _MOST_DRAWN, _MOST_INPUTS_LISTED, _CONTINUATIONS = 4, 50, 6
+_MOST_DOTS = 40
 _MOST_EDITED = 200_000
 """A longer text would make its editor slow, so only its start is shown."""
 
@@ -187,23 +189,30 @@ def _step_cell(trials: Sequences, answers: Answers | None, row: int, column: int
 
 
 def _trial_chart(trials: Sequences, number: int, answers: Answers | None) -> Chart:
-    """Dots are the targets, and lines the outputs."""
-    times = np.arange(trials.lengths[number])
-    rows, names = trials.starts[number] + times, list(trials.output_names)
-    targets = trials.targets[rows]
-    if answers:
-        data, wanted = answers.data, answers.data.targets[rows]
-        unscored = np.isnan(targets).all(axis=1, keepdims=True) if wanted.shape != targets.shape else np.isnan(targets)
-        targets, names = np.where(unscored & (not data.settings.autoencoder), np.nan, wanted), data.output_names
+    """The axis fits what is scored, since other outputs may be of any size."""
+    steps = 1 + np.arange(trials.lengths[number])
+    rows = trials.starts[number] + steps - 1
+    targets, names, use, limits = trials.targets[rows], list(trials.output_names), "", None
+    if answers and isinstance(data := answers.data, SequenceData):
+        known = data.known[rows].reshape(len(rows), -1)
+        targets, names, use = np.where(known, data.targets[rows], np.nan), data.output_names, answers.uses[number]
+        if np.ptp(shown := np.append(answers.outputs[rows][known.any(axis=1)], _range_of(data))):
+            limits = shown.min() - 0.1 * np.ptp(shown), shown.max() + 0.1 * np.ptp(shown)
+    mark = Dots if np.isfinite(targets[:, 0]).sum() <= _MOST_DOTS else partial(Line, dashed=True)
     series: list[Points] = []
     for place, name in enumerate(names[:_MOST_DRAWN]):
-        words = ("target", "output") if len(names) == 1 else (f"{name}, target", name)
-        series.append(Dots(times + 1, targets[:, place], words[0], colour=place, listed=len(names) == 1))
+        alone = len(names) == 1
         if answers:
-            series.append(Line(times + 1, answers.outputs[rows, place], words[1], colour=place + (len(names) == 1)))
-    return Chart(
-        series, Axis(f"Step of trial {number + 1:,}" + (f" ({answers.uses[number]})" if answers else ""), whole=True)
-    )
+            series.append(Line(steps, answers.outputs[rows, place], "output" if alone else name, colour=place + alone))
+        series.append(
+            mark(steps, targets[:, place], "target" if alone else f"{name}, target", colour=place, listed=alone)
+        )
+    return Chart(series, Axis(f"Step of trial {number + 1:,}" + (use and f" ({use})"), whole=True), Axis(limits=limits))
+
+
+def _range_of(data: SequenceData) -> tuple[float, float]:
+    scored = data.targets[data.known]
+    return float(scored.min()), float(scored.max())
 
 
 class TextPage(_SamplePage[Text]):

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import create_model
-from PySide6.QtWidgets import QInputDialog
+from PySide6.QtWidgets import QComboBox, QInputDialog
 
 from simgui import training
 from simgui.editing.network import Neurons
@@ -43,7 +43,8 @@ class _Folder(Spec):
 
 def take(window: Window, title: str, *uses: Callable[[Simulation], object]) -> None:
     """Change the examples, and show them. The first of `uses` gets the usual network, if there is none or a task's."""
-    sim, feature, news = window.sim, window.features["training"], []
+    sim, feature = window.sim, window.features["training"]
+    news: list[str] = []
 
     def work() -> bool:
         with warnings.catch_warnings(record=True, action="always", category=Caution) as cautions:
@@ -157,12 +158,26 @@ def _add_drawing(window: Window) -> None:
     pixels, classes = Neurons(window.sim, pad.members).activation.reshape(pad.shape), pad.images.classes
     if not classes:
         raise InvalidValue("", "these pictures have no classes, so a drawing cannot join them")
-    name, accepted = QInputDialog.getItem(window, "Add as an Example", "What does the drawing show?", classes)
+    question = "What does the drawing show?"
+    dialog = QInputDialog(window)
+    dialog.setWindowTitle("Add as an Example")
+    dialog.setLabelText(question)
+    dialog.setComboBoxItems(classes)
+    dialog.setComboBoxEditable(True)
+    for choices in dialog.findChildren(QComboBox):
+        choices.setAccessibleName(question)
+    accepted, name = dialog.exec(), dialog.textValue().strip()
+    dialog.deleteLater()
     if accepted:
-        if not name.strip():
+        if not name:
             raise InvalidValue("", "the drawing needs the name of its class")
-        take(window, "Add example", partial(training.add_image, image=pixels, label=name))
-        window.session.say(f"Added the drawing as “{name.strip()}”. Press Train to learn it.")
+        take(window, "Add example", partial(training.add_image, image=pixels, label=name), _never_hold_out_last)
+        window.session.say(f"Added the drawing as “{name}”. Train again when you have added enough.")
+
+
+def _never_hold_out_last(sim: Simulation) -> None:
+    """A drawing is added in order to be learned."""
+    sim.training.seen = sim.training.seen.including(sim.training.samples.keys[-1:])
 
 
 def _toggle_scoring(window: Window) -> None:
