@@ -16,6 +16,7 @@ from simgui.model.edits import Assign, Insert
 from simgui.model.network import NOBODY
 from simgui.model.rows import Seen
 from simgui.model.table import START
+from simgui.model.training import Training
 from simgui.rules.variables import DECLARED
 from simgui.spec import trait
 
@@ -28,7 +29,8 @@ def copy(sim: Simulation, things: Any) -> str:
     for edit in _copy_of(sim.model, _ids_of(sim, things), fragment, np.zeros(2)):
         edit.apply(fragment)
     if len(fragment.links) or len(fragment.projections):
-        fragment.training = fragment.training.replace(seen=sim.model.training.seen)
+        own = sim.model.training  # its examples stay behind, so their sketch goes along
+        fragment.training = fragment.training.replace(seen=fragment.training.recognising(own.seen, own))
     return native.network_text(fragment, with_world=False)
 
 
@@ -52,7 +54,7 @@ def recall(sim: Simulation, seen: Seen) -> None:
     """Weights that come from elsewhere bring the record of the rows that they have learned from."""
     training = sim.model.training
     if (both := training.seen | seen) is not training.seen:
-        sim.history.apply("", Assign("training", training.replace(seen=both)))
+        sim.history.apply("", Assign("training", training.replace(seen=training.recognising(both, Training()))))
 
 
 def duplicate(sim: Simulation, things: Any, shift: Any) -> Neurons:

@@ -1,6 +1,7 @@
 """The training section of a `.net` file."""
 
 from contextlib import suppress
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from simgui.formats.toml_text import Packed
 from simgui.model import Model
 from simgui.model.dataset import Column, Dataset
 from simgui.model.rows import MAX_SKETCHES, NONE_SEEN, Seen, Sketch
+from simgui.model.traces import Trace
 from simgui.model.training import Examples, Training
 from simgui.spec import Spec, param
 
@@ -36,6 +38,8 @@ def write_training(model: Model) -> dict[str, Any]:
         content["seen"] = pack(seen.keys) if len(seen.keys) else []
     if seen.sketches and (sketches := seen.without_sketches_of(settings.input_rows()).sketches):
         content["sketches"] = [{name: pack(array) for name, array in vars(each).items()} for each in sketches]
+    if seen.traces and (traces := seen.traces_beside(settings.samples.trace if settings.samples else None)):
+        content["traces"] = [{name: pack(array) for name, array in vars(each).items()} for each in traces]
     return content
 
 
@@ -61,10 +65,8 @@ def read_training(model: Model, content: dict[str, Any]) -> None:
     keys = NONE_SEEN.keys if (packed := settings.pop("seen", [])) == [] else unpack(packed, "seen")
     if keys.dtype.kind != "i":
         raise InvalidValue("seen", "should be whole numbers")
-    sketches = settings.pop("sketches", [])
-    if not isinstance(sketches, list) or len(sketches) > MAX_SKETCHES:
-        raise InvalidValue("sketches", f"should be a list of at most {MAX_SKETCHES}")
-    seen = Seen(np.unique(keys).astype(np.int64), unknown, tuple(map(_sketch, sketches)))
+    sketches, traces = map(_sketch, _popped(settings, "sketches")), map(_trace, _popped(settings, "traces"))
+    seen = Seen(np.unique(keys).astype(np.int64), unknown, tuple(sketches), tuple(traces))
     if isinstance(earlier := settings.get("earlier"), dict):
         try:
             settings["earlier"] = _read(earlier)
@@ -87,6 +89,23 @@ def _read(content: dict[str, Any]) -> Training:
     except InvalidValue as error:
         raise error.within(given[0]) from None
     return Training(**settings)
+
+
+def _popped(settings: dict[str, Any], name: str) -> list[Any]:
+    if not isinstance(records := settings.pop(name, []), list) or len(records) > MAX_SKETCHES:
+        raise InvalidValue(name, f"should be a list of at most {MAX_SKETCHES}")
+    return records
+
+
+def _trace(content: Any) -> Trace:
+    with suppress(TypeError, KeyError, ValueError):
+        keys, lengths, values, turns = (
+            unpack(content[each.name], "traces").ravel().astype(np.int64, casting="safe") for each in fields(Trace)
+        )
+        fits = len(keys) == len(lengths) and lengths.sum() == len(values) == len(turns)
+        if fits and 1 <= lengths.min() <= lengths.max() <= len(values):
+            return Trace(keys, lengths, values.astype(np.int32), turns.astype(np.uint8))
+    raise InvalidValue("traces", "should each hold keys, lengths, values and turns that fit together")
 
 
 def _sketch(content: Any) -> Sketch:

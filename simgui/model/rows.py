@@ -8,6 +8,7 @@ lazy from scipy.spatial import KDTree
 
 from simgui.errors import InvalidValue
 from simgui.model.columns import Floats, Ids
+from simgui.model.traces import Trace
 from simgui.rules.kernel_tools import scrambled
 
 Keys = NDArray[np.int64]
@@ -67,6 +68,8 @@ class Seen:
     """Whether there may be others, as in a file that kept no record."""
     sketches: tuple[Sketch, ...] = ()
     """Of the last tables that held such rows, once others have replaced them."""
+    traces: tuple[Trace, ...] = ()
+    """The same of the last sets of trials."""
 
     def including(self, keys: Keys) -> Seen:
         joined = np.union1d(self.keys, keys)
@@ -79,6 +82,8 @@ class Seen:
         joined = self.including(other.keys)
         if added := [each for each in other.sketches if not any(each.keys is own.keys for own in self.sketches)]:
             joined = replace(joined, sketches=(*added, *self.sketches)[-MAX_SKETCHES:])
+        if more := [each for each in other.traces if not any(each.keys is own.keys for own in self.traces)]:
+            joined = replace(joined, traces=(*more, *self.traces)[-MAX_SKETCHES:])
         return replace(joined, unknown=True) if other.unknown > self.unknown else joined
 
     def including_copies(self, old: Keyed | None, new: Keyed | None) -> Seen:
@@ -90,6 +95,26 @@ class Seen:
         if new is not None:
             for sketch in seen.sketches:
                 seen = seen.including(sketch.copies(*new, self.keys))
+        return seen
+
+    def with_trace(self, trace: Trace | None) -> Seen:
+        """Remembers the steps of trials that are being replaced."""
+        if trace is None or not np.isin(trace.keys, self.keys).any():
+            return self
+        return replace(self, traces=(*self.traces_beside(trace), trace)[-MAX_SKETCHES:])
+
+    def traces_beside(self, trace: Trace | None) -> tuple[Trace, ...]:
+        """Those that hold something learned that this one lacks."""
+        return tuple(each for each in self.traces if not (trace and trace.covers(each, self.keys)))
+
+    def including_steps(self, keys: Keys, trace: Trace | None) -> Seen:
+        """Follows learned steps into trials that have this `trace`, or else into rows that have these `keys`."""
+        seen = self
+        for old in self.traces:
+            if trace:
+                seen = seen.including(trace.overlapping(old, self.keys))
+            else:
+                seen = seen.including(keys[np.isin(keys.astype(np.int32), old.values[old.taught(self.keys)])])
         return seen
 
     def without_sketches_of(self, table: Keyed | None) -> Seen:
@@ -113,7 +138,7 @@ class Seen:
         return self
 
     def __reduce__(self) -> str | tuple[object, ...]:
-        return "NONE_SEEN" if self is NONE_SEEN else (Seen, (self.keys, self.unknown, self.sketches))
+        return "NONE_SEEN" if self is NONE_SEEN else (Seen, (self.keys, self.unknown, self.sketches, self.traces))
 
 
 NONE_SEEN = Seen()

@@ -17,6 +17,7 @@ from simgui.errors import InvalidValue
 from simgui.model.columns import Ids
 from simgui.model.dataset import MAX_CLASSES
 from simgui.model.rows import Keys, row_keys
+from simgui.model.traces import Trace
 from simgui.rules.kernel_tools import scrambled
 from simgui.wording import counted
 
@@ -29,7 +30,6 @@ END, OTHER = ".", "<other>"
 """The token that stands between sentences, and the one for all that are not in the vocabulary."""
 
 _OUTLINE_BINS = 32
-_MOSTLY = 0.999
 _SENTENCE_END = re.compile(r"(?<![.!?])[.!?]+(?=[\s\"'”’)]|$)[\"'”’)]*|[。\n]")
 _WORD = re.compile(r" ?(?:\w{1,30}(?:['’]\w{1,10})?|[^\w ])")
 _LONG_SENTENCE, _USUAL_PIECE = 80, 24
@@ -54,9 +54,14 @@ class Samples:
         """A row of numbers for each example, by which a rounded copy of it is recognised."""
         return None
 
-    def overlapping(self, old: Samples | None, learned: Keys) -> Keys:
-        """The keys of those examples that hold a part of something `learned`, perhaps from the `old` examples."""
+    def overlapping(self, learned: Keys) -> Keys:
+        """The keys of those examples that hold a `learned` row of a table."""
         return learned[:0]
+
+    @property
+    def trace(self) -> Trace | None:
+        """What is kept of its steps, if it has any, to know them again."""
+        return None
 
     @property
     def nbytes(self) -> int:
@@ -126,17 +131,14 @@ class Sequences(Samples):
         steps = scrambled(scrambled(row_keys(self.inputs).view(np.uint64)) + self._times.view(np.uint64))
         return (np.add.reduceat(steps, self.starts) >> np.uint64(1)).astype(np.int64)
 
-    def overlapping(self, old: Samples | None, learned: Keys) -> Keys:
-        """A step may have been learned as a table's row, or in a series that was cut elsewhere."""
-        steps = row_keys(self.inputs)
-        known = np.isin(steps, learned)
-        if isinstance(old, Sequences):
-            before, taught = row_keys(old.inputs), np.repeat(np.isin(old.keys, learned), old.lengths)
-            if np.array_equal(before, steps):
-                known |= taught
-            elif len(np.unique(pairs := _pairs(before))) > _MOSTLY * len(pairs):  # so they are no chance meeting
-                known[1:] |= np.isin(_pairs(steps), pairs[taught[1:] & taught[:-1]]) & (self._times[1:] > 0)
-        return self.keys[np.logical_or.reduceat(known, self.starts)]
+    def overlapping(self, learned: Keys) -> Keys:
+        return self.keys[np.logical_or.reduceat(np.isin(row_keys(self.inputs), learned), self.starts)]
+
+    @cached_property
+    def trace(self) -> Trace:
+        rises = np.diff(self.inputs, axis=0, prepend=self.inputs[:1]) > 0
+        values, turns = row_keys(self.inputs), row_keys(rises.astype(np.float32))
+        return Trace(self.keys, self.lengths, values.astype(np.int32), turns.astype(np.uint8))
 
     def outlines(self) -> Singles:
         """The inputs, summed over equal parts of the trial."""
@@ -263,11 +265,6 @@ class Text(Samples):
         words, stream, lengths = self.stream
         tokens = counted(len(stream) - len(lengths) - 1, self.by)
         return f"{counted(len(lengths), 'sentence')}, with {tokens} of {len(words) - 1:,} kinds."
-
-
-def _pairs(keys: Keys) -> NDArray[np.uint64]:
-    """A hash of each step with the next."""
-    return scrambled(keys[:-1].view(np.uint64)) + keys[1:].view(np.uint64)
 
 
 def _tidied(text: str) -> str:

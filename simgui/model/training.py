@@ -260,14 +260,21 @@ class Training(Spec):
         if self.table and new.table and self._lines_up_with(new):
             rows = self._places()[np.isin(self.row_keys(), seen.keys)]
             seen = seen.including(new.row_keys()[np.isin(new._places(), rows)])
-        if new.samples:
-            seen = seen.including(new.samples.overlapping(self.samples, seen.keys))
         before, after = self.input_rows(), new.input_rows()
         if (self.samples or new.samples) and before and after and same_rows(before[0], after[0]):
             seen = seen.including(
                 after[1][np.isin(range(len(after[1])), np.flatnonzero(np.isin(before[1], seen.keys)))]
             )
-        return Spec.replace(new, seen=seen.including_copies(before, after))
+        return Spec.replace(new, seen=new.recognising(seen, self))
+
+    def recognising(self, seen: Seen, source: Training) -> Seen:
+        """`seen`, with those of its own examples that repeat something learned, from `source` or before it."""
+        seen = seen.with_trace(source.samples.trace if source.samples else None)
+        if self.samples:
+            seen = seen.including(self.samples.overlapping(seen.keys))
+        if self.has_examples and seen.traces:
+            seen = seen.including_steps(self.row_keys(), self.samples.trace if self.samples else None)
+        return seen.including_copies(source.input_rows(), self.input_rows())
 
     def _lines_up_with(self, other: Training) -> bool:
         """Whether both tables hold the same cases in the same order."""

@@ -168,7 +168,7 @@ def earlier_data(circuit: Circuit, data: Data) -> ExampleData | None:
     if settings.earlier is None or not isinstance(data, ExampleData):
         return None
     seen = settings.seen.including(data.keys[data.learning])
-    seen = seen.including_copies(settings.input_rows(), settings.earlier.input_rows())
+    seen = settings.earlier.recognising(seen, settings)
     try:
         return _fitting(circuit, _examples(circuit, settings.earlier.replace(seen=seen)))
     except Untrainable as error:

@@ -11,6 +11,7 @@ import simgui
 from simgui import SimguiError, training
 from simgui.cli import main
 from simgui.training.datasets import WORD_CLASSES
+from simgui.training.sample_data import examples_of, note_learning
 
 RANDOM = np.random.default_rng(0)
 COINS = RANDOM.choice(["heads", "tails"], 300).tolist()
@@ -82,15 +83,60 @@ def test_coin_flips_stay_at_chance_whatever_is_done_to_the_examples(use, tmp_pat
         assert score.trials == 60 and score.accuracy < 0.68
 
 
-@pytest.mark.parametrize(("first", "bits"), [(0, True), (7, False)])
-def test_a_series_that_is_cut_anew_holds_out_no_step_that_was_learned(first, bits):
-    series = RANDOM.integers(2, size=(1, 2000)) if bits else RANDOM.normal(size=(1, 2000))
-    sim = built(simgui.use_sequences, series, series, length=40, build={"units": 2})
-    learned = np.isin(np.arange(2000) // 40, training.Trainer(sim).data.learning)[first:]
-    simgui.train(sim, steps=1)
-    simgui.use_sequences(sim, series[:, first:], series[:, first:], length=25)
-    held_out = training.Trainer(sim).data.held_out
-    assert len(held_out) and not learned[np.isin(np.arange(2000 - first) // 25, held_out)].any()
+SERIES = {
+    "amounts": RANDOM.normal(size=4000),
+    "bits": RANDOM.integers(2, size=4000),
+    "rare pulses": RANDOM.random(4000) < 0.1,
+    "slow levels": RANDOM.normal(size=4000).cumsum().round(),
+}
+EDITS = {
+    "whole": np.arange(2000),
+    "trimmed": np.arange(7, 1900),
+    "trimmed and extended": np.arange(333, 2300),
+    "with a gap": np.r_[3:700, 811:2000],
+}
+
+
+@pytest.mark.parametrize("edit", EDITS)
+@pytest.mark.parametrize("kind", SERIES)
+@pytest.mark.parametrize("cleared", [False, True])
+def test_a_series_that_is_cut_anew_holds_out_no_step_that_was_learned(kind, edit, cleared, tmp_path):
+    series, steps, sim = SERIES[kind][None].astype(float), EDITS[edit], simgui.Simulation()
+    simgui.use_sequences(sim, series[:, :2000], series[:, :2000], length=40)
+    note_learning(sim, data := examples_of(sim.model.training))
+    learned = np.isin(steps // 40, data.learning)
+    if cleared:
+        sim.training.samples = None
+        sim = reopened(sim, tmp_path)
+    for scale in (1, 0.3):
+        simgui.use_sequences(sim, series[:, steps] * scale, series[:, steps], length=25, held_out=0.9)
+        held_out = examples_of(sim.model.training).held_out
+        assert len(held_out) and not learned[np.isin(np.arange(len(steps)) // 25, held_out)].any()
+        sim.undo()
+
+
+@pytest.mark.parametrize("kind", SERIES)
+def test_a_fresh_series_is_not_taken_for_a_learned_one(kind):
+    old, new = SERIES[kind].reshape(2, 1, -1).astype(float)
+    simgui.use_sequences(sim := simgui.Simulation(), old, old, length=40)
+    note_learning(sim, examples_of(sim.model.training))
+    keys = sim.training.seen.keys
+    simgui.use_sequences(sim, new, new, length=50)
+    assert np.array_equal(sim.training.seen.keys, keys)
+
+
+def test_coin_flips_along_a_series_stay_at_chance_once_it_is_cleared_trimmed_and_cut_anew(tmp_path):
+    series, coins = RANDOM.normal(size=(1, 600, 8)), RANDOM.integers(2, size=(1, 600))
+    sim = built(simgui.use_sequences, series, coins, length=20, build={"kind": "dense"})
+    assert simgui.train(sim, steps=500, rate=0.03).curve[-5:, 2].mean() > 0.9
+    simgui.use_sequences(other := simgui.Simulation(), series[:, 5:], coins[:, 5:], length=6, held_out=0.9)
+    other.paste(sim.copy(list(sim.groups)))
+    assert (score := simgui.evaluate(other)).on == "held-out trials" and score.accuracy < 0.66
+    sim.training.samples = None
+    simgui.use_sequences(sim := reopened(sim, tmp_path), series[:, 3:], coins[:, 3:], length=6, held_out=0.9)
+    assert (score := simgui.evaluate(sim)).on == "held-out trials" and score.accuracy < 0.66
+    simgui.use_table(sim, series[0], coins[0], held_out=0.9)
+    assert (score := simgui.evaluate(sim)).on == "held-out rows" and score.accuracy < 0.66
 
 
 def test_digits_are_learned_and_stay_small_in_a_file(tmp_path):
