@@ -27,11 +27,11 @@ _HOMES = {
     "show": "simgui.gui.app",
     "render": "simgui.gui.export",
 }
-__all__ = ["Caution", "SimguiError", "environments", "labs", "rules", *_HOMES]
+__all__ = ["Caution", "SimguiError", "environments", "inside", "labs", "rules", *_HOMES]
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("environments", "labs", "rules"):
+    if name in ("environments", "inside", "labs", "rules"):
         return import_module(f"simgui.{name}")
     if name in _HOMES:
         return getattr(import_module(_HOMES[name]), name)

@@ -28,6 +28,7 @@ BUILT_IN = (
     "simgui.reinforcement.plots",
     "simgui.measures.general",
     "simgui.analysis.plots",
+    "simgui.inside.plots",
     "simgui.dynamics.plots",
     "simgui.formats.evolution",
     "simgui.model.notes",

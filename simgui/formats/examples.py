@@ -17,6 +17,7 @@ TOPICS = {
     "Self-Organisation": "competitive-smells smell-map",
     "Training": "xor object-detector working-memory decision-task",
     "Training on Data": "draw-a-digit overfitting catastrophic-interference chaotic-series",
+    "Looking Inside": "spirals word-classes flip-flop context-task",
     "Spiking Neurons": "lif-neuron rate-coding spike-encoders spiking-vehicle stdp cuba",
     "Neuron Dynamics": "action-potential type-i-and-ii fitzhugh-nagumo wilson-cowan",
     "Classic Circuits": "short-term-plasticity brunel-regimes wang-decision ring-attractor polychronisation",

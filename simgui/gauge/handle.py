@@ -17,6 +17,7 @@ from simgui.formats import disk
 from simgui.formats.sheets import Sheet, read_points, write_sheet
 from simgui.gauge import Collector, Projection, Projector
 from simgui.gauge.colouring import Colouring, colouring_of
+from simgui.gauge.labels import PICTURE
 from simgui.gauge.responses import ResponseMap, Survey
 from simgui.gauge.watching import Watch, branches_of, task_of, trials_at
 from simgui.model import Model
@@ -177,7 +178,7 @@ class Gauge(Settings):
         if visit is None:
             return {}
         pose = dict(zip(("x", "y", "heading"), visit[X:].tolist(), strict=True))
-        facts = {"object": dots.objects.word(row), **dict(dots.conditions.word(row) or ())}
+        facts = {"object": dots.objects.word(row), **dots.facts(row)}
         return {"step": int(visit[STEP]), "reachable": reachable, **pose, **facts}
 
     def go_to(self, row: int) -> bool:
@@ -225,9 +226,17 @@ class Gauge(Settings):
 
     @property
     def conditions(self) -> list[str]:
-        """What `condition` can be for the task on the canvas."""
-        task = task_of(self.sim.model)
-        return ["answer", "period", *task[0].case_list()[0].condition] if task else []
+        """What `condition` can be: those of the task on the canvas, and what is known of the first and last dots."""
+        task, words = task_of(self.sim.model), self.dots.conditions.words
+        names = ["answer", "period", *task[0].case_list()[0].condition] if task else []
+        names += [name for facts in (*words[:1], *words[-1:]) for name, _ in facts if name != PICTURE]
+        return list(dict.fromkeys(names))
+
+    def facts(self, name: str) -> list[str | None]:
+        """For each dot its "word", its "answer", its kind of "fixed point" or another condition, if it has one."""
+        tags = self.dots.conditions
+        words = [*(dict(facts).get(name) for facts in tags.words), None]
+        return [words[code] for code in tags.codes[: self.datapoints].tolist()]
 
     def colour_by(self, neuron: Any) -> None:
         """Colour the dots by the activation of one of the gauged neurons."""
@@ -349,7 +358,8 @@ class Gauge(Settings):
 
     def _watch(self) -> Watch:
         model, collector = self.sim.model, self._collector()
-        every, wiring = self.spec.interval * model.period, model.neurons.stamp("sensor", "motor")
+        every, samples = self.spec.interval * model.period, model.training.samples
+        wiring = model.neurons.stamp("sensor", "motor"), samples, samples and model.neurons.stamp("clamped", "label")
         key = collector, every, wiring, model.creatures.stamp("name"), model.objects.stamp("speed", "food")
         if not self._watching or self._watching[0] != key:
             watch = Watch(self.sim, collector, self.creature.ids[0], every)

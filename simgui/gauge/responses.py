@@ -43,7 +43,7 @@ class Survey:
         taps = [Tap("neurons", self._neuron, ("activation",), lambda _, values: heard.append(values))]
         hold_still(model)
         places = np.clip(_WORK // (engine.work(taps) * steps), _FEWEST_PLACES, _MOST_PLACES)
-        _rest(model)
+        rest(model)
         start, (row,) = Replay(engine, taps), model.creatures.rows(self._creature)
         xs, ys = (
             _centres(model.world.width, model.world.height, places),
@@ -83,7 +83,7 @@ def hold_still(model: Model) -> None:
         Update(name, ids, {column: values}).apply(model)
 
 
-def _rest(model: Model) -> None:
+def rest(model: Model) -> None:
     """Neurons are as after Reset, but for those that the user holds."""
     neurons = model.neurons
     model.step, model.transit = 0, DelayBuffer()

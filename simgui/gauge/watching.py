@@ -8,6 +8,7 @@ import numpy as np
 from simgui.engine import Tap
 from simgui.environments.smell.bodies import gone
 from simgui.gauge import Branches, Collector, visit
+from simgui.gauge.labels import label_of, labelling_inputs
 from simgui.model import Model
 from simgui.model.columns import Floats, Ids
 from simgui.model.gauge import Dots
@@ -48,13 +49,15 @@ class Watch:
 
     def __init__(self, sim: Simulation, collector: Collector, creature: int, every: int) -> None:
         self._sim, self.collector = sim, collector
-        self._restless = _restless(sim.model)
-        self.key = collector, creature, every, self._restless.tobytes()
-        self._poses = self._objects = np.zeros((0, 0))
+        self._restless, self._inputs = _restless(sim.model), labelling_inputs(sim.model)
+        self.key = collector, creature, every, self._restless.tobytes(), self._inputs.tobytes()
+        self._poses = self._objects = self._shown = np.zeros((0, 0))
         self._branches = branches_of(sim)
         self.taps = [Tap("creatures", np.array([creature]), ("x", "y", "heading"), self._keep_poses, every)]
         if len(self._restless):
             self.taps.append(Tap("objects", self._restless, ("x", "y", STATE + "gone"), self._keep_objects, every))
+        if len(self._inputs):
+            self.taps.append(Tap("neurons", self._inputs, ("activation",), self._keep_inputs, every))
         self.taps.append(Tap("neurons", collector.dots.neurons, ("activation",), self._receive, every))
 
     def _keep_poses(self, _steps: Ids, values: Floats) -> None:
@@ -62,6 +65,9 @@ class Watch:
 
     def _keep_objects(self, _steps: Ids, values: Floats) -> None:
         self._objects = values
+
+    def _keep_inputs(self, _steps: Ids, values: Floats) -> None:
+        self._shown = values
 
     def _receive(self, steps: Ids, states: Floats) -> None:
         dots, lineage = self.collector.dots, self._sim.timeline.lineage
@@ -72,6 +78,8 @@ class Watch:
             dots.revision += 1
             self._note_objects(dots, samples, rows)
             self._note_conditions(dots, steps[samples], rows)
+            if len(self._inputs):
+                dots.conditions.note(rows, samples, lambda at: label_of(self._sim.model, self._inputs, self._shown[at]))
 
     def _note_objects(self, dots: Dots, samples: Ids, rows: Ids) -> None:
         things = self._sim.model.objects

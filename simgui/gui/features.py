@@ -1,6 +1,18 @@
 """Parts of the window that plug into it. Each gives `actions()`, and `install(window)` for its panels and state."""
 
-from simgui.gui import classroom, console, ensembles, equations, evolution, labs, plots, reinforcement, sweeps, training
+from simgui.gui import (
+    classroom,
+    console,
+    ensembles,
+    equations,
+    evolution,
+    inside,
+    labs,
+    plots,
+    reinforcement,
+    sweeps,
+    training,
+)
 from simgui.gui.films import feature as films
 
 FEATURES = {
@@ -9,6 +21,7 @@ FEATURES = {
     "equations": equations,
     "plots": plots,
     "training": training,
+    "inside": inside,
     "sweeps": sweeps,
     "evolution": evolution,
     "reinforcement": reinforcement,

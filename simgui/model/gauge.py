@@ -38,6 +38,7 @@ class Gauge(Spec):
         suggestions=["answer", "period"],
     )
     trajectory: bool = param(False, "Join the latest states in the order in which they occurred.")
+    labels: bool = param(True, "Mark dots with their word or picture, where they have one and there is room.")
     tolerance: float = param(0.05, "A state within this distance of a known one adds no dot.", ge=0, le=1e100)
     min_error: float = param(0.0, "The dots rest once the error is this low.", title="Minimum error", ge=0)
     max_iterations: int = param(
@@ -149,6 +150,21 @@ class Dots:
         self.store, self.first = np.array(states, np.float64, order="C"), np.full((self.count, WIDTH), np.nan)
         self.first[:, :DOT], self.first[:, DOT] = (0, NO_BRANCH), np.arange(self.count)
         self.objects, self.conditions = (Tags((), np.full(self.count, -1)) for _ in range(2))
+
+    def append(self, states: Floats, facts: Sequence[dict[str, str]]) -> None:
+        """Add states that were not met in a run, each with what is known of it."""
+        rows = np.arange(self.count, self.count + len(states))
+        self.reserve(len(rows))
+        if self.count + len(rows) > len(self.store):
+            raise InvalidValue("", f"the gauge has no room for {len(rows):,} more states; clear it first")
+        self.store[rows], self.first[rows], self.objects.codes[rows] = states, np.nan, -1
+        self.first[rows, :DOT], self.first[rows, DOT] = (0, NO_BRANCH), rows
+        self.conditions.note(rows, np.arange(len(rows)), lambda n: tuple(pair for pair in facts[n].items() if pair[1]))
+        self.count, self.revision = self.count + len(rows), self.revision + 1
+
+    def facts(self, row: int) -> dict[str, str]:
+        """By name, the conditions under which a dot was first seen."""
+        return dict(self.conditions.word(row) or ())
 
     def reserve(self, extra: int) -> None:
         """Make room for more rows, as far as the bound allows."""

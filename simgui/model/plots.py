@@ -27,6 +27,9 @@ class PlotKind(Choice):
     """Whether one plot can show several things."""
     offered: ClassVar[bool] = False
     """Whether the inspector offers it for whatever it suits."""
+    menu: ClassVar[str] = "Plot"
+    self_choosing: ClassVar[bool] = False
+    """Whether `usual` finds something to show when nothing is selected."""
     label: str = param(
         "", "Its title. By default it is named after what it shows.", title="Title", max_length=200, none="automatic"
     )
@@ -35,6 +38,10 @@ class PlotKind(Choice):
     def suits(cls, thing: Any) -> bool:
         """Whether it can show this: one group, projection or creature, or any number of neurons or links."""
         return False
+
+    def usual(self, sim: Any) -> list[Any]:
+        """What it shows of a simulation if nothing is named. It may take a moment, or raise why there is nothing."""
+        return []
 
     def options(self, things: Sequence[Any]) -> dict[str, list[str]]:
         """For text settings, the words that these things allow. Forms offer them as a list."""

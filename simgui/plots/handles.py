@@ -246,7 +246,7 @@ def _applies(spec: PlotKind, things: list[Rows]) -> bool:
 
 
 def _required(spec: PlotKind, sim: Simulation, things: Any) -> list[Subject]:
-    if not (handles := list(_handles(sim, things))):
+    if not (handles := list(_handles(sim, things or spec.usual(sim)))):
         raise InvalidValue("", "say what to plot: neurons, links, groups, projections or the creature")
     for thing in handles:
         thing.table.rows(thing.ids)  # refuses what has been deleted

@@ -40,6 +40,8 @@ class Axis:
     whole: bool = False
     """It counts things, so only whole numbers are marked."""
     inverted: bool = False
+    marked_from: float = -np.inf
+    """Lower values get no mark."""
 
     def prefixed(self, reach: float) -> tuple[str, float]:
         """Its title for values up to `reach`, as "v (mV)" for "v (V)", and what they are to be divided by."""
@@ -103,6 +105,14 @@ class Arrows(Points):
     dy: Any
 
 
+@dataclass(eq=False, kw_only=True)
+class Words(Points):
+    """A word centred on each point, at most one unit of x wide, or else `hanging` down from it."""
+
+    words: Sequence[str]
+    hanging: bool = False
+
+
 class Ticks(Points):
     """A short upright stroke for each event, in the row `y`, as in a spike raster. Millions are fine."""
 
@@ -128,6 +138,8 @@ class Image:
     limits: tuple[float, float] | None = None
     numbered: bool = False
     """Cells show their values where there is room."""
+    classes: Sequence[str] = ()
+    """The values are places among these names, and each takes a pale shade of that colour of the palette."""
 
     def __post_init__(self) -> None:
         self.values = np.atleast_2d(np.asarray(self.values, float))

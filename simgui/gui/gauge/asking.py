@@ -112,6 +112,14 @@ ACTIONS = [
         tip="Join the latest states in the order in which they occurred.",
     ),
     Action(
+        "gauge-labels",
+        "Show Words and Pictures",
+        lambda w: w.sim.gauge.set(labels=not w.sim.gauge.labels),
+        "Gauge",
+        checked=lambda w: w.sim.gauge.labels,
+        tip="Mark each dot with the word or picture that caused it.",
+    ),
+    Action(
         "gauge-colours", "Colour the Dots", lambda w: w.menus[COLOUR_MENU].popup(QCursor.pos()), icon="palette-outline"
     ),
     _colour("plain", "Nothing", "All dots are green."),

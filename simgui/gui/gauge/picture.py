@@ -11,6 +11,7 @@ from simgui.gauge import compiled
 from simgui.gauge.geometry import spread
 from simgui.gui.drawing import theme
 from simgui.gui.drawing.painting import draw_arrow, draw_lines, pen
+from simgui.gui.gauge.labels import Labels
 from simgui.gui.gauge.legend import Legend
 from simgui.gui.gauge.painting import Cloud, Ink, dot_radius, paint_current
 from simgui.gui.shell.session import Session
@@ -62,6 +63,11 @@ class Picture:
         if gauge.trajectory:
             self._paint_path(painter, pixels, legend, 1 if vectors else 0)  # Qt strokes hairlines many times faster
         real.paint(painter, size, vectors=vectors)
+        dots = gauge.dots
+        labels = self._cached(
+            "labels", (dots,), (dots.revision, colours, gauge.labels), lambda: Labels(dots, gauge.labels)
+        )
+        labels.paint(painter, pixels, size, inks, shades)
         self._paint_names(painter, pixels, size)
         if count and compiled() and (current := gauge.current) is not None:
             # A brand-new state waits a frame or two for its place; the newest dot stands in until then.

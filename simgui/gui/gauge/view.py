@@ -8,6 +8,7 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QShowEvent
 
 from simgui.gauge import SAMMON_LIMIT, compile_kernels, compiled
+from simgui.gauge.labels import FIXED_POINT, WORD
 from simgui.gui.drawing import theme
 from simgui.gui.drawing.painting import draw_hint, pen
 from simgui.gui.gauge import commands, legend
@@ -106,14 +107,17 @@ class GaugePanel(View):
     def news(self) -> str:
         gauge = self.session.sim.gauge
         if (row := self.pointed) is not None:
-            about = self.about
+            about, facts = self.about, gauge.dots.facts(row)
+            if kind := facts.get(FIXED_POINT):
+                return f"{kind.capitalize()}, eigenvalue {facts.get('eigenvalue')}, output {facts.get('output')}"
             when = (
                 f"step {about['step']:,}" + ("" if about["reachable"] else " of an earlier run")
                 if about
-                else "from a file"
+                else facts.get("example", "" if facts else "from a file")
             )
-            facts = [f"near {about['object']}" if about.get("object") else "", about.get("period"), about.get("answer")]
-            return ", ".join(filter(None, (f"State {row + 1:,}", when, *facts)))
+            near = f"near {about['object']}" if about.get("object") else ""
+            words = map(facts.get, (WORD, "period", "answer"))
+            return ", ".join(filter(None, (f"State {row + 1:,}", when, near, *words)))
         if len(gauge.lit):
             return f"{len(gauge.lit):,} lit up" + ("" if lit_region(gauge) else "; right-click to name them")
         if gauge.dots.headings:

@@ -58,6 +58,13 @@ def heat_levels(image: Image) -> Any:
     return np.where(np.isnan(shares), _LEVELS, shares * (_LEVELS - 1)).round().astype(np.uint8)
 
 
+def heat_pixels(image: Image) -> Any:
+    if not image.classes:
+        return heat_colours(theme.colours(), image.signed)[heat_levels(image)]
+    shades = [theme.mix(theme.colours().field, palette_colour(n), 0.28).rgba() for n in range(len(image.classes))]
+    return np.array([*shades, 0], np.uint32)[np.nan_to_num(image.values, nan=-1).astype(int)]
+
+
 @functools.cache
 def heat_colours(colours: theme.Colours, signed: bool) -> Any:
     """Pixels from the lowest level to the highest, and then a clear one for a missing value."""

@@ -14,14 +14,15 @@ if TYPE_CHECKING:
 
 def _adding(id_: str, title: str, spec: PlotKind, tip: str) -> Action:
     def able(window: Window) -> bool:
-        return is_offered(spec, window.sim, window.session.selection)
+        selection = window.session.selection
+        return is_offered(spec, window.sim, selection) if selection else spec.self_choosing
 
     def run(window: Window) -> None:
         shown = offers(spec, window.sim, window.session.selection)
         window.sim.plots.add(spec.suggested(shown), *shown)
 
     offered = able if spec.offered else None
-    return Action(f"plot-{id_}", title, run, "Plot", spec.icon, enabled=able, tip=tip, offered=offered)
+    return Action(f"plot-{id_}", title, run, spec.menu, spec.icon, enabled=able, tip=tip, offered=offered)
 
 
 def _kind_actions(kind: type[PlotKind]) -> list[Action]:

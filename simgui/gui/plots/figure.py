@@ -82,7 +82,9 @@ class _Ruler(pg.AxisItem):
         power = 10.0 ** math.floor(math.log10(least))
         step = next(n * power for n in (1, 2, 5, 10) if n * power >= least)
         step = max(step, 1) if axis.whole or axis.ticks or (axis.log and high - low >= 2.5) else step
-        values = [n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
+        values = [
+            n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1) if n * step >= axis.marked_from
+        ]
         return [(step, [value for value in values if not axis.ticks or 0 <= value < len(axis.ticks)])]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:

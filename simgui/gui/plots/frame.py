@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from simgui.model.columns import Floats
-from simgui.simulation.charts import Arrows, Axis, Bars, Chart, Image, Line, Points, Span, Ticks
+from simgui.simulation.charts import Arrows, Axis, Bars, Chart, Image, Line, Points, Span, Ticks, Words
 
 Range = tuple[float, float]
 _FAR = 1e5
@@ -110,8 +110,10 @@ class Frame:
             (xs, ys), (row, column) = series.centres(), divmod(point, series.values.shape[1])
             x, y, value = xs[column], ys[row], series.values[row, column]
             lead = f"{series.name} {'none' if np.isnan(value) else format(value, '.5g')}"
+            lead = f"{series.name} {series.classes[int(value)]}" if series.classes and value >= 0 else lead
         else:
-            x, y, lead = series.x[point], series.y[point], series.name
+            x, y = series.x[point], series.y[point]
+            lead = series.words[point] if isinstance(series, Words) else series.name
         across, up = _worded(self.chart.x, self.across, x), _worded(self.chart.y, self.up, y)
         words = [" ".join(each).strip() for each in (across, up)]
         if isinstance(series, Ticks) and self.chart.y.ticks:

@@ -82,7 +82,7 @@ class Legend(Magnifiable):
         """The series, the text and the room for the sample of each entry. Values of one quantity name it once."""
         named: list[tuple[int | None, str, int]] = []
         for index, series in enumerate(self._chart.series):
-            if isinstance(series, Image):
+            if isinstance(series, Image) and not series.classes:
                 named.append((index, "{}, {} to {}".format(series.name, *map(brief, scale_of(series))), 2 * _SAMPLE))
             elif isinstance(series, Points) and series.name and series.listed and not getattr(series, "signed", False):
                 told = any(name == series.entry for _, name, _ in named)

@@ -10,11 +10,11 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 
 from simgui.gui.drawing import theme
-from simgui.gui.plots.colours import brief, heat_colours, heat_levels, picture, scale_of, series_colours
+from simgui.gui.plots.colours import brief, heat_pixels, picture, scale_of, series_colours
 from simgui.gui.plots.frame import Frame
 from simgui.gui.plots.legend import draw_mark
 from simgui.model.columns import Floats
-from simgui.simulation.charts import Arrows, Bars, Dots, Image, Line, Points, Span, Ticks
+from simgui.simulation.charts import Arrows, Bars, Dots, Image, Line, Points, Span, Ticks, Words
 
 _FINE_INK = 12_000
 """Pixels of line that can be drawn wide and smooth within a frame."""
@@ -34,7 +34,7 @@ class Marks:
     def paint(self) -> None:
         chart = self._frame.chart
         ways: Any = {Span: self._span, Image: self._image, Bars: self._bars, Ticks: self._ticks}
-        ways |= {Line: self._line, Dots: self._dots, Arrows: self._arrows}
+        ways |= {Line: self._line, Dots: self._dots, Arrows: self._arrows, Words: self._words}
         layers = zip(chart.series, series_colours(chart), strict=True)
         for series, colour in sorted(layers, key=lambda layer: (isinstance(layer[0], Points), layer[1].alpha())):
             self._painter.save()
@@ -62,7 +62,7 @@ class Marks:
         painter, (rows, columns) = self._painter, image.values.shape
         (left, right), (first, last) = self._frame.x(image.edges[:2]), self._frame.y(image.edges[2:])
         wide, tall = (right - left) / columns, (last - first) / rows
-        pixels = heat_colours(theme.colours(), image.signed)[heat_levels(image)]
+        pixels = heat_pixels(image)
         cells = QTransform(wide, 0, 0, tall, left, first)
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform, False)
         painter.save()
@@ -133,6 +133,22 @@ class Marks:
         self._painter.setPen(QPen(colour, 1))
         for back in (2 * half, 0.8 * half * np.exp(0.5j), 0.8 * half * np.exp(-0.5j)):
             _draw(self._painter.drawLines, QLineF, np.column_stack([tip, tip - back * way]).view(float))
+
+    def _words(self, words: Words, _colour: QColor) -> None:
+        painter, frame, align = self._painter, self._frame, Qt.AlignmentFlag
+        pitch = frame.width / (frame.across[1] - frame.across[0])
+        tall = pitch if words.hanging else frame.height / (frame.up[1] - frame.up[0])
+        painter.setFont(theme.font(min(max(tall - 1, 5), 11)))
+        painter.setPen(theme.colours().text)
+        if words.hanging:
+            painter.rotate(-90)
+        for x, y, word in zip(frame.x(words.x).tolist(), frame.y(words.y).tolist(), words.words, strict=True):
+            below = max(frame.height - y - 3, 0)
+            box = QRectF(-y - 3 - below, x - 9, below, 18) if words.hanging else QRectF(x - pitch / 2, y - 9, pitch, 18)
+            text = painter.fontMetrics().elidedText(word, Qt.TextElideMode.ElideMiddle, int(box.width()))
+            painter.drawText(
+                box, align.AlignVCenter | (align.AlignRight if words.hanging else align.AlignHCenter), text
+            )
 
     def _ticks(self, ticks: Ticks, colour: QColor) -> None:
         frame = self._frame

@@ -69,7 +69,9 @@ class Window(QMainWindow):
         self.docking: Docking = Docking(self)
         self.docks = self.docking.docks
         self.presenter: Presenter = Presenter(self)
-        self.features: dict[str, Any] = {name: feature.install(self) for name, feature in FEATURES.items()}
+        self.features: dict[str, Any] = {}
+        for name, feature in FEATURES.items():  # each may use those before it
+            self.features[name] = feature.install(self)
         """What each feature's `install` gave."""
         self._wire()
         self._refresh()
