@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 import simgui
 from simgui import training
@@ -11,6 +12,15 @@ def test_the_digits_are_named_in_a_file_until_a_drawing_joins_them(tmp_path):
     training.add_image(sim, np.eye(8), "1")
     sim.save(path)
     assert np.array_equal(simgui.load(path).training.samples.pixels, sim.training.samples.pixels)
+
+
+@pytest.mark.parametrize("classes", ["[]", "[11]", "7", '[["1"]]'])
+def test_a_file_that_names_no_digits_is_refused(tmp_path, classes):
+    (path := tmp_path / "bad.net").write_text(
+        f'format = 2\n[training]\nsamples = {{kind = "digits", classes = {classes}}}'
+    )
+    with pytest.raises(simgui.SimguiError, match="digits from 0 to 9"):
+        simgui.load(path)
 
 
 def test_overfitting_shows_and_both_remedies_work():

@@ -132,6 +132,12 @@ def test_irises_are_credited_and_outputs_stand_beside_the_targets(user, window, 
     pupil.page("Table")
     user.until(lambda: sum("✓" in text for text in column(page.editor.outputs, 0)) > 140)
     assert column(page.editor.outputs, 0)[0] == "setosa ✓" and column(page.editor.outputs, 1).count("held out") == 29
+    user.press("design-network")
+    user.pick((dialog := user.dialog(FormDialog)).form.editors["kind"], "LSTM")
+    user.qtbot.keyClick(dialog, Qt.Key.Key_Return)
+    assert "rows are learned in no order" in dialog.error.text()
+    fill_in(user, kind="Dense", autoencoder=True)
+    user.until(lambda: column(page.editor.outputs, 0)[0].count(",") == 3)
 
 
 @pytest.fixture

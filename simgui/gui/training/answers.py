@@ -17,6 +17,7 @@ from simgui.gui.shell.session import Session
 from simgui.gui.training.controller import edition, later_copy
 from simgui.gui.widgets import having
 from simgui.model.columns import Floats
+from simgui.model.samples import Singles
 from simgui.simulation import Simulation
 from simgui.training.circuit import Circuit
 from simgui.training.data import ExampleData
@@ -81,14 +82,17 @@ class Answers:
     def output(self, row: int, *, scored: bool = True) -> str:
         """The class or the amounts. Where it is right or wrong, a tick or a cross follows."""
         data, given = self.data, self.outputs[row]
+        text = amounts_text(given)
+        if not data.classifies:
+            return text
         chosen = data.choices(given)
-        if data.classifies and len(chosen) == 1 and (data.exclusive or data.answers != ["off", "on"]):
+        if len(chosen) == 1 and data.answers != ["off", "on"]:
             text = data.answers[chosen[0]]
-        else:
-            text = ", ".join(map(short_text, given[:_MOST_WRITTEN])) + ", …" * (len(given) > _MOST_WRITTEN)
-        if data.classifies and scored:
-            return f"{text} {'✓' if np.array_equal(chosen, data.choices(data.targets[row])) else '✗'}"
-        return text
+        return f"{text} {'✓' if np.array_equal(chosen, data.choices(data.targets[row])) else '✗'}" if scored else text
+
+
+def amounts_text(values: Floats | Singles) -> str:
+    return ", ".join(map(short_text, values[:_MOST_WRITTEN].tolist())) + ", …" * (len(values) > _MOST_WRITTEN)
 
 
 class Cells(QAbstractTableModel):

@@ -15,6 +15,7 @@ from simgui.simulation import Simulation
 from simgui.spec import Spec, param
 from simgui.training.circuit import Circuit, Untrainable
 from simgui.training.data import task_group
+from simgui.training.sample_data import examples_of
 
 if TYPE_CHECKING:
     from simgui.gui.shell.window import Window
@@ -56,6 +57,8 @@ class Design(Spec):
         at = remove_network(sim, keep_task=bool(task)) if self.replacing else None
         sim.training.set(autoencoder=self.autoencoder)
         kind = "reservoir" if spiking else self.kind if self.kind in layer_kinds() else None
+        if kind and layer_kinds()[kind].loops and not (task or (data := examples_of(sim.model.training)).timed):
+            raise InvalidValue("kind", f"has a memory, but {data.noun}s are learned in no order; choose another")
         settings = self.model_dump(include=set(_SETTINGS.get(self.kind, ())), exclude_defaults=True)
         training.build_network(sim, task, kind=kind, units=self.units, at=at, spiking=spiking, **settings)
 

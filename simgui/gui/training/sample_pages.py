@@ -14,7 +14,7 @@ from simgui.gui.forms.editors import capitalised
 from simgui.gui.forms.numbers import short_text
 from simgui.gui.plots.view import ChartView
 from simgui.gui.shell.waiting import long_edit
-from simgui.gui.training.answers import Answers, Cells, Inquiry, table_of
+from simgui.gui.training.answers import Answers, Cells, Inquiry, amounts_text, table_of
 from simgui.gui.training.controller import TrainingController
 from simgui.gui.training.pages import Page, button, row_of
 from simgui.gui.training.sources import take
@@ -178,9 +178,7 @@ def _step_cell(trials: Sequences, answers: Answers | None, row: int, column: int
         case 1 if np.isnan(targets).all():
             return ""
         case 1:
-            return (
-                trials.classes[int(targets[0])] if trials.classes else ", ".join(map(short_text, targets[:6].tolist()))
-            )
+            return trials.classes[int(targets[0])] if trials.classes else amounts_text(targets)
         case 2:
             return answers.output(row, scored=not np.isnan(targets).any()) if answers else ""
         case 3:

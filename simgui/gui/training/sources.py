@@ -49,6 +49,8 @@ def take(window: Window, title: str, *uses: Callable[[Simulation], object]) -> N
     def work() -> bool:
         with warnings.catch_warnings(record=True, action="always", category=Caution) as cautions:
             uses[0](sim)
+        if isinstance(sim.model.training.samples, Text):
+            sim.training.set(autoencoder=False)  # which a text cannot be
         news.extend(str(each.message) for each in cautions if each.category is Caution)
         if replaced := _learns_task(sim):
             remove_network(sim)
