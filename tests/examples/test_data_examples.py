@@ -16,9 +16,8 @@ def test_the_digits_are_named_in_a_file_until_a_drawing_joins_them(tmp_path):
 
 @pytest.mark.parametrize("classes", ["[]", "[11]", "7", '[["1"]]'])
 def test_a_file_that_names_no_digits_is_refused(tmp_path, classes):
-    (path := tmp_path / "bad.net").write_text(
-        f'format = 2\n[training]\nsamples = {{kind = "digits", classes = {classes}}}'
-    )
+    empty = "format = 2\n[network]\nneurons = []\nlinks = []\n"
+    (path := tmp_path / "bad.net").write_text(f'{empty}[training]\nsamples = {{kind = "digits", classes = {classes}}}')
     with pytest.raises(simgui.SimguiError, match="digits from 0 to 9"):
         simgui.load(path)
 
