@@ -32,9 +32,11 @@ class Cautions:
         return Cautions, (self._model,)
 
     def texts(self) -> list[str]:
-        tables = self._model.tables
-        columns = [(name, column) for name, table in tables.items() for column in _nested_fields(table.schema)]
-        return [text for table, column in columns for text in self._of_column(table, column)]
+        model = self._model
+        shared = model.run.dt, model.neurons.stamp("name", "group"), model.groups.stamp("name")
+        tables = [(name, table) for name, table in model.tables.items() if len(table)]
+        columns = [(name, column) for name, table in tables for column in _nested_fields(table.schema)]
+        return [text for table, column in columns for text in self._of_column(table, column, shared)]
 
     def warn(self) -> None:
         """Raise, as a `Caution` warning, each that has not been raised yet."""
@@ -47,17 +49,12 @@ class Cautions:
                 warnings.warn(text, Caution, stacklevel=3)
         self._checked = edition
 
-    def _of_column(self, name: str, column: str) -> list[str]:
+    def _of_column(self, name: str, column: str, shared: Hashable) -> list[str]:
         model, table = self._model, self._model.tables[name]
-        key: tuple[Hashable, ...] = (
-            model.run.dt,
-            table.stamp(column),
-            model.neurons.stamp("name", "group"),
-            model.groups.stamp("name"),
-        )
+        key: tuple[Hashable, ...] = shared, table.stamp(column)
         key += (model.episode.structure, model.creatures.structure) if column in _ONLY_INFORMATIVE else ()
         if (found := self._found.get((name, column))) is None or found[0] != key:
-            found = self._found[name, column] = key, _gathered(model, name, column) if len(table) else []
+            found = self._found[name, column] = key, _gathered(model, name, column)
         return found[1]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from simgui.model.columns import Column
+from simgui.rules.kernel_tools import address_of
 from simgui.rules.operators import Call, access_of, arrays_in
 
 
@@ -16,7 +17,7 @@ class Checkpoint:
         for call in calls:
             for place in access_of(call).lasting:
                 for array in arrays_in(call[1][place]):
-                    owner, start = _owner(array), array.ctypes.data
+                    owner, start = _owner(array), address_of(array)
                     _, low, high = stretches.get(id(owner), (owner, start, start))
                     stretches[id(owner)] = owner, min(low, start), max(high, start + array.nbytes)
         self._views = [_bytes_of(*stretch) for stretch in stretches.values()]
@@ -37,4 +38,5 @@ def _owner(array: Column) -> Column:
 
 def _bytes_of(owner: Column, low: int, high: int) -> memoryview:
     """Copying between memory views costs a third of what it does between small arrays."""
-    return np.asarray(owner).ravel("K").view(np.uint8)[low - owner.ctypes.data : high - owner.ctypes.data].data
+    first = address_of(owner)
+    return np.asarray(owner).ravel("K").view(np.uint8)[low - first : high - first].data

@@ -189,7 +189,7 @@ class Engine:
     def _lower(self, taps: Sequence[AnyTap]) -> Lowered:
         model, self._loaded = self.model, None
         require_plugins(model)
-        layout = self.cached("layout", lambda: (model.neurons.structure, model.groups.structure), lambda: Layout(model))
+        layout = self.cached("layout", lambda: Layout.key(model), lambda: Layout(model))
         arrangement = model.neurons.stamp(), layout.stage_of.tobytes(), layout.spiking.tobytes()
         links = self.cached("links", lambda: (arrangement, model.links.structure), lambda: link_bundles(model, layout))
         return Lowered(self, layout, links, taps)

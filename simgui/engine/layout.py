@@ -16,8 +16,9 @@ class Layout:
     def __init__(self, model: Model) -> None:
         neurons, groups = model.neurons, model.groups
         rules, which = distinct(neurons["rule"])
-        kinds, kind = np.unique(np.array([rule.kernel_key() for rule in rules], str), return_inverse=True)
-        kind = kind[which]
+        keys = [rule.kernel_key() for rule in rules]
+        kinds = {key: place for place, key in enumerate(sorted(set(keys)))}
+        kind = np.array([kinds[key] for key in keys], np.int64)[which]
         spiking = np.array([rule.spikes for rule in rules], bool)[which]
         member = neurons["group"] != NOBODY
         stage = neurons["stage"].copy()
@@ -34,3 +35,7 @@ class Layout:
         """Stretches with one stage, group and kind of rule."""
         group_of = neurons["group"]
         self.groups = {int(group_of[span.start]): span for span in spans(group_of) if group_of[span.start] != NOBODY}
+
+    @staticmethod
+    def key(model: Model) -> object:
+        return model.neurons.stamp("rule", "group", "stage"), model.groups.structure

@@ -15,7 +15,7 @@ import numpy as np
 from simgui.engine.lanes import Fork, flattened
 from simgui.engine.threads import Team
 from simgui.model.columns import Ids
-from simgui.rules.kernel_tools import HALT, STEP
+from simgui.rules.kernel_tools import HALT, STEP, address_of
 from simgui.rules.operators import Call, Kernel, access_of, is_python
 
 Signature = tuple[Any, ...]
@@ -65,10 +65,8 @@ class Program:
         self._table: Ids | None = None
 
     def uncompiled(self) -> list[Variant]:
-        own = [
-            each for each in dict.fromkeys([_LOOP, *self._variants]) if not (each in _addresses or is_python(each[0]))
-        ]
-        return own + (self._finish.uncompiled() if self._finish else [])
+        own = [each for each in (_LOOP, *self._variants) if not (each in _addresses or is_python(each[0]))]
+        return [*dict.fromkeys(own)] + (self._finish.uncompiled() if self._finish else [])
 
     def finish(self, step: int, interpreted: bool) -> None:
         """Make the calls that follow a run, as a part of its last step."""
@@ -84,13 +82,11 @@ class Program:
 
         if self._table is None:
             compile_variants(self.uncompiled())
-            starts = self._words.ctypes.data + 8 * self._offsets
-            self._table = np.column_stack(
-                (np.array([_addresses.get(each, 0) for each in self._variants], np.int64), starts)
-            )
+            entries = [_addresses.get(each, 0) for each in self._variants]
+            self._table = np.array([entries, address_of(self._words) + 8 * self._offsets], np.int64).T.copy()
         if self.calls_back:
             return self._run_pieces(self._pieces, steps)
-        shared = self._table.reshape(-1, 2), self._forks, self._team.signals
+        shared = self._table, self._forks, self._team.signals
         if not len(self._forks):
             return compiler.loop(*shared, self.clock, steps)
         return self._team.run(
@@ -99,17 +95,17 @@ class Program:
 
     @cached_property
     def _pieces(self) -> list[Callable[[], None]]:
-        """One step: each stretch of compiled calls as a loop of one turn, and the Python calls between them."""
+        """One step: each stretch of compiled calls as one, and the Python calls between them."""
         from simgui.engine import compiler
 
         assert self._table is not None
-        pieces, rest = list[Callable[[], None]](), (self._forks, self._team.signals, np.zeros_like(self.clock), 1)
+        pieces = list[Callable[[], None]]()
         for python, stretch in itertools.groupby(range(len(self._calls)), lambda row: is_python(self._calls[row][0])):
             rows = list(stretch)
             if python:
                 pieces += [partial(self._calls[row][0], *self._calls[row][1]) for row in rows]
             else:
-                pieces.append(partial(compiler.loop, self._table[rows], *rest))
+                pieces.append(partial(compiler.make_calls, self._table[rows]))
         return pieces
 
     @cached_property
@@ -161,8 +157,8 @@ def _packed(args: tuple[Any, ...], words: list[int]) -> Signature:
         if isinstance(arg, tuple):
             signature.append(_packed(arg, words))
             continue
-        array = np.asanyarray(arg)
+        array = np.asarray(arg)  # a record array is slow to give its attributes
         assert array.flags.c_contiguous
-        words += [array.ctypes.data, *array.shape] if array.ndim else [array.view(np.int64).item()]
+        words += [address_of(array), *array.shape] if array.ndim else [array.view(np.int64).item()]
         signature.append((array.dtype, array.ndim))
     return tuple(signature)

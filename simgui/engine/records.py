@@ -16,12 +16,17 @@ Records = Any
 
 def records(**columns: Any) -> Records:
     arrays = [np.asarray(column) for column in columns.values()]
-    result = np.empty(
-        len(arrays[0]), [(name, array.dtype, array.shape[1:]) for name, array in zip(columns, arrays, strict=True)]
-    )
+    fields = tuple((name, array.dtype, array.shape[1:]) for name, array in zip(columns, arrays, strict=True))
+    result = np.empty(len(arrays[0]), _record_type(fields))
     for name, array in zip(columns, arrays, strict=True):
         result[name] = array
     return result.view(np.recarray)
+
+
+@functools.lru_cache(1024)
+def _record_type(fields: tuple[Any, ...]) -> np.dtype:
+    """Shared, since a dtype takes long to make, to hash and to compare with an equal one."""
+    return np.dtype((np.record, list(fields)))
 
 
 def parameters(schema: type[Spec], specs: Sequence[Any], **extra: Any) -> Records:
@@ -29,8 +34,8 @@ def parameters(schema: type[Spec], specs: Sequence[Any], **extra: Any) -> Record
     columns = {
         name: np.array([read(getattr(spec, name)) for spec in specs], dtype) for name, dtype, read in _numeric(schema)
     }
-    columns |= extra
-    return records(**{name: np.full(len(specs), own) if np.isscalar(own) else own for name, own in columns.items()})
+    columns |= {name: np.full(len(specs), own) if np.isscalar(own) else own for name, own in extra.items()}
+    return records(**columns)
 
 
 def constants(rules: Sequence[RateRule | SpikingRule], dt: float) -> dict[str, Floats]:
@@ -54,5 +59,5 @@ def _numeric(schema: type[Spec]) -> list[tuple[str, Any, Callable[[Any], Any]]]:
 
 def spans(key: Ids) -> list[slice]:
     """The stretches over which `key` stays the same."""
-    edges = [0, *(np.flatnonzero(key[1:] != key[:-1]) + 1).tolist(), len(key)]
+    edges = [0, *((key[1:] != key[:-1]).nonzero()[0] + 1).tolist(), len(key)]
     return [slice(*pair) for pair in itertools.pairwise(edges)] if len(key) else []

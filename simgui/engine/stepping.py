@@ -40,6 +40,11 @@ def serve(table: Ids, forks: Ids, signals: Ids, lane: int, run: int) -> None:
             _attempt(table, forks, signals, lane, ticket)
 
 
+def make_calls(table: Ids) -> None:
+    """A part of a step, for a loop in Python."""
+    _call(table, 0, len(table))
+
+
 def _attempt(table: Ids, forks: Ids, signals: Ids, lane: int, ticket: int) -> None:
     claimed = LANES + 2 * lane * LINE
     if atomic_load(signals, claimed) < ticket and atomic_maximum(signals, claimed, ticket) < ticket:

@@ -48,8 +48,10 @@ def deliver(rows: Ids, sets: Column, in_order: int, readings: Floats, activation
 
 def _leading_run(fit: Column, *indices: Ids) -> int:
     """For how long, from the start, all are `fit` and each list of indices counts up by one."""
-    steady = np.logical_and.reduce([fit, *(each - each[:1] == np.arange(len(each)) for each in indices)])
-    return int(np.append(steady, False).argmin())
+    steady, counting = fit, np.arange(len(fit))
+    for each in indices:
+        steady = steady & (each - counting == each[:1])
+    return len(steady) if steady.all() else int(steady.argmin())
 
 
 @operator(writes="totals", scratch="levels")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from simgui.errors import InvalidValue, SimguiError
-from simgui.model.columns import distinct
+from simgui.model.columns import Column, distinct
 from simgui.model.model import Model
 from simgui.rules import RateRule, SpikingRule
 from simgui.spec import Choice, Missing, Spec, nested_spec, param
@@ -82,10 +82,14 @@ def _stand_in(family: type[Choice], need: Need) -> type:
 
 
 def _in_tables(model: Model) -> Iterator[Spec]:
-    for table in model.tables.values():
-        for name in _nested(table.schema) if len(table) else ():
-            for spec in distinct(table[name])[0]:
-                yield from _within(spec)
+    for name, table in model.tables.items():
+        for column in _nested(table.schema) if len(table) else ():
+            look = functools.partial(_in_column, table[column])
+            yield from model.cached(f"choices in {name}.{column}", table.stamp(column), look)
+
+
+def _in_column(column: Column) -> list[Spec]:
+    return [choice for spec in distinct(column)[0] for choice in _within(spec)]
 
 
 def _choices(model: Model) -> Iterator[Spec]:

@@ -128,7 +128,10 @@ class Table:
 
     def stamp(self, *columns: str) -> int:
         """A number that changes when rows come, go or move, and when an edit writes one of `columns`."""
-        return max(self._stamps[column] for column in ("id", *columns))
+        latest = self._stamps["id"]
+        for column in columns:  # several times quicker than a generator
+            latest = max(latest, self._stamps[column])
+        return latest
 
     def has(self, ids: Ids) -> Column:
         known = (ids >= 0) & (ids < self._next_id)

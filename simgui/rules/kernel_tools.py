@@ -1,5 +1,6 @@
 """Plain functions for kernels to call, and arrays that suit them."""
 
+import ctypes
 import math
 from typing import Any
 
@@ -19,12 +20,20 @@ _GOLDEN, _MIX_1, _MIX_2 = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBF58476D1CE
 _11, _27, _30, _31, _255 = (np.uint64(number) for number in (11, 27, 30, 31, 255))
 
 
+def address_of(array: np.ndarray) -> int:
+    """Where its first item is. Lowering asks for hundreds, and `array.ctypes` takes several times as long."""
+    try:
+        return ctypes.addressof(ctypes.c_char.from_buffer(array))
+    except TypeError, ValueError:  # it is empty, read-only or strided
+        return array.ctypes.data
+
+
 def aligned(size: int, fill: int | None = 0, dtype: Any = float) -> Any:
     """It starts on a cache line, so that no vector load or store straddles two. A `fill` of None leaves it unset."""
     padded = np.empty(size + 64, dtype)
     if fill is not None:
         padded.fill(fill)
-    return padded[-padded.ctypes.data % 64 // padded.itemsize :][:size]
+    return padded[-address_of(padded) % 64 // padded.itemsize :][:size]
 
 
 def aligned_copy(values: Any) -> Any:

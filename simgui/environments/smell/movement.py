@@ -1,6 +1,7 @@
 """How things move: creatures by their motors or the user's pushes, and objects by themselves."""
 
 import functools
+import itertools
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -174,7 +175,9 @@ class Motion:
         surveys, afterwards = senses.late_readings(context)
         # One call moves many creatures, but a late sensor reads just before its own creature's turn.
         starts = sorted({0, *surveys})
-        for row, some in zip(starts, np.split(drivers, np.searchsorted(drivers.row, starts[1:])), strict=True):
+        bounds = [*drivers["row"].searchsorted(starts).tolist(), len(drivers)]
+        for row, (first, stop) in zip(starts, itertools.pairwise(bounds), strict=True):
+            some = drivers[first:stop]
             context.close += [*surveys.get(row, ()), *[(act, (some, *moving))] * bool(len(some))]
         context.close += afterwards
         if len(rows := np.flatnonzero(objects["speed"])):

@@ -26,6 +26,9 @@ _FELT = ("bump", "food", *INNER)
 _CHUNK_WORK = 200_000_000
 _PAIRS_AT_ONCE = 500_000
 
+_Plan = tuple[Records, Records, tuple[Ids, Ids]]
+"""The sites and the rays that some sensors need, and each role's row and column in what those find."""
+
 
 def share(distance: Any, shape: int, near: Any, far: Any, peak: Any, steepness: Any) -> Any:
     """How much of a signature is smelt at a distance. It takes numbers or arrays."""
@@ -109,6 +112,7 @@ class Senses:
             return None if blind else row
 
         self.inputs = Inputs(model, owner)
+        self._plans: dict[bytes, _Plan] = {}
         given = model.objects["signature"], model.creatures["signature"]
         lengths = (len(signature) for column in given for signature in column)
         self.channels = max(
@@ -165,6 +169,25 @@ class Senses:
     ) -> tuple[dict[int, list[Call]], Call]:
         """By their first creature, the calls that serve the chosen sensors, and the call that reads what they find."""
         model, creatures, inputs = self._model, self._model.creatures, self.inputs
+        if (key := chosen.tobytes()) not in self._plans:
+            self._plans[key] = self._plan(chosen)
+        sites, rays, spots = self._plans[key]
+        found, timing = np.zeros((len(sites) + len(rays), self.channels + len(_FELT))), np.array([model.period, 0])
+        work = len(found) * (len(model.objects) + len(creatures) + len(model.walls) * bool(len(rays))) + 1
+        context.fillers.append((lambda first_step, _: timing.put(1, first_step), max(1, _CHUNK_WORK // work)))
+        states = creatures["heading"], *map(creatures.state, ("bump", "bump_side", "reward")), creatures["energy"]
+        calls: dict[int, list[Call]] = {}
+        for kernel, places, given, results in (
+            (survey, sites, (self._scene.arrays, self._signatures, states), found),
+            (look, rays, (creatures["heading"], self._scene.arrays), found[len(sites) :]),
+        ):
+            for span in spans(places.creature * by_creature):
+                arguments = places[span], *given, timing, context.clock, results[span]
+                calls.setdefault(int(places.creature[span.start]), []).append((kernel, arguments))
+        return calls, inputs.reading(context, chosen, spots, found, into)
+
+    def _plan(self, chosen: Column) -> _Plan:
+        creatures, inputs = self._model.creatures, self.inputs
         used = np.unique(inputs.role_of[chosen[inputs.places]]).tolist()
         wanted = {each: (int(inputs.owners[each]), inputs.roles[each]) for each in used}
         owners = {row: creatures.record(creatures["id"][row]) for row in {row for row, _ in wanted.values()}}
@@ -176,28 +199,11 @@ class Senses:
         rows, angles, reaches = np.array(spots, float).reshape(-1, 3).T
         inner = int(any(role.senses in INNER for _, role in wanted.values()))
         sites = records(creature=rows.astype(np.int64), angle=angles, reach=reaches, inner=inner)
-        found, timing = np.zeros((len(sites) + len(rays), self.channels + len(_FELT))), np.array([model.period, 0])
-        work = len(found) * (len(model.objects) + len(creatures) + len(model.walls) * bool(rays)) + 1
-        context.fillers.append((lambda first_step, _: timing.put(1, first_step), max(1, _CHUNK_WORK // work)))
-        states = creatures["heading"], *map(creatures.state, ("bump", "bump_side", "reward")), creatures["energy"]
-        calls: dict[int, list[Call]] = {}
-        for kernel, places, given, results in (
-            (survey, sites, (self._scene.arrays, self._signatures, states), found),
-            (
-                look,
-                ray_records(rays, creatures["eyes"]),
-                (creatures["heading"], self._scene.arrays),
-                found[len(sites) :],
-            ),
-        ):
-            for span in spans(places.creature * by_creature):
-                arguments = places[span], *given, timing, context.clock, results[span]
-                calls.setdefault(int(places.creature[span.start]), []).append((kernel, arguments))
         row_of, site_of = {place: row for row, place in enumerate([*spots, *rays])}, np.zeros(len(inputs.roles), int)
         for each, place in (*spot_of.items(), *ray_of.items()):
             site_of[each] = row_of[place]
         columns = np.array(list(map(self._column, inputs.roles)), np.int64)
-        return calls, inputs.reading(context, chosen, (site_of, columns), found, into)
+        return sites, ray_records(rays, creatures["eyes"]), (site_of, columns)
 
     def _column(self, role: Probe) -> int:
         """Where a sensor's value is in the row of its site or ray."""
