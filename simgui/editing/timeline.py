@@ -168,8 +168,11 @@ class Timeline:
 
     def follow_edits(self) -> None:
         """Log what has been edited. In the past, that starts a branch."""
-        edits = list(_singly(self.sim.history.take_journal()))
+        journal = self.sim.history.take_journal()
         self._follow_training()
+        if not journal:
+            return
+        edits = list(_singly(journal))
         if retime := next((edit for edit in edits if isinstance(edit, Retime)), None):
             if self._checkpoints and retime.left_at < self._end:
                 self.lineage.fork(retime.left_at)

@@ -1,6 +1,7 @@
 """Keeps a program in step with its model, and runs it in chunks that can be taken back."""
 
 from collections.abc import Callable, Sequence
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from simgui.model.snapshot import SETTINGS
 from simgui.rules.kernel_tools import HALT, STEP
 
 _NOTHING_IN_TRANSIT = DelayBuffer()
+_settings_of = attrgetter(*SETTINGS)
 
 
 class Engine:
@@ -92,7 +94,7 @@ class Engine:
         try:
             while model.step < end:
                 self._run_chunk(lowered, min(end - model.step, lowered.chunk))
-                if lowered.program.clock[HALT] & STOPPED:
+                if lowered.program.ticks[HALT] & STOPPED:
                     self.stopped = True
                     break
         finally:
@@ -101,7 +103,7 @@ class Engine:
             self._loaded = (lowered, model.transit, model.step)
 
     def _run_chunk(self, lowered: Lowered, steps: int) -> None:
-        model, clock, start = self.model, lowered.program.clock, self.model.step
+        model, clock, start = self.model, lowered.program.ticks, self.model.step
         lowered.checkpoint.save()
         for fill in lowered.fillers:
             fill(start, steps)
@@ -111,12 +113,12 @@ class Engine:
                 finite = self._attempt(lowered, steps)
             except BaseException:
                 if lowered.program.calls_back:  # take back the half of a step
-                    self._attempt_again(lowered, int(clock[STEP]) - start)
+                    self._attempt_again(lowered, clock[STEP] - start)
                 raise
             if not finite:
                 raise self._last_finite_step(lowered)
         finally:
-            model.step = int(clock[STEP])
+            model.step = clock[STEP]
             if model.step > start:
                 model.transit = lowered.transit() if lowered.delayed else _NOTHING_IN_TRANSIT
                 for tap in lowered.taps:
@@ -125,7 +127,7 @@ class Engine:
     def _attempt(self, lowered: Lowered, steps: int) -> bool:
         """Returns whether all stayed finite."""
         lowered.program.run(self.model.step, steps, self.interpreted)
-        return not lowered.program.clock[HALT] & DIVERGED and lowered.finite()
+        return not lowered.program.ticks[HALT] & DIVERGED and lowered.finite()
 
     def _attempt_again(self, lowered: Lowered, steps: int) -> bool:
         """From the start of the chunk."""
@@ -139,7 +141,7 @@ class Engine:
         """Go back to it, by bisection. Returns the error that says what happens in the next."""
         model = self.model
 
-        good, bad, (culprit, remedy) = 0, int(lowered.program.clock[STEP]) - model.step, self._culprit()
+        good, bad, (culprit, remedy) = 0, lowered.program.ticks[STEP] - model.step, self._culprit()
         while bad - good > 1:
             if self._attempt_again(lowered, middle := (good + bad) // 2):
                 good = middle
@@ -164,23 +166,26 @@ class Engine:
         model = self.model
         return (
             [table.edition for table in model.tables.values()],
-            [getattr(model, name) for name in SETTINGS],
+            _settings_of(model),
             thread_count(),
             *taps,
         )
 
     def _key(self, taps: Sequence[AnyTap]) -> object:
         model = self.model
-        settings = [
-            value
-            for name, timeless in SETTINGS.items()
-            for field, value in vars(getattr(model, name)).items()
-            if field not in timeless and (name, field) != ("run", "seed")
-        ]
+
+        def settings() -> list[Any]:
+            return [
+                value
+                for name, timeless in SETTINGS.items()
+                for field, value in vars(getattr(model, name)).items()
+                if field not in timeless and (name, field) != ("run", "seed")
+            ]
+
         tables = [(table.structure, table.state_count) for table in model.tables.values()]
         return (
             tables,
-            settings,
+            model.cached("lowered settings", _settings_of(model), settings),
             [each.lowering_key(model) for each in model.episode["environment"]],
             thread_count(),
             *taps,

@@ -122,7 +122,7 @@ class Lowered:
         return self.seed == self._model.run.seed
 
     def finite(self) -> bool:
-        return all(np.isfinite(array).all() for array in self.checked)
+        return not self.checked or all(np.isfinite(array).all() for array in self.checked)
 
     def load_transit(self) -> None:
         for history in self._histories:

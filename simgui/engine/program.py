@@ -15,8 +15,9 @@ import numpy as np
 from simgui.engine.lanes import Fork, flattened
 from simgui.engine.threads import Team
 from simgui.model.columns import Ids
-from simgui.rules.kernel_tools import HALT, STEP, address_of
+from simgui.rules.kernel_tools import HALT, LAST, STEP, address_of
 from simgui.rules.operators import Call, Kernel, access_of, is_python
+lazy from simgui.engine import compiler  # Numba takes half a second to import
 
 Signature = tuple[Any, ...]
 """For each argument a dtype and a number of dimensions, or for a tuple of arrays a signature of its own."""
@@ -37,8 +38,6 @@ _LOOP: Variant = (_loop, ())
 
 def compile_variants(variants: Iterable[Variant]) -> None:
     """Safe on any thread: it touches no simulation."""
-    from simgui.engine import compiler  # Numba takes half a second to import
-
     for variant in variants:
         if variant not in _addresses:
             _addresses[variant] = compiler.compile_loop() if variant == _LOOP else compiler.compile_kernel(*variant)
@@ -48,7 +47,8 @@ class Program:
     """Holds the calls, and with them the arrays that the compiled code points into."""
 
     def __init__(self, calls: Sequence[Call | Fork], clock: Ids, finish: Sequence[Call] = ()) -> None:
-        self.clock = clock
+        self.clock, self.ticks = clock, clock.data
+        """The clock, and a view of it that Python reads and writes several times faster."""
         self._finish = Program(finish, clock) if finish else None
         self._calls = flattened(calls)
         self._variants: list[Variant] = []
@@ -75,10 +75,9 @@ class Program:
 
     def run(self, first: int, steps: int, interpreted: bool = False) -> None:
         """Make so many steps from step `first`, or fewer if a kernel halts the run."""
-        self.clock[:] = first, 0, first + steps - 1
+        self.ticks[STEP], self.ticks[HALT], self.ticks[LAST] = first, 0, first + steps - 1
         if interpreted:
             return self._interpret(steps)
-        from simgui.engine import compiler
 
         if self._table is None:
             compile_variants(self.uncompiled())
@@ -96,8 +95,6 @@ class Program:
     @cached_property
     def _pieces(self) -> list[Callable[[], None]]:
         """One step: each stretch of compiled calls as one, and the Python calls between them."""
-        from simgui.engine import compiler
-
         assert self._table is not None
         pieces = list[Callable[[], None]]()
         for python, stretch in itertools.groupby(range(len(self._calls)), lambda row: is_python(self._calls[row][0])):
@@ -124,7 +121,7 @@ class Program:
             self._run_pieces([partial(kernel, *args) for kernel, args in self._guarded_calls], steps)
 
     def _run_pieces(self, pieces: list[Callable[[], None]], steps: int) -> None:
-        clock = self.clock.data
+        clock = self.ticks
         for _ in range(steps):
             for piece in pieces:
                 piece()

@@ -15,6 +15,8 @@ Floats = NDArray[np.float64]
 Ids = NDArray[np.int64]
 
 _DTYPES: dict[Any, Any] = {float: np.float64, int: np.int64, bool: np.bool_}
+_FEW_RUNS = 8
+"""Looking at so many stretches of a column one by one is quicker than sorting them."""
 
 
 def dtype_of(schema: type[Spec], name: str) -> Any:
@@ -38,15 +40,19 @@ def distinct(column: Column) -> tuple[list[Any], Ids]:
         return column.tolist(), np.zeros(len(column), np.int64)
     # Rows mostly share their objects, so compare addresses first and values only once per object.
     addresses = np.frombuffer(column.tobytes(), np.intp)
-    starts = np.flatnonzero(np.concatenate(([True], addresses[1:] != addresses[:-1])))
-    if len(starts) == 1:
+    if not len(changes := (addresses[1:] != addresses[:-1]).nonzero()[0]):
         return [column[0]], np.zeros(len(column), np.int64)
-    _, first, inverse = np.unique(addresses[starts], return_index=True, return_inverse=True)
+    edges = np.concatenate(([0], changes + 1, [len(column)]))
+    starts = edges[:-1]
+    if len(starts) > _FEW_RUNS:
+        _, first, inverse = np.unique(addresses[starts], return_index=True, return_inverse=True)
+    else:
+        first = inverse = np.arange(len(starts))
     positions: dict[Any, int] = {}
     codes = np.empty(len(first), np.int64)
-    for index in np.argsort(first).tolist():
+    for index in first.argsort().tolist():
         codes[index] = positions.setdefault(column[starts[first[index]]], len(positions))
-    return list(positions), np.repeat(codes[inverse], np.diff(starts, append=len(column)))
+    return list(positions), codes[inverse].repeat(edges[1:] - starts)
 
 
 def mapped(column: Column, function: Callable[[Any], Any], dtype: Any = object) -> Column:

@@ -136,12 +136,12 @@ def creature_insertion(model: Model) -> Insert:
 
 
 def _nbytes(columns: Columns) -> int:
-    bulk = [
-        column for column in columns.values() if column.dtype == object and len(column) and hasattr(column[0], "nbytes")
-    ]
-    return sum(column.nbytes for column in columns.values()) + sum(
-        getattr(value, "nbytes", 0) for column in bulk for value in column
-    )
+    total = 0
+    for column in columns.values():
+        total += column.nbytes
+        if column.dtype.hasobject and len(column) and hasattr(column[0], "nbytes"):
+            total += sum(getattr(value, "nbytes", 0) for value in column)
+    return total
 
 
 def _require_references(model: Model, table: str, columns: Columns) -> None:

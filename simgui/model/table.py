@@ -82,7 +82,7 @@ class Table:
 
     @property
     def state_columns(self) -> list[str]:
-        return sorted(column for column in self._data if column.startswith(STATE))
+        return [column for column in self.extra_columns if column.startswith(STATE)] if self.state_count else []
 
     @property
     def extra_columns(self) -> list[str]:

@@ -85,7 +85,8 @@ class EpisodeLog:
         self._forget_after(start)
         if self._count + len(found) > len(self._rows):
             kept = self._rows[: self._count][-MAX_EPISODES:]
-            self._rows, self._count = np.resize(kept, 2 * (len(kept) + len(found))), len(kept)
+            self._rows, self._count = np.zeros(2 * (len(kept) + len(found)), _EPISODE), len(kept)
+            self._rows[: len(kept)] = kept
         self._rows[self._count :][: len(found)] = found.view(_EPISODE).ravel()
         self._count += len(found)
 

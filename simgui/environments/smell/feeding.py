@@ -40,19 +40,20 @@ def _touched(table: int, c: int, creatures: Any, body: Any, menu: Any, index: Bo
 
 
 @operator(writes="bodies states tally", scratch="index")
-def feed(foods: Records, menu: Any, bodies: Any, index: Any, states: Any, tally: Any, period: int, clock: Ids) -> None:
+def feed(foods: Records, menu: Any, bodies: Any, index: Any, states: Any, tally: Any, timing: Any) -> None:
     """Each creature takes a bite of the oldest food that it touches. The first one's reward is the episode's."""
+    period, clock, moved = timing
     if (clock[STEP] + 1) % period:
         return
     eaten, reward, last_reward, total = tally
-    for f in range(len(foods)):
-        table, row = foods[f].table, foods[f].row
-        if (bodies[1][3][row] if table else bodies[0][3][row]) > 0.0:
-            (_, xs, ys, gone), (_, start_x, start_y) = bodies[table], states[table]
-            gone[row] -= 1.0
-            if gone[row] <= 0.0:
-                gone[row], xs[row], ys[row] = 0.0, start_x[row], start_y[row]
-    if index[1].shape[1] > 1:  # objects have drifted and come back
+    for table in range(2):
+        (_, xs, ys, gone), (_, start_x, start_y) = bodies[table], states[table]
+        for row in range(len(gone)):
+            if gone[row] > 0.0:
+                gone[row] -= 1.0
+                if gone[row] <= 0.0:
+                    gone[row], xs[row], ys[row], moved = 0.0, start_x[row], start_y[row], 1
+    if moved and index[1].shape[1] > 1:  # objects have drifted or come back
         refile(bodies, index)
     away = bodies[CREATURES][3]
     for c in range(len(away)):
@@ -115,7 +116,8 @@ def lower_feeding(context: Context, scene: Scene) -> None:
     menu = places, edible, diet_of.astype(np.int64)
     states = tuple((table.state("bitten"), table["start_x"], table["start_y"]) for table in tables)
     tally = creatures["eaten"], reward, model.episode["reward"], model.episode["total"]
-    context.close.append((feed, (foods, menu, scene.bodies, scene.index, states, tally, model.period, context.clock)))
+    timing = model.period, context.clock, int(model.objects["speed"].any())
+    context.close.append((feed, (foods, menu, scene.bodies, scene.index, states, tally, timing)))
 
 
 def _kinds_in(diet: str) -> list[str]:
