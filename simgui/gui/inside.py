@@ -8,9 +8,9 @@ from simgui import inside
 from simgui.editing.network import Neurons
 from simgui.gui.shell.actions import Action
 from simgui.gui.shell.waiting import long_edit
-from simgui.inside.plots import DecisionRegions
 from simgui.training.circuit import Circuit
 from simgui.wording import counted
+lazy from simgui.inside.plots import DecisionRegions  # or its kinds would come first in the Plot menu
 
 if TYPE_CHECKING:
     from simgui.gui.shell.window import Window

@@ -19,8 +19,9 @@ from simgui.rules.layers import Array
 from simgui.simulation import Simulation
 from simgui.spec import Spec, param
 from simgui.training.circuit import Circuit, Untrainable
-from simgui.training.data import TableData
+from simgui.training.data import TableData, task_group
 from simgui.training.network import Network
+from simgui.training.sample_data import data_of
 
 _MARGIN, _MOST_ROWS, _MOVES, _WORK = 0.15, 2000, 20, 2_000_000_000
 MAX_UNITS = 1000
@@ -70,13 +71,13 @@ def regions_of(sim: Simulation, layer: Any, resolution: int, parameters: Array |
         circuit = None
     ids = Neurons.of(sim, layer).ids if layer is not None else circuit.outputs if circuit else far_end(sim)
     if not 0 < len(ids) <= MAX_UNITS:
-        raise InvalidValue("layer", f"should have from 1 to {MAX_UNITS:,} neurons")
+        raise InvalidValue("", f"decision regions can be drawn for 1 to {MAX_UNITS:,} neurons, and not {len(ids):,}")
     if circuit and not np.isin(ids, np.concatenate([tier.ids for tier in circuit.tiers[1:]])).all():
         circuit = None
     inputs = circuit.inputs if circuit else _inputs_of(sim, ids)
     if len(inputs) != 2:
         remedy = "; choose two with Use as Inputs for Training" * (
-            len(inputs) > 2 and not sim.model.training.has_examples
+            len(inputs) > 2 and not (sim.model.training.has_examples or task_group(sim))
         )
         raise InvalidValue("", f"decision regions need a network with two inputs, and this has {len(inputs):,}{remedy}")
     table = _table(sim, circuit.outputs if circuit else ids)
@@ -84,7 +85,8 @@ def regions_of(sim: Simulation, layer: Any, resolution: int, parameters: Array |
     margin = _MARGIN * np.where(high > low, high - low, 1)
     x, y = np.linspace(low - margin, high + margin, resolution).T
     grid = np.stack(np.meshgrid(x, y), axis=2).reshape(-1, 2)
-    if circuit and not (network := Network(circuit, table.scaling if table else None)).stateful:
+    if circuit and not circuit.liquid:
+        network = Network(circuit, None if parameters is None else data_of(circuit).scaling)
         if parameters is not None and parameters.shape == network.parameters.shape:
             network.parameters[:] = parameters
         values = _computed(network, ids, grid)
@@ -141,12 +143,12 @@ def _table(sim: Simulation, outputs: Ids) -> TableData | None:
 
 
 def _computed(network: Network, ids: Ids, grid: Floats) -> Floats:
-    parts = []
-    for part in np.array_split(grid, -(-len(grid) // network.trials_at_once(1))):
+    parts, steps = [], _MOVES if network.stateful else 1
+    for part in np.array_split(grid, -(-len(grid) // network.trials_at_once(steps))):
         report()
         with np.errstate(all="ignore"):
-            network.forward(part[None])
-        parts.append(network.activations(ids)[0].astype(float))
+            network.forward(np.tile(part, (steps, 1, 1)))
+        parts.append(network.activations(ids)[steps // 2 :].mean(axis=0, dtype=float))
     return np.concatenate(parts)
 
 

@@ -64,9 +64,17 @@ def test_threshold_neurons_have_regions_too_and_are_left_alone():
     assert before == (sim.history.position, sim.neurons.activation.tolist())
 
 
-def test_regions_follow_a_trainer_before_it_hands_back():
-    sim = on_points()
-    plot, trainer = sim.plots.add("decision-regions", resolution=9), training.Trainer(sim, steps=30)
+def on_pairs_of_series():
+    sim = simgui.Simulation(seed=1)
+    simgui.use_sequences(sim, 10 * POINTS.reshape(10, 6, 2), POINTS[:, 0].reshape(10, 6))
+    simgui.build_network(sim, kind="recurrent", units=3)
+    return sim
+
+
+@pytest.mark.parametrize("make", [on_points, on_pairs_of_series])
+def test_regions_follow_a_trainer_before_it_hands_back(make):
+    sim = make()
+    plot, trainer = sim.plots.add("decision-regions", resolution=9), training.Trainer(sim, steps=200)
     before, state = plot.numbers().values, plot.depends()
     inside.follow(sim, trainer)
     trainer.run()
@@ -76,6 +84,17 @@ def test_regions_follow_a_trainer_before_it_hands_back():
     assert (plot.numbers().values == before).all()
     trainer.apply(sim)
     assert plot.numbers().values == pytest.approx(live, abs=1e-5)
+
+
+def test_regions_follow_a_learning_rule_during_a_run():
+    sim = simgui.Simulation()
+    inputs = [sim.add_neuron(rule=rules.Linear(), clamped=True, activation=level) for level in (1, 0)]
+    sim.connect(inputs, sim.add_neuron(rule=rules.Linear()), 0.1, learning=rules.Hebbian())
+    plot = sim.plots.add("decision-regions", resolution=3)
+    before, state = plot.chart().image.values, plot.depends()
+    sim.run(5)
+    assert plot.depends() != state
+    assert plot.chart().image.values[1, 2] > before[1, 2] > 0
 
 
 def test_tree_and_matrix_compare_the_mean_states():
