@@ -17,7 +17,7 @@ SPIRALS = [
     "Make the hidden layer 2 units, forget the training, and train again. Two lines cannot part the spirals.",
 ]
 WORDS = [
-    "A recurrent network finds nouns and verbs from nothing but the order of words, as in Elman's experiment of 1990.",
+    "A recurrent network finds kinds of noun and verb from the order of words alone, as in Elman's experiment of 1990.",
     "It reads 1,200 sentences such as “otter nibbles plum”, a word at a time, and guesses each next word. No one tells "
     "it what any word means.",
     "Look at the Cluster Tree tab, which joins the words whose hidden states are most alike. Untrained, it is a "
@@ -29,7 +29,7 @@ WORDS = [
 FLIP_FLOP = [
     "A recurrent network learns to hold three bits, and does it with eight attractors.",
     "Each input now and then gives a pulse of 1 or -1. Its output must hold that value until the next pulse.",
-    "Choose Gauge > Look Inside > Find Fixed Points. Untrained, the network has no eight states to rest in.",
+    "Choose Gauge > Look Inside > Find Fixed Points. Untrained, the network has hardly a state to rest in.",
     "Press Train, and find the fixed points again. Eight are stable, and they stand at the corners of a cube, one for "
     "each pattern of three bits. Point at one to see its outputs. Between them lie saddles, which a pulse must push "
     "the state across. Sussillo and Barak showed this in 2013.",
@@ -41,7 +41,7 @@ CONTEXT = [
     "Press Train. It comes within five points of the ideal observer, and no weight changes its sign: in the Weight "
     "Matrix each row is all red or all blue.",
     "Choose Gauge > Look Inside > Gauge the Examples. The trials part by their answer. The Cluster Tree "
-    "compares those four kinds of trial. Find Fixed Points marks where the state can rest under each cue.",
+    "compares each answer under each cue. Find Fixed Points marks where the state can rest under either cue.",
 ]
 
 
@@ -82,6 +82,7 @@ def flip_flop() -> Simulation:
     latest = np.maximum.accumulate(pulsed * np.arange(shape[1])[:, None], axis=1)
     simgui.use_sequences(sim, pulses, np.take_along_axis(pulses, latest, axis=1))
     simgui.build_network(sim, kind="recurrent", units=24)
+    sim.training.recipe = Recipe(steps=2000, rate=0.01, batch=16)
     sim.gauge.neurons = sim["hidden"]
     sim.gauge.set(on=True, method="pca")
     return sim

@@ -33,7 +33,7 @@ def test_word_classes_become_branches():
         words, linkage = inside.cluster_tree(sim)
         return [{words[leaf] for leaf in node.pre_order()} for node in hierarchy.to_tree(linkage, rd=True)[1]]
 
-    classes = [set(words) for name, words in WORD_CLASSES.items() if name not in ("food", "thing", "resting")]
+    classes = [set(words) for name, words in WORD_CLASSES.items() if name not in ("food", "thing")]
     classes.append({*WORD_CLASSES["food"], *WORD_CLASSES["thing"]})
     sim = simgui.load("word-classes")
     assert not any(words in branches() for words in classes)
