@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterator
 
 import numpy as np
 
+from simgui.editing.weights import weight_cautions
 from simgui.errors import Caution
 from simgui.model import Model
 from simgui.model.columns import distinct
@@ -36,7 +37,10 @@ class Cautions:
         shared = model.run.dt, model.neurons.stamp("name", "group"), model.groups.stamp("name")
         tables = [(name, table) for name, table in model.tables.items() if len(table)]
         columns = [(name, column) for name, table in tables for column in _nested_fields(table.schema)]
-        return [text for table, column in columns for text in self._of_column(table, column, shared)]
+        texts = [text for table, column in columns for text in self._of_column(table, column, shared)]
+        return texts + [
+            text for name, table in tables if "port" in table.fields for text in self._of_weights(name, shared)
+        ]
 
     def warn(self) -> None:
         """Raise, as a `Caution` warning, each that has not been raised yet."""
@@ -48,6 +52,16 @@ class Cautions:
                 self._raised.add(text)
                 warnings.warn(text, Caution, stacklevel=3)
         self._checked = edition
+
+    def _of_weights(self, name: str, shared: Hashable) -> list[str]:
+        model, table = self._model, self._model.tables[name]
+        key = table.edition, model.neurons.stamp("rule"), shared
+        if (found := self._found.get((name, "weight"))) is None or found[0] != key:
+            texts = [
+                f"{_subject(model, name, ids)}, weight: {text}" for ids, text in weight_cautions(model, name, table.ids)
+            ]
+            found = self._found[name, "weight"] = key, texts
+        return found[1]
 
     def _of_column(self, name: str, column: str, shared: Hashable) -> list[str]:
         model, table = self._model, self._model.tables[name]

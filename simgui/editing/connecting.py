@@ -30,7 +30,7 @@ from simgui.editing.projections import (
     sliceable,
     weighted,
 )
-from simgui.editing.weights import weight_scale
+from simgui.editing.weights import scale_of
 from simgui.errors import InvalidValue, NotFound, suggest
 from simgui.model.edits import insertion
 from simgui.model.matrix import Matrix, SparseIndex
@@ -201,7 +201,7 @@ def _usual_weight(sim: Simulation, sources: Neurons, targets: Neurons, fan_in: f
     spikes, rules = bool(sources.spiking.all()), rules_of(targets)
     jumps, port, synapse = spikes and not fields.get("synapse"), fields.get("port"), fields.get("synapse_model")
     synapse, port = synapse if isinstance(synapse, SynapseModel) else None, port if isinstance(port, str) else ""
-    if (size := weight_scale(synapse, port, jumps, rules).size) != weight_scale(None, "", jumps, rules).size:
+    if (size := scale_of(synapse, port, jumps, rules).size) != scale_of(None, "", jumps, rules).size:
         return size
     if any(not role.size_in(1) for role in roles_of(sources)) and not sources.spiking.any():
         return 1.0

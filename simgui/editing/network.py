@@ -42,7 +42,7 @@ class Levelled(Rows):
     def nudge(self, increments: float = 1) -> None:
         """Raise or lower the level by the network's increment, as Up and Down do."""
         levels, (lower, upper) = self.column(self.level), self.limits()
-        moved = nudged(levels, self._amount(increments), *self.scales())
+        moved = nudged(levels, self._amount(increments), *self.scales()[:2])
         self.set(**{self.level: np.clip(moved, np.minimum(lower, levels), np.maximum(upper, levels))})
 
     def randomise(self) -> None:
@@ -51,7 +51,7 @@ class Levelled(Rows):
         A weight with a unit is drawn in nanosiemens, millivolts or hundreds of picoamperes.
         """
         with self.sim.edit(f"Randomise {self.level}s"):
-            (size, floor), limits = self.scales(), self.limits()
+            (size, floor), limits = self.scales()[:2], self.limits()
             low, high = (np.clip(end, *limits) for end in (np.maximum(-size, floor), size))
             self.set(**{self.level: self.sim.random().uniform(low, high)})
 

@@ -18,11 +18,10 @@ from simgui.editing.network import (
     nudged,
     require_fitting_synapse,
     require_spiking_ends,
-    rules_of,
     unused_of_synapses,
 )
 from simgui.editing.patterns import Ends, Pattern, unused_of_pattern
-from simgui.editing.weights import Scale, weight_scale
+from simgui.editing.weights import Scale, projection_scale
 from simgui.engine.bundles import has_inlet
 from simgui.errors import InvalidValue, NotFound
 from simgui.model.columns import Floats
@@ -122,14 +121,14 @@ class Projections(Rows):
         amount = increments * self.sim.preferences.increment
         self._each_weight(
             "Change weights",
-            lambda each: nudged(each.scale if each.mapped else each.links.weights, amount, *each.weight_scale()),
+            lambda each: nudged(each.scale if each.mapped else each.links.weights, amount, *each.scales()[:2]),
         )
 
     def randomise(self) -> None:
         """Draw the weights again: from their distribution, or else evenly from -1 to 1."""
 
         def drawn(each: Projection) -> Any:
-            size, floor = each.weight_scale()
+            size, floor = each.scales()[:2]
             return Uniform(max(-size, floor), size) if isinstance(each.distribution, Same | None) else None
 
         self[~self.column("mapped")]._each_weight("Randomise weights", drawn)
@@ -248,9 +247,8 @@ class Projection(Single, Projections):
         """For a connection from an ensemble: add an ensemble that it learns from, and return that."""
         raise InvalidValue("", "only a connection from an ensemble learns from an error")
 
-    def weight_scale(self) -> Scale:
-        jumps = not self.synapse and all(rule.spikes for rule in rules_of(self.source))
-        return Scale() if self.mapped else weight_scale(self.synapse_model, self.port, jumps, rules_of(self.target))
+    def scales(self) -> Scale:
+        return projection_scale(self.sim.model, int(self.ids[0]))
 
     def require_fitting(self) -> None:
         """Refuse settings that its ends cannot honour."""

@@ -1,18 +1,20 @@
 """The unit and the ordinary size of weights. Between typed neurons a weight may be in siemens, amperes or volts."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from simgui.model import Model
-from simgui.model.columns import Floats, Ids, distinct
+from simgui.model.columns import Floats, Ids, distinct, mapped
+from simgui.model.groups import end_of
 from simgui.model.state import shared_variables
-from simgui.rules import NeuronRule, SynapseModel
+from simgui.rules import NeuronRule, Synapse, SynapseModel
 from simgui.rules.variables import find_variable
 
 _SIZES = {"S": 1e-9, "A": 1e-10, "V": 1e-3}
 """Those of an ordinary synapse."""
+_ABSURD = {"S": 1e-4, "A": 1e-5, "V": 0.5}
 
 
 class Scale(NamedTuple):
@@ -20,9 +22,11 @@ class Scale(NamedTuple):
     """What stands in for a weight of 1."""
     floor: float = -np.inf
     """A conductance is never negative."""
+    absurd: float = np.inf
+    """A weight of this size was meant as a plain number."""
 
 
-def weight_scale(synapse: SynapseModel | None, port: str, jumps: bool, targets: Sequence[NeuronRule]) -> Scale:
+def scale_of(synapse: SynapseModel | None, port: str, jumps: bool, targets: Sequence[NeuronRule]) -> Scale:
     """`jumps` says whether the links bring spikes without a time constant, which then raise the voltage."""
     variables = shared_variables(targets)
     reached = find_variable(variables, port or "voltage") if port or jumps else None
@@ -30,11 +34,11 @@ def weight_scale(synapse: SynapseModel | None, port: str, jumps: bool, targets: 
     if synapse:
         unit = synapse.weight_unit(variables) or unit
     size = abs(synapse.usual_weight() or 0.0) if synapse else 0.0
-    return Scale(size or _SIZES.get(unit, 1.0), 0.0 if unit == "S" else -np.inf)
+    return Scale(size or _SIZES.get(unit, 1.0), 0.0 if unit == "S" else -np.inf, _ABSURD.get(unit, np.inf))
 
 
 def link_scales(model: Model, ids: Ids) -> Floats:
-    """The `size` and the `floor` of each of these single links, as two rows."""
+    """The `Scale` of each of these single links, with a row for each of its fields."""
     links, rules = model.links, model.neurons
     sources, from_ = distinct(rules.read("rule", links.read("source", ids)))
     jumps = np.array([rule.spikes for rule in sources], bool)[from_] & (links.read("synapse", ids) == 0)
@@ -43,7 +47,54 @@ def link_scales(model: Model, ids: Ids) -> Floats:
     shape = len(synapses) + 1, len(ports) + 1, 2, len(targets) + 1
     cases, which = np.unique(np.ravel_multi_index((by, at, jumps, to), shape), return_inverse=True)
     scales = [
-        weight_scale(synapses[a], ports[b], bool(c), [targets[d]])
+        scale_of(synapses[a], ports[b], bool(c), [targets[d]])
         for a, b, c, d in zip(*np.unravel_index(cases, shape), strict=True)
     ]
-    return np.array(scales).reshape(-1, 2)[which].T
+    return np.array(scales).reshape(-1, len(Scale._fields))[which].T
+
+
+def projection_scale(model: Model, id_: int) -> Scale:
+    if (row := model.projections.record(id_))["mapped"]:
+        return Scale()
+    sources, targets = (
+        distinct(model.neurons.read("rule", model.members(end) if table == "groups" else np.array([end])))[0]
+        for table, end in (end_of(row, "source"), end_of(row, "target"))
+    )
+    jumps = not row["synapse"] and all(rule.spikes for rule in sources)
+    return scale_of(row["synapse_model"], row["port"], jumps, targets)
+
+
+def weight_cautions(model: Model, name: str, ids: Ids) -> Iterator[tuple[list[int], str]]:
+    """Those of these links or projections whose weights are, or may become, too large for their unit, and why."""
+    if not (len(ids) and _has_units(model)):
+        return
+    table = model.tables[name]
+    if name == "links":
+        (size, _, absurd), weights = link_scales(model, ids), np.abs(table.read("weight", ids))
+    else:
+        size, _, absurd = np.array([projection_scale(model, id_) for id_ in ids.tolist()]).T
+        weights = np.array([np.abs(each.weights).max(initial=0) for each in table.read("links", ids)])
+    bounds = np.maximum(
+        mapped(table.read("learning", ids), _bound_of_rule, float),
+        mapped(table.read("synapse_model", ids), _bound_of_synapse, float),
+    )
+    for levels, problem in (
+        (weights, "It is far too large for its unit, in which {:g} is usual."),
+        (bounds, "Learning can make it far too large, since {:g} is usual. Scale the rule's bounds and rates to that."),
+    ):
+        if (beyond := levels >= absurd).any():
+            yield ids[beyond].tolist(), problem.format(size[beyond][0])
+
+
+def _bound_of_rule(rule: Any) -> float:
+    return max((abs(bound) for bound in (rule.limits() if rule else ()) if np.isfinite(bound)), default=0.0)
+
+
+def _bound_of_synapse(synapse: Any) -> float:
+    return abs(synapse.constant_values().get("w_max", 0.0)) if isinstance(synapse, Synapse) else 0.0
+
+
+def _has_units(model: Model) -> bool:
+    """Whether any weight might have one."""
+    rules = model.cached("neuron rules", model.neurons.stamp("rule"), lambda: distinct(model.neurons["rule"])[0])
+    return any(variable.unit in _SIZES for rule in rules for variable in rule.variables())

@@ -11,7 +11,7 @@ import numpy as np
 from simgui.engine.lanes import Fork, Lanes
 from simgui.engine.layout import Layout
 from simgui.model import Model
-from simgui.model.columns import Column, Floats, Ids
+from simgui.model.columns import Column, Floats, Ids, distinct
 from simgui.model.state import timed_name
 from simgui.rules.kernel_tools import aligned
 from simgui.rules.operators import Call
@@ -148,8 +148,11 @@ class Context:
 
     def unused_columns(self) -> dict[str, list[str]]:
         """By table, the columns of variables and time constants that nothing has any more."""
+        links = self.model.links  # a lesioned one is not lowered, but needs its variables once it is healed
+        idle = (each for field in links.stateful for each in distinct(links[field][links["lesioned"]])[0] if each)
+        used = self._used | {("links", variable.column) for each in idle for variable in each.variables()}
         found = {
-            name: [each for each in table.state_columns if _DISPOSABLE.match(each) and (name, each) not in self._used]
+            name: [each for each in table.state_columns if _DISPOSABLE.match(each) and (name, each) not in used]
             for name, table in self.model.tables.items()
         }
         return {name: columns for name, columns in found.items() if columns}

@@ -18,7 +18,18 @@ from simgui.engine.poisson import link_keys
 from simgui.engine.spike_timing import by_target
 from simgui.equations.link_code import increment, link_loop
 from simgui.equations.synapse import PORT, POST, PRE, is_of_neuron
-from simgui.equations.terms import ZERO, Term, Terms, draws_in, evaluate, in_sequence, linear_form, names_in, variable
+from simgui.equations.terms import (
+    ZERO,
+    Term,
+    Terms,
+    draws_in,
+    evaluate,
+    in_sequence,
+    linear_form,
+    names_in,
+    variable,
+    where,
+)
 from simgui.errors import InvalidValue, SimguiError
 from simgui.model.columns import Column, Floats, Ids, distinct, mapped
 from simgui.model.matrix import SparseIndex
@@ -135,6 +146,9 @@ class _Lowering:
                 column = name.removeprefix(side)
                 (context.driven if column == "_input" else context.summed[column])[rows] = True
                 name = side + ("_drive" if column == "_input" else _SUM + column)
+                other = POST if side == PRE else PRE
+                if context.lesioned[self._rows[other]].any():  # its voltage would still reach through a gap junction
+                    term = where(variable(other + "_lesioned"), ZERO, term)
                 assignments[name] = Term("+", (variable(name), term))
             if len(sums) == len(system.summed) and not any(map(is_of_neuron, names_in(*stepped.values()))):
                 assignments, stepped = assignments | stepped, {}  # one pass does both
@@ -202,6 +216,8 @@ class _Lowering:
             case "_degree":
                 ends = bundle.wires.sources if side == PRE else bundle.wires.targets
                 return np.bincount(ends, minlength=span.stop - span.start).astype(float)
+            case "_lesioned":
+                return context.lesioned[span].astype(float)
             case "_drive":
                 return context.drive[span]
             case "_activation" | "_output":

@@ -67,12 +67,12 @@ class _Names:
     def written(self, subjects: tuple[Subject, ...]) -> Iterator[Any]:
         for subject in subjects:
             ids = np.array(subject.ids, np.int64)
-            if not len(ids := ids[self._model.tables[subject.table].has(ids)]):
-                continue
-            if subject.table == "links":
-                yield {"links": [self._written_pair("links", id_) for id_ in ids.tolist()]}
-            elif subject.table == "episode":
+            if subject.table == "episode":  # whose row a file may leave out
                 yield {"environment": True}
+            elif not len(ids := ids[self._model.tables[subject.table].has(ids)]):
+                continue
+            elif subject.table == "links":
+                yield {"links": [self._written_pair("links", id_) for id_ in ids.tolist()]}
             elif subject.table == "projections":
                 yield {"projection": self._written_pair("projections", int(ids[0]))}
             else:

@@ -286,7 +286,7 @@ class Table:
         changing = set(self.changing)
         for column in self._data:
             version, values = contents.get(column, (self._versions[column], 0))
-            if moved or column in changing or version != self._versions[column]:
+            if moved or column in changing or column not in contents or version != self._versions[column]:
                 self[column][:] = values
             if version != self._versions[column]:
                 self._touch(column)

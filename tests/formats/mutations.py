@@ -14,7 +14,9 @@ import numpy as np
 import tomli_w
 
 import simgui
+from simgui import labs
 from simgui.errors import SimguiError
+from simgui.experiments.evolution import Evolution
 from simgui.formats import native, sheets
 from simgui.formats.packing import pack, unpack
 from simgui.model import Model
@@ -85,6 +87,10 @@ def _check_simulation(sim):
     for plot in sim.plots:
         with suppress(SimguiError):
             plot.numbers()
+    with suppress(SimguiError):
+        labs.student_copy(sim)
+    with suppress(SimguiError):
+        Evolution.kept_in(sim)
     saved = text(sim)
     same(saved, native.network_text(native.parse(saved).model), "the saved file differs")
     return True

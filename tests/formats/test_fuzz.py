@@ -10,6 +10,7 @@ from simgui.errors import InvalidValue
 from tests.formats import mutations
 from tests.simulation.whims import Whims
 
+pytestmark = pytest.mark.filterwarnings("ignore::simgui.Caution")
 FORMULAS = [
     "sin(2*pi*x[0]) + x[1]**2 % 3",
     "[x, -x / 2, 1 if 0 < x[0] <= 1 else not x[1]]",

@@ -5,6 +5,7 @@ from contextlib import suppress
 import numpy as np
 
 import simgui
+from simgui import labs
 from simgui.errors import Diverged, SimguiError
 from simgui.experiments.rollouts import RolloutRunner
 from simgui.formats import native, toml_text
@@ -12,7 +13,9 @@ from simgui.formats.network import WORLD_TABLES, write_network
 from simgui.formats.tables import write_table
 from simgui.model.copies import deep_copy
 from simgui.model.sweep import Sweep
-from tests.simulation.moves import Moves
+from tests.simulation.moves import MEASURES, Moves
+
+_REASONS = ("cannot run at a time step", "no longer fits its neurons", "is not registered with", "could not be made")
 
 
 def text(sim):
@@ -49,11 +52,11 @@ def same(first, second, what):
 
 
 def run(sim, steps):
-    """Nothing but divergence, or too long a time step, may stop what edits or a reader have accepted."""
+    """Only divergence, too long a step, a stranded synapse or a missing environment may stop what was accepted."""
     try:
         sim.run(steps)
     except SimguiError as error:
-        if not isinstance(error, Diverged) and "cannot run at a time step" not in str(error):
+        if not isinstance(error, Diverged) and not any(reason in str(error) for reason in _REASONS):
             raise
 
 
@@ -69,6 +72,7 @@ class Monkey:
         self._others = [self.undo] * 3 + [self.redo] * 2 + [self.reset, self.save_and_load, self.chart]
         self._others += [self.run] * 8 + [self.rewind] * 2 + [self.go_to_dot, self.record, self.walk] if runs else []
         self._others += [self.set_variable] + ([self.sweep_and_cut, self.another_dt] if runs else [])
+        self._others += [self.evolve, self.check_lab, self.ask_policy] if runs else []
 
     def play(self, moves):
         for _ in range(moves):
@@ -89,7 +93,7 @@ class Monkey:
             self.refused += 1
             assert (contents(sim.model), sim.history.position) == (before, position), "a refusal changed something"
         else:
-            sim.run(0)
+            run(sim, 0)
 
     def run(self):
         sim, first = self.sim, self.sim.steps
@@ -102,7 +106,7 @@ class Monkey:
         self.sim.redo() if redo else self.sim.undo()
         if self.sim.steps != step or "Re" in f"{self.sim.history.undo_title}{self.sim.history.redo_title}":
             self._moments = {}
-        self.sim.run(0)
+        run(self.sim, 0)
 
     def redo(self):
         self.undo(redo=True)
@@ -166,6 +170,33 @@ class Monkey:
             sim.undo()
             self._moments = {}
         same(before, moment(sim), "undoing a change of the time step leaves something")
+
+    def evolve(self):
+        """One Undo takes it back."""
+        sim, before, position = self.sim, moment(self.sim), self.sim.history.position
+        if not sim.engine.interpreted:  # its copies are always compiled
+            with suppress(SimguiError):
+                brief = {"evaluations": 4, "population": 4, "steps": 2, "starts": 1, "fresh_starts": 2, "workers": 1}
+                simgui.evolve(sim, self.whims.choice(MEASURES), grow=self.whims.chance(0.5), **brief)
+            if sim.history.position != position:
+                self.undo()
+            same(before, moment(sim), "undoing an evolution leaves something")
+
+    def check_lab(self):
+        """It changes nothing."""
+        sim, before = self.sim, text(self.sim)
+        with suppress(SimguiError):
+            copy = labs.student_copy(sim)
+            if not sim.engine.interpreted:
+                labs.check(copy, 1)
+        same(before, text(sim), "handing out a lab changed it")
+
+    def ask_policy(self):
+        sim, before = self.sim, text(self.sim)
+        if not sim.engine.interpreted:
+            with suppress(SimguiError):
+                simgui.value_map(sim)
+        same(before, text(sim), "a map of value changed something")
 
     def chart(self):
         for plot in self.sim.plots:

@@ -3,9 +3,11 @@
 import numpy as np
 
 import simgui
-from simgui import rules
+from simgui import labs, rules
 from simgui.classroom.ready_made import ReadyMade
 from simgui.errors import NotFound
+from simgui.experiments.evolution import settings_of
+from simgui.model.environment import Environment
 from simgui.model.plots import PlotKind
 from simgui.model.wiring import COMPASS
 from simgui.spec import Spec
@@ -13,6 +15,7 @@ from simgui.training import building, tables
 from tests.simulation.whims import FORMULAS, WORDS, Whims
 
 _CROWD = 40
+MEASURES = ["reward", "eaten", "rate", "mean:n1", "final:n2"]
 
 
 class Moves:
@@ -23,6 +26,7 @@ class Moves:
         self.one, self.spec = self.whims.choice, self.whims.spec
         often = [self.move_connect] * 14 + [self.move_set] * 12 + [self.move_set_within] * 8
         often += [self.move_draw_link, self.move_add_plot, self.move_add_ensemble, self.move_gauge] * 2
+        often += [self.move_add_typed, self.move_connect_typed, self.move_environment, self.move_levels] * 2
         self._all = [getattr(self, name) for name in dir(self) if name.startswith("move_")] + often
 
     def pick(self):
@@ -66,6 +70,8 @@ class Moves:
         if not len(self.sim.groups) or self.whims.chance(0.4):
             return self.few(self.placed(), self.placed(), self.sim.neurons)
         group = self.any(self.sim.groups)
+        if self.whims.chance(0.15):
+            return group[self.one([slice(2), slice(1, None), slice(None, None, 2)])]
         return group[0] if self.whims.chance(0.15) and len(group) else group
 
     def spot(self):
@@ -116,12 +122,26 @@ class Moves:
             "weight": self.one([0.3, -1, 5, [[1, 0], [0, 1]], self.spec(rules.Distribution)]),
             "learning": self.spec(rules.LearningRule),
             "synapse": self.one([0.005, 0.02]),
-            "delay": self.one([0.001, 0.002, 0.003, 0.005, 0.01, 1e5]),
+            "delay": self.one([0.001, 0.002, 0.003, 0.005, 0.01, 1e5, "(1 + i)*ms", rules.Uniform(0, 0.004)]),
         }
         rare = {"pattern": "one-to-one", "probability": 0.4, "function": self.one(FORMULAS).format("x")}
+        rare |= {"in_degree": 1, "modulator": self.any(self.sim.neurons)}
         chosen = {name: value for name, value in options.items() if self.whims.chance(0.3)}
         chosen |= {name: value for name, value in rare.items() if self.whims.chance(0.1)}
         self.sim.connect(self.end(), self.end(), **chosen)
+
+    def move_add_typed(self):
+        rule = self.spec(rules.Equations) if self.whims.chance(0.5) else rules.library("conductance-lif", I="1*nA")
+        self.sim.add_population(None, 3, rule) if self.whims.chance(0.5) else self.sim.add_neurons(2, rule, self.spot())
+
+    def move_connect_typed(self):
+        groups = [
+            group for group in self.sim.groups if len(group) and isinstance(group.neurons[0].rule, rules.Equations)
+        ]
+        typed = groups + [neuron for neuron in self.placed() if isinstance(neuron.rule, rules.Equations)]
+        options = {"port": self.one(["ge", "v"]), "delay": "(1 + j)*ms", "learning": self.spec(rules.LearningRule)}
+        chosen = {name: value for name, value in options.items() if self.whims.chance(0.25)}
+        self.sim.connect(self.any(typed), self.any(typed), synapse=self.spec(rules.Synapse), **chosen)
 
     def move_draw_link(self):
         self.sim.draw_link(self.end(), self.end())
@@ -151,7 +171,9 @@ class Moves:
 
     def move_settings(self):
         sim = self.sim
-        settings = self.one([sim.settings, sim.preferences, sim.world, sim.gauge, sim.training, sim.sweep])
+        settings = self.one(
+            [sim.settings, sim.preferences, sim.world, sim.gauge, sim.training, sim.sweep, settings_of(sim)]
+        )
         settings.set(**self.whims.settings(settings.schema))
 
     def move_notes(self):
@@ -211,6 +233,30 @@ class Moves:
                 lambda: world.add_object("fish", (world.creature.x, world.creature.y), food=self.spec(simgui.Food)),
                 lambda: world.add_wall(self.spot(), self.spot()),
                 lambda: world.add_creature(self.name(), self.spot(), "cat"),
+            ]
+        )()
+
+    def move_environment(self):
+        with self.sim.edit("Change environment"):
+            self.sim.environment = self.spec(Environment)
+            if self.whims.chance(0.5) and len(self.sim.neurons) < 20:
+                self.sim.insert(self.one(["controller", "q-learning", "actor-critic"]))
+
+    def move_reward(self):
+        self.sim.reward(self.one([1, -1]))
+
+    def move_lab(self):
+        checks = [labs.Count(at_least=3), labs.Measured(measure=self.one(MEASURES), duration=2, at_least=0)]
+        locks = labs.Locks(world=self.whims.chance(0.5), table=self.whims.chance(0.5))
+        labs.set_lab(self.sim, labs.Lab(steps=[labs.Step(checks=checks, question=labs.Written())], locks=locks, seed=1))
+
+    def move_samples(self):
+        numbers = np.arange(32.0).reshape(2, 4, 4) / 32
+        self.one(
+            [
+                lambda: simgui.use_sequences(self.sim, numbers, ["a", "b"]),
+                lambda: simgui.use_images(self.sim, numbers, ["a", "b"]),
+                lambda: simgui.use_text(self.sim, "a b c. a c b."),
             ]
         )()
 

@@ -6,6 +6,8 @@ from simgui import Food, Simulation, load, rules
 from simgui.formats import tables
 from tests.simulation.monkey import Monkey, run, same, text
 
+pytestmark = pytest.mark.filterwarnings("ignore::simgui.Caution")
+
 
 def played(seed, folder, moves=60, **how):
     monkey = Monkey(seed, folder, interpreted=True, **how)

@@ -3,8 +3,11 @@
 import numpy as np
 import pytest
 
-from simgui import SimguiError, Simulation, rules
+from simgui import SimguiError, Simulation, environments, load, rules
+from simgui.experiments.evolution import settings_of
 from simgui.experiments.evolution.genes import genes_of
+from simgui.experiments.evolution.trials import Trials
+from simgui.formats import native
 
 CELL = rules.library("conductance-lif")
 
@@ -46,6 +49,7 @@ def test_evolution_steps_each_weight_in_its_own_unit():
     sim.connect(sim.add_neuron(rule=rules.Linear()), a[0], 0.5)
     (genes,) = genes_of(sim, [])
     assert genes.scale / genes.start == pytest.approx([1, 1])
+    assert genes.values(np.array([-3, -3])) / genes.start == pytest.approx([2, -2])
 
 
 def test_up_raises_a_typed_neurons_current_or_says_why_not():
@@ -71,3 +75,54 @@ def test_the_caution_about_a_method_looks_beyond_the_start():
     cubic = rules.Equations("dv/dt = (1000 - v**3) / second : 1", method="euler")
     assert "within 3.3 ms" in cubic.cautions(0.01)["method"] and not cubic.cautions(0.005)
     assert not rules.library("exponential-if").replace(method="euler").cautions(1e-4)
+
+
+@pytest.mark.parametrize("single", [True, False])
+def test_a_plain_number_that_is_taken_for_a_conductance_gives_a_caution(single):
+    sim, a, b = cells(single)
+    links = sim.connect(a, b, port="ge")
+    assert not sim.cautions
+    links.learning = rules.STDP()
+    assert "Learning can make it far too large, since 1e-09 is usual" in sim.cautions[0]
+    links.set(learning=None, weight=1)
+    assert "weight: It is far too large" in sim.cautions[0]
+
+
+@pytest.mark.parametrize("lesioned", [0, 1])
+def test_nothing_flows_from_a_lesioned_neuron_through_a_gap_junction(lesioned):
+    sim = Simulation()
+    sim.engine.interpreted = True
+    pair = sim.add_neurons(2, CELL, voltage=[-0.052, -0.06])
+    sim.connect(pair[0], pair[1], synapse=rules.library("gap-junction"))
+    pair[lesioned].lesioned = True
+    sim.run(2)
+    assert pair[1 - lesioned].state["I_syn"] == 0
+    sim.heal()
+    sim.run(1)
+    assert pair[1 - lesioned].state["I_syn"] != 0
+
+
+def test_a_creature_with_timed_neurons_gets_as_many_moves_as_any_other():
+    sim = load("evolve-a-forager")
+    sim.neurons[sim.neurons.filled("motor")].rule = rules.library("continuous-rate")
+    assert Trials(sim.model, settings_of(sim).spec.replace(steps=0)).steps == 1000 * sim.model.period == 20_000
+
+
+def test_a_lesioned_synapse_keeps_its_variables():
+    sim, a, b = cells(True)
+    sim.engine.interpreted = True
+    link = sim.connect(a[0], b[0], synapse=rules.library("tsodyks-markram"))
+    link.lesioned = True
+    sim.run(1)
+    sim.heal()
+    assert link.state["x"] == 1
+
+
+def test_a_rewind_takes_back_a_starting_value_that_came_later():
+    sim = Simulation()
+    sim.engine.interpreted = True
+    sim.run(2)
+    sim.environment = environments.Pole()
+    sim.run(1)
+    sim.rewind(1)
+    assert "angle" not in native.network_text(sim.model)

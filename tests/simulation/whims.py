@@ -5,12 +5,15 @@ import random
 from typing import Literal, get_args, get_origin
 
 from simgui.errors import SimguiError
+from simgui.rules.catalogue import LIBRARY, library
+from simgui.rules.typed import TypedModel
 from simgui.spec import Choice, is_optional, nested_spec, trait
 
 FORMULAS = ["{0}", "{0}**2", "sin(9*{0})", "{0}[0]*{0}[1]", "{0}, 1", "1/{0}", "sqrt({0})", "{0} > 0", "2{0}", ""]
 WORDS = ["a", "b", "cat", "creature", "gouda", "n1", "activation", "voltage", "x", 'é "b"\n\\', "a->b", "a[0]", ""]
 NUMBERS = [0, 1, -1, 0.5, 2, 0.002, 0.01, 30]
 EXTREMES = [1e-300, 1e-9, 1e3, 1e6, -1e6, 1e30, 1e308, -1e308, math.inf, math.nan]
+HOSTED = ["CartPole-v1", "FrozenLake-v1", "Pendulum-v1", "Blackjack-v1"]
 WRONG = [None, "word", [], [1, 2], {}, {"kind": "?"}, -1, 10**30, True]
 
 
@@ -41,9 +44,22 @@ class Whims(random.Random):
         founds = issubclass(family, Choice) and not family.kind
         kind = self.choice([kind for kind in family.kinds.values() if suits(kind)]) if founds else family
         try:
+            if issubclass(kind, TypedModel) and self.chance(0.9):
+                return self.typed(kind)
+            if getattr(kind, "kind", "") == "gymnasium" and self.chance(0.9):
+                return kind(self.choice(HOSTED))
             return kind(**self.settings(kind, self.choice([0, 1, 3])))
         except SimguiError:
             return self.spec(family, suits)
+
+    def typed(self, kind):
+        """From the library, perhaps with another method or constant."""
+        model = library(self.choice([name for name, entry in LIBRARY.items() if entry.family is kind]))
+        changes = {"method": self.value(kind, "method")} if self.chance(0.3) else {}
+        if model.constants and self.chance(0.3):
+            name, value = self.choice(list(model.constant_values().items()))
+            changes[f"constants.{name}"] = self.choice([0, -value, 2 * value, "1*ms", 1e300])
+        return model.replace(**changes)
 
     def _plain(self, field, kind):
         if get_origin(kind) is Literal:

@@ -35,11 +35,15 @@ class Genes:
     ids: Ids
     path: str = ""
     limits: tuple[float, float] = _ANY
+    unsigned: bool | Column = False
+    """Which are conductances, and so fold back at 0."""
 
     def values(self, genomes: Floats) -> Floats:
         """What would pass a limit is folded back, so that the search meets no flat ground there."""
         low, high = self.limits
         values = np.clip(self.start, low, high) + self.scale * genomes
+        if np.any(self.unsigned):
+            values = np.where(self.unsigned, np.abs(values), values)
         if self.limits != _ANY:
             folded = high - np.abs((values - low) % (2 * (high - low)) - (high - low))
             values = np.where((low <= values) & (values <= high), values, np.clip(folded, low, high))
@@ -159,12 +163,19 @@ def _weights(things: Links | Projections, limits: tuple[float, float]) -> Iterat
         start = np.array(each.weight, float, ndmin=1)
         single = isinstance(each, Links)
         shared = fan_in[each.column("target")] if single else fan_in[Neurons.of(sim, each.target).ids].mean()
-        sizes = np.broadcast_to(each.scales()[0] if single else each.weight_scale().size, start.shape)
+        sizes, floors, _ = (np.broadcast_to(own, start.shape) for own in each.scales())
         steps = np.zeros(len(start))
         for size in np.unique(sizes):  # weights in one unit say nothing of those in another
             steps[sizes == size] = weight_scale(sim, start[sizes == size])
         scale = _scale(limits, np.where(steps, steps, sizes * shared**-0.5))
-        yield Genes("links" if single else "projection", start, scale, each.ids, limits=limits)
+        yield Genes(
+            "links" if single else "projection",
+            start,
+            scale,
+            each.ids,
+            limits=limits,
+            unsigned=(floors == 0) & (start >= 0),
+        )
 
 
 def _biases(neurons: Neurons, limits: tuple[float, float]) -> Genes:

@@ -11,10 +11,11 @@ import numpy as np
 from simgui import rules
 from simgui.editing.groups import Groups
 from simgui.editing.network import Links, Neurons
+from simgui.editing.weights import scale_of
 from simgui.errors import InvalidValue
 from simgui.experiments.evolution.fitness import Fitness
 from simgui.experiments.evolution.genes import Genes, brain_of, takes_input, weight_scale
-from simgui.model.columns import Column, Floats, Ids, objects
+from simgui.model.columns import Column, Floats, Ids, mapped, objects
 from simgui.model.edits import insertion
 from simgui.model.evolution import MAX_GENES, Settings
 from simgui.model.network import NEURON_SPACING
@@ -60,7 +61,7 @@ class Growth:
         self.size = len(self.sources) + self.room
         if not 0 < len(self.sources) <= MAX_GENES:
             raise InvalidValue("grow", f"could add {len(self.sources):,} links here; it needs from 1 to {MAX_GENES:,}")
-        self._scale = weight_scale(sim, sim.links.column("weight")) or 1.0
+        self._scale = _scales(neurons, self.room, self.sources, self.targets)
         self._places = _places(neurons, own & ~driven, outputs, self.room)
 
     def scaffold(self, sim: Simulation) -> list[Genes]:
@@ -101,9 +102,18 @@ class Growth:
             group = output.column("group")
             (output if group[0] < 0 else Groups(sim, group)).set(stage=stage)
         ends = {"source": ids[self.sources[links]], "target": ids[self.targets[links]]}
-        edit = insertion(sim.model, "links", int(links.sum()), ends | {"weight": self._scale * weights[links]})
+        edit = insertion(sim.model, "links", int(links.sum()), ends | {"weight": (self._scale * weights)[links]})
         sim.history.apply("", edit)
         return edit.rows["id"], new.ids
+
+
+def _scales(neurons: Neurons, room: int, sources: Ids, targets: Ids) -> Floats:
+    """Of each link that could grow. A spike into a typed neuron is in the unit of its voltage."""
+    links, spiking = neurons.sim.links, np.append(neurons.spiking, np.zeros(room, bool))
+    jumps = mapped(neurons.column("rule"), lambda rule: scale_of(None, "", True, [rule]).size, float)
+    sizes = np.where(spiking[sources], np.append(jumps, np.ones(room))[targets], 1.0)
+    plain = weight_scale(neurons.sim, links.column("weight")[links.scales()[0] == 1]) or 1.0
+    return np.where(sizes == 1, plain, sizes)
 
 
 def _compared(sim: Simulation, neurons: Neurons, settings: Settings) -> Column:

@@ -56,9 +56,8 @@ class Trials:
             _make_general(sim, genes)
         smells, limit = sim.environment.kind == DEFAULT_KIND, getattr(sim.environment, "most_moves", 0)
         episodes = 0 if smells else settings.episodes
-        self.steps = (
-            settings.steps or episodes * (limit + 1) * model.period * bool(limit) or max(episodes, 1) * _USUAL_STEPS
-        )
+        usual = _USUAL_STEPS * (model.period if model.neurons["motor"].astype(bool).any() else 1)
+        self.steps = settings.steps or episodes * (limit + 1) * model.period * bool(limit) or max(episodes, 1) * usual
         wired = model.neurons["sensor"].any() or model.neurons["motor"].any()
         scattered = bool(settings.random_start and smells and wired)
         run = Sweep(measures=tuple(self.fitness.measures), duration=min(self.steps, 1e9), random_start=scattered)
@@ -152,7 +151,7 @@ def _make_general(sim: Simulation, genes: Genes) -> None:
     if genes.kind == "biases":
         genes.assign(sim, genes.start + 1e-9 * (1 + genes.ids))
     elif not genes.path and sim.neurons.spiking.any():
-        genes.assign(sim, -np.linspace(1, 2, len(genes.start)) * (np.abs(genes.start).max() or 1.0))
+        genes.assign(sim, -np.linspace(1, 2, len(genes.start)) * genes.scale)
 
 
 def _write(places: list[Place], values: Floats) -> None:

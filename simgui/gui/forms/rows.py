@@ -10,6 +10,7 @@ from pydantic.fields import FieldInfo
 
 from simgui.editing.handles import Handle, Rows
 from simgui.editing.network import rules_of
+from simgui.editing.weights import weight_cautions
 from simgui.errors import InvalidValue
 from simgui.gui.forms.editors import MIXED, PREFIXED_UNITS, Option, capitalised, is_prefixed
 from simgui.model import Model
@@ -107,6 +108,11 @@ def rows_of(handle: Handle, model: Model) -> list[Row]:
             row.options = [option for option in row.options if _suits(sample, row, option[1])]
     if isinstance(handle, Rows):
         unit = weight_unit(handle)
+        for row in rows if "synapse_model" in handle.table.fields else ():
+            if row.path in ("weight", "distribution"):
+                row.caution = next(
+                    (text for _, text in weight_cautions(model, handle.table_name, handle.ids[:_GLANCE])), row.caution
+                )
         for row in rows if unit else ():
             if row.field.annotation is float and row.path.partition(".")[0] in ("weight", "distribution"):
                 row.field = _in_unit(row.field, unit)
