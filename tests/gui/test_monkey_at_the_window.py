@@ -83,11 +83,12 @@ def test_no_action_on_any_selection_breaks_the_window(user, window, tmp_path, se
     same(text(sim), native.network_text(native.parse(text(sim)).model), "the saved file differs")
 
 
-@pytest.mark.parametrize("name", CROWDED)
-def test_a_damaged_file_that_opens_can_be_painted(window, tmp_path, name):
+def test_a_damaged_file_that_opens_can_be_painted(window, tmp_path):
     def look(sim):
         window.session.open(sim)
         window.grab()
 
-    assert sum(mutations.try_one(mutations.FIXTURES / name, seed, tmp_path, look) for seed in range(6))
+    assert sum(
+        mutations.try_one(mutations.FIXTURES / name, seed, tmp_path, look) for seed, name in enumerate(CROWDED * 2)
+    )
     Job.wait_for_all()

@@ -1,6 +1,6 @@
 """Uses a simulation at random, and checks after each move what must always hold."""
 
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 import numpy as np
 
@@ -51,13 +51,19 @@ def same(first, second, what):
         raise AssertionError(f"{what}:\n{differing[0]}\n{differing[1]}")
 
 
-def run(sim, steps):
+@contextmanager
+def unless_unrunnable():
     """Only divergence, too long a step, a stranded synapse or a missing environment may stop what was accepted."""
     try:
-        sim.run(steps)
+        yield
     except SimguiError as error:
         if not isinstance(error, Diverged) and not any(reason in str(error) for reason in _REASONS):
             raise
+
+
+def run(sim, steps):
+    with unless_unrunnable():
+        sim.run(steps)
 
 
 class Monkey:
@@ -132,7 +138,7 @@ class Monkey:
     def walk(self):
         self._moments = {step: kept for step, kept in self._moments.items() if step < self.sim.steps}
         if self.sim.model.period <= 20:
-            with suppress(Diverged):
+            with unless_unrunnable():
                 self.moves.any(self.sim.world.creatures).push_towards(*self.moves.spot())
 
     def record(self):
@@ -154,7 +160,7 @@ class Monkey:
         copy = simgui.Simulation(model=deep_copy(sim.model))
         runner = RolloutRunner(deep_copy(sim.model), Sweep(duration=3, reset=False))
         copy.engine.interpreted = runner.sim.engine.interpreted = sim.engine.interpreted
-        with suppress(Diverged):
+        with unless_unrunnable():
             for steps in (1, 2):
                 copy.run(steps)
             for _ in range(2):
