@@ -33,7 +33,7 @@ def _walker(change: Any, carries: bool) -> Any:
     """Goes along one fan. Each link learns by `change`, if there is one, and then carries the signal, if it should."""
     learns = change is not None
 
-    def visit(own: Floats, i: int, end: int, signal: float, drive: Floats, pre: float, posts: Floats, p: Any) -> None:
+    def visit(own: Floats, i: int, end: Any, signal: float, drive: Floats, pre: float, posts: Floats, p: Any) -> None:
         weight = own[i]
         if learns:
             own[i] = weight = bounded(weight, change(weight, pre, posts[end], p), p.lower, p.upper)
@@ -43,15 +43,15 @@ def _walker(change: Any, carries: bool) -> Any:
     def walk(
         fan: Any, targets: Column, weights: Floats, signal: float, drive: Floats, pre: float, posts: Floats, p: Any
     ) -> None:
-        own = weights[fan.start : fan.stop]
+        """Unsigned indices cost less than slices do, which counts where fans are short."""
+        start = fan.start
         if fan.first_target == _SCATTERED:
-            ends = targets[fan.start : fan.stop]
-            for i in range(len(own)):
-                visit(own, i, ends[i], signal, drive, pre, posts, p)
+            for i in range(start, fan.stop):
+                visit(weights, i, targets[i], signal, drive, pre, posts, p)
         else:
-            reached, post = drive[fan.first_target :], posts[fan.first_target :]
-            for i in range(len(own)):
-                visit(own, i, i, signal, reached, pre, post, p)
+            first = np.uint64(fan.first_target)
+            for i in range(fan.stop - start):
+                visit(weights, start + i, first + i, signal, drive, pre, posts, p)
 
     return walk
 

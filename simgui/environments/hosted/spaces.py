@@ -9,6 +9,7 @@ from simgui.errors import InvalidValue
 from simgui.model.columns import Floats
 from simgui.model.moves import Action
 from simgui.model.wiring import MAX_CHANNELS
+from simgui.rules.base import clip
 
 _UNBOUNDED = 1e6
 """Some environments write a huge number for infinity."""
@@ -70,7 +71,7 @@ class Actions:
         elif isinstance(space, spaces.Box):
             # For a few numbers, lists are several times faster than arrays.
             self._limits = np.column_stack((*_middle_and_reach(space), space.low.ravel(), space.high.ravel())).tolist()
-            self._box, self.count = space, len(self._limits)
+            self._shape, self._dtype, self.count = space.shape, space.dtype, len(self._limits)
         else:
             reason = f"acts in a {type(space).__name__} space, and only Discrete and Box are supported"
             raise InvalidValue("name", f"{reason}; register it with a wrapper that takes one of those")
@@ -84,6 +85,8 @@ class Actions:
         """A logged action as the environment takes it."""
         if self.discrete:
             return self.first + action  # type: ignore[operator]
-        limits = zip(self._limits, action, strict=True)  # type: ignore[arg-type]
-        values = [min(max(middle + reach * level, low), high) for (middle, reach, low, high), level in limits]
-        return np.array(values, self._box.dtype).reshape(self._box.shape)
+        values = np.empty(self._shape, self._dtype)
+        each = values if values.ndim == 1 else values.reshape(-1)
+        for place, (middle, reach, low, high) in enumerate(self._limits):
+            each[place] = clip(middle + reach * action[place], low, high)  # type: ignore[index]
+        return values
