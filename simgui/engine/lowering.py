@@ -31,10 +31,10 @@ _CHUNK_STEPS = 100_000
 
 @operator(scratch="clock")
 def guard(values: Floats, clock: Ids) -> None:
-    finite = True
+    finite = 0
     for i in range(len(values)):
-        finite &= abs(values[i]) < math.inf
-    if not finite:
+        finite += int(abs(values[i]) < math.inf)  # a count makes better vector code than a flag
+    if finite < len(values):
         clock[HALT] |= DIVERGED
 
 
