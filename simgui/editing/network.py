@@ -13,7 +13,7 @@ from simgui.editing import clusters
 from simgui.editing.alignment import aligned, distributed
 from simgui.editing.formulas import delays_from, weights_from
 from simgui.editing.handles import Rows, Single, title_of
-from simgui.editing.weights import Scale, link_scales
+from simgui.editing.weights import Scale, follow_unit, link_scales
 from simgui.engine.neurons import outputs
 from simgui.errors import InvalidValue, suggest
 from simgui.model.columns import Column, Floats, distinct, mapped, objects
@@ -311,6 +311,7 @@ class Links(Levelled):
                 self.require_fitting_learning()
             if {path.partition(".")[0] for path in changes} & {"synapse_model", "port", "source", "target"}:
                 self.require_fitting_synapses()
+                follow_unit(self, changes)
 
     def unused(self) -> builtins.set[str]:
         return unused_of_synapses(self)

@@ -21,7 +21,7 @@ from simgui.editing.network import (
     unused_of_synapses,
 )
 from simgui.editing.patterns import Ends, Pattern, unused_of_pattern
-from simgui.editing.weights import Scale, projection_scale
+from simgui.editing.weights import Scale, follow_unit, projection_scale
 from simgui.engine.bundles import has_inlet
 from simgui.errors import InvalidValue, NotFound
 from simgui.model.columns import Floats
@@ -61,6 +61,7 @@ class Projections(Rows):
             for each in self:
                 each._change(dict(changes))
                 each.require_fitting()
+                follow_unit(each, changes)
 
     def check(self, **changes: Any) -> None:
         """Raise what `set` would for a new function, without solving anything."""

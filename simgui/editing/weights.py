@@ -1,10 +1,11 @@
 """The unit and the ordinary size of weights. Between typed neurons a weight may be in siemens, amperes or volts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from simgui.equations.units import UNITS, Quantity
 from simgui.model import Model
 from simgui.model.columns import Floats, Ids, distinct, mapped
 from simgui.model.groups import end_of
@@ -64,6 +65,15 @@ def projection_scale(model: Model, id_: int) -> Scale:
     return scale_of(row["synapse_model"], row["port"], jumps, targets)
 
 
+def follow_unit(links: Any, changes: Collection[str]) -> None:
+    """Once a port or a synapse has given them another unit, weights that are absurd in it become ordinary ones."""
+    if "weight" not in changes and {"port", "synapse_model"} & {*changes}:
+        (size, floor, absurd), weights = links.scales(), np.ravel(links.weight)
+        if (beyond := np.abs(weights) >= absurd).any():
+            usual = np.where(beyond, size * np.where(floor == 0, 1, np.sign(weights)), weights)
+            links.set(weight=float(usual[0]) if (usual == usual[0]).all() else usual)
+
+
 def weight_cautions(model: Model, name: str, ids: Ids) -> Iterator[tuple[list[int], str]]:
     """Those of these links or projections whose weights are, or may become, too large for their unit, and why."""
     if not (len(ids) and _has_units(model)):
@@ -79,11 +89,15 @@ def weight_cautions(model: Model, name: str, ids: Ids) -> Iterator[tuple[list[in
         mapped(table.read("synapse_model", ids), _bound_of_synapse, float),
     )
     for levels, problem in (
-        (weights, "It is far too large for its unit, in which {:g} is usual."),
-        (bounds, "Learning can make it far too large, since {:g} is usual. Scale the rule's bounds and rates to that."),
+        (weights, "It is far too large, since about {:g} {} is usual."),
+        (bounds, "Learning can make it far too large. Scale the rule's bounds and rates to about {:g} {}."),
     ):
         if (beyond := levels >= absurd).any():
-            yield ids[beyond].tolist(), problem.format(size[beyond][0])
+            unit = next(unit for unit, level in _ABSURD.items() if level == absurd[beyond][0])
+            yield (
+                ids[beyond].tolist(),
+                problem.format(*Quantity(size[beyond][0], UNITS["n" + unit].dimension).prefixed()),
+            )
 
 
 def _bound_of_rule(rule: Any) -> float:

@@ -83,7 +83,7 @@ def test_a_plain_number_that_is_taken_for_a_conductance_gives_a_caution(single):
     links = sim.connect(a, b, port="ge")
     assert not sim.cautions
     links.learning = rules.STDP()
-    assert "Learning can make it far too large, since 1e-09 is usual" in sim.cautions[0]
+    assert "far too large. Scale the rule's bounds and rates to about 1 nS" in sim.cautions[0]
     links.set(learning=None, weight=1)
     assert "weight: It is far too large" in sim.cautions[0]
 
@@ -126,3 +126,14 @@ def test_a_rewind_takes_back_a_starting_value_that_came_later():
     sim.run(1)
     sim.rewind(1)
     assert "angle" not in native.network_text(sim.model)
+
+
+@pytest.mark.parametrize("single", [True, False])
+def test_a_drawn_link_that_gets_a_port_gets_a_weight_in_its_unit(single):
+    sim, a, b = cells(single)
+    links = sim.draw_link(a, b)
+    links.port = "ge"
+    assert np.all(links.weight == 1e-9)
+    links.weight = "5*nS"
+    links.port = "gi"
+    assert links.weight == pytest.approx(5e-9, abs=0)
