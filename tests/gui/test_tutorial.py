@@ -177,11 +177,11 @@ def sense_and_act(user, sim, neurons):
     assert (creature.signal.direction, creature.x, creature.y) == ("north", pytest.approx(x), pytest.approx(y - 20))
 
     set_mode(user, "both")
-    place = creature.x, creature.y
+    place, path = (creature.x, creature.y), sim.record(creature)
     user.press("play")
     run_for(user, 50)
     user.press("play")
-    assert math.dist(place, (creature.x, creature.y)) > 20
+    assert max(math.dist(place, pose[:2]) for pose in path.values) > 20  # the world wraps, so it may end anywhere
     user.will_name("")
     user.keys("Ctrl+S")
     assert simgui.load(sim.files.path).steps == sim.steps
