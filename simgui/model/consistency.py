@@ -10,6 +10,7 @@ from simgui.model.edits import Batch, Edit, Insert, Update
 from simgui.model.limits import MAX_MAPPED, require_within_limits
 from simgui.model.model import Model
 from simgui.model.network import NOBODY
+from simgui.model.state import port_of
 from simgui.rules import Cluster
 from simgui.spec import Missing
 
@@ -23,10 +24,11 @@ _CHECKED_COLUMNS = {
 def require_consistent(model: Model) -> None:
     """Raise InvalidValue if any part of `model` breaks an invariant or a limit."""
     _require_rows(model, model.neurons.ids, model.groups.ids, model.projections.ids)
+    _require_ports(model)
     require_within_limits(model)
 
 
-def require_consistent_after(model: Model, edits: Iterable[Edit]) -> None:
+def require_consistent_after(model: Model, edits: list[Edit]) -> None:
     """Raise InvalidValue if `edits`, already applied, broke an invariant. Only what they touched is checked."""
     touched: dict[str, list[Ids]] = {table: [] for table in _CHECKED_COLUMNS}
     for table, ids in _touched_rows(edits):
@@ -35,6 +37,8 @@ def require_consistent_after(model: Model, edits: Iterable[Edit]) -> None:
         neurons, groups, projections = (np.concatenate([np.zeros(0, np.int64), *ids]) for ids in touched.values())
         groups = unique(np.append(groups, model.neurons.read("group", neurons)))
         _require_rows(model, neurons, groups[groups != NOBODY], unique(projections))
+        if any(isinstance(edit, Update) and "rule" in edit.columns for edit in edits):
+            _require_ports(model, neurons)
 
 
 def demote_invalid_groups(model: Model) -> None:
@@ -72,6 +76,34 @@ def _require_rows(model: Model, neurons: Ids, groups: Ids, projections: Ids) -> 
     for id_ in projections.tolist():
         if fault := _projection_fault(model, id_):
             raise InvalidValue("projections", f"number {np.searchsorted(model.projections.ids, id_) + 1} {fault}")
+
+
+def _require_ports(model: Model, changed: Ids | None = None) -> None:
+    """Each port that links deliver to must be one of their targets' variables. Only `changed` neurons are checked."""
+    for port, targets in model.cached("ports", _ports_stamp(model), lambda: _targets_by_port(model)):
+        rules = distinct(
+            model.neurons.read("rule", targets if changed is None else targets[np.isin(targets, changed)])
+        )[0]
+        if rules := [rule for rule in rules if not isinstance(rule, Missing)]:
+            try:
+                port_of(rules, port)
+            except InvalidValue as error:
+                raise InvalidValue("", f"links deliver to '{port}', but {error.reason}") from None
+
+
+def _ports_stamp(model: Model) -> int:
+    return max(model.links.stamp("port", "target"), model.projections.stamp("port", "links"))
+
+
+def _targets_by_port(model: Model) -> list[tuple[str, Ids]]:
+    links, found = model.links, []
+    ports, codes = distinct(links["port"])
+    found += [(port, unique(links["target"][codes == code])) for code, port in enumerate(ports) if port]
+    for id_ in model.projections["id"][model.projections["port"].astype(bool)].tolist():
+        row = model.projections.record(id_)
+        group = row["target_group"]
+        found.append((row["port"], np.array([row["target_neuron"]]) if group == NOBODY else model.members(group)))
+    return found
 
 
 def _fits_role(model: Model, group: int) -> bool:

@@ -31,7 +31,9 @@ _PACKED = re.compile(r"[biuf]\d:")
 
 
 def samples():
-    return sorted(path for path in FIXTURES.rglob("*.*") if path.suffix != ".npz")
+    return sorted(
+        path for path in FIXTURES.rglob("*.*") if path.suffix not in (".npz", ".json")
+    )  # those hold peers' results
 
 
 def try_one(sample, seed, folder, look=lambda sim: None):

@@ -162,7 +162,7 @@ def test_labels_and_arrows_keep_clear_of_discs(user, window):
         for box, _, _ in window.canvas.picture.captions().texts:
             assert not any(box.adjusted(-4, -4, 4, 4).contains(QPointF(*disc)) for disc in discs)
     assert np.abs(discs[:, 0] - 300).min() > 9
-    assert {text for _, text, _ in window.canvas.picture.captions().texts} == {"Centre", "smell 1", "north"}
+    assert {text for _, text, _ in window.canvas.picture.captions().texts} == {"Centre", "gouda", "north"}
 
 
 def test_there_can_be_more_than_eight_inputs_and_outputs(user, window):

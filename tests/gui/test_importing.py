@@ -9,7 +9,7 @@ WORLD = "<world><entity><imageName>Fish.gif</imageName><x>9</x><y>9</y><stim>1</
 
 def test_dropped_simbrain_files_open_with_their_report(user, window, tmp_path):
     (tmp_path / "a.xml").write_text(WORLD)
-    (tmp_path / "b.net").write_text(NETWORK.format("logistic"))
+    (tmp_path / "b.net").write_text(NETWORK.format("unheard-of"))
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(tmp_path / name) for name in ("a.xml", "b.net")])
     details = QPoint(500, 300), Qt.DropAction.CopyAction, data, Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
@@ -18,7 +18,7 @@ def test_dropped_simbrain_files_open_with_their_report(user, window, tmp_path):
     user.until(lambda: window.sim.files.title == "b")
     box = user.dialog(QMessageBox)
     assert "1 point to note" in box.text()
-    assert "logistic-neuron" in box.text()
+    assert "unheard-of-neuron" in box.text()
     assert "(<b>n)" in window.panels["notes"].editor.toPlainText()
     assert window.sim.world.objects.kind.tolist() == ["fish"]
 

@@ -54,6 +54,8 @@ def test_a_synapse_model_follows_its_closed_form(demo):
 def test_a_port_that_the_targets_lack_is_refused(sim):
     with pytest.raises(InvalidValue, match="did you mean 'gAdapt'"):
         sim.connect(sim["one"], sim["two"], port="gadpt")
+    with pytest.raises(InvalidValue, match="links deliver to 'gAdapt'"):
+        sim["cells"].rule = rules.LIF()
 
 
 @pytest.mark.parametrize("interpreted", [False, True])

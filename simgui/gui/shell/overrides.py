@@ -16,7 +16,7 @@ from PySide6.QtGui import QPainterPath
 
 _PACKAGES = ("simgui.", "pyqtgraph.")
 ANSWERS: dict[str, Any] = {
-    **dict.fromkeys(("paint", "accept", "reject", "showPopup", "nextCheckState")),
+    **dict.fromkeys(("paint", "accept", "reject", "done", "showPopup", "nextCheckState", "highlightBlock")),
     **dict.fromkeys(("data", "headerData", "itemChange", "loadResource")),
     **dict.fromkeys(("event", "eventFilter", "setData"), False),
     **dict.fromkeys(("rowCount", "columnCount"), 0),

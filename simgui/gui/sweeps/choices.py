@@ -54,6 +54,8 @@ def choices(sim: Simulation, handle: Handle, stem: str) -> Iterator[Offer]:
         headings[row.path] = f"{row.title}: " if row.path != "role" else ""
         short = row.path.removeprefix("role.")
         path = prefix + (row.path if short.partition(".")[0] in fields else short)
+        if owner.endswith("constants"):  # a slider's row; `_constants` offers those
+            continue
         if row.path not in idle and not row.path.startswith("new_") and (values := _values(row)):
             yield headings.get(owner, "") + row.title, Parameter(path=path, values=values)
         yield from _constants(row, path)
