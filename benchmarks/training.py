@@ -65,7 +65,7 @@ def built(task, seed, kind="lstm", units=None, by_hand=False):
     )
     if by_hand:
         source = sim.add_group("task", task_kinds()[task]())
-        sim.connect(source, sim.add_layer("memory", units or UNITS, layer))
+        sim.connect(source, sim.add_layer("memory", units or (500 if kind == "reservoir" else UNITS), layer))
         sim.connect(sim["memory"], sim.add_layer("choice", len(source.role.answers), "softmax"))
     else:
         simgui.build_network(sim, task, kind=layer, units=units)

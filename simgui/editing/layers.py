@@ -10,6 +10,7 @@ from simgui.model.columns import objects
 from simgui.model.samples import Images
 from simgui.rules import Layer, Role
 from simgui.rules.spatial import SpatialLayer
+from simgui.rules.trials import Task
 
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
@@ -52,7 +53,18 @@ def _connect_picture(sim: Simulation, source: Group, target: Group, fields: dict
     return sim.connect(source, target, **fields)
 
 
+def _adapts_to_task(source: Any, target: Any, fields: dict[str, Any]) -> bool:
+    layer, task = getattr(target, "role", None), getattr(source, "role", None)
+    return isinstance(task, Task) and isinstance(layer, Layer) and layer.for_task(target.sim.dt) is not layer
+
+
+def _connect_task(sim: Simulation, source: Group, target: Group, fields: dict[str, Any]) -> Any:
+    target.role = target.role.for_task(sim.dt)
+    return sim.connect(source, target, **fields)
+
+
 connectors.append(Connector((), _takes_picture, _connect_picture, lambda *_: {}))
+connectors.append(Connector((), _adapts_to_task, _connect_task, lambda *_: {}))
 
 
 def picture_shape(group: Group) -> tuple[int, ...]:

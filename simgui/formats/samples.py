@@ -1,6 +1,7 @@
 """Trials, pictures and text in a `.net` file, and pictures in a folder."""
 
 import os
+import warnings
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, get_origin
@@ -8,17 +9,18 @@ from typing import Any, get_origin
 import numpy as np
 lazy from PIL import Image, ImageOps
 
-from simgui.errors import FileError, InvalidValue, suggest
+from simgui.errors import Caution, FileError, InvalidValue, suggest
 from simgui.formats.digits import are_digits, read_digits
 from simgui.formats.packing import pack, unpack
 from simgui.formats.tables import require_known
 from simgui.model.columns import Column, Ids
 from simgui.model.samples import Images, Samples, Sequences, Singles, Text, require_room
 from simgui.progress import report
+from simgui.wording import counted
 
 _KINDS = {kind.kind: kind for kind in (Sequences, Images, Text)}
 _FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".bmp": "BMP", ".gif": "GIF", ".webp": "WEBP"}
-_FORMATS |= {".tif": "TIFF", ".tiff": "TIFF", ".pgm": "PPM", ".ppm": "PPM"}
+_FORMATS |= {".tif": "TIFF", ".tiff": "TIFF", ".pgm": "PPM", ".ppm": "PPM", ".jfif": "JPEG", ".avif": "AVIF"}
 _WHITE = np.float32(255)
 _USUAL_SIDE = 32
 _MOST_PIXELS = 50_000_000
@@ -95,12 +97,8 @@ def read_folder(
         classes = sorted(each for each in Path(folder).iterdir() if each.is_dir() and not each.name.startswith("."))
     except OSError as error:
         raise FileError(f"{folder}: cannot be read as a folder: {error.strerror}") from None
-    files = [
-        (path, each.name)
-        for each in classes
-        for path in sorted(each.rglob("[!.]*"))
-        if path.suffix.lower() in _FORMATS and path.is_file()
-    ]
+    found = [(path, each.name) for each in classes for path in sorted(each.rglob("[!.]*")) if path.is_file()]
+    files = [(path, label) for path, label in found if path.suffix.lower() in _FORMATS]
     if not files:
         raise FileError(f"{folder}: should hold a folder of PNG or JPEG pictures for each class")
     if size is None:
@@ -114,6 +112,9 @@ def read_folder(
         report(place / len(files))
         picture = _picture(path, colour).resize((size[1], size[0]), Image.Resampling.BOX)
         pixels[place] = np.asarray(picture).reshape(shape[1:]) / _WHITE
+    if others := [path.name for path, _ in found if path.suffix.lower() not in _FORMATS]:
+        left = f"Left out: {counted(len(others), 'file')} of a kind that is not read as a picture, such as {others[0]}."
+        warnings.warn(left, Caution, stacklevel=3)
     return pixels, [label for _, label in files]
 
 
@@ -124,10 +125,18 @@ def _picture(path: Path, colour: bool) -> Image.Image:
             if file.width * file.height > _MOST_PIXELS:
                 raise FileError(f"{path}: has more than the limit of {_MOST_PIXELS:,} pixels")
             picture = ImageOps.exif_transpose(file)
-            if picture.mode.startswith("I"):
-                picture = Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
+            if picture.mode[0] in "IF":
+                picture = _in_bytes(np.asarray(picture), path)
             if picture.has_transparency_data:
                 picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
             return picture.convert("RGB" if colour else "L")
     except OSError, ValueError, SyntaxError, Image.DecompressionBombError:
         raise FileError(f"{path}: is damaged, or is no picture; remove it from the folder") from None
+
+
+def _in_bytes(levels: np.ndarray, path: Path) -> Image.Image:
+    """White is 65,535 among whole numbers, and 1 among fractions."""
+    white = 1 if levels.dtype.kind == "f" else 2**16 - 1
+    if not 0 <= levels.min() <= levels.max() <= white:
+        raise FileError(f"{path}: has levels outside 0 to {white:,}; save it with 8 or 16 bits for each pixel")
+    return Image.fromarray(np.rint(levels * (_WHITE / white)).astype(np.uint8))

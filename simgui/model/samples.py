@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -30,8 +31,8 @@ END, OTHER = ".", "<other>"
 """The token that stands between sentences, and the one for all that are not in the vocabulary."""
 
 _OUTLINE_BINS = 32
-_SENTENCE_END = re.compile(r"(?<![.!?])[.!?]+(?=[\s\"'”’)]|$)[\"'”’)]*|[。\n]")
-_WORD = re.compile(r" ?(?:\w{1,30}(?:['’]\w{1,10})?|[^\w ])")
+_SENTENCE_END = re.compile(r"(?<![.!?])[.!?]+(?=[\s\"'”)]|$)[\"'”)]*|[。\n]")
+_WORD = re.compile(r" ?(?:\w{1,30}(?:'\w{1,10})?|[^\w ])")
 _LONG_SENTENCE, _USUAL_PIECE = 80, 24
 
 
@@ -268,7 +269,7 @@ class Text(Samples):
 
 
 def _tidied(text: str) -> str:
-    paragraphs = re.split(r"\n[^\S\n]*\n", text.lower())
+    paragraphs = re.split(r"\n[^\S\n]*\n", unicodedata.normalize("NFC", text.lower()).replace("’", "'"))
     return "\n".join(re.sub(r"\s+", " ", paragraph) for paragraph in paragraphs)
 
 

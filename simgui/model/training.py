@@ -36,7 +36,7 @@ class Recipe(Spec):
     )
     optimiser: Literal["adam", "gradient descent", "ridge"] = param(
         "adam",
-        "Adam sizes each weight's steps by its recent gradients. Ridge regression solves for linear outputs alone.",
+        "Adam sizes each weight's steps by its recent gradients. Ridge regression solves for the outputs alone.",
         advanced=True,
     )
     ridge: float | None = param(

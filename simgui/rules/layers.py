@@ -3,7 +3,7 @@
 import functools
 import math
 from collections.abc import Callable
-from typing import Any, ClassVar, Literal, get_args
+from typing import Any, ClassVar, Literal, Self, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -208,6 +208,10 @@ class Layer(Role):
     def initial_loop(self, weights: Array) -> tuple[Array, Array]:
         """The recurrent weights and the biases to start from, given weights of units x inlets as they were drawn."""
         return weights, self.initial_bias(len(weights))
+
+    def for_task(self, dt: float) -> Self:
+        """What it becomes when a task is connected to it, at a time step of `dt` seconds."""
+        return self
 
     def training_needs(self, size: int) -> tuple[float, float]:
         """The highest learning rate that `size` such units bear on a task, and a factor on its usual steps."""

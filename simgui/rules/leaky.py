@@ -18,6 +18,8 @@ __all__ = ["Leaky", "Reservoir"]
 
 _USUAL_STEPS = 2.0
 _ITERATIONS = 400
+_RECTIFIED_RADIUS = 1.5
+"""Half of all ReLU units are silent, so a loop with a radius of 1 forgets a trial's start before it can learn."""
 
 
 @operator(adds="inlet")
@@ -85,7 +87,7 @@ class Leaky(Layer, title="Leaky recurrent"):
 
     @property
     def activity_penalty(self) -> float:
-        return 0.01 * (self._function == "relu")
+        return (0.01 if self.excitatory is None else 0.05) * (self._function == "relu")
 
     def share(self, dt: float) -> float:
         """How much of the way to its input a state goes in a step of `dt` seconds."""
@@ -112,7 +114,7 @@ class Leaky(Layer, title="Leaky recurrent"):
             weights[signs < 0] *= np.divide(
                 excitation, inhibition, np.ones(len(signs)), where=excitation * inhibition > 0
             )
-            weights /= spectral_radius(weights) or 1
+            weights *= (_RECTIFIED_RADIUS if self._function == "relu" else 1) / (spectral_radius(weights) or 1)
         if self._function == "sigmoid":
             return 4 * weights, -2 * weights.sum(axis=0)
         return weights, biases
@@ -153,7 +155,13 @@ class Reservoir(Leaky, title="Reservoir"):
     loop_probability = 0.1
 
     tau: float | None = param(
-        0.0, "How slowly the state follows the input; 0 is at once.", title="Time constant", unit="s", ge=0, le=1e6
+        None,
+        "How slowly the state follows the input. Usually at once, but connecting a task sets four time steps.",
+        title="Time constant",
+        unit="s",
+        ge=0,
+        le=1e6,
+        none="Usual",
     )
     radius: float = param(
         0.9,
@@ -163,6 +171,16 @@ class Reservoir(Leaky, title="Reservoir"):
         le=100,
     )
     input_scale: float = param(0.3, "Training first scales the largest weight into it to this.", gt=0, le=1000)
+
+    def share(self, dt: float) -> float:
+        return super().share(dt) if self.tau else 1.0
+
+    def for_task(self, dt: float) -> Self:
+        """A task's delays call for a slow one, and its products of inputs for units that are driven hard."""
+        if self.tau is not None:
+            return self
+        usual = self.input_scale == Reservoir().input_scale
+        return self.replace(tau=4 * dt, input_scale=1.0 if usual else self.input_scale)
 
     def initial_bias(self, size: int) -> Array:
         """Without biases, it could give only odd functions of its input."""

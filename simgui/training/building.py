@@ -28,6 +28,8 @@ from simgui.training.writing import write
 
 _SPACING = 240.0
 _UNITS, _TABLE_UNITS, _RESERVOIR_UNITS, _EMBEDDING_UNITS = 64, 16, 300, 32
+_MIXING_UNITS = 500
+"""A reservoir needs more where the answer hangs on a product of inputs, which it has only by chance."""
 _SMALL_PICTURE = 16
 _Places = Iterator[tuple[float, float]]
 
@@ -55,7 +57,7 @@ def build_network(
         kind: The hidden layer or its name: "dense", "recurrent", "lstm", "leaky", "reservoir" or "convolutional",
             which is two convolutions with pooling and then a dense layer. Usually "lstm" for a task, trials or a text,
             "convolutional" for pictures, and "dense" for a table or an autoencoder.
-        units: The hidden layer's size. Usually 64, but 16 for a table and 300 for a reservoir.
+        units: The hidden layer's size. Usually 64, but 16 for a table and 300 to 500 for a reservoir.
         at: The inputs' x and y on the canvas. Usually below all that is there.
         spiking: Make a reservoir of leaky integrate-and-fire neurons, for trials of your own.
         **settings: Fields of the hidden layer, such as `excitatory=0.8` or `maps=4`.
@@ -66,8 +68,8 @@ def build_network(
     task = None if task is None else _task(task)
     data = TaskData(task) if task else examples_of(sim.model.training)
     layer = layer_named(kind or _usual_kind(data))
-    if task and layer == rules.Reservoir():  # a task's delays call for a slow one
-        layer = rules.Reservoir(tau=4 * (sim.dt if len(sim.model.neurons) else task.step), radius=1.1, input_scale=1)
+    if task:
+        layer = layer.for_task(sim.dt if len(sim.model.neurons) else task.step)
     layer = layer.replace(**settings)
     units = _usual_units(data, layer) if units is None else units
     if spiking and (layer != rules.Reservoir() or not isinstance(data, SequenceData)):
@@ -124,6 +126,8 @@ def _usual_kind(data: Data) -> str:
 
 def _usual_units(data: Data, layer: rules.Layer) -> int:
     units = _TABLE_UNITS if isinstance(data, TableData) else _UNITS if layer.learns else _RESERVOIR_UNITS
+    if data.task and not data.task.separable and not layer.learns:
+        return _MIXING_UNITS
     if data.output_names is data.input_names and not data.timed:  # an autoencoder needs a bottleneck
         return max(min(units, len(data.input_names) // 2), 1)
     return units

@@ -38,8 +38,11 @@ def usual_recipe(model: Model, task: Task | None) -> Recipe:
     sizes = [len(model.members(group)) for group in model.groups["id"].tolist()]
     layers = [(role, size) for role, size in zip(model.groups["role"], sizes, strict=True) if isinstance(role, Layer)]
     fixed = liquids_of(model) or any(not layer.learns for layer, _ in layers)
-    if fixed and all(layer.probabilities == "none" for layer, _ in layers):
-        return recipe.replace(optimiser="ridge", patience=0, **({"steps": _RIDGE_STEPS} if task else {"epochs": 1}))
+    # Gradient descent on a reservoir's nearly equal units is too slow for a task, so there a softmax is solved too.
+    solvable = all(layer.probabilities == "none" or (task and layer.probabilities == "together") for layer, _ in layers)
+    if fixed and solvable:
+        length = {"steps": _RIDGE_STEPS * (1 if task.separable else 3)} if task else {"epochs": 1}
+        return recipe.replace(optimiser="ridge", patience=0, **length)
     rates, factors = zip((recipe.rate, 1.0), *(layer.training_needs(size) for layer, size in layers), strict=True)
     penalty = max((layer.activity_penalty for layer, _ in layers), default=0.0)
     steps = round(recipe.steps * max(factors))

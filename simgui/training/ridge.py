@@ -1,7 +1,7 @@
-"""Ridge regression: the weights into linear outputs, in closed form."""
+"""Ridge regression: the weights into linear or softmax outputs, in closed form."""
 
 import numpy as np
-lazy from scipy import linalg
+lazy from scipy import linalg, special
 
 from simgui.model.columns import Floats
 from simgui.rules.layers import Array
@@ -12,6 +12,8 @@ from simgui.training.tiers import Untrainable
 MAX_SOURCES = 5001
 _PENALTIES = 10.0 ** np.arange(-12, 1)
 _USUAL_PENALTY = 1e-7
+_LEAD = 6.0
+"""A softmax is fitted so that the right answer's net input is this much above the others'."""
 
 
 class _Moments:
@@ -21,6 +23,7 @@ class _Moments:
         self._network, self._node = network, network.nodes[-1]
         self.squares = np.zeros((self._node.shape[0],) * 2)
         self.products, self.weight = np.zeros(self._node.shape), 0.0
+        self._slopes = self._node.slopes if self._node.linear else 1 / _LEAD
 
     def add(self, batch: Batch) -> None:
         """Straight after the network's `forward` on that batch."""
@@ -32,7 +35,7 @@ class _Moments:
         targets = batch.targets if batch.targets.ndim == 3 else one_hot(batch.targets, self._node.size)
         sources = self._node.inputs[0][scored] * roots
         self.squares += sources.T @ sources
-        self.products += sources.T @ (targets.reshape(len(weights), -1)[scored] * roots / self._node.slopes)
+        self.products += sources.T @ (targets.reshape(len(weights), -1)[scored] * roots / self._slopes)
         self.weight += float(np.vdot(roots, roots))
 
 
@@ -40,8 +43,9 @@ class RidgeRegression:
     """Minimises the mean squared error plus a penalty times the sum of the squared weights, where they are free."""
 
     def __init__(self, network: Network) -> None:
-        if not (node := network.nodes[-1]).linear or node.stateful or not np.all(node.slopes):
-            raise Untrainable("ridge regression needs linear outputs that have no bounds; choose Adam instead")
+        node = network.nodes[-1]
+        if not (node.linear or node.probabilities == "together") or node.stateful or not np.all(node.slopes):
+            raise Untrainable("ridge regression needs linear outputs with no bounds, or a softmax; choose Adam instead")
         if node.shape[0] > MAX_SOURCES:
             raise Untrainable(f"ridge regression reads at most {MAX_SOURCES - 1:,} units; choose Adam instead")
         self._network, self._node, self._fitting = network, node, _Moments(network)
@@ -70,7 +74,8 @@ class RidgeRegression:
                     node.weights[:], lowest = weights, error
         if lowest == np.inf:
             raise Untrainable("ridge regression has no single solution; raise its penalty")
-        return (sources @ node.weights * node.slopes).reshape(self._shape)
+        net = (sources @ node.weights).reshape(self._shape)
+        return net * node.slopes if node.linear else special.softmax(net, axis=-1)
 
 
 def _solved(moments: _Moments, given: Floats, free: np.ndarray, penalty: float) -> Floats | None:

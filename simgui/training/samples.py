@@ -246,15 +246,28 @@ def _from_arrays(inputs: Any, targets: Any) -> dict[str, Any]:
     }
 
 
+def _usual_targets(data: Dataset, unused: list[int]) -> list[int]:
+    """The last column that is no id, date or remark. A target that is rarely scored has been taken for an empty one."""
+    if targets := data.having("target"):
+        return targets
+    usable = [
+        place
+        for place in sorted(data.having("input", "ignored"))
+        if place not in unused and len(data.columns[place].words) != 1 and not np.isnan(data.values[:, place]).all()
+    ]
+    rare = [place for place in usable if data.columns[place].role == "ignored"]
+    if rare and rare != usable[-1:]:
+        candidates = data.listed(sorted({*rare, usable[-1]}))
+        raise InvalidValue("target", f"could be any of {candidates}; name the column that is to be predicted")
+    return usable[-1:]
+
+
 def _from_table(data: Dataset, trial: str | int | None, target: _Keys | None, ignore: _Keys) -> dict[str, Any]:
     naming = [] if trial is None else [data.find(trial, "trial")]
     unused = [*naming, *places_of(data, ignore, "ignore")]
     for place in unused:
         data = data.with_role(place, "label")
-    if target is not None:
-        targets = places_of(data, target, "target")
-    else:  # a target that is rarely scored looks like an empty column
-        targets = data.having("target") or [place for place in range(len(data.columns)) if place not in unused][-1:]
+    targets = places_of(data, target, "target") if target is not None else _usual_targets(data, unused)
     if not targets or set(targets) & set(unused):
         raise InvalidValue("target", "should be a column that neither names the trial nor is ignored")
     for place in data.having("target"):
@@ -267,8 +280,9 @@ def _from_table(data: Dataset, trial: str | int | None, target: _Keys | None, ig
         raise InvalidValue("inputs", f"row {row + 1:,} has no '{name}', and a trial cannot skip a step; fill it in")
     if not sources or (len(targets) > 1 and any(data.columns[place].words for place in targets)):
         raise InvalidValue("target", "should leave some inputs, and be one column of classes or several of numbers")
-    if left := [place for place in data.having("label", "ignored") if place not in unused]:
-        warnings.warn(f"Not used: {data.listed(left)}.", Caution, stacklevel=3)
+    left = [place for place in data.having("label", "ignored") if place not in unused]
+    for note in (*data.notes, *[f"Not used: {data.listed(left)}."] * bool(left)):
+        warnings.warn(note, Caution, stacklevel=3)
     inputs_alone = Dataset(tuple(data.columns[place] for place in sources), data.values[:, sources])
     names, inputs = inputs_alone.encoded(range(len(sources)), MAX_SAMPLE_NUMBERS)
     ids = data.values[:, naming[0]] if naming else np.zeros(len(inputs))

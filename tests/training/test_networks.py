@@ -161,3 +161,44 @@ def test_a_reservoir_remembers_the_past_and_not_the_future(spiking):
 def test_ridge_regression_needs_linear_outputs():
     with pytest.raises(SimguiError, match="needs linear outputs"):
         simgui.train(simgui.load("xor"), optimiser="ridge")
+
+
+def test_a_reservoir_that_is_added_by_hand_learns_a_task():
+    sim = simgui.Simulation()
+    task, memory = sim.add_group("task", rules.GoNoGo()), sim.add_layer("memory", 50, "reservoir")
+    sim.connect(task, memory)
+    assert memory.role.tau == 4 * sim.dt
+    sim.undo()
+    assert memory.role == rules.Reservoir()
+    sim.redo()
+    sim.connect(memory, sim.add_layer("choice", 2, "softmax"))
+    assert simgui.train(sim, trials=200).accuracy == 1
+    sim.connect(task, chosen := sim.add_layer("quick", 5, rules.Reservoir(tau=0)))
+    assert chosen.role == rules.Reservoir(tau=0)
+
+
+@pytest.mark.parametrize("colour", [False, True])
+def test_a_convolution_learns_from_a_retina_and_then_answers_in_the_world(colour):
+    sim, random = simgui.Simulation(), np.random.default_rng(0)
+    sim.engine.interpreted = True
+    creature, food = sim.world.creature, sim.world.add_object("cheese", (0, 0))
+    creature.set(x=250, y=250, heading=0, eyes=simgui.Eyes(rays=12, colour=colour))
+    retina = creature.add_retina()
+
+    def look(count):
+        for side in random.choice(["left", "right"], count):
+            angle, far = random.uniform(0.15, 0.6) * (1 if side == "left" else -1), random.uniform(50, 90)
+            food.set(x=250 + far * np.cos(angle), y=250 + far * np.sin(angle))
+            sim.step()
+            yield side
+
+    views, sides = zip(*((retina.activation.reshape(1, 12, -1), side) for side in look(40)), strict=True)
+    simgui.use_images(sim, views, sides)
+    sim.connect(retina, maps := sim.add_layer("maps", 1, rules.Convolutional(maps=4)))
+    sim.connect(maps, choice := sim.add_layer("choice", 2, "softmax"))
+    before = maps.role.kernels
+    simgui.train(sim, steps=200, rate=0.02)
+    assert maps.role.input_shape == views[0].shape and not np.allclose(maps.role.kernels, before)
+    for side in look(10):
+        assert ("left", "right")[choice.activation.argmax()] == side
+        assert choice.activation == pytest.approx(simgui.predict(sim, [retina.activation])[0], abs=1e-5)

@@ -10,6 +10,7 @@ from PIL import Image
 import simgui
 from simgui import SimguiError, training
 from simgui.cli import main
+from simgui.errors import Caution
 from simgui.training.datasets import WORD_CLASSES
 from simgui.training.sample_data import examples_of, note_learning
 
@@ -69,6 +70,20 @@ def test_a_table_names_its_trials(tmp_path):
     assert [trials.classes[int(each)] for each in trials.targets[[1, 4], 0]] == ["yes", "no"]
     assert np.isnan(trials.targets[[0, 2, 3]]).all()
     assert simgui.use_sequences(simgui.Simulation(), path, ignore="run", length=2).lengths.tolist() == [2, 2, 1]
+
+
+def test_the_target_of_a_table_of_steps_is_no_date_or_remark_and_is_never_guessed_among_several(tmp_path):
+    rows = [(n / 7, ("yes", "no")[n // 3 % 2] * (n % 3 == 2), f"2024-03-{n + 10}", "ok" * (n == 1)) for n in range(9)]
+    path = tmp_path / "t.csv"
+    path.write_text("x,say,date,remark\n" + 2 * "".join("{},{},{},{}\n".format(*row) for row in rows))
+    path.write_text(path.read_text() + "x,say,date,remark\n" + "0.5,no,2024-03-20,\n")
+    with pytest.warns(Caution) as said:
+        trials = simgui.use_sequences(simgui.Simulation(), path)
+    assert (trials.input_names, trials.output_names) == (("x",), ("say",))
+    assert [str(each.message)[:9] for each in said] == ["Skipped 1", "Not used:"]
+    path.write_text("say,x,y\n" + "".join(f"{say},{x},{x * x}\n" for x, say, _, _ in rows))
+    with pytest.raises(SimguiError, match=r"could be any of .*say.*y"):
+        simgui.use_sequences(simgui.Simulation(), path)
 
 
 @pytest.mark.parametrize("use", [simgui.use_sequences, simgui.use_images])
@@ -160,7 +175,8 @@ def test_a_folder_gives_a_class_for_each_subfolder(tmp_path):
         (tmp_path / name).mkdir()
         Image.new("L", size, level).save(tmp_path / name / "a.png")
         (tmp_path / name / "notes.txt").write_text("not a picture")
-    pictures = simgui.use_images(sim := simgui.Simulation(), tmp_path)
+    with pytest.warns(Caution, match="Left out: 2 files"):
+        pictures = simgui.use_images(sim := simgui.Simulation(), tmp_path)
     assert (pictures.classes, pictures.shape) == (("dark", "light"), (16, 32, 1))
     assert pictures.pixels.mean(axis=(1, 2, 3)) == pytest.approx([0.2, 0.8])
     assert training.add_image(sim, np.zeros((16, 32)), "black").labels.tolist() == [1, 2, 0]
@@ -169,6 +185,21 @@ def test_a_folder_gives_a_class_for_each_subfolder(tmp_path):
     (tmp_path / "dark" / "b.png").write_text("broken")
     with pytest.raises(SimguiError, match=r"b\.png: is damaged"):
         simgui.use_images(sim, tmp_path)
+
+
+def test_pictures_of_any_depth_have_the_same_grey(tmp_path):
+    (folder := tmp_path / "grey").mkdir()
+    for name, level in (("a.jfif", np.uint8(51)), ("b.png", np.uint16(51 * 257)), ("c.tif", np.float32(0.2))):
+        Image.fromarray(np.full((8, 8), level)).save(folder / name)
+    assert simgui.use_images(simgui.Simulation(), tmp_path).pixels.mean(axis=(1, 2, 3)) == pytest.approx([0.2] * 3)
+    Image.fromarray(np.full((8, 8), np.float32(51))).save(folder / "d.tif")
+    with pytest.raises(SimguiError, match=r"d\.tif: has levels outside 0 to 1"):
+        simgui.use_images(simgui.Simulation(), tmp_path)
+
+
+def test_words_are_the_same_however_their_accents_and_apostrophes_are_typed():
+    words = simgui.use_text(simgui.Simulation(), "Caf\u00e9 isn't. Cafe\u0301 isn\u2019t.").vocabulary
+    assert words == [".", "caf\u00e9", "isn't"]
 
 
 def test_a_grammar_is_learned_from_the_order_of_its_words(tmp_path):

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from simgui.gui.shell.window import Window
     from simgui.gui.training.feature import TrainingFeature
 
-_USUAL_SIZES = {"softmax": 3, "recurrent": 64}
+_USUAL_SIZES = {"softmax": 3, "recurrent": 64, "leaky": 64, "reservoir": 500}
 _MOST_NAMED = 100
 
 
