@@ -273,3 +273,33 @@ def multiply_tile(
         return top.type(count)
 
     return types.intp(height, width, a, b, c, *[types.intp] * 4, types.boolean), generate
+
+
+@intrinsic(prefer_literal=True)
+def weigh_rows(
+    _typing: Any, width: Any, matrix: Any, rows: Any, weights: Any, first: Any, stop: Any, sums: Any, row: Any
+) -> Any:
+    """sums[row] = weights[first:stop] @ matrix[rows[first:stop]], in float32, for a multiple of four rows."""
+    lanes = width.literal_value
+    vector, spread = ir.VectorType(ir.FloatType(), lanes), ir.Constant(ir.VectorType(ir.IntType(32), lanes), None)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        table, places, factors, result = (
+            context.make_array(signature.args[i])(context, builder, args[i]).data for i in (1, 2, 3, 6)
+        )
+        table, result = (builder.bitcast(each, vector.as_pointer()) for each in (table, result))
+        zeros, whole = ir.Constant(vector, None), args[4].type
+        totals = [cgutils.alloca_once_value(builder, zeros) for _ in range(4)]  # so that no sum waits for the last
+        with cgutils.for_range_slice(builder, args[4], args[5], whole(4)) as (start, _):
+            for offset, total in enumerate(totals):
+                entry = [builder.add(start, whole(offset))]
+                place = builder.zext(builder.load(builder.gep(places, entry)), whole)
+                factor = builder.insert_element(zeros, builder.load(builder.gep(factors, entry)), ir.IntType(32)(0))
+                values = builder.load(builder.gep(table, [place]), align=4)
+                term = builder.fmul(builder.shuffle_vector(factor, zeros, spread), values, flags=["contract"])
+                builder.store(builder.fadd(builder.load(total), term, flags=["contract"]), total)
+        a, b, c, d = map(builder.load, totals)
+        builder.store(builder.fadd(builder.fadd(a, b), builder.fadd(c, d)), builder.gep(result, [args[7]]), align=4)
+        return context.get_dummy_value()
+
+    return types.void(width, matrix, rows, weights, types.intp, types.intp, sums, types.intp), generate

@@ -13,9 +13,10 @@ from simgui.rules.kernel_tools import aligned
 from simgui.rules.layers import Array, Probabilities
 from simgui.training import passes
 from simgui.training.tiers import Tier
+lazy from simgui.training import products
 
 _SPARE_NOISE = 500_000
-_FEW_TRIALS, _MANY_STEPS, _SPARSE = 3, 200, 0.15
+_SPARSE = 0.15
 
 
 class HiddenState(NamedTuple):
@@ -178,6 +179,7 @@ class LayerNode(Node, layer=Layer):
         self.given[self.recurrent], self.linear = layer.biases(self.size), layer.linear
         self.probabilities = "none" if setting.loops else layer.probabilities
         self._normals = np.zeros(0, self.dtype)
+        self._sparse: tuple[Array, tuple[Array, ...] | None] = np.zeros(0), None
 
     def _activate(self) -> None:
         sparse = self._compressed()
@@ -186,15 +188,13 @@ class LayerNode(Node, layer=Layer):
         forward(*arrays, self.recurrent, self._option, self.clamped, self.levels, self._drawn_noise())
 
     def _compressed(self) -> tuple[Array, ...] | None:
-        """The weights for `sparse_multiply`, if that is quicker: a few long trials cannot share their fetching."""
-        steps, trials, _ = self.net.shape
-        if trials > _FEW_TRIALS or steps < _MANY_STEPS or (self.weights != 0).mean() > _SPARSE:
+        """A reservoir's weights for a sparse product, if that is quicker."""
+        if self._layer.learns or not self.compiled:
             return None
-        columns, rows = np.nonzero(self.weights.T)
-        counts = np.bincount(columns, minlength=self.width)
-        ends = np.repeat(counts.cumsum(), -counts % 4)
-        starts = np.append(0, (counts + -counts % 4).cumsum())
-        return starts, np.insert(rows.astype(np.uint32), ends, 0), np.insert(self.weights[rows, columns], ends, 0)
+        if not np.array_equal(self.weights, self._sparse[0]):
+            few = np.count_nonzero(self.weights) < _SPARSE * self.weights.size
+            self._sparse = self.weights.copy(), products.compressed(self.weights) if few else None
+        return self._sparse[1]
 
     def _drawn_noise(self) -> Array:
         """A stretch of a pool, since fresh numbers would cost a third as much as the rest of the step."""

@@ -8,8 +8,6 @@ import functools
 from collections.abc import Callable
 from types import FunctionType
 
-import numpy as np
-
 from simgui.model.columns import Ids
 from simgui.rules.layers import Array
 lazy from simgui.caching import on_demand  # Numba takes half a second to import
@@ -32,21 +30,6 @@ def _multiply(a: Array, b: Array, c: Array, adding: bool) -> None:
     c[:] = a @ b + (c if adding else 0)
 
 
-def sparse_multiply(a: Array, b: tuple[Ids, Ids, Array], c: Array, adding: bool) -> None:
-    """Sets c to a @ b, where b is compressed columns, each of which has a multiple of four entries."""
-    starts, rows, values = b
-    for trial in range(len(c)):
-        own = a[trial]
-        for column in range(c.shape[1]):
-            places, weights = rows[starts[column] : starts[column + 1]], values[starts[column] :]
-            first = second = np.float32(0)
-            for quad in range(len(places) // 4):
-                i = 4 * quad
-                first += own[places[i]] * weights[i] + own[places[i + 1]] * weights[i + 1]
-                second += own[places[i + 2]] * weights[i + 2] + own[places[i + 3]] * weights[i + 3]
-            c[trial, column] = first + second
-
-
 @functools.cache
 def kernel(function: Kernel, compiled: bool) -> Kernel:
     """A plain function, with those that it calls. It may use `_matmul`, which is `matmul(compiled)`."""
@@ -56,7 +39,7 @@ def kernel(function: Kernel, compiled: bool) -> Kernel:
 
 
 def forward_pass(forward: Kernel, compiled: bool, sparse: bool = False) -> Kernel:
-    """`_forward` for a layer's `forward`. If `sparse`, its weights are as `sparse_multiply` takes them."""
+    """`_forward` for a layer's `forward`. If `sparse`, its weights are as `products.compressed` gives them."""
     return _specialised(_forward, _forward_step, forward, compiled, sparse)
 
 
@@ -156,10 +139,8 @@ def _specialised(
     template: Kernel, make_step: Callable[[Kernel], Kernel], arithmetic: Kernel, compiled: bool, sparse: bool = False
 ) -> Kernel:
     if not compiled:
-        return FunctionType(
-            template.__code__, {"_step": make_step(arithmetic), "_matmul": sparse_multiply if sparse else _multiply}
-        )
+        return FunctionType(template.__code__, {"_step": make_step(arithmetic), "_matmul": _multiply})
     step = compiler.jit(make_step(arithmetic))
-    product = compiler.jit(sparse_multiply) if sparse else matmul(compiled)
+    product = products.sparse_multiply if sparse else matmul(compiled)
     whole = FunctionType(template.__code__, {"__name__": __name__, "_step": step, "_matmul": product})
     return on_demand(whole, nogil=True, error_model="numpy", _nrt=False)

@@ -10,6 +10,7 @@ from simgui.training.network import Batch, Network, State
 from simgui.training.tiers import Untrainable
 
 MAX_SOURCES = 5001
+_ROWS_AT_ONCE = 2000  # which stay in the processor's cache
 _PENALTIES = 10.0 ** np.arange(-12, 1)
 _USUAL_PENALTY = 1e-7
 _LEAD = 6.0
@@ -30,13 +31,14 @@ class _Moments:
         if batch.loss_weights.ndim == 3:
             raise Untrainable("ridge regression needs all outputs scored at the same steps; choose Adam instead")
         weights = batch.loss_weights.ravel() * batch.inputs.shape[1]
-        scored = np.flatnonzero(weights)
-        roots = np.sqrt(weights[scored], dtype=float)[:, None]
         targets = batch.targets if batch.targets.ndim == 3 else one_hot(batch.targets, self._node.size)
-        sources = self._node.inputs[0][scored] * roots
-        self.squares += sources.T @ sources
-        self.products += sources.T @ (targets.reshape(len(weights), -1)[scored] * roots / self._slopes)
-        self.weight += float(np.vdot(roots, roots))
+        for scored in np.array_split(np.flatnonzero(weights), 1 + len(weights) // _ROWS_AT_ONCE):
+            roots = np.sqrt(weights[scored], dtype=float)[:, None]
+            sources = self._node.inputs[0][scored].astype(float)
+            sources *= roots
+            self.squares += sources.T @ sources
+            self.products += sources.T @ (targets.reshape(len(weights), -1)[scored] * roots / self._slopes)
+            self.weight += float(np.vdot(roots, roots))
 
 
 class RidgeRegression:
@@ -62,8 +64,9 @@ class RidgeRegression:
         if not self._fitting.weight:
             raise Untrainable("none of the steps to learn from has a target; give more of them one")
         node, validating, lowest = self._node, _Moments(self._network), np.inf
-        sources = node.inputs[0].copy()
-        for batch in validation if penalty is None else ():
+        validation = validation if penalty is None else []
+        sources = node.inputs[0].copy() if validation else node.inputs[0]
+        for batch in validation:
             self._network.forward(batch.inputs, noise=noise)
             validating.add(batch)
         given, free = node.weights.astype(float), self._network.free[-node.weights.size :].reshape(node.shape) > 0

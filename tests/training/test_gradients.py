@@ -156,10 +156,16 @@ def test_the_matrix_product_fills_its_result_and_nothing_else(shape):
     assert (room[:4] == -1).all() and (room[-4:] == -1).all()
 
 
-def test_the_sparse_product_of_a_long_trial_gives_what_the_dense_one_does():
+@pytest.mark.parametrize("trials", [1, 5, 18, 35])
+def test_the_sparse_product_of_a_reservoir_gives_what_the_dense_one_does(trials):
     sim, _ = stack("reservoir", LINEAR, size=100)
-    inputs = np.random.default_rng(0).normal(size=(4, 300, 3))
-    assert simgui.predict(sim, inputs[:1]) == pytest.approx(simgui.predict(sim, inputs)[:1], abs=1e-5)
+    inputs, exact = np.random.default_rng(0).normal(size=(8, trials, 3)), Network(Circuit(sim), dtype=np.float64)
+    network = Network(Circuit(sim))
+    assert network.forward(inputs) == pytest.approx(exact.forward(inputs), abs=1e-5)
+    assert network.nodes[0]._compressed()
+    network.parameters *= 0.5
+    exact.parameters *= 0.5
+    assert network.forward(inputs) == pytest.approx(exact.forward(inputs), abs=1e-5)
 
 
 def test_the_fitted_functions_are_tanh_and_exp():
