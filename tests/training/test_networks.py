@@ -126,7 +126,7 @@ def test_momentum_and_weight_decay_against_closed_forms():
 
 
 def echoes(count=30, lag=3):
-    inputs = RANDOM.uniform(-1, 1, (count, 40))
+    inputs = np.random.default_rng(0).uniform(-1, 1, (count, 40))  # the same whichever tests ran before
     return inputs, np.where(np.arange(40) < lag, np.nan, 10 * np.roll(inputs, lag, axis=1))
 
 
