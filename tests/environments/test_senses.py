@@ -102,6 +102,20 @@ def test_the_spatial_index_finds_what_a_search_of_everything_does(monkeypatch, e
     assert everything[-1, -8:].sum() > 5 and crowd(edges) == pytest.approx(everything, abs=1e-9)
 
 
+def test_food_is_eaten_in_the_move_that_brings_it_back_from_afar(sim, monkeypatch):
+    monkeypatch.setattr(neighbours, "FEW", 0)
+    monkeypatch.setattr(neighbours, "_THINGS_PER_CELL", 0.02)
+    mouse = sim.world.creature
+    food = sim.world.add_object("gouda", (50, 50), heading=0, speed=300, food=Food(bites=1, regrow=3))
+    sim.step()
+    food.speed = 0
+    mouse.set(x=food.x, y=food.y)
+    sim.step()
+    mouse.set(x=50, y=50)
+    sim.run(3)
+    assert mouse.eaten == 2
+
+
 def test_smells_are_named_after_what_smells_most_on_them(sim):
     for kind in ("flower", "tulip", "fish"):
         sim.world.add_object(kind, (0, 0))
