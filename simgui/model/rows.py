@@ -69,7 +69,7 @@ class Seen:
     sketches: tuple[Sketch, ...] = ()
     """Of the last tables that held such rows, once others have replaced them."""
     traces: tuple[Trace, ...] = ()
-    """The same of the last sets of trials."""
+    """Of the last sets of trials that held such steps, once others have replaced them."""
 
     def including(self, keys: Keys) -> Seen:
         joined = np.union1d(self.keys, keys)
