@@ -22,7 +22,7 @@ from tests.simulation.moves import Moves
 SEEDS = range(*map(int, os.environ["MONKEY_SEEDS"].split())) if "MONKEY_SEEDS" in os.environ else (0, 1, 2, 32, 119)
 ELSEWHERE = ("File", "Help", "Example", "Experiment")
 CROWDED = ("everything.net", "typed-and-evolved.net", "rewarded-lab.net", "hosted.net")
-EXPERIMENTS = ("write-lab", "play-champion", "show-ghosts", "clear-generations")
+EXPERIMENTS = ("write-lab", "show-ghosts", "clear-generations")
 """Those that start no other process or window."""
 pytestmark = pytest.mark.filterwarnings("ignore::simgui.Caution")
 

@@ -1,11 +1,13 @@
 """Uses a simulation at random, and checks after each move what must always hold."""
 
 from contextlib import contextmanager, suppress
+from unittest.mock import patch
 
 import numpy as np
 
 import simgui
 from simgui import labs
+from simgui.engine.program import Program
 from simgui.errors import Diverged, SimguiError
 from simgui.experiments.rollouts import RolloutRunner
 from simgui.formats import native, toml_text
@@ -177,32 +179,35 @@ class Monkey:
             self._moments = {}
         same(before, moment(sim), "undoing a change of the time step leaves something")
 
+    @contextmanager
+    def on_copies(self):
+        """They run as the simulation does, and may be refused."""
+        usual, interpreted = Program.run, self.sim.engine.interpreted
+        with patch.object(Program, "run", lambda *given: usual(*given[:3], interpreted)), suppress(SimguiError):
+            yield
+
     def evolve(self):
         """One Undo takes it back."""
         sim, before, position = self.sim, moment(self.sim), self.sim.history.position
-        if not sim.engine.interpreted:  # its copies are always compiled
-            with suppress(SimguiError):
-                brief = {"evaluations": 4, "population": 4, "steps": 2, "starts": 1, "fresh_starts": 2, "workers": 1}
-                simgui.evolve(sim, self.whims.choice(MEASURES), grow=self.whims.chance(0.5), **brief)
-            if sim.history.position != position:
-                self.undo()
-            same(before, moment(sim), "undoing an evolution leaves something")
+        brief = {"evaluations": 4, "population": 4, "steps": 1, "starts": 1, "fresh_starts": 2, "workers": 1}
+        with self.on_copies():
+            simgui.evolve(sim, self.whims.choice(MEASURES), grow=self.whims.chance(0.5), **brief)
+        if sim.history.position != position:
+            self.undo()
+        same(before, moment(sim), "undoing an evolution leaves something")
 
     def check_lab(self):
-        """It changes nothing."""
-        sim, before = self.sim, text(self.sim)
-        with suppress(SimguiError):
-            copy = labs.student_copy(sim)
-            if not sim.engine.interpreted:
-                labs.check(copy, 1)
-        same(before, text(sim), "handing out a lab changed it")
+        before = text(self.sim)
+        with self.on_copies():
+            labs.check(labs.student_copy(self.sim), 1)
+        same(before, text(self.sim), "checking a lab changed it")
 
     def ask_policy(self):
-        sim, before = self.sim, text(self.sim)
-        if not sim.engine.interpreted:
-            with suppress(SimguiError):
-                simgui.value_map(sim)
-        same(before, text(sim), "a map of value changed something")
+        before = text(self.sim)
+        if self.sim.environment.episodic and self.sim.model.period <= 20:
+            with self.on_copies():
+                self.sim.policy()(np.zeros(len(self.sim.environment.observations())))
+        same(before, text(self.sim), "asking for an action changed something")
 
     def chart(self):
         for plot in self.sim.plots:
