@@ -41,8 +41,10 @@ def usual_recipe(model: Model, task: Task | None) -> Recipe:
     # Gradient descent on a reservoir's nearly equal units is too slow for a task, so there a softmax is solved too.
     solvable = all(layer.probabilities == "none" or (task and layer.probabilities == "together") for layer, _ in layers)
     if fixed and solvable:
-        length = {"steps": _RIDGE_STEPS * (1 if task.separable else 3)} if task else {"epochs": 1}
-        return recipe.replace(optimiser="ridge", patience=0, **length)
+        recipe = recipe.replace(optimiser="ridge", patience=0)
+        if not task:
+            return recipe.replace(epochs=1)
+        return recipe.replace(steps=task.recipe.get("steps", _RIDGE_STEPS * (1 if task.separable else 3)))
     rates, factors = zip((recipe.rate, 1.0), *(layer.training_needs(size) for layer, size in layers), strict=True)
     penalty = max((layer.activity_penalty for layer, _ in layers), default=0.0)
     steps = round(recipe.steps * max(factors))
