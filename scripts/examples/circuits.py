@@ -120,7 +120,7 @@ def wang_decision() -> Simulation:
         sim.add_population("inhibitory", 400, interneuron, (700, 340), label="Inhibitory"),
     ]
     totals = rules.Equations("ampa : 1\nnmda : 1\ngaba : 1", output="nmda / 1600")
-    sums = sim.add_population("sums", 4, totals, (350, 170), label="Sum for each pool")
+    sums = sim.add_population("sums", 4, totals, (350, 170), label="Sums")
     excites = rules.Synapse("ampa_post = w*fast_pre : 1 (summed)\nnmda_post = w*slow_pre : 1 (summed)")
     inhibits = rules.Synapse("gaba_post = -w*fast_pre : 1 (summed)")
     shares = rules.Synapse("\n".join(f"{name}_post = w*{name}_pre : 1 (summed)" for name in ("ampa", "nmda", "gaba")))
@@ -139,7 +139,7 @@ def wang_decision() -> Simulation:
     for pool, rate, y in zip(pools, (60, 20), (0, 340), strict=False):
         motion = rules.Pulses(amplitude=rate, start=0.3, width=1.4, period=1000)
         sim.connect(
-            sim.add_stimulus(f"{pool.name}ward", motion, at=(-330, y), label=f"{pool.label}ward (Hz)"),
+            sim.add_stimulus(f"{pool.name}ward", motion, at=(-330, y), label=f"To {pool.name} (Hz)"),
             pool,
             1,
             **poisson,

@@ -39,7 +39,7 @@ DETECTOR = [
     "Press Train. The network names the nearest object in more than nine of ten places that it has never met. Results "
     "shows which objects it confuses.",
     "Press Play and drag the creature about. The inputs are its nose, and the line under the outputs is its guess.",
-    "Move an object. On the Table page press Clear Table, choose More > Record 500 Places, and train again.",
+    "Move an object. On the Table page press Clear, choose More > Record 500 Places, and train again.",
 ]
 
 

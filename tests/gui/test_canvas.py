@@ -146,8 +146,8 @@ def test_a_disc_shows_sign_by_colour_and_strength_by_size(user, window):
     assert 0 < area(0.2, colours.positive) < area(3, colours.positive)
     assert area(-3, colours.negative) > 0 == area(-3, colours.positive)
     link.weight = 0
-    line = colour_of(user, (270, 300))
-    assert line != colours.surface and line.saturation() < 30
+    line = [colour_of(user, (x, 300)) for x in range(264, 278)]  # it is dashed
+    assert any(each != colours.surface for each in line) and all(each.saturation() < 30 for each in line)
 
 
 def test_labels_and_arrows_keep_clear_of_discs(user, window):

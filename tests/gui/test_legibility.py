@@ -177,3 +177,23 @@ def test_labels_with_room_all_round_go_below_and_stay_in_sight(window):
     neurons[0].label = "A label that is far too wide for the edge"
     window.canvas.look(window.canvas.camera.panned(QPointF(20 - window.canvas.camera.pixel(0, 0).x(), 0)))
     assert window.canvas.picture.captions().texts[0][0].left() > 0
+
+
+def test_a_small_picture_keeps_the_labels_that_have_room(window):
+    window.sim.add_neuron(at=(0, 0), label="Top")
+    for x in range(0, 500, 50):
+        window.sim.add_neuron(at=(x, 2.5 * window.canvas.height() - 300), label="A crowded label")
+    window.canvas.fit()
+    texts = window.canvas.picture.captions().texts
+    assert window.canvas.camera.scale < 0.55 and "Top" in [text for _, text, _ in texts]
+    assert not any(a.adjusted(2, 2, -2, -2).intersects(b) for (b, *_), (a, *_) in itertools.combinations(texts, 2))
+
+
+@pytest.mark.parametrize("name", ["lab-training", "spirals"])
+def test_a_small_window_holds_the_train_button_and_does_not_grow(user, window, name):
+    window.resize(1024, 768)
+    user.qtbot.wait(20)
+    window.session.open(simgui.load(name))
+    user.qtbot.wait(50)
+    assert not window.features["training"].panel.visibleRegion().isEmpty()
+    assert window.size().toTuple() == (1024, 768)

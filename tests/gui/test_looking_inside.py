@@ -1,7 +1,8 @@
 """Looking inside a network, by mouse."""
 
 import numpy as np
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
 
 import simgui
 
@@ -19,8 +20,11 @@ def test_regions_change_while_the_network_trains(user, window):
     user.choose("train")
     user.until(lambda: (view.chart.caption and seen.add(view.chart.image.values.tobytes())) or len(seen) > 2)
     assert np.array_equal(weights, sim.projections[0].matrix)
-    user.choose("stop-training")
+    stop = window.features["training"].stop_button
+    assert view.isVisible() and stop.isVisible()
+    QTest.mouseClick(stop, Qt.MouseButton.LeftButton)
     user.until(lambda: not controller.busy and not view.chart.caption)
+    assert not stop.isVisible()
     assert np.array_equal(view.complete().image.values, simgui.inside.decision_regions(sim).choices)
 
 

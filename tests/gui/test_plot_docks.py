@@ -246,3 +246,13 @@ def test_tabs_that_show_the_same_are_numbered(window):
     for _ in range(2):
         window.sim.plots.add("bars", neuron)
     assert [dock.windowTitle() for dock in docks(window)] == ["Bars: a", "Bars: a (2)"]
+
+
+def test_crowded_bars_are_all_named_in_full(view):
+    names = ["Owl", "Parrot", "Duck", "Bat", "Otter", "Wolf", "Rabbit", "Shark", "Tortoise"]
+    view.resize(380, 240)
+    view.show_chart(Chart([Bars(np.arange(9), np.ones(9))], Axis(ticks=names)))
+    view.grab()
+    ruler = view.figure.rulers[0]
+    [(spacing, values)] = ruler.tickValues(*ruler.range, view.figure.box.width())
+    assert ruler.tickStrings(values, 1, spacing) == names

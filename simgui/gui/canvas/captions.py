@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter
 
 from simgui.gui.canvas.geometry import DISC_RADIUS, Geometry
-from simgui.gui.canvas.neuron_painter import MOST_DETAILED, SMALLEST_TEXT
+from simgui.gui.canvas.neuron_painter import BURST, MOST_DETAILED, SMALLEST_TEXT
 from simgui.gui.drawing import theme
 from simgui.gui.drawing.painting import draw_arrow, draw_centred
 
@@ -81,15 +81,16 @@ class Captions:
                     caption, text = text, ""
                 heights.append(self._add_arrow(centre, side, caption, colour) if wiring else 0)
             if text:
-                labelled.append((centre, text, heights[0], heights[1]))
-        if geometry.scale < SMALLEST_TEXT:
-            self.texts.clear()
-        elif labelled:
+                rays = (BURST - 1.25) * self._radius * neurons["rule"][rows[index]].spikes
+                labelled.append((centre, text, heights[0], heights[1], rays))
+        if labelled:
             clutter = _Clutter(geometry)
             for box, _, _ in self.texts:
                 clutter.under(box)[:] = _SOLID
             for details in labelled:
                 self._add_label(clutter, *details)
+        if geometry.scale < SMALLEST_TEXT:  # the text has stopped shrinking, so there may not be room for all of it
+            self._thin_out()
 
     def paint(self, painter: QPainter) -> None:
         colours = theme.colours()
@@ -100,6 +101,14 @@ class Captions:
             painter.fillRect(box.adjusted(0, 1, 0, -1), theme.faded(colours.surface, 0.8))
             painter.setPen(getattr(colours, colour))
             draw_centred(painter, box.center().x(), box.center().y(), text)
+
+    def _thin_out(self) -> None:
+        texts, self.texts = self.texts, []
+        for box, text, colour in texts:
+            gaps = np.abs(self._centres - (box.center().x(), box.center().y()))
+            on_neuron = (gaps < (box.width() / 2, box.height() / 2)).all(axis=1).any()
+            if not on_neuron and not any(box.adjusted(2, 2, -2, -2).intersects(kept) for kept, _, _ in self.texts):
+                self.texts.append((box, text, colour))
 
     def _box(self, text: str, centre: QPointF) -> QRectF:
         lines = text.split("\n")
@@ -122,11 +131,14 @@ class Captions:
         gaps = np.abs(self._centres - (box.center().x(), box.center().y()))
         if not (gaps < (self._radius, self._radius + box.height() / 4)).all(axis=1).any():  # as in a grid of inputs
             self.texts.append((box, text, colour))
-        return length + box.height()
+        return length + box.height() + 1
 
-    def _add_label(self, clutter: _Clutter, centre: QPointF, text: str, below: float, above: float) -> None:
-        text = self._metrics.elidedText(" ".join(text.split()), Qt.TextElideMode.ElideRight, 160 * self._scale)
-        box, gap = self._box(text, centre), self._radius + 4 * self._scale
+    def _add_label(
+        self, clutter: _Clutter, centre: QPointF, text: str, below: float, above: float, rays: float
+    ) -> None:
+        widest = 160 * max(self._scale, SMALLEST_TEXT)
+        text = self._metrics.elidedText(" ".join(text.split()), Qt.TextElideMode.ElideRight, widest)
+        box, gap = self._box(text, centre), self._radius + 4 * self._scale + rays
         x, y, slant = gap + box.width() / 2, gap + box.height() / 2, gap * 0.25
         sides = [(0, y + below), (0, -y - above), (x, 0), (-x, 0)]
         sides += [(across * (x - slant), down * (y - slant)) for down in (1, -1) for across in (1, -1)]

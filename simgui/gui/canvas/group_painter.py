@@ -12,6 +12,7 @@ from simgui.gui.drawing import theme
 from simgui.gui.drawing.painting import pen
 from simgui.model.columns import Column, Floats
 from simgui.model.network import NEURON_SPACING
+from simgui.wording import counted
 
 _SHADES = 100
 _FLASH, _BLANK, _OFF = range(2 * _SHADES + 1, 2 * _SHADES + 4)
@@ -19,6 +20,8 @@ _SHARP_EXPORT = 512
 _SMALLEST_RULED = 3.5
 _LONGEST_WORD = 10
 _WIDEST_PILL = 360
+_ADJECTIVES = {"Equations": "typed"}
+"""For the rules whose titles cannot stand before "neurons"."""
 _ALIGN = Qt.AlignmentFlag
 
 
@@ -32,7 +35,7 @@ def kind_of(box: Box, rule: Any) -> str:
     if role.sets_members or type(role).model_fields:  # the role then says more about it than the rule does
         return f"{title} of {count:,}"
     word = rule.title() if len(rule.title()) <= _LONGEST_WORD else type(rule).__name__.removesuffix("Encoder")
-    return f"{count:,} {word} neuron{'s' * (count != 1)}"
+    return counted(count, f"{_ADJECTIVES.get(word, word)} neuron")
 
 
 def paint_frame(painter: QPainter, rect: QRectF, *, selected: bool, source: bool) -> None:

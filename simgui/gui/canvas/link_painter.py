@@ -119,7 +119,11 @@ def _set_pen(painter: QPainter, style: int, width: float, crowd: int, *, dashed:
     colours = theme.colours()
     colour = (colours.positive, colours.negative, colours.outline, colours.accent)[style]
     alpha = float(np.clip(9 / (crowd + 1) ** 0.5, 0.12, 0.55))
-    ink = theme.faded(colour, min(1.0, alpha * 2) if style == _SELECTED or dashed else alpha)
+    if style == _SELECTED:
+        alpha *= 2
+    elif dashed:  # a few dashes need more ink than lines do, but many would hide the neurons
+        alpha = 4.5 / (crowd + 1) ** 0.5
+    ink = theme.faded(colour, min(1.0, alpha))
     painter.setPen(pen(ink, width, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine))
 
 

@@ -21,6 +21,8 @@ from simgui.rules.variables import STATE
 _SHADES = 24
 _FLASH = 2 * _SHADES + 1
 _ROOMY_TEXT = 4
+BURST = 1.6
+"""How far the rays of a spike reach, in radii."""
 MOST_DETAILED = 500
 SMALLEST_TEXT = 0.55
 SMALLEST_CELL_TEXT = 0.7
@@ -115,7 +117,7 @@ def paint_bodies(
     """Those that have fired after the step `since` flash."""
     neurons, flashing = looks.neurons, looks.flashing(rows, since)
     if not cells:
-        draw_stamps(painter, _burst, 1, centres[flashing], rows[flashing] * 0, radius * 1.6, vectors=vectors)
+        draw_stamps(painter, _burst, 1, centres[flashing], rows[flashing] * 0, radius * BURST, vectors=vectors)
     shades = np.where(flashing, _FLASH, np.round((levels + 1) * _SHADES).astype(np.int64))
     variants = (shades * 2 + looks.spiking[rows]) * 2 + neurons["clamped"][rows]
     draw_stamps(painter, _body, (_FLASH + 1) * 4, centres, variants, radius, vectors=vectors, few=12 if cells else 150)

@@ -22,7 +22,7 @@ MENU = (
 )
 _BOTTOM = Qt.DockWidgetArea.BottomDockWidgetArea
 _READABLE_WIDTH = 320
-_HEIGHT_SHARE = 0.31
+_HEIGHT_SHARE, _GENEROUS_SHARE = 0.31, 0.48
 _SETTLED_MS = 1500
 
 
@@ -36,6 +36,7 @@ class Board(QObject):
         self._dialogs: dict[Plot, FormDialog] = {}
         window.session.changed.connect(self._follow)
         window.registry["reset-layout"].triggered.connect(self.tidy)
+        self._sim = window.sim
         self._capacity = self._fitting()
         window.installEventFilter(self)
         self._idle = QTimer(self, interval=_SETTLED_MS)
@@ -99,6 +100,7 @@ class Board(QObject):
 
     def _follow(self) -> None:
         plots, first = list(self._window.sim.plots), not self.docks
+        opened, self._sim = self._sim is not self._window.sim, self._window.sim
         gone, new = [plot for plot in self.docks if plot not in plots], [p for p in plots if p not in self.docks]
         for plot in gone:
             self._remove(plot)
@@ -112,13 +114,16 @@ class Board(QObject):
         if self.docks and (gone or new):
             self._share_room(height=first)
             # Docks take their places, and become tabs, only once the window has laid itself out again.
-            QTimer.singleShot(0, self, lambda: self._settle(new[::-1], first))
+            QTimer.singleShot(0, self, lambda: self._settle(new[::-1], first, opened=opened))
 
-    def _settle(self, raised: list[Plot], first: bool) -> None:
+    def _settle(self, raised: list[Plot], first: bool, *, opened: bool = False) -> None:
         self._share_room(height=first)
         for plot in raised:
             if plot in self.docks:
                 self.docks[plot].raise_()
+        if opened:  # a file's notes start with the panel's buttons, such as Train
+            for dock in self._wide():
+                dock.raise_()
 
     def _add(self, plot: Plot) -> None:
         dock = self.docks[plot] = self.current = PlotDock(self._window.session, plot, self._window)
@@ -169,8 +174,14 @@ class Board(QObject):
             docks = [dock for column in columns for dock in column]
             self._window.resizeDocks(docks, [self._width() // len(columns)] * len(docks), Qt.Orientation.Horizontal)
             if height:
-                sizes = [round(self._window.height() * _HEIGHT_SHARE)] * len(docks)
+                sizes = [round(self._window.height() * self._height_share())] * len(docks)
                 self._window.resizeDocks(docks, sizes, Qt.Orientation.Vertical)
+
+    def _height_share(self) -> float:
+        """A lone neuron or two need little of the canvas, and their phase planes need height."""
+        model, docks = self._window.sim.model, self._window.docks
+        alone = docks["world"].isHidden() and docks["gauge"].isHidden() and not len(model.groups)
+        return _GENEROUS_SHARE if alone and len(model.neurons) <= 2 else _HEIGHT_SHARE
 
     def _touched(self) -> None:
         self.current = next(dock for dock in self.docks.values() if dock is self.sender())

@@ -26,7 +26,7 @@ class _Ruler(pg.AxisItem):
         self._look: Any = None
         self._blank = False
         self._size = 1.0
-        self._longest = _LONGEST_TICK
+        self._longest, self._rows = _LONGEST_TICK, 1
         self._metrics = QFontMetrics(theme.font(_TEXT))
         self.setStyle(tickFont=theme.font(_TEXT), hideOverlappingLabels=False, tickTextOffset=3, tickAlpha=255)
         self.enableAutoSIPrefix(False)
@@ -44,8 +44,6 @@ class _Ruler(pg.AxisItem):
             self.setPen(colours.outline)
             self.setTextPen(colours.muted)
             self.setLabel(html.escape(title), **{"color": colours.muted.name(), "font-size": f"{_TEXT}px"})
-            if not self._upright:
-                self.setHeight(35 if axis.title else 22)
 
     def setRange(self, mn: float, mx: float) -> None:
         super().setRange(mn, mx)
@@ -56,6 +54,8 @@ class _Ruler(pg.AxisItem):
         """Not by way of a QPicture, which an SVG would scale by its own resolution."""
         painter.setFont(self.style["tickFont"])
         if specs := self.generateDrawSpecs(painter):
+            for place, (box, _flags, _text) in enumerate(specs[2]):
+                box.translate(0, place % self._rows * self._metrics.lineSpacing())
             self.drawPicture(painter, *specs)
 
     def fit_width(self, length: float) -> None:
@@ -66,14 +66,24 @@ class _Ruler(pg.AxisItem):
         if width != self.fixedWidth:
             self.setWidth(width)
 
+    def fit_height(self, length: float) -> None:
+        """Names that do not fit side by side take turns in two rows, if that shows them all."""
+        room = length / (abs(self.range[1] - self.range[0]) or 1)
+        self._rows = 2 if self.axis.ticks and _SHORTEST_TICK / 2 <= room < self._name_width() else 1
+        height = (35 if self.axis.title else 22) + (self._rows - 1) * self._metrics.lineSpacing()
+        if height != self.fixedHeight:
+            self.setHeight(height)
+
+    def _name_width(self) -> int:
+        return min(max(map(self._metrics.horizontalAdvance, self.axis.ticks)), _LONGEST_TICK) + 8
+
     def tickValues(self, minVal: float, maxVal: float, size: float) -> list[tuple[float, list[float]]]:
         (low, high), axis = sorted((minVal, maxVal)), self.axis
         gap: float = 15 if self._upright and axis.ticks else 20 if self._upright else 56
         if axis.ticks and not self._upright:
-            gap = min(max(map(self._metrics.horizontalAdvance, axis.ticks)), _LONGEST_TICK) + 8
-            room = size / ((high - low) or 1)
+            gap, room = self._name_width(), self._rows * size / ((high - low) or 1)
             gap = min(gap, room - 1e-6) if room >= _SHORTEST_TICK else gap  # rather shorten names than skip them
-            self._longest = int(gap) - 3
+            self._longest, gap = int(gap) - 3, gap / self._rows
         if self._blank or not 0 < (least := (high - low) * gap / max(size, gap)) < math.inf:
             return [(1, [])]
         if axis.log and 0.7 < high - low < 2.5:
@@ -292,6 +302,7 @@ class Figure(pg.GraphicsView):
                     for (low, high), size in zip(self._ranges, sizes, strict=True)
                 )
             self.box.setRange(xRange=across, yRange=up, padding=0)
+        self.rulers[0].fit_height(self.box.width())
         self.rulers[1].fit_width(self.box.height())
         self._content.update()
 

@@ -9,9 +9,9 @@ from simgui.model import Model
 from simgui.model.columns import distinct
 from simgui.reinforcement.episodes import MAX_EPISODES, EpisodeRun
 from simgui.reinforcement.maps import SHOWN, has_values
-from simgui.reinforcement.plots import LearningCurve
 from simgui.spec import Spec, param
 from simgui.wording import counted
+lazy from simgui.reinforcement.plots import LearningCurve  # or its kind would come first in the Plot menu
 
 if TYPE_CHECKING:
     from simgui.gui.shell.window import Window

@@ -3,10 +3,12 @@
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtWidgets import QSizePolicy, QToolButton
 
 from simgui.gui.shell.lazy_dock import LazyDock
 from simgui.gui.shell.panel import Panel
 from simgui.gui.training.controller import TrainingController
+from simgui.gui.widgets import having
 from simgui.training.data import moment, task_group
 
 if TYPE_CHECKING:
@@ -24,6 +26,14 @@ class TrainingFeature(QObject):
         self._pace = QTimer(self)
         self._pace.timeout.connect(self._step)
         self.controller.changed.connect(window.registry.refresh)
+        # The panel's own button may be behind a plot's tab.
+        self.stop_button = having(QToolButton(), text="Stop Training", objectName="outlined")
+        self.stop_button.setStyleSheet("padding: 0 8px")
+        self.stop_button.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)  # the bar stays as low
+        self.stop_button.clicked.connect(self.controller.stop)
+        window.statusBar().insertPermanentWidget(1, self.stop_button)
+        self.stop_button.hide()
+        self.controller.changed.connect(self._offer_stop)
         window.session.replaced.connect(self._opened)
         window.canvas.drawn.connect(self._answer)
         window.canvas.pressed.connect(lambda id_: window.registry[id_].trigger())
@@ -61,6 +71,9 @@ class TrainingFeature(QObject):
             self._pace.stop()
         return False
 
+    def _offer_stop(self) -> None:
+        self.stop_button.setVisible(self.controller.doing == "Training")
+
     def _answer(self) -> None:
         if not self._window.player.running:
             self._window.player.step()
@@ -73,6 +86,7 @@ class TrainingFeature(QObject):
     def _opened(self) -> None:
         sim = self._window.sim
         self._pace.stop()
+        self._offer_stop()
         self.dock.hide()
         # Another program's file carries its table along, but mostly comes trained.
         if not sim.files.imported and (task_group(sim) is not None or sim.model.training.has_examples):

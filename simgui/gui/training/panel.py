@@ -179,7 +179,7 @@ class TrainingPanel(Panel):
             self.refresh()
 
     def _show_source(self) -> None:
-        wanted = self._wanted = self._wanted or ("" if self._task else self._held)  # its page outlasts Clear Table
+        wanted = self._wanted = self._wanted or ("" if self._task else self._held)  # its page outlasts Clear
         self.source.setCurrentIndex(self.source.findData(wanted or (self._task and self._task.kind)))
         pages = {page: word == wanted for word, (_, page) in _EXAMPLES.items()} | {"Trial": self._task is not None}
         for name, visible in pages.items():

@@ -50,8 +50,8 @@ class TablePage(Page):
         self.buttons = {"build-network": button(window, "build-network")}
         for name, text, tip, run in (
             ("show", "Show Row on Canvas", "Give the current row to the inputs, and run a step", self._show_row),
-            ("save", "Save as CSV…", "Write the table to a file", self._save),
-            ("clear", "Clear Table", "Remove the whole table", lambda: self.session.sim.training.set(table=None)),
+            ("save", "Save…", "Write the table to a CSV file", self._save),
+            ("clear", "Clear", "Remove the whole table", lambda: self.session.sim.training.set(table=None)),
         ):
             self.buttons[name] = self.add_button(text, tip, run)
         more, menu = having(QToolButton(), text="More", objectName="outlined"), QMenu(self)
