@@ -11,7 +11,8 @@ import simgui
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "api.md"
 HANDLES = {
-    "editing.network": "Neurons Links",
+    "editing.neurons": "Neurons",
+    "editing.links": "Links",
     "editing.groups": "Group",
     "editing.projections": "Projection",
     "editing.state": "State",

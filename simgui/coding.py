@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from simgui.editing.network import rules_of
+from simgui.editing.neurons import rules_of
 from simgui.errors import InvalidValue
 from simgui.model.columns import Floats
 from simgui.model.plots import PlotKind

@@ -1,7 +1,7 @@
 """Two creatures that smell one another."""
 
 from simgui import Motor, Sensor, Simulation, rules
-from simgui.editing.network import Neuron
+from simgui.editing.neurons import Neuron
 from simgui.model.world import Food, Range
 
 NOTES = [

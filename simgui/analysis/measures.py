@@ -10,7 +10,7 @@ from simgui.analysis.statistics import Spectrum, Trains
 from simgui.editing import paths
 from simgui.editing.groups import Groups
 from simgui.editing.handles import Rows
-from simgui.editing.network import Neurons
+from simgui.editing.neurons import Neurons
 from simgui.errors import InvalidValue
 from simgui.measures.base import Measure, subject
 from simgui.measures.general import Mean, Rate

@@ -12,7 +12,7 @@ from simgui.analysis.measures import FINEST_BIN, WINDOW
 from simgui.analysis.statistics import Spectrum, Trains, coincidences
 from simgui.editing.clock import counts_seconds
 from simgui.editing.groups import Group
-from simgui.editing.network import Neurons, rules_of
+from simgui.editing.neurons import Neurons, rules_of
 from simgui.editing.recording import Spikes, Trace
 from simgui.plots.feeds import Feed
 from simgui.plots.kinds import USUAL, OverTime, Traced, axis_title, name_of, names_in, waiting_hint

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from simgui import rules
 from simgui.editing.groups import Group
-from simgui.editing.network import Links
+from simgui.editing.links import Links
 from simgui.errors import InvalidValue
 from simgui.model.columns import Floats
 from simgui.rules.hopfield import MAX_PATTERNS, state_of

@@ -10,7 +10,7 @@ from pydantic import Field
 from simgui import rules
 from simgui.editing.clusters import Arrangement, Shape, group
 from simgui.editing.groups import Group, Groups
-from simgui.editing.network import as_point
+from simgui.editing.levels import as_point
 from simgui.errors import InvalidValue
 from simgui.model.columns import Floats, objects
 from simgui.model.groups import Group as GroupFields

@@ -12,7 +12,7 @@ from simgui.cli.files import STANDARD_OUTPUT, matching, output, require_destinat
 from simgui.cli.results import Output, SpikeRows, StepRows, Summary
 from simgui.cli.terminal import progress, tell, tell_cautions
 from simgui.editing import paths
-from simgui.editing.network import Neuron
+from simgui.editing.neurons import Neuron
 from simgui.errors import Diverged, FileError, InvalidValue
 from simgui.formats.sheets import heading_line, number_lines
 from simgui.progress import followed

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simgui.dynamics.flows import Flow, chosen, flow_of, has_flow
-from simgui.editing.network import Neurons
+from simgui.editing.neurons import Neurons
 from simgui.errors import InvalidValue
 from simgui.model.columns import Floats, Ids
 

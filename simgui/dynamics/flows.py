@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from simgui.dynamics.cells import INPUT, Cell, Changes, cell_type, usual_size
-from simgui.editing.network import Neuron, Neurons, roles_of, rules_of
+from simgui.editing.neurons import Neuron, Neurons, roles_of, rules_of
 from simgui.engine.typed_neurons import SUMMED
 from simgui.errors import InvalidValue
 from simgui.model.columns import Floats

@@ -10,7 +10,7 @@ import numpy as np
 from simgui.dynamics import planes, responses
 from simgui.dynamics.flows import Flow, chosen, flow_of, has_flow, isolated, state_of
 from simgui.dynamics.planes import Plane, Range
-from simgui.editing.network import Neurons, rules_of
+from simgui.editing.neurons import Neurons, rules_of
 from simgui.errors import InvalidValue
 from simgui.model.columns import Floats
 from simgui.model.plots import PlotKind

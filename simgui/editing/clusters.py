@@ -15,7 +15,7 @@ from simgui.spec import Spec, param
 
 if TYPE_CHECKING:
     from simgui.editing.groups import Group, Groups
-    from simgui.editing.network import Neurons
+    from simgui.editing.neurons import Neurons
     from simgui.simulation.simulation import Simulation
 
 Shape = Literal["line", "column", "grid", "ring"]

@@ -7,29 +7,11 @@ import numpy as np
 
 from simgui.editing.groups import Dimensions, Group, Slice
 from simgui.editing.handles import Rows, Single
-from simgui.editing.network import (
-    Link,
-    Links,
-    Neuron,
-    Neurons,
-    name_modulator,
-    require_spiking_ends,
-    require_takes_input,
-    roles_of,
-    rules_of,
-)
+from simgui.editing.links import Link, Links, name_modulator, require_spiking_ends, require_takes_input
+from simgui.editing.matrices import delayed, drawn_delays, given_links, weighted
+from simgui.editing.neurons import Neuron, Neurons, roles_of, rules_of
 from simgui.editing.patterns import Ends, Pattern
-from simgui.editing.projections import (
-    Projection,
-    delayed,
-    drawn_delays,
-    end_columns,
-    ends_of,
-    given_links,
-    learns_from_error,
-    sliceable,
-    weighted,
-)
+from simgui.editing.projections import Projection, end_columns, ends_of, learns_from_error, sliceable
 from simgui.editing.weights import scale_of
 from simgui.errors import InvalidValue, NotFound, suggest
 from simgui.model.edits import insertion

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from simgui.editing.network import Neurons, as_point
+from simgui.editing.levels import as_point
+from simgui.editing.neurons import Neurons
 from simgui.editing.texts import Texts
 from simgui.errors import InvalidValue
 from simgui.formats import native

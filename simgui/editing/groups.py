@@ -13,16 +13,8 @@ import numpy as np
 from simgui import rules
 from simgui.editing import clusters
 from simgui.editing.handles import Single, title_of
-from simgui.editing.network import (
-    Neurons,
-    Placed,
-    as_point,
-    insert_neurons,
-    nudged,
-    require_not_of_a_rule,
-    rules_of,
-    show_lesions,
-)
+from simgui.editing.levels import Placed, as_point, nudged
+from simgui.editing.neurons import Neurons, insert_neurons, require_not_of_a_rule, rules_of, show_lesions
 from simgui.errors import Caution, InvalidValue, NotFound, suggest
 from simgui.formats.sheets import read_sheet
 from simgui.model import groups as declared

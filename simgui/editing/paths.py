@@ -9,7 +9,7 @@ import numpy as np
 
 from simgui.editing.groups import Dimensions, Group, stimulus_fields
 from simgui.editing.handles import Handle, Rows, Settings, names_of
-from simgui.editing.network import Neuron
+from simgui.editing.neurons import Neuron
 from simgui.editing.projections import Projections
 from simgui.editing.state import State
 from simgui.errors import InvalidValue, NotFound, suggest

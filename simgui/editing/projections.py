@@ -10,23 +10,23 @@ import numpy as np
 from simgui.editing.formulas import delays_from, weights_from
 from simgui.editing.groups import Group, Groups
 from simgui.editing.handles import Rows, Single, title_of
-from simgui.editing.network import (
-    Neuron,
-    Neurons,
+from simgui.editing.levels import nudged
+from simgui.editing.links import (
     modulator_of,
     name_modulator,
-    nudged,
     require_fitting_synapse,
     require_spiking_ends,
     unused_of_synapses,
 )
+from simgui.editing.matrices import delayed, given_links, weighted
+from simgui.editing.neurons import Neuron, Neurons
 from simgui.editing.patterns import Ends, Pattern, unused_of_pattern
 from simgui.editing.weights import Scale, follow_unit, projection_scale
 from simgui.engine.bundles import has_inlet
 from simgui.errors import InvalidValue, NotFound
 from simgui.model.columns import Floats
 from simgui.model.groups import VECTOR_FIELDS
-from simgui.model.matrix import MAX_SYNAPSES, Matrix, SparseIndex
+from simgui.model.matrix import MAX_SYNAPSES, SparseIndex
 from simgui.model.network import NOBODY
 from simgui.model.state import links_after_change
 from simgui.rules import Same, Uniform
@@ -35,7 +35,10 @@ from simgui.rules.variables import Variable
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
 
+
 _ENDS = ("source_group", "source_neuron", "target_group", "target_neuron")
+
+
 _SLICES = ("source_slice", "target_slice")
 
 
@@ -389,63 +392,3 @@ def end_columns(handle: Rows, end: str) -> dict[str, int]:
 def ends_of(source: Rows, target: Rows, shape: tuple[int, int], slices: tuple[str, str]) -> Ends:
     across, down = (end.columns if isinstance(end, Group) else 0 for end in (source, target))
     return Ends(shape, source == target, slices, (across, down))
-
-
-def delayed(sim: Simulation, links: Matrix, delay: Any, ends: Ends) -> dict[str, Any]:
-    """The fields of a projection whose links have a number, distribution, list or matrix for delays."""
-    drawn = delay if hasattr(delay, "sample") else None
-    if drawn is None and not isinstance(delay, list | tuple | np.ndarray):
-        plain = {} if links.wires.delays is None else {"links": links.with_delays(None)}
-        return plain | {"delay": delay, "delay_distribution": None}
-    each = drawn_delays(sim, drawn, len(links.weights)) if drawn else ends.of_links(delay, links.wires, "delay")
-    links = links.with_delays(each)
-    return {"links": links, "delay": float(np.max(each, initial=0)), "delay_distribution": drawn}
-
-
-def drawn_delays(sim: Simulation, distribution: Any, count: int) -> Floats:
-    """A tail that reaches below 0 is cut off there."""
-    if sum(distribution.extent()) < 0:
-        raise InvalidValue("delay", "should not be negative")
-    return distribution.sample(count, sim.random()).clip(0)
-
-
-def weighted(
-    sim: Simulation, wires: SparseIndex, weight: Any, ends: Ends, pattern: Pattern | None = None
-) -> dict[str, Any]:
-    """The fields of a projection with these wires and a number, distribution, list or matrix for weights.
-
-    The pattern's weight profile multiplies a number or distribution. Weights given link by link replace it.
-    """
-    formula = pattern.weight_profile if pattern else ""
-    if formula and isinstance(weight, int | float):
-        weight = Same(value=weight)
-    if hasattr(weight, "sample"):
-        random = np.random.default_rng(0) if isinstance(weight, Same) else sim.random()
-        weights = weight.sample(len(wires.targets), random)
-        if pattern and formula:
-            weights = weights * ends.profile_of(wires, formula, pattern.space)
-        return {"links": Matrix(wires, weights), "distribution": weight}
-    links = Matrix(wires, ends.of_links(weight, wires))
-    alike = len(links.weights) and (links.weights == links.weights[0]).all()
-    value: Any = links.weights[0] if alike else weight
-    distribution = Same(value=value) if alike or np.isscalar(weight) else None
-    return {"links": links, "distribution": distribution, "weight_profile": ""}
-
-
-def given_links(matrix: Any, ends: Ends) -> Matrix:
-    """A link for each entry of a sparse matrix, or each one of a dense matrix that is not 0."""
-    shape = ends.chosen
-    if hasattr(matrix, "tocsr") and matrix.shape == shape:
-        rows = matrix.tocsr(copy=True)
-        rows.sum_duplicates()
-        return Matrix(ends.placed(SparseIndex(rows.indptr, rows.indices, shape[1])), rows.data)
-    try:
-        dense = np.asarray(matrix, float)
-    except TypeError, ValueError:
-        dense = np.zeros(0)
-    if dense.shape != shape:
-        raise InvalidValue(
-            "weight", f"should be a matrix of sources by targets, {shape}, not {getattr(matrix, 'shape', dense.shape)}"
-        )
-    links = Matrix.of_dense(dense, dense != 0)
-    return Matrix(ends.placed(links.wires), links.weights)

@@ -11,7 +11,7 @@ import numpy as np
 from simgui.editing.groups import Dimensions, Group, Groups
 from simgui.editing.handles import Rows, names_of
 from simgui.editing.lineage import RESTART, RETIMED
-from simgui.editing.network import Neurons, rules_of
+from simgui.editing.neurons import Neurons, rules_of
 from simgui.editing.projections import Projection, Projections
 from simgui.editing.smoothing import lowpass
 from simgui.engine import AnyTap, SpikeTap, Tap

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from simgui.editing.network import Neurons, show_lesions
+from simgui.editing.neurons import Neurons, show_lesions
 from simgui.model.columns import mapped
 from simgui.model.delay_buffer import DelayBuffer
 from simgui.model.edits import Assign, Edit, Update

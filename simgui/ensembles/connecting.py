@@ -8,7 +8,7 @@ from simgui import rules
 from simgui.editing.connecting import Connector, connectors
 from simgui.editing.groups import Dimensions, Group
 from simgui.editing.handles import Rows
-from simgui.editing.network import Neuron, roles_of
+from simgui.editing.neurons import Neuron, roles_of
 from simgui.editing.patterns import Pattern
 from simgui.editing.projections import Projections, end_columns
 from simgui.ensembles.groups import Ensemble, VectorGroup

@@ -7,7 +7,7 @@ import numpy as np
 
 from simgui.editing.groups import Groups
 from simgui.editing.handles import Rows
-from simgui.editing.network import Neurons
+from simgui.editing.neurons import Neurons
 from simgui.editing.smoothing import lowpass
 from simgui.ensembles.groups import VectorGroup
 from simgui.ensembles.ideal import Ideal

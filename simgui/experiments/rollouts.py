@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from simgui import rules
 from simgui.editing import paths
-from simgui.editing.network import Links
+from simgui.editing.links import Links
 from simgui.editing.patterns import DRAWN
 from simgui.engine.replay import Replay
 from simgui.environments.smell.placing import scatter

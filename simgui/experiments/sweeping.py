@@ -6,7 +6,7 @@ from typing import Any
 
 from simgui.editing import paths
 from simgui.editing.handles import Rows
-from simgui.editing.network import Neurons
+from simgui.editing.neurons import Neurons
 from simgui.errors import Caution, InvalidValue
 from simgui.experiments.results import Results
 from simgui.formats import disk

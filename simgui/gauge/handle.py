@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simgui.editing.handles import Settings
-from simgui.editing.network import Neuron, Neurons
+from simgui.editing.neurons import Neuron, Neurons
 from simgui.engine import Tap
 from simgui.environments.smell.creatures import Creature
 from simgui.errors import Caution, FileError, InvalidValue, NotFound, suggest

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QObject, QTimer
 
 from simgui import inside
-from simgui.editing.network import Neurons
+from simgui.editing.neurons import Neurons
 from simgui.gui.shell.actions import Action
 from simgui.gui.shell.waiting import long_edit
 from simgui.training.circuit import Circuit

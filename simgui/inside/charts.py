@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from simgui.editing.network import Neurons
+from simgui.editing.neurons import Neurons
 from simgui.gauge.geometry import spread
 from simgui.inside.probe import MAX_GROUPS, Probe
 from simgui.inside.regions import Regions

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from simgui.editing.network import Neurons
+from simgui.editing.neurons import Neurons
 from simgui.gauge.labels import FIXED_POINT, PICTURE, WORD, thumbnail
 from simgui.inside.attractors import FixedPoint, fixed_points
 from simgui.inside.probe import Probe, hidden_ids, inner_ids, pattern

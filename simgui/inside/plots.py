@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Any, Literal
 
 from simgui.editing.groups import Group
-from simgui.editing.network import Neurons
+from simgui.editing.neurons import Neurons
 from simgui.errors import SimguiError
 from simgui.inside.live import trainers
 from simgui.model.copies import deep_copy

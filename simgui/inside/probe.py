@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from simgui.editing.network import Neurons
+from simgui.editing.neurons import Neurons
 from simgui.errors import InvalidValue, suggest
 from simgui.model.columns import Floats, Ids
 from simgui.model.training import Recipe

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from simgui.editing.network import Neurons
+from simgui.editing.neurons import Neurons
 from simgui.engine import Engine, Tap
 from simgui.engine.replay import Replay
 from simgui.errors import Diverged, InvalidValue

@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import model_validator
 
+from simgui.editing.neurons import Neuron
 from simgui.errors import InvalidValue, SimguiError
 from simgui.model import Model
 from simgui.model.copies import deep_copy
@@ -14,7 +15,6 @@ from simgui.spec import Choice, param
 from simgui.wording import counted
 lazy from simgui import measures
 lazy from simgui.editing import paths
-lazy from simgui.editing.network import Neuron
 lazy from simgui.experiments.rollouts import RolloutRunner
 
 MAX_ROWS, MAX_RUNS, _MOST_TEXT = 256, 100, 10_000

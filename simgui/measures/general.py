@@ -8,7 +8,8 @@ import numpy as np
 from simgui.editing import paths
 from simgui.editing.groups import Groups
 from simgui.editing.handles import Rows
-from simgui.editing.network import Links, Neurons
+from simgui.editing.links import Links
+from simgui.editing.neurons import Neurons
 from simgui.errors import InvalidValue
 from simgui.measures.base import Measure, require_steps, subject
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from simgui.editing.groups import Group
 from simgui.editing.handles import Rows
-from simgui.editing.network import Neurons, rules_of
+from simgui.editing.neurons import Neurons, rules_of
 from simgui.editing.projections import Projection
 from simgui.editing.recording import Recording, Spikes, Trace
 

@@ -12,7 +12,9 @@ from pydantic import create_model
 
 from simgui.editing.groups import Dimensions
 from simgui.editing.handles import Handle, Rows, title_of
-from simgui.editing.network import Links, Neurons, as_point
+from simgui.editing.levels import as_point
+from simgui.editing.links import Links
+from simgui.editing.neurons import Neurons
 from simgui.engine import AnyTap
 from simgui.errors import InvalidValue, NotFound, suggest
 from simgui.formats import disk

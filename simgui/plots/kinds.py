@@ -9,7 +9,7 @@ from pydantic import AfterValidator, StringConstraints
 
 from simgui.editing.clock import counts_seconds
 from simgui.editing.groups import Group
-from simgui.editing.network import Links
+from simgui.editing.links import Links
 from simgui.editing.projections import Projection
 from simgui.editing.recording import Trace, variables_of
 from simgui.editing.smoothing import lowpass

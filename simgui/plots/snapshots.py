@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from simgui.editing.groups import Group
-from simgui.editing.network import Links, Neurons, rules_of
+from simgui.editing.links import Links
+from simgui.editing.neurons import Neurons, rules_of
 from simgui.editing.projections import Projection
 from simgui.editing.recording import Trace
 from simgui.model.columns import Floats, Ids

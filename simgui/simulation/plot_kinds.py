@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from simgui.editing.groups import Group
-from simgui.editing.network import Neurons, rules_of
+from simgui.editing.neurons import Neurons, rules_of
 from simgui.editing.recording import Spikes, Trace, variables_of
 from simgui.plots.feeds import Feed
 from simgui.plots.kinds import (

@@ -18,16 +18,9 @@ from simgui.editing.groups import Group, Groups, add_group, stimulus_fields
 from simgui.editing.handles import Rows, Settings
 from simgui.editing.history import History
 from simgui.editing.layers import add_layer
-from simgui.editing.network import (
-    Links,
-    Neurons,
-    as_point,
-    as_points,
-    insert_neurons,
-    require_not_of_a_rule,
-    show_lesions,
-    write_in_place,
-)
+from simgui.editing.levels import as_point, as_points
+from simgui.editing.links import Links
+from simgui.editing.neurons import Neurons, insert_neurons, require_not_of_a_rule, show_lesions, write_in_place
 from simgui.editing.projections import Projections
 from simgui.editing.recording import Recording, recording_of
 from simgui.editing.resetting import reset

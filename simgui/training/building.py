@@ -10,7 +10,7 @@ import numpy as np
 from simgui import rules
 from simgui.editing.groups import Group
 from simgui.editing.layers import add_layer, layer_kinds, layer_named
-from simgui.editing.network import as_point
+from simgui.editing.levels import as_point
 from simgui.errors import InvalidValue, suggest
 from simgui.model.columns import objects
 from simgui.model.edits import Assign

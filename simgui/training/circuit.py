@@ -7,7 +7,7 @@ import numpy as np
 
 from simgui import rules
 from simgui.editing.groups import Group
-from simgui.editing.network import Neurons
+from simgui.editing.neurons import Neurons
 from simgui.editing.projections import Projection
 from simgui.errors import InvalidValue, NotFound
 from simgui.model import Model

@@ -3,7 +3,7 @@
 import numpy as np
 
 from simgui.editing.groups import Group
-from simgui.editing.network import Neurons
+from simgui.editing.neurons import Neurons
 from simgui.model.copies import deep_copy
 from simgui.progress import report
 from simgui.rules.layers import Array

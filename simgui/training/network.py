@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from simgui.editing.network import Neurons
+from simgui.editing.neurons import Neurons
 from simgui.engine.records import parameters
 from simgui.model.columns import Floats, Ids
 from simgui.rules import Dense, Layer, RateRule

@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
-from simgui.editing.network import Neurons
+from simgui.editing.neurons import Neurons
 from simgui.model.columns import Floats, Ids
 from simgui.rules import Embedding, Layer
 from simgui.rules.kernel_tools import aligned

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from simgui.editing.network import Neurons
+from simgui.editing.neurons import Neurons
 from simgui.errors import InvalidValue
 from simgui.model.columns import Floats
 from simgui.model.samples import Sequences, Text

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from simgui.editing.network import Neurons
+from simgui.editing.neurons import Neurons
 from simgui.model.columns import Floats, Ids
 from simgui.model.rows import NONE_SEEN
 from simgui.model.samples import END, OTHER, Images, Sequences, Text

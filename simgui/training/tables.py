@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from simgui.editing.network import Neurons
+from simgui.editing.neurons import Neurons
 from simgui.errors import Caution, InvalidValue
 from simgui.formats.sheets import read_dataset
 from simgui.model.dataset import Column, Dataset, Role, Type

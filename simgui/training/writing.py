@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from simgui.editing.groups import Group
-from simgui.editing.network import Links, Neurons
+from simgui.editing.links import Links
+from simgui.editing.neurons import Neurons
 from simgui.model.columns import objects
 from simgui.model.edits import Assign, Update
 from simgui.model.matrix import Matrix

@@ -7,7 +7,8 @@ from PySide6.QtGui import QContextMenuEvent, QImage, QPainter, QWheelEvent
 from PySide6.QtWidgets import QApplication, QMenu
 
 from simgui import rules
-from simgui.editing.network import Links, Neurons
+from simgui.editing.links import Links
+from simgui.editing.neurons import Neurons
 from simgui.formats import native
 from simgui.gui.canvas.link_painter import paint_links
 from simgui.gui.drawing import theme

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QAbstractSlider, QMenu
 
 import simgui
 from simgui import Motor, Sensor, rules
-from simgui.editing.network import Links
+from simgui.editing.links import Links
 from simgui.gui.forms import FormDialog
 from simgui.gui.world.readout import shown_channels
 from simgui.gui.world.scenery import Scenery

@@ -3,7 +3,7 @@ from PySide6.QtGui import QImage
 
 import simgui
 from simgui import environments, rules
-from simgui.editing.network import Links
+from simgui.editing.links import Links
 from simgui.gui.forms import FormDialog
 
 

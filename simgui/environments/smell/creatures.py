@@ -11,7 +11,7 @@ import numpy as np
 from simgui import rules
 from simgui.editing.groups import Group
 from simgui.editing.handles import Rows, Single, title_of
-from simgui.editing.network import Neurons
+from simgui.editing.neurons import Neurons
 from simgui.environments.smell.bodies import gone
 from simgui.environments.smell.movement import Motion, Signal, compass_heading
 from simgui.environments.smell.scene import Scene

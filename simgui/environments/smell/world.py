@@ -9,7 +9,7 @@ import numpy as np
 from simgui import formats
 from simgui.editing import paths
 from simgui.editing.handles import Settings
-from simgui.editing.network import as_point, as_points
+from simgui.editing.levels import as_point, as_points
 from simgui.environments.smell.bodies import NOWHERE, gone
 from simgui.environments.smell.creatures import Creature, Creatures, Wall, Walls, WorldObject, WorldObjects
 from simgui.environments.smell.sensing import Senses

@@ -8,7 +8,8 @@ import numpy as np
 
 from simgui.editing import paths
 from simgui.editing.groups import Groups
-from simgui.editing.network import Links, Neurons
+from simgui.editing.links import Links
+from simgui.editing.neurons import Neurons
 from simgui.editing.projections import Projections
 from simgui.errors import InvalidValue, suggest
 from simgui.experiments.values import is_number, values_of

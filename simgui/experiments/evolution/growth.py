@@ -10,7 +10,8 @@ import numpy as np
 
 from simgui import rules
 from simgui.editing.groups import Groups
-from simgui.editing.network import Links, Neurons
+from simgui.editing.links import Links
+from simgui.editing.neurons import Neurons
 from simgui.editing.weights import scale_of
 from simgui.errors import InvalidValue
 from simgui.experiments.evolution.fitness import Fitness

@@ -10,7 +10,8 @@ from simgui import rules
 from simgui.editing.connecting import usual_learning
 from simgui.editing.groups import Groups
 from simgui.editing.handles import Rows
-from simgui.editing.network import Links, Neurons, require_spiking_ends
+from simgui.editing.links import Links, require_spiking_ends
+from simgui.editing.neurons import Neurons
 from simgui.editing.patterns import Pattern, unused_of_pattern
 from simgui.editing.projections import sliceable
 from simgui.errors import InvalidValue

@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter
 
 from simgui.editing.groups import Groups
 from simgui.editing.handles import Rows
-from simgui.editing.network import Neurons, voltage_ranges
+from simgui.editing.neurons import Neurons, voltage_ranges
 from simgui.gui.canvas.boxes import Box, has_sliders
 from simgui.gui.canvas.selection import KINDS, Placement, is_selected, link_ends
 from simgui.gui.drawing import theme

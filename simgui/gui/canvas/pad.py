@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
-from simgui.editing.network import Neurons
+from simgui.editing.neurons import Neurons
 from simgui.gui.canvas import group_painter
 from simgui.gui.canvas.geometry import distances_from_paths
 from simgui.gui.canvas.image_boxes import ImageBox, Pad

@@ -10,7 +10,8 @@ from PySide6.QtGui import QPainter
 
 from simgui.editing.groups import Groups
 from simgui.editing.handles import Rows
-from simgui.editing.network import Links, Neurons
+from simgui.editing.links import Links
+from simgui.editing.neurons import Neurons
 from simgui.editing.projections import Projections
 from simgui.gui.canvas import group_painter
 from simgui.gui.canvas.arrow_labels import ArrowLabel, paint_labels, place_labels

@@ -6,7 +6,8 @@ from PySide6.QtCore import QPointF
 
 from simgui.editing.groups import Groups
 from simgui.editing.handles import Rows
-from simgui.editing.network import Link, Neuron
+from simgui.editing.links import Link
+from simgui.editing.neurons import Neuron
 from simgui.editing.projections import Projections
 from simgui.editing.texts import Text
 from simgui.gui.canvas.boxes import Box

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from simgui import rules
 from simgui.editing.groups import Groups
-from simgui.editing.network import Neurons, rules_of
+from simgui.editing.neurons import Neurons, rules_of
 from simgui.gui.forms import Draft, FormDialog
 from simgui.gui.shell.waiting import long_edit
 from simgui.model.network import port, synapse

@@ -8,7 +8,8 @@ import numpy as np
 from simgui.editing.alignment import aligned, distributed
 from simgui.editing.groups import Groups
 from simgui.editing.handles import Rows
-from simgui.editing.network import Links, Neurons
+from simgui.editing.links import Links
+from simgui.editing.neurons import Neurons
 from simgui.editing.projections import Projections
 from simgui.editing.texts import Texts
 from simgui.gui.canvas.boxes import RADIUS

@@ -20,7 +20,7 @@ from PySide6.QtGui import (
 from simgui.editing.clusters import Arrangement
 from simgui.editing.groups import Groups
 from simgui.editing.handles import Rows
-from simgui.editing.network import Neurons
+from simgui.editing.neurons import Neurons
 from simgui.editing.texts import Texts
 from simgui.gui.canvas import gestures
 from simgui.gui.canvas.connect_dialog import offer_to_connect

@@ -7,7 +7,7 @@ import numpy as np
 
 from simgui import rules
 from simgui.editing.groups import Group, Groups
-from simgui.editing.network import Neurons
+from simgui.editing.neurons import Neurons
 from simgui.gui.canvas.selection import loose
 from simgui.gui.shell.actions import Action
 from simgui.model.columns import unique

@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QApplication
 
 from simgui.editing.groups import Groups
 from simgui.editing.handles import Rows
-from simgui.editing.network import Links, Neurons
+from simgui.editing.links import Links
+from simgui.editing.neurons import Neurons
 from simgui.editing.projections import Projections
 from simgui.editing.texts import Texts
 from simgui.environments.smell.world import Creatures

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDockWidget, QWidget
 
 from simgui.editing.handles import Rows
-from simgui.editing.network import Neurons
+from simgui.editing.neurons import Neurons
 from simgui.environments.smell.world import WorldObjects
 from simgui.errors import SimguiError
 from simgui.gui.canvas.selection import Placement, everything

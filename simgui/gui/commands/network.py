@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from simgui.editing.network import Neurons
+from simgui.editing.neurons import Neurons
 from simgui.editing.projections import Projections
 from simgui.gui.canvas.selection import Placement, all_neurons
 from simgui.gui.commands import adding, keyboard

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QCursor
 
 from simgui.editing.handles import Rows
-from simgui.editing.network import Neurons
+from simgui.editing.neurons import Neurons
 from simgui.environments.smell.world import Creatures, WorldObjects
 from simgui.gui.commands import environments
 from simgui.gui.forms import Draft, FormDialog

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from simgui.editing.network import Links
+from simgui.editing.links import Links
 from simgui.editing.projections import Projections
 from simgui.gui.equations.editor import EquationEditor
 from simgui.gui.equations.rows import rows_of_equations, weight_for

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic.fields import FieldInfo
 
 from simgui.editing.handles import Handle, Rows
-from simgui.editing.network import rules_of
+from simgui.editing.neurons import rules_of
 from simgui.editing.weights import weight_cautions
 from simgui.errors import InvalidValue
 from simgui.gui.forms.editors import MIXED, PREFIXED_UNITS, Option, capitalised, is_prefixed

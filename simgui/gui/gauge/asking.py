@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QComboBox, QInputDialog, QLineEdit
 
-from simgui.editing.network import Neurons
+from simgui.editing.neurons import Neurons
 from simgui.gauge.handle import Gauge
 from simgui.gui.shell.actions import Action
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from simgui.editing.network import Neurons
+from simgui.editing.neurons import Neurons
 from simgui.formats.disk import PathLike
 from simgui.formats.sheets import FILTER, Sheet, read_points, write_sheet
 from simgui.gui.forms import FormDialog

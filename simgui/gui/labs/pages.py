@@ -12,7 +12,7 @@ from simgui import measures
 from simgui.editing import paths
 from simgui.editing.groups import Groups
 from simgui.editing.handles import Handle, names_of
-from simgui.editing.network import Neurons
+from simgui.editing.neurons import Neurons
 from simgui.errors import SimguiError
 from simgui.gui.drawing import theme
 from simgui.gui.forms.editors import LongText, Options, TableField

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLabel, QMenu, QPushButton, QScrollArea, QVBoxLayo
 
 from simgui.editing.groups import Group
 from simgui.editing.handles import Handle, Rows
-from simgui.editing.network import Neurons
+from simgui.editing.neurons import Neurons
 from simgui.editing.projections import Projections
 from simgui.gui.drawing import theme
 from simgui.gui.forms import Form

@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING, Any
 
 from simgui.editing.groups import Groups
-from simgui.editing.network import Links, Neurons
+from simgui.editing.links import Links
+from simgui.editing.neurons import Neurons
 from simgui.gui.shell.actions import Action
 from simgui.gui.shell.lazy_dock import dock_actions
 from simgui.gui.sweeps.controller import SweepController

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from simgui import training
 from simgui.editing.groups import Group, Groups
 from simgui.editing.layers import layer_kinds
-from simgui.editing.network import Neurons
+from simgui.editing.neurons import Neurons
 from simgui.gui.shell.actions import Action
 from simgui.gui.shell.lazy_dock import dock_actions
 from simgui.gui.shell.waiting import long_edit

@@ -10,7 +10,7 @@ from pydantic import create_model
 from PySide6.QtWidgets import QComboBox, QInputDialog
 
 from simgui import training
-from simgui.editing.network import Neurons
+from simgui.editing.neurons import Neurons
 from simgui.errors import Caution, InvalidValue
 from simgui.formats import sheets
 from simgui.gui.canvas.image_boxes import Pad

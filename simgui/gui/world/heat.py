@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QObject, QPointF, QRectF, QTimer, Signal
 from PySide6.QtGui import QImage, QPainter
 
-from simgui.editing.network import Neurons
+from simgui.editing.neurons import Neurons
 from simgui.gauge.colouring import Colouring
 from simgui.gauge.responses import ResponseMap
 from simgui.gui.drawing import theme

@@ -1,89 +1,27 @@
-"""Handles on neurons and links, with the operations of the canvas."""
+"""Handles on neurons, with the operations of the canvas."""
 
 import builtins
 import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from numbers import Real
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from simgui.editing import clusters
 from simgui.editing.alignment import aligned, distributed
-from simgui.editing.formulas import delays_from, weights_from
 from simgui.editing.handles import Rows, Single, title_of
-from simgui.editing.weights import Scale, follow_unit, link_scales
+from simgui.editing.levels import Levelled, Placed, nudged
 from simgui.engine.neurons import outputs
 from simgui.errors import InvalidValue, suggest
 from simgui.model.columns import Column, Floats, distinct, mapped, objects
 from simgui.model.edits import Update, insertion
 from simgui.model.network import NEURON_SPACING, NOBODY
-from simgui.model.state import neuron_variables, port_of
-from simgui.rules import Encoder, NeuronRule, SynapseModel
+from simgui.model.state import neuron_variables
+from simgui.rules import Encoder, NeuronRule
 from simgui.rules.variables import STATE, Variable
 
 Axis = Literal["horizontal", "vertical"]
-
-
-class Levelled(Rows):
-    """Rows with one main number, their level: a neuron's activation or a link's weight."""
-
-    level: ClassVar[str]
-
-    def limits(self) -> Floats:
-        """The lowest and the highest level of each, as two rows."""
-        raise NotImplementedError
-
-    def scales(self) -> Scale | Floats:
-        """What stands in for a level of 1, and the lowest that makes sense."""
-        return Scale()
-
-    def nudge(self, increments: float = 1) -> None:
-        """Raise or lower the level by the network's increment, as Up and Down do."""
-        levels, (lower, upper) = self.column(self.level), self.limits()
-        moved = nudged(levels, self._amount(increments), *self.scales()[:2])
-        self.set(**{self.level: np.clip(moved, np.minimum(lower, levels), np.maximum(upper, levels))})
-
-    def randomise(self) -> None:
-        """Draw each level evenly from -1 to 1, or from the part of that range within its bounds.
-
-        A weight with a unit is drawn in nanosiemens, millivolts or hundreds of picoamperes.
-        """
-        with self.sim.edit(f"Randomise {self.level}s"):
-            (size, floor), limits = self.scales()[:2], self.limits()
-            low, high = (np.clip(end, *limits) for end in (np.maximum(-size, floor), size))
-            self.set(**{self.level: self.sim.random().uniform(low, high)})
-
-    def clear(self) -> None:
-        """Set each level to 0."""
-        with self.sim.edit(f"Clear {self.level}s"):
-            self.set(**{self.level: 0.0})
-
-    def _amount(self, increments: Any) -> float:
-        if not isinstance(increments, Real):
-            raise InvalidValue("increments", f"should be a number, not {increments!r}")
-        return increments * self.sim.preferences.increment
-
-    def _limits_from(self, column: str) -> Floats:
-        rules, codes = distinct(self.column(column))
-        pairs = [rule.limits() if rule else (-np.inf, np.inf) for rule in rules]
-        return np.array(pairs).reshape(-1, 2)[codes].T
-
-
-class Placed(Rows):
-    """Rows with a place on the canvas."""
-
-    @property
-    def positions(self) -> Floats:
-        return np.column_stack((self.column("x"), self.column("y")))
-
-    def move_to(self, positions: Any) -> None:
-        """Put them at one (x, y) on the canvas, or at one each."""
-        points = as_points(positions)
-        x, y = points[0] if len(points) == 1 else points.T
-        with self.sim.edit("Move"):
-            self.set(x=x, y=y)
 
 
 class Neurons(Levelled, Placed):
@@ -286,96 +224,6 @@ class Neuron(Single, Neurons):
         return float(super().output[0])
 
 
-class Links(Levelled):
-    """Any number of single links. Each field reads as an array, and takes one value for all or one for each."""
-
-    table_name = "links"
-    level = "weight"
-
-    def get(self, name: str) -> Any:
-        return Neurons(self.sim, self.column(name)) if name in ("source", "target") else super().get(name)
-
-    def set_fields(self, **changes: Any) -> None:
-        for end in changes.keys() & {"source", "target"}:
-            ids = Neurons.of(self.sim, changes[end]).ids
-            if end == "target":
-                require_takes_input(Neurons(self.sim, ids))
-            changes[end] = ids[0] if len(ids) == 1 else ids
-        name_modulator(self.sim, changes)
-        with self.sim.edit(title_of(changes)):
-            for name, read in (("weight", weights_from), ("delay", delays_from)):
-                if isinstance(changes.get(name), str):
-                    changes[name] = read(changes[name], self)
-            super().set_fields(**changes)
-            if changes.keys() & {"learning", "source", "target"}:
-                self.require_fitting_learning()
-            if {path.partition(".")[0] for path in changes} & {"synapse_model", "port", "source", "target"}:
-                self.require_fitting_synapses()
-                follow_unit(self, changes)
-
-    def unused(self) -> builtins.set[str]:
-        return unused_of_synapses(self)
-
-    def require_fitting_synapses(self) -> None:
-        models, ports = self.column("synapse_model"), self.column("port")
-        for model, port in set(zip(models, ports, strict=True)) - {(None, "")}:
-            alike = self[(models == objects([model])) & (ports == port)]
-            require_fitting_synapse(model, port, alike.source, alike.target)
-
-    def require_fitting_learning(self) -> None:
-        rules, codes = distinct(self.column("learning"))
-        kinds = np.array([rule.kind if rule else "" for rule in rules])
-        for kind, rule in {rule.kind: rule for rule in rules if rule}.items():
-            self[(kinds == kind)[codes]].require_suited("learning", rule)
-
-    def require_suited(self, name: str, choice: Any) -> None:
-        if name == "learning" and choice.on_decoders:
-            raise InvalidValue("learning", "only a connection from an ensemble learns from an error (PES)")
-        if name == "learning" and choice.on_spikes:
-            require_spiking_ends(*(Neurons(self.sim, self.column(end)) for end in ("source", "target")))
-        for port in set(self.column("port")) if name == "synapse_model" else ():
-            alike = self[self.column("port") == port]
-            require_fitting_synapse(choice, port, alike.source, alike.target)
-
-    def limits(self) -> Floats:
-        return self._limits_from("learning")
-
-    def scales(self) -> Floats:
-        return link_scales(self.sim.model, self.ids)
-
-    def restore(self) -> None:
-        """Forget what was learned: return each weight to what it was last set to."""
-        with self.sim.edit("Restore weights"):
-            self.set(weight=self.column("start_weight"))
-
-    def _sets_start(self) -> bool:
-        return True
-
-
-modulator_of = property(
-    lambda link: None if link.get("modulator") == NOBODY else Neuron(link.sim, link.get("modulator")),
-    lambda link, neuron: link.set(modulator=neuron),
-    doc="The neuron from which it learns, or None for the environment's reward.",
-)
-
-
-def name_modulator(sim: Any, fields: dict[str, Any]) -> None:
-    """Replace the modulator among these fields, if it is a neuron, its name or None, by its id."""
-    if (given := fields.get("modulator", NOBODY)) is None:
-        fields["modulator"] = NOBODY
-    elif not isinstance(given, int | np.integer | np.ndarray):
-        if len(ids := Neurons.of(sim, given).ids) != 1:
-            raise InvalidValue("modulator", f"should be one neuron, not {len(ids):,}")
-        fields["modulator"] = int(ids[0])
-
-
-class Link(Single, Links):
-    modulator = modulator_of
-
-    def get(self, name: str) -> Any:
-        return Neuron(self.sim, self.column(name)) if name in ("source", "target") else super().get(name)
-
-
 def insert_neurons(sim: Any, count: int, values: dict[str, Any]) -> Neurons:
     """Each starts at its rule's resting voltage, unless told."""
     edit = insertion(sim.model, "neurons", count, values)
@@ -418,14 +266,6 @@ def _require_creatures(sim: Any, column: str, wirings: Column) -> None:
         raise InvalidValue(f"{column}.creature", f"there is no creature '{name}'; {suggest(name, known)}")
 
 
-def nudged(levels: Any, amount: float, size: Any = 1.0, floor: Any = -np.inf) -> Any:
-    """Rounding makes three nudges of 0.1 exactly 0.3, which matters at a threshold."""
-    moved = np.maximum(levels + amount * size, np.minimum(floor, levels))
-    return np.where(
-        np.abs(moved) < 1e3 * size, np.round(np.clip(moved, -1e3 * size, 1e3 * size) / size, 12) * size, moved
-    )
-
-
 def voltage_ranges(rules: Column) -> Floats:
     """Where each rule rests and where it fires, as two rows."""
     different, codes = distinct(rules)
@@ -439,27 +279,6 @@ def roles_of(neurons: Neurons) -> Any:
     return neurons.sim.model.groups.read("role", np.unique(groups[groups != NOBODY])) if grouped else ()
 
 
-def require_takes_input(targets: Neurons) -> None:
-    if any(not role.size_in(1) for role in roles_of(targets)):
-        raise InvalidValue("", "a stimulus takes no input; link from it instead")
-
-
-def require_fitting_synapse(model: SynapseModel | None, port: str, sources: Neurons, targets: Neurons) -> None:
-    if port:
-        port_of(rules_of(targets), port)
-    if model:
-        model.require_ends(rules_of(sources), rules_of(targets), port)
-
-
-def unused_of_synapses(links: Rows) -> builtins.set[str]:
-    """Forms leave out the port unless a target has one, and the synapse model while there is none to choose."""
-    rules = distinct(links.sim.model.neurons["rule"])[0]
-    ports = links.filled("port").any() or any(variable.port for rule in rules for variable in rule.variables())
-    models = SynapseModel.kinds or links.filled("synapse_model").any()
-    modulated = all(rule and rule.modulated for rule in distinct(links.column("learning"))[0])
-    return {name for name, used in (("port", ports), ("synapse_model", models), ("modulator", modulated)) if not used}
-
-
 def rules_of(target: Rows) -> list[Any]:
     """The different rules among some neurons or a group's members. Menus ask often, so the last answers are kept."""
     if target.table_name not in ("neurons", "groups"):
@@ -471,27 +290,6 @@ def rules_of(target: Rows) -> list[Any]:
             known.clear()
         known[key] = distinct(Neurons.of(target.sim, target).column("rule"))[0]
     return known[key]
-
-
-def require_spiking_ends(*ends: Neurons) -> None:
-    if not all(end.spiking.all() for end in ends):
-        raise InvalidValue("learning", "learning from spike timing needs spiking neurons at both ends")
-
-
-def as_points(positions: Any) -> Floats:
-    try:
-        points = np.asarray(positions, float)
-    except TypeError, ValueError:
-        points = np.zeros(0)
-    if points.ndim not in (1, 2) or points.shape[-1] != 2:
-        raise InvalidValue("at", "should be an (x, y) pair of numbers")
-    return points.reshape(-1, 2)
-
-
-def as_point(position: Any) -> Floats:
-    if len(points := as_points(position)) != 1:
-        raise InvalidValue("at", "should be one (x, y) pair of numbers")
-    return points[0]
 
 
 def _least_used(choices: Iterable[Any], taken: Iterable[Any]) -> Iterator[Any]:
