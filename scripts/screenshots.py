@@ -148,7 +148,7 @@ SCENES = {
     "tutorial-wired": wired,
     "spiking": example("cuba", 3000, "excitatory"),
     "ensembles": example("multiplication", 4900, "both->product"),
-    "classroom": example("smell-map", 1500),
+    "classroom": example("smell-map", 1498),
     "world": example("predator-and-prey", 300),
     "environments": on_the_grid,
     "dynamics": spiked,

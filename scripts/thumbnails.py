@@ -12,8 +12,10 @@ from simgui.formats import examples
 from simgui.gui.canvas import Canvas
 from simgui.gui.drawing import theme
 from simgui.gui.help import thumbnails
+from simgui.gui.plots.view import ChartView
 from simgui.gui.shell.session import Session
 from simgui.gui.world import WorldView
+from simgui.model.environment import DEFAULT_KIND
 
 WIDTH, HEIGHT = 2 * thumbnails.WIDTH, 2 * thumbnails.HEIGHT
 STEPS, TIMED_STEPS = 25, 300
@@ -34,7 +36,11 @@ def painted(kind, sim, width, height):
         view.draw(painter, exporting=True)
     session.close()
     view.deleteLater()
-    image = image.copy(inked(image) if kind is Canvas else ground(view, sim.model.world))
+    if kind is WorldView and sim.environment.kind == DEFAULT_KIND:
+        image = image.copy(ground(view, sim.model.world))
+    else:
+        image = image if kind is Canvas else image.copy(view.stage.room.toRect())
+        image = image.copy(inked(image))
     return image.scaled(width, height, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation)
 
 
@@ -48,9 +54,24 @@ def ground(view, world):
     return QRectF(view.camera.pixel(0, 0), view.camera.pixel(world.width, world.height)).normalized().toRect()
 
 
+def plotted(sim):
+    session = Session(sim)
+    view = ChartView(session)
+    view.resize(WIDTH, HEIGHT)
+    view.show()
+    view.show_chart(sim.plots[0].chart())
+    QApplication.processEvents()
+    image = view.grab().toImage()
+    session.close()
+    view.deleteLater()
+    return image
+
+
 def thumbnail(sim):
-    """The network, beside its world if that matters."""
+    """The network, beside its world if that matters. Of a lone neuron or two, the first plot says more."""
     neurons = sim.model.neurons
+    if len(neurons) <= 2 and len(sim.plots) and not len(sim.model.groups):
+        return plotted(sim)
     wired = any(neurons[column].astype(bool).any() for column in ("sensor", "motor"))
     kinds = [WorldView] if not len(neurons) else [Canvas, WorldView] if wired else [Canvas]
     image, width = QImage(WIDTH, HEIGHT, QImage.Format.Format_RGB32), WIDTH // len(kinds)

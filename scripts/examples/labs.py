@@ -393,7 +393,7 @@ def reward() -> Simulation:
     sim = start(
         "Let an agent learn the way through a maze from reward alone.",
         "Each weight is the worth $Q$ of one move from one square. After a move it is nudged towards",
-        "$$r + \\gamma \\max_{a} Q(s', a)$$",
+        "$$r + \\gamma \\, \\max_{a} Q(s', a)$$",
         "where $r$ is the reward, $s'$ the new square and $\\gamma$ the discount.",
     )
     sim.environment = environments.Grid(layout=("...G", ".#.X", "S..."))
@@ -404,6 +404,8 @@ def reward() -> Simulation:
         neurons = sim[f"agent_{group}"].neurons
         places = np.arange(len(neurons))
         neurons.set(x=130.0 * (places % 4), y=top + 110.0 * (places // 4))
+    for group, label in (("error", "Error"), ("reward", "Reward"), ("actions", "Moves"), ("input", "Squares")):
+        sim[f"agent_{group}"].label = label
     path = "agent_input->agent_actions"
     exploiting = "preferences.learning = false; agent_actions.role.exploration = 0"
     return finish(

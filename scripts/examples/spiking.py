@@ -20,8 +20,8 @@ RATE_NOTES = [
     "Press Play and drag the slider. Values from 0 to 100 become rates from 0 to 100 Hz. The regular encoder spaces "
     "its spikes as evenly as the time step allows. The Poisson encoder tosses a coin in every step, and gets the "
     "same rate on average.",
-    "The two plots on the right try every value for 10 seconds and estimate it from the count. The Poisson estimates "
-    "scatter around the truth. Open the settings of the middle plot and count for 100 s: the scatter narrows.",
+    "The other two plots try every value for 10 seconds and estimate it from the count. The Poisson estimates "
+    "scatter around the truth. Open the settings of Up to 100 Hz and count for 100 s: the scatter narrows.",
     "The third encoder, Too fast, is a Poisson encoder that is asked for up to 200 Hz. But a step lasts 0.01 s and "
     "holds one spike at most, so its estimate levels off at 50. Set the time step to 0.005 s in Run > Run Settings, "
     "and the plateau is gone.",

@@ -69,7 +69,8 @@ class _Ruler(pg.AxisItem):
     def fit_height(self, length: float) -> None:
         """Names that do not fit side by side take turns in two rows, if that shows them all."""
         room = length / (abs(self.range[1] - self.range[0]) or 1)
-        self._rows = 2 if self.axis.ticks and _SHORTEST_TICK / 2 <= room < self._name_width() else 1
+        wide = self._name_width() if self.axis.ticks else 0
+        self._rows = 2 if min(_SHORTEST_TICK, wide / 2) <= room < wide else 1
         height = (35 if self.axis.title else 22) + (self._rows - 1) * self._metrics.lineSpacing()
         if height != self.fixedHeight:
             self.setHeight(height)

@@ -27,8 +27,8 @@ class TrainingFeature(QObject):
         self._pace.timeout.connect(self._step)
         self.controller.changed.connect(window.registry.refresh)
         # The panel's own button may be behind a plot's tab.
-        self.stop_button = having(QToolButton(), text="Stop Training", objectName="outlined")
-        self.stop_button.setStyleSheet("padding: 0 8px")
+        self.stop_button = having(QToolButton(), text="Stop Training", objectName="primary")
+        self.stop_button.setStyleSheet("padding: 0 8px; border: none")
         self.stop_button.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)  # the bar stays as low
         self.stop_button.clicked.connect(self.controller.stop)
         window.statusBar().insertPermanentWidget(1, self.stop_button)
