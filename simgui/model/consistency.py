@@ -1,6 +1,7 @@
 """Invariants across tables. They are checked on reading and after each edit, since kernels check no bounds."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from simgui.model.limits import MAX_MAPPED, require_within_limits
 from simgui.model.model import Model
 from simgui.model.network import NOBODY
 from simgui.model.state import port_of
-from simgui.rules import Cluster
+from simgui.rules import Cluster, SynapseModel
 from simgui.spec import Missing
 
 _CHECKED_COLUMNS = {
@@ -39,6 +40,7 @@ def require_consistent_after(model: Model, edits: list[Edit]) -> None:
         _require_rows(model, neurons, groups[groups != NOBODY], unique(projections))
         if any(isinstance(edit, Update) and "rule" in edit.columns for edit in edits):
             _require_ports(model, neurons)
+            _require_synapse_ends(model, neurons)
 
 
 def demote_invalid_groups(model: Model) -> None:
@@ -101,9 +103,39 @@ def _targets_by_port(model: Model) -> list[tuple[str, Ids]]:
     found += [(port, unique(links["target"][codes == code])) for code, port in enumerate(ports) if port]
     for id_ in model.projections["id"][model.projections["port"].astype(bool)].tolist():
         row = model.projections.record(id_)
-        group = row["target_group"]
-        found.append((row["port"], np.array([row["target_neuron"]]) if group == NOBODY else model.members(group)))
+        found.append((row["port"], _neurons_at(model, row, "target")))
     return found
+
+
+def _require_synapse_ends(model: Model, changed: Ids) -> None:
+    """Each synapse model with a `changed` neuron at one of its ends must still suit both."""
+    stamp = max(
+        _ports_stamp(model), model.links.stamp("synapse_model", "source"), model.projections.stamp("synapse_model")
+    )
+    for synapse, port, ends in model.cached("synapse ends", stamp, lambda: list(_ends_by_synapse(model))):
+        if any(np.isin(end, changed).any() for end in ends):
+            sources, targets = (distinct(model.neurons.read("rule", end))[0] for end in ends)
+            if not any(isinstance(each, Missing) for each in (synapse, *sources, *targets)):
+                try:
+                    synapse.require_ends(sources, targets, port)
+                except InvalidValue as error:
+                    raise InvalidValue("", f"their links have a synapse that would no longer fit: {error}") from None
+
+
+def _ends_by_synapse(model: Model) -> Iterator[tuple[SynapseModel, str, list[Ids]]]:
+    links, projections = model.links, model.projections
+    synapses, codes = distinct(links["synapse_model"])
+    for code, synapse in enumerate(synapses):
+        for port in set(links["port"][codes == code]) if synapse else ():
+            alike = (codes == code) & (links["port"] == port)
+            yield synapse, port, [unique(links[end][alike]) for end in ("source", "target")]
+    for row in map(projections.record, projections["id"][projections["synapse_model"].astype(bool)].tolist()):
+        yield row["synapse_model"], row["port"], [_neurons_at(model, row, end) for end in ("source", "target")]
+
+
+def _neurons_at(model: Model, projection: dict[str, Any], end: str) -> Ids:
+    group = projection[f"{end}_group"]
+    return np.array([projection[f"{end}_neuron"]]) if group == NOBODY else model.members(group)
 
 
 def _fits_role(model: Model, group: int) -> bool:

@@ -137,3 +137,16 @@ def test_a_drawn_link_that_gets_a_port_gets_a_weight_in_its_unit(single):
     links.weight = "5*nS"
     links.port = "gi"
     assert links.weight == pytest.approx(5e-9, abs=0)
+
+
+@pytest.mark.parametrize("single", [True, False])
+@pytest.mark.parametrize(("end", "cause"), [(0, "spiking sources"), (1, "ge")])
+def test_a_rule_that_would_strand_a_typed_synapse_is_refused(single, end, cause):
+    sim, *ends = cells(single)
+    sim.connect(*ends, synapse=rules.Synapse(on_pre="ge_post += w"))
+    before = native.network_text(sim.model)
+    with pytest.raises(SimguiError, match=f"no longer fit.*{cause}"):
+        ends[end].rule = rules.Linear()
+    assert native.network_text(sim.model) == before
+    ends[0].rule = rules.LIF()
+    sim.run(3)
