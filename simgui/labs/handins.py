@@ -8,7 +8,7 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
 from simgui.errors import FileError
@@ -39,6 +39,8 @@ class HandIn:
     """As the platform gives it."""
     remark: str = ""
     readable: bool = True
+    working_folder: Path = field(default_factory=Path.cwd)
+    """Where `path` starts from. A worker that is used again may have been started elsewhere."""
 
     @property
     def stem(self) -> str:
@@ -65,9 +67,10 @@ class HandIn:
         return document
 
     def _content(self) -> bytes:
+        path = self.working_folder / self.path
         if not self.members:
-            return disk.read_bytes(self.path, MAX_BYTES)
-        with _opened(self.path, self.members[:-1]) as archive:
+            return disk.read_bytes(path, MAX_BYTES)
+        with _opened(path, self.members[:-1]) as archive:
             return _member(archive, self.members[-1])
 
 

@@ -1,7 +1,7 @@
 from xml.etree import ElementTree
 
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
 from PySide6.QtWidgets import QApplication, QMessageBox
 
@@ -92,7 +92,7 @@ def test_a_dropped_network_and_world_end_up_together(user, window, tmp_path):
     (tmp_path / "a.wld").write_text('format = 1\nobjects = [{ kind = "teapot", x = 9, y = 9 }]')
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(tmp_path / name) for name in ("a.wld", "b.net")])
-    details = QPoint(500, 300), Qt.DropAction.CopyAction, data, Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
+    details = QPointF(500, 300), Qt.DropAction.CopyAction, data, Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
     for kind in (QDragEnterEvent, QDropEvent):
         QApplication.sendEvent(window, kind(*details))
     user.until(lambda: window.sim.files.title == "b")

@@ -1,4 +1,4 @@
-from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
@@ -12,7 +12,7 @@ def test_dropped_simbrain_files_open_with_their_report(user, window, tmp_path):
     (tmp_path / "b.net").write_text(NETWORK.format("unheard-of"))
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(tmp_path / name) for name in ("a.xml", "b.net")])
-    details = QPoint(500, 300), Qt.DropAction.CopyAction, data, Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
+    details = QPointF(500, 300), Qt.DropAction.CopyAction, data, Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
     for kind in (QDragEnterEvent, QDropEvent):
         QApplication.sendEvent(window, kind(*details))
     user.until(lambda: window.sim.files.title == "b")

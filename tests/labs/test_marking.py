@@ -206,3 +206,11 @@ def test_a_locked_table_is_scored_on_rows_that_students_never_get(tmp_path, labe
     mine.save(tmp_path / "trained.net")
     marks = labs.mark(sim, tmp_path, workers=1)
     assert (marks["problem"], marks["score"]) == (["", ""], [1, 0])
+
+
+def test_a_relative_path_follows_a_change_of_folder(tmp_path, monkeypatch):
+    for solved, score in ((True, 5), (False, 0)):
+        (folder := tmp_path / str(solved)).mkdir()
+        (folder / "ada.net").write_bytes(handin(solved=solved))
+        monkeypatch.chdir(folder)
+        assert labs.mark(LOGIC, "ada.net", workers=1)["score"] == [score]
