@@ -112,4 +112,6 @@ if __name__ == "__main__":
     child.start()
     child.join()
     compare("20 Hebbian neurons in closed loop", fully_linked(20, in_world=True), steps=3000, target=20)
-    compare("1,000 Hebbian neurons", fully_linked(1000, in_world=False), steps=150, target=8)
+    for threads, target in ((1, 8), (2, 12)):
+        simgui.set_threads(threads)
+        compare(f"1,000 Hebbian neurons, threads={threads}", fully_linked(1000, False), steps=150, target=target)

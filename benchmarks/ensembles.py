@@ -33,6 +33,7 @@ class Ours:
     def __init__(self, seed):
         import simgui
 
+        simgui.set_threads(1)
         self.rules, self.sim = simgui.rules, simgui.Simulation(seed=seed, dt=DT)
 
     def stimulus(self, values):

@@ -55,6 +55,7 @@ def brian2(options, size, stdp=False, rounds=ROUNDS):
 
 def timed(sim, rounds=ROUNDS):
     """The best time for the first simulated second, and its spikes."""
+    simgui.set_threads(1)
     spikes, times = sim.record(sim.neurons, "spikes"), []
     sim.step()
     for _ in range(rounds):
