@@ -54,7 +54,7 @@ def _connect_picture(sim: Simulation, source: Group, target: Group, fields: dict
 
 
 def _adapts_to_task(source: Any, target: Any, fields: dict[str, Any]) -> bool:
-    layer, task = getattr(target, "role", None), getattr(source, "role", None)
+    layer, task = (end.role if isinstance(end, Group) else None for end in (target, source))
     return isinstance(task, Task) and isinstance(layer, Layer) and layer.for_task(target.sim.dt) is not layer
 
 
