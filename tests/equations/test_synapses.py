@@ -5,6 +5,9 @@ import pytest
 
 import simgui
 from simgui import SimguiError, Simulation, rules
+from simgui.editing.neurons import Neurons
+from simgui.model.columns import objects
+from simgui.model.edits import Update
 
 DT = 0.001
 CLOCK = rules.Equations(
@@ -173,7 +176,8 @@ def test_a_built_in_neuron_takes_it_as_it_takes_a_plain_link():
 
 def test_a_run_names_the_neurons_that_a_synapse_no_longer_fits():
     sim, target, _ = pair(rules.library("ampa"))
-    target.rule = rules.LIF()
+    # Edits refuse this, but a file that was changed by hand can hold it.
+    Update("neurons", Neurons.of(sim, target).ids, {"rule": objects([rules.LIF()])}).apply(sim.model)
     with pytest.raises(SimguiError, match=r"a synapse into 'b.*no longer fits"):
         sim.run(1)
 
