@@ -8,7 +8,6 @@ import numpy as np
 from simgui.equations.units import UNITS, Quantity
 from simgui.model import Model
 from simgui.model.columns import Floats, Ids, distinct, mapped
-from simgui.model.groups import end_of
 from simgui.model.state import shared_variables
 from simgui.rules import NeuronRule, Synapse, SynapseModel
 from simgui.rules.variables import find_variable
@@ -58,8 +57,7 @@ def projection_scale(model: Model, id_: int) -> Scale:
     if (row := model.projections.record(id_))["mapped"]:
         return Scale()
     sources, targets = (
-        distinct(model.neurons.read("rule", model.members(end) if table == "groups" else np.array([end])))[0]
-        for table, end in (end_of(row, "source"), end_of(row, "target"))
+        distinct(model.neurons.read("rule", model.neurons_at(row, side)))[0] for side in ("source", "target")
     )
     jumps = not row["synapse"] and all(rule.spikes for rule in sources)
     return scale_of(row["synapse_model"], row["port"], jumps, targets)

@@ -1,7 +1,6 @@
 """Invariants across tables. They are checked on reading and after each edit, since kernels check no bounds."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 import numpy as np
 
@@ -103,7 +102,7 @@ def _targets_by_port(model: Model) -> list[tuple[str, Ids]]:
     found += [(port, unique(links["target"][codes == code])) for code, port in enumerate(ports) if port]
     for id_ in model.projections["id"][model.projections["port"].astype(bool)].tolist():
         row = model.projections.record(id_)
-        found.append((row["port"], _neurons_at(model, row, "target")))
+        found.append((row["port"], model.neurons_at(row, "target")))
     return found
 
 
@@ -130,12 +129,7 @@ def _ends_by_synapse(model: Model) -> Iterator[tuple[SynapseModel, str, list[Ids
             alike = (codes == code) & (links["port"] == port)
             yield synapse, port, [unique(links[end][alike]) for end in ("source", "target")]
     for row in map(projections.record, projections["id"][projections["synapse_model"].astype(bool)].tolist()):
-        yield row["synapse_model"], row["port"], [_neurons_at(model, row, end) for end in ("source", "target")]
-
-
-def _neurons_at(model: Model, projection: dict[str, Any], end: str) -> Ids:
-    group = projection[f"{end}_group"]
-    return np.array([projection[f"{end}_neuron"]]) if group == NOBODY else model.members(group)
+        yield row["synapse_model"], row["port"], [model.neurons_at(row, end) for end in ("source", "target")]
 
 
 def _fits_role(model: Model, group: int) -> bool:

@@ -13,7 +13,7 @@ from simgui.model.columns import Column, Ids, distinct, mapped
 from simgui.model.delay_buffer import DelayBuffer
 from simgui.model.environment import DEFAULT_KIND, Environment, Episode
 from simgui.model.gauge import Dots, Gauge
-from simgui.model.groups import Group, Projection
+from simgui.model.groups import Group, Projection, end_of
 from simgui.model.moves import Move
 from simgui.model.network import NOBODY, Link, Neuron, Preferences
 from simgui.model.scores import Record
@@ -168,6 +168,11 @@ class Model:
                 order = scrambled(np.arange(len(members), dtype=np.uint64) + key).argsort()
                 off[inside] |= np.isin(ids[inside], members[order[: round(groups["damage"][row] * len(members))]])
         return off
+
+    def neurons_at(self, projection: dict[str, Any], side: str) -> Ids:
+        """Those at its "source" or its "target"."""
+        table, id_ = end_of(projection, side)
+        return self.members(id_) if table == "groups" else np.array([id_])
 
     def projection_shape(self, projection: dict[str, Any]) -> tuple[int, int]:
         """How many sources and targets its ends offer."""
