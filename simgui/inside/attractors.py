@@ -14,7 +14,7 @@ from simgui.errors import InvalidValue
 from simgui.inside.probe import Probe
 from simgui.model.columns import Floats
 from simgui.progress import report
-from simgui.rules.layers import Array
+from simgui.rules.activations import Array
 from simgui.simulation import Simulation
 from simgui.spec import Spec, param
 from simgui.training.data import TaskData

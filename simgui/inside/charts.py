@@ -13,7 +13,7 @@ from simgui.inside.regions import Regions
 from simgui.inside.similarity import branches
 from simgui.inside.tuning import fields_of, preferences_of
 from simgui.model.columns import Floats
-from simgui.rules.layers import Array
+from simgui.rules.activations import Array
 from simgui.simulation.charts import Axis, Chart, Dots, Image, Line, Numbers, Words
 from simgui.training.sample_data import ImageData, TextData
 

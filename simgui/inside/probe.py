@@ -11,7 +11,7 @@ from simgui.errors import InvalidValue, suggest
 from simgui.model.columns import Floats, Ids
 from simgui.model.training import Recipe
 from simgui.progress import report
-from simgui.rules.layers import Array
+from simgui.rules.activations import Array
 from simgui.simulation import Simulation
 from simgui.training.circuit import Circuit
 from simgui.training.data import TESTING, ExampleData, TaskData

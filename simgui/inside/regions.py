@@ -15,7 +15,7 @@ from simgui.model.columns import Floats, Ids
 from simgui.model.copies import deep_copy
 from simgui.plots.kinds import labelled
 from simgui.progress import report
-from simgui.rules.layers import Array
+from simgui.rules.activations import Array
 from simgui.simulation import Simulation
 from simgui.spec import Spec, param
 from simgui.training.circuit import Circuit, Untrainable

@@ -8,6 +8,19 @@ from typing import Any, ClassVar, Literal, Self, get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from simgui.rules.activations import (
+    LINEAR,
+    ONE,
+    ZERO,
+    Array,
+    Function,
+    activate,
+    decayed,
+    differentiate,
+    flushed,
+    sigmoid,
+    tanh,
+)
 from simgui.rules.distributions import Uniform, Vector
 from simgui.rules.kernel_tools import largest, total
 from simgui.rules.operators import operator
@@ -17,82 +30,14 @@ from simgui.spec import param
 
 __all__ = ["LSTM", "Dense", "Embedding", "Layer", "Recurrent", "Softmax"]
 
-Array = NDArray[np.floating]
 Probabilities = Literal["none", "each", "together"]
 """Whether activations can be read as probabilities: not at all, each on its own, or as summing to 1."""
-Function = Literal["tanh", "sigmoid", "relu", "linear"]
-_TANH, _SIGMOID, _RELU, _LINEAR = range(len(get_args(Function)))
 _CELL = Variable("cell", help="What each unit remembers.", column=STATE + "cell")
 _LONGEST_MEMORY = 40
 USUAL_UNITS = 64
 """The size of layer for which the tasks' recipes were made."""
 _HE_GAIN = math.sqrt(6)
 """He initialisation. Weaker recurrent weights lose a trial's early inputs, and with them the gradient."""
-
-# Float32 constants leave the precision to the arrays that they meet.
-_ZERO, _HALF, _ONE, _SATURATION, _TINY = np.array([0, 0.5, 1, 8.5, 1e-20], np.float32)
-_FAINTEST = np.float32(-40)
-"""The log of a probability that is as good as 0, yet does not slow arithmetic down."""
-_TWO, _E0, _E3, _E4, _E5 = np.array([2, 1 / 64, 1 / 6, 1 / 24, 1 / 120], np.float32)
-_P1, _P2, _P3, _P4 = np.array([0.134125083, 0.00353315406, 2.12369578e-05, 1.42502622e-08], np.float32)
-_Q1, _Q2, _Q3, _Q4 = np.array([0.467458321, 0.026019417, 0.000334744877, 8.13724451e-07], np.float32)
-
-
-def tanh(x: Any) -> Any:
-    """A rational fit, good to 1e-7. Unlike the library's, it compiles to vector code."""
-    x = -_SATURATION if x < -_SATURATION else x
-    x = _SATURATION if x > _SATURATION else x
-    s = x * x
-    return (
-        x * (_ONE + s * (_P1 + s * (_P2 + s * (_P3 + s * _P4)))) / (_ONE + s * (_Q1 + s * (_Q2 + s * (_Q3 + s * _Q4))))
-    )
-
-
-def decayed(x: Any) -> Any:
-    """exp(x) for x up to 0, good to 1e-7, as vector code: a series for exp(x / 64) - 1, squared six times."""
-    r = (_FAINTEST if x < _FAINTEST else x) * _E0
-    e = r + r * r * (_HALF + r * _E3 + r * r * (_E4 + r * _E5))
-    for _ in range(3):
-        e = e * (_TWO + e)
-    e += _ONE
-    for _ in range(3):
-        e *= e
-    return e
-
-
-def sigmoid(x: Any) -> Any:
-    return _HALF + _HALF * tanh(_HALF * x)
-
-
-def flushed(x: Any) -> Any:
-    """Gradients fade through time, and arithmetic on the tiniest floats is many times slower."""
-    return (x + _TINY) - _TINY
-
-
-def activate(net: Array, out: Array, function: int) -> None:
-    """`function` is a place in `Function`."""
-    for i in range(len(out)):
-        x = net[i]
-        if function == _TANH:
-            x = tanh(x)
-        elif function == _SIGMOID:
-            x = sigmoid(x)
-        elif function == _RELU and x < _ZERO:
-            x = _ZERO
-        out[i] = x
-
-
-def differentiate(out: Array, d_out: Array, d_net: Array, function: int) -> None:
-    """The gradient of `activate`."""
-    for i in range(len(out)):
-        y, slope = out[i], _ONE
-        if function == _TANH:
-            slope = _ONE - y * y
-        elif function == _SIGMOID:
-            slope = y * (_ONE - y)
-        elif function == _RELU and y <= _ZERO:
-            slope = _ZERO
-        d_net[i] = flushed(d_out[i] * slope)
 
 
 @operator(writes="activation cell")
@@ -295,15 +240,15 @@ class LSTM(Layer, title="LSTM"):
         # Loops over few arrays each, which the compiler can tell apart and so vectorise.
         for i in range(n):
             squashed, gate, d = tanh(cell[i]), output_gate[i], d_out[i]
-            d_cell[i] += d * gate * (_ONE - squashed * squashed)
-            output_gate[i] = flushed(d * squashed * gate * (_ONE - gate))
+            d_cell[i] += d * gate * (ONE - squashed * squashed)
+            output_gate[i] = flushed(d * squashed * gate * (ONE - gate))
         for i in range(n):
             candidate, gate, d = net[i], input_gate[i], d_cell[i]
-            net[i] = flushed(d * gate * (_ONE - candidate * candidate))
-            input_gate[i] = flushed(d * candidate * gate * (_ONE - gate))
+            net[i] = flushed(d * gate * (ONE - candidate * candidate))
+            input_gate[i] = flushed(d * candidate * gate * (ONE - gate))
         for i in range(n):
             gate, d = forget_gate[i], d_cell[i]
-            forget_gate[i] = flushed(d * previous[i] * gate * (_ONE - gate))
+            forget_gate[i] = flushed(d * previous[i] * gate * (ONE - gate))
             d_cell[i] = flushed(d * gate)
 
 
@@ -351,13 +296,13 @@ class Embedding(Layer):
 
     @staticmethod
     def forward(net: Array, previous: Array, cell: Array, out: Array, option: int) -> None:
-        activate(net, out, _LINEAR)
+        activate(net, out, LINEAR)
 
     @staticmethod
     def backward(
         net: Array, previous: Array, cell: Array, out: Array, d_out: Array, d_cell: Array, option: int
     ) -> None:
-        differentiate(out, d_out, net, _LINEAR)
+        differentiate(out, d_out, net, LINEAR)
 
 
 class Recurrent(Dense):
@@ -414,7 +359,7 @@ class Softmax(Layer):
     def backward(
         net: Array, previous: Array, cell: Array, out: Array, d_out: Array, d_cell: Array, option: int
     ) -> None:
-        mean = _ZERO
+        mean = ZERO
         for i in range(len(out)):
             mean += d_out[i] * out[i]
         for i in range(len(out)):

@@ -8,8 +8,9 @@ from pydantic import model_validator
 lazy from scipy import sparse
 
 from simgui.errors import InvalidValue
+from simgui.rules.activations import Array, Function, activate, differentiate, flushed
 from simgui.rules.kernel_tools import STEP, normal, scrambled
-from simgui.rules.layers import USUAL_UNITS, Array, Function, Layer, activate, differentiate, flushed
+from simgui.rules.layers import USUAL_UNITS, Layer
 from simgui.rules.operators import operator
 from simgui.rules.roles import Block
 from simgui.spec import param

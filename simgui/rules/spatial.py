@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from pydantic import model_validator
 
 from simgui.errors import InvalidValue
+from simgui.rules.activations import Array, Function, activate
 from simgui.rules.distributions import Vector
-from simgui.rules.layers import Array, Function, Layer, activate
+from simgui.rules.layers import Layer
 from simgui.rules.operators import operator
 from simgui.rules.roles import Block
 from simgui.spec import param

@@ -14,7 +14,7 @@ from simgui.model.dataset import numbers_classes
 from simgui.model.rows import Keys
 from simgui.model.scores import HELD_OUT, LEARNED, PERHAPS_LEARNED
 from simgui.model.training import MAX_CLASSES, Recipe, Training
-from simgui.rules.layers import Array
+from simgui.rules.activations import Array
 from simgui.rules.trials import Moment, Task
 from simgui.simulation import Simulation
 from simgui.training.circuit import Untrainable

@@ -6,7 +6,7 @@ from simgui.editing.groups import Group
 from simgui.editing.neurons import Neurons
 from simgui.model.copies import deep_copy
 from simgui.progress import report
-from simgui.rules.layers import Array
+from simgui.rules.activations import Array
 from simgui.simulation import Simulation
 from simgui.training.circuit import Circuit
 

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simgui.rules.layers import Array, Probabilities
+from simgui.rules.activations import Array
+from simgui.rules.layers import Probabilities
 from simgui.training.circuit import Untrainable
 
 _LEAST_PROBABILITY = 1e-30

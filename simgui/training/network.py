@@ -10,9 +10,9 @@ from simgui.editing.neurons import Neurons
 from simgui.engine.records import parameters
 from simgui.model.columns import Floats, Ids
 from simgui.rules import Dense, Layer, RateRule
+from simgui.rules.activations import Array
 from simgui.rules.base import emit
 from simgui.rules.kernel_tools import aligned
-from simgui.rules.layers import Array
 from simgui.training import spatial_nodes as spatial_nodes
 from simgui.training.circuit import MAX_WEIGHTS, Circuit, Untrainable
 from simgui.training.liquid import Liquid

@@ -8,8 +8,8 @@ import numpy as np
 
 from simgui.engine.records import Records, parameters, spans
 from simgui.model.columns import Ids
+from simgui.rules.activations import Array
 from simgui.rules.base import clip
-from simgui.rules.layers import Array
 from simgui.training import passes
 from simgui.training.nodes import Node, Setting
 

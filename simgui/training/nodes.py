@@ -9,8 +9,9 @@ from numpy.typing import DTypeLike
 from simgui.editing.neurons import Neurons
 from simgui.model.columns import Floats, Ids
 from simgui.rules import Embedding, Layer
+from simgui.rules.activations import Array
 from simgui.rules.kernel_tools import aligned
-from simgui.rules.layers import Array, Probabilities
+from simgui.rules.layers import Probabilities
 from simgui.training import passes
 from simgui.training.tiers import Tier
 lazy from simgui.training import products

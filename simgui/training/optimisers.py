@@ -4,7 +4,7 @@ from typing import Protocol
 
 import numpy as np
 
-from simgui.rules.layers import Array, flushed
+from simgui.rules.activations import Array, flushed
 from simgui.training import passes
 
 _LEAST = np.float32(1e-30)

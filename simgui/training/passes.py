@@ -9,7 +9,7 @@ from collections.abc import Callable
 from types import FunctionType
 
 from simgui.model.columns import Ids
-from simgui.rules.layers import Array
+from simgui.rules.activations import Array
 lazy from simgui.caching import on_demand  # Numba takes half a second to import
 lazy from simgui.engine import compiler
 lazy from simgui.training import products

@@ -6,8 +6,8 @@ import numpy as np
 
 from simgui.caching import compiled
 from simgui.numba_internals import multiply_tile, processor, weigh_rows
+from simgui.rules.activations import Array
 from simgui.rules.kernel_tools import aligned
-from simgui.rules.layers import Array
 
 _DEPTH = 128
 _WIDE = 64 if "+avx512f" in processor()[2] else 16

@@ -4,7 +4,7 @@ import numpy as np
 lazy from scipy import linalg, special
 
 from simgui.model.columns import Floats
-from simgui.rules.layers import Array
+from simgui.rules.activations import Array
 from simgui.training.losses import one_hot
 from simgui.training.network import Batch, Network, State
 from simgui.training.tiers import Untrainable

@@ -5,8 +5,8 @@ from numpy.lib.stride_tricks import as_strided
 from numpy.typing import DTypeLike
 
 from simgui.model.columns import Floats, Ids
+from simgui.rules.activations import Array, activate, differentiate
 from simgui.rules.kernel_tools import aligned
-from simgui.rules.layers import Array, activate, differentiate
 from simgui.rules.spatial import Convolutional, Pooling, SpatialLayer, Squares, copy, pool, unpool
 from simgui.training import passes
 from simgui.training.nodes import HiddenState, Node, Setting

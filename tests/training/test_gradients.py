@@ -5,7 +5,7 @@ import pytest
 
 import simgui
 from simgui import rules, training
-from simgui.rules import layers
+from simgui.rules import activations
 from simgui.training import passes
 from simgui.training.circuit import Circuit
 from simgui.training.losses import choose_loss
@@ -170,9 +170,9 @@ def test_the_sparse_product_of_a_reservoir_gives_what_the_dense_one_does(trials)
 
 def test_the_fitted_functions_are_tanh_and_exp():
     points = np.linspace(-20, 20, 4001)
-    assert [layers.tanh(x) for x in points] == pytest.approx(np.tanh(points), abs=1e-7)
-    assert [layers.decayed(-abs(5 * x)) for x in points] == pytest.approx(np.exp(-abs(5 * points)), abs=1e-7)
-    assert np.isnan(layers.decayed(np.float64("nan"))) and np.isnan(layers.tanh(np.float64("nan")))
+    assert [activations.tanh(x) for x in points] == pytest.approx(np.tanh(points), abs=1e-7)
+    assert [activations.decayed(-abs(5 * x)) for x in points] == pytest.approx(np.exp(-abs(5 * points)), abs=1e-7)
+    assert np.isnan(activations.decayed(np.float64("nan"))) and np.isnan(activations.tanh(np.float64("nan")))
 
 
 def clamped():
