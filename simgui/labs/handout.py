@@ -21,8 +21,8 @@ from simgui.simulation import Simulation
 def student_copy(sim: Simulation) -> Simulation:
     """A new simulation with the network as it stands, and the lab without its answers and marking seed.
 
-    It also leaves out what the lecturer has typed as answers, unused pictures, all results and dots, and the rows
-    of a locked table that marking scores.
+    It also leaves out what the lecturer has typed as answers, unused pictures, all results and dots, and those
+    locked examples that marking scores.
     """
     lab, model = ready_to_mark(sim), copy.copy(sim.model)
     steps = [step.replace(question=step.question and step.question.without_secrets()) for step in lab.steps]

@@ -51,7 +51,9 @@ class Locks(Spec):
         False, "Its settings, objects, walls and creatures, or another environment.", title="Lock world"
     )
     time_step: bool = param(False, "The length of a step.", title="Lock time step")
-    table: bool = param(False, "The table that the network is trained and scored on.", title="Lock training table")
+    table: bool = param(
+        False, "The table, trials, pictures or text that it is trained and scored on.", title="Lock training table"
+    )
     things: tuple[Annotated[str, Field(max_length=500)], ...] = param(
         (), "Such as a, a->b or cells.", max_length=MAX_LOCKS, internal=True
     )

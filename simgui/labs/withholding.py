@@ -1,12 +1,9 @@
-"""A locked table's held-out rows stay with the lecturer, so that no hand-in can have learned from them."""
-
-import numpy as np
+"""Of locked examples, the held-out ones stay with the lecturer, so that no hand-in can have learned from them."""
 
 from simgui.labs.conditions import Measured
 from simgui.labs.lab import Lab
-from simgui.model.dataset import Dataset
 from simgui.model.rows import Seen
-from simgui.model.training import Examples, Training
+from simgui.model.training import Training
 from simgui.spec import Spec
 lazy from simgui.training.data import ExampleData
 
@@ -19,17 +16,14 @@ def withholds(lab: Lab, training: Training) -> bool:
 
 
 def for_students(lab: Lab, training: Training) -> Training:
-    """Without the rows that marking scores."""
-    if not (withholds(lab, training) and (table := training.table)):
+    """Without the rows, trials, pictures or sentences that marking scores."""
+    if not withholds(lab, training):
         return training
-    split = ExampleData(training)
-    if data := table.source:
-        kept = np.delete(data.values, data.complete[split.held_out], axis=0)
-        table = Examples.from_dataset(Dataset(data.columns, kept, data.notes))[0].headed(list(table.names))
-    else:
-        labels = table.labels and [table.labels[row] for row in split.learning.tolist()]
-        table = Examples(table.names, table.values[split.learning], labels)
-    return Spec.replace(training, table=table, earlier=None, seen=Seen(training.seen.keys, training.seen.unknown))
+    kept, table, samples = ExampleData(training).learning, training.table, training.samples
+    seen = Seen(training.seen.keys, training.seen.unknown)
+    return Spec.replace(
+        training, table=table and table.subset(kept), samples=samples and samples.subset(kept), earlier=None, seen=seen
+    )
 
 
 def for_marking(lecturers: Training, students: Training) -> Training:

@@ -6,7 +6,7 @@ import unicodedata
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import chain, pairwise
 from typing import ClassVar, Literal, Self
@@ -49,6 +49,10 @@ class Samples:
     @property
     def keys(self) -> Keys:
         """One for each example, which is equal for equal inputs."""
+        raise NotImplementedError
+
+    def subset(self, numbers: Ids) -> Self:
+        """Only these examples, whose numbers are in rising order."""
         raise NotImplementedError
 
     def outlines(self) -> Singles | None:
@@ -123,6 +127,10 @@ class Sequences(Samples):
         steps = slice(self.starts[number], self.starts[number] + self.lengths[number])
         return self.inputs[steps], self.targets[steps]
 
+    def subset(self, numbers: Ids) -> Self:
+        steps = np.repeat(np.isin(range(len(self.lengths)), numbers), self.lengths)
+        return replace(self, inputs=self.inputs[steps], targets=self.targets[steps], lengths=self.lengths[numbers])
+
     @property
     def _times(self) -> Ids:
         return np.arange(len(self.inputs)) - np.repeat(self.starts, self.lengths)
@@ -191,6 +199,9 @@ class Images(Samples):
     def keys(self) -> Keys:
         return row_keys(self.outlines())
 
+    def subset(self, numbers: Ids) -> Self:
+        return replace(self, pixels=self.pixels[numbers], labels=self.labels[numbers] if self.classes else self.labels)
+
     def outlines(self) -> Singles:
         return self.pixels.reshape(len(self.pixels), -1)
 
@@ -227,6 +238,12 @@ class Text(Samples):
     def sentences(self) -> list[str]:
         """In small letters, without their full stops."""
         return [piece for sentence in _sentences(self.text) for piece in _pieces(sentence)]
+
+    def subset(self, numbers: Ids) -> Self:
+        """If that loses tokens, its vocabulary gets `OTHER`, so that a network built for it can read the whole."""
+        part = replace(self, text="\n\n".join(self.sentences[number] for number in numbers.tolist()))
+        count = len(part.stream[0])
+        return part if count == len(self.stream[0]) else replace(part, most=max(min(self.most, count - 1), 3))
 
     def tokens(self, sentence: str) -> list[str]:
         return list(sentence) if self.by == "letter" else [word.strip() for word in _WORD.findall(sentence)]

@@ -141,6 +141,13 @@ class Examples:
         places = {name: place for place, name in enumerate(names)}
         return names, np.fromiter((places.get(label, -1) for label in labels), np.int64)
 
+    def subset(self, rows: Ids) -> Examples:
+        """Only these rows, which are in rising order. Rows of the source that have missing values stay."""
+        if data := self.source:
+            kept = np.delete(data.values, np.delete(data.complete, rows), axis=0)
+            return Examples.from_dataset(Dataset(data.columns, kept, data.notes))[0].headed(list(self.names))
+        return Examples(self.names, self.values[rows], self.labels and [self.labels[row] for row in rows.tolist()])
+
     def headed(self, names: list[str]) -> Examples:
         """The same rows under other headings."""
         twin = copy.copy(self)

@@ -13,6 +13,7 @@ from simgui.errors import SimguiError
 from simgui.formats import native
 from simgui.labs import handins, marking
 from simgui.labs.lab import LAB
+from simgui.training.data import ExampleData
 from tests.labs.solutions import solve
 
 LOGIC = "lab-logic-gates"
@@ -206,6 +207,34 @@ def test_a_locked_table_is_scored_on_rows_that_students_never_get(tmp_path, labe
     mine.save(tmp_path / "trained.net")
     marks = labs.mark(sim, tmp_path, workers=1)
     assert (marks["problem"], marks["score"]) == (["", ""], [1, 0])
+
+
+def _pictures(sim, random):
+    pixels = random.random((100, 2, 2))
+    simgui.use_images(sim, pixels, np.where(pixels[:, 0, 0] > 0.5, "light", "dark"))
+
+
+def _trials(sim, random):
+    trials = [random.normal(size=(length, 1)) for length in random.integers(2, 5, 100)]
+    simgui.use_sequences(sim, trials, ["up" if trial[-1, 0] > 0 else "down" for trial in trials])
+
+
+def _sentences(sim, random):
+    simgui.use_text(sim, " ".join(f"Number n{number} is here." for number in range(100)))
+
+
+@pytest.mark.parametrize("use", [_pictures, _trials, _sentences])
+def test_other_locked_examples_are_withheld_like_rows(tmp_path, use):
+    use(sim := simgui.Simulation(), np.random.default_rng(0))
+    check = labs.Measured(measure="accuracy", duration=0, at_least=0)
+    labs.set_lab(sim, labs.Lab(steps=[labs.Step(checks=[check])], locks=labs.Locks(table=True)))
+    mine, split = labs.student_copy(sim), ExampleData(sim.model.training)
+    assert len(split.held_out) == 20
+    assert mine.training.samples.keys.tolist() == split.keys[split.learning].tolist()
+    simgui.build_network(mine, kind="dense", units=4)
+    mine.save(tmp_path / "a.net")
+    marks = labs.mark(sim, tmp_path, workers=1)
+    assert (marks["problem"], marks["score"]) == ([""], [1])
 
 
 def test_a_relative_path_follows_a_change_of_folder(tmp_path, monkeypatch):
