@@ -1,5 +1,6 @@
 """Trials, pictures and text in a `.net` file, and pictures in a folder."""
 
+import math
 import os
 import warnings
 from dataclasses import fields
@@ -22,6 +23,8 @@ _KINDS = {kind.kind: kind for kind in (Sequences, Images, Text)}
 _FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".bmp": "BMP", ".gif": "GIF", ".webp": "WEBP"}
 _FORMATS |= {".tif": "TIFF", ".tiff": "TIFF", ".pgm": "PPM", ".ppm": "PPM", ".jfif": "JPEG", ".avif": "AVIF"}
 _WHITE = np.float32(255)
+_DEPTHS = (8, 10, 12, 16)
+"""The bits that may be in use where a picture is stored in 16."""
 _USUAL_SIDE = 32
 _MOST_PIXELS = 50_000_000
 
@@ -106,12 +109,20 @@ def read_folder(
         shrink = min(1, _USUAL_SIDE / max(first.size))
         size = max(round(first.height * shrink), 1), max(round(first.width * shrink), 1)
     shape = len(files), *size, 3 if colour else 1
-    require_room("images", shape[0] * shape[1] * shape[2] * shape[3])
-    pixels = np.empty(shape, np.float32)
+    require_room("images", math.prod(shape))
+    pixels, deep, peak = np.empty(shape, np.float32), np.zeros(len(files), bool), 0
     for place, (path, _) in enumerate(files):
         report(place / len(files))
-        picture = _picture(path, colour).resize((size[1], size[0]), Image.Resampling.BOX)
-        pixels[place] = np.asarray(picture).reshape(shape[1:]) / _WHITE
+        picture = _picture(path, colour)
+        if picture.mode == "I":
+            deep[place], peak, picture = True, max(peak, np.asarray(picture).max()), picture.convert("F")
+        levels = np.atleast_3d(picture.resize((size[1], size[0]), Image.Resampling.BOX))
+        pixels[place] = levels if picture.mode == "F" else levels / _WHITE
+    # Cameras store fewer bits in 16 without saying so. One scale for all keeps a dark picture darker than the rest.
+    bits = next((bits for bits in _DEPTHS if 0 < peak < 2**bits), 16)
+    pixels[deep] /= 2**bits - 1
+    if bits < 16:
+        warnings.warn(f"No 16-bit picture has a level above {2**bits - 1:,}, so that is read as white.", Caution, 3)
     if others := [path.name for path, _ in found if path.suffix.lower() not in _FORMATS]:
         left = f"Left out: {counted(len(others), 'file')} of a kind that is not read as a picture, such as {others[0]}."
         warnings.warn(left, Caution, stacklevel=3)
@@ -119,24 +130,21 @@ def read_folder(
 
 
 def _picture(path: Path, colour: bool) -> Image.Image:
-    """Upright, in eight bits, and on white wherever it is transparent."""
+    """Upright, and on white wherever it is transparent. Deep greys keep their levels, in the mode I or F."""
     try:
         with Image.open(path, formats=sorted(set(_FORMATS.values()))) as file:
             if file.width * file.height > _MOST_PIXELS:
                 raise FileError(f"{path}: has more than the limit of {_MOST_PIXELS:,} pixels")
             picture = ImageOps.exif_transpose(file)
             if picture.mode[0] in "IF":
-                picture = _in_bytes(np.asarray(picture), path)
+                levels, white = np.asarray(picture), 1 if picture.mode == "F" else 2**16 - 1
+                if not 0 <= levels.min() <= levels.max() <= white:
+                    raise FileError(
+                        f"{path}: has levels outside 0 to {white:,}; save it with 8 or 16 bits for each pixel"
+                    )
+                return picture.convert(picture.mode[0])
             if picture.has_transparency_data:
                 picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
             return picture.convert("RGB" if colour else "L")
     except OSError, ValueError, SyntaxError, Image.DecompressionBombError:
         raise FileError(f"{path}: is damaged, or is no picture; remove it from the folder") from None
-
-
-def _in_bytes(levels: np.ndarray, path: Path) -> Image.Image:
-    """White is 65,535 among whole numbers, and 1 among fractions."""
-    white = 1 if levels.dtype.kind == "f" else 2**16 - 1
-    if not 0 <= levels.min() <= levels.max() <= white:
-        raise FileError(f"{path}: has levels outside 0 to {white:,}; save it with 8 or 16 bits for each pixel")
-    return Image.fromarray(np.rint(levels * (_WHITE / white)).astype(np.uint8))

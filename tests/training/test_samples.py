@@ -197,6 +197,16 @@ def test_pictures_of_any_depth_have_the_same_grey(tmp_path):
         simgui.use_images(simgui.Simulation(), tmp_path)
 
 
+@pytest.mark.parametrize("colour", [False, True])
+def test_twelve_bits_that_are_stored_in_sixteen_reach_white(tmp_path, colour):
+    (folder := tmp_path / "cells").mkdir()
+    for name, level in (("a.png", 4095), ("b.tif", 819), ("c.png", 3)):
+        Image.fromarray(np.full((8, 8), np.uint16(level))).save(folder / name)
+    with pytest.warns(simgui.Caution, match="above 4,095"):
+        pixels = simgui.use_images(simgui.Simulation(), tmp_path, size=4, colour=colour).pixels
+    assert pixels.mean(axis=(1, 2, 3)) == pytest.approx([1, 0.2, 3 / 4095])
+
+
 def test_words_are_the_same_however_their_accents_and_apostrophes_are_typed():
     words = simgui.use_text(simgui.Simulation(), "Caf\u00e9 isn't. Cafe\u0301 isn\u2019t.").vocabulary
     assert words == [".", "caf\u00e9", "isn't"]
