@@ -17,6 +17,7 @@ ROW_NAMES = "row names"
 """The heading given to the first column that pandas and R write without one."""
 _NOTE = re.compile(r"[^\W\d]\S* |```")
 _SUMMARY = re.compile(r"(grand |column )?(totals?|sums?|(?P<mean>averages?|means?|avg))\W*", re.IGNORECASE)
+_NEAR_NUMBER = re.compile(r"[<>≤≥~]=? ?-?[\d.,]+|-?[\dO]*[.,]\d+")
 _YEARS = range(1800, 2200)
 _SAMPLE_ROWS = 200
 _SAMPLE_CELLS = 20_000
@@ -37,6 +38,9 @@ class Layout:
         self.numeric, self.textual = _kinds_of_column([cells for _, cells in sample])
         start = self._start(sample) if self.numeric else _start_of_words(sample)
         start += self._has_numbers_for_headings(sample, start)
+        self.notes: tuple[str, ...] = ()
+        """Any doubt about which row holds the headings."""
+        start -= self._has_data_for_headings(sample, start)
         self.first_line, body = sample[start][0], [cells for _, cells in sample[start:]]
         self._header = self._checked_header(sample[start - 1][1] if start else [], body, separator)
         above = sample[: start - any(self._header)]
@@ -161,6 +165,25 @@ class Layout:
             shown = ", ".join(map(str, counted[:3]))
             raise FileError(f"line {line}: {shown} could be headings or data; head the columns with words")
         return False
+
+    def _has_data_for_headings(self, sample: list[Row], start: int) -> bool:
+        """Whether the row above `start` looks like faulty data, and has headings above it. Either alone is noted."""
+        columns = self.numeric + self.textual
+        if not (start and self.numeric and _filled(sample[start - 1][1], self.numeric)):
+            return False
+        line, top = sample[start - 1]
+        body, words = [cells for _, cells in sample[start:] if cells != top], [top[n].strip() for n in self.numeric]
+        signs = [word for word in words if _NEAR_NUMBER.fullmatch(word) or len(words) == words.count(word) > 1]
+        signs += [top[n] for n in self.textual if top[n].strip() and any(cells[n] == top[n] for cells in body)]
+        before, above = sample[max(start - 2, 0)]
+        headed = before == line - 1 and _filled(above, columns) == len(columns) and not above[0].startswith("#")
+        if signs and not headed:
+            self.notes = (f"Took line {line} as headings, though {signs[0].strip()[:40]!r} looks like data.",)
+        elif headed and not signs and above != top:
+            self.notes = (
+                f"Took line {line} as headings, and not line {before}; if that is wrong, remove line {line}.",
+            )
+        return bool(signs and headed)
 
     def _counts_columns(self, line: int, top: list[str], body: list[list[str]]) -> bool:
         """Whether the first row is 0, 1, 2 and so on, as pandas heads columns that have no names."""

@@ -109,6 +109,7 @@ def parse_dataset(text: str, notes: tuple[str, ...] = (), *, gaps: bool = True) 
             raise FileError(f"holds more than the limit of {MAX_NUMBERS:,} numbers; split it")
     if not words:
         raise FileError("holds no column of numbers or words below its headings")
+    notes += layout.notes
     if skipped:
         lines = ", ".join(map(str, skipped[:5])) + ", …" * (len(skipped) > 5)
         notes += (f"Skipped {counted(len(skipped), 'line')} of notes, headings or totals (line {lines}).",)

@@ -158,3 +158,18 @@ def test_any_text_gives_a_table_or_a_message(text):
     else:
         assert sheet.values.shape[1] == len(sheet.names)
         assert np.isfinite(sheet.values).all()
+
+
+_PETS = "0.5,1.5,cat\n0.7,2.5,dog\n0.2,3.5,cat\n"
+
+
+@pytest.mark.parametrize("row", ["low,high,cat", "<0.1,<0.2,fox", "lost,lost,fox"])
+def test_a_faulty_first_row_does_not_pass_for_headings(row):
+    with pytest.raises(FileError, match=r"line 2, column 1: .* is not a number"):
+        parse_sheet(f"a,b,pet\n{row}\n{_PETS}")
+    assert "line 1 as headings, though" in parse_sheet(f"{row}\n{_PETS}", gaps=True).notes[0]
+
+
+def test_a_second_row_of_words_is_reported():
+    assert "line 2 as headings, and not line 1" in parse_sheet(f"a,b,pet\ncm,kg,kind\n{_PETS}", gaps=True).notes[0]
+    assert not parse_sheet(f"Our pets\na,b,pet\n{_PETS}", gaps=True).notes
