@@ -24,6 +24,7 @@ BUILT_IN = (
     "simgui.classroom.controller",
     "simgui.reinforcement.lowering",
     "simgui.reinforcement.agents",
+    "simgui.reinforcement.episodes",
     "simgui.reinforcement.maps",
     "simgui.reinforcement.plots",
     "simgui.measures.general",

@@ -3,7 +3,8 @@
 import bisect
 import functools
 import math
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -13,9 +14,13 @@ from simgui.engine.program import FULL, STOPPED
 from simgui.engine.taps import BoundTap
 from simgui.environments import SmellWorld
 from simgui.errors import InvalidValue
+from simgui.formats.packing import pack, unpack
+from simgui.formats.tables import require_known
+from simgui.formats.toml_text import Packed
 from simgui.model.columns import Floats, Ids
 from simgui.model.edits import Update
 from simgui.model.environment import BEGINNING, Environment
+from simgui.model.sections import Section
 from simgui.rules.kernel_tools import HALT, STEP
 from simgui.rules.operators import operator
 from simgui.rules.variables import STATE
@@ -26,6 +31,8 @@ if TYPE_CHECKING:
 
 MAX_EPISODES = 1_000_000
 """In one run. The log keeps at least so many."""
+MAX_SAVED = 100_000
+"""A file keeps so many of the latest."""
 LONGEST_EPISODE = 10_000_000
 """In steps. One that lasts longer is taken to have no end."""
 _BUFFER = 10_000
@@ -52,49 +59,72 @@ def note_end(episode: tuple[Floats, ...], last: Floats, clock: Ids, used: Ids, b
         clock[HALT] |= (FULL if used[0] == len(buffer) else 0) | (STOPPED if number[0] >= last[0] else 0)
 
 
+@dataclass(frozen=True, eq=False)
+class _Saved:
+    episodes: np.ndarray
+
+
+def _write(saved: _Saved | None) -> dict[str, Packed]:
+    assert saved is not None
+    return {name: pack(saved.episodes[name][-MAX_SAVED:]) for name in _FIELDS}
+
+
+def _read(content: dict[str, object]) -> _Saved:
+    require_known(content, _FIELDS)
+    columns = [unpack(content.get(name), name).astype(float) for name in _FIELDS]
+    if len(set(map(len, columns))) > 1 or np.isnan(columns).any() or (np.diff(columns[0]) < 0).any():
+        raise InvalidValue("", "should hold as many of each, in the order of their steps")
+    return _Saved(np.column_stack(columns).view(_EPISODE).ravel())
+
+
+SAVED: Section[_Saved | None] = Section("episodes", None, _write, _read, is_result=True)
+
+
 class EpisodeLog:
-    """A tap that notes each episode as it ends. What a rewind or Reset takes back is left out."""
+    """A tap that notes each episode as it ends, also in the file. What a rewind or Reset takes back is left out."""
 
     def __init__(self, sim: Simulation) -> None:
-        self._sim = sim
-        self._rows, self._count = np.zeros(64, _EPISODE), 0
-        self._branch: int | None = None
+        self._sim, saved = sim, SAVED.of(sim.model)
+        self._rows = saved.episodes if saved else np.zeros(0, _EPISODE)
+        self._count, self._branch = len(self._rows), sim.timeline.branch
         self.last = np.full(1, math.inf)
         """The run stops once this episode is over."""
+        sim.history.listeners.append(self._update_section)
 
-    def __reduce__(self) -> Any:
-        """A copy of a simulation has no past."""
-        return EpisodeLog, (self._sim,)
-
-    def taps(self) -> list[Any]:
+    def taps(self) -> list[Self]:
         return [self] if self._sim.environment.episodic else []
 
     @property
     def episodes(self) -> np.ndarray:
         """A record for each up to now, with its last `step`, its `number`, its `reward` and its `moves`."""
-        timeline = self._sim.timeline
-        if self._branch not in (None, timeline.branch):
-            self._forget_after(timeline.last_shared(self._branch))
-        self._branch = timeline.branch
-        return self._rows[: self._count_until(self._sim.steps)]
+        return self._rows[: self._count_until(min(self._sim.steps, self._sim.timeline.last_shared(self._branch)))]
 
     def add(self, start: int, found: Floats) -> None:
-        """Take the episodes of a run from step `start`. After a rewind they may be known already."""
-        if len(self.episodes) < self._count:
-            return
-        self._forget_after(start)
-        if self._count + len(found) > len(self._rows):
-            kept = self._rows[: self._count][-MAX_EPISODES:]
-            self._rows, self._count = np.zeros(2 * (len(kept) + len(found)), _EPISODE), len(kept)
-            self._rows[: len(kept)] = kept
-        self._rows[self._count :][: len(found)] = found.view(_EPISODE).ravel()
-        self._count += len(found)
+        """Take the episodes of a run from step `start`, as rows of those four. After a rewind they may be known."""
+        timeline = self._sim.timeline
+        self._forget_after(timeline.last_shared(self._branch))
+        self._branch = timeline.branch
+        if len(self.episodes) == self._count:
+            self._forget_after(start)
+            if self._count + len(found) > len(self._rows):
+                kept = self._rows[: self._count][-MAX_EPISODES:]
+                self._rows, self._count = np.zeros(2 * (len(kept) + len(found)), _EPISODE), len(kept)
+                self._rows[: len(kept)] = kept
+            self._rows[self._count :][: len(found)] = found.view(_EPISODE).ravel()
+            self._count += len(found)
+        self._update_section()
+
+    def _update_section(self) -> None:
+        """Like the state of the run, it changes without an edit."""
+        if len(episodes := self.episodes) or SAVED.of(self._sim.model):
+            SAVED.assign(_Saved(episodes) if len(episodes) else None).apply(self._sim.model)
 
     def _count_until(self, step: float) -> int:
         return bisect.bisect_right(self._rows["step"], step, hi=self._count)
 
     def _forget_after(self, step: float) -> None:
-        self._count = self._count_until(step)
+        if (count := self._count_until(step)) < self._count:  # a save may still be reading the old rows
+            self._rows, self._count = self._rows[:count].copy(), count
 
     def announce(self, context: Context) -> None:
         pass

@@ -8,6 +8,7 @@ import pytest
 import simgui
 from simgui import SimguiError, Simulation, environments, progress, rules
 from simgui.cli import main
+from simgui.formats import native
 from simgui.reinforcement import episodes
 
 
@@ -62,6 +63,27 @@ def test_rewind_and_reset_take_episodes_back_from_the_curve():
     sim.reset()
     assert len(curve.chart().series[0].y) == 0
     assert len(sim.run_episodes(2)) == len(sim.episode_log.episodes) == 2
+
+
+def test_the_curve_is_saved_as_it_stands(tmp_path):
+    def reopened():
+        sim.save(tmp_path / "a.net")
+        return simgui.load(tmp_path / "a.net")
+
+    sim = learner()
+    first = sim.run_episodes(5).tolist()
+    middle, text = sim.steps, native.network_text(sim.model)
+    later = sim.run_episodes(5).tolist()
+    assert reopened().episode_log.episodes["reward"].tolist() == first + later
+    sim.rewind(middle)
+    assert reopened().episode_log.episodes["reward"].tolist() == first
+    sim.reset()
+    assert not len(reopened().episode_log.episodes)
+    sim.undo()
+    (again := reopened()).run_episodes(5)
+    assert again.plots.add("learning-curve", again.episode).chart().series[0].y.tolist() == first + later
+    with pytest.raises(SimguiError, match="episodes"):
+        native.parse(text.replace("[episodes]\nstep", "[episodes]\nsteps"))
 
 
 def test_more_episodes_than_the_engine_holds_at_once():
