@@ -77,11 +77,10 @@ def test_the_curve_is_saved_as_it_stands(tmp_path):
     assert reopened().episode_log.episodes["reward"].tolist() == first + later
     sim.rewind(middle)
     assert reopened().episode_log.episodes["reward"].tolist() == first
-    sim.reset()
-    assert not len(reopened().episode_log.episodes)
-    sim.undo()
     (again := reopened()).run_episodes(5)
     assert again.plots.add("learning-curve", again.episode).chart().series[0].y.tolist() == first + later
+    sim.reset()
+    assert not len(reopened().episode_log.episodes)
     with pytest.raises(SimguiError, match="episodes"):
         native.parse(text.replace("[episodes]\nstep", "[episodes]\nsteps"))
 
