@@ -11,6 +11,9 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
+lazy from charset_normalizer import from_bytes
+lazy from openpyxl import load_workbook
+
 from simgui.errors import FileError
 from simgui.formats import disk
 from simgui.formats.numerals import readings
@@ -20,6 +23,8 @@ MAX_COLUMNS = 100_000
 MAX_SHEET_CELLS = 10_000_000
 Row = tuple[int, list[str]]
 """A line number and the cells on that line."""
+_UNIT_SEPARATOR = "\x1f"
+"""Ends each cell of a workbook, which cannot hold it, so that no separator has to be guessed."""
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 50, 20_000
 
@@ -30,8 +35,6 @@ def table_text(data: bytes) -> tuple[str, tuple[str, ...]]:
         return _workbook_text(data)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise FileError("is an old or encrypted Excel workbook; save it again as .xlsx or CSV")
-    from charset_normalizer import from_bytes
-
     # A table is unlike prose, so the library's ranking is no guide: take the strictest encoding that fits.
     matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
     match = next((each for name in _ENCODINGS for each in matches if name in each.could_be_from_charset), None)
@@ -41,10 +44,8 @@ def table_text(data: bytes) -> tuple[str, tuple[str, ...]]:
 
 
 def _workbook_text(data: bytes) -> tuple[str, tuple[str, ...]]:
-    from openpyxl import load_workbook
-
     text, size = io.StringIO(), 0
-    writer = csv.writer(text, delimiter="\t")
+    writer = csv.writer(text, delimiter=_UNIT_SEPARATOR)
     try:
         if sum(each.file_size for each in zipfile.ZipFile(io.BytesIO(data)).infolist()) > disk.MAX_FILE_BYTES:
             raise FileError(f"unpacks to more than the limit of {disk.MAX_FILE_BYTES // 10**6:,} MB")
@@ -53,7 +54,7 @@ def _workbook_text(data: bytes) -> tuple[str, tuple[str, ...]]:
             for sheet in (each for each in sheets if each.sheet_state == "visible"):
                 sheet.reset_dimensions()
                 for row in sheet.iter_rows(values_only=True):
-                    writer.writerow(row)
+                    writer.writerow((*row, None))
                     if (size := size + len(row) + 1) > MAX_SHEET_CELLS:
                         raise FileError(f"has more than the limit of {MAX_SHEET_CELLS:,} cells; save it as CSV")
                     report(size / MAX_SHEET_CELLS)
@@ -67,6 +68,8 @@ def _workbook_text(data: bytes) -> tuple[str, tuple[str, ...]]:
 
 def separated(text: str) -> tuple[str, str]:
     """The text with any padding removed, and what stands between its cells."""
+    if _UNIT_SEPARATOR in text:
+        return text, _UNIT_SEPARATOR
     lines = list(islice(filter(str.strip, _lines(text[:_SAMPLE_CHARACTERS])), _SAMPLE_LINES))
     separator = max("\t;,|", key=lambda each: _fit(lines, each))
     if _fit([" ".join(line.split()) for line in lines], " ") > _fit(lines, separator):

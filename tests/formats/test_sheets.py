@@ -1,4 +1,5 @@
 import numpy as np
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -173,3 +174,12 @@ def test_a_faulty_first_row_does_not_pass_for_headings(row):
 def test_a_second_row_of_words_is_reported():
     assert "line 2 as headings, and not line 1" in parse_sheet(f"a,b,pet\ncm,kg,kind\n{_PETS}", gaps=True).notes[0]
     assert not parse_sheet(f"Our pets\na,b,pet\n{_PETS}", gaps=True).notes
+
+
+def test_the_cells_of_a_workbook_are_never_split_again(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["size", "remark"], [1.5, "38 C, 26 um, 64 m"], [2.5, "7 8 9 10"], [3.5, "4 C, 5 um, 6 m"]):
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    sheet = read_sheet(tmp_path / "a.xlsx", gaps=True)
+    assert (sheet.values.tolist(), sheet.labels[0]) == ([[1.5], [2.5], [3.5]], "38 C, 26 um, 64 m")
