@@ -3,9 +3,9 @@
 import numpy as np
 
 import simgui
+from simgui.experiments.plans import Sweep
 from simgui.experiments.rollouts import RolloutRunner
 from simgui.model.copies import deep_copy
-from simgui.model.sweep import Sweep
 
 
 def mean(sim, measure, steps, changes=None):

@@ -4,8 +4,8 @@ import timeit
 import warnings
 
 import simgui
+from simgui.experiments.plans import Sweep
 from simgui.experiments.rollouts import RolloutRunner
-from simgui.model.sweep import Sweep
 from simgui.rules.kernel_tools import STEP
 
 STEPS, RUNS = 500, 2000

@@ -18,8 +18,8 @@ from sklearn.datasets import load_digits, load_iris, make_blobs, make_swiss_roll
 
 import simgui
 from simgui.gauge import Projector, compile_kernels
+from simgui.gauge.dots import Gauge, Layout
 from simgui.gauge.geometry import principal_components
-from simgui.model.gauge import Gauge, Layout
 
 TARGET = 10
 R_SCRIPT = """

@@ -8,6 +8,7 @@ from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QApplication
 
 import simgui
+from simgui.environments.smell.parts import WORLD
 from simgui.formats import examples
 from simgui.gui.canvas import Canvas
 from simgui.gui.drawing import theme
@@ -37,7 +38,7 @@ def painted(kind, sim, width, height):
     session.close()
     view.deleteLater()
     if kind is WorldView and sim.environment.kind == DEFAULT_KIND:
-        image = image.copy(ground(view, sim.model.world))
+        image = image.copy(ground(view, sim.model[WORLD]))
     else:
         image = image if kind is Canvas else image.copy(view.stage.room.toRect())
         image = image.copy(inked(image))

@@ -9,7 +9,7 @@ import numpy as np
 from simgui.editing.neurons import rules_of
 from simgui.errors import InvalidValue
 from simgui.model.columns import Floats
-from simgui.model.plots import PlotKind
+from simgui.plots.entries import PlotKind
 from simgui.plots.kinds import name_of
 from simgui.rules import Encoder
 from simgui.simulation.charts import Axis, Chart, Line

@@ -9,6 +9,13 @@ from simgui.errors import Caution
 
 GROUP = "simgui.plugins"
 BUILT_IN = (
+    "simgui.environments.smell.world",
+    "simgui.gauge.handle",
+    "simgui.training_data.parts",
+    "simgui.layers",
+    "simgui.plots.saving",
+    "simgui.experiments.saving",
+    "simgui.simbrain.readers",
     "simgui.engine.typed_neurons",
     "simgui.engine.typed_synapses",
     "simgui.simulation.plot_kinds",
@@ -31,7 +38,7 @@ BUILT_IN = (
     "simgui.analysis.plots",
     "simgui.inside.plots",
     "simgui.dynamics.plots",
-    "simgui.formats.evolution",
+    "simgui.experiments.evolution.saving",
     "simgui.model.notes",
     "simgui.labs.lab",
 )

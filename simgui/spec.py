@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextvars import ContextVar
 from typing import Any, ClassVar, Literal, Self, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, create_model, model_validator
 from pydantic.fields import FieldInfo
 from pydantic_core import core_schema
 
@@ -245,6 +245,26 @@ class Missing(Spec):
 
 stand_ins: ContextVar[Mapping[tuple[type, str], type] | None] = ContextVar("stand_ins", default=None)
 """By family and kind, while a file that needs missing plug-ins is read."""
+
+
+Extension = tuple[type[Spec], str]
+"""More fields for a declaration, and the name of the field that they follow. Empty text puts them last."""
+
+
+@functools.cache
+def extended(schema: type[Spec], *extensions: Extension) -> type[Spec]:
+    """A declaration with the fields of others among its own."""
+    if not extensions:
+        return schema
+    fields = list(schema.model_fields.items())
+    for more, after in extensions:
+        names = [name for name, _ in fields]
+        for name in more.model_fields.keys() & set(names):
+            raise InvalidValue(name, f"is a field of {schema.__name__} already, so {more.__name__} needs another")
+        place = names.index(after) + 1 if after else len(names)
+        fields[place:place] = more.model_fields.items()
+    own: dict[str, Any] = {name: (field.annotation, field) for name, field in fields}
+    return create_model(schema.__name__, __base__=Spec, __doc__=schema.__doc__, __module__=schema.__module__, **own)
 
 
 def register(kinds: dict[str, Any], kind: str, member: type) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 
 import simgui
 from simgui import Simulation, training
-from simgui.model.training import Examples, Recipe
+from simgui.training_data.settings import Examples, Recipe
 
 SPIRALS = [
     "A network learns to tell two spirals apart, and its decision regions grow as you watch.",

@@ -5,8 +5,8 @@ import numpy as np
 from simgui import Motor, Sensor, Simulation, environments, labs, rules
 from simgui.experiments.evolution.evolving import settings_of
 from simgui.labs import Count, Lab, Locks, Measured, MultipleChoice, Number, Step, TruthTable, Written
-from simgui.model.training import Examples
 from simgui.model.world import Food
+from simgui.training_data.settings import Examples
 
 SEED = 7_000_000
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from simgui import Simulation, rules, training
-from simgui.model.training import Examples
+from simgui.training_data.settings import Examples
 
 DECISION = [
     "An untrained LSTM faces the random-dots task: two noisy channels, one a little stronger, and a moment at the end "

@@ -10,6 +10,7 @@ import numpy as np
 from simgui import formats
 from simgui.cli.terminal import printable, tell_cautions
 from simgui.editing.cautions import Cautions
+from simgui.environments.smell.parts import OBJECTS
 from simgui.model import Model
 from simgui.model.groups import end_of
 from simgui.wording import counted
@@ -47,7 +48,7 @@ def _facts(document: formats.Document) -> dict[str, Any]:
         "stimuli": len(model.given_groups),
         "inputs": int(model.neurons["sensor"].astype(bool).sum()),
         "outputs": int(model.neurons["motor"].astype(bool).sum()),
-        "objects": len(model.objects),
+        "objects": len(model[OBJECTS]),
         "step": model.step,
         "dt": model.run.dt,
         "seed": model.run.seed,

@@ -13,6 +13,7 @@ from simgui.cli.results import Output, SpikeRows, StepRows, Summary
 from simgui.cli.terminal import progress, tell, tell_cautions
 from simgui.editing import paths
 from simgui.editing.neurons import Neuron
+from simgui.environments.smell.parts import CREATURES
 from simgui.errors import Diverged, FileError, InvalidValue
 from simgui.formats.sheets import heading_line, number_lines
 from simgui.progress import followed
@@ -110,7 +111,7 @@ def _run_one(options: Namespace) -> None:
 
 def _usual_recordings(sim: Simulation, synapse: float) -> list[Any]:
     wholes = [paths.record(sim, group.name, synapse) for group in sim.groups if "value" in group.state]
-    creatures = [sim.record(name) for name in sim.model.names_of("creatures", sim.model.creatures.ids)]
+    creatures = [sim.record(name) for name in sim.model.names_of("creatures", sim.model[CREATURES].ids)]
     return [sim.record(sim.neurons[~sim.neurons.cells]), *wholes, *creatures]
 
 

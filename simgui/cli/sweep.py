@@ -17,14 +17,15 @@ from simgui.cli.terminal import printable, progress, tell, tell_cautions
 from simgui.editing import paths
 from simgui.errors import InvalidValue
 from simgui.experiments import Results
+from simgui.experiments.plans import Sweep
 from simgui.experiments.rollouts import Outcome
 from simgui.experiments.runs import FileRun
+from simgui.experiments.saving import SWEEP
 from simgui.experiments.sweeping import duration
 from simgui.experiments.tables import aligned, csv_line
 from simgui.experiments.workers import outcomes
 from simgui.formats import read
 from simgui.measures import parse
-from simgui.model.sweep import Sweep
 from simgui.simulation import load
 
 
@@ -37,7 +38,7 @@ def execute(options: Namespace) -> int:
     for path, value in options.set:
         paths.assign(sim, path, value)
     sim.sweep.set(**_changes(options))
-    results = Results(sim, sim.model.sweep)
+    results = Results(sim, sim.model[SWEEP])
     csv = None if options.csv == STANDARD_OUTPUT else options.csv
     try:
         with progress("Sweeping", results.total) as show:

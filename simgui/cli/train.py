@@ -9,12 +9,13 @@ from simgui.cli.files import require_saveable, tell_report
 from simgui.cli.terminal import printable, progress, tell_cautions
 from simgui.errors import Diverged, InvalidValue
 from simgui.formats.sheets import read_dataset
-from simgui.model.samples import Images
 from simgui.simulation import Simulation, load
 from simgui.training import Trainer, build_network, evaluate, use_images, use_sequences, use_text
 from simgui.training.data import task_group
 from simgui.training.evaluation import TRIALS
 from simgui.training.tables import use_dataset, with_roles
+from simgui.training_data.parts import TRAINING
+from simgui.training_data.samples import Images
 from simgui.wording import counted
 
 
@@ -46,11 +47,11 @@ def execute(options: Namespace) -> None:
         raise Diverged(problem)
     with progress("Testing", TRIALS) as show:
         score = evaluate(sim, TRIALS, show)
-    data = sim.model.training.dataset() if score.ideal is None and sim.model.training.table else None
+    data = sim.model[TRAINING].dataset() if score.ideal is None and sim.model[TRAINING].table else None
     if not options.json:
         print(printable(f"After {counted(steps, 'step')} in {seconds:.2f} s: {score}."))
         if score.ideal is None:
-            print(printable(str(data or sim.model.training.samples)))
+            print(printable(str(data or sim.model[TRAINING].samples)))
         return
     facts = {
         name: getattr(score, name) for name in ("accuracy", "ideal", "error", "trials", "on", "answers", "perplexity")
@@ -78,7 +79,7 @@ def _choose_examples(sim: Simulation, options: Namespace) -> bool:
         raise InvalidValue("--letters", "applies only to --text")
     if given and task_group(sim) is not None:
         raise InvalidValue(given[0], "does not apply: this network learns from a task")
-    old = sim.model.training.samples
+    old = sim.model[TRAINING].samples
     ignore = [key for each in options.ignore for key in each.split(",")]
     if options.images:
         fitting = isinstance(old, Images) and sim.link_count  # then new pictures take the shape of the old
@@ -88,9 +89,9 @@ def _choose_examples(sim: Simulation, options: Namespace) -> bool:
     elif options.text:
         use_text(sim, Path(options.text), by="letter" if options.letters else getattr(old, "by", "word"))
     elif options.trial:
-        if not (options.table or sim.model.training.table):
+        if not (options.table or sim.model[TRAINING].table):
             raise InvalidValue("--table", "is needed, since this file has no table")
-        table = options.table or sim.model.training.dataset()
+        table = options.table or sim.model[TRAINING].dataset()
         use_sequences(sim, table, trial=options.trial, target=options.target or None, ignore=ignore)
     elif from_table:
         _choose_table(sim, options)
@@ -98,7 +99,7 @@ def _choose_examples(sim: Simulation, options: Namespace) -> bool:
 
 
 def _choose_table(sim: Simulation, options: Namespace) -> None:
-    settings, target = sim.model.training, options.target or None
+    settings, target = sim.model[TRAINING], options.target or None
     if options.table:
         data = read_dataset(options.table)
         if not target and settings.targets > 1 and not (settings.table and settings.table.source):

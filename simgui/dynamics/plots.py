@@ -13,7 +13,7 @@ from simgui.dynamics.planes import Plane, Range
 from simgui.editing.neurons import Neurons, rules_of
 from simgui.errors import InvalidValue
 from simgui.model.columns import Floats
-from simgui.model.plots import PlotKind
+from simgui.plots.entries import PlotKind
 from simgui.plots.feeds import Feed
 from simgui.plots.kinds import MOST_SAMPLES, USUAL, OverTime, name_of, variable_title
 from simgui.simulation.charts import Arrows, Axis, Chart, Dots, Line, Numbers

@@ -66,7 +66,8 @@ class Cautions:
     def _of_column(self, name: str, column: str, shared: Hashable) -> list[str]:
         model, table = self._model, self._model.tables[name]
         key: tuple[Hashable, ...] = shared, table.stamp(column)
-        key += (model.episode.structure, model.creatures.structure) if column in _ONLY_INFORMATIVE else ()
+        if column in _ONLY_INFORMATIVE:
+            key += tuple(each.structure for each in model.tables.values() if each.in_world)
         if (found := self._found.get((name, column))) is None or found[0] != key:
             found = self._found[name, column] = key, _gathered(model, name, column)
         return found[1]

@@ -1,6 +1,7 @@
 """Copies neurons, groups and texts, with whatever lies between them, from one model into another."""
 
 import copy as copies
+from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,14 +11,13 @@ from simgui.editing.neurons import Neurons
 from simgui.editing.texts import Texts
 from simgui.errors import InvalidValue
 from simgui.formats import native
-from simgui.formats.network import WORLD_TABLES
 from simgui.model import Model
 from simgui.model.columns import Floats, Ids, mapped, objects, unique
-from simgui.model.edits import Assign, Insert
+from simgui.model.edits import Insert
 from simgui.model.network import NOBODY
-from simgui.model.rows import Seen
+from simgui.model.parts import declared
+from simgui.model.sections import Section
 from simgui.model.table import START
-from simgui.model.training import Training
 from simgui.rules.variables import DECLARED
 from simgui.spec import trait
 
@@ -29,9 +29,8 @@ def copy(sim: Simulation, things: Any) -> str:
     fragment = Model()
     for edit in _copy_of(sim.model, _ids_of(sim, things), fragment, np.zeros(2)):
         edit.apply(fragment)
-    if len(fragment.links) or len(fragment.projections):
-        own = sim.model.training  # its examples stay behind, so their sketch goes along
-        fragment.training = fragment.training.replace(seen=fragment.training.recognising(own.seen, own))
+    for section in declared(Section, fragment):
+        section.copied(sim.model, fragment)
     return native.network_text(fragment, with_world=False)
 
 
@@ -47,15 +46,9 @@ def paste(sim: Simulation, text: str, at: Any) -> Neurons:
     places = np.array([np.concatenate([table[axis][rows] for table, rows in placed]) for axis in "xy"])
     shift = (0, 0) if at is None or not places.size else as_point(at) - places.min(axis=1)
     with sim.edit("Paste"):
-        recall(sim, fragment.training.seen)
+        for section in declared(Section, sim.model):
+            sim.history.apply("", *section.pasted(fragment, sim.model))
         return _add(sim, "Paste", fragment, {"neurons": fragment.neurons.ids, "texts": fragment.texts.ids}, shift)
-
-
-def recall(sim: Simulation, seen: Seen) -> None:
-    """Weights that come from elsewhere bring the record of the rows that they have learned from."""
-    training = sim.model.training
-    if (both := training.seen | seen) is not training.seen:
-        sim.history.apply("", Assign("training", training.replace(seen=training.recognising(both, Training()))))
 
 
 def duplicate(sim: Simulation, things: Any, shift: Any) -> Neurons:
@@ -84,11 +77,13 @@ def _copy_of(source: Model, asked: dict[str, Ids], target: Model, shift: Floats)
     groups = groups[counts == [len(source.members(id_)) for id_ in groups.tolist()]]
     whole = np.isin(owners, groups) | source.neurons.read("name", neurons).astype(bool)
     chosen = {"groups": groups, "neurons": neurons[whole], "texts": np.unique(asked["texts"])}
-    taken, renumbered, edits = set(target.names), dict[str, Ids](), []
+    chosen, renumbered = defaultdict(_no_ids, chosen), defaultdict[str, Ids](_no_ids)
+    taken, edits = set(target.names), []
+    given = set(chosen)
     for name, table in source.tables.items():
-        if name in WORLD_TABLES or not (name in chosen or table.references):
+        if table.in_world or name not in target.tables or not (name in given or table.references):
             continue
-        if name not in chosen:
+        if name not in given:
             inside = [
                 np.isin(table[column], np.append(chosen[referred], NOBODY))
                 for column, referred in table.references.items()
@@ -96,10 +91,11 @@ def _copy_of(source: Model, asked: dict[str, Ids], target: Model, shift: Floats)
             ]
             chosen[name] = np.sort(table["id"][np.all(inside, axis=0)])
         ids, into = chosen[name], target.tables[name]
-        rows = {column: table.read(column, ids) for column in table.schema.model_fields}
-        for column, field in table.schema.model_fields.items():
+        fields = {column: field for column, field in table.schema.model_fields.items() if column in into.fields}
+        rows = {column: table.read(column, ids) for column in fields}
+        for column, field in fields.items():
             if referred := table.references.get(column):
-                rows[column] = _replaced(rows[column], chosen[referred], renumbered[referred])
+                rows[column] = replaced(rows[column], chosen[referred], renumbered[referred])
             elif trait(field, "bulk"):  # learning changes these in place
                 rows[column] = mapped(rows[column], copies.deepcopy)
         if "name" in rows:
@@ -108,13 +104,24 @@ def _copy_of(source: Model, asked: dict[str, Ids], target: Model, shift: Floats)
             moves = rows["name"].astype(bool) if "name" in rows else True  # a cell has no place of its own
             rows |= into.check({"x": rows["x"] + moves * shift[0], "y": rows["y"] + moves * shift[1]}, len(ids))
         renumbered[name] = rows["id"] = into.fresh_ids(len(ids))
-        declared = [column for column in table.state_columns if column.startswith(DECLARED)]
-        rows |= {column: table.read(column, ids) for column in declared}
-        edits.append(Insert(name, rows | {START + column: rows[column] for column in (*table.live, *declared)}))
+        variables = [column for column in table.state_columns if column.startswith(DECLARED)]
+        rows |= {column: table.read(column, ids) for column in variables}
+        edits.append(
+            Insert(
+                name,
+                into.default_rows(len(ids), rows)
+                | rows
+                | {START + column: rows[column] for column in (*table.live, *variables)},
+            )
+        )
     return edits
 
 
-def _replaced(ids: Ids, old: Ids, new: Ids) -> Ids:
+def _no_ids() -> Ids:
+    return np.zeros(0, np.int64)
+
+
+def replaced(ids: Ids, old: Ids, new: Ids) -> Ids:
     """Each old id by its new one, and any other by NOBODY."""
     successors = np.full(max(ids.max(initial=0), old.max(initial=0)) + 2, NOBODY)  # the last is for NOBODY itself
     successors[old] = new

@@ -1,9 +1,7 @@
 """Handles on neurons, with the operations of the canvas."""
 
 import builtins
-import itertools
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any, Literal
 
 import numpy as np
@@ -12,8 +10,9 @@ from simgui.editing import clusters
 from simgui.editing.alignment import aligned, distributed
 from simgui.editing.handles import Rows, Single, title_of
 from simgui.editing.levels import Levelled, Placed, nudged
+from simgui.editing.wiring import free_roles, require_owners
 from simgui.engine.neurons import outputs
-from simgui.errors import InvalidValue, suggest
+from simgui.errors import InvalidValue
 from simgui.model.columns import Column, Floats, distinct, mapped, objects
 from simgui.model.edits import Update, insertion
 from simgui.model.network import NEURON_SPACING, NOBODY
@@ -71,7 +70,7 @@ class Neurons(Levelled, Placed):
             raise InvalidValue("stage", "is decided by the group; change that instead")
         for column in ("sensor", "motor"):
             if isinstance(given := changes.get(column), dict) and not given:  # as from a tick in a form
-                changes[column] = self._free_roles(column, "", len(self.ids))
+                changes[column] = free_roles(self.sim.model, column, "", len(self.ids))
         new_rule = any(path.partition(".")[0] == "rule" for path in changes)
         before = (self._voltage_scales(), self._voltage_ranges()[0]) if new_rule and "voltage" not in changes else None
         with self.sim.edit(title_of(changes)):
@@ -79,7 +78,7 @@ class Neurons(Levelled, Placed):
             if new_rule:
                 self._require_rules_of_roles()
             for column in {path.partition(".")[0] for path in changes} & {"sensor", "motor"}:
-                _require_creatures(self.sim, column, self.column(column))
+                require_owners(self.sim.model, column, self.column(column))
             if before is not None:
                 self._follow_rest(*before)
             if "lesioned" in changes:
@@ -190,27 +189,11 @@ class Neurons(Levelled, Placed):
             for column in ("sensor", "motor"):
                 self[self.filled(column)].set(**{f"{column}.creature": creature})
 
-    def _free_roles(self, column: str, creature: str, count: int) -> Column:
-        """So many of the environment's usual sensors or motors, those that are used least coming first."""
-        model, first = self.sim.model, self.sim.world.creature.name
-
-        def key(role: Any) -> tuple[object, ...]:
-            owner = "" if "creature" in (unused := role.unused()) else role.creature or first
-            return owner, role.word, "channel" in unused or role.channel, getattr(role, "site", "")
-
-        usual = {key(role): role for role in model.environment.usual_roles(model, column, creature)}
-        if not usual:
-            raise InvalidValue(column, f"{model.environment.title()} offers none")
-        wirings, codes = distinct(self.table[column])
-        keys = [list(map(key, wiring.roles)) if wiring else [] for wiring in wirings]
-        free = _least_used(usual, (each for code in codes.tolist() for each in keys[code]))
-        return objects([usual[each] for each in itertools.islice(free, count)])
-
     def _toggle(self, column: str, title: str, creature: str) -> None:
         lacking = self[~self.filled(column)]
         with self.sim.edit(title):
             if len(lacking):
-                lacking.set(**{column: self._free_roles(column, creature, len(lacking))})
+                lacking.set(**{column: free_roles(self.sim.model, column, creature, len(lacking))})
             else:
                 self.set(**{column: None})
 
@@ -228,7 +211,7 @@ def insert_neurons(sim: Any, count: int, values: dict[str, Any]) -> Neurons:
     """Each starts at its rule's resting voltage, unless told."""
     edit = insertion(sim.model, "neurons", count, values)
     for column in values.keys() & {"sensor", "motor"}:
-        _require_creatures(sim, column, edit.rows[column])
+        require_owners(sim.model, column, edit.rows[column])
     if "voltage" not in values:
         edit.rows["voltage"] = edit.rows["start_voltage"] = voltage_ranges(edit.rows["rule"])[0]
     sim.history.apply("Add neurons", edit)
@@ -260,12 +243,6 @@ def show_lesions(neurons: Neurons) -> None:
         sim.history.apply("", Update("neurons", neurons.ids[stale], {"activation": wanted[stale]}))
 
 
-def _require_creatures(sim: Any, column: str, wirings: Column) -> None:
-    known = sim.model.creatures["name"].tolist()
-    for name in {role.creature for wiring in distinct(wirings)[0] if wiring for role in wiring.roles} - {"", *known}:
-        raise InvalidValue(f"{column}.creature", f"there is no creature '{name}'; {suggest(name, known)}")
-
-
 def voltage_ranges(rules: Column) -> Floats:
     """Where each rule rests and where it fires, as two rows."""
     different, codes = distinct(rules)
@@ -290,9 +267,3 @@ def rules_of(target: Rows) -> list[Any]:
             known.clear()
         known[key] = distinct(Neurons.of(target.sim, target).column("rule"))[0]
     return known[key]
-
-
-def _least_used(choices: Iterable[Any], taken: Iterable[Any]) -> Iterator[Any]:
-    """The free choices in order and then, round and round, those used least."""
-    uses = Counter(taken)
-    return (choice for rounds in itertools.count() for choice in choices if uses[choice] <= rounds)

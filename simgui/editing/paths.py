@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from simgui.editing.projections import Projections
 from simgui.editing.state import State
 from simgui.errors import InvalidValue, NotFound, suggest
 from simgui.formats import toml_text
+from simgui.model import Model
 from simgui.model.columns import mapped, unique
 from simgui.rules import Constant, Stimulus
 from simgui.spec import NamedValues, Spec, param
@@ -21,10 +22,13 @@ from simgui.spec import NamedValues, Spec, param
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
 
-_GROUPS = ("world", "preferences", "gauge")
 _EVERY = ("neurons", "links")
 finders: list[Callable[[Simulation, str], Rows | None]] = []
 """Each gives the rows that a word of its feature stands for, or None."""
+hints: list[Callable[[Model], Iterable[str]]] = []
+"""Each gives words that a finder knows, to suggest in place of a misspelt one."""
+settings: dict[str, Callable[[Simulation], Settings]] = {}
+"""By their word, the handles on features' settings. A section that bears on a run has a plain one unless it is here."""
 
 
 class _Damage(Spec):
@@ -46,12 +50,14 @@ def resolve(sim: Simulation, path: str) -> tuple[Any, str]:
         return sim.episode, own if own.startswith(
             "state."
         ) or own in sim.episode.table.live else f"{first}.{own}".rstrip(".")
-    if first in _GROUPS:
-        return getattr(sim, first), field
+    sections = [name for name in sim.model.settings | settings if name != "run"]
+    if first in sections:
+        return settings[first](sim) if first in settings else Settings(sim, first), field
     if first in run_fields:
         return sim.settings, path.strip().lower()
     unknown = next((end.strip() for end in re.split("->|,", name) if _one(sim, end.strip()) is None), name)
-    known = [*sim.model.names, *_GROUPS, "environment", *run_fields, *sim.model.objects["kind"]]
+    known = [*sim.model.names, *sections, "environment", *run_fields]
+    known += [word for hint in hints for word in hint(sim.model)]
     raise NotFound(f"nothing is named '{unknown}'; {suggest(unknown, known)}")
 
 

@@ -7,6 +7,8 @@ from simgui.formats import native
 from simgui.model import Model
 from simgui.model.columns import Columns, objects
 from simgui.model.matrix import Matrix
+from simgui.model.parts import declared
+from simgui.model.sections import Section
 from simgui.model.table import Table
 
 _MOST_COPIED_ROWS = 50_000
@@ -19,7 +21,6 @@ class SaveSnapshot:
     """
 
     def __init__(self, model: Model) -> None:
-        model.dots.follow(model.neurons)
         self._borrowed = [table for table in model.tables.values() if len(table) > _MOST_COPIED_ROWS]
         self._fixed = [matrix for matrix in model.projections["links"] if not (matrix.learns or matrix.state)]
         self._stamps = self._stamps_now()
@@ -27,7 +28,7 @@ class SaveSnapshot:
         self._rows["projections"]["links"] = objects([_held(matrix) for matrix in model.projections["links"]])
         self._values = {name: value for name, value in vars(model).items() if name not in (*model.tables, "tables")}
         self._values["names"], self._values["_derived"] = dict(model.names), {}
-        self._values["dots"] = copy.deepcopy(model.dots, {id(model.dots.store): model.dots.store})  # it only grows
+        self._values |= {section.name: section.held(model) for section in declared(Section, model)}
 
     @property
     def spoilt(self) -> bool:
@@ -39,7 +40,7 @@ class SaveSnapshot:
 
     def model(self) -> Model:
         """To be read only. As slow as a copy, and safe on any thread."""
-        model = Model()
+        model = Model(self._values["unread"])
         vars(model).update(self._values)
         for name, rows in self._rows.items():
             model.tables[name].insert(rows)

@@ -3,18 +3,16 @@
 import bisect
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
-from simgui.editing.copying import recall
 from simgui.editing.lineage import RESTART, RETIMED, Lineage
 from simgui.editing.retiming import Retime
 from simgui.errors import InvalidValue
 from simgui.model import Model
 from simgui.model.edits import Assign, Batch, Edit, Insert, Update
-from simgui.model.rows import NONE_SEEN
-from simgui.model.snapshot import SETTINGS, TIMELESS_TABLES, VALUES, Snapshot, Weights, as_then
+from simgui.model.snapshot import TIMELESS_TABLES, VALUES, Snapshot, Weights, as_then
 
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
@@ -33,7 +31,7 @@ _ENTRY_BYTES = 1000
 class _Entry:
     step: int
     held: int
-    """Which creature the user holds from here on, as in `Engine.held`."""
+    """What the user holds from here on, as in `Engine.held`."""
     edit: Edit | None = None
     weights: Weights | None = None
 
@@ -72,6 +70,22 @@ class _Return:
         return self.snapshot.nbytes
 
 
+class Companion(Protocol):
+    """Looks after something that belongs to no moment, but that a rewind bears on."""
+
+    def follow_edits(self) -> None: ...
+
+    def rewinding(self, step: int) -> None:
+        """Any edits that it makes are a part of the rewind."""
+
+    def forget(self) -> None:
+        """The past is gone."""
+
+
+companions: list[Callable[[Timeline], Companion]] = []
+"""Each timeline gets one of each."""
+
+
 class Timeline:
     """The moment of a step includes the edits made at it."""
 
@@ -90,13 +104,15 @@ class Timeline:
         self._settings: dict[str, Any] = {}
         self._due = self._speed = 0.0
         self._gesture = object()
-        self._seen = self._unlearned = NONE_SEEN
-        self._unlearned_at = 0
-        """Before this step, the weights knew the rows in `_unlearned`."""
+        self._companions = [make(self) for make in companions]
 
     def __reduce__(self) -> Any:
         """A copy of a simulation has no past."""
         return Timeline, (self.sim, self.lineage.restarted(), self.budget)
+
+    @property
+    def has_past(self) -> bool:
+        return bool(self._checkpoints)
 
     @property
     def start(self) -> int:
@@ -138,8 +154,8 @@ class Timeline:
             return
         with self.sim.edit("Rewind", self._gesture) as inverses:
             inverses.append(self._return_here())
-            if step < self._unlearned_at:
-                recall(self.sim, self._unlearned)
+            for companion in self._companions:
+                companion.rewinding(step)
             self.seeking = step
             try:
                 self._seek(step, time.perf_counter() + seconds)
@@ -169,7 +185,8 @@ class Timeline:
     def follow_edits(self) -> None:
         """Log what has been edited. In the past, that starts a branch."""
         journal = self.sim.history.take_journal()
-        self._follow_training()
+        for companion in self._companions:
+            companion.follow_edits()
         if not journal:
             return
         edits = list(_singly(journal))
@@ -186,13 +203,6 @@ class Timeline:
             elif self._checkpoints and self._matters(edit):
                 columns = edit.rows if isinstance(edit, Insert) else edit.columns if isinstance(edit, Update) else {}
                 self._log(_Entry(self.sim.model.step, self._held_now(), edit, Weights(columns.get("links", ()))))
-
-    def _follow_training(self) -> None:
-        """Forget and Undo shorten the record of learned rows, but a rewind can bring back the weights."""
-        before, self._seen = self._seen, self.sim.model.training.seen
-        if self._checkpoints and (self._seen | before) is not self._seen:
-            self._unlearned |= before
-            self._unlearned_at = max(self._unlearned_at, self.sim.model.step)
 
     def _follow_return(self, edit: _Return, *, alone: bool) -> None:
         """Edits that were undone along with it have been logged at the wrong step, so then no past can be trusted."""
@@ -271,7 +281,8 @@ class Timeline:
 
     def _forget(self) -> None:
         self._checkpoints, self.given_up, self.nbytes, self._speed = [], {}, 0, 0.0
-        self._unlearned, self._unlearned_at = NONE_SEEN, 0
+        for companion in self._companions:
+            companion.forget()
 
     def _forget_oldest(self) -> None:
         """Branches that were given up go first while they take more than the present one."""
@@ -302,14 +313,14 @@ class Timeline:
     def _matters(self, edit: Any) -> bool:
         if not isinstance(edit, Assign):
             return edit.table not in TIMELESS_TABLES
-        if edit.attribute not in SETTINGS:
+        if edit.attribute not in self.sim.model.settings:
             return edit.attribute in VALUES
         before, self._settings[edit.attribute] = self._settings[edit.attribute], edit.value
         model = self.sim.model
         return as_then(model, edit.attribute, before) != as_then(model, edit.attribute, edit.value)
 
     def _note_settings(self) -> None:
-        self._settings = {name: getattr(self.sim.model, name) for name in SETTINGS}
+        self._settings = {name: getattr(self.sim.model, name) for name in self.sim.model.settings}
 
     # Replaying
 
@@ -348,7 +359,7 @@ class Timeline:
 
     def _repeat(self, entry: _Entry) -> None:
         edit, model = entry.edit, self.sim.model
-        if isinstance(edit, Assign) and edit.attribute in SETTINGS:
+        if isinstance(edit, Assign) and edit.attribute in model.settings:
             edit = Assign(edit.attribute, as_then(model, edit.attribute, edit.value))
         if edit and entry.weights:
             edit.apply(model)

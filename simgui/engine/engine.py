@@ -16,11 +16,9 @@ from simgui.errors import Diverged
 from simgui.model import Model
 from simgui.model.delay_buffer import DelayBuffer
 from simgui.model.needs import require_plugins
-from simgui.model.snapshot import SETTINGS
 from simgui.rules.kernel_tools import HALT, STEP
 
 _NOTHING_IN_TRANSIT = DelayBuffer()
-_settings_of = attrgetter(*SETTINGS)
 
 
 class Engine:
@@ -38,6 +36,7 @@ class Engine:
         """Whether a tap ended the last run early."""
         self.interpreted = False
         """Run the kernels as plain Python, for tests and debugging."""
+        self._settings_of = attrgetter(*model.settings)
         self._parts: dict[str, tuple[object, Any]] = {}
         self._loaded: object = None
         self._current: tuple[object, Lowered] | None = None
@@ -166,7 +165,7 @@ class Engine:
         model = self.model
         return (
             [table.edition for table in model.tables.values()],
-            _settings_of(model),
+            self._settings_of(model),
             thread_count(),
             *taps,
         )
@@ -177,15 +176,15 @@ class Engine:
         def settings() -> list[Any]:
             return [
                 value
-                for name, timeless in SETTINGS.items()
+                for name, cosmetic in model.settings.items()
                 for field, value in vars(getattr(model, name)).items()
-                if field not in timeless and (name, field) != ("run", "seed")
+                if field not in cosmetic and (name, field) != ("run", "seed")
             ]
 
         tables = [(table.structure, table.state_count) for table in model.tables.values()]
         return (
             tables,
-            model.cached("lowered settings", _settings_of(model), settings),
+            model.cached("lowered settings", self._settings_of(model), settings),
             [each.lowering_key(model) for each in model.episode["environment"]],
             thread_count(),
             *taps,

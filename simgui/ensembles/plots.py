@@ -10,7 +10,7 @@ from simgui.editing.projections import Projection
 from simgui.editing.smoothing import lowpass
 from simgui.ensembles.groups import Ensemble, VectorGroup
 from simgui.ensembles.ideal import Ideal
-from simgui.model.plots import PlotKind
+from simgui.plots.entries import PlotKind
 from simgui.plots.feeds import Feed
 from simgui.plots.kinds import name_of, waiting_hint
 from simgui.rules.tuning import covering_points

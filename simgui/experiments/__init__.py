@@ -1,7 +1,7 @@
 """Many runs on copies of a simulation, each of them measured."""
 
-from simgui.experiments.results import Results
-from simgui.experiments.sweeping import damage_sweep, sweep
-from simgui.measures import Measure
+lazy from simgui.experiments.results import Results
+lazy from simgui.experiments.sweeping import damage_sweep, sweep
+lazy from simgui.measures import Measure
 
 __all__ = ["Measure", "Results", "damage_sweep", "sweep"]

@@ -14,15 +14,15 @@ from simgui import measures as measuring
 from simgui.editing import paths
 from simgui.errors import FileError, InvalidValue, SimguiError, suggest
 from simgui.experiments.parameters import title_for, values_for
+from simgui.experiments.plans import Findings, Plan, Sweep, Varied
 from simgui.experiments.rollouts import Outcome, steps_of
 from simgui.experiments.runs import Run, snapshot_of
+from simgui.experiments.saving import RESULTS
 from simgui.experiments.tables import aligned, cell_text, csv_line
 from simgui.experiments.values import is_number
 from simgui.experiments.workers import outcomes
 from simgui.formats import disk, native
 from simgui.model.columns import Floats
-from simgui.model.edits import Assign
-from simgui.model.sweep import Findings, Plan, Sweep, Varied
 from simgui.progress import report
 from simgui.simulation import Simulation
 from simgui.simulation.charts import Axis, Chart, Dots, Line
@@ -74,7 +74,7 @@ class Results:
     @classmethod
     def kept_in(cls, sim: Simulation) -> Results | None:
         """Those that are saved with the simulation."""
-        if (found := sim.model.results) is None:
+        if (found := sim.model[RESULTS]) is None:
             return None
         results = cls.__new__(cls)
         results._begin(found.plan, sim.files.title)
@@ -85,7 +85,7 @@ class Results:
 
     def keep_in(self, sim: Simulation) -> None:
         """Make the runs that are done part of the simulation, in place of any earlier results. It is an edit."""
-        sim.history.apply("Sweep results", Assign("results", self.findings()))
+        sim.history.apply("Sweep results", RESULTS.assign(self.findings()))
 
     def findings(self) -> Findings | None:
         if not len(runs := self.numbers):

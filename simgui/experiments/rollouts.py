@@ -13,11 +13,11 @@ from simgui.editing.patterns import DRAWN
 from simgui.engine.replay import Replay
 from simgui.environments.smell.placing import scatter
 from simgui.errors import InvalidValue, SimguiError
+from simgui.experiments.plans import Sweep
 from simgui.measures import Measure, parse
 from simgui.model import Model
 from simgui.model.columns import Ids
 from simgui.model.snapshot import Snapshot
-from simgui.model.sweep import Sweep
 from simgui.progress import pieces
 from simgui.simulation import Simulation
 

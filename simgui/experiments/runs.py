@@ -12,12 +12,13 @@ import cloudpickle
 
 from simgui.editing import paths
 from simgui.errors import FileError, SimguiError
+from simgui.experiments.plans import Sweep
 from simgui.experiments.rollouts import Outcome, RolloutRunner, measured, set_up
+from simgui.experiments.saving import SWEEP
 from simgui.measures import Measure, offered
 from simgui.model import Model
 from simgui.model.copies import shallow_copy
 from simgui.model.groups import Decoders
-from simgui.model.sweep import Sweep
 from simgui.simulation import Simulation, load
 
 _worker = threading.local()
@@ -68,7 +69,7 @@ class FileRun:
         for path, value in self.changes:
             paths.assign(sim, path, value)
         sizes = {"neurons": float(sim.neuron_count), "links": float(sim.link_count)}
-        measures = self.settings.measures or sim.model.sweep.measures or offered(sim)[:1]
+        measures = self.settings.measures or sim.model[SWEEP].measures or offered(sim)[:1]
         outcome = measured(sim, self.settings.replace(measures=measures))
         return Outcome(sizes | outcome.values, outcome.problem, outcome.cautions)
 

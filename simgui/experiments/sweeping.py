@@ -8,10 +8,11 @@ from simgui.editing import paths
 from simgui.editing.handles import Rows
 from simgui.editing.neurons import Neurons
 from simgui.errors import Caution, InvalidValue
+from simgui.experiments.plans import Parameter, Sweep
 from simgui.experiments.results import Results
+from simgui.experiments.saving import SWEEP
 from simgui.formats import disk
 from simgui.measures import offered, parse
-from simgui.model.sweep import Parameter, Sweep
 from simgui.simulation import Simulation, load
 from simgui.training.measures import Accuracy, TableError
 
@@ -39,7 +40,7 @@ def sweep(
         raise InvalidValue("parameters", 'should give the values for each path, as in {"a->b": [0, 0.5, 1]}')
     if measures is not None:
         settings["measures"] = [measures] if isinstance(measures, str) else measures
-    results = Results(sim, sim.model.sweep.replace(**settings | duration(steps, seconds)), parameters)
+    results = Results(sim, sim.model[SWEEP].replace(**settings | duration(steps, seconds)), parameters)
     try:
         results.run(workers=workers, scheduler=scheduler, csv=csv, progress=progress)
     except KeyboardInterrupt:
@@ -63,7 +64,7 @@ def damage_sweep(things: Rows) -> Sweep:
     sim = things.sim
     size = len(Neurons.of(sim, things) if things.table_name == "groups" else things)
     parameter = Parameter(path=f"{paths.path_of(things)}.damage", values=f"0 to 1 in {min(size, 10) + 1}")
-    settings = sim.model.sweep.replace(parameters=[parameter])
+    settings = sim.model[SWEEP].replace(parameters=[parameter])
     if settings.measures or not (best := offered(sim)[:1]):
         return settings
     needs_no_run = parse(best[0])[0] in (Accuracy, TableError)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from simgui.errors import InvalidValue
-from simgui.model.sweep import MAX_RUNS
+from simgui.experiments.plans import MAX_RUNS
 
 HELP = "A list such as 1, 2, 5, or a range: 0 to 1 by 0.25, 0 to 1 in 5, 1 to 100 in 3 log"
 _USUAL_COUNT = 6

@@ -1,36 +1,27 @@
 """Our own `.net` and `.wld` files. `docs/formats.md` describes them."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from simgui import plugins
 from simgui.errors import FileError, InvalidValue
 from simgui.formats import toml_text
 from simgui.formats.document import Document
-from simgui.formats.dots import read_gauge, write_gauge
 from simgui.formats.migrations import migrate
-from simgui.formats.network import WORLD_TABLES, read_network, write_network
-from simgui.formats.plots import read_plots, write_plots
-from simgui.formats.scores import read_record, write_record
-from simgui.formats.sweep import read_results, write_results
-from simgui.formats.tables import read_table, require_known, write_table
-from simgui.formats.training import read_training, write_training
+from simgui.formats.network import read_network, write_network
+from simgui.formats.sections import read_sections, section, take_notes, take_unread, write_sections
+from simgui.formats.tables import require_known
+from simgui.formats.world import is_world, read_world, world_keys, write_world
 from simgui.model import Model
-from simgui.model.columns import distinct
-from simgui.model.edits import creature_insertion
-from simgui.model.environment import DEFAULT_KIND
 from simgui.model.model import Notes, Run
-from simgui.model.needs import Need, missing_in, needs_of, stand_ins_for
-from simgui.model.network import REACH, Preferences
+from simgui.model.needs import PART, Need, missing_in, needs_of, stand_ins_for
+from simgui.model.network import Preferences
+from simgui.model.parts import Part, declared
 from simgui.model.sections import Section
-from simgui.model.sweep import Sweep
-from simgui.model.world import World
 from simgui.spec import Spec, param, stand_ins
 
 FORMAT = 2
-_SECTIONS = ("run", "preferences", "world", "gauge", "views", "training", "trained", "sweep", "results", "network")
-_MARGIN = 50
+_SECTIONS = ("run", "preferences", "world", "network")
 
 
 class _Needs(Spec):
@@ -49,21 +40,15 @@ def network_pieces(model: Model, *, with_world: bool = True) -> Iterator[str]:
         **_write_needs(model),
         "run": model.run.plain(),
         "preferences": model.preferences.plain(),
-        "world": _write_world(model) if with_world else {},
-        "gauge": write_gauge(model),
-        "views": write_plots(model),
-        "training": write_training(model),
-        "trained": write_record(model.trained),
-        "sweep": model.sweep.plain(),
-        "results": write_results(model.results),
-        **{name: each.write(each.of(model)) for name, each in Section.known.items() if each.of(model) != each.default},
+        "world": write_world(model) if with_world else {},
+        **write_sections(model, ""),
         "network": write_network(model),
     }
     return toml_text.pieces(document)
 
 
 def world_text(model: Model) -> str:
-    return toml_text.dumps({"format": FORMAT, **_write_needs(model, "Environment"), **_write_world(model)})
+    return toml_text.dumps({"format": FORMAT, **_write_needs(model, of_world=True), **write_world(model)})
 
 
 def parse(text: str | list[str]) -> Document:
@@ -72,9 +57,10 @@ def parse(text: str | list[str]) -> Document:
     if not content:
         raise FileError(f"is empty, so it is not a simgui file; one starts with format = {FORMAT}")
     version = _take_format(content)
-    token = stand_ins.set(stand_ins_for(_take_needs(content)))
+    needs = _Needs(needs=content.pop("needs", ())).needs
+    token = stand_ins.set(stand_ins_for(needs))
     try:
-        document = _read(content)
+        document = _read(content, Model(take_unread(content, needs)))
     finally:
         stand_ins.reset(token)
     migrate(document.model, version)
@@ -82,116 +68,41 @@ def parse(text: str | list[str]) -> Document:
     return document
 
 
-def _read(content: dict[str, Any]) -> Document:
-    model = Model()
-    model.notes = _take_notes(content)
-    if not content.keys() & set(_SECTIONS):
-        if not content.keys() & {"objects", "environment"}:
-            require_known(content, [*World.model_fields, *WORLD_TABLES, *_SECTIONS])
+def _read(content: dict[str, Any], model: Model) -> Document:
+    model.notes = take_notes(content)
+    sections = declared(Section, model)
+    headings = [*_SECTIONS, *(each.name for each in sections if not each.in_world)]
+    if not content.keys() & set(headings):
+        if not is_world(model, content):
+            require_known(content, [*world_keys(model), *headings])
             raise FileError("holds neither a [network] nor a list of objects; it may have been cut short")
-        _read_world(model, content | {"notes": list(model.notes)})
+        read_world(model, content | {"notes": list(model.notes)})
         return Document(model, has_network=False)
 
-    require_known(content, [*_SECTIONS, *Section.known])
-    with _section(content, "run") as section:
-        model.run = Run(**section)
-    with _section(content, "preferences") as section:
-        model.preferences = Preferences(**section)
-    with _section(content, "network") as section:
-        read_network(model, section)
-    with _section(content, "world") as section:
-        _read_world(model, section)
-    with _section(content, "gauge") as section:
-        read_gauge(model, section)
-    with _section(content, "views") as section:
-        read_plots(model, section)
-    with _section(content, "training") as section:
-        read_training(model, section)
-    with _section(content, "trained") as section:
-        model.trained = read_record(section, model.training.seen)
-    with _section(content, "sweep") as section:
-        model.sweep = Sweep(**section)
-    with _section(content, "results") as section:
-        model.results = read_results(section)
-    for name in content.keys() & Section.known.keys():
-        with _section(content, name) as section:
-            model.sections[name] = Section.known[name].read(section)
+    require_known(content, headings)
+    with section(content, "run") as own:
+        model.run = Run(**own)
+    with section(content, "preferences") as own:
+        model.preferences = Preferences(**own)
+    with section(content, "network") as own:
+        read_network(model, own)
+    with section(content, "world") as own:
+        read_world(model, own)
+    read_sections(model, content, in_world=False)
     has_world = "world" in content
-    return Document(model, has_world=has_world, report=_unknown_creatures(model) if has_world else [])
+    report = [line for each in sections if has_world or not each.in_world for line in each.report(model)]
+    return Document(model, has_world=has_world, report=report)
 
 
-def _write_world(model: Model) -> dict[str, Any]:
-    # The basics are always written, so that someone who edits the file sees what can be changed.
-    basics = {name: getattr(model.world, name) for name in ("width", "height", "near", "far", "increment", "edges")}
-    return (
-        Notes(notes=model.world_notes).plain()
-        | basics
-        | model.world.plain()
-        | _write_environment(model)
-        | {name: write_table(model, name) for name in WORLD_TABLES if len(model.tables[name]) or name == "objects"}
-    )
-
-
-def _read_world(model: Model, content: dict[str, Any]) -> None:
-    require_known(content, [*World.model_fields, *WORLD_TABLES, "notes", "environment", "episode"])
-    settings = dict(content)
-    model.world_notes = _take_notes(settings)
-    _read_environment(model, settings.pop("environment", DEFAULT_KIND), settings.pop("episode", {}))
-    _name_creatures(model, settings.get("creatures"))
-    for name in WORLD_TABLES:
-        read_table(model, name, settings.pop(name, []))
-    for size, axis in (("width", "x"), ("height", "y")):
-        furthest = float(max(table[axis].max(initial=0) for table in (model.objects, model.creatures)))
-        usual = World.field(size).default
-        needed = usual if furthest <= usual else min(furthest + _MARGIN, REACH)
-        settings.setdefault(size, float(max(model.walls[axis + end].max(initial=needed) for end in "12")))
-    model.world = World(**settings)
-    if not len(model.creatures):
-        creature_insertion(model).apply(model)
-
-
-def _write_environment(model: Model) -> dict[str, Any]:
-    (episode,) = write_table(model, "episode") or [{"environment": {"kind": DEFAULT_KIND}}]
-    written = {"environment": episode.pop("environment"), "episode": episode}
-    return {name: value for name, value in written.items() if value not in ({}, {"kind": DEFAULT_KIND})}
-
-
-def _read_environment(model: Model, environment: Any, episode: Any) -> None:
-    if not isinstance(episode, dict):
-        raise InvalidValue("episode", "should be in braces, as in { total = 3 }")
-    if episode or environment != DEFAULT_KIND:
-        read_table(model, "episode", [episode | {"environment": environment}])
-
-
-def _write_needs(model: Model, family: str | None = None) -> dict[str, Any]:
-    needs = [need.plain() for need in needs_of(model) if family in (None, need.family)]
-    return {"needs": needs} if needs else {}
-
-
-def _take_needs(content: dict[str, Any]) -> tuple[Need, ...]:
-    return _Needs(needs=content.pop("needs", ())).needs
-
-
-def _take_notes(content: dict[str, Any]) -> tuple[str, ...]:
-    return Notes(notes=_as_list(content.pop("notes", []))).notes
-
-
-def _name_creatures(model: Model, rows: Any) -> None:
-    """Only the first can have the default name, so the others that were typed without one are numbered."""
-    rows = [row for row in rows if isinstance(row, dict)] if isinstance(rows, list) else []
-    given = {str(row.get("name")) for row in rows}
-    names = (name for name in model.free_names("creature", 2) if name not in given)
-    for row in rows[1:]:
-        if "name" not in row:
-            row["name"] = next(names)
-
-
-def _unknown_creatures(model: Model) -> list[str]:
-    wirings = (wiring for column in ("sensor", "motor") for wiring in distinct(model.neurons[column])[0] if wiring)
-    unknown = {role.creature for wiring in wirings for role in wiring.roles} - {"", *model.creatures["name"]}
-    return [
-        f"There is no creature '{name}', so the inputs and outputs wired to it are idle." for name in sorted(unknown)
+def _write_needs(model: Model, *, of_world: bool = False) -> dict[str, Any]:
+    in_world = {part.name for part in declared(Part, model) if part.in_world}
+    in_world |= {each.name for each in model.unread if each.within == "world"}
+    needs = [
+        need.plain()
+        for need in needs_of(model)
+        if not of_world or need.family == "Environment" or (need.family == PART and need.kind in in_world)
     ]
+    return {"needs": needs} if needs else {}
 
 
 def _take_format(content: dict[str, Any]) -> float:
@@ -203,18 +114,3 @@ def _take_format(content: dict[str, Any]) -> float:
     if version not in range(1, FORMAT + 1):
         raise FileError(f"has format {version}, and this simgui reads up to format {FORMAT}; update simgui")
     return version
-
-
-def _as_list(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
-
-
-@contextmanager
-def _section(content: dict[str, Any], name: str) -> Iterator[dict[str, Any]]:
-    section = content.get(name, {})
-    try:
-        if not isinstance(section, dict):
-            raise InvalidValue("", f"should be a section, headed [{name}]")
-        yield dict(section)
-    except InvalidValue as error:
-        raise error.within(name) from None

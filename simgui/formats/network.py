@@ -6,6 +6,7 @@ import numpy as np
 
 from simgui.errors import InvalidValue
 from simgui.formats.packing import packed_arrays, unpack, unpacked_arrays
+from simgui.formats.sections import unread_within
 from simgui.formats.tables import read_table, require_known, row_count, write_table
 from simgui.model import Model
 from simgui.model.consistency import demote_invalid_groups, require_consistent
@@ -16,7 +17,6 @@ from simgui.model.wiring import MAX_CHANNELS
 from simgui.progress import through
 from simgui.spec import Spec, param
 
-WORLD_TABLES = ("creatures", "walls", "objects")
 _ALWAYS = ("neurons", "links")
 _TRANSIT = ("spike_ages", "spike_neurons", "stages", "neurons", "outputs")
 
@@ -32,6 +32,7 @@ def write_network(model: Model) -> dict[str, Any]:
     content |= {
         name: write_table(model, name) for name in _tables(model) if name not in _ALWAYS and len(model.tables[name])
     }
+    content |= unread_within(model, "network")
     ids = model.neurons.ids
     named = model.neurons.read("name", ids).astype(bool)
     if not named.all():
@@ -65,7 +66,7 @@ def read_network(model: Model, content: dict[str, Any]) -> None:
 
 
 def _tables(model: Model) -> list[str]:
-    return [name for name in model.tables if name not in (*WORLD_TABLES, "episode")]
+    return [name for name, table in model.tables.items() if not table.in_world]
 
 
 def _read_neurons_and_cells(model: Model, neurons: Any, cells: Any) -> None:

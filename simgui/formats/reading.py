@@ -3,19 +3,23 @@
 import gc
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from simgui import plugins
 from simgui.errors import FileError, SimguiError, suggest
 from simgui.formats import examples, native
 from simgui.formats.disk import PathLike, as_path, digest, read_pieces
 from simgui.formats.document import Document
-from simgui.formats.simbrain import classic_network, classic_world, listings, opening
 from simgui.progress import part
 
-_HEAD_BYTES, _HEAD_PIECES = 1024, 32
-_ZIP, _XML = rb"PK(\x03\x04|\x05\x06)", rb"(\xef\xbb\xbf)?\s*<|\xff\xfe<\x00|\xfe\xff\x00<"
+file_readers: dict[bytes, Callable[[Path], Document]] = {}
+"""By a pattern for its first bytes, what reads a file of another program."""
+text_readers: list[Callable[[Path, list[str]], Document | None]] = []
+"""Each gets the text of any other file, in pieces, and gives None unless it knows the format."""
+
+_HEAD_BYTES = 1024
 _UNSUPPORTED = {
     rb"(?i)(%.*\s+)*\*(vertices|network)\b": "a Pajek graph",
     rb"(?is)\s*\(export\b|[^=]*\n\.(end|subckt|model|tran|op)\b": "a circuit netlist",
@@ -25,13 +29,15 @@ _UNSUPPORTED = {
 
 def read(source: PathLike) -> Document:
     """Read a path, or else the bundled example of that name."""
+    plugins.load()
     path = locate(source)
     seen, head = digest(path), _head(path)
+    reader = next((reader for pattern, reader in file_readers.items() if re.match(pattern, head)), None)
     with part(0.2, 0.4):
-        pieces = None if re.match(_ZIP + b"|" + _XML, head) else _pieces(path, head)
+        pieces = [] if reader else _pieces(path, head)
     try:
         with _collector_resting(), part(0.4, 1):
-            document = _parse(path, head, pieces)
+            document = reader(path) if reader else _parse(path, pieces)
     except SimguiError as error:
         raise FileError(f"{path}: {error}") from None
     document.title, document.digest = path.stem, seen
@@ -82,13 +88,5 @@ def _pieces(path: Path, head: bytes) -> list[str]:
     return read_pieces(path)
 
 
-def _parse(path: Path, head: bytes, pieces: list[str] | None) -> Document:
-    if pieces is None:
-        return opening.read_workspace(path) if re.match(_ZIP, head) else opening.read_markup(path)
-    start = "".join(pieces[:_HEAD_PIECES])
-    for reader in (classic_network, classic_world):
-        if reader.recognises(start):
-            return reader.parse("".join(pieces))
-    if listings.recognises(start):
-        return opening.read_listing(listings.of_lines("".join(pieces)), path)
-    return native.parse(pieces)
+def _parse(path: Path, pieces: list[str]) -> Document:
+    return next(filter(None, (reader(path, pieces) for reader in text_readers)), None) or native.parse(pieces)

@@ -183,7 +183,7 @@ def _read_rows(model: Model, table: Table, rows: list[Any]) -> dict[str, Any]:
             nested[key] = schema.check(column, value)
         return nested[key]
 
-    for number, row in enumerate(rows, 1):
+    for number, row in enumerate(_named(model, rows, defaults.get("name", "")), 1):
         try:
             if not isinstance(row, dict):
                 raise InvalidValue("", "should be in braces, as in { x = 1, y = 2 }")
@@ -202,6 +202,16 @@ def _read_rows(model: Model, table: Table, rows: list[Any]) -> dict[str, Any]:
         dtype = dtype_of(schema, table.fields[column])
         result[column] = objects(cells) if dtype is object else np.array(cells, dtype)
     return result
+
+
+def _named(model: Model, rows: list[Any], default: str) -> list[Any]:
+    """Only the first can have a default name, so the others that were typed without one are numbered."""
+    if not default:
+        return rows
+    given = {str(row.get("name")) for row in rows if isinstance(row, dict)}
+    names = (name for name in model.free_names(default, 2) if name not in given)
+    lacks = (isinstance(row, dict) and "name" not in row for row in rows[1:])
+    return rows[:1] + [row | {"name": next(names)} if lack else row for row, lack in zip(rows[1:], lacks, strict=True)]
 
 
 def require_known(content: dict[str, Any], keys: list[str]) -> None:

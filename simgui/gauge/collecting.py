@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from simgui.gauge.compiling import kernel
+from simgui.gauge.dots import MAX_DOTS, Dots
 from simgui.model.columns import Floats, Ids
-from simgui.model.gauge import MAX_DOTS, Dots
 
 _AXES = 8
 _CELL = 4.0  # in tolerances

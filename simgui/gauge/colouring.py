@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from simgui.gauge.dots import Tags
+from simgui.gauge.visits import X
 from simgui.model.columns import Floats
-from simgui.model.gauge import Tags
-from simgui.model.visits import X
 
 if TYPE_CHECKING:
     from simgui.gauge.handle import Gauge

@@ -4,27 +4,32 @@ import math
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from simgui.editing import paths
 from simgui.editing.handles import Settings
 from simgui.editing.neurons import Neuron, Neurons
 from simgui.engine import Tap
 from simgui.environments.smell.creatures import Creature
+from simgui.environments.smell.parts import CREATURES, OBJECTS
 from simgui.errors import Caution, FileError, InvalidValue, NotFound, suggest
 from simgui.formats import disk
 from simgui.formats.sheets import Sheet, read_points, write_sheet
 from simgui.gauge import Collector, Projection, Projector
 from simgui.gauge.colouring import Colouring, colouring_of
+from simgui.gauge.dots import Dots
 from simgui.gauge.labels import PICTURE
+from simgui.gauge.parts import DOTS
 from simgui.gauge.responses import ResponseMap, Survey
+from simgui.gauge.visits import DOT, HEADING, MAX_REGIONS, STEP, Region, RegionName, X, Y
 from simgui.gauge.watching import Watch, branches_of, task_of, trials_at
 from simgui.model import Model
 from simgui.model.columns import Column, Floats, Ids, unique
 from simgui.model.edits import Assign, Edit, Update
-from simgui.model.gauge import Dots
-from simgui.model.visits import DOT, HEADING, MAX_REGIONS, STEP, Region, RegionName, X, Y
+from simgui.training_data.parts import TRAINING
 
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
@@ -45,8 +50,8 @@ class Visits:
 
 class _AssignToDots(Assign):
     def apply(self, model: Model) -> Edit:
-        inverse = _AssignToDots(self.attribute, getattr(model.dots, self.attribute))
-        setattr(model.dots, self.attribute, self.value)
+        inverse = _AssignToDots(self.attribute, getattr(model[DOTS], self.attribute))
+        setattr(model[DOTS], self.attribute, self.value)
         return inverse
 
 
@@ -64,8 +69,8 @@ class Gauge(Settings):
     def dots(self) -> Dots:
         """The store itself, for views. It has a column for each neuron gauged now."""
         model = self.sim.model
-        model.dots.follow(model.neurons)
-        return model.dots
+        model[DOTS].follow(model.neurons)
+        return model[DOTS]
 
     @property
     def datapoints(self) -> int:
@@ -163,7 +168,7 @@ class Gauge(Settings):
     def creature(self) -> Creature:
         """The one whose place is noted: the first that a gauged neuron senses or moves, or else the first."""
         world, gauged = self.sim.world, self.dots.neurons
-        several = world.creatures if len(self.sim.model.creatures) > 1 else ()
+        several = world.creatures if len(self.sim.model[CREATURES]) > 1 else ()
         return next((each for each in several if np.isin(each.neurons.ids, gauged).any()), world.creature)
 
     def visits(self, rows: Any = None) -> Visits:
@@ -196,7 +201,7 @@ class Gauge(Settings):
             state = sim.model.neurons.check({"activation": self.dots.states[row].copy()}, len(self.dots.neurons))
             sim.history.apply("", Update("neurons", self.dots.neurons, state))
             if visit is not None:
-                pose = sim.model.creatures.check({"x": visit[X], "y": visit[Y], "heading": visit[HEADING]}, 1)
+                pose = sim.model[CREATURES].check({"x": visit[X], "y": visit[Y], "heading": visit[HEADING]}, 1)
                 sim.history.apply("", Update("creatures", self.creature.ids, pose))
         return False
 
@@ -358,9 +363,9 @@ class Gauge(Settings):
 
     def _watch(self) -> Watch:
         model, collector = self.sim.model, self._collector()
-        every, samples = self.spec.interval * model.period, model.training.samples
+        every, samples = self.spec.interval * model.period, model[TRAINING].samples
         wiring = model.neurons.stamp("sensor", "motor"), samples, samples and model.neurons.stamp("clamped", "label")
-        key = collector, every, wiring, model.creatures.stamp("name"), model.objects.stamp("speed", "food")
+        key = collector, every, wiring, model[CREATURES].stamp("name"), model[OBJECTS].stamp("speed", "food")
         if not self._watching or self._watching[0] != key:
             watch = Watch(self.sim, collector, self.creature.ids[0], every)
             self._watching = key, self._watching[1] if self._watching and self._watching[1].key == watch.key else watch
@@ -386,3 +391,6 @@ def _read_only(array: Any) -> Any:
     view = array.view()
     view.flags.writeable = False
     return view
+
+
+paths.settings["gauge"] = attrgetter("gauge")

@@ -7,7 +7,8 @@ import numpy as np
 
 from simgui.model import Model
 from simgui.model.columns import Floats, Ids
-from simgui.model.samples import END, Images, Text
+from simgui.training_data.parts import TRAINING
+from simgui.training_data.samples import END, Images, Text
 
 WORD, PICTURE, FIXED_POINT = "word", "picture", "fixed point"
 """The names of those facts."""
@@ -34,7 +35,7 @@ def pixels_of(text: str) -> Floats | None:
 
 def labelling_inputs(model: Model) -> Ids:
     """The clamped group that takes the pictures or words which the network learns from, if there is one."""
-    samples = model.training.samples
+    samples = model[TRAINING].samples
     for group in model.groups.ids.tolist() if isinstance(samples, Images | Text) else ():
         ids = model.members(group)
         if len(ids) and model.neurons.read("clamped", ids).all():
@@ -48,6 +49,6 @@ def label_of(model: Model, ids: Ids, activations: Floats) -> tuple[tuple[str, st
     """The facts of a dot that is first seen while the `labelling_inputs` have these activations."""
     if not activations.any():
         return None
-    if isinstance(samples := model.training.samples, Images):
+    if isinstance(samples := model[TRAINING].samples, Images):
         return ((PICTURE, thumbnail(activations.reshape(samples.shape).mean(axis=2) / samples.brightest)),)
     return ((WORD, model.neurons.value("label", ids[activations.argmax()])),)

@@ -9,10 +9,10 @@ import numpy as np
 
 from simgui.errors import InvalidValue
 from simgui.gauge.descent import Descent
+from simgui.gauge.dots import Gauge, Layout
 from simgui.gauge.geometry import aligned, distinct, normalised, principal_components, spread
 from simgui.gauge.triangulation import triangulate
 from simgui.model.columns import Floats
-from simgui.model.gauge import Gauge, Layout
 from simgui.progress import report
 
 SAMMON_LIMIT = 5000

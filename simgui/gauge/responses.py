@@ -6,6 +6,7 @@ import numpy as np
 
 from simgui.engine import Engine, Tap
 from simgui.engine.replay import Replay
+from simgui.environments.smell.parts import CREATURES, WORLD
 from simgui.errors import Diverged
 from simgui.model import Model
 from simgui.model.columns import Floats, objects
@@ -44,16 +45,16 @@ class Survey:
         hold_still(model)
         places = np.clip(_WORK // (engine.work(taps) * steps), _FEWEST_PLACES, _MOST_PLACES)
         rest(model)
-        start, (row,) = Replay(engine, taps), model.creatures.rows(self._creature)
+        start, (row,) = Replay(engine, taps), model[CREATURES].rows(self._creature)
         xs, ys = (
-            _centres(model.world.width, model.world.height, places),
-            _centres(model.world.height, model.world.width, places),
+            _centres(model[WORLD].width, model[WORLD].height, places),
+            _centres(model[WORLD].height, model[WORLD].width, places),
         )
         values = np.full((len(ys), len(xs)), np.nan)
         for down, across in np.ndindex(values.shape):
             report(down / len(ys))
             start.restore()
-            model.creatures["x"][row], model.creatures["y"][row] = xs[across], ys[down]
+            model[CREATURES]["x"][row], model[CREATURES]["y"][row] = xs[across], ys[down]
             heard.clear()
             try:
                 start.run(steps)
@@ -90,4 +91,4 @@ def rest(model: Model) -> None:
     for column, start in neurons.starts().items():
         neurons[column][:] = np.where(neurons["clamped"] & (column in neurons.live), neurons[column], start)
     for name in ("bump", "reward"):
-        model.creatures.state(name)[:] = 0
+        model[CREATURES].state(name)[:] = 0

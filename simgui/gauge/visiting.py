@@ -6,8 +6,8 @@ import numpy as np
 
 from simgui.gauge.collecting import Collector
 from simgui.gauge.compiling import kernel
+from simgui.gauge.visits import BRANCH, DOT, HEADING, NO_BRANCH, STEP, X, Y
 from simgui.model.columns import Column, Floats, Ids
-from simgui.model.visits import BRANCH, DOT, HEADING, NO_BRANCH, STEP, X, Y
 
 
 class Branches:

@@ -7,11 +7,12 @@ import numpy as np
 
 from simgui.engine import Tap
 from simgui.environments.smell.bodies import gone
+from simgui.environments.smell.parts import OBJECTS
 from simgui.gauge import Branches, Collector, visit
+from simgui.gauge.dots import Dots
 from simgui.gauge.labels import label_of, labelling_inputs
 from simgui.model import Model
 from simgui.model.columns import Floats, Ids
-from simgui.model.gauge import Dots
 from simgui.rules.trials import Moment, Task
 from simgui.rules.variables import STATE
 
@@ -82,7 +83,7 @@ class Watch:
                 dots.conditions.note(rows, samples, lambda at: label_of(self._sim.model, self._inputs, self._shown[at]))
 
     def _note_objects(self, dots: Dots, samples: Ids, rows: Ids) -> None:
-        things = self._sim.model.objects
+        things = self._sim.model[OBJECTS]
         if not len(things):
             dots.objects.note(rows, np.zeros(len(rows), np.int64), lambda _: None)
             return
@@ -114,5 +115,5 @@ def _describer(model: Model, moment: Moment) -> Any:
 
 def _restless(model: Model) -> Ids:
     """The objects that a run can move or remove."""
-    things = model.objects
+    things = model[OBJECTS]
     return np.sort(things["id"][(things["speed"] != 0) | things["food"].astype(bool) | (gone(things) != 0)])

@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import QBuffer, Qt
 from PySide6.QtGui import QImage
 
+from simgui.environments.smell.parts import OBJECTS
 from simgui.formats.disk import PathLike
 from simgui.gui.export import render, unseen
 from simgui.gui.plots.view import ChartView
@@ -32,7 +33,7 @@ def portrait(sim: Simulation) -> bytes:
     neurons = sim.model.neurons
     wired = any(neurons[column].astype(bool).any() for column in ("sensor", "motor"))
     panels = (
-        ["network", "world"] if wired else ["world"] if len(sim.model.objects) and not len(neurons) else ["network"]
+        ["network", "world"] if wired else ["world"] if len(sim.model[OBJECTS]) and not len(neurons) else ["network"]
     )
     pixels, buffer = np.hstack([frame(sim, panel) for panel in panels]), QBuffer()
     image = QImage(pixels.data, pixels.shape[1], len(pixels), pixels.strides[0], QImage.Format.Format_RGB888)

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from simgui.editing.neurons import Neurons
+from simgui.gauge.dots import Dots
 from simgui.gauge.labels import FIXED_POINT, PICTURE, WORD, thumbnail
+from simgui.gauge.parts import DOTS
 from simgui.inside.attractors import FixedPoint, fixed_points
 from simgui.inside.probe import Probe, hidden_ids, inner_ids, pattern
-from simgui.model.edits import Assign
-from simgui.model.gauge import Dots
 from simgui.simulation import Simulation
 from simgui.training.circuit import Circuit
 from simgui.training.sample_data import data_of
@@ -34,7 +34,7 @@ def gauge_examples(sim: Simulation, layer: Any = None) -> None:
     dots.follow(sim.model.neurons)
     dots.append(values, [dict(zip(facts, words, strict=True)) for words in zip(*facts.values(), strict=True)])
     with sim.edit("Gauge examples"):
-        sim.history.apply("", Assign("dots", dots))
+        sim.history.apply("", DOTS.assign(dots))
         if "answer" not in facts:
             sim.gauge.set(colour="plain")
         elif sim.gauge.colour != "condition" or sim.gauge.condition not in facts:
@@ -68,5 +68,5 @@ def gauge_fixed_points(sim: Simulation, **search: Any) -> list[FixedPoint]:
         ]
         if new:
             dots.append(np.array([point.activation for point in new]), facts)
-            sim.history.apply("", Assign("dots", dots))
+            sim.history.apply("", DOTS.assign(dots))
     return points

@@ -8,10 +8,11 @@ from simgui.editing.neurons import Neurons
 from simgui.errors import SimguiError
 from simgui.inside.live import trainers
 from simgui.model.copies import deep_copy
-from simgui.model.plots import PlotKind
+from simgui.plots.entries import PlotKind
 from simgui.rules import Layer
 from simgui.simulation.charts import Chart
 from simgui.spec import param
+from simgui.training_data.parts import TRAINING
 lazy from simgui.inside import charts, probe, regions, similarity
 lazy from simgui.simulation.simulation import Simulation
 lazy from simgui.training.circuit import Circuit, Untrainable
@@ -37,7 +38,7 @@ class OfNetwork(PlotKind):
         wiring = [table.stamp(*table.fields) for table in (model.links, model.projections)]
         units = model.neurons.stamp("rule", "clamped", "lesioned", "name", "label", "stage", "activation")
         groups = model.groups.stamp("role", "name", "damage", "stage")
-        return *wiring, units, groups, model.training, model.run.seed, model.run.dt, learning and sim.steps
+        return *wiring, units, groups, model[TRAINING], model.run.seed, model.run.dt, learning and sim.steps
 
     def chart(self, things: Sequence[Any], recordings: Sequence[Any]) -> Callable[[], Chart]:
         sim = things[0].sim

@@ -9,7 +9,6 @@ import numpy as np
 from simgui.editing.neurons import Neurons
 from simgui.errors import InvalidValue, suggest
 from simgui.model.columns import Floats, Ids
-from simgui.model.training import Recipe
 from simgui.progress import report
 from simgui.rules.activations import Array
 from simgui.simulation import Simulation
@@ -17,6 +16,7 @@ from simgui.training.circuit import Circuit
 from simgui.training.data import TESTING, ExampleData, TaskData
 from simgui.training.network import Network
 from simgui.training.sample_data import ImageData, TextData, data_of
+from simgui.training_data.settings import Recipe
 
 USUAL = "usual"
 MAX_STATES, MAX_VALUES, MAX_STEPS = 4000, 5_000_000, 200

@@ -22,6 +22,7 @@ from simgui.training.circuit import Circuit, Untrainable
 from simgui.training.data import TableData, task_group
 from simgui.training.network import Network
 from simgui.training.sample_data import data_of
+from simgui.training_data.parts import TRAINING
 
 _MARGIN, _MOST_ROWS, _MOVES, _WORK = 0.15, 2000, 20, 2_000_000_000
 MAX_UNITS = 1000
@@ -77,7 +78,7 @@ def regions_of(sim: Simulation, layer: Any, resolution: int, parameters: Array |
     inputs = circuit.inputs if circuit else _inputs_of(sim, ids)
     if len(inputs) != 2:
         remedy = "; choose two with Use as Inputs for Training" * (
-            len(inputs) > 2 and not (sim.model.training.has_examples or task_group(sim))
+            len(inputs) > 2 and not (sim.model[TRAINING].has_examples or task_group(sim))
         )
         raise InvalidValue("", f"decision regions need a network with two inputs, and this has {len(inputs):,}{remedy}")
     table = _table(sim, circuit.outputs if circuit else ids)
@@ -122,7 +123,7 @@ def _bundles(sim: Simulation) -> list[tuple[Ids, Ids]]:
 
 def _inputs_of(sim: Simulation, ids: Ids) -> Ids:
     """Those named in the training settings, or else the neurons upstream that are clamped or have no links in."""
-    if named := sim.model.training.inputs.strip():
+    if named := sim.model[TRAINING].inputs.strip():
         return Neurons.of(sim, [named] if named in sim else [name.strip() for name in named.split(",")]).ids
     (sources, targets), *projections = _bundles(sim)
     seen, new = np.zeros(0, np.int64), ids
@@ -136,7 +137,7 @@ def _inputs_of(sim: Simulation, ids: Ids) -> Ids:
 
 def _table(sim: Simulation, outputs: Ids) -> TableData | None:
     try:
-        table = TableData(sim.model.training, len(outputs), list(Neurons(sim, outputs).column("label")))
+        table = TableData(sim.model[TRAINING], len(outputs), list(Neurons(sim, outputs).column("label")))
     except Untrainable:
         return None
     return table if table.inputs.shape[1] == 2 else None

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from simgui import progress
+from simgui.environments.smell.parts import CREATURES
 from simgui.errors import SimguiError
 from simgui.labs.conditions import Condition, Verdict
 from simgui.labs.lab import PRACTICE_SEED, WORK, Lab, Step, lab_of
@@ -49,14 +50,14 @@ def check(sim: Simulation, step: int) -> Result:
     """Check a step, counted from 1, as the Check button does. The simulation stays as it is."""
     lab = lab_of(sim)
     place = lab.place_of(step)
-    return check_step(lab, place, sim.model, WORK.of(sim.model).answer_to(lab.key_of(place)))
+    return check_step(lab, place, sim.model, sim.model[WORK].answer_to(lab.key_of(place)))
 
 
 def check_step(lab: Lab, place: int, model: Model, answer: str) -> Result:
     """`lab` may come from another file than `model` and `answer`, as it does in marking."""
     step, seed = lab.steps[place], PRACTICE_SEED if lab.for_student else lab.seed
     verdicts = [_judged(step.question, answer)] if step.question else []
-    if step.checks and len(lab.starts) == len(model.creatures):
+    if step.checks and len(lab.starts) == len(model[CREATURES]):
         model = _with_starts(model, lab.starts)
     with progress.followed(_Budget(lab.time_limit, progress.listener())):
         verdicts += [_tested(condition, model, seed) for condition in step.checks]
@@ -102,7 +103,7 @@ def _tested(condition: Condition, model: Model, seed: int) -> Verdict:
 def _with_starts(model: Model, starts: Sequence[Sequence[float]]) -> Model:
     """Students may move the creatures of a locked world, but checks start them where the lecturer did."""
     model = deep_copy(model)
-    rows = model.creatures.rows(model.creatures.ids)
+    rows = model[CREATURES].rows(model[CREATURES].ids)
     for column, values in zip(("x", "y", "heading"), zip(*starts, strict=True), strict=True):
-        model.creatures[START + column][rows] = values
+        model[CREATURES][START + column][rows] = values
     return model

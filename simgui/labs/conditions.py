@@ -7,9 +7,9 @@ from pydantic import model_validator
 
 from simgui.editing.neurons import Neuron
 from simgui.errors import InvalidValue, SimguiError
+from simgui.experiments.plans import Sweep
 from simgui.model import Model
 from simgui.model.copies import deep_copy
-from simgui.model.sweep import Sweep
 from simgui.progress import through
 from simgui.spec import Choice, param
 from simgui.wording import counted

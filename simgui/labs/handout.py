@@ -1,7 +1,6 @@
 """Makes the copy that students get."""
 
-import copy
-
+from simgui.environments.smell.parts import CREATURES
 from simgui.errors import SimguiError
 from simgui.formats import native
 from simgui.labs.checking import check_step
@@ -10,12 +9,12 @@ from simgui.labs.locks import digests
 from simgui.labs.questions import Written
 from simgui.labs.withholding import for_students
 from simgui.model import Model
-from simgui.model.gauge import Dots
+from simgui.model.copies import without
 from simgui.model.notes import FORMATTING, used_pictures
-from simgui.model.sections import Section
 from simgui.model.table import START
 from simgui.progress import through
 from simgui.simulation import Simulation
+from simgui.training_data.parts import TRAINING
 
 
 def student_copy(sim: Simulation) -> Simulation:
@@ -24,15 +23,11 @@ def student_copy(sim: Simulation) -> Simulation:
     It also leaves out what the lecturer has typed as answers, unused pictures, all results and dots, and those
     locked examples that marking scores.
     """
-    lab, model = ready_to_mark(sim), copy.copy(sim.model)
+    lab, model = ready_to_mark(sim), without(sim.model, lambda section: section.is_result)
     steps = [step.replace(question=step.question and step.question.without_secrets()) for step in lab.steps]
-    model.dots, model.results, model.trained = Dots(model.dots.chosen), None, None
-    model.training = for_students(lab, model.training)
-    kept = {name: value for name, value in model.sections.items() if not Section.known[name].is_result}
-    model.sections = kept | {
-        LAB.name: lab.replace(steps=steps, seed=0, for_student=True),
-        FORMATTING.name: used_pictures(model, *(step.text + step.hint for step in steps)),
-    }
+    TRAINING.set(model, for_students(lab, model[TRAINING]))
+    LAB.set(model, lab.replace(steps=steps, seed=0, for_student=True))
+    FORMATTING.set(model, used_pictures(model, *(step.text + step.hint for step in steps)))
     twin = Simulation(model=native.parse(native.network_text(model)).model)
     twin.files.title = f"{sim.files.title}-student"
     return twin
@@ -58,6 +53,6 @@ def given_away(sim: Simulation) -> list[int]:
 
 
 def _starts(model: Model) -> list[tuple[float, ...]]:
-    creatures = model.creatures
+    creatures = model[CREATURES]
     columns = (creatures.read(START + column, creatures.ids).tolist() for column in ("x", "y", "heading"))
     return list(zip(*columns, strict=True))

@@ -119,13 +119,13 @@ class Work(Spec):
         return next((answer.text for answer in self.answers if answer.step == key), "")
 
 
-LAB = Section("lab", Lab(), Lab.plain, lambda content: Lab(**content))
-WORK = Section("work", Work(), Work.plain, lambda content: Work(**content), is_result=True)
+LAB = Section("lab", Lab())
+WORK = Section("work", Work(), is_result=True)
 
 
 def lab_of(sim: Simulation) -> Lab:
     """Its lab. Raises `SimguiError` if it has none."""
-    if not (lab := LAB.of(sim.model)).steps:
+    if not (lab := sim.model[LAB]).steps:
         raise SimguiError(f"'{sim.files.title}' is not a lab: it has no steps")
     return lab
 
@@ -135,13 +135,13 @@ def set_lab(sim: Simulation, lab: Lab) -> None:
     steps = [step if step.key else step.replace(key=_new_key(lab, place)) for place, step in enumerate(lab.steps)]
     seed = lab.seed or _LEAST_SEED + secrets.randbelow(_SEEDS)
     lab = lab.replace(steps=steps, seed=seed) if steps else Lab()
-    if lab != LAB.of(sim.model):
+    if lab != sim.model[LAB]:
         sim.history.apply("Edit lab", LAB.assign(lab))
 
 
 def answer(sim: Simulation, step: int, text: Any) -> None:
     """Answer the question of a step, counted from 1, with text, a number, or the number of an option."""
-    lab, work = lab_of(sim), WORK.of(sim.model)
+    lab, work = lab_of(sim), sim.model[WORK]
     place = lab.place_of(step)
     if lab.steps[place].question is None:
         raise InvalidValue("step", f"{step} asks no question")
@@ -153,7 +153,7 @@ def answer(sim: Simulation, step: int, text: Any) -> None:
 
 def sign(sim: Simulation, name: str) -> None:
     """Put the student's name on the work."""
-    if name != (work := WORK.of(sim.model)).name:
+    if name != (work := sim.model[WORK]).name:
         sim.history.apply("Change name", WORK.assign(work.replace(name=name)))
 
 

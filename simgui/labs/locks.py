@@ -16,10 +16,12 @@ from simgui.model import Model
 from simgui.model.columns import Column, Ids, mapped
 from simgui.model.groups import end_of
 from simgui.model.network import NOBODY
-from simgui.model.snapshot import SETTINGS
+from simgui.model.parts import declared
+from simgui.model.sections import Section
 from simgui.model.table import START
-from simgui.model.training import Training
 from simgui.spec import plain, trait
+from simgui.training_data.parts import TRAINING
+from simgui.training_data.settings import Training
 
 if TYPE_CHECKING:
     from simgui.simulation import Simulation
@@ -33,13 +35,16 @@ def digests(sim: Simulation, locks: Locks, training: Training | None = None) -> 
     model = sim.model
     parts = {f"'{path}'": _thing(sim, path) for path in locks.things}
     if locks.world:
-        settings = {name: value for name, value in model.world if name not in SETTINGS["world"]}
-        tables = ("objects", "walls", "creatures", "episode")
+        sections = [each for each in declared(Section, model) if each.in_world and each.bears_on_run]
+        settings = [
+            {name: value for name, value in model[each] if name not in model.settings[each.name]} for each in sections
+        ]
+        tables = [name for name, table in model.tables.items() if table.in_world]
         parts["the world"] = [settings, *(_rows(model, name, model.tables[name].ids) for name in tables)]
     if locks.time_step:
         parts["the time step"] = model.run.dt
     if locks.table:
-        training = training or model.training
+        training = training or model[TRAINING]
         table = training.table
         parts["the training table"] = [
             training.targets,
@@ -70,7 +75,7 @@ class Guard:
         self._sim.history.listeners.remove(self._remember)
 
     def _remember(self) -> None:
-        self._lab, self._names = LAB.of(self._sim.model), set(self._sim.model.names)
+        self._lab, self._names = self._sim.model[LAB], set(self._sim.model.names)
         self._digests = digests(self._sim, self._lab.locks)
 
     def _refuse_changes(self) -> None:
@@ -78,7 +83,7 @@ class Guard:
             return
         if names := changed(self._digests, digests(self._sim, self._lab.locks)):
             raise InvalidValue("", f"{names[0]} is locked in this lab")
-        if LAB.of(self._sim.model) != self._lab and (gone := self._names - self._sim.model.names.keys()):
+        if self._sim.model[LAB] != self._lab and (gone := self._names - self._sim.model.names.keys()):
             raise InvalidValue("", f"the steps go by the name '{min(gone)}'; to change it, open Write Lab first")
 
 

@@ -20,9 +20,10 @@ from simgui.labs.handins import HandIn
 from simgui.labs.handout import ready_to_mark
 from simgui.labs.lab import LAB, WORK, Lab
 from simgui.labs.withholding import for_marking, for_students, withholds
-from simgui.model.training import Training
 from simgui.progress import report
 from simgui.simulation import Simulation, load
+from simgui.training_data.parts import TRAINING
+from simgui.training_data.settings import Training
 
 _GRACE = 120.0
 """Seconds that a hand-in gets for reading and compiling, beyond the time limits of the steps."""
@@ -114,7 +115,7 @@ class Scheme:
     def of(cls, sim: Simulation) -> Scheme:
         lab = ready_to_mark(sim)
         deadline = _GRACE + 4 * lab.time_limit * sum(bool(step.checks) for step in lab.steps)
-        training = sim.model.training
+        training = sim.model[TRAINING]
         own, theirs = (locks.digests(sim, lab.locks, each) for each in (training, for_students(lab, training)))
         return cls(lab, own, sim.files.path, deadline, training if withholds(lab, training) else None, theirs)
 
@@ -160,14 +161,14 @@ class _Marking:
             return self._marked(self.scheme.lab, Simulation(model=self.handin.document().model))
 
     def _marked(self, lab: Lab, sim: Simulation) -> Marked:
-        work, problems, feedback = WORK.of(sim.model), [], []
+        work, problems, feedback = sim.model[WORK], [], []
         marked = Marked(name=work.name.strip())
-        if (own := LAB.of(sim.model)).title != lab.title and (own.title or not own.steps):
+        if (own := sim.model[LAB]).title != lab.title and (own.title or not own.steps):
             problems.append(f"it is a copy of '{own.title}'" if own.steps else "it is not a copy of a lab")
         scheme, theirs = self.scheme, locks.digests(sim, lab.locks)
         broken = locks.changed(scheme.locked, theirs) and locks.changed(scheme.handed_out or scheme.locked, theirs)
         if scheme.training:
-            sim.model.training = for_marking(scheme.training, sim.model.training)
+            TRAINING.set(sim.model, for_marking(scheme.training, sim.model[TRAINING]))
         if self.stopped:
             problems.append(self.stopped)
         elif broken:

@@ -2,9 +2,9 @@
 
 from simgui.labs.conditions import Measured
 from simgui.labs.lab import Lab
-from simgui.model.rows import Seen
-from simgui.model.training import Training
 from simgui.spec import Spec
+from simgui.training_data.rows import Seen
+from simgui.training_data.settings import Training
 lazy from simgui.training.data import ExampleData
 
 _SCORES = ("accuracy", "table-error")

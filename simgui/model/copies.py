@@ -1,18 +1,30 @@
 """Copies of a model for a job to work on."""
 
 import copy
+from collections.abc import Callable
+from typing import Any
 
 from simgui.model import Model
-from simgui.model.gauge import Dots
+from simgui.model.parts import declared
+from simgui.model.sections import Section
 
 
-def shallow_copy(model: Model) -> Model:
-    """The same tables, without the gauge's dots and any results, which may be large and have no bearing on a run."""
+def without(model: Model, is_left_out: Callable[[Section[Any]], bool]) -> Model:
+    """The same tables, with some of the sections emptied."""
     twin = copy.copy(model)
-    twin.dots, twin.results, twin.trained, twin.sections = Dots(model.dots.chosen), None, None, {}
+    for section in filter(is_left_out, declared(Section, model)):
+        section.set(twin, section.emptied(model))
     return twin
 
 
+def shallow_copy(model: Model) -> Model:
+    """The same tables, without results and other sections that may be large and that no job needs."""
+    return without(model, lambda section: not section.in_jobs)
+
+
 def deep_copy(model: Model) -> Model:
-    """A bare copy that shares nothing that can change, and so is safe on any thread."""
-    return copy.deepcopy(shallow_copy(model), {id(model.training): model.training, id(model.names): dict(model.names)})
+    """As `shallow_copy`, sharing nothing that can change, so that it is safe on any thread."""
+    shared = [model[section] for section in declared(Section, model) if section.in_jobs]
+    return copy.deepcopy(
+        shallow_copy(model), {id(each): each for each in shared} | {id(model.names): dict(model.names)}
+    )

@@ -129,12 +129,6 @@ def insertion(model: Model, table: str, count: int, values: Mapping[str, Any]) -
     return Insert(table, model.tables[table].new_rows(count, values))
 
 
-def creature_insertion(model: Model) -> Insert:
-    """The edit that puts a creature in the middle of the world."""
-    name = next(model.free_names("creature")) if "creature" in model.names else "creature"
-    return insertion(model, "creatures", 1, {"name": name, "x": model.world.width / 2, "y": model.world.height / 2})
-
-
 def _nbytes(columns: Columns) -> int:
     total = 0
     for column in columns.values():

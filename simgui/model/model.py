@@ -9,21 +9,19 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
+from simgui import plugins
+from simgui.errors import InvalidValue
 from simgui.model.columns import Column, Ids, distinct, mapped
 from simgui.model.delay_buffer import DelayBuffer
 from simgui.model.environment import DEFAULT_KIND, Environment, Episode
-from simgui.model.gauge import Dots, Gauge
 from simgui.model.groups import Group, Projection, end_of
 from simgui.model.moves import Move
 from simgui.model.network import NOBODY, Link, Neuron, Preferences
-from simgui.model.scores import Record
-from simgui.model.sweep import Findings, Sweep
+from simgui.model.parts import Part, Unread, extensions
 from simgui.model.table import Table
 from simgui.model.texts import Text
-from simgui.model.training import Training
-from simgui.model.world import Creature, Wall, World, WorldObject
 from simgui.rules.kernel_tools import scrambled
-from simgui.spec import Spec, param
+from simgui.spec import Spec, param, trait
 
 WORLD_PERIOD = 0.02
 Mode = Literal["none", "world-to-network", "network-to-world", "both"]
@@ -35,7 +33,9 @@ class Run(Spec):
     seed: int = param(0, "The same seed gives the same random choices.", ge=0, lt=2**63)
     dt: float = param(0.001, "The length of a step.", unit="s", title="Time step", ge=1e-9, le=1e6)
     mode: Mode = param("both", "Which way network and world talk.", title="Interaction")
-    speed: float = param(30.0, "How fast Play runs; inf is flat out.", unit="steps/s", gt=0, allow_inf_nan=True)
+    speed: float = param(
+        30.0, "How fast Play runs; inf is flat out.", unit="steps/s", gt=0, allow_inf_nan=True, cosmetic=True
+    )
 
     @property
     def senses(self) -> bool:
@@ -55,31 +55,26 @@ class Notes(Spec):
 class Model:
     """Plain data. Edits change it, and the engine advances its clock and its live columns."""
 
-    def __init__(self) -> None:
-        self.groups = Table("group", Group, limit=10_000)
-        self.neurons = Table("neuron", Neuron, limit=1_000_000)
-        self.links = Table("link", Link, limit=10_000_000)
-        self.projections = Table("projection", Projection, limit=10_000)
-        self.texts = Table("text", Text, limit=10_000)
-        self.walls = Table("wall", Wall, limit=10_000)
-        self.objects = Table("object", WorldObject, limit=10_000)
-        self.creatures = Table("creature", Creature, limit=1000)
-        self.episode = Table("environment", Episode, limit=1)
-        self.run = Run()
-        self.preferences = Preferences()
-        self.world = World()
-        self.gauge = Gauge()
-        self.dots = Dots()
+    def __init__(self, unread: tuple[Unread, ...] = ()) -> None:
+        plugins.load()
+        self.unread = unread
+        self.tables: dict[str, Table] = {}
+        """In an order in which a table refers only to earlier ones."""
+        self.groups = self.add_table("groups", "group", Group, 10_000)
+        self.neurons = self.add_table("neurons", "neuron", Neuron, 1_000_000)
+        self.links = self.add_table("links", "link", Link, 10_000_000)
+        self.projections = self.add_table("projections", "projection", Projection, 10_000)
+        self.texts = self.add_table("texts", "text", Text, 10_000)
+        self.episode = self.add_table("episode", "environment", Episode, 1)
+        self.episode.in_world = True
+        self.run, self.preferences = Run(), Preferences()
+        self.settings: dict[str, tuple[str, ...]] = {}
+        """The attributes that bear on a run, each with its cosmetic fields, which belong to no moment."""
+        self.add_settings("run")
+        self.add_settings("preferences")
         self.notes: tuple[str, ...] = ()
         self.world_notes: tuple[str, ...] = ()
         """Those of the file that the world came from."""
-        self.plots: tuple[Any, ...] = ()
-        self.training = Training()
-        self.trained: Record | None = None
-        self.sweep = Sweep()
-        self.results: Findings | None = None
-        self.sections: dict[str, Any] = {}
-        """The values of features' own `Section`s. An edit replaces the whole dict, so copies may share it."""
         self.transit = DelayBuffer()
         self.last_move: Move | None = None
         """The episode so far, in an environment that keeps its state to itself."""
@@ -88,9 +83,27 @@ class Model:
         """How many random edits there have been; each draws from its own stream."""
         self.names: dict[str, tuple[str, int]] = {}
         """The table and id of everything that has a name."""
-        self.tables = {name: table for name, table in vars(self).items() if isinstance(table, Table)}
-        """In an order in which a table refers only to earlier ones."""
+        self.parts = tuple(Part.known)
+        """The names of what features have added."""
+        for part in Part.known.values():
+            part.add_to(self)
         self._forget_derived()
+
+    def __getitem__[T](self, part: Part[T]) -> T:
+        """What it holds of a feature's table or section."""
+        try:
+            return vars(self)[part.name]
+        except KeyError:
+            reason = "was declared after this simulation was made; make or open the simulation again"
+            raise InvalidValue(part.name, reason) from None
+
+    def add_table(self, name: str, noun: str, schema: type[Spec], limit: int) -> Table:
+        self.tables[name] = vars(self)[name] = table = Table(noun, schema, limit, extensions(name, self.unread))
+        return table
+
+    def add_settings(self, attribute: str) -> None:
+        fields = type(getattr(self, attribute)).model_fields.items()
+        self.settings[attribute] = tuple(name for name, field in fields if trait(field, "cosmetic"))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)

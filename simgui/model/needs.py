@@ -8,17 +8,22 @@ from typing import Any
 from simgui.errors import InvalidValue, SimguiError
 from simgui.model.columns import Column, distinct
 from simgui.model.model import Model
+from simgui.model.parts import FIELDS, Fields, Part, declared
+from simgui.model.sections import Section
 from simgui.rules import RateRule, SpikingRule
 from simgui.spec import Choice, Missing, Spec, nested_spec, param
 
+PART = Part.__name__
+
 
 class Need(Spec):
-    """One kind from a plug-in, with as much as it takes to show a network without it."""
+    """One kind or part from a plug-in, with as much as it takes to show a network without it."""
 
     family: str = param(..., "The name of the class that its stand-in derives from.", max_length=200)
     kind: str = param(..., "The word for it in files.", max_length=200)
     package: str = param(..., "What declares it.", max_length=200)
     flags: tuple[str, ...] = param((), "The family's flags that it has the other way.", max_length=50)
+    fields: tuple[str, ...] = param((), "Those that it adds to tables, as in neurons.colour.", max_length=200)
 
     @classmethod
     def of(cls, member: Any) -> Need:
@@ -31,7 +36,20 @@ class Need(Spec):
 def needs_of(model: Model) -> list[Need]:
     kinds = {type(spec) for spec in _choices(model)}
     foreign = (kind for kind in kinds if issubclass(kind, Missing) or kind.__module__.partition(".")[0] != "simgui")
-    return sorted(map(Need.of, foreign), key=repr)
+    return sorted([*map(Need.of, foreign), *_needed_parts(model)], key=repr)
+
+
+def _needed_parts(model: Model) -> Iterator[Need]:
+    for part in declared(Part, model):
+        if (package := part.module.partition(".")[0]) != "simgui" and part.is_used(model):
+            columns = (
+                tuple(f"{part.table}.{name}" for name in part.schema.model_fields) if isinstance(part, Fields) else ()
+            )
+            yield Need(family=PART, kind=part.name, package=package, fields=columns)
+    for each in model.unread:
+        yield Need(
+            family=PART, kind=each.name, package=each.package, fields=() if each.within != FIELDS else each.content
+        )
 
 
 def stand_ins_for(needs: Iterable[Need]) -> dict[tuple[type, str], type]:
@@ -47,8 +65,9 @@ def stand_ins_for(needs: Iterable[Need]) -> dict[tuple[type, str], type]:
 
 def missing_in(model: Model, *, to_run: bool = False) -> list[str]:
     """A sentence for each kind whose plug-in is missing. `to_run` leaves out those that a run can do without."""
-    found = _in_tables(model) if to_run else _choices(model)
-    return sorted({_absence(spec) for spec in found if isinstance(spec, Missing)})
+    found: Iterator[Any] = _in_tables(model) if to_run else _choices(model)
+    kinds = {_absence(f"The kind '{spec.kind}'", spec.package) for spec in found if issubclass(type(spec), Missing)}
+    return sorted(kinds | {_absence(f"'{each.name}'", each.package) for each in model.unread if not to_run})
 
 
 def require_plugins(model: Model) -> None:
@@ -61,10 +80,10 @@ def _bases() -> list[type[Choice]]:
     return [SpikingRule, RateRule, *Choice.__subclasses__()]
 
 
-def _absence(spec: Any) -> str:
-    if spec.package == "__main__":
-        return f"The kind '{spec.kind}' was declared in a script; declare it again before you open the file."
-    return f"The kind '{spec.kind}' needs the plug-in '{spec.package}'; install that, and open the file again."
+def _absence(what: str, package: str) -> str:
+    if package == "__main__":
+        return f"{what} was declared in a script; declare it again before you open the file."
+    return f"{what} needs the plug-in '{package}'; install that, and open the file again."
 
 
 def _flags(family: type[Choice]) -> list[str]:
@@ -94,7 +113,7 @@ def _in_column(column: Column) -> list[Spec]:
 
 def _choices(model: Model) -> Iterator[Spec]:
     yield from _in_tables(model)
-    for spec in (model.preferences, model.training, *(entry.kind for entry in model.plots)):
+    for spec in (model.preferences, *(each for section in declared(Section, model) for each in section.specs(model))):
         yield from _within(spec)
 
 

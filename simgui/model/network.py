@@ -102,8 +102,10 @@ class Preferences(Spec):
 
     decay: bool = param(True, "Off: no neuron loses activation by decay or leak.")
     learning: bool = param(True, "Off: no weight changes.")
-    increment: float = param(0.1, "How much Up and Down change an activation or weight.", gt=0)
-    show_links: bool = param(True, "Off: the canvas draws no links. They still carry signals.")
-    new_rule: NeuronRule = param(Threshold(), "The rule of a new neuron.", title="New neurons")
-    new_weight: float = param(0.5, "The weight of a new link.", title="New weight")
-    new_learning: LearningRule | None = param(Hebbian(), "How links drawn on the canvas learn.", title="New links")
+    increment: float = param(0.1, "How much Up and Down change an activation or weight.", gt=0, cosmetic=True)
+    show_links: bool = param(True, "Off: the canvas draws no links. They still carry signals.", cosmetic=True)
+    new_rule: NeuronRule = param(Threshold(), "The rule of a new neuron.", title="New neurons", cosmetic=True)
+    new_weight: float = param(0.5, "The weight of a new link.", title="New weight", cosmetic=True)
+    new_learning: LearningRule | None = param(
+        Hebbian(), "How links drawn on the canvas learn.", title="New links", cosmetic=True
+    )

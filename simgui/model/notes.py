@@ -27,7 +27,7 @@ class Formatting(Spec):
     pictures: tuple[Picture, ...] = param((), "For the notes and the steps of a lab.", max_length=100)
 
 
-FORMATTING = Section("formatting", Formatting(), Formatting.plain, lambda content: Formatting(**content))
+FORMATTING = Section("formatting", Formatting())
 
 
 def escaped(text: str) -> str:
@@ -38,17 +38,17 @@ def escaped(text: str) -> str:
 def markdown_of(model: Model) -> str:
     """The notes as one Markdown text."""
     text = "\n\n".join(model.notes)
-    return text if FORMATTING.of(model).markdown else escaped(text)
+    return text if model[FORMATTING].markdown else escaped(text)
 
 
 def pictures_of(model: Model) -> dict[str, str]:
     """Data URLs by name."""
-    return {picture.name: picture.data for picture in FORMATTING.of(model).pictures}
+    return {picture.name: picture.data for picture in model[FORMATTING].pictures}
 
 
 def used_pictures(model: Model, *texts: str) -> Formatting:
     """Its formatting, with only the pictures that the notes or these texts show."""
-    formatting, whole = FORMATTING.of(model), "".join((*model.notes, *texts))
+    formatting, whole = model[FORMATTING], "".join((*model.notes, *texts))
     kept = [each for each in formatting.pictures if re.search(rf"{re.escape(each.name)}(?![\w-])", whole)]
     return formatting.replace(pictures=kept)
 

@@ -13,20 +13,14 @@ from simgui.model.renaming import follow_names
 from simgui.model.table import Contents
 
 TIMELESS_TABLES = ("texts",)
-SETTINGS = {
-    "run": ("speed",),
-    "world": ("show_ranges", "show_trail"),
-    "preferences": ("show_links", "increment", "new_rule", "new_weight", "new_learning"),
-}
-"""Each with the fields that have no bearing on a run. Like plots, notes and the gauge, those belong to no moment."""
 VALUES = ("step", "draws", "transit", "last_move")
 _OVERHEAD = 20_000
 
 
 def as_then(model: Model, attribute: str, then: Any) -> Any:
-    """Settings as they were, but for their timeless fields."""
+    """Settings as they were, but for their cosmetic fields."""
     now = getattr(model, attribute)
-    kept = {name: getattr(now, name) for name in SETTINGS[attribute] if getattr(now, name) != getattr(then, name)}
+    kept = {name: getattr(now, name) for name in model.settings[attribute] if getattr(now, name) != getattr(then, name)}
     return then.replace(**kept) if kept else then
 
 
@@ -53,7 +47,7 @@ def _changing(matrix: Matrix) -> list[tuple[str, Floats, Floats]]:
 class Snapshot:
     def __init__(self, model: Model, earlier: Snapshot | None = None) -> None:
         self.step = model.step
-        self._values = {name: getattr(model, name) for name in (*VALUES, *SETTINGS)}
+        self._values = {name: getattr(model, name) for name in (*VALUES, *model.settings)}
         self._moves = int(model.episode["moves"].sum())
         self._weights = Weights(model.projections["links"])
         self._tables: dict[str, Contents] = {
@@ -87,7 +81,7 @@ class Snapshot:
             model.tables[name].restore(contents)
         self._weights.restore()
         for name, value in self._values.items():
-            setattr(model, name, as_then(model, name, value) if name in SETTINGS else value)
+            setattr(model, name, as_then(model, name, value) if name in model.settings else value)
         if stamps != [table.stamp("name") for table in named]:
             before = dict(model.names)
             model.names.clear()

@@ -4,7 +4,7 @@ import copy
 import functools
 import itertools
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Container, Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -15,7 +15,7 @@ from simgui.model.columns import Column, Columns, Ids, distinct, dtype_of, valid
 from simgui.model.lookup import Lookup
 from simgui.rules.kernel_tools import aligned
 from simgui.rules.variables import STATE
-from simgui.spec import Spec, trait
+from simgui.spec import Extension, Spec, extended, trait
 
 START = "start_"
 MAX_STATE_COLUMNS = 600
@@ -33,8 +33,12 @@ class Table:
     twins.
     """
 
-    def __init__(self, noun: str, schema: type[Spec], limit: int) -> None:
+    def __init__(self, noun: str, schema: type[Spec], limit: int, extensions: Iterable[Extension] = ()) -> None:
+        self._declarations = schema, *extensions
+        schema = extended(*self._declarations)
         self.noun, self.schema, self.limit = noun, schema, limit
+        self.in_world = False
+        """Whether it is saved and opened with the world, rather than with the network."""
         self.live, self.references, self.fields, self._defaults, empty = _layout(schema)
         self.stateful, self._not_structural = _traits(schema)
         """The fields whose declarations give each row its variables."""
@@ -52,10 +56,14 @@ class Table:
         self.edition = next(_stamps)
         """Grows with any stamp, and when a variable comes or goes. A copy has the same until either is changed."""
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"schema": None}  # an extended one has no name by which to find it
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A copy may live in another process, where the old stamps mean nothing."""
         vars(self).update(state, _ids=None, _filled={}, _stamps=dict.fromkeys(state["_stamps"], next(_stamps)))
         self._versions, self.structure = dict(self._stamps), self._stamps["id"]
+        self.schema = extended(*self._declarations)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Table:
         """Cells never change, but for a projection's links, so the two share them."""
@@ -178,13 +186,16 @@ class Table:
     def new_rows(self, count: int, values: Mapping[str, Any]) -> Columns:
         """Complete, validated rows with fresh ids, ready to insert."""
         self.require_room(count)
-        rows = {name: default.repeat(count) for name, default in self._defaults.items() if name not in values}
-        rows |= self.check(values, count)
+        rows = self.default_rows(count, values) | self.check(values, count)
         for column, name in self.fields.items():
             if name not in rows:
                 raise InvalidValue(name, "is missing; add it")
             rows.setdefault(column, rows[name])
         return self.declared_starts(rows) | rows | {"id": self.fresh_ids(count)}
+
+    def default_rows(self, count: int, given: Container[str]) -> Columns:
+        """The fields that have defaults, but for those `given`."""
+        return {name: default.repeat(count) for name, default in self._defaults.items() if name not in given}
 
     def declared_starts(self, rows: Columns) -> Columns:
         """The state columns of these rows' declared variables, and their twins, at their starting values."""

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, get_args
 from pydantic import model_validator
 
 from simgui.errors import InvalidValue
-from simgui.spec import Missing, Spec, param
+from simgui.model.columns import Column, distinct
+from simgui.spec import Missing, Spec, param, trait
 
 if TYPE_CHECKING:
     from simgui.model.model import Model
@@ -197,3 +198,15 @@ class Motor(_Wiring, Drive):
     latency: int = _latency("How long the activation takes to reach the creature.")
     initial: float = param(0.0, "The activation that counts until the first one arrives.", advanced=True)
     also: tuple[Drive, ...] = param((), "Further movements that it drives.", max_length=MAX_ROLES, internal=True)
+
+
+def creature_names(model: Model) -> list[str]:
+    """Those that a role may belong to, oldest first."""
+    table = trait(Probe.field("creature"), "names")
+    return model.names_of(table, model.tables[table].ids)
+
+
+def unknown_creatures(model: Model, wirings: Column) -> set[str]:
+    """The names in a column of sensors or motors that no creature has."""
+    named = {role.creature for wiring in distinct(wirings)[0] if wiring for role in wiring.roles} - {""}
+    return named and named - set(creature_names(model))

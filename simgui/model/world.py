@@ -206,8 +206,8 @@ class World(Spec):
     blocked: Literal["slide", "stop"] = param(
         "slide", "A creature slides along an object or wall in its way, or stops dead.", title="When blocked"
     )
-    show_ranges: bool = param(False, "Draw how far each smell reaches.", title="Show smell ranges")
-    show_trail: bool = param(True, "Draw where the creatures have been.")
+    show_ranges: bool = param(False, "Draw how far each smell reaches.", title="Show smell ranges", cosmetic=True)
+    show_trail: bool = param(True, "Draw where the creatures have been.", cosmetic=True)
 
     @model_validator(mode="after")
     def _near_within_far(self) -> Self:

@@ -18,10 +18,10 @@ from simgui.editing.neurons import Neurons
 from simgui.engine import AnyTap
 from simgui.errors import InvalidValue, NotFound, suggest
 from simgui.formats import disk
-from simgui.model.edits import Assign
-from simgui.model.plots import MAX_ROWS, MAX_SUBJECTS, PlotEntry, PlotKind, Subject, require_room
+from simgui.plots.entries import MAX_ROWS, MAX_SUBJECTS, PlotEntry, PlotKind, Subject, require_room
 from simgui.plots.feeds import Feeder
 from simgui.plots.kinds import name_of, variable_title
+from simgui.plots.saving import PLOTS
 from simgui.simulation.charts import Chart, Numbers
 from simgui.spec import Spec, param, trait
 
@@ -44,7 +44,7 @@ class Plot(Handle):
 
     @property
     def entry(self) -> PlotEntry:
-        for entry in self.sim.model.plots:
+        for entry in self.sim.model[PLOTS]:
             if entry.id == self._id:
                 return entry
         raise NotFound("that plot has been closed")
@@ -108,7 +108,7 @@ class Plot(Handle):
     def remove(self) -> None:
         """Close it."""
         closed = self.entry
-        self.sim.history.apply("Close plot", Assign("plots", tuple(e for e in self.sim.model.plots if e is not closed)))
+        self.sim.history.apply("Close plot", PLOTS.assign(tuple(e for e in self.sim.model[PLOTS] if e is not closed)))
 
     def depends(self) -> Hashable:
         """Equal at two moments when its chart is the same."""
@@ -139,7 +139,7 @@ class Plot(Handle):
     def _change(self, title: str, **changes: Any) -> None:
         old = self.entry
         if (new := dataclasses.replace(old, **changes)) != old:
-            self.sim.history.apply(title, Assign("plots", tuple(new if e is old else e for e in self.sim.model.plots)))
+            self.sim.history.apply(title, PLOTS.assign(tuple(new if e is old else e for e in self.sim.model[PLOTS])))
 
     def _follow(self, entry: PlotEntry) -> list[AnyTap]:
         things = (_thing(self.sim, subject) for subject in entry.subjects)
@@ -169,7 +169,7 @@ class Plots(Sequence[Plot]):
             if (word := str(kind).lower()) not in PlotKind.kinds:
                 raise InvalidValue("kind", f"'{kind}' is not a kind of plot; {suggest(word, PlotKind.kinds)}")
             kind = PlotKind.kinds[word]()
-        subjects, entries = _merged(_required(kind, self.sim, things)), self.sim.model.plots
+        subjects, entries = _merged(_required(kind, self.sim, things)), self.sim.model[PLOTS]
         shown = [_thing(self.sim, subject) for subject in subjects]
         spec = _changed(kind, shown, settings)
         if len(subjects) > 1 and not spec.several:
@@ -177,11 +177,11 @@ class Plots(Sequence[Plot]):
         _require_options(spec, shown, dict(spec))
         require_room(len(entries) + 1)
         self.follow_edits()
-        self.sim.history.apply("Add plot", Assign("plots", (*entries, PlotEntry(self._next_id, spec, subjects))))
+        self.sim.history.apply("Add plot", PLOTS.assign((*entries, PlotEntry(self._next_id, spec, subjects))))
         return self[-1]
 
     def __len__(self) -> int:
-        return len(self.sim.model.plots)
+        return len(self.sim.model[PLOTS])
 
     def __getitem__(self, index: Any) -> Any:
         self.follow_edits()
@@ -204,26 +204,26 @@ class Plots(Sequence[Plot]):
 
     def follow_edits(self) -> None:
         model = self.sim.model
-        if not model.plots and not self._open:
+        if not model[PLOTS] and not self._open:
             return
         stamps = model.neurons.stamp("rule"), model.groups.stamp("role"), model.links.structure, model.episode.structure
         state = (
-            model.plots,
+            model[PLOTS],
             model.run.dt,
             stamps,
-            model.creatures.stamp(),
+            [model.tables[name].stamp() for name in _APART],
             model.projections.stamp(*model.projections.fields),
         )
         if state == self._followed:
             return
         self._followed = state
-        ids = [entry.id for entry in model.plots]
+        ids = [entry.id for entry in model[PLOTS]]
         self._next_id = max(self._next_id, max(ids, default=-1) + 1)
         self._open = [self._handles.pop(id_) if id_ in self._handles else Plot(self.sim, id_) for id_ in ids]
         for closed in list(self._handles.values())[:-_CLOSED]:
             closed._feeder = Feeder()
         self._handles |= zip(ids, self._open, strict=True)
-        self._taps = list(itertools.chain.from_iterable(map(Plot._follow, self._open, model.plots, strict=True)))
+        self._taps = list(itertools.chain.from_iterable(map(Plot._follow, self._open, model[PLOTS], strict=True)))
 
 
 def suited(spec: PlotKind, sim: Simulation, things: Any) -> list[Rows]:

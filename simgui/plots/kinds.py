@@ -15,8 +15,8 @@ from simgui.editing.recording import Trace, variables_of
 from simgui.editing.smoothing import lowpass
 from simgui.model import Model
 from simgui.model.columns import Floats, Ids
-from simgui.model.plots import PlotKind
 from simgui.model.state import variable_names
+from simgui.plots.entries import PlotKind
 from simgui.rules import Piecewise
 from simgui.simulation.charts import Axis, Line
 from simgui.spec import param

@@ -11,7 +11,7 @@ from simgui.editing.neurons import Neurons, rules_of
 from simgui.editing.projections import Projection
 from simgui.editing.recording import Trace
 from simgui.model.columns import Floats, Ids
-from simgui.model.plots import PlotKind
+from simgui.plots.entries import PlotKind
 from simgui.plots.kinds import OfVariable, axis_title, labelled, name_of, names_in, value_axis
 from simgui.simulation import charts
 from simgui.simulation.charts import Axis, Chart, Image, Numbers

@@ -13,6 +13,7 @@ from simgui.engine.context import Context
 from simgui.engine.program import FULL, STOPPED
 from simgui.engine.taps import BoundTap
 from simgui.environments import SmellWorld
+from simgui.environments.smell.parts import CREATURES
 from simgui.errors import InvalidValue
 from simgui.formats.packing import pack, unpack
 from simgui.formats.tables import require_known
@@ -84,7 +85,7 @@ class EpisodeLog:
     """A tap that notes each episode as it ends, also in the file. What a rewind or Reset takes back is left out."""
 
     def __init__(self, sim: Simulation) -> None:
-        self._sim, saved = sim, SAVED.of(sim.model)
+        self._sim, saved = sim, sim.model[SAVED]
         self._rows = saved.episodes if saved else np.zeros(0, _EPISODE)
         self._count, self._branch = len(self._rows), sim.timeline.branch
         self.last = np.full(1, math.inf)
@@ -116,7 +117,7 @@ class EpisodeLog:
 
     def _update_section(self) -> None:
         """Like the state of the run, it changes without an edit."""
-        if len(episodes := self.episodes) or SAVED.of(self._sim.model):
+        if len(episodes := self.episodes) or self._sim.model[SAVED]:
             SAVED.assign(_Saved(episodes) if len(episodes) else None).apply(self._sim.model)
 
     def _count_until(self, step: float) -> int:
@@ -220,6 +221,6 @@ def _pass_on(environment: Environment, sim: Simulation, amount: float) -> None:
 
 @_pass_on.register
 def _to_first_creature(environment: SmellWorld, sim: Simulation, amount: float) -> None:
-    creatures, column = sim.model.creatures, STATE + "reward"
+    creatures, column = sim.model[CREATURES], STATE + "reward"
     first = creatures.ids[:1]
     sim.history.apply("", Update("creatures", first, {column: creatures.read_state(column, first) + amount}))

@@ -11,6 +11,7 @@ import numpy as np
 from simgui import environments
 from simgui.engine import Engine
 from simgui.engine.replay import Replay
+from simgui.environments.smell.parts import CREATURES, WORLD
 from simgui.errors import Diverged, InvalidValue
 from simgui.gauge.responses import hold_still
 from simgui.model import Model
@@ -38,7 +39,7 @@ class Shown(Spec):
     policy: bool = param(True, "Draw arrows for what it would do.")
 
 
-SHOWN = Section("value_map", Shown(), Shown.plain, lambda content: Shown(**content))
+SHOWN = Section("value_map", Shown())
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,13 +93,13 @@ def _before_bandit(bandit: environments.Bandit, model: Model) -> Places:
 
 @places.register
 def _in_smell_world(environment: environments.SmellWorld, model: Model) -> Places:
-    sides = model.world.width, model.world.height
+    sides = model[WORLD].width, model[WORLD].height
     counts = [max(2, round(_ACROSS * side / max(sides))) for side in sides]
     x, y = ((np.arange(count) + 0.5) * side / count for count, side in zip(counts, sides, strict=True))
 
     def go(row: int, column: int) -> bool:
-        first = model.creatures.rows(model.creatures.ids[:1])
-        model.creatures["x"][first], model.creatures["y"][first] = x[column], y[row]
+        first = model[CREATURES].rows(model[CREATURES].ids[:1])
+        model[CREATURES]["x"][first], model[CREATURES]["y"][first] = x[column], y[row]
         return True
 
     return Places(x, y, go)

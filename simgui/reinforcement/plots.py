@@ -7,7 +7,7 @@ import numpy as np
 
 from simgui.editing.episode import Episodes
 from simgui.model.columns import Floats
-from simgui.model.plots import PlotKind
+from simgui.plots.entries import PlotKind
 from simgui.simulation.charts import Axis, Chart, Line
 from simgui.spec import param
 

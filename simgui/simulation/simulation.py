@@ -17,7 +17,6 @@ from simgui.editing.files import Files
 from simgui.editing.groups import Group, Groups, add_group, stimulus_fields
 from simgui.editing.handles import Rows, Settings
 from simgui.editing.history import History
-from simgui.editing.layers import add_layer
 from simgui.editing.levels import as_point, as_points
 from simgui.editing.links import Links
 from simgui.editing.neurons import Neurons, insert_neurons, require_not_of_a_rule, show_lesions, write_in_place
@@ -34,14 +33,16 @@ from simgui.environments.smell.world import World
 from simgui.errors import InvalidValue, NotFound, suggest
 from simgui.formats import disk
 from simgui.gauge.handle import Gauge
+from simgui.layers import add_layer
 from simgui.model import Model
 from simgui.model.columns import Floats
 from simgui.model.copies import deep_copy
-from simgui.model.edits import Assign, creature_insertion, insertion
+from simgui.model.edits import Assign, insertion
 from simgui.model.environment import DEFAULT_KIND, Environment
 from simgui.model.model import Notes, Run
 from simgui.model.network import NEURON_SPACING
 from simgui.model.notes import FORMATTING, markdown_of
+from simgui.model.parts import Part, declared
 from simgui.plots.handles import Plots
 from simgui.reinforcement import episodes as reinforcement
 from simgui.rules import LearningRule, NeuronRule
@@ -85,8 +86,8 @@ class Simulation:
         if model is None:
             model = Model()
             model.run = Run(seed=seed, dt=dt)
-        if not len(model.creatures):
-            creature_insertion(model).apply(model)
+        for part in declared(Part, model):
+            part.complete(model)
         if not len(model.episode):
             insertion(model, "episode", 1, {"environment": DEFAULT_KIND}).apply(model)
         self.model = model
@@ -177,7 +178,7 @@ class Simulation:
     def markdown(self, text: str) -> None:
         with self.edit("Edit notes"):
             self.notes = text.split("\n\n") if text.strip() else ()
-            self.history.apply("", FORMATTING.assign(FORMATTING.of(self.model).replace(markdown=True)))
+            self.history.apply("", FORMATTING.assign(self.model[FORMATTING].replace(markdown=True)))
 
     @property
     def cautions(self) -> list[str]:
@@ -226,7 +227,9 @@ class Simulation:
         require_not_of_a_rule(fields.keys() - model.neurons.fields.keys())
         if "group" in fields:
             raise InvalidValue("group", "cannot be given here; use sim.group, or the group's join or size")
-        named = len(model.names) - len(model.creatures)
+        named = len(model.names) - sum(
+            len(each) for each in model.tables.values() if each.in_world and "name" in each.fields
+        )
         if at is None:
             rows, columns = np.divmod(named + np.arange(count), max(10, round(count**0.5)))
             points = np.column_stack((columns, rows)) * NEURON_SPACING

@@ -9,12 +9,10 @@ import numpy as np
 
 from simgui import rules
 from simgui.editing.groups import Group
-from simgui.editing.layers import add_layer, layer_kinds, layer_named
 from simgui.editing.levels import as_point
 from simgui.errors import InvalidValue, suggest
+from simgui.layers import add_layer, layer_kinds, layer_named
 from simgui.model.columns import objects
-from simgui.model.edits import Assign
-from simgui.model.samples import Images
 from simgui.model.wiring import Sensor
 from simgui.rules.trials import Task
 from simgui.simulation import Simulation
@@ -25,6 +23,8 @@ from simgui.training.recipes import require_nonlinearity
 from simgui.training.sample_data import ImageData, SequenceData, TextData, data_of, examples_of, note_forgetting
 from simgui.training.tables import smelt_channel
 from simgui.training.writing import write
+from simgui.training_data.parts import TRAINED, TRAINING
+from simgui.training_data.samples import Images
 
 _SPACING = 240.0
 _UNITS, _TABLE_UNITS, _RESERVOIR_UNITS, _EMBEDDING_UNITS = 64, 16, 300, 32
@@ -66,7 +66,7 @@ def build_network(
     places = ((x + column * _SPACING, y) for column in itertools.count())
     alone = not len(sim.model.links) and not len(sim.model.projections)
     task = None if task is None else _task(task)
-    data = TaskData(task) if task else examples_of(sim.model.training)
+    data = TaskData(task) if task else examples_of(sim.model[TRAINING])
     layer = layer_named(kind or _usual_kind(data))
     if task:
         layer = layer.for_task(sim.dt if len(sim.model.neurons) else task.step)
@@ -108,7 +108,7 @@ def start_afresh(sim: Simulation) -> None:
     with sim.edit("Forget training"):
         network.initialise(sim.random())
         write(sim, network, "")
-        sim.history.apply("", Assign("trained", None))
+        sim.history.apply("", TRAINED.assign(None))
         note_forgetting(sim, circuit)
 
 
@@ -159,7 +159,7 @@ def _for_task(sim: Simulation, task: Task, kind: rules.Layer, units: int, places
 def _for_examples(
     sim: Simulation, data: Any, kind: rules.Layer, units: int, places: _Places, *, spiking: bool
 ) -> Group:
-    samples, names, size = sim.model.training.samples, data.input_names, len(data.output_names)
+    samples, names, size = sim.model[TRAINING].samples, data.input_names, len(data.output_names)
     inputs = sim.add_population(_name(sim, "inputs"), len(names), rules.Linear(), next(places), clamped=True)
     inputs.columns = math.prod(samples.shape[1:]) if isinstance(samples, Images) else int(len(names) <= 10)
     _label(inputs, names)

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from simgui.model.scores import MAX_FITTED, Evaluation
 from simgui.rules.trials import Moment, Task
 from simgui.simulation.charts import Axis, Chart, Dots, Image, Line, Span
+from simgui.training_data.scores import MAX_FITTED, Evaluation
 
 _STEP = Axis("Step", whole=True)
 _SHARE = (-0.03, 1.03)

@@ -20,6 +20,7 @@ from simgui.rules.trials import Task
 from simgui.simulation import Simulation
 from simgui.training.tiers import Feed, Tier, tiers_of
 from simgui.training.tiers import Untrainable as Untrainable
+from simgui.training_data.parts import TRAINING
 
 MAX_WEIGHTS = 5_000_000
 _LINK: Any = [(name, np.int64) for name in ("source", "target", "inlet", "projection", "place")]
@@ -28,7 +29,7 @@ _LINK += [("weight", float), ("frozen", bool), ("dead", bool)]
 
 def edition_of(model: Model) -> Any:
     """While this stays the same, so does the circuit."""
-    return [table.edition for table in (model.groups, model.neurons, model.links, model.projections)], model.training
+    return [table.edition for table in (model.groups, model.neurons, model.links, model.projections)], model[TRAINING]
 
 
 def liquids_of(model: Model) -> list[int]:
@@ -48,7 +49,7 @@ class Circuit:
         self._roles = dict(zip(model.groups["id"].tolist(), model.groups["role"], strict=True))
         self._layers = [id_ for id_, role in self._roles.items() if isinstance(role, Layer)]
         self._liquids = liquids_of(model)
-        self.outputs = self._named("outputs") if model.training.outputs.strip() else self._far_end()
+        self.outputs = self._named("outputs") if model[TRAINING].outputs.strip() else self._far_end()
         self.inputs = self._named("inputs")
         self.links: Any = np.zeros(0, _LINK)
         """Those of projections too. `inlet` counts the gates of an LSTM, and `place` is an id or a place within a
@@ -101,7 +102,7 @@ class Circuit:
         return np.isin(self._groups(ids), groups)
 
     def _named(self, setting: str) -> Ids:
-        text = getattr(self.sim.model.training, setting).strip()
+        text = getattr(self.sim.model[TRAINING], setting).strip()
         names = [text] if text in self.sim else [name.strip() for name in text.split(",") if name.strip()]
         try:
             ids = Neurons.of(self.sim, names).ids
@@ -147,10 +148,10 @@ class Circuit:
     def _near_end(self, roots: Ids) -> Ids:
         """The neurons that the table's headings name, or else all at which links begin."""
         model = self.sim.model
-        headings = model.training.table.names if model.training.table else ()
+        headings = model[TRAINING].table.names if model[TRAINING].table else ()
         found = [model.find(heading) for heading in headings]
         named = [each[1] for each in found if each and each[0] == "neurons" and each[1] not in self.outputs]
-        columns = model.training.input_count if headings else 0
+        columns = model[TRAINING].input_count if headings else 0
         if named and len(set(named)) == len(named) == columns:
             return np.array(named)
         return self._whole(roots, [id_ for id_, role in self._roles.items() if not role.hand_placed])

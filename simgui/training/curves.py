@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from simgui.model.scores import MAX_POINTS, Record
-from simgui.model.training import Recipe
 from simgui.training.circuit import Untrainable
 from simgui.training.data import NOISE, VALIDATING, Data, ExampleData
 from simgui.training.losses import Loss
 from simgui.training.network import Batch, Network
+from simgui.training_data.scores import MAX_POINTS, Record
+from simgui.training_data.settings import Recipe
 
 Points = list[Sequence[float]]
 """Rows of step, loss and accuracy."""

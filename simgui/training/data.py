@@ -11,14 +11,14 @@ from simgui.editing.groups import Group
 from simgui.errors import NotFound
 from simgui.model.columns import Floats, Ids
 from simgui.model.dataset import numbers_classes
-from simgui.model.rows import Keys
-from simgui.model.scores import HELD_OUT, LEARNED, PERHAPS_LEARNED
-from simgui.model.training import MAX_CLASSES, Recipe, Training
 from simgui.rules.activations import Array
 from simgui.rules.trials import Moment, Task
 from simgui.simulation import Simulation
 from simgui.training.circuit import Untrainable
 from simgui.training.network import Batch, Network
+from simgui.training_data.rows import Keys
+from simgui.training_data.scores import HELD_OUT, LEARNED, PERHAPS_LEARNED
+from simgui.training_data.settings import MAX_CLASSES, Recipe, Training
 
 LEARNING, TESTING, VALIDATING, NOISE = range(1, 5)
 """Separate streams of random numbers."""

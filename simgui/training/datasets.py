@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 lazy import sklearn.datasets
 
-from simgui.formats.digits import DIGITS, read_digits
 from simgui.model.dataset import Column, Dataset
-from simgui.model.samples import Images
 from simgui.simulation import Simulation
 from simgui.spec import Spec, param
 from simgui.training.samples import use_images
 from simgui.training.tables import use_dataset
+from simgui.training_data.digits import DIGITS, read_digits
+from simgui.training_data.samples import Images
 
 IRIS_CREDIT = "Irises measured by Edgar Anderson and published by R. A. Fisher (1936), through scikit-learn."
 

@@ -6,8 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from simgui.model.scores import Evaluation, Psychometric
-from simgui.model.training import Recipe
 from simgui.progress import report
 from simgui.simulation import Simulation
 from simgui.spec import Spec, param
@@ -16,6 +14,8 @@ from simgui.training.data import NOISE, TESTING, Data, ExampleData, TaskData
 from simgui.training.losses import CROSS_ENTROPIES, one_hot
 from simgui.training.network import Network
 from simgui.training.sample_data import data_of, earlier_data
+from simgui.training_data.scores import Evaluation, Psychometric
+from simgui.training_data.settings import Recipe
 
 TRIALS = 50_000
 _MOST_TOKENS_CONFUSED = 100

@@ -7,10 +7,11 @@ import numpy as np
 
 from simgui.formats import toml_text
 from simgui.model.columns import mapped
-from simgui.model.rows import NONE_SEEN
 from simgui.rules.kernel_tools import scrambled
 from simgui.spec import Spec
 from simgui.training.circuit import Circuit
+from simgui.training_data.parts import TRAINING
+from simgui.training_data.rows import NONE_SEEN
 
 
 def fingerprint(circuit: Circuit) -> str:
@@ -25,7 +26,7 @@ def fingerprint(circuit: Circuit) -> str:
     rules = mapped(model.neurons.read("rule", inner), _digest, np.uint64)
     held = model.neurons.read("clamped", inner) + 2 * model.switched_off(inner)
     units = scrambled(keys[inner] + rules + held.astype(np.uint64)).sum()
-    settings = Spec.replace(model.training, recipe=None, table=None, samples=None, earlier=None, seen=NONE_SEEN)
+    settings = Spec.replace(model[TRAINING], recipe=None, table=None, samples=None, earlier=None, seen=NONE_SEEN)
     specs = [_digest(each) for each in (settings, circuit.task, *(tier.layer for tier in circuit.tiers)) if each]
     digest = hashlib.sha256(f"{wiring} {units} {specs}".encode())
     if circuit.liquid:
@@ -36,7 +37,7 @@ def fingerprint(circuit: Circuit) -> str:
         digest.update((tier.feed.gains + 0.0 if tier.feed else tier.stages).tobytes())
         if tier.layer and np.ndim(constants := tier.layer.constants(model.run.dt)):
             digest.update(constants.tobytes())
-    for examples in filter(None, () if circuit.task else (model.training, model.training.earlier)):
+    for examples in filter(None, () if circuit.task else (model[TRAINING], model[TRAINING].earlier)):
         if table := examples.table:
             digest.update(np.ascontiguousarray(table.values + 0.0).data)
             digest.update("\n".join(table.labels or ()).encode())

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 from simgui.editing.handles import Rows
 from simgui.errors import InvalidValue
 from simgui.measures.base import Measure
-from simgui.model.scores import PERHAPS_LEARNED, Evaluation
 from simgui.training.data import task_group
 from simgui.training.evaluation import evaluate
+from simgui.training_data.parts import TRAINING
+from simgui.training_data.scores import PERHAPS_LEARNED, Evaluation
 
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
@@ -24,7 +25,7 @@ class Accuracy(Measure):
 
     @classmethod
     def offers(cls, sim: Simulation, selection: Sequence[Rows]) -> Iterable[str]:
-        return [""] if task_group(sim) is not None or sim.model.training.has_examples else []
+        return [""] if task_group(sim) is not None or sim.model[TRAINING].has_examples else []
 
     def value(self) -> float:
         if (accuracy := _unseen_score(self.sim).accuracy) is None:
@@ -40,7 +41,7 @@ class TableError(Measure):
 
     @classmethod
     def offers(cls, sim: Simulation, selection: Sequence[Rows]) -> Iterable[str]:
-        return [""] if sim.model.training.has_examples else []
+        return [""] if sim.model[TRAINING].has_examples else []
 
     def value(self) -> float:
         if (error := _unseen_score(self.sim).error) is None:

@@ -8,7 +8,6 @@ import numpy as np
 from simgui.editing.neurons import Neurons
 from simgui.errors import InvalidValue
 from simgui.model.columns import Floats
-from simgui.model.samples import Sequences, Text
 from simgui.progress import report
 from simgui.simulation import Simulation
 from simgui.training.circuit import Circuit
@@ -16,6 +15,8 @@ from simgui.training.data import ExampleData
 from simgui.training.network import Network
 from simgui.training.sample_data import TextData, data_of
 from simgui.training.samples import trials_in
+from simgui.training_data.parts import TRAINING
+from simgui.training_data.samples import Sequences, Text
 
 
 def predict(sim: Simulation, inputs: Any = None, *, layer: Any = None) -> Any:
@@ -34,7 +35,7 @@ def predict(sim: Simulation, inputs: Any = None, *, layer: Any = None) -> Any:
         row for each of its tokens, with the probability of each token to follow it.
     """
     circuit = Circuit(sim)
-    network, samples = Network(circuit), sim.model.training.samples
+    network, samples = Network(circuit), sim.model[TRAINING].samples
     wanted = None if layer is None else Neurons.of(sim, layer).ids
     if wanted is not None and not np.isin(wanted, np.concatenate([tier.ids for tier in circuit.tiers[1:]])).all():
         raise InvalidValue("layer", "should lie between the inputs and the outputs")

@@ -4,12 +4,13 @@ from typing import Any
 
 from simgui.errors import InvalidValue, suggest
 from simgui.model import Model
-from simgui.model.training import REFERENCE, Recipe
 from simgui.rules import Layer
 from simgui.rules.trials import Task
 from simgui.training.circuit import liquids_of
 from simgui.training.data import ExampleData
 from simgui.training.tiers import Untrainable
+from simgui.training_data.parts import TRAINING
+from simgui.training_data.settings import REFERENCE, Recipe
 
 _FOR_TASKS: dict[str, Any] = {"steps": 400, "rate": 0.01, "batch": 16, "decay": 1.0}
 _FOR_SAMPLES: dict[str, tuple[dict[str, Any], int]] = {
@@ -23,7 +24,7 @@ _MOST_USUAL_STEPS, _RIDGE_STEPS = 20_000, 100
 
 def usual_recipe(model: Model, task: Task | None) -> Recipe:
     """The recipe for the task or else the model's examples, and for the most demanding of the model's layers."""
-    samples = model.training.samples
+    samples = model[TRAINING].samples
     if task:
         recipe = Recipe(**_FOR_TASKS | task.recipe)
     elif samples:
@@ -31,7 +32,7 @@ def usual_recipe(model: Model, task: Task | None) -> Recipe:
         recipe = Recipe(**fields)
         steps = min(epochs * len(samples.keys) // recipe.batch, _MOST_USUAL_STEPS)
         recipe = recipe.replace(steps=max(recipe.steps, round(steps, -2)))
-        if recipe.patience and not len(ExampleData(model.training).validating):
+        if recipe.patience and not len(ExampleData(model[TRAINING]).validating):
             recipe = recipe.replace(patience=0)
     else:
         return Recipe()
@@ -62,7 +63,7 @@ def require_nonlinearity(task: Task, linear: list[bool]) -> None:
 
 def choose_recipe(recipe: Recipe | str | None, model: Model, task: Task | None) -> Recipe:
     """A recipe as it is, or by its name. None is the model's own, or else the usual one."""
-    recipe = recipe or model.training.recipe or "usual"
+    recipe = recipe or model[TRAINING].recipe or "usual"
     if isinstance(recipe, Recipe):
         return recipe
     known = {"usual": usual_recipe(model, task), "reference": REFERENCE}

@@ -8,13 +8,14 @@ from numpy.typing import NDArray
 
 from simgui.editing.neurons import Neurons
 from simgui.model.columns import Floats, Ids
-from simgui.model.rows import NONE_SEEN
-from simgui.model.samples import END, OTHER, Images, Sequences, Text
-from simgui.model.training import Recipe, Training
 from simgui.simulation import Simulation
 from simgui.training.circuit import Circuit, Untrainable
 from simgui.training.data import Data, ExampleData, TableData, TaskData, is_numbered, scaling_of
 from simgui.training.network import Batch, Network
+from simgui.training_data.parts import TRAINING
+from simgui.training_data.rows import NONE_SEEN
+from simgui.training_data.samples import END, OTHER, Images, Sequences, Text
+from simgui.training_data.settings import Recipe, Training
 
 _BATCHES_SORTED = 16
 """Trials are sorted by length within so many batches, so that few steps are padding."""
@@ -159,12 +160,14 @@ def examples_of(settings: Training, outputs: int | None = None, labels: Sequence
 
 def data_of(circuit: Circuit) -> Data:
     """What the circuit learns from. Raises `Untrainable` if the two do not fit."""
-    return _fitting(circuit, TaskData(circuit.task) if circuit.task else _examples(circuit, circuit.sim.model.training))
+    return _fitting(
+        circuit, TaskData(circuit.task) if circuit.task else _examples(circuit, circuit.sim.model[TRAINING])
+    )
 
 
 def earlier_data(circuit: Circuit, data: Data) -> ExampleData | None:
     """The set that is still scored, without any examples that `data` is about to teach."""
-    settings = circuit.sim.model.training
+    settings = circuit.sim.model[TRAINING]
     if settings.earlier is None or not isinstance(data, ExampleData):
         return None
     seen = settings.seen.including(data.keys[data.learning])
@@ -198,7 +201,7 @@ def _fitting[Kind: Data](circuit: Circuit, data: Kind) -> Kind:
 def note_learning(sim: Simulation, data: Data) -> None:
     """From now on, the examples that it has learned from are never held out."""
     if isinstance(data, ExampleData):
-        now = sim.model.training
+        now = sim.model[TRAINING]
         then = data.settings.replace(seen=(now.seen | data.settings.seen).including(data.keys[data.learning]))
         sim.training.seen = then.replace(**now.examples()).seen  # they may have been edited since
 

@@ -12,11 +12,15 @@ lazy import charset_normalizer
 
 from simgui.errors import Caution, FileError, InvalidValue
 from simgui.formats.disk import read_bytes
-from simgui.formats.samples import read_folder
 from simgui.formats.sheets import read_dataset
 from simgui.model.columns import Ids
 from simgui.model.dataset import Dataset, spelt
-from simgui.model.samples import (
+from simgui.simulation import Simulation
+from simgui.spec import Spec, param
+from simgui.training.roles import places_of
+from simgui.training_data.parts import TRAINING
+from simgui.training_data.sample_files import read_folder
+from simgui.training_data.samples import (
     MAX_LETTERS,
     MAX_SAMPLE_NUMBERS,
     MAX_TRIAL_STEPS,
@@ -27,10 +31,7 @@ from simgui.model.samples import (
     Text,
     require_room,
 )
-from simgui.model.training import Training
-from simgui.simulation import Simulation
-from simgui.spec import Spec, param
-from simgui.training.roles import places_of
+from simgui.training_data.settings import Training
 
 _Keys = str | int | Iterable[str | int]
 
@@ -56,7 +57,7 @@ def use_sequences(
     Args:
         sim: Gets the trials, as one edit.
         inputs: Trials x time x channels, or a list of trials of unequal lengths. Or else a table with a row for each
-            step, in order: a CSV, text or .xlsx file, or `sim.model.training.dataset()`.
+            step, in order: a CSV, text or .xlsx file, or `sim.model[TRAINING].dataset()`.
         targets: Trials x time (x outputs), or one for each trial, which is scored at its last step. They are amounts
             or classes. NaN, None or "" is not scored.
         trial: The table's column that names the trial, by heading or by position from 0. None makes it one trial.
@@ -117,10 +118,10 @@ def use_images(
 
 def add_image(sim: Simulation, image: ArrayLike, label: object) -> Images:
     """Add one picture, of height x width (x colours), to those that the network learns from, as one edit."""
-    pixels, old = numbers_in("image", image)[None], sim.model.training.samples
+    pixels, old = numbers_in("image", image)[None], sim.model[TRAINING].samples
     pixels = pixels[..., None] if pixels.ndim == 3 else pixels
     if not isinstance(old, Images):
-        if old or sim.model.training.table:
+        if old or sim.model[TRAINING].table:
             raise InvalidValue("image", "cannot join data that are not pictures; clear those first")
         return use_images(sim, pixels, [label])
     if pixels.shape[1:] != old.shape or not old.classes:
@@ -164,7 +165,7 @@ def keep_scoring(sim: Simulation) -> None:
 
     `sim.training.earlier = None` ends that.
     """
-    settings = sim.model.training
+    settings = sim.model[TRAINING]
     if not settings.has_examples:
         raise InvalidValue("", "there are no examples to keep scoring")
     with sim.edit("Keep scoring"):

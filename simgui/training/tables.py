@@ -14,7 +14,6 @@ from simgui.errors import Caution, InvalidValue
 from simgui.formats.sheets import read_dataset
 from simgui.model.dataset import Column, Dataset, Role, Type
 from simgui.model.network import NOBODY
-from simgui.model.training import MAX_NUMBERS, Examples, Training
 from simgui.simulation import Simulation
 from simgui.spec import Spec, param
 from simgui.training.circuit import Circuit
@@ -22,6 +21,8 @@ from simgui.training.data import ExampleData
 from simgui.training.losses import one_hot
 from simgui.training.roles import like, matching_order, places_of, target_candidates, with_targets, without_ids
 from simgui.training.sample_data import TrialData, data_of
+from simgui.training_data.parts import TRAINING
+from simgui.training_data.settings import MAX_NUMBERS, Examples, Training
 
 NOTHING = "nothing"
 """The label of a place where the creature smells no object."""
@@ -102,7 +103,7 @@ def with_roles(
     ask: Callable[[Dataset, list[int]], list[int]] | None = None,
 ) -> Dataset:
     """`ask` chooses the targets where several columns could be meant. Without it, that is an error."""
-    settings, ignored = sim.model.training, places_of(data, ignore, "ignore")
+    settings, ignored = sim.model[TRAINING], places_of(data, ignore, "ignore")
     targets = [] if target is None else places_of(data, target, "target")
     if both := sorted(set(targets) & set(ignored)):
         raise InvalidValue("ignore", f"{data.listed(both)} is the target, so it cannot be ignored")
@@ -185,7 +186,7 @@ def _show(sim: Simulation, circuit: Circuit, values: Any) -> None:
 
 
 def _record(sim: Simulation, points: Any) -> list[str]:
-    things, old = sim.world.objects, sim.model.training.table
+    things, old = sim.world.objects, sim.model[TRAINING].table
     if not len(things):
         raise InvalidValue("", "the world has no objects to smell; add some first")
     smells = sim.world.smell_at(points, without=sim.world.creature)

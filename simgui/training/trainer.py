@@ -10,9 +10,6 @@ import numpy as np
 
 from simgui.errors import Diverged
 from simgui.model.columns import Floats, Ids
-from simgui.model.edits import Assign
-from simgui.model.scores import Evaluation, Record
-from simgui.model.training import Recipe
 from simgui.progress import report
 from simgui.simulation import Simulation
 from simgui.training.circuit import Circuit, Untrainable
@@ -28,6 +25,9 @@ from simgui.training.recipes import choose_recipe, require_nonlinearity
 from simgui.training.ridge import RidgeRegression
 from simgui.training.sample_data import data_of, earlier_data, note_learning
 from simgui.training.writing import write
+from simgui.training_data.parts import TRAINED
+from simgui.training_data.scores import Evaluation, Record
+from simgui.training_data.settings import Recipe
 
 _DIVERGED_FACTOR, _DIVERGED_STEPS = 10.0, 20
 """A run has diverged once its loss has been so many times the first one for so many steps."""
@@ -115,14 +115,14 @@ class Trainer:
         with sim.edit("Train"):
             write(sim, self.network, "")
             note_learning(sim, self.data)
-            sim.history.apply("", Assign("trained", record))
+            sim.history.apply("", TRAINED.assign(record))
         return record
 
     def score(self, sim: Simulation, trials: int = TRIALS) -> Evaluation:
         """Straight after `apply`: evaluate, and make the score part of that edit."""
         score = self.evaluate(trials)
-        record = (sim.model.trained or Record()).with_score(score, fingerprint(Circuit(sim)))
-        sim.history.backdate(sim.history.mark, "", Assign("trained", record))
+        record = (sim.model[TRAINED] or Record()).with_score(score, fingerprint(Circuit(sim)))
+        sim.history.backdate(sim.history.mark, "", TRAINED.assign(record))
         return score
 
     def _train_step(self) -> None:

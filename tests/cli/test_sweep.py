@@ -3,6 +3,7 @@ import csv
 import pytest
 
 import simgui
+from simgui.experiments.saving import RESULTS, SWEEP
 
 
 def test_a_sweep_prints_means_and_writes_a_row_for_each_run_and_a_figure(command, folder, qapp):
@@ -50,5 +51,5 @@ def test_a_pattern_that_the_shell_left_alone_finds_its_files(command):
 def test_a_sweep_is_saved_with_its_results(command):
     assert not command("sweep pair.net --vary a=1,2 --measure final:b --steps 1 --workers 1 --save swept.net").status
     model = simgui.load("swept.net").model
-    assert (model.sweep.parameters[0].path, model.step) == ("a", 0)
-    assert set(model.results.values.ravel().tolist()) == {0.5, 1}
+    assert (model[SWEEP].parameters[0].path, model.step) == ("a", 0)
+    assert set(model[RESULTS].values.ravel().tolist()) == {0.5, 1}

@@ -7,12 +7,16 @@ import simgui
 from simgui.formats import examples
 from simgui.model import Model
 from simgui.model.edits import Assign, Update
-from simgui.model.snapshot import SETTINGS
 from simgui.spec import trait
 from tests.formats.mutations import FIXTURES
 
 COLUMNS = [(name, column) for name, table in Model().tables.items() for column in table.schema.model_fields]
 COSMETIC = {"label", "x", "y", "columns"}
+COSMETIC_SETTINGS = {
+    "run": {"speed"},
+    "world": {"show_ranges", "show_trail"},
+    "preferences": {"show_links", "increment", "new_rule", "new_weight", "new_learning"},
+}
 
 
 @pytest.fixture
@@ -31,10 +35,10 @@ def test_writing_any_column_lowers_again_unless_kernels_read_it_in_place(sim, na
         assert sim.engine.lowered(()) is not before
 
 
-@pytest.mark.parametrize("attribute", SETTINGS)
+@pytest.mark.parametrize("attribute", Model().settings)
 def test_changing_any_setting_that_bears_on_a_run_lowers_again(sim, attribute):
     spec = getattr(sim.model, attribute)
-    for name in type(spec).model_fields.keys() - {*SETTINGS[attribute], "seed"}:
+    for name in type(spec).model_fields.keys() - {*COSMETIC_SETTINGS[attribute], "seed"}:
         before, value = sim.engine.lowered(()), getattr(spec := getattr(sim.model, attribute), name)
         words = [word for word in getattr(spec.field(name).annotation, "__args__", ()) if word != value]
         other = words[0] if words else not value if isinstance(value, bool) else value * 1.01

@@ -6,6 +6,7 @@ import pytest
 import simgui
 from simgui import Motor, Sensor, rules
 from simgui.formats import native
+from simgui.gauge.parts import DOTS
 
 
 def one_spike():
@@ -88,7 +89,7 @@ def test_populations_smell_move_the_creature_and_feed_the_gauge():
     assert spikes.counts.tolist() == [20] * 4
     assert sim.world.creature.x > 210
     assert sim.world.creature.y == pytest.approx(200)
-    assert len(sim.model.dots.states) > 2
+    assert len(sim.model[DOTS].states) > 2
 
 
 def mixture():

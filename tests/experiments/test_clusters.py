@@ -2,6 +2,7 @@ import pytest
 
 import simgui
 from simgui.experiments import Results, workers
+from simgui.experiments.saving import SWEEP
 
 distributed = pytest.importorskip("distributed")
 
@@ -11,7 +12,7 @@ def results(monkeypatch):
     monkeypatch.setattr(workers, "_CONNECT_SECONDS", 1)
     sim = simgui.Simulation()
     sim.add_neuron("a")
-    return Results(sim, sim.model.sweep.replace(duration=1, seeds=2))
+    return Results(sim, sim.model[SWEEP].replace(duration=1, seeds=2))
 
 
 def cluster(size):

@@ -7,10 +7,10 @@ import simgui
 from simgui import SimguiError, environments, rules
 from simgui.experiments.evolution import Evolution, scoring, settings_of
 from simgui.experiments.evolution.fitness import Fitness, with_term
+from simgui.experiments.plans import Sweep
 from simgui.experiments.rollouts import measured, set_up
 from simgui.experiments.runs import snapshot_of
 from simgui.formats import native
-from simgui.model.sweep import Sweep
 from simgui.progress import Cancelled
 from tests.formats.mutations import FIXTURES
 

@@ -5,6 +5,7 @@ import pytest
 import simgui
 from simgui import SimguiError, rules
 from simgui.experiments import Results
+from simgui.experiments.saving import SWEEP
 from simgui.formats import native
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(runs failed|same result)")
@@ -37,7 +38,7 @@ def test_results_are_saved_and_their_runs_repeat_though_the_network_has_changed(
 @pytest.fixture
 def half(sim):
     sim.sweep.set(measures=["final:b"], duration=3, seeds=4)
-    results = Results(sim, sim.model.sweep)
+    results = Results(sim, sim.model[SWEEP])
     results.run(workers=1, stopped=lambda: len(results) == 2)
     results.keep_in(sim)
     return native.network_text(sim.model)
@@ -71,4 +72,4 @@ def test_damaged_results_are_refused(half, good, bad):
     [("a->b", "Weight of a → b"), ("neurons.rule.bias", "Bias of all neurons"), ("world.far", "world.far")],
 )
 def test_an_axis_names_its_parameter_in_words(sim, path, title):
-    assert Results(sim, sim.model.sweep, {path: [1, 2]}).chart().x.title == title
+    assert Results(sim, sim.model[SWEEP], {path: [1, 2]}).chart().x.title == title

@@ -5,9 +5,9 @@ import pickle
 import pytest
 
 import simgui
+from simgui.experiments.plans import Sweep
 from simgui.experiments.rollouts import RolloutRunner, measured
 from simgui.experiments.runs import Run, snapshot_of
-from simgui.model.sweep import Sweep
 from tests.formats.mutations import FIXTURES
 
 MEASURES = ("rate:cells", "mean:go", "final:cells->cells", "eaten", "distance", "final:spike.u", "reward")

@@ -11,11 +11,12 @@ from simgui import SimguiError, rules
 from simgui.editing import paths
 from simgui.environments.smell.placing import scatter
 from simgui.experiments import Results, damage_sweep
+from simgui.experiments.plans import Sweep
 from simgui.experiments.rollouts import Outcome, measured
 from simgui.experiments.runs import Run, snapshot_of
+from simgui.experiments.saving import SWEEP
 from simgui.experiments.values import values_of
 from simgui.experiments.workers import outcomes
-from simgui.model.sweep import Sweep
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(runs failed|same result)")
 
@@ -134,9 +135,9 @@ def test_mistakes_are_refused_before_anything_runs(pair, parameters, measure, ca
 def test_settings_are_saved_and_undone(pair, tmp_path):
     pair.sweep.set(parameters=[{"path": "a->b", "values": "1, 2"}], measures=["mean:b"], seeds=3)
     pair.save(tmp_path / "pair.net")
-    assert simgui.load(tmp_path / "pair.net").model.sweep == pair.model.sweep != Sweep()
+    assert simgui.load(tmp_path / "pair.net").model[SWEEP] == pair.model[SWEEP] != Sweep()
     pair.undo()
-    assert pair.model.sweep == Sweep()
+    assert pair.model[SWEEP] == Sweep()
 
 
 def test_a_script_needs_no_main_guard(tmp_path):
@@ -248,6 +249,6 @@ def test_a_scatter_does_not_depend_on_the_one_before():
 
 @pytest.mark.parametrize(("runs", "seeds"), [(6, "over 3 seeds"), (5, "over 2 to 3 seeds"), (1, "One seed")])
 def test_a_stopped_sweep_s_chart_counts_the_seeds_that_it_has(pair, runs, seeds):
-    results = Results(pair, pair.model.sweep.replace(seeds=3000, duration=1, measures=["mean:b"]), {"a->b": [0, 1]})
+    results = Results(pair, pair.model[SWEEP].replace(seeds=3000, duration=1, measures=["mean:b"]), {"a->b": [0, 1]})
     results.run(workers=1, stopped=lambda: len(results) >= runs)
     assert results.chart().caption.endswith(seeds)

@@ -7,6 +7,7 @@ import pytest
 import simgui
 from simgui.experiments import Results
 from simgui.formats.sheets import read_sheet
+from simgui.training_data.parts import TRAINED
 from tests.formats.mutations import FIXTURES
 
 
@@ -35,7 +36,7 @@ def test_a_network_with_every_section():
 
 def test_a_network_with_what_training_and_a_sweep_found():
     sim = opened("findings.net")
-    trained, results = sim.model.trained, Results.kept_in(sim)
+    trained, results = sim.model[TRAINED], Results.kept_in(sim)
     assert (trained.steps, trained.score.accuracy, sim.model.world_notes) == (10, 0.5, ("A world's own note.",))
     assert trained.curve[-1, 1] == pytest.approx(0.7055000)
     assert results["final:h1"] == pytest.approx([0.46268468, 0.70066377])

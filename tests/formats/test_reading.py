@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from simgui import formats
+from simgui.environments.smell.parts import OBJECTS
 from simgui.errors import FileError
 
 
@@ -49,5 +50,5 @@ def test_the_manuals_examples_open(tmp_path):
     for text in re.findall(r"```toml\n(.*?)```", page, re.DOTALL):
         (tmp_path / "example").write_text(text, encoding="utf-8")
         model = formats.read(tmp_path / "example").model
-        counts.append((len(model.objects), len(model.neurons), len(model.links)))
+        counts.append((len(model[OBJECTS]), len(model.neurons), len(model.links)))
     assert counts == [(2, 0, 0), (1, 0, 0), (0, 2, 1), (0, 2, 0)]

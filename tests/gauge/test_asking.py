@@ -6,7 +6,7 @@ import pytest
 import simgui
 from simgui import rules, training
 from simgui.formats.packing import pack
-from simgui.model.visits import MAX_VISITS
+from simgui.gauge.visits import MAX_VISITS
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ import simgui
 from simgui import rules
 from simgui.formats.packing import pack
 from simgui.gauge import Collector
-from simgui.model import gauge as store
-from simgui.model.gauge import Dots
+from simgui.gauge import dots as store
+from simgui.gauge.dots import Dots
 
 
 def wanderer():

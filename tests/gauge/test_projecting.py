@@ -5,7 +5,7 @@ from scipy.spatial.distance import pdist
 
 import simgui
 from simgui.gauge import Projector, projecting
-from simgui.model.gauge import Gauge, Layout
+from simgui.gauge.dots import Gauge, Layout
 
 
 def stress_of(points, places):

@@ -233,7 +233,7 @@ def test_notes_are_formatted_on_request_and_keep_their_pictures(user, window, tm
     user.choose("insert-picture")
     window.sim.save(tmp_path / "noted.net")
     user.press("undo")
-    assert not shows_green(notes.formatted) and not FORMATTING.of(window.sim.model).pictures
+    assert not shows_green(notes.formatted) and not window.sim.model[FORMATTING].pictures
     window.session.open(simgui.load(tmp_path / "noted.net"))
     assert shows_green(notes.formatted) and not notes.formatted.horizontalScrollBar().maximum()
     click(user, notes.edit)

@@ -6,6 +6,7 @@ import simgui
 from simgui import rules
 from simgui.experiments import Results
 from simgui.experiments.parameters import values_for
+from simgui.experiments.saving import SWEEP
 from simgui.gui.forms.form import Form
 from simgui.gui.shell.window import Window
 from simgui.gui.sweeps.choices import selected_choices
@@ -185,7 +186,7 @@ def test_tab_goes_through_the_settings_before_run(user, window, sim):
 
 def test_many_results_are_charted_in_the_background(user, window, sim):
     sim.sweep.set(parameters=[{"path": "links.weight", "values": "0 to 1 in 30"}], seeds=1000)
-    results = Results(sim, sim.model.sweep)
+    results = Results(sim, sim.model[SWEEP])
     results._done[:], results._values[:] = True, 2.0
     user.choose("sweep-panel")
     panel = window.features["sweeps"].panel

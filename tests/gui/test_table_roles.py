@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QApplication, QInputDialog
 
 from simgui import rules
 from simgui.formats.sheets import sheet_text
+from simgui.training_data.parts import TRAINED
 from tests.gui.test_forms import form_of
 from tests.gui.test_training_panel import LEFT, Pupil
 
@@ -50,7 +51,7 @@ def test_coin_flips_stay_at_chance_when_rows_are_edited(user, window):
     window.sim.seed = 9
     pupil.do("test-network")
     pupil.reads("held-out rows")
-    assert len(window.sim.training.table.values) == 299 and window.sim.model.trained.score.accuracy < 0.68
+    assert len(window.sim.training.table.values) == 299 and window.sim.model[TRAINED].score.accuracy < 0.68
 
 
 def test_a_stimulus_says_which_pasted_columns_it_leaves(user, window):

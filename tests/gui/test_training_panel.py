@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit
 
 import simgui
 from simgui import rules
+from simgui.training_data.parts import TRAINING
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -236,10 +237,10 @@ def test_curve_and_score_come_back_with_the_file_and_follow_undo(user, pupil, tm
 def test_a_table_is_shown_without_a_copy_and_an_edit_leaves_the_old_one_whole(user, pupil):
     sim = pupil.open("xor")
     user.until(pupil.feature.panel.isVisible)
-    page, old = pupil.page("Table"), sim.model.training.table
+    page, old = pupil.page("Table"), sim.model[TRAINING].table
     assert page.editor.values is old.values
     pupil.type_cell(page.editor.view, 0, 0, "7")
-    assert page.editor.values is sim.model.training.table.values
+    assert page.editor.values is sim.model[TRAINING].table.values
     assert (old.values[0, 0], page.editor.values[0, 0]) == (0, 7)
 
 

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication, QMenu
 
+from simgui.environments.smell.parts import WALLS
 from simgui.gui.forms import FormDialog
 from simgui.gui.world.signature_dialog import SignatureDialog
 
@@ -118,7 +119,7 @@ def test_a_walk_overrides_the_motors_and_reset_brings_the_creature_back(user, wi
 
 
 def test_walls_are_drawn_joined_dragged_and_undone(user, window, creature, tmp_path):
-    walls = window.sim.model.walls
+    walls = window.sim.model[WALLS]
     user.press("draw-walls")
     user.drag(user.in_world(140, 150), user.in_world(260, 155))
     user.drag(user.in_world(263, 153), user.in_world(300, 260))

@@ -8,7 +8,7 @@ import simgui
 from simgui import inside, rules, training
 from simgui.errors import InvalidValue
 from simgui.gauge.labels import pixels_of, thumbnail
-from simgui.model.training import Examples
+from simgui.training_data.settings import Examples
 
 KINDS = "decision-regions", "cluster-tree", "similarity", "receptive-fields", "preferred-inputs"
 RANDOM = np.random.default_rng(0)

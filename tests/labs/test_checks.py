@@ -4,9 +4,11 @@ import simgui
 from simgui import Motor, environments, labs, rules
 from simgui.editing.handles import names_of
 from simgui.errors import InvalidValue, SimguiError
+from simgui.experiments.evolution.saving import LINEAGE, SETTINGS
 from simgui.formats import native
 from simgui.labs import Count, Lab, Locks, Measured, MultipleChoice, Number, Step, TruthTable, Written
 from simgui.labs.handout import given_away
+from simgui.labs.lab import LAB, WORK
 from simgui.labs.locks import Guard, digests
 from simgui.model.notes import FORMATTING, Formatting, Picture
 
@@ -77,7 +79,7 @@ def test_a_students_copy_holds_no_secrets():
     own, copy = native.network_text(sim.model), labs.student_copy(sim)
     assert all(secret in own for secret in secrets)
     assert not any(secret in native.network_text(copy.model) for secret in secrets)
-    assert "picture-10" in FORMATTING.of(copy.model).pictures[0].name
+    assert "picture-10" in copy.model[FORMATTING].pictures[0].name
     labs.answer(copy, 1, 73.125)
     assert labs.check(copy, 1).marks is None
 
@@ -85,7 +87,8 @@ def test_a_students_copy_holds_no_secrets():
 def test_a_students_copy_leaves_out_an_evolution_but_keeps_its_settings():
     sim = simgui.load("lab-evolution")
     simgui.evolve(sim, evaluations=12, workers=1)
-    assert {"evolution", "evolved"} & labs.student_copy(sim).model.sections.keys() == {"evolution"}
+    copy = labs.student_copy(sim).model
+    assert sim.model[LINEAGE] and copy[LINEAGE] is None and copy[SETTINGS] == sim.model[SETTINGS] != SETTINGS.default
 
 
 def test_a_lab_that_cannot_be_marked_is_refused():
@@ -112,7 +115,9 @@ def test_labs_and_answers_are_saved_and_undone(tmp_path):
     labs.sign(sim, "Zoë")
     labs.answer(sim, 4, 'Two\n"lines"')
     sim.save(tmp_path / "lab.net")
-    assert simgui.load(tmp_path / "lab.net").model.sections == sim.model.sections
+    assert [simgui.load(tmp_path / "lab.net").model[each] for each in (LAB, WORK, FORMATTING)] == [
+        sim.model[each] for each in (LAB, WORK, FORMATTING)
+    ]
     sim.undo()
     assert not labs.check(sim, 4).passed
 

@@ -14,6 +14,7 @@ from simgui.formats import native
 from simgui.labs import handins, marking
 from simgui.labs.lab import LAB
 from simgui.training.data import ExampleData
+from simgui.training_data.parts import TRAINING
 from tests.labs.solutions import solve
 
 LOGIC = "lab-logic-gates"
@@ -199,7 +200,7 @@ def test_a_locked_table_is_scored_on_rows_that_students_never_get(tmp_path, labe
     check = labs.Measured(measure="accuracy", duration=0, at_least=0.85)
     labs.set_lab(sim, labs.Lab(steps=[labs.Step(checks=[check])], locks=labs.Locks(table=True)))
     mine = labs.student_copy(sim)
-    assert len(mine.model.training.table.values) == 80
+    assert len(mine.model[TRAINING].table.values) == 80
     simgui.build_network(mine, units=4)
     mine.save(tmp_path / "untrained.net")
     simgui.train(mine)
@@ -228,7 +229,7 @@ def test_other_locked_examples_are_withheld_like_rows(tmp_path, use):
     use(sim := simgui.Simulation(), np.random.default_rng(0))
     check = labs.Measured(measure="accuracy", duration=0, at_least=0)
     labs.set_lab(sim, labs.Lab(steps=[labs.Step(checks=[check])], locks=labs.Locks(table=True)))
-    mine, split = labs.student_copy(sim), ExampleData(sim.model.training)
+    mine, split = labs.student_copy(sim), ExampleData(sim.model[TRAINING])
     assert len(split.held_out) == 20
     assert mine.training.samples.keys.tolist() == split.keys[split.learning].tolist()
     simgui.build_network(mine, kind="dense", units=4)

@@ -5,7 +5,7 @@ import pytest
 
 import simgui
 from simgui import rules
-from simgui.model.training import Examples
+from simgui.training_data.settings import Examples
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from simgui import SimguiError
+from simgui.environments.smell.parts import OBJECTS
 from simgui.model import Model
 from simgui.model.columns import distinct, objects
 from simgui.model.edits import Batch, Delete, Update, insertion
@@ -15,7 +16,7 @@ def with_neurons(*names):
 
 def test_ids_keep_their_rows_through_inserts_deletes_and_arranging():
     model, random, expected = Model(), np.random.default_rng(0), {}
-    table = model.objects
+    table = model[OBJECTS]
     for _ in range(200):
         rows = table.new_rows(3, {"kind": "fish", "x": random.random(3), "y": 0})
         assert not expected.keys() & set(rows["id"])

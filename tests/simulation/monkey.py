@@ -9,12 +9,12 @@ import simgui
 from simgui import labs
 from simgui.engine.program import Program
 from simgui.errors import Diverged, SimguiError
+from simgui.experiments.plans import Sweep
 from simgui.experiments.rollouts import RolloutRunner
 from simgui.formats import native, toml_text
-from simgui.formats.network import WORLD_TABLES, write_network
+from simgui.formats.network import write_network
 from simgui.formats.tables import write_table
 from simgui.model.copies import deep_copy
-from simgui.model.sweep import Sweep
 from tests.simulation.moves import MEASURES, Moves
 
 _REASONS = ("cannot run at a time step", "no longer fits its neurons", "is not registered with", "could not be made")
@@ -26,7 +26,11 @@ def text(sim):
 
 def moment(sim):
     """All that a rewind brings back."""
-    world = {name: write_table(sim.model, name) for name in WORLD_TABLES}
+    world = {
+        name: write_table(sim.model, name)
+        for name, table in sim.model.tables.items()
+        if table.in_world and name != "episode"
+    }
     return toml_text.dumps({"texts": []} | world | write_network(sim.model) | {"texts": []})
 
 

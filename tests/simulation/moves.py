@@ -8,8 +8,8 @@ from simgui.classroom.ready_made import ReadyMade
 from simgui.errors import NotFound
 from simgui.experiments.evolution import settings_of
 from simgui.model.environment import Environment
-from simgui.model.plots import PlotKind
 from simgui.model.wiring import COMPASS
+from simgui.plots.entries import PlotKind
 from simgui.spec import Spec
 from simgui.training import building, tables
 from tests.simulation.whims import FORMULAS, WORDS, Whims

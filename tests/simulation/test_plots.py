@@ -12,6 +12,7 @@ from simgui.errors import SimguiError
 from simgui.formats import native
 from simgui.model.edits import Assign
 from simgui.plots import feeds
+from simgui.plots.saving import PLOTS
 from simgui.simulation.charts import Axis, Bars, Chart, Dots, Image, Line
 
 
@@ -127,7 +128,7 @@ def test_plots_survive_deletion_resizing_and_reset(sim):
         sim.groups.delete()
     assert "deleted" in raster.chart().hint
     sim.run(10)
-    assert native.parse(native.network_text(sim.model)).model.plots[3].subjects == ()
+    assert native.parse(native.network_text(sim.model)).model[PLOTS][3].subjects == ()
     assert [plot.chart() for plot in sim.plots]
     sim.undo()
     sim.run(10)

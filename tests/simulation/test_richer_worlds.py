@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from simgui import Motor, Sensor, SimguiError, Simulation, load, rules
+from simgui.environments.smell.parts import CREATURES, WORLD
 from simgui.formats import native
 from simgui.model.wiring import Drive, Probe
 from simgui.model.world import Food, Range
@@ -271,7 +272,7 @@ def test_a_typed_world_needs_no_names_and_no_size():
         creatures = [{ x = 10, y = 10 }, { look = "Cat", x = 500, y = 10 }]
         walls = [{ x1 = 0, y1 = 0, x2 = 0, y2 = 700 }]
         objects = [{ kind = "gouda", x = 1, y = 1, food = {}, range = { shape = "Step" } }]""").model
-    assert (list(model.creatures["name"]), model.world.width, model.world.height) == (
+    assert (list(model[CREATURES]["name"]), model[WORLD].width, model[WORLD].height) == (
         ["creature", "creature2"],
         550,
         700,

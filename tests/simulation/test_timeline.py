@@ -6,12 +6,15 @@ import pytest
 
 from simgui import SimguiError, Simulation, load, rules
 from simgui.formats import native
+from simgui.gauge.parts import DOTS
+from simgui.plots.saving import PLOTS
 
 
 def moment(sim):
     """All that a file would hold of the run."""
     model = copy.copy(sim.model)
-    model.dots, model.plots = type(model.dots)(), ()
+    DOTS.set(model, type(model[DOTS])())
+    PLOTS.set(model, ())
     return native.network_text(model)
 
 

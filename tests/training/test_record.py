@@ -8,6 +8,7 @@ from simgui.errors import SimguiError
 from simgui.formats import native
 from simgui.training.circuit import Circuit
 from simgui.training.fingerprint import fingerprint
+from simgui.training_data.parts import TRAINED
 
 
 def trained(source):
@@ -25,17 +26,17 @@ def test_curve_and_score_are_saved_and_undone_with_the_weights(source, tmp_path)
     sim, result = trained(source)
     sim.save(tmp_path / "a.net")
     again = simgui.load(tmp_path / "a.net")
-    record = again.model.trained
+    record = again.model[TRAINED]
     np.testing.assert_array_equal(record.curve, result.curve)
     assert str(record.score) == str(result) and np.array_equal(record.score.confusion, result.confusion)
     assert record.score.fit is None or len(record.score.fit[0]) <= 5000
     assert record.fingerprint == fingerprint(Circuit(again))
     assert native.network_text(again.model) == native.network_text(sim.model)
-    assert sim.history.undo_title == "Train" and sim.history.undo() and sim.model.trained is None
+    assert sim.history.undo_title == "Train" and sim.history.undo() and sim.model[TRAINED] is None
     assert record.fingerprint != fingerprint(Circuit(sim))
-    assert sim.history.redo() and str(sim.model.trained.score) == str(result)
+    assert sim.history.redo() and str(sim.model[TRAINED].score) == str(result)
     simgui.training.start_afresh(sim)
-    assert sim.model.trained is None
+    assert sim.model[TRAINED] is None
 
 
 def test_a_damaged_record_is_refused_by_name():

@@ -13,6 +13,7 @@ from simgui.cli import main
 from simgui.errors import Caution
 from simgui.training.datasets import WORD_CLASSES
 from simgui.training.sample_data import examples_of, note_learning
+from simgui.training_data.parts import TRAINED, TRAINING
 
 RANDOM = np.random.default_rng(0)
 COINS = RANDOM.choice(["heads", "tails"], 300).tolist()
@@ -45,7 +46,7 @@ def test_trials_of_unequal_lengths_are_learned_saved_and_predicted(tmp_path):
     result = simgui.train(sim, steps=200)
     assert (result.on, result.trials) == ("held-out trials", 60) and result.accuracy > 0.9
     again, (trials, signs) = reopened(sim, tmp_path), first_signs(100)
-    assert str(simgui.evaluate(again)) == str(again.model.trained.score) == str(result)
+    assert str(simgui.evaluate(again)) == str(again.model[TRAINED].score) == str(result)
     mark, outputs = again.history.mark, simgui.predict(again, trials)
     assert [len(each) for each in outputs] == [len(each) for each in trials] and again.history.mark == mark
     assert np.mean([result.answers[each[-1].argmax()] == sign for each, sign in zip(outputs, signs, strict=True)]) > 0.9
@@ -118,14 +119,14 @@ EDITS = {
 def test_a_series_that_is_cut_anew_holds_out_no_step_that_was_learned(kind, edit, cleared, tmp_path):
     series, steps, sim = SERIES[kind][None].astype(float), EDITS[edit], simgui.Simulation()
     simgui.use_sequences(sim, series[:, :2000], series[:, :2000], length=40)
-    note_learning(sim, data := examples_of(sim.model.training))
+    note_learning(sim, data := examples_of(sim.model[TRAINING]))
     learned = np.isin(steps // 40, data.learning)
     if cleared:
         sim.training.samples = None
         sim = reopened(sim, tmp_path)
     for scale in (1, 0.3):
         simgui.use_sequences(sim, series[:, steps] * scale, series[:, steps], length=25, held_out=0.9)
-        held_out = examples_of(sim.model.training).held_out
+        held_out = examples_of(sim.model[TRAINING]).held_out
         assert len(held_out) and not learned[np.isin(np.arange(len(steps)) // 25, held_out)].any()
         sim.undo()
 
@@ -134,7 +135,7 @@ def test_a_series_that_is_cut_anew_holds_out_no_step_that_was_learned(kind, edit
 def test_a_fresh_series_is_not_taken_for_a_learned_one(kind):
     old, new = SERIES[kind].reshape(2, 1, -1).astype(float)
     simgui.use_sequences(sim := simgui.Simulation(), old, old, length=40)
-    note_learning(sim, examples_of(sim.model.training))
+    note_learning(sim, examples_of(sim.model[TRAINING]))
     keys = sim.training.seen.keys
     simgui.use_sequences(sim, new, new, length=50)
     assert np.array_equal(sim.training.seen.keys, keys)
@@ -248,7 +249,7 @@ def test_early_stopping_keeps_the_best_weights_and_never_looks_at_the_held_out(t
         return sim, trainer
 
     sim, trainer = run(COINS)
-    checks = reopened(sim, tmp_path).model.trained.validation
+    checks = reopened(sim, tmp_path).model[TRAINED].validation
     assert trainer.stopped_early and checks[:, 1].argmin() == len(checks) - 6
     rows = trainer.data.validating
     chances = (simgui.predict(sim)[rows] * trainer.data.targets[rows]).sum(axis=1)
@@ -274,7 +275,7 @@ def test_a_second_set_overwrites_the_first(tmp_path):
     result = simgui.train(sim := reopened(sim, tmp_path), steps=200)
     assert result.accuracy > 0.9 and result.earlier.accuracy < 0.5 < result.earlier_curve[0, 2]
     assert result.earlier.on == "held-out pictures"
-    assert str(reopened(sim, tmp_path).model.trained.score) == str(result)
+    assert str(reopened(sim, tmp_path).model[TRAINED].score) == str(result)
 
 
 def test_an_autoencoder_finds_the_plane_that_its_rows_lie_in():
@@ -307,10 +308,10 @@ def test_an_autoencoder_finds_the_plane_that_its_rows_lie_in():
 )
 def test_bad_input_is_explained_and_changes_nothing(use, reason):
     sim = simgui.load("xor")
-    before = sim.model.training
+    before = sim.model[TRAINING]
     with pytest.raises(SimguiError, match=reason):
         use(sim)
-    assert sim.model.training is before
+    assert sim.model[TRAINING] is before
 
 
 def test_a_loop_on_a_table_is_refused():

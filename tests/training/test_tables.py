@@ -10,8 +10,9 @@ from simgui import training
 from simgui.cli import main
 from simgui.errors import InvalidValue
 from simgui.formats.sheets import write_sheet
-from simgui.model.training import Examples
 from simgui.training.data import TableData
+from simgui.training_data.parts import TRAINED, TRAINING
+from simgui.training_data.settings import Examples
 
 pytestmark = pytest.mark.filterwarnings("ignore::simgui.Caution")
 RANDOM = np.random.default_rng(0)
@@ -54,7 +55,7 @@ def file(tmp_path):
 def test_usual_roles(file, header, line, inputs, outputs):
     sim = simgui.Simulation()
     simgui.use_table(sim, file(header, line))
-    data = TableData(sim.model.training)
+    data = TableData(sim.model[TRAINING])
     assert (data.input_names, data.output_names) == (inputs, outputs)
 
 
@@ -84,7 +85,7 @@ def test_types_and_roles_can_be_overruled_and_are_saved(file, tmp_path):
         )
     sim.save(tmp_path / "t.net")
     again = simgui.load(tmp_path / "t.net")
-    assert again.model.training.dataset().columns == data.columns
+    assert again.model[TRAINING].dataset().columns == data.columns
     assert simgui.build_network(again).size == 1 and len(again["inputs"].neurons) == 2
     assert str(simgui.train(again, steps=1)).endswith("1 row with missing values left out")
 
@@ -203,7 +204,7 @@ def test_a_file_without_the_record_claims_nothing(tmp_path):
     path.write_text(re.sub(r"(?m)^seen = ('+|\"+)[^'\"]*\1\n", "", path.read_text()))
     simgui.load(path).save(path)
     sim = simgui.load(path)
-    assert sim.model.trained.score.on == simgui.train(sim, steps=1).on == "rows that it may have learned from"
+    assert sim.model[TRAINED].score.on == simgui.train(sim, steps=1).on == "rows that it may have learned from"
     with pytest.warns(UserWarning, match="2 of 2 runs failed.*train it again"):
         simgui.sweep(sim, seeds=2, steps=0, measures=["accuracy"], workers=1)
     training.start_afresh(sim)

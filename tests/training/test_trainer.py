@@ -5,7 +5,8 @@ import simgui
 from simgui import SimguiError, rules, training
 from simgui.errors import Diverged
 from simgui.formats.native import network_text, parse
-from simgui.model.training import REFERENCE
+from simgui.training_data.parts import TRAINING
+from simgui.training_data.settings import REFERENCE
 
 CORNERS = [[0, 0], [0, 1], [1, 0], [1, 1]]
 
@@ -178,7 +179,7 @@ def test_a_csv_file_gives_a_table_that_is_saved(text, tmp_path):
     (tmp_path / "table.csv").write_bytes(text.encode())
     sim = simgui.Simulation()
     simgui.use_table(sim, tmp_path / "table.csv", held_out=0.4, recipe=REFERENCE)
-    settings = parse(network_text(sim.model)).model.training
+    settings = parse(network_text(sim.model)).model[TRAINING]
     assert (settings.held_out, settings.recipe, settings.table.names) == (0.4, REFERENCE, ("size",))
     assert (settings.table.values.tolist(), settings.table.labels) == ([[0.1], [0.9], [0.2]], ("small", "big", "small"))
 

@@ -3,12 +3,13 @@
 import numpy as np
 
 from simgui.engine.records import Records, parameters, records
+from simgui.environments.smell.parts import CREATURES, OBJECTS, WORLD
 from simgui.model import Model
 from simgui.model.columns import Floats, distinct
 from simgui.model.table import Table
 from simgui.model.world import COLOURS, Range
 
-OBJECTS, CREATURES = 0, 1
+OF_OBJECTS, OF_CREATURES = 0, 1
 """Their places in what `bodies_of` gives."""
 NOWHERE = -1
 """In place of a creature's row."""
@@ -25,7 +26,7 @@ def gone(table: Table) -> Floats:
 
 def bodies_of(model: Model) -> tuple[Bodies, Bodies]:
     """Rows are put oldest first, so that sums and turns don't depend on the order of past edits."""
-    world = model.world
+    world = model[WORLD]
     usual = Range(near=world.near, far=world.far, shape=world.shape)
 
     def bodies(table: Table, kind: str) -> Bodies:
@@ -40,14 +41,14 @@ def bodies_of(model: Model) -> tuple[Bodies, Bodies]:
         fixed |= dict(zip(("red", "green", "blue"), levels.T, strict=True))
         return records(**fixed, radius=table["radius"], solid=table["solid"] * 1), table["x"], table["y"], gone(table)
 
-    return bodies(model.objects, "kind"), bodies(model.creatures, "look")
+    return bodies(model[OBJECTS], "kind"), bodies(model[CREATURES], "look")
 
 
 def bodies_key(model: Model) -> object:
     """Changes with all but the live columns, which kernels read in place."""
-    return model.objects.structure, model.creatures.structure, model.world
+    return model[OBJECTS].structure, model[CREATURES].structure, model[WORLD]
 
 
 def creature_rows(model: Model) -> dict[str, int]:
     """By each name that a sensor or motor may give. Creatures must have been put in order."""
-    return {name: row for row, name in enumerate(model.creatures["name"])} | {"": 0}
+    return {name: row for row, name in enumerate(model[CREATURES]["name"])} | {"": 0}

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from simgui.environments.smell.bodies import CREATURES, NOWHERE, OBJECTS
+from simgui.environments.smell.bodies import NOWHERE, OF_CREATURES, OF_OBJECTS
 from simgui.environments.smell.neighbours import END, BodyIndex, WallIndex, cells_near
 from simgui.model.world import WALL_RADIUS
 from simgui.rules.base import clip
@@ -87,12 +87,12 @@ def _at_table(table: int, own: int, mover: Mover, body: Any, index: BodyIndex, f
 
 def at_bodies(creature: int, mover: Mover, bodies: Any, index: BodyIndex, first: Contact) -> tuple[Contact, int, int]:
     """Also returns the table and the row of what a creature meets first, unless that is `NOWHERE`."""
-    first, row = _at_table(OBJECTS, NOWHERE, mover, bodies[0], index, first)
+    first, row = _at_table(OF_OBJECTS, NOWHERE, mover, bodies[0], index, first)
     if len(bodies[1][1]) > 1:
-        first, other = _at_table(CREATURES, creature, mover, bodies[1], index, first)
+        first, other = _at_table(OF_CREATURES, creature, mover, bodies[1], index, first)
         if other != NOWHERE:
-            return first, CREATURES, other
-    return first, OBJECTS, row
+            return first, OF_CREATURES, other
+    return first, OF_OBJECTS, row
 
 
 def at_edges(x: float, y: float, east: float, south: float, world: Any, first: Contact) -> Contact:
@@ -115,7 +115,7 @@ def within(x: float, y: float, world: Any) -> tuple[float, float]:
 def travel(creature: int, heading: float, distance: float, scene: Any) -> tuple[float, float, bool, float]:
     """Where a creature's move ends, whether it bumps into something, and in which direction that lies."""
     bodies, index, walls, worlds = scene
-    (own, xs, ys, _), world = bodies[CREATURES], worlds[0]
+    (own, xs, ys, _), world = bodies[OF_CREATURES], worlds[0]
     x, y, radius, solid = xs[creature], ys[creature], own[creature].radius, own[creature].solid
     east, south = direction(heading)
     if distance < 0.0:

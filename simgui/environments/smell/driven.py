@@ -10,7 +10,8 @@ from simgui.engine.context import Context
 from simgui.engine.layout import Layout
 from simgui.engine.program import Program
 from simgui.engine.records import Records, records
-from simgui.environments.smell.bodies import CREATURES
+from simgui.environments.smell.bodies import OF_CREATURES
+from simgui.environments.smell.parts import CREATURES, OBJECTS
 from simgui.environments.smell.placing import random_poses
 from simgui.environments.smell.scene import Scene
 from simgui.model.columns import Floats, Ids
@@ -37,7 +38,7 @@ def _drive(levels: Floats, motors: Ids, clock: Ids, activation: Floats) -> None:
 def _report(
     sensors: Ids, activation: Floats, own: Any, foods: Records, bodies: Any, clock: Ids, results: Floats
 ) -> None:
-    row, count, (heading, reward, eaten), (_, x, y, _) = results[clock[STEP]], len(sensors), own, bodies[CREATURES]
+    row, count, (heading, reward, eaten), (_, x, y, _) = results[clock[STEP]], len(sensors), own, bodies[OF_CREATURES]
     for s in range(count):
         row[s] = activation[sensors[s]]
     over = len(foods) > 0
@@ -94,11 +95,11 @@ class DrivenWorlds:
         model, engine = self._sim.model, self._sim.engine
         context = Context(engine, Layout(model))
         model.environment.lower(context)
-        clock, creatures, activation = context.clock, model.creatures, context.activation
+        clock, creatures, activation = context.clock, model[CREATURES], context.activation
         found = [
-            (table, row) for table, each in enumerate((model.objects, creatures)) for row in each["food"].nonzero()[0]
+            (table, row) for table, each in enumerate((model[OBJECTS], creatures)) for row in each["food"].nonzero()[0]
         ]
-        tables, rows = np.array([each for each in found if each != (CREATURES, 0)], np.int64).reshape(-1, 2).T
+        tables, rows = np.array([each for each in found if each != (OF_CREATURES, 0)], np.int64).reshape(-1, 2).T
         own = creatures["heading"], creatures.state("reward"), creatures["eaten"]
         sensors, motors = (model.neurons.rows(each.ids) for each in (self._sensors, self.motors))
         report = sensors, activation, own, records(table=tables, row=rows), Scene.of(engine).bodies, clock, self.results
@@ -115,7 +116,7 @@ class DrivenWorlds:
 
     @property
     def _tables(self) -> tuple[Any, ...]:
-        return self._sim.model.objects, self._sim.model.creatures, self._sim.model.episode
+        return self._sim.model[OBJECTS], self._sim.model[CREATURES], self._sim.model.episode
 
     def move(self) -> None:
         self._moving.run(0, self._copies)
@@ -132,5 +133,5 @@ class DrivenWorlds:
         model.step = 0
         if seed is not None:
             model.run = model.run.model_copy(update={"seed": seed})
-            model.creatures["x"][:], model.creatures["y"][:], model.creatures["heading"][:] = random_poses(model).T
+            model[CREATURES]["x"][:], model[CREATURES]["y"][:], model[CREATURES]["heading"][:] = random_poses(model).T
         self.observe(copy)

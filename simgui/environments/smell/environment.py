@@ -9,6 +9,7 @@ import numpy as np
 from simgui.engine.context import Context
 from simgui.environments.smell.feeding import leftovers
 from simgui.environments.smell.movement import Motion
+from simgui.environments.smell.parts import CREATURES, OBJECTS
 from simgui.environments.smell.scene import Scene
 from simgui.environments.smell.sensing import Senses
 from simgui.environments.smell.sight import sight_sensors
@@ -29,8 +30,8 @@ class SmellWorld(Environment, title="Smell world"):
 
     def sensors(self, model: Model) -> dict[str, Sensor]:
         """The first creature's whiskers on each channel on which anything else smells, and its eyes and hunger."""
-        others = [model.creatures.value("signature", id_) for id_ in model.creatures.ids[1:].tolist()]
-        smelt = {int(place) + 1 for each in (*model.objects["signature"], *others) for place in np.flatnonzero(each)}
+        others = [model[CREATURES].value("signature", id_) for id_ in model[CREATURES].ids[1:].tolist()]
+        smelt = {int(place) + 1 for each in (*model[OBJECTS]["signature"], *others) for place in np.flatnonzero(each)}
         sensors = [
             Sensor(channel=channel, site=site)
             for channel in sorted(smelt or {1})
@@ -51,7 +52,7 @@ class SmellWorld(Environment, title="Smell world"):
 
     def channel_labels(self, model: Model, word: str, creature: str = "") -> Sequence[str]:
         if word == "smell":
-            stamp = model.objects.stamp("kind", "signature"), model.creatures.stamp("look", "signature")
+            stamp = model[OBJECTS].stamp("kind", "signature"), model[CREATURES].stamp("look", "signature")
             return model.cached("smells", stamp, lambda: _smell_names(model))
         eyes = _of_creature(model, creature, "eyes") if word == "sight" else None
         return [_bearing(eyes.angle(ray)) for ray in range(1, eyes.rays + 1)] if eyes else ()
@@ -84,8 +85,8 @@ def _usual_roles(column: str, creature: str) -> Sequence[Sensor | Motor]:
 
 
 def _of_creature(model: Model, name: str, field: str) -> Any:
-    table, id_ = model.names.get(name, ("", 0)) if name else ("creatures", next(iter(model.creatures.ids), None))
-    return model.creatures.value(field, id_) if table == "creatures" and id_ is not None else None
+    table, id_ = model.names.get(name, ("", 0)) if name else ("creatures", next(iter(model[CREATURES].ids), None))
+    return model[CREATURES].value(field, id_) if table == "creatures" and id_ is not None else None
 
 
 def _bearing(angle: float) -> str:
@@ -96,7 +97,7 @@ def _smell_names(model: Model) -> list[str]:
     """A channel is named after what smells most strongly on it. A thing's lesser channels have no name."""
     strongest: dict[int, tuple[float, str]] = {}
     longest = USUAL_CHANNELS
-    for table, column in ((model.objects, "kind"), (model.creatures, "look")):
+    for table, column in ((model[OBJECTS], "kind"), (model[CREATURES], "look")):
         for kind, signature in dict.fromkeys(zip(*(table.read(each, table.ids) for each in (column, "signature")))):  # noqa: B905
             longest = max(longest, len(signature))
             for channel, level in enumerate(map(abs, signature)):

@@ -6,8 +6,9 @@ import numpy as np
 
 from simgui.engine.context import Context
 from simgui.engine.records import Records, parameters
-from simgui.environments.smell.bodies import CREATURES, NOWHERE, OBJECTS
+from simgui.environments.smell.bodies import NOWHERE, OF_CREATURES, OF_OBJECTS
 from simgui.environments.smell.neighbours import END, BodyIndex, cells_near, refile
+from simgui.environments.smell.parts import CREATURES, OBJECTS
 from simgui.environments.smell.scene import Scene
 from simgui.model import Model
 from simgui.model.columns import Floats, Ids, distinct
@@ -33,7 +34,7 @@ def _touched(table: int, c: int, creatures: Any, body: Any, menu: Any, index: Bo
                 squared = (xs[o] - x) ** 2 + (ys[o] - y) ** 2
                 if squared <= (mouth + grid.radius) ** 2 and squared <= (mouth + things[o].radius) ** 2:
                     f = places[table, o]
-                    if f != NOWHERE and gone[o] == 0.0 and edible[diets[c], f] and (table != CREATURES or o != c):
+                    if f != NOWHERE and gone[o] == 0.0 and edible[diets[c], f] and (table != OF_CREATURES or o != c):
                         found = f if found == NOWHERE else min(f, found)
                 o = nexts[o]
     return found
@@ -55,14 +56,14 @@ def feed(foods: Records, menu: Any, bodies: Any, index: Any, states: Any, tally:
                     gone[row], xs[row], ys[row], moved = 0.0, start_x[row], start_y[row], 1
     if moved and index[1].shape[1] > 1:  # objects have drifted or come back
         refile(bodies, index)
-    away = bodies[CREATURES][3]
+    away = bodies[OF_CREATURES][3]
     for c in range(len(away)):
         reward[c] = 0.0
         if away[c] != 0.0:
             continue
-        f = _touched(OBJECTS, c, bodies[1], bodies[0], menu, index)
+        f = _touched(OF_OBJECTS, c, bodies[1], bodies[0], menu, index)
         if f == NOWHERE and len(away) > 1:
-            f = _touched(CREATURES, c, bodies[1], bodies[1], menu, index)
+            f = _touched(OF_CREATURES, c, bodies[1], bodies[1], menu, index)
         if f != NOWHERE:
             food = foods[f]
             gone, bitten, row = bodies[food.table][3], states[food.table][0], food.row
@@ -83,7 +84,7 @@ def metabolise(creatures: Records, reward: Floats, energy: Floats, period: int, 
 
 
 def lower_metabolism(context: Context) -> None:
-    creatures = context.model.creatures
+    creatures = context.model[CREATURES]
     if len(rows := np.flatnonzero(creatures["metabolism"].astype(bool))):
         own = parameters(Metabolism, list(creatures["metabolism"][rows]), row=rows)
         state = creatures.state("reward"), creatures["energy"]
@@ -92,14 +93,16 @@ def lower_metabolism(context: Context) -> None:
 
 def leftovers(model: Model) -> Any:
     """What `lower_feeding` reads of the state, which an undo or a rewind can bring back."""
-    tables = model.objects, model.creatures
+    tables = model[OBJECTS], model[CREATURES]
     away = [[row for row in table.state("gone").nonzero()[0].tolist() if not table["food"][row]] for table in tables]
-    return away, np.count_nonzero(model.creatures.state("reward")) > 0 and not any(any(each["food"]) for each in tables)
+    return away, np.count_nonzero(model[CREATURES].state("reward")) > 0 and not any(
+        any(each["food"]) for each in tables
+    )
 
 
 def lower_feeding(context: Context, scene: Scene) -> None:
     model = context.model
-    tables, creatures = (model.objects, model.creatures), model.creatures
+    tables, creatures = (model[OBJECTS], model[CREATURES]), model[CREATURES]
     # What has been eaten comes back even if it is food no more, and a last reward fades.
     rows = [np.flatnonzero(table["food"].astype(bool) | (table.state("gone") > 0)) for table in tables]
     reward: Floats = creatures.state("reward")
@@ -108,7 +111,7 @@ def lower_feeding(context: Context, scene: Scene) -> None:
     given = np.concatenate([table["food"][some] for table, some in zip(tables, rows, strict=True)])
     table_of, row_of = np.repeat([0, 1], [len(some) for some in rows]), np.concatenate(rows)
     foods = parameters(Food, [food or Food() for food in given], table=table_of, row=row_of)
-    kinds = np.concatenate((model.objects["kind"][rows[0]], creatures["look"][rows[1]])).astype(str)
+    kinds = np.concatenate((model[OBJECTS]["kind"][rows[0]], creatures["look"][rows[1]])).astype(str)
     diets, diet_of = distinct(creatures["diet"])
     edible = np.array([np.isin(kinds, _kinds_in(diet)) | (not _kinds_in(diet)) for diet in diets]) & given.astype(bool)
     places = np.full((2, max(map(len, tables))), NOWHERE)
@@ -116,7 +119,7 @@ def lower_feeding(context: Context, scene: Scene) -> None:
     menu = places, edible, diet_of.astype(np.int64)
     states = tuple((table.state("bitten"), table["start_x"], table["start_y"]) for table in tables)
     tally = creatures["eaten"], reward, model.episode["reward"], model.episode["total"]
-    timing = model.period, context.clock, int(model.objects["speed"].any())
+    timing = model.period, context.clock, int(model[OBJECTS]["speed"].any())
     context.close.append((feed, (foods, menu, scene.bodies, scene.index, states, tally, timing)))
 
 

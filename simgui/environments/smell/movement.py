@@ -8,10 +8,11 @@ import numpy as np
 
 from simgui.engine.context import Context, Host
 from simgui.engine.records import Records, parameters, records
-from simgui.environments.smell.bodies import CREATURES, OBJECTS, creature_rows
+from simgui.environments.smell.bodies import OF_CREATURES, OF_OBJECTS, creature_rows
 from simgui.environments.smell.collisions import at_edges, at_walls, direction, heading_of, travel, within
 from simgui.environments.smell.feeding import lower_feeding, lower_metabolism
 from simgui.environments.smell.neighbours import follow
+from simgui.environments.smell.parts import CREATURES, OBJECTS, WORLD
 from simgui.environments.smell.scene import Scene, plain
 from simgui.environments.smell.sensing import Senses
 from simgui.environments.wiring import Outputs
@@ -62,7 +63,7 @@ def act(
     """These creatures move, one after another."""
     if period > 1 and (clock[STEP] + 1) % period:
         return
-    gone = scene[0][CREATURES][3]
+    gone = scene[0][OF_CREATURES][3]
     for d in range(len(drivers)):
         driver = drivers[d]
         if held[0] != driver.id + 1 and gone[driver.row] == 0.0:
@@ -101,7 +102,7 @@ def drift(movers: Records, heading: Floats, positions: Any, scene: Any, period: 
     if (clock[STEP] + 1) % period:
         return
     bodies, _, walls, worlds = scene
-    (things, _, _, gone), (x, y), world = bodies[OBJECTS], positions, worlds[0]
+    (things, _, _, gone), (x, y), world = bodies[OF_OBJECTS], positions, worlds[0]
     for m in range(len(movers)):
         o, speed = movers[m].row, movers[m].speed
         if gone[o] == 0.0:
@@ -165,12 +166,12 @@ class Motion:
 
     def pushed(self, creature: int, heading: float, distance: float) -> tuple[float, float, bool, float]:
         """As `travel`, without compiling."""
-        reach = distance + self._scene.bodies[CREATURES][0].radius[creature]
+        reach = distance + self._scene.bodies[OF_CREATURES][0].radius[creature]
         return travel(0, heading, distance, self._scene.around(creature, reach))
 
     def lower(self, context: Context, senses: Senses) -> None:
         """The engine's `held` is 1 more than the id of a creature whose motors rest."""
-        model, objects = self._model, self._model.objects
+        model, objects = self._model, self._model[OBJECTS]
         drivers, moving = self._moves(context) if self._wires and model.run.acts else (records(row=[]), ())
         surveys, afterwards = senses.late_readings(context)
         # One call moves many creatures, but a late sensor reads just before its own creature's turn.
@@ -189,7 +190,7 @@ class Motion:
 
     def _moves(self, context: Context) -> tuple[Records, tuple[Any, ...]]:
         """A record for each creature that has motors, and the other arguments of `act`."""
-        model, creatures, outputs = self._model, self._model.creatures, self._outputs
+        model, creatures, outputs = self._model, self._model[CREATURES], self._outputs
         levels, places = outputs.levels(context)
         rows = sorted(self._wires)
         wires, stops = (
@@ -204,7 +205,7 @@ class Motion:
             stop=stops,
             id=creatures["id"][rows],
             turns_first=creatures["turns_first"][rows] * 1,
-            effort=[own.effort / model.world.increment if own else 0.0 for own in creatures["metabolism"][rows]],
+            effort=[own.effort / model[WORLD].increment if own else 0.0 for own in creatures["metabolism"][rows]],
             starves=[int(bool(own and own.starves)) for own in creatures["metabolism"][rows]],
         )
         pose = creatures["x"], creatures["y"], creatures["heading"]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from simgui.engine.records import Records, records
-from simgui.environments.smell.bodies import CREATURES, Bodies
+from simgui.environments.smell.bodies import OF_CREATURES, Bodies
 from simgui.model.columns import Floats, Ids
 from simgui.model.world import World
 from simgui.rules.operators import operator
@@ -65,7 +65,7 @@ def refile(bodies: Any, index: BodyIndex) -> None:
 
 def follow(index: BodyIndex, creature: int, x: float, y: float, new_x: float, new_y: float) -> None:
     """Move one creature to its new cell."""
-    grid, firsts, nexts = index[0][CREATURES], index[1][CREATURES], index[2][CREATURES]
+    grid, firsts, nexts = index[0][OF_CREATURES], index[1][OF_CREATURES], index[2][OF_CREATURES]
     if len(firsts) == 1:
         return
     old, new = _cell_at(grid, x, y), _cell_at(grid, new_x, new_y)

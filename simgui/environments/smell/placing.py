@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from simgui.environments.smell.parts import CREATURES, OBJECTS, WALLS, WORLD
 from simgui.model import Model
 from simgui.model.columns import Floats
 from simgui.model.world import WALL_RADIUS
@@ -22,8 +23,8 @@ def scatter(sim: Simulation) -> None:
 
 def random_poses(model: Model) -> Floats:
     """The x, y and heading of each creature, oldest first, from the seed. Where they stand now has no bearing on it."""
-    random, size = np.random.default_rng(model.key("start")), np.array([model.world.width, model.world.height])
-    radii, poses = model.creatures.read("radius", model.creatures.ids), np.zeros((len(model.creatures), 3))
+    random, size = np.random.default_rng(model.key("start")), np.array([model[WORLD].width, model[WORLD].height])
+    radii, poses = model[CREATURES].read("radius", model[CREATURES].ids), np.zeros((len(model[CREATURES]), 3))
     for done, radius in enumerate(radii):
         margin = np.minimum(radius, size / 2)
         places = random.uniform(margin, size - margin, (_PLACES_TRIED, 2)) @ np.array([1, 1j])
@@ -38,7 +39,7 @@ def random_poses(model: Model) -> Floats:
 
 def _room(model: Model, places: Any, centres: Any, radii: Floats) -> Floats:
     """How far each place, a complex number, is from the edge of the nearest object, wall or one of these discs."""
-    objects, walls, places = model.objects, model.walls, places[:, np.newaxis]
+    objects, walls, places = model[OBJECTS], model[WALLS], places[:, np.newaxis]
     gaps = [np.abs(places - (objects["x"] + 1j * objects["y"])) - objects["radius"], np.abs(places - centres) - radii]
     starts = walls["x1"] + 1j * walls["y1"]
     spans = walls["x2"] + 1j * walls["y2"] - starts

@@ -8,8 +8,9 @@ import numpy as np
 
 from simgui.engine.context import Context, Host
 from simgui.engine.records import Records, records, spans
-from simgui.environments.smell.bodies import CREATURES, NOWHERE, OBJECTS, creature_rows
+from simgui.environments.smell.bodies import NOWHERE, OF_CREATURES, OF_OBJECTS, creature_rows
 from simgui.environments.smell.neighbours import END, cells_near
+from simgui.environments.smell.parts import CREATURES, OBJECTS, WALLS
 from simgui.environments.smell.scene import Scene
 from simgui.environments.smell.sight import at_rest, look, ray_records
 from simgui.environments.wiring import Inputs
@@ -68,7 +69,7 @@ def survey(sites: Records, scene: Any, signatures: Any, states: Any, timing: Ids
     """Fill a row of `found` for each site: the smell by channel, then `_FELT`."""
     if at_rest(timing, clock):
         return
-    (_, x, y, away), world, (heading, bump, bump_side, reward, energy) = scene[0][CREATURES], scene[3][0], states
+    (_, x, y, away), world, (heading, bump, bump_side, reward, energy) = scene[0][OF_CREATURES], scene[3][0], states
     for s in range(len(sites)):
         site, total = sites[s], found[s]
         creature, felt = site.creature, total[len(total) - len(_FELT) :]
@@ -87,9 +88,9 @@ def survey(sites: Records, scene: Any, signatures: Any, states: Any, timing: Ids
             here_x += site.reach * math.cos(angle)
             here_y -= site.reach * math.sin(angle)
             felt[0] *= abs((bump_side[creature] - site.angle + 180.0) % 360.0 - 180.0) <= _FELT_WITHIN
-        _add_smells(OBJECTS, NOWHERE, here_x, here_y, scene[0][0], scene[1], signatures[0], total)
+        _add_smells(OF_OBJECTS, NOWHERE, here_x, here_y, scene[0][0], scene[1], signatures[0], total)
         if len(x) > 1:
-            _add_smells(CREATURES, creature, here_x, here_y, scene[0][1], scene[1], signatures[1], total)
+            _add_smells(OF_CREATURES, creature, here_x, here_y, scene[0][1], scene[1], signatures[1], total)
 
 
 def placement(probe: Probe, creature: dict[str, Any]) -> tuple[float, float]:
@@ -104,7 +105,7 @@ class Senses:
 
     def __init__(self, model: Model, scene: Scene) -> None:
         self._model, self._scene = model, scene
-        rows, eyes = creature_rows(model), model.creatures["eyes"]
+        rows, eyes = creature_rows(model), model[CREATURES]["eyes"]
 
         def owner(role: Probe) -> int | None:
             row = None if role.senses == "observation" else rows.get(role.creature)
@@ -113,7 +114,7 @@ class Senses:
 
         self.inputs = Inputs(model, owner)
         self._plans: dict[bytes, _Plan] = {}
-        given = model.objects["signature"], model.creatures["signature"]
+        given = model[OBJECTS]["signature"], model[CREATURES]["signature"]
         lengths = (len(signature) for column in given for signature in column)
         self.channels = max(
             USUAL_CHANNELS, *lengths, *(role.channel for role in self.inputs.roles if role.senses == "smell")
@@ -139,7 +140,7 @@ class Senses:
         total = np.zeros((len(points), self.channels))
         for table, (things, x, y, gone) in enumerate(self._scene.bodies):
             things = np.asarray(things)
-            smelt = (gone == 0) & (np.arange(len(gone)) != (without if table == CREATURES else NOWHERE))
+            smelt = (gone == 0) & (np.arange(len(gone)) != (without if table == OF_CREATURES else NOWHERE))
             for shape in set(things["shape"][smelt].tolist()):
                 rows = np.flatnonzero(smelt & (things["shape"] == shape))
                 ranges = [things[name][rows] for name in ("near", "far", "peak", "steepness")]
@@ -168,12 +169,12 @@ class Senses:
         self, context: Context, chosen: Column, into: Floats, *, by_creature: bool
     ) -> tuple[dict[int, list[Call]], Call]:
         """By their first creature, the calls that serve the chosen sensors, and the call that reads what they find."""
-        model, creatures, inputs = self._model, self._model.creatures, self.inputs
+        model, creatures, inputs = self._model, self._model[CREATURES], self.inputs
         if (key := chosen.tobytes()) not in self._plans:
             self._plans[key] = self._plan(chosen)
         sites, rays, spots = self._plans[key]
         found, timing = np.zeros((len(sites) + len(rays), self.channels + len(_FELT))), np.array([model.period, 0])
-        work = len(found) * (len(model.objects) + len(creatures) + len(model.walls) * bool(len(rays))) + 1
+        work = len(found) * (len(model[OBJECTS]) + len(creatures) + len(model[WALLS]) * bool(len(rays))) + 1
         context.fillers.append((lambda first_step, _: timing.put(1, first_step), max(1, _CHUNK_WORK // work)))
         states = creatures["heading"], *map(creatures.state, ("bump", "bump_side", "reward")), creatures["energy"]
         calls: dict[int, list[Call]] = {}
@@ -187,7 +188,7 @@ class Senses:
         return calls, inputs.reading(context, chosen, spots, found, into)
 
     def _plan(self, chosen: Column) -> _Plan:
-        creatures, inputs = self._model.creatures, self.inputs
+        creatures, inputs = self._model[CREATURES], self.inputs
         used = np.unique(inputs.role_of[chosen[inputs.places]]).tolist()
         wanted = {each: (int(inputs.owners[each]), inputs.roles[each]) for each in used}
         owners = {row: creatures.record(creatures["id"][row]) for row in {row for row, _ in wanted.values()}}

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from simgui.engine.records import Records, records
-from simgui.environments.smell.bodies import CREATURES, NOWHERE
+from simgui.environments.smell.bodies import NOWHERE, OF_CREATURES
 from simgui.environments.smell.collisions import at_bodies, at_edges, at_walls, direction
 from simgui.environments.smell.scene import Scene
 from simgui.model.columns import Floats, Ids
@@ -23,7 +23,7 @@ def at_rest(timing: Ids, clock: Ids) -> bool:
 def _cast(creature: int, heading: float, reach: float, scene: Any) -> tuple[float, float, float, float, float]:
     """The values of `SEEN` for one ray from a creature's centre."""
     bodies, index, walls, worlds = scene
-    (_, xs, ys, away), (east, south) = bodies[CREATURES], direction(heading)
+    (_, xs, ys, away), (east, south) = bodies[OF_CREATURES], direction(heading)
     if away[creature] != 0.0:
         return 0.0, 1.0, 0.0, 0.0, 0.0
     x, y = xs[creature], ys[creature]

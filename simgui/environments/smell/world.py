@@ -8,10 +8,12 @@ import numpy as np
 
 from simgui import formats
 from simgui.editing import paths
+from simgui.editing.copying import replaced
 from simgui.editing.handles import Settings
 from simgui.editing.levels import as_point, as_points
 from simgui.environments.smell.bodies import NOWHERE, gone
 from simgui.environments.smell.creatures import Creature, Creatures, Wall, Walls, WorldObject, WorldObjects
+from simgui.environments.smell.parts import CREATURES, OBJECTS, WALLS, WORLD
 from simgui.environments.smell.sensing import Senses
 from simgui.errors import FileError
 from simgui.formats import disk, native
@@ -20,6 +22,8 @@ from simgui.model.columns import Columns, Floats, Ids, objects
 from simgui.model.edits import Assign, Delete, Insert, Update, insertion
 from simgui.model.environment import DEFAULT_KIND
 from simgui.model.network import NOBODY
+from simgui.model.parts import TablePart, declared
+from simgui.model.sections import Section
 from simgui.model.world import LOOKS, SIGNATURES
 
 if TYPE_CHECKING:
@@ -37,22 +41,22 @@ class World(Settings):
     @property
     def objects(self) -> WorldObjects:
         """All of them, oldest first."""
-        return WorldObjects(self.sim, self.sim.model.objects.ids)
+        return WorldObjects(self.sim, self.sim.model[OBJECTS].ids)
 
     @property
     def walls(self) -> Walls:
         """All of them, oldest first."""
-        return Walls(self.sim, self.sim.model.walls.ids)
+        return Walls(self.sim, self.sim.model[WALLS].ids)
 
     @property
     def creatures(self) -> Creatures:
         """All of them, oldest first."""
-        return Creatures(self.sim, self.sim.model.creatures.ids)
+        return Creatures(self.sim, self.sim.model[CREATURES].ids)
 
     @property
     def creature(self) -> Creature:
         """The first."""
-        return Creature(self.sim, self.sim.model.creatures.ids[0])
+        return Creature(self.sim, self.sim.model[CREATURES].ids[0])
 
     def add_object(self, kind: str, at: Any, signature: Sequence[float] | None = None, **fields: Any) -> WorldObject:
         """Without a signature it gets the usual one of its kind. `fields` may set range, food, speed and the rest."""
@@ -74,26 +78,26 @@ class World(Settings):
             name = look if look and look not in model.names else next(model.free_names(look, 2))
         values = {"name": name, "look": look, "x": x, "y": y, "signature": LOOKS.get(look, ())}
         with self.sim.edit("Add creature"):
-            if len(model.creatures) == 1 and not self.creature.signature:
+            if len(model[CREATURES]) == 1 and not self.creature.signature:
                 self.creature.signature = LOOKS.get(self.creature.look, ())
             return Creature(self.sim, self._add("creatures", values | fields))
 
     def roomiest_place(self) -> Floats:
         """A place far from all objects and creatures."""
         model, shares = self.sim.model, np.linspace(0.15, 0.85, 15)
-        places = np.stack(np.meshgrid(shares * model.world.width, shares * model.world.height), -1).reshape(-1, 2)
-        taken = np.concatenate([np.column_stack((each["x"], each["y"])) for each in (model.objects, model.creatures)])
+        places = np.stack(np.meshgrid(shares * model[WORLD].width, shares * model[WORLD].height), -1).reshape(-1, 2)
+        taken = np.concatenate([np.column_stack((each["x"], each["y"])) for each in (model[OBJECTS], model[CREATURES])])
         return places[np.linalg.norm(places[:, None] - taken, axis=2).min(axis=1).argmax()].round()
 
     def smell_at(self, points: Any, without: Any = None) -> Floats:
         """A row of channels for each (x, y). `without` is a creature whose own smell is left out."""
-        senses, creatures = Senses.of(self.sim.engine), self.sim.model.creatures
+        senses, creatures = Senses.of(self.sim.engine), self.sim.model[CREATURES]
         row = NOWHERE if without is None else creatures.rows(Creatures.of(self.sim, without).ids)[0]
         return senses.at(as_points(points), row)
 
     def nearest_objects(self) -> tuple[Ids, Floats]:
         """For each creature, the id of the nearest object that is there and its distance; -1 and inf for none."""
-        things, creatures = self.sim.model.objects, self.creatures
+        things, creatures = self.sim.model[OBJECTS], self.creatures
         ids = things.ids[gone(things)[things.rows(things.ids)] == 0]
         gaps = np.hypot(*(things.read(axis, ids) - creatures.column(axis)[:, None] for axis in "xy"))
         gaps = np.column_stack((gaps, np.full(len(creatures), np.inf)))
@@ -118,16 +122,31 @@ class World(Settings):
     def replace_with(self, other: Model) -> None:
         model, apply = self.sim.model, self.sim.history.apply
         with self.sim.edit("Open world"):
-            apply("", Assign("world", other.world), Assign("world_notes", other.world_notes))
-            for name in ("objects", "walls"):
-                table, ids = model.tables[name], other.tables[name].ids
-                apply("", Delete(name, table.ids))
-                apply("", Insert(name, self._rows_of(other, name, ids) | {"id": table.fresh_ids(len(ids))}))
+            unread = [each for each in model.unread if each.within != "world"]
+            unread += [each for each in other.unread if each.within == "world"]
+            apply("", Assign("world_notes", other.world_notes), Assign("unread", tuple(unread)))
+            apply("", *(each.assign(other[each]) for each in declared(Section, model) if each.in_world))
+            self._replace_tables(other)
             self._adopt_creatures(other)
             if len(other.episode):
                 apply("", Update("episode", model.episode.ids, self._rows_of(other, "episode", other.episode.ids)))
             else:
                 self.sim.environment = DEFAULT_KIND
+
+    def _replace_tables(self, other: Model) -> None:
+        """Those of the world, but for the creatures. References among them follow the rows to their new ids."""
+        model, fresh = self.sim.model, dict[str, Ids]()
+        for part in declared(TablePart, model):
+            if part.in_world and part is not CREATURES:
+                table, ids = model[part], other[part].ids
+                self.sim.history.apply("", Delete(part.name, table.ids))
+                rows = self._rows_of(other, part.name, ids) | {
+                    "id": fresh.setdefault(part.name, table.fresh_ids(len(ids)))
+                }
+                for column, referred in table.references.items():
+                    new = fresh.get(referred, np.zeros(0, np.int64))
+                    rows[column] = replaced(rows[column], other.tables[referred].ids[: len(new)], new)
+                self.sim.history.apply("", Insert(part.name, rows))
 
     def _adopt_creatures(self, other: Model) -> None:
         """Ours keep their ids and names, so that wiring, handles and recorders stay valid.
@@ -135,7 +154,7 @@ class World(Settings):
         They take on those of the same name, and the rest in order. One left over goes, unless it has neurons.
         """
         model, apply = self.sim.model, self.sim.history.apply
-        ours, theirs = ({m.creatures.value("name", id_): id_ for id_ in m.creatures.ids} for m in (model, other))
+        ours, theirs = ({m[CREATURES].value("name", id_): id_ for id_ in m[CREATURES].ids} for m in (model, other))
         spare = [id_ for name, id_ in ours.items() if name not in theirs]
         for name, id_ in theirs.items():
             row = self._rows_of(other, "creatures", np.array([id_]))
@@ -144,7 +163,7 @@ class World(Settings):
                 apply("", Update("creatures", np.array([ours[name] if name in ours else spare.pop(0)]), row))
             else:
                 row["name"] = objects([next(model.free_names(name, 2)) if name in model.names else name])
-                apply("", Insert("creatures", row | {"id": model.creatures.fresh_ids(1)}))
+                apply("", Insert("creatures", row | {"id": model[CREATURES].fresh_ids(1)}))
         for creature in Creatures(self.sim, spare if theirs else []):
             if not len(creature.neurons):
                 creature.delete()
@@ -159,6 +178,10 @@ class World(Settings):
         edit = insertion(self.sim.model, table, 1, values)
         self.sim.history.apply(f"Add {self.sim.model.tables[table].noun}", edit)
         return edit.rows["id"]
+
+
+paths.settings["world"] = World
+paths.hints.append(lambda model: model[OBJECTS]["kind"])
 
 
 @paths.finders.append

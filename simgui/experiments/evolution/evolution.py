@@ -13,13 +13,13 @@ from simgui.experiments.evolution.cma import CmaSearch
 from simgui.experiments.evolution.fitness import Fitness, usual_fitness
 from simgui.experiments.evolution.genes import genes_of
 from simgui.experiments.evolution.neat import NeatSearch
+from simgui.experiments.evolution.saving import LINEAGE
 from simgui.experiments.evolution.scoring import Scorer
+from simgui.experiments.evolution.settings import MAX_KEPT, Lineage, Score, Settings, is_formula
 from simgui.experiments.evolution.trials import Trials
 from simgui.experiments.runs import snapshot_of, unpacked
 from simgui.formats import native
-from simgui.formats.evolution import LINEAGE
 from simgui.model.columns import Floats
-from simgui.model.evolution import MAX_KEPT, Lineage, Score, Settings, is_formula
 from simgui.progress import followed, report
 from simgui.simulation import Simulation
 from simgui.simulation.charts import Axis, Chart, Line
@@ -302,7 +302,7 @@ class Evolution:
     @classmethod
     def kept_in(cls, sim: Simulation) -> Evolution | None:
         """The one that is saved with the simulation."""
-        if (lineage := LINEAGE.of(sim.model)) is None:
+        if (lineage := sim.model[LINEAGE]) is None:
             return None
         evolution = cls.__new__(cls)
         evolution._begin(lineage.settings, sim.files.title)

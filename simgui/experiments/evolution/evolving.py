@@ -5,14 +5,13 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from simgui.editing import paths
-from simgui.editing.handles import Rows, title_of
+from simgui.editing.handles import Rows
 from simgui.editing.handles import Settings as SettingsHandle
 from simgui.errors import Caution, InvalidValue
 from simgui.experiments.evolution.evolution import Evolution
-from simgui.formats.evolution import SETTINGS
+from simgui.experiments.evolution.saving import SETTINGS
+from simgui.experiments.plans import Parameter
 from simgui.model.environment import DEFAULT_KIND
-from simgui.model.evolution import Settings
-from simgui.model.sweep import Parameter
 from simgui.simulation import Simulation
 
 Varied = str | Rows | Sequence[str | Rows] | Mapping[str, Any]
@@ -64,7 +63,7 @@ def evolve(
         if "steps" in settings:
             raise InvalidValue("", "give either steps or seconds")
         settings["steps"] = max(1, sim.steps_in(seconds))
-    evolution = Evolution(sim, SETTINGS.of(sim.model).replace(**settings))
+    evolution = Evolution(sim, sim.model[SETTINGS].replace(**settings))
     try:
         evolution.run(workers=workers, scheduler=scheduler, progress=progress)
     except KeyboardInterrupt:
@@ -79,20 +78,12 @@ def evolve(
 
 
 class _Saved(SettingsHandle):
-    @property
-    def spec(self) -> Settings:
-        return SETTINGS.of(self.sim.model)
-
     def unused(self) -> set[str]:
         smells = self.sim.environment.kind == DEFAULT_KIND
         alone = not smells or len(self.sim.world.creatures) == 1
         return ({"creature"} if alone and not self.spec.creature else set()) | {
             "episodes" if smells else "random_start"
         }
-
-    def set(self, **changes: Any) -> None:
-        if (spec := self.spec.replace(**changes)) != self.spec:
-            self.sim.history.apply(title_of(changes), SETTINGS.assign(spec))
 
 
 def settings_of(sim: Simulation) -> SettingsHandle:

@@ -6,8 +6,8 @@ import numpy as np
 
 from simgui import expressions, measures
 from simgui.errors import InvalidValue
+from simgui.experiments.evolution.settings import PATH, is_formula
 from simgui.model.columns import Floats
-from simgui.model.evolution import PATH, is_formula
 from simgui.simulation import Simulation
 
 

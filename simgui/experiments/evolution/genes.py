@@ -12,10 +12,10 @@ from simgui.editing.links import Links
 from simgui.editing.neurons import Neurons
 from simgui.editing.projections import Projections
 from simgui.errors import InvalidValue, suggest
+from simgui.experiments.plans import Parameter
 from simgui.experiments.values import is_number, values_of
 from simgui.measures import shortened
 from simgui.model.columns import Column, Floats, Ids, mapped
-from simgui.model.sweep import Parameter
 from simgui.model.wiring import Motor, Sensor
 from simgui.rules import RateRule
 from simgui.simulation import Simulation

@@ -8,6 +8,7 @@ import numpy as np
 
 from simgui.environments.compiled import CompiledEnvironment
 from simgui.environments.pictures import Colour, Disc, Line, Shape, Sprite
+from simgui.environments.smell.parts import CREATURES, WORLD
 from simgui.errors import Diverged, InvalidValue
 from simgui.experiments.evolution.evolution import Evolution
 from simgui.model.columns import Floats
@@ -40,7 +41,7 @@ class Ghosts:
 
     def _ghost(self, genome: Floats, seed: int, *, champion: bool) -> Iterator[Shape]:
         colour: Colour = "positive" if champion else "muted"
-        opacity, world = 0.9 if champion else 0.3, self._sim.model.world
+        opacity, world = 0.9 if champion else 0.3, self._sim.model[WORLD]
         unit = min(world.width, world.height) / 200 if self._smells else 0.05
         for path in self._run(genome, seed).swapaxes(0, 1):
             wraps = (np.abs(np.diff(path, axis=0)) > (world.width / 2, world.height / 2)).any(axis=1) & self._smells
@@ -68,7 +69,7 @@ class Ghosts:
     def _places(self) -> Floats:
         if not self._smells:
             return np.reshape([(each.x, each.y) for each in self._actors() if isinstance(each, Sprite)], (-1, 2))
-        creatures, name = self._sim.model.creatures, self.evolution.settings.creature
+        creatures, name = self._sim.model[CREATURES], self.evolution.settings.creature
         rows = creatures["name"] == name if name else slice(_MOST_CREATURES)
         return np.array((creatures["x"][rows], creatures["y"][rows])).T
 

@@ -16,9 +16,9 @@ from simgui.editing.weights import scale_of
 from simgui.errors import InvalidValue
 from simgui.experiments.evolution.fitness import Fitness
 from simgui.experiments.evolution.genes import Genes, brain_of, takes_input, weight_scale
+from simgui.experiments.evolution.settings import MAX_GENES, Settings
 from simgui.model.columns import Column, Floats, Ids, mapped, objects
 from simgui.model.edits import insertion
-from simgui.model.evolution import MAX_GENES, Settings
 from simgui.model.network import NEURON_SPACING
 from simgui.simulation import Simulation
 

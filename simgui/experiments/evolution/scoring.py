@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from simgui.errors import SimguiError
+from simgui.experiments.evolution.settings import Settings
 from simgui.experiments.evolution.trials import Batch, Scores, Trials
 from simgui.experiments.workers import Workers
 from simgui.model.columns import Floats
-from simgui.model.evolution import Settings
 from simgui.tasks import BackgroundTask
 
 _WORTH_SENDING, _WORTH_STARTING = 0.02, 5.0

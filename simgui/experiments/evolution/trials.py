@@ -12,13 +12,13 @@ from simgui.errors import Diverged, InvalidValue
 from simgui.experiments.evolution.fitness import Fitness
 from simgui.experiments.evolution.genes import Genes, genes_of
 from simgui.experiments.evolution.growth import Growth
+from simgui.experiments.evolution.settings import MAX_GENES, Settings
+from simgui.experiments.plans import Sweep
 from simgui.experiments.rollouts import Outcome, Rollout, RolloutRunner
 from simgui.experiments.runs import unpacked
 from simgui.model import Model
 from simgui.model.columns import Floats
 from simgui.model.environment import DEFAULT_KIND
-from simgui.model.evolution import MAX_GENES, Settings
-from simgui.model.sweep import Sweep
 from simgui.progress import report
 from simgui.simulation import Simulation
 

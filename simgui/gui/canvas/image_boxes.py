@@ -9,8 +9,9 @@ from PySide6.QtCore import QPointF, QRectF
 from simgui.gui.canvas.boxes import HEAD, PAD, Box
 from simgui.model import Model
 from simgui.model.columns import Floats
-from simgui.model.samples import Images
 from simgui.rules.spatial import Convolutional, SpatialLayer
+from simgui.training_data.parts import TRAINING
+from simgui.training_data.samples import Images
 
 _GAP, _NARROWEST = 4.0, 130.0
 _PAD_SIDE, _MAPS_SIDE, _POOLED_SIDE = 200.0, 160.0, 120.0
@@ -88,7 +89,7 @@ class Pad(ImageBox):
 
 
 def box_for(model: Model, id_: int, group: dict[str, Any]) -> Box:
-    role, members, images = group["role"], model.members(id_), model.training.samples
+    role, members, images = group["role"], model.members(id_), model[TRAINING].samples
     if isinstance(role, SpatialLayer) and len(members) == role.fixed_size():
         if isinstance(role, Convolutional):
             return ImageBox(model, id_, group, role.output_shape, _MAPS_SIDE, role.kernels)

@@ -14,7 +14,7 @@ from simgui.gui.drawing import theme
 from simgui.gui.drawing.painting import pen
 from simgui.gui.shell.panel import Gesture
 from simgui.model.columns import Column, Floats
-from simgui.model.samples import Images
+from simgui.training_data.samples import Images
 
 if TYPE_CHECKING:
     from simgui.gui.canvas.view import Canvas

@@ -14,6 +14,7 @@ from simgui.model import Model
 from simgui.model.columns import Column, Floats, Ids, mapped
 from simgui.model.network import NOBODY
 from simgui.model.table import Table
+from simgui.training_data.parts import TRAINING
 
 _LANE = 0.5
 _DETOURS = (0, 0.55, -0.55, 0.95, -0.95)
@@ -73,7 +74,7 @@ class Scene:
     def key(model: Model) -> Any:
         return (
             model.neurons.stamp("x", "y", "group", "label", "motor", "clamped"),
-            model.training.samples,
+            model[TRAINING].samples,
             model.groups.stamp(*model.groups.fields),
             model.texts.stamp(*model.texts.fields),
             model.projections.stamp(),

@@ -7,6 +7,7 @@ from PySide6.QtGui import QCursor
 
 from simgui.editing.handles import Rows
 from simgui.editing.neurons import Neurons
+from simgui.environments.smell.parts import CREATURES
 from simgui.environments.smell.world import Creatures, WorldObjects
 from simgui.gui.commands import environments
 from simgui.gui.forms import Draft, FormDialog
@@ -42,7 +43,7 @@ def _toggle_edible(window: Window) -> None:
 
 
 def _rewirable(window: Window) -> bool:
-    if len(window.sim.model.creatures) == 1:
+    if len(window.sim.model[CREATURES]) == 1:
         return False
     return any(_wired(window, column) for column in _ROLES)
 

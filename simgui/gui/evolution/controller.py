@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QEvent, QObject, QTimer, Signal
 
 from simgui.errors import SimguiError
-from simgui.formats.evolution import LINEAGE, SETTINGS
+from simgui.experiments.evolution.saving import LINEAGE, SETTINGS
+from simgui.experiments.evolution.settings import Lineage
 from simgui.gui.evolution.ghosts import GhostOverlay
 from simgui.gui.shell.jobs import Job
 from simgui.gui.shell.lazy_dock import LazyDock
 from simgui.gui.shell.waiting import undisturbed
-from simgui.model.evolution import Lineage
 from simgui.progress import Cancelled, followed
 from simgui.tasks import Progress
 lazy from simgui.experiments.evolution import Evolution
@@ -62,7 +62,7 @@ class EvolutionController(QObject):
         sim = self._window.sim
         if self._finish_typing():
             try:
-                begin = partial(Evolution, sim, SETTINGS.of(sim.model))
+                begin = partial(Evolution, sim, sim.model[SETTINGS])
                 self.evolution, self.shown = undisturbed(self._window, "Copying the network…", begin), None
             except SimguiError as error:
                 self.problem = str(error)
@@ -72,7 +72,7 @@ class EvolutionController(QObject):
 
     def resume(self) -> None:
         if self._finish_typing() and self.evolution:
-            settings = SETTINGS.of(self._window.sim.model)
+            settings = self._window.sim.model[SETTINGS]
             self.evolution.aim_at(settings.goal, settings.evaluations)
             self._breed(self.evolution)
 
@@ -165,18 +165,18 @@ class EvolutionController(QObject):
             except SimguiError as error:
                 self.problem = f"{error}; Play best opens it in a window of its own"
             sim.history.apply("", LINEAGE.assign(evolution.lineage()))
-        self._kept, self.busy, self.scoring = LINEAGE.of(sim.model), False, False
+        self._kept, self.busy, self.scoring = sim.model[LINEAGE], False, False
         self.changed.emit()
 
     def _follow_edits(self) -> None:
         """Undo and opening a file bring other generations."""
-        if LINEAGE.of(self._window.sim.model) is not self._kept and not self.busy:
+        if self._window.sim.model[LINEAGE] is not self._kept and not self.busy:
             self.problem = ""
             self._take_kept()
 
     def _take_kept(self) -> None:
         sim, self.shown = self._window.sim, None
-        self._kept, self.evolution = LINEAGE.of(sim.model), None
+        self._kept, self.evolution = sim.model[LINEAGE], None
         if self._kept:
             self.evolution = Evolution.kept_in(sim)
             self.shown = self._kept.score.generation if self._kept.score else self.generations - 1
@@ -195,5 +195,5 @@ class EvolutionController(QObject):
         QTimer.singleShot(0, self, self._show_if_saved)  # once the file's plots have their places
 
     def _show_if_saved(self) -> None:
-        if SETTINGS.of(self._window.sim.model) != SETTINGS.default or self.evolution:
+        if self._window.sim.model[SETTINGS] != SETTINGS.default or self.evolution:
             self.dock.show()

@@ -12,12 +12,12 @@ from simgui.errors import SimguiError
 from simgui.experiments.evolution import settings_of
 from simgui.experiments.evolution.fitness import Fitness, usual_fitness, with_term
 from simgui.experiments.evolution.genes import each_its_own, genes_of
+from simgui.experiments.evolution.settings import MAX_VARIED, is_formula
+from simgui.experiments.plans import Parameter
 from simgui.gui.forms.editors import MIXED, TextField, capitalised
 from simgui.gui.shell.session import Session
 from simgui.gui.sweeps.vary import VaryList, list_measures, menu_button, submenu
 from simgui.gui.widgets import having, label
-from simgui.model.evolution import MAX_VARIED, is_formula
-from simgui.model.sweep import Parameter
 
 _FITNESS_HELP = "A measure, or a formula of measures such as: eaten - 0.01 * distance:cat"
 

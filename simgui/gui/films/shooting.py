@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from PySide6.QtGui import QImage
 
+from simgui.environments.smell.parts import OBJECTS
 from simgui.errors import InvalidValue
 from simgui.gui.canvas import Canvas
 from simgui.gui.drawing.figure_style import FigureStyle
@@ -87,10 +88,10 @@ class Shooting:
 def _in_use(sim: Simulation) -> Sequence[str]:
     wired = any(sim.neurons.filled(column).any() for column in ("sensor", "motor"))
     used = {
-        "network": len(sim.model.neurons) or not len(sim.model.objects),
+        "network": len(sim.model.neurons) or not len(sim.model[OBJECTS]),
         "world": wired
         or sim.environment.kind != DEFAULT_KIND
-        or (len(sim.model.objects) and not len(sim.model.neurons)),
+        or (len(sim.model[OBJECTS]) and not len(sim.model.neurons)),
         "gauge": sim.gauge.on,
         "plots": len(sim.plots),
     }

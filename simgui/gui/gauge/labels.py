@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QPainter
 
+from simgui.gauge.dots import Dots
 from simgui.gauge.labels import FIXED_POINT, PICTURE, WORD, pixels_of
 from simgui.gui.drawing import theme
 from simgui.gui.drawing.painting import pen
@@ -13,7 +14,6 @@ from simgui.gui.gauge.painting import Ink
 from simgui.gui.plots.colours import heat_colours, picture
 from simgui.gui.plots.legend import draw_mark
 from simgui.model.columns import Floats, Ids
-from simgui.model.gauge import Dots
 
 _MARKS = {"stable": "dot", "saddle": "cross", "unstable": "ring"}
 _MOST_TRIED, _MOST_MARKED = 300, 2000

@@ -5,9 +5,9 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from simgui.gauge import Projector, compile_kernels, compiled, is_finished
+from simgui.gauge.dots import Layout
 from simgui.gui.shell.jobs import Job
 from simgui.gui.shell.session import Session
-from simgui.model.gauge import Layout
 
 _SECONDS = 0.1
 

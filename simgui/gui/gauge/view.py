@@ -8,6 +8,7 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QShowEvent
 
 from simgui.gauge import SAMMON_LIMIT, compile_kernels, compiled
+from simgui.gauge.dots import Dots
 from simgui.gauge.labels import FIXED_POINT, WORD
 from simgui.gui.drawing import theme
 from simgui.gui.drawing.painting import draw_hint, pen
@@ -21,7 +22,6 @@ from simgui.gui.gauge.picture import Picture
 from simgui.gui.shell.panel import Gesture, View
 from simgui.gui.shell.session import Session
 from simgui.model.columns import Floats
-from simgui.model.gauge import Dots
 
 _TOP, _BOTTOM, _SIDE, _CLEARANCE = 44, 22, 12, 14
 _FRAME_MS = 16

@@ -38,7 +38,7 @@ class LabController(QObject):
 
     @property
     def lab(self) -> Lab:
-        return LAB.of(self._session.sim.model)
+        return self._session.sim.model[LAB]
 
     def edit(self) -> None:
         sim = self._session.sim

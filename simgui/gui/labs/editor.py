@@ -50,7 +50,7 @@ class LabEditor(QDialog):
 
     @property
     def lab(self) -> Lab:
-        return LAB.of(self._session.sim.model)
+        return self._session.sim.model[LAB]
 
     def turn_to(self, page: int) -> None:
         self.finish_typing()

@@ -43,7 +43,7 @@ class Part(Handle):
 
     @property
     def spec(self) -> Any:
-        found: Any = LAB.of(self.sim.model)
+        found: Any = self.sim.model[LAB]
         for turn in self._route:
             found = found[turn] if isinstance(turn, int) else getattr(found, turn)
         return found
@@ -56,7 +56,7 @@ class Part(Handle):
         return getattr(self.spec, name)
 
     def set(self, **changes: Any) -> None:
-        set_lab(self.sim, _replaced(LAB.of(self.sim.model), self._route, self.spec.replace(**changes)))
+        set_lab(self.sim, _replaced(self.sim.model[LAB], self._route, self.spec.replace(**changes)))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Part) and other._route == self._route
@@ -171,7 +171,7 @@ class StepPage(QWidget):
 
     @property
     def _step(self) -> Step:
-        return LAB.of(self._window.sim.model).steps[self._place]
+        return self._window.sim.model[LAB].steps[self._place]
 
     def show_step(self, place: int) -> None:
         self._place = place

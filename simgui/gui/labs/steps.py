@@ -91,7 +91,7 @@ class StepsView(QWidget):
 
     @property
     def lab(self) -> Lab:
-        return LAB.of(self._session.sim.model)
+        return self._session.sim.model[LAB]
 
     def start_afresh(self) -> None:
         self._results, self._hinted = {}, set()
@@ -112,9 +112,9 @@ class StepsView(QWidget):
         introduction = f"### {_one_line(lab.title)}\n\n" * bool(lab.title) + markdown_of(model)
         self.text.display(step.text if page else introduction, pictures_of(model))
         self.hint.display(f"**Hint:** {step.hint}", pictures_of(model))
-        self._show_answer(step, WORK.of(model).answer_to(key))
+        self._show_answer(step, model[WORK].answer_to(key))
         self._show_findings(self._result(page - 1) if page else None)
-        _set_text(self.name, WORK.of(model).name)
+        _set_text(self.name, model[WORK].name)
         marks = sum(each.marks for each in ([step] if page else lab.steps) if each.is_marked)
         closing = "" if page else " When you have finished, choose File > Save As and hand in that file."
         self._worth.setText((f"{marks:g} mark{'s' * (marks != 1)}." * bool(marks) + closing).strip())

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from simgui.gui.plots.view import EXPORTS
 from simgui.gui.shell.actions import Action
-from simgui.model.plots import PlotKind
+from simgui.plots.entries import PlotKind
 from simgui.plots.handles import is_offered, offers, suited
 
 if TYPE_CHECKING:

@@ -81,10 +81,10 @@ def _shaping(id_: str, amount: float, icon: str, keys: list[str]) -> Action:
 
 def _showing(what: str, icon: str) -> Action:
     def shown(window: Window) -> bool:
-        return getattr(SHOWN.of(window.sim.model), what)
+        return getattr(window.sim.model[SHOWN], what)
 
     def run(window: Window) -> None:
-        changed = SHOWN.of(window.sim.model).replace(**{what: not shown(window)})
+        changed = window.sim.model[SHOWN].replace(**{what: not shown(window)})
         window.sim.history.apply(f"{'Hide' if shown(window) else 'Show'} {what}", SHOWN.assign(changed))
 
     return Action(

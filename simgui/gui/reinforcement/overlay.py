@@ -20,12 +20,12 @@ _REST = 6
 
 
 def _wanted(sim: Simulation) -> bool:
-    return any(dict(SHOWN.of(sim.model)).values()) and has_values(sim.model)
+    return any(dict(sim.model[SHOWN]).values()) and has_values(sim.model)
 
 
 def _paint(frame: Frame, found: ValueMap) -> None:
     model = frame.sim.model
-    frame.paint(shapes(model.environment, model, found, SHOWN.of(model)))
+    frame.paint(shapes(model.environment, model, found, model[SHOWN]))
 
 
 @overlays.append
@@ -34,7 +34,7 @@ def _paint_at_once(frame: Frame) -> None:
     if not _wanted(sim := frame.sim):
         return
     if not has_places(sim.environment):
-        _write(frame, words(sim.environment, present_values(sim.model), SHOWN.of(sim.model)))
+        _write(frame, words(sim.environment, present_values(sim.model), sim.model[SHOWN]))
     elif frame.exporting:
         _paint(frame, aside(ValueSurvey(sim.model).run))
 

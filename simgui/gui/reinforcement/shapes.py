@@ -10,6 +10,7 @@ from simgui import environments
 from simgui.environments.grid import HEADINGS
 from simgui.environments.pictures import Arrow, Box, Shape, Text
 from simgui.environments.smell.movement import compass_heading
+from simgui.environments.smell.parts import CREATURES
 from simgui.gui.forms.numbers import short_text
 from simgui.model import Model
 from simgui.model.wiring import COMPASS
@@ -89,7 +90,7 @@ def _on_smells(world: environments.SmellWorld, model: Model, found: ValueMap, sh
     if shown.values:
         yield from _tints(found)
     if shown.policy:
-        facing = model.creatures.value("heading", model.creatures.ids[0])
+        facing = model[CREATURES].value("heading", model[CREATURES].ids[0])
         headings = {name: facing + turn for name, turn in _TURNS.items()}
         headings |= {name: compass_heading(place) for place, name in enumerate(COMPASS)}
         ways = {name: np.exp(-1j * math.radians(heading)) for name, heading in headings.items()}

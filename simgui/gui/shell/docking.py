@@ -5,10 +5,13 @@ from typing import TYPE_CHECKING, cast
 from PySide6.QtCore import QEvent, QMargins, QObject, QSize, Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QScrollArea, QVBoxLayout, QWidget
 
+from simgui.environments.smell.parts import CREATURES, OBJECTS, WALLS
+from simgui.gauge.parts import DOTS
 from simgui.gui.shell.maximising import Maximiser
 from simgui.gui.shell.settings import remember_layout, settings
 from simgui.gui.widgets import having
 from simgui.model.environment import DEFAULT_KIND
+from simgui.plots.saving import PLOTS
 
 if TYPE_CHECKING:
     from simgui.gui.shell.window import Window
@@ -138,7 +141,7 @@ class Docking(QObject):
         both = all(self._lies(self.docks[name], _RIGHT) for name in ("world", "gauge"))
         # A world and a gauge that are both in use need the whole height between them, or else become tabs.
         tall = both and beside - self._width(_RIGHT) >= (max(least, _WIDE_WIDTH) if wide else _PLOT_WIDTH)
-        tall &= bool(wide or window.sim.model.plots)
+        tall &= bool(wide or window.sim.model[PLOTS])
         window.setCorner(Qt.Corner.BottomLeftCorner, _LEFT if least < beside else _BOTTOM)
         window.setCorner(Qt.Corner.BottomRightCorner, _RIGHT if tall else _BOTTOM)
         self._tab_world_and_gauge(both and bool(wide) and not tall and window.height() / 2 < _LEAST_STACKED)
@@ -189,7 +192,7 @@ class Docking(QObject):
         model = self._window.sim.model
         self.maximiser.restore()
         self._bring_back(*self._put_away)
-        if model.plots or len(model.groups):
+        if model[PLOTS] or len(model.groups):
             self.make_room()
         self.arrange()
         self._even.start()
@@ -204,7 +207,7 @@ class Docking(QObject):
     def _used(self, name: str) -> bool:
         sim, model = self._window.sim, self._window.sim.model
         if name == "gauge":
-            return sim.gauge.on or model.dots.count > 0
+            return sim.gauge.on or model[DOTS].count > 0
         if self._wired[0] != (stamp := model.neurons.stamp("sensor", "motor")):
             self._wired = stamp, any(model.neurons["sensor"]) or any(model.neurons["motor"])
         changed = sim.environment.kind != DEFAULT_KIND or self._world_rows() != self._unused_world
@@ -212,7 +215,7 @@ class Docking(QObject):
 
     def _world_rows(self) -> list[int]:
         model = self._window.sim.model
-        return [len(table) for table in (model.objects, model.walls, model.creatures)]
+        return [len(table) for table in (model[OBJECTS], model[WALLS], model[CREATURES])]
 
     def _bring_back(self, *names: str) -> None:
         for name in names:

@@ -78,7 +78,7 @@ class NotesPanel(Panel):
             self.editor.blockSignals(True)
             self.editor.setPlainText("\n\n".join(notes))
             self.editor.blockSignals(False)
-        is_markdown = FORMATTING.of(model).markdown
+        is_markdown = model[FORMATTING].markdown
         if reading := is_markdown and not self.edit.isChecked():
             self.formatted.display(markdown_of(model), pictures_of(model))
         self.edit.setVisible(is_markdown)
@@ -96,7 +96,7 @@ class NotesPanel(Panel):
     def set_markdown(self, on: bool) -> None:
         """The text stays as it was typed."""
         sim = self.session.sim
-        if on != (formatting := FORMATTING.of(sim.model)).markdown:
+        if on != (formatting := sim.model[FORMATTING]).markdown:
             sim.history.apply("Format notes", FORMATTING.assign(formatting.replace(markdown=on)))
         self.edit.setChecked(on and not sim.notes)
 
@@ -125,7 +125,7 @@ class NotesPanel(Panel):
 
     def _typed(self) -> None:
         """In Markdown, the spaces that a paragraph starts with have a meaning."""
-        tidy = str.rstrip if FORMATTING.of(self.session.sim.model).markdown else str.strip
+        tidy = str.rstrip if self.session.sim.model[FORMATTING].markdown else str.strip
         paragraphs = tuple(filter(None, map(tidy, re.split(r"\n\s*\n", self.editor.toPlainText()))))
         if paragraphs != self._shown:
             self._shown = paragraphs
@@ -138,7 +138,7 @@ def insert_picture(window: Window, field: QPlainTextEdit, commit: Callable[[], o
 
     def insert() -> None:
         sim = window.sim
-        texts = (field.toPlainText(), *(step.text + step.hint for step in LAB.of(sim.model).steps))
+        texts = (field.toPlainText(), *(step.text + step.hint for step in sim.model[LAB].steps))
         formatting, markdown = with_picture(used_pictures(sim.model, *texts), picture_data(cast(Path, path)))
         with sim.edit("Insert picture"):
             sim.history.apply("", FORMATTING.assign(formatting.replace(markdown=True)))
@@ -150,7 +150,7 @@ def insert_picture(window: Window, field: QPlainTextEdit, commit: Callable[[], o
 
 
 def _is_markdown(window: Window) -> bool:
-    return FORMATTING.of(window.sim.model).markdown
+    return window.sim.model[FORMATTING].markdown
 
 
 def _insert_in_notes(window: Window) -> None:
@@ -175,7 +175,7 @@ ACTIONS = [
         _insert_in_notes,
         "Edit/Notes",
         "image-outline",
-        enabled=lambda w: not LAB.of(w.sim.model).for_student,
+        enabled=lambda w: not w.sim.model[LAB].for_student,
         tip="Embed a PNG or JPEG in the notes",
     ),
 ]

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from simgui.editing.groups import Groups
 from simgui.editing.links import Links
 from simgui.editing.neurons import Neurons
+from simgui.experiments.saving import RESULTS
 from simgui.gui.shell.actions import Action
 from simgui.gui.shell.lazy_dock import dock_actions
 from simgui.gui.sweeps.controller import SweepController
@@ -80,7 +81,7 @@ def actions() -> list[Action]:
             "Clear Results",
             lambda w: _controller(w).clear(),
             "Experiment",
-            enabled=lambda w: w.sim.model.results is not None and not _controller(w).busy,
+            enabled=lambda w: w.sim.model[RESULTS] is not None and not _controller(w).busy,
             tip="Take the sweep's results out of the panel and the file",
         ),
         Action(

@@ -7,11 +7,11 @@ import numpy as np
 
 from simgui.editing import paths
 from simgui.editing.handles import Handle, Rows
+from simgui.experiments.plans import Parameter
 from simgui.gui.forms.editors import MIXED
 from simgui.gui.forms.rows import Row, rows_of
 from simgui.gui.forms.state import StateFields
 from simgui.model.environment import DEFAULT_KIND
-from simgui.model.sweep import Parameter
 from simgui.simulation import Simulation
 from simgui.spec import trait
 

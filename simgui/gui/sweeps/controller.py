@@ -9,12 +9,12 @@ from PySide6.QtCore import QEvent, QObject, QTimer, Signal
 from simgui.editing.handles import Rows
 from simgui.errors import SimguiError
 from simgui.experiments import Results, damage_sweep
+from simgui.experiments.plans import Findings
+from simgui.experiments.saving import RESULTS, SWEEP
 from simgui.gui.shell.jobs import Job
 from simgui.gui.shell.lazy_dock import LazyDock
 from simgui.gui.shell.panel import Panel
 from simgui.gui.shell.waiting import undisturbed
-from simgui.model.edits import Assign
-from simgui.model.sweep import Findings
 from simgui.progress import Cancelled, followed
 from simgui.simulation import Simulation
 from simgui.tasks import Progress
@@ -59,7 +59,7 @@ class SweepController(QObject):
         self._window.inspector.finish_typing()
         if self.panel.finish_typing():
             try:
-                self.results = undisturbed(self._window, "Copying the network…", lambda: Results(sim, sim.model.sweep))
+                self.results = undisturbed(self._window, "Copying the network…", lambda: Results(sim, sim.model[SWEEP]))
             except SimguiError as error:
                 self._failed(self._progress, error)
             else:
@@ -94,7 +94,7 @@ class SweepController(QObject):
         self._progress.cancel()
 
     def clear(self) -> None:
-        self._window.sim.history.apply("Clear results", Assign("results", None))
+        self._window.sim.history.apply("Clear results", RESULTS.assign(None))
 
     def open_run(self, number: int) -> None:
         """In a window of its own, so that neither the work nor the results are lost."""
@@ -111,8 +111,8 @@ class SweepController(QObject):
     def _follow(self) -> None:
         """Undo and opening a file bring other results."""
         sim = self._window.sim
-        if sim.model.results is not self._kept and not self.busy:
-            self._kept, self.results, self.problem = sim.model.results, Results.kept_in(sim), ""
+        if sim.model[RESULTS] is not self._kept and not self.busy:
+            self._kept, self.results, self.problem = sim.model[RESULTS], Results.kept_in(sim), ""
             self.changed.emit()
 
     def _open(self, sim: Simulation) -> None:
@@ -130,8 +130,8 @@ class SweepController(QObject):
             self.busy = False
             if found:
                 self._kept = found
-                self._window.sim.history.backdate(mark, "Sweep results", Assign("results", found))
-            elif self._window.sim.model.results:  # cancelled before its first run, so the earlier ones stand
+                self._window.sim.history.backdate(mark, "Sweep results", RESULTS.assign(found))
+            elif self._window.sim.model[RESULTS]:  # cancelled before its first run, so the earlier ones stand
                 self._kept = None
                 self._follow()
             self.changed.emit()
@@ -150,7 +150,7 @@ class SweepController(QObject):
         self.changed.emit()
 
     def _show_if_saved(self) -> None:
-        if self._window.sim.model.sweep.parameters or self.results:
+        if self._window.sim.model[SWEEP].parameters or self.results:
             self.dock.show()
 
     def _make_panel(self) -> Panel:

@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QGridLayout, QMenu, QToolButton, QWidget
 from simgui import measures
 from simgui.editing.handles import Settings
 from simgui.experiments.parameters import values_for
+from simgui.experiments.plans import MAX_MEASURES, MAX_PARAMETERS, Parameter
 from simgui.experiments.values import HELP
 from simgui.gui.shell.session import Session
 from simgui.gui.sweeps.vary import VaryList, list_measures, menu_button, show_rows
 from simgui.gui.widgets import having, in_tab_order, label
-from simgui.model.sweep import MAX_MEASURES, MAX_PARAMETERS, Parameter
 
 
 class Design(VaryList):

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from simgui.experiments import Results
+from simgui.experiments.saving import SWEEP
 from simgui.experiments.tables import cell_text
 from simgui.gui.forms.editors import capitalised
 from simgui.gui.plots.view import ChartView
@@ -112,7 +113,7 @@ class SweepPanel(ExperimentPanel[Design]):
         in_tab_order([self.design.last_stop, *self.form.tab_stops, *self.buttons.values(), *results])
 
     def catch_up(self) -> None:
-        controller, results, sweep = self._controller, self._controller.results, self.session.sim.model.sweep
+        controller, results, sweep = self._controller, self._controller.results, self.session.sim.model[SWEEP]
         titles = [] if results is None else list(map(title_of, results.measures))
         if titles != [self.shown_measure.itemText(place) for place in range(self.shown_measure.count())]:
             self.shown_measure.clear()
@@ -168,7 +169,7 @@ class SweepPanel(ExperimentPanel[Design]):
             return f"{done:,} of {counted(results.total, 'run')}" if done else "Getting ready…"
         if not results.complete:
             return f"Stopped after {done:,} of {counted(results.total, 'run')}."
-        if results.plan.settings != self.session.sim.model.sweep:
+        if results.plan.settings != self.session.sim.model[SWEEP]:
             return "The settings have changed. Press Run for new results."
         return f"{counted(done, 'run')}. Double-click a point to open one."
 

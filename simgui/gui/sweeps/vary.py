@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QGridLayout, QMenu, QToolButton, QVBoxLayout, QWid
 from simgui import measures
 from simgui.editing.handles import Settings
 from simgui.errors import SimguiError
+from simgui.experiments.plans import Parameter
 from simgui.gui.drawing import theme
 from simgui.gui.forms.editors import MIXED, TextField, capitalised
 from simgui.gui.shell.session import Session
 from simgui.gui.sweeps.choices import Offer, general_choices, selected_choices
 from simgui.gui.widgets import having, in_tab_order, label, plain_tip
-from simgui.model.sweep import Parameter
 from simgui.plots.kinds import name_of
 
 _MOST_OFFERS = 20

@@ -17,11 +17,11 @@ from simgui.gui.shell.session import Session
 from simgui.gui.training.controller import edition, later_copy
 from simgui.gui.widgets import having
 from simgui.model.columns import Floats
-from simgui.model.samples import Singles
 from simgui.simulation import Simulation
 from simgui.training.circuit import Circuit
 from simgui.training.data import ExampleData
 from simgui.training.sample_data import data_of
+from simgui.training_data.samples import Singles
 
 _MOST_WRITTEN = 6
 _Role = Qt.ItemDataRole

@@ -5,16 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 from simgui import training
 from simgui.editing.groups import Group, Groups
-from simgui.editing.layers import layer_kinds
 from simgui.editing.neurons import Neurons
 from simgui.gui.shell.actions import Action
 from simgui.gui.shell.lazy_dock import dock_actions
 from simgui.gui.shell.waiting import long_edit
 from simgui.gui.training import sources
 from simgui.gui.training.design import ask_for_design
+from simgui.layers import layer_kinds
 from simgui.rules import Layer
 from simgui.training.building import task_kinds
 from simgui.training.data import task_group
+from simgui.training_data.parts import TRAINING
 
 if TYPE_CHECKING:
     from simgui.gui.shell.window import Window
@@ -75,7 +76,7 @@ def _name_ends(end: str, window: Window) -> None:
 
 def _offers_outputs(window: Window) -> bool:
     layered = any(isinstance(role, Layer) for role in window.session.selected(Groups).column("role"))
-    return bool(_chosen_names(window)) and (layered or window.sim.model.training.has_examples)
+    return bool(_chosen_names(window)) and (layered or window.sim.model[TRAINING].has_examples)
 
 
 def _idle(window: Window) -> bool:
@@ -127,7 +128,7 @@ def actions() -> list[Action]:
             _build,
             "auto-fix",
             "Add the usual network for the examples",
-            enabled=lambda w: w.sim.model.training.has_examples and _idle(w),
+            enabled=lambda w: w.sim.model[TRAINING].has_examples and _idle(w),
         ),
         _command(
             "design-network",
@@ -135,7 +136,7 @@ def actions() -> list[Action]:
             ask_for_design,
             "",
             "Build a leaky, convolutional or other kind of network, a reservoir or an autoencoder",
-            enabled=lambda w: (w.sim.model.training.has_examples or task_group(w.sim)) and _idle(w),
+            enabled=lambda w: (w.sim.model[TRAINING].has_examples or task_group(w.sim)) and _idle(w),
         ),
         _command(
             "train",

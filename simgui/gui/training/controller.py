@@ -14,8 +14,6 @@ from simgui.gui.shell.session import Session
 from simgui.gui.shell.waiting import long_edit, undisturbed
 from simgui.model import Model
 from simgui.model.copies import deep_copy
-from simgui.model.edits import Assign
-from simgui.model.scores import Record
 from simgui.progress import Cancelled, followed
 from simgui.simulation import Simulation
 from simgui.tasks import Progress
@@ -26,6 +24,8 @@ from simgui.training.evaluation import TRIALS, scored
 from simgui.training.fingerprint import fingerprint
 from simgui.training.network import Network
 from simgui.training.sample_data import data_of, earlier_data
+from simgui.training_data.parts import TRAINED, TRAINING
+from simgui.training_data.scores import Record
 
 _NO_RECORD = Record()
 _READYING = "Getting the network ready…"
@@ -39,7 +39,7 @@ def edition(model: Model) -> Any:
         model.neurons.stamp("rule", "clamped", "lesioned", "sensor", "name"),
         model.groups.stamp("role", "name", "damage"),
     )
-    return wiring, units, model.training.replace(recipe=None), model.run.seed
+    return wiring, units, model[TRAINING].replace(recipe=None), model.run.seed
 
 
 def later_copy(sim: Simulation) -> Callable[[], Simulation]:
@@ -75,7 +75,7 @@ class TrainingController(QObject):
 
     @property
     def record(self) -> Record:
-        return self._session.sim.model.trained or _NO_RECORD
+        return self._session.sim.model[TRAINED] or _NO_RECORD
 
     @property
     def curves(self) -> tuple[Any, Any]:
@@ -120,7 +120,7 @@ class TrainingController(QObject):
 
     def carry_on(self) -> None:
         """Finish a stopped run or, if it is finished or out of date, add another to its curve."""
-        if self.trainer and self.stopped and self._recipe == self._session.sim.model.training.recipe:
+        if self.trainer and self.stopped and self._recipe == self._session.sim.model[TRAINING].recipe:
             self._train(self.trainer)
         else:
             self._prepare(Curve(self.record))
@@ -144,7 +144,7 @@ class TrainingController(QObject):
             self.known = asked, new.fingerprint
             news = (new.fingerprint, str(new.score)) != (record.fingerprint, str(record.score))
             if news and self.record is record:  # or the training has been undone meanwhile
-                live.history.backdate(mark, title, Assign("trained", new))
+                live.history.backdate(mark, title, TRAINED.assign(new))
 
         self._start("Testing", TRIALS, score, keep)
 
@@ -166,7 +166,7 @@ class TrainingController(QObject):
 
     def _prepare(self, curve: Curve) -> None:
         self.trainer = None
-        copy, self._recipe = self._copy(), self._session.sim.model.training.recipe
+        copy, self._recipe = self._copy(), self._session.sim.model[TRAINING].recipe
 
         def ready(trainer: Trainer) -> None:
             trainer.curve = curve

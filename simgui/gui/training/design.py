@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from simgui import rules, training
 from simgui.editing.groups import Groups
-from simgui.editing.layers import layer_kinds
 from simgui.errors import InvalidValue
 from simgui.gui.forms.dialog import Draft, FormDialog
 from simgui.gui.shell.waiting import long_edit
+from simgui.layers import layer_kinds
 from simgui.model.network import NOBODY
 from simgui.rules import Task
 from simgui.simulation import Simulation
@@ -16,6 +16,7 @@ from simgui.spec import Spec, param
 from simgui.training.circuit import Circuit, Untrainable
 from simgui.training.data import task_group
 from simgui.training.sample_data import examples_of
+from simgui.training_data.parts import TRAINING
 
 if TYPE_CHECKING:
     from simgui.gui.shell.window import Window
@@ -57,7 +58,7 @@ class Design(Spec):
         at = remove_network(sim, keep_task=bool(task)) if self.replacing else None
         sim.training.set(autoencoder=self.autoencoder)
         kind = "reservoir" if spiking else self.kind if self.kind in layer_kinds() else None
-        if kind and layer_kinds()[kind].loops and not (task or (data := examples_of(sim.model.training)).timed):
+        if kind and layer_kinds()[kind].loops and not (task or (data := examples_of(sim.model[TRAINING])).timed):
             raise InvalidValue("kind", f"has a memory, but {data.noun}s are learned in no order; choose another")
         settings = self.model_dump(include=set(_SETTINGS.get(self.kind, ())), exclude_defaults=True)
         training.build_network(sim, task, kind=kind, units=self.units, at=at, spiking=spiking, **settings)
@@ -80,13 +81,13 @@ def remove_network(sim: Simulation, *, keep_task: bool = False) -> tuple[float, 
 
 def ask_for_design(window: Window) -> None:
     sim, panel = window.sim, window.features["training"].panel
-    group, examples = task_group(sim), sim.model.training.has_examples and panel and panel.shows_examples
+    group, examples = task_group(sim), sim.model[TRAINING].has_examples and panel and panel.shows_examples
     task = group.role if group and not examples else None
 
     def run(design: Design) -> None:
         long_edit(window, sim, "Build network", lambda: design.build(sim, task))
         window.features["training"].present()
 
-    draft = Draft(Design(autoencoder=sim.model.training.autoencoder))
+    draft = Draft(Design(autoencoder=sim.model[TRAINING].autoencoder))
     intro = "Its inputs and outputs will fit what it is to learn. Click a layer later for more settings."
     FormDialog(window, window.session, "Design a Network", draft, "Build", run, intro).open()

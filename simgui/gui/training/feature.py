@@ -10,6 +10,7 @@ from simgui.gui.shell.panel import Panel
 from simgui.gui.training.controller import TrainingController
 from simgui.gui.widgets import having
 from simgui.training.data import moment, task_group
+from simgui.training_data.parts import TRAINING
 
 if TYPE_CHECKING:
     from simgui.gui.shell.window import Window
@@ -89,7 +90,7 @@ class TrainingFeature(QObject):
         self._offer_stop()
         self.dock.hide()
         # Another program's file carries its table along, but mostly comes trained.
-        if not sim.files.imported and (task_group(sim) is not None or sim.model.training.has_examples):
+        if not sim.files.imported and (task_group(sim) is not None or sim.model[TRAINING].has_examples):
             self.dock.show()
 
     def _step(self) -> None:

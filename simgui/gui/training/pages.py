@@ -15,7 +15,6 @@ from simgui.gui.plots.view import ChartView
 from simgui.gui.shell.jobs import Job
 from simgui.gui.training.controller import TrainingController, edition, later_copy
 from simgui.gui.widgets import having, label
-from simgui.model.training import REFERENCE, Recipe
 from simgui.simulation import Simulation
 from simgui.simulation.charts import Chart
 from simgui.training import charts
@@ -24,6 +23,8 @@ from simgui.training.data import moment, task_group
 from simgui.training.network import Network
 from simgui.training.recipes import choose_recipe
 from simgui.training.sample_data import data_of
+from simgui.training_data.parts import TRAINING
+from simgui.training_data.settings import REFERENCE, Recipe
 
 if TYPE_CHECKING:
     from simgui.gui.shell.window import Window
@@ -234,5 +235,5 @@ class SettingsPage(Page):
             self.ends.show_handle(_Ends(sim, "training"))
         self.recipe.refresh()
         self.ends.refresh()
-        known, recipe = list(_RECIPES.values()), sim.model.training.recipe
+        known, recipe = list(_RECIPES.values()), sim.model[TRAINING].recipe
         self.presets.setCurrentIndex(known.index(recipe) if recipe in known else -1)

@@ -19,7 +19,6 @@ from simgui.gui.training.sample_pages import PicturesPage, SequencesPage, TextPa
 from simgui.gui.training.table_page import TablePage
 from simgui.gui.widgets import having, label
 from simgui.model.copies import shallow_copy
-from simgui.model.samples import Text
 from simgui.rules import Task
 from simgui.simulation import Simulation
 from simgui.training.building import task_kinds
@@ -27,6 +26,8 @@ from simgui.training.circuit import Circuit
 from simgui.training.data import ExampleData, task_group
 from simgui.training.fingerprint import fingerprint
 from simgui.training.sample_data import data_of, examples_of
+from simgui.training_data.parts import TRAINING
+from simgui.training_data.samples import Text
 from simgui.wording import counted
 
 if TYPE_CHECKING:
@@ -151,7 +152,7 @@ class TrainingPanel(Panel):
         group = task_group(sim)
         if self._task != (task := group.role if group else None):
             self._task, self._wanted = task, "" if task else self._wanted
-        table, samples = sim.model.training.table, sim.model.training.samples
+        table, samples = sim.model[TRAINING].table, sim.model[TRAINING].samples
         if self._held != (held := samples.kind if samples else "table" if table else ""):
             self._held, self._wanted = held, held if held and not task else self._wanted
         size = len(samples.text) if isinstance(samples, Text) else samples.nbytes // 8 if samples else 0
@@ -228,10 +229,10 @@ def _findings(sim: Simulation) -> tuple[str, str, str]:
     try:
         data = data_of(circuit := Circuit(sim))
     except SimguiError as error:
-        if not sim.model.training.has_examples:
+        if not sim.model[TRAINING].has_examples:
             return "", str(error) if len(sim.model.neurons) else "", ""
         with suppress(SimguiError):
-            examples_of(sim.model.training)  # so the fault is the network's
+            examples_of(sim.model[TRAINING])  # so the fault is the network's
             return "", f"{error}. Design builds a new network", ""
         return "", str(error), ""
     biases = sum(tier.layer.size_in(len(tier.ids)) if tier.layer else len(tier.ids) for tier in circuit.tiers[1:])

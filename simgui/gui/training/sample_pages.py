@@ -19,9 +19,10 @@ from simgui.gui.training.controller import TrainingController
 from simgui.gui.training.pages import Page, button, row_of
 from simgui.gui.training.sources import take
 from simgui.gui.widgets import having, label
-from simgui.model.samples import Images, Samples, Sequences, Text
 from simgui.simulation.charts import Axis, Bars, Chart, Dots, Line, Points
 from simgui.training.sample_data import SequenceData
+from simgui.training_data.parts import TRAINING
+from simgui.training_data.samples import Images, Samples, Sequences, Text
 
 if TYPE_CHECKING:
     from simgui.gui.shell.window import Window
@@ -51,7 +52,7 @@ class _SamplePage[Kind: Samples](Page):
 
     @property
     def samples(self) -> Kind | None:
-        samples = self.session.sim.model.training.samples
+        samples = self.session.sim.model[TRAINING].samples
         return samples if isinstance(samples, self.kind) else None
 
     def describe(self) -> None:

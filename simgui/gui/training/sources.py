@@ -20,11 +20,12 @@ from simgui.gui.shell.actions import Action
 from simgui.gui.shell.waiting import long_edit
 from simgui.gui.training.design import remove_network
 from simgui.model.dataset import Dataset
-from simgui.model.samples import MAX_TRIAL_STEPS, Images, Text
 from simgui.simulation import Simulation
 from simgui.spec import Spec, param
 from simgui.training.circuit import Circuit, Untrainable
 from simgui.training.data import task_group
+from simgui.training_data.parts import TRAINING
+from simgui.training_data.samples import MAX_TRIAL_STEPS, Images, Text
 
 if TYPE_CHECKING:
     from simgui.gui.shell.window import Window
@@ -49,7 +50,7 @@ def take(window: Window, title: str, *uses: Callable[[Simulation], object]) -> N
     def work() -> bool:
         with warnings.catch_warnings(record=True, action="always", category=Caution) as cautions:
             uses[0](sim)
-        if isinstance(sim.model.training.samples, Text):
+        if isinstance(sim.model[TRAINING].samples, Text):
             sim.training.set(autoencoder=False)  # which a text cannot be
         news.extend(str(each.message) for each in cautions if each.category is Caution)
         if replaced := _learns_task(sim):
@@ -57,7 +58,7 @@ def take(window: Window, title: str, *uses: Callable[[Simulation], object]) -> N
             news.append("The task's network has been replaced. Undo brings it back.")
         if built := replaced or not len(sim.model.neurons):
             training.build_network(sim)
-            if isinstance(sim.model.training.samples, Images):
+            if isinstance(sim.model[TRAINING].samples, Images):
                 sim.gauge.on = False  # the pad needs its room
         for use in uses[1:]:
             use(sim)
@@ -77,7 +78,7 @@ def _learns_task(sim: Simulation) -> bool:
 
 def pad_of(window: Window) -> Pad | None:
     """The one that is selected, or else the newest."""
-    if not window.sim.model.training.samples:
+    if not window.sim.model[TRAINING].samples:
         return None
     pads = [box for box in window.canvas.picture.scene().boxes if isinstance(box, Pad)]
     chosen = [each.ids for each in window.session.selection if each.table_name == "groups"]
@@ -103,7 +104,7 @@ def _open_folder(window: Window) -> None:
 
 def _open_text(window: Window) -> None:
     if path := window.files.ask_open("Open Text", "Text (*.txt *.md)"):
-        old = window.sim.model.training.samples
+        old = window.sim.model[TRAINING].samples
         by, most = (old.by, old.most) if isinstance(old, Text) else (Text.by, Text.most)
         take(window, "Open text", partial(training.use_text, text=path, by=by, vocabulary=most))
 
@@ -183,7 +184,7 @@ def _never_hold_out_last(sim: Simulation) -> None:
 
 
 def _toggle_scoring(window: Window) -> None:
-    if window.sim.model.training.earlier:
+    if window.sim.model[TRAINING].earlier:
         window.sim.training.set(earlier=None)
     else:
         training.keep_scoring(window.sim)
@@ -217,10 +218,10 @@ def actions() -> list[Action]:
         Action(
             "table-as-sequences",
             "Use Table as Sequences…",
-            lambda w: _ask_for_trials(w, w.sim.model.training.dataset()),
+            lambda w: _ask_for_trials(w, w.sim.model[TRAINING].dataset()),
             "Train/Data",
             tip="Read the table's rows as the steps of trials",
-            enabled=lambda w: w.sim.model.training.table and _idle(w),
+            enabled=lambda w: w.sim.model[TRAINING].table and _idle(w),
         ),
         Action("wipe-pad", "Wipe the Pad", _wipe, "|Train/Data", tip="Start another drawing", enabled=pad_of),
         Action(
@@ -237,7 +238,7 @@ def actions() -> list[Action]:
             _toggle_scoring,
             "Train",
             tip="Go on scoring these examples once others replace them, to see what new learning does to old",
-            enabled=lambda w: _idle(w) and (w.sim.model.training.has_examples or w.sim.model.training.earlier),
-            checked=lambda w: w.sim.model.training.earlier,
+            enabled=lambda w: _idle(w) and (w.sim.model[TRAINING].has_examples or w.sim.model[TRAINING].earlier),
+            checked=lambda w: w.sim.model[TRAINING].earlier,
         ),
     ]

@@ -20,10 +20,11 @@ from simgui.gui.training.table_editor import DatasetTable
 from simgui.gui.widgets import having, label
 from simgui.model.columns import Floats
 from simgui.model.dataset import Column, Dataset
-from simgui.model.training import Training
 from simgui.progress import Cancelled
 from simgui.training.roles import with_targets
 from simgui.training.tables import use_dataset, with_roles
+from simgui.training_data.parts import TRAINING
+from simgui.training_data.settings import Training
 
 if TYPE_CHECKING:
     from simgui.gui.shell.window import Window
@@ -64,7 +65,7 @@ class TablePage(Page):
         self.column.addWidget(self.used)
 
     def catch_up(self) -> None:
-        settings = self.session.sim.model.training
+        settings = self.session.sim.model[TRAINING]
         if changed := self.is_new(settings.table, settings.targets):
             self._show_table(settings)
         found = self._inquiry.answer(Answers.of) if settings.table else None

@@ -7,6 +7,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from simgui.environments.smell.movement import Signal
+from simgui.environments.smell.parts import CREATURES, OBJECTS
 from simgui.environments.smell.sensing import Senses
 from simgui.environments.smell.world import Creature
 from simgui.environments.wiring import action_levels
@@ -40,12 +41,12 @@ def paint_readout(painter: QPainter, area: QRectF, creature: Creature) -> None:
     strongest = max(Senses.of(creature.sim.engine).strongest, 1)
     line = min(max(area.height() / 12, 14), _LINE)
     painter.setFont(theme.font(11, bold=True))
-    if len(model.creatures) > 1:
+    if len(model[CREATURES]) > 1:
         painter.setPen(colours.text)
         name = painter.fontMetrics().elidedText(creature.name, Qt.TextElideMode.ElideRight, WIDTH)
         painter.drawText(QRectF(area.left(), area.top(), area.width(), line), _LEFT, name)
         area = area.adjusted(0, line, 0, 0)
-    if creature.eaten or any(table["food"].astype(bool).any() for table in (model.objects, model.creatures)):
+    if creature.eaten or any(table["food"].astype(bool).any() for table in (model[OBJECTS], model[CREATURES])):
         area = area.adjusted(0, 0, 0, -line)
         footer = QRectF(area.left(), area.bottom(), area.width(), line)
         painter.setPen(colours.text)

@@ -11,6 +11,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPolygonF
 
 from simgui.environments.smell.creatures import Bodies, Creature, Walls
+from simgui.environments.smell.parts import WORLD
 from simgui.environments.smell.sensing import Senses, placement
 from simgui.gui.drawing import theme
 from simgui.gui.drawing.camera import Camera
@@ -37,7 +38,7 @@ class Scenery:
 
     def __init__(self, painter: QPainter, camera: Camera, sim: Simulation, *, vectors: bool) -> None:
         self._painter, self._camera, self._sim, self._vectors = painter, camera, sim, vectors
-        self._colours, self._scale, self._world = theme.colours(), camera.scale, sim.model.world
+        self._colours, self._scale, self._world = theme.colours(), camera.scale, sim.model[WORLD]
         self.area = QRectF(camera.pixel(0, 0), camera.pixel(self._world.width, self._world.height))
 
     def ground(self) -> None:

@@ -7,6 +7,7 @@ from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter
 
 from simgui.editing.handles import Rows
+from simgui.environments.smell.parts import CREATURES, OBJECTS, WORLD
 from simgui.environments.smell.world import Creatures, Wall, Walls, WorldObjects
 from simgui.gui.canvas.selection import is_selected
 from simgui.gui.drawing import theme
@@ -33,12 +34,12 @@ class SmellStage(Stage, kind=DEFAULT_KIND):
 
     @property
     def camera(self) -> Camera:
-        world = self.session.sim.model.world
+        world = self.session.sim.model[WORLD]
         room = self.room.adjusted(0, 0, 0, -(legend.HEIGHT - 4) * self.view.heat.on)
         return Camera.fitting(QRectF(0, 0, world.width, world.height) + _VERGE, room, largest=math.inf)
 
     def appearance(self) -> object:
-        tables = self.session.sim.model.objects, self.session.sim.model.creatures
+        tables = self.session.sim.model[OBJECTS], self.session.sim.model[CREATURES]
         return [table[column].tobytes() for table in tables for column in table.changing], self.view.creature.signal
 
     def menu(self) -> list[str]:

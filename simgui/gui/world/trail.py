@@ -5,6 +5,7 @@ import bisect
 import numpy as np
 
 from simgui.engine import Tap
+from simgui.environments.smell.parts import CREATURES
 from simgui.model.columns import Floats, Ids
 from simgui.simulation import Simulation
 
@@ -33,7 +34,7 @@ class Trails:
         return list(self._places)
 
     def catch_up(self) -> None:
-        sim, creatures, tap = self._sim, self._sim.model.creatures, self._tap
+        sim, creatures, tap = self._sim, self._sim.model[CREATURES], self._tap
         ids = creatures.ids[:_MOST_CREATURES]
         self._places = {id_: self._places.get(id_, _NOWHERE) for id_ in ids.tolist()}
         if tap is None or tap.every != sim.model.period or not np.array_equal(tap.ids, ids):

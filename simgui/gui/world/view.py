@@ -8,6 +8,7 @@ from PySide6.QtGui import QContextMenuEvent, QHideEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QWidget
 
 from simgui.editing.handles import Rows
+from simgui.environments.smell.parts import WORLD
 from simgui.environments.smell.world import Creature, Creatures, Walls, WorldObjects
 from simgui.gui.drawing.camera import Camera
 from simgui.gui.shell.actions import Actions
@@ -84,7 +85,7 @@ class WorldView(View):
         return *self.stage.tools, *(id_ for tools in self.further_tools for id_ in tools())
 
     def inside(self, point: Floats) -> Floats:
-        world = self.session.sim.model.world
+        world = self.session.sim.model[WORLD]
         return np.clip(point.round(), 0, (world.width, world.height))
 
     def refresh(self) -> None:

@@ -4,6 +4,7 @@ from contextlib import ExitStack
 
 from PySide6.QtCore import QObject, QTimer
 
+from simgui.environments.smell.parts import CREATURES
 from simgui.gui.shell.player import Player
 from simgui.gui.shell.session import Session
 from simgui.gui.world.following import Following
@@ -66,7 +67,7 @@ class Walker(QObject):
             return
         undone = sim.history.position < self._position
         with self._session.reporting(), sim.edit("Walk", self._gesture):
-            if self.goal and not undone and sim.model.creatures.has(self._walking.ids).all():
+            if self.goal and not undone and sim.model[CREATURES].has(self._walking.ids).all():
                 further = self._walking.push_towards(*self.goal, step=not self._player.running)
         self._position = sim.history.position
         if not further:
