@@ -39,6 +39,7 @@ BUILT_IN = (
     "simgui.inside.plots",
     "simgui.dynamics.plots",
     "simgui.experiments.evolution.saving",
+    "simgui.training.measures",
     "simgui.model.notes",
     "simgui.labs.lab",
 )

@@ -118,7 +118,7 @@ class EpisodeLog:
     def _update_section(self) -> None:
         """Like the state of the run, it changes without an edit."""
         if len(episodes := self.episodes) or self._sim.model[SAVED]:
-            SAVED.assign(_Saved(episodes) if len(episodes) else None).apply(self._sim.model)
+            SAVED.set(self._sim.model, _Saved(episodes) if len(episodes) else None)
 
     def _count_until(self, step: float) -> int:
         return bisect.bisect_right(self._rows["step"], step, hi=self._count)

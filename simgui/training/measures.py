@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from simgui.editing.handles import Rows
 from simgui.errors import InvalidValue
 from simgui.measures.base import Measure
-from simgui.training.data import task_group
-from simgui.training.evaluation import evaluate
 from simgui.training_data.parts import TRAINING
 from simgui.training_data.scores import PERHAPS_LEARNED, Evaluation
+lazy from simgui.training.data import task_group
+lazy from simgui.training.evaluation import evaluate
 
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
