@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from simgui import progress
+from simgui.editing.lineage import RESTART, RETIMED
 from simgui.engine.context import Context
 from simgui.engine.program import FULL, STOPPED
 from simgui.engine.taps import BoundTap
@@ -87,7 +88,7 @@ class EpisodeLog:
     def __init__(self, sim: Simulation) -> None:
         self._sim, saved = sim, sim.model[SAVED]
         self._rows = saved.episodes if saved else np.zeros(0, _EPISODE)
-        self._count, self._branch = len(self._rows), sim.timeline.branch
+        self._count, self._branch, self._dt = len(self._rows), sim.timeline.branch, sim.dt
         self.last = np.full(1, math.inf)
         """The run stops once this episode is over."""
         sim.history.listeners.append(self._update_section)
@@ -98,12 +99,15 @@ class EpisodeLog:
     @property
     def episodes(self) -> np.ndarray:
         """A record for each up to now, with its last `step`, its `number`, its `reward` and its `moves`."""
-        return self._rows[: self._count_until(min(self._sim.steps, self._sim.timeline.last_shared(self._branch)))]
+        self._follow_dt()
+        return self._rows[: self._count_until(min(self._sim.steps, self._last_shared()))]
 
     def add(self, start: int, found: Floats) -> None:
         """Take the episodes of a run from step `start`, as rows of those four. After a rewind they may be known."""
         timeline = self._sim.timeline
-        self._forget_after(timeline.last_shared(self._branch))
+        self._forget_after(self._last_shared())
+        if timeline.last_shared(self._branch) < 0:  # nothing that lies ahead will be repeated
+            self._forget_after(start)
         self._branch = timeline.branch
         if len(self.episodes) == self._count:
             self._forget_after(start)
@@ -119,6 +123,19 @@ class EpisodeLog:
         """Like the state of the run, it changes without an edit."""
         if len(episodes := self.episodes) or self._sim.model[SAVED]:
             SAVED.set(self._sim.model, _Saved(episodes) if len(episodes) else None)
+
+    def _last_shared(self) -> float:
+        """The last step up to which its rows belong to this run. Undoing a Reset is a second restart."""
+        cuts = self._sim.timeline.lineage.cuts_since(self._branch)
+        return -1 if cuts.count(RESTART) % 2 else min((cut for cut in cuts if cut >= 0), default=math.inf)
+
+    def _follow_dt(self) -> None:
+        """A new time step keeps the time, so the steps are counted again."""
+        sim = self._sim
+        if self._dt != sim.dt and RETIMED in sim.timeline.lineage.cuts_since(self._branch):
+            rows = self._rows[: self._count_until(self._last_shared())].copy()
+            rows["step"] = np.rint(rows["step"] * self._dt / sim.dt).clip(1, max(sim.steps, 1))
+            self._rows, self._count, self._branch, self._dt = rows, len(rows), sim.timeline.branch, sim.dt
 
     def _count_until(self, step: float) -> int:
         return bisect.bisect_right(self._rows["step"], step, hi=self._count)

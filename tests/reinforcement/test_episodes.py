@@ -65,6 +65,35 @@ def test_rewind_and_reset_take_episodes_back_from_the_curve():
     assert len(sim.run_episodes(2)) == len(sim.episode_log.episodes) == 2
 
 
+def test_undoing_reset_brings_the_curve_back_unless_another_run_has_replaced_it():
+    sim = learner()
+    first = sim.run_episodes(5).tolist()
+    sim.reset()
+    sim.undo()
+    first += sim.run_episodes(2).tolist()
+    assert sim.episode_log.episodes["reward"].tolist() == first
+    for _ in range(2):
+        sim.reset()
+    assert len(sim.run_episodes(2)) == len(sim.episode_log.episodes) == 2
+    sim.reset()
+    sim.run_episodes(3)
+    sim.undo()
+    assert not len(sim.episode_log.episodes)
+
+
+@pytest.mark.parametrize("factor", [0.25, 4])
+def test_another_time_step_keeps_the_curve(factor):
+    sim = learner()
+    first, middle = sim.run_episodes(5).tolist(), sim.steps
+    sim.run_episodes(2)
+    sim.rewind(middle)
+    sim.dt *= factor
+    assert sim.episode_log.episodes["step"][-1] == sim.steps
+    first += sim.run_episodes(2).tolist()
+    sim.undo()
+    assert sim.episode_log.episodes["reward"].tolist() == first and len(first) == 7
+
+
 def test_the_curve_is_saved_as_it_stands(tmp_path):
     def reopened():
         sim.save(tmp_path / "a.net")
