@@ -95,6 +95,7 @@ def test_a_grown_network_computes_xor_as_an_ordinary_one():
         (FIXTURES / "everything.net", "mean:go + final:cells->cells + rate:cells", {}),
     ],
 )
+@pytest.mark.filterwarnings("ignore:A run has only")
 def test_writing_a_genome_in_place_is_the_same_as_editing(file, fitness, settings):
     sim = simgui.load(file)
     result = simgui.evolve(sim, fitness, steps=150, starts=1, fresh_starts=1, evaluations=8, population=4, **settings)

@@ -21,8 +21,9 @@ from simgui.model.columns import Floats
 from simgui.model.environment import DEFAULT_KIND
 from simgui.progress import report
 from simgui.simulation import Simulation
+from simgui.wording import counted
 
-_USUAL_STEPS = 1000
+_USUAL_STEPS, _FEW_MOVES = 1000, 100
 _worker = threading.local()
 
 
@@ -32,6 +33,14 @@ class Scores(Outcome):
 
     fitnesses: Floats = field(default_factory=lambda: np.zeros((0, 0)))
     """Genomes by seeds. It ends early if a genome has reached the goal."""
+
+
+def _cautions_on_length(model: Model, steps: int) -> list[str]:
+    """One timed neuron slows the environment down, so steps that were chosen before it came are too few."""
+    if model.period == 1 or steps >= _FEW_MOVES * model.period or not model.neurons["motor"].astype(bool).any():
+        return []
+    pace = f"with neurons timed in seconds, the environment moves once in {model.period:,} steps"
+    return [f"A run has only {counted(steps // model.period, 'move')}: {pace}. Raise Steps, or set it to 0."]
 
 
 class Trials:
@@ -65,7 +74,7 @@ class Trials:
         rollout = self.runner.prepared({}, self.seed)
         if rollout.problems:
             raise InvalidValue("fitness", rollout.problems[0])
-        self.cautions = rollout.cautions
+        self.cautions = [*rollout.cautions, *_cautions_on_length(model, self.steps)]
         self._bound: tuple[Rollout, list[Callable[[Floats], None]]] | None = None
         reads_rules = any("bias" in text for text in self.fitness.measures)
         self._in_place = rollout.repeatable and not reads_rules and self._writers(rollout) is not None
