@@ -214,7 +214,9 @@ def insert(
 
 def free_name(sim: Simulation, stem: str) -> str:
     """`stem`, with a number if that is needed to make it a new network's name."""
-    return next(name for name in itertools.chain([stem], sim.model.free_names(stem, 2)) if not _is_taken(sim, name))
+    remnants = {name.rpartition("_")[0] for name in sim.model.groups["name"]}  # of networks without their inputs
+    names = itertools.chain([stem], sim.model.free_names(stem, 2))
+    return next(name for name in names if name not in remnants and not _is_taken(sim, name))
 
 
 def _is_taken(sim: Simulation, name: str) -> bool:

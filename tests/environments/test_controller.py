@@ -37,3 +37,9 @@ def test_a_creature_senses_its_place_and_heading(sim):
     neurons = sim.add_neurons(4, rules.Linear(), sensor=[Sensor(senses=each) for each in senses])
     sim.step()
     assert neurons.activation == pytest.approx([0.25, 0.75, 0.5, 3**0.5 / 2])
+
+
+def test_it_finds_a_name_beside_what_is_left_of_another():
+    sim = simgui.Simulation()
+    sim.insert("controller")[0].delete()
+    assert sim.insert("controller")[1].name == "controller2_hidden"
