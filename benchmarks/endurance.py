@@ -5,17 +5,28 @@
     python benchmarks/endurance.py window [--minutes 20]      top speed, with the gauge and plots open
 
 The first two are the tests' own monkeys, let run for longer. Memory is measured on Linux only.
+
+The monkey stops early after `--minutes`. Its `--engine` is interpreted and compiled by turns, unless you choose one.
+With `threads`, it builds larger networks, runs them on two threads, and compares each run with one thread's.
 """
 
 import argparse
+import math
+import re
 import sys
 import tempfile
 import time
+import warnings
+from importlib import import_module
 from pathlib import Path
+
+import numpy as np
 
 import simgui
 from simgui import rules
-from simgui.formats import native
+from simgui.formats import examples, native
+from simgui.model.environment import DEFAULT_KIND, Environment
+from simgui.plots.entries import PlotKind
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
@@ -36,19 +47,46 @@ def row(*numbers):
     print("| " + " | ".join(f"{number:,.0f}" for number in numbers) + " |", flush=True)
 
 
-def monkey(options):
-    from tests.simulation.monkey import Monkey
+def kinds_in(text):
+    return set(re.findall(r'kind = "([^"]+)"', text))
 
-    heading("Moves", "Refused", "Steps", "Memory (MB)")
-    seeds, refused, steps = max(1, options.moves // MOVES_PER_SEED), 0, 0
+
+def tell_unreached(reached):
+    """Files do not name the default environment and role."""
+    families = rules.NeuronRule, rules.LearningRule, rules.SynapseModel, rules.Role, Environment, PlotKind
+    unreached = {kind for family in families for kind in family.kinds} - reached - {DEFAULT_KIND, "population"}
+    print(f"\nKinds that were never reached: {', '.join(sorted(unreached)) or 'none'}.")
+
+
+def add_plug_in():
+    sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "plugins" / "package"))
+    for module in ("demo_neuron", "demo_corridor"):
+        import_module(module)
+
+
+def monkey(options):
+    from tests.simulation.monkey import Monkey, ThreadedMonkey, text
+
+    add_plug_in()
+    make = ThreadedMonkey if options.engine == "threads" else Monkey
+    how = {"interpreted": options.engine == "interpreted"} if options.engine in ("interpreted", "compiled") else {}
+    heading("Moves", "Refused", "Steps", "Steps on two threads", "Memory (MB)")
+    seeds, totals, reached = max(1, options.moves // MOVES_PER_SEED), np.zeros(4), set()
+    deadline = time.monotonic() + 60 * (options.minutes or math.inf)
     with tempfile.TemporaryDirectory() as folder:
         for done in range(1, seeds + 1):
-            player = Monkey(options.seed + done, Path(folder))
-            player.play(MOVES_PER_SEED)
+            player = make(options.seed + done, Path(folder), **how)
+            for _ in range(MOVES_PER_SEED):
+                steps = player.steps
+                player.play(1)
+                reached |= kinds_in(text(player.sim)) if player.steps > steps else set()
             player.undo_all_and_redo_all()
-            refused, steps = refused + player.refused, steps + player.steps
-            if done % max(1, seeds // REPORTS) == 0:
-                row(done * MOVES_PER_SEED, refused, steps, megabytes())
+            totals += MOVES_PER_SEED, player.refusals.total(), player.steps, getattr(player, "shared_steps", 0)
+            if (late := time.monotonic() > deadline) or done % max(1, seeds // REPORTS) == 0:
+                row(*totals, megabytes())
+            if late:
+                break
+    tell_unreached(reached)
 
 
 def readers(options):
@@ -57,7 +95,7 @@ def readers(options):
     heading("Files", "Opened", "Slowest (ms)", "Memory (MB)")
     opened, slowest = 0, 0.0
     with tempfile.TemporaryDirectory() as folder:
-        samples = mutations.samples()
+        samples = [*mutations.samples(), *examples.networks().values()]
         for done in range(1, options.files + 1):
             began = time.process_time()
             opened += mutations.try_one(samples[done % len(samples)], options.seed + done, Path(folder))
@@ -90,18 +128,18 @@ def window(options):
 
     app = QApplication(["endurance"])
     shown = simgui.show(sim := busy_simulation())
-    failures = []
+    failures, minutes = [], options.minutes or 20
     sys.excepthook = lambda _kind, error, _trace: failures.append(error)
     shown.player.play()
     heading("Minutes", "Steps", "Dots", "Kept for rewind (MB)", "Memory (MB)")
     for report in range(1, REPORTS + 1):
         loop = QEventLoop()
-        QTimer.singleShot(round(options.minutes * 60_000 / REPORTS), loop.quit)
+        QTimer.singleShot(round(minutes * 60_000 / REPORTS), loop.quit)
         loop.exec()
         if failures:
             raise failures[0]
         assert shown.player.running, "the run has stopped"
-        row(options.minutes * report / REPORTS, sim.steps, sim.gauge.datapoints, sim.timeline.nbytes / 1e6, megabytes())
+        row(minutes * report / REPORTS, sim.steps, sim.gauge.datapoints, sim.timeline.nbytes / 1e6, megabytes())
     shown.close()
     Job.wait_for_all()
     shown.deleteLater()
@@ -117,7 +155,9 @@ if __name__ == "__main__":
     parts = {part.__name__: part for part in (monkey, readers, window)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("part", choices=parts)
-    for name, default in (("moves", 100_000), ("files", 5000), ("minutes", 20.0), ("seed", 0)):
+    for name, default in (("moves", 100_000), ("files", 5000), ("minutes", 0.0), ("seed", 0)):
         parser.add_argument(f"--{name}", type=type(default), default=default)
+    parser.add_argument("--engine", choices=("both", "interpreted", "compiled", "threads"), default="both")
+    warnings.simplefilter("ignore", simgui.Caution)
     arguments = parser.parse_args()
     parts[arguments.part](arguments)

@@ -92,6 +92,8 @@ def _check_simulation(sim):
     with suppress(SimguiError):
         labs.student_copy(sim)
     with suppress(SimguiError):
+        simgui.value_map(sim)
+    with suppress(SimguiError):
         Evolution.kept_in(sim)
     saved = text(sim)
     same(saved, native.network_text(native.parse(saved).model), "the saved file differs")

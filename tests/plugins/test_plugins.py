@@ -13,7 +13,9 @@ from simgui.editing import paths
 from simgui.errors import InvalidValue, SimguiError
 from simgui.formats import native
 from simgui.spec import param
+from tests.formats import mutations
 from tests.plugins.conftest import PACKAGE
+from tests.simulation.monkey import Monkey
 
 
 def text(sim):
@@ -166,3 +168,16 @@ def test_a_mistake_in_a_rule_takes_a_few_lines():
     with pytest.raises(SimguiError, match="no setting or constant 'gian'") as caught:
         sim.step()
     assert "return p.gian * net" in str(caught.value) and str(caught.value).count("\n") < 4
+
+
+@pytest.mark.filterwarnings("ignore::simgui.Caution")
+def test_random_use_and_damaged_files_break_nothing(sim, tmp_path):
+    sim.save(sample := tmp_path / "plugged.net")
+    (folder := tmp_path / "damaged").mkdir()
+    assert 0 < sum(mutations.try_one(sample, seed, folder) for seed in range(20)) < 20
+    monkey = Monkey(1, tmp_path, interpreted=True)
+    monkey.sim.environment = sim.environment
+    monkey.sim.paste(sim.copy([sim.neurons, sim.groups]))
+    monkey.play(60)
+    assert monkey.steps
+    monkey.undo_all_and_redo_all()

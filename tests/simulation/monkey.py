@@ -1,12 +1,16 @@
 """Uses a simulation at random, and checks after each move what must always hold."""
 
+import re
+from collections import Counter
 from contextlib import contextmanager, suppress
+from functools import partial
 from unittest.mock import patch
 
 import numpy as np
 
 import simgui
-from simgui import labs
+from simgui import inside, labs
+from simgui.engine import lanes, threads
 from simgui.engine.program import Program
 from simgui.errors import Diverged, SimguiError
 from simgui.experiments.plans import Sweep
@@ -15,9 +19,12 @@ from simgui.formats import native, toml_text
 from simgui.formats.network import write_network
 from simgui.formats.tables import write_table
 from simgui.model.copies import deep_copy
+from simgui.reinforcement.episodes import EpisodeRun
 from tests.simulation.moves import MEASURES, Moves
 
 _REASONS = ("cannot run at a time step", "no longer fits its neurons", "is not registered with", "could not be made")
+_CURVE = re.compile(r"\n\[episodes]\n(.+\n)+")
+"""Like a recording, the learning curve is gone once a run has followed a Reset."""
 
 
 def text(sim):
@@ -73,18 +80,18 @@ def run(sim, steps):
 
 
 class Monkey:
-    def __init__(self, seed, folder, *, interpreted=None, runs=True):
+    def __init__(self, seed, folder, *, interpreted=None, runs=True, scale=1):
         self.sim, self.seed, self.folder, self.runs = simgui.Simulation(seed), seed, folder, runs
         self.sim.engine.interpreted = seed % 2 == 1 if interpreted is None else interpreted
-        self.moves = Moves(self.sim, seed)
+        self.moves = Moves(self.sim, seed, scale)
         self.whims = self.moves.whims
-        self.refused = self.steps = 0
-        self.log = []
+        self.steps = 0
+        self.log, self.refusals = [], Counter()
         self._start, self._moments = text(self.sim), {}
         self._others = [self.undo] * 3 + [self.redo] * 2 + [self.reset, self.save_and_load, self.chart]
         self._others += [self.run] * 8 + [self.rewind] * 2 + [self.go_to_dot, self.record, self.walk] if runs else []
         self._others += [self.set_variable] + ([self.sweep_and_cut, self.another_dt] if runs else [])
-        self._others += [self.evolve, self.check_lab, self.ask_policy] if runs else []
+        self._others += [self.evolve, self.check_lab, self.ask_policy, self.run_episodes, self.analyse] if runs else []
 
     def play(self, moves):
         for _ in range(moves):
@@ -102,16 +109,23 @@ class Monkey:
         try:
             move()
         except SimguiError:
-            self.refused += 1
+            self.refusals[move.__name__] += 1
             assert (contents(sim.model), sim.history.position) == (before, position), "a refusal changed something"
         else:
             run(sim, 0)
 
-    def run(self):
+    def run(self, advance=None):
         sim, first = self.sim, self.sim.steps
         self._moments = {step: kept for step, kept in self._moments.items() if step < first} | {first: moment(sim)}
-        run(sim, self.whims.choice([1, 2, 5] if sim.engine.interpreted else [1, 3, 25, 120]))
+        with unless_unrunnable():
+            (advance or sim.run)(self.whims.choice([1, 2, 5] if sim.engine.interpreted else [1, 3, 25, 120]))
         self.steps += sim.steps - first
+
+    def run_episodes(self):
+        sim = self.sim
+        if sim.environment.episodic and sim.steps == sim.timeline.end:
+            # An episode may never end, so it is run in part, as the window does.
+            self.run(lambda steps: EpisodeRun(sim, 2).advance(steps))
 
     def undo(self, redo=False):
         step = self.sim.steps
@@ -213,6 +227,17 @@ class Monkey:
                 self.sim.policy()(np.zeros(len(self.sim.environment.observations())))
         same(before, text(self.sim), "asking for an action changed something")
 
+    def analyse(self):
+        sim, before = self.sim, text(self.sim)
+        analyses = [simgui.value_map, lambda _: simgui.fixed_points(self.moves.any(sim.neurons))]
+        if not sim.engine.interpreted:  # these are always compiled
+            analyses += [simgui.predict, inside.cluster_tree, inside.receptive_fields, inside.preferred_inputs]
+            analyses += [partial(inside.decision_regions, resolution=3), partial(inside.fixed_points, starts=3)]
+        for analysis in analyses:
+            with self.on_copies():
+                analysis(sim)
+        same(before, text(sim), "an analysis changed something")
+
     def chart(self):
         for plot in self.sim.plots:
             with suppress(SimguiError):
@@ -242,4 +267,26 @@ class Monkey:
         if not self.runs:
             same(self._start, text(sim), "undoing all leaves something")
         assert all(sim.redo() for _ in range(undone))
-        same(end, text(sim), "redoing all gives something else")
+        same(*(_CURVE.sub("", each) for each in (end, text(sim))), "redoing all gives something else")
+
+
+class ThreadedMonkey(Monkey):
+    """Runs on two threads, and compares with a copy on one. Hundreds of cells are split as if they were thousands."""
+
+    def __init__(self, seed, folder):
+        super().__init__(seed, folder, interpreted=False, scale=40)
+        self.shared_steps = 0
+
+    def play(self, moves):
+        with patch.object(lanes, "LEAST_WORK", 50), patch.multiple(threads, _SHORTEST_SHARED=0, _chosen=2):
+            super().play(moves)
+
+    def run(self, advance=None):
+        sim, first = self.sim, self.sim.steps
+        alone, is_new = simgui.Simulation(model=deep_copy(sim.model)), first == sim.timeline.end
+        super().run(advance)
+        if is_new and sim.steps > first:  # in the past, it repeats edits that no copy holds
+            with threads.one_thread():
+                run(alone, sim.steps - first)
+            same(moment(alone), moment(sim), "two threads give other bits than one")
+            self.shared_steps += (sim.steps - first) * bool(len(sim.engine.program(sim.taps())._forks))

@@ -1,11 +1,13 @@
 """Every kind of public edit, made at random."""
 
+from contextlib import suppress
+
 import numpy as np
 
 import simgui
 from simgui import labs, rules
 from simgui.classroom.ready_made import ReadyMade
-from simgui.errors import NotFound
+from simgui.errors import NotFound, SimguiError
 from simgui.experiments.evolution import settings_of
 from simgui.model.environment import Environment
 from simgui.model.wiring import COMPASS
@@ -15,23 +17,26 @@ from simgui.training import building, tables
 from tests.simulation.whims import FORMULAS, WORDS, Whims
 
 _CROWD = 40
-MEASURES = ["reward", "eaten", "rate", "mean:n1", "final:n2"]
+MEASURES = ["reward", "eaten", "rate", "mean:n1", "final:n2", "accuracy"]
 
 
 class Moves:
-    """Each method named `move_…` makes one public call, which may be refused."""
+    """Each method named `move_…` makes one public call, which may be refused. `scale` enlarges the populations."""
 
-    def __init__(self, sim, seed):
-        self.sim, self.whims = sim, Whims(seed)
+    def __init__(self, sim, seed, scale=1):
+        self.sim, self.whims, self.scale = sim, Whims(seed), scale
         self.one, self.spec = self.whims.choice, self.whims.spec
         often = [self.move_connect] * 14 + [self.move_set] * 12 + [self.move_set_within] * 8
         often += [self.move_draw_link, self.move_add_plot, self.move_add_ensemble, self.move_gauge] * 2
         often += [self.move_add_typed, self.move_connect_typed, self.move_environment, self.move_levels] * 2
+        often += [self.move_connect_spiking, self.move_add_group, self.move_add_population] * 2
+        often += [self.move_samples, self.move_add_agent]
         self._all = [getattr(self, name) for name in dir(self) if name.startswith("move_")] + often
 
     def pick(self):
         sim = self.sim
-        if len(sim.neurons) > _CROWD or len(sim.links) > _CROWD or len(sim.projections) > 12 or len(sim.plots) > 4:
+        crowded = max(len(sim.neurons), len(sim.links)) > _CROWD * self.scale
+        if crowded or len(sim.projections) > 12 or len(sim.plots) > 4:
             return self.thin_out
         return self.one(self._all) if len(sim.neurons) > 3 else self.move_add_neurons
 
@@ -93,7 +98,8 @@ class Moves:
         self.sim.add_neuron(self.name(), sensor=self.spec(simgui.Sensor), motor=self.spec(simgui.Motor))
 
     def move_add_population(self):
-        self.sim.add_population(self.name(), self.one([1, 2, 3, 9]), self.one([None, self.spec(rules.NeuronRule)]))
+        size = self.one([1, 2, 3, 9]) * self.scale
+        self.sim.add_population(self.name(), size, self.one([None, self.spec(rules.NeuronRule)]))
 
     def move_add_group(self):
         self.sim.add_group(self.name(), self.spec(rules.Role, lambda kind: not kind.hand_placed), self.one([1, 2, 3]))
@@ -102,7 +108,8 @@ class Moves:
         self.sim.add_stimulus(self.name(), self.one([2, [1, -1], {0: 1, 0.01: 0}, self.one(FORMULAS).format("t")]))
 
     def move_add_ensemble(self):
-        self.sim.add_ensemble(self.name(), self.one([2, 8]), self.one([1, 1, 2]), spiking=self.whims.chance(0.7))
+        size = self.one([2, 8]) * self.scale
+        self.sim.add_ensemble(self.name(), size, self.one([1, 1, 2]), spiking=self.whims.chance(0.7))
 
     def move_add_readout(self):
         self.sim.add_readout(self.name(), self.one([1, 2]))
@@ -132,7 +139,10 @@ class Moves:
 
     def move_add_typed(self):
         rule = self.spec(rules.Equations) if self.whims.chance(0.5) else rules.library("conductance-lif", I="1*nA")
-        self.sim.add_population(None, 3, rule) if self.whims.chance(0.5) else self.sim.add_neurons(2, rule, self.spot())
+        if self.whims.chance(0.5):
+            self.sim.add_population(None, 3 * self.scale, rule)
+        else:
+            self.sim.add_neurons(2, rule, self.spot())
 
     def move_connect_typed(self):
         groups = [
@@ -143,12 +153,23 @@ class Moves:
         chosen = {name: value for name, value in options.items() if self.whims.chance(0.25)}
         self.sim.connect(self.any(typed), self.any(typed), synapse=self.spec(rules.Synapse), **chosen)
 
+    def move_connect_spiking(self):
+        """Few pairs that are picked at random could take a synapse model, or learn from spikes."""
+        ends = [each for each in (*self.sim.groups, *self.placed()) if np.any(getattr(each, "neurons", each).spiking)]
+        source, synapse = self.any(ends), self.spec(rules.SynapseModel)
+        if isinstance(synapse, rules.PoissonInput):
+            source = self.end()
+        learning = self.spec(self.one([rules.STDP, rules.DopamineSTDP]))
+        self.sim.connect(source, self.any(ends), 0.1, **self.one([{"synapse": synapse}, {"learning": learning}]))
+
     def move_draw_link(self):
         self.sim.draw_link(self.end(), self.end())
 
     def move_add_error(self):
         decoded = [each for each in self.sim.projections if each.decoded]
         with self.sim.edit("Learn"):
+            if not decoded:
+                decoded = [self.sim.connect(self.sim.add_ensemble(None, 4 * self.scale), self.sim.add_readout(None))]
             self.any(decoded).add_error().size = 4
 
     def move_paste(self):
@@ -240,25 +261,33 @@ class Moves:
         with self.sim.edit("Change environment"):
             self.sim.environment = self.spec(Environment)
             if self.whims.chance(0.5) and len(self.sim.neurons) < 20:
-                self.sim.insert(self.one(["controller", "q-learning", "actor-critic"]))
+                self.move_add_agent()
+
+    def move_add_agent(self):
+        agent = self.one(["controller", "q-learning", "actor-critic"])
+        self.sim.insert(agent if agent == "controller" else self.spec(ReadyMade.kinds[agent]).replace(cells=2))
 
     def move_reward(self):
         self.sim.reward(self.one([1, -1]))
 
     def move_lab(self):
         checks = [labs.Count(at_least=3), labs.Measured(measure=self.one(MEASURES), duration=2, at_least=0)]
+        checks += [labs.TruthTable(inputs="n1", outputs="n2", rows=[(1, 0)], steps=1)]
         locks = labs.Locks(world=self.whims.chance(0.5), table=self.whims.chance(0.5))
         labs.set_lab(self.sim, labs.Lab(steps=[labs.Step(checks=checks, question=labs.Written())], locks=locks, seed=1))
 
     def move_samples(self):
         numbers = np.arange(32.0).reshape(2, 4, 4) / 32
-        self.one(
-            [
-                lambda: simgui.use_sequences(self.sim, numbers, ["a", "b"]),
-                lambda: simgui.use_images(self.sim, numbers, ["a", "b"]),
-                lambda: simgui.use_text(self.sim, "a b c. a c b."),
-            ]
-        )()
+        with self.sim.edit("Use examples"):
+            if use := self.one([simgui.use_sequences, simgui.use_images, None]):
+                use(self.sim, numbers, ["a", "b"])
+            else:
+                simgui.use_text(self.sim, "a b c. a c b.")
+            if self.whims.chance(0.7):
+                kind = self.one([None, None, "dense", "recurrent", "leaky", "reservoir"])
+                simgui.build_network(self.sim, kind=kind, units=2)
+                with suppress(SimguiError):
+                    self.move_train()
 
     def move_open_world(self):
         self.sim.world.open(self.one(["orchard", "maze", "lone-cheese", "predator-and-prey"]))
@@ -282,9 +311,10 @@ class Moves:
         )()
 
     def move_add_plot(self):
-        thing = self.thing()
-        kind = self.any([kind for kind in PlotKind.kinds.values() if len(thing) and kind.suits(thing)])
-        self.sim.plots.add(self.spec(kind), thing)
+        """The kind comes first, or else those that suit few things would be rare."""
+        things = [thing for thing in (self.sim.episode, *(self.thing() for _ in range(8))) if len(thing)]
+        kind = self.any([kind for kind in PlotKind.kinds.values() if any(map(kind.suits, things))])
+        self.sim.plots.add(self.spec(kind), self.any([thing for thing in things if kind.suits(thing)]))
 
     def move_change_plot(self):
         plot = self.any(self.sim.plots)

@@ -18,7 +18,7 @@ def played(seed, folder, moves=60, **how):
 @pytest.mark.parametrize(("seed", "runs"), [(1, True), (2, True), (3, True), (4, False)])
 def test_nothing_breaks_and_all_can_be_undone_and_redone(seed, runs, tmp_path):
     monkey = played(seed, tmp_path, 150, runs=runs)
-    assert 0 < monkey.refused < 50
+    assert 0 < monkey.refusals.total() < 50
     assert (monkey.steps > 0) == runs
     monkey.undo_all_and_redo_all()
 

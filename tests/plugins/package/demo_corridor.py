@@ -10,7 +10,7 @@ class Corridor(environments.CompiledEnvironment):
 
     kind = "corridor"
     discrete = True
-    length: int = param(5, "How many moves away the reward is.", ge=1)
+    length: int = param(5, "How many moves away the reward is.", ge=1, le=1000)
     slip: float = param(0.0, "The chance that a move fails.", ge=0, le=1)
 
     def variables(self):
