@@ -205,9 +205,7 @@ class Console(Panel):
 
     def _meanwhile(self) -> None:
         """Only the command may run steps, or it would not give the same result each time."""
-        if self._window.player.running:
-            self._window.player.stop()
-        self._window.walker.stop()
+        self._window.halt()
         self._catch_up()
 
     def _catch_up(self) -> None:

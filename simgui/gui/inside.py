@@ -45,21 +45,17 @@ class TrainingFollower(QObject):
                 dock.view.refresh()
 
 
-def install(window: Window) -> TrainingFollower:
-    return TrainingFollower(window)
-
-
 def _gauge_examples(window: Window) -> None:
     sim, selected = window.sim, [each for each in window.session.selection if each.table_name in ("neurons", "groups")]
     layer = Neurons.of(sim, selected) if selected else None
     long_edit(window, sim, "Gauge examples", lambda: inside.gauge_examples(sim, layer))
-    window.reveal(window.panels["gauge"])
+    window.reveal(window.gauge)
 
 
 def _find_fixed_points(window: Window, **search: Any) -> None:
     sim = window.sim
     points = long_edit(window, sim, "Find fixed points", lambda: inside.gauge_fixed_points(sim, **search))
-    window.reveal(window.panels["gauge"])
+    window.reveal(window.gauge)
     stable = sum(point.stable for point in points)
     news = f"Found {counted(len(points), 'fixed point')}, {stable:,} of them stable."
     window.session.say(news if points else "Found no fixed point: under this input the state keeps moving.")

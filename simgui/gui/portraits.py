@@ -8,9 +8,9 @@ import numpy as np
 from PySide6.QtCore import QBuffer, Qt
 from PySide6.QtGui import QImage
 
-from simgui.environments.smell.parts import OBJECTS
 from simgui.formats.disk import PathLike
 from simgui.gui.export import render, unseen
+from simgui.gui.films.shooting import panels_in_use
 from simgui.gui.plots.view import ChartView
 from simgui.simulation import Simulation
 from simgui.simulation.charts import Chart
@@ -30,11 +30,7 @@ def frame(sim: Simulation, panel: str, height: int = _HEIGHT) -> Any:
 
 def portrait(sim: Simulation) -> bytes:
     """A PNG of the network, beside the world if that matters."""
-    neurons = sim.model.neurons
-    wired = any(neurons[column].astype(bool).any() for column in ("sensor", "motor"))
-    panels = (
-        ["network", "world"] if wired else ["world"] if len(sim.model[OBJECTS]) and not len(neurons) else ["network"]
-    )
+    panels = [name for name in panels_in_use(sim) if name != "gauge"]
     pixels, buffer = np.hstack([frame(sim, panel) for panel in panels]), QBuffer()
     image = QImage(pixels.data, pixels.shape[1], len(pixels), pixels.strides[0], QImage.Format.Format_RGB888)
     image.save(buffer, "PNG")  # type: ignore[call-overload]

@@ -119,7 +119,7 @@ class User:
 
     def walk_to(self, x, y):
         self.click(self.in_world(x, y))
-        self.until(lambda: self.window.walker.goal is None)
+        self.until(lambda: self.window.features["world"].goal is None)
 
     def keys(self, *chords):
         for chord in chords:

@@ -21,7 +21,7 @@ def test_the_tutorial_by_keyboard_alone(user, window):
     assert [sensor.channel for sensor in lower.sensor] == [1, 2, 3]
 
     user.keys("Ctrl+2", "N", "G")
-    user.until(lambda: window.walker.goal is None)
+    user.until(lambda: window.features["world"].goal is None)
     assert sim.world.creature.nearest_object == sim.world.objects[0]
     assert upper.activation.min() > 0
 

@@ -27,6 +27,8 @@ from simgui.wording import counted
 
 _MOST_BLANKS = 10_000
 _SLICES = ("source_slice", "target_slice")
+vector_roles: list[type[rules.Role]] = []
+"""Those of groups whose connections carry a vector, rather than a link for each pair of neurons."""
 
 
 class _Connection(Spec):
@@ -93,8 +95,7 @@ class _Between(Draft):
 
     def require_suited(self, name: str, choice: Any) -> None:
         for source, target in self._pairs if name == "learning" else ():
-            if choice.on_decoders:  # an ensemble's vector takes the usual pattern, which offers no learning
-                raise InvalidValue("learning", "only a connection from an ensemble learns from an error (PES)")
+            source.sim.links[:0].require_suited(name, choice)
             if choice.on_spikes:
                 require_spiking_ends(*(Neurons.of(end.sim, end) for end in (source, target)))
 
@@ -117,7 +118,7 @@ def offer_to_connect(parent: QWidget, session: Session, sources: list[Rows], tar
     plain = all(isinstance(end, Neurons) and not end.spiking.any() for end in (*sources, *targets))
     # A stimulus or a vector is passed on dimension by dimension.
     special = any(
-        isinstance(end, Groups) and (isinstance(end.role, rules.Ensemble) or not end.role.size_in(1))
+        isinstance(end, Groups) and (isinstance(end.role, tuple(vector_roles)) or not end.role.size_in(1))
         for end in pairs[0]
     )
     usual = _Connection(

@@ -26,7 +26,7 @@ _ALIGN = Qt.AlignmentFlag
 
 
 def kind_of(box: Box, rule: Any) -> str:
-    """Such as "100 LIF neurons", "Ensemble of 100" or "Sine stimulus"."""
+    """Such as "100 LIF neurons", "Softmax layer of 3" or "Sine stimulus"."""
     role, count = box.role, len(box.members)
     title = role.title()
     title = title if role.noun in title.lower().replace("-", "") or " " in title else f"{title} {role.noun}"

@@ -13,7 +13,6 @@ from simgui.editing.handles import Rows
 from simgui.editing.links import Links
 from simgui.editing.neurons import Neurons
 from simgui.editing.projections import Projections
-from simgui.environments.smell.parts import CREATURES, OBJECTS
 from simgui.gui.canvas import group_painter
 from simgui.gui.canvas.arrow_labels import ArrowLabel, paint_labels, place_labels
 from simgui.gui.canvas.boxes import MOST_SLIDERS, RADIUS, Box, Framed, has_sliders
@@ -77,9 +76,7 @@ class Picture:
     def captions(self) -> Captions:
         geometry = self.geometry()
         model = geometry.model
-        world = [
-            table.structure for table in (model.episode, model[OBJECTS], model[CREATURES])
-        ]  # it names the channels
+        world = [table.structure for table in model.tables.values()]  # they name the channels
         return self._cached("captions", (geometry, model.neurons.stamp("label"), world), lambda: Captions(geometry))
 
     def arrow_labels(self) -> list[ArrowLabel]:

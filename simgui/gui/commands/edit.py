@@ -14,7 +14,6 @@ from simgui.editing.links import Links
 from simgui.editing.neurons import Neurons
 from simgui.editing.projections import Projections
 from simgui.editing.texts import Texts
-from simgui.environments.smell.world import Creatures
 from simgui.errors import SimguiError
 from simgui.gui.canvas.selection import Placement, all_neurons, everything
 from simgui.gui.shell.actions import Action
@@ -49,19 +48,13 @@ def placed(window: Window) -> list[Rows]:
     return [handle for handle in map(window.session.selected, (Neurons, Groups, Texts)) if handle]
 
 
-def _deletable(window: Window) -> list[Rows]:
-    """The last creature stays."""
-    selection = window.session.selection
-    return [each for each in selection if not (isinstance(each, Creatures) and len(each) == len(each.table))]
-
-
 def _remove(things: list[Rows]) -> None:
     for handle in sorted(things, key=lambda each: not isinstance(each, Groups)):
         handle[handle.table.has(handle.ids)].delete()  # some may have gone with what they belonged to
 
 
 def _delete(window: Window, title: str = "Delete") -> None:
-    long_edit(window, window.sim, title, partial(_remove, _deletable(window)))
+    long_edit(window, window.sim, title, partial(_remove, window.session.selection))
 
 
 def _copy(window: Window) -> None:
@@ -164,7 +157,15 @@ ACTIONS = [
     Action("copy", "Copy", _copy, "Edit", "content-copy", [Key.Copy], enabled=placed),
     Action("paste", "Paste", _paste, "Edit", "content-paste", [Key.Paste]),
     Action("duplicate", "Duplicate", _duplicate, "Edit", "content-duplicate", ["Ctrl+D"], enabled=placed),
-    Action("delete", "Delete", _delete, "Edit", "trash-can-outline", ["Del", "Backspace"], enabled=_deletable),
+    Action(
+        "delete",
+        "Delete",
+        _delete,
+        "Edit",
+        "trash-can-outline",
+        ["Del", "Backspace"],
+        enabled=lambda w: w.session.selection,
+    ),
     Action("label", "Label", _label, "Edit", "label-outline", ["F2"], "network", enabled=placed),
     Action(
         "select-all",

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QDockWidget, QWidget
 
 from simgui.editing.handles import Rows
 from simgui.editing.neurons import Neurons
-from simgui.environments.smell.world import WorldObjects
 from simgui.errors import SimguiError
 from simgui.gui.canvas.selection import Placement, everything
 from simgui.gui.commands.edit import neurons, placed
@@ -20,8 +19,7 @@ if TYPE_CHECKING:
     from simgui.gui.shell.window import Window
 
 _PANELS = ("network", "world", "gauge", "inspector", "notes")
-_DIRECTIONS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}
-_WORLD_STEP = 10
+DIRECTIONS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}
 
 
 def _go_to(window: Window, name: str) -> None:
@@ -55,7 +53,7 @@ def _first_stop(panel: QWidget) -> QWidget:
     return min(fields, key=lambda each: each.mapTo(panel, each.rect().topLeft()).y(), default=panel)
 
 
-def _next(window: Window, kinds: Sequence[Rows], by: int) -> Rows:
+def next_among(window: Window, kinds: Sequence[Rows], by: int) -> Rows:
     """The thing beyond that end of the selection, going through them kind by kind."""
     starts = np.cumsum([0, *map(len, kinds)])
     places = [
@@ -74,21 +72,11 @@ def _select_next(window: Window, by: int, *, adding: bool = False) -> None:
         kinds = [Neurons(window.sim, window.sim.model.members(chosen.column("group")[0]))]
     if not any(kinds):
         raise SimguiError("There are no neurons yet; press N to add one.")
-    window.session.select(*window.session.selection * adding, _next(window, kinds, by))
-
-
-def _select_next_in_world(window: Window) -> None:
-    world = window.sim.world
-    window.session.select(_next(window, [world.objects, world.creatures, world.walls], 1))
-
-
-def _walk_to_selected(window: Window) -> None:
-    thing = window.session.selected(WorldObjects)[0]
-    window.walker.walk_to(thing.x, thing.y)
+    window.session.select(*window.session.selection * adding, next_among(window, kinds, by))
 
 
 def _moving(direction: str) -> Action:
-    by = np.multiply(_DIRECTIONS[direction], NEURON_SPACING / 2)
+    by = np.multiply(DIRECTIONS[direction], NEURON_SPACING / 2)
 
     def run(window: Window) -> None:
         canvas = window.canvas
@@ -102,14 +90,6 @@ def _moving(direction: str) -> Action:
     return Action(
         f"move-{direction.lower()}", f"Move {direction}", run, keys=[f"Ctrl+{direction}"], scope="network", tip=tip
     )
-
-
-def _moving_in_world(direction: str) -> Action:
-    def run(window: Window) -> None:
-        window.world.shift_selection(np.multiply(_DIRECTIONS[direction], _WORLD_STEP))
-
-    title = f"Move {direction} in the World"
-    return Action(f"move-{direction.lower()}-in-world", title, run, keys=[f"Ctrl+{direction}"], scope="world")
 
 
 def _selecting(word: str, by: int, key: str) -> list[Action]:
@@ -134,15 +114,5 @@ ACTIONS = [
     Action("go-below", "Go to the Next Panel Below", _go_below, keys=["Ctrl+6"]),
     *_selecting("Next", 1, "Right"),
     *_selecting("Previous", -1, "Left"),
-    *map(_moving, _DIRECTIONS),
-    *map(_moving_in_world, _DIRECTIONS),
-    Action("select-next-in-world", "Select Next in the World", _select_next_in_world, keys=["N"], scope="world"),
-    Action(
-        "walk-to-selected",
-        "Walk to the Selected Object",
-        _walk_to_selected,
-        keys=["G"],
-        scope="world",
-        enabled=lambda w: w.session.selected(WorldObjects),
-    ),
+    *map(_moving, DIRECTIONS),
 ]

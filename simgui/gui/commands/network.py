@@ -182,8 +182,8 @@ def actions() -> list[Action]:
             _has_neurons,
             tip="Select the sources and press this; then select the targets and press it again.",
         ),
-        _toggling("input", "|Network", "import", "An input neuron smells one channel of the world."),
-        _toggling("output", menu, "export", "An output neuron moves the creature."),
+        _toggling("input", "|Network", "import", "An input neuron senses one channel of the world."),
+        _toggling("output", menu, "export", "An output neuron acts in the world."),
         _switch(
             "clamp",
             "Clamp Neurons",
@@ -303,12 +303,14 @@ def actions() -> list[Action]:
             checked=lambda w: w.sim.preferences.show_links,
             tip="Hidden links still carry signals.",
         ),
-        Action("network-preferences", "Network Preferences…", _preferences, "|Network", "tune-variant"),
     ]
 
 
+PREFERENCES = Action("network-preferences", "Network Preferences…", _preferences, "|Network", "tune-variant")
+
+
 def context_menu(window: Window) -> list[str]:
-    fitting = [*(["Plot"] if "Plot" in window.menus else []), *window.registry.offered(), "|"]
+    fitting = ["Plot", *window.registry.offered(), "|"]
     if _has_neurons(window):
         arranging = ["Network/Arrange"] if groups(window) or sum(map(len, placed(window))) > 1 else []
         return [

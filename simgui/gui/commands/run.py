@@ -14,12 +14,8 @@ if TYPE_CHECKING:
 MODES = {
     "none": ("None", "close", "Inputs sense nothing, and outputs move nothing."),
     "world-to-network": ("World to Network", "arrow-left-thick", "Inputs sense the world, and outputs move nothing."),
-    "network-to-world": (
-        "Network to World",
-        "arrow-right-thick",
-        "Outputs move the creature, and inputs sense nothing.",
-    ),
-    "both": ("Both Ways", "arrow-left-right-bold", "Inputs sense the world, and outputs move the creature."),
+    "network-to-world": ("Network to World", "arrow-right-thick", "Outputs act in the world; inputs sense nothing."),
+    "both": ("Both Ways", "arrow-left-right-bold", "Inputs sense the world, and outputs act in it."),
 }
 
 
@@ -51,7 +47,7 @@ def _run_steps(window: Window) -> None:
 
 
 def _reset(window: Window) -> None:
-    window.walker.stop()
+    window.session.interrupted.emit()
     window.sim.reset()
 
 
@@ -98,7 +94,7 @@ ACTIONS = [
         "Run",
         "restore",
         ["Ctrl+Shift+R"],
-        tip="Returns activations, creature and clock to the start. Learned weights stay.",
+        tip="Returns activations, world and clock to the start. Learned weights stay.",
     ),
     *map(_mode, MODES),
     Action("next-mode", "Next Interaction Mode", _next_mode, keys=["M"]),

@@ -4,10 +4,12 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QRectF
 
+from simgui import rules
 from simgui.editing.groups import Groups
 from simgui.editing.projections import Projections
 from simgui.ensembles.groups import Ensemble
-from simgui.gui.ensembles.pace import Pace
+from simgui.gui.canvas.connect_dialog import vector_roles
+from simgui.gui.ensembles.speed import AutoSpeed
 from simgui.gui.shell.actions import Action
 
 if TYPE_CHECKING:
@@ -15,6 +17,8 @@ if TYPE_CHECKING:
 
 _MOST_CHECKED = 50
 _BOX = QRectF(-80, -80, 160, 160)
+
+vector_roles.append(rules.Ensemble)
 
 
 def _ensembles(window: Window) -> list[Ensemble]:
@@ -87,7 +91,7 @@ def actions() -> list[Action]:
 
 
 def install(window: Window) -> None:
-    Pace(window)
+    AutoSpeed(window.session)
     offered = False
 
     def follow() -> None:

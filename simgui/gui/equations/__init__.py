@@ -98,7 +98,3 @@ def actions() -> list[Action]:
         ),
         *((_neuron if entry.family is Equations else _synapse)(name) for name, entry in LIBRARY.items()),
     ]
-
-
-def install(window: Window) -> None:
-    """Forms open the editor themselves."""

@@ -10,10 +10,6 @@ if TYPE_CHECKING:
     from simgui.gui.shell.window import Window
 
 
-def install(window: Window) -> EvolutionController:
-    return EvolutionController(window)
-
-
 def actions() -> list[Action]:
     return [
         *dock_actions(

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QObject, QTimer, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from simgui.errors import SimguiError
 from simgui.experiments.evolution.saving import LINEAGE, SETTINGS
@@ -50,7 +50,7 @@ class EvolutionController(QObject):
         self.changed.connect(lambda: self.ghosts.show(self.evolution, self.shown))
         window.session.replaced.connect(self._opened)
         window.session.changed.connect(self._follow_edits)
-        window.installEventFilter(self)
+        window.session.closing.connect(self._abandon)
         self._follow_edits()
         QTimer.singleShot(0, self, self._show_if_saved)
 
@@ -100,11 +100,6 @@ class EvolutionController(QObject):
             window.player.play()
             window.session.say(f"Playing the champion of generation {self.shown + 1:,}")
         self.changed.emit()
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Hide and not event.spontaneous():  # closed, rather than minimised
-            self._abandon()
-        return False
 
     def _finish_typing(self) -> bool:
         self.dock.show()
@@ -189,7 +184,6 @@ class EvolutionController(QObject):
         self.progress, self.problem, self.busy, self.scoring = Progress(), "", False, False
 
     def _opened(self) -> None:
-        self._abandon()
         self.dock.hide()
         self._take_kept()
         QTimer.singleShot(0, self, self._show_if_saved)  # once the file's plots have their places

@@ -21,10 +21,6 @@ if TYPE_CHECKING:
 _MENU = "File/Export"
 
 
-def install(window: Window) -> None:
-    """It has no panel."""
-
-
 def actions() -> list[Action]:
     return [
         Action(

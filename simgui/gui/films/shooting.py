@@ -1,13 +1,12 @@
 """Runs a simulation, and draws some of its panels at even steps."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import Literal, NamedTuple
 
 import numpy as np
 from PySide6.QtGui import QImage
 
-from simgui.environments.smell.parts import OBJECTS
 from simgui.errors import InvalidValue
 from simgui.gui.canvas import Canvas
 from simgui.gui.drawing.figure_style import FigureStyle
@@ -17,7 +16,6 @@ from simgui.gui.shell.figures import coloured, image_of
 from simgui.gui.shell.panel import Panel
 from simgui.gui.shell.session import Session
 from simgui.gui.world import WorldView
-from simgui.model.environment import DEFAULT_KIND
 from simgui.progress import part
 from simgui.simulation import Simulation
 from simgui.spec import Spec, param
@@ -25,6 +23,12 @@ from simgui.spec import Spec, param
 PANELS: dict[str, type[Panel]] = {"network": Canvas, "world": WorldView, "gauge": GaugePanel}
 _MOST_PIXELS = 600_000_000
 _MOST_PLOTS = 6
+
+
+def panels_in_use(sim: Simulation) -> list[str]:
+    """The network is left out only where there is nothing but a world."""
+    names = [name for name, kind in PANELS.items() if kind.in_use(sim)]
+    return names[1:] if "world" in names and not len(sim.model.neurons) else names
 
 
 class Film(Spec):
@@ -54,7 +58,7 @@ class Shooting:
         width, height = style.size(480, 400)
         self._style = style.replace(width=width, height=height, title="", background="theme")
         stack.enter_context(coloured(session, style.background))
-        wanted = _in_use(sim) if film.panel == "all" else [film.panel]
+        wanted = [*panels_in_use(sim), "plots"] if film.panel == "all" else [film.panel]
         self._plots = list(sim.plots)[:_MOST_PLOTS] if "plots" in wanted else []
         self._charts = [ChartView(session) for _ in self._plots]
         self._views = [*(kind(session) for name, kind in PANELS.items() if name in wanted), *self._charts]
@@ -83,16 +87,3 @@ class Shooting:
                 view.show_chart(plot.chart())
             self.session.advanced.emit()
             yield Frame(step, sim.time, [image_of(view, self._style, sharpness=1) for view in self._views])
-
-
-def _in_use(sim: Simulation) -> Sequence[str]:
-    wired = any(sim.neurons.filled(column).any() for column in ("sensor", "motor"))
-    used = {
-        "network": len(sim.model.neurons) or not len(sim.model[OBJECTS]),
-        "world": wired
-        or sim.environment.kind != DEFAULT_KIND
-        or (len(sim.model[OBJECTS]) and not len(sim.model.neurons)),
-        "gauge": sim.gauge.on,
-        "plots": len(sim.plots),
-    }
-    return [name for name, is_used in used.items() if is_used]

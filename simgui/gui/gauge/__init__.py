@@ -2,5 +2,6 @@
 
 from simgui.gui.gauge.commands import ACTIONS
 from simgui.gui.gauge.view import GaugePanel
+from simgui.gui.gauge.wiring import install
 
-__all__ = ["ACTIONS", "GaugePanel"]
+__all__ = ["ACTIONS", "GaugePanel", "install"]

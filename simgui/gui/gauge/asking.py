@@ -98,7 +98,7 @@ def _colour(colour: str, title: str, tip: str, run: Any = None, enabled: Any = N
 
 
 def _key(id_: str, title: str, run: Callable[[Any], None], *keys: str) -> Action:
-    return Action(id_, title, lambda w: run(w.panels["gauge"]), _DOT_MENU, keys=keys, scope="gauge")
+    return Action(id_, title, lambda w: run(w.gauge), _DOT_MENU, keys=keys, scope="gauge")
 
 
 ACTIONS = [

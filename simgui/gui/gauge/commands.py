@@ -23,7 +23,7 @@ _CSV = "Patterns (*.csv)"
 
 
 def _layout_worker(window: Window) -> Any:
-    return window.panels["gauge"].layout_worker
+    return window.gauge.layout_worker
 
 
 def _dances(window: Window) -> bool:
@@ -69,7 +69,7 @@ def _open_patterns(window: Window) -> None:
     if (path := files.ask_open("Open Patterns", FILTER)) and files.attempt(
         "The patterns could not be opened.", lambda: window.sim.gauge.open_patterns(path, read)
     ):
-        window.reveal(window.panels["gauge"])
+        window.reveal(window.gauge)
 
 
 def _save_patterns(window: Window) -> None:

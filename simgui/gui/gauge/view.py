@@ -22,6 +22,7 @@ from simgui.gui.gauge.picture import Picture
 from simgui.gui.shell.panel import Gesture, View
 from simgui.gui.shell.session import Session
 from simgui.model.columns import Floats
+from simgui.simulation import Simulation
 
 _TOP, _BOTTOM, _SIDE, _CLEARANCE = 44, 22, 12, 14
 _FRAME_MS = 16
@@ -50,6 +51,13 @@ class GaugePanel(View):
         self._timer.timeout.connect(self._tick)
         self.layout_worker.moved.connect(self.refresh)
         session.changed.connect(lambda: self.point_at(self.pointed, again=True))
+
+    @classmethod
+    def in_use(cls, sim: Simulation) -> bool:
+        return sim.gauge.on
+
+    def idle_state(self) -> object:
+        return self.idle or None
 
     def refresh(self) -> None:
         if self.isVisible() and not self._timer.isActive():

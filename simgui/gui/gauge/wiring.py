@@ -8,8 +8,8 @@ if TYPE_CHECKING:
     from simgui.gui.shell.window import Window
 
 
-def wire_gauge(window: Window) -> None:
-    panel = window.panels["gauge"]
+def install(window: Window) -> None:
+    panel = window.gauge
 
     def preview() -> None:
         dots, row, about = window.sim.gauge.dots, panel.pointed, panel.about
@@ -28,8 +28,7 @@ def wire_gauge(window: Window) -> None:
                 news = f"Went to step {window.sim.steps:,}." if rewound else "Put the network in that state."
                 window.session.say(f"{news} Undo goes back.")
 
-        window.player.stop()
-        window.walker.stop()
+        window.halt()
         window.player.when_ready(go)
 
     panel.pointed_changed.connect(preview)

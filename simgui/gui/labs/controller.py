@@ -126,7 +126,7 @@ class LabController(QObject):
         if self._guard:
             self._guard.on = self.editor is None
         if self.steps:
-            self._window.panels["notes"].give_way(self.steps, has_steps)
+            self._window.notes.give_way(self.steps, has_steps)
 
 
 def _write_copy(sim: Simulation, twin: Simulation, path: Path) -> None:

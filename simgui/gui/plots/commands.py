@@ -1,8 +1,9 @@
 """The Plot menu. Each kind of plot brings its own entries."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
+from simgui.gui.plots.dock import PlotDock
 from simgui.gui.plots.view import EXPORTS
 from simgui.gui.shell.actions import Action
 from simgui.plots.entries import PlotKind
@@ -31,21 +32,15 @@ def _kind_actions(kind: type[PlotKind]) -> list[Action]:
     return [_adding(kind.kind, kind.title(), kind(), tip), *presets]
 
 
-def _of_creature(id_: str, title: str, kind: str, **settings: Any) -> Action:
-    def run(window: Window) -> None:
-        window.sim.plots.add(kind, window.sim.world.creature, **settings)
-
-    return Action(f"plot-creature-{id_}", title, run, "Plot/Creature", PlotKind.kinds[kind].icon)
+def _current(window: Window) -> PlotDock | None:
+    return window.features["plots"].current
 
 
-def _current(window: Window) -> Any:
-    board = getattr(window, "features", {}).get("plots")
-    return board and board.current
-
-
-def _on_current(id_: str, title: str, run: Callable[[Window, Any], Any], menu: str = "Plot", **more: Any) -> Action:
+def _on_current(
+    id_: str, title: str, run: Callable[[Window, PlotDock], object], menu: str = "Plot", **more: Any
+) -> Action:
     more.setdefault("enabled", _current)
-    return Action(f"plot-{id_}", title, lambda w: run(w, _current(w)), menu, **more)
+    return Action(f"plot-{id_}", title, lambda w: (dock := _current(w)) and run(w, dock), menu, **more)
 
 
 def _exporting(suffix: str) -> Action:
@@ -54,19 +49,17 @@ def _exporting(suffix: str) -> Action:
     )
 
 
-def actions() -> list[Action]:
+def actions(of_features: Iterable[Action] = ()) -> list[Action]:
     return [
         *(action for kind in PlotKind.kinds.values() for action in _kind_actions(kind)),
-        _of_creature("pose", "Position and Heading", "time-series"),
-        _of_creature("heading", "Heading", "time-series", variable="heading"),
-        _of_creature("path", "Path", "xy", seconds=10),
+        *of_features,
         _on_current(
             "include",
             "Add Selection to Plot",
             lambda w, dock: dock.plot.include(*suited(dock.plot.spec, w.sim, w.session.selection)),
             "|Plot",
             icon="plus",
-            enabled=lambda w: _current(w) and _current(w).plot.accepts(*w.session.selection),
+            enabled=lambda w: (dock := _current(w)) and dock.plot.accepts(*w.session.selection),
             tip="Show it in the newest plot, or in the one clicked last.",
         ),
         _on_current(
@@ -81,7 +74,7 @@ def actions() -> list[Action]:
             "Show Numbers",
             lambda _, dock: dock.view.show_table(not dock.view.shows_table),
             "Plot/Current Plot",
-            checked=lambda w: _current(w) and _current(w).view.shows_table,
+            checked=lambda w: (dock := _current(w)) and dock.view.shows_table,
             tip="A table instead of the picture.",
         ),
         _on_current(

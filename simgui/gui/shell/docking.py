@@ -5,12 +5,9 @@ from typing import TYPE_CHECKING, cast
 from PySide6.QtCore import QEvent, QMargins, QObject, QSize, Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QScrollArea, QVBoxLayout, QWidget
 
-from simgui.environments.smell.parts import CREATURES, OBJECTS, WALLS
-from simgui.gauge.parts import DOTS
 from simgui.gui.shell.maximising import Maximiser
 from simgui.gui.shell.settings import remember_layout, settings
 from simgui.gui.widgets import having
-from simgui.model.environment import DEFAULT_KIND
 from simgui.plots.saving import PLOTS
 
 if TYPE_CHECKING:
@@ -46,9 +43,8 @@ class Docking(QObject):
         self._idle_share = 0.0
         """The inspector's share of its column while nothing is selected, as the user has left it."""
         self._form_height = 0
-        self._put_away: set[str] = set()
-        self._wired = 0, False
-        self._unused_world: list[int] = []
+        self._put_away: dict[str, object] = {}
+        """The idle state of each panel that has been hidden to make room."""
         self._world_share = 0.0
         """Of the height that it shares with the gauge, as the user has left it."""
         self._dragged = False
@@ -119,7 +115,7 @@ class Docking(QObject):
             dock.show()
         heights = [round(window.height() * share) for _, share in _DOCKS.values()]
         window.resizeDocks(docks, heights, Qt.Orientation.Vertical)
-        self._put_away, self._idle_share, self._world_share = set(), _DOCKS["inspector"][1], _DOCKS["world"][1]
+        self._put_away, self._idle_share, self._world_share = {}, _DOCKS["inspector"][1], _DOCKS["world"][1]
         self._dragged = self._tabbed = False
         self.arrange()
 
@@ -152,12 +148,11 @@ class Docking(QObject):
             window.resizeDocks(list(placed), [self._width(area) for area in placed.values()], Qt.Orientation.Horizontal)
 
     def make_room(self) -> None:
-        """Put away the world and the gauge if they are idle. Each returns as soon as it is used."""
+        """Put away the panels that are idle. Each returns as soon as it is used."""
         self.maximiser.restore()
-        self._unused_world = self._world_rows()
-        for name in ("world", "gauge"):
-            if not self._used(name) and not self.docks[name].isHidden():
-                self._put_away.add(name)
+        for name in _DOCKS:
+            if (state := self._window.panels[name].idle_state()) is not None and not self.docks[name].isHidden():
+                self._put_away[name] = state
                 self.docks[name].hide()
         self.arrange()
 
@@ -199,27 +194,16 @@ class Docking(QObject):
 
     def _follow(self) -> None:
         if self.maximiser.part is None:
-            self._bring_back(*(name for name in self._put_away if self._used(name) or not self.docks[name].isHidden()))
+            for name, state in list(self._put_away.items()):
+                if self._window.panels[name].idle_state() != state or not self.docks[name].isHidden():
+                    self._bring_back(name)
         if bool(self._window.session.selection) != self._inspecting:
             self._inspecting = not self._inspecting
             self._soon.start()
 
-    def _used(self, name: str) -> bool:
-        sim, model = self._window.sim, self._window.sim.model
-        if name == "gauge":
-            return sim.gauge.on or model[DOTS].count > 0
-        if self._wired[0] != (stamp := model.neurons.stamp("sensor", "motor")):
-            self._wired = stamp, any(model.neurons["sensor"]) or any(model.neurons["motor"])
-        changed = sim.environment.kind != DEFAULT_KIND or self._world_rows() != self._unused_world
-        return self._wired[1] or not len(model.neurons) or changed
-
-    def _world_rows(self) -> list[int]:
-        model = self._window.sim.model
-        return [len(table) for table in (model[OBJECTS], model[WALLS], model[CREATURES])]
-
     def _bring_back(self, *names: str) -> None:
         for name in names:
-            self._put_away.discard(name)
+            del self._put_away[name]
             self.docks[name].show()
             self._settling.start()
 

@@ -72,9 +72,7 @@ class _Catcher:
         known = len(self._known)
         try:
             for window in windows:
-                if window.player.running:
-                    window.player.stop()
-                window.walker.stop()
+                window.halt()
             for error in list(self._pending):
                 self._tell(error, max(windows, key=lambda each: each.isActiveWindow())) if windows else _print(error)
             for window in windows if len(self._known) > known else ():  # the fault may lie in the copying itself

@@ -23,7 +23,7 @@ from simgui.gui.widgets import having, in_tab_order, label
 from simgui.model.columns import mapped
 from simgui.wording import counted, prefix_for
 
-_HINT = "Click a neuron, a link's disc, a group, an object or the creature to see and change its numbers."
+_HINT = "Click a neuron, a link's disc, a group or a thing in the world to see and change its numbers."
 _FOOTER = "#footer {{ border-top: 1px solid {line}; }} QPushButton {{ padding: 3px 8px; text-align: left; }}"
 _MOST_AT_ONCE = 500
 _MOST_WEIGHED = 200_000

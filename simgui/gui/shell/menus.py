@@ -58,9 +58,6 @@ class Menus:
             self._menus[path].setTitle(title)
             window.menuBar().addMenu(self._menus[path])
 
-    def __contains__(self, path: str) -> bool:
-        return path in self._menus
-
     def __getitem__(self, path: str) -> QMenu:
         if path not in self._menus:
             parent, _, title = path.rpartition("/")

@@ -154,7 +154,7 @@ def _is_markdown(window: Window) -> bool:
 
 
 def _insert_in_notes(window: Window) -> None:
-    notes = window.panels["notes"]
+    notes = window.notes
     if notes.editor.isHidden():
         notes.editor.moveCursor(QTextCursor.MoveOperation.End)
     insert_picture(window, notes.editor)
@@ -164,7 +164,7 @@ ACTIONS = [
     Action(
         "format-notes",
         "Formatted Notes",
-        lambda w: w.panels["notes"].set_markdown(not _is_markdown(w)),
+        lambda w: w.notes.set_markdown(not _is_markdown(w)),
         "Edit/Notes",
         checked=_is_markdown,
         tip="Read the notes as Markdown, with headings, lists, tables, and formulas between $ signs",

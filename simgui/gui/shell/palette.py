@@ -17,7 +17,7 @@ from simgui.gui.drawing import theme
 from simgui.gui.shell.actions import SEPARATOR, Action, Actions
 from simgui.gui.widgets import having
 
-_GESTURES = {
+GESTURES: dict[str, tuple[tuple[str, str], ...]] = {
     "Mouse on the network": (
         ("Place a neuron", "Double-click"),
         ("Mark the spot for Add Neuron and Paste", "Click on empty space"),
@@ -29,13 +29,8 @@ _GESTURES = {
         ("Pan", "Middle-drag, Alt-drag or two fingers"),
         ("Cancel a drag", "Escape"),
     ),
-    "Mouse in the world": (
-        ("Walk there", "Click"),
-        ("Move the creature or an object", "Drag"),
-        ("Edit an object's signature", "Shift-click"),
-        ("Add an object", "Right-click"),
-    ),
 }
+"""By heading, what the mouse does. Features add theirs."""
 
 
 def _place(record: Action) -> str:
@@ -116,7 +111,7 @@ class Palette(_Listing):
 class ShortcutSheet(_Listing):
     def __init__(self, parent: QWidget, actions: Actions) -> None:
         super().__init__(parent, "Shortcuts", 2)
-        sections = {title: list(rows) for title, rows in _GESTURES.items()}
+        sections = {title: list(rows) for title, rows in GESTURES.items()}
         for record in actions.records.values():
             if record.keys:
                 title = f"Keys after clicking in the {record.scope}" if record.scope else "Keys everywhere"

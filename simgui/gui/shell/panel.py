@@ -16,6 +16,7 @@ from simgui.gui.shell.actions import Actions
 from simgui.gui.shell.focus import handed_on
 from simgui.gui.shell.header import Header
 from simgui.gui.shell.session import Session
+from simgui.simulation import Simulation
 
 _BY_KEYBOARD = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason, Qt.FocusReason.ShortcutFocusReason
 
@@ -40,6 +41,15 @@ class Panel(Magnifiable):
 
     def refresh(self) -> None:
         self.update()
+
+    @classmethod
+    def in_use(cls, sim: Simulation) -> bool:
+        """Whether a film or a picture of the simulation needs it."""
+        return True
+
+    def idle_state(self) -> object:
+        """None while it must stay in sight. Otherwise it may be put away, until this value changes."""
+        return None
 
     def header(self, actions: Actions) -> QWidget:
         return Header(self.title, actions, self.tools, self.more_tools)

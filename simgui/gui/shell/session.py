@@ -25,6 +25,8 @@ class Session(QObject):
     """An edit, an undo or a new selection."""
     advanced = Signal()
     """Steps have run. At most once a frame."""
+    interrupted = Signal()
+    """What moves on the user's behalf, such as a walk to a click, is to stop."""
     restyled = Signal()
     """The theme has changed."""
     commanded = Signal()

@@ -6,14 +6,12 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow
 
-from simgui.gui import commands
 from simgui.gui.canvas import Canvas
 from simgui.gui.commands import network as network_commands
 from simgui.gui.drawing import theme
 from simgui.gui.drawing.sprites import app_icon
-from simgui.gui.features import FEATURES
+from simgui.gui.features import FEATURES, all_actions
 from simgui.gui.gauge import GaugePanel
-from simgui.gui.gauge.wiring import wire_gauge
 from simgui.gui.shell.actions import Actions
 from simgui.gui.shell.docking import Docking
 from simgui.gui.shell.files import FileManager
@@ -31,7 +29,6 @@ from simgui.gui.shell.status import StatusBar
 from simgui.gui.shell.timeline import TimelineBar
 from simgui.gui.shell.transport import Transport
 from simgui.gui.world import WorldView
-from simgui.gui.world.walker import Walker
 from simgui.simulation import Simulation
 
 _CASCADE = 28
@@ -51,14 +48,15 @@ class Window(QMainWindow):
         session = Session(sim, self)
         self.session: Session = session
         self.player: Player = Player(session, self)
-        self.walker: Walker = Walker(session, self.player)
         self.files: FileManager = FileManager(self)
         self.canvas: Canvas = Canvas(session)
         self.world: WorldView = WorldView(session)
         self.inspector: Inspector = Inspector(session)
-        panels = (self.canvas, self.inspector, NotesPanel(session), self.world, GaugePanel(session))
-        self.panels: dict[str, Any] = {panel.title.lower(): panel for panel in panels}
-        self.registry: Actions = Actions(self, commands.all_actions())
+        self.notes: NotesPanel = NotesPanel(session)
+        self.gauge: GaugePanel = GaugePanel(session)
+        panels = (self.canvas, self.inspector, self.notes, self.world, self.gauge)
+        self.panels: dict[str, Panel] = {panel.title.lower(): panel for panel in panels}
+        self.registry: Actions = Actions(self, all_actions())
         self.menus: Menus = Menus(self)
         self.transport = Transport(session, self.player, self.registry)
         self.addToolBar(self.transport)
@@ -70,9 +68,8 @@ class Window(QMainWindow):
         self.docks = self.docking.docks
         self.presenter: Presenter = Presenter(self)
         self.features: dict[str, Any] = {}
-        for name, feature in FEATURES.items():  # each may use those before it
-            self.features[name] = feature.install(self)
-        """What each feature's `install` gave."""
+        for name, install in FEATURES.items():
+            self.features[name] = install(self)
         self._wire()
         self._refresh()
         self.setWindowIcon(app_icon())
@@ -129,18 +126,16 @@ class Window(QMainWindow):
         self.registry.refresh()
         self.session.restyled.emit()
 
-    def reset_layout(self) -> None:
-        self.docking.reset()
+    def halt(self) -> None:
+        """Stop all that runs steps by itself."""
+        self.player.stop()
+        self.session.interrupted.emit()
 
     def _wire(self) -> None:
         for record in self.registry.records.values():
             if record.scope:
                 self.panels[record.scope].addAction(self.registry[record.id])
         self.canvas.menu_wanted.connect(lambda at: self.menus.pop_up(network_commands.context_menu(self), at))
-        self.world.menu_wanted.connect(lambda at: self.menus.pop_up(self.world.stage.menu(), at))
-        self.world.walk_wanted.connect(self.walker.walk_to)
-        self.world.creature_dragged.connect(self.walker.dragged)
-        wire_gauge(self)
         ButtonKeys(self)
         KeysByFocus(self, map(self.registry.__getitem__, self.registry.records))
         EscapeFromFields(self, self.canvas)
@@ -170,8 +165,7 @@ class Window(QMainWindow):
         if (event.spontaneous() or self.asks_before_closing) and not self.files.may_discard():
             return
         event.accept()
-        self.player.stop()
-        self.walker.stop()
+        self.halt()
         self.session.select()
         self.files.autosave.close()
         self.session.close()

@@ -16,10 +16,6 @@ if TYPE_CHECKING:
 _CROWD = 10
 
 
-def install(window: Window) -> SweepController:
-    return SweepController(window)
-
-
 def actions() -> list[Action]:
     return [
         *dock_actions(

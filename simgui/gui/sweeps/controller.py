@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QEvent, QObject, QTimer, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from simgui.editing.handles import Rows
 from simgui.errors import SimguiError
@@ -41,7 +41,7 @@ class SweepController(QObject):
         self.changed.connect(window.registry.refresh)
         window.session.replaced.connect(self._opened)
         window.session.changed.connect(self._follow)
-        window.installEventFilter(self)
+        window.session.closing.connect(self.cancel)
         self._follow()
         QTimer.singleShot(0, self, self._show_if_saved)
 
@@ -103,11 +103,6 @@ class SweepController(QObject):
             session.say("Opening that run…")
             Job(self, lambda: results.simulation(number), self._open, lambda e: session.said.emit(str(e), True))
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Hide and not event.spontaneous():  # closed, rather than minimised
-            self.cancel()
-        return False
-
     def _follow(self) -> None:
         """Undo and opening a file bring other results."""
         sim = self._window.sim
@@ -142,7 +137,6 @@ class SweepController(QObject):
             self.changed.emit()
 
     def _opened(self) -> None:
-        self.cancel()
         self._progress, self.problem, self.busy = Progress(), "", False
         self.results = self._kept = None
         self.dock.hide()

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QSizePolicy, QToolButton
 
 from simgui.gui.shell.lazy_dock import LazyDock
@@ -40,7 +40,7 @@ class TrainingFeature(QObject):
         window.canvas.pressed.connect(lambda id_: window.registry[id_].trigger())
         window.player.toggled.connect(self._pace.stop)
         window.files.risks.append(lambda: "Training is still running." if self.controller.doing == "Training" else "")
-        window.installEventFilter(self)
+        window.session.closing.connect(self.controller.stop)
         QTimer.singleShot(0, self, self._opened)
 
     @property
@@ -65,12 +65,6 @@ class TrainingFeature(QObject):
     @property
     def playing(self) -> bool:
         return self._pace.isActive()
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Hide and not event.spontaneous():  # closed, rather than only asked to
-            self.controller.stop()
-            self._pace.stop()
-        return False
 
     def _offer_stop(self) -> None:
         self.stop_button.setVisible(self.controller.doing == "Training")

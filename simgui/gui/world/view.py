@@ -8,7 +8,7 @@ from PySide6.QtGui import QContextMenuEvent, QHideEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QWidget
 
 from simgui.editing.handles import Rows
-from simgui.environments.smell.parts import WORLD
+from simgui.environments.smell.parts import CREATURES, OBJECTS, WALLS, WORLD
 from simgui.environments.smell.world import Creature, Creatures, Walls, WorldObjects
 from simgui.gui.drawing.camera import Camera
 from simgui.gui.shell.actions import Actions
@@ -22,6 +22,8 @@ from simgui.gui.world.signature_dialog import SignatureDialog
 from simgui.gui.world.stage import Overlay, Stage
 from simgui.gui.world.trail import Trails
 from simgui.model.columns import Floats
+from simgui.model.environment import DEFAULT_KIND
+from simgui.simulation import Simulation
 
 
 class WorldView(View):
@@ -73,6 +75,18 @@ class WorldView(View):
     @property
     def camera(self) -> Camera:
         return self.stage.camera
+
+    @classmethod
+    def in_use(cls, sim: Simulation) -> bool:
+        model, neurons = sim.model, sim.model.neurons
+        stamp = neurons.stamp("sensor", "motor")
+        wired = model.cached("wired", stamp, lambda: any(neurons["sensor"]) or any(neurons["motor"]))
+        return wired or model.environment.kind != DEFAULT_KIND or (len(model[OBJECTS]) > 0 and not len(neurons))
+
+    def idle_state(self) -> object:
+        sim = self.session.sim
+        rows = [len(sim.model[table]) for table in (OBJECTS, WALLS, CREATURES)]
+        return None if self.in_use(sim) or not len(sim.model.neurons) else rows
 
     def header(self, actions: Actions) -> QWidget:
         """Its tools are those of the present stage."""

@@ -27,6 +27,7 @@ class Walker(QObject):
         self._timer = QTimer(self, interval=1000 // _PUSHES_PER_SECOND)
         self._timer.timeout.connect(self._advance)
         session.replaced.connect(self.stop)
+        session.interrupted.connect(self.stop)
 
     def push(self, direction: str) -> None:
         self.stop()

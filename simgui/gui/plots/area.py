@@ -26,7 +26,7 @@ _HEIGHT_SHARE, _GENEROUS_SHARE = 0.31, 0.48
 _SETTLED_MS = 1500
 
 
-class Board(QObject):
+class PlotArea(QObject):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window = window

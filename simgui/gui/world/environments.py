@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from simgui.environments.grid import TILES, Grid
 from simgui.gui.forms import Draft, FormDialog
 from simgui.gui.shell.actions import Action
-from simgui.gui.world import GridStage
+from simgui.gui.world.grid import GridStage
 from simgui.model.environment import Environment
 from simgui.model.wiring import MAX_CHANNELS
 from simgui.spec import Spec, param
@@ -32,7 +32,7 @@ def _choosing(kind: type[Environment]) -> Action:
 
     def run(window: Window) -> None:
         if not chosen(window):
-            window.walker.stop()
+            window.session.interrupted.emit()
             window.sim.environment = kind.kind
             window.session.say("Network > Insert > Controller Network adds a network that is wired to it.")
         window.reveal(window.world)

@@ -3,13 +3,14 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+import numpy as np
 from PySide6.QtGui import QCursor
 
 from simgui.editing.handles import Rows
 from simgui.editing.neurons import Neurons
 from simgui.environments.smell.parts import CREATURES
 from simgui.environments.smell.world import Creatures, WorldObjects
-from simgui.gui.commands import environments
+from simgui.gui.commands.keyboard import DIRECTIONS, next_among
 from simgui.gui.forms import Draft, FormDialog
 from simgui.gui.shell.actions import Action
 from simgui.gui.shell.waiting import long_edit
@@ -17,6 +18,7 @@ from simgui.model.columns import distinct, mapped
 from simgui.model.environment import DEFAULT_KIND
 from simgui.model.wiring import COMPASS, Drive, Probe
 from simgui.model.world import LOOKS, SIGNATURES, Food
+from simgui.plots.entries import PlotKind
 
 if TYPE_CHECKING:
     from simgui.gui.shell.window import Window
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 # The letters round S, the keypad's digits, and what the keypad sends without Num Lock.
 _KEYS = ("W 8 Up", "E 9 PgUp", "D 6 Right", "C 3 PgDown", "X 2 Down S", "Z 1 End", "A 4 Left", "Q 7 Home")
 _ADD_MENU, _WIRING_MENU = "World/Add", "World/Wiring"
+_SHIFT = 10
 _ROLES = "sensor", "motor"
 
 
@@ -89,10 +92,33 @@ def _wire_to_creature(window: Window) -> None:
     long_edit(window, window.sim, "Wire to creature", lambda: neurons.wire_to(name))
 
 
+def _select_next_in_world(window: Window) -> None:
+    world = window.sim.world
+    window.session.select(next_among(window, [world.objects, world.creatures, world.walls], 1))
+
+
+def _walk_to_selected(window: Window) -> None:
+    thing = window.session.selected(WorldObjects)[0]
+    window.features["world"].walk_to(thing.x, thing.y)
+
+
+def _moving_in_world(direction: str) -> Action:
+    def run(window: Window) -> None:
+        window.world.shift_selection(np.multiply(DIRECTIONS[direction], _SHIFT))
+
+    title = f"Move {direction} in the World"
+    return Action(f"move-{direction.lower()}-in-world", title, run, keys=[f"Ctrl+{direction}"], scope="world")
+
+
 def _pushing(direction: str, keys: str) -> Action:
     title = f"Push {direction.title()}"
     return Action(
-        f"push-{direction}", title, lambda w: w.walker.push(direction), "World/Push", keys=keys.split(), scope="world"
+        f"push-{direction}",
+        title,
+        lambda w: w.features["world"].push(direction),
+        "World/Push",
+        keys=keys.split(),
+        scope="world",
     )
 
 
@@ -127,6 +153,11 @@ def _preferences(window: Window) -> None:
     FormDialog(window, window.session, "World Preferences", window.sim.world).show()
 
 
+_FURTHER = [
+    _further("sensor", "Input", Probe(), "What it senses is added to what the selected inputs sense already."),
+    _further("motor", "Output", Drive(), "The selected outputs drive this movement as well as their own."),
+    Action("remove-further", "Remove Further Inputs and Outputs", _remove_further, _WIRING_MENU, enabled=_has_further),
+]
 _OF_SMELL_WORLD = [
     Action("add-object", "Add Object or Creature", _choose_object, icon="plus-circle-outline"),
     *map(_adding, SIGNATURES),
@@ -179,9 +210,6 @@ _OF_SMELL_WORLD = [
         enabled=_rewirable,
         tip="Gives the selected inputs and outputs to the creature that was clicked last.",
     ),
-    _further("sensor", "Input", Probe(), "What it senses is added to what the selected inputs sense already."),
-    _further("motor", "Output", Drive(), "The selected outputs drive this movement as well as their own."),
-    Action("remove-further", "Remove Further Inputs and Outputs", _remove_further, _WIRING_MENU, enabled=_has_further),
     *map(_pushing, COMPASS, _KEYS, strict=True),
     _showing("ranges", "Show Smell Ranges", "|World", "radar", "Circles show how far each smell reaches."),
     _showing("trail", "Show Trail", "World", "map-marker-path", "A line shows where each creature has been."),
@@ -195,6 +223,16 @@ _OF_SMELL_WORLD = [
         tip="Colour each place by how the selected neuron responds with the creature there.",
     ),
     Action("world-preferences", "World Preferences…", _preferences, "|World", "tune-variant"),
+    *map(_moving_in_world, DIRECTIONS),
+    Action("select-next-in-world", "Select Next in the World", _select_next_in_world, keys=["N"], scope="world"),
+    Action(
+        "walk-to-selected",
+        "Walk to the Selected Object",
+        _walk_to_selected,
+        keys=["G"],
+        scope="world",
+        enabled=lambda w: w.session.selected(WorldObjects),
+    ),
 ]
 
 
@@ -202,8 +240,22 @@ def _only_in_smell_world(action: Action) -> Action:
     def enabled(window: Window) -> object:
         return window.sim.environment.kind == DEFAULT_KIND and (not action.enabled or action.enabled(window))
 
-    return action if action.id.startswith(("further-", "remove-further")) else replace(action, enabled=enabled)
+    return replace(action, enabled=enabled)
 
 
 def actions() -> list[Action]:
-    return [*environments.actions(), *map(_only_in_smell_world, _OF_SMELL_WORLD)]
+    return [*map(_only_in_smell_world, _OF_SMELL_WORLD), *_FURTHER]
+
+
+def plot_actions() -> list[Action]:
+    def plotting(id_: str, title: str, kind: str, **settings: object) -> Action:
+        def run(window: Window) -> None:
+            window.sim.plots.add(kind, window.sim.world.creature, **settings)
+
+        return Action(f"plot-creature-{id_}", title, run, "Plot/Creature", PlotKind.kinds[kind].icon)
+
+    return [
+        plotting("pose", "Position and Heading", "time-series"),
+        plotting("heading", "Heading", "time-series", variable="heading"),
+        plotting("path", "Path", "xy", seconds=10),
+    ]
