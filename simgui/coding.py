@@ -1,12 +1,13 @@
 """How well an encoder's spikes give its input back."""
 
 import functools
-from collections.abc import Hashable, Sequence
-from typing import Any
+from collections.abc import Callable, Hashable, Sequence
 
 import numpy as np
 
+from simgui.editing.handles import Rows
 from simgui.editing.neurons import rules_of
+from simgui.editing.recording import Recording
 from simgui.errors import InvalidValue
 from simgui.model.columns import Floats
 from simgui.plots.entries import PlotKind
@@ -25,7 +26,10 @@ class _Trial(Spec):
 
 
 def coding_curve(rule: Encoder, dt: float = 0.001, seconds: float = 1.0, points: int = 101) -> tuple[Floats, Floats]:
-    """Values from v_min to v_max, and what is estimated for each from the spikes of an encoder that was given it."""
+    """Values from v_min to v_max, and what is estimated for each from the spikes of an encoder that was given it.
+
+    `dt` is the time step and `seconds` how long spikes are counted. Both arrays have `points` values.
+    """
     if not isinstance(rule, Encoder):
         raise InvalidValue("rule", "should be an encoder, such as RegularEncoder()")
     trial, sim = _Trial(seconds=seconds, points=points), Simulation(dt=dt)
@@ -50,13 +54,13 @@ class CodingCurve(PlotKind, title="Estimated Against Actual"):
     points: int = param(101, "How many values are tried.", title="Values", ge=2, le=10_000)
 
     @classmethod
-    def suits(cls, thing: Any) -> bool:
+    def suits(cls, thing: Rows) -> bool:
         return bool(_encoders(thing))
 
-    def depends(self, things: Sequence[Any]) -> Hashable:
+    def depends(self, things: Sequence[Rows]) -> Hashable:
         return things[0].sim.dt, *((name_of(thing), rule) for thing in things for rule in _encoders(thing))
 
-    def chart(self, things: Sequence[Any], recordings: Sequence[Any]) -> Any:
+    def chart(self, things: Sequence[Rows], recordings: Sequence[Recording]) -> Chart | Callable[[], Chart]:
         named = [(name_of(thing), rule) for thing in things for rule in _encoders(thing)]
         if len(things) < len(named):
             named = [(f"{name}: {rule.title()}", rule) for name, rule in named]
@@ -74,7 +78,7 @@ class CodingCurve(PlotKind, title="Estimated Against Actual"):
         )
 
 
-def _encoders(thing: Any) -> list[Encoder]:
+def _encoders(thing: Rows) -> list[Encoder]:
     """The different encoders among its neurons, whatever value each holds just now. A few are enough."""
     encoders = [rule for rule in rules_of(thing) if isinstance(rule, Encoder)][:100]
     return list(dict.fromkeys(rule.replace(bias=0.0) for rule in encoders))[:8]

@@ -4,8 +4,7 @@ import ast
 import functools
 import operator
 import warnings
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
@@ -15,9 +14,11 @@ MAX_LENGTH = 2000
 MAX_DEPTH = 100
 MAX_DIMENSIONS = 1024
 
+type _Function = Callable[..., np.ndarray]
+
 _CONSTANTS = {"pi": np.pi, "e": np.e}
 _UNARY = "sin cos tan sinh cosh tanh exp log log10 sqrt abs sign floor ceil round arcsin arccos arctan"
-FUNCTIONS: dict[str, tuple[Any, int]] = {
+FUNCTIONS: dict[str, tuple[_Function, int]] = {
     **{name: (getattr(np, name), 1) for name in _UNARY.split()},
     "min": (np.minimum, 2),
     "max": (np.maximum, 2),
@@ -25,7 +26,7 @@ FUNCTIONS: dict[str, tuple[Any, int]] = {
     "clip": (np.clip, 3),
     "where": (np.where, 3),
 }
-_OPERATORS: dict[type, Any] = {
+_OPERATORS: dict[type, _Function] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
@@ -49,7 +50,7 @@ _OPERATORS: dict[type, Any] = {
 warnings.filterwarnings("ignore", module="<formula>")  # Python's remarks on its own syntax mean nothing to users
 
 
-def evaluate(text: str, **variables: Any) -> Any:
+def evaluate(text: str, **variables: np.ndarray) -> np.ndarray:
     """The value at many points at once. Variables and result are arrays of points by dimensions.
 
     Values separated by commas, or in square brackets, become the result's dimensions.
@@ -93,11 +94,11 @@ def _parse(text: str) -> ast.expr:
         ) from None
 
 
-def _value(node: ast.expr, variables: Mapping[str, Any], depth: int) -> Any:
+def _value(node: ast.expr, variables: Mapping[str, np.ndarray], depth: int) -> np.ndarray:
     if depth > MAX_DEPTH:
         raise InvalidValue("", f"is nested more than {MAX_DEPTH} deep")
 
-    def values_of(parts: Sequence[ast.expr]) -> list[Any]:
+    def values_of(parts: Sequence[ast.expr]) -> list[np.ndarray]:
         values, width = [], 0
         for part in parts:
             values.append(_value(part, variables, depth + 1))
@@ -105,7 +106,7 @@ def _value(node: ast.expr, variables: Mapping[str, Any], depth: int) -> Any:
                 raise InvalidValue("", f"holds more than {3 * MAX_DIMENSIONS:,} values at once")
         return values
 
-    def apply(function: Any, *parts: ast.expr) -> Any:
+    def apply(function: _Function, *parts: ast.expr) -> np.ndarray:
         values = values_of(parts)
         if len(sizes := {value.shape[1] for value in values} - {1}) > 1:
             raise InvalidValue("", f"combines {min(sizes)} dimensions with {max(sizes)}")
@@ -154,11 +155,11 @@ def _value(node: ast.expr, variables: Mapping[str, Any], depth: int) -> Any:
     raise InvalidValue("", "may hold only numbers, + - * / ** %, comparisons, functions such as sin, and x[0]")
 
 
-def _terms(variables: Mapping[str, Any]) -> list[str]:
+def _terms(variables: Mapping[str, np.ndarray]) -> list[str]:
     sizes = {name: np.atleast_2d(values).shape[1] for name, values in variables.items()}
     return [f"{name}[{place}]" if size > 1 else name for name, size in sizes.items() for place in range(min(size, 4))]
 
 
-def _chain(ops: list[ast.cmpop], *values: Any) -> Any:
+def _chain(ops: list[ast.cmpop], *values: np.ndarray) -> np.ndarray:
     pairs = zip(ops, values, values[1:], strict=False)
     return functools.reduce(np.logical_and, (_OPERATORS[type(op)](left, right) for op, left, right in pairs))

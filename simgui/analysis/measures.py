@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from simgui.analysis.statistics import Spectrum, Trains
+from simgui.analysis.statistics import Spectrum, Trains, bin_steps
 from simgui.editing import paths
 from simgui.editing.groups import Groups
 from simgui.editing.handles import Rows
 from simgui.editing.neurons import Neurons
 from simgui.errors import InvalidValue
-from simgui.measures.base import Measure, subject
+from simgui.measures.base import Measure, one_quantity, spikes_of
 from simgui.measures.general import Mean, Rate
 
 if TYPE_CHECKING:
@@ -31,16 +31,12 @@ class OfSpikes(Measure):
     needs = ""
 
     def __init__(self, sim: Simulation, of: str, steps: int) -> None:
-        neurons = Neurons.of(sim, subject(sim, of, Neurons | Groups, "neurons or a group") if of else sim.neurons)
-        self.sim, self._spikes = sim, sim.record(neurons[neurons.spiking], "spikes")
-        self.width, self._first, self._steps = int(neurons.spiking.sum()), sim.steps + 1, steps
+        self.sim, self._spikes, self._first, self._steps = sim, spikes_of(sim, of), sim.steps + 1, steps
+        self.width = len(self._spikes.tap.ids)
 
     @classmethod
     def offers(cls, sim: Simulation, selection: Sequence[Rows]) -> Iterable[str]:
         return list(Rate.offers(sim, selection))[:1]
-
-    def steps_in(self, seconds: float) -> int:
-        return max(round(seconds / self.sim.dt), 1)
 
     def of_trains(self, trains: Trains) -> float:
         raise NotImplementedError
@@ -67,7 +63,7 @@ class Fano(OfSpikes):
     kind, title, needs = "fano", "Fano factor", "some spikes, and a run of at least 0.2 s"
 
     def of_trains(self, trains: Trains) -> float:
-        return trains.fano(self.steps_in(WINDOW))
+        return trains.fano(bin_steps(self.sim.dt, WINDOW))
 
 
 class Correlation(OfSpikes):
@@ -77,7 +73,7 @@ class Correlation(OfSpikes):
     needs = "two neurons whose counts vary, and a run of at least 0.2 s"
 
     def of_trains(self, trains: Trains) -> float:
-        return trains.correlation(self.steps_in(WINDOW))
+        return trains.correlation(bin_steps(self.sim.dt, WINDOW))
 
 
 class Frequency(OfSpikes):
@@ -91,9 +87,8 @@ class Frequency(OfSpikes):
         if not field and isinstance(thing, Neurons | Groups) and Neurons.of(sim, thing).spiking.any():
             super().__init__(sim, of, steps)
             return
-        self.sim, self._trace = sim, paths.record(sim, of) if of else sim.record(thing)
-        if len(getattr(self._trace, "variables", ())) != 1:
-            raise InvalidValue("", "should name one quantity, as in frequency:cells or frequency:cells.voltage")
+        problem = "should name one quantity, as in frequency:cells or frequency:cells.voltage"
+        self.sim, self._trace = sim, one_quantity(paths.record(sim, of) if of else sim.record(thing), problem)
         self.width, self._means = len(self._trace.names), [np.zeros(0)]
 
     @classmethod
@@ -109,7 +104,7 @@ class Frequency(OfSpikes):
             self._trace.clear()
 
     def of_trains(self, trains: Trains) -> float:
-        width = self.steps_in(FINEST_BIN)
+        width = bin_steps(self.sim.dt, FINEST_BIN)
         return self._peak(trains.binned(width), width)
 
     def value(self) -> float:

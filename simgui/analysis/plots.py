@@ -2,22 +2,27 @@
 
 import functools
 import math
-from collections.abc import Sequence
-from typing import Any, Self
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from simgui import rules
 from simgui.analysis.measures import FINEST_BIN, WINDOW
-from simgui.analysis.statistics import Spectrum, Trains, coincidences
+from simgui.analysis.statistics import Spectrum, Trains, bin_steps, coincidences
 from simgui.editing.clock import counts_seconds
 from simgui.editing.groups import Group
+from simgui.editing.handles import Rows
 from simgui.editing.neurons import Neurons, rules_of
 from simgui.editing.recording import Spikes, Trace
+from simgui.model.columns import Floats, Ids
 from simgui.plots.feeds import Feed
-from simgui.plots.kinds import USUAL, OverTime, Traced, axis_title, name_of, names_in, waiting_hint
+from simgui.plots.kinds import USUAL, OverTime, Traced, axis_title, name_of, names_in, share_caption, waiting_hint
 from simgui.simulation.charts import Axis, Bars, Chart, Image, Line
 from simgui.spec import param
+
+if TYPE_CHECKING:
+    from simgui.simulation.simulation import Simulation
 
 _MOST_BINS = 1000
 _QUICK_SPIKES = 20_000
@@ -34,20 +39,16 @@ def _span() -> Any:
     return _seconds(10.0, "How far back it looks.", title="Span")
 
 
-def _steps(dt: float, seconds: float) -> int:
-    return max(round(seconds / dt), 1)
-
-
-def _fires(thing: Any) -> bool:
+def _fires(thing: Rows) -> bool:
     return any(rule.spikes for rule in rules_of(thing))
 
 
-def _start(sim: Any, span: int, *recordings: Spikes) -> int:
+def _start(sim: Simulation, span: int, *recordings: Spikes) -> int:
     """The step after which the recordings hold all the spikes in view."""
     return min(max(sim.steps - span, 0, *(each.since for each in recordings)), sim.steps)
 
 
-def _trains(sim: Any, spikes: Spikes, start: int) -> Trains:
+def _trains(sim: Simulation, spikes: Spikes, start: int) -> Trains:
     steps, neurons = spikes.between(start, sim.steps)
     ids = spikes.tap.ids
     able = sim.model.neurons.has(ids)
@@ -64,13 +65,13 @@ class OfSpikes(OverTime):
     seconds: float = _span()
 
     @classmethod
-    def suits(cls, thing: Any) -> bool:
+    def suits(cls, thing: Rows) -> bool:
         return _fires(thing)
 
-    def feeds(self, things: Sequence[Any]) -> list[Feed]:
+    def feeds(self, things: Sequence[Rows]) -> list[Feed]:
         return [Feed(thing, "spikes") for thing in things]
 
-    def chart(self, things: Sequence[Any], recordings: Sequence[Spikes]) -> Any:
+    def chart(self, things: Sequence[Rows], recordings: Sequence[Spikes]) -> Chart | Callable[[], Chart]:
         sim = things[0].sim
         start = _start(sim, self.span(sim), *recordings)
         trains = [_trains(sim, each, start) for each in recordings]
@@ -111,7 +112,7 @@ class FanoFactor(OfSpikes, title="Fano Factor"):
     kind, icon = "fano", "sigma"
 
     def of_trains(self, dt: float, names: list[str], trains: list[Trains], start: int) -> Chart:
-        usual = _steps(dt, WINDOW)
+        usual = bin_steps(dt, WINDOW)
         windows = np.unique((usual * 2.0 ** np.arange(-6, 12)).round().clip(1).astype(int))
         if not len(windows := windows[windows <= trains[0].length // 5]):
             return Chart(hint="It needs a longer run.")
@@ -132,7 +133,7 @@ class PeriStimulus(OfSpikes, title="Peri-stimulus Histogram"):
     onset: float = _seconds(0.0, "When the first stimulus begins.", ge=0)
     bins: int = param(50, "How many bars share a period, at most.", ge=1, le=_MOST_BINS)
 
-    def suggested(self, things: Sequence[Any]) -> Self:
+    def suggested(self, things: Sequence[Rows]) -> Self:
         """The timing of the first stimulus that repeats."""
         for role in things[0].sim.model.groups["role"]:
             if isinstance(role, rules.Stimulus) and 0 < (period := role.cycle()[0]) <= 1e7:
@@ -146,7 +147,7 @@ class PeriStimulus(OfSpikes, title="Peri-stimulus Histogram"):
         if first >= trains[0].length:
             return Chart(hint=f"It begins at the onset, {self.onset:g} s.")
 
-        def counted(steps: Any) -> Any:
+        def counted(steps: Ids) -> Ids:
             """Each step belongs to the bin in which its middle lies."""
             places = ((steps[steps >= first] + start + 0.5 - onset) % period // width).astype(int)
             return np.bincount(places.clip(0, bins - 1), minlength=bins)
@@ -173,13 +174,13 @@ class Correlogram(OfSpikes):
 
     def of_trains(self, dt: float, names: list[str], trains: list[Trains], start: int) -> Chart:
         first = trains[0]
-        width = max(_steps(dt, max(self.bin, 2 * self.lag / _MOST_BINS)), first.length // (10 * _MOST_SAMPLES))
+        width = max(bin_steps(dt, max(self.bin, 2 * self.lag / _MOST_BINS)), first.length // (10 * _MOST_SAMPLES))
         lags, bins = max(round(self.lag / dt / width), 1), first.length // width
         if bins <= lags:
             return Chart(hint="It needs a span, and a run, longer than the longest lag.")
         offsets = np.arange(-lags, lags + 1)
 
-        def line(name: str, pairs: Any, sources: Trains, targets: int) -> Line:
+        def line(name: str, pairs: Floats, sources: Trains, targets: int) -> Line:
             """Fewer spikes have room for a long lag."""
             spikes = max(sources.binned(width).sum(), 1) * (1 - abs(offsets) / bins)
             return Line(offsets * width * dt * 1000, pairs / spikes / targets / (width * dt), name)
@@ -220,10 +221,10 @@ class PowerSpectrum(Traced, title="Power Spectrum"):
     def unused(self) -> set[str]:
         return {"smoothing"}
 
-    def suggested(self, things: Sequence[Any]) -> Self:
+    def suggested(self, things: Sequence[Rows]) -> Self:
         return self
 
-    def feeds(self, things: Sequence[Any]) -> list[Feed]:
+    def feeds(self, things: Sequence[Rows]) -> list[Feed]:
         every = self.every(things[0].sim, _MOST_SAMPLES)
         return [
             Feed(thing, "spikes")
@@ -232,7 +233,7 @@ class PowerSpectrum(Traced, title="Power Spectrum"):
             for thing in things
         ]
 
-    def chart(self, things: Sequence[Any], recordings: Sequence[Any]) -> Chart:
+    def chart(self, things: Sequence[Rows], recordings: Sequence[Spikes | Trace]) -> Chart:
         sim, series, peaks = things[0].sim, [], []
         timed = counts_seconds(sim.model)
         unit = 1.0 if timed else sim.dt
@@ -240,7 +241,7 @@ class PowerSpectrum(Traced, title="Power Spectrum"):
             if isinstance(recording, Spikes):
                 trains = _trains(sim, recording, _start(sim, self.span(sim), recording))
                 finest = min(FINEST_BIN, 0.5 / self.highest)
-                width = max(_steps(sim.dt, finest), trains.length // _MOST_SAMPLES)
+                width = max(bin_steps(sim.dt, finest), trains.length // _MOST_SAMPLES)
                 values = trains.binned(width) / (trains.size * width * sim.dt)
             else:
                 width, values = recording.tap.every, self.window(sim, recording)[1][:, 0].clip(-1e100, 1e100)
@@ -254,7 +255,7 @@ class PowerSpectrum(Traced, title="Power Spectrum"):
         return Chart(series, across, Axis("Power density", includes=(0,)), caption=caption, hint=waiting_hint(sim))
 
 
-def _decodes(thing: Any) -> bool:
+def _decodes(thing: Rows) -> bool:
     return isinstance(thing, Group) and bool(thing.role.usual_smoothing)
 
 
@@ -266,14 +267,14 @@ class HeatMap(Traced, title="Heat Map over Time"):
     def heading(self) -> str:
         return "Heat map"
 
-    def feeds(self, things: Sequence[Any]) -> list[Feed]:
+    def feeds(self, things: Sequence[Rows]) -> list[Feed]:
         (thing,) = things
         variable = self.variable_for(thing)
         if variable is None and (own := rules_of(thing)) and all(rule.spikes for rule in own) and not _decodes(thing):
             variable = "rate"
         return [Feed(thing, variable, every=self.every(thing.sim, _MAP_COLUMNS), most=_MAP_ROWS)]
 
-    def chart(self, things: Sequence[Any], recordings: Sequence[Trace]) -> Chart:
+    def chart(self, things: Sequence[Rows], recordings: Sequence[Trace]) -> Chart:
         sim, (trace,) = things[0].sim, recordings
         (across, unit), (steps, values), every = self.time_axis(sim), self.samples(sim, trace), trace.tap.every
         if not values.size:
@@ -286,4 +287,4 @@ class HeatMap(Traced, title="Heat Map over Time"):
         image = Image(shades, axis_title(recordings), extent=extent, signed=bool(shades.min() < 0 < shades.max()))
         names = names_in(sim, trace, recordings) if total <= _NAMED_ROWS else []
         up = Axis("" if names else "Index", limits=extent[2:], ticks=names, whole=True)
-        return Chart([image], across, up, caption=f"{rows:,} of {total:,}" if rows < total else "")
+        return Chart([image], across, up, caption=share_caption(rows, total))

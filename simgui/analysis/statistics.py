@@ -13,6 +13,11 @@ _PADDING = 4
 _MOST_OWN_PAIRS = 20_000_000
 
 
+def bin_steps(dt: float, seconds: float) -> int:
+    """The steps in a bin of about so many seconds, which are at least one."""
+    return max(round(seconds / dt), 1)
+
+
 class Trains(NamedTuple):
     """The spikes of `size` neurons during `length` steps. `steps` rise, and count from 0."""
 

@@ -26,6 +26,19 @@ COMMANDS = {
     "render": "Draw a panel as a PNG or SVG picture.",
 }
 _FILE = "a .net or .wld file, or the name of a bundled example"
+_SHARED: dict[str, dict[str, Any]] = {
+    "file": {"metavar": "FILE", "help": _FILE},
+    "--json": {"action": "store_true", "help": "print one JSON object"},
+    "--scheduler": {"metavar": "ADDRESS", "help": "run on the Dask cluster with this scheduler"},
+    "--seed": {"metavar": "S", "type": int, "help": "replace the file's seed"},
+    "--threads": {
+        "metavar": "N",
+        "type": int,
+        "help": "how many threads step a large network (default: one for each core, up to 8)",
+    },
+    "--workers": {"metavar": "N", "type": int, "help": "how many processes to use (default: all cores)"},
+}
+"""The arguments that several commands have."""
 
 
 class _Parser(ArgumentParser):
@@ -35,7 +48,7 @@ class _Parser(ArgumentParser):
 
 
 class _Version(Action):
-    def __call__(self, parser: ArgumentParser, *_: Any, **__: Any) -> None:
+    def __call__(self, parser: ArgumentParser, *_: object, **__: object) -> None:
         from importlib.metadata import version
 
         print("simgui", version("simgui"))
@@ -64,19 +77,18 @@ def _window() -> ArgumentParser:
         allow_abbrev=False,
     )
     parser.add_argument("files", metavar="FILE", nargs="*", help=_FILE)
-    _threads(parser)
+    _shared(parser, "--threads")
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     return parser
 
 
-def _threads(parser: ArgumentParser) -> None:
-    help = "how many threads step a large network (default: one for each core, up to 8)"
-    parser.add_argument("--threads", metavar="N", type=int, help=help)
+def _shared(parser: ArgumentParser, *names: str) -> None:
+    for name in names:
+        parser.add_argument(name, **_SHARED[name])
 
 
 def _info(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help=_FILE)
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    _shared(parser, "file", "--json")
 
 
 def _run(parser: ArgumentParser) -> None:
@@ -85,9 +97,9 @@ def _run(parser: ArgumentParser) -> None:
     length.add_argument("--steps", metavar="N", type=_whole, help="how many steps to run")
     length.add_argument("--seconds", metavar="T", type=float, help="how long to run, in simulated time")
     length.add_argument("--episodes", metavar="N", type=_whole, help="how many episodes to run; --csv has a row each")
-    _threads(parser)
+    _shared(parser, "--threads")
     parser.add_argument("--world", metavar="WLD", help="run in this world: a file or a bundled example")
-    parser.add_argument("--seed", metavar="S", type=int, help="replace the file's seed")
+    _shared(parser, "--seed")
     parser.add_argument(
         "--set",
         metavar="NAME=VALUE",
@@ -121,12 +133,12 @@ def _measuring(parser: ArgumentParser) -> None:
         default=[],
         help="such as eaten, distance:gouda, rate:cells, error:product, accuracy, final:a or mean:a; repeatable",
     )
-    parser.add_argument("--workers", metavar="N", type=int, help="how many processes to use (default: all cores)")
+    _shared(parser, "--workers")
 
 
 def _sweep(parser: ArgumentParser) -> None:
     parser.epilog = "What is not given here comes from the sweep that is saved in the file."
-    parser.add_argument("file", metavar="FILE", help=_FILE)
+    _shared(parser, "file")
     parser.add_argument(
         "--vary",
         metavar="NAME=VALUES",
@@ -149,7 +161,7 @@ def _sweep(parser: ArgumentParser) -> None:
         help="what each seed draws again, besides noise; repeatable",
     )
     _measuring(parser)
-    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster with this scheduler")
+    _shared(parser, "--scheduler")
     parser.add_argument("--csv", metavar="PATH", help="write a row for each run; - is standard output")
     parser.add_argument("--plot", metavar="OUT", help="draw the first measure as a .png or .svg file")
     parser.add_argument("--save", metavar="PATH", help="save the network with the results, to browse in the window")
@@ -157,7 +169,7 @@ def _sweep(parser: ArgumentParser) -> None:
 
 def _evolve(parser: ArgumentParser) -> None:
     parser.epilog = "What is not given here comes from the settings that are saved in the file."
-    parser.add_argument("file", metavar="FILE", help=_FILE)
+    _shared(parser, "file")
     parser.add_argument("--fitness", metavar="FORMULA", help='a measure or a formula, as in "eaten - 0.01 * distance"')
     parser.add_argument(
         "--vary",
@@ -171,19 +183,19 @@ def _evolve(parser: ArgumentParser) -> None:
     parser.add_argument("--creature", metavar="NAME", help="evolve only this creature's brain")
     parser.add_argument("--steps", metavar="N", type=_whole, help="how many steps a run lasts at most")
     parser.add_argument("--starts", metavar="N", type=_whole, help="how many runs judge each network")
-    parser.add_argument("--seed", metavar="S", type=int, help="replace the file's seed")
+    _shared(parser, "--seed")
     parser.add_argument("--continue", dest="resume", action="store_true", help="carry on from the saved generations")
     parser.add_argument("--workers", metavar="N", type=int, help="how many processes to use (default: all that help)")
-    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster with this scheduler")
+    _shared(parser, "--scheduler")
     parser.add_argument("--plot", metavar="OUT", help="draw best and mean fitness as a .png or .svg file")
     parser.add_argument("--save", metavar="PATH", help="save the best network, with its generations, as a .net file")
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    _shared(parser, "--json")
 
 
 def _train(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help=_FILE)
+    _shared(parser, "file")
     parser.add_argument("--steps", metavar="N", type=_whole, help="how many batches to learn from; 0 only scores it")
-    parser.add_argument("--seed", metavar="S", type=int, help="replace the file's seed")
+    _shared(parser, "--seed")
     parser.add_argument("--recipe", choices=("usual", "reference"), type=str.lower, help="replace the file's recipe")
     parser.add_argument("--table", metavar="TABLE", help="learn from this CSV, text or .xlsx file instead")
     parser.add_argument("--trial", metavar="COLUMN", help="the table holds sequences, and this column names the trial")
@@ -194,18 +206,18 @@ def _train(parser: ArgumentParser) -> None:
     parser.add_argument("--units", metavar="N", type=_whole, help="the size of that layer")
     parser.add_argument("--epochs", metavar="N", type=_whole, help="go through all the examples so many times")
     parser.add_argument("--patience", metavar="N", type=_whole, help="stop early after so many checks without gain")
-    columns = {"metavar": "COLUMN", "action": "extend", "nargs": "+", "default": []}
-    parser.add_argument("--target", **columns, help="what to predict: a heading, or a position from 0")  # type: ignore[arg-type]
-    parser.add_argument("--ignore", **columns, help="leave these columns out")  # type: ignore[arg-type]
+    columns: dict[str, Any] = {"metavar": "COLUMN", "action": "extend", "nargs": "+", "default": []}
+    parser.add_argument("--target", **columns, help="what to predict: a heading, or a position from 0")
+    parser.add_argument("--ignore", **columns, help="leave these columns out")
     parser.add_argument("--save", metavar="PATH", help="save the trained network as a .net file")
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    _shared(parser, "--json")
 
 
 def _mark(parser: ArgumentParser) -> None:
     parser.add_argument("lab", metavar="LAB", help="the lecturer's copy, or the name of a bundled lab")
     parser.add_argument("handins", metavar="HANDIN", nargs="+", help="a .net file, or a folder or zip file of them")
     parser.add_argument("--csv", metavar="PATH", help="write a row for each student; - is standard output")
-    parser.add_argument("--workers", metavar="N", type=int, help="how many processes to use (default: all cores)")
+    _shared(parser, "--workers")
 
 
 def _project(parser: ArgumentParser) -> None:
@@ -214,7 +226,7 @@ def _project(parser: ArgumentParser) -> None:
 
 
 def _render(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help=_FILE)
+    _shared(parser, "file")
     parser.add_argument(
         "picture", metavar="OUT", help="a picture (.png, .svg), film (.webp, .gif, .mp4) or page (.html)"
     )

@@ -53,6 +53,12 @@ def matching(patterns: list[str]) -> list[str]:
     return [file for pattern, files in zip(patterns, found, strict=True) for file in files or [pattern]]
 
 
+def write(path: str, text: str) -> None:
+    """To a file, or to standard output."""
+    with output(path) as stream:
+        stream.write(text.encode(errors="backslashreplace"))
+
+
 @contextmanager
 def output(path: str) -> Iterator[BinaryIO]:
     if path == STANDARD_OUTPUT:

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from simgui.cli.files import STANDARD_OUTPUT, matching, output, require_destination
+from simgui.cli.files import STANDARD_OUTPUT, matching, require_destination, write
 from simgui.cli.terminal import printable, progress, tell
 from simgui.experiments.tables import aligned, cell_text
 from simgui.labs.marking import mark
@@ -25,8 +25,7 @@ def execute(options: Namespace) -> None:
         rows = zip(*(marks[heading] for heading in _SHOWN), strict=True)
         print(*aligned([_SHOWN, *([printable(cell_text(cell)) for cell in row] for row in rows)]), sep="\n")
     elif options.csv == STANDARD_OUTPUT:
-        with output(options.csv) as stream:
-            stream.write(marks.csv().encode())
+        write(options.csv, marks.csv())
     else:
         marks.save(options.csv)
     troubled = sum(map(bool, marks["problem"]))

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from simgui.cli.files import STANDARD_OUTPUT, output, require_destination
+from simgui.cli.files import STANDARD_OUTPUT, require_destination, write
 from simgui.cli.terminal import progress, tell
 from simgui.formats.sheets import read_points, sheet_text
 from simgui.gauge import sammon
@@ -17,8 +17,7 @@ def execute(options: Namespace) -> None:
     with progress("Projecting", None):
         projection = sammon(sheet.values)
     if options.csv is not None:
-        with output(options.csv) as stream:
-            stream.write(sheet_text(["x", "y"], projection.coordinates, sheet.labels).encode())
+        write(options.csv, sheet_text(["x", "y"], projection.coordinates, sheet.labels))
     points, dimensions = sheet.values.shape
     summary = f"{counted(points, 'point')}, {counted(dimensions, 'dimension')}, stress {projection.stress:.6g}"
     (tell if options.csv == STANDARD_OUTPUT else print)(summary)

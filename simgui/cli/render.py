@@ -7,6 +7,7 @@ from simgui import formats
 from simgui.cli.files import require_destination, require_picture, tell_report
 from simgui.cli.terminal import tell_cautions
 from simgui.simulation import Simulation
+lazy from simgui.gui.export import render
 
 _FILMS = (".webp", ".gif", ".mp4", ".html")
 _OPTIONS = ("steps", "frames", "frame_rate", "width", "height", "text_size", "background", "title")
@@ -22,8 +23,6 @@ def execute(options: Namespace) -> None:
     tell_report(options.file, document.report)
     sim = Simulation.from_document(document)
     tell_cautions(sim.cautions)
-
-    from simgui.gui.export import render
 
     given = {name: value for name in _OPTIONS if (value := getattr(options, name)) is not None}
     if not is_film and "steps" in given:

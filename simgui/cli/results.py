@@ -1,15 +1,15 @@
 """What `simgui run` writes. Each output takes what has been recorded as the run goes, so memory stays bounded."""
 
 import sys
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
 
 from simgui.cli.terminal import printable
-from simgui.editing.recording import Spikes
+from simgui.editing.recording import Spikes, Trace
 from simgui.errors import InvalidValue
 from simgui.formats.sheets import heading_line, number_lines
-from simgui.model.columns import Floats, Ids
+from simgui.model.columns import Column, Floats, Ids
 from simgui.simulation import Simulation
 from simgui.wording import counted
 
@@ -31,13 +31,13 @@ class Output:
 class StepRows(Output):
     """A row for each step, after one for the starting state. A spike is a 1 in its neuron's column."""
 
-    def __init__(self, sim: Simulation, recordings: list[Any], stream: BinaryIO) -> None:
+    def __init__(self, sim: Simulation, recordings: list[Spikes | Trace], stream: BinaryIO) -> None:
         self._sim, self._recordings, self._stream, self._written = sim, recordings, stream, sim.steps
         headings = [_headings(recording) for recording in recordings]
         names = ["step", "time", *(name for own in headings for name in own)]
         self.most_steps = max(1, _NUMBERS_AT_ONCE // len(names))
         stream.write(heading_line(names).encode())
-        start: list[Any] = [each.counts if isinstance(each, Spikes) else each.now() for each in recordings]
+        start: list[Column] = [each.counts if isinstance(each, Spikes) else each.now() for each in recordings]
         self._write(np.array([sim.steps]), [values[np.newaxis] for values in start])
 
     def drain(self) -> None:
@@ -47,8 +47,8 @@ class StepRows(Output):
             recording.clear()
         self._written = self._sim.steps
 
-    def _values(self, recording: Any, count: int) -> Floats:
-        if not isinstance(recording, Spikes):
+    def _values(self, recording: Spikes | Trace, count: int) -> Floats:
+        if isinstance(recording, Trace):
             return recording.values
         values = np.zeros((count, len(recording.counts)))
         values[recording.steps - self._written - 1, recording.neurons] = 1
@@ -78,7 +78,7 @@ class SpikeRows(Output):
 class Summary(Output):
     """The final values, and how fast what spikes has fired. With `named` recordings, only those."""
 
-    def __init__(self, sim: Simulation, recordings: list[Any], named: bool) -> None:
+    def __init__(self, sim: Simulation, recordings: list[Spikes | Trace], named: bool) -> None:
         self._sim, self._start, self._recordings, self._named = sim, sim.steps, recordings, named
         self._counts = np.zeros(len(sim.neurons), np.int64)
         self._spikes = sim.record(sim.neurons, "spikes") if sim.neurons.spiking.any() else None
@@ -100,7 +100,7 @@ class Summary(Output):
             if len(lines) > _SUMMARY_LINES:
                 print(f"({len(lines) - _SUMMARY_LINES:,} more; choose with --record, or write all with --csv)")
 
-    def _lines(self, recording: Any) -> list[tuple[str, str]]:
+    def _lines(self, recording: Spikes | Trace) -> list[tuple[str, str]]:
         if not isinstance(recording, Spikes):
             return [(name, f"{value:.6g}") for name, value in zip(recording.names, recording.now(), strict=True)]
         names, ids = recording.names, recording.tap.ids
@@ -121,7 +121,7 @@ class Summary(Output):
         ]
 
 
-def _headings(recording: Any) -> list[str]:
+def _headings(recording: Spikes | Trace) -> list[str]:
     return [f"{name}.spikes" for name in recording.names] if isinstance(recording, Spikes) else recording.names
 
 

@@ -4,39 +4,46 @@ import sys
 import time
 from argparse import Namespace
 from contextlib import ExitStack
-from typing import Any
 
 import numpy as np
 
-from simgui.cli.files import STANDARD_OUTPUT, matching, output, require_destination, require_saveable, tell_report
+from simgui.cli.files import (
+    STANDARD_OUTPUT,
+    matching,
+    output,
+    require_destination,
+    require_saveable,
+    tell_report,
+    write,
+)
 from simgui.cli.results import Output, SpikeRows, StepRows, Summary
 from simgui.cli.terminal import progress, tell, tell_cautions
 from simgui.editing import paths
 from simgui.editing.neurons import Neuron
+from simgui.editing.recording import Spikes, Trace
 from simgui.environments.smell.parts import CREATURES
 from simgui.errors import Diverged, FileError, InvalidValue
-from simgui.formats.sheets import heading_line, number_lines
+from simgui.formats.sheets import sheet_text
 from simgui.progress import followed
 from simgui.rules import Population
 from simgui.simulation import Simulation, load
 from simgui.wording import counted
+lazy from simgui.cli.sweep import measure_files
 
 _SECONDS_AT_ONCE = 0.1
 _MOST_STEPS = 10**15
 
 
-def execute(options: Namespace) -> int | None:
+def execute(options: Namespace) -> int:
     options.files = matching(options.files)
+    options.file = options.files[0]
     if options.episodes is not None:
         _run_episodes(options)
-        return None
-    if len(options.files) > 1 or options.measure:
-        from simgui.cli.sweep import measure_files
-
+    elif len(options.files) > 1 or options.measure:
         return measure_files(options)
-    options.file = options.files[0]
-    _run_one(options)
-    return None
+    else:
+        _run_one(options)
+    return 0
 
 
 def _run_episodes(options: Namespace) -> None:
@@ -44,7 +51,6 @@ def _run_episodes(options: Namespace) -> None:
         raise InvalidValue(unfit[0], "goes with --steps or --seconds, not with --episodes")
     if len(options.files) > 1:
         raise InvalidValue("--episodes", "takes one file")
-    options.file = options.files[0]
     require_destination(options.csv, options.file, options.world, options.save, kind="table")
     sim, count = _prepared(options), options.episodes
     with (
@@ -55,17 +61,13 @@ def _run_episodes(options: Namespace) -> None:
     if options.csv is not None:
         log = sim.episode_log.episodes
         rows = [log[name][len(log) - count :] for name in ("number", "step", "moves", "reward")]
-        with output(options.csv) as stream:
-            stream.write(
-                (heading_line(["episode", "step", "moves", "reward"]) + number_lines(np.column_stack(rows))).encode()
-            )
+        write(options.csv, sheet_text(["episode", "step", "moves", "reward"], np.column_stack(rows)))
     if options.save is not None:
         sim.save(options.save)
     if options.csv is None:
         print(f"Ran {counted(count, 'episode')}, to step {sim.steps:,}.")
-        for word, part in (
-            (("first", returns[: (tenth := -(-count // 10))]), ("last", returns[-tenth:])) if count else ()
-        ):
+        tenth = -(-count // 10)
+        for word, part in (("first", returns[:tenth]), ("last", returns[-tenth:])) if count else ():
             print(f"Mean reward of the {word} {tenth:,}: {part.mean():.6g}")
 
 
@@ -109,7 +111,7 @@ def _run_one(options: Namespace) -> None:
         each.finish()
 
 
-def _usual_recordings(sim: Simulation, synapse: float) -> list[Any]:
+def _usual_recordings(sim: Simulation, synapse: float) -> list[Spikes | Trace]:
     wholes = [paths.record(sim, group.name, synapse) for group in sim.groups if "value" in group.state]
     creatures = [sim.record(name) for name in sim.model.names_of("creatures", sim.model[CREATURES].ids)]
     return [sim.record(sim.neurons[~sim.neurons.cells]), *wholes, *creatures]

@@ -1,17 +1,18 @@
 """`simgui sweep`, and `simgui run` when it measures"""
 
 from argparse import Namespace
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from simgui.cli.files import (
     STANDARD_OUTPUT,
-    output,
     require_destination,
     require_picture,
     require_saveable,
     tell_report,
+    write,
 )
 from simgui.cli.terminal import printable, progress, tell, tell_cautions
 from simgui.editing import paths
@@ -27,6 +28,7 @@ from simgui.experiments.workers import outcomes
 from simgui.formats import read
 from simgui.measures import parse
 from simgui.simulation import load
+lazy from simgui.gui.portraits import save_chart
 
 
 def execute(options: Namespace) -> int:
@@ -48,7 +50,7 @@ def execute(options: Namespace) -> int:
             results.keep_in(sim)
             sim.save(options.save)
         if len(results) and options.csv == STANDARD_OUTPUT:
-            _write(STANDARD_OUTPUT, results.csv())
+            write(STANDARD_OUTPUT, results.csv())
         elif len(results):
             _print(results.summary())
     for remark in results.remarks:
@@ -56,8 +58,6 @@ def execute(options: Namespace) -> int:
             tell(remark)
     tell_cautions(results.cautions)
     if options.plot is not None:
-        from simgui.gui.portraits import save_chart
-
         save_chart(results.chart(), options.plot)
     return int(bool(results.problems))
 
@@ -103,7 +103,7 @@ def _tabulate(options: Namespace, found: list[tuple[str, Outcome]]) -> None:
     if options.csv is None:
         _print(rows)
     else:
-        _write(options.csv, "".join(map(csv_line, rows)))
+        write(options.csv, "".join(map(csv_line, rows)))
 
 
 def _changes(options: Namespace) -> dict[str, Any]:
@@ -124,10 +124,5 @@ def _anchored(source: str) -> str:
     return str(Path(source).absolute()) if Path(source).exists() else source
 
 
-def _print(rows: list[list[Any]]) -> None:
+def _print(rows: Sequence[Sequence[object]]) -> None:
     print("\n".join(map(printable, aligned(rows))))
-
-
-def _write(path: str, text: str) -> None:
-    with output(path) as stream:
-        stream.write(text.encode(errors="backslashreplace"))

@@ -80,7 +80,6 @@ def _choose_examples(sim: Simulation, options: Namespace) -> bool:
     if given and task_group(sim) is not None:
         raise InvalidValue(given[0], "does not apply: this network learns from a task")
     old = sim.model[TRAINING].samples
-    ignore = [key for each in options.ignore for key in each.split(",")]
     if options.images:
         fitting = isinstance(old, Images) and sim.link_count  # then new pictures take the shape of the old
         use_images(
@@ -88,11 +87,6 @@ def _choose_examples(sim: Simulation, options: Namespace) -> bool:
         )
     elif options.text:
         use_text(sim, Path(options.text), by="letter" if options.letters else getattr(old, "by", "word"))
-    elif options.trial:
-        if not (options.table or sim.model[TRAINING].table):
-            raise InvalidValue("--table", "is needed, since this file has no table")
-        table = options.table or sim.model[TRAINING].dataset()
-        use_sequences(sim, table, trial=options.trial, target=options.target or None, ignore=ignore)
     elif from_table:
         _choose_table(sim, options)
     return bool(given)
@@ -100,16 +94,16 @@ def _choose_examples(sim: Simulation, options: Namespace) -> bool:
 
 def _choose_table(sim: Simulation, options: Namespace) -> None:
     settings, target = sim.model[TRAINING], options.target or None
-    if options.table:
-        data = read_dataset(options.table)
-        if not target and settings.targets > 1 and not (settings.table and settings.table.source):
-            target = data.having("input")[-settings.targets :]
-    elif settings.table:
-        data = settings.dataset()
-        for place in data.having("target") if target else ():
-            data = data.with_role(place, "input")
-    else:
+    if not (options.table or settings.table):
         raise InvalidValue("--table", "is needed, since this file has no table")
+    data = read_dataset(options.table) if options.table else settings.dataset()
     headings = {column.name for column in data.columns}
     ignore = [key for each in options.ignore for key in ([each] if each in headings else each.split(","))]
+    if options.trial:
+        use_sequences(sim, data, trial=options.trial, target=target, ignore=ignore)
+        return
+    if options.table and not target and settings.targets > 1 and not (settings.table and settings.table.source):
+        target = data.having("input")[-settings.targets :]
+    for place in data.having("target") if target else ():
+        data = data.with_role(place, "input")
     use_dataset(sim, with_roles(sim, data, target, ignore))

@@ -23,8 +23,10 @@ from simgui.spec import trait
 INPUT = "input"
 DRIVES = ("I", "P", "bias", INPUT)
 """The usual names of a steady input."""
-Changes = Mapping[str, Any]
-"""Other values for some parameters: a number, or one for each point."""
+type Values = float | Floats
+"""A number, or one for each point."""
+type Changes = Mapping[str, Values]
+"""Other values for some parameters."""
 _INSTANT = 1e-7
 """In seconds. A step this short gives the derivative."""
 _USUAL_SIZES = {"V": 0.05, "mV": 50.0, "A": 1e-9, "pA": 100.0, "S": 1e-8, "F": 1e-10, "Hz": 10.0, "mM": 1e-3, "s": 0.01}
@@ -72,18 +74,20 @@ class Cell:
             return replace(self, own=tuple((dict(self.own) | {name: value}).items()))
         return replace(self, rule=self.rule.replace(**{self._path(name): value}))
 
-    def rates(self, points: Floats, linked: Any, changes: Changes) -> Floats:
+    def rates(self, points: Floats, linked: Values, changes: Changes) -> Floats:
         """Per second, without noise. `linked` adds to its input. NaN marks where it would fire and be reset."""
         raise NotImplementedError
 
-    def output(self, points: Floats, changes: Changes) -> Any:
+    def output(self, points: Floats, changes: Changes) -> Values:
         """What its links carry, if it is graded."""
         return 0.0
 
     def _path(self, name: str) -> str:
         return name
 
-    def _each(self, count: int, dt: float, linked: Any, changes: Changes) -> tuple[list[Any], list[float]]:
+    def _each(
+        self, count: int, dt: float, linked: Values, changes: Changes
+    ) -> tuple[list[SimpleNamespace | None], list[float]]:
         """The `p` and the input of each point. A value that the rule refuses gives None."""
         inputs = np.broadcast_to(changes.get(INPUT, dict(self.own)[INPUT]) + linked, count).tolist()
         for name in changes.keys() - {INPUT}:
@@ -94,10 +98,10 @@ class Cell:
 
 
 class _Spiking(Cell):
-    def rates(self, points: Floats, linked: Any, changes: Changes) -> Floats:
+    def rates(self, points: Floats, linked: Values, changes: Changes) -> Floats:
         integrate, lost = self.rule.integrate, (math.nan,) * len(points)
 
-        def step(state: list[float], p: Any, drive: float) -> Any:
+        def step(state: list[float], p: Any, drive: float) -> tuple[float, ...]:
             after, fired = integrate(tuple(state), Input(drive * p.coupling, 0.0, 0.0, 0), p) if p else (lost, True)
             return lost if fired else after
 
@@ -112,13 +116,13 @@ class _Graded(Cell):
     def variables(self) -> tuple[Variable, ...]:
         return Variable("activation", column="activation"), *self.rule.variables()
 
-    def rates(self, points: Floats, linked: Any, changes: Changes) -> Floats:
+    def rates(self, points: Floats, linked: Values, changes: Changes) -> Floats:
         settings, drive = self._each(count := points.shape[1], self.dt, linked, changes)
         after, refused = points.tolist(), [p is None for p in settings]
         rate_updater(self.rule)(after[0], after[1:], drive, refused, refused, range(count), settings)
         return np.where(refused, np.nan, (np.array(after) - points) / self.dt)
 
-    def output(self, points: Floats, changes: Changes) -> Any:
+    def output(self, points: Floats, changes: Changes) -> Values:
         settings = self._each(points.shape[1], self.dt, 0.0, changes)[0]
         return np.array([emit(x, p) if p else math.nan for x, p in zip(points[0].tolist(), settings, strict=True)])
 
@@ -145,17 +149,17 @@ class _Typed(Cell):
     def resets(self) -> bool:
         return bool(self.rule.system.after_spike)
 
-    def rates(self, points: Floats, linked: Any, changes: Changes) -> Floats:
+    def rates(self, points: Floats, linked: Values, changes: Changes) -> Floats:
         system, values = self.rule.system, self._values(points, changes)
         values[INPUT] = values[INPUT] + linked
         resets = {"": system.fires} if system.membrane in system.after_spike else {}
         found = self.rule.evaluate(system.rates | resets, values)
         return np.where(found.get("", 0.0), np.nan, [found[each.name] for each in self.variables])
 
-    def output(self, points: Floats, changes: Changes) -> Any:
+    def output(self, points: Floats, changes: Changes) -> Values:
         return self.rule.evaluate({"": self.rule.system.carried}, self._values(points, changes))[""]
 
-    def _values(self, points: Floats, changes: Changes) -> dict[str, Any]:
+    def _values(self, points: Floats, changes: Changes) -> dict[str, Values]:
         state = {each.name: row for each, row in zip(self.variables, points, strict=True)}
         return {"dt": self.dt, **dict(self.own), **changes, **state}
 
@@ -173,12 +177,12 @@ def cell_type(rule: NeuronRule) -> type[Cell] | None:
 
 
 @functools.lru_cache(4096)
-def _settings(rule: Any, dt: float, name: str = "", value: float = 0.0) -> Any:
+def _settings(rule: RateRule | SpikingRule, dt: float, name: str = "", value: float = 0.0) -> SimpleNamespace | None:
     """What a kernel gets as `p`, in a form that is quick in plain Python."""
     try:
         rule = rule.replace(**{name: value}) if name else rule
     except InvalidValue:
         return None
-    coupling = {"coupling": rule.coupling(dt, None)} if rule.spikes else {}
+    coupling = {"coupling": rule.coupling(dt, None)} if isinstance(rule, SpikingRule) else {}
     record = parameters(type(rule), [rule], **constants([rule], dt))
     return SimpleNamespace(**dict(zip(record.dtype.names, record[0].item(), strict=True)) | coupling)

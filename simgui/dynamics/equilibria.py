@@ -1,21 +1,21 @@
 """Fixed points, by Newton's method from many starts at once, and their stability from the Jacobian."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from simgui.dynamics.flows import Flow, chosen, flow_of, has_flow
+from simgui.editing.handles import Rows
 from simgui.editing.neurons import Neurons
 from simgui.errors import InvalidValue
-from simgui.model.columns import Floats, Ids
+from simgui.model.columns import Column, Floats, Ids
 
 MAX_POINTS = 64
 Field = Callable[[Floats, Ids], Floats]
 """The rates at some points, given the start from which each came."""
-_NUDGE, _CONVERGED, _SAME, _NEUTRAL = 1e-5, 1e-8, 1e-4, 1e-7
+_DELTA, _CONVERGED, _SAME, _NEUTRAL = 1e-5, 1e-8, 1e-4, 1e-7
 _ITERATIONS = 40
 _SPREADS = (0.3, 1.0, 2.0, 10.0)
 
@@ -44,13 +44,13 @@ class FixedPoint:
     kind: str
 
 
-def fixed_points(*neurons: Any) -> list[FixedPoint]:
+def fixed_points(*neurons: Rows | Sequence[Rows]) -> list[FixedPoint]:
     """Those of one neuron, or of two graded neurons and their links, in order of the first variable.
 
     Noise is left out, and all else that is linked to them holds its present output. The search starts from many states
     around the usual ones, so it can miss a point that lies very far out.
     """
-    handles = [each for given in neurons for each in (given if isinstance(given, list | tuple) else [given])]
+    handles = [each for given in neurons for each in (given if isinstance(given, Sequence) else [given])]
     if not handles or not all(getattr(each, "table_name", "") in ("neurons", "groups") for each in handles):
         raise InvalidValue("", "give one neuron, or two graded neurons, as in fixed_points(cells[0])")
     if len(taken := chosen(handles)) != sum(len(Neurons.of(each.sim, each)) for each in handles):
@@ -95,7 +95,9 @@ def points_along(
     return found
 
 
-def solved(field: Field, seeds: Floats, free: Any, sizes: Floats, iterations: int = _ITERATIONS) -> tuple[Floats, Any]:
+def solved(
+    field: Field, seeds: Floats, free: Column, sizes: Floats, iterations: int = _ITERATIONS
+) -> tuple[Floats, Column]:
     """Move the `free` variables of each point to where they stand still. Returns the points, and which got there."""
     points, converged = seeds.copy(), np.full(seeds.shape[1], not free.any())
     active, size = np.flatnonzero(~converged), sizes[free, None]
@@ -118,15 +120,15 @@ def solved(field: Field, seeds: Floats, free: Any, sizes: Floats, iterations: in
     return points, converged
 
 
-def _linearised(field: Field, points: Floats, origins: Ids, free: Any, sizes: Floats) -> tuple[Floats, Floats]:
+def _linearised(field: Field, points: Floats, origins: Ids, free: Column, sizes: Floats) -> tuple[Floats, Floats]:
     """Rates and Jacobians, with each variable counted in its usual size. The points come first in both."""
-    nudges = np.diag(sizes * _NUDGE)[:, free]
-    shifts = np.hstack([np.zeros((len(sizes), 1)), nudges, -nudges])
+    deltas = np.diag(sizes * _DELTA)[:, free]
+    shifts = np.hstack([np.zeros((len(sizes), 1)), deltas, -deltas])
     shifted = (points[:, None, :] + shifts[:, :, None]).reshape(len(sizes), -1)
     rates = field(shifted, np.tile(origins, shifts.shape[1])).reshape(len(sizes), shifts.shape[1], -1)
     rates = rates[free] / sizes[free, None, None]
     ahead, behind = np.split(rates[:, 1:], 2, axis=1)
-    return rates[:, 0].T, np.moveaxis((ahead - behind) / (2 * _NUDGE), 2, 0)
+    return rates[:, 0].T, np.moveaxis((ahead - behind) / (2 * _DELTA), 2, 0)
 
 
 def _seeds(flow: Flow, count: int) -> Floats:

@@ -3,15 +3,15 @@
 import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
-from simgui.dynamics.cells import INPUT, Cell, Changes, cell_type, usual_size
+from simgui.dynamics.cells import INPUT, Cell, Changes, Values, cell_type, usual_size
+from simgui.editing.handles import Rows
 from simgui.editing.neurons import Neuron, Neurons, roles_of, rules_of
 from simgui.engine.typed_neurons import SUMMED
 from simgui.errors import InvalidValue
-from simgui.model.columns import Floats
+from simgui.model.columns import Column, Floats
 from simgui.plots.kinds import labelled
 from simgui.rules import Constant
 from simgui.rules.variables import Variable
@@ -66,11 +66,11 @@ class Flow:
         """How fast each variable changes per second, as variables by points."""
         changes = changes or {}
         parts = np.split(points, np.cumsum([len(cell.variables) for cell in self.cells])[:-1])
-        own: list[dict[str, Any]] = [{} for _ in self.cells]
+        own: list[dict[str, Values]] = [{} for _ in self.cells]
         for name in changes.keys() - self._links.keys():
             at, inner = self._owner(name)
             own[at][inner] = changes[name]
-        linked: list[Any] = [0.0] * len(self.cells)
+        linked: list[Values] = [0.0] * len(self.cells)
         with np.errstate(all="ignore"):
             for name, (i, j) in self._links.items():
                 if np.any(weight := changes.get(name, self.weights[i][j])):
@@ -100,14 +100,14 @@ class Flow:
         return self.titles.index(title) if title else 0, name
 
 
-def has_flow(thing: Any) -> bool:
+def has_flow(thing: Rows) -> bool:
     """Whether the first of these neurons, or of this group's members, follow rules that have one."""
     if thing.table_name not in ("neurons", "groups") or not len(first := Neurons.of(thing.sim, thing)[:2]):
         return False
     return all(map(cell_type, first.column("rule"))) and all(role.kind in _PASSIVE_ROLES for role in roles_of(first))
 
 
-def chosen(things: Sequence[Any]) -> list[Neuron]:
+def chosen(things: Sequence[Rows]) -> list[Neuron]:
     """Two graded neurons go together. Of any others, the first stands for all."""
     first, *others = neurons = [each for thing in things[:3] for each in Neurons.of(thing.sim, thing)[:3]]
     paired = len(others) == 1 and first != others[0] and not any(each.rule.spikes for each in neurons)
@@ -174,7 +174,7 @@ def _incoming(neuron: Neuron) -> tuple[Neurons, Floats]:
     return sources[graded], np.concatenate(weights)[graded]
 
 
-def _unchanging(neurons: Neurons) -> Any:
+def _unchanging(neurons: Neurons) -> Column:
     groups, own = neurons.sim.model.groups, neurons.column("group")
     constant = groups["id"][[isinstance(role, Constant) for role in groups["role"]]]
     active = groups["id"][[role.kind not in _PASSIVE_ROLES for role in groups["role"]]]

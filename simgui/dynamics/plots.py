@@ -1,26 +1,36 @@
 """The phase plane, the bifurcation diagram and the firing-rate curve, as kinds of plot."""
 
 import functools
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
-from typing import Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
 
 from simgui.dynamics import planes, responses
 from simgui.dynamics.flows import Flow, chosen, flow_of, has_flow, isolated, state_of
 from simgui.dynamics.planes import Plane, Range
-from simgui.editing.neurons import Neurons, rules_of
+from simgui.editing.handles import Rows
+from simgui.editing.neurons import Neuron, Neurons, rules_of
+from simgui.editing.recording import Recording
 from simgui.errors import InvalidValue
 from simgui.model.columns import Floats
 from simgui.plots.entries import PlotKind
 from simgui.plots.feeds import Feed
 from simgui.plots.kinds import MOST_SAMPLES, USUAL, OverTime, name_of, variable_title
-from simgui.simulation.charts import Arrows, Axis, Chart, Dots, Line, Numbers
+from simgui.simulation.charts import Arrows, Axis, Chart, Dots, Line, Numbers, Points
 from simgui.spec import param
 from simgui.wording import counted
 
-_MARKS: dict[str, Any] = {"stable": "dot", "saddle": "cross", "unstable": "ring", "neutral": "ring"}
+if TYPE_CHECKING:
+    from simgui.simulation.simulation import Simulation
+
+_MARKS: dict[str, Literal["dot", "ring", "cross"]] = {
+    "stable": "dot",
+    "saddle": "cross",
+    "unstable": "ring",
+    "neutral": "ring",
+}
 _PATH, _FIRST, _SECOND, _POINT = 0, 1, 2, 3
 """Places in the palette."""
 _FARTHEST = 1e100
@@ -48,7 +58,7 @@ class OfFlow(PlotKind):
     """By the setting that names a quantity, the two that bound it."""
 
     @classmethod
-    def suits(cls, thing: Any) -> bool:
+    def suits(cls, thing: Rows) -> bool:
         return has_flow(thing)
 
     def replace(self, **changes: Any) -> Self:
@@ -59,7 +69,7 @@ class OfFlow(PlotKind):
         )
         return super().replace(**{end: None for ends in stale for end in ends} | changes)
 
-    def bounded(self, name: str, automatic: Any) -> Range:
+    def bounded(self, name: str, automatic: Callable[[], Range]) -> Range:
         """`automatic` is called for the ends that are not given."""
         low, high = (getattr(self, end) for end in self.ranges[name])
         if low is None or high is None:
@@ -86,28 +96,28 @@ class PhasePlane(OfFlow, OverTime, title="Phase Plane"):
         "settled", "Further variables are where they would settle, or are held at their present values."
     )
 
-    def options(self, things: Sequence[Any]) -> dict[str, list[str]]:
+    def options(self, things: Sequence[Rows]) -> dict[str, list[str]]:
         names = [USUAL, *_outline(things).variables] if things else [USUAL]
         return {"across": names, "up": names}
 
-    def units(self, things: Sequence[Any]) -> dict[str, str]:
+    def units(self, things: Sequence[Rows]) -> dict[str, str]:
         flow = _outline(things)
         units = [flow.variables[name].unit for name in self._names(flow)]
         return {end: unit for ends, unit in zip(self.ranges.values(), units, strict=False) for end in ends}
 
-    def feeds(self, things: Sequence[Any]) -> list[Feed]:
+    def feeds(self, things: Sequence[Rows]) -> list[Feed]:
         neurons, flow = chosen(things), _outline(things)
         every = -(-self.span(neurons[0].sim) // MOST_SAMPLES)
         feeds = [Feed(neurons[flow.owners[name]], flow.variables[name].name, every=every) for name in self._names(flow)]
         return feeds + [Feed(neurons[0], "spikes")] * flow.cells[0].resets
 
-    def click(self, things: Sequence[Any], x: float, y: float) -> None:
+    def click(self, things: Sequence[Rows], x: float, y: float) -> None:
         neurons, flow = chosen(things), _outline(things)
         with neurons[0].sim.edit("Start from here"):
             for name, value in zip(self._names(flow), (x, y), strict=False):
                 neurons[flow.owners[name]].write_variable(flow.variables[name], np.array([value]))
 
-    def chart(self, things: Sequence[Any], recordings: Sequence[Any]) -> Any:
+    def chart(self, things: Sequence[Rows], recordings: Sequence[Recording]) -> Chart | Callable[[], Chart]:
         neurons = chosen(things)
         flow = flow_of(neurons)
         names, state = self._names(flow), dict(zip(flow.variables, state_of(neurons, flow).tolist(), strict=True))
@@ -157,7 +167,7 @@ class PhasePlane(OfFlow, OverTime, title="Phase Plane"):
         others = sorted((name for name in names if name != across), key=lambda n: flow.owners[n] == flow.owners[across])
         return (across, _picked(self.up, others)) if others else (across,)
 
-    def _path(self, sim: Any, recordings: Sequence[Any], now: list[float]) -> Floats:
+    def _path(self, sim: Simulation, recordings: Sequence[Any], now: list[float]) -> Floats:
         """It ends at the present state, and has a gap wherever a reset or the user has put the state elsewhere."""
         traces, resets = recordings[: len(now)], recordings[len(now) :]
         windows = [self.window(sim, trace) for trace in traces]
@@ -175,7 +185,7 @@ def _holding(plane: Plane, side: int, path: Floats) -> Range:
     return planes.rounded(*planes.widened([*planes.natural_ranges(plane)[side], *reached], 0, 0))
 
 
-def _phase_line(plane: Plane, across: Range) -> tuple[list[Any], Axis]:
+def _phase_line(plane: Plane, across: Range) -> tuple[list[Points], Axis]:
     """With only one variable, its rate of change runs up."""
     (name,), xs, step = plane.names, np.linspace(*across, 301), plane.flow.step
     rates = plane.rates(xs[None])[0] * (step or 1)
@@ -186,11 +196,11 @@ def _phase_line(plane: Plane, across: Range) -> tuple[list[Any], Axis]:
     return [arrows, Line(xs, rates, title, colour=_FIRST, listed=False)], Axis(title)
 
 
-def _outline(things: Sequence[Any]) -> Flow:
+def _outline(things: Sequence[Rows]) -> Flow:
     return isolated(chosen(things))
 
 
-def _alone(things: Sequence[Any]) -> str:
+def _alone(things: Sequence[Rows]) -> str:
     """Says which neuron is shown, if there are more."""
     neurons = chosen(things)
     more = sum(len(Neurons.of(thing.sim, thing)) for thing in things) > len(neurons)
@@ -207,17 +217,17 @@ class OverParameter(OfFlow):
         1.5, "How long each value runs. The first third is left out.", title="Run for", unit="s", gt=0, le=1e6
     )
 
-    def flows(self, things: Sequence[Any]) -> list[Flow]:
+    def flows(self, things: Sequence[Rows]) -> list[Flow]:
         return [flow_of(chosen(things), steady=True)]
 
-    def options(self, things: Sequence[Any]) -> dict[str, list[str]]:
+    def options(self, things: Sequence[Rows]) -> dict[str, list[str]]:
         return {"parameter": [USUAL, *(_outline(things).parameters if things else ())]}
 
-    def units(self, things: Sequence[Any]) -> dict[str, str]:
+    def units(self, things: Sequence[Rows]) -> dict[str, str]:
         flow = _outline(things)
         return dict.fromkeys(("low", "high"), flow.parameters[self.varied(flow)][1]) if flow.parameters else {}
 
-    def depends(self, things: Sequence[Any]) -> Hashable:
+    def depends(self, things: Sequence[Rows]) -> Hashable:
         return *self.flows(things), *map(name_of, things)
 
     def varied(self, flow: Flow) -> str:
@@ -226,7 +236,7 @@ class OverParameter(OfFlow):
         return _picked(self.parameter, list(flow.parameters))
 
     def span(self, flow: Flow, name: str) -> Range:
-        return self.bounded("parameter", lambda: responses.telling_range(flow, name))
+        return self.bounded("parameter", lambda: responses.usual_range(flow, name))
 
 
 class Bifurcation(OverParameter, title="Bifurcation Diagram"):
@@ -235,18 +245,20 @@ class Bifurcation(OverParameter, title="Bifurcation Diagram"):
     kind, icon = "bifurcation", "source-branch"
     variable: str = _name("The variable that runs up.")
 
-    def options(self, things: Sequence[Any]) -> dict[str, list[str]]:
+    def options(self, things: Sequence[Rows]) -> dict[str, list[str]]:
         return super().options(things) | {"variable": [USUAL, *(_outline(things).variables if things else ())]}
 
-    def chart(self, things: Sequence[Any], recordings: Sequence[Any]) -> Any:
+    def chart(self, things: Sequence[Rows], recordings: Sequence[Recording]) -> Chart | Callable[[], Chart]:
         return functools.partial(self._diagram, self.flows(things)[0], _alone(things))
 
     def _diagram(self, flow: Flow, caption: str) -> Chart:
         name, variable = self.varied(flow), _picked(self.variable, list(flow.variables))
         (present, unit), span = flow.parameters[name], self.span(flow, name)
-        bare = flow.with_value(name, span[0])  # so that a slider on the parameter finds it all in the cache
-        values, points, extremes, diverged = responses.branches(bare, name, span, self.points, variable, self.seconds)
-        series: list[Any] = []
+        at_start = flow.with_value(name, span[0])  # so that a slider on the parameter finds it all in the cache
+        values, points, extremes, diverged = responses.branches(
+            at_start, name, span, self.points, variable, self.seconds
+        )
+        series: list[Points] = []
         for word, stable in (("stable", True), ("unstable", False)):
             own = [
                 (x, each.state[variable])
@@ -275,13 +287,13 @@ class FiringRateCurve(OverParameter, title="Firing-Rate Curve"):
     kind, icon = "firing-rate-curve", "chart-bell-curve-cumulative"
 
     @classmethod
-    def suits(cls, thing: Any) -> bool:
+    def suits(cls, thing: Rows) -> bool:
         return has_flow(thing) and all(rule.spikes for rule in rules_of(thing))
 
-    def flows(self, things: Sequence[Any]) -> list[Flow]:
+    def flows(self, things: Sequence[Rows]) -> list[Flow]:
         return [flow_of([neuron], steady=True) for neuron in _few(things)]
 
-    def chart(self, things: Sequence[Any], recordings: Sequence[Any]) -> Any:
+    def chart(self, things: Sequence[Rows], recordings: Sequence[Recording]) -> Chart | Callable[[], Chart]:
         return functools.partial(self._curves, self.flows(things))
 
     def _curves(self, flows: list[Flow]) -> Chart:
@@ -309,13 +321,13 @@ class FiringRateCurve(OverParameter, title="Firing-Rate Curve"):
         )
 
 
-def _few(things: Sequence[Any]) -> list[Any]:
+def _few(things: Sequence[Rows]) -> list[Neuron]:
     """Up to eight neurons. The first of a group stands for it."""
     each = (Neurons.of(thing.sim, thing)[: 1 if thing.table_name == "groups" else 8] for thing in things[:8])
     return [neuron for neurons in each for neuron in neurons if has_flow(neuron)][:8]
 
 
-def _present(value: float, span: Range, series: Sequence[Any]) -> list[Line]:
+def _present(value: float, span: Range, series: Sequence[Points]) -> list[Line]:
     """An upright line at the value that the parameter has now."""
     heights = np.concatenate([np.zeros(0), *(each.y[np.isfinite(each.y)] for each in series)])
     if not (len(heights) and span[0] <= value <= span[1]):

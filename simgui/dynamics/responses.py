@@ -2,7 +2,7 @@
 
 import functools
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from simgui.dynamics.cells import DRIVES, INPUT, usual_size
 from simgui.dynamics.equilibria import FixedPoint, points_along
 from simgui.dynamics.flows import Flow
 from simgui.dynamics.planes import Range, rounded
+from simgui.editing.groups import Group
 from simgui.errors import Diverged, InvalidValue
 from simgui.model.columns import Floats, objects
 from simgui.simulation.simulation import Simulation
@@ -30,7 +31,7 @@ class Branches(NamedTuple):
     diverged: bool
 
 
-def telling_range(flow: Flow, parameter: str) -> Range:
+def usual_range(flow: Flow, parameter: str) -> Range:
     """For a drive, from 0 to well past the first change in the fixed points. For others, around the present value."""
     value, unit = flow.parameters[parameter]
     if value and not (parameter.rpartition(".")[2] in DRIVES or unit == "A"):
@@ -105,7 +106,7 @@ def firing_rates(flow: Flow, parameter: str, span: Range, count: int, seconds: f
     return values, np.where(counts > 1, np.minimum(by_interval, (counts + 1) / window), counts / window)
 
 
-def _copies(flow: Flow, parameter: str, values: Floats, seconds: float) -> tuple[Simulation, list[Any]]:
+def _copies(flow: Flow, parameter: str, values: Floats, seconds: float) -> tuple[Simulation, list[Group]]:
     """A population for each of its cells, with a member for each value."""
     sim, flows = Simulation(dt=flow.cells[0].dt), [flow.with_value(parameter, value) for value in values.tolist()]
     if sim.steps_in(seconds) * len(values) > MAX_SAMPLES:

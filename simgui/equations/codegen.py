@@ -11,6 +11,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from simgui.equations.checking import MAX_DRAWS
 from simgui.equations.terms import COMPARISONS, DRAWS, LOGICAL, Term, Terms, evaluate, ordered, replaced, variable
@@ -133,7 +134,7 @@ class Code:
         head = f"def kernel({', '.join([parameters, 'clock', 'fixed', *self.arrays.values()])}):"
         return "\n".join([head, *indented([*start, *body])])
 
-    def fixed_values(self, constants: Mapping[str, Any], rows: int = 1) -> Any:
+    def fixed_values(self, constants: Mapping[str, ArrayLike], rows: int = 1) -> np.ndarray:
         """The table for the kernel. Each constant is a number, or one for each row."""
         table = np.zeros((rows, len(self._fixed)))
         for at, value in enumerate(evaluate(self._fixed, constants)):
@@ -158,7 +159,7 @@ def indented(lines: Iterable[str], depth: int = 1) -> list[str]:
 
 
 @functools.lru_cache(512)
-def function_from(source: str, tools: tuple[Callable[..., Any], ...]) -> Any:
+def function_from(source: str, tools: tuple[Callable[..., object], ...]) -> Callable[..., None]:
     """The function of a `Code.source`, which may call these tools. Equal sources give one function."""
     names: dict[str, Any] = {"__name__": __name__, "np": np, **{tool.__name__: tool for tool in tools}}
     exec(compile(source, "<equations>", "exec"), names)

@@ -1,20 +1,14 @@
 """Writes the loop that makes some assignments for many links."""
 
 from simgui.equations.codegen import SLOW, Code, in_batches
-from simgui.equations.synapse import POST, PRE, is_of_neuron
+from simgui.equations.synapse import PRE, is_of_neuron
 from simgui.equations.terms import UNITY, Term, Terms, linear_form, names_in, ordered
 
 
 def _index_of(name: str) -> str:
-    return (
-        "sources[k]"
-        if name.startswith(PRE)
-        else "targets[k]"
-        if name.startswith(POST)
-        else "0"
-        if name == "reward"
-        else "k"
-    )
+    if is_of_neuron(name):
+        return "sources[k]" if name.startswith(PRE) else "targets[k]"
+    return "0" if name == "reward" else "k"
 
 
 def increment(name: str, term: Term) -> Term | None:

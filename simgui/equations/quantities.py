@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from simgui.equations.checking import Scope, Typed, in_order_of_use, worded
 from simgui.equations.syntax import MAX_STATEMENTS, NAME, parse_expression
@@ -17,14 +18,14 @@ from simgui.equations.units import ONE, SYMBOLS, Dimension, Quantity
 from simgui.errors import InvalidValue, suggest
 from simgui.spec import NamedValues, text_readers
 
-Names = dict[str, tuple[Callable[[], Any], Dimension | None]]
+Names = dict[str, tuple[Callable[[], ArrayLike], Dimension | None]]
 """For each name that text may use, a function that gives its values in SI units, and its dimension."""
 
 
 class Definitions(NamedValues):
     """Names with their text, such as {"v": "-65*mV"}. A plain number may stand for its text."""
 
-    def checked(self, name: Any, value: Any) -> str:
+    def checked(self, name: object, value: object) -> str:
         if not (isinstance(name, str) and re.fullmatch(NAME, name)):
             raise InvalidValue("", f"{name!r:.70} cannot be a name; use up to 64 letters, digits and underscores")
         value = value.item() if isinstance(value, np.generic) else value
@@ -100,7 +101,7 @@ def _in_unit(text: str, symbol: str) -> float | str:
 text_readers["number"] = _in_unit
 
 
-def values_of(text: str, unit: str, count: int, names: Names, random: Callable[[], np.random.Generator]) -> Any:
+def values_of(text: str, unit: str, count: int, names: Names, random: Callable[[], np.random.Generator]) -> np.ndarray:
     """`count` numbers from text, in the unit with that symbol. A plain number is taken to be in that unit already."""
     expression = parse_expression(text)
     scope = Scope({name: Typed(variable(name), dimension) for name, (_, dimension) in names.items()})
@@ -109,7 +110,7 @@ def values_of(text: str, unit: str, count: int, names: Names, random: Callable[[
         raise expression.place.error(f"this is {found}, but should be {worded(wanted)}")
     generator = functools.cache(random)
 
-    def draw(op: str) -> Any:
+    def draw(op: str) -> np.ndarray:
         return generator().random(count) if op == "rand" else generator().standard_normal(count)
 
     values = evaluate([term], {name: names[name][0]() for name in names_in(term)}, draw)[0]

@@ -59,18 +59,18 @@ class SynapseSystem(System):
         self._ends = ends
         super().__init__(texts["equations"], constants, _GIVEN, _FLAGS, self._of_neuron)
         self.on_pre, self.on_post = (parse_assignments(texts[field], field) for field in ("on_pre", "on_post"))
-        sleeping = {name: self.rates.pop(name) for name in self.flagged("event-driven")}
+        event_driven = {name: self.rates.pop(name) for name in self.flagged("event-driven")}
         self.summed = dict(self._summed(each) for each in self.statements if "summed" in each.flags)
-        self._require_apart(sleeping)
+        self._require_apart(event_driven)
 
         def at_spike(field: str) -> Terms:
             if not (assigned := self.scope.assigned(getattr(self, field), self._settable)):
                 return {}
             require_small(assigned, field)
-            return in_sequence(awoken, assigned, {"lastupdate": TIME} if timed else {})
+            return in_sequence(brought_up_to_date, assigned, {"lastupdate": TIME} if timed else {})
 
-        timed = sleeping or any("lastupdate" in each.expression.names() for each in (*self.on_pre, *self.on_post))
-        awoken = exact(sleeping, TIME - variable("lastupdate"))
+        timed = event_driven or any("lastupdate" in each.expression.names() for each in (*self.on_pre, *self.on_post))
+        brought_up_to_date = exact(event_driven, TIME - variable("lastupdate"))
         self.at_pre, self.at_post = at_spike("on_pre"), at_spike("on_post")
         self.acts = bool(self.summed) or any(map(is_of_neuron, self.at_pre))
         self.method = texts["method"]
@@ -108,22 +108,22 @@ class SynapseSystem(System):
             )
         return term.value, self.subexpressions[name]
 
-    def _require_apart(self, sleeping: Terms) -> None:
+    def _require_apart(self, event_driven: Terms) -> None:
         """An event-driven variable is up to date only at a spike, and is then solved for in closed form."""
         for each in self.statements:
             name, expression = each.name, each.expression
-            if name in sleeping and expression:
+            if name in event_driven and expression:
                 try:
-                    exact(sleeping, TIME)
+                    exact(event_driven, TIME)
                 except InvalidValue:
                     raise expression.place.error("these are not simple enough to solve; use (clock-driven)") from None
                 if changing := [
-                    *sorted(self.rates.keys() & names_in(sleeping[name])),
-                    *["noise"] * len(draws_in(sleeping[name])),
+                    *sorted(self.rates.keys() & names_in(event_driven[name])),
+                    *["noise"] * len(draws_in(event_driven[name])),
                 ]:
                     raise expression.place.error(f"this uses {changing[0]}, which changes; use (clock-driven)")
             elif expression and (name in self.rates or "summed" in each.flags):
-                for stale in sleeping.keys() & names_in(self.rates.get(name) or self.subexpressions[name]):
+                for stale in event_driven.keys() & names_in(self.rates.get(name) or self.subexpressions[name]):
                     raise expression.place.error(f"{stale} is known only at spikes; make it (clock-driven)")
 
 

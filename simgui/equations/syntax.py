@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from simgui.errors import InvalidValue
 from simgui.expressions import MAX_DEPTH, MAX_LENGTH
@@ -174,7 +174,7 @@ def parse_assignments(text: str, field: str) -> tuple[Assignment, ...]:
     return tuple(assignments)
 
 
-def _append(statements: list[Any], statement: Statement | Assignment) -> None:
+def _append[Kind: (Statement, Assignment)](statements: list[Kind], statement: Kind) -> None:
     if len(statements) == MAX_STATEMENTS:
         raise statement.place.error(f"there are more than {MAX_STATEMENTS} statements")
     statements.append(statement)

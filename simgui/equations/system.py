@@ -3,9 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from simgui.equations.checking import FUNCTIONS, Scope, Typed, in_order_of_use
 from simgui.equations.syntax import Statement, parse_equations
@@ -98,7 +98,7 @@ class System:
         """Terms made from `rates`, with what is constant over a step put in."""
         return substituted(terms, self._steady)
 
-    def evaluate(self, terms: Terms, values: Mapping[str, Any]) -> dict[str, Any]:
+    def evaluate(self, terms: Terms, values: Mapping[str, ArrayLike]) -> dict[str, np.ndarray]:
         """With NumPy, without noise. `values` has the constants and state variables. What else it lacks is at rest."""
         results = evaluate(self.completed(terms).values(), defaultdict(float, _AT_REST | dict(values)))
         shape = np.broadcast_shapes(*map(np.shape, values.values()))

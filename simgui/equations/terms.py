@@ -10,6 +10,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from simgui import expressions
 
@@ -88,7 +89,7 @@ class Term:
         return apply("not", self)
 
 
-_known: weakref.WeakValueDictionary[Any, Term] = weakref.WeakValueDictionary()
+_known: weakref.WeakValueDictionary[object, Term] = weakref.WeakValueDictionary()
 _lock = threading.RLock()
 Terms = dict[str, Term]
 
@@ -236,11 +237,14 @@ def linear_form(term: Term, names: Collection[str], loosely: bool = False) -> Te
     return forms[term]
 
 
-def evaluate(terms: Iterable[Term], values: Mapping[str, Any], draw: Callable[[str], Any] | None = None) -> list[Any]:
+def evaluate(
+    terms: Iterable[Term], values: Mapping[str, ArrayLike], draw: Callable[[str], np.ndarray] | None = None
+) -> list[np.ndarray]:
     """With NumPy. `values` has numbers or arrays for the constants and variables. Without `draw`, draws are average."""
-    terms, known = list(terms), dict[Term, Any]()
+    terms, known = list(terms), dict[Term, np.ndarray]()
     with np.errstate(all="ignore"):
         for term in ordered(terms):
+            value: ArrayLike
             if term.op in DRAWS:
                 value = draw(term.op) if draw else 0.5 * (term.op == "rand")
             elif not term.args:

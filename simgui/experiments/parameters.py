@@ -13,7 +13,7 @@ from simgui.plots.kinds import name_of
 from simgui.simulation import Simulation
 
 
-def values_for(sim: Simulation, path: str, given: Any) -> list[Any]:
+def values_for(sim: Simulation, path: str, given: object) -> list[Any]:
     """Refuses a path that leads nowhere. A value that does not fit fails only its own runs."""
     if paths.resolve(sim, path) == (sim.settings, "seed"):
         raise InvalidValue(path, "is varied by the number of seeds; set that instead")

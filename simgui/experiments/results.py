@@ -1,7 +1,6 @@
 """A sweep's runs, and what has come of them so far."""
 
 import math
-import pickle
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing
@@ -16,13 +15,13 @@ from simgui.errors import FileError, InvalidValue, SimguiError, suggest
 from simgui.experiments.parameters import title_for, values_for
 from simgui.experiments.plans import Findings, Plan, Sweep, Varied
 from simgui.experiments.rollouts import Outcome, steps_of
-from simgui.experiments.runs import Run, snapshot_of
+from simgui.experiments.runs import Run, snapshot_from, snapshot_of, text_of
 from simgui.experiments.saving import RESULTS
 from simgui.experiments.tables import aligned, cell_text, csv_line
 from simgui.experiments.values import is_number
 from simgui.experiments.workers import outcomes
-from simgui.formats import disk, native
-from simgui.model.columns import Floats
+from simgui.formats import disk
+from simgui.model.columns import Column, Floats, Ids
 from simgui.progress import report
 from simgui.simulation import Simulation
 from simgui.simulation.charts import Axis, Chart, Dots, Line
@@ -96,18 +95,13 @@ class Results:
 
     @cached_property
     def _network(self) -> bytes:
-        if len(self._snapshot) > _LARGEST_KEPT:
-            return b""
-        return native.network_text(pickle.loads(self._snapshot)).encode()
+        return b"" if len(self._snapshot) > _LARGEST_KEPT else text_of(self._snapshot)
 
     @cached_property
     def _snapshot(self) -> bytes:
         if not self._network:
             raise SimguiError("the network that was swept was too large to keep with its results; run the sweep again")
-        try:
-            return snapshot_of(Simulation(model=native.parse(self._network.decode(errors="replace")).model))
-        except SimguiError as error:
-            raise FileError(f"the network that was saved with the results is damaged: {error}") from None
+        return snapshot_from(self._network, "results")
 
     # Running
 
@@ -117,7 +111,7 @@ class Results:
         workers: int | None = None,
         scheduler: str | None = None,
         csv: disk.PathLike | None = None,
-        progress: Callable[[int], Any] = lambda done: None,
+        progress: Callable[[int], object] = lambda done: None,
         stopped: Callable[[], bool] = lambda: False,
     ) -> None:
         """Do the runs that are not done yet. `csv` gets each row as it finishes, and is put in order at the end."""
@@ -160,7 +154,7 @@ class Results:
         return bool(self._done.all())
 
     @property
-    def numbers(self) -> Any:
+    def numbers(self) -> Ids:
         """Those of the runs that are done, in order. In a complete sweep a row's place is its number."""
         return np.flatnonzero(self._done)
 
@@ -184,7 +178,7 @@ class Results:
     def __len__(self) -> int:
         return int(self._done.sum())
 
-    def __getitem__(self, column: str) -> Any:
+    def __getitem__(self, column: str) -> Column:
         if column not in self.columns:
             raise InvalidValue(str(column), f"is not a column; {suggest(column, self.columns)}")
         return np.array([row[column] for row in self])
@@ -247,7 +241,7 @@ class Results:
         x, across = self._across()
         mean, error, counts = (part.reshape(len(x), -1) for part in self.statistics(measure))
         order, seeds = np.argsort(x), self.settings.seeds
-        series: list[Any] = [
+        series: list[Line | Dots] = [
             Line(x[order], mean[order, k], self._line_name(k), marked=True, error=np.nan_to_num(error[order, k]))
             for k in range(min(mean.shape[1], _MOST_LINES))
         ]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from simgui import rules
 from simgui.editing import paths
@@ -112,7 +112,7 @@ class RolloutRunner:
         self._original = Snapshot(model)
         self._prepared: _Prepared | None = None
 
-    def prepared(self, changes: Mapping[str, Any], seed: int) -> Rollout:
+    def prepared(self, changes: Mapping[str, object], seed: int) -> Rollout:
         """The rollout for these values, by path, and this seed, standing at its start."""
         if (last := self._prepared) and last.key == _key(changes, last.weights) and last.seed in (None, seed):
             last.rollout.restore(seed)
@@ -133,7 +133,7 @@ class RolloutRunner:
         return self._set_up({}, seed, edit)[0]
 
     def _set_up(
-        self, changes: Mapping[str, Any], seed: int, edit: Callable[[Simulation], None] = lambda sim: None
+        self, changes: Mapping[str, object], seed: int, edit: Callable[[Simulation], None] = lambda sim: None
     ) -> tuple[Rollout, bool]:
         """Also returns whether the edits would be the same for any seed."""
         sim, self._prepared = self.sim, None
@@ -148,11 +148,12 @@ class RolloutRunner:
         self.by_chance = not any_seed or rollout.replay.by_chance
         return rollout, any_seed
 
-    def run(self, changes: Mapping[str, Any], seed: int) -> Outcome:
+    def run(self, changes: Mapping[str, object], seed: int) -> Outcome:
+        """One measured run with these values, by path, and this seed."""
         return self.prepared(changes, seed).run()
 
 
-def set_up(sim: Simulation, settings: Sweep, changes: Mapping[str, Any], seed: int) -> None:
+def set_up(sim: Simulation, settings: Sweep, changes: Mapping[str, object], seed: int) -> None:
     """Make the edits that come before one run."""
     sim.seed = seed
     if settings.reset:
@@ -183,7 +184,7 @@ def _quiet(sim: Simulation) -> Simulation:
     return sim
 
 
-def _weights_among(sim: Simulation, changes: Mapping[str, Any]) -> dict[str, Ids]:
+def _weights_among(sim: Simulation, changes: Mapping[str, object]) -> dict[str, Ids]:
     """The paths that give single links a weight. Only those after all other changes, which might overrule them."""
     found = {}
     for path, value in reversed(dict(changes).items()):
@@ -195,7 +196,7 @@ def _weights_among(sim: Simulation, changes: Mapping[str, Any]) -> dict[str, Ids
     return dict(reversed(found.items()))
 
 
-def _key(changes: Mapping[str, Any], weights: Mapping[str, Ids]) -> str:
+def _key(changes: Mapping[str, object], weights: Mapping[str, Ids]) -> str:
     return repr({path: None if path in weights and _is_weight(value) else value for path, value in changes.items()})
 
 

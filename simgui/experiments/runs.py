@@ -4,7 +4,7 @@ import io
 import pickle
 import tempfile
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +15,7 @@ from simgui.errors import FileError, SimguiError
 from simgui.experiments.plans import Sweep
 from simgui.experiments.rollouts import Outcome, RolloutRunner, measured, set_up
 from simgui.experiments.saving import SWEEP
+from simgui.formats import native
 from simgui.measures import Measure, offered
 from simgui.model import Model
 from simgui.model.copies import shallow_copy
@@ -22,7 +23,6 @@ from simgui.model.groups import Decoders
 from simgui.simulation import Simulation, load
 
 _worker = threading.local()
-"""Each thread keeps its runner for as long as it gets runs of one simulation."""
 
 
 @dataclass(frozen=True)
@@ -44,10 +44,9 @@ class Run:
 
     def __call__(self, snapshot: bytes) -> Outcome:
         key = snapshot, self.settings, tuple(self.changes)
-        if getattr(_worker, "key", None) != key:
-            _worker.key = _worker.runner = None  # first, so that two large networks are never held at once
-            _worker.runner, _worker.key = RolloutRunner(unpacked(snapshot), self.settings), key
-        return _worker.runner.run(self.changes, self.seed)
+        return kept_by_worker(key, lambda: RolloutRunner(unpacked(snapshot), self.settings)).run(
+            self.changes, self.seed
+        )
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,7 @@ class FileRun:
     settings: Sweep
     world: str | None = None
     seed: int | None = None
-    changes: Sequence[tuple[str, Any]] = ()
+    changes: Sequence[tuple[str, str]] = ()
 
     def __call__(self, _snapshot: bytes) -> Outcome:
         sim = load(self.source)
@@ -75,7 +74,7 @@ class FileRun:
 
 
 class _Pickler(cloudpickle.Pickler):
-    def reducer_override(self, thing: Any) -> Any:
+    def reducer_override(self, thing: object) -> object:
         """Functions that were given in Python go along, so that a run can solve for them again."""
         if isinstance(thing, Decoders):
             return Decoders, (thing.values, thing.function)
@@ -95,6 +94,27 @@ def snapshot_of(sim: Simulation) -> bytes:
         raise no_room(error) from None
     except (pickle.PicklingError, TypeError) as error:
         raise SimguiError(f"a Python function cannot be sent to the workers ({error}); type it as a formula") from None
+
+
+def text_of(snapshot: bytes) -> bytes:
+    """Its network as the text of a `.net` file, which is how results keep it."""
+    return native.network_text(pickle.loads(snapshot)).encode()
+
+
+def snapshot_from(text: bytes, saved_with: str) -> bytes:
+    """The inverse of `text_of`."""
+    try:
+        return snapshot_of(Simulation(model=native.parse(text.decode(errors="replace")).model))
+    except SimguiError as error:
+        raise FileError(f"the network that was saved with the {saved_with} is damaged: {error}") from None
+
+
+def kept_by_worker[Kept](key: object, make: Callable[[], Kept]) -> Kept:
+    """What `make` gave this thread last time, as long as the key is the same."""
+    if getattr(_worker, "key", None) != key:
+        _worker.key = _worker.kept = None  # first, so that two large networks are never held at once
+        _worker.kept, _worker.key = make(), key
+    return _worker.kept
 
 
 def unpacked(snapshot: bytes) -> Model:

@@ -27,13 +27,22 @@ def sweep(
     workers: int | None = None,
     scheduler: str | None = None,
     csv: disk.PathLike | None = None,
-    progress: Callable[[int], Any] = lambda done: None,
+    progress: Callable[[int], object] = lambda done: None,
     **settings: Any,
 ) -> Results:
-    """Run copies of a simulation with every combination of `parameters`, given as {path: values}, and measure each.
+    """Run copies of a simulation with every combination of some values, and measure each.
 
-    `settings` may hold seeds, random_start, random_tuning, random_wiring and reset. What is not given comes from
-    the sweep that is saved with the simulation. An interruption returns the rows that are done.
+    What is not given comes from the sweep that is saved with `sim`. An interruption returns the rows that are done.
+
+    Args:
+        sim: A simulation, a file or the name of an example. It is not changed.
+        parameters: By path, its values: a list, or text such as "0 to 1 by 0.25".
+        measures: Such as "eaten" or "rate:cells".
+        steps, seconds: How long each run lasts, in either.
+        workers, scheduler: How many processes to use, or a Dask scheduler's address.
+        csv: A file that gets each row as it finishes.
+        progress: Gets how many runs are done.
+        **settings: Any of seeds, random_start, random_tuning, random_wiring and reset.
     """
     sim = sim if isinstance(sim, Simulation) else load(sim)
     if not isinstance(parameters, Mapping | None) or not all(isinstance(path, str) for path in parameters or ()):

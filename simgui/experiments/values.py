@@ -14,7 +14,7 @@ _USUAL_COUNT = 6
 _RANGE = re.compile(r"(\S+)\s+to\s+(\S+)(?:\s+(by|in)\s+(\S+))?(\s+log)?", re.IGNORECASE)
 
 
-def values_of(given: Any, *, whole: bool = False) -> list[Any]:
+def values_of(given: object, *, whole: bool = False) -> list[Any]:
     """From text, a sequence or one value. A range for a `whole` number is rounded."""
     if isinstance(given, str):
         text = given.strip().replace("−", "-")
@@ -28,11 +28,11 @@ def values_of(given: Any, *, whole: bool = False) -> list[Any]:
     return [value.tolist() if isinstance(value, np.generic | np.ndarray) else value for value in values]
 
 
-def is_number(value: Any) -> bool:
+def is_number(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
-def _listed(text: str) -> list[Any]:
+def _listed(text: str) -> list[str | float]:
     """Semicolons outrank spaces, and spaces outrank commas, so that a comma can also be a decimal point."""
     if ";" in text or text.startswith(("[", "{")):
         words = text.split(";")
@@ -59,7 +59,7 @@ def _number(word: str) -> float | None:
         return None
 
 
-def _range(first: str, last: str, how: str | None, amount: str | None, log: str | None, *, whole: bool) -> list[Any]:
+def _range(first: str, last: str, how: str | None, amount: str | None, log: str | None, *, whole: bool) -> list[float]:
     start, stop, size = (_finite(word) for word in (first, last, amount or str(_USUAL_COUNT)))
     if how and how.lower() == "by":
         if log or not size:

@@ -17,7 +17,9 @@ from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+lazy import loky
 
 from simgui.engine.threads import one_thread
 from simgui.errors import Caution, SimguiError
@@ -30,7 +32,7 @@ Work = Callable[[bytes], Outcome]
 """Gets the snapshot. Works with an equal attribute `setup` are done in a row."""
 _Batch = list[tuple[int, Work]]
 
-_PATIENCE = 0.05  # seconds between looks at `stopped`
+_POLL_SECONDS = 0.05  # between looks at `stopped`
 _BATCH_SECONDS, _LARGEST_BATCH = 0.1, 1000
 """Short runs travel in batches, since a message to a worker costs more than they do."""
 _IDLE_SECONDS = 60
@@ -38,9 +40,9 @@ _CONNECT_SECONDS = 10
 _LOOK_SECONDS = 0.5  # between looks at a cluster's health
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"), "1")
 CRASHED = "its process crashed, perhaps for lack of memory"
-_resting: list[Any] = []
+_idle_pools: list[loky.ProcessPoolExecutor] = []
 """Pools whose process lingers for a while, so that the next sweep starts at once."""
-atexit.register(_resting.clear)  # loky complains if they last until Python has begun to take itself apart
+atexit.register(_idle_pools.clear)  # loky complains if they last until Python has begun to take itself apart
 
 
 class _Done(NamedTuple):
@@ -61,35 +63,35 @@ def outcomes(
     stopped: Callable[[], bool] = lambda: False,
 ) -> Generator[tuple[int, Outcome]]:
     """Each numbered work's outcome, as it finishes. Closing this ends those under way."""
-    with closing(Workers(snapshot, workers, scheduler)) as crew:
-        yield from crew.outcomes(works, stopped)
+    with closing(Workers(snapshot, workers, scheduler)) as pool:
+        yield from pool.outcomes(works, stopped)
 
 
 class Workers:
     """Processes or a cluster that hold one snapshot, for as many rounds of works as are wanted. Close it afterwards."""
 
     def __init__(self, snapshot: bytes, workers: int | None = None, scheduler: str | None = None) -> None:
-        self._crew = _Cluster(scheduler, snapshot) if scheduler else _Processes(workers, snapshot)
-        self.count = self._crew.count
+        self._backend = _Cluster(scheduler, snapshot) if scheduler else _Processes(workers, snapshot)
+        self.count = self._backend.count
         """How many works can run at once."""
 
     def close(self) -> None:
-        self._crew.close()
+        self._backend.close()
 
     def outcomes(
         self, works: Iterable[tuple[int, Work]], stopped: Callable[[], bool] = lambda: False
     ) -> Generator[tuple[int, Outcome]]:
         works, running = iter(works), dict[Future[_Done], _Batch]()
-        crew, alone, size = self._crew, deque[tuple[int, Work]](), 1
+        backend, alone, size = self._backend, deque[tuple[int, Work]](), 1
         while not stopped():
-            while len(running) < crew.room and (batch := [alone.popleft()] if alone else list(islice(works, size))):
-                running[crew.submit([work for _, work in batch])] = batch
+            while len(running) < backend.room and (batch := [alone.popleft()] if alone else list(islice(works, size))):
+                running[backend.submit([work for _, work in batch])] = batch
             if not running:
                 return
             report()
-            crew.require_alive()
-            for future in wait(running, _PATIENCE, FIRST_COMPLETED).done:
-                batch, done = running.pop(future), crew.outcome(future)
+            backend.require_alive()
+            for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
+                batch, done = running.pop(future), backend.outcome(future)
                 if isinstance(done, Outcome):  # the process is lost, so find the run that did it
                     if len(batch) > 1:
                         alone.extend(batch)
@@ -129,7 +131,7 @@ def _stored(snapshot: Path) -> bytes:
     return snapshot.read_bytes()
 
 
-def _serve(parent: int) -> None:
+def _initialise_worker(parent: int) -> None:
     """A worker leaves Ctrl+C to its parent, and does not outlive one that is killed."""
 
     def watch() -> None:
@@ -150,10 +152,8 @@ class _Processes:
     """
 
     def __init__(self, workers: int | None, snapshot: bytes) -> None:
-        import loky
-
         self.room = self.count = loky.cpu_count() if workers is None else _Workers.check("workers", workers)
-        self._busy = dict[Future[_Done], Any]()
+        self._busy = dict[Future[_Done], loky.ProcessPoolExecutor]()
         try:  # sending a large network with each run would hold up the window
             self._folder = TemporaryDirectory(prefix="simgui-", ignore_cleanup_errors=True)
             self._snapshot = Path(self._folder.name, "network")
@@ -162,13 +162,11 @@ class _Processes:
             raise no_room(error) from None
 
     def submit(self, works: list[Work]) -> Future[_Done]:
-        import loky
-
         try:
-            pool = _resting.pop()
+            pool = _idle_pools.pop()
         except IndexError:
             pool = loky.ProcessPoolExecutor(
-                1, timeout=_IDLE_SECONDS, env=_ONE_THREAD, initializer=_serve, initargs=(os.getpid(),)
+                1, timeout=_IDLE_SECONDS, env=_ONE_THREAD, initializer=_initialise_worker, initargs=(os.getpid(),)
             )
         try:
             future = pool.submit(_attempt_stored, works, self._snapshot)
@@ -181,13 +179,11 @@ class _Processes:
         """A process that dies is replaced, so there is always one."""
 
     def outcome(self, future: Future[_Done]) -> _Done | Outcome:
-        from loky import BrokenProcessPool
-
         pool = self._busy.pop(future)
         if error := future.exception():
             pool.shutdown(kill_workers=True)
-            return Outcome(problem=CRASHED if isinstance(error, BrokenProcessPool) else str(error))
-        _resting.append(pool)
+            return Outcome(problem=CRASHED if isinstance(error, loky.BrokenProcessPool) else str(error))
+        _idle_pools.append(pool)
         return future.result()
 
     def close(self) -> None:
@@ -206,7 +202,7 @@ class _Cluster:
             self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
             raise SimguiError(f"no Dask scheduler answers at {address}: {error}") from None
-        self._address, self._looked, self._staffed = address, -math.inf, time.monotonic()
+        self._address, self._looked, self._last_worker_seen = address, -math.inf, time.monotonic()
         self.count = max(1, sum(self._client.nthreads().values()))
         self.room = max(1000, 2 * self.count)
         self._executor = self._client.get_executor(pure=False)
@@ -225,8 +221,8 @@ class _Cluster:
             return
         self._looked = now
         if self._worker_count():
-            self._staffed = now
-        elif now - self._staffed > _CONNECT_SECONDS:
+            self._last_worker_seen = now
+        elif now - self._last_worker_seen > _CONNECT_SECONDS:
             raise SimguiError(
                 f"the Dask cluster at {self._address} has no workers; start some with: dask worker {self._address}"
             )

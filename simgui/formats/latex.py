@@ -4,6 +4,8 @@ import functools
 from itertools import accumulate
 from typing import NamedTuple
 
+lazy import ziamath
+
 from simgui.errors import InvalidValue
 
 MAX_LENGTH, MAX_NESTING, MAX_SIDE = 2000, 20, 4000
@@ -25,8 +27,6 @@ def typeset(latex: str, size: float = 16.0, colour: str = "#000000", *, inline: 
         raise InvalidValue("", f"a formula may have at most {MAX_LENGTH:,} characters")
     if max(accumulate((letter == "{") - (letter == "}") for letter in latex), default=0) > MAX_NESTING:
         raise InvalidValue("", f"a formula may nest at most {MAX_NESTING} braces")
-    import ziamath
-
     ziamath.config.svg2 = False  # Qt draws no SVG symbols
     try:
         formula = ziamath.Latex(latex, size, color=colour, inline=inline)

@@ -5,15 +5,14 @@ import functools
 import html
 import re
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
+
+lazy from markdown_it import MarkdownIt
+lazy from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from simgui.errors import InvalidValue
 from simgui.formats.latex import typeset
 from simgui.model import Model
 from simgui.model.notes import PICTURE, markdown_of, pictures_of
-
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
 
 MAX_FORMATTED, MAX_FORMULAS = 100_000, 200
 """A longer text, and any further formulas, are shown as they were typed."""
@@ -84,9 +83,6 @@ def to_html(
 
 @functools.cache
 def _parser() -> MarkdownIt:
-    from markdown_it import MarkdownIt
-    from mdit_py_plugins.dollarmath import dollarmath_plugin
-
     parser = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"])
     parser.disable(["autolink", "code"])  # indented text is not meant as code
     return parser.use(dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False, double_inline=True)

@@ -1,7 +1,8 @@
 """What the colours of the gauge's dots stand for."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -48,9 +49,9 @@ def colouring_of(gauge: Gauge) -> Colouring | None:
     return None
 
 
-def _categories(title: str, tags: Tags, words: list[Any], count: int) -> Colouring:
+def _categories(title: str, tags: Tags, words: Sequence[str | None], count: int) -> Colouring:
     names = sorted({word for word in words if word is not None}, key=_numbers_by_size)
-    place = {name: index for index, name in enumerate(names)}
+    place: dict[str | None, int] = {name: index for index, name in enumerate(names)}
     places = np.array([*(place.get(word, np.nan) for word in words), np.nan])
     return Colouring(title, places[tags.codes[:count]], tuple(names))
 

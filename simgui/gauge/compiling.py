@@ -4,6 +4,8 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
+lazy from simgui import caching
+
 
 class Kernel:
     """A plain function, compiled on its first call. It checks no bounds and lets other threads run."""
@@ -15,8 +17,6 @@ class Kernel:
 
     def compile(self) -> Callable[..., Any]:
         if self.code is None:
-            from simgui import caching
-
             fast = {"contract", "nsz", "reassoc"}
             self.code = caching.compiled(self.function, self.signature, nogil=True, error_model="numpy", fastmath=fast)
         return self.code

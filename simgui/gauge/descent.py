@@ -11,6 +11,7 @@ import numpy as np
 from simgui.gauge.compiling import kernel
 from simgui.gauge.geometry import RESOLUTION, blocks, distances, distinct, normalised
 from simgui.model.columns import Floats
+from simgui.training_data.samples import Singles
 
 _MEMORY = 12
 _PATIENCE, _PROGRESS = 10, 1e-5
@@ -19,26 +20,26 @@ _EXACT = 1e-13
 
 
 @kernel("f8(f4[:, ::1], f4[:, ::1], f4[:, ::1])")
-def _strain(targets: Any, places: Any, pull: Any) -> float:
+def _raw_stress(targets: Singles, places: Singles, pull: Singles) -> float:
     """sum((D - d)² / D), with minus half its gradient added to `pull`. Single precision doubles the speed."""
     x, y, pull_x, pull_y = places[0], places[1], pull[0], pull[1]
     total: Any = 0.0
     for i in range(len(x)):
         row, own_x, own_y = targets[i], x[i], y[i]
-        strain = sum_x = sum_y = np.float32(0)
+        raw = sum_x = sum_y = np.float32(0)
         for j in range(i):
             dx, dy = own_x - x[j], own_y - y[j]
             apart = np.sqrt(dx * dx + dy * dy + np.float32(1e-24))
             error = row[j] - apart
             force = error / (row[j] * apart)
-            strain += force * error * apart
+            raw += force * error * apart
             sum_x += force * dx
             sum_y += force * dy
             pull_x[j] -= force * dx
             pull_y[j] -= force * dy
         pull_x[i] += sum_x
         pull_y[i] += sum_y
-        total += strain
+        total += raw
     return total
 
 
@@ -62,7 +63,7 @@ class Descent:
             stiffness[: rows.stop] += weights.sum(axis=0)
         self._total = self._total or 1.0
         # Scaling each dot's move by how firmly its neighbours hold it leaves no step size to tune.
-        self._ease = np.tile(self._total / (2 * stiffness), 2)
+        self._preconditioner = np.tile(self._total / (2 * stiffness), 2)
         places = start[first] / self._scale
         self._centre = places.mean(axis=0) if count else np.zeros(2)
         self._places = (places - self._centre).T.ravel()
@@ -104,8 +105,8 @@ class Descent:
     def _measure(self, places: Floats) -> tuple[float, Floats]:
         single = places.astype(np.float32).reshape(2, -1)
         pull = np.zeros_like(single)
-        strain = _strain(self._targets, single, pull)
-        return strain / self._total, pull.ravel().astype(float) * (-2 / self._total)
+        raw = _raw_stress(self._targets, single, pull)
+        return raw / self._total, pull.ravel().astype(float) * (-2 / self._total)
 
     def _direction(self) -> Floats:
         """The two-loop recursion of L-BFGS (Nocedal and Wright, algorithm 7.4)."""
@@ -113,10 +114,10 @@ class Descent:
         for step, change, curvature in reversed(self._history):
             shares.append(step @ direction / curvature)
             direction -= shares[-1] * change
-        direction *= self._ease
+        direction *= self._preconditioner
         if self._history:
             _, change, curvature = self._history[-1]
-            direction *= curvature / (change @ (self._ease * change))
+            direction *= curvature / (change @ (self._preconditioner * change))
         for (step, change, curvature), share in zip(self._history, reversed(shares), strict=True):
             direction += (share - change @ direction / curvature) * step
         return direction

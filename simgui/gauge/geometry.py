@@ -1,11 +1,11 @@
 """Distances, principal components and rigid alignment."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
 from simgui.model.columns import Floats, Ids
+from simgui.training_data.samples import Singles
 
 RESOLUTION = 1e-6
 """Points closer than this, as a share of the whole cloud's size, count as one."""
@@ -31,7 +31,7 @@ def distinct(unit: Floats) -> tuple[Ids, Ids]:
     return np.sort(first), first.argsort().argsort()[inverse]
 
 
-def distances(rows: Floats, columns: Floats) -> Any:
+def distances(rows: Floats, columns: Floats) -> Singles:
     """Between normalised points, in single precision and never quite zero."""
     squares = (-2 * rows) @ columns.T
     squares += np.einsum("ij,ij->i", rows, rows)[:, None]

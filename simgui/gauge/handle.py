@@ -2,15 +2,16 @@
 
 import math
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from simgui.editing import paths
-from simgui.editing.handles import Settings
+from simgui.editing.handles import Rows, Settings
 from simgui.editing.neurons import Neuron, Neurons
 from simgui.engine import Tap
 from simgui.environments.smell.creatures import Creature
@@ -61,7 +62,7 @@ class Gauge(Settings):
     def __init__(self, sim: Simulation) -> None:
         super().__init__(sim, "gauge")
         self._collecting: Collector | None = None
-        self._watching: tuple[Any, Watch] | None = None
+        self._watching: tuple[object, Watch] | None = None
         self._lit: tuple[Dots | None, Ids] = None, np.zeros(0, np.int64)
         self._mapped: Neuron | None = None
 
@@ -107,7 +108,7 @@ class Gauge(Settings):
         return Neurons(self.sim, self.dots.neurons)
 
     @neurons.setter
-    def neurons(self, neurons: Any) -> None:
+    def neurons(self, neurons: Rows | str | Sequence[Rows | str] | None) -> None:
         chosen = None if neurons is None else unique(Neurons.of(self.sim, neurons).ids)
         if chosen is not None and not len(self.sim.model.neurons.rows(chosen)):
             raise InvalidValue("neurons", "choose at least one neuron to gauge, or None for all")
@@ -171,7 +172,7 @@ class Gauge(Settings):
         several = world.creatures if len(self.sim.model[CREATURES]) > 1 else ()
         return next((each for each in several if np.isin(each.neurons.ids, gauged).any()), world.creature)
 
-    def visits(self, rows: Any = None) -> Visits:
+    def visits(self, rows: ArrayLike | None = None) -> Visits:
         """When and where these dots, or all, have occurred: each one's first visit, and the latest of all visits."""
         visits = self._visits(np.arange(self.datapoints) if rows is None else self._rows(rows))
         return Visits(visits[:, DOT].astype(np.int64), visits[:, STEP].astype(np.int64), *visits[:, X:].T)
@@ -243,7 +244,7 @@ class Gauge(Settings):
         words = [*(dict(facts).get(name) for facts in tags.words), None]
         return [words[code] for code in tags.codes[: self.datapoints].tolist()]
 
-    def colour_by(self, neuron: Any) -> None:
+    def colour_by(self, neuron: Rows | str) -> None:
         """Colour the dots by the activation of one of the gauged neurons."""
         columns = np.flatnonzero(self.dots.neurons == self._one(neuron).ids[0])
         if not len(columns):
@@ -256,15 +257,17 @@ class Gauge(Settings):
         return self._lit[1] if self._lit[0] is self.dots else np.zeros(0, np.int64)
 
     @lit.setter
-    def lit(self, rows: Any) -> None:
+    def lit(self, rows: ArrayLike | None) -> None:
         self._lit = self.dots, _read_only(self._rows(() if rows is None else rows))
         self.sim.history.notify()
 
     @property
     def regions(self) -> dict[str, Ids]:
+        """By name, the rows of each region's dots."""
         return {region.name: _read_only(region.rows) for region in self.dots.regions}
 
-    def name_region(self, name: str, rows: Any) -> None:
+    def name_region(self, name: str, rows: ArrayLike) -> None:
+        """Give some dots a name, as one edit. `rows` are their numbers, or a truth value for each dot."""
         region = Region(self._free_name(name), self._rows(rows))
         if not len(region.rows):
             raise InvalidValue("dots", "a region needs at least one")
@@ -273,12 +276,14 @@ class Gauge(Settings):
         self._set_regions("Name region", *self.dots.regions, region)
 
     def rename_region(self, old: str, new: str) -> None:
+        """Give a region another name, as one edit."""
         region = self._region(old)
         if RegionName.check("name", new) != old:
             renamed = Region(self._free_name(new), region.rows)
             self._set_regions("Rename region", *(renamed if each is region else each for each in self.dots.regions))
 
     def remove_region(self, name: str) -> None:
+        """Forget a region, but not its dots."""
         region = self._region(name)
         self._set_regions("Remove region", *(each for each in self.dots.regions if each is not region))
 
@@ -288,24 +293,24 @@ class Gauge(Settings):
         return self._mapped if self._mapped is not None and self._mapped.table.has(self._mapped.ids).all() else None
 
     @mapped.setter
-    def mapped(self, neuron: Any) -> None:
+    def mapped(self, neuron: Rows | str | None) -> None:
         self._mapped = None if neuron is None else self._one(neuron)
         self.sim.history.notify()
 
-    def response_map(self, neuron: Any) -> ResponseMap:
+    def response_map(self, neuron: Rows | str) -> ResponseMap:
         """Any neuron's activation with the creature held at each point of a grid. It is measured on a copy."""
         return self.survey(neuron).run()
 
-    def survey(self, neuron: Any, creature: Creature | None = None) -> Survey:
+    def survey(self, neuron: Rows | str, creature: Creature | None = None) -> Survey:
         creature = self.creature if creature is None else creature
         return Survey(self.sim.model, self._one(neuron).ids[0], creature.ids[0])
 
-    def _one(self, neuron: Any) -> Neuron:
+    def _one(self, neuron: Rows | str) -> Neuron:
         if len(neurons := Neurons.of(self.sim, neuron).ids) != 1:
             raise InvalidValue("neuron", f"should be one neuron, not {len(neurons):,}")
         return Neurons(self.sim, neurons)[0]
 
-    def _rows(self, rows: Any) -> Ids:
+    def _rows(self, rows: ArrayLike) -> Ids:
         """From a region's name, row numbers, or a truth value for each dot."""
         if isinstance(rows, str):
             return self._region(rows).rows
@@ -387,7 +392,7 @@ class Gauge(Settings):
         self.sim.history.apply(title, Assign("dots", dots))
 
 
-def _read_only(array: Any) -> Any:
+def _read_only(array: Column) -> Column:
     view = array.view()
     view.flags.writeable = False
     return view

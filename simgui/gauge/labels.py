@@ -16,6 +16,11 @@ _SIDE = 16
 _ROWS = re.compile(rf"[0-9a-f]{{1,{_SIDE}}}(/[0-9a-f]{{1,{_SIDE}}}){{0,{_SIDE - 1}}}")
 
 
+def condition_text(value: str | float) -> str:
+    """A task's condition as a fact."""
+    return value if isinstance(value, str) else f"{value:g}"
+
+
 def thumbnail(picture: Floats) -> str:
     """Height x width from 0 to 1 as text, at most 16 pixels a side: a hexadecimal digit each, and "/" between rows."""
     factor = math.ceil(max(picture.shape) / _SIDE)

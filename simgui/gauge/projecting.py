@@ -3,9 +3,9 @@
 import math
 import time
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from simgui.errors import InvalidValue
 from simgui.gauge.descent import Descent
@@ -30,7 +30,7 @@ class Projection:
     """How far the distances between the dots are from those between the points; 0 is exact."""
 
 
-def sammon(points: Any) -> Projection:
+def sammon(points: ArrayLike) -> Projection:
     """Lay points, one per row, on a plane so that their distances are kept as well as possible.
 
     Equal points share a place and count once in the stress. Past 5,000 distinct points, a sample of
@@ -43,7 +43,7 @@ def sammon(points: Any) -> Projection:
     return Projection(layout.coordinates[order.argsort()[dot_of]], layout.stress)
 
 
-def as_states(points: Any) -> Floats:
+def as_states(points: ArrayLike) -> Floats:
     try:
         if np.iscomplexobj(points):
             raise TypeError

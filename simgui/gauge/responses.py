@@ -1,5 +1,7 @@
 """How a neuron responds with the creature at each place in the world."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,13 +11,13 @@ from simgui.engine.replay import Replay
 from simgui.environments.smell.parts import CREATURES, WORLD
 from simgui.errors import Diverged
 from simgui.model import Model
-from simgui.model.columns import Floats, objects
+from simgui.model.columns import Floats, Ids, objects
 from simgui.model.copies import deep_copy
 from simgui.model.delay_buffer import DelayBuffer
 from simgui.model.edits import Update
 from simgui.progress import report
 
-_MOVES = 20
+MOVES = 20
 """The network runs for this many moves of the world at each place. The second half is averaged."""
 _MOST_PLACES, _FEWEST_PLACES = 1600, 100
 _WORK = 500_000_000
@@ -31,6 +33,41 @@ class ResponseMap:
     """The mean activation, by row and column. It is NaN where the network diverges."""
 
 
+class SteadyResponse:
+    """The mean activations of some neurons of `model`, which it takes for its own, in frozen runs from rest.
+
+    Attributes:
+        work: That of one run, in neurons and links times steps.
+    """
+
+    def __init__(self, model: Model, neurons: Ids, *, senses: bool = True) -> None:
+        freeze(model)
+        if not senses:
+            model.run = model.run.replace(mode="none")
+        self._model, self._engine, self._steps = model, Engine(model), MOVES * model.period
+        self._size, self._samples = len(neurons), list[Floats]()
+        self._taps = [Tap("neurons", neurons, ("activation",), lambda _, values: self._samples.append(values))]
+        self.work = self._engine.work(self._taps) * self._steps
+
+    def over(self, points: Floats, table: str, ids: Ids, columns: Sequence[str]) -> Floats:
+        """Points x neurons, with NaN where it diverges. A point has a value for each of the `ids`, in its column."""
+        _reset_activity(self._model)
+        start, values = Replay(self._engine, self._taps), np.full((len(points), self._size), np.nan)
+        varied = self._model.tables[table]
+        rows = varied.rows(ids)
+        for place, point in enumerate(points):
+            report(place / len(points))
+            start.restore()
+            for row, column, value in zip(rows, columns, point, strict=True):
+                varied[column][row] = value
+            self._samples.clear()
+            with suppress(Diverged):
+                start.run(self._steps)
+                later = np.concatenate(self._samples)[self._steps // 2 :]
+                values[place] = (later / len(later)).sum(axis=0)  # a sum first could overflow
+        return values
+
+
 class Survey:
     """Takes its copy when it is made, so that `run` is safe on any thread. It runs once."""
 
@@ -39,28 +76,12 @@ class Survey:
         self._neuron, self._creature = np.array([neuron]), np.array([creature])
 
     def run(self) -> ResponseMap:
-        model, heard = self._model, []
-        engine, steps = Engine(model), _MOVES * model.period
-        taps = [Tap("neurons", self._neuron, ("activation",), lambda _, values: heard.append(values))]
-        hold_still(model)
-        places = np.clip(_WORK // (engine.work(taps) * steps), _FEWEST_PLACES, _MOST_PLACES)
-        rest(model)
-        start, (row,) = Replay(engine, taps), model[CREATURES].rows(self._creature)
-        xs, ys = (
-            _centres(model[WORLD].width, model[WORLD].height, places),
-            _centres(model[WORLD].height, model[WORLD].width, places),
-        )
-        values = np.full((len(ys), len(xs)), np.nan)
-        for down, across in np.ndindex(values.shape):
-            report(down / len(ys))
-            start.restore()
-            model[CREATURES]["x"][row], model[CREATURES]["y"][row] = xs[across], ys[down]
-            heard.clear()
-            try:
-                start.run(steps)
-            except Diverged:
-                continue
-            values[down, across] = (np.concatenate(heard)[steps // 2 :] / (steps - steps // 2)).sum()
+        model, response = self._model, SteadyResponse(self._model, self._neuron)
+        places = np.clip(_WORK // response.work, _FEWEST_PLACES, _MOST_PLACES)
+        width, height = model[WORLD].width, model[WORLD].height
+        xs, ys = _centres(width, height, places), _centres(height, width, places)
+        grid = np.stack(np.meshgrid(xs, ys), axis=2).reshape(-1, 2)
+        values = response.over(grid, "creatures", self._creature.repeat(2), ("x", "y")).reshape(len(ys), len(xs))
         return ResponseMap(model.names_of("neurons", self._neuron)[0], xs, ys, values)
 
 
@@ -69,7 +90,7 @@ def _centres(length: float, other: float, places: int) -> Floats:
     return (np.arange(count) + 0.5) * length / count
 
 
-def hold_still(model: Model) -> None:
+def freeze(model: Model) -> None:
     """Nothing moves or is eaten, and nothing that can be frozen learns."""
     model.run = model.run.replace(mode="world-to-network")
     for name, column, value in (
@@ -84,7 +105,7 @@ def hold_still(model: Model) -> None:
         Update(name, ids, {column: values}).apply(model)
 
 
-def rest(model: Model) -> None:
+def _reset_activity(model: Model) -> None:
     """Neurons are as after Reset, but for those that the user holds."""
     neurons = model.neurons
     model.step, model.transit = 0, DelayBuffer()

@@ -1,19 +1,18 @@
 """Places new states among dots that stay where they are."""
 
-from typing import Any
-
 import numpy as np
 
 from simgui.gauge.compiling import kernel
 from simgui.gauge.geometry import RESOLUTION, blocks, distances, normalised
-from simgui.model.columns import Floats
+from simgui.model.columns import Floats, Ids
+from simgui.training_data.samples import Singles
 
 _NEIGHBOURS = 3
 _ROUNDS = 12
 
 
 @kernel("void(f4[:, ::1], f4[:, ::1], f8[:, ::1])")
-def _relax(targets: Any, anchors: Any, places: Any) -> None:
+def _relax(targets: Singles, anchors: Singles, places: Floats) -> None:
     """Move each place to where its own share of the stress is least. Each round of majorisation lowers it."""
     xs, ys = anchors[0], anchors[1]
     for i in range(len(places)):
@@ -53,7 +52,7 @@ def triangulate(states: Floats, known: Floats, known_places: Floats) -> Floats:
     return (places + centre) * scale
 
 
-def _nearest(targets: Any) -> tuple[Any, Floats]:
+def _nearest(targets: Singles) -> tuple[Ids, Floats]:
     """The columns and values of each row's few smallest entries. Repeated argmin beats a partition here."""
     rows, columns, gaps = np.arange(len(targets)), [], []
     for _ in range(_NEIGHBOURS):

@@ -1,7 +1,5 @@
 """Notes when and where each state occurs."""
 
-from typing import Any
-
 import numpy as np
 
 from simgui.gauge.collecting import Collector
@@ -35,12 +33,21 @@ class Branches:
     "UniTuple(i8, 2)(i8[::1], i8[::1], f8[:, ::1], Tuple((f8[::1], i8)), f8[:, ::1], i8, f8[:, ::1], i8, b1, i8[::1])"
 )
 def _note(
-    steps: Any, rows: Any, poses: Any, line: Any, first: Any, known: int, ring: Any, total: int, joins: bool, new: Any
+    steps: Ids,
+    rows: Ids,
+    poses: Floats,
+    line: tuple[Floats, int],
+    first: Floats,
+    known: int,
+    ring: Floats,
+    total: int,
+    joins: bool,
+    new: Ids,
 ) -> tuple[int, int]:
     """Returns how many samples have become a dot's first visit, as listed in `new`, and the ring's total."""
     shared, present = line
 
-    def write(visits: Any, place: int, sample: int) -> None:
+    def write(visits: Floats, place: int, sample: int) -> None:
         visits[place, STEP], visits[place, BRANCH], visits[place, DOT] = steps[sample], present, rows[sample]
         visits[place, X], visits[place, Y] = poses[sample, 0], poses[sample, 1]
         visits[place, HEADING] = poses[sample, 2]

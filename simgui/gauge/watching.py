@@ -1,7 +1,7 @@
 """The gauge's taps: each state, and the circumstances in which it occurs."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from simgui.environments.smell.bodies import gone
 from simgui.environments.smell.parts import OBJECTS
 from simgui.gauge import Branches, Collector, visit
 from simgui.gauge.dots import Dots
-from simgui.gauge.labels import label_of, labelling_inputs
+from simgui.gauge.labels import condition_text, label_of, labelling_inputs
 from simgui.model import Model
 from simgui.model.columns import Floats, Ids
 from simgui.rules.trials import Moment, Task
@@ -50,13 +50,13 @@ class Watch:
 
     def __init__(self, sim: Simulation, collector: Collector, creature: int, every: int) -> None:
         self._sim, self.collector = sim, collector
-        self._restless, self._inputs = _restless(sim.model), labelling_inputs(sim.model)
-        self.key = collector, creature, every, self._restless.tobytes(), self._inputs.tobytes()
+        self._movable, self._inputs = _movable(sim.model), labelling_inputs(sim.model)
+        self.key = collector, creature, every, self._movable.tobytes(), self._inputs.tobytes()
         self._poses = self._objects = self._shown = np.zeros((0, 0))
         self._branches = branches_of(sim)
         self.taps = [Tap("creatures", np.array([creature]), ("x", "y", "heading"), self._keep_poses, every)]
-        if len(self._restless):
-            self.taps.append(Tap("objects", self._restless, ("x", "y", STATE + "gone"), self._keep_objects, every))
+        if len(self._movable):
+            self.taps.append(Tap("objects", self._movable, ("x", "y", STATE + "gone"), self._keep_objects, every))
         if len(self._inputs):
             self.taps.append(Tap("neurons", self._inputs, ("activation",), self._keep_inputs, every))
         self.taps.append(Tap("neurons", collector.dots.neurons, ("activation",), self._receive, every))
@@ -87,12 +87,12 @@ class Watch:
         if not len(things):
             dots.objects.note(rows, np.zeros(len(rows), np.int64), lambda _: None)
             return
-        now, restless = np.stack((things["x"], things["y"], gone(things))), things.rows(self._restless)
+        now, movable = np.stack((things["x"], things["y"], gone(things))), things.rows(self._movable)
         for start in range(0, len(samples), batch := _PAIRS_AT_ONCE // len(things)):
             some = samples[start : start + batch]
             then = np.tile(now, (len(some), 1, 1))
-            if len(restless):
-                then[:, :, restless] = self._objects[some].reshape(len(some), 3, -1)
+            if len(movable):
+                then[:, :, movable] = self._objects[some].reshape(len(some), 3, -1)
             gaps = np.where(then[:, 2] == 0, ((then[:, :2] - self._poses[some, :2, None]) ** 2).sum(axis=1), np.inf)
             nearest = np.where(np.isfinite(gaps.min(axis=1)), gaps.argmin(axis=1), -1)
             dots.objects.note(rows[start : start + batch], nearest, lambda at: things["kind"][at] if at >= 0 else None)
@@ -103,17 +103,17 @@ class Watch:
             dots.conditions.note(rows[part], periods, _describer(self._sim.model, moment))
 
 
-def _describer(model: Model, moment: Moment) -> Any:
+def _describer(model: Model, moment: Moment) -> Callable[[int], tuple[tuple[str, str], ...]]:
     def facts(period: int) -> tuple[tuple[str, str], ...]:
         task = task_of(model)
         assert task
         known = {"answer": moment.answer, "period": task[0].periods()[period], **moment.condition}
-        return tuple((name, value if isinstance(value, str) else f"{value:g}") for name, value in known.items())
+        return tuple((name, condition_text(value)) for name, value in known.items())
 
     return facts
 
 
-def _restless(model: Model) -> Ids:
+def _movable(model: Model) -> Ids:
     """The objects that a run can move or remove."""
     things = model[OBJECTS]
     return np.sort(things["id"][(things["speed"] != 0) | things["food"].astype(bool) | (gone(things) != 0)])

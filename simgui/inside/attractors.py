@@ -5,9 +5,9 @@ One step maps the state z to F(z). From states that the network visits, the Leve
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from threadpoolctl import threadpool_limits
 
 from simgui.errors import InvalidValue
@@ -17,13 +17,14 @@ from simgui.progress import report
 from simgui.rules.activations import Array
 from simgui.simulation import Simulation
 from simgui.spec import Spec, param
+from simgui.training.circuit import NeuronChoice
 from simgui.training.data import TaskData
 from simgui.training.network import State
 from simgui.training.nodes import HiddenState
 from simgui.training.samples import numbers_in
 
 MAX_VARIABLES = 1024
-_NUDGE = 3e-3  # about the cube root of single precision
+_DELTA = 3e-3  # about the cube root of single precision
 _ITERATIONS, _SETTLING, _SAME, _EXACT = 40, 300, 0.02, 2e-7
 
 
@@ -46,7 +47,7 @@ class FixedPoint:
     activation: Floats
     inputs: Floats
     outputs: Floats
-    eigenvalues: Any
+    eigenvalues: NDArray[np.inexact]
     speed: float
 
     @property
@@ -67,7 +68,12 @@ class FixedPoint:
 
 
 def fixed_points(
-    sim: Simulation, layer: Any = None, *, inputs: Any = None, starts: int = 100, tolerance: float = 1e-5
+    sim: Simulation,
+    layer: NeuronChoice | None = None,
+    *,
+    inputs: ArrayLike | None = None,
+    starts: int = 100,
+    tolerance: float = 1e-5,
 ) -> list[FixedPoint]:
     """Search for the fixed points of a recurrent network, without noise. The most stable come first.
 
@@ -132,9 +138,9 @@ class _Step:
         return self._joined(self._network.state_after(np.zeros(len(states), np.int64), np.arange(len(states))))
 
     def jacobian(self, state: Floats) -> Floats:
-        nudges = _NUDGE * np.eye(len(state))
-        above, below = np.split(self(state + np.concatenate((nudges, -nudges))), 2)
-        return (above - below).T / (2 * _NUDGE)
+        deltas = _DELTA * np.eye(len(state))
+        above, below = np.split(self(state + np.concatenate((deltas, -deltas))), 2)
+        return (above - below).T / (2 * _DELTA)
 
     def starts(self, count: int) -> Floats:
         """Visited states that have settled, and blends of them, between which the saddles lie."""

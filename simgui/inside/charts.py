@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from typing import Any
+from typing import Final
 
 import numpy as np
 
@@ -22,7 +22,7 @@ _WIDE = 4
 _ROOM = 0.4
 """For hanging names, as a share of the chart's height."""
 _MOST_NAMED_CLASSES, _FEW_COLUMNS = 12, 6
-_MARKS: Any = "dot", "cross", "ring"
+_MARKS: Final = "dot", "cross", "ring"
 
 
 def regions_chart(found: Regions, caption: str = "") -> Chart:

@@ -10,15 +10,15 @@ from simgui.gauge.dots import Dots
 from simgui.gauge.labels import FIXED_POINT, PICTURE, WORD, thumbnail
 from simgui.gauge.parts import DOTS
 from simgui.inside.attractors import FixedPoint, fixed_points
-from simgui.inside.probe import Probe, hidden_ids, inner_ids, pattern
+from simgui.inside.probe import Probe, hidden_ids, pattern
 from simgui.simulation import Simulation
-from simgui.training.circuit import Circuit
+from simgui.training.circuit import Circuit, NeuronChoice
 from simgui.training.sample_data import data_of
 
 _MOST_DOTS = 1000
 
 
-def gauge_examples(sim: Simulation, layer: Any = None) -> None:
+def gauge_examples(sim: Simulation, layer: NeuronChoice | None = None) -> None:
     """Replace the gauge's dots with up to 1,000 states of `layer`, or of the last hidden layer, as one edit.
 
     Each has its word or picture, and is coloured by its right answer. A text gives the mean state after each word.
@@ -47,7 +47,7 @@ def gauge_fixed_points(sim: Simulation, **search: Any) -> list[FixedPoint]:
     Unless the gauge holds states of hidden units, it is first filled from the examples.
     """
     circuit, gauged = Circuit(sim), sim.gauge.neurons.ids
-    suits = bool(len(gauged)) and np.isin(gauged, inner_ids(circuit)).all()
+    suits = bool(len(gauged)) and np.isin(gauged, circuit.inner_ids).all()
     layer = Neurons(sim, gauged if suits else np.sort(hidden_ids(circuit)))
     points, data = fixed_points(sim, layer, **search), data_of(circuit)
     with sim.edit("Find fixed points"):

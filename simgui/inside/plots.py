@@ -1,10 +1,12 @@
 """The kinds of plot that look inside a network. The analyses are imported only when one is drawn."""
 
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any, Literal
+from typing import Literal
 
 from simgui.editing.groups import Group
+from simgui.editing.handles import Rows
 from simgui.editing.neurons import Neurons
+from simgui.editing.recording import Recording
 from simgui.errors import SimguiError
 from simgui.inside.live import trainers
 from simgui.model.copies import deep_copy
@@ -15,7 +17,8 @@ from simgui.spec import param
 from simgui.training_data.parts import TRAINING
 lazy from simgui.inside import charts, probe, regions, similarity
 lazy from simgui.simulation.simulation import Simulation
-lazy from simgui.training.circuit import Circuit, Untrainable
+lazy from simgui.training.circuit import Circuit
+lazy from simgui.training.tiers import Untrainable
 
 
 class OfNetwork(PlotKind):
@@ -24,15 +27,15 @@ class OfNetwork(PlotKind):
     several, menu, self_choosing = False, "Plot/Look Inside", True
 
     @classmethod
-    def suits(cls, thing: Any) -> bool:
+    def suits(cls, thing: Rows) -> bool:
         if isinstance(thing, Group):
             return isinstance(thing.role, Layer) or thing.role.kind == "population" or thing.role.hand_placed
         return isinstance(thing, Neurons)
 
-    def usual(self, sim: Any) -> list[Any]:
+    def usual(self, sim: Simulation) -> list[Rows]:
         return [_whole(Neurons(sim, probe.hidden_ids(Circuit(sim))))]
 
-    def depends(self, things: Sequence[Any]) -> Hashable:
+    def depends(self, things: Sequence[Rows]) -> Hashable:
         model = (sim := things[0].sim).model
         learning = any(model.projections["learning"]) or any(model.links["learning"])
         wiring = [table.stamp(*table.fields) for table in (model.links, model.projections)]
@@ -40,7 +43,7 @@ class OfNetwork(PlotKind):
         groups = model.groups.stamp("role", "name", "damage", "stage")
         return *wiring, units, groups, model[TRAINING], model.run.seed, model.run.dt, learning and sim.steps
 
-    def chart(self, things: Sequence[Any], recordings: Sequence[Any]) -> Callable[[], Chart]:
+    def chart(self, things: Sequence[Rows], recordings: Sequence[Recording]) -> Callable[[], Chart]:
         sim = things[0].sim
         model, ids, draw = deep_copy(sim.model), Neurons.of(sim, things[0]).ids, self.drawing(sim)
 
@@ -57,7 +60,7 @@ class OfNetwork(PlotKind):
         raise NotImplementedError
 
 
-def _whole(units: Neurons) -> Any:
+def _whole(units: Neurons) -> Rows:
     """Their group, if they are all of it."""
     return next((group for group in units.sim.groups if group.neurons == units), units)
 
@@ -68,13 +71,13 @@ class DecisionRegions(OfNetwork, title="Decision Regions"):
     kind, icon = "decision-regions", "chart-scatter-plot"
     resolution: int = param(100, "How many points are tried along each side.", ge=2, le=300)
 
-    def usual(self, sim: Any) -> list[Any]:
+    def usual(self, sim: Simulation) -> list[Rows]:
         try:
             return [_whole(Neurons(sim, Circuit(sim).outputs))]
         except Untrainable:
             return [_whole(Neurons(sim, regions.far_end(sim)))]
 
-    def depends(self, things: Sequence[Any]) -> Hashable:
+    def depends(self, things: Sequence[Rows]) -> Hashable:
         trainer = trainers.get(things[0].sim)
         return super().depends(things), trainer and trainer.step
 

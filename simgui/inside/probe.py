@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from simgui.editing.neurons import Neurons
 from simgui.errors import InvalidValue, suggest
+from simgui.gauge.labels import condition_text
 from simgui.model.columns import Floats, Ids
 from simgui.progress import report
 from simgui.rules.activations import Array
 from simgui.simulation import Simulation
-from simgui.training.circuit import Circuit
+from simgui.training.circuit import Circuit, NeuronChoice
 from simgui.training.data import TESTING, ExampleData, TaskData
 from simgui.training.network import Network
 from simgui.training.sample_data import ImageData, TextData, data_of
@@ -56,7 +56,7 @@ class HiddenStates:
         return groups.tolist(), np.reshape(means, (len(groups), self.values.shape[1]))
 
 
-def hidden_states(sim: Simulation, layer: Any = None) -> HiddenStates:
+def hidden_states(sim: Simulation, layer: NeuronChoice | None = None) -> HiddenStates:
     """The states of `layer`, or else of the last hidden layer, over up to 4,000 rows, pictures, words or steps.
 
     Each example starts with the network at rest, and has no noise. It changes nothing in the simulation.
@@ -70,10 +70,6 @@ def hidden_ids(circuit: Circuit) -> Ids:
     return (looping or circuit.tiers[1:-1] or circuit.tiers)[-1].ids
 
 
-def inner_ids(circuit: Circuit) -> Ids:
-    return np.concatenate([tier.ids for tier in circuit.tiers[1:]])
-
-
 class Probe:
     """A copy of the network, the units to read, and a sample of examples that only the seed decides.
 
@@ -83,10 +79,10 @@ class Probe:
         examples, steps: For each state, the place of its example in the sample, and its step.
     """
 
-    def __init__(self, sim: Simulation, layer: Any = None, most: int = MAX_STATES) -> None:
+    def __init__(self, sim: Simulation, layer: NeuronChoice | None = None, most: int = MAX_STATES) -> None:
         self.circuit = circuit = Circuit(sim)
         self.ids = hidden_ids(circuit) if layer is None else Neurons.of(sim, layer).ids
-        if not len(self.ids) or not np.isin(self.ids, inner_ids(circuit)).all():
+        if not len(self.ids) or not np.isin(self.ids, circuit.inner_ids).all():
             raise InvalidValue("layer", "should be hidden units or outputs of the network that is trained")
         self.data, self.network = data_of(circuit), Network(circuit)
         self.random = np.random.default_rng([sim.seed, TESTING])
@@ -96,7 +92,7 @@ class Probe:
             inputs, lengths, self.numbers = self._trials.inputs, self._trials.lengths, range(len(self._trials.lengths))
         else:
             assert isinstance(data, ExampleData)
-            every = getattr(data, "lengths", np.ones(len(data.keys), np.int64))
+            every = data.lengths
             count = np.clip(min(most // np.minimum(every, MAX_STEPS).mean(), MAX_VALUES // every.max()), 1, len(every))
             rows = np.sort(self.random.choice(len(every), int(count), replace=False))
             self._batch, self.numbers = data.take(rows), rows.tolist()
@@ -139,7 +135,10 @@ class Probe:
             facts = {
                 "answer": [data.answers[cases[own].answer] for own, _ in places],
                 "period": [periods[place] for place in self._trials.periods[self.steps, self.examples]],
-                **{name: [_worded(cases[own].condition[name]) for own, _ in places] for name in cases[0].condition},
+                **{
+                    name: [condition_text(cases[own].condition[name]) for own, _ in places]
+                    for name in cases[0].condition
+                },
             }
             return facts | {"example": names}, "period, answer"
         if not data.timed and self.inputs.shape[2] <= _CONTEXT:
@@ -165,7 +164,3 @@ class Probe:
 
 def pattern(values: Array) -> str:
     return ", ".join(f"{value + 0:.3g}" for value in values.tolist())
-
-
-def _worded(value: str | float) -> str:
-    return value if isinstance(value, str) else f"{value:g}"

@@ -1,16 +1,13 @@
 """What a network with two inputs answers at each point of their plane."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
 from simgui.editing.neurons import Neurons
-from simgui.engine import Engine, Tap
-from simgui.engine.replay import Replay
-from simgui.errors import Diverged, InvalidValue
+from simgui.errors import InvalidValue
 from simgui.gauge.geometry import spread
-from simgui.gauge.responses import hold_still, rest
+from simgui.gauge.responses import MOVES, SteadyResponse
 from simgui.model.columns import Floats, Ids
 from simgui.model.copies import deep_copy
 from simgui.plots.kinds import labelled
@@ -18,13 +15,14 @@ from simgui.progress import report
 from simgui.rules.activations import Array
 from simgui.simulation import Simulation
 from simgui.spec import Spec, param
-from simgui.training.circuit import Circuit, Untrainable
+from simgui.training.circuit import Circuit, NeuronChoice, names_in_setting
 from simgui.training.data import TableData, task_group
 from simgui.training.network import Network
 from simgui.training.sample_data import data_of
+from simgui.training.tiers import Untrainable
 from simgui.training_data.parts import TRAINING
 
-_MARGIN, _MOST_ROWS, _MOVES, _WORK = 0.15, 2000, 20, 2_000_000_000
+_MARGIN, _MOST_ROWS, _WORK = 0.15, 2000, 2_000_000_000
 MAX_UNITS = 1000
 
 
@@ -55,7 +53,7 @@ class Regions:
     targets: Ids = field(default_factory=lambda: np.zeros(0, np.int64))
 
 
-def decision_regions(sim: Simulation, layer: Any = None, *, resolution: int = 100) -> Regions:
+def decision_regions(sim: Simulation, layer: NeuronChoice | None = None, *, resolution: int = 100) -> Regions:
     """The answers of the outputs, or of `layer`, over the plane of a network's two inputs. It changes nothing.
 
     The grid covers the table's rows, or else -1 to 1, with a margin. A network that the trainer cannot take, or that
@@ -64,7 +62,9 @@ def decision_regions(sim: Simulation, layer: Any = None, *, resolution: int = 10
     return regions_of(sim, layer, _Grid.check("resolution", resolution))
 
 
-def regions_of(sim: Simulation, layer: Any, resolution: int, parameters: Array | None = None) -> Regions:
+def regions_of(
+    sim: Simulation, layer: NeuronChoice | None, resolution: int, parameters: Array | None = None
+) -> Regions:
     """`parameters` are those of a trainer's network, to be used in place of the simulation's."""
     try:
         circuit: Circuit | None = Circuit(sim)
@@ -73,7 +73,7 @@ def regions_of(sim: Simulation, layer: Any, resolution: int, parameters: Array |
     ids = Neurons.of(sim, layer).ids if layer is not None else circuit.outputs if circuit else far_end(sim)
     if not 0 < len(ids) <= MAX_UNITS:
         raise InvalidValue("", f"decision regions can be drawn for 1 to {MAX_UNITS:,} neurons, and not {len(ids):,}")
-    if circuit and not np.isin(ids, np.concatenate([tier.ids for tier in circuit.tiers[1:]])).all():
+    if circuit and not np.isin(ids, circuit.inner_ids).all():
         circuit = None
     inputs = circuit.inputs if circuit else _inputs_of(sim, ids)
     if len(inputs) != 2:
@@ -123,8 +123,8 @@ def _bundles(sim: Simulation) -> list[tuple[Ids, Ids]]:
 
 def _inputs_of(sim: Simulation, ids: Ids) -> Ids:
     """Those named in the training settings, or else the neurons upstream that are clamped or have no links in."""
-    if named := sim.model[TRAINING].inputs.strip():
-        return Neurons.of(sim, [named] if named in sim else [name.strip() for name in named.split(",")]).ids
+    if names := names_in_setting(sim, "inputs"):
+        return Neurons.of(sim, names).ids
     (sources, targets), *projections = _bundles(sim)
     seen, new = np.zeros(0, np.int64), ids
     while len(new):
@@ -144,7 +144,7 @@ def _table(sim: Simulation, outputs: Ids) -> TableData | None:
 
 
 def _computed(network: Network, ids: Ids, grid: Floats) -> Floats:
-    parts, steps = [], _MOVES if network.stateful else 1
+    parts, steps = [], MOVES if network.stateful else 1
     for part in np.array_split(grid, -(-len(grid) // network.trials_at_once(steps))):
         report()
         with np.errstate(all="ignore"):
@@ -154,25 +154,9 @@ def _computed(network: Network, ids: Ids, grid: Floats) -> Floats:
 
 
 def _simulated(sim: Simulation, inputs: Ids, ids: Ids, grid: Floats) -> Floats:
-    """It is NaN where the network diverges."""
-    twin, heard = Simulation(model=deep_copy(sim.model)), []
-    model, steps = twin.model, _MOVES * twin.model.period
+    twin = Simulation(model=deep_copy(sim.model))
     Neurons(twin, inputs).set(clamped=True)
-    hold_still(model)
-    model.run = model.run.replace(mode="none")
-    engine, taps = Engine(model), [Tap("neurons", ids, ("activation",), lambda _, values: heard.append(values))]
-    if engine.work(taps) * steps * len(grid) > _WORK:
+    response = SteadyResponse(twin.model, ids, senses=False)
+    if response.work * len(grid) > _WORK:
         raise InvalidValue("resolution", "is too high for running so large a network at each point; lower it")
-    rest(model)
-    start, rows, values = Replay(engine, taps), model.neurons.rows(inputs), np.full((len(grid), len(ids)), np.nan)
-    for place, point in enumerate(grid):
-        report(place / len(grid))
-        start.restore()
-        model.neurons["activation"][rows] = point
-        heard.clear()
-        try:
-            start.run(steps)
-        except Diverged:
-            continue
-        values[place] = np.concatenate(heard)[steps // 2 :].mean(axis=0)
-    return values
+    return response.over(grid, "neurons", inputs, ["activation"] * 2)

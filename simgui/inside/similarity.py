@@ -1,6 +1,6 @@
 """How alike hidden states are: as a tree of clusters, and as a matrix."""
 
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 lazy from scipy.cluster import hierarchy
@@ -10,9 +10,10 @@ from simgui.errors import InvalidValue
 from simgui.inside.probe import USUAL, hidden_states
 from simgui.model.columns import Floats
 from simgui.simulation import Simulation
+from simgui.training.circuit import NeuronChoice
 
 
-def cluster_tree(sim: Simulation, layer: Any = None, *, by: str = USUAL) -> tuple[list[str], Floats]:
+def cluster_tree(sim: Simulation, layer: NeuronChoice | None = None, *, by: str = USUAL) -> tuple[list[str], Floats]:
     """Hierarchical clustering of the mean hidden states, by Euclidean distance and average linkage.
 
     Args:
@@ -29,7 +30,7 @@ def cluster_tree(sim: Simulation, layer: Any = None, *, by: str = USUAL) -> tupl
 
 def similarity_matrix(
     sim: Simulation,
-    layer: Any = None,
+    layer: NeuronChoice | None = None,
     *,
     by: str = USUAL,
     measure: Literal["correlation", "cosine", "distance"] = "correlation",

@@ -1,7 +1,6 @@
 """What each unit responds to: its receptive field, and the examples that excite it most."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -12,10 +11,11 @@ from simgui.model.columns import Floats
 from simgui.progress import report
 from simgui.simulation import Simulation
 from simgui.spec import Spec, param
+from simgui.training.circuit import NeuronChoice
 from simgui.training.sample_data import ImageData, TextData
 
 MAX_INPUTS, MAX_LAGS = 10_000, 20
-_MOST_EXAMPLES, _NUDGED_STEPS, _NUDGE = 64, 50_000, 0.02
+_MOST_EXAMPLES, _PERTURBED_STEPS, _DELTA = 64, 50_000, 0.02
 
 
 class _Request(Spec):
@@ -39,7 +39,7 @@ class Preference:
     activation: float
 
 
-def receptive_fields(sim: Simulation, layer: Any = None) -> Floats:
+def receptive_fields(sim: Simulation, layer: NeuronChoice | None = None) -> Floats:
     """The slope of each unit's activation against each input, averaged over some examples.
 
     For a unit that hears the inputs directly, that is its weights times a factor.
@@ -52,7 +52,7 @@ def receptive_fields(sim: Simulation, layer: Any = None) -> Floats:
     return fields_of(Probe(sim, layer))
 
 
-def preferred_inputs(sim: Simulation, layer: Any = None, count: int = 5) -> list[list[Preference]]:
+def preferred_inputs(sim: Simulation, layer: NeuronChoice | None = None, count: int = 5) -> list[list[Preference]]:
     """For each unit, the `count` different inputs that excite it most, the strongest first."""
     return preferences_of(Probe(sim, layer), _Request.check("count", count))
 
@@ -68,30 +68,30 @@ def fields_of(probe: Probe) -> Floats:
     if size * lags > MAX_INPUTS or size * lags * len(probe.ids) > 10 * MAX_VALUES:
         limit = f"{MAX_INPUTS:,} numbers, and all together {10 * MAX_VALUES:,}"
         raise InvalidValue("", f"a receptive field may hold {limit}; choose fewer units or inputs")
-    count = int(np.clip(_NUDGED_STEPS // (size * lags * len(probe.inputs)), 2, _MOST_EXAMPLES))
+    count = int(np.clip(_PERTURBED_STEPS // (size * lags * len(probe.inputs)), 2, _MOST_EXAMPLES))
     usable = np.flatnonzero(probe.lengths >= lags)
     # A ReLU has no slope where it is silent, so the examples that excite the units come first.
     chosen = [*np.intersect1d(probe.examples[values.argmax(axis=0)], usable)[: count // 2]]
     chosen += [*usable[spread(len(usable), count - len(chosen))]]
     deviations = probe.inputs.std(axis=(0, 1), dtype=float)
     deviations = np.full(size, deviations.max()) if isinstance(data, ImageData) else deviations
-    nudges, total = _NUDGE * np.where(deviations > 0, deviations, 1), np.zeros((size * lags, len(probe.ids)))
+    deltas, total = _DELTA * np.where(deviations > 0, deviations, 1), np.zeros((size * lags, len(probe.ids)))
     for done, example in enumerate(chosen):
         report(done / len(chosen))
-        total += _slopes(probe, probe.inputs[: probe.lengths[example], example], nudges, lags)
+        total += _slopes(probe, probe.inputs[: probe.lengths[example], example], deltas, lags)
     shape = data.images.shape if isinstance(data, ImageData) else (size, lags) if data.timed else (size,)
     return total.T.reshape(-1, *shape) / len(chosen)
 
 
-def _slopes(probe: Probe, trial: Floats, nudges: Floats, lags: int) -> Floats:
+def _slopes(probe: Probe, trial: Floats, deltas: Floats, lags: int) -> Floats:
     """Central differences at the trial's last step, with a row for each input and lag."""
-    rows, count = [], len(nudges) * lags
+    rows, count = [], len(deltas) * lags
     for part in np.array_split(np.arange(count), -(-count * trial.size // MAX_VALUES)):
         channels, steps = np.divmod(part, lags)
-        change = np.zeros((len(trial), len(part), len(nudges)), np.float32)
-        change[len(trial) - lags + steps, np.arange(len(part)), channels] = nudges[channels]
+        change = np.zeros((len(trial), len(part), len(deltas)), np.float32)
+        change[len(trial) - lags + steps, np.arange(len(part)), channels] = deltas[channels]
         above, below = (probe.read(trial[:, None] + sign * change)[-1] for sign in (1, -1))
-        rows.append((above - below) / (2 * nudges[channels, None]))
+        rows.append((above - below) / (2 * deltas[channels, None]))
     return np.concatenate(rows)
 
 

@@ -24,6 +24,8 @@ _LONGEST_GAP = 0.2
 
 @dataclass(frozen=True)
 class Result:
+    """A step, with a verdict on its answer, if it asks a question, and then on each of its checks."""
+
     step: Step
     verdicts: Sequence[Verdict]
 
@@ -59,12 +61,12 @@ def check_step(lab: Lab, place: int, model: Model, answer: str) -> Result:
     verdicts = [_judged(step.question, answer)] if step.question else []
     if step.checks and len(lab.starts) == len(model[CREATURES]):
         model = _with_starts(model, lab.starts)
-    with progress.followed(_Budget(lab.time_limit, progress.listener())):
+    with progress.followed(_TimeLimit(lab.time_limit, progress.listener())):
         verdicts += [_tested(condition, model, seed) for condition in step.checks]
     return Result(step, verdicts)
 
 
-class _Budget:
+class _TimeLimit:
     """Hears the reports of a step's runs, and stops them once they have had their share of this thread's time."""
 
     def __init__(self, seconds: float, outer: progress.Listener | None) -> None:

@@ -1,7 +1,7 @@
 """What a step can demand of the student's network. Each condition runs on a copy, from Reset."""
 
-from collections.abc import Callable
-from typing import Any, Literal, NamedTuple, Self
+from collections.abc import Callable, Mapping
+from typing import Literal, NamedTuple, Self
 
 from pydantic import model_validator
 
@@ -184,7 +184,7 @@ class TruthTable(Condition, title="Truth table"):
         inputs, outputs = self.names
         settings = Sweep(measures=tuple(f"final:{name}" for name in outputs), duration=self.steps)
         runner, wrong = RolloutRunner(deep_copy(model), settings), []
-        held: dict[str, Any] = {"mode": "none", "preferences.learning": False}
+        held: dict[str, object] = {"mode": "none", "preferences.learning": False}
         held |= {f"{name}.clamped": True for name in inputs if isinstance(paths.resolve(runner.sim, name)[0], Neuron)}
         for row in through(self.rows):
             given = dict(zip(inputs, row, strict=False))
@@ -209,7 +209,7 @@ def _split(names: str) -> list[str]:
     return [name.strip() for name in names.split(",") if name.strip()]
 
 
-def _run(runner: RolloutRunner, changes: dict[str, Any], seed: int) -> dict[str, float]:
+def _run(runner: RolloutRunner, changes: Mapping[str, object], seed: int) -> dict[str, float]:
     outcome = runner.run(changes, seed)
     if outcome.problem:
         raise SimguiError(outcome.problem)

@@ -113,8 +113,8 @@ def _in_source(source: disk.PathLike, leaving_out: Path | None) -> Iterator[tupl
         yield from ((each, not each.members) for each in _unpacked(HandIn(_legible(str(root)), root)))
         return
     for folder, folders, names in root.walk():
-        folders[:] = sorted(name for name in folders if not _is_litter(name))
-        for path in (folder / name for name in sorted(names) if not _is_litter(name)):
+        folders[:] = sorted(name for name in folders if not _is_hidden(name))
+        for path in (folder / name for name in sorted(names) if not _is_hidden(name)):
             if path.is_file() and not (leaving_out and disk.same_file(path, leaving_out)):
                 found = HandIn(_legible(path.relative_to(root).as_posix()), path, modified=(path.stat().st_mtime,))
                 yield from ((each, False) for each in _unpacked(found))
@@ -137,7 +137,7 @@ def _unpacked(found: HandIn) -> Iterator[HandIn]:
         return
     for entry in sorted(entries, key=lambda each: each.filename):
         name = _name_of(entry)
-        if not any(map(_is_litter, name.split("/"))):
+        if not any(map(_is_hidden, name.split("/"))):
             members = (*found.members, entry.filename)
             yield from _unpacked(HandIn(f"{found.file}/{name}", found.path, members, entry.date_time))
 
@@ -162,7 +162,7 @@ def _owner(found: HandIn) -> re.Match[str] | None:
     return max(matches, key=re.Match.start, default=None)
 
 
-def _is_litter(name: str) -> bool:
+def _is_hidden(name: str) -> bool:
     return name == "__MACOSX" or (name.startswith(".") and name not in (".", ".."))
 
 

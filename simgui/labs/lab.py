@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import Field, model_validator
 
@@ -139,7 +139,7 @@ def set_lab(sim: Simulation, lab: Lab) -> None:
         sim.history.apply("Edit lab", LAB.assign(lab))
 
 
-def answer(sim: Simulation, step: int, text: Any) -> None:
+def answer(sim: Simulation, step: int, text: str | float) -> None:
     """Answer the question of a step, counted from 1, with text, a number, or the number of an option."""
     lab, work = lab_of(sim), sim.model[WORK]
     place = lab.place_of(step)

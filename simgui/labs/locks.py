@@ -4,9 +4,10 @@ What a run changes is left out, so a locked neuron can still be activated, and a
 """
 
 import hashlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from simgui.editing import paths
 from simgui.editing.handles import Rows
@@ -87,7 +88,7 @@ class Guard:
             raise InvalidValue("", f"the steps go by the name '{min(gone)}'; to change it, open Write Lab first")
 
 
-def _thing(sim: Simulation, path: str) -> Any:
+def _thing(sim: Simulation, path: str) -> object:
     try:
         found = sim.model.find(path)  # as a path, a cell of an ensemble would be a dimension
         things = Rows.of_table[found[0]](sim, found[1]) if found else paths.resolve(sim, path)[0]
@@ -100,8 +101,8 @@ def _thing(sim: Simulation, path: str) -> Any:
     return [_rows(model, things.table_name, things.ids), *(_rows(model, "neurons", ids) for ids in members)]
 
 
-def _rows(model: Model, name: str, ids: Ids) -> list[Any]:
-    table, found = model.tables[name], list[Any]()
+def _rows(model: Model, name: str, ids: Ids) -> list[object]:
+    table, found = model.tables[name], list[object]()
     for column, field in table.schema.model_fields.items():
         values = table.read(column, ids)
         if referred := table.references.get(column):
@@ -124,11 +125,11 @@ def _rows(model: Model, name: str, ids: Ids) -> list[Any]:
     return found
 
 
-def _is_taught(model: Model, neurons: Any) -> Column:
+def _is_taught(model: Model, neurons: ArrayLike) -> Column:
     """Whether each lies in a group that changes the weights into it."""
     teachers = model.groups["id"][mapped(model.groups["role"], lambda role: role.teaches, bool)]
     return np.isin(model.neurons.read("group", np.asarray(neurons)), teachers)
 
 
-def _hash(values: Any) -> str:
+def _hash(values: ArrayLike) -> str:
     return hashlib.sha256((np.asarray(values, float) + 0.0).tobytes()).hexdigest()

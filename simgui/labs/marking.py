@@ -106,9 +106,9 @@ class Scheme:
     path: Path | None
     deadline: float
     """After so many seconds on one hand-in, its process is ended, whatever it is doing."""
-    training: Training | None = None
+    training: Training | None
     """The examples on which every hand-in is scored, if they are locked."""
-    handed_out: locks.Digests | None = None
+    handed_out: locks.Digests
     """As `locked`, for the student's copy."""
 
     @classmethod
@@ -166,7 +166,7 @@ class _Marking:
         if (own := sim.model[LAB]).title != lab.title and (own.title or not own.steps):
             problems.append(f"it is a copy of '{own.title}'" if own.steps else "it is not a copy of a lab")
         scheme, theirs = self.scheme, locks.digests(sim, lab.locks)
-        broken = locks.changed(scheme.locked, theirs) and locks.changed(scheme.handed_out or scheme.locked, theirs)
+        broken = locks.changed(scheme.locked, theirs) and locks.changed(scheme.handed_out, theirs)
         if scheme.training:
             TRAINING.set(sim.model, for_marking(scheme.training, sim.model[TRAINING]))
         if self.stopped:

@@ -1,11 +1,15 @@
 """What a measure must declare. A measure is named by text such as `rate:cells`."""
 
 from collections.abc import Iterable, Sequence
+from types import UnionType
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from simgui import plugins
 from simgui.editing import paths
+from simgui.editing.groups import Groups
 from simgui.editing.handles import Rows
+from simgui.editing.neurons import Neurons
+from simgui.editing.recording import Recording, Spikes, Trace
 from simgui.errors import InvalidValue, SimguiError, suggest
 from simgui.spec import register
 
@@ -86,12 +90,25 @@ def offered(sim: Simulation, selection: Sequence[Rows] = ()) -> list[str]:
     return list(dict.fromkeys(texts))
 
 
-def subject(sim: Simulation, path: str, kind: Any, wanted: str) -> Any:
+def subject(sim: Simulation, path: str, kind: type | UnionType, wanted: str) -> Any:
     """The handle that `path` names, which must be of the class `kind`. `wanted` says that in words."""
     thing, field = paths.resolve(sim, path) if path else (None, "")
     if field or not isinstance(thing, kind):
         raise InvalidValue("", f"should name {wanted} after the colon")
     return thing
+
+
+def one_quantity(recording: Recording, problem: str) -> Trace:
+    """Refuses spikes, and a trace of several variables."""
+    if not (isinstance(recording, Trace) and len(recording.variables) == 1):
+        raise InvalidValue("", problem)
+    return recording
+
+
+def spikes_of(sim: Simulation, of: str) -> Spikes:
+    """A recording of those that spike among the neurons that `of` names, or else among all."""
+    neurons = Neurons.of(sim, subject(sim, of, Neurons | Groups, "neurons or a group") if of else sim.neurons)
+    return sim.record(neurons[neurons.spiking], "spikes")
 
 
 def require_steps(amount: float) -> float:

@@ -11,7 +11,7 @@ from simgui.editing.handles import Rows
 from simgui.editing.links import Links
 from simgui.editing.neurons import Neurons
 from simgui.errors import InvalidValue
-from simgui.measures.base import Measure, require_steps, subject
+from simgui.measures.base import Measure, one_quantity, require_steps, spikes_of
 
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
@@ -24,10 +24,8 @@ class Rate(Measure):
     rank, repeatable = 70, True
 
     def __init__(self, sim: Simulation, of: str, steps: int) -> None:
-        things = subject(sim, of, Neurons | Groups, "neurons or a group") if of else sim.neurons
-        neurons = Neurons.of(sim, things)
-        self._spikes = sim.record(neurons[neurons.spiking], "spikes")
-        self.sim, self.width, self._count, self._first = sim, int(neurons.spiking.sum()), 0, sim.steps
+        self.sim, self._spikes, self._count, self._first = sim, spikes_of(sim, of), 0, sim.steps
+        self.width = len(self._spikes.tap.ids)
 
     @classmethod
     def offers(cls, sim: Simulation, selection: Sequence[Rows]) -> Iterable[str]:
@@ -53,9 +51,8 @@ class Mean(Measure):
     rank, repeatable = 80, True
 
     def __init__(self, sim: Simulation, of: str, steps: int) -> None:
-        self._trace = paths.record(sim, _named(of, self.kind))
-        if len(getattr(self._trace, "variables", ())) != 1:
-            raise InvalidValue("", "should name one quantity, as in mean:creature.x; for spikes measure rate")
+        problem = "should name one quantity, as in mean:creature.x; for spikes measure rate"
+        self._trace = one_quantity(paths.record(sim, _named(of, self.kind)), problem)
         self.sim, self.width, self._total, self._first = sim, len(self._trace.names), 0.0, sim.steps
 
     @classmethod
@@ -105,9 +102,8 @@ class Gap(Measure):
         own, _, data = of.rpartition(",")
         if not (own.strip() and data.strip()):
             raise InvalidValue("", "should name two things, as in gap:cell.voltage, data")
-        self._traces = [paths.record(sim, path.strip()) for path in (own, data)]
-        if any(len(getattr(trace, "variables", ())) != 1 for trace in self._traces):
-            raise InvalidValue("", "should name two quantities, such as cell.voltage or creature.x")
+        problem = "should name two quantities, such as cell.voltage or creature.x"
+        self._traces = [one_quantity(paths.record(sim, path.strip()), problem) for path in (own, data)]
         if len(sizes := {len(trace.names) for trace in self._traces} - {1}) > 1:
             raise InvalidValue("", f"compares {min(sizes):,} values with {max(sizes):,}")
         self.width = 2 * max(sizes, default=1)

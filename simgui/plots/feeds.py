@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -54,25 +53,25 @@ class Feeder:
     """A recording outlives the deletion of some of its rows, and waits a while for an undo of any other change."""
 
     def __init__(self) -> None:
-        self.recordings: list[Any] = []
+        self.recordings: list[Recording] = []
         self._held: list[tuple[Hashable, Feed, Recording]] = []
         self._dt = 0.0
 
     def supply(self, feeds: Sequence[Feed]) -> None:
-        spare, used = self._held, []
+        unused, used = self._held, []
         dt = feeds[0].thing.sim.dt if feeds else self._dt
         retimed, self._dt = dt != self._dt, dt
         for feed in feeds:
             form = feed.form()
-            fitting = (place for place, held in enumerate(spare) if held[0] == form and _same_rows(held[1], feed))
-            place = next((place for place in fitting if retimed or spare[place][1].every == feed.every), None)
-            _, old, recording = (form, feed, feed.open()) if place is None else spare.pop(place)
+            fitting = (place for place, held in enumerate(unused) if held[0] == form and _same_rows(held[1], feed))
+            place = next((place for place in fitting if retimed or unused[place][1].every == feed.every), None)
+            _, old, recording = (form, feed, feed.open()) if place is None else unused.pop(place)
             if old.every != feed.every and isinstance(recording, Trace):  # the same span is now more steps, or fewer
                 recording.sample_every(feed.every)
             used.append((form, replace(old, every=feed.every), recording))
         self.recordings = [recording for _, _, recording in used]
-        sizes = np.cumsum([recording.nbytes for _, _, recording in spare[:_RETIRED]])
-        self._held = used + spare[: np.count_nonzero(sizes <= 2 * 8 * MAX_NUMBERS)]
+        sizes = np.cumsum([recording.nbytes for _, _, recording in unused[:_RETIRED]])
+        self._held = used + unused[: np.count_nonzero(sizes <= 2 * 8 * MAX_NUMBERS)]
         for recording in self.recordings:
             width = recording.values.shape[1] if isinstance(recording, Trace) else 1
             recording.most_rows = max(2, MAX_NUMBERS // len(feeds) // (width + 1))

@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import itertools
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -27,6 +27,9 @@ from simgui.spec import Spec, param, trait
 
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
+
+type Plottable = Rows | Dimensions | str | Sequence[Plottable]
+"""A handle or a name. Neurons or links in one list are plotted as one thing."""
 
 _POOLED: dict[str, type[Rows]] = {"neurons": Neurons, "links": Links}
 _APART = ("groups", "projections", "creatures", "episode")
@@ -85,7 +88,7 @@ class Plot(Handle):
             _require_options(spec, self.things, changes)
             self._change(title_of(changes), kind=spec)
 
-    def accepts(self, *things: Any) -> bool:
+    def accepts(self, *things: Plottable) -> bool:
         """Whether `include` would add something."""
         shown = self.things
         return self.spec.several and any(
@@ -93,7 +96,7 @@ class Plot(Handle):
             for new in suited(self.spec, self.sim, things)
         )
 
-    def include(self, *things: Any) -> None:
+    def include(self, *things: Plottable) -> None:
         """Show these as well."""
         new = _required(self.spec, self.sim, things)
         if not self.spec.several:
@@ -142,9 +145,8 @@ class Plot(Handle):
             self.sim.history.apply(title, PLOTS.assign(tuple(new if e is old else e for e in self.sim.model[PLOTS])))
 
     def _follow(self, entry: PlotEntry) -> list[AnyTap]:
-        things = (_thing(self.sim, subject) for subject in entry.subjects)
-        self._things = [thing for thing in things if thing is not None and entry.kind.suits(thing)]
-        self._things = self._things if entry.kind.several else self._things[:1]
+        suiting = list(filter(entry.kind.suits, _things(self.sim, entry.subjects)))
+        self._things = suiting if entry.kind.several else suiting[:1]
         self._feeder.supply(entry.kind.feeds(self._things) if self._things else [])
         return [recording.tap for recording in self._feeder.recordings]
 
@@ -157,10 +159,10 @@ class Plots(Sequence[Plot]):
         self._handles: dict[int, Plot] = {}
         self._open: list[Plot] = []
         self._taps: list[AnyTap] = []
-        self._followed: Any = None
+        self._followed: object = None
         self._next_id = 0
 
-    def add(self, kind: str | PlotKind, *things: Any, **settings: Any) -> Plot:
+    def add(self, kind: str | PlotKind, *things: Plottable, **settings: Any) -> Plot:
         """Plot these handles or names from the next step on.
 
         The kinds include time-series, raster, bars, histogram, matrix, xy and coding.
@@ -170,7 +172,7 @@ class Plots(Sequence[Plot]):
                 raise InvalidValue("kind", f"'{kind}' is not a kind of plot; {suggest(word, PlotKind.kinds)}")
             kind = PlotKind.kinds[word]()
         subjects, entries = _merged(_required(kind, self.sim, things)), self.sim.model[PLOTS]
-        shown = [_thing(self.sim, subject) for subject in subjects]
+        shown = _things(self.sim, subjects)
         spec = _changed(kind, shown, settings)
         if len(subjects) > 1 and not spec.several:
             raise InvalidValue("", f"a {spec.title().lower()} plot shows one thing; add a plot for each")
@@ -193,7 +195,7 @@ class Plots(Sequence[Plot]):
     def __repr__(self) -> str:
         return repr(self[:])
 
-    def __reduce__(self) -> Any:
+    def __reduce__(self) -> tuple[type[Plots], tuple[Simulation]]:
         """A copy of a simulation starts its plots afresh."""
         return Plots, (self.sim,)
 
@@ -226,18 +228,18 @@ class Plots(Sequence[Plot]):
         self._taps = list(itertools.chain.from_iterable(map(Plot._follow, self._open, model[PLOTS], strict=True)))
 
 
-def suited(spec: PlotKind, sim: Simulation, things: Any) -> list[Rows]:
+def suited(spec: PlotKind, sim: Simulation, things: Iterable[Plottable]) -> list[Rows]:
     """Those of some handles or names that this kind of plot can show."""
     return [thing for thing in itertools.islice(_handles(sim, things), MAX_SUBJECTS + 1) if spec.suits(thing)]
 
 
-def offers(spec: PlotKind, sim: Simulation, things: Any) -> list[Rows]:
+def offers(spec: PlotKind, sim: Simulation, things: Iterable[Plottable]) -> list[Rows]:
     """What a new plot with these settings would show of a selection: nothing, unless all of its settings apply."""
     able = suited(spec, sim, things)[: None if spec.several else 1]
     return able if able and _applies(spec, able) else []
 
 
-def is_offered(spec: PlotKind, sim: Simulation, things: Any) -> bool:
+def is_offered(spec: PlotKind, sim: Simulation, things: Iterable[Plottable]) -> bool:
     """Whether `offers` gives anything. Menus ask often, and the first thing that suits mostly settles it."""
     first = next(filter(spec.suits, itertools.islice(_handles(sim, things), MAX_SUBJECTS + 1)), None)
     return first is not None and (_applies(spec, [first]) or bool(offers(spec, sim, things)))
@@ -247,7 +249,7 @@ def _applies(spec: PlotKind, things: list[Rows]) -> bool:
     return all(getattr(spec, name) in words for name, words in spec.options(things).items())
 
 
-def _required(spec: PlotKind, sim: Simulation, things: Any) -> list[Subject]:
+def _required(spec: PlotKind, sim: Simulation, things: Iterable[Plottable]) -> list[Subject]:
     if not (handles := list(_handles(sim, things or spec.usual(sim)))):
         raise InvalidValue("", "say what to plot: neurons, links, groups, projections or the creature")
     for thing in handles:
@@ -258,7 +260,7 @@ def _required(spec: PlotKind, sim: Simulation, things: Any) -> list[Subject]:
     return [Subject(thing.table_name, tuple(thing.ids[: MAX_ROWS + 1].tolist())) for thing in handles]
 
 
-def _changed(spec: PlotKind, things: Sequence[Any], changes: dict[str, Any]) -> PlotKind:
+def _changed(spec: PlotKind, things: Sequence[Rows], changes: dict[str, Any]) -> PlotKind:
     """Text such as "-80*mV" is read last, since the other settings decide its unit."""
     texts = {name for name in (spec.units(things) if things else ()) if isinstance(changes.get(name), str)}
     spec = spec.replace(**{name: value for name, value in changes.items() if name not in texts})
@@ -266,13 +268,13 @@ def _changed(spec: PlotKind, things: Sequence[Any], changes: dict[str, Any]) -> 
     return spec.replace(**{name: kind.check(name, changes[name]) for name in texts})
 
 
-def _require_options(spec: PlotKind, things: Sequence[Any], changed: Any) -> None:
+def _require_options(spec: PlotKind, things: Sequence[Rows], changed: Container[str]) -> None:
     for name, words in spec.options(things).items():
         if name in changed and (word := getattr(spec, name)) not in words:
             raise InvalidValue(name, f"'{word}' cannot be plotted here; {suggest(word, words)}")
 
 
-def _handles(sim: Simulation, things: Any) -> Iterator[Rows]:
+def _handles(sim: Simulation, things: Iterable[Plottable]) -> Iterator[Rows]:
     """Neurons or links given together are one thing. Each group or projection is one of its own."""
     for thing in things:
         thing = sim[thing] if isinstance(thing, str) else thing
@@ -303,13 +305,15 @@ def _merged(subjects: Sequence[Subject]) -> tuple[Subject, ...]:
     return tuple(merged)
 
 
-def _thing(sim: Simulation, subject: Subject) -> Rows | None:
-    ids = np.array(subject.ids, np.int64)
-    if not len(ids := ids[sim.model.tables[subject.table].has(ids)]):
-        return None
-    if subject.table in _POOLED:
-        return _POOLED[subject.table](sim, ids)
-    return Rows.of_table[subject.table](sim, ids)[0]
+def _things(sim: Simulation, subjects: Sequence[Subject]) -> list[Rows]:
+    """Handles on what is left of each."""
+    found = []
+    for subject in subjects:
+        ids = np.array(subject.ids, np.int64)
+        if len(ids := ids[sim.model.tables[subject.table].has(ids)]):
+            rows = Rows.of_table[subject.table](sim, ids)
+            found.append(rows if subject.table in _POOLED else rows[0])
+    return found
 
 
 @functools.lru_cache(256)

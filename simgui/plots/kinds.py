@@ -2,24 +2,28 @@
 
 import math
 from collections.abc import Sequence
-from typing import Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 import numpy as np
 from pydantic import AfterValidator, StringConstraints
 
 from simgui.editing.clock import counts_seconds
 from simgui.editing.groups import Group
+from simgui.editing.handles import Rows
 from simgui.editing.links import Links
 from simgui.editing.projections import Projection
-from simgui.editing.recording import Trace, variables_of
+from simgui.editing.recording import Recording, Trace, variables_of
 from simgui.editing.smoothing import lowpass
 from simgui.model import Model
-from simgui.model.columns import Floats, Ids
+from simgui.model.columns import Column, Floats, Ids
 from simgui.model.state import variable_names
 from simgui.plots.entries import PlotKind
 from simgui.rules import Piecewise
 from simgui.simulation.charts import Axis, Line
 from simgui.spec import param
+
+if TYPE_CHECKING:
+    from simgui.simulation.simulation import Simulation
 
 USUAL = "usual"
 _TITLES = {"rate": "Firing rate (Hz)", "heading": "Heading (°)", "x": "x", "y": "y"}
@@ -43,13 +47,18 @@ def variable_title(name: str) -> str:
     return name.replace("_", " ").capitalize() if word else name
 
 
-def waiting_hint(sim: Any) -> str:
+def waiting_hint(sim: Simulation) -> str:
     """Why a plot over time has nothing to show."""
     rewound = sim.timeline.end > sim.steps
     return f"Nothing yet at step {sim.steps:,}. Press Play, or move the timeline on." if rewound else _PLAY
 
 
-def name_of(thing: Any) -> str:
+def share_caption(shown: int, total: int) -> str:
+    """Empty if all are shown."""
+    return f"{shown:,} of {total:,}" if shown < total else ""
+
+
+def name_of(thing: Rows) -> str:
     if isinstance(thing, Projection) or (isinstance(thing, Links) and len(thing.ids) == 1):
         one = thing if isinstance(thing, Projection) else thing[0]
         return " → ".join(labelled(thing.sim, [one.source.name, one.target.name]))
@@ -78,7 +87,7 @@ def value_axis(title: str, traces: Sequence[Trace], **more: Any) -> Axis:
     return Axis(title, least=_LEAST_VOLTS if volts else _LEAST_SPAN * bounded, **more)
 
 
-def names_in(sim: Any, trace: Trace, among: Sequence[Trace] = ()) -> list[str]:
+def names_in(sim: Simulation, trace: Trace, among: Sequence[Trace] = ()) -> list[str]:
     """Its columns' names, without what goes without saying: the variable that all share, or the [0] of an only cell."""
     names = trace.names
     if len({variable for each in among for variable in each.variables}) == 1:
@@ -87,7 +96,7 @@ def names_in(sim: Any, trace: Trace, among: Sequence[Trace] = ()) -> list[str]:
     return labelled(sim, [name.replace("[0]", "") for name in names] if single else names)
 
 
-def labelled(sim: Any, names: Sequence[str]) -> list[str]:
+def labelled(sim: Simulation, names: Sequence[str]) -> list[str]:
     """Neurons and groups go by their labels, as on the canvas, as long as those tell them apart."""
     tables, found = sim.model.tables, (sim.model.names.get(name, ("", 0)) for name in names)
     labels = [tables[table].value("label", id_) if table in ("neurons", "groups") else "" for table, id_ in found]
@@ -99,35 +108,35 @@ class OfVariable(PlotKind):
     variable: _Variable = param(USUAL, "What is plotted. A thing that lacks it shows its usual one.")
 
     @classmethod
-    def suits(cls, thing: Any) -> bool:
+    def suits(cls, thing: Rows) -> bool:
         return bool(variables_of(thing))
 
-    def options(self, things: Sequence[Any]) -> dict[str, list[str]]:
+    def options(self, things: Sequence[Rows]) -> dict[str, list[str]]:
         return {"variable": [USUAL, *dict.fromkeys(name for thing in things for name in variables_of(thing))]}
 
     def strays(self, model: Model) -> dict[str, list[str]]:
         known = [] if self.variable in _COMMON else [*_COMMON, *variable_names(model)]
         return {"variable": known} if known and self.variable not in known else {}
 
-    def variable_for(self, thing: Any) -> str | None:
+    def variable_for(self, thing: Rows) -> str | None:
         return self.variable if self.variable in variables_of(thing) or self.variable in thing.state else None
 
 
 class OverTime(PlotKind):
     seconds: float = param(1.0, "How far back it shows.", title="Span", unit="s", gt=0, le=1e9)
 
-    def suggested(self, things: Sequence[Any]) -> Self:
+    def suggested(self, things: Sequence[Rows]) -> Self:
         """Long enough for all the steps of a piecewise stimulus."""
         ends = [role.times[-1] for role in things[0].sim.model.groups["role"] if isinstance(role, Piecewise)]
         return self.replace(seconds=max(self.seconds, math.ceil(1.1 * min(max(ends, default=0), 1e8))))
 
-    def span(self, sim: Any) -> int:
+    def span(self, sim: Simulation) -> int:
         return max(1, round(self.seconds / sim.dt))
 
-    def window(self, sim: Any, recording: Any, lead: int = 0) -> tuple[Ids, Any]:
+    def window(self, sim: Simulation, recording: Recording, lead: int = 0) -> tuple[Ids, Column]:
         return recording.between(sim.steps - self.span(sim) - lead, sim.steps)
 
-    def time_axis(self, sim: Any) -> tuple[Axis, float]:
+    def time_axis(self, sim: Simulation) -> tuple[Axis, float]:
         """The axis, and the length of a step on it. A network that knows nothing of seconds counts steps."""
         timed = counts_seconds(sim.model)
         span, unit = self.span(sim), sim.dt if timed else 1.0
@@ -140,17 +149,17 @@ class OverTime(PlotKind):
 class Traced(OverTime, OfVariable):
     smoothing: float = param(0.0, "Smooths the values with this time constant.", unit="s", ge=0, le=1e6)
 
-    def suggested(self, things: Sequence[Any]) -> Self:
+    def suggested(self, things: Sequence[Rows]) -> Self:
         """A value decoded from spikes is unreadable until it is smoothed."""
         smoothing = self.variable == USUAL and max(
             (thing.role.usual_smoothing for thing in things if isinstance(thing, Group)), default=0
         )
         return super().suggested(things).replace(**{"smoothing": smoothing} if smoothing else {})
 
-    def every(self, sim: Any, samples: int = MOST_SAMPLES) -> int:
+    def every(self, sim: Simulation, samples: int = MOST_SAMPLES) -> int:
         return math.ceil(self.span(sim) / samples)
 
-    def samples(self, sim: Any, trace: Trace) -> tuple[Ids, Floats]:
+    def samples(self, sim: Simulation, trace: Trace) -> tuple[Ids, Floats]:
         """The steps in view and their smoothed values."""
         steps, values = self.window(sim, trace, lead=round(12 * self.smoothing / sim.dt))
         if self.smoothing and len(steps):
@@ -162,7 +171,7 @@ class Traced(OverTime, OfVariable):
             return np.array([sim.steps]), trace.now()[None]
         return steps[first:], values[first:]
 
-    def comparison(self, sim: Any, trace: Trace, names: Sequence[str], colour: int) -> list[Line]:
+    def comparison(self, sim: Simulation, trace: Trace, names: Sequence[str], colour: int) -> list[Line]:
         """Faint lines for how the run went before it branched. Their colours count from `colour`."""
         if trace.previous is None:
             return []

@@ -1,18 +1,18 @@
 """The kinds of plot that show how things stand now, and record nothing."""
 
-from collections.abc import Hashable, Sequence
-from typing import Any
+from collections.abc import Callable, Hashable, Sequence
 
 import numpy as np
 
 from simgui.editing.groups import Group
+from simgui.editing.handles import Rows
 from simgui.editing.links import Links
 from simgui.editing.neurons import Neurons, rules_of
 from simgui.editing.projections import Projection
-from simgui.editing.recording import Trace
+from simgui.editing.recording import Recording, Trace
 from simgui.model.columns import Floats, Ids
 from simgui.plots.entries import PlotKind
-from simgui.plots.kinds import OfVariable, axis_title, labelled, name_of, names_in, value_axis
+from simgui.plots.kinds import OfVariable, axis_title, labelled, name_of, names_in, share_caption, value_axis
 from simgui.simulation import charts
 from simgui.simulation.charts import Axis, Chart, Image, Numbers
 from simgui.spec import param
@@ -24,8 +24,7 @@ _QUICK_LINKS = 500_000
 
 
 def _share(shown: int, traces: Sequence[Trace]) -> str:
-    total = sum(trace.total * len(trace.variables) for trace in traces)
-    return f"{shown:,} of {total:,}" if shown < total else ""
+    return share_caption(shown, sum(trace.total * len(trace.variables) for trace in traces))
 
 
 class Bars(OfVariable):
@@ -33,7 +32,7 @@ class Bars(OfVariable):
 
     kind, icon = "bars", "chart-bar"
 
-    def chart(self, things: Sequence[Any], recordings: Sequence[Any]) -> Chart:
+    def chart(self, things: Sequence[Rows], recordings: Sequence[Recording]) -> Chart:
         traces = [Trace(thing, self.variable_for(thing), most=_MOST_BARS) for thing in things]
         series, count, alone = [], 0, len(things) == 1
         for thing, trace in zip(things, traces, strict=True):
@@ -56,7 +55,7 @@ class Histogram(OfVariable):
     kind, icon = "histogram", "chart-histogram"
     bins: int = param(20, "How many bars share the range.", ge=1, le=1000)
 
-    def chart(self, things: Sequence[Any], recordings: Sequence[Any]) -> Chart:
+    def chart(self, things: Sequence[Rows], recordings: Sequence[Recording]) -> Chart:
         traces = [Trace(thing, self.variable_for(thing), most=_MOST_COUNTED) for thing in things]
         values = [np.clip(trace.now(), -1e150, 1e150) for trace in traces]
         if not len(pooled := np.concatenate(values)):
@@ -80,17 +79,17 @@ class WeightMatrix(PlotKind, title="Weight Matrix"):
     kind, icon, several = "matrix", "grid", False
 
     @classmethod
-    def suits(cls, thing: Any) -> bool:
+    def suits(cls, thing: Rows) -> bool:
         if isinstance(thing, Neurons | Group):  # menus ask often, and the first few links mostly answer
             targets, ids = thing.sim.model.links["target"], Neurons.of(thing.sim, thing).ids
             return any(np.isin(part, ids).any() for part in np.split(targets, [1000]))
         return isinstance(thing, Projection | Links)
 
-    def depends(self, things: Sequence[Any]) -> Hashable:
+    def depends(self, things: Sequence[Rows]) -> Hashable:
         (thing,) = things
         return (thing.links, name_of(thing)) if isinstance(thing, Projection) and not thing.learning else None
 
-    def chart(self, things: Sequence[Any], recordings: Sequence[Any]) -> Any:
+    def chart(self, things: Sequence[Rows], recordings: Sequence[Recording]) -> Chart | Callable[[], Chart]:
         (thing,) = things
         if isinstance(thing, Projection):
             wires, weights = thing.links.wires, thing.links.weights.copy()
@@ -117,7 +116,7 @@ class WeightMatrix(PlotKind, title="Weight Matrix"):
         return _matrix(rows, columns, links.column("weight"), (len(sources), len(targets)), *axes)
 
 
-def _links_of(thing: Any) -> Any:
+def _links_of(thing: Rows) -> Rows:
     if not isinstance(thing, Neurons | Group):
         return thing
     links = thing.sim.model.links

@@ -11,6 +11,7 @@ from simgui import environments, rules
 from simgui.classroom.controller import sensor_layer
 from simgui.classroom.ready_made import Builder, ReadyMade
 from simgui.editing.groups import Group
+from simgui.editing.neurons import Neuron
 from simgui.errors import InvalidValue
 from simgui.model import Model
 from simgui.model.columns import Floats
@@ -141,7 +142,7 @@ class _Agent(ReadyMade):
         actions.neurons.set(motor=list(motors.values()), label=list(motors))
         return actions
 
-    def _error(self, builder: Builder, beside: Group, stage: int) -> Any:
+    def _error(self, builder: Builder, beside: Group, stage: int) -> Neuron:
         """A neuron that senses the reward, and one that shows the prediction error, to the right of a group."""
         reward = builder.layer("reward", 1, rules.Linear())
         error = builder.layer("error", 1, rules.PredictionError(), stage=stage)

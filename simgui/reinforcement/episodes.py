@@ -4,7 +4,7 @@ import bisect
 import functools
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -38,7 +38,7 @@ MAX_SAVED = 100_000
 LONGEST_EPISODE = 10_000_000
 """In steps. One that lasts longer is taken to have no end."""
 _BUFFER = 10_000
-_FIELDS = "step", "number", "reward", "moves"
+_FIELDS = ["step", "number", "reward", "moves"]
 _EPISODE = np.dtype([(name, float) for name in _FIELDS])
 
 
@@ -46,7 +46,7 @@ class _Request(Spec):
     episodes: int = param(1000, "How many episodes to run.", ge=0, le=MAX_EPISODES)
 
 
-class _Treat(Spec):
+class _Reward(Spec):
     amount: float = param(1.0, "The reward; below 0 it is a punishment.", ge=-1e9, le=1e9)
 
 
@@ -93,7 +93,7 @@ class EpisodeLog:
         """The run stops once this episode is over."""
         sim.history.listeners.append(self._update_section)
 
-    def taps(self) -> list[Self]:
+    def taps(self) -> list[Any]:
         return [self] if self._sim.environment.episodic else []
 
     @property
@@ -213,6 +213,7 @@ class EpisodeRun:
 
 
 def run_episodes(sim: Simulation, episodes: int) -> Floats:
+    """Run until so many more have ended, and return the reward of each."""
     run = EpisodeRun(sim, episodes)
     sizes = progress.sizes(LONGEST_EPISODE)
     while not run.done:
@@ -224,7 +225,7 @@ def run_episodes(sim: Simulation, episodes: int) -> Floats:
 
 def give_reward(sim: Simulation, amount: float) -> None:
     """As one edit. It is added to what the last move earned, so that the next step senses it."""
-    amount, episode = _Treat.check("amount", amount), sim.model.episode
+    amount, episode = _Reward.check("amount", amount), sim.model.episode
     with sim.edit("Punish" if amount < 0 else "Reward"):
         raised = {name: episode[name] + amount for name in ("reward", "earned", "total")}
         sim.history.apply("", Update("episode", episode["id"].copy(), raised))

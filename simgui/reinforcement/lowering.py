@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +12,7 @@ from simgui.engine import links
 from simgui.engine.bundles import Bundle
 from simgui.engine.context import Context
 from simgui.engine.records import Records, constants, parameters, records, spans
-from simgui.model.columns import Floats, Ids
+from simgui.model.columns import Column, Floats, Ids
 from simgui.model.environment import ENDED
 from simgui.model.network import NOBODY
 from simgui.reinforcement.predictions import CHANGE, KEPT, PREDICTED, Critics, td_links
@@ -26,7 +27,7 @@ _REPLACING = 1
 _UNBOUNDED = 1e300
 
 
-def _level(stretch: Any, signals: Any) -> float:
+def _level(stretch: Any, signals: tuple[Floats, Floats]) -> float:
     activation, reward = signals
     return reward[0] if stretch.modulator == NOBODY else activation[stretch.modulator]
 
@@ -40,13 +41,13 @@ def _follow(weights: Floats, traces: Floats, step: float, kept: float, most: flo
 
 
 @functools.cache
-def _reinforcer(credit: Any) -> Kernel:
+def _reinforcer(credit: Callable[[float, float, bool], float]) -> Kernel:
     @operator(writes="weights traces predicted marked", scratch="active")
     def reinforce(
-        plan: Any,
-        ends: Any,
-        signals: Any,
-        timing: Any,
+        plan: tuple[Records, Records, Floats, Ids, Ids],
+        ends: tuple[Floats, Floats, Floats, Column],
+        signals: tuple[Floats, Floats],
+        timing: tuple[Floats, int, int, Ids],
         weights: Floats,
         traces: Floats,
         predicted: Floats,
@@ -107,7 +108,7 @@ def mark_all(count: int, marked: Ids) -> None:
 
 @operator(writes="weights traces")
 def follow_dopamine(
-    stretches: Records, rules: Records, signals: Any, given: Floats, weights: Floats, traces: Floats
+    stretches: Records, rules: Records, signals: tuple[Floats, Floats], given: Floats, weights: Floats, traces: Floats
 ) -> None:
     """As under plain STDP, a link that was given a negative weight stays inhibitory."""
     p = by_value(rules[0])

@@ -13,7 +13,7 @@ from simgui.engine import Engine
 from simgui.engine.replay import Replay
 from simgui.environments.smell.parts import CREATURES, WORLD
 from simgui.errors import Diverged, InvalidValue
-from simgui.gauge.responses import hold_still
+from simgui.gauge.responses import freeze
 from simgui.model import Model
 from simgui.model.columns import Floats, Ids, mapped
 from simgui.model.copies import deep_copy
@@ -145,7 +145,7 @@ class ValueSurvey:
 
     def run(self) -> ValueMap:
         model = self._model
-        hold_still(model)
+        freeze(model)
         model.preferences = model.preferences.replace(learning=True)  # so that choices have their usual chances
         model.step -= model.step % model.period
         model.episode["phase"][0], model.episode["reward"][0] = UNDER_WAY, 0.0

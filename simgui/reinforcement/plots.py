@@ -1,13 +1,17 @@
 """The learning curve."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 from simgui.editing.episode import Episodes
+from simgui.editing.handles import Rows
+from simgui.editing.recording import Recording
+from simgui.gauge.geometry import spread
 from simgui.model.columns import Floats
 from simgui.plots.entries import PlotKind
+from simgui.plots.kinds import share_caption
 from simgui.simulation.charts import Axis, Chart, Line
 from simgui.spec import param
 
@@ -42,20 +46,20 @@ class LearningCurve(PlotKind, title="Learning Curve"):
     last: int = param(10_000, "Only so many of the latest are shown.", unit="episodes", ge=2, le=10**6, advanced=True)
 
     @classmethod
-    def suits(cls, thing: Any) -> bool:
+    def suits(cls, thing: Rows) -> bool:
         return isinstance(thing, Episodes) and thing.sim.environment.episodic
 
-    def chart(self, things: Sequence[Any], recordings: Sequence[Any]) -> Chart:
+    def chart(self, things: Sequence[Rows], recordings: Sequence[Recording]) -> Chart:
         episodes = things[0].sim.episode_log.episodes[-(self.last + self.mean_of) :]
         numbers, values = episodes["number"], episodes[self.shows]
         first = max(len(values) - self.last, 0)
-        shown = np.unique(np.linspace(first, len(values) - 1, min(len(values), _MOST_POINTS)).round().astype(int))
+        shown = first + spread(len(values) - first, _MOST_POINTS)
         means = trailing_means(values, self.mean_of)[shown]
         lines = [
             Line(numbers[shown], values[shown], "each episode", faint=True, colour=0),
             Line(numbers[shown], means, f"mean of {self.mean_of:,}", colour=0, marked=len(shown) == 1),
         ]
-        caption = f"{len(shown):,} of {len(values) - first:,}" if len(shown) < len(values) - first else ""
+        caption = share_caption(len(shown), len(values) - first)
         across = Axis("Episode", whole=True)
         up = Axis(self.shows.capitalize(), least=1.0, limits=_without_outliers(values[shown], means))
         return Chart(lines, across, up, caption=caption, hint="Choose Run > Run Episodes to see it fill.")

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from simgui.model.columns import Column, Floats, Ids, mapped
 from simgui.model.environment import ENDED, UNDER_WAY
 from simgui.model.groups import end_of
 from simgui.model.network import NOBODY
+from simgui.model.table import Table
 from simgui.rules import TD, ActionChoice, PredictionError
 from simgui.rules.acting import CHOSEN, VALUE
 from simgui.rules.kernel_tools import STEP
@@ -25,7 +25,13 @@ CHANGE, KEPT = 0, 1
 
 @operator(writes="predicted", adds="activation", scratch="found")
 def compare(
-    actions: Any, rule: Any, episode: Any, errors: Ids, predicted: Floats, found: Floats, activation: Floats
+    actions: tuple[Floats, Floats],
+    rule: tuple[float, int],
+    episode: tuple[Floats, Floats, int, int, Ids],
+    errors: Ids,
+    predicted: Floats,
+    found: Floats,
+    activation: Floats,
 ) -> None:
     (values, chosen), (discount, off_policy), (phase, moves, limit, period, clock) = actions, rule, episode
     best, taken, before = -math.inf, 0.0, 0.0
@@ -46,7 +52,7 @@ def compare(
 def td_links(model: Model) -> list[tuple[int, int, TD]]:
     """The ids of target and modulator, and the rule, of all TD links, oldest first. Frozen ones still predict."""
 
-    def with_td(table: Any) -> Ids:
+    def with_td(table: Table) -> Ids:
         return np.sort(table["id"][mapped(table["learning"], lambda rule: isinstance(rule, TD), bool)])
 
     def find() -> list[tuple[int, int, TD]]:

@@ -9,12 +9,13 @@ from simgui.environments.smell.parts import WORLD
 from simgui.errors import InvalidValue, suggest
 from simgui.formats.document import Document
 from simgui.model import Model
-from simgui.model.columns import objects
+from simgui.model.columns import Columns, objects
 from simgui.model.edits import insertion
 from simgui.rules.base import clip
 from simgui.simbrain.classic_rows import LinkRow, NeuronRow
 from simgui.simbrain.classic_rules import learning_rule, neuron_rule
 from simgui.simbrain.classic_wiring import Wiring
+from simgui.simbrain.draft import Fields
 from simgui.simbrain.layout import spread
 from simgui.simbrain.lines import content_lines, first_line, on_line
 from simgui.simbrain.report import BEYOND_BOUNDS, Report
@@ -62,7 +63,7 @@ def _rows(text: str) -> tuple[dict[int, NeuronRow], dict[int, LinkRow]]:
 
 def _add_neurons(model: Model, rows: dict[int, NeuronRow], targets: set[str], report: Report) -> None:
     wiring = Wiring(list(rows.values()), report)
-    neurons: dict[str, dict[str, Any]] = {}
+    neurons: dict[str, Fields] = {}
     for number, row in rows.items():
         with on_line(number):
             if row.name in neurons:
@@ -98,6 +99,6 @@ def _set_increment(model: Model, increments: set[float], report: Report) -> None
         report.add(f"Up and Down change every activation and weight by {increment:g}, the file's smallest increment")
 
 
-def _columns(rows: list[dict[str, Any]]) -> dict[str, Any]:
+def _columns(rows: list[Fields]) -> Columns:
     columns = {name: [row[name] for row in rows] for name in rows[0]}
     return {name: np.array(v) if isinstance(v[0], int | float) else objects(v) for name, v in columns.items()}

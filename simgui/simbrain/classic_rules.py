@@ -5,11 +5,11 @@ Here, the bias joins the input, then `leak` is taken off, the result is clipped,
 """
 
 import math
-from typing import Any
 
 from simgui.rules import AntiHebbian, Binary, Hebbian, LearningRule, Linear, RateRule, Sigmoid, Threshold
 from simgui.rules.base import clip
 from simgui.simbrain.classic_rows import LinkRow, NeuronRow
+from simgui.simbrain.draft import Fields
 from simgui.simbrain.report import Report
 
 _OUTPUTS = {"none": "activation", "threshold": "threshold", "linear": "rescaled", "sigmoidal": "sigmoid"}
@@ -18,7 +18,6 @@ _STAND_INS = {
     "random": "Random neurons are clamped at their saved activation",
     "greatest-of-n": "Greatest-of-n neurons are linear: they sum their inputs instead of taking the greatest",
 }
-_Fields = dict[str, Any]
 
 
 def neuron_rule(row: NeuronRow, has_links_in: bool, report: Report) -> tuple[RateRule, bool]:
@@ -53,7 +52,7 @@ def learning_rule(row: LinkRow, report: Report) -> LearningRule | None:
     return rule(rate=abs(row.rate), lower=row.lower, upper=row.upper)
 
 
-def _shared_fields(row: NeuronRow, report: Report) -> _Fields:
+def _shared_fields(row: NeuronRow, report: Report) -> Fields:
     output = _OUTPUTS[row.output_function]
     if row.output_function == "sinusoidal":
         report.add("Sinusoidal outputs are tanh, which agrees only for small activations", row.name)
@@ -66,7 +65,7 @@ def _shared_fields(row: NeuronRow, report: Report) -> _Fields:
     return levels | {"output": output, "signal": row.signal, "leak": max(row.decay, 0), "bias": row.bias}
 
 
-def _binary(row: NeuronRow, fields: _Fields, report: Report) -> RateRule:
+def _binary(row: NeuronRow, fields: Fields, report: Report) -> RateRule:
     """It has only two activations, so decay and bias fold into those, and one threshold can do for two."""
     low, high = (_settled(level, row) for level in (row.lower, row.upper))
     exact = fields["output"] != "rescaled" or (low, high) == (row.lower, row.upper)
@@ -88,7 +87,7 @@ def _binary(row: NeuronRow, fields: _Fields, report: Report) -> RateRule:
     return Binary(**fields)
 
 
-def _sigmoid(row: NeuronRow, fields: _Fields, report: Report) -> RateRule:
+def _sigmoid(row: NeuronRow, fields: Fields, report: Report) -> RateRule:
     """The logistic runs from 0 to 1 whatever the bounds, while our sigmoid spans its bounds."""
     if row.lower > 0 or row.upper < 1:
         report.add("Sigmoidal neurons run from 0 to 1, without their narrower bounds", row.name)

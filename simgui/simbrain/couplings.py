@@ -15,6 +15,7 @@ _OVERWRITES = ("setActivation", "setActivations", "forceSetActivation", "forceSe
 _OUTPUTS = ("getActivation", "getActivations", "getExternalActivations", "getSpikeIndexes")
 _COMMANDS = {"goStraight": "forward", "turnLeft": "left", "turnRight": "right"}
 _USUAL_CHANNELS = 8
+_LAST_COUNTS = "Where several couplings set one value, only the last counts, as in Simbrain"
 
 
 class Scene(NamedTuple):
@@ -110,9 +111,7 @@ class Couplings:
 
     def _feed(self, unit: Unit, value: Reading | Cell | Unit, method: str) -> None:
         if unit.inputs and not method.startswith("add"):
-            self._draft.report.add(
-                "Where several couplings set one value, only the last counts, as in Simbrain", unit.id
-            )
+            self._draft.report.add(_LAST_COUNTS, unit.id)
             unit.inputs.clear()
         unit.inputs.append(value)
         unit.overwritten = method in _OVERWRITES
@@ -135,9 +134,7 @@ class Couplings:
             return False
         drivers = self._drivers.setdefault(effector, [])
         if drivers and end.method == "setAmount":
-            self._draft.report.add(
-                "Where several couplings set one value, only the last counts, as in Simbrain", end.key
-            )
+            self._draft.report.add(_LAST_COUNTS, end.key)
             drivers.clear()
         drivers.append((unit, action._replace(gain=action.gain * agent.node.flag("effectorsEnabled", True))))
         return True

@@ -1,6 +1,7 @@
 """Fits another program's positions to our larger neurons."""
 
 import numpy as np
+lazy from scipy.spatial import KDTree
 
 from simgui.model.columns import Floats
 from simgui.model.network import NEURON_SPACING, REACH
@@ -11,8 +12,6 @@ _LARGEST_SCALE = 3.0
 
 def spread(points: Floats) -> Floats:
     """The same figure, enlarged evenly if neurons would crowd each other."""
-    from scipy.spatial import KDTree
-
     places = np.unique(points, axis=0)
     if len(places) < 2:
         return points

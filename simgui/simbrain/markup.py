@@ -26,7 +26,7 @@ _NOTHING = Element("")
 _PIECE = 2**16
 _SMALL = 100
 """Going through so many characters or fields again costs too little to count."""
-_Place = tuple[Element, Any]
+type _Place = tuple[Element, _Place | None]
 """An element, and the place of its parent or None."""
 
 

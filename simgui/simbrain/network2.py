@@ -13,6 +13,7 @@ from simgui.simbrain.link_rules import link_style
 from simgui.simbrain.markup import Node
 from simgui.simbrain.network3 import MAX_NESTING
 from simgui.simbrain.neuron_node import Dialect
+from simgui.simbrain.report import LOOSE_END
 
 _SITES = {"center": "nose", "left": "left whisker", "right": "right whisker"}
 _MOVES = {point: (point, 1) for point in (*COMPASS, "forward", "left", "right")} | {"backward": ("forward", -1)}
@@ -130,7 +131,7 @@ class Network:
         source, target = self._units.get(node.text("src")), self._units.get(node.text("tar"))
         name = node.text("id", "synapse")
         if source is None or target is None:
-            self._report.add("Links that lack a neuron at one end are left out", name)
+            self._report.add(LOOSE_END, name)
             return
         style = link_style(node, name, self._dialect, self._report, source, target)
         self._draft.add_links([source.index], [target.index], [node.number("strength")], style._replace(frozen=frozen))

@@ -13,6 +13,7 @@ from simgui.simbrain.group_roles import check_known, give_role, group_kind
 from simgui.simbrain.link_rules import link_style
 from simgui.simbrain.markup import Node
 from simgui.simbrain.neuron_node import Dialect
+from simgui.simbrain.report import LOOSE_END, UPDATE_ACTION
 from simgui.simbrain.tables import Rows, add_table, rows_of
 
 MAX_NESTING = 20
@@ -135,11 +136,11 @@ class Network:
         source, target = self._units.get(node["source"]), self._units.get(node["target"])
         name = node.text("id", "Synapse")
         if source is None or target is None:
-            self._report.add("Links that lack a neuron at one end are left out", name)
+            self._report.add(LOOSE_END, name)
         elif node not in self._synapses:
             self._synapses.add(node)
             self.links[name] = self._draft.link_count
-            style = self._style(node, name, source, target)
+            style = link_style(node, name, self._dialect, self._report, source, target)
             self._draft.add_links([source.index], [target.index], [node.number("strength")], style)
 
     def _synapse_group(self, node: Node) -> None:
@@ -155,7 +156,7 @@ class Network:
             for end in ("sourceNeuronGroup", "targetNeuronGroup")
         ]
         if not all(units and all(units) for units in ends):
-            self._report.add("Links that lack a neuron at one end are left out", name)
+            self._report.add(LOOSE_END, name)
             return
         found = matrices.unpack(packed, (len(ends[0]), len(ends[1])), full=full)
         self._packed_links(node, name, [list(filter(None, units)) for units in ends], found)
@@ -168,7 +169,7 @@ class Network:
         for (prototype, signed), source in itertools.product(signs, examples.values()):
             if not (own := signed & (polarities == source.polarity)).any():
                 continue
-            style = self._style(node[prototype], name, source, ends[1][0])
+            style = link_style(node[prototype], name, self._dialect, self._report, source, ends[1][0])
             if found.delays is not None:
                 style = style._replace(delay=found.delays[own])
             bounds = node[prototype].number("lowerBound", -np.inf), node[prototype].number("upperBound", np.inf)
@@ -176,9 +177,6 @@ class Network:
             if (weights != found.weights[own]).any():
                 self._report.add("Weights beyond their group's bounds are clipped, as Simbrain does on opening", name)
             self._draft.add_links(sources[found.sources[own]], targets[found.targets[own]], weights, style)
-
-    def _style(self, synapse: Node, name: str, source: Unit, target: Unit) -> Style:
-        return link_style(synapse, name, self._dialect, self._report, source, target)
 
     def _order(self, manager: Node, loose: dict[Unit, Node]) -> None:
         """Each turn in Simbrain's list of updates becomes a stage."""
@@ -206,4 +204,4 @@ class Network:
             elif action.kind == "updategroup":
                 yield from (layer.units for layer in self._layers.get(action["group"], []))
             else:
-                self._report.add("Update actions and scripts are left out", action.text("description", action.title))
+                self._report.add(UPDATE_ACTION, action.text("description", action.title))

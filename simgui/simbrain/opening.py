@@ -14,6 +14,7 @@ from simgui.simbrain.assembly import assemble
 from simgui.simbrain.draft import Draft, Plot
 from simgui.simbrain.lines import inside
 from simgui.simbrain.markup import Budget, Node
+from simgui.simbrain.report import FURTHER_WORLD
 from simgui.simbrain.tables import add_table, csv_rows
 from simgui.simbrain.workspace import VERSION_4, add_workspace
 
@@ -111,7 +112,7 @@ def _add_part(root: Node, name: str, draft: Draft) -> None:
         if draft.world is None:
             _WORLDS[root.tag](root, draft.component(name), draft)
         else:
-            draft.report.add("There is one world here, so further ones are left out", name)
+            draft.report.add(FURTHER_WORLD, name)
     elif root["networkModels"] or root["tileMap"]:
         raise FileError(VERSION_4)
     else:

@@ -4,6 +4,9 @@ from simgui.formats.document import Document
 from simgui.model import Model
 
 BEYOND_BOUNDS = "Learning links beyond their bounds start at the bound, where Simbrain's first step puts them"
+LOOSE_END = "Links that lack a neuron at one end are left out"
+FURTHER_WORLD = "There is one world here, so further ones are left out"
+UPDATE_ACTION = "Update actions and scripts are left out"
 _MOST_NAMES = 8
 
 

@@ -81,7 +81,7 @@ class TypedLink:
             self.on_pre.append("response = height*w" if kind == "jumpanddecay" else "response = old + height*w")
             self.fades = True
             if kind == "udf":
-                self._tire(responder)
+                self._add_short_term_plasticity(responder)
         elif kind == "step":
             duration = number("responseDuration", number("responseTime", 1) * step)
             self.constants |= {"height": number("responseHeight", 1), "duration": _counted_down(duration, step) * step}
@@ -103,7 +103,7 @@ class TypedLink:
         self.signal = "response"
         return True
 
-    def _tire(self, responder: Node) -> None:
+    def _add_short_term_plasticity(self, responder: Node) -> None:
         """Short-term plasticity. Both variables are kept as their distance from where they start."""
         self.lines += ["more_used : 1", "spent : 1", "arrival : second"]
         self.on_pre[-1] = """use = U + (U + more_used)*(1 - U)*exp((arrival - t) / (F*ms))

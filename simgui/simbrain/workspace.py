@@ -10,6 +10,7 @@ from simgui.simbrain.lines import inside
 from simgui.simbrain.markup import Node
 from simgui.simbrain.network3 import Network
 from simgui.simbrain.odor_worlds import add_world
+from simgui.simbrain.report import FURTHER_WORLD, UPDATE_ACTION
 from simgui.simbrain.tables import add_table, rows_of
 
 MAX_COMPONENTS = 500
@@ -49,7 +50,7 @@ def add_workspace(content: bytes, draft: Draft) -> None:
     Couplings(components, draft).add_all(couplings)
     for action in contents["archivedActions"].items():
         if (update := action["updateAction"]).kind != "updateallbuffered":
-            draft.report.add("Update actions and scripts are left out", update.title)
+            draft.report.add(UPDATE_ACTION, update.title)
 
 
 def _kind(entry: Node) -> str:
@@ -80,7 +81,7 @@ def _component(entry: Node, archive: Archive, draft: Draft) -> Component:
     if kind == "DocViewer":
         draft.notes += lesson.paragraphs(archive.read(uri), draft.report)
     elif kind == "OdorWorld":
-        draft.report.add("There is one world here, so further ones are left out", name)
+        draft.report.add(FURTHER_WORLD, name)
     else:
         draft.report.add(f"The component {kind} has no counterpart, and is left out", name)
     return None

@@ -16,12 +16,13 @@ from simgui.model.columns import objects
 from simgui.model.wiring import Sensor
 from simgui.rules.trials import Task
 from simgui.simulation import Simulation
-from simgui.training.circuit import Circuit, Untrainable
-from simgui.training.data import Data, TableData, TaskData, scaling_of, task_group
+from simgui.training.circuit import Circuit
+from simgui.training.data import Data, ExampleData, TableData, TaskData, scaling_of, task_group
 from simgui.training.network import Network
 from simgui.training.recipes import require_nonlinearity
 from simgui.training.sample_data import ImageData, SequenceData, TextData, data_of, examples_of, note_forgetting
 from simgui.training.tables import smelt_channel
+from simgui.training.tiers import Untrainable
 from simgui.training.writing import write
 from simgui.training_data.parts import TRAINED, TRAINING
 from simgui.training_data.samples import Images
@@ -66,7 +67,7 @@ def build_network(
     places = ((x + column * _SPACING, y) for column in itertools.count())
     alone = not len(sim.model.links) and not len(sim.model.projections)
     task = None if task is None else _task(task)
-    data = TaskData(task) if task else examples_of(sim.model[TRAINING])
+    data: TaskData | ExampleData = TaskData(task) if task else examples_of(sim.model[TRAINING])
     layer = layer_named(kind or _usual_kind(data))
     if task:
         layer = layer.for_task(sim.dt if len(sim.model.neurons) else task.step)
@@ -157,7 +158,7 @@ def _for_task(sim: Simulation, task: Task, kind: rules.Layer, units: int, places
 
 
 def _for_examples(
-    sim: Simulation, data: Any, kind: rules.Layer, units: int, places: _Places, *, spiking: bool
+    sim: Simulation, data: ExampleData, kind: rules.Layer, units: int, places: _Places, *, spiking: bool
 ) -> Group:
     samples, names, size = sim.model[TRAINING].samples, data.input_names, len(data.output_names)
     inputs = sim.add_population(_name(sim, "inputs"), len(names), rules.Linear(), next(places), clamped=True)
@@ -184,7 +185,7 @@ def _for_examples(
     return outputs
 
 
-def _add_liquid(sim: Simulation, inputs: Group, data: SequenceData, units: int, at: Sequence[float]) -> Group:
+def _add_liquid(sim: Simulation, inputs: Group, data: ExampleData, units: int, at: Sequence[float]) -> Group:
     """Its time constants are a few steps, and its biases differ, so that its neurons do not fire together."""
     dt, reach = sim.dt, math.sqrt(float((data.inputs**2).sum(axis=1).mean())) or 1.0
     cell = rules.LIF(tau=2 * dt, refractory=0, rate_window=2 * dt, reference_rate=1 / dt)
@@ -206,11 +207,10 @@ def _hidden_layers(data: Data, kind: rules.Layer, units: int) -> list[tuple[str,
         return [("hidden", kind, units)]
     shape = data.images.shape if isinstance(data, ImageData) else (0, 0)
     small = min(shape[:2]) < _SMALL_PICTURE  # which can spare less detail
-    maps = kind.maps
     return [
-        ("convolution", kind.replace(maps=maps), 1),
+        ("convolution", kind, 1),
         *([] if small else [("pooling", rules.Pooling(), 1)]),
-        ("convolution", kind.replace(maps=2 * maps), 1),
+        ("convolution", kind.replace(maps=2 * kind.maps), 1),
         ("pooling", rules.Pooling(), 1),
         ("hidden", rules.Dense(function="relu"), units),
     ]

@@ -5,21 +5,26 @@ from typing import Any
 
 import numpy as np
 
+from simgui.model.columns import Floats
+from simgui.rules.activations import Array
 from simgui.rules.trials import Moment, Task
 from simgui.simulation.charts import Axis, Chart, Dots, Image, Line, Span
 from simgui.training_data.scores import MAX_FITTED, Evaluation
+
+type Points = Floats | Sequence[Sequence[float]]
+"""Rows of step, loss and accuracy."""
 
 _STEP = Axis("Step", whole=True)
 _SHARE = (-0.03, 1.03)
 
 
-def loss_chart(points: Any, earlier: Any = (), checks: Sequence[Any] = ((), ())) -> Chart:
-    """Of this run, the last, and the `checks` on validation examples and a kept set: rows of step, loss, accuracy."""
+def loss_chart(points: Points, earlier: Points = (), checks: Sequence[Points] = ((), ())) -> Chart:
+    """Of this run, the last, and the `checks` on validation examples and a kept set."""
     return Chart(_curves(points, earlier, checks, 1), _STEP, Axis("Loss"), hint="Press Train to watch the loss fall.")
 
 
 def accuracy_chart(
-    points: Any, earlier: Any = (), ideal: float | None = None, checks: Sequence[Any] = ((), ())
+    points: Points, earlier: Points = (), ideal: float | None = None, checks: Sequence[Points] = ((), ())
 ) -> Chart:
     series = _curves(points, earlier, checks, 2)
     if series and ideal is not None:
@@ -40,8 +45,8 @@ def response_chart(score: Evaluation | None) -> Chart:
         return Chart(series, Axis(curve.title), Axis(f"Answers '{curve.answer}'", limits=_SHARE))
     targets, outputs = (each.ravel()[:MAX_FITTED] for each in score.fit)
     ends = [targets.min(), targets.max()]
-    series = [Line(ends, ends, "perfect", faint=True), Dots(targets, outputs, "rows", colour=0)]  # type: ignore[list-item]
-    return Chart(series, Axis("Target"), Axis("Output"), caption=f"RMS error {score.error:.3g}")
+    points = Line(ends, ends, "perfect", faint=True), Dots(targets, outputs, "rows", colour=0)
+    return Chart(points, Axis("Target"), Axis("Output"), caption=f"RMS error {score.error:.3g}")
 
 
 def confusion_chart(score: Evaluation | None) -> Chart:
@@ -51,7 +56,7 @@ def confusion_chart(score: Evaluation | None) -> Chart:
     return Chart([Image(score.confusion, "Trials" if score.ideal is not None else "Rows", numbered=True)], *axes)
 
 
-def trial_charts(task: Task, now: Moment, outputs: Any = None) -> tuple[Chart, Chart]:
+def trial_charts(task: Task, now: Moment, outputs: Array | None = None) -> tuple[Chart, Chart]:
     """The inputs, and the right answer beside the network's. What has not been played yet is faint."""
     trial = now.trial
     times, periods = (np.arange(trial.lengths[0]) + 0.5) * task.step, trial.periods[:, 0]
@@ -69,7 +74,7 @@ def trial_charts(task: Task, now: Moment, outputs: Any = None) -> tuple[Chart, C
 
     order = [*sorted(task.answers[1:]), task.answers[0]]  # as in the gauge's legend, so that the colours agree
 
-    def lines(values: Any, names: Any, colours: Any) -> list[Line]:
+    def lines(values: Array, names: Sequence[str], colours: list[int]) -> list[Line]:
         played = np.where(np.arange(len(times))[:, None] < now.done, values, np.nan)
         ahead = [
             Line(times, values[:, i], f"{name}, whole", faint=True, colour=colours[i], listed=False)
@@ -96,8 +101,8 @@ def trial_charts(task: Task, now: Moment, outputs: Any = None) -> tuple[Chart, C
     )
 
 
-def _curves(points: Any, earlier: Any, checks: Sequence[Any], column: int) -> list[Line]:
-    runs: list[tuple[Any, str, dict[str, Any]]] = [
+def _curves(points: Points, earlier: Points, checks: Sequence[Points], column: int) -> list[Line]:
+    runs: list[tuple[Points, str, dict[str, Any]]] = [
         (earlier, "last run", {"faint": True}),
         (points, "training", {"colour": 0}),
         (checks[0], "validation", {"colour": 1, "dashed": True}),

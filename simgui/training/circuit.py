@@ -1,5 +1,6 @@
 """Finds the part of a network that is to be trained, or says why it cannot be."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -7,27 +8,32 @@ import numpy as np
 
 from simgui import rules
 from simgui.editing.groups import Group
+from simgui.editing.handles import Rows
 from simgui.editing.neurons import Neurons
 from simgui.editing.projections import Projection
 from simgui.errors import InvalidValue, NotFound
 from simgui.model import Model
-from simgui.model.columns import Ids, distinct, mapped, unique
+from simgui.model.columns import Column, Ids, distinct, mapped, unique
 from simgui.model.network import NOBODY
 from simgui.plots.kinds import name_of
 from simgui.rules import Layer
 from simgui.rules.spatial import SpatialLayer
 from simgui.rules.trials import Task
 from simgui.simulation import Simulation
-from simgui.training.tiers import Feed, Tier, tiers_of
-from simgui.training.tiers import Untrainable as Untrainable
+from simgui.training.tiers import Feed, Tier, Untrainable, tiers_of
 from simgui.training_data.parts import TRAINING
 
+type NeuronChoice = Rows | str | Sequence[Rows | str]
+"""Neurons or groups, as handles or by name."""
+
 MAX_WEIGHTS = 5_000_000
-_LINK: Any = [(name, np.int64) for name in ("source", "target", "inlet", "projection", "place")]
-_LINK += [("weight", float), ("frozen", bool), ("dead", bool)]
+_LINK = np.dtype(
+    [(name, np.int64) for name in ("source", "target", "inlet", "projection", "place")]
+    + [("weight", float), ("frozen", bool), ("dead", bool)]
+)
 
 
-def edition_of(model: Model) -> Any:
+def edition_of(model: Model) -> object:
     """While this stays the same, so does the circuit."""
     return [table.edition for table in (model.groups, model.neurons, model.links, model.projections)], model[TRAINING]
 
@@ -38,6 +44,12 @@ def liquids_of(model: Model) -> list[int]:
     looping = np.unique(sources[(sources == targets) & (sources != NOBODY)]).tolist()
     populations = [id_ for id_ in looping if model.groups.value("role", id_).kind == "population"]
     return [id_ for id_ in populations if model.neurons.value("rule", model.members(id_)[0]).spikes]
+
+
+def names_in_setting(sim: Simulation, setting: str) -> list[str]:
+    """Those that the training's "inputs" or "outputs" list."""
+    text = getattr(sim.model[TRAINING], setting).strip()
+    return [text] if text in sim else [name.strip() for name in text.split(",") if name.strip()]
 
 
 class Circuit:
@@ -51,7 +63,7 @@ class Circuit:
         self._liquids = liquids_of(model)
         self.outputs = self._named("outputs") if model[TRAINING].outputs.strip() else self._far_end()
         self.inputs = self._named("inputs")
-        self.links: Any = np.zeros(0, _LINK)
+        self.links: Column = np.zeros(0, _LINK)
         """Those of projections too. `inlet` counts the gates of an LSTM, and `place` is an id or a place within a
         projection. A dead link carries nothing, because of a lesion."""
         ids = self._trace_back()
@@ -81,9 +93,10 @@ class Circuit:
         if self.liquid:
             into = [each for each in sim.projections if each.target == self.liquid]
             self.inputs, fixed = self._liquid_inputs(into), sum(each.size for each in into)
-        self._all_free = (
+        self.is_all_that_learns = (
             len(self.links) + fixed >= sim.link_count and not (self.links["frozen"] | self.links["dead"]).any()
         )
+        """Whether starting it afresh leaves nothing on the canvas that training may have shaped."""
         self.tiers = [self._fed(tier) if isinstance(tier.layer, SpatialLayer) else tier for tier in self.tiers]
 
     def name(self, id_: int) -> str:
@@ -91,19 +104,19 @@ class Circuit:
         group = int(neuron.column("group")[0])
         return f"'{Group(self.sim, group).name if neuron.cells[0] else name_of(neuron)}'"
 
-    def is_all_that_learns(self) -> bool:
-        """Whether starting it afresh leaves nothing on the canvas that training may have shaped."""
-        return self._all_free
+    @property
+    def inner_ids(self) -> Ids:
+        """Those of the hidden neurons and the outputs, tier by tier."""
+        return np.concatenate([tier.ids for tier in self.tiers[1:]])
 
     def _groups(self, ids: Ids) -> Ids:
         return self.sim.model.neurons.read("group", ids)
 
-    def _in(self, ids: Ids, groups: list[int]) -> Any:
+    def _in(self, ids: Ids, groups: list[int]) -> Column:
         return np.isin(self._groups(ids), groups)
 
     def _named(self, setting: str) -> Ids:
-        text = getattr(self.sim.model[TRAINING], setting).strip()
-        names = [text] if text in self.sim else [name.strip() for name in text.split(",") if name.strip()]
+        names = names_in_setting(self.sim, setting)
         try:
             ids = Neurons.of(self.sim, names).ids
         except (NotFound, InvalidValue) as error:
@@ -161,7 +174,7 @@ class Circuit:
         touched = np.intersect1d(self._groups(ids), groups).tolist()
         return np.unique(np.concatenate([ids, *map(self.sim.model.members, touched)]))
 
-    def _given(self, ids: Ids) -> Any:
+    def _given(self, ids: Ids) -> Column:
         """Which of them are set from outside."""
         sensed = mapped(self.sim.model.neurons.read("sensor", ids), lambda sensor: sensor is not None, bool)
         return sensed | self._in(ids, [id_ for id_, role in self._roles.items() if not role.size_in(1)] + self._liquids)
@@ -176,7 +189,7 @@ class Circuit:
             found = np.union1d(found, fresh)
         return found
 
-    def _links_into(self, ids: Ids) -> Any:
+    def _links_into(self, ids: Ids) -> Column:
         model, table = self.sim.model, self.sim.model.links
         single = np.flatnonzero(np.isin(table["target"], ids))
         single = single[np.argsort(table["id"][single])]
@@ -249,7 +262,7 @@ class Circuit:
         whole = np.array_equal(places, range(tier.layer.size_in(0))) and NOBODY not in links["projection"]
         for number, source in enumerate(self.tiers):
             if whole and source is not tier and np.array_equal(source.ids, links["source"]):
-                return replace(tier, feed=Feed(number, links["weight"] * ~links["dead"], links["frozen"].all()))
+                return replace(tier, feed=Feed(number, links["weight"] * ~links["dead"], bool(links["frozen"].all())))
         raise Untrainable(
             f"{self.name(tier.ids[0])} should get its picture from one group, one to one; connect it again"
         )

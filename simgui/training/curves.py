@@ -9,6 +9,7 @@ from simgui.training.circuit import Untrainable
 from simgui.training.data import NOISE, VALIDATING, Data, ExampleData
 from simgui.training.losses import Loss
 from simgui.training.network import Batch, Network
+from simgui.training.tiers import Untrainable
 from simgui.training_data.scores import MAX_POINTS, Record
 from simgui.training_data.settings import Recipe
 

@@ -10,12 +10,12 @@ import numpy as np
 from simgui.editing.groups import Group
 from simgui.errors import NotFound
 from simgui.model.columns import Floats, Ids
-from simgui.model.dataset import numbers_classes
+from simgui.model.dataset import MAX_CLASSES, numbers_classes
 from simgui.rules.activations import Array
 from simgui.rules.trials import Moment, Task
 from simgui.simulation import Simulation
-from simgui.training.circuit import Untrainable
 from simgui.training.network import Batch, Network
+from simgui.training.tiers import Untrainable
 from simgui.training_data.rows import Keys
 from simgui.training_data.scores import HELD_OUT, LEARNED, PERHAPS_LEARNED
 from simgui.training_data.settings import MAX_CLASSES, Recipe, Training
@@ -67,7 +67,7 @@ class Data:
 
     def longest(self, recipe: Recipe) -> int:
         """The most steps that a batch can have."""
-        return 1
+        raise NotImplementedError
 
     def largest_batch(self, recipe: Recipe) -> int:
         """The most steps in all the trials of a batch together."""
@@ -136,6 +136,7 @@ class ExampleData(Data):
         learning: All the others, which are `fitting` and `validating` together.
         fitting: Those that the weights are fitted to.
         validating: Those that show overfitting and end the training early.
+        lengths: The steps in each example.
     """
 
     timed: ClassVar[bool] = False
@@ -147,7 +148,11 @@ class ExampleData(Data):
         self.settings, self.keys = settings, settings.row_keys()
         self.held_out, self.learning = _held_out(self.keys, settings)
         self.validating, self.fitting = _validating(self.keys, self.learning, settings)
+        self.lengths = np.ones(len(self.keys), np.int64)
         self._epoch: Iterator[Ids] = iter(())
+
+    def longest(self, recipe: Recipe) -> int:
+        return int(self.lengths.max())
 
     def scored_rows(self) -> tuple[Ids, str]:
         """The examples to score on, and what can be said of them."""

@@ -2,18 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from simgui.progress import report
+from simgui.rules.activations import Array
 from simgui.simulation import Simulation
 from simgui.spec import Spec, param
-from simgui.training.circuit import Circuit, Untrainable
+from simgui.training.circuit import Circuit
 from simgui.training.data import NOISE, TESTING, Data, ExampleData, TaskData
 from simgui.training.losses import CROSS_ENTROPIES, one_hot
 from simgui.training.network import Network
 from simgui.training.sample_data import data_of, earlier_data
+from simgui.training.tiers import Untrainable
 from simgui.training_data.scores import Evaluation, Psychometric
 from simgui.training_data.settings import Recipe
 
@@ -27,8 +28,16 @@ class _Amount(Spec):
     trials: int = param(TRIALS, "How many fresh trials to score.", ge=1, le=10**9)
 
 
-def evaluate(sim: Simulation, trials: int = TRIALS, progress: Callable[[int], Any] = lambda done: None) -> Evaluation:
-    """Score the network as it stands. One seed always gives the same trials, and lesions and clamps count."""
+def evaluate(
+    sim: Simulation, trials: int = TRIALS, progress: Callable[[int], object] = lambda done: None
+) -> Evaluation:
+    """Score the network as it stands. One seed always gives the same trials, and lesions and clamps count.
+
+    Args:
+        sim: Holds the network, and its task or examples. It is not changed.
+        trials: How many fresh trials of a task to score. Of examples, all the held-out ones are.
+        progress: Gets how many trials are done, and ends the scoring by returning true.
+    """
     circuit = Circuit(sim)
     data = data_of(circuit)
     return scored(Network(circuit, data.scaling), data, sim.seed, trials, progress, earlier_data(circuit, data))
@@ -39,7 +48,7 @@ def scored(
     data: Data,
     seed: int,
     trials: int = TRIALS,
-    progress: Callable[[int], Any] = lambda done: None,
+    progress: Callable[[int], object] = lambda done: None,
     earlier: ExampleData | None = None,
 ) -> Evaluation:
     """`progress` hears how many trials are done, and ends the scoring early by returning something true."""
@@ -53,7 +62,9 @@ def scored(
         )
 
 
-def _on_trials(network: Network, data: TaskData, seed: int, count: int, progress: Callable[[int], Any]) -> Evaluation:
+def _on_trials(
+    network: Network, data: TaskData, seed: int, count: int, progress: Callable[[int], object]
+) -> Evaluation:
     task, random, longest = data.task, np.random.default_rng([seed, TESTING]), data.longest(Recipe())
     drawn, at_once = max(1, _STEPS_DRAWN // longest), network.trials_at_once(longest)
     noise = np.random.default_rng([seed, NOISE])
@@ -86,7 +97,7 @@ def _on_examples(network: Network, data: ExampleData, seed: int) -> Evaluation:
     tokens = data.targets.ndim == 1
     tabulated = data.classifies and not (tokens and size > _MOST_TOKENS_CONFUSED)
     confusion = np.zeros((size, size), np.int64) if tabulated else None
-    fits, (hits, steps, squares, values, surprise) = list[tuple[Any, Any]](), np.zeros(5)
+    fits, (hits, steps, squares, values, surprise) = list[tuple[Array, Array]](), np.zeros(5)
     for done, part in enumerate(parts := data.parts(rows, network)):
         report(done / len(parts))
         batch = data.take(part)

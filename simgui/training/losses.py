@@ -11,7 +11,7 @@ import numpy as np
 
 from simgui.rules.activations import Array
 from simgui.rules.layers import Probabilities
-from simgui.training.circuit import Untrainable
+from simgui.training.tiers import Untrainable
 
 _LEAST_PROBABILITY = 1e-30
 

@@ -14,11 +14,12 @@ from simgui.rules.activations import Array
 from simgui.rules.base import emit
 from simgui.rules.kernel_tools import aligned
 from simgui.training import spatial_nodes as spatial_nodes
-from simgui.training.circuit import MAX_WEIGHTS, Circuit, Untrainable
+from simgui.training.circuit import MAX_WEIGHTS, Circuit
 from simgui.training.liquid import Liquid
 from simgui.training.losses import Loss, one_hot
 from simgui.training.neuron_nodes import NeuronNode
-from simgui.training.nodes import HiddenState, Node, Setting
+from simgui.training.nodes import HiddenState, Node, NodeSpec
+from simgui.training.tiers import Untrainable
 
 MAX_VALUES = 250_000_000
 """In memory for one batch."""
@@ -273,7 +274,7 @@ class Network:
             neurons, dt = Neurons(circuit.sim, tier.ids), circuit.sim.dt
             if (sum(sizes.values()) + len(tier.ids) * (number in feeding)) * len(tier.ids) > 4 * MAX_WEIGHTS:
                 raise Untrainable(_TOO_MANY_PAIRS)
-            self.nodes.append(node := kind(Setting(tier, neurons, sizes, number in feeding, self.dtype, dt)))
+            self.nodes.append(node := kind(NodeSpec(tier, neurons, sizes, number in feeding, self.dtype, dt)))
             first_rows = np.array([node.rows[each].start if each in sizes else 0 for each in range(number + 1)])
             rows = first_rows[numbers[sources[own]]] + places[sources[own]]
             entries[own] = offset + rows * node.width + links["inlet"][own] * node.size + places[targets[own]]

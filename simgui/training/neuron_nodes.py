@@ -2,16 +2,16 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from simgui.engine.records import Records, parameters, spans
 from simgui.model.columns import Ids
+from simgui.rules import RateRule
 from simgui.rules.activations import Array
 from simgui.rules.base import clip
 from simgui.training import passes
-from simgui.training.nodes import Node, Setting
+from simgui.training.nodes import Node, NodeSpec
 
 
 @functools.cache
@@ -31,19 +31,19 @@ def _responder(activate: Callable[..., float], derivative: Callable[..., float])
 class NeuronNode(Node):
     """Neurons with a rule each. If they loop, they update stage after stage, as in the engine."""
 
-    def __init__(self, setting: Setting) -> None:
-        super().__init__(setting)
-        rules, free = setting.neurons.column("rule"), ~setting.neurons.column("clamped")
+    def __init__(self, spec: NodeSpec) -> None:
+        super().__init__(spec)
+        rules, free = spec.neurons.column("rule"), ~spec.neurons.column("clamped")
         self.given[self.recurrent, free] = [rule.bias for rule in rules[free]]
         self.stateful = bool(self.recurrent)
         self._stages = self.tier.stages if self.stateful else np.zeros(self.size, np.int64)
-        self._calls: list[tuple[slice, list[tuple[Any, ...]]]] = []
+        self._calls: list[tuple[slice, list[tuple[passes.Kernel, Ids, Records]]]] = []
         for stage in spans(self._stages):
-            by_kind: dict[Any, list[int]] = {}
+            by_kind: dict[type[RateRule], list[int]] = {}
             for column in np.setdiff1d(range(stage.start, stage.stop), self.clamped).tolist():
                 by_kind.setdefault(type(rules[column]), []).append(column)
             calls = [
-                (_responder(kind.activate, kind.derivative), np.array(own), parameters(kind, rules[own], dt=setting.dt))
+                (_responder(kind.activate, kind.derivative), np.array(own), parameters(kind, rules[own], dt=spec.dt))
                 for kind, own in by_kind.items()
             ]
             self._calls.append((stage, calls))

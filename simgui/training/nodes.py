@@ -16,7 +16,7 @@ from simgui.training import passes
 from simgui.training.tiers import Tier
 lazy from simgui.training import products
 
-_SPARE_NOISE = 500_000
+_NOISE_OFFSETS = 500_000
 _SPARSE = 0.15
 
 
@@ -27,7 +27,7 @@ class HiddenState(NamedTuple):
     cell: Array
 
 
-class Setting(NamedTuple):
+class NodeSpec(NamedTuple):
     """What a node is made from.
 
     Attributes:
@@ -75,8 +75,8 @@ class Node:
         if layer:
             Node.by_layer[layer] = cls
 
-    def __init__(self, setting: Setting) -> None:
-        tier, neurons, sources, loops, dtype, _ = setting
+    def __init__(self, spec: NodeSpec) -> None:
+        tier, neurons, sources, loops, dtype, _ = spec
         self.tier, self.size, self.dtype = tier, len(tier.ids), dtype
         self.width = tier.layer.size_in(self.size) if tier.layer else self.size
         self.recurrent = self.size if loops else 0
@@ -169,16 +169,16 @@ class Node:
 class LayerNode(Node, layer=Layer):
     """A layer. Float32 runs compiled. Float64, for checking gradients, runs the same functions as plain Python."""
 
-    def __init__(self, setting: Setting) -> None:
-        super().__init__(setting)
+    def __init__(self, spec: NodeSpec) -> None:
+        super().__init__(spec)
         assert self.tier.layer
         self._layer = layer = self.tier.layer
-        self._option, self._deviation = layer.constants(setting.dt), layer.input_noise(setting.dt)
+        self._option, self._deviation = layer.constants(spec.dt), layer.input_noise(spec.dt)
         if isinstance(self._option, np.ndarray):
             self._option = self._option.astype(self.dtype)
-        self.compiled, self.stateful = self.dtype == np.float32, setting.loops or layer.has_cells
+        self.compiled, self.stateful = self.dtype == np.float32, spec.loops or layer.has_cells
         self.given[self.recurrent], self.linear = layer.biases(self.size), layer.linear
-        self.probabilities = "none" if setting.loops else layer.probabilities
+        self.probabilities = "none" if spec.loops else layer.probabilities
         self._normals = np.zeros(0, self.dtype)
         self._sparse: tuple[Array, tuple[Array, ...] | None] = np.zeros(0), None
 
@@ -201,10 +201,10 @@ class LayerNode(Node, layer=Layer):
         """A stretch of a pool, since fresh numbers would cost a third as much as the rest of the step."""
         if self.noise is None or not self._deviation:
             return np.zeros((len(self.net), 0, 0), self.dtype)
-        if len(self._normals) < self.net.size + _SPARE_NOISE:
-            normals = np.random.default_rng(self.tier.ids.size).standard_normal(2 * self.net.size + _SPARE_NOISE)
+        if len(self._normals) < self.net.size + _NOISE_OFFSETS:
+            normals = np.random.default_rng(self.tier.ids.size).standard_normal(2 * self.net.size + _NOISE_OFFSETS)
             self._normals = (self._deviation * normals).astype(self.dtype)
-        return self._normals[self.noise.integers(_SPARE_NOISE) :][: self.net.size].reshape(self.net.shape)
+        return self._normals[self.noise.integers(_NOISE_OFFSETS) :][: self.net.size].reshape(self.net.shape)
 
     def _differentiate(self, d_out: Array) -> None:
         trials, transposed = self.out.shape[1], self._buffer("transposed", self.width, self.recurrent)

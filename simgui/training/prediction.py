@@ -4,13 +4,14 @@ import math
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from simgui.editing.neurons import Neurons
 from simgui.errors import InvalidValue
-from simgui.model.columns import Floats
+from simgui.model.columns import Column, Floats
 from simgui.progress import report
 from simgui.simulation import Simulation
-from simgui.training.circuit import Circuit
+from simgui.training.circuit import Circuit, NeuronChoice
 from simgui.training.data import ExampleData
 from simgui.training.network import Network
 from simgui.training.sample_data import TextData, data_of
@@ -19,7 +20,7 @@ from simgui.training_data.parts import TRAINING
 from simgui.training_data.samples import Sequences, Text
 
 
-def predict(sim: Simulation, inputs: Any = None, *, layer: Any = None) -> Any:
+def predict(sim: Simulation, inputs: ArrayLike | None = None, *, layer: NeuronChoice | None = None) -> Any:
     """The outputs for many rows, pictures or trials. Each starts with the network at rest, and has no noise.
 
     It changes nothing in the simulation.
@@ -37,10 +38,10 @@ def predict(sim: Simulation, inputs: Any = None, *, layer: Any = None) -> Any:
     circuit = Circuit(sim)
     network, samples = Network(circuit), sim.model[TRAINING].samples
     wanted = None if layer is None else Neurons.of(sim, layer).ids
-    if wanted is not None and not np.isin(wanted, np.concatenate([tier.ids for tier in circuit.tiers[1:]])).all():
+    if wanted is not None and not np.isin(wanted, circuit.inner_ids).all():
         raise InvalidValue("layer", "should lie between the inputs and the outputs")
 
-    def run(batch: Any) -> Floats:
+    def run(batch: Column) -> Floats:
         """Takes and gives trials x steps x units."""
         results, at_once = [], network.trials_at_once(batch.shape[1])
         for first in range(0, len(batch), at_once):
@@ -56,9 +57,9 @@ def predict(sim: Simulation, inputs: Any = None, *, layer: Any = None) -> Any:
     if inputs is None:
         if not isinstance(examples := data_of(circuit), ExampleData):
             raise InvalidValue("inputs", "are needed, since a task has no fixed trials")
-        if not (lengths := getattr(examples, "lengths", np.zeros(0))).size:
+        if not examples.timed:
             return run(examples.inputs[:, None])[:, 0]
-        trials = np.split(examples.inputs, lengths.cumsum()[:-1].tolist())
+        trials = np.split(examples.inputs, examples.lengths.cumsum()[:-1].tolist())
     else:
         timed = bool(circuit.task or isinstance(samples, Sequences | Text) or network.stateful)
         if (rows := _rows(inputs, len(circuit.inputs), timed)) is not None:
@@ -89,7 +90,7 @@ def _text_data(circuit: Circuit) -> TextData:
     return data
 
 
-def _rows(inputs: Any, size: int, timed: bool) -> Any:
+def _rows(inputs: ArrayLike, size: int, timed: bool) -> Column | None:
     """The inputs as rows, unless they are trials."""
     try:
         array = np.asarray(inputs)
@@ -103,6 +104,6 @@ def _rows(inputs: Any, size: int, timed: bool) -> Any:
     return array.reshape(len(array), size)
 
 
-def _require_finite(values: Any) -> None:
+def _require_finite(values: Column) -> None:
     if not (values.size and np.isfinite(values).all()):
         raise InvalidValue("inputs", "should be finite numbers, with none missing")

@@ -1,7 +1,5 @@
 """Products of small float32 matrices. BLAS repacks both at every call, which a step through time cannot afford."""
 
-from typing import Any
-
 import numpy as np
 
 from simgui.caching import compiled
@@ -16,7 +14,7 @@ _TOGETHER, _FEW = 16, 2
 """A sparse product takes so many trials as one vector, unless only a few are left."""
 
 
-def _multiply(a: Any, b: Any, c: Any, adding: bool) -> None:
+def _multiply(a: Array, b: Array, c: Array, adding: bool) -> None:
     """c = a @ b, or c += a @ b. It checks no shapes."""
     height, width = c.shape
     for first in range(0, len(b), _DEPTH):
@@ -52,7 +50,7 @@ def compressed(weights: Array) -> tuple[np.ndarray, ...]:
     return starts, np.insert(rows.astype(np.uint32), ends, 0), np.insert(weights[rows, columns], ends, 0), room
 
 
-def _sparse_multiply(a: Any, b: Any, c: Any, adding: bool) -> None:
+def _sparse_multiply(a: Array, b: tuple[np.ndarray, ...], c: Array, adding: bool) -> None:
     """c = a @ b, whatever `adding` says."""
     starts, rows, values, across = b
     done, sums = 0, across[a.shape[1] :]

@@ -8,6 +8,9 @@ import numpy as np
 from simgui.errors import InvalidValue
 from simgui.model.dataset import Dataset, levels_of, numbers_classes
 
+type ColumnKeys = str | int | Iterable[str | int]
+"""One column or several, by heading or by position from 0."""
+
 _TARGET = re.compile(
     r"(class|target|label|outcome|species|diagnosis|kind|output)e?s?([\W_]?(label|name))?", re.IGNORECASE
 )
@@ -85,7 +88,7 @@ def like(data: Dataset, old: Dataset, order: list[int], *, roles: bool) -> Datas
     return data
 
 
-def places_of(data: Dataset, keys: str | int | Iterable[str | int], argument: str) -> list[int]:
+def places_of(data: Dataset, keys: ColumnKeys, argument: str) -> list[int]:
     return [
         data.find(key, argument)
         for key in (keys if isinstance(keys, Iterable) and not isinstance(keys, str) else [keys])

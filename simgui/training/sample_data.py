@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 from simgui.editing.neurons import Neurons
 from simgui.model.columns import Floats, Ids
 from simgui.simulation import Simulation
-from simgui.training.circuit import Circuit, Untrainable
+from simgui.training.circuit import Circuit
 from simgui.training.data import Data, ExampleData, TableData, TaskData, is_numbered, scaling_of
 from simgui.training.network import Batch, Network
+from simgui.training.tiers import Untrainable
 from simgui.training_data.parts import TRAINING
 from simgui.training_data.rows import NONE_SEEN
 from simgui.training_data.samples import END, OTHER, Images, Sequences, Text
-from simgui.training_data.settings import Recipe, Training
+from simgui.training_data.settings import Training
 
 _BATCHES_SORTED = 16
 """Trials are sorted by length within so many batches, so that few steps are padding."""
@@ -47,16 +48,11 @@ class TrialData(ExampleData):
     """Examples of several steps, whose rows of `inputs` and `targets` lie back to back.
 
     Attributes:
-        lengths: The steps in each.
         known: Which targets are scored: one mark for each step, or for each step and output.
     """
 
     timed = True
-    lengths: Ids
     known: NDArray[np.bool_]
-
-    def longest(self, recipe: Recipe) -> int:
-        return int(self.lengths.max())
 
     @cached_property
     def _starts(self) -> Ids:
@@ -208,5 +204,5 @@ def note_learning(sim: Simulation, data: Data) -> None:
 
 def note_forgetting(sim: Simulation, circuit: Circuit) -> None:
     """Frozen links and other networks on the canvas keep what they have learned."""
-    if circuit.is_all_that_learns():
+    if circuit.is_all_that_learns:
         sim.training.seen = NONE_SEEN

@@ -17,7 +17,7 @@ from simgui.model.columns import Ids
 from simgui.model.dataset import Dataset, spelt
 from simgui.simulation import Simulation
 from simgui.spec import Spec, param
-from simgui.training.roles import places_of
+from simgui.training.roles import ColumnKeys, places_of
 from simgui.training_data.parts import TRAINING
 from simgui.training_data.sample_files import read_folder
 from simgui.training_data.samples import (
@@ -33,8 +33,6 @@ from simgui.training_data.samples import (
 )
 from simgui.training_data.settings import Training
 
-_Keys = str | int | Iterable[str | int]
-
 
 class _Options(Spec):
     length: int | None = param(None, "The most steps in a trial.", ge=1, le=MAX_TRIAL_STEPS)
@@ -47,8 +45,8 @@ def use_sequences(
     targets: Any = None,
     *,
     trial: str | int | None = None,
-    target: _Keys | None = None,
-    ignore: _Keys = (),
+    target: ColumnKeys | None = None,
+    ignore: ColumnKeys = (),
     length: int | None = None,
     **settings: Any,
 ) -> Sequences:
@@ -173,7 +171,7 @@ def keep_scoring(sim: Simulation) -> None:
         sim.training.earlier = Training(**settings.examples(), **kept)
 
 
-def numbers_in(name: str, values: Any) -> Singles:
+def numbers_in(name: str, values: ArrayLike) -> Singles:
     """A copy in single precision."""
     require_room(name, values.size if isinstance(values, np.ndarray) else 0)
     try:
@@ -183,7 +181,7 @@ def numbers_in(name: str, values: Any) -> Singles:
         raise InvalidValue(name, "should be an array of numbers") from None
 
 
-def trials_in(inputs: Any) -> list[Singles]:
+def trials_in(inputs: ArrayLike) -> list[Singles]:
     """Each trial as steps x channels."""
     trials = [numbers_in("inputs", each) for each in inputs] if np.iterable(inputs) else []
     if not trials or any(each.ndim not in (1, 2) or not each.size for each in trials):
@@ -263,7 +261,9 @@ def _usual_targets(data: Dataset, unused: list[int]) -> list[int]:
     return usable[-1:]
 
 
-def _from_table(data: Dataset, trial: str | int | None, target: _Keys | None, ignore: _Keys) -> dict[str, Any]:
+def _from_table(
+    data: Dataset, trial: str | int | None, target: ColumnKeys | None, ignore: ColumnKeys
+) -> dict[str, Any]:
     naming = [] if trial is None else [data.find(trial, "trial")]
     unused = [*naming, *places_of(data, ignore, "ignore")]
     for place in unused:

@@ -9,7 +9,7 @@ from simgui.rules.activations import Array, activate, differentiate
 from simgui.rules.kernel_tools import aligned
 from simgui.rules.spatial import Convolutional, Pooling, SpatialLayer, Squares, copy, pool, unpool
 from simgui.training import passes
-from simgui.training.nodes import HiddenState, Node, Setting
+from simgui.training.nodes import HiddenState, Node, NodeSpec
 
 _matmul: passes.Kernel
 """Each compiled copy of a kernel gets its own."""
@@ -52,7 +52,7 @@ def _convolve(
             activate(net_rows[y], out[number, y], option)
 
 
-def _deconvolve(
+def _convolve_backward(
     pictures: Array, rows: Array, windows: Array, out: Array, d_out: Array, option: int,
     d_net: Array, d_rows: Array, d_windows: Array, d_kernels: Array, d_biases: Array,
     flipped: Array, d_wide: Array, d_wide_rows: Array, d_pictures: Array,
@@ -87,8 +87,8 @@ def _unpool(d_pictures: Array, d_out: Array, chosen: Ids, squares: Squares) -> N
 class SpatialNode(Node):
     """Its one source's links only carry the picture, and are not trained."""
 
-    def __init__(self, setting: Setting) -> None:
-        super().__init__(setting._replace(sources={}))
+    def __init__(self, spec: NodeSpec) -> None:
+        super().__init__(spec._replace(sources={}))
         assert isinstance(self.tier.layer, SpatialLayer) and self.tier.feed
         self._layer, self.compiled = self.tier.layer, self.dtype == np.float32
         self._source, self._gains = self.tier.feed.source, self.tier.feed.gains.astype(self.dtype)
@@ -118,8 +118,8 @@ class SpatialNode(Node):
 class ConvolutionNode(SpatialNode, layer=Convolutional):
     _layer: Convolutional
 
-    def __init__(self, setting: Setting) -> None:
-        super().__init__(setting)
+    def __init__(self, spec: NodeSpec) -> None:
+        super().__init__(spec)
         layer = self._layer
         self.given = layer.parameters()
         self.shape = len(self.given), layer.maps
@@ -155,7 +155,7 @@ class ConvolutionNode(SpatialNode, layer=Convolutional):
         flipped = self.weights[1:].reshape(layer.kernel, layer.kernel, -1, layer.maps)[::-1, ::-1].swapaxes(2, 3)
         d_kernels, d_biases = self.gradient[1:], np.zeros((layer.width, layer.maps), self.dtype)
         d_kernels[:] = 0
-        passes.kernel(_deconvolve, self.compiled)(
+        passes.kernel(_convolve_backward, self.compiled)(
             *(self._in_rows(self._pictures), self._picture.rows, self._picture.windows),
             *(self._in_rows(self.out), self._in_rows(d_out), layer.option, d_net.pixels, d_net.rows, d_net.windows),
             *(d_kernels.reshape(layer.kernel, -1, layer.maps), d_biases.ravel()),
@@ -168,8 +168,8 @@ class ConvolutionNode(SpatialNode, layer=Convolutional):
 class PoolingNode(SpatialNode, layer=Pooling):
     _layer: Pooling
 
-    def __init__(self, setting: Setting) -> None:
-        super().__init__(setting)
+    def __init__(self, spec: NodeSpec) -> None:
+        super().__init__(spec)
         self.shape, self.width, self.rows = (1, 0), 0, {self._source: slice(1, 1)}
         self.given, self._squares = np.zeros(self.shape), self._layer.squares(self.dtype)
 

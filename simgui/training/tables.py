@@ -3,30 +3,40 @@
 import os
 import re
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from types import MappingProxyType
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from simgui.editing.neurons import Neurons
 from simgui.errors import Caution, InvalidValue
 from simgui.formats.sheets import read_dataset
+from simgui.model.columns import Floats
 from simgui.model.dataset import Column, Dataset, Role, Type
 from simgui.model.network import NOBODY
+from simgui.rules.activations import Array
 from simgui.simulation import Simulation
 from simgui.spec import Spec, param
 from simgui.training.circuit import Circuit
 from simgui.training.data import ExampleData
 from simgui.training.losses import one_hot
-from simgui.training.roles import like, matching_order, places_of, target_candidates, with_targets, without_ids
+from simgui.training.roles import (
+    ColumnKeys,
+    like,
+    matching_order,
+    places_of,
+    target_candidates,
+    with_targets,
+    without_ids,
+)
 from simgui.training.sample_data import TrialData, data_of
 from simgui.training_data.parts import TRAINING
 from simgui.training_data.settings import MAX_NUMBERS, Examples, Training
 
 NOTHING = "nothing"
 """The label of a place where the creature smells no object."""
-_Keys = str | int | Iterable[str | int]
 
 
 class _Amount(Spec):
@@ -38,19 +48,23 @@ def use_table(
     inputs: Any,
     targets: Any = None,
     *,
-    target: _Keys | None = None,
-    ignore: _Keys = (),
+    target: ColumnKeys | None = None,
+    ignore: ColumnKeys = (),
     types: Mapping[str | int, Type] | None = None,
     roles: Mapping[str | int, Role] | None = None,
     **settings: Any,
 ) -> Dataset:
     """Learn from a table. Returns its columns, which print as what is used and what is not.
 
-    `inputs` is a CSV, text or .xlsx file, or rows by columns of numbers with `targets`, which are numbers or classes.
-    With a file, `targets` may say how many of its last columns are targets.
-    `target` and `ignore` name columns of the file, by heading or by position from 0. So do the keys of `types`
-    ("number", "category", "text" or "date") and `roles` ("input", "target", "label" or "ignored").
-    `settings` are those of `sim.training`, such as `held_out`.
+    Args:
+        sim: Gets the table, as one edit.
+        inputs: A CSV, text or .xlsx file, or else numbers as rows x columns.
+        targets: For an array, a class or some numbers for each row. For a file, how many of its last columns they are.
+        target: The file's columns to predict, by heading or by position from 0.
+        ignore: The file's columns to leave out.
+        types: By column, "number", "category", "text" or "date".
+        roles: By column, "input", "target", "label" or "ignored".
+        **settings: Those of `sim.training`, such as `held_out`.
     """
     if isinstance(inputs, str | os.PathLike):
         data = read_dataset(inputs)
@@ -97,12 +111,15 @@ def use_table(
 def with_roles(
     sim: Simulation,
     data: Dataset,
-    target: _Keys | None = None,
-    ignore: _Keys = (),
+    target: ColumnKeys | None = None,
+    ignore: ColumnKeys = (),
     roles: Mapping[str | int, Role] = MappingProxyType({}),
     ask: Callable[[Dataset, list[int]], list[int]] | None = None,
 ) -> Dataset:
-    """`ask` chooses the targets where several columns could be meant. Without it, that is an error."""
+    """The table with a role for each column, by the arguments of `use_table`.
+
+    `ask` chooses the targets where several columns could be meant. Without it, that is an error.
+    """
     settings, ignored = sim.model[TRAINING], places_of(data, ignore, "ignore")
     targets = [] if target is None else places_of(data, target, "target")
     if both := sorted(set(targets) & set(ignored)):
@@ -130,6 +147,7 @@ def with_roles(
 
 
 def use_dataset(sim: Simulation, data: Dataset, **settings: Any) -> None:
+    """Learn from a table whose columns have their roles, as one edit."""
     table, count = Examples.from_dataset(data)
     with sim.edit("Change table"):
         sim.training.set(table=table, targets=count, **settings)
@@ -173,7 +191,7 @@ def play_trial(sim: Simulation, number: int) -> None:
         sim.step()
 
 
-def _show(sim: Simulation, circuit: Circuit, values: Any) -> None:
+def _show(sim: Simulation, circuit: Circuit, values: Array) -> None:
     inputs = Neurons(sim, circuit.inputs)
     with sim.edit("Show row"):
         for group in sim.groups:
@@ -185,7 +203,7 @@ def _show(sim: Simulation, circuit: Circuit, values: Any) -> None:
             sim.mode = "none"  # or the smells would replace the row
 
 
-def _record(sim: Simulation, points: Any) -> list[str]:
+def _record(sim: Simulation, points: Floats) -> list[str]:
     things, old = sim.world.objects, sim.model[TRAINING].table
     if not len(things):
         raise InvalidValue("", "the world has no objects to smell; add some first")
@@ -210,7 +228,7 @@ def _record(sim: Simulation, points: Any) -> list[str]:
     return labels
 
 
-def _with_rows(data: Dataset, inputs: Any, classes: list[str]) -> Dataset:
+def _with_rows(data: Dataset, inputs: Floats, classes: list[str]) -> Dataset:
     (target,), rows = data.having("target"), np.full((len(inputs), len(data.columns)), np.nan)
     words = list(dict.fromkeys([*data.columns[target].words, *classes]))
     rows[:, data.having("input")], rows[:, target] = inputs, [words.index(each) for each in classes]
@@ -218,7 +236,7 @@ def _with_rows(data: Dataset, inputs: Any, classes: list[str]) -> Dataset:
     return Dataset(columns, np.vstack((data.values, rows)), data.notes)
 
 
-def _columns(name: str, values: Any) -> Any:
+def _columns(name: str, values: ArrayLike) -> Floats:
     try:
         array = np.array(values, float)
     except TypeError, ValueError:

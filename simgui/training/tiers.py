@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 lazy from scipy import sparse
 
 from simgui.errors import SimguiError
 from simgui.model import Model
-from simgui.model.columns import Floats, Ids
+from simgui.model.columns import Column, Floats, Ids
 from simgui.model.network import NOBODY
 from simgui.rules import Layer
 
@@ -43,7 +43,7 @@ class Tier:
     drawn: bool = False
 
 
-def tiers_of(model: Model, ids: Ids, links: Any, outputs: Ids, name: Callable[[int], str]) -> list[Tier]:
+def tiers_of(model: Model, ids: Ids, links: Column, outputs: Ids, name: Callable[[int], str]) -> list[Tier]:
     """Each draws only on earlier ones, or on itself, and the last holds the outputs.
 
     `ids` are sorted, and `links` are those among them. `name` names a neuron in an error.

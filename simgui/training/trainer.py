@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from simgui.errors import Diverged
-from simgui.model.columns import Floats, Ids
+from simgui.model.columns import Floats
 from simgui.progress import report
 from simgui.simulation import Simulation
-from simgui.training.circuit import Circuit, Untrainable
+from simgui.training.circuit import Circuit
 from simgui.training.curves import Curve, Monitor
 from simgui.training.data import LEARNING, ExampleData
 from simgui.training.evaluation import TRIALS, scored
@@ -24,6 +24,7 @@ from simgui.training.optimisers import OPTIMISERS, linear_decay
 from simgui.training.recipes import choose_recipe, require_nonlinearity
 from simgui.training.ridge import RidgeRegression
 from simgui.training.sample_data import data_of, earlier_data, note_learning
+from simgui.training.tiers import Untrainable
 from simgui.training.writing import write
 from simgui.training_data.parts import TRAINED
 from simgui.training_data.scores import Evaluation, Record
@@ -141,8 +142,7 @@ class Trainer:
             self._checkpoint[:] = network.parameters
         self._bad_steps = self._bad_steps + 1 if loss > self._loss_limit else 0
         self.curve.add(loss, *data.tally(batch, outputs))
-        if data.streams and batch.lengths is not None:
-            self._state = self._carried_state(batch.lengths - 1)
+        self._carry_state(batch)
         if 0 < recipe.clip < norm:
             network.gradient *= recipe.clip / norm
         rate = recipe.rate * linear_decay(self.step, recipe.steps, recipe.decay)
@@ -160,8 +160,7 @@ class Trainer:
         """Each step only adds a batch to the sums, and the last solves for the weights."""
         network, batch = self.network, self.data.batch(self.recipe, self._random)
         regression.add(batch, self._state_for(batch), self._random)
-        if self.data.streams and batch.lengths is not None:
-            self._state = self._carried_state(batch.lengths - 1)
+        self._carry_state(batch)
         self.step += 1
         if not self.finished:
             return
@@ -178,16 +177,17 @@ class Trainer:
             for place, state in self._state.items()
         }
 
-    def _carried_state(self, ends: Ids) -> State:
+    def _carry_state(self, batch: Batch) -> None:
         """Where the next batch starts: truncated backpropagation through time, cut between trials.
 
         A network that has only ever started from zeros fails when trials follow one another with no reset.
         """
-        state = self.network.state_after(ends, np.arange(len(ends)))
-        reset = self._random.random(len(ends)) < 1 / _RESET_EVERY
-        for activation, cell in state.values():
+        if not self.data.streams or batch.lengths is None:
+            return
+        self._state = self.network.state_after(batch.lengths - 1, np.arange(len(batch.lengths)))
+        reset = self._random.random(len(batch.lengths)) < 1 / _RESET_EVERY
+        for activation, cell in self._state.values():
             activation[reset] = cell[reset] = 0
-        return state
 
     def _roll_back(self) -> None:
         self.network.parameters[:] = self._checkpoint

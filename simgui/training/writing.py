@@ -1,21 +1,20 @@
 """Hands what a copy has learned back to the simulation."""
 
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 
 from simgui.editing.groups import Group
 from simgui.editing.links import Links
 from simgui.editing.neurons import Neurons
-from simgui.model.columns import objects
+from simgui.model.columns import Column, objects
 from simgui.model.edits import Assign, Update
 from simgui.model.matrix import Matrix
 from simgui.model.network import NOBODY
 from simgui.simulation import Simulation
-from simgui.training.circuit import Circuit, Untrainable, edition_of
+from simgui.training.circuit import Circuit, edition_of
 from simgui.training.network import Network
-from simgui.training.tiers import Tier
+from simgui.training.tiers import Tier, Untrainable
 
 
 def write(sim: Simulation, network: Network, title: str) -> None:
@@ -45,7 +44,7 @@ def write(sim: Simulation, network: Network, title: str) -> None:
         sim.history.apply("", Assign("draws", model.draws + 1))
 
 
-def _present_links(sim: Simulation, network: Network) -> Any:
+def _present_links(sim: Simulation, network: Network) -> Column:
     """The same links as the copy has, as they now stand."""
     if network.traced_at == edition_of(sim.model):
         return network.links
@@ -58,13 +57,13 @@ def _present_links(sim: Simulation, network: Network) -> Any:
     raise Untrainable("the network was rewired during training, so the result no longer fits; train again")
 
 
-def _outline(tier: Tier) -> Any:
+def _outline(tier: Tier) -> object:
     return type(tier.layer), len(tier.ids), getattr(tier.layer, "patch_size", 0), tier.stages.tolist()
 
 
 def _put_in_stages(sim: Simulation, network: Network) -> None:
     """Each tier comes after its sources, so that the engine answers within the step as the trainer does."""
-    stages: dict[int, Any] = {0: network.first_stage}
+    stages: dict[int, int] = {0: network.first_stage}
     for number, node in enumerate(network.nodes, 1):
         least = 1 + max((stages[source] for source in node.rows), default=-1)
         neurons = Neurons(sim, node.tier.ids)

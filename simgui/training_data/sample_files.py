@@ -41,7 +41,7 @@ def write_samples(samples: Samples) -> dict[str, Any]:
     return content
 
 
-def read_samples(content: Any) -> Samples:
+def read_samples(content: object) -> Samples:
     if isinstance(content, dict) and content.get("kind") == "digits":
         require_known(content, ["kind", "classes"])
         return read_digits(content.get("classes", ()))
@@ -116,7 +116,7 @@ def read_folder(
         picture = _picture(path, colour)
         if picture.mode == "I":
             deep[place], peak, picture = True, max(peak, np.asarray(picture).max()), picture.convert("F")
-        levels = np.atleast_3d(picture.resize((size[1], size[0]), Image.Resampling.BOX))
+        levels = np.atleast_3d(np.asarray(picture.resize((size[1], size[0]), Image.Resampling.BOX)))
         pixels[place] = levels if picture.mode == "F" else levels / _WHITE
     # Cameras store fewer bits in 16 without saying so. One scale for all keeps a dark picture darker than the rest.
     bits = next((bits for bits in _DEPTHS if 0 < peak < 2**bits), 16)

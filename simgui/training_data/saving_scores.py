@@ -8,6 +8,7 @@ from pydantic import Field
 
 from simgui.errors import InvalidValue
 from simgui.formats.packing import pack, unpack
+from simgui.model.dataset import MAX_CLASSES
 from simgui.spec import Spec, param
 from simgui.training_data.rows import NONE_SEEN, Seen
 from simgui.training_data.scores import (

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from simgui.model.columns import Floats
+from simgui.model.dataset import MAX_CLASSES
 from simgui.training_data.settings import MAX_CLASSES
 from simgui.wording import counted
 

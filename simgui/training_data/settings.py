@@ -1,15 +1,16 @@
 """What a network is trained on, and how."""
 
 import copy
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import PlainValidator
 
 from simgui.errors import InvalidValue
 from simgui.model.columns import Floats, Ids
-from simgui.model.dataset import MAX_CLASSES as MAX_CLASSES
 from simgui.model.dataset import Column, Dataset, numbers_classes
 from simgui.model.renaming import Renaming
 from simgui.spec import Spec, param
@@ -95,7 +96,13 @@ REFERENCE = Recipe(steps=2000, rate=0.001, batch=16, clip=0, decay=0, emphasis=0
 class Examples:
     """A table to learn from: columns of numbers, and perhaps a class for each row. Never changed."""
 
-    def __init__(self, names: Any, values: Any, labels: Any = None, source: Dataset | None = None) -> None:
+    def __init__(
+        self,
+        names: Iterable[object],
+        values: ArrayLike,
+        labels: Iterable[object] | None = None,
+        source: Dataset | None = None,
+    ) -> None:
         self.source = source
         """The columns and rows that these numbers were made from, unless they were given as they are."""
         try:
@@ -166,7 +173,7 @@ class Examples:
         return hash(self.names)
 
     @classmethod
-    def of(cls, value: Any) -> Examples | None:
+    def of(cls, value: object) -> Examples | None:
         if value is None or isinstance(value, Examples):
             return value
         raise InvalidValue("", "should be set with simgui.use_table")

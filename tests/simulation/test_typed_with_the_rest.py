@@ -5,8 +5,8 @@ import pytest
 
 from simgui import SimguiError, Simulation, environments, load, rules
 from simgui.experiments.evolution import settings_of
+from simgui.experiments.evolution.evaluator import Evaluator
 from simgui.experiments.evolution.genes import genes_of
-from simgui.experiments.evolution.trials import Trials
 from simgui.formats import native
 
 CELL = rules.library("conductance-lif")
@@ -105,7 +105,7 @@ def test_nothing_flows_from_a_lesioned_neuron_through_a_gap_junction(lesioned):
 def test_a_creature_with_timed_neurons_gets_as_many_moves_as_any_other():
     sim = load("evolve-a-forager")
     sim.neurons[sim.neurons.filled("motor")].rule = rules.library("continuous-rate")
-    assert Trials(sim.model, settings_of(sim).spec.replace(steps=0)).steps == 1000 * sim.model.period == 20_000
+    assert Evaluator(sim.model, settings_of(sim).spec.replace(steps=0)).steps == 1000 * sim.model.period == 20_000
 
 
 def test_an_evolution_says_when_a_typed_neuron_leaves_its_runs_few_moves():

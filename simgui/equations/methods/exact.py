@@ -8,7 +8,6 @@ depend only on themselves, and on others that do.
 
 import functools
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 lazy from scipy.linalg import expm
@@ -48,10 +47,10 @@ def _solution(name: str, forms: dict[str, Terms], rates: Terms, h: Term) -> Term
 
 
 @functools.cache
-def _flow(place: int) -> Callable[..., Any]:
+def _flow(place: int) -> Callable[..., np.ndarray]:
     """Gives one entry of the first row of exp([[A h, 1], [0, 0]]), which holds both matrices side by side."""
 
-    def entry(*entries: Any) -> Any:
+    def entry(*entries: np.ndarray) -> np.ndarray:
         stacked = np.stack(np.broadcast_arrays(*entries), axis=-1)
         return _first_rows(stacked.tobytes(), stacked.shape)[..., place]
 
@@ -59,7 +58,7 @@ def _flow(place: int) -> Callable[..., Any]:
 
 
 @functools.lru_cache(16)
-def _first_rows(content: bytes, shape: tuple[int, ...]) -> Any:
+def _first_rows(content: bytes, shape: tuple[int, ...]) -> np.ndarray:
     size = round(shape[-1] ** 0.5)
     block = np.zeros((*shape[:-1], 2 * size, 2 * size))
     block[..., :size, :size] = np.frombuffer(content).reshape(*shape[:-1], size, size)

@@ -4,21 +4,19 @@ import pickle
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from simgui.errors import FileError, InvalidValue, SimguiError
 from simgui.experiments.evolution.cma import CmaSearch
+from simgui.experiments.evolution.evaluator import Evaluator
 from simgui.experiments.evolution.fitness import Fitness, usual_fitness
 from simgui.experiments.evolution.genes import genes_of
 from simgui.experiments.evolution.neat import NeatSearch
 from simgui.experiments.evolution.saving import LINEAGE
 from simgui.experiments.evolution.scoring import Scorer
 from simgui.experiments.evolution.settings import MAX_KEPT, Lineage, Score, Settings, is_formula
-from simgui.experiments.evolution.trials import Trials
-from simgui.experiments.runs import snapshot_of, unpacked
-from simgui.formats import native
+from simgui.experiments.runs import snapshot_from, snapshot_of, text_of, unpacked
 from simgui.model.columns import Floats
 from simgui.progress import followed, report
 from simgui.simulation import Simulation
@@ -97,7 +95,7 @@ class Evolution:
         """The generation of the best network. Until one is chosen, the latest, or the fittest if runs are exact."""
         if self.score:
             return self.score.generation
-        return self.generations - 1 if self._trials.by_chance else int(self._merits(self.best).argmax())
+        return self.generations - 1 if self._evaluator.by_chance else int(self._merits(self.best).argmax())
 
     @property
     def solved(self) -> bool:
@@ -142,7 +140,7 @@ class Evolution:
         *,
         workers: int | None = None,
         scheduler: str | None = None,
-        progress: Callable[[int], Any] = lambda done: None,
+        progress: Callable[[int], object] = lambda done: None,
     ) -> None:
         """Breed until the goal is reached or so many more networks are tried, and then `conclude`.
 
@@ -151,12 +149,12 @@ class Evolution:
         """
         size, done, goal = self._size, self.evaluations, self.settings.goal
         count = self.planned(evaluations) // size
-        if (self.generations + count) * self._trials.size > MAX_KEPT:
-            most = max(0, MAX_KEPT // self._trials.size - self.generations) * size
+        if (self.generations + count) * self._evaluator.size > MAX_KEPT:
+            most = max(0, MAX_KEPT // self._evaluator.size - self.generations) * size
             raise InvalidValue("evaluations", f"should be at most {most:,} for so many genes")
-        exact, self._cautions = not self._trials.by_chance, self._trials.cautions
+        exact, self._cautions = not self._evaluator.by_chance, self._evaluator.cautions
         early = goal if exact and not is_formula(self.settings.fitness) else None
-        with closing(Scorer(self._trials, self._snapshot, self.settings, workers, scheduler)) as scorer:
+        with closing(Scorer(self._evaluator, self._snapshot, self.settings, workers, scheduler)) as scorer:
             search, self._search = self._search or self._resumed(), None  # one that is interrupted is made again
             for number in range(count):
                 report(number / count)
@@ -184,12 +182,12 @@ class Evolution:
     def conclude(self) -> None:
         """Choose the best network and take its `score`, as `run` does unless it is interrupted."""
         if self._generations and not self.score:
-            self._conclude(Scorer(self._trials, self._snapshot, self.settings, 1, None))
+            self._conclude(Scorer(self._evaluator, self._snapshot, self.settings, 1, None))
 
     def _conclude(self, scorer: Scorer, finalists: list[int] | None = None) -> None:
         """A champion may have been lucky, so the latest and the fittest meet on the same new starts."""
         best, count, self._unscored = self.best, self.settings.fresh_starts, False
-        if not self._trials.by_chance:
+        if not self._evaluator.by_chance:
             chosen = int(self._merits(best).argmax())
             self.score = Score(generation=chosen, mean=best[chosen])
             return
@@ -212,7 +210,7 @@ class Evolution:
         return self._seeds(1 + generation * self.settings.starts, self.settings.starts)
 
     def _seeds(self, first: int, count: int) -> list[int]:
-        return [(self._trials.seed + first + k) % 2**63 for k in range(count if self._trials.by_chance else 1)]
+        return [(self._evaluator.seed + first + k) % 2**63 for k in range(count if self._evaluator.by_chance else 1)]
 
     def _merits(self, fitnesses: Floats) -> Floats:
         return np.where(np.isnan(fitnesses), -np.inf, self.criterion.sign * fitnesses)
@@ -227,12 +225,12 @@ class Evolution:
     def _size(self) -> int:
         if self._generations:
             return len(self._generations[0][0])
-        usual = NeatSearch.usual_population if self.settings.grow else CmaSearch.usual_population(self._trials.size)
+        usual = NeatSearch.usual_population if self.settings.grow else CmaSearch.usual_population(self._evaluator.size)
         return min(self.settings.population or usual, self.settings.evaluations)
 
     def _new_search(self, start: Floats) -> CmaSearch | NeatSearch:
-        given = start, self.settings.spread, self._size, self._trials.seed
-        return NeatSearch(*given, self._trials.growth) if self._trials.growth else CmaSearch(*given)
+        given = start, self.settings.spread, self._size, self._evaluator.seed
+        return NeatSearch(*given, self._evaluator.growth) if self._evaluator.growth else CmaSearch(*given)
 
     def _replayed(self, search: CmaSearch | NeatSearch) -> Iterator[Floats]:
         """Each generation again, the fittest first, for as long as this computer's arithmetic gives the same."""
@@ -245,7 +243,7 @@ class Evolution:
             yield genomes
 
     def _resumed(self) -> CmaSearch | NeatSearch:
-        search = self._new_search(np.zeros(self._trials.size))
+        search = self._new_search(np.zeros(self._evaluator.size))
         if sum(1 for _ in self._replayed(search)) < self.generations:
             return self._new_search(self._generations[self.leader][1].copy())
         return search
@@ -254,7 +252,7 @@ class Evolution:
         """Those of a generation, the fittest first. Only the champion's, if the others cannot be made again."""
         if (latest := self._latest)[0] == generation:
             return latest[1]
-        for number, genomes in enumerate(self._replayed(self._new_search(np.zeros(self._trials.size)))):
+        for number, genomes in enumerate(self._replayed(self._new_search(np.zeros(self._evaluator.size)))):
             if number == generation:
                 return genomes
         return self._generations[generation][1][None]
@@ -263,18 +261,20 @@ class Evolution:
 
     def express(self, sim: Simulation, generation: int | None = None) -> None:
         """Give a simulation the champion of a generation, counted from 0, or else the best network. It is one edit."""
-        trials, genome = self._trials, self._generations[self.leader if generation is None else generation][1]
+        evaluator, genome = self._evaluator, self._generations[self.leader if generation is None else generation][1]
         with sim.edit("Evolve"):
-            if trials.growth:
-                trials.growth.remove(sim)
+            if evaluator.growth:
+                evaluator.growth.remove(sim)
             own = genes_of(sim, self.settings.parameters, self.settings.creature)
-            lost = trials.growth and not all(name in sim for name in trials.growth.names[: -trials.growth.room or None])
-            if lost or [genes.label(sim) for genes in own] != trials.labels:
+            lost = evaluator.growth and not all(
+                name in sim for name in evaluator.growth.names[: -evaluator.growth.room or None]
+            )
+            if lost or [genes.label(sim) for genes in own] != evaluator.labels:
                 raise SimguiError("the network has other neurons or links than the one that was evolved")
-            for genes, values in zip(own, trials.values(genome), strict=False):
+            for genes, values in zip(own, evaluator.values(genome), strict=False):
                 genes.assign(sim, values)
-            if trials.growth:
-                trials.growth.add(sim, genome[-trials.growth.size :])
+            if evaluator.growth:
+                evaluator.growth.add(sim, genome[-evaluator.growth.size :])
 
     def simulation(self, generation: int | None = None) -> Simulation:
         """A new simulation with that generation's champion, ready to be played from its first step."""
@@ -285,17 +285,17 @@ class Evolution:
         sim.files.title = f"{self.title}-champion"
         return sim
 
-    def new_trials(self, **changes: Any) -> Trials:
-        """Runs of its genomes that disturb no others, with some settings changed."""
-        return Trials(unpacked(self._snapshot), self.settings.replace(**changes))
+    def new_evaluator(self) -> Evaluator:
+        """It runs this evolution's genomes without disturbing any other runs."""
+        return Evaluator(unpacked(self._snapshot), self.settings)
 
     @cached_property
-    def _trials(self) -> Trials:
+    def _evaluator(self) -> Evaluator:
         with followed(None):
-            trials = self.new_trials()
-        if self._generations and (len(self._generations[0][1]) != trials.size or self._size < 4):
+            evaluator = self.new_evaluator()
+        if self._generations and (len(self._generations[0][1]) != evaluator.size or self._size < 4):
             raise FileError("the generations that were saved do not fit the network that was saved with them")
-        return trials
+        return evaluator
 
     # In the file
 
@@ -322,11 +322,8 @@ class Evolution:
 
     @cached_property
     def _network(self) -> bytes:
-        return native.network_text(pickle.loads(self._snapshot)).encode()
+        return text_of(self._snapshot)
 
     @cached_property
     def _snapshot(self) -> bytes:
-        try:
-            return snapshot_of(Simulation(model=native.parse(self._network.decode(errors="replace")).model))
-        except SimguiError as error:
-            raise FileError(f"the network that was saved with the generations is damaged: {error}") from None
+        return snapshot_from(self._network, "generations")

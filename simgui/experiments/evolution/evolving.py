@@ -25,7 +25,7 @@ def evolve(
     seconds: float | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
-    progress: Callable[[int], Any] = lambda done: None,
+    progress: Callable[[int], object] = lambda done: None,
     **settings: Any,
 ) -> Evolution:
     """Breed better versions of a network, and put the best into `sim` as one edit.

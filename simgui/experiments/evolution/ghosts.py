@@ -11,6 +11,7 @@ from simgui.environments.pictures import Colour, Disc, Line, Shape, Sprite
 from simgui.environments.smell.parts import CREATURES, WORLD
 from simgui.errors import Diverged, InvalidValue
 from simgui.experiments.evolution.evolution import Evolution
+from simgui.gauge.geometry import spread
 from simgui.model.columns import Floats
 from simgui.model.environment import DEFAULT_KIND
 from simgui.progress import report
@@ -23,8 +24,8 @@ class Ghosts:
     """Runs genomes again on a network of its own, so the evolution may carry on meanwhile."""
 
     def __init__(self, evolution: Evolution) -> None:
-        self.evolution, self._trials = evolution, evolution.new_trials()
-        self._sim = self._trials.runner.sim
+        self.evolution, self._evaluator = evolution, evolution.new_evaluator()
+        self._sim = self._evaluator.runner.sim
         self.kind = self._sim.environment.kind
         self._smells = self.kind == DEFAULT_KIND
 
@@ -34,7 +35,7 @@ class Ghosts:
             return []  # another library's pictures are photographs, and may not be taken on a thread
         genomes, seed = self.evolution.genomes(generation), self.evolution.seeds(generation)[0]
         shapes = list[Shape]()
-        for rank in np.unique(np.linspace(0, len(genomes) - 1, MOST_GHOSTS).round().astype(int))[::-1]:
+        for rank in spread(len(genomes), MOST_GHOSTS)[::-1]:
             with suppress(Diverged, InvalidValue):
                 shapes += self._ghost(genomes[rank], seed, champion=rank == 0)
         return shapes
@@ -53,8 +54,8 @@ class Ghosts:
 
     def _run(self, genome: Floats, seed: int) -> Floats:
         """Moments by bodies by x and y. Another environment's path is cut short rather than thinned."""
-        replay = self._trials.prepared(self._trials.values(genome), seed).replay
-        steps, places = self._trials.steps, [self._places()]
+        replay = self._evaluator.prepared(self._evaluator.values(genome), seed).replay
+        steps, places = self._evaluator.steps, [self._places()]
         fine = not self._smells and len(places[0])
         stride = self._sim.model.period if fine else -(-steps // _MOST_PLACES)
         for done in range(0, steps, stride)[:_MOST_PLACES]:

@@ -1,6 +1,5 @@
 """Scores genomes, here or in a worker."""
 
-import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -15,7 +14,7 @@ from simgui.experiments.evolution.growth import Growth
 from simgui.experiments.evolution.settings import MAX_GENES, Settings
 from simgui.experiments.plans import Sweep
 from simgui.experiments.rollouts import Outcome, Rollout, RolloutRunner
-from simgui.experiments.runs import unpacked
+from simgui.experiments.runs import kept_by_worker, unpacked
 from simgui.model import Model
 from simgui.model.columns import Floats
 from simgui.model.environment import DEFAULT_KIND
@@ -24,7 +23,6 @@ from simgui.simulation import Simulation
 from simgui.wording import counted
 
 _USUAL_STEPS, _FEW_MOVES = 1000, 100
-_worker = threading.local()
 
 
 @dataclass
@@ -43,7 +41,7 @@ def _cautions_on_length(model: Model, steps: int) -> list[str]:
     return [f"A run has only {counted(steps // model.period, 'move')}: {pace}. Raise Steps, or set it to 0."]
 
 
-class Trials:
+class Evaluator:
     """Runs genomes on `model`, which it takes for its own. Weights and biases are written into the lowered network."""
 
     def __init__(self, model: Model, settings: Settings) -> None:
@@ -178,7 +176,5 @@ class Batch:
     goal: float | None
 
     def __call__(self, snapshot: bytes) -> Scores:
-        if getattr(_worker, "key", None) != (key := (snapshot, self.settings)):
-            _worker.key = _worker.trials = None
-            _worker.trials, _worker.key = Trials(unpacked(snapshot), self.settings), key
-        return _worker.trials.scores(self.genomes, self.seeds, self.goal)
+        evaluator = kept_by_worker((snapshot, self.settings), lambda: Evaluator(unpacked(snapshot), self.settings))
+        return evaluator.scores(self.genomes, self.seeds, self.goal)
