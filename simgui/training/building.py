@@ -186,13 +186,13 @@ def _for_examples(
 
 
 def _add_liquid(sim: Simulation, inputs: Group, data: ExampleData, units: int, at: Sequence[float]) -> Group:
-    """Its time constants are a few steps, and its biases differ, so that its neurons do not fire together."""
+    """Its time constants are one step, and its biases differ, so that its neurons do not fire together."""
     dt, reach = sim.dt, math.sqrt(float((data.inputs**2).sum(axis=1).mean())) or 1.0
-    cell = rules.LIF(tau=2 * dt, refractory=0, rate_window=2 * dt, reference_rate=1 / dt)
+    cell = rules.LIF(tau=dt, refractory=0, rate_window=dt, reference_rate=1 / dt)
     cells = sim.add_population(_name(sim, "hidden"), units, cell, at, stage=inputs.stage + 1)
     kinds = [cell.replace(bias=bias) for bias in (0.0, 0.5, 1.0, 1.5, 2.0)]
     cells.neurons.set(rule=objects([kinds[place % len(kinds)] for place in range(units)]))
-    sim.connect(inputs, cells, rules.Normal(0, 3 / reach))
+    sim.connect(inputs, cells, rules.Normal(0, 2 / reach))
     sim.connect(cells, cells, rules.Normal(0, 2 / math.sqrt(min(units, 30))), probability=min(30 / units, 1))
     return cells
 

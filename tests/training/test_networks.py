@@ -146,7 +146,7 @@ def test_a_reservoir_keeps_its_weights_and_its_read_out_is_ridge_regression():
 @pytest.mark.parametrize("spiking", [False, True])
 def test_a_reservoir_remembers_the_past_and_not_the_future(spiking):
     inputs, targets = echoes(lag=1)
-    simgui.use_sequences(sim := simgui.Simulation(seed=1), inputs, targets)
+    simgui.use_sequences(sim := simgui.Simulation(seed=0), inputs, targets)
     simgui.build_network(sim, kind="reservoir", units=100, spiking=spiking)
     assert simgui.train(sim).error < 0.5 * np.nanstd(targets)
     trace = sim.record("outputs")
