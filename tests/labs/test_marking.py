@@ -2,6 +2,7 @@ import csv
 import io
 import os
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -103,7 +104,7 @@ def test_a_handin_that_hangs_its_process_spoils_no_other(tmp_path):
     os.mkfifo(tmp_path / "a.net")
     (tmp_path / "b.net").write_bytes(handin())
     scheme = marking.Scheme.of(simgui.load(LOGIC))
-    marks = marking.Scheme(scheme.lab, scheme.locked, None, deadline=0.2).mark([tmp_path / "a.net"], 1)
+    marks = replace(scheme, deadline=0.2).mark([tmp_path / "a.net"], 1)
     assert marks["problem"] == ["it needed too much time or memory, and was stopped"]
     assert scheme.mark([tmp_path / "b.net"], 1)["score"] == [5]
 
@@ -186,7 +187,7 @@ def test_the_answers_of_a_handin_that_was_stopped_still_count(tmp_path):
     (tmp_path / "a.net").write_bytes(handin(change=lambda sim: labs.sign(sim, "Ada")))
     lab = labs.lab_of(simgui.load(LOGIC)).replace(time_limit=100)
     endless = labs.Step(checks=[labs.Measured(measure="final:a", duration=1e9, runs=100, at_least=0)])
-    scheme = marking.Scheme(lab.replace(steps=[*lab.steps, endless]), {}, None, deadline=3)
+    scheme = marking.Scheme(lab.replace(steps=[*lab.steps, endless]), {}, None, 3, None, {})
     marks = scheme.mark([tmp_path / "a.net"], 1)
     assert marks["problem"] == ["it needed too much time or memory, and was stopped"]
     assert (marks["student"], marks["answer_3"]) == (["Ada"], ["Exactly one of A and B"])
