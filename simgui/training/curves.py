@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from simgui.training.circuit import Untrainable
 from simgui.training.data import NOISE, VALIDATING, Data, ExampleData
 from simgui.training.losses import Loss
 from simgui.training.network import Batch, Network

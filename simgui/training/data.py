@@ -18,7 +18,7 @@ from simgui.training.network import Batch, Network
 from simgui.training.tiers import Untrainable
 from simgui.training_data.rows import Keys
 from simgui.training_data.scores import HELD_OUT, LEARNED, PERHAPS_LEARNED
-from simgui.training_data.settings import MAX_CLASSES, Recipe, Training
+from simgui.training_data.settings import Recipe, Training
 
 LEARNING, TESTING, VALIDATING, NOISE = range(1, 5)
 """Separate streams of random numbers."""

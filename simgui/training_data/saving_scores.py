@@ -20,7 +20,6 @@ from simgui.training_data.scores import (
     Psychometric,
     Record,
 )
-from simgui.training_data.settings import MAX_CLASSES
 
 _CURVES = {"curve": "curve", "validation": "validation", "earlier": "earlier_curve"}
 """The fields of a record, and their keys."""

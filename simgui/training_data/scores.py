@@ -7,7 +7,6 @@ import numpy as np
 
 from simgui.model.columns import Floats
 from simgui.model.dataset import MAX_CLASSES
-from simgui.training_data.settings import MAX_CLASSES
 from simgui.wording import counted
 
 MAX_POINTS = 200

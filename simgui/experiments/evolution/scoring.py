@@ -8,7 +8,6 @@ import numpy as np
 from simgui.errors import SimguiError
 from simgui.experiments.evolution.evaluator import Batch, Evaluator, Scores
 from simgui.experiments.evolution.settings import Settings
-from simgui.experiments.evolution.trials import Batch, Scores
 from simgui.experiments.workers import Workers
 from simgui.model.columns import Floats
 from simgui.tasks import BackgroundTask

@@ -13,9 +13,10 @@ from simgui.model.network import NOBODY
 from simgui.rules import Task
 from simgui.simulation import Simulation
 from simgui.spec import Spec, param
-from simgui.training.circuit import Circuit, Untrainable
+from simgui.training.circuit import Circuit
 from simgui.training.data import task_group
 from simgui.training.sample_data import examples_of
+from simgui.training.tiers import Untrainable
 from simgui.training_data.parts import TRAINING
 
 if TYPE_CHECKING:

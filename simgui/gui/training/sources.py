@@ -22,8 +22,9 @@ from simgui.gui.training.design import remove_network
 from simgui.model.dataset import Dataset
 from simgui.simulation import Simulation
 from simgui.spec import Spec, param
-from simgui.training.circuit import Circuit, Untrainable
+from simgui.training.circuit import Circuit
 from simgui.training.data import task_group
+from simgui.training.tiers import Untrainable
 from simgui.training_data.parts import TRAINING
 from simgui.training_data.samples import MAX_TRIAL_STEPS, Images, Text
 
