@@ -110,6 +110,8 @@ def test_the_curve_is_saved_as_it_stands(tmp_path):
     assert again.plots.add("learning-curve", again.episode).chart().series[0].y.tolist() == first + later
     sim.reset()
     assert not len(reopened().episode_log.episodes)
+    sim.undo()
+    assert reopened().episode_log.episodes["reward"].tolist() == first
     with pytest.raises(SimguiError, match="episodes"):
         native.parse(text.replace("[episodes]\nstep", "[episodes]\nsteps"))
 
