@@ -15,14 +15,9 @@ from simgui.plots.kinds import name_of
 from simgui.rules import Encoder
 from simgui.simulation.charts import Axis, Chart, Line
 from simgui.simulation.simulation import Simulation
-from simgui.spec import Spec, param
+from simgui.spec import param
 
 _MOST_STEPS = 50_000_000
-
-
-class _Trial(Spec):
-    seconds: float = param(1.0, "How long spikes are counted.", unit="s", gt=0, le=1e6)
-    points: int = param(101, "How many values are tried.", ge=2, le=10_000)
 
 
 def coding_curve(rule: Encoder, dt: float = 0.001, seconds: float = 1.0, points: int = 101) -> tuple[Floats, Floats]:
@@ -32,7 +27,7 @@ def coding_curve(rule: Encoder, dt: float = 0.001, seconds: float = 1.0, points:
     """
     if not isinstance(rule, Encoder):
         raise InvalidValue("rule", "should be an encoder, such as RegularEncoder()")
-    trial, sim = _Trial(seconds=seconds, points=points), Simulation(dt=dt)
+    trial, sim = CodingCurve(seconds=seconds, points=points), Simulation(dt=dt)
     if (steps := max(sim.steps_in(trial.seconds), 1)) * trial.points > _MOST_STEPS:
         limit = _MOST_STEPS // trial.points * sim.dt
         raise InvalidValue("seconds", f"should be at most {limit:g} for {trial.points:,} points at this time step")

@@ -1,4 +1,4 @@
-"""A ready-made network that wires itself to the present environment, and the two ends that such networks share."""
+"""A ready-made network that wires itself to the present environment, and the inputs that such networks share."""
 
 import itertools
 
@@ -20,14 +20,6 @@ def sensor_layer(builder: Builder) -> Group:
     return layer
 
 
-def motor_layer(builder: Builder, rule: rules.NeuronRule, stage: int, role: rules.Role | None = None) -> Group:
-    """Add the layer "output", with a neuron of this `rule` for each of the environment's motors."""
-    motors = list(builder.sim.environment.motors(builder.sim.model).values())
-    layer = builder.layer("output", len(motors), rule, role, "grid", columns=_LONGEST_LINE, stage=stage)
-    layer.neurons.motor = motors
-    return layer
-
-
 class Controller(ReadyMade):
     """Has an input for all that the environment lets it sense, and an output for each action. It acts at each step."""
 
@@ -42,7 +34,10 @@ class Controller(ReadyMade):
         layers = [sensor_layer(builder)]
         if self.hidden:
             layers.append(builder.layer("hidden", self.hidden, self.rule, None, "grid", columns=_LONGEST_LINE, stage=1))
-        layers.append(motor_layer(builder, self.rule, stage=len(layers)))
+        motors = list(builder.sim.environment.motors(builder.sim.model).values())
+        last = builder.layer("output", len(motors), self.rule, None, "grid", columns=_LONGEST_LINE, stage=len(layers))
+        last.neurons.motor = motors
+        layers.append(last)
         if self.linked:
             for source, target in [*itertools.pairwise(layers), *[(layers[1], layers[1])] * self.recurrent]:
                 builder.link_at_random(source, target)

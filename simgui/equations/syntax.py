@@ -125,9 +125,9 @@ def parse_expression(text: str, field: str = "") -> Expression:
     return _expression(*_prepared(text, field))
 
 
-def parse_equations(text: str, field: str = "equations") -> tuple[Statement, ...]:
+def parse_equations(text: str) -> tuple[Statement, ...]:
     """An equation may run over several lines. It ends with the line that has its colon and unit."""
-    code, whole = _prepared(text, field)
+    code, whole = _prepared(text, "equations")
     statements: list[Statement] = []
     at = 0
     while (at := len(code) - len(code[at:].lstrip())) < len(code):

@@ -9,7 +9,6 @@ from simgui.editing.neurons import Neurons
 from simgui.errors import InvalidValue, suggest
 from simgui.gauge.labels import condition_text
 from simgui.model.columns import Floats, Ids
-from simgui.progress import report
 from simgui.rules.activations import Array
 from simgui.simulation import Simulation
 from simgui.training.circuit import Circuit, NeuronChoice
@@ -109,13 +108,7 @@ class Probe:
 
     def read(self, inputs: Array) -> Floats:
         """The units' activations, as steps x trials x units, for `inputs` laid out like its own."""
-        parts, at_once = [], self.network.trials_at_once(len(inputs))
-        for first in range(0, inputs.shape[1], at_once):
-            report()
-            with np.errstate(all="ignore"):
-                self.network.forward(inputs[:, first : first + at_once])
-            parts.append(self.network.activations(self.ids).astype(float))
-        if not np.isfinite(values := np.concatenate(parts, axis=1)).all():
+        if not np.isfinite(values := np.concatenate(list(self.network.responses(inputs, self.ids)), axis=1)).all():
             raise InvalidValue("", "the network's activity grows without bound; make its weights smaller")
         return values
 

@@ -11,11 +11,10 @@ from simgui.gauge.responses import MOVES, SteadyResponse
 from simgui.model.columns import Floats, Ids
 from simgui.model.copies import deep_copy
 from simgui.plots.kinds import labelled
-from simgui.progress import report
 from simgui.rules.activations import Array
 from simgui.simulation import Simulation
 from simgui.spec import Spec, param
-from simgui.training.circuit import Circuit, NeuronChoice, names_in_setting
+from simgui.training.circuit import Circuit, NeuronChoice, names_in_setting, sinks_of
 from simgui.training.data import TableData, task_group
 from simgui.training.network import Network
 from simgui.training.sample_data import data_of
@@ -90,7 +89,9 @@ def regions_of(
         network = Network(circuit, None if parameters is None else data_of(circuit).scaling)
         if parameters is not None and parameters.shape == network.parameters.shape:
             network.parameters[:] = parameters
-        values = _computed(network, ids, grid)
+        steps = MOVES if network.stateful else 1
+        parts = network.responses(np.broadcast_to(grid, (steps, *grid.shape)), ids)
+        values = np.concatenate([part[steps // 2 :].mean(axis=0) for part in parts])
     else:
         values = _simulated(sim, inputs, ids, grid)
     values = values.reshape(resolution, resolution, -1)
@@ -109,23 +110,17 @@ def regions_of(
 
 def far_end(sim: Simulation) -> Ids:
     """The neurons at which links end and none begin."""
-    sources, targets = (np.concatenate(each) for each in zip(*_bundles(sim), strict=True))
-    if not len(ids := np.setdiff1d(targets, sources)):
+    if not len(ids := sinks_of(sim.model)):
         raise InvalidValue("", "no neuron is plainly an output; select the one to show")
     return ids
-
-
-def _bundles(sim: Simulation) -> list[tuple[Ids, Ids]]:
-    """The sources and targets of all single links, and then of each projection."""
-    ends = [(Neurons.of(sim, each.source).ids, Neurons.of(sim, each.target).ids) for each in sim.projections]
-    return [(sim.model.links["source"], sim.model.links["target"]), *ends]
 
 
 def _inputs_of(sim: Simulation, ids: Ids) -> Ids:
     """Those named in the training settings, or else the neurons upstream that are clamped or have no links in."""
     if names := names_in_setting(sim, "inputs"):
         return Neurons.of(sim, names).ids
-    (sources, targets), *projections = _bundles(sim)
+    sources, targets = sim.model.links["source"], sim.model.links["target"]
+    projections = [(Neurons.of(sim, each.source).ids, Neurons.of(sim, each.target).ids) for each in sim.projections]
     seen, new = np.zeros(0, np.int64), ids
     while len(new):
         seen, free = np.union1d(seen, new), new[~Neurons(sim, new).column("clamped")]
@@ -141,16 +136,6 @@ def _table(sim: Simulation, outputs: Ids) -> TableData | None:
     except Untrainable:
         return None
     return table if table.inputs.shape[1] == 2 else None
-
-
-def _computed(network: Network, ids: Ids, grid: Floats) -> Floats:
-    parts, steps = [], MOVES if network.stateful else 1
-    for part in np.array_split(grid, -(-len(grid) // network.trials_at_once(steps))):
-        report()
-        with np.errstate(all="ignore"):
-            network.forward(np.tile(part, (steps, 1, 1)))
-        parts.append(network.activations(ids)[steps // 2 :].mean(axis=0, dtype=float))
-    return np.concatenate(parts)
 
 
 def _simulated(sim: Simulation, inputs: Ids, ids: Ids, grid: Floats) -> Floats:

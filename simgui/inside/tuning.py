@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from simgui import progress
 from simgui.errors import InvalidValue
 from simgui.gauge.geometry import spread
 from simgui.inside.probe import MAX_VALUES, Probe
 from simgui.model.columns import Floats
-from simgui.progress import report
 from simgui.simulation import Simulation
 from simgui.spec import Spec, param
 from simgui.training.circuit import NeuronChoice
@@ -77,8 +77,8 @@ def fields_of(probe: Probe) -> Floats:
     deviations = np.full(size, deviations.max()) if isinstance(data, ImageData) else deviations
     deltas, total = _DELTA * np.where(deviations > 0, deviations, 1), np.zeros((size * lags, len(probe.ids)))
     for done, example in enumerate(chosen):
-        report(done / len(chosen))
-        total += _slopes(probe, probe.inputs[: probe.lengths[example], example], deltas, lags)
+        with progress.part(done / len(chosen), (done + 1) / len(chosen)):
+            total += _slopes(probe, probe.inputs[: probe.lengths[example], example], deltas, lags)
     shape = data.images.shape if isinstance(data, ImageData) else (size, lags) if data.timed else (size,)
     return total.T.reshape(-1, *shape) / len(chosen)
 

@@ -49,6 +49,7 @@ class Marks:
 
     @property
     def out_of(self) -> float:
+        """The marks of all steps that are marked without a person."""
         return sum(step.marks for step in self.lab.steps if step.is_marked)
 
     @property
@@ -58,6 +59,7 @@ class Marks:
 
     @property
     def rows(self) -> list[list[Any]]:
+        """One for each student, with a cell for each of `headings`."""
         return [
             [
                 _student(handin, marked),
@@ -82,6 +84,7 @@ class Marks:
         return [row[headings.index(heading)] for row in self.rows]
 
     def csv(self) -> str:
+        """The headings and rows, as CSV text."""
         return "".join(map(csv_line, [self.headings, *self.rows]))
 
     def save(self, path: disk.PathLike) -> None:

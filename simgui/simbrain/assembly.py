@@ -19,7 +19,7 @@ from simgui.model.wiring import Drive, Motor, Probe, Sensor
 from simgui.plots.entries import MAX_PLOTS, PlotEntry, PlotKind, Subject
 from simgui.plots.saving import PLOTS
 from simgui.rules.variables import DECLARED
-from simgui.simbrain.draft import Body, Cell, Draft, Fields, Named, Reading, Style, Unit
+from simgui.simbrain.draft import Body, Cell, Draft, Fields, Named, Reading, Style, Unit, insert_rows
 from simgui.simbrain.placing import place_networks, table_places
 from simgui.training_data.parts import TRAINING
 from simgui.training_data.rows import Seen
@@ -48,25 +48,11 @@ def assemble(draft: Draft, model: Model) -> None:
     neurons = _add_neurons(draft, model)
     links = _add_links(draft, model, neurons)
     _add_stimuli(draft, model, neurons)
-    _insert(model, "texts", [fields for _, fields in draft.texts])
+    insert_rows(model, "texts", [fields for _, fields in draft.texts])
     _add_plots(draft, model, neurons, links)
     _add_training(draft, model)
     if model.period > 1 and any(unit.actions for unit in draft.units):
         draft.report.add("With spiking neurons the creatures move every 20 ms, not at every step")
-
-
-def _insert(model: Model, table: str, rows: list[Fields]) -> Ids:
-    schema = model.tables[table].schema
-    columns = {
-        name: objects([row.get(name, default) for row in rows])
-        for name in dict.fromkeys(name for row in rows for name in row)
-        for default in [schema.field(name).default]
-    }
-    if not rows:
-        return np.zeros(0, np.int64)
-    edit = insertion(model, table, len(rows), columns)
-    edit.apply(model)
-    return edit.rows["id"]
 
 
 def _give_names(things: Sequence[Named], taken: set[str]) -> None:
@@ -86,14 +72,14 @@ def _give_names(things: Sequence[Named], taken: set[str]) -> None:
 
 def _add_world(draft: Draft, model: Model, taken: set[str]) -> None:
     WORLD.set(model, world := draft.world or model[WORLD])
-    _insert(model, "objects", draft.objects)
-    _insert(model, "walls", draft.walls)
+    insert_rows(model, "objects", draft.objects)
+    insert_rows(model, "walls", draft.walls)
     if not draft.bodies:
         start = _EARLY_START if draft.world else {"x": world.width / 2, "y": world.height / 2}
         body = Body("creature", "", {"x": min(start["x"], world.width), "y": min(start["y"], world.height)}, (1, 1))
         _give_names([body], taken)
         draft.bodies.append(body)
-    _insert(model, "creatures", [body.fields | {"name": body.name} for body in draft.bodies])
+    insert_rows(model, "creatures", [body.fields | {"name": body.name} for body in draft.bodies])
 
 
 def _join_inputs(draft: Draft) -> None:
@@ -134,10 +120,10 @@ def _add_neurons(draft: Draft, model: Model) -> Ids:
         for first in layer.units[:1]
     ]
     rows = [_neuron(unit, draft, model) for unit in draft.units]
-    for layer, id_ in zip(draft.layers, _insert(model, "groups", layers).tolist(), strict=True):
+    for layer, id_ in zip(draft.layers, insert_rows(model, "groups", layers).tolist(), strict=True):
         for unit in layer.units:
             rows[unit.index]["group"] = id_
-    ids = _insert(model, "neurons", rows)
+    ids = insert_rows(model, "neurons", rows)
     for unit, row in zip(draft.units, model.neurons.rows(ids).tolist(), strict=True):
         for variable in model.neurons["rule"][row].variables() if unit.state else ():
             if variable.name in unit.state:
@@ -220,7 +206,7 @@ def _add_stimuli(draft: Draft, model: Model, neurons: Ids) -> None:
         values = role.activation_at(0, model.run.dt, 0)
         columns = len(values) if len(values) <= _WIDEST_ROW else len({round(unit.x) for unit in source.meant_for})
         row = {"name": source.name, "role": role, "x": x, "y": y, "columns": columns}
-        (id_,) = _insert(model, "groups", [row]).tolist()
+        (id_,) = insert_rows(model, "groups", [row]).tolist()
         cells = {"group": id_, "rule": rules.Linear(), "activation": values}
         insertion(model, "neurons", len(values), cells).apply(model)
         groups[source] = id_, len(values)
@@ -233,7 +219,7 @@ def _add_stimuli(draft: Draft, model: Model, neurons: Ids) -> None:
                 wires = SparseIndex.of_pairs(np.array([cell.column]), np.zeros(1, np.int64), (size, 1))
                 ends = {"source_group": id_, "target_neuron": int(neurons[unit.index])}
                 projections.append(ends | {"pattern": "given", "frozen": True, "links": Matrix(wires, 1.0)})
-    _insert(model, "projections", projections)
+    insert_rows(model, "projections", projections)
 
 
 def _add_plots(draft: Draft, model: Model, neurons: Ids, links: Ids) -> None:

@@ -9,13 +9,11 @@ from simgui.environments.smell.parts import WORLD
 from simgui.errors import InvalidValue, suggest
 from simgui.formats.document import Document
 from simgui.model import Model
-from simgui.model.columns import Columns, objects
-from simgui.model.edits import insertion
 from simgui.rules.base import clip
 from simgui.simbrain.classic_rows import LinkRow, NeuronRow
 from simgui.simbrain.classic_rules import learning_rule, neuron_rule
 from simgui.simbrain.classic_wiring import Wiring
-from simgui.simbrain.draft import Fields
+from simgui.simbrain.draft import Fields, insert_rows
 from simgui.simbrain.layout import spread
 from simgui.simbrain.lines import content_lines, first_line, on_line
 from simgui.simbrain.report import BEYOND_BOUNDS, Report
@@ -37,8 +35,7 @@ def parse(text: str) -> Document:
     neurons, links = _rows(text)
     if neurons:
         _add_neurons(model, neurons, {link.target for link in links.values()}, report)
-    if links:
-        _add_links(model, links, report)
+    _add_links(model, links, report)
     _set_increment(model, {row.increment for rows in (neurons, links) for row in rows.values()}, report)
     WORLD.complete(model)
     return report.document(model, has_network=True, has_world=False)
@@ -72,8 +69,8 @@ def _add_neurons(model: Model, rows: dict[int, NeuronRow], targets: set[str], re
             roles = {"sensor": wiring.sensor(row), "motor": wiring.motor(row)}
             neurons[row.name] = {"name": row.name, "activation": row.activation, "rule": rule, "clamped": clamped}
             neurons[row.name] |= roles
-    x, y = spread(np.array([(row.x, row.y) for row in rows.values()])).T
-    insertion(model, "neurons", len(rows), _columns(list(neurons.values())) | {"x": x, "y": y}).apply(model)
+    places = zip(neurons.values(), spread(np.array([(row.x, row.y) for row in rows.values()])).tolist(), strict=True)
+    insert_rows(model, "neurons", [fields | {"x": x, "y": y} for fields, (x, y) in places])
 
 
 def _add_links(model: Model, rows: dict[int, LinkRow], report: Report) -> None:
@@ -89,7 +86,7 @@ def _add_links(model: Model, rows: dict[int, LinkRow], report: Report) -> None:
             if weight != row.strength:
                 report.add(BEYOND_BOUNDS, row.name)
             links.append(ends | {"weight": weight, "learning": learning})
-    insertion(model, "links", len(links), _columns(links)).apply(model)
+    insert_rows(model, "links", links)
 
 
 def _set_increment(model: Model, increments: set[float], report: Report) -> None:
@@ -97,8 +94,3 @@ def _set_increment(model: Model, increments: set[float], report: Report) -> None
     model.preferences = model.preferences.replace(increment=increment)
     if increments - {increment}:
         report.add(f"Up and Down change every activation and weight by {increment:g}, the file's smallest increment")
-
-
-def _columns(rows: list[Fields]) -> Columns:
-    columns = {name: [row[name] for row in rows] for name in rows[0]}
-    return {name: np.array(v) if isinstance(v[0], int | float) else objects(v) for name, v in columns.items()}

@@ -9,7 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from simgui.errors import FileError
-from simgui.model.columns import Floats, Ids
+from simgui.model import Model
+from simgui.model.columns import Floats, Ids, objects
+from simgui.model.edits import insertion
 from simgui.model.world import World
 from simgui.rules import Cluster, LearningRule, Linear, NeuronRule, Role, SynapseModel
 from simgui.simbrain.markup import Budget
@@ -201,3 +203,14 @@ class Draft:
             self.report.add(f"Whatever updates after the first {MAX_STAGE:,} groups or priorities updates together")
         for unit in units:
             unit.stage = min(stage, MAX_STAGE)
+
+
+def insert_rows(model: Model, table: str, rows: list[Fields]) -> Ids:
+    """Returns their ids. A field that only some of them have takes its default in the others."""
+    if not rows:
+        return np.zeros(0, np.int64)
+    schema, names = model.tables[table].schema, dict.fromkeys(name for row in rows for name in row)
+    defaults = {name: schema.field(name).default for name in names}
+    columns = {name: objects([row.get(name, default) for row in rows]) for name, default in defaults.items()}
+    (edit := insertion(model, table, len(rows), columns)).apply(model)
+    return edit.rows["id"]

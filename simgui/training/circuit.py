@@ -46,6 +46,16 @@ def liquids_of(model: Model) -> list[int]:
     return [id_ for id_ in populations if model.neurons.value("rule", model.members(id_)[0]).spikes]
 
 
+def sinks_of(model: Model) -> Ids:
+    """The neurons at which links end and none begin."""
+    ends, projections = [], model.projections
+    for end in ("source", "target"):
+        members = [model.members(id_) for id_ in set(projections[f"{end}_group"].tolist()) - {NOBODY}]
+        ends.append(np.concatenate([model.links[end], projections[f"{end}_neuron"], *members]))
+    targets = unique(ends[1])
+    return targets[~np.isin(targets, np.append(ends[0], NOBODY))]
+
+
 def names_in_setting(sim: Simulation, setting: str) -> list[str]:
     """Those that the training's "inputs" or "outputs" list."""
     text = getattr(sim.model[TRAINING], setting).strip()
@@ -136,14 +146,9 @@ class Circuit:
                 names = " and ".join(self.name(model.members(id_)[0]) for id_ in last[:2])
                 raise Untrainable(f"{names} both lead to no other layer; connect them, or name one as the outputs")
             return self._read_out(last[0])
-        ends = []
-        for end in ("source", "target"):
-            members = [model.members(id_) for id_ in set(projections[f"{end}_group"].tolist()) - {NOBODY}]
-            ends.append(np.concatenate([model.links[end], projections[f"{end}_neuron"], *members]))
-        if not len(ends[1]):
+        if not (len(model.links) or len(projections)):
             raise Untrainable("there are no links to train; build a network first")
-        targets = unique(ends[1])
-        if not len(sinks := targets[~np.isin(targets, np.append(ends[0], NOBODY))]):
+        if not len(sinks := sinks_of(model)):
             raise Untrainable("every neuron links onwards, so none is plainly an output; name the outputs")
         return sinks
 

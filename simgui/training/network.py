@@ -1,6 +1,7 @@
 """A copy of a circuit's parameters that runs on batches, and backpropagates a loss."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import DTypeLike, NDArray
 from simgui.editing.neurons import Neurons
 from simgui.engine.records import parameters
 from simgui.model.columns import Floats, Ids
+from simgui.progress import report
 from simgui.rules import Dense, Layer, RateRule
 from simgui.rules.activations import Array
 from simgui.rules.base import emit
@@ -143,6 +145,15 @@ class Network:
             node.noise = noise
             activations.append(node.forward(activations, (state or {}).get(place)))
         return activations[-1] if self._outputs is None else activations[-1][..., self._outputs]
+
+    def responses(self, inputs: Array, ids: Ids | None = None) -> Iterator[Floats]:
+        """As `forward` from rest and without noise, a few trials at a time. With `ids`, it reads those neurons."""
+        at_once = self.trials_at_once(len(inputs))
+        for first in range(0, inputs.shape[1], at_once):
+            report(first / inputs.shape[1])
+            with np.errstate(all="ignore"):
+                outputs = self.forward(inputs[:, first : first + at_once])
+            yield (outputs if ids is None else self.activations(ids)).astype(float)
 
     @property
     def stateful(self) -> bool:

@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 from simgui.editing.neurons import Neurons
 from simgui.errors import InvalidValue
 from simgui.model.columns import Column, Floats
-from simgui.progress import report
 from simgui.simulation import Simulation
 from simgui.training.circuit import Circuit, NeuronChoice
 from simgui.training.data import ExampleData
@@ -43,13 +42,7 @@ def predict(sim: Simulation, inputs: ArrayLike | None = None, *, layer: NeuronCh
 
     def run(batch: Column) -> Floats:
         """Takes and gives trials x steps x units."""
-        results, at_once = [], network.trials_at_once(batch.shape[1])
-        for first in range(0, len(batch), at_once):
-            report(first / len(batch))
-            with np.errstate(all="ignore"):
-                outputs = network.forward(batch[first : first + at_once].swapaxes(0, 1))
-            results.append((outputs if wanted is None else network.activations(wanted)).swapaxes(0, 1).astype(float))
-        return np.concatenate(results)
+        return np.concatenate([part.swapaxes(0, 1) for part in network.responses(batch.swapaxes(0, 1), wanted)])
 
     if isinstance(inputs, str):
         data = _text_data(circuit)

@@ -110,9 +110,9 @@ def test_a_creature_with_timed_neurons_gets_as_many_moves_as_any_other():
 
 def test_an_evolution_says_when_a_typed_neuron_leaves_its_runs_few_moves():
     sim = load("evolve-a-forager")
-    assert not Trials(load("evolve-a-forager").model, settings_of(sim).spec).cautions
+    assert not Evaluator(load("evolve-a-forager").model, settings_of(sim).spec).cautions
     sim.add_neuron(rule=rules.library("continuous-rate"))
-    assert "only 30 moves" in Trials(sim.model, settings_of(sim).spec).cautions[0]
+    assert "only 30 moves" in Evaluator(sim.model, settings_of(sim).spec).cautions[0]
 
 
 def test_a_lesioned_synapse_keeps_its_variables():

@@ -68,6 +68,7 @@ class Evolution:
 
     @property
     def generations(self) -> int:
+        """How many have been bred."""
         return len(self._generations)
 
     @property
@@ -104,6 +105,7 @@ class Evolution:
 
     @property
     def cautions(self) -> list[str]:
+        """What its reader should know, such as that runs failed or that all were equally fit."""
         tried = (fitnesses := self.fitnesses)[~np.isnan(fitnesses)]
         failed = int(np.isinf(tried).sum())
         failures = f"{counted(failed, 'network')} failed, and counted as the least fit: {self.problem}"
