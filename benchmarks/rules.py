@@ -62,7 +62,7 @@ def main():
         rules.Linear(noise=0.1, noise_shape="uniform"),
     ]
     table("Cost over a linear neuron's", "neurons", neurons, graded + options, rules.Linear(), SIZES)
-    learning = [rule() for rule in rules.LearningRule.kinds.values() if not (rule.on_spikes or rule.on_decoders)]
+    learning = [rule() for rule in rules.LearningRule.kinds.values() if not (rule.on_spikes or rule.only_for)]
     table("Cost over a Hebbian link's", "linked neurons", links, learning, rules.Hebbian(), LINKED)
 
 

@@ -33,6 +33,7 @@ def param(default: Any, help: str, **traits: Any) -> Any:
     stateful: its declaration gives the row its state variables.
     rare: live, but left out of files where it has its default.
     refers: the table whose ids it holds.    bulk: holds arrays, which files pack.
+    derives_links: a projection for which it is true gets its links from a feature, and not from a pattern.
     weak: with `refers`, the row outlives what it refers to, and then refers to nothing.
     expression: text that is a formula of this variable.    titles: the wording of a Literal's values.
     prefixed: forms show its SI unit with a prefix, as they do for V, A, S and F.    slider: forms give it one.

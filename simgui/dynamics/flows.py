@@ -165,7 +165,7 @@ def _incoming(neuron: Neuron) -> tuple[Neurons, Floats]:
         place = np.flatnonzero(Neurons.of(sim, each.target).ids == neuron.ids[0])
         sources = Neurons.of(sim, each.source)
         silent = neuron.rule.spikes and all(rule.spikes for rule in rules_of(sources))
-        if len(place) and not (silent or each.mapped or each.lesioned or each.port or each.synapse_model):
+        if len(place) and not (silent or each.derived or each.lesioned or each.port or each.synapse_model):
             reaching = each.links.wires.targets == place[0]
             ids.append(sources.ids[each.links.wires.sources[reaching]])
             weights.append(each.links.weights[reaching])

@@ -11,7 +11,7 @@ from simgui.editing.links import Link, Links, name_modulator, require_spiking_en
 from simgui.editing.matrices import delayed, drawn_delays, given_links, weighted
 from simgui.editing.neurons import Neuron, Neurons, roles_of, rules_of
 from simgui.editing.patterns import Ends, Pattern
-from simgui.editing.projections import Projection, end_columns, ends_of, learns_from_error, sliceable
+from simgui.editing.projections import Projection, end_columns, ends_of, sliceable
 from simgui.editing.weights import scale_of
 from simgui.errors import InvalidValue, NotFound, suggest
 from simgui.model.edits import insertion
@@ -116,7 +116,7 @@ def usual_learning(sim: Simulation, source: Any, target: Any) -> LearningRule | 
     rule, ends = sim.preferences.new_learning, Neurons.of(sim, [source, target])
     suits = (
         rule
-        and not learns_from_error(rule)
+        and not rule.only_for
         and (ends.spiking.all() if rule.on_spikes else not (ends.spiking.any() or ends.cells.any()))
     )
     return rule if suits else None

@@ -17,14 +17,13 @@ from simgui.editing.levels import Placed, as_point, nudged
 from simgui.editing.neurons import Neurons, insert_neurons, require_not_of_a_rule, rules_of, show_lesions
 from simgui.errors import Caution, InvalidValue, NotFound, suggest
 from simgui.formats.sheets import read_sheet
-from simgui.model import groups as declared
 from simgui.model.columns import Floats, Ids, objects
 from simgui.model.edits import Delete, Update, insertion
 from simgui.model.network import NEURON_SPACING, REACH, Neuron
 from simgui.model.state import neuron_variables, shared_variables
 from simgui.model.table import START
 from simgui.rules.variables import Variable
-from simgui.spec import Spec, param
+from simgui.spec import Spec, extended, param
 
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
@@ -32,8 +31,8 @@ if TYPE_CHECKING:
 _OF_MEMBERS = ("rule", "activation", "voltage", "clamped", "lesioned", "sensor", "motor")
 
 
-class _Shown(declared.Group):
-    """A group as users see it: with the size and rule that are really its members'."""
+class _OfMembers(Spec):
+    """What users see as a group's fields, although they are really its members'."""
 
     size: int = param(1, "How many neurons it has.", ge=1, le=10**6)
     rule: rules.NeuronRule = param(rules.Linear(), "How its neurons answer their input.")
@@ -47,7 +46,7 @@ class Groups(Placed):
 
     @property
     def schema(self) -> type[Spec]:
-        return _Shown
+        return extended(self.table.schema, (_OfMembers, ""))
 
     @property
     def neurons(self) -> Neurons:
@@ -62,7 +61,8 @@ class Groups(Placed):
     def __getattr__(self, name: str) -> Any:
         if name in _OF_MEMBERS and name != "rule":
             return self.neurons.get(name)
-        if name not in ("sim", "ids", *_Shown.model_fields) and not name.startswith("_") and self._is_of_role(name):
+        is_own = name in ("sim", "ids") or name.startswith("_") or name in self.schema.model_fields
+        if not is_own and self._is_of_role(name):
             values = [getattr(role, name) for role in self.column("role")]
             return values[0] if isinstance(self, Single) else objects(values)
         return super().__getattr__(name)
@@ -75,13 +75,13 @@ class Groups(Placed):
             if name in _OF_MEMBERS:
                 of_members[path] = value
             else:
-                own[f"role.{path}" if name not in _Shown.model_fields and self._is_of_role(name) else path] = value
+                own[f"role.{path}" if name not in self.schema.model_fields and self._is_of_role(name) else path] = value
         of_roles = [name for role in self.column("role")[:1] for name in type(role).model_fields]
-        for name in {path.partition(".")[0] for path in own} - _Shown.model_fields.keys():
+        for name in {path.partition(".")[0] for path in own} - self.schema.model_fields.keys():
             require_not_of_a_rule([name])
-            known = [*of_roles, *_Shown.model_fields, *_OF_MEMBERS]
+            known = [*of_roles, *self.schema.model_fields, *_OF_MEMBERS]
             raise InvalidValue(name, f"is not a known setting; {suggest(name, known)}")
-        size = _Shown.check("size", own.pop("size")) if "size" in own else None
+        size = _OfMembers.check("size", own.pop("size")) if "size" in own else None
         before = self.column("role")
         kinds = [role.noun for role in before]
         with self.sim.edit(title_of(changes)):
@@ -232,10 +232,10 @@ class Dimensions:
 def add_group(
     sim: Simulation, name: str | None, role: Any, size: int, rule: Any, at: Any, fields: dict[str, Any]
 ) -> Group:
-    model, role = sim.model, _Shown.check("role", role)
+    model, role = sim.model, sim.model.groups.schema.check("role", role)
     if role.hand_placed:
         raise InvalidValue("role", "that kind of group is made of hand-placed neurons; use sim.group or sim.insert")
-    size = role.fixed_size() or _Shown.check("size", size)
+    size = role.fixed_size() or _OfMembers.check("size", size)
     role.require_size(size)
     model.neurons.require_room(size)
     if rule is not None and role.member_rule() not in (None, rule):

@@ -10,7 +10,8 @@ import numpy as np
 from simgui.editing.state import State
 from simgui.errors import InvalidValue, NotFound
 from simgui.model.columns import Column, Floats, Ids, distinct, mapped, objects
-from simgui.model.edits import Assign, Delete, Update
+from simgui.model.edits import Assign, Delete, Update, insertion
+from simgui.model.parts import TablePart
 from simgui.model.state import after_change, shared_variables
 from simgui.model.table import START, Table
 from simgui.rules.variables import Variable
@@ -299,3 +300,10 @@ def names_of(things: Rows) -> list[str]:
         return [f"{table.noun}{place + 1}" for place in np.searchsorted(table.ids, things.ids)]
     ends = (model.names_of("neurons", things.column(end)) for end in ("source", "target"))
     return [f"{source}->{target}" for source, target in zip(*ends, strict=True)]
+
+
+def add_row(sim: Simulation, table: TablePart, **fields: object) -> Any:
+    """Add a row to a feature's table, as an edit. Returns the `Single` handle that was declared for that table."""
+    title = f"Add {sim.model[table].noun}"
+    sim.history.apply(title, edit := insertion(sim.model, table.name, 1, fields))
+    return Rows.of_table[table.name].single(sim, edit.rows["id"])

@@ -60,8 +60,8 @@ class Links(Levelled):
             self[(kinds == kind)[codes]].require_suited("learning", rule)
 
     def require_suited(self, name: str, choice: Any) -> None:
-        if name == "learning" and choice.on_decoders:
-            raise InvalidValue("learning", "only a connection from an ensemble learns from an error (PES)")
+        if name == "learning":
+            choice.require_plain()
         if name == "learning" and choice.on_spikes:
             require_spiking_ends(*(Neurons(self.sim, self.column(end)) for end in ("source", "target")))
         for port in set(self.column("port")) if name == "synapse_model" else ():

@@ -109,7 +109,9 @@ def record(sim: Simulation, path: str, synapse: float = 0.0) -> Any:
     """`synapse` smooths what is decoded from spikes, which is too noisy to read step by step."""
     handle, field = resolve(sim, path)
     if isinstance(handle, Settings):
-        raise InvalidValue(path, "cannot be recorded; name a neuron, a group, a link such as a->b, or a creature")
+        raise InvalidValue(
+            path, "cannot be recorded; name a neuron, a group, a link such as a->b, or a body in the world"
+        )
     group = handle.group if isinstance(handle, Dimensions) else handle
     decoded = isinstance(group, Group) and group.role.usual_smoothing and group.rule.spikes and field in ("", "value")
     return sim.record(handle, field.removeprefix("state.") or None, synapse=synapse if decoded else 0.0)

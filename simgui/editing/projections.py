@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from simgui.editing.formulas import delays_from, weights_from
-from simgui.editing.groups import Group, Groups
+from simgui.editing.groups import Group
 from simgui.editing.handles import Rows, Single, title_of
 from simgui.editing.levels import nudged
 from simgui.editing.links import (
@@ -24,12 +24,12 @@ from simgui.editing.patterns import Ends, Pattern, unused_of_pattern
 from simgui.editing.weights import Scale, follow_unit, projection_scale
 from simgui.engine.bundles import has_inlet
 from simgui.errors import InvalidValue, NotFound
-from simgui.model.columns import Floats
-from simgui.model.groups import VECTOR_FIELDS
+from simgui.model.columns import Column, Floats
+from simgui.model.groups import deriving_fields
 from simgui.model.matrix import MAX_SYNAPSES, SparseIndex
 from simgui.model.network import NOBODY
 from simgui.model.state import links_after_change
-from simgui.rules import Same, Uniform
+from simgui.rules import LearningRule, Same, Uniform
 from simgui.rules.variables import Variable
 
 if TYPE_CHECKING:
@@ -56,46 +56,32 @@ class Projections(Rows):
         """A new pattern draws the links again, a new distribution their weights, and a new function the decoders."""
         if ends := [name for name in changes if name in _ENDS]:
             raise InvalidValue(ends[0], "cannot be changed; delete the projection and connect again")
-        self._require_not_internal(changes, "mapped")
+        self._require_not_internal(changes, *deriving_fields(self.schema))
         name_modulator(self.sim, changes)
-        if "error" in changes:
-            changes["error"] = group_id(self.sim, changes["error"])
         with self.sim.edit(title_of(changes)):
             for each in self:
                 each._change(dict(changes))
                 each.require_fitting()
                 follow_unit(each, changes)
 
+    @property
+    def derived(self) -> Column:
+        """For each, whether its links follow from the fields of a feature, as those of a vector do."""
+        return np.any([np.zeros(len(self.ids), bool), *map(self.column, deriving_fields(self.schema))], axis=0)
+
     def check(self, **changes: Any) -> None:
-        """Raise what `set` would for a new function, without solving anything."""
-        for each in self[self.column("mapped")] if "function" in changes else ():
-            each.check_function(changes["function"].strip())
+        """Raise what `set` would for text that is being typed, without any long work."""
+        for each in self:
+            each._check(changes)
 
     def require_suited(self, name: str, choice: Any) -> None:
         for each in self if name == "learning" else ():
-            if not (each.decoded if choice.on_decoders else not each.mapped):
-                raise InvalidValue("learning", "connections from ensembles, and only those, learn from an error (PES)")
-            if choice.on_spikes:
-                require_spiking_ends(Neurons.of(self.sim, each.source), Neurons.of(self.sim, each.target))
+            each._require_learning(choice)
         for each in self if name == "synapse_model" else ():
-            require_fitting_synapse(
-                choice, each.port, *(Neurons.of(self.sim, end) for end in (each.source, each.target))
-            )
+            require_fitting_synapse(choice, each.port, *each._neurons())
 
     def unused(self) -> builtins.set[str]:
-        mapped, hidden = self.column("mapped"), unused_of_synapses(self)
-        hidden |= {"port", "synapse_model"} if mapped.any() else builtins.set()
-        hidden |= {*Pattern.model_fields, "distribution", "delay_distribution"} if mapped.any() else builtins.set()
-        for end in ("source", "target"):
-            if mapped.any() or not all(sliceable(getattr(each, end)) for each in self):
-                hidden.add(f"{end}_slice")
-        hidden |= {*_SLICES} if (self.column("pattern") == "given").any() else builtins.set()
-        hidden |= builtins.set() if mapped.all() else builtins.set(VECTOR_FIELDS)
-        hidden |= builtins.set() if all(each.decoded for each in self) else {"function"}
-        hidden |= builtins.set() if all(map(learns_from_error, self.column("learning"))) else {"error"}
-        hidden |= builtins.set() if all(self.column("distribution")) else {"weight_profile"}
-        hidden |= {"delay"} if any(self.column("delay_distribution")) else builtins.set()
-        return hidden.union(*map(unused_of_pattern, self))
+        return unused_of_synapses(self).union(*(each._unused() for each in self))
 
     def variables(self) -> dict[str, Variable]:
         return self._declared(self.sim.model.links.stateful)
@@ -125,7 +111,7 @@ class Projections(Rows):
         amount = increments * self.sim.preferences.increment
         self._each_weight(
             "Change weights",
-            lambda each: nudged(each.scale if each.mapped else each.links.weights, amount, *each.scales()[:2]),
+            lambda each: nudged(each._weights(), amount, *each.scales()[:2]),
         )
 
     def randomise(self) -> None:
@@ -135,7 +121,7 @@ class Projections(Rows):
             size, floor = each.scales()[:2]
             return Uniform(max(-size, floor), size) if isinstance(each.distribution, Same | None) else None
 
-        self[~self.column("mapped")]._each_weight("Randomise weights", drawn)
+        self[~self.derived]._each_weight("Randomise weights", drawn)
 
     def clear(self) -> None:
         """Set all weights to 0."""
@@ -143,7 +129,7 @@ class Projections(Rows):
 
     def restore(self) -> None:
         """Forget what was learned."""
-        self._each_weight("Restore weights", lambda each: each.scale if each.mapped else each.links.start)
+        self._each_weight("Restore weights", lambda each: each._given_weights())
 
     def _each_weight(self, title: str, weight_of: Callable[[Projection], Any]) -> None:
         with self.sim.edit(title):
@@ -156,8 +142,10 @@ class Projection(Single, Projections):
 
     caption = ""
     """What it computes, for the canvas to write along it."""
-    decoded = False
-    """Whether it reads a function from an ensemble."""
+    description = ""
+    """For a subclass: what it is, in a few words."""
+    own_fields: ClassVar[tuple[str, ...]] = ()
+    """For a subclass: those that mean nothing for other projections."""
     _by_flag: ClassVar[dict[str, type[Projection]]] = {}
 
     def __init_subclass__(cls, flag: str = "") -> None:
@@ -186,13 +174,8 @@ class Projection(Single, Projections):
         return self._end("target")
 
     @property
-    def error(self) -> Any:
-        """The group whose value it learns from, or None."""
-        return None if self.get("error") == NOBODY else Group(self.sim, self.get("error"))
-
-    @error.setter
-    def error(self, error: Any) -> None:
-        self.set(error=error)
+    def derived(self) -> Any:
+        return bool(super().derived[0])
 
     modulator = modulator_of
 
@@ -239,17 +222,13 @@ class Projection(Single, Projections):
 
     @matrix.setter
     def matrix(self, matrix: Any) -> None:
-        if self.mapped:
-            raise InvalidValue("matrix", "follows from the function and the transform here; change those")
+        if self.derived:
+            raise InvalidValue("matrix", f"follows from the other settings of {self.description}; change those")
         delay = self._delay_of_new_links()
         with self.sim.edit("Change weights"):
             Rows.set_fields(self, links=given_links(matrix, Ends(self._shape())), pattern="given", distribution=None)
             Rows.set_fields(self, source_slice="", target_slice="", weight_profile="")
             self._retime(self.delay_distribution or delay)
-
-    def add_error(self, name: str | None = None) -> Any:
-        """For a connection from an ensemble: add an ensemble that it learns from, and return that."""
-        raise InvalidValue("", "only a connection from an ensemble learns from an error")
 
     def scales(self) -> Scale:
         return projection_scale(self.sim.model, int(self.ids[0]))
@@ -258,22 +237,53 @@ class Projection(Single, Projections):
         """Refuse settings that its ends cannot honour."""
         learning = self.learning
         for end in ("source", "target"):
-            if self.get(f"{end}_slice") and (self.mapped or not sliceable(self._end(end))):
+            if self.get(f"{end}_slice") and (self.derived or not sliceable(self._end(end))):
                 raise InvalidValue(f"{end}_slice", "applies only to the neurons of a population")
         if self.synapse and self.links.wires.shape[1] > len(Neurons.of(self.sim, self.target)):
             raise InvalidValue("synapse", f"a {self.target.role.noun} takes its input without one")
         if learning:
             self.require_suited("learning", learning)
         if self.synapse_model or self.port:
-            if self.mapped or has_inlet(self.sim.model, self.target_group):
+            if self.derived or has_inlet(self.sim.model, self.target_group):
                 raise InvalidValue("synapse_model", "needs neurons at both ends, not a vector or a layer's gates")
-            ends = (Neurons.of(self.sim, end) for end in (self.source, self.target))
-            require_fitting_synapse(self.synapse_model, self.port, *ends)
+            require_fitting_synapse(self.synapse_model, self.port, *self._neurons())
+
+    def _neurons(self) -> tuple[Neurons, Neurons]:
+        return Neurons.of(self.sim, self.source), Neurons.of(self.sim, self.target)
+
+    def _check(self, changes: dict[str, Any]) -> None:
+        pass
+
+    def _require_learning(self, rule: LearningRule) -> None:
+        rule.require_plain()
+        if rule.on_spikes:
+            require_spiking_ends(*self._neurons())
+
+    def _unused(self) -> builtins.set[str]:
+        whole = (end for end in ("source", "target") if self.pattern == "given" or not sliceable(self._end(end)))
+        hidden = {f"{end}_slice" for end in whole} | self._foreign_fields().keys() | unused_of_pattern(self)
+        return hidden | {
+            name
+            for name, idle in (("weight_profile", not self.distribution), ("delay", self.delay_distribution))
+            if idle
+        }
+
+    def _foreign_fields(self) -> dict[str, str]:
+        """Those of other kinds of projection, each with the description of its kind."""
+        others = (kind for kind in self._by_flag.values() if not isinstance(self, kind))
+        return {name: kind.description for kind in others for name in kind.own_fields}
+
+    def _weights(self) -> Floats | float:
+        """As `_reweigh` takes them."""
+        return self.links.weights
+
+    def _given_weights(self) -> Floats | float:
+        return self.links.start
 
     def _change(self, changes: dict[str, Any]) -> None:
         names = {path.partition(".")[0] for path in changes}
-        if wrong := names & {*VECTOR_FIELDS}:
-            raise InvalidValue(min(wrong), "applies only to a vector")
+        for name in sorted(names & (foreign := self._foreign_fields()).keys()):
+            raise InvalidValue(name, f"applies only to {foreign[name]}")
         weight, delay = changes.pop("weight", None), changes.pop("delay", None)
         before = {field: self.get(field) for field in self.sim.model.links.stateful}
         Rows.set_fields(self, **changes)
@@ -367,21 +377,9 @@ class Projection(Single, Projections):
         Rows.set_fields(self, **delayed(self.sim, self.links, delay, self._ends()))
 
 
-def learns_from_error(rule: Any) -> bool:
-    return bool(rule and rule.on_decoders)
-
-
 def sliceable(end: Any) -> bool:
     """Whether it is a group whose neurons each take input of their own, so that a projection can keep to some."""
     return isinstance(end, Group) and not end.role.has_inlet(len(end)) and end.role.size_in(len(end)) == len(end)
-
-
-def group_id(sim: Simulation, group: Any) -> int:
-    if group is None or isinstance(group, int | np.integer):
-        return NOBODY if group is None else int(group)
-    if len(ids := Groups.of(sim, group).ids) != 1:
-        raise InvalidValue("error", f"should be one group, not {len(ids)}")
-    return int(ids[0])
 
 
 def end_columns(handle: Rows, end: str) -> dict[str, int]:

@@ -290,7 +290,7 @@ class Trace(Recording):
         return self._so_far()[1]
 
     def now(self) -> Floats:
-        """The present values, as a row of `values` would hold them. An ensemble's is that of the last 20 ms or so."""
+        """The present values, as a row of `values` would hold them. A group's `value` is as its handle gives it."""
         if isinstance(self._target, Projection):
             values = self._target.links.values_of(self.declared or WEIGHT)[self._places]
         elif self._whole is not None and self.variables == ["value"]:
@@ -347,7 +347,7 @@ def variables_of(target: Rows) -> list[str]:
 
 
 def _usual(target: Rows) -> list[str]:
-    """What a link or the creature records unless told."""
+    """What a link or another row records unless told."""
     fields, known = target.table.schema.model_fields, variables_of(target)
     return [name for name in known if name in fields and not trait(fields[name], "rare")] or known[:1]
 

@@ -54,7 +54,7 @@ def link_scales(model: Model, ids: Ids) -> Floats:
 
 
 def projection_scale(model: Model, id_: int) -> Scale:
-    if (row := model.projections.record(id_))["mapped"]:
+    if model.has_derived_links(row := model.projections.record(id_)):
         return Scale()
     sources, targets = (
         distinct(model.neurons.read("rule", model.neurons_at(row, side)))[0] for side in ("source", "target")

@@ -38,6 +38,6 @@ def afferents(context: Context, rows: slice) -> list[tuple[Any, ...]]:
         ends = np.array([row["source_neuron"]]) if row["source_group"] == NOBODY else model.members(row["source_group"])
         sources = neurons.rows(ends)[matrix.wires.sources]
         targets = neurons.rows(np.full(count, row["target_neuron"]))
-        fixed = row["frozen"] or row["mapped"]  # a vector's weights follow from its function
+        fixed = row["frozen"] or model.has_derived_links(row)
         result.append(gather(sources, targets, matrix.weights, np.full(count, fixed)))
     return result

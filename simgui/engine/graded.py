@@ -137,7 +137,7 @@ def lower(context: Context, bundle: Bundle, history: OutputHistory, inflows: Inf
         outputs, carrier = history.seen_by(bundle)
         flow = outputs, share * gain, into
     stage, wires = context.stages[bundle.stage], carrier.wires
-    plain = bundle.rules and not (bundle.rules[0].on_spikes or bundle.rules[0].on_decoders or bundle.rules[0].modulated)
+    plain = bundle.rules and not (bundle.rules[0].on_spikes or bundle.rules[0].only_for or bundle.rules[0].modulated)
     if plain and bundle.group not in context.inlets:
         context.observed["activation"][bundle.target_rows] = True
         kernel, (fans, *others) = learning(context, bundle, seen_targets(context, bundle))

@@ -1,4 +1,4 @@
-"""Taps copy values out during a run, for recorders, plots, the trail and the gauge. They never change it."""
+"""Taps copy values out during a run, for recordings and views. They never change it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

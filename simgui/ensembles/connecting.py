@@ -13,10 +13,10 @@ from simgui.editing.patterns import Pattern
 from simgui.editing.projections import Projections, end_columns
 from simgui.ensembles.groups import Ensemble, VectorGroup
 from simgui.ensembles.mapping import Mapping
+from simgui.ensembles.parts import VECTOR_FIELDS
 from simgui.ensembles.projections import VectorProjection, free_dimensions, vector_fields
 from simgui.errors import InvalidValue
 from simgui.model.edits import insertion
-from simgui.model.groups import VECTOR_FIELDS
 from simgui.model.matrix import Matrix
 
 if TYPE_CHECKING:

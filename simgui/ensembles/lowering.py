@@ -45,7 +45,7 @@ def _transmit(model: Decoded, bundle: Bundle, links: LinkContext) -> None:
     if bundle.spikes:
         context.stages[bundle.stage].deliver += context.lanes.placed([_delivery(bundle, links)], bundle.targets)
     graded.lower(context, bundle, links.outputs, links.inflows, REFERENCE_RATE)
-    if bundle.rules and bundle.rules[0].on_decoders and model.error != NOBODY:
+    if bundle.rules and isinstance(bundle.rules[0], rules.PES) and model.error != NOBODY:
         _lower_learning(context, bundle, model.error)
 
 

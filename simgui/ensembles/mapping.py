@@ -10,11 +10,10 @@ import numpy as np
 
 from simgui import expressions
 from simgui.deferred import calculated
+from simgui.ensembles.parts import MAX_MAPPED, Decoders, Mapped
 from simgui.errors import InvalidValue
 from simgui.model import Model
 from simgui.model.columns import Floats
-from simgui.model.groups import Decoders, Projection
-from simgui.model.limits import MAX_MAPPED
 from simgui.model.matrix import Matrix
 from simgui.model.network import NOBODY
 from simgui.rules.tuning import covering_points
@@ -36,7 +35,7 @@ class Mapping:
 
     def changed(self, fields: dict[str, Any]) -> Mapping:
         """With the dimensions that these fields choose."""
-        chosen = {name: Projection.check(name, fields[name]) for name in fields if name.endswith("_dimensions")}
+        chosen = {name: Mapped.check(name, fields[name]) for name in fields if name.endswith("_dimensions")}
         return Mapping(self._model, self.row | chosen)
 
     @property

@@ -6,10 +6,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from simgui.editing.projections import Projection
 from simgui.editing.smoothing import lowpass
 from simgui.ensembles.groups import Ensemble, VectorGroup
 from simgui.ensembles.ideal import Ideal
+from simgui.ensembles.projections import VectorProjection
 from simgui.plots.entries import PlotKind
 from simgui.plots.feeds import Feed
 from simgui.plots.kinds import name_of, waiting_hint
@@ -24,7 +24,7 @@ _SETTLING = 0.3
 
 
 def _has_decoders(thing: Any) -> bool:
-    return isinstance(thing, Ensemble) or (isinstance(thing, Projection) and thing.decoded)
+    return isinstance(thing, Ensemble) or (isinstance(thing, VectorProjection) and thing.decoded)
 
 
 def _state_of(thing: Any) -> Hashable:

@@ -1,25 +1,34 @@
 """The handle on a projection that carries a vector. Its links follow from its function and transform."""
 
-from typing import Any
+import builtins
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from simgui.editing.groups import Group
+from simgui.editing.groups import Group, Groups
 from simgui.editing.handles import Rows
 from simgui.editing.patterns import Pattern
-from simgui.editing.projections import Projection, group_id
+from simgui.editing.projections import Projection
 from simgui.ensembles.groups import Ensemble, VectorGroup
 from simgui.ensembles.mapping import Mapping
+from simgui.ensembles.parts import VECTOR_FIELDS
 from simgui.errors import InvalidValue
 from simgui.model.columns import Floats, objects
-from simgui.model.groups import VECTOR_FIELDS
-from simgui.rules import PES
+from simgui.model.network import NOBODY
+from simgui.rules import PES, LearningRule
+
+if TYPE_CHECKING:
+    from simgui.simulation.simulation import Simulation
 
 _LISTS = {"transform", "source_dimensions", "target_dimensions"}
 _PATTERNED = {*Pattern.model_fields, "distribution", "delay_distribution"}
 
 
 class VectorProjection(Projection, flag="mapped"):
+    """A projection that carries a vector, and from an ensemble any function of one."""
+
+    description, own_fields = "a vector", (*VECTOR_FIELDS, "error")
+
     @property
     def caption(self) -> str:  # type: ignore[override]
         """Empty if what it computes goes without saying."""
@@ -43,7 +52,8 @@ class VectorProjection(Projection, flag="mapped"):
         return " ".join(filter(None, parts))
 
     @property
-    def decoded(self) -> bool:  # type: ignore[override]
+    def decoded(self) -> bool:
+        """Whether it reads a function from an ensemble."""
         return isinstance(self.source, Ensemble)
 
     @property
@@ -53,10 +63,19 @@ class VectorProjection(Projection, flag="mapped"):
             raise InvalidValue("decoders", "only a connection from an ensemble has them")
         return self.matrix[:, self.mapping().targets]
 
+    @property
+    def error(self) -> Group | None:
+        """The group whose value it learns from, or None."""
+        return None if self.get("error") == NOBODY else Group(self.sim, self.get("error"))
+
+    @error.setter
+    def error(self, error: Group | str | None) -> None:
+        self.set(error=error)
+
     def add_error(self, name: str | None = None) -> Any:
         """Make it learn: add an ensemble for the error, fed by its target. Subtract the right answer from that."""
         if not self.decoded:
-            return super().add_error()
+            raise InvalidValue("", "only a connection from an ensemble learns from an error")
         sim, target, places = self.sim, self.target, self.mapping().targets
         with sim.edit("Learn from an error"):
             name = name or ("error" if "error" not in sim else next(sim.model.free_names("error", 2)))
@@ -85,12 +104,26 @@ class VectorProjection(Projection, flag="mapped"):
 
     def define(self, fields: dict[str, Any]) -> None:
         """Give a new one its settings, which must fit exactly."""
-        self._change(fields | {"error": group_id(self.sim, fields.get("error"))}, exactly=True)
+        self._change(fields, exactly=True)
         self.require_fitting()
 
-    def check_function(self, function: str) -> None:
-        mapping = self.mapping(function=function)
-        mapping.require_fit(mapping.values(mapping.points(), function).shape[1], exactly=False)
+    def _check(self, changes: dict[str, Any]) -> None:
+        if "function" in changes:
+            mapping = self.mapping(function=(function := changes["function"].strip()))
+            mapping.require_fit(mapping.values(mapping.points(), function).shape[1], exactly=False)
+
+    def _require_learning(self, rule: LearningRule) -> None:
+        if not (self.decoded and isinstance(rule, PES)):
+            raise InvalidValue("learning", "connections from ensembles, and only those, learn from an error (PES)")
+
+    def _unused(self) -> builtins.set[str]:
+        hidden = {*_PATTERNED, "port", "synapse_model", "source_slice", "target_slice", *self._foreign_fields()}
+        return hidden | {name for name, used in (("function", self.decoded), ("error", self.learning)) if not used}
+
+    def _weights(self) -> float:
+        return self.scale
+
+    _given_weights = _weights
 
     def require_fitting(self) -> None:
         super().require_fitting()
@@ -104,6 +137,8 @@ class VectorProjection(Projection, flag="mapped"):
         if wrong := {path.partition(".")[0] for path in changes} & _PATTERNED:
             raise InvalidValue(min(wrong), "does not apply to a vector")
         changes = vector_fields(changes)
+        if "error" in changes:
+            changes["error"] = _group_id(self.sim, changes["error"])
         function = changes.get("function", self.mapping().function)
         function = function.strip() if isinstance(function, str) else function
         if "function" in changes:
@@ -157,3 +192,11 @@ def vector_fields(fields: dict[str, Any]) -> dict[str, Any]:
             matrix = np.diag(matrix) if matrix.ndim == 1 else matrix.T if name == "weight" else matrix
             fields |= {"transform": matrix.tolist()} if matrix.ndim else {"scale": float(matrix)}
     return fields
+
+
+def _group_id(sim: Simulation, group: Any) -> int:
+    if group is None or isinstance(group, int | np.integer):
+        return NOBODY if group is None else int(group)
+    if len(ids := Groups.of(sim, group).ids) != 1:
+        raise InvalidValue("error", f"should be one group, not {len(ids)}")
+    return int(ids[0])

@@ -217,7 +217,7 @@ def _retune(sim: Simulation) -> None:
 
 
 def _rewire(sim: Simulation) -> None:
-    for projection in sim.projections[~sim.projections.mapped]:
+    for projection in sim.projections[~sim.projections.derived]:
         if projection.pattern in DRAWN:
             projection.set(pattern=projection.pattern)
             continue

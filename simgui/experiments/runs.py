@@ -11,6 +11,7 @@ from typing import Any
 import cloudpickle
 
 from simgui.editing import paths
+from simgui.ensembles.parts import Decoders
 from simgui.errors import FileError, SimguiError
 from simgui.experiments.plans import Sweep
 from simgui.experiments.rollouts import Outcome, RolloutRunner, measured, set_up
@@ -19,7 +20,6 @@ from simgui.formats import native
 from simgui.measures import Measure, offered
 from simgui.model import Model
 from simgui.model.copies import shallow_copy
-from simgui.model.groups import Decoders
 from simgui.simulation import Simulation, load
 
 _worker = threading.local()

@@ -118,7 +118,7 @@ def _rows(model: Model, name: str, ids: Ids) -> list[object]:
         learns = table.read("learning", ids).astype(bool) | _is_taught(model, table.read("target", ids))
         found.append(_hash(np.where(learns, table.read(START + "weight", ids), table.read("weight", ids))))
     if name == "projections":
-        for row in (table.record(id_) for id_ in ids.tolist() if not table.value("mapped", id_)):
+        for row in (table.record(id_) for id_ in ids.tolist() if not model.has_derived_links(table.record(id_))):
             kind, end = end_of(row, "target")
             learns = row["learning"] or _is_taught(model, model.members(end) if kind == "groups" else [end]).any()
             found.append(_hash(row["links"].start if learns else row["links"].weights))

@@ -7,18 +7,16 @@ import numpy as np
 from simgui.errors import InvalidValue
 from simgui.model.columns import Ids, distinct, objects, unique
 from simgui.model.edits import Batch, Edit, Insert, Update
-from simgui.model.limits import MAX_MAPPED, require_within_limits
+from simgui.model.limits import require_within_limits
 from simgui.model.model import Model
 from simgui.model.network import NOBODY
+from simgui.model.parts import Fields, declared
 from simgui.model.state import port_of
 from simgui.rules import Cluster, SynapseModel
 from simgui.spec import Missing
 
-_CHECKED_COLUMNS = {
-    "neurons": {"name", "group", "rule"},
-    "groups": {"role", "tuning"},
-    "projections": {"links", "decoders", "mapped", "transform"},
-}
+_CHECKED_COLUMNS = {"neurons": {"name", "group", "rule"}, "groups": {"role"}, "projections": {"links"}}
+"""Besides those that features have added."""
 
 
 def require_consistent(model: Model) -> None:
@@ -31,7 +29,7 @@ def require_consistent(model: Model) -> None:
 def require_consistent_after(model: Model, edits: list[Edit]) -> None:
     """Raise InvalidValue if `edits`, already applied, broke an invariant. Only what they touched is checked."""
     touched: dict[str, list[Ids]] = {table: [] for table in _CHECKED_COLUMNS}
-    for table, ids in _touched_rows(edits):
+    for table, ids in _touched_rows(model, edits):
         touched[table].append(ids[model.tables[table].has(ids)])
     if any(touched.values()):
         neurons, groups, projections = (np.concatenate([np.zeros(0, np.int64), *ids]) for ids in touched.values())
@@ -57,13 +55,17 @@ def demote_invalid_groups(model: Model) -> None:
                 model.notes += (f"'{name}' opened as a plain group, since {error}. It was {role!r}.",)
 
 
-def _touched_rows(edits: Iterable[Edit]) -> Iterator[tuple[str, Ids]]:
+def _touched_rows(model: Model, edits: Iterable[Edit]) -> Iterator[tuple[str, Ids]]:
     for edit in edits:
         if isinstance(edit, Batch):
-            yield from _touched_rows(edit.edits)
+            yield from _touched_rows(model, edit.edits)
         elif isinstance(edit, Insert) and edit.table in _CHECKED_COLUMNS:
             yield edit.table, edit.rows["id"]
-        elif isinstance(edit, Update) and edit.columns.keys() & _CHECKED_COLUMNS.get(edit.table, ()):
+        elif (
+            isinstance(edit, Update)
+            and edit.table in _CHECKED_COLUMNS
+            and edit.columns.keys() & (_CHECKED_COLUMNS[edit.table] | model.tables[edit.table].added)
+        ):
             yield edit.table, edit.ids
 
 
@@ -71,11 +73,11 @@ def _require_rows(model: Model, neurons: Ids, groups: Ids, projections: Ids) -> 
     if not model.neurons.read("name", neurons[model.neurons.read("group", neurons) == NOBODY]).astype(bool).all():
         raise InvalidValue("neurons", "one has neither a name nor a group")
     for id_ in groups.tolist():
-        if not _fits_role(model, id_):
-            name = model.groups.value("name", id_)
-            raise InvalidValue("groups", f"'{name}' does not have the neurons that its kind needs")
+        fault = "" if _fits_role(model, id_) else "does not have the neurons that its kind needs"
+        if fault := fault or _fault_of_added(model, "groups", id_):
+            raise InvalidValue("groups", f"'{model.groups.value('name', id_)}' {fault}")
     for id_ in projections.tolist():
-        if fault := _projection_fault(model, id_):
+        if fault := _projection_fault(model, id_) or _fault_of_added(model, "projections", id_):
             raise InvalidValue("projections", f"number {np.searchsorted(model.projections.ids, id_) + 1} {fault}")
 
 
@@ -144,9 +146,12 @@ def _fits_role(model: Model, group: int) -> bool:
     rules = distinct(model.neurons.read("rule", members))[0]
     role.require_size(len(members))
     role.require_members(rules)
-    if (rule := role.member_rule()) and rules != [rule]:
-        return False
-    return role.fits(model.groups.record(group), len(members))
+    return not (rule := role.member_rule()) or rules == [rule]
+
+
+def _fault_of_added(model: Model, table: str, id_: int) -> str:
+    row = model.tables[table].record(id_) | {"id": id_}
+    return next(filter(None, (each.fault(model, row) for each in declared(Fields, model) if each.table == table)), "")
 
 
 def _projection_fault(model: Model, projection: int) -> str:
@@ -161,12 +166,8 @@ def _projection_fault(model: Model, projection: int) -> str:
     shape = model.projection_shape(row)
     if row["target_group"] != NOBODY and isinstance(model.groups.value("role", row["target_group"]), Missing):
         return ""  # only its plug-in knows what it takes, and nothing runs without that
-    if row["links"].wires.shape != shape or (row["decoders"] and len(row["decoders"].values) != shape[0]):
+    if row["links"].wires.shape != shape:
         return "does not fit the groups at its ends"
-    if (delays := row["links"].wires.delays) is not None and (row["mapped"] or delays.max(initial=0) > row["delay"]):
+    if (delays := row["links"].wires.delays) is not None and delays.max(initial=0) > row["delay"]:
         return "has links whose own delays do not fit its delay, which should be the longest"
-    if row["mapped"] and shape[0] * shape[1] > MAX_MAPPED:
-        return f"carries a vector by more than {MAX_MAPPED:,} weights"
-    if len(set(map(len, row["transform"]))) > 1 or not all(row["transform"]):
-        return "has a transform whose rows differ in length"
     return ""

@@ -1,12 +1,10 @@
 """Groups of neurons, and the projections between them."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import functools
 from typing import Annotated, Any, Literal
 
 from pydantic import PlainValidator
 
-from simgui.model.columns import Floats
 from simgui.model.distances import Profile, Space
 from simgui.model.matrix import Matrix
 from simgui.model.network import (
@@ -23,12 +21,7 @@ from simgui.model.network import (
 )
 from simgui.model.slices import MAX_LENGTH, SliceText
 from simgui.rules import Distribution, LearningRule, Population, Role, SynapseModel
-from simgui.rules.distributions import MAX_VALUES, Places, Rows
-from simgui.rules.tuning import Tuning, matrix_in
-from simgui.spec import Spec, param
-
-VECTOR_FIELDS = ("function", "source_dimensions", "target_dimensions", "scale", "transform")
-"""Those from which the links of a `mapped` projection follow."""
+from simgui.spec import Spec, param, trait
 
 
 class Group(Spec):
@@ -42,34 +35,6 @@ class Group(Spec):
     x: float = coordinate(0.0, "Its place on the canvas, rightwards.", advanced=True, cosmetic=True)
     y: float = coordinate(0.0, "Its place on the canvas, downwards.", advanced=True, cosmetic=True)
     stage: int = stage()
-    tuning: Annotated[Any, PlainValidator(Tuning.of)] = param(
-        None, "How an ensemble's neurons answer a vector.", internal=True, bulk=True
-    )
-
-
-@dataclass(frozen=True, eq=False)
-class Decoders:
-    """Neurons by values: what reads a function from an ensemble."""
-
-    values: Floats
-    function: Callable[[Floats], Any] | None = None
-    """The Python function that they were solved for. No file holds it, and a plain pickle leaves it out."""
-
-    def __reduce__(self) -> Any:
-        return Decoders, (self.values,)
-
-    def __deepcopy__(self, memo: Any) -> Decoders:
-        return self
-
-    def plain(self) -> dict[str, Any]:
-        return {"size": len(self.values), "values": self.values.ravel()}
-
-    @classmethod
-    def of(cls, value: Any) -> Decoders | None:
-        if value is None or isinstance(value, Decoders):
-            return value
-        size = value.get("size") if isinstance(value, dict) else None
-        return cls(matrix_in(value, "values", size if type(size) is int and size > 0 else None))
 
 
 def end_of(row: dict[str, Any], side: str) -> tuple[str, int]:
@@ -121,24 +86,6 @@ class Projection(Spec):
     distribution: Distribution | None = param(None, "Where new weights come from; None keeps them.", title="Weights")
     weight_profile: Profile = profile("weight")
     space: Space = space()
-    mapped: bool = param(False, "It carries a vector, and its links follow from the next five.", internal=True)
-    function: str = param(
-        "",
-        "A formula of x, the source's value, such as x[0]*x[1]. Empty is x itself.",
-        expression="x",
-        none="x, or x*x",
-    )
-    source_dimensions: Places = param((), "Which make up x, from 0. Empty is all.", title="From dimensions", none="all")
-    target_dimensions: Places = param((), "Which it adds to, from 0. Empty is all.", title="To dimensions", none="all")
-    scale: float = param(1.0, "Multiplies all that it carries.", ge=-1e100, le=1e100)
-    transform: Rows = param(
-        (),
-        "A matrix with a row for each dimension of the target.",
-        max_length=MAX_VALUES,
-        advanced=True,
-        none="leaves it as it is",
-    )
-    through_gain: bool = param(False, "The gain of the ensemble's neuron that it ends at counts.", internal=True)
     synapse: float = synapse()
     delay: float = delay()
     """The longest, if each link has its own."""
@@ -149,8 +96,10 @@ class Projection(Spec):
     lesioned: bool = param(False, "Switch it off: it carries and learns nothing, and keeps its weights.", advanced=True)
     learning: LearningRule | None = param(None, "How the weights change as the network runs.")
     modulator: int = modulator()
-    error: int = param(NOBODY, "Its value is the error to learn from.", title="Error from", refers="groups", weak=True)
-    decoders: Annotated[Any, PlainValidator(Decoders.of)] = param(
-        None, "Solved for the function.", internal=True, bulk=True
-    )
     links: Annotated[Any, PlainValidator(Matrix.of)] = param(..., "The links themselves.", internal=True, bulk=True)
+
+
+@functools.cache
+def deriving_fields(schema: type[Spec]) -> list[str]:
+    """The flags that features have added to projections, each to say that the links follow from its own fields."""
+    return [name for name, field in schema.model_fields.items() if trait(field, "derives_links")]

@@ -16,8 +16,6 @@ MAX_DELAY_STEPS = 100_000
 MAX_IN_TRANSIT = 50_000_000
 """Neurons times the steps of the longest delay."""
 MAX_TIME_CONSTANTS = 64
-MAX_MAPPED = 20_000_000
-"""Sources times targets of a projection that carries a vector."""
 MAX_MADE_AHEAD = 50_000_000
 
 

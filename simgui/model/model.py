@@ -14,7 +14,7 @@ from simgui.errors import InvalidValue
 from simgui.model.columns import Column, Ids, distinct, mapped
 from simgui.model.delay_buffer import DelayBuffer
 from simgui.model.environment import DEFAULT_KIND, Environment, Episode
-from simgui.model.groups import Group, Projection, end_of
+from simgui.model.groups import Group, Projection, deriving_fields, end_of
 from simgui.model.moves import Move
 from simgui.model.network import NOBODY, Link, Neuron, Preferences
 from simgui.model.parts import Part, Unread, extensions
@@ -186,6 +186,10 @@ class Model:
         """Those at its "source" or its "target"."""
         table, id_ = end_of(projection, side)
         return self.members(id_) if table == "groups" else np.array([id_])
+
+    def has_derived_links(self, projection: dict[str, Any]) -> bool:
+        """Whether a feature works them out from fields of its own, so that their weights cannot be set."""
+        return any(projection[flag] for flag in deriving_fields(self.projections.schema))
 
     def projection_shape(self, projection: dict[str, Any]) -> tuple[int, int]:
         """How many sources and targets its ends offer."""

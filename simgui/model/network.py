@@ -74,7 +74,7 @@ class Neuron(Spec):
     lesioned: bool = param(False, "Switch it off: it stays at 0 and sends nothing.", advanced=True)
     rule: NeuronRule = param(Threshold(), "How it answers its input.", stateful=True)
     sensor: Sensor | None = param(None, "Let it sense the world.", title="Input")
-    motor: Motor | None = param(None, "Let it move the creature, or act in another environment.", title="Output")
+    motor: Motor | None = param(None, "Let it act in the world.", title="Output")
     x: float = coordinate(0.0, "Its place on the canvas, rightwards.", advanced=True, cosmetic=True)
     y: float = coordinate(0.0, "Its place on the canvas, downwards.", advanced=True, cosmetic=True)
     stage: int = stage()

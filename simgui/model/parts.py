@@ -92,6 +92,10 @@ class Fields(Part[None]):
         super().__init__(name)
         self.table, self.schema, self.after = table, schema, after
 
+    def fault(self, model: Model, row: dict[str, Any]) -> str:
+        """What is wrong with a group's or a projection's row, which has its `id` too. Kernels check no bounds."""
+        return ""
+
     def is_used(self, model: Model) -> bool:
         table = model.tables[self.table]
         fields = self.schema.model_fields.items()

@@ -34,9 +34,11 @@ class Table:
     """
 
     def __init__(self, noun: str, schema: type[Spec], limit: int, extensions: Iterable[Extension] = ()) -> None:
-        self._declarations = schema, *extensions
+        self._declarations: tuple[type[Spec], *tuple[Extension, ...]] = schema, *extensions
         schema = extended(*self._declarations)
         self.noun, self.schema, self.limit = noun, schema, limit
+        self.added = {name for more, _ in self._declarations[1:] for name in more.model_fields}
+        """The fields that features have added."""
         self.in_world = False
         """Whether it is saved and opened with the world, rather than with the network."""
         self.live, self.references, self.fields, self._defaults, empty = _layout(schema)

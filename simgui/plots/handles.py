@@ -18,6 +18,7 @@ from simgui.editing.neurons import Neurons
 from simgui.engine import AnyTap
 from simgui.errors import InvalidValue, NotFound, suggest
 from simgui.formats import disk
+from simgui.model import Model
 from simgui.plots.entries import MAX_ROWS, MAX_SUBJECTS, PlotEntry, PlotKind, Subject, require_room
 from simgui.plots.feeds import Feeder
 from simgui.plots.kinds import name_of, variable_title
@@ -32,7 +33,6 @@ type Plottable = Rows | Dimensions | str | Sequence[Plottable]
 """A handle or a name. Neurons or links in one list are plotted as one thing."""
 
 _POOLED: dict[str, type[Rows]] = {"neurons": Neurons, "links": Links}
-_APART = ("groups", "projections", "creatures", "episode")
 _CLOSED = 2
 """So many closed plots keep their data, for an undo."""
 
@@ -213,7 +213,7 @@ class Plots(Sequence[Plot]):
             model[PLOTS],
             model.run.dt,
             stamps,
-            [model.tables[name].stamp() for name in _APART],
+            [model.tables[name].stamp() for name in _apart(model)],
             model.projections.stamp(*model.projections.fields),
         )
         if state == self._followed:
@@ -274,6 +274,12 @@ def _require_options(spec: PlotKind, things: Sequence[Rows], changed: Container[
             raise InvalidValue(name, f"'{word}' cannot be plotted here; {suggest(word, words)}")
 
 
+def _apart(model: Model) -> list[str]:
+    """The tables whose rows are plotted one by one. A file must be able to name them."""
+    named = [name for name, table in model.tables.items() if "name" in table.fields and name not in _POOLED]
+    return [*named, "projections", "episode"]
+
+
 def _handles(sim: Simulation, things: Iterable[Plottable]) -> Iterator[Rows]:
     """Neurons or links given together are one thing. Each group or projection is one of its own."""
     for thing in things:
@@ -281,7 +287,7 @@ def _handles(sim: Simulation, things: Iterable[Plottable]) -> Iterator[Rows]:
         thing = thing.group if isinstance(thing, Dimensions) else thing
         if isinstance(thing, list | tuple):
             parts = list(_handles(sim, thing))
-            yield from (part for part in parts if part.table_name in _APART)
+            yield from (part for part in parts if part.table_name in _apart(sim.model))
             yield from _handles(
                 sim, [kind.of(sim, [p for p in parts if isinstance(p, kind)]) for kind in _POOLED.values()]
             )
@@ -289,7 +295,7 @@ def _handles(sim: Simulation, things: Iterable[Plottable]) -> Iterator[Rows]:
             raise InvalidValue("", f"expected something to plot or its name, not {thing!r}")
         elif thing.sim is not sim:
             raise NotFound(f"{thing!r} belongs to another simulation")
-        elif len(thing.ids) and thing.table_name in (*_POOLED, *_APART):
+        elif len(thing.ids) and thing.table_name in (*_POOLED, *_apart(sim.model)):
             rows = thing.plural(sim, thing.ids)
             yield from [rows] if thing.table_name in _POOLED else rows
 

@@ -193,8 +193,8 @@ class LearningRule(Choice, Bounded, Stateful):
     equation: ClassVar[str] = ""
     """What a step adds to the weight, for the reference page."""
     on_spikes: ClassVar[bool] = False
-    on_decoders: ClassVar[bool] = False
-    """Whether it works only on connections from an ensemble."""
+    only_for: ClassVar[str] = ""
+    """If plain links cannot learn by it, the kind of projection that can, in words. That one's feature lowers it."""
     modulated: ClassVar[bool] = False
     """Whether it learns from its link's `modulator`. One of `engine.links.learners` then lowers it."""
     averages: ClassVar[bool] = False
@@ -203,6 +203,11 @@ class LearningRule(Choice, Bounded, Stateful):
     rate: float = param(0.05, "How fast the weight changes.", ge=0)
     lower: float = param(-2.0, "Learning never takes the weight below this.")
     upper: float = param(2.0, "Learning never takes the weight above this.")
+
+    def require_plain(self) -> None:
+        """Raise InvalidValue unless plain links can learn by it."""
+        if self.only_for:
+            raise InvalidValue("learning", f"only {self.only_for} learns by this rule, {self.title()}")
 
     @staticmethod
     def change(weight: float, pre: float, post: float, p: Any) -> float:

@@ -1,7 +1,7 @@
 """Groups that stand for a vector, after the Neural Engineering Framework (Eliasmith and Anderson, 2003)."""
 
 import math
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import BeforeValidator, model_validator
@@ -146,10 +146,6 @@ class Ensemble(VectorRole):
             for name, help in helps.items()
         )
 
-    def fits(self, group: dict[str, Any], size: int) -> bool:
-        tuning = group["tuning"]
-        return tuning is not None and tuning.encoders.shape == tuning.decoders.shape == (size, self.dimensions)
-
     def member_rule(self) -> Any:
         timing: dict[str, Any] = {"tau": self.tau, "refractory": self.refractory}
         return PreciseLIF(rate_window=_SMOOTHING, **timing) if self.spiking else LIFRate(**timing)
@@ -241,7 +237,7 @@ class PES(LearningRule, title="Error-driven (PES)"):
     """Changes a connection's decoders so as to shrink an error: what it gives, less what it should give."""
 
     kind = "pes"
-    on_decoders: ClassVar[bool] = True
+    only_for = "a connection from an ensemble"
     rate: float = param(1e-4, "How fast the decoders change.", ge=0, le=1e6)
     lower: float = param(-1e6, "Learning keeps each decoder at or above this.", advanced=True)
     upper: float = param(1e6, "Learning keeps each decoder at or below this.", advanced=True)

@@ -108,10 +108,6 @@ class Role(Choice, Stateful):
     def require_members(self, rules: Iterable[NeuronRule]) -> None:
         """Raise InvalidValue if it cannot have members with these rules."""
 
-    def fits(self, group: dict[str, Any], size: int) -> bool:
-        """Whether the arrays in the group's row suit so many members. Kernels check no bounds, so files are checked."""
-        return group["tuning"] is None
-
     def fixed_size(self) -> int | None:
         """The number of members, if the role decides it."""
         return None

@@ -35,7 +35,7 @@ def with_neuron_rule(sim, rule):
 
 
 def with_learning_rule(sim, rule):
-    if getattr(rule, "on_decoders", False):
+    if getattr(rule, "only_for", ""):
         source, target = (sim.add_ensemble(name, 12) for name in ("source", "target"))
         sim.connect(sim.add_stimulus("error", 0.5), source)
         sim.connect(source, target, learning=rule, error=source)

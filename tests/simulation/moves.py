@@ -166,7 +166,7 @@ class Moves:
         self.sim.draw_link(self.end(), self.end())
 
     def move_add_error(self):
-        decoded = [each for each in self.sim.projections if each.decoded]
+        decoded = [each for each in self.sim.projections if each.derived and each.decoded]
         with self.sim.edit("Learn"):
             if not decoded:
                 decoded = [self.sim.connect(self.sim.add_ensemble(None, 4 * self.scale), self.sim.add_readout(None))]

@@ -9,7 +9,7 @@ import numpy as np
 from simgui import formats
 from simgui.editing import paths
 from simgui.editing.copying import replaced
-from simgui.editing.handles import Settings
+from simgui.editing.handles import Settings, add_row
 from simgui.editing.levels import as_point, as_points
 from simgui.environments.smell.bodies import NOWHERE, gone
 from simgui.environments.smell.creatures import Creature, Creatures, Wall, Walls, WorldObject, WorldObjects
@@ -19,7 +19,7 @@ from simgui.errors import FileError
 from simgui.formats import disk, native
 from simgui.model import Model
 from simgui.model.columns import Columns, Floats, Ids, objects
-from simgui.model.edits import Assign, Delete, Insert, Update, insertion
+from simgui.model.edits import Assign, Delete, Insert, Update
 from simgui.model.environment import DEFAULT_KIND
 from simgui.model.network import NOBODY
 from simgui.model.parts import TablePart, declared
@@ -63,12 +63,12 @@ class World(Settings):
         x, y = as_point(at)
         usual = SIGNATURES.get(str(kind).lower(), (1.0,))
         values = {"kind": kind, "x": x, "y": y, "signature": usual if signature is None else signature}
-        return WorldObject(self.sim, self._add("objects", values | fields))
+        return add_row(self.sim, OBJECTS, **values | fields)
 
     def add_wall(self, start: Any, end: Any) -> Wall:
         """Add a straight barrier from one (x, y) to another."""
         ends = dict(zip(("x1", "y1", "x2", "y2"), (*as_point(start), *as_point(end)), strict=True))
-        return Wall(self.sim, self._add("walls", ends))
+        return add_row(self.sim, WALLS, **ends)
 
     def add_creature(self, name: str | None = None, at: Any = None, look: str = "mouse", **fields: Any) -> Creature:
         """It gets the usual smell of its look, and so does a creature that has been alone and has none."""
@@ -80,7 +80,7 @@ class World(Settings):
         with self.sim.edit("Add creature"):
             if len(model[CREATURES]) == 1 and not self.creature.signature:
                 self.creature.signature = LOOKS.get(self.creature.look, ())
-            return Creature(self.sim, self._add("creatures", values | fields))
+            return add_row(self.sim, CREATURES, **values | fields)
 
     def roomiest_place(self) -> Floats:
         """A place far from all objects and creatures."""
@@ -173,11 +173,6 @@ class World(Settings):
         source, target = other.tables[name], self.sim.model.tables[name]
         rest = {column: np.zeros(len(ids)) for column in target.extra_columns}
         return rest | {column: source.read(column, ids) for column in (*source.fields, *source.extra_columns)}
-
-    def _add(self, table: str, values: dict[str, Any]) -> Ids:
-        edit = insertion(self.sim.model, table, 1, values)
-        self.sim.history.apply(f"Add {self.sim.model.tables[table].noun}", edit)
-        return edit.rows["id"]
 
 
 paths.settings["world"] = World

@@ -113,7 +113,7 @@ def takes_input(neurons: Neurons) -> Column:
 
 
 def _usual(sim: Simulation, brain: Ids) -> Iterator[Genes]:
-    plain = sim.projections[~sim.projections.column("mapped")]
+    plain = sim.projections[~sim.projections.derived]
     inside = np.array([np.isin(Neurons.of(sim, each.target).ids, brain).any() for each in plain], bool)
     for things in (sim.links[np.isin(sim.links.column("target"), brain)], plain[inside]):
         yield from _weights(things[~(things.column("frozen") | things.column("lesioned"))], _ANY)
@@ -131,7 +131,7 @@ def _named(sim: Simulation, parameter: Parameter) -> Iterator[Genes]:
     path = parameter.path
     (things, field), limits = paths.resolve(sim, path), _limits(parameter)
     if isinstance(things, Links | Projections) and field in ("", "weight"):
-        if isinstance(things, Projections) and things.column("mapped").any():
+        if isinstance(things, Projections) and np.any(things.derived):
             raise InvalidValue(shortened(path), "has weights that follow from its function; vary its scale instead")
         yield from _weights(things, limits)
         return

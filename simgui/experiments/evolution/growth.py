@@ -130,7 +130,7 @@ def _linked(sim: Simulation, ids: Ids) -> Column:
     linked[np.searchsorted(ids, links["source"]), np.searchsorted(ids, links["target"])] = True
     for each in sim.projections:
         sources, targets = (np.searchsorted(ids, Neurons.of(sim, end).ids) for end in (each.source, each.target))
-        if each.links.wires.shape == (len(sources), len(targets)) and not each.mapped:
+        if each.links.wires.shape == (len(sources), len(targets)) and not each.derived:
             linked[sources[each.pairs[0]], targets[each.pairs[1]]] = True
         else:
             linked[np.ix_(sources, targets)] = True

@@ -95,7 +95,7 @@ class _Between(Draft):
 
     def require_suited(self, name: str, choice: Any) -> None:
         for source, target in self._pairs if name == "learning" else ():
-            source.sim.links[:0].require_suited(name, choice)
+            choice.require_plain()  # derived links take the usual pattern, which offers no learning
             if choice.on_spikes:
                 require_spiking_ends(*(Neurons.of(end.sim, end) for end in (source, target)))
 
@@ -108,7 +108,7 @@ def offer_to_connect(parent: QWidget, session: Session, sources: list[Rows], tar
     def connect(how: _Connection) -> None:
         made = long_edit(parent, sim, "Connect", lambda: [how.connect(*pair) for pair in pairs])
         session.select(*made)
-        if all(not isinstance(each, Links) and each.mapped for each in made):
+        if all(not isinstance(each, Links) and each.derived for each in made):
             session.say(f"Added {counted(len(made), 'connection')}.")
         else:
             count = sum(len(each) if isinstance(each, Links) else each.size for each in made)

@@ -10,6 +10,7 @@ from simgui.editing.projections import Projections
 from simgui.ensembles.groups import Ensemble
 from simgui.gui.canvas.connect_dialog import vector_roles
 from simgui.gui.ensembles.speed import AutoSpeed
+from simgui.ensembles.projections import VectorProjection
 from simgui.gui.shell.actions import Action
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ def _fit_radius(window: Window) -> None:
 
 def _teachable(window: Window) -> list[Any]:
     projections = window.session.selected(Projections)[:_MOST_CHECKED]
-    return [each for each in projections if each.decoded and each.error is None]
+    return [each for each in projections if isinstance(each, VectorProjection) and each.decoded and each.error is None]
 
 
 def _add_error(window: Window) -> None:

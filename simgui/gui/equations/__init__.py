@@ -50,7 +50,7 @@ def _neuron(name: str) -> Action:
 
 def _links(window: Window) -> list[Links | Projections]:
     projections = window.session.selected(Projections)
-    return [each for each in (window.session.selected(Links), projections[~projections.column("mapped")]) if len(each)]
+    return [each for each in (window.session.selected(Links), projections[~projections.derived]) if len(each)]
 
 
 def _synapse(name: str) -> Action:

@@ -190,7 +190,7 @@ class Inspector(Panel):
 def _heading(handle: Rows) -> str:
     nouns = {role.noun for role in handle.column("role")} if "role" in handle.table.fields else set()
     noun = nouns.pop() if len(nouns) == 1 else handle.table.noun
-    if isinstance(handle, Projections) and handle.column("mapped").all():
+    if isinstance(handle, Projections) and np.all(handle.derived):
         noun = "connection"
     if len(handle.ids) > 1:
         return counted(len(handle.ids), noun)
@@ -222,7 +222,7 @@ def _summary(handle: Handle) -> str:
     size = counted(count := sum(map(len, weights)), "link")
     if not count:
         return size
-    if handle.column("mapped").any():
+    if np.any(handle.derived):
         return f"Carries a vector, through {counted(count, 'weight')}"
     stride = count // _MOST_WEIGHED + 1
     sample = np.concatenate([each[::stride] for each in weights])

@@ -40,7 +40,7 @@ def choices(sim: Simulation, handle: Handle, stem: str) -> Iterator[Offer]:
     table = handle.table_name if isinstance(handle, Rows) else ""
     idle = _IDLE - {"speed", "increment"} if table in _IN_WORLD or stem == "world" else _IDLE | {"x", "y"}
     prefix, fields = stem and f"{stem}.", handle.schema.model_fields
-    if table == "projections" and not np.any(handle.mapped):
+    if table == "projections" and not np.any(handle.derived):
         weights = paths.read(sim, stem)
         yield "Weight", Parameter(path=stem, values=_around(float(weights.mean()) if len(weights) else 0.0))
     if table == "groups" and hasattr(handle, "low") and hasattr(handle, "value"):
