@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 from simgui.measures import Measure
+from simgui.model.parts import Part
 from simgui.spec import Choice
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -20,6 +21,8 @@ def _forget_what_a_test_declares():
     for family in (*Choice.__subclasses__(), Measure):
         for word in [word for word, kind in family.kinds.items() if not kind.__module__.startswith("simgui.")]:
             del family.kinds[word]
+    for name in [name for name, part in Part.known.items() if not part.module.startswith("simgui.")]:
+        del Part.known[name]
 
 
 @pytest.fixture

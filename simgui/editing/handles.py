@@ -87,13 +87,21 @@ class Settings(Handle):
         return repr(self.spec)
 
 
+class _Handles(dict[str, type["Rows"]]):
+    def __missing__(self, table: str) -> type[Rows]:
+        """A feature's table has plain handles unless it declares its own."""
+        plural = type(table.capitalize(), (Rows,), {"table_name": table, "__module__": __name__})
+        type(f"OneOf{plural.__name__}", (Single, plural), {"__module__": __name__})
+        return plural
+
+
 class Rows(Handle):
     """Any number of rows of one table. A field reads as an array, and takes one value for all or one each."""
 
     table_name: ClassVar[str]
     single: ClassVar[type[Rows]]
     plural: ClassVar[type[Rows]]
-    of_table: ClassVar[dict[str, type[Rows]]] = {}
+    of_table: ClassVar[dict[str, type[Rows]]] = _Handles()
     """By a table's name, the handle on any number of its rows."""
 
     def __init__(self, sim: Simulation, ids: Any) -> None:
@@ -303,7 +311,7 @@ def names_of(things: Rows) -> list[str]:
 
 
 def add_row(sim: Simulation, table: TablePart, **fields: object) -> Any:
-    """Add a row to a feature's table, as an edit. Returns the `Single` handle that was declared for that table."""
+    """Add a row to a feature's table, as an edit. Returns the handle on it."""
     title = f"Add {sim.model[table].noun}"
     sim.history.apply(title, edit := insertion(sim.model, table.name, 1, fields))
     return Rows.of_table[table.name].single(sim, edit.rows["id"])

@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -214,7 +215,7 @@ def _named(model: Model, rows: list[Any], default: str) -> list[Any]:
     return rows[:1] + [row | {"name": next(names)} if lack else row for row, lack in zip(rows[1:], lacks, strict=True)]
 
 
-def require_known(content: dict[str, Any], keys: list[str]) -> None:
+def require_known(content: dict[str, Any], keys: Collection[str]) -> None:
     for key in content:
         if key not in keys:
             raise InvalidValue(key, f"is not a known setting; {suggest(key, keys)}")

@@ -2,6 +2,8 @@
 
 import copy
 import pickle
+import subprocess
+import sys
 from importlib import import_module
 
 import pytest
@@ -26,7 +28,6 @@ def text(sim):
 def plugin(monkeypatch):
     simgui.Simulation()
     monkeypatch.syspath_prepend(PACKAGE)
-    monkeypatch.setattr(Part, "known", dict(Part.known))
     declare(module := import_module("demo_lamps"))
     return module
 
@@ -66,10 +67,20 @@ def test_a_table_is_run_recorded_plotted_rewound_reset_and_undone(sim):
     assert "desk" not in sim and sim.undo() and "desk" in sim
 
 
-def test_its_rows_and_settings_are_swept(sim):
-    varied = {"lighting.kept": [0.5, 1], "desk.brightness": [4, 8]}
-    results = simgui.sweep(sim, varied, "final:desk.brightness", steps=2, seeds=1, workers=1)
-    assert results["final:desk.brightness"].ravel().tolist() == [1, 2, 4, 8], results.problems
+_SWEEP = """
+sim = simgui.Simulation()
+sim.environment = "room"
+simgui.editing.handles.add_row(sim, LAMPS, name="desk")
+varied = {"lighting.kept": [0.5, 1], "desk.brightness": [4, 8]}
+results = simgui.sweep(sim, varied, "final:desk.brightness", steps=2, seeds=1, workers=1)
+print(results["final:desk.brightness"].tolist(), results.problems)
+"""
+
+
+def test_rows_and_settings_that_a_script_declares_are_swept(tmp_path):
+    (script := tmp_path / "script.py").write_text((PACKAGE / "demo_lamps.py").read_text() + "import simgui" + _SWEEP)
+    done = subprocess.run([sys.executable, script], capture_output=True, text=True)
+    assert done.stdout == "[1.0, 2.0, 4.0, 8.0] {}\n", done.stderr
 
 
 def test_all_three_are_saved_and_copied(sim, tmp_path):

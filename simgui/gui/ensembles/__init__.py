@@ -8,9 +8,9 @@ from simgui import rules
 from simgui.editing.groups import Groups
 from simgui.editing.projections import Projections
 from simgui.ensembles.groups import Ensemble
+from simgui.ensembles.projections import VectorProjection
 from simgui.gui.canvas.connect_dialog import vector_roles
 from simgui.gui.ensembles.speed import AutoSpeed
-from simgui.ensembles.projections import VectorProjection
 from simgui.gui.shell.actions import Action
 
 if TYPE_CHECKING:

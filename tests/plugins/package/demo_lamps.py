@@ -1,7 +1,6 @@
 """A plug-in with a table, a section and a field of its own."""
 
 from simgui import environments, rules
-from simgui.editing.handles import Rows, Single
 from simgui.model.parts import Fields, TablePart
 from simgui.model.sections import Section
 from simgui.spec import Spec, param
@@ -23,14 +22,6 @@ class Tinted(Spec):
 LAMPS = TablePart("lamps", "lamp", LampRow, 100, in_world=True)
 LIGHTING = Section("lighting", Lighting(), bears_on_run=True, in_world=True)
 TINTS = Fields("tints", "neurons", Tinted, after="label")
-
-
-class Lamps(Rows):
-    table_name = "lamps"
-
-
-class Lamp(Single, Lamps):
-    pass
 
 
 @rules.operator(writes="brightness", adds="total")
