@@ -9,7 +9,7 @@ from codeop import compile_command
 from collections import deque
 from contextlib import redirect_stderr, redirect_stdout
 from types import CodeType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, Qt, Signal
@@ -63,7 +63,7 @@ class _Checkpoints(ast.NodeTransformer):
         return ast.copy_location(ast.Call(ast.Name(_CHECKPOINT, ast.Load()), [], []), where)
 
 
-def _compiled(source: str, filename: str, symbol: Any) -> CodeType | None:
+def _compiled(source: str, filename: str, symbol: Literal["single", "exec", "eval"]) -> CodeType | None:
     """None while the command is unfinished."""
     if (code := compile_command(source, filename, symbol)) is None or not ast.parse(source).body:
         return code
@@ -74,7 +74,7 @@ def _compiled(source: str, filename: str, symbol: Any) -> CodeType | None:
 class _Interpreter(InteractiveConsole):
     """A command's errors are the user's, and never reach the fault report."""
 
-    def __init__(self, names: dict[str, Any]) -> None:
+    def __init__(self, names: dict[str, object]) -> None:
         names[_CHECKPOINT] = checkpoint
         super().__init__(names)
         self.compile: Any = lambda source, filename, symbol, **_options: _compiled(source, filename, symbol)
@@ -88,7 +88,7 @@ class _Interpreter(InteractiveConsole):
         else:
             traceback.print_exception(type(error), error, error.__traceback__ and error.__traceback__.tb_next)
 
-    def showsyntaxerror(self, *_where: Any, **_more: Any) -> None:
+    def showsyntaxerror(self, *_where: object, **_more: object) -> None:
         traceback.print_exception(sys.exception(), limit=0, chain=False)
 
 
@@ -144,7 +144,7 @@ class Console(Panel):
 
     def __init__(self, window: Window) -> None:
         super().__init__(window.session)
-        self._names: dict[str, Any] = {"simgui": simgui, "rules": simgui.rules, "np": np, "window": window}
+        self._names: dict[str, object] = {"simgui": simgui, "rules": simgui.rules, "np": np, "window": window}
         self._interpreter, self._unfinished = _Interpreter(self._names), False
         self._window, self._printed = window, _Printed()
         self.output = having(QPlainTextEdit(_WELCOME), readOnly=True, maximumBlockCount=_MOST_LINES)

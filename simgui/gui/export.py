@@ -13,9 +13,10 @@ from simgui.errors import InvalidValue, suggest
 from simgui.formats.disk import PathLike, require_writable
 from simgui.gui import features  # noqa: F401  (they register overlays)
 from simgui.gui.drawing.figure_style import FigureStyle
-from simgui.gui.films.shooting import PANELS, Film
+from simgui.gui.films.recorder import PANELS, Film
 from simgui.gui.films.writing import WRITERS, write_film
 from simgui.gui.shell.jobs import Job
+from simgui.gui.shell.panel import Panel
 from simgui.gui.shell.session import Session
 from simgui.simulation import Simulation
 
@@ -49,16 +50,16 @@ def render(sim: Simulation, path: PathLike, panel: str | None = None, **options:
     if (panel := panel or "network") not in PANELS:
         raise InvalidValue("panel", f"'{panel}' is not a panel; {suggest(panel, PANELS)}")
     require_writable(path, "picture")
-    with unseen(PANELS[panel], sim) as view:
+    with offscreen(PANELS[panel], sim) as view:
         view.resize(*_SIZES[panel])
         view.session.figure_style = style
         return view.export(path)
 
 
 @contextmanager
-def unseen(kind: Callable[[Session], Any], sim: Simulation) -> Iterator[Any]:
+def offscreen[P: Panel](kind: Callable[[Session], P], sim: Simulation) -> Iterator[P]:
     """A panel that is never shown, and leaves nothing behind."""
-    with _qt(), Session.aside(sim) as session:
+    with _qt(), Session.temporary(sim) as session:
         view = kind(session)
         try:
             yield view

@@ -1,6 +1,6 @@
 """Puts examples and fixed points into the gauge, and lets plots follow a training run."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer
 
@@ -8,6 +8,7 @@ from simgui import inside
 from simgui.editing.neurons import Neurons
 from simgui.gui.shell.actions import Action
 from simgui.gui.shell.waiting import long_edit
+from simgui.model.columns import Floats
 from simgui.training.circuit import Circuit
 from simgui.wording import counted
 lazy from simgui.inside.plots import DecisionRegions  # or its kinds would come first in the Plot menu
@@ -52,9 +53,9 @@ def _gauge_examples(window: Window) -> None:
     window.reveal(window.gauge)
 
 
-def _find_fixed_points(window: Window, **search: Any) -> None:
+def _find_fixed_points(window: Window, inputs: Floats | None = None) -> None:
     sim = window.sim
-    points = long_edit(window, sim, "Find fixed points", lambda: inside.gauge_fixed_points(sim, **search))
+    points = long_edit(window, sim, "Find fixed points", lambda: inside.gauge_fixed_points(sim, inputs=inputs))
     window.reveal(window.gauge)
     stable = sum(point.stable for point in points)
     news = f"Found {counted(len(points), 'fixed point')}, {stable:,} of them stable."

@@ -2,23 +2,23 @@
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QBuffer, Qt
 from PySide6.QtGui import QImage
 
 from simgui.formats.disk import PathLike
-from simgui.gui.export import render, unseen
-from simgui.gui.films.shooting import panels_in_use
+from simgui.gui.export import offscreen, render
+from simgui.gui.films.recorder import panels_in_use
 from simgui.gui.plots.view import ChartView
+from simgui.model.columns import Column
 from simgui.simulation import Simulation
 from simgui.simulation.charts import Chart
 
 _HEIGHT = 480
 
 
-def frame(sim: Simulation, panel: str, height: int = _HEIGHT) -> Any:
+def frame(sim: Simulation, panel: str, height: int = _HEIGHT) -> Column:
     """A panel as rows by columns by red, green and blue."""
     with TemporaryDirectory() as folder:
         render(sim, path := Path(folder, "frame.png"), panel)
@@ -39,6 +39,6 @@ def portrait(sim: Simulation) -> bytes:
 
 def save_chart(chart: Chart, path: PathLike) -> None:
     """Write a chart as PNG or SVG."""
-    with unseen(ChartView, Simulation()) as view:
+    with offscreen(ChartView, Simulation()) as view:
         view.show_chart(chart)
         view.export(path)

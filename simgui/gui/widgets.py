@@ -2,14 +2,18 @@
 
 import html
 import itertools
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QMessageBox, QWidget
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QLabel, QMenu, QMessageBox, QToolButton, QWidget
+
+if TYPE_CHECKING:
+    from simgui.gui.shell.window import Window
 
 
-def having[W: QWidget](widget: W, **properties: Any) -> W:
+def having[W: QWidget](widget: W, **properties: object) -> W:
     """Sets Qt properties. Constructors take inherited ones too, but their type stubs do not say so."""
     for name, value in properties.items():
         if not widget.setProperty(name, value):
@@ -25,6 +29,40 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
     result.setObjectName(role)
     result.setWordWrap(wrap)
     return result
+
+
+def set_role(shown: QLabel, role: str) -> None:
+    """Give a `label` another role."""
+    if shown.objectName() != role:
+        shown.setObjectName(role)
+        shown.style().unpolish(shown)
+        shown.style().polish(shown)
+
+
+def tool_button(text: str, tip: str, press: Callable[[], object], role: str = "outlined") -> QToolButton:
+    """`role` is outlined, primary, or nothing for a flat one."""
+    button = having(QToolButton(), text=text, toolTip=tip, accessibleName=text.rstrip("…") or tip, objectName=role)
+    button.clicked.connect(lambda: press())
+    return button
+
+
+def action_button(action: QAction) -> QToolButton:
+    button, style = having(QToolButton(), objectName="outlined"), Qt.ToolButtonStyle
+    button.setDefaultAction(action)
+    button.setToolButtonStyle(style.ToolButtonTextOnly if action.icon().isNull() else style.ToolButtonTextBesideIcon)
+    return button
+
+
+def context_menu(parent: QWidget) -> QMenu:
+    """It is deleted once it closes."""
+    menu = having(QMenu(parent), objectName="context-menu", toolTipsVisible=True)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return menu
+
+
+def window_of(widget: QWidget) -> Window:
+    """Unlike `widget.window()`, it looks past dialogs and floating docks."""
+    return window_of(parent) if (parent := widget.parentWidget()) else cast("Window", widget)
 
 
 def in_tab_order(widgets: Iterable[QWidget]) -> None:

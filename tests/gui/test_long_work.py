@@ -185,6 +185,6 @@ def test_abandoned_work_stops_at_its_next_report(window, stop_when, monkeypatch)
         finally:
             ended.set()
 
-    monkeypatch.setattr(waiting, "PATIENCE", 0)
+    monkeypatch.setattr(waiting, "SHOW_DELAY", 0)
     stop_when()
     assert not window.files.attempt("", lambda: window.files.wait_for("Opening…", work)) and ended.wait(30)

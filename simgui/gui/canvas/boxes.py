@@ -12,6 +12,7 @@ from simgui.editing.alignment import NEURON_SIZE
 from simgui.gui.drawing import theme
 from simgui.model import Model
 from simgui.model.columns import Floats
+from simgui.rules import Role
 
 RADIUS = NEURON_SIZE / 2
 HEAD = 40.0
@@ -36,7 +37,7 @@ def scene_font(size: int, *, bold: bool = False) -> QFont:
     return font
 
 
-def has_sliders(role: Any) -> bool:
+def has_sliders(role: Role) -> bool:
     """Whether its activations are simply a `value` that the user sets, between `low` and `high`."""
     return {"value", "low", "high"} <= type(role).model_fields.keys()
 

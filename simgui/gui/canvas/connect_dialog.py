@@ -13,7 +13,7 @@ from simgui.editing.handles import Rows
 from simgui.editing.links import Links, require_spiking_ends
 from simgui.editing.neurons import Neurons
 from simgui.editing.patterns import Pattern, unused_of_pattern
-from simgui.editing.projections import sliceable
+from simgui.editing.projections import Projections, sliceable
 from simgui.errors import InvalidValue
 from simgui.gui.forms import Draft, FormDialog
 from simgui.gui.shell.session import Session
@@ -59,7 +59,7 @@ class _Connection(Spec):
         hidden |= {"learning", "delay_distribution", *_SLICES} if self.pattern == "usual" else set()
         return hidden | ({"delay"} if self.delay_distribution and self.pattern != "usual" else set())
 
-    def connect(self, source: Rows, target: Rows) -> Any:
+    def connect(self, source: Rows, target: Rows) -> Links | Projections:
         sim, used = source.sim, {name: value for name, value in self if name not in self.unused()}
         timing = {"synapse": self.synapse, "delay": used.get("delay_distribution") or self.delay or None}
         if self.pattern == "usual":
@@ -93,7 +93,7 @@ class _Between(Draft):
         super().__init__(spec)
         self._pairs = pairs
 
-    def require_suited(self, name: str, choice: Any) -> None:
+    def require_suited(self, name: str, choice: LearningRule) -> None:
         for source, target in self._pairs if name == "learning" else ():
             choice.require_plain()  # derived links take the usual pattern, which offers no learning
             if choice.on_spikes:
@@ -134,17 +134,17 @@ def offer_to_connect(parent: QWidget, session: Session, sources: list[Rows], tar
     FormDialog(parent, session, "Connect", _Between(usual, pairs), "Connect", connect, intro).open()
 
 
-def _sliced(end: Any, name: str, text: str | None) -> Any:
+def _sliced(end: Rows, name: str, text: str | None) -> Rows:
     if text and not len(places := places_in(text, len(end))):
         raise InvalidValue(name, f"holds none of the group's {len(end):,} neurons")
     return end[places] if text else end
 
 
-def _shape(source: Any, target: Any) -> tuple[int, int]:
+def _shape(source: Rows, target: Rows) -> tuple[int, int]:
     return len(source), target.role.size_in(len(target)) if isinstance(target, Groups) else len(target)
 
 
-def _described(ends: list[Any]) -> str:
+def _described(ends: list[Rows]) -> str:
     words = [f"{end.name} ({len(end):,})" if isinstance(end, Groups) else counted(len(end), "neuron") for end in ends]
     return ", ".join(words[:4]) + (" and more" if len(words) > 4 else "")
 

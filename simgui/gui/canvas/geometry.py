@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from PySide6.QtCore import QPointF, QRectF
 
 from simgui.editing.handles import Rows
@@ -165,7 +165,7 @@ class Geometry:
         distances = distances_from_paths(paths - complex(*self.camera.to_scene(point)))
         return self.arrows[distances.argmin()].id if distances.min() <= max(8, 5 / self.scale) else None
 
-    def within(self, area: QRectF) -> dict[str, Any]:
+    def within(self, area: QRectF) -> dict[str, ArrayLike]:
         """By table, the ids of what lies in the area: a loose group wholly, a link by its disc, others by centre."""
         scene, region = self.scene, self.in_scene(area)
         middles = as_pairs(np.array([arrow.middle for arrow in self.arrows]))

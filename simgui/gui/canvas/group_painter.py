@@ -1,7 +1,6 @@
 """Paints boxes, the outlines of loose groups, and texts. The painter is in the scene's coordinates unless told."""
 
 import functools
-from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -12,6 +11,7 @@ from simgui.gui.drawing import theme
 from simgui.gui.drawing.painting import pen
 from simgui.model.columns import Column, Floats
 from simgui.model.network import NEURON_SPACING
+from simgui.rules import NeuronRule
 from simgui.wording import counted
 
 _SHADES = 100
@@ -25,7 +25,7 @@ _ADJECTIVES = {"Equations": "typed"}
 _ALIGN = Qt.AlignmentFlag
 
 
-def kind_of(box: Box, rule: Any) -> str:
+def kind_of(box: Box, rule: NeuronRule) -> str:
     """Such as "100 LIF neurons", "Softmax layer of 3" or "Sine stimulus"."""
     role, count = box.role, len(box.members)
     title = role.title()

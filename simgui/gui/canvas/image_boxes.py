@@ -1,6 +1,7 @@
 """Boxes whose cells are pictures: the drawing pad, and feature maps beside their kernels."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from PySide6.QtCore import QPointF, QRectF
 
 from simgui.gui.canvas.boxes import HEAD, PAD, Box
 from simgui.model import Model
-from simgui.model.columns import Floats
+from simgui.model.columns import Column, Floats
 from simgui.rules.spatial import Convolutional, SpatialLayer
 from simgui.training_data.parts import TRAINING
 from simgui.training_data.samples import Images
@@ -30,7 +31,13 @@ class ImageBox(Box):
     footer = 0.0
 
     def __init__(
-        self, model: Model, id_: int, group: dict[str, Any], shape: tuple[int, ...], side: float, kernels: Any = ()
+        self,
+        model: Model,
+        id_: int,
+        group: dict[str, Any],
+        shape: tuple[int, ...],
+        side: float,
+        kernels: Sequence[Floats] | Column = (),
     ) -> None:
         super().__init__(model, id_, group)
         self.shape, self.labels, self.sliding = shape, [], False

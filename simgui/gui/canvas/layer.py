@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Iterator
-from typing import Any
 
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QWidget
@@ -22,12 +21,12 @@ class Layer:
     def __init__(self) -> None:
         self.begun = self.finished = 0
         """The serial numbers of the last picture that was begun, and of the last that became whole."""
-        self._shape: Any = None
-        self._values: Any = None
+        self._shape: object = None
+        self._values: object = None
         self._shown = self._growing = QImage()
         self._work: Iterator[None] | None = None
 
-    def paint(self, painter: QPainter, widget: QWidget, shape: Any, values: Any, work: Work) -> bool:
+    def paint(self, painter: QPainter, widget: QWidget, shape: object, values: object, work: Work) -> bool:
         """Returns whether it is up to date. If not, paint it again soon."""
         reshaped = shape != self._shape
         if reshaped or (self._work is None and values != self._values):

@@ -1,7 +1,5 @@
 """Paints neurons and cells, with more detail the larger they appear. Graded ones are round, spiking ones six-sided."""
 
-from typing import Any
-
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter, QPolygonF
@@ -16,6 +14,7 @@ from simgui.gui.forms.numbers import short_text
 from simgui.model import Model
 from simgui.model.columns import Column, Floats, Ids, mapped
 from simgui.model.network import NOBODY
+from simgui.rules import NeuronRule
 from simgui.rules.variables import STATE
 
 _SHADES = 24
@@ -29,7 +28,7 @@ SMALLEST_CELL_TEXT = 0.7
 _HEXAGON = QPolygonF([QPointF(np.sin(angle), np.cos(angle)) * 1.02 for angle in np.arange(6) * np.pi / 3])
 
 
-class Looks:
+class Appearance:
     """How each row of the neurons is drawn."""
 
     def __init__(self, model: Model, preview: tuple[Ids, Floats] | None) -> None:
@@ -47,7 +46,7 @@ class Looks:
         self._model = model
         self.spiking = mapped(neurons["rule"], lambda rule: rule.spikes, bool)
 
-    def levels(self, rows: Ids, spans: Any) -> Floats:
+    def levels(self, rows: Ids, spans: Floats | float) -> Floats:
         """Activations from -1 to 1."""
         return np.clip(self.activation[rows], -spans, spans) / spans
 
@@ -58,7 +57,7 @@ class Looks:
         return self.neurons[STATE + "fired"][rows] > np.where(self._busy[rows], max(self._model.step - 1, 0), since)
 
 
-def _span(rule: Any) -> float:
+def _span(rule: NeuronRule) -> float:
     """The activation that gets the fullest colour: the larger finite bound, or else 1."""
     return max((abs(bound) for bound in rule.limits() if np.isfinite(bound)), default=1.0) or 1.0
 
@@ -104,7 +103,7 @@ def paint_rings(painter: QPainter, geometry: Geometry, selected: Ids, sources: I
 
 def paint_bodies(
     painter: QPainter,
-    looks: Looks,
+    looks: Appearance,
     rows: Ids,
     centres: Floats,
     radius: float,

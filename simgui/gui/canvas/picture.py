@@ -21,7 +21,7 @@ from simgui.gui.canvas.geometry import Geometry
 from simgui.gui.canvas.image_boxes import ImageBox
 from simgui.gui.canvas.layer import Layer
 from simgui.gui.canvas.link_painter import paint_links, paint_threads
-from simgui.gui.canvas.neuron_painter import SMALLEST_CELL_TEXT, Looks, paint_bodies, paint_rings
+from simgui.gui.canvas.neuron_painter import SMALLEST_CELL_TEXT, Appearance, paint_bodies, paint_rings
 from simgui.gui.canvas.pad import paint_images
 from simgui.gui.canvas.projection_painter import paint_arrow, paint_teaching, paint_thin, sign_of
 from simgui.gui.canvas.scene import Arrow, Scene
@@ -51,7 +51,7 @@ class Picture:
         self._canvas = canvas
         self.layer = Layer()
         self.preview: tuple[Ids, Floats] | None = None
-        self._cache: dict[str, tuple[Any, Any]] = {}
+        self._cache: dict[str, tuple[object, Any]] = {}
         self._shown_step = self._earlier_step = canvas.session.sim.steps
         self._afterglow = QTimer(canvas, singleShot=True, interval=_AFTERGLOW_MS)
         self._afterglow.timeout.connect(self._fade)
@@ -103,7 +103,7 @@ class Picture:
         sources |= {} if exporting else {each.table_name: each.ids for each in self._canvas.sources}
         model, preview = geometry.model, None if exporting else self.preview
         lesions = model.neurons.stamp("rule", "lesioned"), model.groups.stamp("damage", "name"), model.run.seed
-        looks = self._cached("looks", (lesions, preview and object()), lambda: Looks(model, preview))
+        looks = self._cached("looks", (lesions, preview and object()), lambda: Appearance(model, preview))
         since = self._flashes_since(exporting)
         self._draw_links(painter, geometry, selected, exporting)
         with _in_scene(painter, geometry):
@@ -181,7 +181,7 @@ class Picture:
             paint_arrow(painter, arrow, sign, badge, selected=arrow.id in selected, frozen=row["frozen"], learns=learns)
 
     def _draw_box(
-        self, painter: QPainter, geometry: Geometry, box: Box, looks: Looks, since: int, vectors: bool
+        self, painter: QPainter, geometry: Geometry, box: Box, looks: Appearance, since: int, vectors: bool
     ) -> None:
         neurons, rows, role = geometry.model.neurons, box.rows, box.role
         if not len(rows):
@@ -239,7 +239,7 @@ class Picture:
             group_painter.paint_frame(painter, note.rect.adjusted(-3, 0, 3, 0), selected=note.id in texts, source=False)
             group_painter.paint_note(painter, note)
 
-    def _cached[T](self, name: str, key: Any, build: Callable[[], T]) -> T:
+    def _cached[T](self, name: str, key: object, build: Callable[[], T]) -> T:
         if name not in self._cache or self._cache[name][0] != key:
             self._cache[name] = key, build()
         return self._cache[name][1]

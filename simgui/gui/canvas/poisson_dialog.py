@@ -1,9 +1,10 @@
 """Asks for Poisson input to the selected neurons and groups."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from simgui import rules
 from simgui.editing.groups import Groups
+from simgui.editing.handles import Rows
 from simgui.editing.neurons import Neurons, rules_of
 from simgui.gui.forms import Draft, FormDialog
 from simgui.gui.shell.waiting import long_edit
@@ -22,7 +23,7 @@ class _Input(Spec):
     port: str = port()
 
 
-def poisson_targets(window: Window) -> list[Any]:
+def poisson_targets(window: Window) -> list[Rows]:
     """The selected groups and neurons that spike."""
     neurons = window.session.selected(Neurons)
     chosen = [*window.session.selected(Groups), *([neurons] if len(neurons) else [])]
@@ -35,7 +36,7 @@ def offer_poisson_input(window: Window) -> None:
     def add(new: _Input) -> None:
         spot = window.canvas.next_spot()
 
-        def build() -> Any:
+        def build() -> Rows:
             slider = rules.Constant(value=(new.rate,), low=0, high=2 * new.rate or 100)
             rate = sim.add_stimulus(None, slider, at=spot, label="Poisson rate (Hz)")
             model = rules.PoissonInput(sources=new.sources)

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -20,6 +20,8 @@ _LANE = 0.5
 _DETOURS = (0, 0.55, -0.55, 0.95, -0.95)
 _MOST_AVOIDED = 100
 _GAP = 3.0
+Edges = tuple[float, float, float, float]
+"""The left, top, right and bottom edge of a rectangle."""
 
 
 def along(points: Column, pieces: int) -> Column:
@@ -71,7 +73,7 @@ class Scene:
         self._edges = np.array([box.rect.getCoords() for box in self.boxes]).reshape(-1, 4)
 
     @staticmethod
-    def key(model: Model) -> Any:
+    def key(model: Model) -> object:
         return (
             model.neurons.stamp("x", "y", "group", "label", "motor", "clamped"),
             model[TRAINING].samples,
@@ -119,7 +121,7 @@ class Scene:
         """Projections between the same two things fan out, and each goes round the boxes in its way."""
         table = self.model.projections
         ends = {id_: [self._end(table.record(id_), end) for end in ("source", "target")] for id_ in table.ids.tolist()}
-        crowds, seen, arrows = Counter(map(frozenset, ends.values())), Counter[Any](), []
+        crowds, seen, arrows = Counter(map(frozenset, ends.values())), Counter[frozenset[Edges]](), []
         looped = [(x1 + 15, y1 - 55, x2 - 15, y1) for (x1, y1, x2, _), *other in map(list, crowds) if not other]
         obstacles = np.vstack([self._edges, *looped])
         for id_, (source, target) in ends.items():
@@ -143,7 +145,7 @@ class Scene:
         """From each modulator to the middle of its projections, and to the groups or neurons that its links reach."""
         model, ways = self.model, []
 
-        def edges(neuron: int, group: int = NOBODY) -> Any:
+        def edges(neuron: int, group: int = NOBODY) -> Edges:
             return self._end({"_group": group, "_neuron": neuron}, "")
 
         def active(table: Table) -> Ids:
@@ -161,16 +163,16 @@ class Scene:
         modulators = dict(zip(projections["id"][rows].tolist(), projections["modulator"][rows].tolist(), strict=True))
         return ways + [_way(edges(modulators[each.id]), each.middle) for each in self.arrows if each.id in modulators]
 
-    def _edges_of(self, group: int) -> Any:
-        return self._frames.get(group, QRectF(0, 0, 1, 1)).getCoords()
+    def _edges_of(self, group: int) -> Edges:
+        return cast(Edges, self._frames.get(group, QRectF(0, 0, 1, 1)).getCoords())
 
-    def _end(self, projection: dict[str, Any], end: str) -> Any:
-        """The left, top, right and bottom edge of what a projection's end points at."""
+    def _end(self, projection: dict[str, Any], end: str) -> Edges:
+        """Those of what a projection's end points at."""
         if (group := projection[f"{end}_group"]) != NOBODY:
             return self._edges_of(group)
         (row,) = self.model.neurons.rows(np.array([projection[f"{end}_neuron"]]))
         if self.box_of[row] != NOBODY:
-            return self.boxes[self.box_of[row]].rect.getCoords()
+            return self._edges_of(self.boxes[self.box_of[row]].id)
         x, y = (self.model.neurons[axis][row] for axis in "xy")
         return x - RADIUS, y - RADIUS, x + RADIUS, y + RADIUS
 
@@ -192,28 +194,28 @@ def _around(points: Floats, margin: float) -> QRectF:
     return QRectF(QPointF(*points.min(axis=0) - margin), QPointF(*points.max(axis=0) + margin))
 
 
-def _to_edge(starts: Any, directions: Any, edges: Any) -> Any:
+def _to_edge(starts: Column | complex, directions: Column | complex, edges: Floats | Edges) -> Floats:
     left, top, right, bottom = np.asarray(edges).T
-    x, y = np.real(directions), np.imag(directions)
-    across = np.where(x > 0, right - np.real(starts), np.real(starts) - left) / np.maximum(np.abs(x), 1e-9)
-    down = np.where(y > 0, bottom - np.imag(starts), np.imag(starts) - top) / np.maximum(np.abs(y), 1e-9)
+    x, y = directions.real, directions.imag
+    across = np.where(x > 0, right - starts.real, starts.real - left) / np.maximum(np.abs(x), 1e-9)
+    down = np.where(y > 0, bottom - starts.imag, starts.imag - top) / np.maximum(np.abs(y), 1e-9)
     return np.minimum(across, down)
 
 
-def _centre(edges: Any) -> complex:
+def _centre(edges: Edges) -> complex:
     return complex(edges[0] + edges[2], edges[1] + edges[3]) / 2
 
 
-def _way(edges: Any, point: complex) -> tuple[complex, complex]:
+def _way(edges: Edges, point: complex) -> tuple[complex, complex]:
     return _exit(edges, np.exp(1j * np.angle(point - _centre(edges)))), point
 
 
-def _exit(edges: Any, direction: complex) -> complex:
-    return _centre(edges) + direction * (_to_edge(_centre(edges), direction, edges) + _GAP)
+def _exit(edges: Edges, direction: complex) -> complex:
+    return _centre(edges) + direction * (float(_to_edge(_centre(edges), direction, edges)) + _GAP)
 
 
 @lru_cache(maxsize=10_000)  # most ends stay where they were from one scene to the next
-def _curve(source: Any, target: Any, bend: float) -> Column:
+def _curve(source: Edges, target: Edges, bend: float) -> Column:
     heading = np.angle(_centre(target) - _centre(source))
     leave, arrive = np.exp(1j * (heading - bend)), -np.exp(1j * (heading + bend))
     first, last = _exit(source, leave), _exit(target, arrive)
@@ -221,7 +223,7 @@ def _curve(source: Any, target: Any, bend: float) -> Column:
     return np.array([first, first + leave * handle, last + arrive * handle, last])
 
 
-def _loop(edges: Any, rank: int) -> Column:
+def _loop(edges: Edges, rank: int) -> Column:
     """Above the box, each further one round the last."""
     middle, half = complex(_centre(edges).real, edges[1] - _GAP), min(20 + 16 * rank, (edges[2] - edges[0]) / 2)
     rise = -1j * (58 + 34 * rank)

@@ -1,7 +1,6 @@
 """What is selected on the canvas, seen as the things that can be placed, linked or given a level."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Hashable, Iterable
 
 import numpy as np
 
@@ -45,7 +44,7 @@ def link_ends(things: Iterable[Rows]) -> list[Rows]:
     for thing in things:
         if isinstance(thing, Groups):
             boxes += [group for group in Groups.__iter__(thing) if not group.role.hand_placed]
-            sets.append(loose(thing).neurons)
+            sets.append(hand_placed(thing).neurons)
         elif isinstance(thing, Neurons):
             sets.append(thing)
     ids = unique(np.concatenate([np.zeros(0, np.int64), *(each.ids for each in sets)]))
@@ -89,7 +88,7 @@ class Placement:
         edges = np.append(self.centres[:, 1] - self.sizes[:, 1] / 2, self.centres[:, 1] + self.sizes[:, 1] / 2)
         return float(np.ptp(edges)) if len(edges) else 0.0
 
-    def shift(self, by: Any, title: str = "Move", gesture: Any = None) -> None:
+    def shift(self, by: Floats, title: str = "Move", gesture: Hashable = None) -> None:
         """From where they lay, by one offset for all or one for each piece."""
         by = np.broadcast_to(by, self.centres.shape)
         with self._sim.edit(title, gesture):
@@ -104,6 +103,6 @@ class Placement:
         self.shift(distributed(self.centres, axis, self.sizes) - self.centres, "Distribute")
 
 
-def loose(groups: Groups) -> Groups:
+def hand_placed(groups: Groups) -> Groups:
     """Those of hand-placed neurons."""
     return Groups(groups.sim, groups.ids[np.array([role.hand_placed for role in groups.column("role")], bool)])

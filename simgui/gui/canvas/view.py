@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt, Signal
@@ -37,8 +36,9 @@ from simgui.gui.drawing.painting import draw_hint, pen
 from simgui.gui.shell.panel import Gesture, View
 from simgui.gui.shell.session import Session
 from simgui.gui.shell.waiting import long_edit
-from simgui.model.columns import Floats
+from simgui.model.columns import Floats, Ids
 from simgui.model.network import NEURON_SPACING
+from simgui.rules import NeuronRule
 
 _KEYS, _CURSORS = Qt.KeyboardModifier, Qt.CursorShape
 _TOUCHPAD = QInputDevice.DeviceType.TouchPad
@@ -101,7 +101,7 @@ class Canvas(View):
         self._sources = [each.plural(each.sim, each.ids) for each in things if isinstance(each, Neurons | Groups)]
         self.update()
 
-    def preview(self, ids: Any = None, activations: Any = None) -> None:
+    def preview(self, ids: Ids | None = None, activations: Floats | None = None) -> None:
         """Show these activations without changing anything, or with no arguments the real ones again."""
         self.picture.preview = None if ids is None else (np.asarray(ids), np.asarray(activations))
         self.update()
@@ -126,7 +126,7 @@ class Canvas(View):
         return self.size().expandedTo(_LEAST_FIGURE)
 
     @contextmanager
-    def posed(self, size: QSize) -> Iterator[Canvas]:
+    def laid_out(self, size: QSize) -> Iterator[Canvas]:
         """A picture shows the whole network, whatever is in sight."""
         camera, fitted = self.camera, self._fitted
         try:
@@ -180,7 +180,7 @@ class Canvas(View):
 
     # Editing
 
-    def add_neuron(self, rule: Any = None) -> None:
+    def add_neuron(self, rule: NeuronRule | None = None) -> None:
         """Place a neuron at the spot, or the first free place to its right, and move the spot on."""
         sim = self.session.sim
         spot, scene = self.marked_spot(), self.picture.scene()

@@ -8,7 +8,7 @@ import numpy as np
 from simgui import rules
 from simgui.editing.groups import Group, Groups
 from simgui.editing.neurons import Neurons
-from simgui.gui.canvas.selection import loose
+from simgui.gui.canvas.selection import hand_placed
 from simgui.gui.shell.actions import Action
 from simgui.model.columns import unique
 from simgui.model.network import NOBODY
@@ -25,7 +25,7 @@ def _neurons(window: Window) -> Neurons:
 
 
 def _groups(window: Window) -> Groups:
-    return loose(window.session.selected(Groups))
+    return hand_placed(window.session.selected(Groups))
 
 
 def _members(window: Window) -> Neurons:

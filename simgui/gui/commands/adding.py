@@ -17,7 +17,7 @@ from simgui.gui.shell.actions import Action
 from simgui.gui.shell.add_palette import AddPalette
 from simgui.gui.shell.waiting import long_edit
 from simgui.model.columns import Floats
-from simgui.spec import Spec, param
+from simgui.spec import Choice, Spec, param
 
 if TYPE_CHECKING:
     from simgui.gui.shell.window import Window
@@ -58,31 +58,33 @@ class _Population(Spec):
     rule: rules.NeuronRule = param(rules.LIF(), "How its neurons answer their input.")
 
 
-def _heading(choice: Any) -> str:
+def _heading(choice: type[Choice]) -> str:
     return " ".join(map(capitalised, choice.title().split()))
 
 
-def _family(rule: Any) -> str:
+def _family(rule: type[rules.NeuronRule]) -> str:
     return (
         "Encoder" if issubclass(rule, rules.Encoder) else "Spiking Neuron" if rule.spikes is True else "Graded Neuron"
     )
 
 
-def _neuron(rule: Any) -> Action:
+def _neuron(rule: type[rules.NeuronRule]) -> Action:
     title = f"Add {_heading(rule)}" + ("" if "encoder" in rule.title().lower() else " Neuron")
     menu = f"{_MENU}/{_family(rule)}"
     icon = _ICONS.get(rule.kind, "hexagon-outline" if rule.spikes else "circle-outline")
-    return Action(f"add-{rule.kind}", title, lambda w: w.canvas.add_neuron(rule()), menu, icon, tip=rule.__doc__)
+    return Action(f"add-{rule.kind}", title, lambda w: w.canvas.add_neuron(rule()), menu, icon, tip=rule.__doc__ or "")
 
 
-def _add_stimulus(window: Window, value: Any, **fields: Any) -> None:
+def _add_stimulus(window: Window, value: rules.Role, **fields: Any) -> None:
     window.canvas.present(window.sim.add_stimulus(None, value, at=window.canvas.next_spot(), **fields))
 
 
-def _stimulus(role: Any) -> Action:
+def _stimulus(role: type[rules.Role]) -> Action:
     title, menu = f"Add {_heading(role)} Stimulus", f"{_MENU}/Stimulus"
     icon = _ICONS.get(role.kind, "waveform")
-    return Action(f"add-{role.kind}-stimulus", title, lambda w: _add_stimulus(w, role()), menu, icon, tip=role.__doc__)
+    return Action(
+        f"add-{role.kind}-stimulus", title, lambda w: _add_stimulus(w, role()), menu, icon, tip=role.__doc__ or ""
+    )
 
 
 def _add_population(window: Window) -> None:

@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeySequence
 from simgui.formats import examples
 from simgui.gui.shell.actions import Action
 from simgui.gui.shell.recovering import offer_recovery
+lazy from simgui.gui.help.gallery import Gallery
 
 if TYPE_CHECKING:
     from simgui.gui.shell.window import Window
@@ -26,8 +27,6 @@ def _recover(window: Window) -> None:
 
 
 def _gallery(window: Window) -> None:
-    from simgui.gui.help.gallery import Gallery
-
     Gallery(window, lambda name: window.registry[f"example-{name}"].trigger()).open()
 
 

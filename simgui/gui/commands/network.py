@@ -2,16 +2,17 @@
 
 from collections.abc import Callable
 from operator import methodcaller
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from simgui.editing.handles import Rows
 from simgui.editing.neurons import Neurons
 from simgui.editing.projections import Projections
 from simgui.gui.canvas.selection import Placement, all_neurons
 from simgui.gui.commands import adding, keyboard
 from simgui.gui.commands.edit import groups, links, neurons, placed, projections
-from simgui.gui.forms import FormDialog
+from simgui.gui.commands.settings import settings_form, switch
 from simgui.gui.shell.actions import Action
 from simgui.gui.shell.waiting import long_edit
 from simgui.wording import counted
@@ -28,17 +29,17 @@ def _has_neurons(window: Window) -> bool:
     return bool(neurons(window) or groups(window))
 
 
-def _weighted(window: Window) -> list[Any]:
+def _weighted(window: Window) -> list[Rows]:
     return [handle for handle in (links(window), projections(window)) if handle]
 
 
-def _neurons_or_all(window: Window) -> list[Any]:
+def _neurons_or_all(window: Window) -> list[Rows]:
     """Without a stimulus's cells, whose activations follow from the time."""
     sim, chosen = window.sim, _members(window)
     return [chosen[~np.isin(chosen.column("group"), sim.model.given_groups)] if chosen else sim.neurons]
 
 
-def _links_or_all(window: Window) -> list[Any]:
+def _links_or_all(window: Window) -> list[Rows]:
     """The selected links and projections, or else those within the selection, or else all."""
     if chosen := _weighted(window):
         return chosen
@@ -51,11 +52,11 @@ def _links_or_all(window: Window) -> list[Any]:
     return among or [sim.links, sim.projections]
 
 
-def _edit_each(window: Window, title: str, things: list[Any], edit: Callable[[Any], object]) -> None:
+def _edit_each(window: Window, title: str, things: list[Rows], edit: Callable[[Rows], object]) -> None:
     long_edit(window, window.sim, title, lambda: [edit(handle) for handle in things])
 
 
-def _on_levels(things: Callable[[Window], list[Any]], method: str, done: str) -> Callable[[Window], None]:
+def _on_levels(things: Callable[[Window], list[Rows]], method: str, done: str) -> Callable[[Window], None]:
     def run(window: Window) -> None:
         chosen = things(window)
         _edit_each(window, f"{method.capitalize()} {chosen[0].level}s", chosen, methodcaller(method))
@@ -65,7 +66,7 @@ def _on_levels(things: Callable[[Window], list[Any]], method: str, done: str) ->
     return run
 
 
-def _nudged(window: Window) -> list[Any]:
+def _nudged(window: Window) -> list[Rows]:
     return [handle for handle in (neurons(window), groups(window)) if handle] or _weighted(window)
 
 
@@ -79,7 +80,7 @@ def _nudge(window: Window, increments: int) -> None:
 
 
 def _switch(
-    id_: str, title: str, things: Callable[[Window], list[Any]], field: str, icon: str, key: str, tip: str
+    id_: str, title: str, things: Callable[[Window], list[Rows]], field: str, icon: str, key: str, tip: str
 ) -> Action:
     def on(window: Window) -> bool:
         chosen = things(window)
@@ -92,11 +93,11 @@ def _switch(
     return Action(id_, title, run, "Network", icon, [key], "network", things, on, tip)
 
 
-def _clampable(window: Window) -> list[Any]:
+def _clampable(window: Window) -> list[Rows]:
     return [members] if (members := _members(window)) else []
 
 
-def _lesionable(window: Window) -> list[Any]:
+def _lesionable(window: Window) -> list[Rows]:
     """A lasso catches the links among its neurons too, but it is the neurons that are meant."""
     return _clampable(window) or _weighted(window)
 
@@ -141,10 +142,6 @@ def _take_brush(window: Window) -> None:
     window.canvas.brushing = not window.canvas.brushing
     hint = "Drag to paint activation, and hold Shift to erase. B puts the brush down."
     window.session.say(hint if window.canvas.brushing else "")
-
-
-def _preferences(window: Window) -> None:
-    FormDialog(window, window.session, "Network Preferences", window.sim.preferences).show()
 
 
 def actions() -> list[Action]:
@@ -293,20 +290,19 @@ def actions() -> list[Action]:
         _arranging("distribute", "horizontal", "Distribute Horizontally", "distribute-horizontal-center"),
         _arranging("distribute", "vertical", "Distribute Vertically", "distribute-vertical-center"),
         *keyboard.ACTIONS,
-        Action(
+        switch(
             "show-links",
             "Show Links",
-            lambda w: w.sim.preferences.set(show_links=not w.sim.preferences.show_links),
+            "preferences.show_links",
             "View",
             keys=["H"],
             scope="network",
-            checked=lambda w: w.sim.preferences.show_links,
             tip="Hidden links still carry signals.",
         ),
     ]
 
 
-PREFERENCES = Action("network-preferences", "Network Preferences…", _preferences, "|Network", "tune-variant")
+PREFERENCES = settings_form("network-preferences", "Network Preferences", "preferences", "Network")
 
 
 def context_menu(window: Window) -> list[str]:

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from simgui.editing.clock import counts_seconds
+from simgui.gui.commands.settings import settings_form
 from simgui.gui.forms import Draft, FormDialog
 from simgui.gui.shell.actions import Action
 from simgui.simulation import Simulation
@@ -98,11 +99,5 @@ ACTIONS = [
     ),
     *map(_mode, MODES),
     Action("next-mode", "Next Interaction Mode", _next_mode, keys=["M"]),
-    Action(
-        "run-settings",
-        "Run Settings…",
-        lambda w: FormDialog(w, w.session, "Run Settings", w.sim.settings).show(),
-        "|Run",
-        "tune-variant",
-    ),
+    settings_form("run-settings", "Run Settings", "settings", "Run"),
 ]

@@ -10,6 +10,7 @@ from simgui.gui.shell.actions import Action
 from simgui.gui.shell.palette import Palette, ShortcutSheet
 from simgui.gui.shell.settings import settings
 from simgui.gui.widgets import message_box
+lazy from simgui.gui.help.manual import Manual
 
 if TYPE_CHECKING:
     from simgui.gui.shell.window import Window
@@ -43,8 +44,6 @@ def _showing(name: str) -> Action:
 
 def _manual(window: Window) -> None:
     window.files.wait_for("Opening the manual…", lambda: import_module("simgui.gui.help.pages"))
-    from simgui.gui.help.manual import Manual
-
     manual = window.findChild(Manual) or Manual(window)
     manual.show()
     manual.raise_()

@@ -2,11 +2,11 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QPolygonF
+lazy from pyqtgraph.Qt.internals import PrimitiveArray
 
 from simgui.gui.drawing import theme
 from simgui.model.columns import Floats, Ids
@@ -22,9 +22,8 @@ def pen(colour: QColor, width: float = 1.0, style: Qt.PenStyle = Qt.PenStyle.Sol
     return QPen(colour, width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
 
 
-def _primitives(kind: Any, values: Floats) -> Any:
-    from pyqtgraph.Qt.internals import PrimitiveArray
-
+def primitives(kind: type, values: Floats) -> PrimitiveArray:
+    """A Qt shape of that kind for each row, without a Python object for each."""
     array = PrimitiveArray(kind, values.shape[1])
     array.resize(len(values))
     array.ndarray()[:] = values
@@ -34,7 +33,7 @@ def _primitives(kind: Any, values: Floats) -> Any:
 def draw_lines(painter: QPainter, starts: Floats, ends: Floats) -> None:
     values = np.hstack((starts, ends))
     if len(values) > FEW_STAMPS:
-        array = _primitives(QLineF, values)
+        array = primitives(QLineF, values)
         painter.drawLines(*array.drawargs())
     elif len(values):
         painter.drawLines([QLineF(*row) for row in values.tolist()])
@@ -65,7 +64,7 @@ def draw_stamps(
     fragments[:] = (0, 0, 0, 0, side, side, 1 / ratio, 1 / ratio, 0, 1)
     fragments[:, :2] = np.round(centres * ratio) / ratio  # on whole pixels a sprite is a plain copy
     fragments[:, 2] = variants * side
-    array = _primitives(QPainter.PixmapFragment, fragments)
+    array = primitives(QPainter.PixmapFragment, fragments)
     painter.save()
     painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform, False)
     painter.drawPixmapFragments(*array.drawargs(), sheet)  # type: ignore[call-arg]
@@ -93,7 +92,9 @@ def draw_hint(painter: QPainter, area: QRectF, text: str) -> None:
     painter.drawText(area.adjusted(20, 0, -20, 0), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, text)
 
 
-def _place(painter: QPainter, stamp: Stamp, variant: int, x: float, y: float, radius: float, colours: Any) -> None:
+def _place(
+    painter: QPainter, stamp: Stamp, variant: int, x: float, y: float, radius: float, colours: theme.Colours
+) -> None:
     painter.save()
     painter.translate(x, y)
     painter.scale(radius, radius)

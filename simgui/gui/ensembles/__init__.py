@@ -1,12 +1,12 @@
 """Commands for ensembles. Their forms and plots come from their declarations."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QRectF
 
 from simgui import rules
 from simgui.editing.groups import Groups
-from simgui.editing.projections import Projections
+from simgui.editing.projections import Projection, Projections
 from simgui.ensembles.groups import Ensemble
 from simgui.ensembles.projections import VectorProjection
 from simgui.gui.canvas.connect_dialog import vector_roles
@@ -37,7 +37,7 @@ def _fit_radius(window: Window) -> None:
             window.session.say(f"The radius of {ensemble.name} is now {ensemble.radius:g}.")
 
 
-def _teachable(window: Window) -> list[Any]:
+def _teachable(window: Window) -> list[Projection]:
     projections = window.session.selected(Projections)[:_MOST_CHECKED]
     return [each for each in projections if isinstance(each, VectorProjection) and each.decoded and each.error is None]
 

@@ -26,7 +26,7 @@ from simgui.gui.equations.typeset import Formulas
 from simgui.gui.forms import Form
 from simgui.gui.forms.editors import capitalised
 from simgui.gui.forms.rows import different_values
-from simgui.gui.widgets import label, message_box
+from simgui.gui.widgets import label, message_box, window_of
 from simgui.plots.kinds import name_of
 from simgui.rules.typed import TypedModel
 
@@ -60,9 +60,7 @@ class EquationEditor(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.handle: Handle = form.handle
         self.field, self._form = field, form
-        self._window: Any = form
-        while not hasattr(self._window, "player"):
-            self._window = self._window.parent()
+        self._window = window_of(form)
         model = self._model()
         self.setWindowTitle("Equations" + (f" of {name_of(self.handle)}" if isinstance(self.handle, Rows) else ""))
         self._loaded = dict.fromkeys(_all_texts(model), "")

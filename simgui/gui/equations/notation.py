@@ -4,40 +4,13 @@ import re
 from collections.abc import Container
 from typing import Any
 
-from simgui.equations.syntax import Expression
+from simgui.equations.syntax import Assignment, Expression
 from simgui.equations.units import UNITS
 
-_GREEK = [
-    "alpha",
-    "beta",
-    "gamma",
-    "delta",
-    "epsilon",
-    "zeta",
-    "eta",
-    "theta",
-    "kappa",
-    "lambda",
-    "mu",
-    "nu",
-    "xi",
-    "pi",
-    "rho",
-    "sigma",
-    "tau",
-    "phi",
-    "chi",
-    "psi",
-    "omega",
-    "Gamma",
-    "Delta",
-    "Theta",
-    "Lambda",
-    "Sigma",
-    "Phi",
-    "Psi",
-    "Omega",
-]
+_GREEK = re.compile(
+    "alpha|beta|[gG]amma|[dD]elta|epsilon|zeta|eta|[tT]heta|kappa|[lL]ambda|mu|nu|xi|pi|rho|[sS]igma|tau|[pP]hi|chi"
+    "|[pP]si|[oO]mega"
+)
 _OR, _AND, _COMPARISON, _SUM, _PRODUCT, _POWER, _ATOM = range(7)
 _INFIX = {
     "or": (r"\text{ or }", _OR),
@@ -84,7 +57,7 @@ def symbol(name: str) -> str:
 
 
 def _word(word: str, *, upright: bool) -> str:
-    if word in _GREEK or word == "inf":
+    if _GREEK.fullmatch(word) or word == "inf":
         return rf"{{\{word.replace('inf', 'infty')}}}"
     return rf"{{\mathrm{{{word}}}}}" if upright else f"{{{word}}}"
 
@@ -93,7 +66,7 @@ class _Writer:
     def __init__(self, declared: Container[str]) -> None:
         self._declared = declared
 
-    def statement(self, typed: Any) -> str:
+    def statement(self, typed: Expression | Assignment) -> str:
         if isinstance(typed, Expression):
             return self.written(typed)
         value = typed.expression

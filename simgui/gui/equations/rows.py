@@ -30,7 +30,7 @@ def weight_for(model: Any) -> dict[str, float]:
 
 @dataclass
 class _LibraryRow(Row):
-    def changes(self, value: Any) -> dict[str, Any]:
+    def changes(self, value: str) -> dict[str, object]:
         model = library(value)
         return {self.path.rpartition(".")[0]: model, **weight_for(model)}
 

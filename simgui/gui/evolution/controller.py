@@ -13,7 +13,7 @@ from simgui.experiments.evolution.settings import Lineage
 from simgui.gui.evolution.ghosts import GhostOverlay
 from simgui.gui.shell.jobs import Job
 from simgui.gui.shell.lazy_dock import LazyDock
-from simgui.gui.shell.waiting import undisturbed
+from simgui.gui.shell.waiting import run_exclusively
 from simgui.progress import Cancelled, followed
 from simgui.tasks import Progress
 lazy from simgui.experiments.evolution import Evolution
@@ -63,7 +63,7 @@ class EvolutionController(QObject):
         if self._finish_typing():
             try:
                 begin = partial(Evolution, sim, sim.model[SETTINGS])
-                self.evolution, self.shown = undisturbed(self._window, "Copying the network…", begin), None
+                self.evolution, self.shown = run_exclusively(self._window, "Copying the network…", begin), None
             except SimguiError as error:
                 self.problem = str(error)
                 self.changed.emit()
@@ -102,9 +102,9 @@ class EvolutionController(QObject):
         self.changed.emit()
 
     def _finish_typing(self) -> bool:
-        self.dock.show()
+        panel = self.dock.show()
         self._window.inspector.finish_typing()
-        return self.dock.panel.finish_typing()
+        return panel.finish_typing()
 
     def _breed(self, evolution: Evolution) -> None:
         self.problem, self._gesture = "", object()

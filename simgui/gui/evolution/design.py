@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from PySide6.QtWidgets import QHBoxLayout, QMenu
 
@@ -17,7 +16,7 @@ from simgui.experiments.plans import Parameter
 from simgui.gui.forms.editors import MIXED, TextField, capitalised
 from simgui.gui.shell.session import Session
 from simgui.gui.sweeps.vary import VaryList, list_measures, menu_button, submenu
-from simgui.gui.widgets import having, label
+from simgui.gui.widgets import having, label, set_role
 
 _FITNESS_HELP = "A measure, or a formula of measures such as: eaten - 0.01 * distance:cat"
 
@@ -76,11 +75,10 @@ class Design(VaryList):
         except SimguiError as error:
             words, role = capitalised(getattr(error, "reason", str(error))), "error"
         self.aim.setText(words)
-        self.aim.setObjectName(role)
-        self.aim.style().polish(self.aim)
+        set_role(self.aim, role)
         return role != "error"
 
-    def _retype_fitness(self, typed: Callable[[], Any]) -> bool:
+    def _retype_fitness(self, typed: Callable[[], str]) -> bool:
         if (text := typed()) is not MIXED:
             if not self._explain(text):
                 return False

@@ -15,8 +15,8 @@ from PySide6.QtGui import QImage
 
 from simgui.errors import FileError
 from simgui.gui.drawing import theme
-from simgui.gui.films.shooting import Frame, Shooting
-from simgui.gui.shell.waiting import aside
+from simgui.gui.films.recorder import Frame, Recorder
+from simgui.gui.shell.waiting import off_thread
 
 
 def has_ffmpeg() -> bool:
@@ -28,23 +28,23 @@ def as_pillow(image: QImage) -> Image.Image:
     return Image.frombytes("RGB", (pixels.width(), pixels.height()), bytes(pixels.constBits()), "raw", "RGBX")
 
 
-def gif(shooting: Shooting) -> bytes:
+def gif(recorder: Recorder) -> bytes:
     quantised = (
-        each.quantize(method=Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE) for each in _sheets(shooting)
+        each.quantize(method=Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE) for each in _sheets(recorder)
     )
-    return _animation(list(quantised), "GIF", shooting.film.frame_rate)
+    return _animation(list(quantised), "GIF", recorder.film.frame_rate)
 
 
-def webp(shooting: Shooting) -> bytes:
-    return _animation(list(_sheets(shooting)), "WEBP", shooting.film.frame_rate, quality=85)
+def webp(recorder: Recorder) -> bytes:
+    return _animation(list(_sheets(recorder)), "WEBP", recorder.film.frame_rate, quality=85)
 
 
-def mp4(shooting: Shooting) -> bytes:
+def mp4(recorder: Recorder) -> bytes:
     if not has_ffmpeg():
         raise FileError("an MP4 needs the program ffmpeg; install it, or write a .webp or .gif")
-    sheets = _sheets(shooting)
+    sheets = _sheets(recorder)
     first = next(sheets)
-    given = f"-f rawvideo -pix_fmt rgb24 -s {first.width}x{first.height} -r {shooting.film.frame_rate} -i -"
+    given = f"-f rawvideo -pix_fmt rgb24 -s {first.width}x{first.height} -r {recorder.film.frame_rate} -i -"
     wanted = "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2 -pix_fmt yuv420p -movflags +faststart"
     with TemporaryDirectory() as folder, Path(folder, "log").open("w+") as log:
         command = [
@@ -64,8 +64,8 @@ def mp4(shooting: Shooting) -> bytes:
         return film.read_bytes()
 
 
-def _sheets(shooting: Shooting) -> Iterator[Image.Image]:
-    return map(_sheet, shooting.frames())
+def _sheets(recorder: Recorder) -> Iterator[Image.Image]:
+    return map(_sheet, recorder.frames())
 
 
 def _sheet(frame: Frame) -> Image.Image:
@@ -80,7 +80,7 @@ def _sheet(frame: Frame) -> Image.Image:
 
 def _animation(pictures: list[Image.Image], kind: str, frame_rate: int, **options: int) -> bytes:
     buffer, (first, *others) = io.BytesIO(), pictures
-    aside(
+    off_thread(
         lambda: first.save(
             buffer, kind, save_all=True, append_images=others, duration=1000 / frame_rate, loop=0, **options
         )

@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QApplication
 from simgui.gui.forms import Draft, FormDialog
 from simgui.gui.plots.view import ChartView
 from simgui.gui.shell.actions import Action
-from simgui.gui.shell.panel import View
+from simgui.gui.shell.panel import Panel, View
 from simgui.gui.shell.session import Session
 from simgui.gui.shell.waiting import Waiting
 lazy from simgui.gui.films.encoding import has_ffmpeg
-lazy from simgui.gui.films.shooting import Film
+lazy from simgui.gui.films.recorder import Film
 lazy from simgui.gui.films.writing import write_film
 
 if TYPE_CHECKING:
@@ -63,10 +63,10 @@ def _choose_style(window: Window) -> None:
 
 
 def _copy(window: Window) -> None:
-    panel: Any = QApplication.focusWidget()
+    panel = QApplication.focusWidget()
     while panel and not isinstance(panel, View | ChartView):
         panel = panel.parentWidget()
-    (panel or window.canvas).copy_picture()
+    (panel if isinstance(panel, Panel) else window.canvas).copy_picture()
 
 
 def _record_film(window: Window) -> None:
@@ -83,7 +83,10 @@ def _ask(window: Window, title: str, kinds: str, suffix: str) -> None:
     sim = window.sim
 
     def write(path: Path, film: Film) -> None:
-        with Waiting(window, f"Recording “{path.name}”…", frozen=lambda: True) as waiting, window.session.deaf():
+        with (
+            Waiting(window, f"Recording “{path.name}”…", frozen=lambda: True) as waiting,
+            window.session.edits_deferred(),
+        ):
             try:
                 waiting.in_place(lambda: write_film(sim, path, film, window.session.figure_style))
             finally:

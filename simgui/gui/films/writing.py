@@ -8,7 +8,7 @@ from simgui.formats import disk
 from simgui.gui.drawing.figure_style import FigureStyle
 from simgui.gui.films import encoding
 from simgui.gui.films.page import page
-from simgui.gui.films.shooting import Film, Shooting
+from simgui.gui.films.recorder import Film, Recorder
 from simgui.gui.shell.session import Session
 from simgui.simulation import Simulation
 
@@ -21,7 +21,7 @@ def write_film(sim: Simulation, path: disk.PathLike, film: Film, style: FigureSt
         raise FileError(f"{path}: a film's name should end in one of {', '.join(WRITERS)}")
     disk.require_writable(path, "page" if suffix == ".html" else "picture")
     with ExitStack() as stack:
-        session = stack.enter_context(Session.aside(sim))
-        content = WRITERS[suffix](Shooting(session, film, style, stack))
+        session = stack.enter_context(Session.temporary(sim))
+        content = WRITERS[suffix](Recorder(session, film, style, stack))
     with disk.writing(path) as stream:
         stream.write(content)

@@ -11,20 +11,17 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QVBoxLayout, Q
 from simgui.editing.handles import Handle
 from simgui.gui.forms.editors import TextField, capitalised
 from simgui.gui.forms.form import Form
-from simgui.gui.shell.jobs import patiently
+from simgui.gui.shell.jobs import edit_when_ready
 from simgui.gui.shell.session import Session
 from simgui.gui.widgets import label
 from simgui.progress import Cancelled
 from simgui.spec import Spec
 
 
-class Draft(Handle):
-    """A declaration that is being filled in, and belongs to no simulation yet."""
+class SpecHandle(Handle):
+    """A handle on one declaration, its `spec`."""
 
     spec: Any = None
-
-    def __init__(self, spec: Spec) -> None:
-        self.spec = spec
 
     @property
     def schema(self) -> type[Spec]:
@@ -32,6 +29,13 @@ class Draft(Handle):
 
     def get(self, name: str) -> Any:
         return getattr(self.spec, name)
+
+
+class Draft(SpecHandle):
+    """A declaration that is being filled in, and belongs to no simulation yet."""
+
+    def __init__(self, spec: Spec) -> None:
+        self.spec = spec
 
     def set(self, **changes: Any) -> None:
         self.spec = self.spec.replace(**changes)
@@ -88,7 +92,9 @@ class FormDialog(QDialog):
     def accept(self) -> None:
         if self.form.finish_typing() and self.form.isEnabled():
             with suppress(Cancelled):  # the form stays, for another try
-                patiently(self, self._finish, lambda: self._say("Solving…", busy=True), lambda e: self._say(str(e)))
+                edit_when_ready(
+                    self, self._finish, lambda: self._say("Solving…", busy=True), lambda e: self._say(str(e))
+                )
 
     def _finish(self) -> None:
         if self._run:

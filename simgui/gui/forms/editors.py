@@ -24,6 +24,7 @@ from simgui.gui.forms.fields import MIXED, Commit, QuantityField, TextField
 from simgui.gui.forms.numbers import live_text, number_text, parse_numbers, parse_quantity
 from simgui.gui.forms.slider import SliderField
 from simgui.gui.forms.table import NumberTable
+from simgui.model.columns import Floats
 from simgui.spec import is_optional, nested_spec, trait
 
 Option = tuple[str, Any, str]
@@ -80,7 +81,7 @@ class TableField(NumberTable):
             self._value = value
             self.display(() if value is MIXED else value)
 
-    def _offer(self, values: Any) -> None:
+    def _offer(self, values: Floats) -> None:
         if not self._commit(values.tolist):
             self.display(() if self._value is MIXED else self._value)
 
@@ -92,11 +93,11 @@ class TableField(NumberTable):
 
 
 class Tick(QCheckBox):
-    def __init__(self, commit: Commit, ticked: Any = True, unticked: Any = False) -> None:
+    def __init__(self, commit: Commit, ticked: object = True, unticked: object = False) -> None:
         super().__init__()
         self.clicked.connect(lambda checked: commit(lambda: ticked if checked else unticked))
 
-    def display(self, value: Any) -> None:
+    def display(self, value: object) -> None:
         state = Qt.CheckState
         self.setCheckState(state.PartiallyChecked if value is MIXED else state.Checked if value else state.Unchecked)
 
@@ -134,7 +135,7 @@ class Options(QComboBox):
                 self.addItem(title)
                 self.setItemData(index, tip, Qt.ItemDataRole.ToolTipRole)
 
-    def display(self, value: Any) -> None:
+    def display(self, value: object) -> None:
         key, keys = getattr(value, "kind", value), [key for _, key, _ in self._options]
         self._shown = keys.index(key) if key in keys else -1
         self.setCurrentIndex(self._shown)

@@ -21,7 +21,7 @@ from simgui.gui.forms.editors import (
     editor_for,
 )
 from simgui.gui.forms.rows import Row, agreed, different_values, rows_of
-from simgui.gui.shell.jobs import patiently
+from simgui.gui.shell.jobs import edit_when_ready
 from simgui.gui.widgets import having, in_tab_order, label
 from simgui.model import Model
 from simgui.spec import Choice, trait
@@ -190,7 +190,7 @@ class Form(QWidget):
                 self.refresh()
                 self._refuse(path, _reason(error, path))
 
-        patiently(self, edit, waiting, failed)
+        edit_when_ready(self, edit, waiting, failed)
         return self._refused != path
 
     def _try(self, path: str, text: str) -> None:

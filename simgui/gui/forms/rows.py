@@ -60,7 +60,7 @@ row_makers: dict[str, Callable[[Row], Iterator[Row]]] = {}
 """By a trait, what gives the rows that stand in place of a field that has it."""
 
 
-def _keeping(olds: Sequence[Any], kind: str) -> Any:
+def _keeping(olds: Sequence[Any], kind: str) -> object:
     """Another kind, with what the user had set wherever it means the same there and is allowed."""
     if not all(isinstance(old, Choice) for old in olds):
         return kind
@@ -157,7 +157,7 @@ def _rows(
     model: Model,
     schema: type[Spec],
     values_of: Callable[[str], list[Any]],
-    owners: list[Any],
+    owners: Sequence[Spec],
     unused: set[str],
     prefix: str,
     advanced: bool,

@@ -1,9 +1,8 @@
 """A number field with a slider beside its text."""
 
 import math
-from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QSlider
 
@@ -45,7 +44,7 @@ class SliderField(QuantityField):
         self.slider.sliderPressed.connect(self._grab)
         self.slider.sliderReleased.connect(self._let_go)
 
-    def display(self, value: Any) -> None:
+    def display(self, value: float) -> None:
         super().display(value)
         self.slider.setAccessibleName(self.accessibleName())
         self.slider.setVisible(value is not MIXED)
@@ -54,21 +53,20 @@ class SliderField(QuantityField):
         low, high = self.range
         if self._slid_to is None or not math.isclose(value, self._slid_to) or value in (low or None, high):
             low, high = self.range = slider_range(value, self.unit)
-        self.slider.blockSignals(True)
-        self.slider.setValue(round((value - low) / (high - low) * _NOTCHES))
-        self.slider.blockSignals(False)
+        with QSignalBlocker(self.slider):
+            self.slider.setValue(round((value - low) / (high - low) * _NOTCHES))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         left = min(_TEXT_WIDTH * self.fontMetrics().horizontalAdvance("0"), self.width() // 2)
         self.setTextMargins(0, 0, self.width() - left - 6, 0)
         self.slider.setGeometry(left, 1, self.width() - left - 5, self.height() - 2)
 
-    def minimumSizeHint(self) -> Any:
+    def minimumSizeHint(self) -> QSize:
         hint = super().minimumSizeHint()
         hint.setWidth(60)  # Qt would add the text's margin, and so never let it shrink
         return hint
 
-    def sizeHint(self) -> Any:
+    def sizeHint(self) -> QSize:
         return self.minimumSizeHint()
 
     def _slide(self, notch: int) -> None:

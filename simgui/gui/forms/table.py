@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, Qt, Signal
+from numpy.typing import ArrayLike
+from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 
 from simgui.errors import InvalidValue, SimguiError
 from simgui.formats import sheets
+from simgui.gui.cells import Index
 from simgui.gui.drawing import theme
 from simgui.gui.forms.numbers import live_text, number_text, parse_number
 from simgui.gui.shell.waiting import Waiting
@@ -43,16 +44,16 @@ class _Numbers(QAbstractTableModel):
         self.headings: Sequence[str] = ()
         self.row_titles: Sequence[str] = ()
 
-    def rowCount(self, _parent: Any = None) -> int:
+    def rowCount(self, _parent: object = None) -> int:
         return len(self.values) + 1
 
-    def columnCount(self, _parent: Any = None) -> int:
+    def columnCount(self, _parent: object = None) -> int:
         return self.values.shape[1]
 
-    def flags(self, index: Any) -> Qt.ItemFlag:
+    def flags(self, index: Index) -> Qt.ItemFlag:
         return super().flags(index) | Qt.ItemFlag.ItemIsEditable
 
-    def data(self, index: Any, role: int = _Role.DisplayRole) -> Any:
+    def data(self, index: Index, role: int = _Role.DisplayRole) -> object:
         if role == _Role.TextAlignmentRole:
             return _RIGHT
         if role not in (_Role.DisplayRole, _Role.EditRole):
@@ -60,7 +61,7 @@ class _Numbers(QAbstractTableModel):
         text = number_text if role == _Role.EditRole else live_text
         return text(self.values[index.row(), index.column()]) if index.row() < len(self.values) else ""
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> object:
         if role != _Role.DisplayRole:
             return None
         if orientation == Qt.Orientation.Horizontal:
@@ -69,7 +70,7 @@ class _Numbers(QAbstractTableModel):
             return "+"
         return self.row_titles[section] if section < len(self.row_titles) else str(section + 1)
 
-    def setData(self, index: Any, value: Any, role: int = _Role.EditRole) -> bool:
+    def setData(self, index: Index, value: str, role: int = _Role.EditRole) -> bool:
         if value.strip() and value != self.data(index, role):
             self.typed.emit(index.row(), index.column(), value)
         return True
@@ -144,7 +145,7 @@ class NumberTable(QWidget):
     def values(self) -> Floats:
         return self._numbers.values
 
-    def display(self, rows: Any, headings: Sequence[str] | None = None) -> None:
+    def display(self, rows: ArrayLike, headings: Sequence[str] | None = None) -> None:
         """An array is shown without a copy, and never written to."""
         values, numbers = np.asarray(rows, float), self._numbers
         values = values if values.ndim == 2 else values.reshape(-1, 1)
@@ -176,7 +177,7 @@ class NumberTable(QWidget):
         if event.type() == QEvent.Type.PaletteChange:
             self._restyle()
 
-    def eventFilter(self, _view: Any, event: QEvent) -> bool:
+    def eventFilter(self, _view: QObject, event: QEvent) -> bool:
         """Here these keys are the table's, and not the window's."""
         if not isinstance(event, QKeyEvent) or event.type() == QEvent.Type.KeyRelease:
             return False
@@ -227,7 +228,7 @@ class NumberTable(QWidget):
         current, block = self.view.currentIndex(), self._noted(sheets.parse_sheet(QApplication.clipboard().text()))
         return self._overlaid(max(current.row(), 0), max(current.column(), 0), block)
 
-    def _pasted_whole(self) -> Floats:
+    def _pasted_whole(self) -> Floats | None:
         return self._noted(sheets.parse_sheet(QApplication.clipboard().text()))
 
     def _opened(self) -> Floats | None:

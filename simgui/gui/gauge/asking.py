@@ -1,7 +1,7 @@
 """The actions that put questions to the dots."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -10,9 +10,11 @@ from PySide6.QtWidgets import QComboBox, QInputDialog, QLineEdit
 
 from simgui.editing.neurons import Neurons
 from simgui.gauge.handle import Gauge
+from simgui.gui.commands.settings import switch
 from simgui.gui.shell.actions import Action
 
 if TYPE_CHECKING:
+    from simgui.gui.gauge.view import GaugePanel
     from simgui.gui.shell.window import Window
 
 COLOUR_MENU = "Gauge/Colour By"
@@ -84,7 +86,13 @@ def _colour_by_condition(window: Window) -> None:
     _ask(window, "Colour by a Condition", "One of the task's conditions:", gauge.condition, choose, gauge.conditions)
 
 
-def _colour(colour: str, title: str, tip: str, run: Any = None, enabled: Any = None) -> Action:
+def _colour(
+    colour: str,
+    title: str,
+    tip: str,
+    run: Callable[[Window], object] | None = None,
+    enabled: Callable[[Window], object] | None = None,
+) -> Action:
     return Action(
         f"colour-{colour}",
         title,
@@ -97,26 +105,24 @@ def _colour(colour: str, title: str, tip: str, run: Any = None, enabled: Any = N
     )
 
 
-def _key(id_: str, title: str, run: Callable[[Any], None], *keys: str) -> Action:
+def _key(id_: str, title: str, run: Callable[[GaugePanel], None], *keys: str) -> Action:
     return Action(id_, title, lambda w: run(w.gauge), _DOT_MENU, keys=keys, scope="gauge")
 
 
 ACTIONS = [
-    Action(
+    switch(
         "gauge-trajectory",
         "Show Trajectory",
-        lambda w: w.sim.gauge.set(trajectory=not w.sim.gauge.trajectory),
+        "gauge.trajectory",
         "|Gauge",
         "vector-polyline",
-        checked=lambda w: w.sim.gauge.trajectory,
         tip="Join the latest states in the order in which they occurred.",
     ),
-    Action(
+    switch(
         "gauge-labels",
         "Show Words and Pictures",
-        lambda w: w.sim.gauge.set(labels=not w.sim.gauge.labels),
+        "gauge.labels",
         "Gauge",
-        checked=lambda w: w.sim.gauge.labels,
         tip="Mark each dot with the word or picture that caused it.",
     ),
     Action(

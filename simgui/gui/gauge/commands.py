@@ -1,12 +1,12 @@
 """The Gauge menu."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from simgui.editing.neurons import Neurons
 from simgui.formats.disk import PathLike
 from simgui.formats.sheets import FILTER, Sheet, read_points, write_sheet
-from simgui.gui.forms import FormDialog
+from simgui.gui.commands.edit import neurons
+from simgui.gui.commands.settings import settings_form, switch
 from simgui.gui.gauge import asking
 from simgui.gui.shell.actions import Action
 
@@ -22,23 +22,15 @@ METHODS = {
 _CSV = "Patterns (*.csv)"
 
 
-def _layout_worker(window: Window) -> Any:
-    return window.gauge.layout_worker
-
-
-def _dances(window: Window) -> bool:
+def _is_sammon(window: Window) -> bool:
     return window.sim.gauge.method == "sammon"
-
-
-def _selected(window: Window) -> Neurons:
-    return window.session.selected(Neurons)
 
 
 def _choose_method(window: Window, method: str) -> None:
     """Choosing a method again returns to Sammon, so that its button is a switch."""
     gauge, axes = window.sim.gauge, {}
-    if method == "coordinates" and len(_selected(window)) == 2:
-        columns = [column for column, id_ in enumerate(gauge.neurons.ids, 1) if id_ in _selected(window).ids]
+    if method == "coordinates" and len(neurons(window)) == 2:
+        columns = [column for column, id_ in enumerate(gauge.neurons.ids, 1) if id_ in neurons(window).ids]
         axes = {"across": columns[0], "up": columns[1]} if len(columns) == 2 else {}
     gauge.set(method="sammon" if gauge.method == method and not axes else method, **axes)
 
@@ -63,7 +55,7 @@ def _open_patterns(window: Window) -> None:
     def read(path: PathLike) -> Sheet:
         sheet = files.wait_for("Reading the patterns…", lambda: read_points(path))
         if sheet.notes:
-            window.session.said.emit(" ".join(sheet.notes), False)
+            window.session.say(" ".join(sheet.notes))
         return replace(sheet, notes=())
 
     if (path := files.ask_open("Open Patterns", FILTER)) and files.attempt(
@@ -77,52 +69,37 @@ def _save_patterns(window: Window) -> None:
         window.session.say("The gauge has no states to save yet: switch it on and run the network.")
     elif path := window.files.ask_save("Save Patterns", _CSV, ".csv"):
         names, states = window.sim.gauge.names, window.sim.gauge.states.copy()
-        files = window.files
-        files.write(
-            path, lambda path: files.wait_for(f"Saving “{path.name}”…", lambda: write_sheet(path, names, states))
-        )
-
-
-def _preferences(window: Window) -> None:
-    FormDialog(window, window.session, "Gauge Preferences", window.sim.gauge).show()
+        window.files.write_in_background(path, lambda path: write_sheet(path, names, states))
 
 
 ACTIONS = [
-    Action(
-        "gauge-on",
-        "Gauge On",
-        lambda w: w.sim.gauge.set(on=not w.sim.gauge.on),
-        "Gauge",
-        "power",
-        checked=lambda w: w.sim.gauge.on,
-        tip="Collect a dot for each new state.",
-    ),
+    switch("gauge-on", "Gauge On", "gauge.on", "Gauge", "power", tip="Collect a dot for each new state."),
     Action("gauge-clear", "Clear Gauge", lambda w: w.sim.gauge.clear(), "Gauge", "eraser", tip="Removes all dots."),
     Action(
         "gauge-play",
         "Play Gauge",
-        lambda w: _layout_worker(w).play(),
+        lambda w: w.gauge.layout_worker.play(),
         "|Gauge",
         "play-outline",
-        enabled=lambda w: _dances(w) and not _layout_worker(w).playing,
+        enabled=lambda w: _is_sammon(w) and not w.gauge.layout_worker.playing,
         tip="Let the dots move to lower the error.",
     ),
     Action(
         "gauge-stop",
         "Stop Gauge",
-        lambda w: _layout_worker(w).stop(),
+        lambda w: w.gauge.layout_worker.stop(),
         "Gauge",
         "pause",
-        enabled=lambda w: _dances(w) and _layout_worker(w).playing,
+        enabled=lambda w: _is_sammon(w) and w.gauge.layout_worker.playing,
         tip="Hold the dots still.",
     ),
     Action(
         "gauge-step",
         "Step Gauge",
-        lambda w: _layout_worker(w).step(),
+        lambda w: w.gauge.layout_worker.step(),
         "Gauge",
         "skip-next-outline",
-        enabled=_dances,
+        enabled=_is_sammon,
         tip="Move the dots once.",
     ),
     *map(_method, METHODS),
@@ -136,14 +113,14 @@ ACTIONS = [
     Action(
         "gauge-selection",
         "Gauge Selected Neurons",
-        lambda w: setattr(w.sim.gauge, "neurons", _selected(w)),
+        lambda w: setattr(w.sim.gauge, "neurons", neurons(w)),
         "Gauge",
-        enabled=lambda w: len(_selected(w)),
+        enabled=lambda w: len(neurons(w)),
     ),
     *asking.ACTIONS,
     Action("open-patterns", "Open Patterns…", _open_patterns, "|Gauge"),
     Action("save-patterns", "Save Patterns…", _save_patterns, "Gauge"),
-    Action("gauge-preferences", "Gauge Preferences…", _preferences, "|Gauge", "tune-variant"),
+    settings_form("gauge-preferences", "Gauge Preferences", "gauge", "Gauge"),
 ]
 TOOLS = "gauge-on as On", "gauge-clear as Clear", "gauge-colours as Colour"
 MORE_TOOLS = "gauge-play", "gauge-stop", "gauge-step", "|", "gauge-triangulation", "gauge-preferences"

@@ -1,7 +1,5 @@
 """Improves the layout on a worker, a few moves at a time, while the window carries on."""
 
-from typing import Any
-
 from PySide6.QtCore import QObject, Signal
 
 from simgui.gauge import Projector, compile_kernels, compiled, is_finished
@@ -22,7 +20,7 @@ class LayoutWorker(QObject):
         """While stopped, new states still get dots, but the others stand still."""
         self.busy = False
         self._steps_wanted = 0
-        self._held: Any = None
+        self._held: object = None
         session.replaced.connect(self.play)
 
     def play(self) -> None:

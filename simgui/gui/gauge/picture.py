@@ -27,7 +27,7 @@ _WIDEST_NAME = 170
 class Picture:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._cache: dict[str, tuple[tuple[Any, ...], tuple[Any, ...], Any]] = {}
+        self._cache: dict[str, tuple[tuple[object, ...], tuple[object, ...], Any]] = {}
 
     def legend(self) -> Legend | None:
         gauge, colours = self._session.sim.gauge, theme.colours()
@@ -135,7 +135,9 @@ class Picture:
             if np.hypot(*(end - start)) > _ARROW:
                 draw_arrow(painter, QPointF(*start), QPointF(*(start + end) / 2), colours.muted, 1.4)
 
-    def _cached[T](self, name: str, things: tuple[Any, ...], values: tuple[Any, ...], build: Callable[[], T]) -> T:
+    def _cached[T](
+        self, name: str, things: tuple[object, ...], values: tuple[object, ...], build: Callable[[], T]
+    ) -> T:
         """Built again unless the things are the very same, and the values equal."""
         old = self._cache.get(name)
         if not old or old[1] != values or any(one is not other for one, other in zip(old[0], things, strict=True)):

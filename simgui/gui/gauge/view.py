@@ -40,12 +40,13 @@ class GaugePanel(View):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.layout_worker, self.motion = LayoutWorker(session, self), Motion()
+        self.layout_worker: LayoutWorker = LayoutWorker(session, self)
+        self.motion = Motion()
         self.picture = Picture(session)
         self._pointed: tuple[Dots, int] | None = None
         self.about: dict[str, Any] = {}
         """What is known of the dot that is pointed at."""
-        self._fitted: tuple[Any, Any, Floats] = (None, None, np.zeros((2, 0)))
+        self._fitted: tuple[Floats | None, QRectF | None, Floats] = (None, None, np.zeros((2, 0)))
         self._last_tick = 0.0
         self._timer = QTimer(self, singleShot=True, interval=_FRAME_MS)
         self._timer.timeout.connect(self._tick)

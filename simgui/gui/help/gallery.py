@@ -117,6 +117,5 @@ class Gallery(QDialog):
             card.click()
 
     def _open(self, name: str, _checked: bool = False) -> None:
-        choose = self._choose
         self.accept()
-        choose(name)
+        self._choose(name)

@@ -1,9 +1,10 @@
 """Shows the manual, with no need of a network."""
 
 import re
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QRegularExpression, Qt, QUrl
+from PySide6.QtCore import QRegularExpression, QSignalBlocker, Qt, QUrl, SignalInstance
 from PySide6.QtGui import (
     QAction,
     QDesktopServices,
@@ -70,7 +71,7 @@ class Reader(QTextBrowser):
         self.verticalScrollBar().setValue(place)
 
     def mark(self, words: list[str]) -> None:
-        marks: list[Any] = []
+        marks: list[QTextEdit.ExtraSelection] = []
         pattern = QRegularExpression("|".join(map(QRegularExpression.escape, words)))
         cursor = QTextCursor(self.document())
         while words and len(marks) < _MOST_MARKS and not (cursor := self.document().find(pattern, cursor)).isNull():
@@ -86,7 +87,7 @@ class Reader(QTextBrowser):
         if below > self.viewport().height():
             self.verticalScrollBar().setValue(self.verticalScrollBar().value() + below - self.viewport().height() // 3)
 
-    def loadResource(self, kind: int, name: QUrl | str) -> Any:
+    def loadResource(self, kind: int, name: QUrl | str) -> str | QImage:
         path = QUrl(name).path().lstrip("/")
         if kind == _HTML.value:
             return re.sub(r"<p>(<img [^>]*>)</p>", r"<div>\1</div>", pages.page(path).html)  # without a line's spacing
@@ -138,7 +139,9 @@ class Manual(QDialog):
         self._fill()
         self.list.setCurrentRow(0)
 
-    def _tool(self, title: str, key: QKeySequence.StandardKey, run: Any, available: Any) -> QAction:
+    def _tool(
+        self, title: str, key: QKeySequence.StandardKey, run: Callable[[], None], available: SignalInstance
+    ) -> QAction:
         action = QAction(title, self)
         action.setEnabled(False)
         action.setShortcuts(key)
@@ -164,9 +167,8 @@ class Manual(QDialog):
                 f"{found.page}#{found.anchor}": " › ".join(dict.fromkeys((titles[found.page], found.heading)))
                 for found in pages.search(query)
             }
-        self.list.blockSignals(True)
-        self.list.clear()
-        self.list.blockSignals(False)
+        with QSignalBlocker(self.list):
+            self.list.clear()
         for link, text in entries.items():
             QListWidgetItem(text, self.list).setData(Qt.ItemDataRole.UserRole, link)
         if not entries:
@@ -185,6 +187,5 @@ class Manual(QDialog):
         self.reader.mark(self.search.text().split())
         name, names = link.fileName(), list(pages.titles())
         if not self.search.text().strip() and name in names:
-            self.list.blockSignals(True)
-            self.list.setCurrentRow(names.index(name))
-            self.list.blockSignals(False)
+            with QSignalBlocker(self.list):
+                self.list.setCurrentRow(names.index(name))

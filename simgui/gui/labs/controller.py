@@ -9,7 +9,7 @@ from simgui.errors import FileError
 from simgui.formats import native
 from simgui.formats.disk import same_file
 from simgui.gui.shell.files import NETWORKS, ask
-from simgui.gui.shell.waiting import Waiting, undisturbed
+from simgui.gui.shell.waiting import Waiting, run_exclusively
 from simgui.gui.widgets import message_box
 from simgui.labs.lab import LAB, Lab, Step, set_lab
 from simgui.simulation import Simulation
@@ -71,7 +71,7 @@ class LabController(QObject):
 
     def _export(self) -> None:
         window, sim = self._window, self._session.sim
-        if solved := undisturbed(window, "Trying the checks…", lambda: given_away(sim)):
+        if solved := run_exclusively(window, "Trying the checks…", lambda: given_away(sim)):
             steps = f"step{'s' * (len(solved) > 1)} {', '.join(map(str, solved))}"
             detail = "Students get the network as it stands, so take your solution out first."
             box = message_box(window, f"A student would get the marks for {steps} without doing anything.", detail)

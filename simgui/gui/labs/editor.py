@@ -10,8 +10,7 @@ from PySide6.QtWidgets import QDialog, QHBoxLayout, QScrollArea, QVBoxLayout, QW
 from simgui.gui.drawing import theme
 from simgui.gui.forms.editors import LongText, Options, TextField
 from simgui.gui.labs.pages import GeneralPage, StepPage
-from simgui.gui.labs.steps import button
-from simgui.gui.widgets import having
+from simgui.gui.widgets import having, tool_button
 from simgui.labs.lab import LAB, MAX_STEPS, Lab, Step, set_lab
 
 if TYPE_CHECKING:
@@ -31,16 +30,16 @@ class LabEditor(QDialog):
         self.addActions([window.registry[id_] for id_ in ("undo", "redo", "save")])
         self.page = 0
         self.pages = having(Options(self._choose, []), accessibleName="Step")
-        self.add = button("Add Step", "Add a step after this one", self._add)
+        self.add = tool_button("Add Step", "Add a step after this one", self._add)
         self.tools = {
-            "arrow-up": button("", "Move the step up", lambda: self._move(-1), ""),
-            "arrow-down": button("", "Move the step down", lambda: self._move(1), ""),
-            "trash-can-outline": button("", "Remove the step", self._remove, ""),
+            "arrow-up": tool_button("", "Move the step up", lambda: self._move(-1), ""),
+            "arrow-down": tool_button("", "Move the step down", lambda: self._move(1), ""),
+            "trash-can-outline": tool_button("", "Remove the step", self._remove, ""),
         }
         self.general, self.step = GeneralPage(window), StepPage(window)
-        self.try_out = button("Try as a Student", "Open the student's copy", window.registry["try-lab"].trigger)
-        self.export = button("Export…", "Save the student's copy", window.registry["export-lab"].trigger)
-        self.close_button = button("Done", "Close this window; the locks then hold", self.accept, "primary")
+        self.try_out = tool_button("Try as a Student", "Open the student's copy", window.registry["try-lab"].trigger)
+        self.export = tool_button("Export…", "Save the student's copy", window.registry["export-lab"].trigger)
+        self.close_button = tool_button("Done", "Close this window; the locks then hold", self.accept, "primary")
         self._lay_out()
         self._session.changed.connect(self.refresh)
         self._session.restyled.connect(self.refresh)

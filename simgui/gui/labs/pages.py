@@ -11,22 +11,21 @@ from PySide6.QtWidgets import QHBoxLayout, QListWidget, QMenu, QToolButton, QVBo
 from simgui import measures
 from simgui.editing import paths
 from simgui.editing.groups import Groups
-from simgui.editing.handles import Handle, names_of
+from simgui.editing.handles import names_of
 from simgui.editing.neurons import Neurons
 from simgui.errors import SimguiError
 from simgui.gui.drawing import theme
+from simgui.gui.forms.dialog import SpecHandle
 from simgui.gui.forms.editors import LongText, Options, TableField
 from simgui.gui.forms.form import Form
 from simgui.gui.labs import pointers
-from simgui.gui.labs.steps import button
 from simgui.gui.shell.notes import insert_picture
 from simgui.gui.sweeps.choices import selected_choices
 from simgui.gui.sweeps.vary import menu_button
-from simgui.gui.widgets import having, label
+from simgui.gui.widgets import having, label, tool_button
 from simgui.labs.conditions import MAX_ROWS, Condition, Count, Measured, TruthTable
 from simgui.labs.lab import LAB, MAX_CONDITIONS, Step, set_lab
 from simgui.labs.questions import MultipleChoice
-from simgui.spec import Spec
 
 if TYPE_CHECKING:
     from simgui.gui.shell.window import Window
@@ -35,7 +34,7 @@ _MOST_OFFERS = 8
 Route = tuple[str | int, ...]
 
 
-class Part(Handle):
+class Part(SpecHandle):
     """A declaration somewhere in the lab, as in ("steps", 2, "checks", 0). Setting it edits the lab."""
 
     def __init__(self, window: Window, *route: str | int) -> None:
@@ -47,13 +46,6 @@ class Part(Handle):
         for turn in self._route:
             found = found[turn] if isinstance(turn, int) else getattr(found, turn)
         return found
-
-    @property
-    def schema(self) -> type[Spec]:
-        return type(self.spec)
-
-    def get(self, name: str) -> Any:
-        return getattr(self.spec, name)
 
     def set(self, **changes: Any) -> None:
         set_lab(self.sim, _replaced(self.sim.model[LAB], self._route, self.spec.replace(**changes)))
@@ -95,7 +87,7 @@ def _picture_button(window: Window, field: Callable[[], Any]) -> QToolButton:
     def insert() -> None:
         insert_picture(window, field(), field().finish)
 
-    return button("Insert Picture…", "Embed a PNG or JPEG in the text", insert)
+    return tool_button("Insert Picture…", "Embed a PNG or JPEG in the text", insert)
 
 
 class GeneralPage(QWidget):
@@ -108,8 +100,8 @@ class GeneralPage(QWidget):
         self.picture = _picture_button(window, lambda: self.introduction)
         self.locked = having(QListWidget(), accessibleName="Locked things", maximumHeight=110)
         self.locked.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
-        self.lock = button("Lock Selection", "Lock what is selected in the network or the world", self._lock)
-        self.unlock = button("Unlock", "Unlock what is chosen in this list", self._unlock)
+        self.lock = tool_button("Lock Selection", "Lock what is selected in the network or the world", self._lock)
+        self.unlock = tool_button("Unlock", "Unlock what is chosen in this list", self._unlock)
         self.locked.itemSelectionChanged.connect(lambda: self.unlock.setEnabled(bool(self.locked.selectedItems())))
         advice = "Students can still activate a locked neuron, and link to it. Locks rest while this window is open."
         _stack(
@@ -237,9 +229,9 @@ class CheckForm(QWidget):
         super().__init__()
         self._window = window
         self.form, self._demand = Form(part), label(role="heading", wrap=True)
-        self.remove = button("", "Remove this check", remove, "")
-        self.inputs = button("Selection as Inputs", "Use the selected neurons", partial(self._take, "inputs"))
-        self.outputs = button("Selection as Outputs", "Use the selected neurons", partial(self._take, "outputs"))
+        self.remove = tool_button("", "Remove this check", remove, "")
+        self.inputs = tool_button("Selection as Inputs", "Use the selected neurons", partial(self._take, "inputs"))
+        self.outputs = tool_button("Selection as Outputs", "Use the selected neurons", partial(self._take, "outputs"))
         self.given = menu_button("Set First…", "Fix a setting of the selection for this check", self._offer_settings)
         self._ends = _row(self.inputs, self.outputs)
         heading = _row(self._demand, self.remove, stretched=self._demand)

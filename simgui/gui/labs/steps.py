@@ -1,9 +1,10 @@
 """A lab as the student sees it, one step at a time, in the place of the notes."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import (
     QButtonGroup,
     QComboBox,
@@ -13,7 +14,6 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QRadioButton,
     QScrollArea,
-    QToolButton,
     QVBoxLayout,
     QWidget,
 )
@@ -21,8 +21,8 @@ from PySide6.QtWidgets import (
 from simgui.gui.drawing import theme
 from simgui.gui.labs import pointers
 from simgui.gui.shell.formatted import FormattedText
-from simgui.gui.shell.waiting import undisturbed
-from simgui.gui.widgets import having, label
+from simgui.gui.shell.waiting import run_exclusively
+from simgui.gui.widgets import having, label, tool_button
 from simgui.labs.checking import Result, check
 from simgui.labs.lab import LAB, WORK, Lab, Step, answer, sign
 from simgui.labs.questions import MAX_TEXT, MultipleChoice, Number, Written
@@ -33,12 +33,6 @@ if TYPE_CHECKING:
 
 _LEAST_HEIGHT = 280
 _SIGNS = {True: "✓", False: "✗", None: "•"}
-
-
-def button(text: str, tip: str, press: Any, style: str = "outlined") -> QToolButton:
-    made = having(QToolButton(), text=text, toolTip=tip, accessibleName=text or tip, objectName=style)
-    made.clicked.connect(lambda: press())
-    return made
 
 
 class _Option(QWidget):
@@ -52,7 +46,7 @@ class _Option(QWidget):
         row.addWidget(self.radio, alignment=Qt.AlignmentFlag.AlignTop)
         row.addWidget(self.text, 1)
 
-    def mousePressEvent(self, event: Any) -> None:
+    def mousePressEvent(self, event: QMouseEvent) -> None:
         self.radio.click()
 
 
@@ -64,8 +58,8 @@ class StepsView(QWidget):
         self._window, self._session = window, window.session
         self.page, self._results, self._hinted = 0, dict[str, tuple[Result, int]](), set[str]()
         self.setMinimumHeight(_LEAST_HEIGHT)  # the inspector may not take more
-        self.back = button("", "The step before", lambda: self.turn_to(self.page - 1), "")
-        self.next = button("", "The next step", lambda: self.turn_to(self.page + 1), "")
+        self.back = tool_button("", "The step before", lambda: self.turn_to(self.page - 1), "")
+        self.next = tool_button("", "The next step", lambda: self.turn_to(self.page + 1), "")
         self.pages = having(QComboBox(), accessibleName="Step", minimumContentsLength=8)
         self.pages.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.pages.activated.connect(self.turn_to)
@@ -77,10 +71,10 @@ class StepsView(QWidget):
         self.options, self._group = list[_Option](), QButtonGroup(self)
         self.findings: list[QLabel] = []
         self._unit, self._worth = label(), label(role="muted", wrap=True)
-        self.show_me = button("Show Me", "Point at what this step is about", self._point)
-        self.give_hint = button("Hint", "Show a hint", self._show_hint)
-        self.check = button("Check", "See what passes, and what to look at", self._check, "primary")
-        self.go_on = button("Next", "Go to the next step", lambda: self.turn_to(self.page + 1))
+        self.show_me = tool_button("Show Me", "Point at what this step is about", self._point)
+        self.give_hint = tool_button("Hint", "Show a hint", self._show_hint)
+        self.check = tool_button("Check", "See what passes, and what to look at", self._check, "primary")
+        self.go_on = tool_button("Next", "Go to the next step", lambda: self.turn_to(self.page + 1))
         self._lay_out()
         self.name.textEdited.connect(self._sign)
         self.number.textEdited.connect(self._answer)
@@ -200,9 +194,8 @@ class StepsView(QWidget):
         self.written.setVisible(isinstance(question, Written))
         _set_text(self.number, text)
         if text != self.written.toPlainText():
-            self.written.blockSignals(True)
-            self.written.setPlainText(text)
-            self.written.blockSignals(False)
+            with QSignalBlocker(self.written):
+                self.written.setPlainText(text)
 
     def _show_findings(self, result: Result | None) -> None:
         lines = [(each.passed, f"{_SIGNS[each.passed]} {each}") for each in result.verdicts] if result else []
@@ -247,7 +240,7 @@ class StepsView(QWidget):
         sim, page = self._session.sim, self.page
         self._window.inspector.finish_typing()
         with self._session.reporting():
-            result = undisturbed(self._window, "Checking…", lambda: check(sim, page))
+            result = run_exclusively(self._window, "Checking…", lambda: check(sim, page))
             self._results[self.lab.key_of(page - 1)] = result, sim.history.position
             self._reveal_end()
 

@@ -1,12 +1,12 @@
 """The colours of series and heat maps, in the present theme."""
 
 import functools
-from typing import Any
 
 import numpy as np
 from PySide6.QtGui import QColor, QImage
 
 from simgui.gui.drawing import theme
+from simgui.model.columns import Column
 from simgui.simulation.charts import Chart, Image, Span
 
 # Red and blue come last, since elsewhere they mean positive and negative.
@@ -51,14 +51,14 @@ def brief(value: float, digits: int = 3) -> str:
     return f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e6 else f"{value:.{digits}g}"
 
 
-def heat_levels(image: Image) -> Any:
+def heat_levels(image: Image) -> Column:
     """Each cell's place in `heat_colours`."""
     low, high = scale_of(image)
     shares = np.clip((image.values - low) / ((high - low) or 1), 0, 1)
     return np.where(np.isnan(shares), _LEVELS, shares * (_LEVELS - 1)).round().astype(np.uint8)
 
 
-def heat_pixels(image: Image) -> Any:
+def heat_pixels(image: Image) -> Column:
     if not image.classes:
         return heat_colours(theme.colours(), image.signed)[heat_levels(image)]
     shades = [theme.mix(theme.colours().field, palette_colour(n), 0.28).rgba() for n in range(len(image.classes))]
@@ -66,13 +66,13 @@ def heat_pixels(image: Image) -> Any:
 
 
 @functools.cache
-def heat_colours(colours: theme.Colours, signed: bool) -> Any:
+def heat_colours(colours: theme.Colours, signed: bool) -> Column:
     """Pixels from the lowest level to the highest, and then a clear one for a missing value."""
     shares = np.linspace(0, 1, _LEVELS).tolist()
     ramp = [colours.signed(2 * at - 1) if signed else theme.mix(colours.field, colours.accent, at) for at in shares]
     return np.array([*(colour.rgba() for colour in ramp), 0], np.uint32)
 
 
-def picture(pixels: Any) -> QImage:
+def picture(pixels: Column) -> QImage:
     pixels = np.ascontiguousarray(pixels, np.uint32)
     return QImage(pixels.data, pixels.shape[1], pixels.shape[0], QImage.Format.Format_ARGB32).copy()

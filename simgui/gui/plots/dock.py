@@ -1,8 +1,7 @@
 """The dock of one plot."""
 
 import time
-from collections.abc import Hashable
-from typing import Any
+from collections.abc import Callable, Hashable
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QResizeEvent
@@ -86,7 +85,7 @@ class PlotView(ChartView):
     def _is_open(self) -> bool:
         return self.plot.sim is self.session.sim and self.plot in self.session.sim.plots
 
-    def _draft(self) -> Any:
+    def _draft(self) -> Chart | Callable[[], Chart]:
         try:
             return self.plot.draft()
         except SimguiError as error:

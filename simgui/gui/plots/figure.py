@@ -3,7 +3,6 @@
 import html
 import math
 import time
-from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
@@ -23,7 +22,7 @@ class _Ruler(pg.AxisItem):
     def __init__(self, side: str) -> None:
         super().__init__(side, maxTickLength=4)
         self.axis, self._upright = Axis(), side == "left"
-        self._look: Any = None
+        self._look: object = None
         self._blank = False
         self._size = 1.0
         self._longest, self._rows = _LONGEST_TICK, 1
@@ -50,7 +49,7 @@ class _Ruler(pg.AxisItem):
         if getattr(self, "_look", None):  # pyqtgraph also calls this while it is being made
             self._retitle(theme.colours())
 
-    def paint(self, painter: QPainter, *_: Any) -> None:
+    def paint(self, painter: QPainter, *_: object) -> None:
         """Not by way of a QPicture, which an SVG would scale by its own resolution."""
         painter.setFont(self.style["tickFont"])
         if specs := self.generateDrawSpecs(painter):
@@ -120,7 +119,7 @@ class _Content(pg.GraphicsWidget):
         self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemClipsToShape)
         self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
 
-    def paint(self, painter: QPainter, *_: Any) -> None:
+    def paint(self, painter: QPainter, *_: object) -> None:
         figure, colours = self._figure, theme.colours()
         frame = figure.frame()
         if frame.chart.empty:
@@ -176,7 +175,7 @@ class Figure(pg.GraphicsView):
         """What the last painting cost."""
         self._cursor: QPointF | None = None
         self._pressed_at = QPointF()
-        self._colours: Any = None
+        self._colours: theme.Colours | None = None
         self._ranges: list[Range] = [(0, 1), (0, 1)]
         self.box = pg.ViewBox(enableMenu=False, defaultPadding=0)
         self.box.disableAutoRange()

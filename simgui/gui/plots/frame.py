@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from simgui.model.columns import Floats
 from simgui.simulation.charts import Arrows, Axis, Bars, Chart, Image, Line, Points, Span, Ticks, Words
@@ -14,7 +15,7 @@ _HUGE = 1e150
 _REACH = 14
 
 
-def scaled(axis: Axis, values: Any) -> Floats:
+def scaled(axis: Axis, values: ArrayLike) -> Floats:
     """Along the axis as it is drawn. What a logarithmic axis cannot show becomes NaN."""
     values = np.asarray(values, float)
     return np.log10(np.where(values > 0, values, np.nan)) if axis.log else values
@@ -23,7 +24,7 @@ def scaled(axis: Axis, values: Any) -> Floats:
 def fitted(chart: Chart, side: int) -> Range:
     """The range of the x (0) or the y axis (1) that shows everything."""
     axis = (chart.x, chart.y)[side]
-    parts: list[Any]
+    parts: list[ArrayLike]
     if axis.limits:
         parts, margin = [axis.limits], 0.0
     elif chart.image:
@@ -53,7 +54,7 @@ def followed(chart: Chart, side: int, old: Range) -> Range:
     return old if side and fits else (low, high)
 
 
-def _reaches(series: Any, side: int) -> list[Any]:
+def _reaches(series: object, side: int) -> list[ArrayLike]:
     if isinstance(series, Span):
         return [] if side else [(series.start, series.stop)]
     if not isinstance(series, Points):
@@ -73,10 +74,10 @@ class Frame:
     width: float
     height: float
 
-    def x(self, values: Any) -> Floats:
+    def x(self, values: ArrayLike) -> Floats:
         return _shares(self.chart.x, self.across, values) * self.width
 
-    def y(self, values: Any) -> Floats:
+    def y(self, values: ArrayLike) -> Floats:
         return (1 - _shares(self.chart.y, self.up, values)) * self.height
 
     def nearest(self, x: float, y: float) -> tuple[int, int] | None:
@@ -129,6 +130,6 @@ def _worded(axis: Axis, shown: Range, value: float) -> tuple[str, str]:
     return title, axis.text(value / size)
 
 
-def _shares(axis: Axis, shown: Range, values: Any) -> Floats:
+def _shares(axis: Axis, shown: Range, values: ArrayLike) -> Floats:
     shares = (np.clip(scaled(axis, values), -_HUGE, _HUGE) - shown[0]) / (shown[1] - shown[0])
     return np.clip(1 - shares if axis.inverted else shares, -_FAR, _FAR)

@@ -1,15 +1,15 @@
 """Paints a chart's series from their arrays. The cost follows the pixels, however many points there are."""
 
 import math
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 import pyqtgraph as pg
-from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 
 from simgui.gui.drawing import theme
+from simgui.gui.drawing.painting import primitives
 from simgui.gui.plots.colours import brief, heat_pixels, picture, scale_of, series_colours
 from simgui.gui.plots.frame import Frame
 from simgui.gui.plots.legend import draw_mark
@@ -33,7 +33,12 @@ class Marks:
 
     def paint(self) -> None:
         chart = self._frame.chart
-        ways: Any = {Span: self._span, Image: self._image, Bars: self._bars, Ticks: self._ticks}
+        ways: dict[type, Callable[..., None]] = {
+            Span: self._span,
+            Image: self._image,
+            Bars: self._bars,
+            Ticks: self._ticks,
+        }
         ways |= {Line: self._line, Dots: self._dots, Arrows: self._arrows, Words: self._words}
         layers = zip(chart.series, series_colours(chart), strict=True)
         for series, colour in sorted(layers, key=lambda layer: (isinstance(layer[0], Points), layer[1].alpha())):
@@ -180,11 +185,9 @@ class Marks:
             _draw(self._painter.drawLines, QLineF, np.column_stack(ends))
 
 
-def _draw(method: Any, shape: Any, rows: Floats) -> None:
+def _draw(method: Callable[..., object], shape: type, rows: Floats) -> None:
     if len(rows := rows[np.isfinite(rows).all(axis=1)]):
-        shapes = PrimitiveArray(shape, rows.shape[1])
-        shapes.resize(len(rows))
-        shapes.ndarray()[:] = rows
+        shapes = primitives(shape, rows)
         method(*shapes.drawargs())
 
 

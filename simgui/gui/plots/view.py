@@ -1,22 +1,23 @@
 """One widget for any chart: its picture or its numbers, and their export."""
 
-import functools
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPoint, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QModelIndex, QPoint, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QPainter
-from PySide6.QtWidgets import QMenu, QStackedLayout, QTableView, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QStackedLayout, QTableView, QVBoxLayout
 
 from simgui.errors import FileError
 from simgui.formats import disk
+from simgui.gui.cells import Cells
 from simgui.gui.plots.legend import Legend
 from simgui.gui.shell.panel import Panel
 from simgui.gui.shell.session import Session
-from simgui.gui.widgets import having
-from simgui.simulation.charts import Chart, Numbers
+from simgui.gui.widgets import context_menu, window_of
+from simgui.simulation.charts import Chart
+lazy from simgui.gui.plots.figure import Figure
 
 EXPORTS = {
     ".csv": ("Export Numbers as CSV…", "Table (*.csv)"),
@@ -24,41 +25,8 @@ EXPORTS = {
     ".svg": ("Export as SVG…", "Drawing (*.svg)"),
 }
 _MOST_WIDENED = 30
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _LEAST_EXPORT = QSize(720, 400)
-
-
-class _Sheet(QAbstractTableModel):
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self._numbers = Chart().numbers()
-
-    def show(self, numbers: Numbers) -> None:
-        alike = list(numbers.names) == list(self._numbers.names) and numbers.values.shape == self._numbers.values.shape
-        if alike:  # so that the selection stays
-            self._numbers = numbers
-            self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, self.columnCount() - 1))
-        else:
-            self.beginResetModel()
-            self._numbers = numbers
-            self.endResetModel()
-
-    def rowCount(self, parent: Any = None) -> int:
-        return len(self._numbers.values)
-
-    def columnCount(self, parent: Any = None) -> int:
-        return len(self._numbers.names)
-
-    def data(self, index: Any, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role == Qt.ItemDataRole.TextAlignmentRole:
-            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-        value = self._numbers.values[index.row(), index.column()]
-        return f"{value:.7g}".replace("nan", "") if role == Qt.ItemDataRole.DisplayRole else None
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role != Qt.ItemDataRole.DisplayRole:
-            return None
-        words = self._numbers.names if orientation == Qt.Orientation.Horizontal else self._numbers.labels
-        return words[section] if words and section < len(words) else None
 
 
 class ChartView(Panel):
@@ -69,13 +37,12 @@ class ChartView(Panel):
     """A double-click on a row of the table."""
 
     def __init__(self, session: Session) -> None:
-        from simgui.gui.plots.figure import Figure
-
         super().__init__(session)
         self.chart = Chart()
         self.legend, self.figure, self.table = Legend(), Figure(), QTableView()
-        self._sheet = _Sheet(self)
-        self.table.setModel(self._sheet)
+        self._cells = Cells(self)
+        self._cells.extras[Qt.ItemDataRole.TextAlignmentRole] = lambda row: _RIGHT
+        self.table.setModel(self._cells)
         self.table.setFrameShape(QTableView.Shape.NoFrame)
         self.table.verticalHeader().setDefaultSectionSize(22)
         self.table.setAccessibleName("The chart's numbers")
@@ -112,7 +79,9 @@ class ChartView(Panel):
         self.legend.show_chart(chart)
         self.figure.show_chart(chart)
         if self.shows_table:
-            self._sheet.show(numbers := chart.numbers())
+            numbers = chart.numbers()
+            values, self._cells.row_title = numbers.values, dict(enumerate(numbers.labels or ())).get
+            self._cells.show(len(values), numbers.names, lambda *cell: f"{values[cell]:.7g}".replace("nan", ""))
             self.table.verticalHeader().setVisible(bool(numbers.labels))
             header = self.table.horizontalHeader()
             for column in range(min(header.count(), _MOST_WIDENED)):
@@ -149,7 +118,7 @@ class ChartView(Panel):
         return self.size().expandedTo(_LEAST_EXPORT)
 
     @contextmanager
-    def posed(self, size: QSize) -> Iterator[Panel]:
+    def laid_out(self, size: QSize) -> Iterator[Panel]:
         """A twin, since this one may be small, behind a tab or showing its table."""
         twin = ChartView(self.session)
         try:
@@ -165,26 +134,16 @@ class ChartView(Panel):
             twin.deleteLater()
 
     def ask_export(self, suffix: str) -> None:
-        owner: Any = self
-        while not hasattr(owner, "files"):  # it may stand in a dialog or a floating dock
-            owner = owner.parent()
-        title, kinds = EXPORTS[suffix]
-        path = owner.files.ask_save(title.rstrip("…"), kinds, suffix)
-        if not path:
+        files, (title, kinds) = window_of(self).files, EXPORTS[suffix]
+        if not (path := files.ask_save(title.rstrip("…"), kinds, suffix)):
             return
-
-        def write() -> None:
-            if path.suffix.lower() == ".csv":
-                owner.files.wait_for(f"Exporting “{path.name}”…", functools.partial(self.complete().save_csv, path))
-            else:
-                self.export(path)
-
-        if owner.files.attempt("The chart could not be exported.", write):
-            self.session.say(f"Exported {path.name}")
+        if path.suffix.lower() == ".csv":
+            files.write_in_background(path, self.complete().save_csv)
+        else:
+            files.write(path, self.export)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        menu = having(QMenu(self), objectName="context-menu")
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu = context_menu(self)
         menu.addAction(
             "Show Picture" if self.shows_table else "Show Numbers", lambda: self.show_table(not self.shows_table)
         )
@@ -192,7 +151,7 @@ class ChartView(Panel):
         menu.addSeparator()
         menu.addAction("Copy Picture", self.copy_picture)
         for suffix, (title, _) in EXPORTS.items():
-            menu.addAction(title, functools.partial(self.ask_export, suffix))
+            menu.addAction(title, partial(self.ask_export, suffix))
         menu.popup(event.globalPos())
 
     def _show_again(self) -> None:

@@ -8,7 +8,7 @@ from simgui.gui.drawing import theme
 from simgui.gui.drawing.painting import draw_centred
 from simgui.gui.reinforcement.shapes import shapes, words
 from simgui.gui.shell.jobs import Job
-from simgui.gui.shell.waiting import aside
+from simgui.gui.shell.waiting import off_thread
 from simgui.gui.world import Frame, WorldView, overlays
 from simgui.reinforcement.maps import SHOWN, ValueMap, ValueSurvey, has_places, has_values, present_values
 from simgui.simulation import Simulation
@@ -36,7 +36,7 @@ def _paint_at_once(frame: Frame) -> None:
     if not has_places(sim.environment):
         _write(frame, words(sim.environment, present_values(sim.model), sim.model[SHOWN]))
     elif frame.exporting:
-        _paint(frame, aside(ValueSurvey(sim.model).run))
+        _paint(frame, off_thread(ValueSurvey(sim.model).run))
 
 
 def _write(frame: Frame, text: str) -> None:

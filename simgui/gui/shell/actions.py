@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QToolBar
 
 from simgui.gui.drawing import sprites, theme
-from simgui.gui.shell.jobs import patiently
+from simgui.gui.shell.jobs import edit_when_ready
 
 if TYPE_CHECKING:
     from simgui.gui.shell.window import Window
@@ -23,19 +23,19 @@ SEPARATOR = "|"
 class Action:
     id: str
     title: str
-    run: Callable[[Window], Any]
+    run: Callable[[Window], object]
     menu: str = ""
     """Its place in the menu bar, such as "Network/Arrange". A leading "|" puts a separator before it."""
     icon: str = ""
     keys: Sequence[Key] = ()
     scope: str = ""
     """The panel whose view must have the focus for its keys to work; by default they work everywhere."""
-    enabled: Callable[[Window], Any] | None = None
-    checked: Callable[[Window], Any] | None = None
+    enabled: Callable[[Window], object] | None = None
+    checked: Callable[[Window], object] | None = None
     one_of: str = ""
     """Names a set of checked actions that exclude each other."""
     tip: str = ""
-    offered: Callable[[Window], Any] | None = None
+    offered: Callable[[Window], object] | None = None
     """Whether it suits the selection so well that the inspector and the context menu should offer it."""
     solves: bool = False
     """It is one edit that may need decoders solved, which then happens in the background."""
@@ -118,7 +118,7 @@ class Actions:
 
         with session.reporting():
             if record.solves:
-                patiently(self._window, run, lambda: session.say("Solving…"), lambda e: session.said.emit(str(e), True))
+                edit_when_ready(self._window, run, lambda: session.say("Solving…"), session.show_error)
             else:
                 run()
         if sim.history.position == position:

@@ -1,14 +1,13 @@
 """Keeps a recovery copy of a window's unsaved work, written in the background."""
 
 import time
-from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from simgui.editing.save_snapshot import SaveSnapshot
 from simgui.errors import FileError
 from simgui.gui.shell.jobs import Job
-from simgui.gui.shell.recovery import Origin, Slot, recovery_folder
+from simgui.gui.shell.recovery import Origin, RecoveryCopy, recovery_folder
 from simgui.gui.shell.session import Session
 
 INTERVAL, _LONGEST = 5.0, 60.0
@@ -23,10 +22,10 @@ class Autosave(QObject):
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
-        self._session, self.slot = session, Slot()
+        self._session, self.slot = session, RecoveryCopy()
         self.problem = ""
         """Why the last copy failed."""
-        self._kept: Any = None
+        self._kept: object = None
         self._busy = False
         self._timer = QTimer(self, interval=round(INTERVAL * 1000))
         self._timer.timeout.connect(self.now)
@@ -48,10 +47,10 @@ class Autosave(QObject):
         if not slot.claim():
             self._report(f"{recovery_folder()}: cannot be written")
             return
-        still, origin, state = SaveSnapshot(sim.model), Origin.of(sim), sim.files.state
+        snapshot, origin, state = SaveSnapshot(sim.model), Origin.of(sim), sim.files.state
 
         def write(pieces: list[str]) -> None:
-            if still.spoilt or slot is not self.slot:
+            if snapshot.spoilt or slot is not self.slot:
                 self._busy = False
             else:
                 Job(self, lambda: slot.write(origin, pieces), written, failed)
@@ -65,15 +64,15 @@ class Autosave(QObject):
 
         def failed(error: Exception) -> None:
             self._busy = False
-            if slot is self.slot and not still.spoilt:
+            if slot is self.slot and not snapshot.spoilt:
                 self._report(str(error))
                 if not isinstance(error, FileError):
                     raise error
 
         self._busy = True
-        Job(self, still.text, write, failed)
+        Job(self, snapshot.text, write, failed)
 
-    def take_over(self, slot: Slot) -> None:
+    def take_over(self, slot: RecoveryCopy) -> None:
         """The session's simulation has been recovered from this copy, which stays until there is a newer one."""
         self.start_afresh()
         self.slot, self._kept = slot, self._session.sim.files.state
@@ -81,7 +80,7 @@ class Autosave(QObject):
     def start_afresh(self) -> None:
         """The user has saved the work or given it up."""
         self.slot.discard()
-        self.slot, self._kept = Slot(), None
+        self.slot, self._kept = RecoveryCopy(), None
         self._timer.setInterval(round(INTERVAL * 1000))
 
     def close(self) -> None:
@@ -94,6 +93,6 @@ class Autosave(QObject):
 
     def _report(self, problem: str) -> None:
         if problem != self.problem:
-            self._session.said.emit(f"No recovery copy can be kept, so save your work. {problem}", True)
+            self._session.show_error(f"No recovery copy can be kept, so save your work. {problem}")
         self.problem = problem
         self.finished.emit()

@@ -88,7 +88,7 @@ class _Catcher:
             return
         place = type(error), *((frame.f_code, line) for frame, line in [*traceback.walk_tb(error.__traceback__)][-1:])
         if place in self._known or len(self._known) >= _MOST_FAULTS:
-            window.session.said.emit(f"A fault has occurred again: {type(error).__name__}: {error}"[:200], True)
+            window.session.show_error(f"A fault has occurred again: {type(error).__name__}: {error}"[:200])
             return
         self._known.add(place)
         _print(error)

@@ -14,7 +14,7 @@ from simgui.formats import disk
 from simgui.gui.drawing import theme
 from simgui.gui.drawing.figure_style import FigureStyle
 from simgui.gui.shell.session import Session
-from simgui.gui.shell.waiting import aside
+from simgui.gui.shell.waiting import off_thread
 
 if TYPE_CHECKING:
     from simgui.gui.shell.panel import Panel
@@ -55,7 +55,7 @@ def export(panel: Panel, style: FigureStyle, path: disk.PathLike) -> None:
 
     if suffix == ".png":
         image = image_of(panel, style)
-        aside(lambda: image.save(buffer, "PNG"))  # type: ignore[call-overload]
+        off_thread(lambda: image.save(buffer, "PNG"))  # type: ignore[call-overload]
     elif suffix == ".svg":
         _painted(panel, style, drawing)
     else:
@@ -87,7 +87,7 @@ def _painted[D: QPaintDevice](panel: Panel, style: FigureStyle, device_for: Call
     device = device_for(size, units)
     with (
         coloured(panel.session, style.background),
-        panel.posed(units - QSize(0, top)) as posed,
+        panel.laid_out(units - QSize(0, top)) as laid_out,
         QPainter(device) as painter,
     ):
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
@@ -99,5 +99,5 @@ def _painted[D: QPaintDevice](panel: Panel, style: FigureStyle, device_for: Call
             words = QFontMetrics(font).elidedText(title, Qt.TextElideMode.ElideRight, units.width() - 20)
             painter.drawText(QRectF(10, 0, units.width() - 20, top), Qt.AlignmentFlag.AlignVCenter, words)
             painter.translate(0, top)
-        posed.draw(painter, exporting=True)
+        laid_out.draw(painter, exporting=True)
     return device

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QStandardPaths
 from PySide6.QtWidgets import QFileDialog, QMessageBox
@@ -132,6 +132,10 @@ class FileManager:
             self._session.say(f"Saved {path}")
         return written
 
+    def write_in_background(self, path: Path, writer: Callable[[Path], object]) -> bool:
+        """For a `writer` that touches neither Qt nor the simulation."""
+        return self.write(path, lambda path: self.wait_for(f"Saving “{path.name}”…", lambda: writer(path)))
+
     def may_discard(self) -> bool:
         self._finish_typing()
         files = self._session.sim.files
@@ -185,7 +189,7 @@ class FileManager:
             return False
         return True
 
-    def wait_for(self, text: str, work: Callable[[], Any]) -> Any:
+    def wait_for[T](self, text: str, work: Callable[[], T]) -> T:
         """The result of work that touches neither Qt nor the simulation. Use it within `attempt` or `write`."""
         with Waiting(self._window, text) as waiting:
             return waiting.result_of(work)
@@ -254,9 +258,9 @@ class FileManager:
         sim = self._session.sim
         with Waiting(self._window, f"Saving “{path.name}”…") as waiting:
             while True:
-                still, state = SaveSnapshot(sim.model), sim.files.state
-                pieces = waiting.result_of(still.text)
-                if not still.spoilt:
+                snapshot, state = SaveSnapshot(sim.model), sim.files.state
+                pieces = waiting.result_of(snapshot.text)
+                if not snapshot.spoilt:
                     break
             waiting.result_of(lambda: sim.files.write(path, through(pieces), overwrite=overwrite), abandon=False)
         sim.files.saved_as(path, state)

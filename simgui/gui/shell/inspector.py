@@ -1,7 +1,5 @@
 """Shows the exact numbers of whatever is selected, and edits them."""
 
-from typing import Any
-
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction
@@ -200,7 +198,7 @@ def _heading(handle: Rows) -> str:
     return f"{capitalised(noun)}  {handle.name if nameless else ''}".strip()
 
 
-def _called(end: Any) -> str:
+def _called(end: Rows) -> str:
     """As on the canvas."""
     return getattr(end, "label", "") or end.name
 

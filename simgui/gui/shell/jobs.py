@@ -24,11 +24,11 @@ class Job(QObject):
 
     _tasks: ClassVar[list[BackgroundTask[Any]]] = []
 
-    def __init__(
+    def __init__[T](
         self,
         parent: QObject,
-        work: Callable[[], Any],
-        done: Callable[[Any], None] = lambda result: None,
+        work: Callable[[], T],
+        done: Callable[[T], None] = lambda result: None,
         failed: Callable[[Exception], None] | None = None,
         progress: Progress | None = None,
     ) -> None:
@@ -36,7 +36,7 @@ class Job(QObject):
         self._done, self._failed = done, failed
         # PySide crashes if the collector destroys Qt objects on a worker, so the GUI thread collects instead.
         gc.disable()
-        self.task = BackgroundTask(work, progress)
+        self.task: BackgroundTask[Any] = BackgroundTask(work, progress)
         self.progress = self.task.progress
         Job._tasks.append(self.task)
         self._timer = QTimer(self, interval=8)
@@ -80,7 +80,7 @@ class Job(QObject):
                 self._done(result)
 
 
-def patiently(
+def edit_when_ready(
     parent: QObject, edit: Callable[[], object], waiting: Callable[[], None], failed: Callable[[SimguiError], None]
 ) -> None:
     """Make an edit now or, if it needs a long calculation, as soon as a job has done that."""
@@ -95,6 +95,6 @@ def patiently(
             edit()
     except NotReady as slow:
         waiting()
-        Job(parent, slow.work, lambda _: patiently(parent, edit, waiting, failed), refused)
+        Job(parent, slow.work, lambda _: edit_when_ready(parent, edit, waiting, failed), refused)
     except SimguiError as error:
         failed(error)

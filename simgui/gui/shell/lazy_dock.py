@@ -12,18 +12,18 @@ if TYPE_CHECKING:
     from simgui.gui.shell.window import Window
 
 
-class LazyDock:
+class LazyDock[P: Panel]:
     """Holds one such panel, which is made when it is first wanted."""
 
-    def __init__(self, window: Window, make: Callable[[], Panel], height: int) -> None:
+    def __init__(self, window: Window, make: Callable[[], P], height: int) -> None:
         self._window, self._make, self._height = window, make, height
-        self.panel: Any = None
+        self.panel: P | None = None
 
     @property
     def shown(self) -> bool:
         return self.panel is not None and not self._dock.isHidden()
 
-    def show(self) -> None:
+    def show(self) -> P:
         window = self._window
         if self.panel is None:
             self.panel = self._make()
@@ -35,6 +35,7 @@ class LazyDock:
             window.features["plots"].admit(self._dock, self._height)
         window.reveal(self.panel)
         window.registry.refresh()
+        return self.panel
 
     def hide(self) -> None:
         if self.shown:
@@ -47,8 +48,7 @@ class LazyDock:
         if self.shown:
             self.hide()
         else:
-            self.show()
-            self.panel.setFocus()
+            self.show().setFocus()
 
 
 def dock_actions(id_: str, title: str, dock: Callable[[Window], LazyDock], **more: Any) -> list[Action]:

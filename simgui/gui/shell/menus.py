@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMenu
 from simgui.gui.help import thumbnails
 from simgui.gui.shell.actions import SEPARATOR
 from simgui.gui.shell.files import recent_files
-from simgui.gui.widgets import having
+from simgui.gui.widgets import context_menu
 
 if TYPE_CHECKING:
     from simgui.gui.shell.window import Window
@@ -69,8 +69,7 @@ class Menus:
 
     def pop_up(self, entries: Iterable[str], position: QPoint) -> None:
         """Each entry is an action's id, a separator, or the path of a menu, which "PATH as TITLE" renames."""
-        menu = having(QMenu(self._window), objectName="context-menu")
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu = context_menu(self._window)
         for entry in entries:
             path, _, title = entry.partition(" as ")
             if title:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from PySide6.QtCore import QEvent, QObject, QSizeF
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSizeF
 from PySide6.QtGui import QMouseEvent, QTextCursor
 from PySide6.QtWidgets import QHBoxLayout, QPlainTextEdit, QToolButton, QVBoxLayout, QWidget
 
@@ -75,9 +75,8 @@ class NotesPanel(Panel):
         self._column.setStretchFactor(self.of_world, 1 if notes else 4)
         if notes != self._shown:
             self._shown, self._place = notes, None
-            self.editor.blockSignals(True)
-            self.editor.setPlainText("\n\n".join(notes))
-            self.editor.blockSignals(False)
+            with QSignalBlocker(self.editor):
+                self.editor.setPlainText("\n\n".join(notes))
         is_markdown = model[FORMATTING].markdown
         if reading := is_markdown and not self.edit.isChecked():
             self.formatted.display(markdown_of(model), pictures_of(model))

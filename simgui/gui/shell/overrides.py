@@ -1,21 +1,21 @@
 """Keeps exceptions from escaping into Qt out of the methods that Qt calls, such as `paintEvent`.
 
-PySide holds such an exception back while Qt carries on. Any other override that it looks up meanwhile is switched off
-for good and has its function freed, so that the process crashes soon after. Ours and pyqtgraph's are therefore wrapped,
-and an exception goes straight to `sys.excepthook`, as one from a slot does.
+PySide, up to 6.12.1 at least, holds such an exception back while Qt carries on. Any other override that it looks up
+meanwhile is switched off for good and has its function freed, so that the process crashes soon after. Ours and
+pyqtgraph's are therefore wrapped, and an exception goes straight to `sys.excepthook`, as one from a slot does. A base
+class of ours would not do, since pyqtgraph makes items of its own, whose overrides call into our axes.
 """
 
 import functools
 import sys
 from collections.abc import Callable
 from types import FunctionType
-from typing import Any
 
 from PySide6.QtCore import QObject, QRectF, QSize, Qt
 from PySide6.QtGui import QPainterPath
 
 _PACKAGES = ("simgui.", "pyqtgraph.")
-ANSWERS: dict[str, Any] = {
+ANSWERS: dict[str, object] = {
     **dict.fromkeys(("paint", "accept", "reject", "done", "showPopup", "nextCheckState", "highlightBlock")),
     **dict.fromkeys(("data", "headerData", "itemChange", "loadResource")),
     **dict.fromkeys(("event", "eventFilter", "setData"), False),
@@ -32,12 +32,12 @@ ANSWERS: dict[str, Any] = {
 def guard_overrides() -> None:
     """In the classes that exist, and in all that follow."""
 
-    def guard_family(kind: Any) -> None:
+    def guard_family(kind: type[QObject]) -> None:
         _guard(kind)
         for child in kind.__subclasses__():
             guard_family(child)
 
-    def declared(kind: Any, **options: Any) -> None:
+    def declared(kind: type[QObject], **options: object) -> None:
         super(QObject, kind).__init_subclass__(**options)
         _guard(kind)
 
@@ -56,9 +56,9 @@ def _is_qts(kind: type, name: str) -> bool:
     return any(name in vars(base) for base in kind.__mro__ if base.__module__.startswith("PySide6."))
 
 
-def _guarded(method: Callable[..., Any], answer: Any) -> Callable[..., Any]:
+def _guarded(method: Callable[..., object], answer: object) -> Callable[..., object]:
     @functools.wraps(method)
-    def guarded(*args: Any, **options: Any) -> Any:
+    def guarded(*args: object, **options: object) -> object:
         try:
             return method(*args, **options)
         except BaseException as error:

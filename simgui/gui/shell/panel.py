@@ -70,15 +70,10 @@ class Panel(Magnifiable):
         return self.size()
 
     @contextmanager
-    def posed(self, size: QSize) -> Iterator[Panel]:
+    def laid_out(self, size: QSize) -> Iterator[Panel]:
         """What draws its picture at this size. The panel on screen is left as it was."""
         with self.measuring(size):
             yield self
-
-    def _paint(self, painter: QPainter, *, exporting: bool) -> None:
-        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
-        painter.fillRect(self.rect(), theme.colours().surface)
-        self.draw(painter, exporting=exporting)
 
 
 class Gesture:
@@ -135,7 +130,9 @@ class View(Panel):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with self.painting() as painter:
-            self._paint(painter, exporting=False)
+            painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+            painter.fillRect(self.rect(), theme.colours().surface)
+            self.draw(painter, exporting=False)
             if self.gesture and self._pressed_at is None:
                 self.gesture.paint(painter)
             if self._ringed and self.hasFocus():

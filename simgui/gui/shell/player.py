@@ -14,7 +14,7 @@ from simgui.engine.program import Variant, compile_variants
 from simgui.errors import SimguiError
 from simgui.gui.shell.jobs import Job
 from simgui.gui.shell.session import Session
-from simgui.gui.shell.waiting import undisturbed
+from simgui.gui.shell.waiting import run_exclusively
 from simgui.model import Model
 from simgui.progress import Cancelled
 
@@ -129,7 +129,7 @@ class Player(QObject):
         sim = self._session.sim
         if self._lowered != _editions(sim.model) and len(sim.model.neurons) + sim.link_count > _LARGE:
             try:
-                undisturbed(self._window, "Preparing the engine…", partial(sim.engine.program, sim.taps()))
+                run_exclusively(self._window, "Preparing the engine…", partial(sim.engine.program, sim.taps()))
             except Cancelled:
                 self._forget()
                 return False
@@ -145,7 +145,7 @@ class Player(QObject):
         self._forget()
         if not isinstance(error, SimguiError):
             raise error
-        self._session.said.emit(str(error), True)
+        self._session.show_error(error)
 
     def _do_waiting(self) -> None:
         while self._waiting and self.ready():

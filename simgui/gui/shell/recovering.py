@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QMessageBox
 
 from simgui.gui.shell.files import ask, new_simulation
-from simgui.gui.shell.recovery import Slot, abandoned
+from simgui.gui.shell.recovery import RecoveryCopy, abandoned
 from simgui.gui.widgets import message_box
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ def offer_recovery(window: Window) -> bool:
     return bool(slots)
 
 
-def _question(window: Window, slot: Slot) -> QMessageBox:
+def _question(window: Window, slot: RecoveryCopy) -> QMessageBox:
     origin = slot.origin
     detail = f"A copy was kept on {slot.time.day} {slot.time:%B at %H:%M}."
     if origin.path:
@@ -36,7 +36,7 @@ def _question(window: Window, slot: Slot) -> QMessageBox:
     return message_box(window, f"simgui ended before “{origin.title}” was saved.", detail)
 
 
-def _recover(window: Window, slot: Slot) -> None:
+def _recover(window: Window, slot: RecoveryCopy) -> None:
     sim = window.files.wait_for(f"Recovering “{slot.origin.title}”…", slot.read)
     if window.sim.files.modified or window.sim.files.path or window.sim.files.imported:
         window = window.showing(new_simulation())

@@ -34,7 +34,7 @@ def recovery_folder() -> Path:
     return Path(settings().fileName()).with_name("recovery")
 
 
-class Slot:
+class RecoveryCopy:
     """The place of one copy."""
 
     def __init__(self, folder: Path | None = None) -> None:
@@ -92,9 +92,9 @@ class Slot:
         return sim
 
 
-def abandoned() -> list[Slot]:
+def abandoned() -> list[RecoveryCopy]:
     """Claims the copies that no window holds. The newest comes first."""
-    slots = [slot for slot in map(Slot, recovery_folder().glob("*/")) if slot.folder.is_dir() and slot.claim()]
+    slots = [slot for slot in map(RecoveryCopy, recovery_folder().glob("*/")) if slot.folder.is_dir() and slot.claim()]
     for slot in slots:
         if not slot.file.exists():  # killed while it wrote its first copy
             slot.discard()

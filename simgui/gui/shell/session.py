@@ -49,7 +49,7 @@ class Session(QObject):
 
     @classmethod
     @contextmanager
-    def aside(cls, sim: Simulation) -> Iterator[Session]:
+    def temporary(cls, sim: Simulation) -> Iterator[Session]:
         """One for views that are never shown. It leaves the simulation's watchers as they were."""
         watchers, session = list(sim.watchers), cls(sim)
         try:
@@ -97,6 +97,9 @@ class Session(QObject):
     def say(self, message: str) -> None:
         self.said.emit(message, False)
 
+    def show_error(self, error: Exception | str) -> None:
+        self.said.emit(str(error), True)
+
     @contextmanager
     def reporting(self) -> Iterator[None]:
         """Show a user's mistake, or that they have cancelled, in the status bar instead of raising it."""
@@ -105,10 +108,10 @@ class Session(QObject):
         except Cancelled:
             self.say(CANCELLED)
         except SimguiError as error:
-            self.said.emit(str(error), True)
+            self.show_error(error)
 
     @contextmanager
-    def deaf(self) -> Iterator[None]:
+    def edits_deferred(self) -> Iterator[None]:
         """Hear of edits only at the end, as when another thread makes them."""
         listeners = self.sim.history.listeners
         listeners.remove(self._edited)

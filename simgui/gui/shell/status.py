@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QSizePolicy, QStatusBar
 
 from simgui.gui.forms.editors import capitalised
 from simgui.gui.shell.session import Session
-from simgui.gui.widgets import label
+from simgui.gui.widgets import label, set_role
 from simgui.wording import counted
 
 
@@ -31,9 +31,7 @@ class StatusBar(QStatusBar):
 
     def _say(self, text: str, error: bool) -> None:
         self.message.setText(("⚠ " if error else "") + capitalised(text))
-        self.message.setObjectName("error" if error else "")
-        self.message.style().unpolish(self.message)
-        self.message.style().polish(self.message)
+        set_role(self.message, "error" if error else "")
         self._expiry.start(60_000 if error else 8000)
         self._failed_at = self._session.sim.history.position if error else None
 

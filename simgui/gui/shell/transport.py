@@ -3,7 +3,7 @@
 import bisect
 import math
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import QSizePolicy, QSlider, QToolBar, QToolButton, QWidget
 
 from simgui.editing.clock import counts_seconds
@@ -94,9 +94,8 @@ class Transport(QToolBar):
         title, icon, meaning = MODES[sim.mode]
         self._actions["next-mode"].setIcon(theme.icon(icon, theme.colours().accent))
         self._actions["next-mode"].setToolTip(f"Interaction: {title}\n{meaning}\nClick for the next mode (M)")
-        self.speed.blockSignals(True)
-        self.speed.setValue(bisect.bisect_left(SPEEDS, sim.speed))
-        self.speed.blockSignals(False)
+        with QSignalBlocker(self.speed):
+            self.speed.setValue(bisect.bisect_left(SPEEDS, sim.speed))
         self._speed_text.setText(" flat out" if math.isinf(sim.speed) else f" {sim.speed:,g} steps/s")
         self._show_time()
 

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self, cast
 
 from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QThread, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
@@ -13,27 +13,28 @@ from shiboken6 import delete, isValid
 from simgui import progress
 from simgui.gui.shell.jobs import Job
 from simgui.gui.shell.session import Session
-from simgui.gui.widgets import having, label
+from simgui.gui.widgets import having, label, window_of
 from simgui.progress import Cancelled
 from simgui.simulation import Simulation
 from simgui.tasks import Progress
 
-PATIENCE = 0.06
+SHOW_DELAY = 0.06
 """Seconds before the bar shows."""
-_BREATH = 0.03
+_EVENT_INTERVAL = 0.03
 _NOTCHES = 1000
 _CONTROL = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifier
 """On a Mac, Qt calls the Control key Meta."""
 
 
-def _topmost(widget: QWidget) -> QWidget:
-    return _topmost(parent) if (parent := widget.parentWidget()) else widget
-
-
-def _keep_active(window: Any) -> None:
+def _keep_active(window: QWidget) -> None:
     """After a dialog that only flashed by, X11 now and then leaves no window with the focus, and all keys dead."""
+
+    def activate() -> None:
+        if not QApplication.activeWindow():
+            window.activateWindow()
+
     for delay in (150, 400):
-        QTimer.singleShot(delay, window, lambda: QApplication.activeWindow() or window.activateWindow())
+        QTimer.singleShot(delay, window, activate)
 
 
 def _set_live(window: QWidget, live: bool) -> None:
@@ -49,8 +50,8 @@ class _Freeze(QObject):
 
     def __init__(self, spared: QWidget) -> None:
         super().__init__(spared)
-        window = _topmost(spared)
-        family = (each for each in QApplication.topLevelWidgets() if _topmost(each) is window and each is not spared)
+        window = window_of(spared)
+        family = (each for each in QApplication.topLevelWidgets() if window_of(each) is window and each is not spared)
         self._painters = [each for each in family if each.isVisible() and each.updatesEnabled()]
         self._watched: list[QObject] = [each for each in window.findChildren(QTimer) if each.parent() is not spared]
         self._watched += filter(None, [QApplication.focusWidget()])
@@ -73,7 +74,7 @@ class Waiting(QDialog):
 
     answering = Signal()
     """The window is about to catch up with work in place."""
-    _in_place: ClassVar[list[Waiting]] = []
+    _active: ClassVar[list[Waiting]] = []
 
     def __init__(self, parent: QWidget, text: str, *, frozen: Callable[[], bool] = lambda: False) -> None:
         """While `frozen` says so, the window behind neither looks at the simulation nor changes it."""
@@ -83,7 +84,7 @@ class Waiting(QDialog):
         self.setMinimumWidth(380)
         self._frozen = frozen
         self._freeze: _Freeze | None = None
-        self.progress, self._due = Progress(), time.monotonic() + PATIENCE
+        self.progress, self._due = Progress(), time.monotonic() + SHOW_DELAY
         self._brief_until = self._due + 0.5
         self._level = QThread.currentThread().loopLevel()
         self.bar = having(QProgressBar(), maximum=0, textVisible=False, maximumHeight=8, accessibleName=text)
@@ -100,7 +101,7 @@ class Waiting(QDialog):
 
     def __exit__(self, *_error: object) -> None:
         if self.isVisible() and time.monotonic() < self._brief_until:
-            _keep_active(self.parentWidget())
+            _keep_active(cast(QWidget, self.parentWidget()))
         self.hide()
         self._set_frozen(False)
         self.deleteLater()
@@ -120,17 +121,12 @@ class Waiting(QDialog):
 
     def in_place[T](self, work: Callable[[], T]) -> T:
         """For work that must stay on this thread, as painting must. The window answers at each of its reports."""
-        self._in_place.append(self)
+        self._active.append(self)
         try:
-            with progress.followed(self._breathe):
+            with progress.followed(self._on_progress):
                 return work()
         finally:
-            self._in_place.pop()
-
-    @property
-    def due(self) -> bool:
-        """Whether the window should `answer`. It needs no help while the work runs an event loop of its own."""
-        return time.monotonic() >= self._due and QThread.currentThread().loopLevel() == self._level
+            self._active.pop()
 
     def answer(self) -> None:
         """Show the bar, and handle the events that have come."""
@@ -142,7 +138,7 @@ class Waiting(QDialog):
                     self.answering.emit()
                 QApplication.processEvents()
         finally:
-            self._due = time.monotonic() + _BREATH
+            self._due = time.monotonic() + _EVENT_INTERVAL
 
     def result_of[T](self, work: Callable[[], T], *, abandon: bool = True) -> T:
         """Run `work` on a thread. Cancel stops it at its next report. Unless told to `abandon` it, wait for that."""
@@ -153,7 +149,7 @@ class Waiting(QDialog):
                 loop.quit()
 
         self.check()
-        task = Job(_topmost(self), work, failed=lambda raised_below: None, progress=self.progress).task
+        task = Job(window_of(self), work, failed=lambda _raised_below: None, progress=self.progress).task
         if not task.wait(max(self._due - time.monotonic(), 0)):
             loop, timer = QEventLoop(), QTimer(self, interval=8)
             timer.timeout.connect(look)
@@ -162,13 +158,14 @@ class Waiting(QDialog):
             with progress.followed(None):
                 loop.exec()
             timer.stop()
-            self._due = time.monotonic() + _BREATH
+            self._due = time.monotonic() + _EVENT_INTERVAL
         if abandon:
             self.check()
         return task.result()
 
-    def _breathe(self, share: float | None) -> None:
-        if self.due:
+    def _on_progress(self, share: float | None) -> None:
+        # Work that runs an event loop of its own needs no help.
+        if time.monotonic() >= self._due and QThread.currentThread().loopLevel() == self._level:
             self.answer()
         self.progress(share)
 
@@ -193,10 +190,10 @@ def long_edit[T](parent: QWidget, sim: Simulation, title: str, work: Callable[[]
     Cancel takes them back, at its next report or else at its end, and raises `Cancelled`.
     """
     with sim.edit(title):
-        return undisturbed(parent, f"{title}…", work)
+        return run_exclusively(parent, f"{title}…", work)
 
 
-def undisturbed[T](parent: QWidget, text: str, work: Callable[[], T]) -> T:
+def run_exclusively[T](parent: QWidget, text: str, work: Callable[[], T]) -> T:
     """Run `work` on a thread while the window keeps away from the simulation. After Cancel, its result is dropped."""
     with Waiting(parent, text, frozen=lambda: True) as waiting:
         result = waiting.result_of(work, abandon=False)
@@ -209,15 +206,15 @@ def long_undo(parent: QWidget, session: Session, *, redo: bool = False) -> None:
     history = session.sim.history
     move, back = (history.redo, history.undo) if redo else (history.undo, history.redo)
     position = history.position
-    with session.deaf():
+    with session.edits_deferred():
         try:
-            undisturbed(parent, "Redoing…" if redo else "Undoing…", move)
+            run_exclusively(parent, "Redoing…" if redo else "Undoing…", move)
         except Cancelled:
             if history.position != position:
                 back()
             raise
 
 
-def aside[T](work: Callable[[], T]) -> T:
+def off_thread[T](work: Callable[[], T]) -> T:
     """Within `in_place`, do a part that needs no widget on a thread. Elsewhere just do it."""
-    return Waiting._in_place[-1].result_of(work) if Waiting._in_place else work()
+    return Waiting._active[-1].result_of(work) if Waiting._active else work()

@@ -1,8 +1,9 @@
 """The sweep panel, and the commands that start a sweep."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from simgui.editing.groups import Groups
+from simgui.editing.handles import Rows
 from simgui.editing.links import Links
 from simgui.editing.neurons import Neurons
 from simgui.experiments.saving import RESULTS
@@ -29,14 +30,14 @@ def actions() -> list[Action]:
         Action(
             "sweep-vary",
             "Vary…",
-            lambda w: _panel(w).design.vary.click(),
+            lambda w: _controller(w).dock.show().design.vary.click(),
             "Experiment",
             tip="Add a parameter of what is selected, or of the world, to the sweep",
         ),
         Action(
             "sweep-measure",
             "Measure…",
-            lambda w: _panel(w).design.measure.click(),
+            lambda w: _controller(w).dock.show().design.measure.click(),
             "Experiment",
             tip="Add something to measure in each run of the sweep",
         ),
@@ -67,7 +68,7 @@ def actions() -> list[Action]:
         Action(
             "export-sweep",
             "Export Results…",
-            lambda w: _panel(w).ask_export(),
+            lambda w: _controller(w).dock.show().ask_export(),
             "Experiment",
             enabled=lambda w: _controller(w).results,
             tip="Save the sweep's chart as a picture, or its table as CSV",
@@ -83,7 +84,7 @@ def actions() -> list[Action]:
         Action(
             "sweep-damage",
             "Performance Against Damage",
-            lambda w: _controller(w).damage(_damageable(w)),
+            _sweep_damage,
             "|Experiment",
             "chart-line-variant",
             enabled=lambda w: _damageable(w) is not None and not _controller(w).busy,
@@ -97,9 +98,9 @@ def _controller(window: Window) -> SweepController:
     return window.features["sweeps"]
 
 
-def _panel(window: Window) -> Any:
-    _controller(window).dock.show()
-    return _controller(window).panel
+def _sweep_damage(window: Window) -> None:
+    if things := _damageable(window):
+        _controller(window).damage(things)
 
 
 def _is_crowd(window: Window) -> bool:
@@ -110,6 +111,6 @@ def _is_crowd(window: Window) -> bool:
     return things is not None and len(things.ids) >= _CROWD
 
 
-def _damageable(window: Window) -> Any:
+def _damageable(window: Window) -> Rows | None:
     selections = (window.session.selected(kind) for kind in (Groups, Neurons, Links))
     return next((things for things in selections if len(things.ids)), None)

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -13,11 +13,11 @@ from simgui.experiments.plans import Findings
 from simgui.experiments.saving import RESULTS, SWEEP
 from simgui.gui.shell.jobs import Job
 from simgui.gui.shell.lazy_dock import LazyDock
-from simgui.gui.shell.panel import Panel
-from simgui.gui.shell.waiting import undisturbed
+from simgui.gui.shell.waiting import run_exclusively
 from simgui.progress import Cancelled, followed
 from simgui.simulation import Simulation
 from simgui.tasks import Progress
+lazy from simgui.gui.sweeps.panel import SweepPanel
 
 if TYPE_CHECKING:
     from simgui.gui.shell.window import Window
@@ -31,7 +31,7 @@ class SweepController(QObject):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window = window
-        self.dock = LazyDock(window, self._make_panel, _HEIGHT)
+        self.dock = LazyDock(window, lambda: SweepPanel(window, self), _HEIGHT)
         self.results: Results | None = None
         self.problem, self.busy = "", False
         self._kept: Findings | None = None
@@ -46,7 +46,7 @@ class SweepController(QObject):
         QTimer.singleShot(0, self, self._show_if_saved)
 
     @property
-    def panel(self) -> Any:
+    def panel(self) -> SweepPanel | None:
         return self.dock.panel
 
     @property
@@ -55,11 +55,13 @@ class SweepController(QObject):
 
     def start(self) -> None:
         sim = self._window.sim
-        self.dock.show()
+        panel = self.dock.show()
         self._window.inspector.finish_typing()
-        if self.panel.finish_typing():
+        if panel.finish_typing():
             try:
-                self.results = undisturbed(self._window, "Copying the network…", lambda: Results(sim, sim.model[SWEEP]))
+                self.results = run_exclusively(
+                    self._window, "Copying the network…", lambda: Results(sim, sim.model[SWEEP])
+                )
             except SimguiError as error:
                 self._failed(self._progress, error)
             else:
@@ -101,7 +103,7 @@ class SweepController(QObject):
         results, session = self.results, self._window.session
         if results is not None:
             session.say("Opening that run…")
-            Job(self, lambda: results.simulation(number), self._open, lambda e: session.said.emit(str(e), True))
+            Job(self, lambda: results.simulation(number), self._open, session.show_error)
 
     def _follow(self) -> None:
         """Undo and opening a file bring other results."""
@@ -146,8 +148,3 @@ class SweepController(QObject):
     def _show_if_saved(self) -> None:
         if self._window.sim.model[SWEEP].parameters or self.results:
             self.dock.show()
-
-    def _make_panel(self) -> Panel:
-        from simgui.gui.sweeps.panel import SweepPanel
-
-        return SweepPanel(self._window, self)

@@ -1,9 +1,7 @@
 """The lists of what a sweep varies and measures. Each change applies at once, as an undoable edit."""
 
-from typing import Any
-
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QMenu, QToolButton, QWidget
 
 from simgui import measures
 from simgui.editing.handles import Settings
@@ -21,7 +19,7 @@ class Design(VaryList):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.measure = menu_button("Measure…", "Add something to measure in each run", self._list_measures)
-        self.measure_rows: list[tuple[Any, QToolButton]] = []
+        self.measure_rows: list[tuple[QLabel, QToolButton]] = []
         self._no_measures = label("With none, it measures what suits the network.", "muted", wrap=True)
         self._measures = QGridLayout()
         self._measures.setColumnStretch(0, 1)

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QProgressBar,
     QScrollArea,
-    QToolButton,
     QVBoxLayout,
     QWidget,
 )
@@ -17,7 +16,7 @@ from simgui.gui.forms.editors import capitalised
 from simgui.gui.forms.form import Form
 from simgui.gui.shell.panel import Panel
 from simgui.gui.sweeps.vary import VaryList
-from simgui.gui.widgets import having, label
+from simgui.gui.widgets import action_button, having, label, set_role
 
 _NARROW, _BROAD, _CHART = 320, 540, 420
 
@@ -30,7 +29,9 @@ class ExperimentPanel[D: VaryList](Panel):
         self.design, self.form, self._results = design, Form(design.settings), results
         self.status = having(label(wrap=True), maximumWidth=_NARROW - 10)
         self.bar = having(QProgressBar(), accessibleName="Progress", textVisible=False, maximumHeight=6)
-        self.buttons = {word: _button(word, action) for word, action in actions.items()}
+        for word, action in actions.items():
+            action.setIconText(word.capitalize())
+        self.buttons = {word: action_button(action) for word, action in actions.items()}
         next(iter(self.buttons.values())).setObjectName("primary")
         self._lay_out()
         self.setFocusProxy(design.vary)
@@ -51,8 +52,7 @@ class ExperimentPanel[D: VaryList](Panel):
     def say(self, text: str, warning: str = "") -> None:
         """A `warning` stands in place of the text."""
         self.status.setText(f"{capitalised(warning)[:300].removesuffix('.')}." if warning else text)
-        self.status.setObjectName("warning" if warning else "muted")
-        self.status.style().polish(self.status)
+        set_role(self.status, "warning" if warning else "muted")
 
     def finish_typing(self) -> bool:
         """Once all is accepted, the field lets go of the keys, or the next one would replace its text."""
@@ -95,13 +95,6 @@ class ExperimentPanel[D: VaryList](Panel):
         layout.setContentsMargins(10, 6, 0, 6)
         layout.addLayout(left)
         layout.addWidget(self._results, 1)
-
-
-def _button(word: str, action: QAction) -> QToolButton:
-    action.setIconText(word.capitalize())
-    button = having(QToolButton(), objectName="outlined")
-    button.setDefaultAction(action)
-    return button
 
 
 def _scrolling(content: QBoxLayout, width: int) -> QScrollArea:

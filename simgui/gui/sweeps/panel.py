@@ -1,9 +1,9 @@
 """The sweep panel: what to vary and measure, how to run, and the results as a chart or a table."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
+import numpy as np
+from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import (
     QComboBox,
     QHBoxLayout,
@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 from simgui.experiments import Results
 from simgui.experiments.saving import SWEEP
 from simgui.experiments.tables import cell_text
+from simgui.gui.cells import Cells
 from simgui.gui.forms.editors import capitalised
 from simgui.gui.plots.view import ChartView
 from simgui.gui.shell.jobs import Job
@@ -40,37 +41,6 @@ def _headings(results: Results) -> list[str]:
     return [*titles, "Problem"] if results.problems else titles
 
 
-class _Rows(QAbstractTableModel):
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.results: Any = None
-        self.numbers: Any = ()
-        self._headings: list[str] = []
-
-    def show(self, results: Results | None) -> None:
-        self.beginResetModel()
-        self.results, self.numbers = results, () if results is None else results.numbers
-        self._headings = [] if results is None else _headings(results)
-        self.endResetModel()
-
-    def rowCount(self, parent: Any = None) -> int:
-        return len(self.numbers)
-
-    def columnCount(self, parent: Any = None) -> int:
-        return len(self._headings)
-
-    def data(self, index: Any, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role != Qt.ItemDataRole.DisplayRole:
-            return None
-        return cell_text(self.results.row(int(self.numbers[index.row()]))[index.column()])
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role != Qt.ItemDataRole.DisplayRole:
-            return None
-        across = orientation == Qt.Orientation.Horizontal
-        return self._headings[section] if across else str(self.numbers[section] + 1)
-
-
 class SweepPanel(ExperimentPanel[Design]):
     title = "Sweep"
     tools = ("close-sweep-panel",)
@@ -80,10 +50,14 @@ class SweepPanel(ExperimentPanel[Design]):
         tabs = having(QTabWidget(), documentMode=True, accessibleName="Results")
         super().__init__(Design(window.session), actions, tabs)
         self._window, self._controller = window, controller
-        self._drawn: Any = None
+        self._drawn: tuple[object, ...] = (None,)
         self._drawing = False
         self._remarks: list[str] = []
-        self.view, self.table, self._rows = ChartView(window.session), QTableView(), _Rows(self)
+        self.view, self.table, self._rows = ChartView(window.session), QTableView(), Cells(self)
+        self._listed: Results | None = None
+        self._numbers = np.zeros(0, np.int64)
+        """Those of the runs in the table."""
+        self._rows.row_title = lambda row: str(self._numbers[row] + 1)
         self.table.setModel(self._rows)
         having(self.table, accessibleName="A row for each run", toolTip="Double-click a row to open that run")
         self.table.verticalHeader().setDefaultSectionSize(22)
@@ -121,9 +95,8 @@ class SweepPanel(ExperimentPanel[Design]):
         self.shown_measure.setVisible(len(titles) > 1)
         done = 0 if results is None else len(results)
         hint = "No run has finished yet." if results is not None else _READY if sweep.parameters else _HINT
-        if self._rows.results is not results or self._rows.rowCount() != done:
-            self._rows.show(results)
-            self.table.resizeColumnsToContents()
+        if self._listed is not results or len(self._numbers) != done:
+            self._list(results)
         if self._drawn != (state := (results, done, self._measure(), hint)) and not self._drawing:
             self._draw(results, hint)
             self._drawn = state
@@ -137,6 +110,16 @@ class SweepPanel(ExperimentPanel[Design]):
         self.say(self._progress(done), controller.problem or ("" if controller.busy else remarks))
         if controller.busy:
             self.soon.start()
+
+    def _list(self, results: Results | None) -> None:
+        self._rows.clear()
+        self._listed, self._numbers = results, np.zeros(0, np.int64) if results is None else results.numbers
+        if results is not None:
+            numbers = self._numbers
+            self._rows.show(
+                len(numbers), _headings(results), lambda row, at: cell_text(results.row(int(numbers[row]))[at])
+            )
+            self.table.resizeColumnsToContents()
 
     def _draw(self, results: Results | None, hint: str) -> None:
         measure = self._measure()
@@ -154,7 +137,7 @@ class SweepPanel(ExperimentPanel[Design]):
             self.soon.start()
 
         if results and results.total > _MOST_AT_ONCE:
-            if not self._drawn or self._drawn[0] is not results:
+            if self._drawn[0] is not results:
                 show((Chart(hint="Working…"), []))
             self._drawing = True
             Job(self, work, arrived)
@@ -182,7 +165,7 @@ class SweepPanel(ExperimentPanel[Design]):
             self._controller.open_run(results.number_at(series, point, self._measure()))
 
     def _open_row(self, index: QModelIndex) -> None:
-        self._controller.open_run(int(self._rows.numbers[index.row()]))
+        self._controller.open_run(int(self._numbers[index.row()]))
 
     def ask_export(self) -> None:
         kinds, files = ["Picture (*.png)", "Drawing (*.svg)", "Table (*.csv)"], self._window.files
@@ -190,10 +173,7 @@ class SweepPanel(ExperimentPanel[Design]):
         path = files.ask_save(
             "Export Sweep", ";;".join(kinds[::-1] if tabular else kinds), ".csv" if tabular else ".png"
         )
-        if not (path and results):
-            return
-
-        def table(path: Path) -> None:
-            files.wait_for(f"Exporting “{path.name}”…", lambda: results.save_csv(path))
-
-        files.write(path, table if path.suffix.lower() == ".csv" else self.view.export)
+        if path and results and path.suffix.lower() == ".csv":
+            files.write_in_background(path, results.save_csv)
+        elif path and results:
+            files.write(path, self.view.export)

@@ -1,8 +1,8 @@
 """The list of what varies, and the menus of parameters and measures. Sweeps and evolution share them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QMenu, QToolButton, QVBoxLayout, QWidget
@@ -15,7 +15,7 @@ from simgui.gui.drawing import theme
 from simgui.gui.forms.editors import MIXED, TextField, capitalised
 from simgui.gui.shell.session import Session
 from simgui.gui.sweeps.choices import Offer, general_choices, selected_choices
-from simgui.gui.widgets import having, in_tab_order, label, plain_tip
+from simgui.gui.widgets import context_menu, having, in_tab_order, label, plain_tip, tool_button
 from simgui.plots.kinds import name_of
 
 _MOST_OFFERS = 20
@@ -81,11 +81,9 @@ class VaryList(QWidget):
         return not any(field.isModified() for field in fields)
 
     def remover(self, field: str, place: int) -> QToolButton:
-        button = having(QToolButton(), toolTip="Remove", accessibleName="Remove")
-        button.clicked.connect(lambda: self.splice(field, place, ()))
-        return button
+        return tool_button("", "Remove", lambda: self.splice(field, place, ()), "")
 
-    def splice(self, field: str, place: int, new: tuple[Any, ...]) -> None:
+    def splice(self, field: str, place: int, new: tuple[object, ...]) -> None:
         """Replace one entry of a list among the settings."""
         old = self.settings.get(field)
         for row in self.parameter_rows if not new else ():
@@ -103,7 +101,7 @@ class VaryList(QWidget):
             self._grid.addWidget(widget, place, column)
         in_tab_order([self.parameter_rows[place - 1][-1] if place else self.vary, *row])
 
-    def _retype(self, place: int, name: str, typed: Callable[[], Any]) -> bool:
+    def _retype(self, place: int, name: str, typed: Callable[[], str]) -> bool:
         try:
             if (text := typed()) is not MIXED and place < len(self.settings.parameters):
                 self.check(parameter := self.settings.parameters[place].replace(**{name: text}))
@@ -144,7 +142,9 @@ class VaryList(QWidget):
         self.parameter_rows[place][1].selectAll()
 
 
-def show_rows(adder: QToolButton, hint: QWidget, rows: list[Any], count: int, most: int) -> None:
+def show_rows(
+    adder: QToolButton, hint: QWidget, rows: Sequence[tuple[*tuple[QWidget, ...], QToolButton]], count: int, most: int
+) -> None:
     """The first `count` of them, or the hint if there are none."""
     hint.setVisible(not count)
     for place, row in enumerate(rows):
@@ -172,14 +172,10 @@ def submenu(menu: QMenu, title: str) -> QMenu:
 
 
 def menu_button(text: str, tip: str, fill: Callable[[QMenu], None]) -> QToolButton:
-    button = having(QToolButton(), text=text, toolTip=tip, accessibleName=text.rstrip("…"), objectName="outlined")
-    button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-
     def pop_up() -> None:
-        menu = having(QMenu(button), objectName="context-menu", toolTipsVisible=True)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        fill(menu)
+        fill(menu := context_menu(button))
         menu.popup(button.mapToGlobal(button.rect().bottomLeft()))
 
-    button.clicked.connect(pop_up)
+    button = tool_button(text, tip, pop_up)
+    button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     return button

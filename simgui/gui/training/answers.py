@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QObject, Qt
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QTableView
 
 from simgui import training
 from simgui.errors import SimguiError
+from simgui.gui.cells import Cells
 from simgui.gui.forms.numbers import short_text
 from simgui.gui.shell.jobs import Job
 from simgui.gui.shell.session import Session
@@ -24,10 +24,9 @@ from simgui.training.sample_data import data_of
 from simgui.training_data.samples import Singles
 
 _MOST_WRITTEN = 6
-_Role = Qt.ItemDataRole
 
 
-class Inquiry[T](QObject):
+class BackgroundQuery[T](QObject):
     """Puts one question at a time to a copy of the network, on a thread, and calls `heard` after each answer."""
 
     def __init__(self, parent: QObject, session: Session, heard: Callable[[], object]) -> None:
@@ -93,44 +92,6 @@ class Answers:
 
 def amounts_text(values: Floats | Singles) -> str:
     return ", ".join(map(short_text, values[:_MOST_WRITTEN].tolist())) + ", …" * (len(values) > _MOST_WRITTEN)
-
-
-class Cells(QAbstractTableModel):
-    """Read-only, and made only as they come into sight."""
-
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
-        self._rows = 0
-        self._headings: list[str] = []
-        self._cell: Callable[[int, int], object] = lambda row, column: ""
-        self.extras: dict[int, Callable[[int], object]] = {}
-        """For other roles than the text, what a row gives."""
-
-    def show(self, rows: int, headings: list[str], cell: Callable[[int, int], object]) -> None:
-        """The view keeps its place if the shape stays."""
-        if (rows, headings) != (self._rows, self._headings):
-            self.beginResetModel()
-            self._rows, self._headings, self._cell = rows, headings, cell
-            self.endResetModel()
-        elif rows:
-            self._cell = cell
-            self.dataChanged.emit(self.index(0, 0), self.index(rows - 1, len(headings) - 1))
-
-    def rowCount(self, _parent: object = None) -> int:
-        return self._rows
-
-    def columnCount(self, _parent: object = None) -> int:
-        return len(self._headings)
-
-    def data(self, index: Any, role: int = _Role.DisplayRole) -> object:
-        if role == _Role.DisplayRole:
-            return self._cell(index.row(), index.column())
-        return self.extras[role](index.row()) if role in self.extras else None
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> object:
-        return (
-            self._headings[section] if (role, orientation) == (_Role.DisplayRole, Qt.Orientation.Horizontal) else None
-        )
 
 
 def table_of(cells: Cells, name: str, width: int) -> QTableView:

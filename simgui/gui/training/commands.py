@@ -1,7 +1,7 @@
 """The Train menu, and the layers of the Add menu."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from simgui import training
 from simgui.editing.groups import Group, Groups
@@ -55,9 +55,8 @@ def _add_layer(kind: str, window: Window) -> None:
     window.canvas.present(long_edit(window, sim, "Add layer", add))
 
 
-def _coached(method: str, window: Window) -> None:
-    feature(window).dock.show()
-    feature(window).panel.turn_to("Results" if method == "test" else "Learning")
+def _start(method: str, window: Window) -> None:
+    feature(window).dock.show().turn_to("Results" if method == "test" else "Learning")
     getattr(feature(window).controller, method)()
 
 
@@ -81,10 +80,6 @@ def _offers_outputs(window: Window) -> bool:
 
 def _idle(window: Window) -> bool:
     return not feature(window).controller.busy
-
-
-def _command(id_: str, title: str, run: Any, icon: str, tip: str, menu: str = "Train", **more: Any) -> Action:
-    return Action(id_, title, run, menu, icon, tip=tip, **more)
 
 
 def actions() -> list[Action]:
@@ -122,104 +117,104 @@ def actions() -> list[Action]:
         ),
         *tasks,
         *sources.actions(),
-        _command(
+        Action(
             "build-network",
             "Build Network",
             _build,
+            "Train",
             "auto-fix",
-            "Add the usual network for the examples",
+            tip="Add the usual network for the examples",
             enabled=lambda w: w.sim.model[TRAINING].has_examples and _idle(w),
         ),
-        _command(
+        Action(
             "design-network",
             "Design Network…",
             ask_for_design,
-            "",
-            "Build a leaky, convolutional or other kind of network, a reservoir or an autoencoder",
+            "Train",
+            tip="Build a leaky, convolutional or other kind of network, a reservoir or an autoencoder",
             enabled=lambda w: (w.sim.model[TRAINING].has_examples or task_group(w.sim)) and _idle(w),
         ),
-        _command(
+        Action(
             "train",
             "Train",
-            partial(_coached, "train"),
-            "",
-            "Learn, from the weights as they stand",
+            partial(_start, "train"),
             "|Train",
+            tip="Learn, from the weights as they stand",
             enabled=_idle,
         ),
-        _command(
+        Action(
             "stop-training",
             "Stop",
             lambda w: feature(w).controller.stop(),
-            "",
-            "Stop, and keep what it has learned",
+            "Train",
+            tip="Stop, and keep what it has learned",
             enabled=lambda w: not _idle(w),
         ),
-        _command(
+        Action(
             "continue-training",
             "Continue",
-            partial(_coached, "carry_on"),
-            "",
-            "Finish a stopped run, or add another",
+            partial(_start, "carry_on"),
+            "Train",
+            tip="Finish a stopped run, or add another",
             enabled=lambda w: feature(w).controller.can_continue,
         ),
-        _command(
+        Action(
             "test-network",
             "Test",
-            partial(_coached, "test"),
-            "",
-            "Score it on fresh trials or held-out rows",
+            partial(_start, "test"),
+            "Train",
+            tip="Score it on fresh trials or held-out rows",
             enabled=_idle,
         ),
-        _command(
+        Action(
             "forget-training",
             "Forget",
             lambda w: long_edit(w, w.sim, "Forget training", lambda: training.start_afresh(w.sim)),
-            "",
-            "Start again from small random weights",
+            "Train",
+            tip="Start again from small random weights",
             enabled=_idle,
         ),
-        _command(
+        Action(
             "play-trial",
             "Play a Trial",
             lambda w: feature(w).play_trial(),
-            "play-outline",
-            "Run one trial on the canvas",
             "|Train",
+            "play-outline",
+            tip="Run one trial on the canvas",
             enabled=lambda w: task_group(w.sim) is not None,
         ),
-        _command(
+        Action(
             "train-outputs",
             "Use as Outputs for Training",
             partial(_name_ends, "outputs"),
-            "",
-            "Train the selection to give the answers",
             "|Train",
+            tip="Train the selection to give the answers",
             enabled=_chosen_names,
             offered=_offers_outputs,
         ),
-        _command(
+        Action(
             "train-inputs",
             "Use as Inputs for Training",
             partial(_name_ends, "inputs"),
-            "",
-            "Give the table's columns to the selection",
+            "Train",
+            tip="Give the table's columns to the selection",
             enabled=_chosen_names,
         ),
-        _command(
+        Action(
             "record-smell",
             "Record Smell Here",
             lambda w: _record(w, None),
-            "map-marker-plus-outline",
-            "Add a row for where the creature stands, labelled with the nearest object",
             "|Train",
+            "map-marker-plus-outline",
+            tip="Add a row for where the creature stands, labelled with the nearest object",
         ),
-        _command(
+        Action(
             "record-smells",
             "Record 500 Places",
             lambda w: _record(w, 500),
+            "Train",
             "map-marker-multiple-outline",
-            "Add rows for random places in the world",
+            tip="Add rows for random places in the world",
         ),
     ]
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from simgui.errors import SimguiError
 from simgui.gui.shell.jobs import Job
 from simgui.gui.shell.session import Session
-from simgui.gui.shell.waiting import long_edit, undisturbed
+from simgui.gui.shell.waiting import long_edit, run_exclusively
 from simgui.model import Model
 from simgui.model.copies import deep_copy
 from simgui.progress import Cancelled, followed
@@ -26,12 +26,13 @@ from simgui.training.network import Network
 from simgui.training.sample_data import data_of, earlier_data
 from simgui.training_data.parts import TRAINED, TRAINING
 from simgui.training_data.scores import Record
+from simgui.training_data.settings import Recipe
 
 _NO_RECORD = Record()
 _READYING = "Getting the network ready…"
 
 
-def edition(model: Model) -> Any:
+def edition(model: Model) -> object:
     """Changes with every edit that could change how the network scores."""
     links, projections = model.links, model.projections
     wiring = links.stamp(*links.fields), projections.stamp(*projections.fields)
@@ -51,12 +52,12 @@ def later_copy(sim: Simulation) -> Callable[[], Simulation]:
 class TrainingController(QObject):
     changed = Signal()
     trainer: Trainer | None
-    known: tuple[Any, str]
+    known: tuple[object, str]
     """An edition of the network, and its fingerprint."""
     _runs: list[Any]
     """The curves of the last two runs here, even if they have been undone or forgotten."""
-    _edition: Any
-    _recipe: Any
+    _edition: object
+    _recipe: Recipe | None
 
     def __init__(self, session: Session, window: QWidget) -> None:
         super().__init__(window)
@@ -133,7 +134,7 @@ class TrainingController(QObject):
         live, record, asked = self._session.sim, self.record, self._edition
         copy, mark = self._copy(), live.history.mark
 
-        def score(progress: Any) -> Record:
+        def score(progress: Callable[[int], bool]) -> Record:
             data = data_of(circuit := Circuit(sim := copy()))
             found = scored(
                 Network(circuit, data.scaling), data, sim.seed, TRIALS, progress, earlier_data(circuit, data)
@@ -158,11 +159,11 @@ class TrainingController(QObject):
         """What follows is about the network as it now stands."""
         sim = self._session.sim
         # The next step would rearrange the rows, which looks like an edit.
-        undisturbed(self._window, _READYING, lambda: sim.engine.program(sim.taps()))
+        run_exclusively(self._window, _READYING, lambda: sim.engine.program(sim.taps()))
         self._edition, self._problem = edition(sim.model), problem
 
     def _copy(self) -> Callable[[], Simulation]:
-        return undisturbed(self._window, _READYING, partial(later_copy, self._session.sim))
+        return run_exclusively(self._window, _READYING, partial(later_copy, self._session.sim))
 
     def _prepare(self, curve: Curve) -> None:
         self.trainer = None
@@ -179,20 +180,22 @@ class TrainingController(QObject):
         self.trainer, self._problem = trainer, ""
         self._start("Training", trainer.recipe.steps, trainer.run, self._trained)
 
-    def _start(self, doing: str, total: int, work: Callable[[Any], Any], done: Callable[[Any], None]) -> None:
+    def _start[T](
+        self, doing: str, total: int, work: Callable[[Callable[[int], bool]], T], done: Callable[[T], None]
+    ) -> None:
         progress, count = Progress(), [0]
 
         def note(amount: int) -> bool:
             count[0] = amount
             return progress.cancelled
 
-        def to_its_end() -> Any:
+        def to_its_end() -> T:
             """Training that is stopped keeps what it has learned, so it ends by itself."""
             with followed(None):
                 return work(note)
 
-        def ending(then: Callable[[Any], None]) -> Callable[[Any], None]:
-            def end(outcome: Any) -> None:
+        def ending[R](then: Callable[[R], None]) -> Callable[[R], None]:
+            def end(outcome: R) -> None:
                 if progress is self._progress:  # and so no other simulation has been opened since
                     self.doing = ""
                     try:

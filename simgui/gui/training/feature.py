@@ -1,16 +1,16 @@
 """Opens the training panel when it is first wanted, and plays single trials."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QSizePolicy, QToolButton
 
 from simgui.gui.shell.lazy_dock import LazyDock
-from simgui.gui.shell.panel import Panel
 from simgui.gui.training.controller import TrainingController
 from simgui.gui.widgets import having
 from simgui.training.data import moment, task_group
 from simgui.training_data.parts import TRAINING
+lazy from simgui.gui.training.panel import TrainingPanel
 
 if TYPE_CHECKING:
     from simgui.gui.shell.window import Window
@@ -23,7 +23,7 @@ class TrainingFeature(QObject):
         super().__init__(window)
         self._window = window
         self.controller = TrainingController(window.session, window)
-        self.dock = LazyDock(window, self._make_panel, _HEIGHT)
+        self.dock = LazyDock(window, lambda: TrainingPanel(window, self.controller), _HEIGHT)
         self._pace = QTimer(self)
         self._pace.timeout.connect(self._step)
         self.controller.changed.connect(window.registry.refresh)
@@ -44,7 +44,7 @@ class TrainingFeature(QObject):
         QTimer.singleShot(0, self, self._opened)
 
     @property
-    def panel(self) -> Any:
+    def panel(self) -> TrainingPanel | None:
         return self.dock.panel
 
     def present(self, *, fit: bool = True) -> None:
@@ -72,11 +72,6 @@ class TrainingFeature(QObject):
     def _answer(self) -> None:
         if not self._window.player.running:
             self._window.player.step()
-
-    def _make_panel(self) -> Panel:
-        from simgui.gui.training.panel import TrainingPanel
-
-        return TrainingPanel(self._window, self.controller)
 
     def _opened(self) -> None:
         sim = self._window.sim

@@ -4,17 +4,18 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QScrollArea, QToolButton, QVBoxLayout, QWidget
 
-from simgui.editing.handles import Handle, Settings
+from simgui.editing.handles import Settings
 from simgui.errors import SimguiError
 from simgui.experiments.tables import cell_text
 from simgui.gui.forms import Form
+from simgui.gui.forms.dialog import SpecHandle
 from simgui.gui.plots.view import ChartView
 from simgui.gui.shell.jobs import Job
 from simgui.gui.training.controller import TrainingController, edition, later_copy
-from simgui.gui.widgets import having, label
+from simgui.gui.widgets import action_button, having, label, tool_button
+from simgui.model.columns import Column, Floats
 from simgui.simulation import Simulation
 from simgui.simulation.charts import Chart
 from simgui.training import charts
@@ -32,16 +33,6 @@ if TYPE_CHECKING:
 _RECIPES = {"Usual recipe": None, "Reference recipe (2,000 × 16 × 100)": REFERENCE}
 
 
-def button(window: Window, id_: str) -> QToolButton:
-    result = having(QToolButton(), objectName="outlined")
-    result.setDefaultAction(window.registry[id_])
-    beside = not result.icon().isNull()
-    result.setToolButtonStyle(
-        Qt.ToolButtonStyle.ToolButtonTextBesideIcon if beside else Qt.ToolButtonStyle.ToolButtonTextOnly
-    )
-    return result
-
-
 def row_of(*widgets: QWidget) -> QHBoxLayout:
     row = QHBoxLayout()
     for widget in widgets:
@@ -57,7 +48,7 @@ class Page(QWidget):
         self.column = QVBoxLayout(self)
         self.column.setContentsMargins(0, 2, 4, 2)
         self.column.setSpacing(2)
-        self._shown: Any = None
+        self._shown: object = None
 
     def catch_up(self) -> None:
         raise NotImplementedError
@@ -66,7 +57,7 @@ class Page(QWidget):
         if self.isVisible():
             self.catch_up()
 
-    def is_new(self, *facts: Any) -> bool:
+    def is_new(self, *facts: object) -> bool:
         new, self._shown = facts != self._shown, facts
         return new
 
@@ -75,9 +66,7 @@ class Page(QWidget):
             with self.session.reporting():
                 run()
 
-        result = having(QToolButton(self), text=text, toolTip=tip, objectName="outlined")
-        result.clicked.connect(clicked)
-        return result
+        return tool_button(text, tip, clicked)
 
 
 class _ChartPage(Page):
@@ -121,11 +110,11 @@ class TrialPage(_ChartPage):
         self.caption = label(role="muted")
         having(self.caption, minimumWidth=1, indent=10)
         timing = self.add_button("Timing and Noise…", "Show the task's settings in the inspector", self._inspect)
-        row = row_of(button(window, "play-trial"), timing)
+        row = row_of(action_button(window.registry["play-trial"]), timing)
         row.insertWidget(2, self.caption, 1)
         self.column.addLayout(row)
-        self._network: tuple[Any, Network | None] = None, None
-        self._answer: tuple[Any, Any] = None, None
+        self._network: tuple[object, Network | None] = None, None
+        self._answer: tuple[object, Column | None] = None, None
         self._asking = False
 
     def catch_up(self) -> None:
@@ -146,17 +135,17 @@ class TrialPage(_ChartPage):
         if group := task_group(self.session.sim):
             self.session.select(group)
 
-    def _ask(self, question: Any, inputs: Any) -> None:
+    def _ask(self, question: tuple[object, int], inputs: Floats) -> None:
         if self._asking:
             return
         version, known = self._network
         copy = None if version == question[0] else later_copy(self.session.sim)
 
-        def answer() -> tuple[Network | None, Any]:
+        def answer() -> tuple[Network | None, Column | None]:
             network = _task_network(copy()) if copy else known
-            return network, network and network.forward(inputs)[:, 0].copy()
+            return network, network.forward(inputs)[:, 0].copy() if network else None
 
-        def answered(found: tuple[Network | None, Any]) -> None:
+        def answered(found: tuple[Network | None, Column | None]) -> None:
             self._network, self._answer, self._asking = (question[0], found[0]), (question, found[1]), False
             self.catch_up_if_shown()
 
@@ -171,7 +160,7 @@ def _task_network(sim: Simulation) -> Network | None:
     return None
 
 
-class _RecipeInUse(Handle):
+class _RecipeInUse(SpecHandle):
     """Reads the usual recipe until something is changed, and then keeps one of its own."""
 
     def __init__(self, sim: Simulation) -> None:
@@ -182,15 +171,8 @@ class _RecipeInUse(Handle):
         group = task_group(self.sim)
         return choose_recipe(None, self.sim.model, group.role if group else None)
 
-    @property
-    def schema(self) -> type[Recipe]:
-        return Recipe
-
     def unused(self) -> set[str]:
         return self.spec.unused() | ({"epochs"} if task_group(self.sim) else {"emphasis", "sequence"})
-
-    def get(self, name: str) -> Any:
-        return getattr(self.spec, name)
 
     def set(self, **changes: Any) -> None:
         if (recipe := self.spec.replace(**changes)) != self.spec:

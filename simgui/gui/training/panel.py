@@ -10,14 +10,15 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QProgressBar, QTabWidget, 
 
 from simgui.editing.save_snapshot import SaveSnapshot
 from simgui.errors import SimguiError
+from simgui.gui.forms.editors import capitalised
 from simgui.gui.shell.jobs import Job
 from simgui.gui.shell.panel import Panel
 from simgui.gui.training.commands import choose_task
 from simgui.gui.training.controller import TrainingController, edition
-from simgui.gui.training.pages import LearningPage, ResultsPage, SettingsPage, TrialPage, button, row_of
+from simgui.gui.training.pages import LearningPage, ResultsPage, SettingsPage, TrialPage, row_of
 from simgui.gui.training.sample_pages import PicturesPage, SequencesPage, TextPage
 from simgui.gui.training.table_page import TablePage
-from simgui.gui.widgets import having, label
+from simgui.gui.widgets import action_button, having, label, set_role
 from simgui.model.copies import shallow_copy
 from simgui.rules import Task
 from simgui.simulation import Simulation
@@ -50,7 +51,8 @@ class TrainingPanel(Panel):
 
     def __init__(self, window: Window, controller: TrainingController) -> None:
         super().__init__(window.session)
-        self._window, self.controller, self._edition = window, controller, None
+        self._window, self.controller = window, controller
+        self._edition: object = None
         self._task: Task | None = None
         self._wanted = self._held = self._summary = self._obstacle = ""
         """`_wanted` is the kind of examples whose page shows, and `_held` the kind that the simulation has."""
@@ -127,9 +129,7 @@ class TrainingPanel(Panel):
         self.bar.setValue(1000 * controller.done[0] // controller.total if controller.busy else 0)
         problem = "" if controller.busy else controller.problem or self._obstacle
         self.status.setText(_sentence(problem) if problem else self._progress())
-        if self.status.objectName() != (role := "warning" if problem else ""):
-            self.status.setObjectName(role)
-            self.status.style().polish(self.status)
+        set_role(self.status, "warning" if problem else "")
         self.tabs.currentWidget().catch_up()  # type: ignore[attr-defined]
         if controller.busy:
             self.refresh()
@@ -164,13 +164,13 @@ class TrainingPanel(Panel):
         self._show_source()
 
     def _survey_copy(self) -> None:
-        still, asked = SaveSnapshot(shallow_copy(self.session.sim.model)), self._edition
+        snapshot, asked = SaveSnapshot(shallow_copy(self.session.sim.model)), self._edition
 
         def failed(error: Exception) -> None:
-            if not still.spoilt:  # or else another survey follows
+            if not snapshot.spoilt:  # or else another survey follows
                 raise error
 
-        Job(self, lambda: _findings(Simulation(model=still.model())), partial(self._show_findings, asked), failed)
+        Job(self, lambda: _findings(Simulation(model=snapshot.model())), partial(self._show_findings, asked), failed)
 
     def _show_findings(self, asked: object, found: tuple[str, str, str]) -> None:
         if asked == self._edition:
@@ -205,7 +205,7 @@ class TrainingPanel(Panel):
         self.tabs.setCurrentIndex(0)
 
     def _lay_out(self) -> None:
-        buttons = [button(self._window, id_) for id_ in ("train", "stop-training", "continue-training")]
+        buttons = [action_button(self._window.registry[id_]) for id_ in ("train", "stop-training", "continue-training")]
         buttons[0].setObjectName("primary")
         side = having(QWidget(), minimumWidth=230, maximumWidth=250)
         column = QVBoxLayout(side)
@@ -217,7 +217,7 @@ class TrainingPanel(Panel):
         column.addStretch()
         self._window.registry["design-network"].setIconText("Design…")
         others = ("test-network", "forget-training", "design-network")
-        column.addLayout(row_of(*(button(self._window, id_) for id_ in others)))
+        column.addLayout(row_of(*(action_button(self._window.registry[id_]) for id_ in others)))
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(side)
@@ -245,4 +245,4 @@ def _findings(sim: Simulation) -> tuple[str, str, str]:
 
 
 def _sentence(text: str) -> str:
-    return f"{text[:1].upper()}{text[1:]}."
+    return f"{capitalised(text)}."

@@ -10,15 +10,16 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QListView, QPla
 
 from simgui import training
 from simgui.errors import SimguiError
+from simgui.gui.cells import Cells
 from simgui.gui.forms.editors import capitalised
 from simgui.gui.forms.numbers import short_text
 from simgui.gui.plots.view import ChartView
 from simgui.gui.shell.waiting import long_edit
-from simgui.gui.training.answers import Answers, Cells, Inquiry, amounts_text, table_of
+from simgui.gui.training.answers import Answers, BackgroundQuery, amounts_text, table_of
 from simgui.gui.training.controller import TrainingController
-from simgui.gui.training.pages import Page, button, row_of
+from simgui.gui.training.pages import Page, row_of
 from simgui.gui.training.sources import take
-from simgui.gui.widgets import having, label
+from simgui.gui.widgets import action_button, having, label
 from simgui.simulation.charts import Axis, Bars, Chart, Dots, Line, Points
 from simgui.training.sample_data import SequenceData
 from simgui.training_data.parts import TRAINING
@@ -44,7 +45,7 @@ class _SamplePage[Kind: Samples](Page):
     def __init__(self, window: Window, controller: TrainingController) -> None:
         super().__init__(window, controller)
         self._window, self.body = window, QHBoxLayout()
-        self.tools = row_of(*(button(window, id_) for id_ in self.actions_))
+        self.tools = row_of(*(action_button(window.registry[id_]) for id_ in self.actions_))
         self.caption = label(role="muted", wrap=True)
         self.column.addLayout(self.tools)
         self.column.addLayout(self.body, 1)
@@ -62,11 +63,14 @@ class _SamplePage[Kind: Samples](Page):
 class _AnsweredPage[Kind: Samples](_SamplePage[Kind]):
     def __init__(self, window: Window, controller: TrainingController) -> None:
         super().__init__(window, controller)
-        self.cells, self._inquiry = Cells(self), Inquiry[Answers | None](self, self.session, self.catch_up_if_shown)
+        self.cells, self._query = (
+            Cells(self),
+            BackgroundQuery[Answers | None](self, self.session, self.catch_up_if_shown),
+        )
         self.answers: Answers | None = None
 
     def catch_up(self) -> None:
-        found = self._inquiry.answer(Answers.of) if self.samples else None
+        found = self._query.answer(Answers.of) if self.samples else None
         self.answers = found if isinstance(found, Answers) else None
         if self.is_new(self.samples, self.answers):
             self.describe()
@@ -95,7 +99,7 @@ class PicturesPage(_AnsweredPage[Images]):
 
     def fill(self, images: Images | None, answers: Answers | None) -> None:
         if images is None:
-            return self.cells.show(0, [], lambda row, column: "")
+            return self.cells.clear()
 
         def words(row: int, _column: int) -> str:
             target = images.classes[images.labels[row]] if images.classes else ""
@@ -148,7 +152,7 @@ class SequencesPage(_AnsweredPage[Sequences]):
         self._trials = trials
         self.play.setEnabled(answers is not None)
         if trials is None:
-            self.cells.show(0, [], lambda row, column: "")
+            self.cells.clear()
         else:
             headings = ["Trial", "Target", "Output", "Used for", *trials.input_names[:_MOST_INPUTS_LISTED]]
             self.cells.show(len(trials.inputs), headings, partial(_step_cell, trials, answers))
@@ -220,7 +224,7 @@ class TextPage(_SamplePage[Text]):
 
     def __init__(self, window: Window, controller: TrainingController) -> None:
         super().__init__(window, controller)
-        self._inquiry = Inquiry[list[tuple[str, float]]](self, self.session, self.catch_up_if_shown)
+        self._query = BackgroundQuery[list[tuple[str, float]]](self, self.session, self.catch_up_if_shown)
         self._text: Text | None = None
         self.editor = having(QPlainTextEdit(), accessibleName="Text", tabChangesFocus=True, minimumHeight=50)
         self.editor.setPlaceholderText("The text to learn from")
@@ -250,7 +254,7 @@ class TextPage(_SamplePage[Text]):
         self.describe()
         start = self.start.text()
         ask = partial(training.continuations, start=start, count=_CONTINUATIONS)
-        found = self._inquiry.answer(ask, start) if self._text else []
+        found = self._query.answer(ask, start) if self._text else []
         if found is not None and self.is_new(found):
             self.chart.show_chart(_continuation_chart(found))
 

@@ -1,15 +1,17 @@
 """A dataset's cells, under headings that show and change the type and role of each column."""
 
-from collections.abc import Callable
-from typing import Any, cast, get_args
+from collections.abc import Callable, Sequence
+from typing import cast, get_args
 
 import numpy as np
+from numpy.typing import ArrayLike
 from PySide6.QtCore import QIdentityProxyModel, QPoint, Qt, Signal
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QVBoxLayout
 
+from simgui.gui.cells import Cells, Index
 from simgui.gui.forms.table import NumberTable
-from simgui.gui.training.answers import Answers, Cells, table_of
+from simgui.gui.training.answers import Answers, table_of
 from simgui.model.columns import Floats
 from simgui.model.dataset import Column, Dataset, Role, Type
 
@@ -25,7 +27,7 @@ class _Words(QIdentityProxyModel):
         super().__init__(table)
         self._table = table
 
-    def data(self, index: Any, role: int = _Data.DisplayRole) -> Any:
+    def data(self, index: Index, role: int = _Data.DisplayRole) -> object:
         values, columns, row, place = self._table.values, self._table.columns, index.row(), index.column()
         if row < len(values) and place < len(columns):
             cell, column = values[row, place], columns[place]
@@ -37,7 +39,7 @@ class _Words(QIdentityProxyModel):
                 return column.words[int(cell)]
         return super().data(index, role)
 
-    def setData(self, index: Any, value: Any, role: int = _Data.EditRole) -> bool:
+    def setData(self, index: Index, value: str, role: int = _Data.EditRole) -> bool:
         if value.strip() and value != self.data(index, role):
             self._table.typed.emit(index.row(), index.column(), value.strip())
         return True
@@ -101,7 +103,7 @@ class DatasetTable(NumberTable):
         headings = [f"{'→ ' * (each.role == 'target')}{each.name}\n{each.type}, {each.role} ▾" for each in data.columns]
         self.display(data.values, headings)
 
-    def display(self, rows: Any, headings: Any = None) -> None:
+    def display(self, rows: ArrayLike, headings: Sequence[str] | None = None) -> None:
         row, column = self.view.currentIndex().row(), self.view.currentIndex().column()
         super().display(rows, headings)
         if not self.view.currentIndex().isValid():
@@ -110,7 +112,7 @@ class DatasetTable(NumberTable):
     def _opened(self) -> None:
         self._open_file()
 
-    def _pasted_whole(self) -> Any:
+    def _pasted_whole(self) -> None:
         self._paste()
 
     def _without_column(self) -> Floats | None:

@@ -13,11 +13,11 @@ from simgui.formats import sheets
 from simgui.formats.numerals import is_missing
 from simgui.gui.forms.numbers import parse_number
 from simgui.gui.shell.waiting import Waiting, long_edit
-from simgui.gui.training.answers import Answers, Inquiry
+from simgui.gui.training.answers import Answers, BackgroundQuery
 from simgui.gui.training.controller import TrainingController
-from simgui.gui.training.pages import Page, button, row_of
+from simgui.gui.training.pages import Page, row_of
 from simgui.gui.training.table_editor import DatasetTable
-from simgui.gui.widgets import having, label
+from simgui.gui.widgets import action_button, having, label
 from simgui.model.columns import Floats
 from simgui.model.dataset import Column, Dataset
 from simgui.progress import Cancelled
@@ -38,7 +38,7 @@ class TablePage(Page):
     def __init__(self, window: Window, controller: TrainingController) -> None:
         super().__init__(window, controller)
         self._window, self._data = window, _BLANK
-        self._inquiry = Inquiry[Answers | None](self, self.session, self.catch_up_if_shown)
+        self._query = BackgroundQuery[Answers | None](self, self.session, self.catch_up_if_shown)
         self._listed: Answers | None = None
         self.editor = DatasetTable(self._open, partial(self._replace, self._pasted))
         self.used = label(role="muted", wrap=True)
@@ -46,9 +46,9 @@ class TablePage(Page):
         self.editor.typed.connect(lambda *cell: self._change(partial(_with_cell, *cell)))
         self.editor.column_removed.connect(lambda place: self._change(partial(_without_column, place)))
         self.editor.chosen.connect(lambda *choice: self._change(partial(_with_choice, *choice)))
-        self.editor.refused.connect(lambda reason: self.session.said.emit(reason, True))
+        self.editor.refused.connect(self.session.show_error)
         self.editor.rename_asked.connect(self._rename)
-        self.buttons = {"build-network": button(window, "build-network")}
+        self.buttons = {"build-network": action_button(window.registry["build-network"])}
         for name, text, tip, run in (
             ("show", "Show Row on Canvas", "Give the current row to the inputs, and run a step", self._show_row),
             ("save", "Save…", "Write the table to a CSV file", self._save),
@@ -68,7 +68,7 @@ class TablePage(Page):
         settings = self.session.sim.model[TRAINING]
         if changed := self.is_new(settings.table, settings.targets):
             self._show_table(settings)
-        found = self._inquiry.answer(Answers.of) if settings.table else None
+        found = self._query.answer(Answers.of) if settings.table else None
         if (answers := found if isinstance(found, Answers) else None) is not self._listed or changed:
             self._listed = answers
             self.editor.show_answers(answers, self._data)
@@ -122,8 +122,7 @@ class TablePage(Page):
     def _save(self) -> None:
         files = self._window.files
         if path := files.ask_save("Save Table", "Table (*.csv)", ".csv"):
-            write = partial(sheets.write_dataset, path, self._data)
-            files.write(path, lambda _: files.wait_for(f"Saving “{path.name}”…", write))
+            files.write_in_background(path, lambda path: sheets.write_dataset(path, self._data))
 
 
 def _with_choice(place: int, field: str, choice: Any, data: Dataset) -> Dataset:

@@ -11,6 +11,7 @@ from simgui.editing.neurons import Neurons
 from simgui.environments.smell.parts import CREATURES
 from simgui.environments.smell.world import Creatures, WorldObjects
 from simgui.gui.commands.keyboard import DIRECTIONS, next_among
+from simgui.gui.commands.settings import settings_form, switch
 from simgui.gui.forms import Draft, FormDialog
 from simgui.gui.shell.actions import Action
 from simgui.gui.shell.waiting import long_edit
@@ -140,17 +141,7 @@ def _choose_object(window: Window) -> None:
 
 
 def _showing(what: str, title: str, menu: str, icon: str, tip: str) -> Action:
-    def shown(window: Window) -> bool:
-        return window.sim.world.get(f"show_{what}")
-
-    def run(window: Window) -> None:
-        window.sim.world.set(**{f"show_{what}": not shown(window)})
-
-    return Action(f"show-{what}", title, run, menu, icon, checked=shown, tip=tip)
-
-
-def _preferences(window: Window) -> None:
-    FormDialog(window, window.session, "World Preferences", window.sim.world).show()
+    return switch(f"show-{what}", title, f"world.show_{what}", menu, icon, tip=tip)
 
 
 _FURTHER = [
@@ -222,7 +213,7 @@ _OF_SMELL_WORLD = [
         checked=lambda w: w.world.heat.on,
         tip="Colour each place by how the selected neuron responds with the creature there.",
     ),
-    Action("world-preferences", "World Preferences…", _preferences, "|World", "tune-variant"),
+    settings_form("world-preferences", "World Preferences", "world", "World"),
     *map(_moving_in_world, DIRECTIONS),
     Action("select-next-in-world", "Select Next in the World", _select_next_in_world, keys=["N"], scope="world"),
     Action(

@@ -1,7 +1,5 @@
 """Keeps a neuron's response map up to date, measuring it on a worker, and paints it."""
 
-from typing import Any
-
 import numpy as np
 from PySide6.QtCore import QObject, QPointF, QRectF, QTimer, Signal
 from PySide6.QtGui import QImage, QPainter
@@ -13,7 +11,7 @@ from simgui.gui.drawing import theme
 from simgui.gui.gauge.legend import HEIGHT, Legend
 from simgui.gui.shell.jobs import Job
 from simgui.gui.shell.session import Session
-from simgui.gui.shell.waiting import aside
+from simgui.gui.shell.waiting import off_thread
 from simgui.gui.world.following import Following
 from simgui.tasks import Progress
 
@@ -21,7 +19,7 @@ _CALM_MS = 150
 _STRENGTH = 0.65
 
 
-class Heat(QObject):
+class ResponseOverlay(QObject):
     """It follows each edit. What a run changes, such as the heading and learned weights, counts once it pauses."""
 
     changed = Signal()
@@ -32,8 +30,8 @@ class Heat(QObject):
         self.map: ResponseMap | None = None
         self._wanted = self._edited = False
         self._selected: Neurons | None = None
-        self._measured: Any = None
-        self._legend: tuple[Any, Any, Legend] | None = None
+        self._measured: tuple[object, ...] = ()
+        self._legend: tuple[ResponseMap, theme.Colours, Legend] | None = None
         self._progress = Progress()
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._measure)
@@ -64,7 +62,7 @@ class Heat(QObject):
         gauge = self._session.sim.gauge
         if gauge.mapped is not None and not self.fresh:
             key, survey = self._key(), gauge.survey(gauge.mapped, self._following.creature)
-            self.map, self._measured = aside(survey.run), key
+            self.map, self._measured = off_thread(survey.run), key
 
     def paint(self, painter: QPainter, area: QRectF, *, vectors: bool) -> None:
         if self.map is None:
@@ -104,7 +102,7 @@ class Heat(QObject):
             )
         return self._legend[2]
 
-    def _key(self) -> Any:
+    def _key(self) -> tuple[object, ...]:
         sim = self._session.sim
         return sim.gauge.mapped, self._following.creature, sim.history.position, sim.steps
 

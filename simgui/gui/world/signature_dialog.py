@@ -1,9 +1,8 @@
 """Edits the smell of an object or creature, with a slider and a number for each channel."""
 
 from collections.abc import Callable
-from typing import Any
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QScrollArea, QSlider, QVBoxLayout, QWidget
 
 from simgui.editing.handles import Rows
@@ -85,11 +84,10 @@ class SignatureDialog(QDialog):
     def _show(self, channel: int) -> None:
         value, slider = self._padded(channel)[channel], self.sliders[channel]
         self.fields[channel].display(value)
-        slider.blockSignals(True)
-        slider.setValue(round(min(max(value / self._full, 0), 1) * _NOTCHES))
-        slider.blockSignals(False)
+        with QSignalBlocker(slider):
+            slider.setValue(round(min(max(value / self._full, 0), 1) * _NOTCHES))
 
-    def _set(self, channel: int, new_value: Callable[[], Any]) -> bool:
+    def _set(self, channel: int, new_value: Callable[[], float]) -> bool:
         signature = self._padded(channel)
         try:
             if (value := new_value()) is not MIXED:

@@ -17,7 +17,7 @@ from simgui.gui.shell.panel import Gesture, View
 from simgui.gui.shell.session import Session
 from simgui.gui.world.following import Following
 from simgui.gui.world.gestures import WALL_ENDS, shifted
-from simgui.gui.world.heat import Heat
+from simgui.gui.world.heat import ResponseOverlay
 from simgui.gui.world.signature_dialog import SignatureDialog
 from simgui.gui.world.stage import Overlay, Stage
 from simgui.gui.world.trail import Trails
@@ -41,7 +41,7 @@ class WorldView(View):
         self.drawing_walls: bool = False
         self.trails = Trails(session.sim)
         self._following = Following(session, self)
-        self.heat: Heat = Heat(session, self._following, self)
+        self.heat: ResponseOverlay = ResponseOverlay(session, self._following, self)
         self.heat.changed.connect(self.update)
         self.ghost: tuple[float, float, float] | None = None
         """The pose that goes with the dot being pointed at."""

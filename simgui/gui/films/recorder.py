@@ -49,7 +49,7 @@ class Frame(NamedTuple):
     pictures: list[QImage]
 
 
-class Shooting:
+class Recorder:
     """The views of one film. Its simulation ends at the film's last step, as after `run`."""
 
     def __init__(self, session: Session, film: Film, style: FigureStyle, stack: ExitStack) -> None:
