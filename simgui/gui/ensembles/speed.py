@@ -1,5 +1,7 @@
 """Speeds up a network as it gets its first spiking neuron or ensemble, whose steps are too short to watch singly."""
 
+from contextlib import suppress
+
 from PySide6.QtCore import QObject
 
 from simgui.gui.shell.session import Session
@@ -15,11 +17,15 @@ class AutoSpeed(QObject):
         self._follow()
         session.replaced.connect(self._follow)
         session.changed.connect(self._note)
-        session.closing.connect(lambda: session.sim.history.followers.clear())
+        session.closing.connect(self._let_go)
 
     def _follow(self) -> None:
         self._session.sim.history.followers.append(self._quicken)
         self._note()
+
+    def _let_go(self) -> None:
+        with suppress(ValueError):  # a window may be closed twice
+            self._session.sim.history.followers.remove(self._quicken)
 
     def _note(self) -> None:
         self._timed = self._session.sim.model.period > 1
