@@ -65,6 +65,13 @@ def test_rewind_and_reset_take_episodes_back_from_the_curve():
     assert len(sim.run_episodes(2)) == len(sim.episode_log.episodes) == 2
 
 
+def test_a_run_that_stops_at_an_episodes_end_keeps_the_last_input():
+    sim = learner()
+    sim.connect(sim.add_stimulus("level", 0.5), cell := sim.add_neuron(rule=rules.LIF()))
+    sim.run_episodes(1)
+    assert cell.state["input_current"] == 0.5
+
+
 def test_undoing_reset_brings_the_curve_back_unless_another_run_has_replaced_it():
     sim = learner()
     first = sim.run_episodes(5).tolist()
