@@ -123,7 +123,7 @@ class Monkey:
 
     def run_episodes(self):
         sim = self.sim
-        if sim.environment.episodic and sim.steps == sim.timeline.end:
+        if sim.environment.episodic and sim.model.run.acts and sim.steps == sim.timeline.end:
             # An episode may never end, so it is run in part, as the window does.
             self.run(lambda steps: EpisodeRun(sim, 2).advance(steps))
 
