@@ -119,7 +119,7 @@ class _Graded(Cell):
     def rates(self, points: Floats, linked: Values, changes: Changes) -> Floats:
         settings, drive = self._each(count := points.shape[1], self.dt, linked, changes)
         after, refused = points.tolist(), [p is None for p in settings]
-        rate_updater(self.rule)(after[0], after[1:], drive, refused, refused, range(count), settings)
+        rate_updater(self.rule)(after[0], after[1:], drive, refused, range(count), settings)
         return np.where(refused, np.nan, (np.array(after) - points) / self.dt)
 
     def output(self, points: Floats, changes: Changes) -> Values:

@@ -15,28 +15,32 @@ from simgui.engine.context import Context
 from simgui.engine.delays import OutputHistory
 from simgui.engine.inflows import Inflows
 from simgui.engine.records import Records, parameters, records
+from simgui.engine.threads import LINE
 from simgui.model.columns import Column, Floats, Ids
 from simgui.model.matrix import SparseIndex
-from simgui.rules.base import bounded
-from simgui.rules.kernel_tools import aligned, by_value
+from simgui.rules.base import bounded, confined
+from simgui.rules.kernel_tools import LAST, STEP, aligned, by_value
 from simgui.rules.operators import Call, Kernel, operator
 
 _SCATTERED = -1
 _SHORTEST_VECTOR = 4
 _BEYOND_CACHE = 200_000
 _PIECES = 8
+_LONG_RUN = 4
+_OWED, _WITHIN = 0, 1
+"""In the status of a piece: whether the last step's learning is still to do, and whether no weight is out of bounds."""
 _PAGE = 512
 """Processors fetch ahead within a page, so threads keep their sums so many numbers apart."""
 
 
-def _walker(change: Any, carries: bool) -> Any:
+def _walker(change: Any, carries: bool, limit: Any = bounded) -> Any:
     """Goes along one fan. Each link learns by `change`, if there is one, and then carries the signal, if it should."""
     learns = change is not None
 
     def visit(own: Floats, i: int, end: Any, signal: float, drive: Floats, pre: float, posts: Floats, p: Any) -> None:
         weight = own[i]
         if learns:
-            own[i] = weight = bounded(weight, change(weight, pre, posts[end], p), p.lower, p.upper)
+            own[i] = weight = limit(weight, change(weight, pre, posts[end], p), p.lower, p.upper)
         if carries:
             drive[end] += signal * weight
 
@@ -80,25 +84,14 @@ def _learner(change: Any) -> Kernel:
     return learn
 
 
-@functools.cache
-def _late_learner(change: Any) -> Kernel:
-    adjust, both = _walker(change, carries=False), _walker(change, carries=True)
+def _sweeper(change: Any, limit: Any) -> Any:
+    """Goes along all fans. Each link learns, and then carries its source's output."""
+    adjust, both = _walker(change, False, limit), _walker(change, True, limit)
 
-    @operator(writes="weights owed", adds="drive")
-    def learn_and_propagate(
-        fans: Records,
-        targets: Column,
-        weights: Floats,
-        noted: Any,
-        owed: Floats,
-        output: Floats,
-        gain: float,
-        drive: Floats,
+    def sweep(
+        fans: Records, targets: Column, weights: Floats, noted: Any, output: Floats, gain: float, drive: Floats
     ) -> None:
         sources, posts, rules = noted
-        if not owed[0]:
-            propagate(fans, targets, weights, output, gain, drive)
-            return
         for f in range(len(fans)):
             fan = fans[f]
             signal, pre, p = gain * output[fan.source], sources[fan.source], by_value(rules[fan.rule])
@@ -106,17 +99,53 @@ def _late_learner(change: Any) -> Kernel:
                 both(fan, targets, weights, signal, drive, pre, posts, p)
             else:
                 adjust(fan, targets, weights, signal, drive, pre, posts, p)
-        owed[0] = 0.0
+
+    return sweep
+
+
+def _all_within(fans: Records, weights: Floats, rules: Records) -> bool:
+    beyond = 0
+    for f in range(len(fans)):
+        p = by_value(rules[fans[f].rule])
+        for i in range(fans[f].start, fans[f].stop):
+            beyond += int(weights[i] < p.lower) + int(weights[i] > p.upper)
+    return beyond == 0
+
+
+@functools.cache
+def _late_learner(change: Any) -> Kernel:
+    any_weights, weights_within = _sweeper(change, bounded), _sweeper(change, confined)
+
+    @operator(writes="weights status", adds="drive")
+    def learn_and_propagate(
+        fans: Records,
+        targets: Column,
+        weights: Floats,
+        noted: Any,
+        status: Floats,
+        clock: Ids,
+        output: Floats,
+        gain: float,
+        drive: Floats,
+    ) -> None:
+        if not status[_OWED]:  # a run begins. Weights that are within their bounds stay so, which saves comparing
+            status[_WITHIN] = clock[LAST] - clock[STEP] >= _LONG_RUN and _all_within(fans, weights, noted[2])
+            propagate(fans, targets, weights, output, gain, drive)
+        elif status[_WITHIN]:
+            weights_within(fans, targets, weights, noted, output, gain, drive)
+        else:
+            any_weights(fans, targets, weights, noted, output, gain, drive)
+        status[_OWED] = 0.0
 
     return learn_and_propagate
 
 
-@operator(writes="noted owed")
-def note(values: Floats, noted: Floats, owed: Floats) -> None:
+@operator(writes="noted statuses")
+def note(values: Floats, noted: Floats, statuses: Floats) -> None:
     for i in range(len(values)):
         noted[i] = values[i]
-    for i in range(len(owed)):
-        owed[i] = 1.0
+    for i in range(len(statuses)):
+        statuses[i, _OWED] = 1.0
 
 
 @operator(writes="sums", adds="into")
@@ -203,9 +232,11 @@ def _lower_late(context: Context, bundle: Bundle, learned_from: Any, flow: tuple
     """Fetching many weights costs more than using them, so each step's learning waits for the next step's pass."""
     fans, *links, sources, posts, rules = learned_from
     stage, kernel, pieces = context.stages[bundle.stage], _late_learner(bundle.rules[0].change), _pieces(bundle, fans)
-    noted, owed = (aligned(len(sources)), aligned(len(posts))), np.zeros(len(pieces))
-    stage.learn += [(note, (values, copy, owed)) for values, copy in zip((sources, posts), noted, strict=True)]
-    shares = [(own, *links, (*noted, rules), owed[place:]) for place, own in enumerate(pieces)]
+    noted, statuses = (aligned(len(sources)), aligned(len(posts))), aligned(len(pieces) * LINE).reshape(-1, LINE)
+    stage.learn += [(note, (values, copy, statuses)) for values, copy in zip((sources, posts), noted, strict=True)]
+    shares = [
+        (own, *links, (*noted, rules), status, context.clock) for own, status in zip(pieces, statuses, strict=True)
+    ]
     stage.propagate += _adding(context, bundle, [(kernel, (*share, *flow)) for share in shares])
     context.finish += [(kernel, (*share, np.zeros(len(sources)), *flow[1:])) for share in shares]
 

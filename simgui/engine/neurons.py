@@ -15,15 +15,23 @@ from simgui.model.state import INPUT_CURRENT
 from simgui.rules import NeuronRule, RateRule
 from simgui.rules.base import clip, emit
 from simgui.rules.competition import fill
-from simgui.rules.kernel_tools import LAST, NEGLIGIBLE, STEP, normal, row_of, set_row, uniform
+from simgui.rules.kernel_tools import LAST, NEGLIGIBLE, STEP, by_value, normal, row_of, set_row, uniform
 from simgui.rules.operators import Kernel, operator
 from simgui.rules.variables import State
+
+_WORTH_COMPILING = 256
+"""So many neurons get a kernel of their own if they are all alike."""
 
 
 @operator(scratch="output")
 def emit_outputs(activation: Floats, which: Ids, rules: Records, output: Floats) -> None:
-    for i in range(len(activation)):
-        output[i] = emit(activation[i], rules[which[i]])
+    if len(rules) == 1:  # vector code
+        p = by_value(rules[0])
+        for i in range(len(activation)):
+            output[i] = emit(activation[i], p)
+    else:
+        for i in range(len(activation)):
+            output[i] = emit(activation[i], rules[which[i]])
 
 
 @operator(scratch="output")
@@ -62,14 +70,15 @@ def _without_state(activate: Any) -> Any:
 
 
 @functools.cache
-def _updater(advance: Any) -> Kernel:
+def _updater(advance: Any, alike: bool) -> Kernel:
+    """If all are `alike`, with one rule and none skipped, the loop runs as vector code."""
+
     @operator(writes="activation variables drive")
-    def update(
-        activation: Floats, variables: Any, drive: Floats, clamped: Column, sensed: Column, which: Ids, rules: Records
-    ) -> None:
+    def update(activation: Floats, variables: Any, drive: Floats, skipped: Column, which: Ids, rules: Records) -> None:
+        first = by_value(rules[0])
         for i in range(len(activation)):
-            if not (clamped[i] or sensed[i]):
-                p = rules[which[i]]
+            if alike or not skipped[i]:
+                p = first if alike else rules[which[i]]
                 value, state = advance(activation[i], row_of(variables, i), drive[i] + p.bias, p)
                 value = 0.0 if abs(value) < p.leak + NEGLIGIBLE else value - clip(value, -p.leak, p.leak)
                 activation[i] = clip(value, p.lower, p.upper)
@@ -79,9 +88,9 @@ def _updater(advance: Any) -> Kernel:
     return update
 
 
-def rate_updater(rule: RateRule) -> Kernel:
+def rate_updater(rule: RateRule, alike: bool = False) -> Kernel:
     """The kernel that takes neurons of this kind through one step."""
-    return _updater(rule.advance if rule.variables() else _without_state(rule.activate))
+    return _updater(rule.advance if rule.variables() else _without_state(rule.activate), alike)
 
 
 @functools.singledispatch
@@ -112,14 +121,13 @@ def _lower_rate_block(context: Context, block: slice) -> None:
     if not (rule.draws or rule.constants(context.dt)):
         context.biases.append((block, which, settings.bias))
     variables = tuple(context.column(variable.column)[block] for variable in rule.variables())
-    if (context.held[block] | context.sensed[block]).all():  # no rule has anything to do
+    if (skipped := context.held[block] | context.sensed[block]).all():  # no rule has anything to do
         stage.update.append((fill, (drive, 0.0)))
         return
-    kernel = rate_updater(rule)
+    kernel = rate_updater(rule, len(rules) == 1 and len(skipped) >= _WORTH_COMPILING and not skipped.any())
     for part, lane in context.lanes.parts(block):
         state = activation[part], tuple(values[part] for values in variables), drive[part]
-        skipped = context.held[block][part], context.sensed[block][part]
-        stage.update += context.lanes.in_lane([(kernel, (*state, *skipped, which[part], settings))], lane)
+        stage.update += context.lanes.in_lane([(kernel, (*state, skipped[part], which[part], settings))], lane)
 
 
 def lower_input_current(context: Context) -> None:

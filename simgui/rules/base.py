@@ -46,7 +46,11 @@ def bounded(weight: float, change: float, lower: float, upper: float) -> float:
 
     They are finite and these comparisons drop a NaN, so a weight cannot diverge.
     """
-    lower, upper = lower if lower < weight else weight, upper if upper > weight else weight
+    return confined(weight, change, lower if lower < weight else weight, upper if upper > weight else weight)
+
+
+def confined(weight: float, change: float, lower: float, upper: float) -> float:
+    """As `bounded`, for a weight that lies within the bounds."""
     weight += change
     weight = weight if weight > lower else lower
     return weight if weight < upper else upper
