@@ -77,6 +77,8 @@ def _gathered(model: Model, name: str, column: str) -> list[str]:
     """Things that share a caution share its line."""
     table, sharing = model.tables[name], dict[tuple[str, str], list[int]]()
     specs, codes = distinct(table[column])
+    if not any(specs):
+        return []
     for code, spec in enumerate(specs):
         for caution in _cautions_of(spec, column, model):
             sharing.setdefault(caution, []).append(code)

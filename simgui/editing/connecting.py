@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
 
 _OPTIONS = (*Pattern.model_fields, "synapse", "synapse_model", "port", "delay", "frozen", "modulator")
+_ALL_TO_ALL = Pattern.model_construct()
 
 
 class Connector(NamedTuple):
@@ -148,7 +149,7 @@ def _pattern(source: Rows, shape: tuple[int, int], weight: Any, fields: dict[str
     if settings.get("weight_profile") and (given or isinstance(weight, list | tuple | np.ndarray)):
         raise InvalidValue("weight_profile", "multiplies one weight or a distribution, not weights given link by link")
     if given:
-        return Pattern()
+        return _ALL_TO_ALL
     if implied := _implied_pattern(settings):
         settings.setdefault("pattern", implied)
     if settings.get("pattern") == "random" and settings.get("probability_profile"):
@@ -161,6 +162,8 @@ def _pattern(source: Rows, shape: tuple[int, int], weight: Any, fields: dict[str
             remedy = "make them equal, or give a pattern or a matrix"
             raise InvalidValue("", f"the stimulus has {shape[0]:,} values and its target takes {shape[1]:,}; {remedy}")
         settings["pattern"] = "one-to-one"
+    if not settings:
+        return _ALL_TO_ALL
     pattern = Pattern(**settings)
     for name in sorted(settings.keys() & pattern.unused() - {"space"}):
         owner = "fixed in-degree" if name == "in_degree" else "random"
@@ -180,20 +183,22 @@ def _is_matrix(weight: Any) -> bool:
 
 def _usual_weight(sim: Simulation, sources: Neurons, targets: Neurons, fan_in: float, fields: dict[str, Any]) -> float:
     """Enough for a fully active source to make a spiking target fire. A stimulus passes its value on as it is."""
-    spikes, rules = bool(sources.spiking.all()), rules_of(targets)
+    spiking, rules = [rule.spikes for rule in rules_of(sources)], rules_of(targets)
+    spikes = all(spiking)
     jumps, port, synapse = spikes and not fields.get("synapse"), fields.get("port"), fields.get("synapse_model")
     synapse, port = synapse if isinstance(synapse, SynapseModel) else None, port if isinstance(port, str) else ""
-    if (size := scale_of(synapse, port, jumps, rules).size) != scale_of(None, "", jumps, rules).size:
-        return size
-    if any(not role.size_in(1) for role in roles_of(sources)) and not sources.spiking.any():
+    size = scale_of(None, "", jumps, rules).size
+    if (synapse or port) and (own := scale_of(synapse, port, jumps, rules).size) != size:
+        return own
+    if any(not role.size_in(1) for role in roles_of(sources)) and not any(spiking):
         return 1.0
-    if not targets.spiking.any() or any(role.has_inlet(1) for role in roles_of(targets)):
-        weight = 1.0 if sources.spiking.any() else sim.preferences.new_weight
+    if not any(rule.spikes for rule in rules) or any(role.has_inlet(1) for role in roles_of(targets)):
+        weight = 1.0 if any(spiking) else sim.preferences.new_weight
     else:
         # Through a time constant, spikes reach a typed neuron's plain `input` rather than its voltage.
         weight = max(rule.usual_weight(jumps if isinstance(rule, Equations) else spikes) or size for rule in rules)
     # A population's cells act as one source, so they share the weight.
-    return weight / max(fan_in, 1) if sources.cells.all() else weight
+    return weight / fan_in if fan_in > 1 and sources.cells.all() else weight
 
 
 def _single_links(
@@ -201,7 +206,7 @@ def _single_links(
 ) -> Any:
     sim.model.links.require_room(pattern.expected_count(len(sources), len(targets)))
     ends = Ends((len(sources), len(targets)))
-    ends.find_twins(sources.ids, targets.ids)
+    ends.identities = sources.ids, targets.ids
     wires = pattern.wires(ends, sim.random)
     if not pattern.self_links:  # which one-to-one does not leave out by itself
         different = sources.ids[wires.sources] != targets.ids[wires.targets]

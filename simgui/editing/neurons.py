@@ -13,7 +13,7 @@ from simgui.editing.levels import Levelled, Placed, nudged
 from simgui.editing.wiring import free_roles, require_owners
 from simgui.engine.neurons import outputs
 from simgui.errors import InvalidValue
-from simgui.model.columns import Column, Floats, distinct, mapped, objects
+from simgui.model.columns import Column, Floats, distinct, mapped, objects, unique
 from simgui.model.edits import Update, insertion
 from simgui.model.network import NEURON_SPACING, NOBODY
 from simgui.model.state import neuron_variables
@@ -252,14 +252,16 @@ def voltage_ranges(rules: Column) -> Floats:
 def roles_of(neurons: Neurons) -> Any:
     """Those of the groups that they belong to."""
     groups = neurons.column("group")
-    grouped = groups.max(initial=NOBODY) != NOBODY
-    return neurons.sim.model.groups.read("role", np.unique(groups[groups != NOBODY])) if grouped else ()
+    groups = groups[groups != NOBODY]
+    return neurons.sim.model.groups.read("role", unique(groups)) if len(groups) else ()
 
 
 def rules_of(target: Rows) -> list[Any]:
     """The different rules among some neurons or a group's members. Menus ask often, so the last answers are kept."""
     if target.table_name not in ("neurons", "groups"):
         return []
+    if isinstance(target, Neuron):
+        return [target.get("rule")]
     model = target.sim.model
     known = model.cached("rules", model.neurons.stamp("rule", "group"), dict[Any, list[NeuronRule]])
     if (key := (target.table_name, target.ids.tobytes())) not in known:

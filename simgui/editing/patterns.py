@@ -36,15 +36,17 @@ class Ends:
         self.sources, self.targets = map(places_in, slices, shape, strict=True)
         self.chosen = len(self.sources), len(self.targets)
         self._columns = [0 if text else width for text, width in zip(slices, columns, strict=True)]
-        self.twins = np.full(len(self.targets), -1)
-        """For each chosen target, its own place among the chosen sources, or -1."""
-        if same:
-            self.find_twins(self.sources, self.targets)
+        self.identities = (self.sources, self.targets) if same else None
+        """If the two ends can overlap, a number for each chosen neuron that is equal only for the same neuron."""
 
-    def find_twins(self, sources: Ids, targets: Ids) -> None:
-        """Given a number for each chosen neuron that is equal only for the same neuron."""
-        _, among_sources, among_targets = np.intersect1d(sources, targets, return_indices=True)
-        self.twins[among_targets] = among_sources
+    @functools.cached_property
+    def twins(self) -> Ids:
+        """For each chosen target, its own place among the chosen sources, or -1."""
+        twins = np.full(len(self.targets), -1)
+        if self.identities:
+            _, among_sources, among_targets = np.intersect1d(*self.identities, return_indices=True)
+            twins[among_targets] = among_sources
+        return twins
 
     def by_distance(self, field: str, formula: str, space: Space) -> Callable[[Ids, Ids], Floats]:
         """The formula as a function of places among the chosen sources and targets, which each fill the space."""
@@ -127,6 +129,8 @@ class Pattern(Spec):
             if sources != targets:
                 raise InvalidValue("pattern", f"one-to-one needs equal numbers, not {sources} and {targets}")
             return SparseIndex.of_pairs(ends.sources, ends.targets, ends.shape)
+        if self.pattern == "all-to-all" and self.self_links:
+            return ends.placed(SparseIndex.complete(sources, targets))
         if self.pattern == "fixed in-degree":
             return ends.placed(self._with_in_degree(ends, random()))
         stream, chances = functools.cache(random), self._chances(ends) if by_distance else None

@@ -1,5 +1,6 @@
 """Turn values into validated columns, as a declaration's fields demand."""
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any, get_origin
 
@@ -19,6 +20,7 @@ _FEW_RUNS = 8
 """Looking at so many stretches of a column one by one is quicker than sorting them."""
 
 
+@functools.cache
 def dtype_of(schema: type[Spec], name: str) -> Any:
     return _DTYPES.get(schema.field(name).annotation, object)
 
@@ -57,6 +59,8 @@ def distinct(column: Column) -> tuple[list[Any], Ids]:
 
 def mapped(column: Column, function: Callable[[Any], Any], dtype: Any = object) -> Column:
     """`function` of each row, computed once for each different value."""
+    if len(column) < 2:
+        return np.fromiter(map(function, column), dtype, len(column))
     values, codes = distinct(column)
     return np.fromiter(map(function, values), dtype, len(values))[codes]
 
@@ -86,7 +90,9 @@ def _one_each(schema: type[Spec], name: str, values: Any) -> bool:
     """A sequence gives each row its own value, unless it is one list of numbers for a field that holds a list."""
     if not _is_sequence(values):
         return False
-    if get_origin(schema.field(name).annotation) is not tuple or getattr(values, "dtype", None) == np.dtype(object):
+    if dtype_of(schema, name) is not object or get_origin(schema.field(name).annotation) is not tuple:
+        return True
+    if getattr(values, "dtype", None) == np.dtype(object):
         return True
     return len(values) > 0 and _is_sequence(values[0])
 

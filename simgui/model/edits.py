@@ -140,9 +140,9 @@ def _nbytes(columns: Columns) -> int:
 
 def _require_references(model: Model, table: str, columns: Columns) -> None:
     for column, referred in model.tables[table].references.items():
-        if column in columns:
+        if (ids := columns.get(column)) is not None:
             required = model.tables[table].schema.field(column).is_required()
-            model.tables[referred].rows(columns[column] if required else columns[column][columns[column] != NOBODY])
+            model.tables[referred].rows(ids if required else ids[ids != NOBODY])
 
 
 def _rename(model: Model, table: str, ids: Ids, old: Any, new: Any) -> None:

@@ -54,9 +54,9 @@ class Limits:
     def _note(self, changes: list[tuple[str, Any]]) -> bool:
         """Returns whether they hold any time constant."""
         for name, values in changes:
-            if name == "delay":
+            if name == "delay" and np.count_nonzero(values):
                 self._longest_delay = values.max(initial=self._longest_delay)
-            elif name == "stage":
+            elif name == "stage" and np.count_nonzero(values):
                 self._last_stage = values.max(initial=self._last_stage)
         found = _time_constants(changes)
         if len(self._time_constants) <= MAX_TIME_CONSTANTS:
@@ -73,9 +73,9 @@ def _changes(edit: Edit) -> Iterable[tuple[str, Any]]:
 def _time_constants(columns: Iterable[tuple[str, Any]]) -> set[Any]:
     found: set[Any] = set()
     for name, values in columns:
-        if name == "synapse":
+        if name == "synapse" and np.count_nonzero(values):
             found.update((name, tau) for tau in unique(values[values > 0]).tolist())
-        elif name == "learning":
+        elif name == "learning" and np.count_nonzero(values):
             found |= _of_learning(values)
     return found
 

@@ -38,9 +38,18 @@ class SparseIndex:
         """`sources` must be in order."""
         return cls(np.searchsorted(sources, np.arange(shape[0] + 1)), targets, shape[1])
 
+    @staticmethod
+    def complete(sources: int, targets: int) -> SparseIndex:
+        """Each source reaches every target."""
+        if sources == targets == 1:
+            return _ONE_LINK
+        return SparseIndex(
+            np.arange(sources + 1) * targets, np.tile(np.arange(targets, dtype=np.uint32), sources), targets
+        )
+
     @property
     def sources(self) -> Column:
-        return np.repeat(np.arange(self.shape[0], dtype=np.uint32), np.diff(self.starts))
+        return np.arange(self.shape[0], dtype=np.uint32).repeat(self.starts[1:] - self.starts[:-1])
 
     def with_delays(self, delays: Any) -> SparseIndex:
         """The same links with a delay each, in seconds, or with None for their projection's."""
@@ -55,6 +64,10 @@ class SparseIndex:
         if (key := (function, *more)) not in self._derived:
             self._derived[key] = function(self, *more)
         return self._derived[key]
+
+
+_ONE_LINK = SparseIndex(np.arange(2), np.arange(1), 1)
+"""Scripts connect neurons one by one."""
 
 
 def _for_each_link(values: Any, wires: SparseIndex, field: str) -> Floats:

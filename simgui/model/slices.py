@@ -38,6 +38,8 @@ SliceText = Annotated[str, AfterValidator(_checked)]
 
 def places_in(text: str, size: int) -> Ids:
     """The places that the text names in a group of this size, in rising order."""
+    if not text:
+        return np.arange(size)
     chosen = np.zeros(size, bool)
     for each in _parsed(text):
         chosen[each] = True

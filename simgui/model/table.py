@@ -149,15 +149,15 @@ class Table:
         return known
 
     def rows(self, ids: Ids) -> Ids:
-        if len(ids) == 1:
-            return np.array([self._row(ids.item())])
+        if len(ids) < 2:
+            return np.array([self._row(ids.item())]) if len(ids) else ids.astype(np.int64)
         with suppress(IndexError):
             if (rows := self._row_of.take(ids)).min(initial=0) >= 0 and ids.min(initial=0) >= 0:
                 return rows
         raise NotFound(f"that {self.noun} has been deleted")
 
     def read(self, column: str, ids: Ids) -> Column:
-        return self._data[column][self.rows(ids)]
+        return self._data[column].take(self.rows(ids))
 
     def value(self, column: str, id_: int) -> Any:
         return self._data[column].item(self._row(id_))
@@ -202,7 +202,7 @@ class Table:
     def declared_starts(self, rows: Columns) -> Columns:
         """The state columns of these rows' declared variables, and their twins, at their starting values."""
         found = Columns()
-        for declarations, codes in (distinct(rows[name]) for name in self.stateful):
+        for declarations, codes in (distinct(rows[name]) for name in self.stateful if np.count_nonzero(rows[name])):
             starts: Columns = {}
             for code, declaration in enumerate(declarations):
                 for variable in declaration.variables() if declaration else ():
@@ -228,9 +228,10 @@ class Table:
         self._next_id = max(self._next_id, int(ids.max(initial=-1)) + 1)
         self._row_of = _with_room(self._row_of, self._next_id, -1)
         self._row_of[ids] = np.arange(self._count, end)
+        if end > len(self._data["id"]):
+            self._data = {column: _with_room(data, end, 0) for column, data in self._data.items()}
         for column, data in self._data.items():
-            self._data[column] = _with_room(data, end, 0)
-            self._data[column][self._count : end] = rows.get(column, 0)
+            data[self._count : end] = rows.get(column, 0)
         self._count = end
         self._touch("id")
 

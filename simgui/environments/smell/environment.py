@@ -68,6 +68,8 @@ class SmellWorld(Environment, title="Smell world"):
         return {}
 
     def lower(self, context: Context) -> None:
+        if _is_idle(context.model):
+            return
         context.sense += Scene.of(context.engine).refiling()
         senses = Senses.of(context.engine)
         senses.lower(context)
@@ -75,6 +77,14 @@ class SmellWorld(Environment, title="Smell world"):
 
     def lowering_key(self, model: Model) -> object:
         return leftovers(model)
+
+
+def _is_idle(model: Model) -> bool:
+    """Whether nothing in it can be sensed or change, as under most networks that have no use for a world."""
+    neurons, creatures = model.neurons, model[CREATURES]
+    given = neurons["sensor"], neurons["motor"], creatures["food"], creatures["metabolism"]
+    left = creatures.state("gone"), creatures.state("reward")
+    return not (len(model[OBJECTS]) or any(column.astype(bool).any() for column in (*given, *left)))
 
 
 @functools.lru_cache(maxsize=8)
