@@ -12,7 +12,7 @@ import numpy as np
 
 from simgui import rules
 from simgui.editing import clusters
-from simgui.editing.handles import Single, title_of
+from simgui.editing.handles import Rows, Single, title_of
 from simgui.editing.levels import Placed, as_point, nudged
 from simgui.editing.neurons import Neurons, insert_neurons, require_not_of_a_rule, rules_of, show_lesions
 from simgui.errors import Caution, InvalidValue, NotFound, suggest
@@ -253,7 +253,8 @@ def add_group(
         group = Group(sim, edit.rows["id"])
         insert_neurons(sim, size, {"group": group.ids[0], "rule": Neuron.check("rule", rule)})
         _fit(sim, int(group.ids[0]), None, role)
-        group.set(**fields)
+        if fields:
+            group.set(**fields)
     return group
 
 
@@ -310,5 +311,6 @@ def _fit(sim: Simulation, id_: int, size: int | None, before: Any) -> None:
         start = role.activation_at(0, model.run.dt, key) if model.step else now
         columns = {"activation": now, "start_activation": start}
         sim.history.apply("", Update("neurons", model.members(id_), columns))
-    projections = sim.projections
-    projections[(projections.source_group == id_) | (projections.target_group == id_)].refit()
+    table = model.projections
+    if len(ids := table["id"][(table["source_group"] == id_) | (table["target_group"] == id_)]):
+        Rows.of_table["projections"](sim, np.sort(ids)).refit()

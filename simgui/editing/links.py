@@ -11,7 +11,8 @@ from simgui.editing.levels import Levelled
 from simgui.editing.neurons import Neuron, Neurons, roles_of, rules_of
 from simgui.editing.weights import follow_unit, link_scales
 from simgui.errors import InvalidValue
-from simgui.model.columns import Floats, distinct, objects
+from simgui.model.columns import Floats, distinct
+from simgui.model.consistency import ends_by_synapse
 from simgui.model.network import NOBODY
 from simgui.model.state import port_of
 from simgui.rules import SynapseModel
@@ -48,10 +49,8 @@ class Links(Levelled):
         return unused_of_synapses(self)
 
     def require_fitting_synapses(self) -> None:
-        models, ports = self.column("synapse_model"), self.column("port")
-        for model, port in set(zip(models, ports, strict=True)) - {(None, "")}:
-            alike = self[(models == objects([model])) & (ports == port)]
-            require_fitting_synapse(model, port, alike.source, alike.target)
+        for synapse, port, ends in ends_by_synapse(self.sim.model, self.ids):
+            require_fitting_synapse(synapse, port, *(Neurons(self.sim, ids) for ids in ends))
 
     def require_fitting_learning(self) -> None:
         rules, codes = distinct(self.column("learning"))

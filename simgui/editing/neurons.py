@@ -246,7 +246,7 @@ def show_lesions(neurons: Neurons) -> None:
 def voltage_ranges(rules: Column) -> Floats:
     """Where each rule rests and where it fires, as two rows."""
     different, codes = distinct(rules)
-    return np.array([rule.voltage_range() for rule in different]).reshape(-1, 2)[codes].T
+    return np.array([rule.voltage_range() for rule in different]).reshape(-1, 2).take(codes, 0).T
 
 
 def roles_of(neurons: Neurons) -> Any:

@@ -312,7 +312,10 @@ class Trace(Recording):
 
     def _reduced(self, values: Floats) -> Floats:
         values = values if self._scale is None else values * self._scale
-        return values.reshape(len(values), len(self.variables), -1).mean(axis=2) if self._mean else values
+        if not self._mean:
+            return values
+        parts = values.reshape(len(values), len(self.variables), -1)
+        return parts.mean(axis=2) if parts.size else np.full(parts.shape[:2], np.nan)
 
     def _retime(self, now: int) -> None:
         self._smoothed = now + self._stale, self._smoothed[1]  # what is stale lies ahead

@@ -71,6 +71,8 @@ class Context:
         self.observed: dict[str, Column] = defaultdict(lambda: np.zeros(count, bool))
         """By column, the neurons whose value something reads during the run. Costly values are worked out only then."""
         self.weights_observed = False
+        self.may_stop = False
+        """Whether a tap can end the run, so that any step may be the last."""
         self.sampled = 0
         """How many numbers all taps take at a time."""
         self.flags = np.zeros(count, np.uint8)

@@ -134,7 +134,7 @@ def lower_input_current(context: Context) -> None:
     """Keep each stage's summed input: in every step if something reads it, and otherwise in the last of a run."""
     kept, observed = context.column(INPUT_CURRENT.column), context.observed[INPUT_CURRENT.column]
     for rows in spans(context.stage_of):
-        arguments = context.drive[rows], int(observed[rows].any()), context.clock, kept[rows]
+        arguments = context.drive[rows], int(context.may_stop or observed[rows].any()), context.clock, kept[rows]
         context.stages[int(context.stage_of[rows.start])].update.insert(0, (keep_input, arguments))
 
 

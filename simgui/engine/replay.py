@@ -32,7 +32,7 @@ class _EpisodeEnd:
     episodes: float
 
     def announce(self, context: Context) -> None:
-        pass
+        context.may_stop = True
 
     def bind(self, context: Context, *_: object) -> BoundTap:
         return _Stop(context, self.episodes)

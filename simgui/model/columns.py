@@ -32,6 +32,8 @@ def objects(values: Sequence[Any]) -> Column:
 
 def unique(values: Column) -> Column:
     """Like `np.unique`, whose hashing is many times slower than sorting where most values differ."""
+    if values.size < 2:
+        return values.flatten()
     values = np.sort(values, axis=None)
     return np.append(values[:1], values[1:][values[1:] != values[:-1]])
 
@@ -70,7 +72,7 @@ def validated(schema: type[Spec], name: str, values: Any, count: int) -> Column:
     dtype = dtype_of(schema, name)
     if not _one_each(schema, name, values):
         column = np.empty(count, dtype)
-        column.fill(schema.check(name, values.tolist() if isinstance(values, np.ndarray | np.generic) else values))
+        column.fill(schema.check(name, values.tolist() if isinstance(values, (np.ndarray, np.generic)) else values))
         return column
     if len(values) != count:
         raise InvalidValue(name, f"needs one value, or {count}, but got {len(values)}")
@@ -98,4 +100,4 @@ def _one_each(schema: type[Spec], name: str, values: Any) -> bool:
 
 
 def _is_sequence(value: Any) -> bool:
-    return isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) > 0
+    return isinstance(value, (list, tuple, range)) or getattr(value, "ndim", 0) > 0

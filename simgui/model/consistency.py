@@ -15,6 +15,7 @@ from simgui.model.state import port_of
 from simgui.rules import Cluster, SynapseModel
 from simgui.spec import Missing
 
+_NO_IDS = np.zeros(0, np.int64)
 _CHECKED_COLUMNS = {"neurons": {"name", "group", "rule"}, "groups": {"role"}, "projections": {"links"}}
 """Besides those that features have added."""
 
@@ -22,7 +23,7 @@ _CHECKED_COLUMNS = {"neurons": {"name", "group", "rule"}, "groups": {"role"}, "p
 def require_consistent(model: Model) -> None:
     """Raise InvalidValue if any part of `model` breaks an invariant or a limit."""
     _require_rows(model, model.neurons.ids, model.groups.ids, model.projections.ids)
-    _require_ports(model)
+    _require_fitting_ends(model)
     require_within_limits(model)
 
 
@@ -32,12 +33,10 @@ def require_consistent_after(model: Model, edits: list[Edit]) -> None:
     for table, ids in _touched_rows(model, edits):
         touched[table].append(ids[model.tables[table].has(ids)])
     if any(touched.values()):
-        neurons, groups, projections = (np.concatenate([np.zeros(0, np.int64), *ids]) for ids in touched.values())
-        groups = unique(np.append(groups, model.neurons.read("group", neurons)))
-        _require_rows(model, neurons, groups[groups != NOBODY], unique(projections))
+        neurons, groups, projections = (np.concatenate(ids) if ids else _NO_IDS for ids in touched.values())
+        _require_rows(model, neurons, groups, projections)
         if any(isinstance(edit, Update) and "rule" in edit.columns for edit in edits):
-            _require_ports(model, neurons)
-            _require_synapse_ends(model, neurons)
+            _require_fitting_ends(model, neurons)
 
 
 def demote_invalid_groups(model: Model) -> None:
@@ -70,68 +69,66 @@ def _touched_rows(model: Model, edits: Iterable[Edit]) -> Iterator[tuple[str, Id
 
 
 def _require_rows(model: Model, neurons: Ids, groups: Ids, projections: Ids) -> None:
-    if not model.neurons.read("name", neurons[model.neurons.read("group", neurons) == NOBODY]).astype(bool).all():
+    """The groups of these neurons are checked as well."""
+    rows = model.neurons.rows(neurons)
+    homes = model.neurons["group"][rows]
+    if not model.neurons["name"][rows[homes == NOBODY]].astype(bool).all():
         raise InvalidValue("neurons", "one has neither a name nor a group")
-    for id_ in groups.tolist():
+    for id_ in sorted({*groups.tolist(), *homes[homes != NOBODY].tolist()}):
         fault = "" if _fits_role(model, id_) else "does not have the neurons that its kind needs"
         if fault := fault or _fault_of_added(model, "groups", id_):
             raise InvalidValue("groups", f"'{model.groups.value('name', id_)}' {fault}")
-    for id_ in projections.tolist():
+    for id_ in sorted(set(projections.tolist())):
         if fault := _projection_fault(model, id_) or _fault_of_added(model, "projections", id_):
             raise InvalidValue("projections", f"number {np.searchsorted(model.projections.ids, id_) + 1} {fault}")
 
 
-def _require_ports(model: Model, changed: Ids | None = None) -> None:
-    """Each port that links deliver to must be one of their targets' variables. Only `changed` neurons are checked."""
-    for port, targets in model.cached("ports", _ports_stamp(model), lambda: _targets_by_port(model)):
-        rules = distinct(
-            model.neurons.read("rule", targets if changed is None else targets[np.isin(targets, changed)])
-        )[0]
-        if rules := [rule for rule in rules if not isinstance(rule, Missing)]:
-            try:
-                port_of(rules, port)
-            except InvalidValue as error:
-                raise InvalidValue("", f"links deliver to '{port}', but {error.reason}") from None
+def _require_fitting_ends(model: Model, changed: Ids | None = None) -> None:
+    """Each port that links deliver to must be a variable of their targets, and each synapse model must suit its ends.
 
-
-def _ports_stamp(model: Model) -> int:
-    return max(model.links.stamp("port", "target"), model.projections.stamp("port", "links"))
-
-
-def _targets_by_port(model: Model) -> list[tuple[str, Ids]]:
-    links, found = model.links, []
-    ports, codes = distinct(links["port"])
-    found += [(port, unique(links["target"][codes == code])) for code, port in enumerate(ports) if port]
-    for id_ in model.projections["id"][model.projections["port"].astype(bool)].tolist():
-        row = model.projections.record(id_)
-        found.append((row["port"], model.neurons_at(row, "target")))
-    return found
-
-
-def _require_synapse_ends(model: Model, changed: Ids) -> None:
-    """Each synapse model with a `changed` neuron at one of its ends must still suit both."""
+    Only links with a `changed` neuron at an end are checked. A file's synapse models are not: a run refuses those.
+    """
     stamp = max(
-        _ports_stamp(model), model.links.stamp("synapse_model", "source"), model.projections.stamp("synapse_model")
+        model.links.stamp("port", "synapse_model", "source", "target"),
+        model.projections.stamp("port", "synapse_model", "links"),
     )
     for synapse, port, ends in model.cached("synapse ends", stamp, lambda: list(_ends_by_synapse(model))):
-        if any(np.isin(end, changed).any() for end in ends):
-            sources, targets = (distinct(model.neurons.read("rule", end))[0] for end in ends)
-            if not any(isinstance(each, Missing) for each in (synapse, *sources, *targets)):
-                try:
-                    synapse.require_ends(sources, targets, port)
-                except InvalidValue as error:
-                    raise InvalidValue("", f"their links have a synapse that would no longer fit: {error}") from None
+        if changed is not None and not any(np.isin(end, changed).any() for end in ends):
+            continue
+        sources, targets = (distinct(model.neurons.read("rule", end))[0] for end in ends)
+        if port and (known := [rule for rule in targets if not isinstance(rule, Missing)]):
+            try:
+                port_of(known, port)
+            except InvalidValue as error:
+                raise InvalidValue("", f"links deliver to '{port}', but {error.reason}") from None
+        if (
+            synapse
+            and changed is not None
+            and not any(isinstance(each, Missing) for each in (synapse, *sources, *targets))
+        ):
+            try:
+                synapse.require_ends(sources, targets, port)
+            except InvalidValue as error:
+                raise InvalidValue("", f"their links have a synapse that would no longer fit: {error}") from None
 
 
-def _ends_by_synapse(model: Model) -> Iterator[tuple[SynapseModel, str, list[Ids]]]:
-    links, projections = model.links, model.projections
-    synapses, codes = distinct(links["synapse_model"])
-    for code, synapse in enumerate(synapses):
-        for port in set(links["port"][codes == code]) if synapse else ():
-            alike = (codes == code) & (links["port"] == port)
-            yield synapse, port, [unique(links[end][alike]) for end in ("source", "target")]
-    for row in map(projections.record, projections["id"][projections["synapse_model"].astype(bool)].tolist()):
+def _ends_by_synapse(model: Model) -> Iterator[tuple[SynapseModel | None, str, list[Ids]]]:
+    yield from ends_by_synapse(model, model.links.ids)
+    table = model.projections
+    for id_ in table["id"][table["synapse_model"].astype(bool) | table["port"].astype(bool)].tolist():
+        row = table.record(id_)
         yield row["synapse_model"], row["port"], [model.neurons_at(row, end) for end in ("source", "target")]
+
+
+def ends_by_synapse(model: Model, ids: Ids) -> Iterator[tuple[SynapseModel | None, str, list[Ids]]]:
+    """For each synapse model and port among these single links, other than none and the usual: sources and targets."""
+    links = model.links
+    ids = ids[links.filled("synapse_model", ids) | links.filled("port", ids)]
+    (synapses, by), (ports, at) = (distinct(links.read(name, ids)) for name in ("synapse_model", "port"))
+    cases = by * len(ports) + at
+    for case in unique(cases).tolist():
+        ends = [unique(links.read(end, ids[cases == case])) for end in ("source", "target")]
+        yield synapses[case // len(ports)], ports[case % len(ports)], ends
 
 
 def _fits_role(model: Model, group: int) -> bool:

@@ -141,8 +141,7 @@ def _nbytes(columns: Columns) -> int:
 def _require_references(model: Model, table: str, columns: Columns) -> None:
     for column, referred in model.tables[table].references.items():
         if (ids := columns.get(column)) is not None:
-            required = model.tables[table].schema.field(column).is_required()
-            model.tables[referred].rows(ids if required else ids[ids != NOBODY])
+            model.tables[referred].rows(ids[ids != NOBODY] if model.tables[table].has_default(column) else ids)
 
 
 def _rename(model: Model, table: str, ids: Ids, old: Any, new: Any) -> None:

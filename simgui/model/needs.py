@@ -71,7 +71,7 @@ def missing_in(model: Model, *, to_run: bool = False) -> list[str]:
 
 
 def require_plugins(model: Model) -> None:
-    if missing := missing_in(model, to_run=True):
+    if Missing.__subclasses__() and (missing := missing_in(model, to_run=True)):
         raise SimguiError(f"{' '.join(missing)} Until then the network cannot run.")
 
 

@@ -144,6 +144,8 @@ class Table:
         return latest
 
     def has(self, ids: Ids) -> Column:
+        if len(ids) < 2:
+            return np.array([0 <= id_ < self._next_id and self._row_of.item(id_) >= 0 for id_ in ids.tolist()], bool)
         known = (ids >= 0) & (ids < self._next_id)
         known[known] = self._row_of[ids[known]] >= 0
         return known
@@ -152,7 +154,8 @@ class Table:
         if len(ids) < 2:
             return np.array([self._row(ids.item())]) if len(ids) else ids.astype(np.int64)
         with suppress(IndexError):
-            if (rows := self._row_of.take(ids)).min(initial=0) >= 0 and ids.min(initial=0) >= 0:
+            either = (rows := self._row_of.take(ids)) | ids
+            if either[either.argmin()] >= 0:  # several times quicker than min, for a few
                 return rows
         raise NotFound(f"that {self.noun} has been deleted")
 
@@ -179,7 +182,7 @@ class Table:
     def record(self, id_: int) -> dict[str, Any]:
         """One row's fields as plain values."""
         row = self._row(id_)
-        return {name: self._data[name].item(row) for name in self.schema.model_fields}
+        return {name: self._data[name].item(row) for name in self.schema.__pydantic_fields__}
 
     def check(self, values: Mapping[str, Any], count: int) -> Columns:
         """Validated columns for `count` rows."""
@@ -194,6 +197,9 @@ class Table:
                 raise InvalidValue(name, "is missing; add it")
             rows.setdefault(column, rows[name])
         return self.declared_starts(rows) | rows | {"id": self.fresh_ids(count)}
+
+    def has_default(self, field: str) -> bool:
+        return field in self._defaults
 
     def default_rows(self, count: int, given: Container[str]) -> Columns:
         """The fields that have defaults, but for those `given`."""
@@ -225,7 +231,7 @@ class Table:
             self.ensure(column)
         if self._lookups and (ids < self._next_id).any():
             self._lookups.clear()
-        self._next_id = max(self._next_id, int(ids.max(initial=-1)) + 1)
+        self._next_id = max(self._next_id, int(ids[ids.argmax()]) + 1 if len(ids) else 0)
         self._row_of = _with_room(self._row_of, self._next_id, -1)
         self._row_of[ids] = np.arange(self._count, end)
         if end > len(self._data["id"]):
@@ -352,6 +358,8 @@ def _with_room(array: Column, size: int, fill: int) -> Column:
     """Grow by half at least, so that adding rows one at a time stays linear."""
     if size <= len(array):
         return array
-    grown = aligned(max(size, len(array) * 3 // 2, _LEAST_ROOM), fill, array.dtype)
+    room = max(size, len(array) * 3 // 2, _LEAST_ROOM)
+    grown = aligned(room, None) if array.dtype == float else np.empty(room, array.dtype)
+    grown[len(array) :] = fill
     grown[: len(array)] = array
     return grown

@@ -23,7 +23,6 @@ from simgui.model.columns import Floats, Ids
 from simgui.model.edits import Update
 from simgui.model.environment import BEGINNING, Environment
 from simgui.model.sections import Section
-from simgui.model.state import INPUT_CURRENT
 from simgui.rules.kernel_tools import HALT, STEP
 from simgui.rules.operators import operator
 from simgui.rules.variables import STATE
@@ -146,8 +145,7 @@ class EpisodeLog:
             self._rows, self._count = self._rows[:count].copy(), count
 
     def announce(self, context: Context) -> None:
-        """A run can stop at any episode's end, so any step may be the last, whose input is kept."""
-        context.observed[INPUT_CURRENT.column][:] = True
+        context.may_stop = True
 
     def bind(self, context: Context, *_: object) -> BoundTap:
         return _Ends(self, context)

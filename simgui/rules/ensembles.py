@@ -158,7 +158,9 @@ class Ensemble(VectorRole):
 
     def tuning_key(self) -> Self:
         """Equal for ensembles whose neurons, at equal sizes, are tuned alike."""
-        return self.replace(radius=1.0, spiking=True, seed=0 if self.layout == "even" else self.seed)
+        return self.model_copy(
+            update={"radius": 1.0, "spiking": True, "seed": 0 if self.layout == "even" else self.seed}
+        )
 
     def solver(self, tuning: Tuning) -> Solver:
         return Solver(tuning, self.tau, self.refractory, self.regularisation)

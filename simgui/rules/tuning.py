@@ -88,11 +88,12 @@ class Solver:
 
     def rates(self, points: Any) -> Any:
         """Points by neurons, in hertz."""
-        result = np.empty((len(points), len(self.tuning.bias)))
+        result = np.zeros((len(points), len(self.tuning.bias)))
         step = max(1, 20_000 // result.shape[1])  # pieces that stay in the cache
         for first in range(0, len(points), step):
             currents = points[first : first + step] @ self.tuning.encoders.T + self.tuning.bias
-            result[first : first + step] = steady_rate(currents, self.tau, self.refractory)
+            firing = np.flatnonzero(currents > 1.0)  # about half, and each takes a logarithm
+            result[first : first + step].ravel()[firing] = steady_rate(currents.take(firing), self.tau, self.refractory)
         return result
 
     def solve(self, targets: Any) -> Any:
