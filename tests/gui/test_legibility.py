@@ -12,6 +12,8 @@ from PySide6.QtWidgets import QAbstractSlider, QMenu
 import simgui
 from simgui import Motor, Sensor, rules
 from simgui.editing.links import Links
+from simgui.gui.canvas import group_painter
+from simgui.gui.drawing.camera import Camera
 from simgui.gui.forms import FormDialog
 from simgui.gui.world.readout import shown_channels
 from simgui.gui.world.scenery import Scenery
@@ -197,3 +199,35 @@ def test_a_small_window_holds_the_train_button_and_does_not_grow(user, window, n
     user.qtbot.wait(50)
     assert not window.features["training"].panel.visibleRegion().isEmpty()
     assert window.size().toTuple() == (1024, 768)
+
+
+def test_titles_of_boxes_grow_when_seen_from_afar(window, monkeypatch):
+    window.session.open(simgui.load("spiking-vehicle"))
+    pixels, write = {}, group_painter.write
+
+    def noting(painter, rect, text, colour, size, **options):
+        pixels[text] = size * painter.transform().m11()
+        write(painter, rect, text, colour, size, **options)
+
+    monkeypatch.setattr(group_painter, "write", noting)
+    window.canvas.look(Camera(0.46, 100, 200))
+    window.canvas.grab()
+    assert pixels["Nose"] >= 9 and min(size for text, size in pixels.items() if len(text) > 1) > 6.5
+
+
+def test_a_grown_tag_says_its_name_in_words_and_can_be_clicked_anywhere(user, window):
+    group = window.sim.group(window.sim.add_neurons(2, at=[(0, 0), (60, 0)]))
+    group.name = "controller_output"
+    window.canvas.look(Camera(0.5, 100, 200))
+    ((outline, tag),) = window.canvas.geometry_now().tags.items()
+    assert outline.title == "Controller output" and tag.right() > outline.tag.right() + 20
+    user.click(window.canvas.camera.pixel(tag.right() - 5, tag.top() + 5).toPoint().toTuple())
+    assert window.session.selection[0][0] == group
+
+
+def test_a_sweeps_long_path_and_values_are_shown_whole(user, window):
+    window.resize(1024, 730)
+    window.session.open(simgui.load("bandit"))
+    user.until(lambda: window.features["sweeps"].dock.shown)
+    for field in window.features["sweeps"].panel.design.parameter_rows[0][:2]:
+        user.until(lambda field=field: field.fontMetrics().horizontalAdvance(field.text()) + 12 < field.width())

@@ -14,8 +14,8 @@ from simgui.gui.drawing import theme
 from simgui.gui.drawing.painting import pen
 from simgui.model.columns import Column, Floats
 
-_SIZE = 12
-_HALF_HEIGHT = 10
+LABEL_FONT = 12
+_RIM = 4
 _GAPS = np.array([10, 24, 42, 62, 86, 112])
 _SIDES = np.exp(1j * np.pi / 4 * np.array([-2, 0, 2, 4, -1, -3, 1, 3]))
 _LIVE_LINE = 28
@@ -31,14 +31,15 @@ class ArrowLabel:
     anchor: complex
     """The middle of its arrow."""
     remote: bool
+    size: int
 
     @property
     def rect(self) -> QRectF:
-        half = pill_width(self.text, _SIZE) / 2
-        return QRectF(self.centre.real - half, self.centre.imag - _HALF_HEIGHT, 2 * half, 2 * _HALF_HEIGHT)
+        width, height = pill_width(self.text, self.size), self.size + 2 * _RIM
+        return QRectF(self.centre.real - width / 2, self.centre.imag - height / 2, width, height)
 
 
-def place_labels(scene: Scene, arrows: Sequence[Arrow], texts: Sequence[str]) -> list[ArrowLabel]:
+def place_labels(scene: Scene, arrows: Sequence[Arrow], texts: Sequence[str], size: int) -> list[ArrowLabel]:
     """In the scene's coordinates."""
     frames = [box.rect.adjusted(-3, -6, 3, _LIVE_LINE * box.role.sets_members + 3) for box in scene.boxes]
     solid = [np.reshape([rect.getCoords() for rect in (*frames, *(note.rect for note in scene.notes))], (-1, 4))]
@@ -49,12 +50,12 @@ def place_labels(scene: Scene, arrows: Sequence[Arrow], texts: Sequence[str]) ->
     for arrow, text in zip(arrows, texts, strict=True):
         if not text:
             continue
-        half = pill_width(text, _SIZE) / 2
-        reach = np.round(_SIDES.real) * half + 1j * np.round(_SIDES.imag) * _HALF_HEIGHT
+        half, half_height = pill_width(text, size) / 2, size / 2 + _RIM
+        reach = np.round(_SIDES.real) * half + 1j * np.round(_SIDES.imag) * half_height
         centres = (arrow.middle + reach + _GAPS[:, None] * _SIDES).ravel()
-        gaps, places = np.repeat(_GAPS, len(_SIDES)), _around(centres, half, _HALF_HEIGHT)
+        gaps, places = np.repeat(_GAPS, len(_SIDES)), _around(centres, half, half_height)
         best = np.argmin(_covered(places, taken) + _PER_PIXEL * gaps) if len(labels) < _MOST_AVOIDED else 0
-        labels.append(ArrowLabel(text, centres[best], arrow.middle, gaps[best] > _GAPS[0]))
+        labels.append(ArrowLabel(text, centres[best], arrow.middle, gaps[best] > _GAPS[0], size))
         taken = np.vstack((taken, places[best]))
     return labels
 
@@ -67,7 +68,9 @@ def paint_labels(painter: QPainter, labels: Sequence[ArrowLabel]) -> None:
             start = each.anchor + 10 * np.exp(1j * np.angle(each.centre - each.anchor))
             painter.drawLine(QPointF(start.real, start.imag), QPointF(each.centre.real, each.centre.imag))
     for each in labels:
-        paint_pill(painter, QPointF(each.centre.real, each.centre.imag), each.text, colours.hover, colours.text, _SIZE)
+        paint_pill(
+            painter, QPointF(each.centre.real, each.centre.imag), each.text, colours.hover, colours.text, each.size
+        )
 
 
 def _around(centres: Column, across: float, down: float) -> Floats:

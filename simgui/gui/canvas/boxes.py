@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from PySide6.QtGui import QFont, QFontMetricsF
 
 from simgui.editing.alignment import NEURON_SIZE
 from simgui.gui.drawing import theme
+from simgui.gui.forms.editors import capitalised
 from simgui.model import Model
 from simgui.model.columns import Floats
 from simgui.rules import Role
@@ -17,12 +19,13 @@ from simgui.rules import Role
 RADIUS = NEURON_SIZE / 2
 HEAD = 40.0
 PAD = 10.0
-KIND_FONT = 10
+KIND_FONT, TAG_FONT = 10, 12
 TEXT_FONT = 20
 """Texts are set at this size and then scaled, so that their lines break alike at any zoom."""
 TEXT_FLAGS = Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap | Qt.TextFlag.TextExpandTabs
 TEXT_AREA = QRectF(0, 0, 46 * TEXT_FONT, 1e6)
 MOST_SLIDERS = 6
+_LEGIBLE_PIXELS, _MOST_GROWTH = 9, 1.7
 _MOST_LABELS = 24
 _THUMBNAIL, _THUMBNAIL_PITCH = 64, 72
 _GRID_SIDE, _LONGEST_GRID, _LARGEST_CELL, _MOST_ACROSS = 116.0, 280.0, 30.0, 4096
@@ -35,6 +38,17 @@ def scene_font(size: int, *, bold: bool = False) -> QFont:
     font = theme.font(size, bold=bold)
     font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
     return font
+
+
+def legible_size(size: int, scale: float) -> int:
+    """Text of this size in the scene grows as the view is zoomed out, for as long as there is room."""
+    return min(max(size, round(_LEGIBLE_PIXELS / scale)), round(size * _MOST_GROWTH))
+
+
+def _title_of(group: dict[str, Any]) -> str:
+    """Its label, or else its name as words."""
+    name = group["name"]
+    return " ".join(group["label"].split()) or (capitalised(name.replace("_", " ")) if "_" in name else name)
 
 
 def has_sliders(role: Role) -> bool:
@@ -59,7 +73,7 @@ class Box(Framed):
     """A group whose cells lie in a grid under a heading. The group's place is the centre of the box."""
 
     def __init__(self, model: Model, id_: int, group: dict[str, Any]) -> None:
-        self.id, self.role, self.title = id_, group["role"], " ".join(group["label"].split()) or group["name"]
+        self.id, self.role, self.title = id_, group["role"], _title_of(group)
         self.members = model.members(id_)
         self.rows = model.neurons.rows(self.members)
         count = len(self.members)
@@ -119,9 +133,8 @@ class Outline(Framed):
         below = 20 if any(model.neurons.read("label", self.members)) else 0
         above = 34 if any(model.neurons.read("motor", self.members)) else 0  # the tag must not hide their captions
         self.rect.adjust(-margin - below / 2, -margin - above, margin + below / 2, margin + below)
-        metrics = QFontMetricsF(scene_font(12, bold=True))
-        title = " ".join(group["label"].split()) or group["name"]
-        self.title = metrics.elidedText(title, Qt.TextElideMode.ElideRight, 260)
+        metrics = QFontMetricsF(scene_font(TAG_FONT, bold=True))
+        self.title = metrics.elidedText(_title_of(group), Qt.TextElideMode.ElideRight, 260)
         self.tag = QRectF(self.rect.left() + 8, self.rect.top() - 14, metrics.horizontalAdvance(self.title) + 18, 21)
         self.patterns: list[tuple[QRectF, Floats]] = []
         """Beside it, a thumbnail of each pattern that it has stored, with the members' activations."""
@@ -130,6 +143,14 @@ class Outline(Framed):
             corner = self.rect.topRight() + QPointF(index // lines + 0.2, index % lines) * _THUMBNAIL_PITCH
             self.patterns.append((QRectF(corner, QSizeF(_THUMBNAIL, _THUMBNAIL)), pattern))
         self.places = np.column_stack((x, y))
+
+    def tag_at(self, scale: float, others: Iterable[Outline]) -> QRectF:
+        """It grows with its text, up and to the right, but not into another's tag."""
+        tag, growth = self.tag, legible_size(TAG_FONT, scale) / TAG_FONT
+        for other in others if growth > 1 else ():
+            if (gap := other.tag.left() - tag.left()) > 0 and abs(other.tag.top() - tag.top()) < growth * tag.height():
+                growth = min(growth, max((gap - 3) / tag.width(), 1))
+        return QRectF(tag.bottomLeft() - QPointF(0, growth * tag.height()), tag.size() * growth)
 
 
 class Note(Framed):

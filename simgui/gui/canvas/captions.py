@@ -30,8 +30,7 @@ class _Clutter:
         self._mark(curves.points[:, 3], DISC_RADIUS * geometry.scale, _SOLID)
         self._mark(geometry.centres @ (1, 1j), geometry.radius - _CELL, _SOLID)
         scene, pixel = geometry.scene, geometry.camera.pixel
-        tags = (outline.tag for outline in geometry.showing(scene.outlines))
-        for rect in (*tags, *(each.rect for each in geometry.showing([*scene.boxes, *scene.notes]))):
+        for rect in (*geometry.tags.values(), *(each.rect for each in geometry.showing([*scene.boxes, *scene.notes]))):
             self.under(QRectF(pixel(rect.left(), rect.top()), pixel(rect.right(), rect.bottom())))[:] = 2 * _SOLID
 
     def cost(self, box: QRectF) -> float:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from PySide6.QtCore import QPointF, QRectF
 
 from simgui.editing.handles import Rows
-from simgui.gui.canvas.boxes import RADIUS, Framed
+from simgui.gui.canvas.boxes import RADIUS, Framed, Outline
 from simgui.gui.canvas.scene import Arrow, Scene, along, inside
 from simgui.gui.drawing.camera import Camera
 from simgui.model.columns import Column, Floats, Ids
@@ -22,6 +22,7 @@ _SAME_APPROACH = np.radians(7)
 _ARROW_GAP, _ARROW_REACH = 0.55, 1.2
 _DISC_GAP, _WIDEST_FAN = 0.56, 1.7
 _MARGIN = 90
+_MOST_TAGS = 50
 _BRUSH = 5
 _DENSE_FAN_IN = 8
 
@@ -97,6 +98,14 @@ class Geometry:
 
     def showing[F: Framed](self, things: list[F]) -> list[F]:
         return [thing for thing in things if thing.rect.intersects(self.sight)]
+
+    @cached_property
+    def tags(self) -> dict[Outline, QRectF]:
+        """In the scene, the name tag of each outline in sight."""
+        outlines = self.showing(self.scene.outlines)
+        return {
+            each: each.tag_at(self.scale, outlines) if len(outlines) <= _MOST_TAGS else each.tag for each in outlines
+        }
 
     @property
     def arrows(self) -> list[Arrow]:

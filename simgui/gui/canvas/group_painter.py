@@ -6,7 +6,19 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen, QPolygonF
 
-from simgui.gui.canvas.boxes import KIND_FONT, PAD, TEXT_AREA, TEXT_FLAGS, TEXT_FONT, Box, Note, Outline, scene_font
+from simgui.gui.canvas.boxes import (
+    KIND_FONT,
+    PAD,
+    TAG_FONT,
+    TEXT_AREA,
+    TEXT_FLAGS,
+    TEXT_FONT,
+    Box,
+    Note,
+    Outline,
+    legible_size,
+    scene_font,
+)
 from simgui.gui.drawing import theme
 from simgui.gui.drawing.painting import pen
 from simgui.model.columns import Column, Floats
@@ -14,6 +26,7 @@ from simgui.model.network import NEURON_SPACING
 from simgui.rules import NeuronRule
 from simgui.wording import counted
 
+_TITLE_FONT = 13
 _SHADES = 100
 _FLASH, _BLANK, _OFF = range(2 * _SHADES + 1, 2 * _SHADES + 4)
 _SHARP_EXPORT = 512
@@ -60,17 +73,36 @@ def paint_box(painter: QPainter, box: Box, kind: str, *, clamped: bool, legible:
     painter.setBrush(theme.mix(colours.field, colours.window, 0.45))
     painter.drawRoundedRect(rect, 9, 9)
     if legible:
-        line = QRectF(rect.left() + PAD / 2, rect.top() + 5, rect.width() - PAD, 17)
-        write(painter, line, box.title, colours.text, 13, bold=True)
-        write(painter, line.translated(0, 15), kind, colours.muted, KIND_FONT)
+        _paint_heading(painter, box, kind)
         left, height = box.grid.right() + 6, box.pitch[1]
-        painter.setFont(scene_font(11))
+        size = max(min(_legible(painter, 11), int(0.8 * height)), 11)
+        painter.setFont(scene_font(size))
         painter.setPen(colours.text)
         for index, text in enumerate(box.labels):
             line = QRectF(left, box.grid.top() + index * height, rect.right() - 4 - left, height)
             painter.drawText(
-                line, _ALIGN.AlignVCenter | Qt.TextFlag.TextDontClip, _fitted(text, line.width(), 11, False)[0]
+                line, _ALIGN.AlignVCenter | Qt.TextFlag.TextDontClip, _fitted(text, line.width(), size, False)[0]
             )
+
+
+def _paint_heading(painter: QPainter, box: Box, kind: str) -> None:
+    """From afar the kind could not be read, and leaves its line to a larger title."""
+    colours, line = theme.colours(), QRectF(box.rect.left() + PAD / 2, box.rect.top() + 5, box.rect.width() - PAD, 17)
+    if _legible(painter, KIND_FONT) <= _TITLE_FONT:
+        write(painter, line, box.title, colours.text, _TITLE_FONT, bold=True)
+        write(painter, line.translated(0, 15), kind, colours.muted, KIND_FONT)
+        return
+    width = QFontMetricsF(scene_font(_TITLE_FONT, bold=True)).horizontalAdvance
+    size, rows = _legible(painter, _TITLE_FONT), [box.title]
+    if width(box.title) * size / _TITLE_FONT > line.width() and " " in box.title:
+        size, rows = min(size, int(line.height())), box.title.rsplit(" ", 1)
+    size = max(min(size, int(_TITLE_FONT * (line.width() - 2) / max(map(width, rows)))), _TITLE_FONT)
+    for row, text in enumerate(rows):
+        write(painter, line.translated(0, 16 * row + 7 - 9 * (len(rows) - 1)), text, colours.text, size, bold=True)
+
+
+def _legible(painter: QPainter, size: int) -> int:
+    return legible_size(size, painter.transform().m11())
 
 
 def shades_of(levels: Floats, off: Column | bool = False) -> Column:
@@ -122,11 +154,15 @@ def paint_sliders(painter: QPainter, box: Box) -> None:
 
 
 def paint_marks(painter: QPainter, box: Box, *, senses: bool, moves: bool) -> None:
-    colours = theme.colours()
+    colours, size = theme.colours(), _legible(painter, 9)
     if senses:  # below and above as for a neuron, but at the corners, since arrows come to the middle
-        paint_pill(painter, box.rect.bottomLeft() + QPointF(20, 1), "↑ input", colours.dot, colours.surface, 9)
+        paint_pill(
+            painter, box.rect.bottomLeft() + QPointF(20, size - 8), "↑ input", colours.dot, colours.surface, size
+        )
     if moves:
-        paint_pill(painter, box.rect.topLeft() + QPointF(20, -3), "↑ output", colours.warning, colours.surface, 9)
+        paint_pill(
+            painter, box.rect.topLeft() + QPointF(20, 6 - size), "↑ output", colours.warning, colours.surface, size
+        )
 
 
 def paint_state(painter: QPainter, rect: QRectF, status: str, warning: str) -> None:
@@ -134,9 +170,11 @@ def paint_state(painter: QPainter, rect: QRectF, status: str, warning: str) -> N
     colours = theme.colours()
     if status:
         below = QPointF(rect.center().x(), rect.bottom() + 19)
-        paint_pill(painter, below, status, theme.faded(colours.surface, 0.9), colours.text, 12)
+        paint_pill(painter, below, status, theme.faded(colours.surface, 0.9), colours.text, _legible(painter, 12))
     if warning:
-        paint_pill(painter, rect.topRight() + QPointF(-14, -3), f"! {warning}", colours.warning, colours.surface, 10)
+        size = _legible(painter, 10)
+        corner = rect.topRight() + QPointF(-14, 7 - size)
+        paint_pill(painter, corner, f"! {warning}", colours.warning, colours.surface, size)
 
 
 def paint_outline(painter: QPainter, outline: Outline) -> None:
@@ -146,12 +184,13 @@ def paint_outline(painter: QPainter, outline: Outline) -> None:
     painter.drawRoundedRect(outline.rect, 12, 12)
 
 
-def paint_tag(painter: QPainter, outline: Outline, *, selected: bool) -> None:
+def paint_tag(painter: QPainter, outline: Outline, tag: QRectF, *, selected: bool) -> None:
     colours = theme.colours()
     painter.setPen(pen(colours.accent if selected else theme.faded(colours.outline, 0.6), 1.2))
     painter.setBrush(colours.accent if selected else colours.hover)
-    painter.drawRoundedRect(outline.tag, 7, 7)
-    write(painter, outline.tag, outline.title, colours.surface if selected else colours.text, 12, bold=True)
+    painter.drawRoundedRect(tag, 7, 7)
+    size = int(TAG_FONT * tag.height() / outline.tag.height() + 1e-6)
+    write(painter, tag, outline.title, colours.surface if selected else colours.text, size, bold=True)
 
 
 def paint_patterns(painter: QPainter, outline: Outline) -> None:

@@ -14,8 +14,8 @@ from simgui.editing.links import Links
 from simgui.editing.neurons import Neurons
 from simgui.editing.projections import Projections
 from simgui.gui.canvas import group_painter
-from simgui.gui.canvas.arrow_labels import ArrowLabel, paint_labels, place_labels
-from simgui.gui.canvas.boxes import MOST_SLIDERS, RADIUS, Box, Framed, has_sliders
+from simgui.gui.canvas.arrow_labels import LABEL_FONT, ArrowLabel, paint_labels, place_labels
+from simgui.gui.canvas.boxes import MOST_SLIDERS, RADIUS, Box, Framed, has_sliders, legible_size
 from simgui.gui.canvas.captions import Captions
 from simgui.gui.canvas.geometry import Geometry
 from simgui.gui.canvas.image_boxes import ImageBox
@@ -81,7 +81,8 @@ class Picture:
 
     def arrow_labels(self) -> list[ArrowLabel]:
         geometry = self.geometry()
-        return self._labels_of(geometry.arrows_in_sight if geometry.scale >= _SMALLEST_WORDS else [])
+        arrows = geometry.arrows_in_sight if geometry.scale >= _SMALLEST_WORDS else []
+        return self._labels_of(arrows, legible_size(LABEL_FONT, geometry.scale))
 
     def extent(self, neuron_margin: float, margin: float) -> QRectF:
         """The scene's, with the words on its arrows."""
@@ -90,11 +91,11 @@ class Picture:
             extent |= label.rect.adjusted(-8, -8, 8, 8)
         return extent
 
-    def _labels_of(self, arrows: list[Arrow]) -> list[ArrowLabel]:
+    def _labels_of(self, arrows: list[Arrow], size: int = LABEL_FONT) -> list[ArrowLabel]:
         scene = self.scene()
         ids = [arrow.id for arrow in arrows]
         texts = [projection.caption for projection in Projections(self._canvas.session.sim, ids)]
-        return self._cached("labels", (scene, ids, texts), lambda: place_labels(scene, arrows, texts))
+        return self._cached("labels", (scene, ids, texts, size), lambda: place_labels(scene, arrows, texts, size))
 
     def draw(self, painter: QPainter, *, exporting: bool) -> None:
         session, geometry, nothing = self._canvas.session, self.geometry(), np.zeros(0, np.int64)
@@ -227,7 +228,7 @@ class Picture:
             group_painter.paint_frame(
                 painter, outline.rect, selected=outline.id in groups, source=outline.id in sources
             )
-            group_painter.paint_tag(painter, outline, selected=outline.id in groups)
+            group_painter.paint_tag(painter, outline, geometry.tags[outline], selected=outline.id in groups)
             group_painter.paint_patterns(painter, outline)
         if geometry.scale >= _SMALLEST_WORDS:
             frames = [*geometry.showing(scene.boxes), *outlines]

@@ -35,8 +35,8 @@ def hit_at(sim: Simulation, geometry: Geometry, point: QPointF) -> Hit:
         return Hit(Neuron(sim, neuron[0]), neuron[1] > _RIM and geometry.radius > 7)
     if disc is not None:
         return Hit(Link(sim, disc))
-    for outline in reversed(scene.outlines):
-        if outline.tag.contains(place):
+    for outline, tag in reversed(geometry.tags.items()):
+        if tag.contains(place):
             return Hit(Groups(sim, [outline.id])[0])
     for note in reversed(scene.notes):
         if note.rect.contains(place):

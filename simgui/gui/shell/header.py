@@ -47,6 +47,7 @@ class Header(QWidget):
             if word and isinstance(button := self._toolbar.widgetForAction(actions[id_]), QToolButton):
                 actions[id_].setIconText(word)
                 self._labelled.append(button)
+        self._fit()
 
     def sizeHint(self) -> QSize:
         """A dock goes by this alone. Headers are equally high, with tools or without."""

@@ -19,6 +19,8 @@ from simgui.gui.widgets import context_menu, having, in_tab_order, label, plain_
 from simgui.plots.kinds import name_of
 
 _MOST_OFFERS = 20
+_HALF_LINE = 118
+"""The pixels of text that fit into half a line."""
 
 
 class VaryList(QWidget):
@@ -66,7 +68,9 @@ class VaryList(QWidget):
         parameters = self.settings.parameters
         while len(self.parameter_rows) < len(parameters):
             self._add_row(len(self.parameter_rows))
-        for (path, values, _), parameter in zip(self.parameter_rows, parameters, strict=False):
+        for place, parameter in enumerate(parameters):
+            path, values, _ = self.parameter_rows[place]
+            self._lay_out_row(place, parameter)
             path.display(parameter.path)
             if not path.hasFocus():
                 path.end(False)  # the end of a long path says most
@@ -97,9 +101,16 @@ class VaryList(QWidget):
         path.setAccessibleName("What to vary")
         having(values, accessibleName="Its values", toolTip=self.values_help).blank = self.no_values
         self.parameter_rows.append(row := (path, values, self.remover("parameters", place)))
-        for column, widget in enumerate(row):
-            self._grid.addWidget(widget, place, column)
+        self._lay_out_row(place, self.settings.parameters[place])
         in_tab_order([self.parameter_rows[place - 1][-1] if place else self.vary, *row])
+
+    def _lay_out_row(self, place: int, parameter: Parameter) -> None:
+        """Texts that would be cut short side by side get a line each."""
+        path, values, remover = self.parameter_rows[place]
+        stacked = max(map(path.fontMetrics().horizontalAdvance, (parameter.path, parameter.values))) > _HALF_LINE
+        self._grid.addWidget(path, 2 * place, 0, 1, 1 + stacked)
+        self._grid.addWidget(values, 2 * place + stacked, 1 - stacked, 1, 1 + stacked)
+        self._grid.addWidget(remover, 2 * place, 2)
 
     def _retype(self, place: int, name: str, typed: Callable[[], str]) -> bool:
         try:

@@ -99,7 +99,7 @@ def paint_numbers(painter: QPainter, area: QRectF, sim: Simulation) -> None:
     }
     free, counts = area.height() - 6 * len(lists), [len(labels) for _, _, labels, _ in lists]
     row = min(max(free / (len(lists) + len(tally) + sum(counts)), _LEAST_ROW + 2), _LINE)
-    spare, shown = int(free // row) - len(lists) - len(tally), [0] * len(lists)
+    spare, shown = int(free / row + 1e-6) - len(lists) - len(tally), [0] * len(lists)
     for done, index in enumerate(np.argsort(counts).tolist()):  # short lists leave their room to long ones
         shown[index] = min(counts[index], max((spare - sum(shown)) // (len(lists) - done), 1))
     line = QRectF(area.left(), area.top(), area.width(), row)
