@@ -83,3 +83,19 @@ def message_box(parent: QWidget, headline: str, detail: str = "") -> QMessageBox
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(f"{headline}\n\n{detail}" if detail else headline)
     return box
+
+
+def ask(box: QMessageBox, choices: dict[str, str]) -> str:
+    """`choices` gives standard buttons, by name, a text of their own. The first is the default.
+
+    A letter marked with & works without Alt too, so what destroys work in a question that comes unasked gets none.
+    """
+    for name, text in choices.items():
+        box.addButton(QMessageBox.StandardButton[name]).setText(text)
+    box.setDefaultButton(QMessageBox.StandardButton[next(iter(choices))])
+    return QMessageBox.StandardButton(box.exec()).name or ""
+
+
+def confirmed(box: QMessageBox, choice: str) -> bool:
+    """Asks before something is lost. Enter and Escape both decline."""
+    return ask(box, {"Cancel": "Go Back", "Discard": choice}) == "Discard"

@@ -231,3 +231,12 @@ def test_a_sweeps_long_path_and_values_are_shown_whole(user, window):
     user.until(lambda: window.features["sweeps"].dock.shown)
     for field in window.features["sweeps"].panel.design.parameter_rows[0][:2]:
         user.until(lambda field=field: field.fontMetrics().horizontalAdvance(field.text()) + 12 < field.width())
+
+
+def test_starting_a_lab_leaves_the_canvas_its_width(user, window):
+    window.resize(1024, 730)
+    window.session.open(simgui.load("lab-logic-gates"))
+    user.until(lambda: window.docks["notes"].width() == 260)
+    user.qtbot.mouseClick(window.features["labs"].steps.go_on, Qt.MouseButton.LeftButton)
+    user.come_back()
+    assert window.docks["notes"].width() == 260

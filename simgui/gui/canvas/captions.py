@@ -127,6 +127,9 @@ class Captions:
             text = "\n".join(self._metrics.elidedText(each, Qt.TextElideMode.ElideRight, 1.1 * room) for each in words)
         box = self._box(text, outer)
         box.translate(0, side * (box.height() / 2 + 1))
+        if any(box.adjusted(2, 2, -2, -2).intersects(other) for other, _, _ in self.texts):  # long words take turns
+            box.translate(0, side * box.height())
+            length += box.height()
         gaps = np.abs(self._centres - (box.center().x(), box.center().y()))
         if not (gaps < (self._radius, self._radius + box.height() / 4)).all(axis=1).any():  # as in a grid of inputs
             self.texts.append((box, text, colour))

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QGridLayout,
     QHBoxLayout,
-    QMessageBox,
     QScrollArea,
     QSizePolicy,
     QVBoxLayout,
@@ -26,7 +25,7 @@ from simgui.gui.equations.typeset import Formulas
 from simgui.gui.forms import Form
 from simgui.gui.forms.editors import capitalised
 from simgui.gui.forms.rows import different_values
-from simgui.gui.widgets import label, message_box, window_of
+from simgui.gui.widgets import confirmed, label, message_box, window_of
 from simgui.plots.kinds import name_of
 from simgui.rules.typed import TypedModel
 
@@ -146,12 +145,9 @@ class EquationEditor(QDialog):
 
     def reject(self) -> None:
         """Escape or the close button must not throw typed equations away unasked, as Cancel does."""
-        if self.edited:
-            box = message_box(self, "Discard what you have typed?", "It has not been applied.")
-            box.setStandardButtons(QMessageBox.StandardButton.Discard | QMessageBox.StandardButton.Cancel)
-            if box.exec() != QMessageBox.StandardButton.Discard:
-                return
-        self._discard()
+        question = "Discard what you have typed?", "It has not been applied."
+        if not self.edited or confirmed(message_box(self, *question), "Discard"):
+            self._discard()
 
     def _discard(self) -> None:
         super().reject()

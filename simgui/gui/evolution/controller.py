@@ -22,7 +22,7 @@ lazy from simgui.gui.evolution.panel import EvolutionPanel
 if TYPE_CHECKING:
     from simgui.gui.shell.window import Window
 
-_HEIGHT, _FOLLOWING_MS = 300, 400
+_FOLLOWING_MS = 400
 
 
 class EvolutionController(QObject):
@@ -31,7 +31,7 @@ class EvolutionController(QObject):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window = window
-        self.dock = LazyDock(window, lambda: EvolutionPanel(window, self), _HEIGHT)
+        self.dock = LazyDock(window, lambda: EvolutionPanel(window, self))
         self.ghosts = GhostOverlay(window, self.dock)
         self.evolution: Evolution | None = None
         self.busy = self.scoring = False

@@ -1,6 +1,6 @@
 """One editor for each type of field. Each shows a value and reports only what the user changed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from types import NoneType
 from typing import Annotated, Any, Literal, get_args, get_origin
@@ -172,6 +172,13 @@ class WideEditor(QWidget):
 Editor = TextField | LongText | TableField | Tick | Options | WideEditor
 editor_makers: dict[str, Callable[[Commit], WideEditor]] = {}
 """By a trait, what edits the fields that have it."""
+
+
+def finish_all(fields: Sequence[TextField | LongText]) -> bool:
+    """Commit what is half typed. Returns whether all of it was taken."""
+    for field in fields:
+        field.finish()
+    return not any(field.isModified() for field in fields)
 
 
 def is_prefixed(field: FieldInfo) -> bool:

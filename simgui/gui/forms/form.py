@@ -19,6 +19,7 @@ from simgui.gui.forms.editors import (
     WideEditor,
     capitalised,
     editor_for,
+    finish_all,
 )
 from simgui.gui.forms.rows import Row, agreed, different_values, rows_of
 from simgui.gui.shell.jobs import edit_when_ready
@@ -85,10 +86,7 @@ class Form(QWidget):
 
     def finish_typing(self) -> bool:
         """Commit what is half typed. Returns whether all of it was taken."""
-        fields = [editor for editor in self.editors.values() if isinstance(editor, TextField | LongText)]
-        for field in fields:
-            field.finish()
-        return not any(field.isModified() for field in fields)
+        return finish_all([editor for editor in self.editors.values() if isinstance(editor, TextField | LongText)])
 
     def refresh(self) -> None:
         if isinstance(self.handle, Rows) and not self.handle.table.has(self.handle.ids).all():

@@ -8,9 +8,9 @@ from PySide6.QtCore import QObject
 from simgui.errors import FileError
 from simgui.formats import native
 from simgui.formats.disk import same_file
-from simgui.gui.shell.files import NETWORKS, ask
+from simgui.gui.shell.files import NETWORKS
 from simgui.gui.shell.waiting import Waiting, run_exclusively
-from simgui.gui.widgets import message_box
+from simgui.gui.widgets import ask, message_box
 from simgui.labs.lab import LAB, Lab, Step, set_lab
 from simgui.simulation import Simulation
 lazy from simgui.gui.labs.editor import LabEditor

@@ -113,16 +113,18 @@ class StepsView(QWidget):
         closing = "" if page else " When you have finished, choose File > Save As and hand in that file."
         self._worth.setText((f"{marks:g} mark{'s' * (marks != 1)}." * bool(marks) + closing).strip())
         self.go_on.setText("Next" if page else "Start")
-        for widget, shown in (
-            (self.name, not page),
-            (self._worth, self._worth.text()),
-            (self.hint, step.hint and key in self._hinted),
-            (self.give_hint, step.hint),
-            (self.show_me, step.points_at),
-            (self.check, step.checks or step.question),
-            (self.go_on, page < len(lab.steps) and not (step.checks or step.question)),
-        ):
-            widget.setVisible(bool(shown))
+        checkable = step.checks or step.question
+        parts = {
+            self.name: not page,
+            self._worth: self._worth.text(),
+            self.hint: step.hint and key in self._hinted,
+            self.give_hint: step.hint,
+            self.show_me: step.points_at,
+            self.check: checkable,
+            self.go_on: page < len(lab.steps) and not checkable,
+        }
+        for widget in sorted(parts, key=lambda each: bool(parts[each])):  # hiding first, or the panel would widen
+            widget.setVisible(bool(parts[widget]))
 
     def _lay_out(self) -> None:
         top, bottom, numbers, content = QHBoxLayout(), QHBoxLayout(), QHBoxLayout(), QWidget()

@@ -20,7 +20,7 @@ from simgui.gui.shell.panel import Panel
 from simgui.gui.shell.session import CANCELLED
 from simgui.gui.shell.settings import settings
 from simgui.gui.shell.waiting import Waiting
-from simgui.gui.widgets import message_box
+from simgui.gui.widgets import ask, confirmed, message_box
 from simgui.progress import Cancelled, through
 from simgui.simulation import Simulation
 from simgui.wording import counted
@@ -47,17 +47,6 @@ def new_simulation() -> Simulation:
 
 def recent_files() -> list[str]:
     return [path for path in str(settings().value("recent", "")).split("\n") if path]
-
-
-def ask(box: QMessageBox, choices: dict[str, str]) -> str:
-    """`choices` gives standard buttons, by name, a text of their own. The first is the default.
-
-    A letter marked with & works without Alt too, so what destroys work in a question that comes unasked gets none.
-    """
-    for name, text in choices.items():
-        box.addButton(QMessageBox.StandardButton[name]).setText(text)
-    box.setDefaultButton(QMessageBox.StandardButton[next(iter(choices))])
-    return QMessageBox.StandardButton(box.exec()).name or ""
 
 
 class FileManager:
@@ -141,7 +130,7 @@ class FileManager:
         files = self._session.sim.files
         if risks := " ".join(filter(None, (risk() for risk in self.risks))):
             box = message_box(self._window, risks, "Saving does not keep that.")
-            if ask(box, {"Cancel": "Go Back", "Discard": "&Give It Up"}) != "Discard":
+            if not confirmed(box, "&Give It Up"):
                 return False
         if not files.modified or self._only_glanced_at():
             return True
@@ -172,7 +161,9 @@ class FileManager:
         if not path.suffix or f"*{path.suffix.lower()}" not in kinds:
             # The dialog asked about replacing the name as typed, not this one.
             path = path.with_name(path.name + (kind.rpartition("*")[2].rstrip(")") or suffix))
-            if path.exists() and not self._confirm(f"“{path.name}” exists already. Replace it?"):
+            if path.exists() and not confirmed(
+                message_box(self._window, f"“{path.name}” exists already."), "Replace It"
+            ):
                 return None
         return path
 
@@ -284,11 +275,6 @@ class FileManager:
     def _finish_typing(self) -> None:
         self._window.inspector.finish_typing()
         self._window.canvas.text_editor.finish()
-
-    def _confirm(self, question: str) -> bool:
-        box = message_box(self._window, question)
-        box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.Cancel)
-        return box.exec() == QMessageBox.StandardButton.Yes
 
     def _remember(self, path: Path | None) -> None:
         if path:

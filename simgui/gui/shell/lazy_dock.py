@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 class LazyDock[P: Panel]:
     """Holds one such panel, which is made when it is first wanted."""
 
-    def __init__(self, window: Window, make: Callable[[], P], height: int) -> None:
+    def __init__(self, window: Window, make: Callable[[], P], height: int = 300) -> None:
         self._window, self._make, self._height = window, make, height
         self.panel: P | None = None
 

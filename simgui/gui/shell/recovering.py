@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMessageBox
 
-from simgui.gui.shell.files import ask, new_simulation
+from simgui.gui.shell.files import new_simulation
 from simgui.gui.shell.recovery import RecoveryCopy, abandoned
-from simgui.gui.widgets import message_box
+from simgui.gui.widgets import ask, message_box
 
 if TYPE_CHECKING:
     from simgui.gui.shell.window import Window

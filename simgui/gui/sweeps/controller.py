@@ -22,8 +22,6 @@ lazy from simgui.gui.sweeps.panel import SweepPanel
 if TYPE_CHECKING:
     from simgui.gui.shell.window import Window
 
-_HEIGHT = 300
-
 
 class SweepController(QObject):
     changed = Signal()
@@ -31,7 +29,7 @@ class SweepController(QObject):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window = window
-        self.dock = LazyDock(window, lambda: SweepPanel(window, self), _HEIGHT)
+        self.dock = LazyDock(window, lambda: SweepPanel(window, self))
         self.results: Results | None = None
         self.problem, self.busy = "", False
         self._kept: Findings | None = None
@@ -83,13 +81,8 @@ class SweepController(QObject):
             with followed(None):
                 return results.findings()
 
-        Job(
-            self,
-            work,
-            partial(self._finished, progress, self._window.sim.history.mark),
-            partial(self._failed, progress),
-            progress,
-        )
+        finished = partial(self._finished, progress, self._window.sim.history.mark)
+        Job(self, work, finished, partial(self._failed, progress), progress)
         self.changed.emit()
 
     def cancel(self) -> None:

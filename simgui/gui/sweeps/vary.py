@@ -12,7 +12,7 @@ from simgui.editing.handles import Settings
 from simgui.errors import SimguiError
 from simgui.experiments.plans import Parameter
 from simgui.gui.drawing import theme
-from simgui.gui.forms.editors import MIXED, TextField, capitalised
+from simgui.gui.forms.editors import MIXED, TextField, capitalised, finish_all
 from simgui.gui.shell.session import Session
 from simgui.gui.sweeps.choices import Offer, general_choices, selected_choices
 from simgui.gui.widgets import context_menu, having, in_tab_order, label, plain_tip, tool_button
@@ -79,10 +79,7 @@ class VaryList(QWidget):
         show_rows(self.vary, self._hint, self.parameter_rows, len(parameters), self.most)
 
     def finish_typing(self) -> bool:
-        fields = [field for field in self.findChildren(TextField) if not field.isHidden()]
-        for field in fields:
-            field.finish()
-        return not any(field.isModified() for field in fields)
+        return finish_all([field for field in self.findChildren(TextField) if not field.isHidden()])
 
     def remover(self, field: str, place: int) -> QToolButton:
         return tool_button("", "Remove", lambda: self.splice(field, place, ()), "")

@@ -11,6 +11,7 @@ from simgui.gui.shell.lazy_dock import dock_actions
 from simgui.gui.shell.waiting import long_edit
 from simgui.gui.training import sources
 from simgui.gui.training.design import ask_for_design
+from simgui.gui.training.sources import is_idle
 from simgui.layers import layer_kinds
 from simgui.rules import Layer
 from simgui.training.building import task_kinds
@@ -78,10 +79,6 @@ def _offers_outputs(window: Window) -> bool:
     return bool(_chosen_names(window)) and (layered or window.sim.model[TRAINING].has_examples)
 
 
-def _idle(window: Window) -> bool:
-    return not feature(window).controller.busy
-
-
 def actions() -> list[Action]:
     layers = [
         Action(
@@ -100,7 +97,7 @@ def actions() -> list[Action]:
             kind.title(),
             partial(choose_task, word),
             "Train/Task",
-            enabled=_idle,
+            enabled=is_idle,
             tip=kind.__doc__ or "",
         )
         for word, kind in task_kinds().items()
@@ -124,7 +121,7 @@ def actions() -> list[Action]:
             "Train",
             "auto-fix",
             tip="Add the usual network for the examples",
-            enabled=lambda w: w.sim.model[TRAINING].has_examples and _idle(w),
+            enabled=lambda w: w.sim.model[TRAINING].has_examples and is_idle(w),
         ),
         Action(
             "design-network",
@@ -132,7 +129,7 @@ def actions() -> list[Action]:
             ask_for_design,
             "Train",
             tip="Build a leaky, convolutional or other kind of network, a reservoir or an autoencoder",
-            enabled=lambda w: (w.sim.model[TRAINING].has_examples or task_group(w.sim)) and _idle(w),
+            enabled=lambda w: (w.sim.model[TRAINING].has_examples or task_group(w.sim)) and is_idle(w),
         ),
         Action(
             "train",
@@ -140,7 +137,7 @@ def actions() -> list[Action]:
             partial(_start, "train"),
             "|Train",
             tip="Learn, from the weights as they stand",
-            enabled=_idle,
+            enabled=is_idle,
         ),
         Action(
             "stop-training",
@@ -148,7 +145,7 @@ def actions() -> list[Action]:
             lambda w: feature(w).controller.stop(),
             "Train",
             tip="Stop, and keep what it has learned",
-            enabled=lambda w: not _idle(w),
+            enabled=lambda w: not is_idle(w),
         ),
         Action(
             "continue-training",
@@ -164,7 +161,7 @@ def actions() -> list[Action]:
             partial(_start, "test"),
             "Train",
             tip="Score it on fresh trials or held-out rows",
-            enabled=_idle,
+            enabled=is_idle,
         ),
         Action(
             "forget-training",
@@ -172,7 +169,7 @@ def actions() -> list[Action]:
             lambda w: long_edit(w, w.sim, "Forget training", lambda: training.start_afresh(w.sim)),
             "Train",
             tip="Start again from small random weights",
-            enabled=_idle,
+            enabled=is_idle,
         ),
         Action(
             "play-trial",

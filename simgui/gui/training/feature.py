@@ -15,15 +15,13 @@ lazy from simgui.gui.training.panel import TrainingPanel
 if TYPE_CHECKING:
     from simgui.gui.shell.window import Window
 
-_HEIGHT = 300
-
 
 class TrainingFeature(QObject):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window = window
         self.controller = TrainingController(window.session, window)
-        self.dock = LazyDock(window, lambda: TrainingPanel(window, self.controller), _HEIGHT)
+        self.dock = LazyDock(window, lambda: TrainingPanel(window, self.controller))
         self._pace = QTimer(self)
         self._pace.timeout.connect(self._step)
         self.controller.changed.connect(window.registry.refresh)

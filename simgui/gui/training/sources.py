@@ -192,13 +192,13 @@ def _toggle_scoring(window: Window) -> None:
         window.session.say("Now choose other examples, and train. Both sets will be scored.")
 
 
-def _idle(window: Window) -> bool:
+def is_idle(window: Window) -> bool:
     return not window.features["training"].controller.busy
 
 
 def actions() -> list[Action]:
     def source(id_: str, title: str, run: Callable[[Window], object], tip: str, menu: str = "Train/Data") -> Action:
-        return Action(id_, title, run, menu, tip=tip, enabled=_idle)
+        return Action(id_, title, run, menu, tip=tip, enabled=is_idle)
 
     return [
         source("use-iris", "Irises", lambda w: take(w, "Choose irises", training.use_iris), "150 flowers of 3 species"),
@@ -222,7 +222,7 @@ def actions() -> list[Action]:
             lambda w: _ask_for_trials(w, w.sim.model[TRAINING].dataset()),
             "Train/Data",
             tip="Read the table's rows as the steps of trials",
-            enabled=lambda w: w.sim.model[TRAINING].table and _idle(w),
+            enabled=lambda w: w.sim.model[TRAINING].table and is_idle(w),
         ),
         Action("wipe-pad", "Wipe the Pad", _wipe, "|Train/Data", tip="Start another drawing", enabled=pad_of),
         Action(
@@ -231,7 +231,7 @@ def actions() -> list[Action]:
             _add_drawing,
             "Train/Data",
             tip="Add what is on the pad to the pictures that it learns from",
-            enabled=lambda w: _idle(w) and pad_of(w),
+            enabled=lambda w: is_idle(w) and pad_of(w),
         ),
         Action(
             "keep-scoring",
@@ -239,7 +239,7 @@ def actions() -> list[Action]:
             _toggle_scoring,
             "Train",
             tip="Go on scoring these examples once others replace them, to see what new learning does to old",
-            enabled=lambda w: _idle(w) and (w.sim.model[TRAINING].has_examples or w.sim.model[TRAINING].earlier),
+            enabled=lambda w: is_idle(w) and (w.sim.model[TRAINING].has_examples or w.sim.model[TRAINING].earlier),
             checked=lambda w: w.sim.model[TRAINING].earlier,
         ),
     ]

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QScrollAre
 from simgui.editing.handles import Rows
 from simgui.environments.smell.sensing import Senses
 from simgui.errors import SimguiError
+from simgui.gui.forms.editors import finish_all
 from simgui.gui.forms.fields import MIXED, NumberField
 from simgui.gui.shell.session import Session
 from simgui.gui.widgets import having, label
@@ -46,9 +47,7 @@ class SignatureDialog(QDialog):
         self.resize(380, 350)
 
     def accept(self) -> None:
-        for field in self.fields:
-            field.finish()
-        if not any(field.isModified() for field in self.fields):
+        if finish_all(self.fields):
             super().accept()
 
     def reject(self) -> None:

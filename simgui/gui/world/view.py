@@ -17,7 +17,7 @@ from simgui.gui.shell.panel import Gesture, View
 from simgui.gui.shell.session import Session
 from simgui.gui.world.following import Following
 from simgui.gui.world.gestures import WALL_ENDS, shifted
-from simgui.gui.world.heat import ResponseOverlay
+from simgui.gui.world.responses import ResponseOverlay
 from simgui.gui.world.signature_dialog import SignatureDialog
 from simgui.gui.world.stage import Overlay, Stage
 from simgui.gui.world.trail import Trails
