@@ -2,9 +2,10 @@
 
 import copy as copies
 from collections import defaultdict
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from simgui.editing.levels import as_point
 from simgui.editing.neurons import Neurons
@@ -12,7 +13,7 @@ from simgui.editing.texts import Texts
 from simgui.errors import InvalidValue
 from simgui.formats import native
 from simgui.model import Model
-from simgui.model.columns import Floats, Ids, mapped, objects, unique
+from simgui.model.columns import Column, Floats, Ids, mapped, objects, unique
 from simgui.model.edits import Insert
 from simgui.model.network import NOBODY
 from simgui.model.parts import declared
@@ -22,10 +23,11 @@ from simgui.rules.variables import DECLARED
 from simgui.spec import trait
 
 if TYPE_CHECKING:
+    from simgui.editing.handles import Things
     from simgui.simulation.simulation import Simulation
 
 
-def copy(sim: Simulation, things: Any) -> str:
+def copy(sim: Simulation, things: Things) -> str:
     fragment = Model()
     for edit in _copy_of(sim.model, _ids_of(sim, things), fragment, np.zeros(2)):
         edit.apply(fragment)
@@ -34,7 +36,7 @@ def copy(sim: Simulation, things: Any) -> str:
     return native.network_text(fragment, with_world=False)
 
 
-def paste(sim: Simulation, text: str, at: Any) -> Neurons:
+def paste(sim: Simulation, text: str, at: ArrayLike | None) -> Neurons:
     if not isinstance(text, str):
         raise InvalidValue("text", f"should be what copy gave, not {text!r}")
     fragment = native.parse(text).model
@@ -51,11 +53,11 @@ def paste(sim: Simulation, text: str, at: Any) -> Neurons:
         return _add(sim, "Paste", fragment, {"neurons": fragment.neurons.ids, "texts": fragment.texts.ids}, shift)
 
 
-def duplicate(sim: Simulation, things: Any, shift: Any) -> Neurons:
+def duplicate(sim: Simulation, things: Things, shift: ArrayLike) -> Neurons:
     return _add(sim, "Duplicate", sim.model, _ids_of(sim, things), shift)
 
 
-def _ids_of(sim: Simulation, things: Any) -> dict[str, Ids]:
+def _ids_of(sim: Simulation, things: Things) -> dict[str, Ids]:
     things = things if isinstance(things, list | tuple) else [things]
     return {
         "neurons": Neurons.of(sim, [thing for thing in things if not isinstance(thing, Texts)]).ids,
@@ -63,7 +65,7 @@ def _ids_of(sim: Simulation, things: Any) -> dict[str, Ids]:
     }
 
 
-def _add(sim: Simulation, title: str, source: Model, ids: dict[str, Ids], shift: Any) -> Neurons:
+def _add(sim: Simulation, title: str, source: Model, ids: dict[str, Ids], shift: ArrayLike) -> Neurons:
     edits = _copy_of(source, ids, sim.model, as_point(shift))
     sim.history.apply(title, *edits)
     return Neurons(sim, next(edit.rows["id"] for edit in edits if edit.table == "neurons"))
@@ -128,7 +130,7 @@ def replaced(ids: Ids, old: Ids, new: Ids) -> Ids:
     return successors[ids]
 
 
-def _free(names: Any, taken: set[str]) -> Any:
+def _free(names: Column, taken: set[str]) -> Column:
     """The names, with each one that is taken replaced by its stem and the next free number."""
     clashes, counters = {name for name in names if name in taken}, dict[str, int]()
     taken.update(filter(None, names))

@@ -1,7 +1,7 @@
 """Which file a simulation belongs to, and whether either has changed since."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -60,7 +60,7 @@ class Files:
         self.write(path, native.network_text(self._sim.model), overwrite=overwrite)
         self.saved_as(path, self.state)
 
-    def saved_as(self, path: disk.PathLike, state: Any) -> None:
+    def saved_as(self, path: disk.PathLike, state: Hashable) -> None:
         self.path = Path(path).resolve()
         self.title, self.saved = self.path.stem, state
 

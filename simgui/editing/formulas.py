@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,8 +12,11 @@ from simgui.errors import InvalidValue
 from simgui.model.columns import Floats, distinct
 from simgui.rules.variables import WEIGHT, Variable
 
+if TYPE_CHECKING:
+    from simgui.editing.handles import Rows
 
-def numbers_from(text: str, owner: Any, variable: Variable, field: str, unit: str | None = None) -> Floats:
+
+def numbers_from(text: str, owner: Rows, variable: Variable, field: str, unit: str | None = None) -> Floats:
     """One for each of `owner.read_variable(variable)`, in the variable's unit unless another is given.
 
     The text may use their variables and constants, and `i` and `N`. For links it may use `i` and `j`, and the names of
@@ -41,7 +44,7 @@ def _one_if_alike(values: Floats) -> Floats | float:
     return float(values[0]) if len(values) and (values == values[0]).all() else values
 
 
-def _of_neurons(owner: Any) -> Names:
+def _of_neurons(owner: Rows) -> Names:
     neurons = owner.neurons if owner.table_name == "groups" else owner
     places: Names = {"i": (partial(np.arange, len(neurons)), ONE), "N": (neurons.__len__, ONE)}
     constants = _constants(neurons.column("rule")) if neurons.table_name == "neurons" else {}

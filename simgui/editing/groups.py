@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from simgui import rules
 from simgui.editing import clusters
@@ -22,6 +23,7 @@ from simgui.model.edits import Delete, Update, insertion
 from simgui.model.network import NEURON_SPACING, REACH, Neuron
 from simgui.model.state import neuron_variables, shared_variables
 from simgui.model.table import START
+from simgui.rules.roles import Role
 from simgui.rules.variables import Variable
 from simgui.spec import Spec, extended, param
 
@@ -166,13 +168,13 @@ class Group(Single, Groups):
         if noun:
             Group._by_noun[noun] = cls
 
-    def __new__(cls, sim: Simulation | None = None, ids: Any = ()) -> Group:
+    def __new__(cls, sim: Simulation | None = None, ids: ArrayLike = ()) -> Group:
         with suppress(NotFound):
             if cls is Group and sim is not None:
                 cls = cls._by_noun.get(sim.model.groups.value("role", np.asarray(ids).item()).noun, cls)
         return super().__new__(cls)
 
-    def adapt(self, before: Any) -> None:
+    def adapt(self, before: Role) -> None:
         """Called after its size or role has changed, with the role as it was."""
 
     @property
@@ -230,7 +232,7 @@ class Dimensions:
 
 
 def add_group(
-    sim: Simulation, name: str | None, role: Any, size: int, rule: Any, at: Any, fields: dict[str, Any]
+    sim: Simulation, name: str | None, role: Any, size: int, rule: Any, at: ArrayLike | None, fields: dict[str, Any]
 ) -> Group:
     model, role = sim.model, sim.model.groups.schema.check("role", role)
     if role.hand_placed:
@@ -281,7 +283,7 @@ def stimulus_fields(value: Any) -> dict[str, Any]:
     return {"role": rules.Constant.around(array.ravel()), "columns": array.shape[1] if array.ndim == 2 else 0}
 
 
-def _fit(sim: Simulation, id_: int, size: int | None, before: Any) -> None:
+def _fit(sim: Simulation, id_: int, size: int | None, before: Role) -> None:
     """Give a group the members that its size or role calls for, and fit its projections to them."""
     model = sim.model
     role, members = model.groups.value("role", id_), model.members(id_)

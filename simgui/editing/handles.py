@@ -2,10 +2,11 @@
 
 import builtins
 import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from simgui.editing.state import State
 from simgui.errors import InvalidValue, NotFound
@@ -20,6 +21,9 @@ from simgui.wording import counted
 
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
+
+type Things = Rows | str | Sequence[Things]
+"""A handle, a name, or a list of them."""
 
 _STATE = "state."
 
@@ -104,7 +108,7 @@ class Rows(Handle):
     of_table: ClassVar[dict[str, type[Rows]]] = _Handles()
     """By a table's name, the handle on any number of its rows."""
 
-    def __init__(self, sim: Simulation, ids: Any) -> None:
+    def __init__(self, sim: Simulation, ids: ArrayLike) -> None:
         self.sim = sim
         self.ids: Ids = np.asarray(ids, np.int64).reshape(-1)
 
@@ -126,7 +130,7 @@ class Rows(Handle):
         """A copy of a field's values, always as an array."""
         return self.table.read(name, self.ids)
 
-    def filled(self, name: str) -> Any:
+    def filled(self, name: str) -> Column:
         """Which of them hold something other than None or empty text in that field."""
         return self.table.filled(name, self.ids)
 
@@ -251,7 +255,7 @@ class Rows(Handle):
         return f"<{counted(len(self.ids), self.table.noun)}>"
 
     @classmethod
-    def of(cls, sim: Simulation, things: Any) -> Self:
+    def of(cls, sim: Simulation, things: Things) -> Self:
         """The rows that a handle, a name, or a list of them stands for."""
         if isinstance(things, str):
             things = sim[things]

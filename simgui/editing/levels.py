@@ -4,11 +4,12 @@ from numbers import Real
 from typing import Any, ClassVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from simgui.editing.handles import Rows
 from simgui.editing.weights import Scale
 from simgui.errors import InvalidValue
-from simgui.model.columns import Floats, distinct
+from simgui.model.columns import Column, Floats, distinct
 
 
 class Levelled(Rows):
@@ -45,7 +46,7 @@ class Levelled(Rows):
         with self.sim.edit(f"Clear {self.level}s"):
             self.set(**{self.level: 0.0})
 
-    def _amount(self, increments: Any) -> float:
+    def _amount(self, increments: float) -> float:
         if not isinstance(increments, Real):
             raise InvalidValue("increments", f"should be a number, not {increments!r}")
         return increments * self.sim.preferences.increment
@@ -63,7 +64,7 @@ class Placed(Rows):
     def positions(self) -> Floats:
         return np.column_stack((self.column("x"), self.column("y")))
 
-    def move_to(self, positions: Any) -> None:
+    def move_to(self, positions: ArrayLike) -> None:
         """Put them at one (x, y) on the canvas, or at one each."""
         points = as_points(positions)
         x, y = points[0] if len(points) == 1 else points.T
@@ -71,7 +72,7 @@ class Placed(Rows):
             self.set(x=x, y=y)
 
 
-def nudged(levels: Any, amount: float, size: Any = 1.0, floor: Any = -np.inf) -> Any:
+def nudged(levels: Any, amount: float, size: Any = 1.0, floor: Any = -np.inf) -> Column:
     """Rounding makes three nudges of 0.1 exactly 0.3, which matters at a threshold."""
     moved = np.maximum(levels + amount * size, np.minimum(floor, levels))
     return np.where(
@@ -79,7 +80,7 @@ def nudged(levels: Any, amount: float, size: Any = 1.0, floor: Any = -np.inf) ->
     )
 
 
-def as_points(positions: Any) -> Floats:
+def as_points(positions: ArrayLike) -> Floats:
     try:
         points = np.asarray(positions, float)
     except TypeError, ValueError:
@@ -89,7 +90,7 @@ def as_points(positions: Any) -> Floats:
     return points.reshape(-1, 2)
 
 
-def as_point(position: Any) -> Floats:
+def as_point(position: ArrayLike) -> Floats:
     if len(points := as_points(position)) != 1:
         raise InvalidValue("at", "should be one (x, y) pair of numbers")
     return points[0]

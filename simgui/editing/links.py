@@ -1,7 +1,7 @@
 """Handles on single links, and what their ends must be like."""
 
 import builtins
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,6 +16,9 @@ from simgui.model.consistency import ends_by_synapse
 from simgui.model.network import NOBODY
 from simgui.model.state import port_of
 from simgui.rules import SynapseModel
+
+if TYPE_CHECKING:
+    from simgui.simulation.simulation import Simulation
 
 
 class Links(Levelled):
@@ -89,7 +92,7 @@ modulator_of = property(
 )
 
 
-def name_modulator(sim: Any, fields: dict[str, Any]) -> None:
+def name_modulator(sim: Simulation, fields: dict[str, Any]) -> None:
     """Replace the modulator among these fields, if it is a neuron, its name or None, by its id."""
     if (given := fields.get("modulator", NOBODY)) is None:
         fields["modulator"] = NOBODY

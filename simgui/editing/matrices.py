@@ -9,6 +9,7 @@ from simgui.errors import InvalidValue
 from simgui.model.columns import Floats
 from simgui.model.matrix import Matrix, SparseIndex
 from simgui.rules import Same
+from simgui.rules.distributions import Distribution
 
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
@@ -25,7 +26,7 @@ def delayed(sim: Simulation, links: Matrix, delay: Any, ends: Ends) -> dict[str,
     return {"links": links, "delay": float(np.max(each, initial=0)), "delay_distribution": drawn}
 
 
-def drawn_delays(sim: Simulation, distribution: Any, count: int) -> Floats:
+def drawn_delays(sim: Simulation, distribution: Distribution, count: int) -> Floats:
     """A tail that reaches below 0 is cut off there."""
     if sum(distribution.extent()) < 0:
         raise InvalidValue("delay", "should not be negative")

@@ -2,9 +2,10 @@
 
 import builtins
 from collections.abc import Iterable
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from simgui.editing import clusters
 from simgui.editing.alignment import aligned, distributed
@@ -18,7 +19,11 @@ from simgui.model.edits import Update, insertion
 from simgui.model.network import NEURON_SPACING, NOBODY
 from simgui.model.state import neuron_variables
 from simgui.rules import Encoder, NeuronRule
+from simgui.rules.roles import Role
 from simgui.rules.variables import STATE, Variable
+
+if TYPE_CHECKING:
+    from simgui.simulation.simulation import Simulation
 
 Axis = Literal["horizontal", "vertical"]
 
@@ -207,7 +212,7 @@ class Neuron(Single, Neurons):
         return float(super().output[0])
 
 
-def insert_neurons(sim: Any, count: int, values: dict[str, Any]) -> Neurons:
+def insert_neurons(sim: Simulation, count: int, values: dict[str, Any]) -> Neurons:
     """Each starts at its rule's resting voltage, unless told."""
     edit = insertion(sim.model, "neurons", count, values)
     for column in values.keys() & {"sensor", "motor"}:
@@ -226,7 +231,7 @@ def require_not_of_a_rule(unknown: Iterable[str]) -> None:
             )
 
 
-def write_in_place(neurons: Neurons, activations: Any) -> None:
+def write_in_place(neurons: Neurons, activations: ArrayLike) -> None:
     """Not an edit. Only clamped neurons keep what they are given."""
     table = neurons.table
     checked, rows = table.check({"activation": activations}, len(neurons))["activation"], table.rows(neurons.ids)
@@ -249,7 +254,7 @@ def voltage_ranges(rules: Column) -> Floats:
     return np.array([rule.voltage_range() for rule in different]).reshape(-1, 2).take(codes, 0).T
 
 
-def roles_of(neurons: Neurons) -> Any:
+def roles_of(neurons: Neurons) -> Iterable[Role]:
     """Those of the groups that they belong to."""
     groups = neurons.column("group")
     groups = groups[groups != NOBODY]

@@ -11,6 +11,7 @@ from simgui.editing.groups import Dimensions, Group, stimulus_fields
 from simgui.editing.handles import Handle, Rows, Settings, names_of
 from simgui.editing.neurons import Neuron
 from simgui.editing.projections import Projections
+from simgui.editing.recording import Spikes, Trace
 from simgui.editing.state import State
 from simgui.errors import InvalidValue, NotFound, suggest
 from simgui.formats import toml_text
@@ -117,7 +118,7 @@ def record(sim: Simulation, path: str, synapse: float = 0.0) -> Any:
     return sim.record(handle, field.removeprefix("state.") or None, synapse=synapse if decoded else 0.0)
 
 
-def record_each(sim: Simulation, path: str, synapse: float = 0.0) -> list[Any]:
+def record_each(sim: Simulation, path: str, synapse: float = 0.0) -> list[Spikes | Trace]:
     """Several groups get a recording each, since what is recorded of a group depends on its kind."""
     handle, field = resolve(sim, path)
     is_several = isinstance(handle, Rows) and handle.table_name == "groups" and len(handle.ids) > 1
@@ -165,7 +166,7 @@ def _several(sim: Simulation, names: str) -> Any:
     return found[0].plural(sim, unique(np.concatenate([each.ids for each in found])))
 
 
-def _field_of(owner: Any, name: str, path: str) -> Any:
+def _field_of(owner: object, name: str, path: str) -> Any:
     if isinstance(owner, np.ndarray) and owner.dtype == object:
         return mapped(owner, lambda each: _field_of(each, name, path))
     if isinstance(owner, Projections) and name == "weight":
@@ -183,7 +184,7 @@ def _field_of(owner: Any, name: str, path: str) -> Any:
         raise InvalidValue(path, f"is not a known setting; {suggest(name, known)}") from None
 
 
-def _is_damage(handle: Any, field: str) -> bool:
+def _is_damage(handle: Handle, field: str) -> bool:
     """A group has a damage of its own. Any other choice of things that can be lesioned is given one here."""
     fields = handle.schema.model_fields if field == "damage" else {}
     return "lesioned" in fields and "damage" not in fields

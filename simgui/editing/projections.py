@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from simgui.editing.formulas import delays_from, weights_from
 from simgui.editing.groups import Group
@@ -24,7 +25,7 @@ from simgui.editing.patterns import Ends, Pattern, unused_of_pattern
 from simgui.editing.weights import Scale, follow_unit, projection_scale
 from simgui.engine.bundles import has_inlet
 from simgui.errors import InvalidValue, NotFound
-from simgui.model.columns import Column, Floats
+from simgui.model.columns import Column, Floats, Ids
 from simgui.model.groups import deriving_fields
 from simgui.model.matrix import MAX_SYNAPSES, SparseIndex
 from simgui.model.network import NOBODY
@@ -153,7 +154,7 @@ class Projection(Single, Projections):
         if flag:
             Projection._by_flag[flag] = cls
 
-    def __new__(cls, sim: Simulation | None = None, ids: Any = ()) -> Projection:
+    def __new__(cls, sim: Simulation | None = None, ids: ArrayLike = ()) -> Projection:
         with suppress(NotFound):
             if cls is Projection and sim is not None:
                 table, id_ = sim.model.projections, np.asarray(ids).item()
@@ -169,7 +170,7 @@ class Projection(Single, Projections):
         return self._end("source")
 
     @property
-    def target(self) -> Any:
+    def target(self) -> Group | Neuron:
         """The group or neuron that it ends at."""
         return self._end("target")
 
@@ -209,7 +210,7 @@ class Projection(Single, Projections):
         self.set(delay=delay)
 
     @property
-    def pairs(self) -> tuple[Any, Any]:
+    def pairs(self) -> tuple[Ids, Ids]:
         """Each link's place in the source group and in the target group, even if it joins only slices of them."""
         return self.links.wires.sources.astype(np.int64), self.links.wires.targets.astype(np.int64)
 
@@ -337,7 +338,7 @@ class Projection(Single, Projections):
             given and usual and not self.target_slice and isinstance(self.distribution, Same) and not self.links.learns
         ) and not (self.weight_profile or self.links.wires.delays is not None)
 
-    def _end(self, end: str) -> Any:
+    def _end(self, end: str) -> Group | Neuron:
         group = self.get(f"{end}_group")
         return Neuron(self.sim, self.get(f"{end}_neuron")) if group == NOBODY else Group(self.sim, group)
 
@@ -377,7 +378,7 @@ class Projection(Single, Projections):
         Rows.set_fields(self, **delayed(self.sim, self.links, delay, self._ends()))
 
 
-def sliceable(end: Any) -> bool:
+def sliceable(end: Rows) -> bool:
     """Whether it is a group whose neurons each take input of their own, so that a projection can keep to some."""
     return isinstance(end, Group) and not end.role.has_inlet(len(end)) and end.role.size_in(len(end)) == len(end)
 

@@ -16,7 +16,7 @@ from simgui.editing.projections import Projection, Projections
 from simgui.editing.smoothing import lowpass
 from simgui.engine import AnyTap, SpikeTap, Tap
 from simgui.errors import InvalidValue, suggest
-from simgui.model.columns import Floats, Ids, mapped
+from simgui.model.columns import Column, Floats, Ids, mapped
 from simgui.rules.variables import WEIGHT, find_variable
 from simgui.spec import Spec, param, trait
 from simgui.wording import counted
@@ -38,7 +38,7 @@ class Recording:
 
     tap: AnyTap
 
-    def __init__(self, target: Rows, empty: Any) -> None:
+    def __init__(self, target: Rows, empty: Column) -> None:
         self._sim, self._target = target.sim, target
         self.most_rows: int | None = None
         """If set, it keeps this many of the newest entries, and at times as many again."""
@@ -83,7 +83,7 @@ class Recording:
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {self._target!r}: {counted(len(self.steps), 'row')}>"
 
-    def between(self, after: int, last: int) -> tuple[Ids, Any]:
+    def between(self, after: int, last: int) -> tuple[Ids, Column]:
         """The steps later than `after` and up to `last`, and their entries."""
         self._follow_branches()
         start, stop = np.searchsorted(self._steps[: self._count], (after, last), "right")
@@ -109,7 +109,7 @@ class Recording:
         self._branch = -1
         self._sim.traces[:] = [trace for trace in self._sim.traces if trace is not self]
 
-    def _so_far(self) -> tuple[Ids, Any]:
+    def _so_far(self) -> tuple[Ids, Column]:
         """All of it, once it no longer follows the simulation."""
         return self.between(-1, self._sim.steps if self._branch >= 0 else self._until)
 
@@ -170,12 +170,12 @@ class Recording:
         self.since, self._until = min(self.since, step), step
         self._keep(0, int(np.searchsorted(self._steps[: self._count], step, "right")), 0)
 
-    def _arrive(self, steps: Ids, entries: Any) -> None:
+    def _arrive(self, steps: Ids, entries: Column) -> None:
         first = 0 if steps[0] > self._known else np.searchsorted(steps, self._known, "right")
         if first < len(steps):
             self._receive(steps[first:], entries[first:])
 
-    def _receive(self, steps: Ids, entries: Any) -> None:
+    def _receive(self, steps: Ids, entries: Column) -> None:
         if self.most_rows and len(steps) > self.most_rows:
             self._keep(0, 0, 0)
             self.since = int(steps[-self.most_rows - 1])

@@ -3,7 +3,7 @@
 import bisect
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -383,6 +383,6 @@ class Timeline:
         return next((entry.held for entry in reversed(checkpoint.entries) if entry.step <= step), checkpoint.held)
 
 
-def _singly(edits: Any) -> Iterator[Edit]:
+def _singly(edits: Iterable[Edit]) -> Iterator[Edit]:
     for edit in edits:
         yield from _singly(edit.edits) if isinstance(edit, Batch) else (edit,)

@@ -10,6 +10,7 @@ from simgui.model import Model
 from simgui.model.columns import Floats, Ids, distinct, mapped
 from simgui.model.state import shared_variables
 from simgui.rules import NeuronRule, Synapse, SynapseModel
+from simgui.rules.base import LearningRule
 from simgui.rules.variables import find_variable
 
 _SIZES = {"S": 1e-9, "A": 1e-10, "V": 1e-3}
@@ -98,11 +99,11 @@ def weight_cautions(model: Model, name: str, ids: Ids) -> Iterator[tuple[list[in
             )
 
 
-def _bound_of_rule(rule: Any) -> float:
+def _bound_of_rule(rule: LearningRule | None) -> float:
     return max((abs(bound) for bound in (rule.limits() if rule else ()) if np.isfinite(bound)), default=0.0)
 
 
-def _bound_of_synapse(synapse: Any) -> float:
+def _bound_of_synapse(synapse: SynapseModel | None) -> float:
     return abs(synapse.constant_values().get("w_max", 0.0)) if isinstance(synapse, Synapse) else 0.0
 
 

@@ -12,6 +12,9 @@ from simgui.model.matrix import SparseIndex
 from simgui.rules.kernel_tools import STEP
 from simgui.rules.operators import operator
 
+Arriving = tuple[Column, Ids, Ids, int]
+"""A ring of spikes with its counts, the clock, and the age in steps at which they arrive."""
+
 
 @operator(scratch="counts")
 def forget_oldest(counts: Ids, clock: Ids) -> None:
@@ -40,7 +43,9 @@ def recall_each(ring: Floats, columns: Ids, ages: Ids, clock: Ids, output: Float
 
 
 @operator(scratch="arrived count")
-def list_arrivals(spikes: Any, first: int, index: Any, arrived: Column, count: Ids) -> None:
+def list_arrivals(
+    spikes: tuple[Column, Ids, Ids], first: int, index: tuple[Ids, Ids, Column, Column], arrived: Column, count: Ids
+) -> None:
     """List the links at whose far end a spike arrives in this step. `index` is what `_by_delay` gives."""
     (rows, counts, clock), (ages, starts, link_ages, places), found = spikes, index, 0
     for age in ages:
@@ -86,7 +91,7 @@ class SpikeHistory:
         if width:
             context.sense.append((forget_oldest, (self.counts, context.clock)))
 
-    def arriving(self, bundle: Bundle) -> tuple[tuple[Column, Ids, Ids, int], Bundle]:
+    def arriving(self, bundle: Bundle) -> tuple[Arriving, Bundle]:
         """The spikes that reach a bundle's synapses, as (rows, counts, clock, age), and the bundle that they index.
 
         Links with a delay each come as `Bundle.link_by_link`, so that kernels need know only one delay.

@@ -2,20 +2,19 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from simgui.engine.bundles import Bundle
 from simgui.engine.context import SPIKES, Context
-from simgui.engine.delays import SpikeHistory
+from simgui.engine.delays import Arriving, SpikeHistory
 from simgui.engine.records import Records, parameters
 from simgui.model.columns import Column, Floats, Ids, distinct
 from simgui.model.matrix import SparseIndex
 from simgui.model.network import NOBODY
 from simgui.rules import SynapseModel
 from simgui.rules.kernel_tools import STEP, by_value, prefetch, row_of, set_row
-from simgui.rules.operators import Call, Kernel, operator
+from simgui.rules.operators import Arithmetic, Call, Kernel, operator
 from simgui.rules.variables import Variable
 
 LAST_SPIKE = Variable("last_spike", unit="s", column="state_last_spike")
@@ -63,10 +62,16 @@ def deliver(
 
 
 @functools.cache
-def _synapse_kernel(on_spike: Any) -> Kernel:
+def _synapse_kernel(on_spike: Arithmetic) -> Kernel:
     @operator(writes="variables last_spike", adds="into")
     def transmit(
-        spikes: Any, index: Any, weights: Floats, variables: Any, last_spike: Floats, rules: Records, into: Floats
+        spikes: Arriving,
+        index: tuple[int, Ids, Ids, Column],
+        weights: Floats,
+        variables: tuple[Floats, ...],
+        last_spike: Floats,
+        rules: Records,
+        into: Floats,
     ) -> None:
         (rows, counts, clock, age), (first, starts, stops, targets), p = spikes, index, by_value(rules[0])
         slot, now = (clock[STEP] - age) % len(counts), (clock[STEP] + 1) * p.dt

@@ -18,9 +18,10 @@ from simgui.engine.records import Records, parameters, records
 from simgui.engine.threads import LINE
 from simgui.model.columns import Column, Floats, Ids
 from simgui.model.matrix import SparseIndex
+from simgui.rules.arrays import Parameters
 from simgui.rules.base import bounded, confined
 from simgui.rules.kernel_tools import LAST, STEP, aligned, by_value
-from simgui.rules.operators import Call, Kernel, operator
+from simgui.rules.operators import Arithmetic, Call, Kernel, operator
 
 _SCATTERED = -1
 _SHORTEST_VECTOR = 4
@@ -37,7 +38,9 @@ def _walker(change: Any, carries: bool, limit: Any = bounded) -> Any:
     """Goes along one fan. Each link learns by `change`, if there is one, and then carries the signal, if it should."""
     learns = change is not None
 
-    def visit(own: Floats, i: int, end: Any, signal: float, drive: Floats, pre: float, posts: Floats, p: Any) -> None:
+    def visit(
+        own: Floats, i: int, end: Any, signal: float, drive: Floats, pre: float, posts: Floats, p: Parameters
+    ) -> None:
         weight = own[i]
         if learns:
             own[i] = weight = limit(weight, change(weight, pre, posts[end], p), p.lower, p.upper)
@@ -45,7 +48,14 @@ def _walker(change: Any, carries: bool, limit: Any = bounded) -> Any:
             drive[end] += signal * weight
 
     def walk(
-        fan: Any, targets: Column, weights: Floats, signal: float, drive: Floats, pre: float, posts: Floats, p: Any
+        fan: Any,
+        targets: Column,
+        weights: Floats,
+        signal: float,
+        drive: Floats,
+        pre: float,
+        posts: Floats,
+        p: Parameters,
     ) -> None:
         """Unsigned indices cost less than slices do, which counts where fans are short."""
         start = fan.start
@@ -84,12 +94,18 @@ def _learner(change: Any) -> Kernel:
     return learn
 
 
-def _sweeper(change: Any, limit: Any) -> Any:
+def _sweeper(change: Arithmetic, limit: Arithmetic) -> Arithmetic:
     """Goes along all fans. Each link learns, and then carries its source's output."""
     adjust, both = _walker(change, False, limit), _walker(change, True, limit)
 
     def sweep(
-        fans: Records, targets: Column, weights: Floats, noted: Any, output: Floats, gain: float, drive: Floats
+        fans: Records,
+        targets: Column,
+        weights: Floats,
+        noted: tuple[Floats, Floats, Records],
+        output: Floats,
+        gain: float,
+        drive: Floats,
     ) -> None:
         sources, posts, rules = noted
         for f in range(len(fans)):
@@ -113,7 +129,7 @@ def _all_within(fans: Records, weights: Floats, rules: Records) -> bool:
 
 
 @functools.cache
-def _late_learner(change: Any) -> Kernel:
+def _late_learner(change: Arithmetic) -> Kernel:
     any_weights, weights_within = _sweeper(change, bounded), _sweeper(change, confined)
 
     @operator(writes="weights status", adds="drive")
@@ -121,7 +137,7 @@ def _late_learner(change: Any) -> Kernel:
         fans: Records,
         targets: Column,
         weights: Floats,
-        noted: Any,
+        noted: tuple[Floats, Floats, Records],
         status: Floats,
         clock: Ids,
         output: Floats,

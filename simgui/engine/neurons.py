@@ -2,7 +2,6 @@
 
 import functools
 import math
-from typing import Any
 
 import numpy as np
 
@@ -13,10 +12,11 @@ from simgui.model import Model
 from simgui.model.columns import Column, Floats, Ids, distinct, mapped
 from simgui.model.state import INPUT_CURRENT
 from simgui.rules import NeuronRule, RateRule
+from simgui.rules.arrays import Parameters
 from simgui.rules.base import clip, emit
 from simgui.rules.competition import fill
 from simgui.rules.kernel_tools import LAST, NEGLIGIBLE, STEP, by_value, normal, row_of, set_row, uniform
-from simgui.rules.operators import Kernel, operator
+from simgui.rules.operators import Arithmetic, Kernel, operator
 from simgui.rules.variables import State
 
 _WORTH_COMPILING = 256
@@ -62,19 +62,21 @@ def keep_input(drive: Floats, always: int, clock: Ids, kept: Floats) -> None:
 
 
 @functools.cache
-def _without_state(activate: Any) -> Any:
-    def advance(activation: float, state: State, net: float, p: Any) -> tuple[float, State]:
+def _without_state(activate: Arithmetic) -> Arithmetic:
+    def advance(activation: float, state: State, net: float, p: Parameters) -> tuple[float, State]:
         return activate(activation, net, p), state
 
     return advance
 
 
 @functools.cache
-def _updater(advance: Any, alike: bool) -> Kernel:
+def _updater(advance: Arithmetic, alike: bool) -> Kernel:
     """If all are `alike`, with one rule and none skipped, the loop runs as vector code."""
 
     @operator(writes="activation variables drive")
-    def update(activation: Floats, variables: Any, drive: Floats, skipped: Column, which: Ids, rules: Records) -> None:
+    def update(
+        activation: Floats, variables: tuple[Floats, ...], drive: Floats, skipped: Column, which: Ids, rules: Records
+    ) -> None:
         first = by_value(rules[0])
         for i in range(len(activation)):
             if alike or not skipped[i]:

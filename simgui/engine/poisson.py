@@ -12,6 +12,7 @@ from simgui.engine.delays import OutputHistory
 from simgui.engine.events import by_lane, destination
 from simgui.model.columns import Column, Floats, Ids
 from simgui.rules import PoissonInput
+from simgui.rules.arrays import Key
 from simgui.rules.kernel_tools import STEP, scrambled, uniform
 from simgui.rules.operators import operator
 
@@ -31,7 +32,7 @@ def _by_inversion(mean: float, draw: float) -> int:
     return count
 
 
-def _by_rejection(mean: float, key: Any) -> float:
+def _by_rejection(mean: float, key: Key) -> float:
     """Transformed rejection with a squeeze (Hörmann, 1993), for a mean of 10 or more."""
     b, tries = 0.931 + 2.53 * math.sqrt(mean), 0
     a = -0.059 + 0.02483 * b

@@ -140,7 +140,7 @@ def _bounds_of_forks(calls: Sequence[Call | Fork]) -> Ids:
     return np.array(bounds, np.int64) if bounds else np.zeros((0, 2), np.int64)
 
 
-def _read_only(argument: Any) -> Any:
+def _read_only(argument: object) -> Any:
     if isinstance(argument, np.ndarray):
         argument = argument.view()
         argument.flags.writeable = False

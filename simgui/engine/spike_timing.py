@@ -13,6 +13,7 @@ from simgui.engine.records import Records, parameters
 from simgui.model.columns import Column, Floats, Ids
 from simgui.model.matrix import SparseIndex
 from simgui.model.state import trace_name
+from simgui.rules.arrays import Parameters
 from simgui.rules.base import bounded
 from simgui.rules.kernel_tools import NEGLIGIBLE, STEP, by_value, flushed, prefetch
 from simgui.rules.operators import Call, Kernel, operator
@@ -61,7 +62,7 @@ def read_link_traces(spikes: Any, first: int, index: Any, kept: Any, dt: float, 
 def _learner(change: Any, inhibitory: bool) -> Kernel:
     """`inhibitory` says whether any link was given a negative weight. Only then are the `given` weights fetched."""
 
-    def changed(weight: float, given: Floats, place: int, trace: float, p: Any) -> float:
+    def changed(weight: float, given: Floats, place: int, trace: float, p: Parameters) -> float:
         if not (inhibitory and given[place] < 0.0):
             return bounded(weight, change(weight, trace, p), p.lower, p.upper)
         if p.lower < 0.0:

@@ -8,7 +8,6 @@ For a busy rule the first loop does it all, and spikes are listed only if someth
 import functools
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -17,12 +16,14 @@ from simgui.engine.delays import SpikeHistory
 from simgui.engine.records import Records, constants, parameters, records
 from simgui.model.columns import Column, Floats, Ids, distinct
 from simgui.rules.kernel_tools import STEP, aligned, by_value, flushed, normal, row_of, set_row, uniform
-from simgui.rules.operators import Call, Kernel, operator
+from simgui.rules.operators import Arithmetic, Call, Kernel, operator
 from simgui.rules.spiking import Input, SpikingRule
 
 
 @functools.cache
-def _integrator(integrate: Any, after_spike: Any, alike: bool, jumps: bool, draws: bool, busy: bool) -> Kernel:
+def _integrator(
+    integrate: Arithmetic, after_spike: Arithmetic, alike: bool, jumps: bool, draws: bool, busy: bool
+) -> Kernel:
     """Each input is a variable that acts by its coupling and then decays. The flags are compiled in.
 
     With `jumps`, the first input is that of the synapses that act at once.
@@ -68,7 +69,7 @@ def _integrator(integrate: Any, after_spike: Any, alike: bool, jumps: bool, draw
 
 
 @functools.cache
-def _firer(after_spike: Any) -> Kernel:
+def _firer(after_spike: Arithmetic) -> Kernel:
     @operator(writes="variables resting_until rate fired", scratch="rows counts")
     def fire(
         words: Column,
@@ -147,7 +148,7 @@ def spike_flags(size: int) -> Column:
     return aligned(-(-size // 32) * 32, 0, np.uint8)
 
 
-def rate_filter(rules: Sequence[Any], dt: float) -> dict[str, Floats]:
+def rate_filter(rules: Sequence[SpikingRule], dt: float) -> dict[str, Floats]:
     """By how much each rule's firing rate fades in a step, and by how much a spike raises it."""
     fading = np.array([dt / rule.rate_window for rule in rules])
     full = dt * np.array([rule.reference_rate for rule in rules])
@@ -204,7 +205,7 @@ class Spiking:
         flags: Column,
         which: Ids,
         table: Records,
-        after_spike: Any = SpikingRule.after_spike,
+        after_spike: Arithmetic = SpikingRule.after_spike,
         variables: tuple[Floats, ...] = (),
     ) -> Call:
         """The call that lists and counts the spikes in `flags`, of the neurons from row `first` on."""
@@ -246,7 +247,9 @@ class Spiking:
             )
         ]
 
-    def _table(self, rules: list[Any], derived: dict[str, Floats], synapses: list[float | None], held: Ids) -> Records:
+    def _table(
+        self, rules: list[SpikingRule], derived: dict[str, Floats], synapses: list[float | None], held: Ids
+    ) -> Records:
         """A synapse of None is a steady current, and one of 0 a jump of the voltage."""
         dt = self._context.dt
         rates = rate_filter(rules, dt)

@@ -12,6 +12,7 @@ import numpy as np
 from simgui.engine import events, graded
 from simgui.engine.bundles import Bundle
 from simgui.engine.context import SPIKES
+from simgui.engine.delays import Arriving
 from simgui.engine.generated import Generated, engine_array, flushed, places_in_group, timed
 from simgui.engine.links import LinkContext, transmit
 from simgui.engine.poisson import link_keys
@@ -43,7 +44,9 @@ _JUMP, _SUM = POST + "_jump", "_sum_"
 
 
 @operator(scratch="listed count")
-def list_links(spikes: Any, first: int, starts: Ids, stops: Ids, places: Column, listed: Column, count: Ids) -> None:
+def list_links(
+    spikes: Arriving, first: int, starts: Ids, stops: Ids, places: Column, listed: Column, count: Ids
+) -> None:
     """Those of each neuron that fired. `places` says where they are, unless they are in order."""
     (rows, counts, clock, age), found = spikes, 0
     slot = (clock[STEP] - age) % len(counts)

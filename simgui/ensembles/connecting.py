@@ -34,7 +34,7 @@ def carries_vector(source: Rows | Dimensions, target: Rows | Dimensions, fields:
     return not isinstance(source, Group) or represents(source) or not source.role.size_in(1)
 
 
-def represents(end: Any) -> bool:
+def represents(end: object) -> bool:
     return isinstance(end, VectorGroup)
 
 
@@ -118,7 +118,7 @@ def _width(end: Rows) -> int:
     return end.dimensions if represents(end) else len(end)
 
 
-def _is_tuned(end: Any) -> bool:
+def _is_tuned(end: object) -> bool:
     return isinstance(end, Ensemble)
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from simgui import rules
 from simgui.deferred import calculated
@@ -101,7 +102,7 @@ class Ensemble(VectorGroup, noun="ensemble"):
         unit = 10 ** math.floor(math.log10(peak)) / (2 if peak < 5 * 10 ** math.floor(math.log10(peak)) else 1)
         return float(f"{math.ceil(peak / unit) * unit:.3g}")
 
-    def rates(self, points: Any) -> Floats:
+    def rates(self, points: ArrayLike) -> Floats:
         """The tuning curves: each neuron's steady rate in hertz, as points by neurons."""
         try:
             points = np.asarray(points, float).reshape(-1, self.dimensions)

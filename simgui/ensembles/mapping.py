@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from simgui import expressions
 from simgui.deferred import calculated
@@ -62,10 +63,10 @@ class Mapping:
             raise InvalidValue("function", f"has no finite value at x = {where}, which is within the radius")
         return values
 
-    def unchecked(self, points: Floats, function: Any) -> Floats:
+    def unchecked(self, points: Floats, function: str | Callable[[Floats], ArrayLike] | None) -> Floats:
         return _evaluated(function, points[:, self.sources]) if function else points[:, self.sources]
 
-    def solve(self, function: Any) -> Decoders | None:
+    def solve(self, function: str | Callable[[Floats], ArrayLike] | None) -> Decoders | None:
         """None where the source's own decoders will do."""
         if function is None:
             raise InvalidValue(

@@ -2,10 +2,11 @@
 
 import dataclasses
 from collections.abc import Hashable, Sequence
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
+from simgui.editing.handles import Rows
 from simgui.editing.smoothing import lowpass
 from simgui.ensembles.groups import Ensemble, VectorGroup
 from simgui.ensembles.ideal import Ideal
@@ -18,16 +19,19 @@ from simgui.simulation.charts import Axis, Chart, Dots, Line
 from simgui.simulation.plot_kinds import TimeSeries
 from simgui.spec import param
 
+if TYPE_CHECKING:
+    from simgui.simulation.simulation import Simulation
+
 _POINTS = 201
 _MOST_OUTPUTS = 8
 _SETTLING = 0.3
 
 
-def _has_decoders(thing: Any) -> bool:
+def _has_decoders(thing: Rows) -> bool:
     return isinstance(thing, Ensemble) or (isinstance(thing, VectorProjection) and thing.decoded)
 
 
-def _state_of(thing: Any) -> Hashable:
+def _state_of(thing: Rows) -> Hashable:
     """Changes with its decoders."""
     if isinstance(thing, Ensemble):
         return thing.tuning, thing.role, thing.name
@@ -48,7 +52,7 @@ class Decoded(TimeSeries, title="Decoded Value"):
     ideal: bool = param(True, "Also show what perfect neurons would give, and the RMSE from it.", title="Ideal answer")
 
     @classmethod
-    def suits(cls, thing: Any) -> bool:
+    def suits(cls, thing: Rows) -> bool:
         return isinstance(thing, VectorGroup)
 
     def unused(self) -> set[str]:
@@ -57,7 +61,7 @@ class Decoded(TimeSeries, title="Decoded Value"):
     def heading(self) -> str:
         return "Decoded"
 
-    def feeds(self, things: Sequence[Any]) -> list[Feed]:
+    def feeds(self, things: Sequence[Rows]) -> list[Feed]:
         every = self.every(things[0].sim)
         origins = [origin for ideal in self._ideals(things).values() for origin in ideal.origins]
         return [Feed(thing, every=every) for thing in (*things, *origins)]
@@ -92,7 +96,7 @@ class Decoded(TimeSeries, title="Decoded Value"):
     def _ideals(self, things: Sequence[Any]) -> dict[Any, Ideal]:
         return {thing: ideal for thing in things if self.ideal and (ideal := Ideal(thing)).exists}
 
-    def _ideal_samples(self, sim: Any, ideal: Ideal, origins: list[Any]) -> Any:
+    def _ideal_samples(self, sim: Simulation, ideal: Ideal, origins: list[Any]) -> Any:
         windows = [self.window(sim, origin, lead=round(_SETTLING / sim.dt)) for origin in origins]
         if not (count := min(len(steps) for steps, _ in windows)):
             return ()
@@ -113,10 +117,10 @@ class TuningCurves(PlotKind, title="Tuning Curves"):
     most: int = param(50, "Of more neurons, so many are shown, evenly spread.", title="Lines", ge=1, le=500)
 
     @classmethod
-    def suits(cls, thing: Any) -> bool:
+    def suits(cls, thing: Rows) -> bool:
         return isinstance(thing, Ensemble)
 
-    def depends(self, things: Sequence[Any]) -> Hashable:
+    def depends(self, things: Sequence[Rows]) -> Hashable:
         return _state_of(things[0])
 
     def chart(self, things: Sequence[Any], recordings: Sequence[Any]) -> Chart:
@@ -142,7 +146,7 @@ class Decoders(PlotKind, title="Decoders"):
     offered: ClassVar[bool] = True
     suits = staticmethod(_has_decoders)
 
-    def depends(self, things: Sequence[Any]) -> Hashable:
+    def depends(self, things: Sequence[Rows]) -> Hashable:
         return tuple(map(_state_of, things))
 
     def chart(self, things: Sequence[Any], recordings: Sequence[Any]) -> Chart:
@@ -167,7 +171,7 @@ class FunctionFit(PlotKind, title="Target and Decoded Function"):
     def heading(self) -> str:
         return "Function"
 
-    def depends(self, things: Sequence[Any]) -> Hashable:
+    def depends(self, things: Sequence[Rows]) -> Hashable:
         return _state_of(things[0])
 
     def chart(self, things: Sequence[Any], recordings: Sequence[Any]) -> Chart:

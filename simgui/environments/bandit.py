@@ -10,7 +10,8 @@ from simgui.environments import drawings
 from simgui.environments.compiled import CompiledEnvironment, chosen
 from simgui.environments.pictures import Picture
 from simgui.errors import InvalidValue
-from simgui.model.columns import Floats
+from simgui.model.columns import Column, Floats
+from simgui.rules.arrays import Parameters
 from simgui.rules.kernel_tools import normal, uniform
 from simgui.rules.variables import State, Variable
 from simgui.spec import param
@@ -59,11 +60,13 @@ class Bandit(CompiledEnvironment):
         return (np.array(self.means, float),)
 
     @staticmethod
-    def move(state: State, action: Floats, key: np.uint64, p: Any, arrays: Any) -> tuple[State, float, bool]:
+    def move(
+        state: State, action: Floats, key: np.uint64, p: Parameters, arrays: tuple[Column, ...]
+    ) -> tuple[State, float, bool]:
         arm = chosen(action)
         mean = arrays[0][arm]
         return (arm + 1.0,), 1.0 * (uniform(key, 0) < mean) if p.payout == 0 else mean + p.noise * normal(key, 0), True
 
     @staticmethod
-    def observe(state: State, observation: Floats, p: Any, arrays: Any) -> None:
+    def observe(state: State, observation: Floats, p: Parameters, arrays: tuple[Column, ...]) -> None:
         observation[0] = 1.0 * (state[0] == 0.0)

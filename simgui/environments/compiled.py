@@ -12,6 +12,7 @@ from simgui.environments.wiring import Inputs, action_outputs
 from simgui.model.columns import Column, Floats, Ids
 from simgui.model.environment import BEGINNING, ENDED, UNDER_WAY, Environment
 from simgui.model.table import START
+from simgui.rules.arrays import Parameters
 from simgui.rules.kernel_tools import STEP, by_value, row_of, scrambled, set_row
 from simgui.rules.operators import Call, Kernel, operator
 from simgui.rules.variables import State
@@ -53,17 +54,19 @@ class CompiledEnvironment(Environment):
         return ()
 
     @staticmethod
-    def begin(start: State, key: np.uint64, p: Any, arrays: Any) -> State:
+    def begin(start: State, key: np.uint64, p: Parameters, arrays: tuple[Column, ...]) -> State:
         """The state in which an episode begins, given the variables' starting values."""
         return start
 
     @staticmethod
-    def move(state: State, action: Floats, key: np.uint64, p: Any, arrays: Any) -> tuple[State, float, bool]:
+    def move(
+        state: State, action: Floats, key: np.uint64, p: Parameters, arrays: tuple[Column, ...]
+    ) -> tuple[State, float, bool]:
         """One move, given the level of each action. Returns the new state, the reward, and whether the episode ends."""
         raise NotImplementedError
 
     @staticmethod
-    def observe(state: State, observation: Floats, p: Any, arrays: Any) -> None:
+    def observe(state: State, observation: Floats, p: Parameters, arrays: tuple[Column, ...]) -> None:
         """Fill `observation`."""
         raise NotImplementedError
 
@@ -171,7 +174,7 @@ def _mover(move: Callable[..., tuple[State, float, bool]]) -> Kernel:
     return act
 
 
-def count_move(earned: float, ended: bool, progress: Any, tally: Any) -> None:
+def count_move(earned: float, ended: bool, progress: tuple[Floats, ...], tally: tuple[Floats, ...]) -> None:
     (phase, moves, so_far, _), (reward, total, episodes) = progress, tally
     reward[0] = earned
     so_far[0] += earned

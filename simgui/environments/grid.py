@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import field_validator
 
 from simgui.environments import drawings
@@ -11,8 +12,9 @@ from simgui.environments.compiled import CompiledEnvironment, chosen, move_limit
 from simgui.environments.pictures import Picture
 from simgui.errors import InvalidValue
 from simgui.model import Model
-from simgui.model.columns import Floats
+from simgui.model.columns import Column, Floats
 from simgui.model.wiring import MAX_CHANNELS
+from simgui.rules.arrays import Parameters
 from simgui.rules.kernel_tools import uniform
 from simgui.rules.variables import State, Variable
 from simgui.spec import param
@@ -143,7 +145,7 @@ class Grid(CompiledEnvironment, title="Grid world"):
     def sensor_shape(self, model: Model) -> tuple[int, ...]:
         return self.shape if self.senses == "cell" else (2,)
 
-    def encoded(self, observation: Any) -> Floats:
+    def encoded(self, observation: ArrayLike) -> Floats:
         """A cell may be given by its number, from 0."""
         count = self.shape[0] * self.shape[1]
         if self.senses == "cell" and isinstance(observation, int | np.integer) and 0 <= observation < count:
@@ -168,11 +170,13 @@ class Grid(CompiledEnvironment, title="Grid world"):
         return cells, np.array(self.cells("S"), float), np.array([HEADINGS[name] for name in self.actions()], np.int64)
 
     @staticmethod
-    def begin(start: State, key: np.uint64, p: Any, arrays: Any) -> State:
+    def begin(start: State, key: np.uint64, p: Parameters, arrays: tuple[Column, ...]) -> State:
         return _any_start(arrays[1], key)
 
     @staticmethod
-    def move(state: State, action: Floats, key: np.uint64, p: Any, arrays: Any) -> tuple[State, float, bool]:
+    def move(
+        state: State, action: Floats, key: np.uint64, p: Parameters, arrays: tuple[Column, ...]
+    ) -> tuple[State, float, bool]:
         cells, starts, headings = arrays
         row, column = _place(state, cells)
         slips = uniform(key, 0) < cells[row, column]["slip"]
@@ -185,7 +189,7 @@ class Grid(CompiledEnvironment, title="Grid world"):
         return after, cell["reward"], cell["ends"] != 0
 
     @staticmethod
-    def observe(state: State, observation: Floats, p: Any, arrays: Any) -> None:
+    def observe(state: State, observation: Floats, p: Parameters, arrays: tuple[Column, ...]) -> None:
         (row, column), (rows, columns) = _place(state, arrays[0]), arrays[0].shape
         if p.senses == 0:
             for cell in range(len(observation)):

@@ -9,7 +9,8 @@ import numpy as np
 from simgui.environments import drawings
 from simgui.environments.compiled import CompiledEnvironment, chosen, move_limit
 from simgui.environments.pictures import Picture
-from simgui.model.columns import Floats
+from simgui.model.columns import Column, Floats
+from simgui.rules.arrays import Parameters
 from simgui.rules.kernel_tools import uniform
 from simgui.rules.variables import State, Variable
 from simgui.spec import param
@@ -106,7 +107,7 @@ class Pole(CompiledEnvironment, title="Pole balancing"):
         return drawings.cart(state["position"], TRACK, poles[: self.poles], FALLEN)
 
     @staticmethod
-    def begin(start: State, key: np.uint64, p: Any, arrays: Any) -> State:
+    def begin(start: State, key: np.uint64, p: Parameters, arrays: tuple[Column, ...]) -> State:
         angle = math.radians(p.tilt + p.jitter * (2 * uniform(key, 0) - 1))
         return start[0], start[1], angle, start[3], start[4], start[5]
 
@@ -119,7 +120,7 @@ class Pole(CompiledEnvironment, title="Pole balancing"):
         return state, 0.0 if failed else 1.0, failed
 
     @staticmethod
-    def observe(state: State, observation: Floats, p: Any, arrays: Any) -> None:
+    def observe(state: State, observation: Floats, p: Parameters, arrays: tuple[Column, ...]) -> None:
         stride = 1 if p.velocities else 2
         for i in range(len(observation)):
             observation[i] = state[i * stride] / _SCALES[i * stride]

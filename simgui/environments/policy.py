@@ -13,6 +13,7 @@ from simgui.model import Model
 from simgui.model.columns import Floats, mapped, objects
 from simgui.model.edits import Update
 from simgui.model.environment import UNDER_WAY, Environment
+from simgui.rules.roles import Role
 from simgui.spec import param
 
 
@@ -68,5 +69,5 @@ class Policy:
         self._start.restore()
 
 
-def _greedy(role: Any) -> Any:
+def _greedy(role: Role) -> Role:
     return role.replace(exploration=0.0) if getattr(role, "exploration", 0) else role

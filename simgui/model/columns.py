@@ -5,15 +5,15 @@ from collections.abc import Callable, Sequence
 from typing import Any, get_origin
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike
 
 from simgui.errors import InvalidValue
+from simgui.rules.arrays import Column as Column
+from simgui.rules.arrays import Floats as Floats
+from simgui.rules.arrays import Ids as Ids
 from simgui.spec import Spec
 
-Column = NDArray[Any]
 Columns = dict[str, Column]
-Floats = NDArray[np.float64]
-Ids = NDArray[np.int64]
 
 _DTYPES: dict[Any, Any] = {float: np.float64, int: np.int64, bool: np.bool_}
 _FEW_RUNS = 8
@@ -59,7 +59,7 @@ def distinct(column: Column) -> tuple[list[Any], Ids]:
     return list(positions), codes[inverse].repeat(edges[1:] - starts)
 
 
-def mapped(column: Column, function: Callable[[Any], Any], dtype: Any = object) -> Column:
+def mapped(column: Column, function: Callable[[Any], Any], dtype: DTypeLike = object) -> Column:
     """`function` of each row, computed once for each different value."""
     if len(column) < 2:
         return np.fromiter(map(function, column), dtype, len(column))
@@ -99,5 +99,5 @@ def _one_each(schema: type[Spec], name: str, values: Any) -> bool:
     return len(values) > 0 and _is_sequence(values[0])
 
 
-def _is_sequence(value: Any) -> bool:
+def _is_sequence(value: object) -> bool:
     return isinstance(value, (list, tuple, range)) or getattr(value, "ndim", 0) > 0

@@ -1,6 +1,6 @@
 """The only ways a model changes. An edit applies whole or not at all, and returns its inverse."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -144,7 +144,7 @@ def _require_references(model: Model, table: str, columns: Columns) -> None:
             model.tables[referred].rows(ids[ids != NOBODY] if model.tables[table].has_default(column) else ids)
 
 
-def _rename(model: Model, table: str, ids: Ids, old: Any, new: Any) -> None:
+def _rename(model: Model, table: str, ids: Ids, old: Iterable[str], new: Iterable[str]) -> None:
     old, named = [name for name in old if name], [pair for pair in zip(new, ids.tolist(), strict=False) if pair[0]]
     freed, seen = set(old), set()
     if len(freed) < len(old):

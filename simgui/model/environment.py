@@ -12,7 +12,7 @@ from simgui.spec import Choice, Spec, param
 from simgui.wording import counted
 
 if TYPE_CHECKING:
-    from simgui.engine.context import Host
+    from simgui.engine.context import Context, Host
     from simgui.environments.pictures import Picture
     from simgui.model.model import Model
 
@@ -102,7 +102,7 @@ class Environment(Choice, Stateful):
         """How it looks now."""
         return self.picture(self.state_in(engine.model))
 
-    def lower(self, context: Any) -> None:
+    def lower(self, context: Context) -> None:
         """Add the operators that sense, act and give reward to an `engine.Context`."""
         raise NotImplementedError
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from simgui.errors import InvalidValue
 from simgui.model.columns import Column, Floats, Ids
@@ -100,7 +101,7 @@ class Matrix:
     """SparseIndex with a weight each. A run changes `weights` and `state` in place; an edit makes a new matrix."""
 
     def __init__(
-        self, wires: SparseIndex, weights: Any, start: Any = None, state: Any = (), state_start: Any = ()
+        self, wires: SparseIndex, weights: ArrayLike, start: Any = None, state: Any = (), state_start: Any = ()
     ) -> None:
         self.wires = wires
         self.weights: Floats = self._checked(weights)
@@ -200,5 +201,5 @@ class Matrix:
         wires = SparseIndex(value["starts"], value["targets"], value["width"]).with_delays(value.get("delays"))
         return cls(wires, value["weights"], value.get("start"), state, starts)
 
-    def _checked(self, weights: Any) -> Floats:
+    def _checked(self, weights: ArrayLike) -> Floats:
         return _for_each_link(weights, self.wires, "weight")

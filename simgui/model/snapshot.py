@@ -1,7 +1,6 @@
 """A model at one moment. Snapshots share whatever has not changed between them."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 
@@ -11,13 +10,14 @@ from simgui.model.model import Model
 from simgui.model.moves import BYTES_PER_MOVE
 from simgui.model.renaming import follow_names
 from simgui.model.table import Contents
+from simgui.spec import Spec
 
 TIMELESS_TABLES = ("texts",)
 VALUES = ("step", "draws", "transit", "last_move")
 _OVERHEAD = 20_000
 
 
-def as_then(model: Model, attribute: str, then: Any) -> Any:
+def as_then(model: Model, attribute: str, then: Spec) -> Spec:
     """Settings as they were, but for their cosmetic fields."""
     now = getattr(model, attribute)
     kept = {name: getattr(now, name) for name in model.settings[attribute] if getattr(now, name) != getattr(then, name)}

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
+from simgui.editing.handles import Rows
 from simgui.errors import InvalidValue
 from simgui.spec import Choice, param
 
@@ -35,7 +36,7 @@ class PlotKind(Choice):
     )
 
     @classmethod
-    def suits(cls, thing: Any) -> bool:
+    def suits(cls, thing: Rows) -> bool:
         """Whether it can show this: one group, projection or creature, or any number of neurons or links."""
         return False
 
@@ -47,18 +48,18 @@ class PlotKind(Choice):
         """For text settings, the words that these things allow. Forms offer them as a list."""
         return {}
 
-    def units(self, things: Sequence[Any]) -> dict[str, str]:
+    def units(self, things: Sequence[Rows]) -> dict[str, str]:
         """For number settings whose unit depends on these things, its symbol."""
         return {}
 
-    def click(self, things: Sequence[Any], x: float, y: float) -> None:
+    def click(self, things: Sequence[Rows], x: float, y: float) -> None:
         """Answer a click at these values of the axes."""
 
     def strays(self, model: Model) -> dict[str, list[str]]:
         """The settings that name nothing in the model, with the words that would. A file neither has nor takes them."""
         return {}
 
-    def suggested(self, things: Sequence[Any]) -> Self:
+    def suggested(self, things: Sequence[Rows]) -> Self:
         """The settings that a plot of these things starts with, when it is made from the menu."""
         return self
 
@@ -66,11 +67,11 @@ class PlotKind(Choice):
         """The start of its usual title."""
         return self.title().capitalize()
 
-    def feeds(self, things: Sequence[Any]) -> list[Any]:
+    def feeds(self, things: Sequence[Rows]) -> list[Any]:
         """A `Feed` for each recording that it needs."""
         return []
 
-    def depends(self, things: Sequence[Any]) -> Hashable:
+    def depends(self, things: Sequence[Rows]) -> Hashable:
         """All that the chart follows from, besides the settings. None means that it changes with each step and edit."""
         return None
 

@@ -104,7 +104,7 @@ class _Names:
                 return Subject("projections", (self._read_pair("projections", pair),))
         raise InvalidValue("of", f"each entry should be {_SHAPES}")
 
-    def _find(self, name: Any) -> tuple[str, int]:
+    def _find(self, name: object) -> tuple[str, int]:
         if not isinstance(name, str) or not (found := self._model.find(name)):
             raise InvalidValue("of", f"nothing is named '{name}'; {suggest(str(name), self._model.names)}")
         return found
@@ -115,7 +115,7 @@ class _Names:
         number = self._between(table, *ends).index(id_) + 1
         return [self._model.names_of(end[0], np.array(end[1:]))[0] for end in ends] + [number] * (number > 1)
 
-    def _read_pair(self, table: str, pair: Any) -> int:
+    def _read_pair(self, table: str, pair: object) -> int:
         match pair:
             case [source, target, *rest] if len(rest) < 2 and type(number := [*rest, 1][0]) is int:
                 if 1 <= number <= len(ids := self._between(table, self._find(source), self._find(target))):

@@ -12,6 +12,7 @@ from typing import Any, ClassVar, Literal, Self, get_args
 from pydantic import model_validator
 
 from simgui.errors import InvalidValue
+from simgui.rules.arrays import Parameters
 from simgui.rules.variables import State, Stateful
 from simgui.spec import Choice, Spec, param
 
@@ -140,12 +141,12 @@ class RateRule(Bounded, NeuronRule):
         return self
 
     @staticmethod
-    def activate(activation: float, net: float, p: Any) -> float:
+    def activate(activation: float, net: float, p: Parameters) -> float:
         """The next activation, before leak and bounds. `net` includes the bias."""
         raise NotImplementedError
 
     @staticmethod
-    def derivative(net: float, activation: float, p: Any) -> float:
+    def derivative(net: float, activation: float, p: Parameters) -> float:
         """The slope of `activate` at `net`, where it gave `activation`. A rule that declares it can be trained."""
         raise NotImplementedError
 
@@ -161,7 +162,7 @@ class RateRule(Bounded, NeuronRule):
         return 0.0
 
     @staticmethod
-    def advance(activation: float, state: State, net: float, p: Any) -> tuple[float, State]:
+    def advance(activation: float, state: State, net: float, p: Parameters) -> tuple[float, State]:
         """As `activate`, for a rule with variables. Returns the next activation and their next values."""
         raise NotImplementedError
 
@@ -214,6 +215,6 @@ class LearningRule(Choice, Bounded, Stateful):
             raise InvalidValue("learning", f"only {self.only_for} learns by this rule, {self.title()}")
 
     @staticmethod
-    def change(weight: float, pre: float, post: float, p: Any) -> float:
+    def change(weight: float, pre: float, post: float, p: Parameters) -> float:
         """What one step adds to the weight, given the activations at the link's two ends."""
         raise NotImplementedError

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simgui.errors import InvalidValue
+from simgui.rules.arrays import Floats
 from simgui.rules.base import NeuronRule
 from simgui.rules.kernel_tools import STEP, flushed, uniform
 from simgui.rules.operators import operator
@@ -15,7 +16,6 @@ from simgui.rules.roles import Block, Role
 from simgui.rules.variables import STATE, Variable
 from simgui.spec import param
 
-Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 Afferents = np.recarray

@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import BeforeValidator, NonNegativeInt, model_validator
 
 from simgui.errors import InvalidValue
+from simgui.rules.arrays import Floats
 from simgui.spec import Choice, param
 
 MAX_VALUES = 1_000_000
@@ -22,7 +23,7 @@ Places = Annotated[tuple[NonNegativeInt, ...], BeforeValidator(_listed)]
 
 
 class Distribution(Choice):
-    def sample(self, count: int, random: np.random.Generator) -> Any:
+    def sample(self, count: int, random: np.random.Generator) -> Floats:
         return self.at(random.random(count))
 
     def at(self, shares: Any) -> Any:
@@ -87,7 +88,7 @@ class Normal(Distribution):
     def __init__(self, *moments: float, **values: Any) -> None:
         super().__init__(**dict(zip(("mean", "sd"), moments, strict=False)), **values)
 
-    def sample(self, count: int, random: np.random.Generator) -> Any:
+    def sample(self, count: int, random: np.random.Generator) -> Floats:
         return random.normal(self.mean, self.sd, count)
 
     def extent(self) -> tuple[float, float]:

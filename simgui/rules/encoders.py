@@ -3,9 +3,11 @@
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import model_validator
 
 from simgui.errors import InvalidValue
+from simgui.rules.arrays import Floats, Ids, Parameters
 from simgui.rules.base import clip
 from simgui.rules.spiking import Input, SpikingRule, duration, full_rate
 from simgui.rules.time_step import shorter_step
@@ -13,16 +15,16 @@ from simgui.rules.variables import State
 from simgui.spec import param
 
 
-def share(input: Input, p: Any) -> float:
+def share(input: Input, p: Parameters) -> float:
     """Where the input lies between v_min and v_max, from 0 to 1."""
     return clip((input.jump + input.current + p.bias - p.v_min) / (p.v_max - p.v_min), 0.0, 1.0)
 
 
-def spikes_per_step(input: Input, p: Any) -> float:
+def spikes_per_step(input: Input, p: Parameters) -> float:
     return (p.f_min + share(input, p) * (p.f_max - p.f_min)) * p.dt
 
 
-def _per_second(count: Any, window: float) -> Any:
+def _per_second(count: ArrayLike, window: float) -> Any:
     if not window > 0:
         raise InvalidValue("window", f"should be greater than 0, not {window!r}")
     return np.asarray(count) / window
@@ -55,15 +57,15 @@ class Encoder(SpikingRule):
     def knob_scale(self) -> float:
         return self.v_max - self.v_min
 
-    def decode(self, count: Any, window: float, dt: float = 0.001) -> Any:
+    def decode(self, count: ArrayLike, window: float, dt: float = 0.001) -> Any:
         """The value that best explains `count` spikes in `window` seconds."""
         raise NotImplementedError
 
-    def estimate(self, times: Any, neurons: Any, size: int, window: float, dt: float) -> Any:
+    def estimate(self, times: Floats, neurons: Ids, size: int, window: float, dt: float) -> Floats:
         """The value of each of `size` encoders, from their spikes in the first `window` seconds of a run."""
         return self.decode(np.bincount(neurons, minlength=size), window, dt)
 
-    def _value(self, shares: Any) -> Any:
+    def _value(self, shares: Floats) -> Floats:
         return shares * (self.v_max - self.v_min) + self.v_min
 
 
@@ -77,7 +79,7 @@ class FrequencyEncoder(Encoder):
             raise InvalidValue("f_max", f"should be above the lowest rate ({self.f_min:g}), but is {self.f_max:g}")
         return self
 
-    def decode(self, count: Any, window: float, dt: float = 0.001) -> Any:
+    def decode(self, count: ArrayLike, window: float, dt: float = 0.001) -> Any:
         return self._value((_per_second(count, window) - self.f_min) / (self.f_max - self.f_min))
 
     def cautions(self, dt: float) -> dict[str, str]:
@@ -93,12 +95,12 @@ class RegularEncoder(FrequencyEncoder, title="Regular encoder"):
     kind = "regular-encoder"
 
     @staticmethod
-    def integrate(state: State, input: Input, p: Any) -> tuple[State, bool]:
+    def integrate(state: State, input: Input, p: Parameters) -> tuple[State, bool]:
         phase = state[0] + clip(spikes_per_step(input, p), 0.0, 1.0)
         return (phase,), phase > 1.0 - 1e-9
 
     @staticmethod
-    def after_spike(state: State, p: Any) -> State:
+    def after_spike(state: State, p: Parameters) -> State:
         return (state[0] - 1.0,)
 
 
@@ -109,7 +111,7 @@ class PoissonEncoder(FrequencyEncoder, title="Poisson encoder"):
     draws = True
 
     @staticmethod
-    def integrate(state: State, input: Input, p: Any) -> tuple[State, bool]:
+    def integrate(state: State, input: Input, p: Parameters) -> tuple[State, bool]:
         return state, input.draw < spikes_per_step(input, p)
 
 
@@ -121,10 +123,10 @@ class BernoulliEncoder(Encoder, title="Bernoulli encoder"):
     reference_rate: float = full_rate(1000.0)
 
     @staticmethod
-    def integrate(state: State, input: Input, p: Any) -> tuple[State, bool]:
+    def integrate(state: State, input: Input, p: Parameters) -> tuple[State, bool]:
         return state, input.draw < share(input, p)
 
-    def decode(self, count: Any, window: float, dt: float = 0.001) -> Any:
+    def decode(self, count: ArrayLike, window: float, dt: float = 0.001) -> Any:
         return self._value(_per_second(count, window) * dt)
 
 
@@ -136,23 +138,23 @@ class LatencyEncoder(Encoder, title="Latency encoder"):
     reference_rate: float = full_rate(10.0)
 
     @staticmethod
-    def integrate(state: State, input: Input, p: Any) -> tuple[State, bool]:
+    def integrate(state: State, input: Input, p: Parameters) -> tuple[State, bool]:
         position, level = input.step % p.steps, share(input, p)
         fired_already = state[0] if position else 0.0
         due = (level > 0.0) & (position + 0.5 >= (1.0 - level) * (p.steps - 1.0))
         return (fired_already,), (fired_already == 0.0) & due
 
     @staticmethod
-    def after_spike(state: State, p: Any) -> State:
+    def after_spike(state: State, p: Parameters) -> State:
         return (1.0,)
 
     def constants(self, dt: float) -> dict[str, float]:
         return {"steps": self._steps(dt)}
 
-    def decode(self, count: Any, window: float, dt: float = 0.001) -> Any:
+    def decode(self, count: ArrayLike, window: float, dt: float = 0.001) -> Any:
         raise InvalidValue("", "a latency code is in the times of its spikes, not their count; use estimate")
 
-    def estimate(self, times: Any, neurons: Any, size: int, window: float, dt: float) -> Any:
+    def estimate(self, times: Floats, neurons: Ids, size: int, window: float, dt: float) -> Floats:
         shares = 1 - (np.round(times / dt) - 1) % self._steps(dt) / (self._steps(dt) - 1)
         return self._value(np.bincount(neurons, shares, size) / np.maximum(np.bincount(neurons, minlength=size), 1))
 

@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from simgui.rules.arrays import Parameters
 from simgui.rules.base import RateRule, lower_bound
 from simgui.rules.integrate_and_fire import LIF
 from simgui.rules.kernel_tools import NEGLIGIBLE
@@ -50,7 +51,7 @@ class PreciseLIF(SpikingRule, title="Precisely timed LIF"):
         return voltage(), Variable("refractoriness", help="exp(the rest that is still owed / tau) - 1.")
 
     @staticmethod
-    def integrate(state: State, input: Input, p: Any) -> tuple[State, bool]:
+    def integrate(state: State, input: Input, p: Parameters) -> tuple[State, bool]:
         current, kept = (input.jump + input.current) + p.bias, (state[1] + 1.0) * p.kept
         resting, gap = kept > 1.0, (current - state[0]) * kept
         v = state[0] if resting else current - gap
@@ -59,7 +60,7 @@ class PreciseLIF(SpikingRule, title="Precisely timed LIF"):
         return (0.0 if v < NEGLIGIBLE else v, (owed if fires else kept if resting else 1.0) - 1.0), fires
 
     @staticmethod
-    def after_spike(state: State, p: Any) -> State:
+    def after_spike(state: State, p: Parameters) -> State:
         return 0.0, state[1]
 
     def constants(self, dt: float) -> dict[str, float]:
@@ -97,7 +98,7 @@ class LIFRate(RateRule, title="LIF rate"):
     lower: float = lower_bound(0.0)
 
     @staticmethod
-    def activate(activation: float, net: float, p: Any) -> float:
+    def activate(activation: float, net: float, p: Parameters) -> float:
         return steady_rate(net, p.tau, p.refractory) / p.reference_rate
 
     def usual_weight(self, from_spikes: bool) -> float:

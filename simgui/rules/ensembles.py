@@ -1,12 +1,13 @@
 """Groups that stand for a vector, after the Neural Engineering Framework (Eliasmith and Anderson, 2003)."""
 
 import math
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import BeforeValidator, model_validator
 
 from simgui.errors import InvalidValue
+from simgui.rules.arrays import Column, Floats, Ids, Parameters
 from simgui.rules.base import LearningRule
 from simgui.rules.distributions import MAX_VALUES, Distribution, Rows, Uniform, as_distribution
 from simgui.rules.ensemble_neurons import (
@@ -27,6 +28,9 @@ from simgui.rules.tuning import Solver, Tuning, covering_points, directions
 from simgui.rules.variables import STATE, Variable
 from simgui.spec import param
 
+if TYPE_CHECKING:
+    from simgui.rules.base import NeuronRule
+
 MAX_NEURONS = 10_000
 MAX_DIMENSIONS = 512
 SATURATED = 1.2
@@ -37,7 +41,7 @@ Spread = Annotated[Distribution, BeforeValidator(as_distribution)]
 
 
 @operator(adds="drive")
-def encode(inlet: Any, encoders: Any, bias: Any, drive: Any) -> None:
+def encode(inlet: Floats, encoders: Floats, bias: Floats, drive: Floats) -> None:
     first, along = inlet[0], encoders[0]
     for i in range(len(drive)):
         drive[i] += bias[i] + first * along[i]
@@ -48,7 +52,9 @@ def encode(inlet: Any, encoders: Any, bias: Any, drive: Any) -> None:
 
 
 @operator(writes="inlet smoothed peak saturated")
-def watch(inlet: Any, smoothed: Any, share: float, limit: float, peak: Any, saturated: Any, clock: Any) -> None:
+def watch(
+    inlet: Floats, smoothed: Floats, share: float, limit: float, peak: Floats, saturated: Floats, clock: Ids
+) -> None:
     """Uses up the inlet. `peak` is its greatest squared length, and `saturated` when it was last too long."""
     squared = 0.0
     for dimension in range(len(inlet)):
@@ -61,12 +67,12 @@ def watch(inlet: Any, smoothed: Any, share: float, limit: float, peak: Any, satu
 
 
 @operator(writes="into")
-def decode(signals: Any, decoders: Any, kept: float, gain: float, into: Any) -> None:
+def decode(signals: Column, decoders: Floats, kept: float, gain: float, into: Floats) -> None:
     for i in range(len(decoders)):
         into[i] = kept * into[i] + gain * dot(signals, decoders[i])
 
 
-def decoding(signals: Any, decoders: Any, kept: float, gain: float, into: Any) -> Call:
+def decoding(signals: Column, decoders: Floats, kept: float, gain: float, into: Floats) -> Call:
     """The call that adds `gain` times a signal of each neuron, times `decoders` (neurons by values), to `into`."""
     return decode, (signals, aligned_copy(decoders.T), kept, gain, into)
 
@@ -146,7 +152,7 @@ class Ensemble(VectorRole):
             for name, help in helps.items()
         )
 
-    def member_rule(self) -> Any:
+    def member_rule(self) -> NeuronRule | None:
         timing: dict[str, Any] = {"tau": self.tau, "refractory": self.refractory}
         return PreciseLIF(rate_window=_SMOOTHING, **timing) if self.spiking else LIFRate(**timing)
 
@@ -198,7 +204,7 @@ class Ensemble(VectorRole):
         signals, rate = (block.spikes, 1 / block.dt) if self.spiking else (block.activation, REFERENCE_RATE)
         block.derive(value, decoding(signals, tuning.decoders * self.radius, 0.0, rate, block.variable(value)))
 
-    def _draw(self, size: int) -> tuple[Any, Any, Any]:
+    def _draw(self, size: int) -> tuple[Floats, Floats, Floats]:
         random = np.random.default_rng(self.seed)
         if self.layout == "random":
             encoders, shares = random.normal(size=(size, self.dimensions)), random.random((2, size))
@@ -231,7 +237,7 @@ class Readout(VectorRole, title="Read-out"):
     def fixed_size(self) -> int:
         return self.dimensions
 
-    def member_rule(self) -> Any:
+    def member_rule(self) -> NeuronRule | None:
         return Linear()
 
 
@@ -245,6 +251,6 @@ class PES(LearningRule, title="Error-driven (PES)"):
     upper: float = param(1e6, "Learning keeps each decoder at or below this.", advanced=True)
 
     @staticmethod
-    def change(weight: float, pre: float, post: float, p: Any) -> float:
+    def change(weight: float, pre: float, post: float, p: Parameters) -> float:
         """`post` is the error, which the engine has scaled by the time step and the number of neurons."""
         return -p.rate * pre * post

@@ -1,7 +1,8 @@
 """Graded neurons that move a little at each step, and so remember their past input."""
 
-from typing import Any, Self
+from typing import Self
 
+from simgui.rules.arrays import Parameters
 from simgui.rules.base import Output, RateRule, clip, lower_bound, output_function, upper_bound
 from simgui.rules.kernel_tools import flushed
 from simgui.rules.rate import Saturating
@@ -21,7 +22,7 @@ class Decay(RateRule):
     upper: float = upper_bound(1.0)
 
     @staticmethod
-    def activate(activation: float, net: float, p: Any) -> float:
+    def activate(activation: float, net: float, p: Parameters) -> float:
         excess = (1.0 - p.decay) * (activation + net - p.baseline)
         return p.baseline + (excess - clip(excess, -p.amount, p.amount))
 
@@ -44,7 +45,7 @@ class IAC(Saturating, title="Interactive activation"):
     lower: float = lower_bound(-0.2)
 
     @staticmethod
-    def activate(activation: float, net: float, p: Any) -> float:
+    def activate(activation: float, net: float, p: Parameters) -> float:
         room = p.upper - activation if net >= 0.0 else activation - p.lower
         return activation + p.step * (room * net - p.decay * (activation - p.rest))
 
@@ -72,7 +73,7 @@ class NakaRushton(RateRule, title="Naka-Rushton"):
         return (Variable("fatigue", help="How far adaptation has raised the semi-saturation."),)
 
     @staticmethod
-    def advance(activation: float, state: State, net: float, p: Any) -> tuple[float, State]:
+    def advance(activation: float, state: State, net: float, p: Parameters) -> tuple[float, State]:
         fatigue, aim = flushed(state[0] + p.adaptation_step * (p.adaptation * max(activation, 0.0) - state[0])), 0.0
         if net > 0.0:
             ratio = (p.semi_saturation + fatigue) / net

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from simgui.rules.arrays import Parameters
 from simgui.rules.base import LearningRule
 from simgui.spec import param
 
@@ -13,7 +14,7 @@ class Hebbian(LearningRule):
     equation = "rate × x × y"
 
     @staticmethod
-    def change(weight: float, pre: float, post: float, p: Any) -> float:
+    def change(weight: float, pre: float, post: float, p: Parameters) -> float:
         return p.rate * pre * post
 
 
@@ -24,7 +25,7 @@ class AntiHebbian(LearningRule, title="Anti-Hebbian"):
     equation = "−rate × x × y"
 
     @staticmethod
-    def change(weight: float, pre: float, post: float, p: Any) -> float:
+    def change(weight: float, pre: float, post: float, p: Parameters) -> float:
         return -p.rate * pre * post
 
 
@@ -36,7 +37,7 @@ class Oja(LearningRule):
     norm: float = param(1.0, "What the squares of a linear neuron's weights come to add up to.", ge=1e-9)
 
     @staticmethod
-    def change(weight: float, pre: float, post: float, p: Any) -> float:
+    def change(weight: float, pre: float, post: float, p: Parameters) -> float:
         return p.rate * post * (pre - post * weight * (1.0 / p.norm))
 
 
@@ -55,7 +56,7 @@ class BCM(LearningRule, title="BCM"):
         return post * (post - p.threshold - average)
 
     @staticmethod
-    def change(weight: float, pre: float, post: float, p: Any) -> float:
+    def change(weight: float, pre: float, post: float, p: Parameters) -> float:
         return p.rate * pre * post
 
 
@@ -66,5 +67,5 @@ class CPCA(LearningRule, title="CPCA"):
     equation = "rate × y × (x − weight)"
 
     @staticmethod
-    def change(weight: float, pre: float, post: float, p: Any) -> float:
+    def change(weight: float, pre: float, post: float, p: Parameters) -> float:
         return p.rate * post * (pre - weight)

@@ -58,7 +58,7 @@ class Hopfield(GradedGroup):
     def variables(self) -> tuple[Variable, ...]:
         return (_ENERGY,)
 
-    def stored(self, size: int) -> list[Any]:
+    def stored(self, size: int) -> list[Floats]:
         fitting = (pattern for pattern in self.patterns if len(pattern) == size)
         return [np.where(np.array(list(pattern)) == "1", self.high, self.low) for pattern in fitting]
 

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import model_validator
 
 from simgui.errors import InvalidValue
+from simgui.rules.arrays import Floats, Ids
 from simgui.rules.base import NeuronRule
 from simgui.rules.distributions import MAX_VALUES, Rows
 from simgui.rules.encoders import BernoulliEncoder
@@ -36,7 +37,7 @@ class PoissonInput(SynapseModel, title="Poisson input"):
 
 
 @operator(adds="drive")
-def play_spikes(times: Any, neurons: Any, period: float, dt: float, clock: Any, drive: Any) -> None:
+def play_spikes(times: Floats, neurons: Ids, period: float, dt: float, clock: Ids, drive: Floats) -> None:
     """Drive the neurons of the rising `times` that lie nearest to this step's end."""
     step = clock[STEP]
     early, late = (step + 0.5) * dt if step else 0.0, (step + 1.5) * dt

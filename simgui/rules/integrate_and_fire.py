@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self
 from pydantic import model_validator
 
 from simgui.errors import InvalidValue
+from simgui.rules.arrays import Parameters
 from simgui.rules.kernel_tools import flushed
 from simgui.rules.spiking import Input, SpikingRule, duration
 from simgui.rules.variables import State, Variable, voltage
@@ -56,12 +57,12 @@ class LIF(SpikingRule, title="Leaky integrate-and-fire"):
         return (voltage(self.rest),)
 
     @staticmethod
-    def integrate(state: State, input: Input, p: Any) -> tuple[State, bool]:
+    def integrate(state: State, input: Input, p: Parameters) -> tuple[State, bool]:
         v = flushed(state[0] * p.kept + p.pull + (input.jump + input.current))
         return (v,), v > p.threshold
 
     @staticmethod
-    def after_spike(state: State, p: Any) -> State:
+    def after_spike(state: State, p: Parameters) -> State:
         return (p.reset,)
 
     def constants(self, dt: float) -> dict[str, float]:
@@ -122,7 +123,7 @@ class Izhikevich(SpikingRule):
         return voltage(_IZHIKEVICH_REST, "mV"), Variable("u", self.b * _IZHIKEVICH_REST, help="The recovery variable.")
 
     @staticmethod
-    def integrate(state: State, input: Input, p: Any) -> tuple[State, bool]:
+    def integrate(state: State, input: Input, p: Parameters) -> tuple[State, bool]:
         (v, u), fired = state, False
         current, jump = input.current / p.substeps, input.jump / p.substeps
         for _ in range(int(p.substeps)):
@@ -186,7 +187,7 @@ class AdEx(SpikingRule, title="Adaptive exponential"):
         return voltage(self.rest, "mV"), Variable("w", unit="pA", help="The adaptation current.")
 
     @staticmethod
-    def integrate(state: State, input: Input, p: Any) -> tuple[State, bool]:
+    def integrate(state: State, input: Input, p: Parameters) -> tuple[State, bool]:
         (v, w), fired = state, False
         for _ in range(int(p.substeps)):
             if v <= p.peak:

@@ -5,6 +5,9 @@ import math
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
+
+from simgui.rules.arrays import Column, Floats, Key
 
 STEP, HALT, LAST = 0, 1, 2
 """The slots of a clock: the steps done so far, flags by which a kernel ends the run after this step, and what the
@@ -28,7 +31,7 @@ def address_of(array: np.ndarray) -> int:
         return array.ctypes.data
 
 
-def aligned(size: int, fill: int | None = 0, dtype: Any = float) -> Any:
+def aligned(size: int, fill: int | None = 0, dtype: DTypeLike = float) -> Column:
     """It starts on a cache line, so that no vector load or store straddles two. A `fill` of None leaves it unset."""
     padded = np.empty(size + 64, dtype)
     if fill is not None:
@@ -36,7 +39,7 @@ def aligned(size: int, fill: int | None = 0, dtype: Any = float) -> Any:
     return padded[-address_of(padded) % 64 // padded.itemsize :][:size]
 
 
-def aligned_copy(values: Any) -> Any:
+def aligned_copy(values: Column) -> Floats:
     copy = aligned(values.size).reshape(values.shape)
     copy[:] = values
     return copy
@@ -47,7 +50,7 @@ def by_value(record: Any) -> Any:
     return record
 
 
-def dot(first: Any, second: Any) -> float:
+def dot(first: Column, second: Column) -> float:
     """Compiled, this may add in any fixed order, which lets it run as vector code."""
     total = 0.0
     for i in range(len(first)):
@@ -55,7 +58,7 @@ def dot(first: Any, second: Any) -> float:
     return total
 
 
-def total(values: Any) -> float:
+def total(values: Column) -> float:
     """Like `dot`, for a sum."""
     so_far = 0.0
     for i in range(len(values)):
@@ -63,7 +66,7 @@ def total(values: Any) -> float:
     return so_far
 
 
-def largest(values: Any) -> Any:
+def largest(values: Column) -> Any:
     """Compiled, this runs as vector code, and may pass over a NaN."""
     so_far = values[0]
     for i in range(len(values)):
@@ -75,7 +78,7 @@ def prefetch(array: Any, index: Any) -> None:
     """Compiled, this starts to bring an item into the cache. The index may lie outside the array."""
 
 
-def row_of(columns: Any, index: int) -> Any:
+def row_of(columns: tuple[Column, ...], index: int) -> Any:
     """Item `index` of each array in a tuple, as a tuple. Compiled, it is one load for each."""
     return tuple(column[index] for column in columns)
 
@@ -117,7 +120,7 @@ def scrambled(bits: Any) -> Any:
     return bits ^ (bits >> _31)
 
 
-def uniform(key: Any, step: int) -> float:
+def uniform(key: Key, step: int) -> float:
     """A draw from [0, 1) that depends on nothing but an object's key and the step."""
     return np.int64(scrambled(key + np.uint64(step) * _GOLDEN) >> _11) * 2.0**-53
 
@@ -126,7 +129,7 @@ def _bell(x: float) -> float:
     return math.exp(-0.5 * x * x)
 
 
-def _layer_widths() -> Any:
+def _layer_widths() -> Floats:
     """Of 256 layers of equal area under the bell, from the bottom. The lowest includes the tail."""
     area = _TAIL * _bell(_TAIL) + math.sqrt(math.pi / 2) * math.erfc(_TAIL / math.sqrt(2))
     widths = [area / _bell(_TAIL), _TAIL]
@@ -140,7 +143,7 @@ _WIDTHS = _layer_widths()
 _HEIGHTS = np.exp(-0.5 * _WIDTHS**2)
 
 
-def normal(key: Any, step: int) -> float:
+def normal(key: Key, step: int) -> float:
     """Like `uniform`, by the ziggurat method (Marsaglia and Tsang, 2000). 98 draws in 100 end at the first test."""
     bits = scrambled(key + np.uint64(step) * _GOLDEN)
     while True:
@@ -155,7 +158,7 @@ def normal(key: Any, step: int) -> float:
         bits = scrambled(bits - _GOLDEN)
 
 
-def _beyond_tail(key: Any) -> float:
+def _beyond_tail(key: Key) -> float:
     draws = 0
     while True:
         draws += 2

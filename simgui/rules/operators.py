@@ -10,6 +10,8 @@ import numpy as np
 
 Kernel = Callable[..., None]
 """A plain function over C-contiguous arrays, tuples of them, and numbers, which the engine compiles."""
+Arithmetic = Callable[..., Any]
+"""A rule's plain function, which is compiled into a kernel."""
 Call = tuple[Kernel, tuple[Any, ...]]
 """A kernel with its arguments."""
 
@@ -73,7 +75,7 @@ def is_python(kernel: Kernel) -> bool:
     return getattr(kernel, "python", False)
 
 
-def arrays_in(argument: Any) -> Iterator[np.ndarray]:
+def arrays_in(argument: object) -> Iterator[np.ndarray]:
     """The arrays in one argument, which may be a nested tuple."""
     if isinstance(argument, tuple):
         for part in argument:

@@ -1,11 +1,12 @@
 """The basic neurons with a graded activation."""
 
 import math
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from pydantic import model_validator
 
 from simgui.errors import InvalidValue
+from simgui.rules.arrays import Parameters
 from simgui.rules.base import Output, RateRule, logistic, lower_bound, output_function, upper_bound
 from simgui.rules.kernel_tools import NEGLIGIBLE
 from simgui.spec import param
@@ -22,7 +23,7 @@ class Threshold(RateRule):
     upper: float = upper_bound(1.0)
 
     @staticmethod
-    def activate(activation: float, net: float, p: Any) -> float:
+    def activate(activation: float, net: float, p: Parameters) -> float:
         return (1.0 - p.decay) * activation + net
 
     def without_decay(self) -> Self:
@@ -37,11 +38,11 @@ class Linear(RateRule):
     slope: float = param(1.0, "Multiplies the input.")
 
     @staticmethod
-    def activate(activation: float, net: float, p: Any) -> float:
+    def activate(activation: float, net: float, p: Parameters) -> float:
         return p.slope * net
 
     @staticmethod
-    def derivative(net: float, activation: float, p: Any) -> float:
+    def derivative(net: float, activation: float, p: Parameters) -> float:
         return p.slope
 
 
@@ -66,7 +67,7 @@ class Binary(Saturating):
     inverted: bool = param(False, "Exchange the two answers, as in a NOT gate.", advanced=True)
 
     @staticmethod
-    def activate(activation: float, net: float, p: Any) -> float:
+    def activate(activation: float, net: float, p: Parameters) -> float:
         return p.upper if (net > p.threshold) != bool(p.inverted) else p.lower
 
     def unused(self) -> set[str]:
@@ -82,12 +83,12 @@ class Sigmoid(Saturating):
     curve: Literal["logistic", "arctan"] = param("logistic", "The arctangent nears the bounds more slowly.")
 
     @staticmethod
-    def activate(activation: float, net: float, p: Any) -> float:
+    def activate(activation: float, net: float, p: Parameters) -> float:
         share = logistic(p.slope * net) if p.curve == 0 else 0.5 + math.atan(p.slope * net) / math.pi
         return p.lower + (p.upper - p.lower) * share
 
     @staticmethod
-    def derivative(net: float, activation: float, p: Any) -> float:
+    def derivative(net: float, activation: float, p: Parameters) -> float:
         if p.curve == 0:
             return p.slope * (activation - p.lower) * (p.upper - activation) / max(p.upper - p.lower, NEGLIGIBLE)
         return p.slope * (p.upper - p.lower) / (math.pi * (1.0 + (p.slope * net) ** 2))
@@ -106,13 +107,13 @@ class Tanh(Saturating):
     lower: float = lower_bound(-1.0)
 
     @staticmethod
-    def activate(activation: float, net: float, p: Any) -> float:
+    def activate(activation: float, net: float, p: Parameters) -> float:
         small = math.exp(-2.0 * abs(p.slope * net))  # several times quicker than math.tanh
         tanh = math.copysign((1.0 - small) / (1.0 + small), p.slope * net)
         return 0.5 * ((p.lower + p.upper) + (p.upper - p.lower) * tanh)
 
     @staticmethod
-    def derivative(net: float, activation: float, p: Any) -> float:
+    def derivative(net: float, activation: float, p: Parameters) -> float:
         return 2.0 * p.slope * (activation - p.lower) * (p.upper - activation) / max(p.upper - p.lower, NEGLIGIBLE)
 
     @property
@@ -129,11 +130,11 @@ class ReLU(RateRule, title="Rectified linear"):
     lower: float = lower_bound(0.0)
 
     @staticmethod
-    def activate(activation: float, net: float, p: Any) -> float:
+    def activate(activation: float, net: float, p: Parameters) -> float:
         return 0.0 if net < 0.0 else p.slope * net
 
     @staticmethod
-    def derivative(net: float, activation: float, p: Any) -> float:
+    def derivative(net: float, activation: float, p: Parameters) -> float:
         return 0.0 if net < 0.0 else p.slope
 
 
@@ -146,7 +147,7 @@ class Random(Saturating):
     lower: float = lower_bound(-1.0)
 
     @staticmethod
-    def activate(activation: float, net: float, p: Any) -> float:
+    def activate(activation: float, net: float, p: Parameters) -> float:
         return p.lower + (p.upper - p.lower) * net
 
     def unused(self) -> set[str]:

@@ -2,6 +2,7 @@
 
 from typing import Any, ClassVar, Literal
 
+from simgui.rules.arrays import Parameters
 from simgui.rules.base import LearningRule, RateRule
 from simgui.rules.spiking import duration
 from simgui.rules.stdp import STDP
@@ -141,5 +142,5 @@ class PredictionError(RateRule, title="Prediction error"):
     equation = "net + γ × the prediction − the last prediction, of the TD links that it modulates"
 
     @staticmethod
-    def activate(activation: float, net: float, p: Any) -> float:
+    def activate(activation: float, net: float, p: Parameters) -> float:
         return net

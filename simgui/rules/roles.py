@@ -1,14 +1,18 @@
 """What a group of neurons does as a whole. A role is one declaration, like a rule."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, ClassVar, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 import numpy as np
 
+from simgui.rules.arrays import Floats
 from simgui.rules.base import NeuronRule
 from simgui.rules.operators import Call
 from simgui.rules.variables import Stateful, Variable
 from simgui.spec import Choice
+
+if TYPE_CHECKING:
+    from simgui.rules.distributions import Distribution
 
 
 class Block(Protocol):
@@ -98,7 +102,7 @@ class Role(Choice, Stateful):
         lists = [value for _, value in self if isinstance(value, tuple) and value]
         return sum(32 * len(each) * (len(each[0]) if isinstance(each[0], tuple) else 1) for each in lists)
 
-    def member_rule(self) -> Any:
+    def member_rule(self) -> NeuronRule | None:
         """The members' rule, if the role decides it."""
         return None
 
@@ -116,7 +120,7 @@ class Role(Choice, Stateful):
         """How many values a projection into it can address."""
         return size
 
-    def usual_weights(self, sources: int) -> Any:
+    def usual_weights(self, sources: int) -> Distribution | None:
         """The distribution of a new projection's weights, if it wants one. It is then all-to-all unless told."""
         return None
 
@@ -128,7 +132,7 @@ class Role(Choice, Stateful):
         """Roughly how many numbers it works out before its first step, where its size does not show that."""
         return 0
 
-    def activation_at(self, step: int, dt: float, key: int) -> Any:
+    def activation_at(self, step: int, dt: float, key: int) -> Floats | None:
         """The members' activations, if they follow from the time alone."""
         return None
 
@@ -136,7 +140,7 @@ class Role(Choice, Stateful):
         """Why the members stop being finite at this step, if the role itself is the cause."""
         return ""
 
-    def stored(self, size: int) -> list[Any]:
+    def stored(self, size: int) -> list[Floats]:
         """The patterns that it holds, each as the activations of its `size` members."""
         return []
 

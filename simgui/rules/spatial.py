@@ -16,7 +16,7 @@ from simgui.errors import InvalidValue
 from simgui.rules.activations import Array, Function, activate
 from simgui.rules.distributions import Vector
 from simgui.rules.layers import Layer
-from simgui.rules.operators import operator
+from simgui.rules.operators import Call, operator
 from simgui.rules.roles import Block
 from simgui.spec import param
 
@@ -138,7 +138,7 @@ class SpatialLayer(Layer):
         """Its activations as maps x height x width."""
         return np.moveaxis(np.reshape(activation, self.output_shape), 2, 0)
 
-    def call(self, picture: Array, drive: Array, out: Array) -> Any:
+    def call(self, picture: Array, drive: Array, out: Array) -> Call:
         """The engine's call that fills `out`. The two places after the end of `picture` hold 0 and 1."""
         raise NotImplementedError
 
@@ -206,7 +206,7 @@ class Convolutional(SpatialLayer, title="Convolution"):
         biases = np.resize(self.bias, self.maps) if len(self.bias) in (1, self.maps) else np.zeros(self.maps)
         return np.vstack((biases, kernels))
 
-    def call(self, picture: Array, drive: Array, out: Array) -> Any:
+    def call(self, picture: Array, drive: Array, out: Array) -> Call:
         windows = _sliding(self.input_shape, self.kernel)
         return _convolve, (picture, windows, self.parameters(), drive, self.option, np.zeros(len(out)), out)
 
@@ -236,7 +236,7 @@ class Pooling(SpatialLayer):
         stride = self.window * self.width * self.channels
         return corners, offsets, stride, self.option, np.zeros(span, dtype), np.zeros(span, np.uint32)
 
-    def call(self, picture: Array, drive: Array, out: Array) -> Any:
+    def call(self, picture: Array, drive: Array, out: Array) -> Call:
         return _pool, (picture, self.squares(), drive, np.zeros(len(out), np.uint32), out)
 
 

@@ -3,6 +3,7 @@
 import math
 from typing import Any, ClassVar, NamedTuple
 
+from simgui.rules.arrays import Parameters
 from simgui.rules.base import NeuronRule
 from simgui.rules.variables import State, Variable, voltage
 from simgui.spec import param
@@ -52,12 +53,12 @@ class SpikingRule(NeuronRule):
         return (voltage(),)
 
     @staticmethod
-    def integrate(state: State, input: Input, p: Any) -> tuple[State, bool]:
+    def integrate(state: State, input: Input, p: Parameters) -> tuple[State, bool]:
         """One step. Returns the variables' new values, and whether it fires."""
         raise NotImplementedError
 
     @staticmethod
-    def after_spike(state: State, p: Any) -> State:
+    def after_spike(state: State, p: Parameters) -> State:
         """The reset: the variables' values just after a spike."""
         return state
 

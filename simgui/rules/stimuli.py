@@ -9,6 +9,7 @@ from pydantic import model_validator
 
 from simgui import expressions
 from simgui.errors import InvalidValue
+from simgui.rules.arrays import Floats, Ids
 from simgui.rules.distributions import MAX_VALUES, Rows, Vector
 from simgui.rules.kernel_tools import STEP
 from simgui.rules.operators import operator
@@ -23,7 +24,7 @@ _EDGE = 1e-9  # 0.3 / 0.1 is a little under 3
 
 
 @operator(writes="activation")
-def play(buffer: Any, clock: Any, activation: Any) -> None:
+def play(buffer: Floats, clock: Ids, activation: Floats) -> None:
     values = buffer[clock[STEP] % len(buffer)]
     for i in range(len(activation)):
         activation[i] = values[i]
@@ -68,7 +69,7 @@ class Stimulus(Role):
     def size_in(self, size: int) -> int:
         return 0
 
-    def activation_at(self, step: int, dt: float, key: int) -> Any:
+    def activation_at(self, step: int, dt: float, key: int) -> Floats | None:
         return np.nan_to_num(self.at(np.full((1, 1), step * dt), key)[0], posinf=0, neginf=0)
 
     def lower(self, block: Block) -> None:
@@ -267,7 +268,7 @@ class Noise(Stimulus, title="Band-limited noise"):
 
 
 @functools.lru_cache(maxsize=16)
-def _noise_cycle(harmonics: int, dimensions: int, seed: int, key: int) -> Any:
+def _noise_cycle(harmonics: int, dimensions: int, seed: int, key: int) -> Floats:
     """One period at unit RMS, sampled so finely that straight lines between the samples are as good as the curve."""
     spectrum = np.random.default_rng([key, seed]).normal(size=(harmonics + 1, dimensions, 2)) @ [1, 1j]
     spectrum[0] = 0

@@ -1,9 +1,10 @@
 """What a synapse model must declare."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from simgui.errors import InvalidValue
+from simgui.rules.arrays import Parameters
 from simgui.rules.base import NeuronRule
 from simgui.rules.variables import State, Stateful, Variable
 from simgui.spec import Choice
@@ -24,7 +25,7 @@ class SynapseModel(Choice, Stateful):
         return ""
 
     @staticmethod
-    def on_spike(state: State, weight: float, elapsed: float, p: Any) -> tuple[State, float]:
+    def on_spike(state: State, weight: float, elapsed: float, p: Parameters) -> tuple[State, float]:
         """Called for each link as a spike arrives. Returns its new state, and the amount that it delivers.
 
         `elapsed` is the time in seconds since the link's previous spike, or since the start.

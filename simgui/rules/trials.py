@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import model_validator
 
 from simgui.errors import InvalidValue
+from simgui.rules.arrays import Column, Floats, Ids
 from simgui.rules.roles import Block, Role
 from simgui.rules.stimuli import play
 from simgui.spec import param, trait
@@ -40,13 +41,13 @@ class Case(NamedTuple):
 class Trials:
     """Steps by trials. A trial shorter than the longest is followed by zeros, with period -1."""
 
-    inputs: Any
-    periods: Any
-    labels: Any
-    lengths: Any
-    cases: Any
+    inputs: Column
+    periods: Ids
+    labels: Ids
+    lengths: Ids
+    cases: Ids
 
-    def joined(self, array: Any) -> Any:
+    def joined(self, array: Column) -> Column:
         """One of the arrays with the trials back to back."""
         return array.swapaxes(0, 1)[self.periods.T >= 0]
 
@@ -122,7 +123,7 @@ class Task(Role):
         seconds = self.durations(count, random)
         return np.maximum(np.rint(seconds / self.step), seconds > 0).astype(np.int64)
 
-    def trials(self, count: int, random: np.random.Generator, steps: Any = None) -> Trials:
+    def trials(self, count: int, random: np.random.Generator, steps: Ids | None = None) -> Trials:
         table, steps = _table(self), self.steps(count, random) if steps is None else steps
         ends, cases = steps.cumsum(axis=1), random.integers(len(table.cases), size=count)
         periods = (np.arange(ends.max())[:, None, None] >= ends).sum(axis=2)
@@ -170,7 +171,7 @@ class Task(Role):
         now = self.moment(group.sim.steps, group.sim.model.key(group.name))
         return f"trial {now.number:,}: {now.period} ({now.answer})"
 
-    def activation_at(self, step: int, dt: float, key: int) -> Any:
+    def activation_at(self, step: int, dt: float, key: int) -> Floats | None:
         now = self.moment(step, key)
         return now.trial.inputs[now.done - 1, 0].astype(float) * (step > 0)
 
@@ -195,10 +196,10 @@ class Task(Role):
 
 class _Table(NamedTuple):
     cases: list[Case]
-    answers: Any
-    means: Any
+    answers: Ids
+    means: Floats
     """Cases by periods by channels, with a silent period after the last."""
-    noise: Any
+    noise: Floats
 
 
 @functools.lru_cache(maxsize=16)

@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 
 from simgui.errors import InvalidValue
+from simgui.rules.arrays import Floats
 from simgui.rules.ensemble_neurons import steady_rate
 
 GOLDEN = (5**0.5 - 1) / 2
 _MOST_POINTS = 5000
 
 
-def directions(count: int, dimensions: int, random: np.random.Generator, turn: float = 0.0) -> Any:
+def directions(count: int, dimensions: int, random: np.random.Generator, turn: float = 0.0) -> Floats:
     """Unit vectors, of which any run of neighbours points evenly all ways."""
     if dimensions == 1:
         return np.resize([1.0, -1.0] if turn < 0.5 else [-1.0, 1.0], (count, 1))
@@ -28,7 +29,7 @@ def directions(count: int, dimensions: int, random: np.random.Generator, turn: f
 
 
 @functools.lru_cache(maxsize=16)
-def covering_points(size: int, dimensions: int) -> Any:
+def covering_points(size: int, dimensions: int) -> Floats:
     """Points that fill the unit ball evenly, enough to solve for this many neurons. No seed changes them."""
     count = min(max(min(300 * dimensions, 2500), 3 * size // 2), _MOST_POINTS)
     if dimensions == 1:
@@ -41,17 +42,17 @@ def covering_points(size: int, dimensions: int) -> Any:
 class Tuning:
     """A neuron's current is `encoders @ x + bias`: the encoders include the gain."""
 
-    encoders: Any
-    bias: Any
-    decoders: Any
+    encoders: Floats
+    bias: Floats
+    decoders: Floats
     """Neurons by dimensions. They read the vector itself from rates in hertz."""
 
     @property
-    def gain(self) -> Any:
+    def gain(self) -> Floats:
         return np.linalg.norm(self.encoders, axis=1)
 
     @property
-    def intercepts(self) -> Any:
+    def intercepts(self) -> Floats:
         return (1 - self.bias) / self.gain
 
     @property
@@ -69,7 +70,7 @@ class Tuning:
         return cls(matrix_in(value, "encoders", size), bias[:, 0], matrix_in(value, "decoders", size))
 
 
-def matrix_in(content: Any, key: str, rows: int | None) -> Any:
+def matrix_in(content: Any, key: str, rows: int | None) -> Floats:
     """A flat array from a file as a matrix with so many rows, or else as one column."""
     flat = content.get(key) if isinstance(content, dict) else None
     if not isinstance(flat, np.ndarray) or not len(flat) or len(flat) % (rows or 1) or not np.isfinite(flat).all():
@@ -86,7 +87,7 @@ class Solver:
     refractory: float
     noise: float
 
-    def rates(self, points: Any) -> Any:
+    def rates(self, points: Floats) -> Floats:
         """Points by neurons, in hertz."""
         result = np.zeros((len(points), len(self.tuning.bias)))
         step = max(1, 20_000 // result.shape[1])  # pieces that stay in the cache
@@ -96,7 +97,7 @@ class Solver:
             result[first : first + step].ravel()[firing] = steady_rate(currents.take(firing), self.tau, self.refractory)
         return result
 
-    def solve(self, targets: Any) -> Any:
+    def solve(self, targets: Floats) -> Floats:
         """Decoders, neurons by outputs, for a function's values at the covering points."""
         from scipy.linalg import cho_solve
 

@@ -203,7 +203,7 @@ def _add_stimuli(draft: Draft, model: Model, neurons: Ids) -> None:
     groups = {}
     for source, (x, y) in table_places(draft).items():
         role = source.role.replace(hold=model.run.dt) if source.plays else source.role
-        values = role.activation_at(0, model.run.dt, 0)
+        values = np.asarray(role.activation_at(0, model.run.dt, 0))
         columns = len(values) if len(values) <= _WIDEST_ROW else len({round(unit.x) for unit in source.meant_for})
         row = {"name": source.name, "role": role, "x": x, "y": y, "columns": columns}
         (id_,) = insert_rows(model, "groups", [row]).tolist()

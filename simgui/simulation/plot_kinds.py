@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from simgui.editing.groups import Group
+from simgui.editing.handles import Rows
 from simgui.editing.neurons import Neurons, rules_of
 from simgui.editing.recording import Spikes, Trace, variables_of
 from simgui.plots.feeds import Feed
@@ -43,7 +44,7 @@ class TimeSeries(Traced, title="Time Series"):
     def unused(self) -> set[str]:
         return {"most"} if self.mean else set()
 
-    def suggested(self, things: Sequence[Any]) -> Self:
+    def suggested(self, things: Sequence[Rows]) -> Self:
         crowd = self.variable == "rate" and any(len(thing) > self.most for thing in things)
         return super().suggested(things).replace(**{"mean": True} if crowd else {})
 
@@ -52,7 +53,7 @@ class TimeSeries(Traced, title="Time Series"):
             return ", ".join(map(variable_title, [self.variable] * (self.variable != USUAL) + self.further))
         return {USUAL: "Time series", "rate": "Firing rate"}.get(self.variable, variable_title(self.variable))
 
-    def feeds(self, things: Sequence[Any]) -> list[Feed]:
+    def feeds(self, things: Sequence[Rows]) -> list[Feed]:
         every = self.every(things[0].sim, _MEAN_SAMPLES if self.mean else MOST_SAMPLES)
         most = _MEAN_OF if self.mean else self.most
         return [Feed(thing, name, every=every, most=most, mean=self.mean) for thing, name in self._shown(things)]
@@ -61,7 +62,7 @@ class TimeSeries(Traced, title="Time Series"):
     def further(self) -> list[str]:
         return list(dict.fromkeys(self.also.replace(",", " ").split()))[:_MOST_FURTHER]
 
-    def _shown(self, things: Sequence[Any]) -> list[tuple[Any, str | None]]:
+    def _shown(self, things: Sequence[Rows]) -> list[tuple[Any, str | None]]:
         further = ((thing, name) for name in self.further for thing in things if name in variables_of(thing))
         return [*((thing, self.variable_for(thing)) for thing in things), *further]
 
@@ -102,10 +103,10 @@ class Raster(OverTime, title="Spike Raster"):
     kind, icon = "raster", "barcode"
 
     @classmethod
-    def suits(cls, thing: Any) -> bool:
+    def suits(cls, thing: Rows) -> bool:
         return any(rule.spikes for rule in rules_of(thing))
 
-    def feeds(self, things: Sequence[Any]) -> list[Feed]:
+    def feeds(self, things: Sequence[Rows]) -> list[Feed]:
         return [Feed(thing, "spikes") for thing in things]
 
     def chart(self, things: Sequence[Any], recordings: Sequence[Spikes]) -> Chart:
@@ -161,7 +162,7 @@ class XY(Traced, title="XY"):
     def heading(self) -> str:
         return "XY"
 
-    def feeds(self, things: Sequence[Any]) -> list[Feed]:
+    def feeds(self, things: Sequence[Rows]) -> list[Feed]:
         return [Feed(thing, self.variable_for(thing), every=self.every(thing.sim), most=100) for thing in things]
 
     def chart(self, things: Sequence[Any], recordings: Sequence[Trace]) -> Chart:

@@ -14,12 +14,12 @@ from simgui.editing import clusters, connecting, copying
 from simgui.editing.cautions import Cautions
 from simgui.editing.episode import Episode
 from simgui.editing.files import Files
-from simgui.editing.groups import Group, Groups, add_group, stimulus_fields
-from simgui.editing.handles import Rows, Settings
+from simgui.editing.groups import Dimensions, Group, Groups, add_group, stimulus_fields
+from simgui.editing.handles import Rows, Settings, Things
 from simgui.editing.history import History
 from simgui.editing.levels import as_point, as_points
 from simgui.editing.links import Links
-from simgui.editing.neurons import Neurons, insert_neurons, require_not_of_a_rule, show_lesions, write_in_place
+from simgui.editing.neurons import Neuron, Neurons, insert_neurons, require_not_of_a_rule, show_lesions, write_in_place
 from simgui.editing.projections import Projections
 from simgui.editing.recording import Recording, recording_of
 from simgui.editing.resetting import reset
@@ -46,6 +46,8 @@ from simgui.model.parts import Part, declared
 from simgui.plots.handles import Plots
 from simgui.reinforcement import episodes as reinforcement
 from simgui.rules import LearningRule, NeuronRule
+from simgui.rules.layers import Layer
+from simgui.rules.roles import Role
 from simgui.spec import Spec, param
 from simgui.wording import counted
 
@@ -68,7 +70,7 @@ class _Settings(Settings):
                 show_lesions(self.sim.groups[damaged].neurons)  # the seed picks the damaged
 
 
-def _setting(name: str) -> Any:
+def _setting(name: str) -> property:
     return property(
         lambda sim: sim.settings.get(name),
         lambda sim, value: sim.settings.set(**{name: value}),
@@ -206,7 +208,7 @@ class Simulation:
             raise NotFound(f"there is no link from '{source.strip()}' to '{target.strip()}'")
         return links[0] if len(links) == 1 else links
 
-    def links_between(self, sources: Any, targets: Any) -> Links:
+    def links_between(self, sources: Things, targets: Things) -> Links:
         """The single links from any of `sources` to any of `targets`, which are handles, names or lists of them."""
         links = self.model.links
         starts, ends = Neurons.of(self, sources).ids, Neurons.of(self, targets).ids
@@ -215,12 +217,16 @@ class Simulation:
 
     # Editing
 
-    def add_neuron(self, name: str | None = None, rule: NeuronRule | None = None, at: Any = None, **fields: Any) -> Any:
+    def add_neuron(
+        self, name: str | None = None, rule: NeuronRule | None = None, at: ArrayLike | None = None, **fields: Any
+    ) -> Neuron:
         """Add one neuron. `fields` may set any of its others, such as activation, clamped, sensor or motor."""
         with self.edit("Add neuron"):
             return self.add_neurons(1, rule, at, **fields, **({} if name is None else {"name": name}))[0]
 
-    def add_neurons(self, count: int, rule: NeuronRule | None = None, at: Any = None, **fields: Any) -> Neurons:
+    def add_neurons(
+        self, count: int, rule: NeuronRule | None = None, at: ArrayLike | None = None, **fields: Any
+    ) -> Neurons:
         """Add separate neurons: at a position each, in a row from one position, or else in a free grid."""
         model, count = self.model, _Amount.check("count", count)
         model.neurons.require_room(count)
@@ -241,12 +247,12 @@ class Simulation:
         return insert_neurons(self, count, usual | fields)
 
     def add_population(
-        self, name: str | None, size: int, rule: NeuronRule | None = None, at: Any = None, **fields: Any
+        self, name: str | None, size: int, rule: NeuronRule | None = None, at: ArrayLike | None = None, **fields: Any
     ) -> Group:
         """Add `size` neurons, leaky integrate-and-fire unless told, as one object."""
         return self.add_group(name, rules.Population(), size, rules.LIF() if rule is None else rule, at, **fields)
 
-    def add_stimulus(self, name: str | None, value: Any = 1.0, at: Any = None, **fields: Any) -> Group:
+    def add_stimulus(self, name: str | None, value: Any = 1.0, at: ArrayLike | None = None, **fields: Any) -> Group:
         """`value` is a number, vector, image, formula of t, {time: value}, CSV file's Path, or a stimulus."""
         return self.add_group(name, at=at, **stimulus_fields(value) | fields)
 
@@ -256,11 +262,13 @@ class Simulation:
         """Add neurons that represent a vector. `fields` may set radius, max_rates, intercepts, encoders and more."""
         return ensembles.add_ensemble(self, name, size, at, fields | {"dimensions": dimensions})
 
-    def add_readout(self, name: str | None, dimensions: int = 1, at: Any = None, **fields: Any) -> Any:
+    def add_readout(self, name: str | None, dimensions: int = 1, at: ArrayLike | None = None, **fields: Any) -> Group:
         """Add a node that shows the sum of what is connected to it."""
         return self.add_group(name, rules.Readout(dimensions=dimensions), at=at, **fields)
 
-    def add_layer(self, name: str | None, size: int, kind: Any = "dense", at: Any = None, **fields: Any) -> Group:
+    def add_layer(
+        self, name: str | None, size: int, kind: Layer | str = "dense", at: ArrayLike | None = None, **fields: Any
+    ) -> Group:
         """Add a layer, such as "dense", "lstm", "leaky" or "convolutional", a stage after all that is there."""
         return add_layer(self, name, size, kind, at, fields)
 
@@ -270,22 +278,27 @@ class Simulation:
         """Add `size` neurons with this `rule` that act together as `role`, a `rules.Role`, says. `at` is (x, y)."""
         return add_group(self, name, role, size, rule, at, fields)
 
-    def group(self, neurons: Any, name: str | None = None, role: Any = None, **fields: Any) -> Group:
+    def group(self, neurons: Things, name: str | None = None, role: Role | str | None = None, **fields: Any) -> Group:
         """Make a named group of hand-placed neurons. A role, such as rules.WinnerTakeAll(), makes them act as one."""
         return clusters.group(self, Neurons.of(self, neurons), name, role, **fields)
 
-    def insert(self, network: Any, name: str | None = None, at: Any = None, **settings: Any) -> Groups:
+    def insert(self, network: Any, name: str | None = None, at: ArrayLike | None = None, **settings: Any) -> Groups:
         """Add a ready-made network, such as "hopfield", with its top-left corner at `at`. Returns its groups."""
         return ready_made.insert(self, network, name, at, **settings)
 
-    def add_text(self, text: str, at: Any = (0, 0), **fields: Any) -> Text:
+    def add_text(self, text: str, at: ArrayLike = (0, 0), **fields: Any) -> Text:
         """Write a note on the canvas, with its top-left corner at `at`."""
         edit = insertion(self.model, "texts", 1, {"text": text, **dict(zip("xy", as_point(at), strict=True)), **fields})
         self.history.apply("Add text", edit)
         return Text(self, edit.rows["id"])
 
     def connect(
-        self, source: Any, target: Any, weight: Any = None, learning: LearningRule | None = None, **how: Any
+        self,
+        source: Things | Dimensions,
+        target: Things | Dimensions,
+        weight: Any = None,
+        learning: LearningRule | None = None,
+        **how: Any,
     ) -> Any:
         """Link neurons or groups. With a group at either end the result is a projection, and otherwise single links.
 
@@ -300,11 +313,11 @@ class Simulation:
         with self.edit("Connect"):
             return connecting.connect(self, source, target, weight, learning, how)
 
-    def draw_link(self, source: Any, target: Any) -> Any:
+    def draw_link(self, source: Things | Dimensions, target: Things | Dimensions) -> Any:
         """Connect as the canvas does: links between plain neurons learn as the preferences say."""
         return connecting.draw_link(self, source, target)
 
-    def copy(self, things: Any) -> str:
+    def copy(self, things: Things) -> str:
         """These neurons and groups, with the links and projections among them, as text for `paste`."""
         return copying.copy(self, things)
 
@@ -312,7 +325,7 @@ class Simulation:
         """Add the network of a `.net` text, with its top-left corner at `at` or where it was. Returns its neurons."""
         return copying.paste(self, text, at)
 
-    def duplicate(self, things: Any, shift: Any = (NEURON_SPACING / 2, NEURON_SPACING)) -> Neurons:
+    def duplicate(self, things: Things, shift: ArrayLike = (NEURON_SPACING / 2, NEURON_SPACING)) -> Neurons:
         """Copy neurons and groups, with the links among them, moved by `shift` (x, y). Returns the new neurons."""
         return copying.duplicate(self, things, shift)
 
@@ -385,7 +398,7 @@ class Simulation:
         """Advance by one step."""
         self.run(1)
 
-    def feed(self, inputs: Any, values: ArrayLike, steps: int = 1) -> None:
+    def feed(self, inputs: Things, values: ArrayLike, steps: int = 1) -> None:
         """Set the activations of clamped neurons, and run so many steps: the cheap way for a loop in Python.
 
         `inputs` are neurons or a group, and `values` one number for all or one for each. Nothing is kept for undo or

@@ -39,6 +39,19 @@ def test_the_same_bits_however_a_run_is_cut(expected, cuts, interpreted):
     assert np.array_equal(sim.neurons.activation, expected[1])
 
 
+def test_a_weight_that_is_given_beyond_its_bounds_is_not_pulled_in(monkeypatch):
+    def weights():
+        sim = network()
+        sim.run(10)
+        sim.links[::7].weight = 5.0
+        sim.run(20)
+        return sim.links.weight
+
+    expected = weights()
+    monkeypatch.setattr(graded, "_BEYOND_CACHE", 1)
+    assert np.array_equal(weights(), expected) and expected.max() > 4
+
+
 def test_recorded_weights_are_not_a_step_behind(expected):
     sim = network()
     weights = sim.record(sim.links)

@@ -4,7 +4,7 @@ import re
 import textwrap
 from collections.abc import Sequence
 from importlib.util import find_spec
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from pydantic import field_validator
@@ -24,6 +24,9 @@ from simgui.rules.operators import operator
 from simgui.rules.variables import Variable
 from simgui.spec import param
 lazy from simgui.environments.hosted.host import Host, Task
+
+if TYPE_CHECKING:
+    from simgui.model.wiring import Drive, Probe
 
 _FINGERPRINT = Variable("fingerprint", derived=True, help="Stands for this episode's seed and its moves so far.")
 _OPTION = re.compile(r"([A-Za-z]\w*) *= *(?:(-?\d{1,9})|(-?\d*\.?\d+(?:e-?\d\d?)?)|([\w-]+))", re.ASCII)
@@ -102,7 +105,7 @@ class Gymnasium(Environment):
     def cautions(self, dt: float) -> dict[str, str]:
         return {"name": f"It cannot run: {self._problem}."} if self._problem else {}
 
-    def misfits_of(self, model: Model, role: Any) -> dict[str, str]:
+    def misfits_of(self, model: Model, role: Probe | Drive) -> dict[str, str]:
         return {} if self._problem else super().misfits_of(model, role)
 
     def variables(self) -> tuple[Variable, ...]:
@@ -192,7 +195,7 @@ class _Hosting:
         last: Any = None
 
         @operator(writes="state", scratch="observation", python=True)
-        def sense(state: Any, observation: Floats) -> None:
+        def sense(state: tuple[Floats, ...], observation: Floats) -> None:
             nonlocal last
             if last is None or last.fingerprint != now[0]:
                 last = host.find(now[0], model.last_move)
@@ -229,7 +232,7 @@ class _Hosting:
 
 
 @operator(writes="progress", scratch="found")
-def _observe(observation: Floats, scales: Any, progress: Any, reward: Floats, found: Floats) -> None:
+def _observe(observation: Floats, scales: Any, progress: tuple[Floats, ...], reward: Floats, found: Floats) -> None:
     (middle, reach), (phase, moves, earned, restart) = scales, progress
     if phase[0] == BEGINNING:
         phase[0], moves[0], earned[0], restart[0] = UNDER_WAY, 0.0, 0.0, 1.0
@@ -239,7 +242,7 @@ def _observe(observation: Floats, scales: Any, progress: Any, reward: Floats, fo
 
 
 @operator(writes="progress reward", scratch="request")
-def _ask(levels: Floats, progress: Any, reward: Floats, period: int, clock: Ids, request: Ids) -> None:
+def _ask(levels: Floats, progress: tuple[Floats, ...], reward: Floats, period: int, clock: Ids, request: Ids) -> None:
     """The request is the most active action, if a move is due."""
     phase, _, _, restart = progress
     request[0], restart[0] = _NO_MOVE, 0.0
@@ -252,7 +255,7 @@ def _ask(levels: Floats, progress: Any, reward: Floats, period: int, clock: Ids,
 
 
 @operator(writes="progress tally")
-def _settle(request: Ids, outcome: Floats, progress: Any, tally: Any) -> None:
+def _settle(request: Ids, outcome: Floats, progress: tuple[Floats, ...], tally: tuple[Floats, ...]) -> None:
     if request[0] != _NO_MOVE:
         count_move(outcome[0], outcome[1] != 0.0, progress, tally)
 

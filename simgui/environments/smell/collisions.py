@@ -1,11 +1,12 @@
 """How far a round body gets along a straight line. A contact is a distance, and the unit vector towards what is hit."""
 
 import math
-from typing import Any
 
-from simgui.environments.smell.bodies import NOWHERE, OF_CREATURES, OF_OBJECTS
+from simgui.environments.smell.bodies import NOWHERE, OF_CREATURES, OF_OBJECTS, Bodies
 from simgui.environments.smell.neighbours import END, BodyIndex, WallIndex, cells_near
+from simgui.environments.smell.scene import SceneArrays
 from simgui.model.world import WALL_RADIUS
+from simgui.rules.arrays import Parameters
 from simgui.rules.base import clip
 
 Contact = tuple[float, float, float]
@@ -39,7 +40,7 @@ def _at_disc(dx: float, dy: float, radius: float, east: float, south: float, fir
     return first
 
 
-def _at_wall(x: float, y: float, reach: float, east: float, south: float, wall: Any, first: Contact) -> Contact:
+def _at_wall(x: float, y: float, reach: float, east: float, south: float, wall: Parameters, first: Contact) -> Contact:
     dx, dy = wall.x - x, wall.y - y
     across = dx * wall.south - dy * wall.east
     if abs(across) < reach + first[0]:
@@ -65,7 +66,9 @@ def at_walls(x: float, y: float, radius: float, east: float, south: float, index
     return first
 
 
-def _at_table(table: int, own: int, mover: Mover, body: Any, index: BodyIndex, first: Contact) -> tuple[Contact, int]:
+def _at_table(
+    table: int, own: int, mover: Mover, body: Bodies, index: BodyIndex, first: Contact
+) -> tuple[Contact, int]:
     (x, y, radius, east, south, solid_only), (others, xs, ys, gone) = mover, body
     grid, firsts, nexts, hit = index[0][table], index[1][table], index[2][table], NOWHERE
     widest = radius + grid.radius
@@ -85,7 +88,9 @@ def _at_table(table: int, own: int, mover: Mover, body: Any, index: BodyIndex, f
     return first, hit
 
 
-def at_bodies(creature: int, mover: Mover, bodies: Any, index: BodyIndex, first: Contact) -> tuple[Contact, int, int]:
+def at_bodies(
+    creature: int, mover: Mover, bodies: tuple[Bodies, Bodies], index: BodyIndex, first: Contact
+) -> tuple[Contact, int, int]:
     """Also returns the table and the row of what a creature meets first, unless that is `NOWHERE`."""
     first, row = _at_table(OF_OBJECTS, NOWHERE, mover, bodies[0], index, first)
     if len(bodies[1][1]) > 1:
@@ -95,7 +100,7 @@ def at_bodies(creature: int, mover: Mover, bodies: Any, index: BodyIndex, first:
     return first, OF_OBJECTS, row
 
 
-def at_edges(x: float, y: float, east: float, south: float, world: Any, first: Contact) -> Contact:
+def at_edges(x: float, y: float, east: float, south: float, world: Parameters, first: Contact) -> Contact:
     if world.edges != WRAP:
         room = max(world.width - x if east > 0.0 else x, 0.0)
         if abs(east) > _GRAZING and room < first[0] * abs(east):
@@ -106,13 +111,13 @@ def at_edges(x: float, y: float, east: float, south: float, world: Any, first: C
     return first
 
 
-def within(x: float, y: float, world: Any) -> tuple[float, float]:
+def within(x: float, y: float, world: Parameters) -> tuple[float, float]:
     if world.edges == WRAP and not (0.0 <= x < world.width and 0.0 <= y < world.height):
         return x % world.width, y % world.height
     return clip(x, 0.0, world.width), clip(y, 0.0, world.height)
 
 
-def travel(creature: int, heading: float, distance: float, scene: Any) -> tuple[float, float, bool, float]:
+def travel(creature: int, heading: float, distance: float, scene: SceneArrays) -> tuple[float, float, bool, float]:
     """Where a creature's move ends, whether it bumps into something, and in which direction that lies."""
     bodies, index, walls, worlds = scene
     (own, xs, ys, _), world = bodies[OF_CREATURES], worlds[0]

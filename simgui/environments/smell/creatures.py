@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from simgui import rules
 from simgui.editing.groups import Group
@@ -144,7 +145,7 @@ class Creature(Single, Creatures):
         """What its eyes see now: a row for each ray from the left, with nearness, distance, red, green and blue."""
         return seen_by(Scene.of(self.sim.engine), self._rank, self.heading, self.eyes)
 
-    def add_retina(self, name: str | None = None, at: Any = None) -> Group:
+    def add_retina(self, name: str | None = None, at: ArrayLike | None = None) -> Group:
         """Add a population with an input for each ray of its eyes, or four with colour vision.
 
         It gets the usual eyes if it has none. A convolution layer takes the population as one row of pixels.

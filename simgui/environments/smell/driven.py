@@ -10,7 +10,7 @@ from simgui.engine.context import Context
 from simgui.engine.layout import Layout
 from simgui.engine.program import Program
 from simgui.engine.records import Records, records
-from simgui.environments.smell.bodies import OF_CREATURES
+from simgui.environments.smell.bodies import OF_CREATURES, Bodies
 from simgui.environments.smell.parts import CREATURES, OBJECTS
 from simgui.environments.smell.placing import random_poses
 from simgui.environments.smell.scene import Scene
@@ -36,7 +36,13 @@ def _drive(levels: Floats, motors: Ids, clock: Ids, activation: Floats) -> None:
 
 @operator(scratch="results")
 def _report(
-    sensors: Ids, activation: Floats, own: Any, foods: Records, bodies: Any, clock: Ids, results: Floats
+    sensors: Ids,
+    activation: Floats,
+    own: Any,
+    foods: Records,
+    bodies: tuple[Bodies, Bodies],
+    clock: Ids,
+    results: Floats,
 ) -> None:
     row, count, (heading, reward, eaten), (_, x, y, _) = results[clock[STEP]], len(sensors), own, bodies[OF_CREATURES]
     for s in range(count):

@@ -6,7 +6,7 @@ import numpy as np
 
 from simgui.engine.context import Context
 from simgui.engine.records import Records, parameters
-from simgui.environments.smell.bodies import NOWHERE, OF_CREATURES, OF_OBJECTS
+from simgui.environments.smell.bodies import NOWHERE, OF_CREATURES, OF_OBJECTS, Bodies
 from simgui.environments.smell.neighbours import END, BodyIndex, cells_near, refile
 from simgui.environments.smell.parts import CREATURES, OBJECTS
 from simgui.environments.smell.scene import Scene
@@ -21,7 +21,7 @@ _MOUTH = 1.0
 """A creature bites across a gap of this width, since sliding along food lifts it off a little."""
 
 
-def _touched(table: int, c: int, creatures: Any, body: Any, menu: Any, index: BodyIndex) -> int:
+def _touched(table: int, c: int, creatures: Any, body: Bodies, menu: Any, index: BodyIndex) -> int:
     """The oldest food in one table that a creature touches and eats, or `NOWHERE`."""
     (places, edible, diets), (things, xs, ys, gone), x, y = menu, body, creatures[1][c], creatures[2][c]
     grid, firsts, nexts = index[0][table], index[1][table], index[2][table]
@@ -41,7 +41,15 @@ def _touched(table: int, c: int, creatures: Any, body: Any, menu: Any, index: Bo
 
 
 @operator(writes="bodies states tally", scratch="index")
-def feed(foods: Records, menu: Any, bodies: Any, index: Any, states: Any, tally: Any, timing: Any) -> None:
+def feed(
+    foods: Records,
+    menu: Any,
+    bodies: tuple[Bodies, Bodies],
+    index: BodyIndex,
+    states: Any,
+    tally: tuple[Floats, ...],
+    timing: Any,
+) -> None:
     """Each creature takes a bite of the oldest food that it touches. The first one's reward is the episode's."""
     period, clock, moved = timing
     if (clock[STEP] + 1) % period:
@@ -91,7 +99,7 @@ def lower_metabolism(context: Context) -> None:
         context.close.append((metabolise, (own, *state, context.model.period, context.clock)))
 
 
-def leftovers(model: Model) -> Any:
+def leftovers(model: Model) -> object:
     """What `lower_feeding` reads of the state, which an undo or a rewind can bring back."""
     tables = model[OBJECTS], model[CREATURES]
     away = [[row for row in table.state("gone").nonzero()[0].tolist() if not table["food"][row]] for table in tables]

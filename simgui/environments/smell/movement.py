@@ -11,9 +11,9 @@ from simgui.engine.records import Records, parameters, records
 from simgui.environments.smell.bodies import OF_CREATURES, OF_OBJECTS, creature_rows
 from simgui.environments.smell.collisions import at_edges, at_walls, direction, heading_of, travel, within
 from simgui.environments.smell.feeding import lower_feeding, lower_metabolism
-from simgui.environments.smell.neighbours import follow
+from simgui.environments.smell.neighbours import BodyIndex, follow
 from simgui.environments.smell.parts import CREATURES, OBJECTS, WORLD
-from simgui.environments.smell.scene import Scene, plain
+from simgui.environments.smell.scene import Scene, SceneArrays, plain
 from simgui.environments.smell.sensing import Senses
 from simgui.environments.wiring import Outputs
 from simgui.model import Model
@@ -54,9 +54,9 @@ def act(
     motors: Records,
     levels: Floats,
     held: Ids,
-    states: Any,
-    index: Any,
-    scene: Any,
+    states: tuple[Floats, ...],
+    index: BodyIndex,
+    scene: SceneArrays,
     period: int,
     clock: Ids,
 ) -> None:
@@ -97,7 +97,9 @@ def _move(driver: Any, motors: Records, levels: Floats, states: Any, index: Any,
 
 
 @operator(writes="heading positions")
-def drift(movers: Records, heading: Floats, positions: Any, scene: Any, period: int, clock: Ids) -> None:
+def drift(
+    movers: Records, heading: Floats, positions: tuple[Floats, ...], scene: SceneArrays, period: int, clock: Ids
+) -> None:
     """Objects go straight on, and bounce off walls and edges."""
     if (clock[STEP] + 1) % period:
         return

@@ -51,7 +51,7 @@ def _cell_at(grid: Any, x: float, y: float) -> int:
 
 
 @operator(scratch="index")
-def refile(bodies: Any, index: BodyIndex) -> None:
+def refile(bodies: tuple[Bodies, Bodies], index: BodyIndex) -> None:
     """Put every body into the cell where it is now."""
     grids, firsts, nexts = index
     for table in range(2):

@@ -1,6 +1,6 @@
 """Random starting places for creatures."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -37,7 +37,7 @@ def random_poses(model: Model) -> Floats:
     return poses
 
 
-def _room(model: Model, places: Any, centres: Any, radii: Floats) -> Floats:
+def _room(model: Model, places: Floats, centres: Floats, radii: Floats) -> Floats:
     """How far each place, a complex number, is from the edge of the nearest object, wall or one of these discs."""
     objects, walls, places = model[OBJECTS], model[WALLS], places[:, np.newaxis]
     gaps = [np.abs(places - (objects["x"] + 1j * objects["y"])) - objects["radius"], np.abs(places - centres) - radii]

@@ -8,10 +8,10 @@ import numpy as np
 
 from simgui.engine.context import Context, Host
 from simgui.engine.records import Records, records, spans
-from simgui.environments.smell.bodies import NOWHERE, OF_CREATURES, OF_OBJECTS, creature_rows
-from simgui.environments.smell.neighbours import END, cells_near
+from simgui.environments.smell.bodies import NOWHERE, OF_CREATURES, OF_OBJECTS, Bodies, creature_rows
+from simgui.environments.smell.neighbours import END, BodyIndex, cells_near
 from simgui.environments.smell.parts import CREATURES, OBJECTS, WALLS
-from simgui.environments.smell.scene import Scene
+from simgui.environments.smell.scene import Scene, SceneArrays
 from simgui.environments.smell.sight import at_rest, look, ray_records
 from simgui.environments.wiring import Inputs
 from simgui.model import Model
@@ -46,7 +46,7 @@ def share(distance: Any, shape: int, near: Any, far: Any, peak: Any, steepness: 
 
 
 def _add_smells(
-    table: int, own: int, x: float, y: float, body: Any, index: Any, signature: Floats, total: Floats
+    table: int, own: int, x: float, y: float, body: Bodies, index: BodyIndex, signature: Floats, total: Floats
 ) -> None:
     """Those of one table, but for its row `own`."""
     (things, xs, ys, gone), grid, firsts, nexts = body, index[0][table], index[1][table], index[2][table]
@@ -65,7 +65,15 @@ def _add_smells(
 
 
 @operator(scratch="found")
-def survey(sites: Records, scene: Any, signatures: Any, states: Any, timing: Ids, clock: Ids, found: Floats) -> None:
+def survey(
+    sites: Records,
+    scene: SceneArrays,
+    signatures: tuple[Floats, Floats],
+    states: tuple[Floats, ...],
+    timing: Ids,
+    clock: Ids,
+    found: Floats,
+) -> None:
     """Fill a row of `found` for each site: the smell by channel, then `_FELT`."""
     if at_rest(timing, clock):
         return

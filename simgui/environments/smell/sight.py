@@ -7,7 +7,7 @@ import numpy as np
 from simgui.engine.records import Records, records
 from simgui.environments.smell.bodies import NOWHERE, OF_CREATURES
 from simgui.environments.smell.collisions import at_bodies, at_edges, at_walls, direction
-from simgui.environments.smell.scene import Scene
+from simgui.environments.smell.scene import Scene, SceneArrays
 from simgui.model.columns import Floats, Ids
 from simgui.model.wiring import SEEN, Sensor
 from simgui.model.world import WALL_COLOUR, Eyes
@@ -20,7 +20,7 @@ def at_rest(timing: Ids, clock: Ids) -> bool:
     return timing[0] > 1 and clock[STEP] != timing[1] and (clock[STEP] + 1) % timing[0] > 1
 
 
-def _cast(creature: int, heading: float, reach: float, scene: Any) -> tuple[float, float, float, float, float]:
+def _cast(creature: int, heading: float, reach: float, scene: SceneArrays) -> tuple[float, float, float, float, float]:
     """The values of `SEEN` for one ray from a creature's centre."""
     bodies, index, walls, worlds = scene
     (_, xs, ys, away), (east, south) = bodies[OF_CREATURES], direction(heading)
@@ -38,7 +38,7 @@ def _cast(creature: int, heading: float, reach: float, scene: Any) -> tuple[floa
 
 
 @operator(scratch="found")
-def look(rays: Records, heading: Floats, scene: Any, timing: Ids, clock: Ids, found: Floats) -> None:
+def look(rays: Records, heading: Floats, scene: SceneArrays, timing: Ids, clock: Ids, found: Floats) -> None:
     """Begin a row of `found` for each ray with what it sees."""
     if at_rest(timing, clock):
         return

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from simgui import formats
 from simgui.editing import paths
 from simgui.editing.copying import replaced
-from simgui.editing.handles import Settings, add_row
+from simgui.editing.handles import Rows, Settings, Things, add_row
 from simgui.editing.levels import as_point, as_points
 from simgui.environments.smell.bodies import NOWHERE, gone
 from simgui.environments.smell.creatures import Creature, Creatures, Wall, Walls, WorldObject, WorldObjects
@@ -58,19 +59,23 @@ class World(Settings):
         """The first."""
         return Creature(self.sim, self.sim.model[CREATURES].ids[0])
 
-    def add_object(self, kind: str, at: Any, signature: Sequence[float] | None = None, **fields: Any) -> WorldObject:
+    def add_object(
+        self, kind: str, at: ArrayLike, signature: Sequence[float] | None = None, **fields: Any
+    ) -> WorldObject:
         """Without a signature it gets the usual one of its kind. `fields` may set range, food, speed and the rest."""
         x, y = as_point(at)
         usual = SIGNATURES.get(str(kind).lower(), (1.0,))
         values = {"kind": kind, "x": x, "y": y, "signature": usual if signature is None else signature}
         return add_row(self.sim, OBJECTS, **values | fields)
 
-    def add_wall(self, start: Any, end: Any) -> Wall:
+    def add_wall(self, start: ArrayLike, end: ArrayLike) -> Wall:
         """Add a straight barrier from one (x, y) to another."""
         ends = dict(zip(("x1", "y1", "x2", "y2"), (*as_point(start), *as_point(end)), strict=True))
         return add_row(self.sim, WALLS, **ends)
 
-    def add_creature(self, name: str | None = None, at: Any = None, look: str = "mouse", **fields: Any) -> Creature:
+    def add_creature(
+        self, name: str | None = None, at: ArrayLike | None = None, look: str = "mouse", **fields: Any
+    ) -> Creature:
         """It gets the usual smell of its look, and so does a creature that has been alone and has none."""
         model, look = self.sim.model, self.creatures.schema.check("look", look)
         x, y = self.roomiest_place() if at is None else as_point(at)
@@ -89,7 +94,7 @@ class World(Settings):
         taken = np.concatenate([np.column_stack((each["x"], each["y"])) for each in (model[OBJECTS], model[CREATURES])])
         return places[np.linalg.norm(places[:, None] - taken, axis=2).min(axis=1).argmax()].round()
 
-    def smell_at(self, points: Any, without: Any = None) -> Floats:
+    def smell_at(self, points: ArrayLike, without: Things | None = None) -> Floats:
         """A row of channels for each (x, y). `without` is a creature whose own smell is left out."""
         senses, creatures = Senses.of(self.sim.engine), self.sim.model[CREATURES]
         row = NOWHERE if without is None else creatures.rows(Creatures.of(self.sim, without).ids)[0]
@@ -180,7 +185,7 @@ paths.hints.append(lambda model: model[OBJECTS]["kind"])
 
 
 @paths.finders.append
-def _find(sim: Simulation, name: str) -> Any:
+def _find(sim: Simulation, name: str) -> Rows | None:
     """The objects of a kind, or `object3` or `wall3`, which count from 1."""
     things = sim.world.objects
     if len(alike := things[things.kind == name.lower()]):
