@@ -1,9 +1,12 @@
 import html
 import re
+from itertools import accumulate
 
 import pytest
 
 import simgui
+from simgui.errors import InvalidValue
+from simgui.formats.latex import typeset
 from simgui.formats.markdown import notes_html, to_html
 
 DOT = "data:image/png;base64,iVBORw0KGgo="
@@ -30,7 +33,7 @@ def test_nothing_is_loaded_or_run(text):
 
 
 def test_formulas_past_the_limits_are_shown_as_typed():
-    assert "at most 20 braces" in to_html("$" + "{" * 30 + "x" + "}" * 30 + "$")
+    assert "nested too deeply" in to_html("$" + "{" * 30 + "x" + "}" * 30 + "$")
     assert "costs $5 or $6" in to_html("costs $5 or $6")
 
 
@@ -43,3 +46,11 @@ def test_plain_notes_read_as_they_were_typed(tmp_path):
     assert "<em>a</em>" in notes_html(simgui.load(tmp_path / "a.net").model)
     sim.undo()
     assert sim.notes == notes and "<em>" not in notes_html(sim.model)
+
+
+@pytest.mark.parametrize("level", [r"\frac{1}{1+#}", r"\left(1+#\right)", r"\begin{matrix}1&a #\end{matrix}"])
+def test_a_formula_that_would_take_minutes_to_typeset_is_refused(level):
+    nested = list(accumulate([level] * 19, lambda inner, outer: outer.replace("#", inner), initial="x"))
+    assert typeset(nested[4]).width > typeset(nested[1]).width
+    with pytest.raises(InvalidValue, match="too deeply"):
+        typeset(nested[19])
