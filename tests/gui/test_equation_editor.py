@@ -1,5 +1,8 @@
 """Typed models and their dynamics, by mouse and keyboard."""
 
+import threading
+from contextlib import suppress
+
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QDialogButtonBox
@@ -13,6 +16,8 @@ from simgui.gui.equations.editor import EquationEditor
 from simgui.gui.equations.notation import formulas
 from simgui.gui.forms import FormDialog
 from simgui.gui.forms.numbers import parse_quantity
+from simgui.gui.shell.jobs import Job
+from simgui.progress import Cancelled, report
 from simgui.rules.catalogue import LIBRARY
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -47,6 +52,28 @@ def retype(user, editor, field, old, new):
 def marked(editor):
     boxes = editor.boxes.items()
     return {name: each.cursor.selectedText() for name, box in boxes for each in box.extraSelections()}
+
+
+def test_closing_the_editor_stops_its_typesetting(user, cell, monkeypatch):
+    stopped = threading.Event()
+
+    def endless(*_):
+        with suppress(Cancelled):
+            while not stopped.wait(0.01):
+                report()
+        stopped.set()
+        return []
+
+    user.until(lambda: not Job.any_running())
+    with monkeypatch.context() as patch:
+        patch.setattr("simgui.gui.equations.typeset._set", endless)
+        editor = opened(user)
+        assert not stopped.wait(0.05)
+    editor.reject()
+    try:
+        user.until(stopped.is_set)
+    finally:
+        stopped.set()
 
 
 def test_a_mistake_is_marked_as_it_is_typed_and_changes_nothing(user, cell):

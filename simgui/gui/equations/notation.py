@@ -59,7 +59,7 @@ def symbol(name: str) -> str:
 def _word(word: str, *, upright: bool) -> str:
     if _GREEK.fullmatch(word) or word == "inf":
         return rf"{{\{word.replace('inf', 'infty')}}}"
-    return rf"{{\mathrm{{{word}}}}}" if upright else f"{{{word}}}"
+    return rf"\mathrm{{{word}}}" if upright else word  # each needless pair of braces slows typesetting
 
 
 class _Writer:

@@ -46,6 +46,7 @@ class Formulas(QWidget):
             if self._job:
                 self._job.progress.cancel()
             job = self._job = Job(self, lambda: _set(latex, size, colour), lambda done: self._take(job, done))
+            job.destroyed.connect(job.progress.cancel)  # or a closed editor's formulas would slow the compiling
 
     def sizeHint(self) -> QSize:
         return QSize(100, math.ceil(max((box.bottom() for box in self._boxes()), default=0)))
