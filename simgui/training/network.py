@@ -120,6 +120,7 @@ class Network:
             self.nodes, self._matrices(self.parameters), self._matrices(self.gradient), strict=True
         ):
             node.weights, node.gradient = views
+        self._last_read: tuple[Ids, list[Node], Ids] = np.zeros(0, np.int64), [], np.zeros(0, np.int64)
         self.footprint = sum(node.footprint for node in self.nodes)
         """How many values it holds for each step of each trial."""
 
@@ -167,9 +168,11 @@ class Network:
 
     def activations(self, ids: Ids) -> Array:
         """Those of some neurons other than the inputs in the last `forward`, as steps x trials x neurons."""
-        nodes = [node for node in self.nodes if np.isin(node.tier.ids, ids).any()]
-        values = np.concatenate([node.out.reshape(*self._extent, -1) for node in nodes], axis=2)
-        return values[..., _places(np.concatenate([node.tier.ids for node in nodes]), ids)]
+        if not np.array_equal(ids, self._last_read[0]):  # finding them can cost as much as a `forward`
+            nodes = [node for node in self.nodes if np.isin(node.tier.ids, ids).any()]
+            self._last_read = ids.copy(), nodes, _places(np.concatenate([node.tier.ids for node in nodes]), ids)
+        _, nodes, places = self._last_read
+        return np.concatenate([node.out.reshape(*self._extent, -1) for node in nodes], axis=2)[..., places]
 
     def state_after(self, steps: Ids, trials: Ids) -> State:
         """A copy of the hidden state in the last `forward`, after each of `steps` in the matching one of `trials`."""
