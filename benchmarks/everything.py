@@ -2,6 +2,8 @@
 
 xvfb-run -a -s "-screen 0 1366x768x24" python benchmarks/everything.py [FEATURE ...] [--ways python window command]
 
+A FEATURE is the name of a row, or of a group of rows: basics, running or teaching.
+
 Each cell holds milliseconds for the small and the large input, and the growth. "Held" is the longest time for which
 the window did not answer. Each feature gets a fresh window process, so the small input pays for whatever loads on
 first use. Python is timed after a trial run, and a command includes starting the interpreter.
@@ -23,10 +25,17 @@ from importlib import import_module
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
 
+import features
+import features_running
+import features_teaching
 from features import FEATURES
 
 import simgui
 
+GROUPS = {
+    group: [name for name, feature in FEATURES.items() if feature.__module__ == module.__name__]
+    for group, module in {"basics": features, "running": features_running, "teaching": features_teaching}.items()
+}
 SCALES = 1, 10
 WAYS = "python", "window", "command"
 PATIENCE = 120
@@ -116,18 +125,19 @@ def cell(times, growth=True):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("features", nargs="*", metavar="FEATURE", help=", ".join(FEATURES))
+    parser.add_argument("features", nargs="*", metavar="FEATURE", help=", ".join([*GROUPS, *FEATURES]))
     parser.add_argument("--ways", nargs="+", choices=WAYS, default=WAYS)
     parser.add_argument("--seed", type=int, default=1, help="another gives other inputs")
     parser.add_argument("--cpu", action="store_true", help="count processor time, for a machine that is busy")
     options = parser.parse_args()
-    if unknown := set(options.features) - set(FEATURES):
+    names = [name for word in options.features or GROUPS for name in GROUPS.get(word, [word])]
+    if unknown := set(names) - set(FEATURES):
         parser.error(f"no such feature: {', '.join(unknown)}")
     print("| Feature | Small input | Job | Python | Window | Held | Command line |\n" + "|---" * 7 + "|")
     with tempfile.TemporaryDirectory() as folder:
         for home in ("CONFIG", "DATA", "STATE"):  # leave the user's settings and recovery files alone
             os.environ[f"XDG_{home}_HOME"] = folder
-        for name in options.features or FEATURES:
+        for name in names:
             make, cpu = functools.partial(FEATURES[name], seed=options.seed, folder=folder), options.cpu
             python = from_python(make, cpu) if "python" in options.ways else None
             window, held = in_window(make, cpu) if "window" in options.ways else (None, None)

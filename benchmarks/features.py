@@ -44,6 +44,16 @@ def press(window, *actions):
         window.registry[action].trigger()
 
 
+def accept(window, kind=None, **settings):
+    """Fill in the dialog that is open, and press its button."""
+    from simgui.gui.forms import FormDialog
+
+    dialog = window.findChild(kind or FormDialog)
+    if settings:
+        dialog.form.handle.set(**settings)
+    dialog.accept()
+
+
 class Feature:
     """`python()` does it; `window(window)` begins it, and `done(window)` says when it is over."""
 
@@ -216,9 +226,7 @@ class Connect(Feature, name="connect"):
             press(window, "connect")
 
     def window(self, window):
-        from simgui.gui.forms import FormDialog
-
-        window.findChild(FormDialog).accept()
+        accept(window)
         assert self.sim.history.undo_title == "Connect"
 
 
