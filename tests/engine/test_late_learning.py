@@ -40,16 +40,17 @@ def test_the_same_bits_however_a_run_is_cut(expected, cuts, interpreted):
 
 
 def test_a_weight_that_is_given_beyond_its_bounds_is_not_pulled_in(monkeypatch):
-    def weights():
+    def weights(late):
         sim = network()
+        if not late:
+            sim.record(sim.links)
         sim.run(10)
         sim.links[::7].weight = 5.0
         sim.run(20)
         return sim.links.weight
 
-    expected = weights()
     monkeypatch.setattr(graded, "_BEYOND_CACHE", 1)
-    assert np.array_equal(weights(), expected) and expected.max() > 4
+    assert np.array_equal(late := weights(True), weights(False)) and late.max() > 4
 
 
 def test_recorded_weights_are_not_a_step_behind(expected):
