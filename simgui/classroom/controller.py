@@ -5,6 +5,7 @@ import itertools
 from simgui import rules
 from simgui.classroom.ready_made import MAX_LAYER, Builder, ReadyMade
 from simgui.editing.groups import Group
+from simgui.errors import InvalidValue
 from simgui.spec import param
 
 _LONGEST_LINE = 16
@@ -14,6 +15,8 @@ def sensor_layer(builder: Builder) -> Group:
     """Add the layer "input", with a linear neuron for each of the environment's sensors."""
     sim = builder.sim
     sensors, shape = list(sim.environment.sensors(sim.model).values()), sim.environment.sensor_shape(sim.model)
+    if not (sensors and sim.environment.motors(sim.model)):
+        raise InvalidValue("", "this environment offers nothing to sense, or nothing to do; choose another")
     columns = shape[-1] if len(shape) > 1 else _LONGEST_LINE
     layer = builder.layer("input", len(sensors), rules.Linear(), layout="grid", columns=columns)
     layer.neurons.sensor = sensors

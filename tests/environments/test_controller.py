@@ -43,3 +43,13 @@ def test_it_finds_a_name_beside_what_is_left_of_another():
     sim = simgui.Simulation()
     sim.insert("controller")[0].delete()
     assert sim.insert("controller")[1].name == "controller2_hidden"
+
+
+@pytest.mark.parametrize("network", ["controller", "q-learning"])
+def test_an_environment_with_nothing_to_sense_is_refused(sim, network):
+    class Void(environments.Environment):
+        kind = "void"
+
+    sim.environment = Void()
+    with pytest.raises(simgui.SimguiError, match="nothing to sense"):
+        sim.insert(network)
