@@ -122,7 +122,7 @@ class Projections(Rows):
             size, floor = each.scales()[:2]
             return Uniform(max(-size, floor), size) if isinstance(each.distribution, Same | None) else None
 
-        self[~self.derived]._each_weight("Randomise weights", drawn)
+        self[~np.atleast_1d(self.derived)]._each_weight("Randomise weights", drawn)
 
     def clear(self) -> None:
         """Set all weights to 0."""

@@ -90,3 +90,11 @@ def test_a_saved_connection_that_never_counted_the_gain_still_does_not(tmp_path)
     sim["a"].seed = 5
     sim.projections[1].scale = 2
     assert sim.projections[1].weight.tolist() == [-5]
+
+
+def test_randomising_one_decoded_projection_leaves_it_alone():
+    sim = Simulation()
+    projection = sim.connect(sim.add_ensemble("code", 5), sim.add_readout("out"))
+    before = projection.weight.tolist()
+    projection.randomise()
+    assert projection.weight.tolist() == before
