@@ -35,16 +35,15 @@ def test_a_layout_with_a_zeroed_block_is_forgotten(window):
     assert not settings().contains("layout")
 
 
-def test_going_back_from_quit_leaves_a_training_running(user, window, monkeypatch):
+def test_going_back_from_quit_leaves_a_training_running(user, window):
     window.files.open("xor")
     window.sim.training.set(recipe={"steps": 100_000_000})
     user.choose("train")
     controller = window.features["training"].controller
     user.until(lambda: controller.doing == "Training")
-    stops, stop = [], controller.stop
-    monkeypatch.setattr(controller, "stop", lambda: (stops.append(1), stop()))
-    monkeypatch.setattr(files, "ask", lambda box, _: box.deleteLater() or "Cancel")
+    asked = user.will_answer("Cancel")
     window.files.quit()
-    assert window.isVisible() and controller.busy and not stops
+    assert window.isVisible() and controller.busy and "still running" in asked[0]
+    assert not controller._progress.cancelled
     window.close()
-    assert stops
+    assert controller._progress.cancelled
