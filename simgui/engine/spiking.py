@@ -19,6 +19,14 @@ from simgui.rules.kernel_tools import STEP, aligned, by_value, flushed, normal, 
 from simgui.rules.operators import Arithmetic, Call, Kernel, operator
 from simgui.rules.spiking import Input, SpikingRule
 
+_FLUSH_PERIOD = 64
+"""Flushing takes a quarter of a simple neuron's time, and little decays to a subnormal number in so many steps."""
+
+
+def _flush(values: Floats) -> None:
+    for i in range(len(values)):
+        values[i] = flushed(values[i])
+
 
 @functools.cache
 def _integrator(
@@ -43,6 +51,11 @@ def _integrator(
         flags: Column,
     ) -> None:
         step, p = clock[STEP], by_value(rules[0])
+        if step % _FLUSH_PERIOD == 0:
+            for k in range(len(inputs)):
+                _flush(inputs[k])
+            _flush(variables[0])
+            _flush(activation[: len(activation) * busy])
         for i in range(len(which)):
             if not alike:
                 p = rules[which[i]]
@@ -53,14 +66,14 @@ def _integrator(
                     jump = p.coupling[k] * value
                 else:
                     current += p.coupling[k] * value
-                inputs[k][i] = flushed(value * p.lasting[k])
+                inputs[k][i] = value * p.lasting[k]
             old = row_of(variables, i)
             new, fires = integrate(old, Input(current, jump, uniform(keys[i], step) if draws else 0.0, step), p)
             awake = (busy or resting_until[i] <= step) & (p.held == 0)
             flags[i] = fires = fires & awake
             if busy:
                 new = after_spike(new, p) if fires else new
-                activation[i] = flushed(activation[i] * p.rate_kept + p.spike_size * fires)
+                activation[i] = activation[i] * p.rate_kept + p.spike_size * fires
                 fired[i] = step + 1.0 if fires else fired[i]
             set_row(variables, i, new if p.held == 0 else old)
             variables[0][i] = new[0] if awake else old[0]
