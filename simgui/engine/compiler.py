@@ -45,8 +45,8 @@ def compile_kernel(function: Kernel, signature: tuple[Any, ...]) -> int:
 
 def compile_loop() -> int:
     global loop, serve, make_calls
-    shared = "i8[:, ::1], i8[:, ::1], i8[::1]"
-    loop = compiled(resolved(stepping.loop), f"void({shared}, i8[::1], i8)", nogil=True, **_OPTIONS)
+    shared = "i8[:, ::1], i8[:, ::1], i8[::1], i8[::1]"
+    loop = compiled(resolved(stepping.loop), f"void({shared}, i8)", nogil=True, **_OPTIONS)
     serve = compiled(resolved(stepping.serve), f"void({shared}, i8, i8)", nogil=True, **_OPTIONS)
     make_calls = compiled(resolved(stepping.make_calls), "void(i8[:, ::1])", nogil=True, **_OPTIONS)
     return 0

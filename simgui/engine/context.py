@@ -10,6 +10,7 @@ import numpy as np
 
 from simgui.engine.lanes import Fork, Lanes
 from simgui.engine.layout import Layout
+from simgui.engine.threads import LINE
 from simgui.model import Model
 from simgui.model.columns import Column, Floats, Ids, distinct
 from simgui.model.state import timed_name
@@ -56,7 +57,7 @@ class Context:
     def __init__(self, engine: Host, layout: Layout) -> None:
         self.engine, self.layout = engine, layout
         self.model = model = engine.model
-        self.clock, self.dt = np.zeros(3, np.int64), model.run.dt
+        self.clock, self.dt = aligned(LINE, 0, np.int64), model.run.dt
         self.stage_of, self.spiking = layout.stage_of, layout.spiking
         count = len(model.neurons)
         self.activation: Floats = model.neurons["activation"]

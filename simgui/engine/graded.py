@@ -27,6 +27,7 @@ _SCATTERED = -1
 _SHORTEST_VECTOR = 4
 _BEYOND_CACHE = 200_000
 _PIECES = 8
+"""A power of two."""
 _LONG_RUN = 4
 _OWED, _WITHIN = 0, 1
 """In the status of a piece: whether the last step's learning is still to do, and whether no weight is out of bounds."""
@@ -166,11 +167,9 @@ def note(values: Floats, noted: Floats, statuses: Floats) -> None:
 
 @operator(writes="sums", adds="into")
 def add_sums(sums: Floats, into: Floats) -> None:
-    for piece in range(len(sums)):
-        own = sums[piece]
-        for i in range(len(into)):
-            into[i] += own[i]
-            own[i] = 0.0
+    for i in range(len(into)):
+        into[i] += sums[i]
+        sums[i] = 0.0
 
 
 def lower(context: Context, bundle: Bundle, history: OutputHistory, inflows: Inflows, gain: float = 1.0) -> None:
@@ -222,10 +221,20 @@ def _adding(context: Context, bundle: Bundle, calls: list[Call]) -> list[Call]:
     """As `_spread`, for calls that add to their last argument. Each piece makes sums of its own first."""
     if len(calls) == 1:
         return _spread(context, bundle, calls)
-    into = calls[0][1][-1]
-    sums = aligned(len(calls) * (width := -(-len(into) // _PAGE) * _PAGE + _PAGE)).reshape(-1, width)
+    into, count, lanes = calls[0][1][-1], len(calls), context.lanes
+    sums = aligned(count * (width := -(-len(into) // _PAGE) * _PAGE + _PAGE)).reshape(-1, width)[:, : len(into)]
     apart: list[Call] = [(kernel, (*arguments[:-1], own)) for (kernel, arguments), own in zip(calls, sums, strict=True)]
-    return [*_spread(context, bundle, apart), (add_sums, (sums, into))]
+    # They are added in pairs, and pairs of pairs, so that most never leave their lane.
+    within, across = list[Call](), list[Call]()
+    for span in (2**level for level in range(count.bit_length() - 1)):
+        for first in range(0, count, 2 * span):
+            lane, last = (piece * lanes.count // count for piece in (first, first + 2 * span - 1))
+            call = add_sums, (sums[first + span], sums[first])
+            if lane == last:
+                within += lanes.in_lane([call], lane)
+            else:
+                across.append(call)
+    return [*_spread(context, bundle, apart), *within, *across, (add_sums, (sums[0], into))]
 
 
 def _may_learn_late(context: Context) -> bool:

@@ -85,12 +85,10 @@ class Program:
             self._table = np.array([entries, address_of(self._words) + 8 * self._offsets], np.int64).T.copy()
         if self.calls_back:
             return self._run_pieces(self._pieces, steps)
-        shared = self._table, self._forks, self._team.signals
+        shared = self._table, self._forks, self._team.signals, self.clock
         if not len(self._forks):
-            return compiler.loop(*shared, self.clock, steps)
-        return self._team.run(
-            steps, partial(compiler.loop, *shared, self.clock, steps), partial(compiler.serve, *shared)
-        )
+            return compiler.loop(*shared, steps)
+        return self._team.run(steps, partial(compiler.loop, *shared, steps), partial(compiler.serve, *shared))
 
     @cached_property
     def _pieces(self) -> list[Callable[[], None]]:

@@ -242,7 +242,8 @@ class Spiking:
         """Where so many neurons list their spikes. Threads keep lists of their own, which are then joined in order."""
         if self._context.lanes.count == 1:
             return self.history.arguments
-        own = aligned(size + 1, 0, np.uint32)[None], aligned(1, 0, np.int64)
+        listed = aligned(size + 3, 0, np.uint32)  # the count and the first spikes reach another core together
+        own = listed[None, 2:], listed[:2].view(np.int64)
         stage.collect.append((join_spikes, (*own, *self.history.arguments)))
         return *own, self._context.clock
 

@@ -22,7 +22,7 @@ _MOST_UNASKED = 8
 """Beyond this, waiting for each other costs more than further threads gain."""
 LINE = 16
 """The numbers that threads signal with lie so far apart, each on cache lines of its own."""
-RUN, TICKET, LANES = 0, LINE, 2 * LINE
+RUN, LANES = 0, LINE
 """Places among the signals. From `LANES` on, each lane has the last ticket that was claimed, and the last done."""
 _SHORTEST_SHARED = 0.0005
 _LEAST_SHARE, _PAUSE = 0.7, 1.0

@@ -9,9 +9,9 @@ from numpy.typing import DTypeLike
 
 from simgui.rules.arrays import Column, Floats, Key
 
-STEP, HALT, LAST = 0, 1, 2
-"""The slots of a clock: the steps done so far, flags by which a kernel ends the run after this step, and what the
-first slot will hold during the run's last step."""
+STEP, HALT, LAST, TICKET = 0, 1, 2, 3
+"""The slots of a clock: the steps done so far, flags by which a kernel ends the run after this step, what the first
+slot will hold during the run's last step, and the signal for which helping threads wait."""
 
 NEGLIGIBLE = 1e-100
 """Decay never reaches 0 by itself, and arithmetic on the tiniest floats is many times slower."""
