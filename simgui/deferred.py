@@ -1,6 +1,6 @@
 """Lets the window keep long calculations out of its edits, without a second way of editing.
 
-An impatient caller gets `NotReady`, has its `work` done on another thread, and then makes the same edit again.
+A caller that is `deferring` gets `NotReady`, has its `work` done on another thread, and then makes the same edit again.
 """
 
 from collections import OrderedDict
@@ -11,7 +11,7 @@ from typing import Any
 
 _KEPT = 64
 _results: OrderedDict[Hashable, Any] = OrderedDict()
-_impatient = ContextVar("impatient", default=False)
+_deferring = ContextVar("deferring", default=False)
 
 
 class NotReady(Exception):
@@ -20,19 +20,19 @@ class NotReady(Exception):
 
 
 @contextmanager
-def impatiently() -> Iterator[None]:
-    token = _impatient.set(True)
+def deferring() -> Iterator[None]:
+    token = _deferring.set(True)
     try:
         yield
     finally:
-        _impatient.reset(token)
+        _deferring.reset(token)
 
 
 def calculated[T](key: Hashable, work: Callable[[], T], *, slow: bool) -> T:
     """The result of `work`, which must follow from `key` alone and touch no simulation."""
     if key in _results:
         return _results[key]
-    if not (slow and _impatient.get()):
+    if not (slow and _deferring.get()):
         return work()
 
     def prepare() -> None:

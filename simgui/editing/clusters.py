@@ -76,7 +76,7 @@ def group(
 
 def join(group: Group, neurons: Neurons) -> None:
     """They take on the group's stage. A group that they leave empty goes."""
-    _require_loose(group)
+    _require_hand_placed(group)
     with group.sim.edit("Join group"):
         _move(neurons, int(group.ids[0]), np.full(len(neurons), group.stage))
 
@@ -89,7 +89,7 @@ def leave(neurons: Neurons) -> None:
 
 def ungroup(groups: Groups) -> None:
     """Dissolve groups of hand-placed neurons, as one edit. The neurons and their links stay."""
-    _require_loose(groups)
+    _require_hand_placed(groups)
     with groups.sim.edit("Ungroup"):
         leave(groups.neurons)
         if len(left := groups.ids[groups.table.has(groups.ids)]):
@@ -113,7 +113,7 @@ def _stages(neurons: Neurons) -> Ids:
     return stages
 
 
-def _require_loose(groups: Groups) -> None:
+def _require_hand_placed(groups: Groups) -> None:
     for role in groups.column("role"):
         if not role.hand_placed:
             raise InvalidValue("", f"a {role.noun} keeps its own neurons; this needs a group of hand-placed ones")

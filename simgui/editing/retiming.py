@@ -8,13 +8,14 @@ from simgui.errors import InvalidValue
 from simgui.model import Model
 from simgui.model.delay_buffer import DelayBuffer
 from simgui.model.edits import Assign, Batch, Edit, Update
+from simgui.model.limits import MAX_IN_TRANSIT
 from simgui.rules.variables import STATE
 
-_STEP_NUMBERS = ("resting", "fired", "saturated")
-"""The variables of neurons that hold the number of a step."""
-_SUMS_OVER_STEPS = ("motor_total",)
+step_numbers = ["resting", "fired"]
+"""The engine's variables of neurons that hold the number of a step. Features add their own."""
+sums_over_steps: list[str] = []
+"""Those to which each step adds."""
 _MOST_STEPS = 10**15
-_MOST_IN_TRANSIT = 50_000_000
 
 
 @dataclass(eq=False)
@@ -43,11 +44,11 @@ class Retime:
 def _recounted(model: Model, factor: float) -> Edit:
     """`factor` is how many new steps make an old one."""
     step, neurons = max(round(model.step * factor), min(model.step, 1)), model.neurons
-    if step > _MOST_STEPS or model.transit.outputs.size * factor > _MOST_IN_TRANSIT:
+    if step > _MOST_STEPS or model.transit.outputs.size * factor > MAX_IN_TRANSIT:
         raise InvalidValue("dt", "is too short to carry this run on; reset it first")
     present = neurons.state_columns
-    columns = {STATE + name: neurons[STATE + name] * factor for name in _SUMS_OVER_STEPS if STATE + name in present}
-    for column in {STATE + name for name in _STEP_NUMBERS}.intersection(present):
+    columns = {STATE + name: neurons[STATE + name] * factor for name in sums_over_steps if STATE + name in present}
+    for column in {STATE + name for name in step_numbers}.intersection(present):
         recounted = step + np.rint((neurons[column] - model.step) * factor)
         columns[column] = np.where(neurons[column] > 0, recounted.clip(0), 0.0)
     transit = _resampled(model.transit, factor)

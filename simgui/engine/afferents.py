@@ -11,7 +11,7 @@ from simgui.model.network import NOBODY
 
 
 def afferents(context: Context, rows: slice) -> list[tuple[Any, ...]]:
-    """The single links into these rows of a loose group, and then each projection into one of them."""
+    """The single links into these rows of a hand-placed group, and then each projection into one of them."""
     model = context.model
     neurons, links = model.neurons, model.links
 

@@ -21,7 +21,7 @@ def average_squares(activation: Floats, wanted: Column, share: float, average: F
 
 
 @functools.cache
-def _seer(sees: Any) -> Kernel:
+def _post_kernel(sees: Any) -> Kernel:
     @operator(scratch="seen")
     def see(activation: Floats, average: Floats, rules: Records, seen: Floats) -> None:
         for i in range(len(activation)):
@@ -40,7 +40,7 @@ def seen_targets(context: Context, bundle: Bundle) -> Floats:
         _wanted(context, 1 / rule.window, average)[bundle.target_rows] = True
     seen = np.zeros(len(activation))
     arguments = (activation, average[bundle.targets], parameters(type(rule), [rule], dt=context.dt), seen)
-    context.stages[bundle.stage].learn.append((_seer(rule.sees), arguments))
+    context.stages[bundle.stage].learn.append((_post_kernel(rule.sees), arguments))
     return seen
 
 

@@ -14,9 +14,8 @@ from simgui.model.state import INPUT_CURRENT
 from simgui.rules import NeuronRule, RateRule
 from simgui.rules.arrays import Parameters
 from simgui.rules.base import clip, emit
-from simgui.rules.competition import fill
 from simgui.rules.kernel_tools import LAST, NEGLIGIBLE, STEP, by_value, normal, row_of, set_row, uniform
-from simgui.rules.operators import Arithmetic, Kernel, operator
+from simgui.rules.operators import Arithmetic, Kernel, copy, fill, operator
 from simgui.rules.variables import State
 
 _WORTH_COMPILING = 256
@@ -32,12 +31,6 @@ def emit_outputs(activation: Floats, which: Ids, rules: Records, output: Floats)
     else:
         for i in range(len(activation)):
             output[i] = emit(activation[i], rules[which[i]])
-
-
-@operator(scratch="output")
-def emit_activations(activation: Floats, output: Floats) -> None:
-    for i in range(len(output)):
-        output[i] = activation[i]
 
 
 @operator(adds="drive")
@@ -108,7 +101,7 @@ def _lower_rate_block(context: Context, block: slice) -> None:
         rules = [rule.without_decay() for rule in rules]
     rule, activation = rules[0], context.activation[block]
     if all(each.output == "activation" for each in rules):
-        stage.emit.append((emit_activations, (activation, context.output[block])))
+        stage.emit.append((copy, (activation, context.output[block])))
     else:
         stage.emit.append((emit_outputs, (activation, which, parameters(RateRule, rules), context.output[block])))
     drive, settings = context.drive[block], parameters(type(rule), rules, **constants(rules, context.dt))

@@ -14,7 +14,7 @@ from simgui.model.columns import Column, Floats, Ids
 from simgui.rules import PoissonInput
 from simgui.rules.arrays import Key
 from simgui.rules.kernel_tools import STEP, scrambled, uniform
-from simgui.rules.operators import operator
+from simgui.rules.operators import copy, operator
 
 _SMALL_MEAN, _MOST_COUNTED = 30.0, 96
 """Below this mean a count is drawn by inversion, and it passes the second number less than once in 10^20 draws."""
@@ -101,12 +101,6 @@ def link_keys(context: Context, bundle: Bundle, all_: Sequence[Bundle]) -> Colum
     return context.from_seed(keys)
 
 
-@operator(scratch="kept")
-def keep(values: Floats, kept: Floats) -> None:
-    for i in range(len(values)):
-        kept[i] = values[i]
-
-
 def lower(
     context: Context, bundle: Bundle, model: PoissonInput, history: OutputHistory, all_: Sequence[Bundle]
 ) -> None:
@@ -114,7 +108,7 @@ def lower(
     into, wires = destination(context, bundle), bundle.wires
     rates, carrier = history.seen_by(bundle)
     if bundle.delay:  # the next delayed bundle may use that array again
-        context.stages[bundle.stage].propagate.append((keep, (rates, rates := np.zeros(len(rates)))))
+        context.stages[bundle.stage].propagate.append((copy, (rates, rates := np.zeros(len(rates)))))
     own = bundle.weights, link_keys(context, bundle, all_), context.clock
 
     def call(starts: Ids, stops: Ids) -> Any:

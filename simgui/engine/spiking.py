@@ -15,12 +15,9 @@ from simgui.engine.context import SPIKES, Context, Stage
 from simgui.engine.delays import SpikeHistory
 from simgui.engine.records import Records, constants, parameters, records
 from simgui.model.columns import Column, Floats, Ids, distinct
-from simgui.rules.kernel_tools import STEP, aligned, by_value, flushed, normal, row_of, set_row, uniform
+from simgui.rules.kernel_tools import FLUSH_PERIOD, STEP, aligned, by_value, flushed, normal, row_of, set_row, uniform
 from simgui.rules.operators import Arithmetic, Call, Kernel, operator
 from simgui.rules.spiking import Input, SpikingRule
-
-_FLUSH_PERIOD = 64
-"""Flushing takes a quarter of a simple neuron's time, and little decays to a subnormal number in so many steps."""
 
 
 def _flush(values: Floats) -> None:
@@ -51,7 +48,7 @@ def _integrator(
         flags: Column,
     ) -> None:
         step, p = clock[STEP], by_value(rules[0])
-        if step % _FLUSH_PERIOD == 0:
+        if step % FLUSH_PERIOD == 0:
             for k in range(len(inputs)):
                 _flush(inputs[k])
             _flush(variables[0])

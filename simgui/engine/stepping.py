@@ -9,7 +9,7 @@ from simgui.model.columns import Ids
 from simgui.numba_internals import atomic_load, atomic_maximum, atomic_store, call_address
 from simgui.rules.kernel_tools import HALT, STEP, TICKET
 
-_PATIENCE = 5000
+_SPINS = 5000
 """How often to look for a helper's result, which takes some microseconds, before trying to do its lane instead."""
 
 
@@ -23,12 +23,12 @@ def loop(table: Ids, forks: Ids, signals: Ids, clock: Ids, steps: int) -> None:
             atomic_store(clock, TICKET, ticket)
             _call(table, forks[fork, 0], forks[fork, 1])
             # Even a look at a claim slows the helper down, so there is none while all of them keep up.
-            patience, helped = _PATIENCE * helped, True
+            spins, helped = _SPINS * helped, True
             for lane in range(1, lanes):
-                if not _is_done(signals, lane, ticket, patience) and _attempt(table, forks, signals, lane, ticket):
-                    patience, helped = 0, False
+                if not _is_done(signals, lane, ticket, spins) and _attempt(table, forks, signals, lane, ticket):
+                    spins, helped = 0, False
             for lane in range(1, lanes):
-                while not _is_done(signals, lane, ticket, _PATIENCE):
+                while not _is_done(signals, lane, ticket, _SPINS):
                     pass
         _call(table, row, len(table))
         clock[STEP] += 1
@@ -61,10 +61,10 @@ def _attempt(table: Ids, forks: Ids, signals: Ids, lane: int, ticket: int) -> bo
     return False
 
 
-def _is_done(signals: Ids, lane: int, ticket: int, looks: int) -> bool:
-    while looks and atomic_load(signals, LANES + (2 * lane + 1) * LINE) != ticket:
-        looks -= 1
-    return looks > 0
+def _is_done(signals: Ids, lane: int, ticket: int, spins: int) -> bool:
+    while spins and atomic_load(signals, LANES + (2 * lane + 1) * LINE) != ticket:
+        spins -= 1
+    return spins > 0
 
 
 def _call(table: Ids, first: int, stop: int) -> None:

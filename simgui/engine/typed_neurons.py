@@ -14,7 +14,7 @@ import numpy as np
 
 from simgui.engine.context import Context
 from simgui.engine.generated import Generated, engine_array, flushed, places_in_group, timed
-from simgui.engine.neurons import emit_activations, lower_block
+from simgui.engine.neurons import lower_block
 from simgui.engine.records import records
 from simgui.engine.spiking import Spiking, rate_filter, spike_flags
 from simgui.equations.checking import MAX_DRAWS
@@ -38,8 +38,8 @@ from simgui.equations.terms import (
 )
 from simgui.model.columns import Column, Floats, Ids, distinct
 from simgui.rules import Equations
-from simgui.rules.kernel_tools import aligned, normal
-from simgui.rules.operators import Call, operator
+from simgui.rules.kernel_tools import FLUSH_PERIOD, aligned, normal
+from simgui.rules.operators import Call, copy, operator
 from simgui.rules.variables import DECLARED
 
 SUMMED = DECLARED + "_summed_"
@@ -105,9 +105,11 @@ def _updater(plan: _Plan) -> Generated:
         kept = {name: term for name, term in loop.items() if name in needed or plan.lasts(name)}
         needed |= set(names_in(*kept.values()))
         kept = {name: term for name, term in timed(_with_draws_made(kept)).items() if term is not variable(name)}
-        decaying = (name for name in kept if name in plan.system.rates or name.startswith("_synapse_"))
-        passes.insert(0, kept | {name: flushed(kept[name]) for name in decaying})
-    body = _over_all(code.lines(passes[0], "keys[i]"))
+        passes.insert(0, kept)
+    decaying = (name for each in passes for name in each if name in plan.system.rates or name.startswith("_synapse_"))
+    flushing = code.lines({name: flushed(variable(name)) for name in decaying})
+    body = [f"if clock[0] % {FLUSH_PERIOD} == 0:", *indented(_over_all(flushing))]
+    body += _over_all(code.lines(passes[0], "keys[i]"))
     if len(passes) > 1:  # each round lists the neurons that need another
         place = "i = busy[np.uint64(low + n)]"
         substep = code.packed(passes[1], place, "keys[i]")
@@ -232,7 +234,7 @@ def _lower(rule: Equations, context: Context, block: slice, spiking: Spiking) ->
     if system.threshold:
         spiking.lower_rates(block)
     else:
-        stage.emit.append((emit_activations, (context.activation[block], context.output[block])))
+        stage.emit.append((copy, (context.activation[block], context.output[block])))
     if system.after_spike or guarded:
         context.reset.append(call(_resetter(plan), spiking.history.rows, spiking.history.counts, block.start))
     if watched := tuple(name for name in system.subexpressions if context.observed[columns[name]][block].any()):

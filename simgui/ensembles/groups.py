@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from simgui import rules
 from simgui.deferred import calculated
+from simgui.editing import retiming
 from simgui.editing.groups import Dimensions, Group
 from simgui.editing.handles import Rows
 from simgui.ensembles.mapping import SLOW_SIZE
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 _WARNING_LASTS = 0.3
 _OF_A_GATE = ("source_dimensions", "scale", "transform", "synapse", "delay")
+retiming.step_numbers.append("saturated")
 
 
 class VectorGroup(Group, noun="readout"):

@@ -15,10 +15,10 @@ def arrive(lines: Records, source: Floats, clock: Ids, values: Floats) -> None:
 
 
 @operator(writes="waiting", scratch="values")
-def pass_on(lines: Records, waiting: Floats, onwards: float, values: Floats) -> None:
+def pass_on(lines: Records, waiting: Floats, forwarded: float, values: Floats) -> None:
     for i in range(len(lines)):
         line = lines[i]
-        waiting[line.row], values[line.place] = values[line.place], waiting[line.row] * onwards
+        waiting[line.row], values[line.place] = values[line.place], waiting[line.row] * forwarded
 
 
 def arriving(context: Context, name: str, lines: Records, values: Floats) -> Call:

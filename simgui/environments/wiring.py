@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
+from simgui.editing import retiming
 from simgui.engine.context import Context
 from simgui.engine.records import Records, records
 from simgui.environments import latency
@@ -16,6 +17,8 @@ from simgui.rules.operators import Call, operator
 
 Owner = Callable[[Any], int | None]
 """For a `Probe` or `Drive`, the number of the body that it belongs to. None if this environment has no use for it."""
+_TOTAL = "motor_total"
+retiming.sums_over_steps.append(_TOTAL)
 
 
 @operator(scratch="readings")
@@ -162,7 +165,7 @@ class Outputs(WiredNeurons):
             context.close.append(latency.arriving(context, "driven", lines[self.late], levels))
             context.close += latency.sending(context, "driven", lines, sent)
         if period > 1:
-            context.close.append((average, (self.rows, context.state("motor_total"), period, context.clock, levels)))
+            context.close.append((average, (self.rows, context.state(_TOTAL), period, context.clock, levels)))
         return levels, np.arange(len(lines))
 
 

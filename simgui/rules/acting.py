@@ -5,9 +5,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from simgui.rules.competition import Afferents, Flags, Floats, GradedGroup, Ints, fill
+from simgui.rules.competition import Afferents, Flags, Floats, GradedGroup, Ints
 from simgui.rules.kernel_tools import STEP, flushed, uniform
-from simgui.rules.operators import operator
+from simgui.rules.operators import fill, operator
 from simgui.rules.roles import Block
 from simgui.rules.variables import Variable
 from simgui.spec import param

@@ -11,7 +11,7 @@ from simgui.errors import InvalidValue
 from simgui.rules.arrays import Floats
 from simgui.rules.base import NeuronRule
 from simgui.rules.kernel_tools import STEP, flushed, uniform
-from simgui.rules.operators import operator
+from simgui.rules.operators import fill, operator
 from simgui.rules.roles import Block, Role
 from simgui.rules.variables import STATE, Variable
 from simgui.spec import param
@@ -151,12 +151,6 @@ def annealed(schedule: tuple[float, ...], iterations: float) -> tuple[float, flo
         max(min(final_rate, rate), rate * (1.0 - rate_decay) ** iterations),
         max(min(final_radius, radius), radius - radius_decay * iterations),
     )
-
-
-@operator(writes="values")
-def fill(values: Floats, value: float) -> None:
-    for i in range(len(values)):
-        values[i] = value
 
 
 @operator(scratch="present")

@@ -6,9 +6,9 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from simgui.errors import InvalidValue
-from simgui.rules.competition import Afferents, Flags, Floats, GradedGroup, Ints, fill
+from simgui.rules.competition import Afferents, Flags, Floats, GradedGroup, Ints
 from simgui.rules.kernel_tools import STEP, uniform
-from simgui.rules.operators import operator
+from simgui.rules.operators import fill, operator
 from simgui.rules.roles import Block
 from simgui.rules.variables import STATE, Variable
 from simgui.spec import param

@@ -16,6 +16,9 @@ slot will hold during the run's last step, and the signal for which helping thre
 NEGLIGIBLE = 1e-100
 """Decay never reaches 0 by itself, and arithmetic on the tiniest floats is many times slower."""
 
+FLUSH_PERIOD = 64
+"""Neurons' variables are `flushed` once in so many steps, since doing so in each takes a quarter of the time."""
+
 LARGEST_EXPONENT = 600.0
 """It leaves room to multiply the result."""
 

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from simgui.rules.arrays import Floats
+
 Kernel = Callable[..., None]
 """A plain function over C-contiguous arrays, tuples of them, and numbers, which the engine compiles."""
 Arithmetic = Callable[..., Any]
@@ -82,3 +84,15 @@ def arrays_in(argument: object) -> Iterator[np.ndarray]:
             yield from arrays_in(part)
     elif isinstance(argument, np.ndarray) and argument.size:
         yield argument
+
+
+@operator(writes="values")
+def fill(values: Floats, value: float) -> None:
+    for i in range(len(values)):
+        values[i] = value
+
+
+@operator(scratch="into")
+def copy(values: Floats, into: Floats) -> None:
+    for i in range(len(into)):
+        into[i] = values[i]

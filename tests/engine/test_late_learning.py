@@ -22,10 +22,13 @@ def network():
 
 @pytest.fixture
 def expected(monkeypatch):
+    """From prompt learning, which a recording of the weights forces, with sums made in the same pieces."""
+    (whole := network()).run(40)
+    monkeypatch.setattr(graded, "_BEYOND_CACHE", 1)
     sim = network()
     weights = sim.record(sim.links)
     sim.run(40)
-    monkeypatch.setattr(graded, "_BEYOND_CACHE", 1)
+    assert sim.links.weight == pytest.approx(whole.links.weight, abs=1e-13)
     return weights.values, sim.neurons.activation
 
 

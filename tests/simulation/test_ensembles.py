@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from simgui import SimguiError, Simulation, load, rules
-from simgui.deferred import NotReady, impatiently
+from simgui.deferred import NotReady, deferring
 from simgui.rules.ensemble_neurons import steady_rate
 
 
@@ -248,9 +248,9 @@ def test_it_says_when_it_saturates_and_offers_a_radius():
     assert a.fitting_radius is None
 
 
-def test_an_impatient_edit_changes_nothing_until_its_solve_is_done():
+def test_an_deferring_edit_changes_nothing_until_its_solve_is_done():
     sim, a = holding(0.5)
-    with impatiently():
+    with deferring():
         with pytest.raises(NotReady) as slow:
             a.size = 800
         assert len(a) == 200

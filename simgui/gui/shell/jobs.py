@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import colorama  # noqa: F401 (Numba and pyqtgraph both load it, which fails on two threads at once)
 from PySide6.QtCore import QObject, QTimer
 
-from simgui.deferred import NotReady, impatiently
+from simgui.deferred import NotReady, deferring
 from simgui.errors import SimguiError
 from simgui.progress import Cancelled
 from simgui.tasks import BackgroundTask, Progress
@@ -91,7 +91,7 @@ def edit_when_ready(
         failed(error)
 
     try:
-        with impatiently():
+        with deferring():
             edit()
     except NotReady as slow:
         waiting()
