@@ -70,6 +70,7 @@ class Decoded(TimeSeries, title="Decoded Value"):
         sim, spare = things[0].sim, iter(recordings[len(things) :])
         (across, unit), lines, errors = self.time_axis(sim), list[Line](), []
         ideals, first = self._ideals(things), 0
+        recorded = {thing: [next(spare) for _ in ideal.origins] for thing, ideal in ideals.items()}
         for thing, trace in zip(things, recordings, strict=False):
             steps, values = self.samples(sim, trace)
             names = _numbered(name_of(thing), thing.dimensions)
@@ -79,7 +80,7 @@ class Decoded(TimeSeries, title="Decoded Value"):
             ]
             lines += self.comparison(sim, trace, names, first)
             if thing in ideals:
-                origins = [next(spare) for _ in ideals[thing].origins]
+                origins = recorded[thing]
                 if count := min(len(steps), len(wanted := self._ideal_samples(sim, ideals[thing], origins))):
                     times, wanted = steps[-count:] * unit, wanted[-count:]
                     lines += [

@@ -5,8 +5,10 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
+import simgui
 from simgui import expressions
 from simgui.errors import InvalidValue
+from simgui.formats import examples
 from tests.formats import mutations
 from tests.simulation.whims import Whims
 
@@ -45,3 +47,12 @@ def test_outsize_formulas_are_refused(formula):
 
 def test_a_tower_of_powers_is_only_a_float():
     assert expressions.evaluate("9**9**9**9", x=np.zeros((1, 1))) == np.inf
+
+
+def test_a_plot_that_lists_an_ensemble_twice_is_drawn(tmp_path):
+    text = examples.networks()["square-plus-y"].read_text(encoding="utf-8")
+    (path := tmp_path / "twice.net").write_text(text.replace('["both"]', '["both", "both"]'), encoding="utf-8")
+    sim = simgui.load(path)
+    sim.engine.interpreted = True
+    sim.run(2)
+    assert [name for name in sim.plots[0].numbers().names if name.startswith("ideal")][2:]
