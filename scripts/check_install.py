@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, QTimer
@@ -24,9 +25,20 @@ def show_and_play(window):
         else:
             QTimer.singleShot(100, finish_when_done)
 
+    def play():
+        pressed = time.perf_counter()
+        window.registry["play"].trigger()
+        await_first_step(pressed)
+
+    def await_first_step(pressed):
+        if window.sim.steps:
+            print(f"The first step came {time.perf_counter() - pressed:.2f} s after Play")
+            finish_when_done()
+        else:
+            QTimer.singleShot(5, lambda: await_first_step(pressed))
+
     usual_show(window)
-    QTimer.singleShot(0, window.registry["play"].trigger)
-    finish_when_done()
+    QTimer.singleShot(0, play)
 
 
 if __name__ == "__main__":

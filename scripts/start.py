@@ -8,6 +8,7 @@ import os
 import platform
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -22,10 +23,19 @@ def unsupported(system, machine, version):
         return "Numba has no builds for Intel Macs. If this Mac has Apple silicon, use a Python that is made for that."
     if system == "Darwin" and numbers and numbers < (14,):
         return f"Qt needs macOS 14 or later, but this is {version}."
+    if system == "Windows" and machine != "win-amd64":
+        return "Numba has builds only for Windows on x86-64. Use a Python that is made for that."
     oldest = (2, 39) if machine == "aarch64" else (2, 34)
     if system == "Linux" and numbers and numbers < oldest:
         return f"Qt needs a Linux with glibc {oldest[0]}.{oldest[1]} or later, but this has {version}."
     return ""
+
+
+def require_builds():
+    system = platform.system()
+    machine = sysconfig.get_platform() if system == "Windows" else platform.machine()  # Windows names the real chip
+    if cause := unsupported(system, machine, platform.mac_ver()[0] or platform.libc_ver()[1]):
+        sys.exit(f"simgui cannot be installed here. {cause}")
 
 
 def set_up(extras):
@@ -49,10 +59,9 @@ def set_up(extras):
 
 
 def main(arguments):
+    require_builds()  # first, since a newer Python would not help
     if sys.version_info < (3, 15):  # noqa: UP036
         sys.exit(f"simgui needs Python 3.15 or later, but this is {sys.version.split()[0]}.")
-    if cause := unsupported(platform.system(), platform.machine(), platform.mac_ver()[0] or platform.libc_ver()[1]):
-        sys.exit(f"simgui cannot be installed here. {cause}")
     if arguments[:1] == ["--test"]:
         set_up("[test]")
         os.chdir(ROOT)

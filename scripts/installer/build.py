@@ -1,86 +1,122 @@
-"""Build an installer for the system that this runs on: python scripts/installer/build.py [FOLDER]
+"""Build an installer that needs no Python, no administrator and no network, and print its path.
 
-It needs conda's `constructor` and `micromamba` on the path. The installer holds a Python and all libraries, and needs
-neither an administrator nor a network.
+Run this with a Python that has simgui's libraries. It needs `micromamba` and `uv`, and for Windows `makensis`.
 """
 
-import json
+import argparse
+import io
+import lzma
+import platform
 import shutil
 import subprocess
 import sys
 import tarfile
-import tomllib
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from payload import PROJECT, ROOT, WHEELS, gather
+from PIL import Image
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtSvg import QSvgRenderer
+
 HERE = Path(__file__).resolve().parent
-ROOT = HERE.parents[1]
-VERSION = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
-# Qt needs these on Linux, and not every desktop has them.
-X11 = ["xcb-util-cursor", "xcb-util-wm", "xcb-util-keysyms"]
-UNUSED = [
-    "bin",
-    "**/tests",
-    "**/*.pyi",
-    *(
-        f"PySide6/**/{name}"
-        for name in ("qml", "translations", "typesystems", "include", "glue", "metatypes", "libexec")
-    ),
-    *(f"PySide6/**/*{part}*" for part in ("Quick", "Qml", "Designer", "Labs", "Help", "Sql", "Lottie", "UiTools")),
-    *(f"PySide6/{tool}*" for tool in ("assistant", "designer", "linguist", "lrelease", "lupdate", "qml")),
-]
-KEPT = ("numpy/_core/tests",)
-"""NumPy's own code imports these."""
+SYSTEMS = {
+    "linux-64": "Linux x86_64",
+    "linux-aarch64": "Linux aarch64",
+    "osx-arm64": "Darwin arm64",
+    "win-64": "Windows AMD64",
+}
+"""As each names itself."""
+PIECE = 128 << 20  # bytes that one core compresses at a time
 
 
-def gather_libraries(folder):
-    """simgui with all that it needs, and Gymnasium, less what it never uses."""
-    command = [sys.executable, "-m", "pip", "install", "--quiet", "--no-compile", "--target", folder, f"{ROOT}[gym]"]
-    subprocess.run(command, check=True)
-    for path in [path for pattern in UNUSED for path in folder.glob(pattern)]:
-        if path.exists() and path.relative_to(folder).as_posix() not in KEPT:
-            shutil.rmtree(path) if path.is_dir() else path.unlink()
-    for record in folder.glob("*.dist-info/direct_url.json"):  # it names the folder that this was built in
-        record.unlink()
+def draw_icon(path):
+    """In the format that the suffix names."""
+    image = QImage(512, 512, QImage.Format.Format_RGBA8888)
+    image.fill(0)
+    with QPainter(image) as painter:
+        QSvgRenderer(str(ROOT / "resources" / "icon.svg")).render(painter)
+    Image.frombytes("RGBA", (512, 512), bytes(image.constBits())).save(path)
 
 
-def recipe():
-    windows = sys.platform == "win32"
-    return {
-        "name": "simgui",
-        "version": VERSION,
-        "channels": ["conda-forge"],
-        "specs": [
-            f"python={sys.version_info.major}.{sys.version_info.minor}",
-            *(X11 if sys.platform == "linux" else []),
-        ],
-        "installer_type": {"win32": "exe", "darwin": "pkg"}.get(sys.platform, "sh"),
-        "license_file": str(ROOT / "LICENSE"),
-        "default_prefix": r"%LOCALAPPDATA%\simgui" if windows else "$HOME/.local/share/simgui-program",
-        "extra_files": ["libraries.tar.xz", "finish.py"],
-        "post_install": "finish.bat" if windows else "finish.sh",
-        "initialize_conda": False,
-        "register_envs": False,
-        "check_path_spaces": False,
-        "keep_pkgs": False,
-    } | ({"register_python": False, "pre_uninstall": "remove.bat"} if windows else {})
+def write_script(home, system, installer):
+    """A shell script with the archive after its last line."""
+    with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w") as archive:
+        archive.add(home, ".", filter=lambda entry: entry.replace(uid=0, gid=0, uname="", gname="", deep=False))
+    whole = packed.getbuffer()
+    filters = [{"id": lzma.FILTER_X86}] * system.endswith("x86_64") + [{"id": lzma.FILTER_LZMA2, "preset": 9}]
+    script = (HERE / "install.sh").read_text("utf-8").replace("@SYSTEM@", system)
+    with ThreadPoolExecutor() as pool, installer.open("wb") as file:
+        file.write(script.replace("@ARCHIVE@", str(script.count("\n") + 1)).encode())
+        pieces = (whole[start : start + PIECE] for start in range(0, len(whole), PIECE))
+        file.writelines(pool.map(partial(lzma.compress, filters=filters), pieces))
+    installer.chmod(0o755)
+    return installer
 
 
-def main(destination="dist"):
+def write_package(script, installer):
+    """For a double-click on a Mac: a package that runs the script, for this user alone."""
     with TemporaryDirectory() as name:
-        folder = Path(name)
-        gather_libraries(folder / "libraries")
-        with tarfile.open(folder / "libraries.tar.xz", "w:xz") as archive:
-            for path in sorted((folder / "libraries").iterdir()):
-                archive.add(path, path.name)
-        shutil.copy(HERE / "finish.py", folder)
-        (folder / "finish.sh").write_text('#!/bin/sh\n"$PREFIX/bin/python" -I "$PREFIX/finish.py"\n')
-        (folder / "finish.bat").write_text('"%PREFIX%\\python.exe" -I "%PREFIX%\\finish.py"\n')
-        (folder / "remove.bat").write_text('"%PREFIX%\\python.exe" -I "%PREFIX%\\finish.py" --remove\n')
-        (folder / "construct.yaml").write_text(json.dumps(recipe()))
-        tool = [] if sys.platform == "win32" else ["--conda-exe", shutil.which("micromamba")]
-        subprocess.run(["constructor", folder, "--output-dir", destination, *tool], check=True)
+        scripts, part, plan = (Path(name, each) for each in ("scripts", "simgui.pkg", "plan.xml"))
+        scripts.mkdir()
+        shutil.copy(script, scripts / "install.sh")
+        (scripts / "postinstall").write_text('#!/bin/sh\nexec sh "$(dirname "$0")/install.sh"\n')
+        (scripts / "postinstall").chmod(0o755)
+        plan.write_text(
+            '<installer-gui-script minSpecVersion="2"><title>simgui</title>'
+            '<options customize="never" hostArchitectures="arm64"/>'
+            '<domains enable_currentUserHome="true" enable_localSystem="false" enable_anywhere="false"/>'
+            '<choices-outline><line choice="simgui"/></choices-outline>'
+            '<choice id="simgui"><pkg-ref id="simgui">simgui.pkg</pkg-ref></choice></installer-gui-script>'
+        )
+        naming = ["--identifier", "simgui", "--version", PROJECT["version"]]
+        subprocess.run(["pkgbuild", "--quiet", "--nopayload", "--scripts", scripts, *naming, part], check=True)
+        subprocess.run(
+            ["productbuild", "--quiet", "--distribution", plan, "--package-path", name, installer], check=True
+        )
+    return installer
+
+
+def write_program(home, installer):
+    given = {"PAYLOAD": home, "VERSION": PROJECT["version"], "INSTALLER": installer}
+    subprocess.run(["makensis", "-V2", *(f"-D{k}={v}" for k, v in given.items()), HERE / "windows.nsi"], check=True)
+    return installer
+
+
+def build(target, destination):
+    destination.mkdir(parents=True, exist_ok=True)
+    stem = destination.resolve() / f"simgui-{PROJECT['version']}-{target}"
+    with TemporaryDirectory() as scratch:
+        gather(target, home := Path(scratch, "python"))
+        for file in (HERE / "finish.py", ROOT / "scripts" / "start.py", ROOT / "LICENSE"):
+            shutil.copy(file, home)
+        if target == "win-64":
+            draw_icon(home / "simgui.ico")
+            return write_program(home, Path(f"{stem}.exe"))
+        if target == "osx-arm64":
+            draw_icon(home / "simgui.icns")
+        script = write_script(home, SYSTEMS[target], Path(f"{stem}.sh"))
+    return write_package(script, Path(f"{stem}.pkg")) if target == "osx-arm64" else script
+
+
+def main():
+    ours = {system: name for name, system in SYSTEMS.items()}.get(f"{platform.system()} {platform.machine()}")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", nargs="?", type=Path, default="dist", help="where to write it (default: dist)")
+    parser.add_argument("--platform", choices=WHEELS, default=ours, required=not ours, help="(default: this one)")
+    options = parser.parse_args()
+    if options.platform not in (ours, "win-64"):
+        parser.error(f"an installer for {options.platform} must be built on that platform")
+    tools = ["micromamba", "uv", *{"win-64": ["makensis"], "osx-arm64": ["pkgbuild"]}.get(options.platform, ["strip"])]
+    if missing := [tool for tool in tools if not shutil.which(tool)]:
+        parser.error(f"this needs {' and '.join(missing)} on the path")
+    try:
+        print(build(options.platform, options.folder))
+    except subprocess.CalledProcessError as error:
+        sys.exit(f"{error.cmd[0]} failed; the lines above say why.")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()
