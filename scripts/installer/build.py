@@ -41,12 +41,14 @@ def draw_icon(path):
     Image.frombytes("RGBA", (512, 512), bytes(image.constBits())).save(path)
 
 
-def write_script(home, system, installer):
+def write_script(home, system, installer, quick=False):
     """A shell script with the archive after its last line."""
     with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w") as archive:
         archive.add(home, ".", filter=lambda entry: entry.replace(uid=0, gid=0, uname="", gname="", deep=False))
     whole = packed.getbuffer()
-    filters = [{"id": lzma.FILTER_X86}] * system.endswith("x86_64") + [{"id": lzma.FILTER_LZMA2, "preset": 9}]
+    filters = [{"id": lzma.FILTER_X86}] * system.endswith("x86_64") + [
+        {"id": lzma.FILTER_LZMA2, "preset": 0 if quick else 9}
+    ]
     script = (HERE / "install.sh").read_text("utf-8").replace("@SYSTEM@", system)
     with ThreadPoolExecutor() as pool, installer.open("wb") as file:
         file.write(script.replace("@ARCHIVE@", str(script.count("\n") + 1)).encode())
@@ -79,13 +81,18 @@ def write_package(script, installer):
     return installer
 
 
-def write_program(home, installer):
-    given = {"PAYLOAD": home, "VERSION": PROJECT["version"], "INSTALLER": installer}
+def write_program(home, installer, quick):
+    given = {
+        "PAYLOAD": home,
+        "VERSION": PROJECT["version"],
+        "INSTALLER": installer,
+        "PACKER": "zlib" if quick else "lzma",
+    }
     subprocess.run(["makensis", "-V2", *(f"-D{k}={v}" for k, v in given.items()), HERE / "windows.nsi"], check=True)
     return installer
 
 
-def build(target, destination):
+def build(target, destination, quick):
     destination.mkdir(parents=True, exist_ok=True)
     stem = destination.resolve() / f"simgui-{PROJECT['version']}-{target}"
     with TemporaryDirectory() as scratch:
@@ -94,10 +101,10 @@ def build(target, destination):
             shutil.copy(file, home)
         if target == "win-64":
             draw_icon(home / "simgui.ico")
-            return write_program(home, Path(f"{stem}.exe"))
+            return write_program(home, Path(f"{stem}.exe"), quick)
         if target == "osx-arm64":
             draw_icon(home / "simgui.icns")
-        script = write_script(home, SYSTEMS[target], Path(f"{stem}.sh"))
+        script = write_script(home, SYSTEMS[target], Path(f"{stem}.sh"), quick)
     return write_package(script, Path(f"{stem}.pkg")) if target == "osx-arm64" else script
 
 
@@ -106,6 +113,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, default="dist", help="where to write it (default: dist)")
     parser.add_argument("--platform", choices=WHEELS, default=ours, required=not ours, help="(default: this one)")
+    parser.add_argument("--quick", action="store_true", help="compress lightly, for a trial")
     options = parser.parse_args()
     if options.platform not in (ours, "win-64"):
         parser.error(f"an installer for {options.platform} must be built on that platform")
@@ -113,7 +121,7 @@ def main():
     if missing := [tool for tool in tools if not shutil.which(tool)]:
         parser.error(f"this needs {' and '.join(missing)} on the path")
     try:
-        print(build(options.platform, options.folder))
+        print(build(options.platform, options.folder, options.quick))
     except subprocess.CalledProcessError as error:
         sys.exit(f"{error.cmd[0]} failed; the lines above say why.")
 

@@ -42,7 +42,7 @@ def linux_files(home, data):
         "Type": "Application",
         "Name": "simgui",
         "Comment": "A neural-network sandbox",
-        "Exec": f'sh "{str(home.parent / "simgui").translate(str.maketrans(escapes))}" %F',
+        "Exec": f'sh "{str(home.parent / "simgui").translate(str.maketrans(escapes))}" --desktop %F',
         "Icon": "simgui",
         "Categories": "Education;",
         "MimeType": "".join(f"application/x-simgui-{noun};" for noun in TYPES.values()),

@@ -1,10 +1,10 @@
-; The Windows installer, for this user alone. build.py defines PAYLOAD, VERSION and INSTALLER.
+; The Windows installer, for this user alone. build.py defines PAYLOAD, VERSION, INSTALLER and PACKER.
 !if /FileExists "${NSISDIR}/Stubs/lzma_solid-amd64-unicode"
   Target amd64-unicode ; not every NSIS has it, and Wine then needs no 32-bit half
 !else
   Unicode true
 !endif
-SetCompressor /SOLID lzma
+SetCompressor /SOLID ${PACKER}
 SetCompressorDictSize 64
 !include MUI2.nsh
 !include WinVer.nsh
@@ -65,7 +65,7 @@ BrandingText "simgui ${VERSION}"
   WriteRegStr HKCU "${CLASSES}\simgui.${noun}" "" "simgui ${noun}"
   WriteRegStr HKCU "${CLASSES}\simgui.${noun}\DefaultIcon" "" "${HOME}\simgui.ico"
   WriteRegStr HKCU "${CLASSES}\simgui.${noun}\shell\open" FriendlyAppName simgui
-  WriteRegStr HKCU "${CLASSES}\simgui.${noun}\shell\open\command" "" '"${HOME}\pythonw.exe" -I -m simgui "%1"'
+  WriteRegStr HKCU "${CLASSES}\simgui.${noun}\shell\open\command" "" '"${HOME}\pythonw.exe" -I -m simgui --desktop "%1"'
 !macroend
 
 !macro Dissociate suffix noun

@@ -78,6 +78,7 @@ def _window() -> ArgumentParser:
     )
     parser.add_argument("files", metavar="FILE", nargs="*", help=_FILE)
     _shared(parser, "--threads")
+    parser.add_argument("--desktop", action="store_true", help="tell errors in a box, as a double-click needs")
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     return parser
 

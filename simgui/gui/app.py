@@ -19,6 +19,7 @@ from simgui.gui.shell.jobs import Job
 from simgui.gui.shell.recovering import offer_recovery
 from simgui.gui.shell.waiting import Waiting
 from simgui.gui.shell.window import Window
+from simgui.gui.widgets import message_box
 from simgui.simulation import Simulation
 
 
@@ -68,6 +69,13 @@ def launch(files: Sequence[str]) -> int:
     QTimer.singleShot(0, Window.opened[-1], partial(offer_recovery, Window.opened[-1]))
     _run_qt()
     return 0
+
+
+def explain(error: SimguiError) -> None:
+    """Why `launch` failed, for someone who has no terminal to read it in."""
+    if QApplication.instance() is None:
+        _start_qt()
+    message_box(None, "The file could not be opened.", str(error)).exec()
 
 
 def _start_qt() -> None:

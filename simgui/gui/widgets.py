@@ -76,7 +76,7 @@ def plain_tip(text: str) -> str:
     return f"<p style='white-space:pre-wrap'>{html.escape(text)}</p>"
 
 
-def message_box(parent: QWidget, headline: str, detail: str = "") -> QMessageBox:
+def message_box(parent: QWidget | None, headline: str, detail: str = "") -> QMessageBox:
     box = QMessageBox(parent)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.setWindowTitle("simgui")
