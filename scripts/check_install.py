@@ -1,4 +1,7 @@
-"""Check an installed simgui on a real display: its first launch opens, plays and closes."""
+"""Check an installed simgui on a real display: its first launch opens, plays and closes.
+
+python scripts/check_install.py [SECONDS FROM THE WINDOW TO PLAY]
+"""
 
 import sys
 import tempfile
@@ -13,6 +16,7 @@ from simgui.cli import main
 from simgui.gui.shell.window import Window
 
 STEPS = 60
+WAIT = float(sys.argv[1]) if sys.argv[1:] else 0
 usual_show = Window.show
 
 
@@ -26,23 +30,24 @@ def show_and_play(window):
             QTimer.singleShot(100, finish_when_done)
 
     def play():
-        pressed = time.perf_counter()
+        pressed = time.perf_counter(), time.process_time()
         window.registry["play"].trigger()
         await_first_step(pressed)
 
     def await_first_step(pressed):
         if window.sim.steps:
-            print(f"The first step came {time.perf_counter() - pressed:.2f} s after Play")
+            wall, work = time.perf_counter() - pressed[0], time.process_time() - pressed[1]
+            print(f"From Play, {WAIT:g} s after the window, to the first step: {wall:.2f} s ({work:.2f} s of CPU)")
             finish_when_done()
         else:
             QTimer.singleShot(5, lambda: await_first_step(pressed))
 
     usual_show(window)
-    QTimer.singleShot(0, play)
+    QTimer.singleShot(round(WAIT * 1000), play)
 
 
 if __name__ == "__main__":
     Window.show = show_and_play
     with tempfile.TemporaryDirectory() as folder:
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
-        main(sys.argv[1:])
+        main([])

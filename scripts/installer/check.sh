@@ -29,21 +29,22 @@ sh "$installer"
 echo "It takes $(du -s --block-size=MB "$program" | cut -f1) on disk."
 
 step "The very first Play"
-timeout 300 "$python" -I "$root/scripts/check_install.py"
+for wait in 0 2; do timeout 300 "$python" -I "$root/scripts/check_install.py" $wait; done
 
 step "A sweep, an evolution, training and a film"
 "$program/simgui" sweep sweep-a-forager --steps 100 --seeds 2 --workers 2 --csv sweep.csv --plot sweep.png
 "$program/simgui" evolve pole-balancing --evaluations 300 --workers 2 --save evolved.net
-"$program/simgui" train iris
+"$program/simgui" train xor
+"$python" -I -c "import simgui; simgui.training.use_iris(simgui.Simulation())"
 "$python" -I -c "import simgui; simgui.render(simgui.load('evolved.net'), 'film.webp', steps=10, frames=3)"
 test -s sweep.csv -a -s sweep.png -a -s film.webp
 
 step "Every module finds its libraries"
-"$python" -I -X lazy_imports=none -c "
-import importlib, pkgutil, simgui
+"$python" -I -c "
+import importlib, inspect, pkgutil, simgui
 for module in pkgutil.walk_packages(simgui.__path__, 'simgui.'):
     if module.name != 'simgui.__main__':
-        importlib.import_module(module.name)"
+        inspect.getmembers(importlib.import_module(module.name))  # which loads its lazy imports too"
 
 step "The tutorial, by mouse and keyboard"
 PYTHONPATH=pytest "$python" -m pytest -q --import-mode=importlib tests
