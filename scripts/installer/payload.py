@@ -25,7 +25,7 @@ UNUSED_OF_PYTHON = """
     conda-meta etc include libs man sbin share Scripts Tools *-conda-* **/__pycache__ **/*.a **/*.pdb
     Library/include Library/lib Library/share Library/bin/*.exe Library/bin/t[ck]*.dll DLLs/instrumented DLLs/_t[ek]*
     lib/cmake lib/pkgconfig lib/terminfo lib/itcl* lib/sqlite* lib/t[cdhk]* lib/libt[ck]* lib/libgomp* lib/libitm*
-    lib/libquadmath* lib/libX* lib/libxcb* **/lib-dynload/_t[ek]* **/site-packages/*
+    lib/libquadmath* lib/libreadline* lib/libhistory* lib/libX* lib/libxcb* **/lib-dynload/_t[ek]* **/site-packages/*
     lib/libedit* lib/libform* lib/libmenu* lib/libncurses* lib/libpanel* lib/libtinfo* **/readline.* **/_curses*
     **/idlelib **/tkinter **/turtledemo **/test
 """.split()  # noqa: SIM905
