@@ -32,13 +32,12 @@ SYSTEMS = {
 PIECE = 128 << 20  # bytes that one core compresses at a time
 
 
-def draw_icon(path):
-    """In the format that the suffix names."""
-    image = QImage(512, 512, QImage.Format.Format_RGBA8888)
+def icon(size=512):
+    image = QImage(size, size, QImage.Format.Format_RGBA8888)
     image.fill(0)
     with QPainter(image) as painter:
         QSvgRenderer(str(ROOT / "resources" / "icon.svg")).render(painter)
-    Image.frombytes("RGBA", (512, 512), bytes(image.constBits())).save(path)
+    return Image.frombytes("RGBA", (size, size), bytes(image.constBits()))
 
 
 def write_script(home, system, installer, quick=False):
@@ -82,6 +81,10 @@ def write_package(script, installer):
 
 
 def write_program(home, installer, quick):
+    icon().save(home / "simgui.ico")
+    banner = Image.new("RGB", (328, 628), "white")  # twice the usual size, for sharp screens
+    banner.paste(picture := icon(232), (48, 48), picture)
+    banner.save(home.parent / "banner.bmp")
     given = {
         "PAYLOAD": home,
         "VERSION": PROJECT["version"],
@@ -100,10 +103,9 @@ def build(target, destination, quick):
         for file in (HERE / "finish.py", ROOT / "scripts" / "start.py", ROOT / "LICENSE"):
             shutil.copy(file, home)
         if target == "win-64":
-            draw_icon(home / "simgui.ico")
             return write_program(home, Path(f"{stem}.exe"), quick)
         if target == "osx-arm64":
-            draw_icon(home / "simgui.icns")
+            icon().save(home / "simgui.icns")
         script = write_script(home, SYSTEMS[target], Path(f"{stem}.sh"), quick)
     return write_package(script, Path(f"{stem}.pkg")) if target == "osx-arm64" else script
 

@@ -21,6 +21,7 @@ BrandingText "simgui ${VERSION}"
 !define LISTING "Software\Microsoft\Windows\CurrentVersion\Uninstall\simgui"
 !define MUI_ICON "${PAYLOAD}/simgui.ico"
 !define MUI_UNICON "${PAYLOAD}/simgui.ico"
+!define MUI_WELCOMEFINISHPAGE_BITMAP "${PAYLOAD}/../banner.bmp"
 !define MUI_WELCOMEPAGE_TEXT "simgui is a neural-network sandbox.$\n$\nIt will be installed for you alone, in $INSTDIR."
 !define MUI_FINISHPAGE_RUN
 !define MUI_FINISHPAGE_RUN_FUNCTION Start
@@ -52,6 +53,7 @@ BrandingText "simgui ${VERSION}"
 !macro RemovePython
   !insertmacro RequireClosed python.exe
   !insertmacro RequireClosed pythonw.exe
+  SetDetailsPrint none ; naming each of many thousand files takes longer than the work
   RMDir /r "${HOME}"
 !macroend
 
@@ -99,6 +101,7 @@ Function Start
 FunctionEnd
 
 Section
+  DetailPrint "Unpacking"
   !insertmacro RemovePython
   SetOutPath "${HOME}"
   File /r "${PAYLOAD}/*"
@@ -114,6 +117,8 @@ Section
   WriteRegDWORD HKCU "${LISTING}" NoModify 1
   WriteRegDWORD HKCU "${LISTING}" NoRepair 1
 
+  SetDetailsPrint both
+  DetailPrint "Compiling, so that simgui starts quickly"
   nsExec::ExecToLog '"${HOME}\python.exe" -I "${HOME}\finish.py"'
   Pop $0
   ${If} $0 != 0
