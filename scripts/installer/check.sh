@@ -35,7 +35,7 @@ step "A sweep, an evolution, training and a film"
 "$program/simgui" sweep sweep-a-forager --steps 100 --seeds 2 --workers 2 --csv sweep.csv --plot sweep.png
 "$program/simgui" evolve pole-balancing --evaluations 300 --workers 2 --save evolved.net
 "$program/simgui" train xor
-"$python" -I -c "import simgui; simgui.training.use_iris(simgui.Simulation())"
+"$python" -I -c "import sklearn.datasets as data; data.load_iris(), data.load_digits()"
 "$python" -I -c "import simgui; simgui.render(simgui.load('evolved.net'), 'film.webp', steps=10, frames=3)"
 test -s sweep.csv -a -s sweep.png -a -s film.webp
 
