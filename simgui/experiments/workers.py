@@ -6,6 +6,7 @@ import hashlib
 import math
 import os
 import signal
+import sys
 import threading
 import time
 import warnings
@@ -141,6 +142,8 @@ def _initialise_worker(parent: int) -> None:
 
     warnings.simplefilter("ignore", Caution)  # they go back with the outcome
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.stderr is None:  # as from the Start menu of Windows; loky cannot work without one
+        sys.stderr = Path(os.devnull).open("w")  # noqa: SIM115
     if os.name == "posix":  # elsewhere the parent's number never changes, and the idle limit ends it
         threading.Thread(target=watch, daemon=True).start()
 
