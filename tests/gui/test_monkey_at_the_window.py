@@ -34,7 +34,7 @@ def _nothing_to_compile(monkeypatch):
     monkeypatch.setattr(Program, "run", lambda self, first, steps, interpreted=True: run(self, first, steps, True))
     # Interpreted, a whole coding curve or response map would take minutes.
     monkeypatch.setattr(responses, "_MOST_PLACES", 4)
-    monkeypatch.setattr(responses, "_MOVES", 1)
+    monkeypatch.setattr(responses, "MOVES", 1)
     monkeypatch.setattr(coding, "coding_curve", lambda rule, dt, *_: coding_curve(rule, dt, 20 * dt, 5))
 
 

@@ -1,4 +1,6 @@
+import re
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import Qt
@@ -194,3 +196,9 @@ def test_a_world_s_notes_are_saved_with_the_network_and_with_the_world(window, t
     assert window.panels["notes"].of_world.isVisible()
     window.sim.world.save(tmp_path / "mine.wld")
     assert simgui.load(tmp_path / "mine.wld").notes == simgui.load("orchard").notes
+
+
+@pytest.mark.parametrize("folder", ["shell", "canvas", "forms", "commands", "plots"])
+def test_the_general_parts_name_no_creature_or_ensemble(folder):
+    paths = list(Path(app.__file__).with_name(folder).glob("*.py"))
+    assert paths and not [path.name for path in paths if re.search("(?i)creature|ensemble", path.read_text("utf-8"))]

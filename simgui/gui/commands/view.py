@@ -59,7 +59,7 @@ ACTIONS = [
     Action("zoom-out", "Zoom Out", lambda w: w.canvas.zoom(0.8), "View", "magnify-minus-outline", [Key.ZoomOut]),
     Action("zoom-fit", "Zoom to Fit", lambda w: w.canvas.fit(), "View", "fit-to-screen-outline", ["Ctrl+0"]),
     *map(_showing, ("inspector", "notes", "world", "gauge")),
-    Action("reset-layout", "Reset Layout", lambda w: w.docking.reset(), "View"),
+    Action("reset-layout", "Reset Layout", lambda w: w.reset_layout(), "View"),
     Action(
         "maximise-panel",
         "Maximise Panel",

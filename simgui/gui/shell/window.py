@@ -126,6 +126,9 @@ class Window(QMainWindow):
         self.registry.refresh()
         self.session.restyled.emit()
 
+    def reset_layout(self) -> None:
+        self.docking.reset()
+
     def halt(self) -> None:
         """Stop all that runs steps by itself."""
         self.player.stop()
