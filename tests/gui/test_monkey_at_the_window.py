@@ -15,6 +15,7 @@ from simgui.errors import SimguiError
 from simgui.formats import examples, native
 from simgui.gauge import responses
 from simgui.gui.shell.jobs import Job
+from simgui.reinforcement import maps
 from tests.formats import mutations
 from tests.simulation.monkey import same, text
 from tests.simulation.moves import Moves
@@ -32,9 +33,11 @@ def _nothing_to_compile(monkeypatch):
     monkeypatch.setattr(Program, "uncompiled", lambda self: [])
     run = Program.run
     monkeypatch.setattr(Program, "run", lambda self, first, steps, interpreted=True: run(self, first, steps, True))
-    # Interpreted, a whole coding curve or response map would take minutes.
+    # Interpreted, a whole coding curve, response map or value map would take minutes.
     monkeypatch.setattr(responses, "_MOST_PLACES", 4)
     monkeypatch.setattr(responses, "MOVES", 1)
+    monkeypatch.setattr(maps, "_MOVES", 1)
+    monkeypatch.setattr(maps, "_ACROSS", 2)
     monkeypatch.setattr(coding, "coding_curve", lambda rule, dt, *_: coding_curve(rule, dt, 20 * dt, 5))
 
 
