@@ -13,7 +13,7 @@ from simgui.editing.texts import Texts
 from simgui.errors import InvalidValue
 from simgui.formats import native
 from simgui.model import Model
-from simgui.model.columns import Column, Floats, Ids, mapped, objects, unique
+from simgui.model.columns import Column, Floats, Ids, mapped, no_ids, objects, unique
 from simgui.model.edits import Insert
 from simgui.model.network import NOBODY
 from simgui.model.parts import declared
@@ -79,7 +79,7 @@ def _copy_of(source: Model, asked: dict[str, Ids], target: Model, shift: Floats)
     groups = groups[counts == [len(source.members(id_)) for id_ in groups.tolist()]]
     whole = np.isin(owners, groups) | source.neurons.read("name", neurons).astype(bool)
     chosen = {"groups": groups, "neurons": neurons[whole], "texts": np.unique(asked["texts"])}
-    chosen, renumbered = defaultdict(_no_ids, chosen), defaultdict[str, Ids](_no_ids)
+    chosen, renumbered = defaultdict(no_ids, chosen), defaultdict[str, Ids](no_ids)
     taken, edits = set(target.names), []
     given = set(chosen)
     for name, table in source.tables.items():
@@ -117,10 +117,6 @@ def _copy_of(source: Model, asked: dict[str, Ids], target: Model, shift: Floats)
             )
         )
     return edits
-
-
-def _no_ids() -> Ids:
-    return np.zeros(0, np.int64)
 
 
 def replaced(ids: Ids, old: Ids, new: Ids) -> Ids:

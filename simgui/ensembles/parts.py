@@ -75,7 +75,7 @@ class Mapped(Spec):
     through_gain: bool = param(False, "The gain of the ensemble's neuron that it ends at counts.", internal=True)
 
 
-class Decoded(Spec):
+class Solved(Spec):
     error: int = param(NOBODY, "Its value is the error to learn from.", title="Error from", refers="groups", weak=True)
     decoders: Annotated[Any, PlainValidator(Decoders.of)] = param(
         None, "Solved for the function.", internal=True, bulk=True
@@ -109,4 +109,4 @@ class _VectorFields(Fields):
 
 _TuningFields("tuning", "groups", Tuned)
 _VectorFields("vectors", "projections", Mapped, after="space")
-Fields("decoders", "projections", Decoded, after="modulator")
+Fields("decoders", "projections", Solved, after="modulator")

@@ -25,6 +25,10 @@ def dtype_of(schema: type[Spec], name: str) -> Any:
     return _DTYPES.get(schema.field(name).annotation, object)
 
 
+def no_ids() -> Ids:
+    return np.zeros(0, np.int64)
+
+
 def objects(values: Sequence[Any]) -> Column:
     """One row for each value, even where the values are themselves sequences."""
     return np.fromiter(values, object, len(values))

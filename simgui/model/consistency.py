@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from simgui.errors import InvalidValue
-from simgui.model.columns import Ids, distinct, objects, unique
+from simgui.model.columns import Ids, distinct, no_ids, objects, unique
 from simgui.model.edits import Batch, Edit, Insert, Update
 from simgui.model.limits import require_within_limits
 from simgui.model.model import Model
@@ -15,7 +15,6 @@ from simgui.model.state import port_of
 from simgui.rules import Cluster, SynapseModel
 from simgui.spec import Missing
 
-_NO_IDS = np.zeros(0, np.int64)
 _CHECKED_COLUMNS = {"neurons": {"name", "group", "rule"}, "groups": {"role"}, "projections": {"links"}}
 """Besides those that features have added."""
 
@@ -33,7 +32,7 @@ def require_consistent_after(model: Model, edits: list[Edit]) -> None:
     for table, ids in _touched_rows(model, edits):
         touched[table].append(ids[model.tables[table].has(ids)])
     if any(touched.values()):
-        neurons, groups, projections = (np.concatenate(ids) if ids else _NO_IDS for ids in touched.values())
+        neurons, groups, projections = (np.concatenate(ids) if ids else no_ids() for ids in touched.values())
         _require_rows(model, neurons, groups, projections)
         if any(isinstance(edit, Update) and "rule" in edit.columns for edit in edits):
             _require_fitting_ends(model, neurons)

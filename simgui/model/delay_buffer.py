@@ -4,21 +4,17 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from simgui.model.columns import Floats, Ids
-
-
-def _no_ids() -> Ids:
-    return np.zeros(0, np.int64)
+from simgui.model.columns import Floats, Ids, no_ids
 
 
 @dataclass(frozen=True, eq=False)
 class DelayBuffer:
     """Recent spikes and outputs. An age is how many steps ago they left: 1 is the last step."""
 
-    spike_ages: Ids = field(default_factory=_no_ids)
-    spike_neurons: Ids = field(default_factory=_no_ids)
-    stages: Ids = field(default_factory=_no_ids)
-    neurons: Ids = field(default_factory=_no_ids)
+    spike_ages: Ids = field(default_factory=no_ids)
+    spike_neurons: Ids = field(default_factory=no_ids)
+    stages: Ids = field(default_factory=no_ids)
+    neurons: Ids = field(default_factory=no_ids)
     outputs: Floats = field(default_factory=lambda: np.zeros((0, 0)))
     """Row i has the outputs of age i + 1, with a column for each of `neurons` as seen from each of `stages`."""
 

@@ -130,13 +130,11 @@ class Matrix:
 
     def with_state(self, state: dict[str, Any], start: dict[str, Any]) -> Matrix:
         """A copy with other values, and other starting values, for some variables."""
-        learned_from = self.start if self.learns else None
-        return Matrix(self.wires, self.weights, learned_from, self.state | state, self.state_start | start)
+        return Matrix(self.wires, self.weights, self.learned_from, self.state | state, self.state_start | start)
 
     def with_delays(self, delays: Any) -> Matrix:
         """A copy whose links have these delays, as `SparseIndex.with_delays` takes them."""
-        learned_from = self.start if self.learns else None
-        return Matrix(self.wires.with_delays(delays), self.weights, learned_from, self.state, self.state_start)
+        return Matrix(self.wires.with_delays(delays), self.weights, self.learned_from, self.state, self.state_start)
 
     @cached_property
     def start(self) -> Floats:
@@ -147,6 +145,11 @@ class Matrix:
     def learns(self) -> bool:
         """Whether learning may have changed its weights."""
         return "start" in vars(self)
+
+    @property
+    def learned_from(self) -> Floats | None:
+        """Its `start`, if it has learned."""
+        return self.start if self.learns else None
 
     @classmethod
     def of_dense(cls, weights: Floats, present: Column | None = None) -> Matrix:

@@ -106,6 +106,7 @@ class Model:
         self.settings[attribute] = tuple(name for name, field in fields if trait(field, "cosmetic"))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        plugins.load()
         vars(self).update(state)
         self._forget_derived()
 

@@ -103,9 +103,8 @@ def links_after_change(links: Matrix, old: Stateful | None, new: Stateful | None
         {column: state[column] for column in state.keys() - was.keys() if now or not was or column in others}
         for state in (links.state, links.state_start)
     ]
-    learned_from = links.start if links.learns else None
     return Matrix(
-        links.wires, links.weights, learned_from, own[0] | kept(links.state), own[1] | kept(links.state_start)
+        links.wires, links.weights, links.learned_from, own[0] | kept(links.state), own[1] | kept(links.state_start)
     )
 
 

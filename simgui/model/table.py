@@ -203,7 +203,10 @@ class Table:
 
     def default_rows(self, count: int, given: Container[str]) -> Columns:
         """The fields that have defaults, but for those `given`."""
-        return {name: default.repeat(count) for name, default in self._defaults.items() if name not in given}
+        wanted = {name: default for name, default in self._defaults.items() if name not in given}
+        if count > _LEAST_ROOM:  # as views, which take no memory but longer to make
+            return {name: np.broadcast_to(default, count) for name, default in wanted.items()}
+        return {name: default.repeat(count) for name, default in wanted.items()}
 
     def declared_starts(self, rows: Columns) -> Columns:
         """The state columns of these rows' declared variables, and their twins, at their starting values."""

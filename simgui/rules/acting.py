@@ -5,7 +5,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from simgui.rules.competition import Afferents, Flags, Floats, GradedGroup, Ints
+from simgui.rules.arrays import Flags, Floats, Ids
+from simgui.rules.competition import Afferents, GradedGroup
 from simgui.rules.kernel_tools import STEP, flushed, uniform
 from simgui.rules.operators import fill, operator
 from simgui.rules.roles import Block
@@ -123,7 +124,7 @@ class PlaceCells(GradedGroup, title="Place cells"):
 
 @operator(scratch="distances")
 def _measure(
-    starts: Ints, links: Afferents, weights: Floats, output: Floats, tiles: int, width: float, distances: Floats
+    starts: Ids, links: Afferents, weights: Floats, output: Floats, tiles: int, width: float, distances: Floats
 ) -> None:
     """Adds to minus the logarithm of each member's activation."""
     scale = 1.0 / width

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 Column = NDArray[Any]
 Floats = NDArray[np.float64]
 Ids = NDArray[np.int64]
+Flags = NDArray[np.bool_]
 Key = np.uint64
 """64 random bits, from which `uniform` and `normal` draw."""
 

@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from simgui.errors import InvalidValue
-from simgui.rules.arrays import Floats
+from simgui.rules.arrays import Flags, Floats, Ids
 from simgui.rules.base import NeuronRule
 from simgui.rules.kernel_tools import STEP, flushed, uniform
 from simgui.rules.operators import fill, operator
@@ -16,8 +15,6 @@ from simgui.rules.roles import Block, Role
 from simgui.rules.variables import STATE, Variable
 from simgui.spec import param
 
-Ints = NDArray[np.int64]
-Flags = NDArray[np.bool_]
 Afferents = np.recarray
 """The links into a group, as `Block.afferents` describes them."""
 
@@ -61,7 +58,7 @@ class _Contest(GradedGroup):
             block.update += [(detect_input, (*each, present)) for each in block.afferents()]
         return present
 
-    def _contest(self, block: Block, scores: Floats, own: Floats, present: Floats, exploration: float = 0.0) -> Ints:
+    def _contest(self, block: Block, scores: Floats, own: Floats, present: Floats, exploration: float = 0.0) -> Ids:
         """Let the highest score win, unless `own` and `present` are all 0. Returns an array of the winner's index."""
         winner = np.zeros(1, np.int64)
         chance = (exploration, np.uint64(block.key), block.clock)
@@ -79,7 +76,7 @@ class WinnerTakeAll(_Contest, title="Winner-take-all"):
     def lower(self, block: Block) -> None:
         self._compete(block, np.full(1, float(not self.needs_input)))
 
-    def _compete(self, block: Block, present: Floats) -> Ints:
+    def _compete(self, block: Block, present: Floats) -> Ids:
         clear_unheld(block)
         return self._contest(block, block.activation, block.activation, present, self.exploration)
 
@@ -154,7 +151,7 @@ def annealed(schedule: tuple[float, ...], iterations: float) -> tuple[float, flo
 
 
 @operator(scratch="present")
-def detect_input(starts: Ints, links: Afferents, weights: Floats, output: Floats, present: Floats) -> None:
+def detect_input(starts: Ids, links: Afferents, weights: Floats, output: Floats, present: Floats) -> None:
     """Set `present[0]` to 1 if the source of any link sends something."""
     for k in range(starts[0], starts[len(starts) - 1]):
         if output[links[k].source] != 0.0:
@@ -164,7 +161,7 @@ def detect_input(starts: Ints, links: Afferents, weights: Floats, output: Floats
 
 @operator(scratch="winner")
 def pick_winner(
-    scores: Floats, own: Floats, present: Floats, exploration: float, key: np.uint64, clock: Ints, winner: Ints
+    scores: Floats, own: Floats, present: Floats, exploration: float, key: np.uint64, clock: Ids, winner: Ids
 ) -> None:
     """Put the index of the highest score in `winner[0]`, or with the probability `exploration` a random one."""
     best, has_input = 0, present[0] != 0.0
@@ -179,7 +176,7 @@ def pick_winner(
 
 
 @operator(writes="activation")
-def set_activations(winner: Ints, win: float, lose: float, held: Flags, activation: Floats) -> None:
+def set_activations(winner: Ids, win: float, lose: float, held: Flags, activation: Floats) -> None:
     """Give the winner the activation `win` and the others `lose`, except where `held`."""
     for i in range(len(activation)):
         if not held[i]:
@@ -187,7 +184,7 @@ def set_activations(winner: Ints, win: float, lose: float, held: Flags, activati
 
 
 @operator(scratch="rates totals")
-def winner_rates(winner: Ints, present: Floats, rate: float, loser_rate: float, rates: Floats, totals: Floats) -> None:
+def winner_rates(winner: Ids, present: Floats, rate: float, loser_rate: float, rates: Floats, totals: Floats) -> None:
     """Give each member its learning rate for this step, and clear its total input."""
     for i in range(len(rates)):
         rates[i] = 0.0 if present[0] == 0.0 else rate if i == winner[0] else loser_rate
@@ -196,7 +193,7 @@ def winner_rates(winner: Ints, present: Floats, rate: float, loser_rate: float, 
 
 @operator(writes="iterations", scratch="rates")
 def neighbour_rates(
-    winner: Ints, x: Floats, y: Floats, schedule: tuple[float, ...], disc: int, iterations: Floats, rates: Floats
+    winner: Ids, x: Floats, y: Floats, schedule: tuple[float, ...], disc: int, iterations: Floats, rates: Floats
 ) -> None:
     """Give each member a learning rate by its distance from the winner, in canvas units, and count the input."""
     best, count = winner[0], 0.0
@@ -216,7 +213,7 @@ def neighbour_rates(
 
 
 @operator(scratch="similarity")
-def compare_weights(starts: Ints, links: Afferents, weights: Floats, output: Floats, similarity: Floats) -> None:
+def compare_weights(starts: Ids, links: Afferents, weights: Floats, output: Floats, similarity: Floats) -> None:
     """Subtract from each member's score the squared distance between its weights and the input."""
     for i in range(len(similarity)):
         distance = 0.0
@@ -226,7 +223,7 @@ def compare_weights(starts: Ints, links: Afferents, weights: Floats, output: Flo
 
 
 @operator(scratch="totals")
-def add_inputs(starts: Ints, links: Afferents, weights: Floats, output: Floats, rates: Floats, totals: Floats) -> None:
+def add_inputs(starts: Ids, links: Afferents, weights: Floats, output: Floats, rates: Floats, totals: Floats) -> None:
     """Add to `totals` the unweighted input of each member that learns."""
     for i in range(len(rates)):
         if rates[i] > 0.0:
@@ -236,7 +233,7 @@ def add_inputs(starts: Ints, links: Afferents, weights: Floats, output: Floats, 
 
 @operator(writes="weights")
 def approach_input(
-    starts: Ints, links: Afferents, weights: Floats, output: Floats, rates: Floats, totals: Floats
+    starts: Ids, links: Afferents, weights: Floats, output: Floats, rates: Floats, totals: Floats
 ) -> None:
     """Move each member's weights towards its input, divided by its total unless that is 0."""
     for i in range(len(rates)):

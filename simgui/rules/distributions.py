@@ -26,7 +26,7 @@ class Distribution(Choice):
     def sample(self, count: int, random: np.random.Generator) -> Floats:
         return self.at(random.random(count))
 
-    def at(self, shares: Any) -> Any:
+    def at(self, shares: Floats) -> Floats:
         """For each share from 0 to 1, the value that so much of the distribution lies below."""
         raise NotImplementedError
 
@@ -54,7 +54,7 @@ class Same(Distribution, title="All the same"):
     kind = "same"
     value: float = param(0.5, "The value of each.")
 
-    def at(self, shares: Any) -> Any:
+    def at(self, shares: Floats) -> Floats:
         return np.full(len(shares), self.value)
 
 
@@ -74,7 +74,7 @@ class Uniform(Distribution):
             raise InvalidValue("low", f"should not be above high ({self.high:g}), but is {self.low:g}")
         return self
 
-    def at(self, shares: Any) -> Any:
+    def at(self, shares: Floats) -> Floats:
         return self.low + (self.high - self.low) * shares
 
 
@@ -94,7 +94,7 @@ class Normal(Distribution):
     def extent(self) -> tuple[float, float]:
         return self.mean - 3 * self.sd, self.mean + 3 * self.sd
 
-    def at(self, shares: Any) -> Any:
+    def at(self, shares: Floats) -> Floats:
         from scipy.special import ndtri
 
         edge = 0.25 / (len(shares) + 1)
@@ -110,7 +110,7 @@ class Values(Distribution, title="Given values"):
     def extent(self) -> tuple[float, float]:
         return min(self.values), max(self.values)
 
-    def at(self, shares: Any) -> Any:
+    def at(self, shares: Floats) -> Floats:
         if len(self.values) not in (1, len(shares)):
             raise InvalidValue("values", f"should be {len(shares):,} numbers, or one, not {len(self.values):,}")
         return np.resize(self.values, len(shares))

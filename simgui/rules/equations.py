@@ -12,7 +12,7 @@ from simgui.equations.quantities import Constants, Definitions
 from simgui.equations.terms import variable
 from simgui.equations.units import AMP, SECOND, Dimension, Quantity
 from simgui.rules.base import NeuronRule
-from simgui.rules.spiking import duration, full_rate
+from simgui.rules.spiking import full_rate, rate_window
 from simgui.rules.time_step import shorter_step
 from simgui.rules.typed import TypedModel, constants_field, initial_field, typed_text
 from simgui.rules.variables import Variable
@@ -54,9 +54,7 @@ class Equations(TypedModel, NeuronRule):
     constants: Constants = constants_field()
     initial: Definitions = initial_field()
     reference_rate: float = full_rate(100.0)
-    rate_window: float = duration(
-        0.05, "The time constant over which the firing rate is averaged.", ge=1e-9, advanced=True
-    )
+    rate_window: float = rate_window()
 
     @field_validator("refractory", mode="before")
     @classmethod

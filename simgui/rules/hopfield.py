@@ -6,7 +6,8 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from simgui.errors import InvalidValue
-from simgui.rules.competition import Afferents, Flags, Floats, GradedGroup, Ints
+from simgui.rules.arrays import Flags, Floats, Ids
+from simgui.rules.competition import Afferents, GradedGroup
 from simgui.rules.kernel_tools import STEP, uniform
 from simgui.rules.operators import fill, operator
 from simgui.rules.roles import Block
@@ -83,7 +84,7 @@ def state_of(activation: float, levels: Levels) -> float:
     return activation if not binarise else high if activation > 0.5 * (low + high) else low
 
 
-def _shuffle(order: Ints, random: int, key: np.uint64, sweep: int) -> None:
+def _shuffle(order: Ids, random: int, key: np.uint64, sweep: int) -> None:
     for i in range(len(order)):
         other = min(int(uniform(key, sweep * len(order) + i) * (i + 1)), i) if random else i
         order[i] = order[other]
@@ -92,12 +93,12 @@ def _shuffle(order: Ints, random: int, key: np.uint64, sweep: int) -> None:
 
 @operator(writes="activation", scratch="order")
 def settle(
-    starts: Ints,
+    starts: Ids,
     links: Afferents,
     weights: Floats,
-    timing: tuple[int, int, np.uint64, Ints],
+    timing: tuple[int, int, np.uint64, Ids],
     decision: tuple[Levels, float, int],
-    order: Ints,
+    order: Ids,
     drive: Floats,
     output: Floats,
     clamped: Flags,
@@ -124,7 +125,7 @@ def settle(
 
 @operator(adds="energy")
 def add_energy(
-    starts: Ints,
+    starts: Ids,
     links: Afferents,
     weights: Floats,
     output: Floats,

@@ -3,7 +3,7 @@
 import functools
 import math
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from pydantic import model_validator
@@ -97,7 +97,7 @@ class SpikeTimes(Stimulus, title="Spike times"):
     def member_rule(self) -> NeuronRule:
         return BernoulliEncoder(reference_rate=100)
 
-    def at(self, times: Any, key: int) -> Any:
+    def at(self, times: Floats, key: int) -> Floats:
         return np.zeros((len(times), self.fixed_size()))
 
     def activation_at(self, step: int, dt: float, key: int) -> None:

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from simgui.rules.competition import Flags, Floats, GradedGroup, Ints, clear_unheld
+from simgui.rules.arrays import Flags, Floats, Ids
+from simgui.rules.competition import GradedGroup, clear_unheld
 from simgui.rules.operators import operator
 from simgui.rules.roles import Block
 from simgui.spec import param
@@ -14,7 +15,7 @@ def _weaker(values: Floats, i: int, j: int) -> bool:
     return values[i] < values[j] or (values[i] == values[j] and i > j)
 
 
-def _sink(values: Floats, heap: Ints, place: int) -> None:
+def _sink(values: Floats, heap: Ids, place: int) -> None:
     """Restore a heap that has its weakest member first."""
     while 2 * place + 1 < len(heap):
         child = 2 * place + 1
@@ -25,7 +26,7 @@ def _sink(values: Floats, heap: Ints, place: int) -> None:
 
 
 @operator(writes="activation", scratch="heap answers")
-def keep_winners(binary: int, held: Flags, heap: Ints, answers: Floats, activation: Floats) -> None:
+def keep_winners(binary: int, held: Flags, heap: Ids, answers: Floats, activation: Floats) -> None:
     """Silence all but the `len(heap)` most active. One that is not active at all never wins."""
     for i in range(len(answers)):
         answers[i] = activation[i]

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import Any, ClassVar, Literal, Self, get_args
 
 import numpy as np
-from numpy.typing import NDArray
 
 from simgui.rules.activations import (
     LINEAR,
@@ -21,9 +20,10 @@ from simgui.rules.activations import (
     sigmoid,
     tanh,
 )
+from simgui.rules.arrays import Flags
 from simgui.rules.distributions import Uniform, Vector
 from simgui.rules.kernel_tools import largest, total
-from simgui.rules.operators import operator
+from simgui.rules.operators import copy, operator
 from simgui.rules.roles import Block, Role
 from simgui.rules.variables import STATE, Variable
 from simgui.spec import param
@@ -41,18 +41,12 @@ _HE_GAIN = math.sqrt(6)
 
 
 @operator(writes="activation cell")
-def _reset_state(restart: Array, activation: Array, clamped: NDArray[np.bool_], cell: Array) -> None:
+def _reset_state(restart: Array, activation: Array, clamped: Flags, cell: Array) -> None:
     if restart[0] != 0.0:
         for i in range(len(cell)):
             cell[i] = 0.0
             if not clamped[i]:
                 activation[i] = 0.0
-
-
-@operator(writes="into")
-def _copy(values: Array, into: Array) -> None:
-    for i in range(len(into)):
-        into[i] = values[i]
 
 
 @functools.cache
@@ -64,7 +58,7 @@ def _updater(forward: Callable[..., None]) -> Callable[..., None]:
         option: Any,
         work: tuple[Array, Array, Array],
         cell: Array,
-        clamped: NDArray[np.bool_],
+        clamped: Flags,
         activation: Array,
     ) -> None:
         (inlet, drive), (net, out, previous) = inputs, work
@@ -190,7 +184,7 @@ class Layer(Role):
         arguments = inputs, self.biases(size), self.constants(block.dt), work, cell, block.clamped, block.activation
         block.prepare.append((_updater(self.forward), arguments))
         for place, gate in enumerate(self.gates):
-            block.derive(gate, (_copy, (work[0][place * size :], block.variable(gate))))
+            block.derive(gate, (copy, (work[0][place * size :], block.variable(gate))))
 
 
 class LSTM(Layer, title="LSTM"):

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from simgui.rules.arrays import Floats
+from simgui.rules.arrays import Column, Floats
 
 Kernel = Callable[..., None]
 """A plain function over C-contiguous arrays, tuples of them, and numbers, which the engine compiles."""
@@ -92,7 +92,7 @@ def fill(values: Floats, value: float) -> None:
         values[i] = value
 
 
-@operator(scratch="into")
-def copy(values: Floats, into: Floats) -> None:
+@operator(writes="into")
+def copy(values: Column, into: Column) -> None:
     for i in range(len(into)):
         into[i] = values[i]

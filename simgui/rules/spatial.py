@@ -14,9 +14,10 @@ from pydantic import model_validator
 
 from simgui.errors import InvalidValue
 from simgui.rules.activations import Array, Function, activate
+from simgui.rules.arrays import Flags
 from simgui.rules.distributions import Vector
 from simgui.rules.layers import Layer
-from simgui.rules.operators import Call, operator
+from simgui.rules.operators import Call, copy, operator
 from simgui.rules.roles import Block
 from simgui.spec import param
 
@@ -27,11 +28,6 @@ Squares = tuple[Places, Places, int, int, Array, Places]
 """The corners of one row of squares, the places in a square from its corner, the distance from one such row to the
 next, 1 for the mean or 0 for the maximum, and room to work in."""
 _MOST_UNITS, _MOST_LOOKED_AT = 1_000_000, 50_000_000
-
-
-def copy(values: Array, into: Array) -> None:
-    for i in range(len(values)):
-        into[i] = values[i]
 
 
 def pool(picture: Array, out: Array, chosen: Places, squares: Squares) -> None:
@@ -102,7 +98,7 @@ def _pool(picture: Array, squares: Squares, drive: Array, chosen: Places, out: A
 
 
 @operator(writes="activation")
-def _show(out: Array, clamped: NDArray[np.bool_], activation: Array) -> None:
+def _show(out: Array, clamped: Flags, activation: Array) -> None:
     for i in range(len(out)):
         if not clamped[i]:
             activation[i] = out[i]

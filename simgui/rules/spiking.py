@@ -17,6 +17,10 @@ def full_rate(default: float) -> Any:
     return param(default, "The firing rate that counts as an activation of 1.", unit="Hz", ge=1e-6, advanced=True)
 
 
+def rate_window() -> Any:
+    return duration(0.05, "The time constant over which the firing rate is averaged.", ge=1e-9, advanced=True)
+
+
 class Input(NamedTuple):
     """What reaches a spiking neuron in one step."""
 
@@ -45,9 +49,7 @@ class SpikingRule(NeuronRule):
     """Whether `integrate` needs a random number."""
 
     reference_rate: float = full_rate(100.0)
-    rate_window: float = duration(
-        0.05, "The time constant over which the firing rate is averaged.", ge=1e-9, advanced=True
-    )
+    rate_window: float = rate_window()
 
     def variables(self) -> tuple[Variable, ...]:
         return (voltage(),)

@@ -2,15 +2,16 @@
 
 import functools
 import math
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from simgui.equations.methods import LONGEST_STEP
 from simgui.equations.terms import linear_form, names_in
+from simgui.rules.arrays import Floats
 
-type Floats = NDArray[np.float64]
+if TYPE_CHECKING:
+    from simgui.rules.typed import TypedModel
 
 _STABLE_STEP = {"euler": 2.0, "heun": 2.0, "rk2": 2.0, "rk4": 2.78}
 """As a multiple of the fastest decay's time constant."""
@@ -18,7 +19,7 @@ _STRIDES, _FIRST_STRIDE, _GROWTH = 80, 1e-5, 1.5
 
 
 @functools.lru_cache(256)
-def longest_step(rule: Any) -> tuple[float, float]:
+def longest_step(rule: TypedModel) -> tuple[float, float]:
     """In seconds, with the rate per second that limits it. It must be accurate at the start, and stable later on."""
     system = rule.system
     if not system.rates:
@@ -30,7 +31,7 @@ def longest_step(rule: Any) -> tuple[float, float]:
     return min((multiple / rate if rate else math.inf, rate) for multiple, rate in limits)
 
 
-def _rate_at_start(rule: Any) -> float:
+def _rate_at_start(rule: TypedModel) -> float:
     """The largest eigenvalue, among what the method only approximates."""
     rates = rule.system.rates
     (jacobian,) = _jacobians(rule, np.array([[rule.starts()[name]] for name in rates]))
@@ -45,7 +46,7 @@ def _rate_at_start(rule: Any) -> float:
     return float(np.nan_to_num(np.abs(np.linalg.eigvals(jacobian)).max()))
 
 
-def _fastest_decay(rule: Any) -> float:
+def _fastest_decay(rule: TypedModel) -> float:
     """Along the flow without input, in midpoint steps that follow its time constants."""
     names = list(rule.system.rates)
     states = np.array([[each[name] for each in rule.departures()] for name in names])
@@ -64,13 +65,13 @@ def _fastest_decay(rule: Any) -> float:
     return fastest
 
 
-def _slopes(rule: Any, states: Floats) -> Floats:
+def _slopes(rule: TypedModel, states: Floats) -> Floats:
     """The first axis goes by variable."""
     slopes = rule.derivatives(dict(zip(rule.system.rates, states, strict=True)))
     return np.array([np.broadcast_to(each, states.shape[1:]) for each in slopes.values()])
 
 
-def _jacobians(rule: Any, states: Floats) -> Floats:
+def _jacobians(rule: TypedModel, states: Floats) -> Floats:
     """One for each column of `states`."""
     nudges = np.where(np.abs(states) > 1e-6, 1e-6 * np.abs(states), 1e-12)
     moves = np.eye(len(states))[:, :, None] * nudges

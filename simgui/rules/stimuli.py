@@ -37,7 +37,7 @@ class Stimulus(Role):
     sets_members, damageable = True, False
     steady: ClassVar[bool] = False
 
-    def at(self, times: Any, key: int) -> Any:
+    def at(self, times: Floats, key: int) -> Floats:
         """Times by dimensions, for a column of times in seconds."""
         raise NotImplementedError
 
@@ -81,7 +81,7 @@ class Stimulus(Role):
         @functools.lru_cache(1)  # rollouts ask for the same steps again and again
         def fill_for(first: int, count: int, key: int) -> None:
             steps = np.arange(first, first + count)
-            buffer[steps % len(buffer)] = self.at((steps[:, None] + 1) * block.dt, key)
+            buffer[steps % len(buffer)] = self.at((steps[:, None] + 1).astype(float) * block.dt, key)
 
         def fill(first: int, count: int) -> None:
             fill_for(first, count, block.key)
@@ -113,7 +113,7 @@ class Constant(Stimulus):
         reach = 1.0 if largest <= 1 else 10 ** np.ceil(np.log10(largest))
         return cls(value=value, low=-reach if reach == 1 or min(value) < 0 else 0, high=reach)
 
-    def at(self, times: Any, key: int) -> Any:
+    def at(self, times: Floats, key: int) -> Floats:
         return np.broadcast_to(self.value, (len(times), len(self.value)))
 
 
@@ -162,7 +162,7 @@ class Piecewise(_Tabular, title="Piecewise steps"):
         skipped = (np.diff(np.ceil((times - _EDGE) / dt)) == 0) & (times[:-1] > 0)
         return "times", np.diff(times).min() if skipped.any() else np.inf
 
-    def at(self, times: Any, key: int) -> Any:
+    def at(self, times: Floats, key: int) -> Floats:
         begun = np.searchsorted(self.times[: len(self.values)], times[:, 0] + _EDGE, side="right")
         return np.where(begun[:, None] > 0, self._rows_at(begun - 1), 0.0)
 
@@ -181,7 +181,7 @@ class Table(_Tabular):
     def finest(self, dt: float) -> tuple[str, float]:
         return "hold", self.hold if len(self.values) > 1 else np.inf
 
-    def at(self, times: Any, key: int) -> Any:
+    def at(self, times: Floats, key: int) -> Floats:
         # A step that ends exactly with a row still belongs to it, so every row lasts equally long.
         rows = np.maximum(np.ceil(times[:, 0] / self.hold - 1e-6) - 1, 0) + self.first - 1
         return self._rows_at(
@@ -206,7 +206,7 @@ class Pulses(Stimulus):
         gap = self.period - self.width
         return "width", min(self.width, gap) if gap > _EDGE else np.inf
 
-    def at(self, times: Any, key: int) -> Any:
+    def at(self, times: Floats, key: int) -> Floats:
         since = times - self.start - _EDGE
         return np.where((since >= 0) & (since % self.period < self.width), self.amplitude, self.baseline)
 
@@ -226,7 +226,7 @@ class Sine(Stimulus):
     def finest(self, dt: float) -> tuple[str, float]:
         return "frequency", _step_for_wave(self.frequency, dt)
 
-    def at(self, times: Any, key: int) -> Any:
+    def at(self, times: Floats, key: int) -> Floats:
         return self.offset + self.amplitude * np.sin(2 * np.pi * self.frequency * times + np.radians(self.phase))
 
 
@@ -259,7 +259,7 @@ class Noise(Stimulus, title="Band-limited noise"):
     def made_ahead(self) -> int:
         return _OVERSAMPLING * int(self.high * self.period) * self.dimensions
 
-    def at(self, times: Any, key: int) -> Any:
+    def at(self, times: Floats, key: int) -> Floats:
         cycle = _noise_cycle(int(self.high * self.period + _EDGE), self.dimensions, self.seed, key)
         place = times / self.period % 1 * len(cycle)
         left = place[:, 0].astype(int)
@@ -290,7 +290,7 @@ class Expression(Stimulus):
             raise error.within("formula") from None
         return self
 
-    def at(self, times: Any, key: int) -> Any:
+    def at(self, times: Floats, key: int) -> Floats:
         return expressions.evaluate(self.formula, t=times)
 
     def fixed_size(self) -> int:

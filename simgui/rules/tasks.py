@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from simgui.errors import InvalidValue
+from simgui.rules.arrays import Floats
 from simgui.rules.trials import Case, Task, period
 from simgui.spec import param
 
@@ -70,7 +71,7 @@ class ContextDecision(Task, title="Context decision"):
             raise InvalidValue("shortest_delay", f"should not be above the longest ({self.longest_delay:g} s)")
         return self
 
-    def durations(self, count: int, random: np.random.Generator) -> Any:
+    def durations(self, count: int, random: np.random.Generator) -> Floats:
         seconds = super().durations(count, random)
         if self.delay:
             within = -math.expm1((self.shortest_delay - self.longest_delay) / self.delay)

@@ -111,14 +111,14 @@ class Task(Role):
     def periods(cls) -> tuple[str, ...]:
         return tuple(name for name, field in cls.model_fields.items() if trait(field, "period"))
 
-    def durations(self, count: int, random: np.random.Generator) -> Any:
+    def durations(self, count: int, random: np.random.Generator) -> Floats:
         """Trials by periods, in seconds."""
         return np.tile([getattr(self, name) for name in self.periods()], (count, 1))
 
     def longest(self) -> float:
         return sum(getattr(self, name) for name in self.periods())
 
-    def steps(self, count: int, random: np.random.Generator) -> Any:
+    def steps(self, count: int, random: np.random.Generator) -> Ids:
         """Trials by periods. A period that is there at all gets a step."""
         seconds = self.durations(count, random)
         return np.maximum(np.rint(seconds / self.step), seconds > 0).astype(np.int64)
@@ -136,7 +136,7 @@ class Task(Role):
     def case_list(self) -> list[Case]:
         return _table(self).cases
 
-    def ideal(self, trials: Trials) -> Any:
+    def ideal(self, trials: Trials) -> Ids:
         """The most probable answer to each trial, for an observer that knows the task and forgets nothing."""
         table, likelihood = _table(self), 0.0
         for index in range(len(self.periods())):
@@ -212,13 +212,13 @@ def _table(task: Task) -> _Table:
 
 
 @functools.lru_cache(maxsize=16)
-def _schedule(task: Task, key: int) -> tuple[Any, Any]:
+def _schedule(task: Task, key: int) -> tuple[Ids, Ids]:
     """Each trial's steps by period, and its start. All rounds share them, so that any step is found at once."""
     steps = task.steps(_ROUND, np.random.default_rng(key))
     return steps, np.append(0, steps.sum(axis=1).cumsum())
 
 
 @functools.lru_cache(maxsize=8)
-def _round(task: Task, key: int, number: int) -> tuple[Trials, Any]:
+def _round(task: Task, key: int, number: int) -> tuple[Trials, Column]:
     trials = task.trials(_ROUND, np.random.default_rng([key, number + 1]), _schedule(task, key)[0])
     return trials, trials.joined(trials.inputs)

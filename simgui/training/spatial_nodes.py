@@ -7,7 +7,8 @@ from numpy.typing import DTypeLike
 from simgui.model.columns import Floats, Ids
 from simgui.rules.activations import Array, activate, differentiate
 from simgui.rules.kernel_tools import aligned
-from simgui.rules.spatial import Convolutional, Pooling, SpatialLayer, Squares, copy, pool, unpool
+from simgui.rules.operators import copy
+from simgui.rules.spatial import Convolutional, Pooling, SpatialLayer, Squares, pool, unpool
 from simgui.training import passes
 from simgui.training.nodes import HiddenState, Node, NodeSpec
 

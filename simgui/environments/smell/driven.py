@@ -15,6 +15,7 @@ from simgui.environments.smell.parts import CREATURES, OBJECTS
 from simgui.environments.smell.placing import random_poses
 from simgui.environments.smell.scene import Scene
 from simgui.model.columns import Floats, Ids
+from simgui.model.table import Table
 from simgui.model.wiring import Motor, Sensor
 from simgui.rules.base import clip
 from simgui.rules.kernel_tools import STEP
@@ -121,8 +122,8 @@ class DrivenWorlds:
         self._starts = [(table[name], start) for table in self._tables for name, start in table.starts().items()]
 
     @property
-    def _tables(self) -> tuple[Any, ...]:
-        return self._sim.model[OBJECTS], self._sim.model[CREATURES], self._sim.model.episode
+    def _tables(self) -> list[Table]:
+        return [table for table in self._sim.model.tables.values() if table.in_world and table.changing]
 
     def move(self) -> None:
         self._moving.run(0, self._copies)
