@@ -41,6 +41,8 @@ def scale_of(synapse: SynapseModel | None, port: str, jumps: bool, targets: Sequ
 def link_scales(model: Model, ids: Ids) -> Floats:
     """The `Scale` of each of these single links, with a row for each of its fields."""
     links, rules = model.links, model.neurons
+    if not (_has_units(model) or links.filled("synapse_model", ids).any()):
+        return np.broadcast_to(np.array(Scale())[:, None], (len(Scale._fields), len(ids)))
     sources, from_ = distinct(rules.read("rule", links.read("source", ids)))
     jumps = np.array([rule.spikes for rule in sources], bool)[from_] & (links.read("synapse", ids) == 0)
     (synapses, by), (ports, at) = (distinct(links.read(name, ids)) for name in ("synapse_model", "port"))

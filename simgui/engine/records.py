@@ -7,6 +7,7 @@ from typing import Any, Literal, get_args, get_origin
 
 import numpy as np
 
+from simgui.errors import InvalidValue
 from simgui.model.columns import Floats, Ids
 from simgui.rules import RateRule, SpikingRule
 from simgui.spec import Spec
@@ -31,9 +32,12 @@ def _record_type(fields: tuple[Any, ...]) -> np.dtype:
 
 def parameters(schema: type[Spec], specs: Sequence[Any], **extra: Any) -> Records:
     """One record for each spec, with the numeric fields of `schema`. A choice of words becomes its position."""
-    columns = {
-        name: np.array([read(getattr(spec, name)) for spec in specs], dtype) for name, dtype, read in _numeric(schema)
-    }
+    columns = {}
+    for name, dtype, read in _numeric(schema):
+        try:
+            columns[name] = np.array([read(getattr(spec, name)) for spec in specs], dtype)
+        except OverflowError:
+            raise InvalidValue(name, "is too large; a whole number should be below 2**63") from None
     columns |= {name: np.full(len(specs), own) if np.isscalar(own) else own for name, own in extra.items()}
     return records(**columns)
 

@@ -87,7 +87,7 @@ class Team:
         finally:
             self.signals[RUN] += 1
         seconds = time.perf_counter() - began
-        self._step_seconds = seconds / steps
+        self._step_seconds = seconds / max(steps, 1)
         # Clocks of processor time can tick as seldom as every 16 ms.
         if shared and _chosen is None and time.process_time() - worked + 0.016 < _LEAST_SHARE * self._lanes * seconds:
             self._resting_until = began + seconds + _PAUSE

@@ -39,15 +39,17 @@ class Rollout:
 
     While it is `repeatable`, `restore` and then `run` cost little more than the steps. Between the two, weights and
     other live values may be written in place. It stops early once so many `episodes` have ended, unless that is 0.
+    Its measures are told whether they are `selecting` networks.
     """
 
-    def __init__(self, sim: Simulation, settings: Sweep, episodes: int = 0) -> None:
+    def __init__(self, sim: Simulation, settings: Sweep, episodes: int = 0, *, selecting: bool = False) -> None:
         self._sim, self._steps, self._episodes = sim, steps_of(sim, settings), episodes
         self._measures, self.problems = dict[str, Measure](), list[str]()
         for text in settings.measures:
             try:
                 kind, of = parse(text)
                 self._measures[text] = kind(sim, of, self._steps)
+                self._measures[text].selecting = selecting
             except SimguiError as error:
                 self.problems.append(f"{text}: {error}")
         self._stretch = max(1, _NUMBERS_AT_ONCE // sum((each.width for each in self._measures.values()), 1))
@@ -103,9 +105,9 @@ class RolloutRunner:
     Each run gives what it would on a fresh copy. The engine is lowered again only where a change calls for it.
     """
 
-    def __init__(self, model: Model, settings: Sweep, episodes: int = 0) -> None:
+    def __init__(self, model: Model, settings: Sweep, episodes: int = 0, *, selecting: bool = False) -> None:
         self.sim, self._settings, self._episodes = _quiet(Simulation(model=model)), settings, episodes
-        self.by_chance = True
+        self._selecting, self.by_chance = selecting, True
         """Whether the seed may bear on the rollout that was last prepared."""
         with suppress(SimguiError):  # a run's own changes may yet make it runnable
             self.sim.engine.ready(())  # lowering arranges the rows, which restoring would otherwise undo each time
@@ -144,7 +146,7 @@ class RolloutRunner:
         set_up(sim, self._settings, changes, seed)
         edit(sim)
         any_seed = sim.model.seed_uses == seed_uses and not sim.model.groups["damage"].any()
-        rollout = Rollout(sim, self._settings, self._episodes)
+        rollout = Rollout(sim, self._settings, self._episodes, selecting=self._selecting)
         self.by_chance = not any_seed or rollout.replay.by_chance
         return rollout, any_seed
 

@@ -31,6 +31,8 @@ class Measure:
     """Whether evolution makes it small, as for an error."""
     repeatable: ClassVar[bool] = False
     """Whether one object serves many runs from the same start. Its recordings are cleared, and `restart` is called."""
+    selecting = False
+    """Whether networks are chosen by it, as in evolution. It must then leave out whatever is kept for testing."""
     width = 1
     """How many numbers it records in a step."""
 
@@ -45,6 +47,10 @@ class Measure:
     def offers(cls, sim: Simulation, selection: Sequence[Rows]) -> Iterable[str]:
         """What it could sensibly be taken of, best first."""
         return ()
+
+    @classmethod
+    def note_selection(cls, sim: Simulation) -> None:
+        """Make any edits that follow from the network's having been chosen by it."""
 
     def restart(self) -> None:
         """Forget the last run."""

@@ -57,7 +57,7 @@ class Delete:
                     weak = trait(table.schema.field(column), "weak")
                     edit = Update(name, ids, {column: np.full(len(ids), NOBODY)}) if weak else Delete(name, ids)
                     inverses.append(edit.apply(model))
-        return Batch(inverses)
+        return Batch([inverses[0], *reversed(inverses[1:])])  # what was done last to the rest is undone first
 
     @property
     def nbytes(self) -> int:

@@ -19,7 +19,7 @@ from simgui.spec import Extension, Spec, extended, trait
 
 START = "start_"
 MAX_STATE_COLUMNS = 600
-_LEAST_ROOM = 256
+_LEAST_ROOM, _LONG = 256, 10_000
 _stamps = itertools.count(1)
 Contents = dict[str, tuple[int, Column]]
 """A copy of each column, with its version."""
@@ -292,7 +292,7 @@ class Table:
             version, values = self._versions[column], data[: self._count]
             old = earlier.get(column) if same_rows else None
             same = old and old[0] == version and (column not in changing or _same_bits(old[1], values))
-            result[column] = old if old and same else (version, values.copy())
+            result[column] = old if old and same else (version, values.copy() if column in changing else _kept(values))
         return result
 
     def restore(self, contents: Contents) -> None:
@@ -350,6 +350,15 @@ def _traits(schema: type[Spec]) -> tuple[tuple[str, ...], frozenset[str]]:
     free = [name for name, field in fields if trait(field, "live") or trait(field, "cosmetic")]
     stateful = tuple(name for name, field in fields if trait(field, "stateful"))
     return stateful, frozenset((*free, *(START + name for name in free)))
+
+
+def _kept(values: Column) -> Column:
+    """A copy, to be read only. Of a long column that has one value throughout, it holds just that."""
+    if len(values) > _LONG:
+        bits = np.frombuffer(values.tobytes(), f"u{values.itemsize}")
+        if (bits == bits[0]).all():
+            return np.broadcast_to(values[:1].copy(), len(values))
+    return values.copy()
 
 
 def _same_bits(first: Column, second: Column) -> bool:

@@ -29,7 +29,11 @@ class _Amount(Spec):
 
 
 def evaluate(
-    sim: Simulation, trials: int = TRIALS, progress: Callable[[int], object] = lambda done: None
+    sim: Simulation,
+    trials: int = TRIALS,
+    progress: Callable[[int], object] = lambda done: None,
+    *,
+    held_out: bool = True,
 ) -> Evaluation:
     """Score the network as it stands. One seed always gives the same trials, and lesions and clamps count.
 
@@ -37,9 +41,12 @@ def evaluate(
         sim: Holds the network, and its task or examples. It is not changed.
         trials: How many fresh trials of a task to score. Of examples, all the held-out ones are.
         progress: Gets how many trials are done, and ends the scoring by returning true.
+        held_out: Off: the examples that it may learn from are scored instead.
     """
     circuit = Circuit(sim)
     data = data_of(circuit)
+    if not held_out and isinstance(data, ExampleData):
+        data.held_out = data.held_out[:0]
     return scored(Network(circuit, data.scaling), data, sim.seed, trials, progress, earlier_data(circuit, data))
 
 

@@ -8,8 +8,9 @@ from simgui.errors import InvalidValue
 from simgui.measures.base import Measure
 from simgui.training_data.parts import TRAINING
 from simgui.training_data.scores import PERHAPS_LEARNED, Evaluation
-lazy from simgui.training.data import task_group
+lazy from simgui.training.data import ExampleData, task_group
 lazy from simgui.training.evaluation import evaluate
+lazy from simgui.training.sample_data import note_learning
 
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
@@ -17,7 +18,21 @@ if TYPE_CHECKING:
 TRIALS = 2000
 
 
-class Accuracy(Measure):
+class _Score(Measure):
+    @classmethod
+    def note_selection(cls, sim: Simulation) -> None:
+        """The examples that it was chosen on count as learned."""
+        if sim.model[TRAINING].has_examples and task_group(sim) is None:
+            note_learning(sim, ExampleData(sim.model[TRAINING]))
+
+    def _score(self) -> Evaluation:
+        score = evaluate(self.sim, TRIALS, held_out=not self.selecting)
+        if score.on.endswith(PERHAPS_LEARNED.removeprefix("rows")):
+            raise InvalidValue("", "its file does not say which rows it learned from; press Forget, and train it again")
+        return score
+
+
+class Accuracy(_Score):
     """The share of fresh trials, or of held-out rows, that it answers rightly after the run."""
 
     kind, title = "accuracy", "Accuracy"
@@ -28,12 +43,12 @@ class Accuracy(Measure):
         return [""] if task_group(sim) is not None or sim.model[TRAINING].has_examples else []
 
     def value(self) -> float:
-        if (accuracy := _unseen_score(self.sim).accuracy) is None:
+        if (accuracy := self._score().accuracy) is None:
             raise InvalidValue("", "this table's targets are amounts; measure table-error instead")
         return accuracy
 
 
-class TableError(Measure):
+class TableError(_Score):
     """The root mean square error on the held-out rows of its table, after the run."""
 
     kind, title = "table-error", "Error on the table"
@@ -44,12 +59,6 @@ class TableError(Measure):
         return [""] if sim.model[TRAINING].has_examples else []
 
     def value(self) -> float:
-        if (error := _unseen_score(self.sim).error) is None:
+        if (error := self._score().error) is None:
             raise InvalidValue("", "this network learns from a task; measure accuracy instead")
         return error
-
-
-def _unseen_score(sim: Simulation) -> Evaluation:
-    if (score := evaluate(sim, TRIALS)).on.endswith(PERHAPS_LEARNED.removeprefix("rows")):
-        raise InvalidValue("", "its file does not say which rows it learned from; press Forget, and train it again")
-    return score

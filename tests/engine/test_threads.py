@@ -6,6 +6,7 @@ import pytest
 import simgui
 from simgui import rules
 from simgui.engine import lanes
+from simgui.errors import Diverged
 from simgui.formats import native
 from tests.formats.mutations import FIXTURES
 
@@ -82,3 +83,11 @@ def test_a_small_network_stays_on_one_thread(monkeypatch):
 def test_a_bad_number_is_refused():
     with pytest.raises(simgui.SimguiError, match="threads"):
         simgui.set_threads(0)
+
+
+def test_a_split_network_can_diverge_in_its_first_step():
+    simgui.set_threads(2)
+    sim = simgui.Simulation()
+    sim.add_population("cells", 200, rules.Linear(slope=1e300, bias=1e300))
+    with pytest.raises(Diverged, match="at step 1;"):
+        sim.run(50)

@@ -12,6 +12,8 @@ from simgui.experiments.rollouts import measured, set_up
 from simgui.experiments.runs import snapshot_of
 from simgui.formats import native
 from simgui.progress import Cancelled
+from simgui.training.data import ExampleData
+from simgui.training_data.parts import TRAINING
 from tests.formats.mutations import FIXTURES
 
 
@@ -219,3 +221,22 @@ def test_damaged_generations_are_refused(tmp_path):
     path.write_text(text.replace("generations = 4", "generations = 8"))
     with pytest.raises(SimguiError, match="do not fit"):
         Evolution.kept_in(simgui.load(path)).run()
+
+
+def test_held_out_rows_have_no_say_in_an_evolution(tmp_path):
+    def evolved(labels):
+        rows = [f"{x:.4f},{y:.4f},{label}" for (x, y), label in zip(inputs, labels, strict=True)]
+        (tmp_path / "a.csv").write_text("\n".join(["x,y,kind", *rows]))
+        sim = simgui.Simulation()
+        simgui.use_table(sim, tmp_path / "a.csv")
+        simgui.build_network(sim, units=3)
+        simgui.evolve(sim, "accuracy", evaluations=30, steps=1, workers=1)
+        return sim, ExampleData(sim.model[TRAINING])
+
+    inputs = np.random.default_rng(0).normal(size=(40, 2))
+    labels = np.where(inputs[:, 0] > 0, "right", "left")
+    sim, data = evolved(labels)
+    labels[data.held_out] = np.where(labels[data.held_out] == "left", "right", "left")
+    other, _ = evolved(labels)
+    assert all(np.array_equal(a.weight, b.weight) for a, b in zip(sim.projections, other.projections, strict=True))
+    assert len(data.held_out) == 8 and set(sim.model[TRAINING].seen.keys) == set(data.keys[data.learning])

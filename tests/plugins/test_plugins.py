@@ -181,3 +181,14 @@ def test_random_use_and_damaged_files_break_nothing(sim, tmp_path):
     monkey.play(60)
     assert monkey.steps
     monkey.undo_all_and_redo_all()
+
+
+def test_a_whole_number_that_no_kernel_can_hold_is_refused_by_name():
+    class Counting(rules.Linear):
+        kind = "counting"
+        count: int = param(1, "Has no bounds.")
+
+    sim = simgui.Simulation()
+    sim.add_neuron("a", Counting(count=2**63))
+    with pytest.raises(InvalidValue, match="count: is too large"):
+        sim.step()

@@ -227,3 +227,14 @@ def test_a_policy_neither_explores_nor_learns(kind):
     sim.run_episodes(100)
     act, start = sim.policy(), np.eye(35)[28]
     assert {act(start) for _ in range(200)} == {simgui.value_map(sim).policy[4, 0].argmax()}
+
+
+def test_deleting_a_links_source_and_its_modulator_together_can_be_undone():
+    sim = simgui.Simulation()
+    sources, target = sim.add_neurons(2), sim.add_neuron()
+    sim.connect(sources, target, learning=rules.RewardHebbian(), modulator=sources[0])
+    sim.connect(target, target, learning=rules.RewardHebbian(), modulator=sources[0])
+    sources.delete()
+    assert sim.links[0].modulator is None
+    sim.undo()
+    assert [link.modulator for link in sim.links] == [sources[0]] * 3

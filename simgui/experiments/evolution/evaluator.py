@@ -68,7 +68,7 @@ class Evaluator:
         wired = model.neurons["sensor"].any() or model.neurons["motor"].any()
         scattered = bool(settings.random_start and smells and wired)
         run = Sweep(measures=tuple(self.fitness.measures), duration=min(self.steps, 1e9), random_start=scattered)
-        self.runner = RolloutRunner(model, run, episodes)
+        self.runner = RolloutRunner(model, run, episodes, selecting=True)
         rollout = self.runner.prepared({}, self.seed)
         if rollout.problems:
             raise InvalidValue("fitness", rollout.problems[0])

@@ -17,6 +17,7 @@ from simgui.experiments.evolution.saving import LINEAGE
 from simgui.experiments.evolution.scoring import Scorer
 from simgui.experiments.evolution.settings import MAX_KEPT, Lineage, Score, Settings, is_formula
 from simgui.experiments.runs import snapshot_from, snapshot_of, text_of, unpacked
+from simgui.measures import parse
 from simgui.model.columns import Floats
 from simgui.progress import followed, report
 from simgui.simulation import Simulation
@@ -277,6 +278,8 @@ class Evolution:
                 genes.assign(sim, values)
             if evaluator.growth:
                 evaluator.growth.add(sim, genome[-evaluator.growth.size :])
+            for text in evaluator.fitness.measures:
+                parse(text)[0].note_selection(sim)
 
     def simulation(self, generation: int | None = None) -> Simulation:
         """A new simulation with that generation's champion, ready to be played from its first step."""
