@@ -27,7 +27,7 @@ class Controller(ReadyMade):
     """Has an input for all that the environment lets it sense, and an output for each action. It acts at each step."""
 
     kind, stem = "controller", "controller"
-    advice = "Press Run to watch it act."
+    advice = "Press Play to watch it act."
     hidden: int = param(8, "How many hidden neurons it has; 0 links the inputs to the outputs.", ge=0, le=MAX_LAYER)
     recurrent: bool = param(False, "Link the hidden neurons, or else the outputs, to each other, which gives a memory.")
     linked: bool = param(True, "Off: it has no links, so that you or evolution can add them.", advanced=True)

@@ -176,7 +176,7 @@ class TruthTable(Condition, title="Truth table"):
 
     def demand(self) -> str:
         inputs, outputs = map(", ".join, self.names)
-        return f"Truth table from {inputs} to {outputs}: {counted(len(self.rows), 'row')} right."
+        return f"Truth table from {inputs} to {outputs}: {counted(len(self.rows), 'row')} must be right."
 
     def test(self, model: Model, seed: int) -> tuple[bool, str]:
         if fault := self._fault():
