@@ -41,15 +41,21 @@ class Lanes:
         self.count = int(np.clip(sum(work) // LEAST_WORK, 1, threads))
         self._of_row = np.zeros(len(rules), np.int64)
         whole: list[tuple[slice, float]] = []
+        shared: list[slice] = []
         for rows, own in zip(layout.blocks, work, strict=True) if self.count > 1 else ():
             group = model.neurons["group"][rows.start]
             if group in layout.groups and type(model.groups.value("role", group)).lower is not Role.lower:
                 whole.append((layout.groups[group], own))
             elif own < LEAST_WORK / 4:
                 whole.append((rows, own))
+            elif shared and shared[-1].stop == rows.start and _alike(model, layout, rows.start - 1, rows.start):
+                # Processors fetch beyond the end of a lane and so slow the next, which makes few borders best.
+                shared[-1] = slice(shared[-1].start, rows.stop)
             else:
-                size = rows.stop - rows.start
-                self._of_row[rows] = np.arange(size) // (-(-size // (self.count * _ALIGNMENT)) * _ALIGNMENT)
+                shared.append(rows)
+        for rows in shared:
+            size = rows.stop - rows.start
+            self._of_row[rows] = np.arange(size) // (-(-size // (self.count * _ALIGNMENT)) * _ALIGNMENT)
         # Neighbours tend to talk to each other, so they share a lane.
         shares = np.array([own for _, own in whole])
         for (rows, _), middle in zip(whole, shares.cumsum() - shares / 2, strict=True):
@@ -81,6 +87,10 @@ class Lanes:
             calls = list(run)
             lanes = [[call for call in calls if getattr(call, "lane", -1) == lane] for lane in range(self.count)]
             yield from [Fork(lanes)] if in_lanes and sum(map(bool, lanes)) > 1 else calls
+
+
+def _alike(model: Model, layout: Layout, *rows: int) -> bool:
+    return len({(layout.stage_of[row], model.neurons["rule"][row].kernel_key()) for row in rows}) == 1
 
 
 def flattened(steps: Iterable[Call | Fork]) -> list[Call]:

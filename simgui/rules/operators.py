@@ -94,5 +94,5 @@ def fill(values: Floats, value: float) -> None:
 
 @operator(writes="into")
 def copy(values: Column, into: Column) -> None:
-    for i in range(len(into)):
+    for i in range(min(len(values), len(into))):
         into[i] = values[i]
