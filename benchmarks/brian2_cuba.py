@@ -22,6 +22,7 @@ parser.add_argument("--learning-delay", type=float, default=0.0, help="of the li
 parser.add_argument("--small", action="store_true", help="100 neurons with delayed inhibition, without compiling")
 parser.add_argument("--build", help="the folder for the C++ project")
 parser.add_argument("--rounds", type=int, default=1)
+parser.add_argument("--threads", type=int, default=0, help="of OpenMP; 0 builds without it")
 options = parser.parse_args()
 
 if options.small:
@@ -29,6 +30,7 @@ if options.small:
 else:
     brian2.set_device("cpp_standalone", directory=options.build)
     brian2.prefs.devices.cpp_standalone.extra_make_args_unix = ["-j2"]
+    brian2.prefs.devices.cpp_standalone.openmp_threads = options.threads
 brian2.seed(1)
 size, inputs, delay, seconds = (100, 20, 0.0015, 0.5) if options.small else (options.size, 80, 0.0, 1.0)
 split, excitation = size * 4 // 5, 1.62 * mV

@@ -1,4 +1,4 @@
-"""The CUBA network beside Brian2's C++ standalone mode, on one thread, with every spike recorded.
+"""The CUBA network beside Brian2's C++ standalone mode, with every spike recorded.
 
     OPENBLAS_NUM_THREADS=1 xvfb-run -a python benchmarks/spiking.py --brian PYTHON [PART ...]
 
@@ -44,18 +44,18 @@ def first_result(command, **environment):
     return seconds
 
 
-def brian2(options, size, stdp=False, rounds=ROUNDS):
+def brian2(options, size, stdp=False, rounds=ROUNDS, threads=0):
     """Its time to the first result, and what it wrote. Only the first call for each network compiles."""
-    name = options.folder / f"cuba-{size}{'-stdp' * stdp}"
-    script = [options.brian, HERE / "brian2_cuba.py", f"{name}.npz", f"--build={name}"]
+    name = options.folder / f"cuba-{size}{'-stdp' * stdp}-{threads}"
+    script = [options.brian, HERE / "brian2_cuba.py", f"{name}.npz", f"--build={name}", f"--threads={threads}"]
     seconds = first_result([*script, f"--size={size}", f"--rounds={rounds}", *["--stdp"] * stdp])
     with np.load(f"{name}.npz") as result:
         return seconds, dict(result)
 
 
-def timed(sim, rounds=ROUNDS):
+def timed(sim, rounds=ROUNDS, threads=1):
     """The best time for the first simulated second, and its spikes."""
-    simgui.set_threads(1)
+    simgui.set_threads(threads)
     spikes, times = sim.record(sim.neurons, "spikes"), []
     sim.step()
     for _ in range(rounds):
@@ -86,6 +86,11 @@ def speed(options):
         agreement = f"{len(events[1]):,} spikes, {len(np.setxor1d(*events)):,} differ"
         title = f"CUBA, {size:,} neurons{' with STDP' * stdp} ({agreement})"
         row(title, f"{ours * 1000:.0f} ms", f"{theirs * 1000:.0f} ms", f"{theirs / ours:.1f}", "3")
+        parallel = brian2(options, size, stdp, threads=2)[1]["loops"].min()
+        spikes.stop()
+        (ours, _), best = timed(sim, threads=None), min(theirs, parallel)
+        title = f"The same, with our default threads and Brian2's better number (two take it {parallel * 1000:.0f} ms)"
+        row(title, f"{ours * 1000:.0f} ms", f"{best * 1000:.0f} ms", f"{best / ours:.1f}", "" if stdp else "5")
 
 
 def _large(size):

@@ -1,10 +1,11 @@
 """Graded neurons that move a little at each step, and so remember their past input."""
 
+import math
 from typing import Self
 
 from simgui.rules.arrays import Parameters
 from simgui.rules.base import Output, RateRule, clip, lower_bound, output_function, upper_bound
-from simgui.rules.kernel_tools import flushed
+from simgui.rules.kernel_tools import exp, flushed
 from simgui.rules.rate import Saturating
 from simgui.rules.variables import State, Variable
 from simgui.spec import param
@@ -77,7 +78,8 @@ class NakaRushton(RateRule, title="Naka-Rushton"):
         fatigue, aim = flushed(state[0] + p.adaptation_step * (p.adaptation * max(activation, 0.0) - state[0])), 0.0
         if net > 0.0:
             ratio = (p.semi_saturation + fatigue) / net
-            aim = p.maximum / (1.0 + (ratio * ratio if p.steepness == 2.0 else ratio**p.steepness))
+            # Vector code works out both choices, and a general power would cost more than all the rest.
+            aim = p.maximum / (1.0 + (ratio * ratio if p.steepness == 2.0 else exp(p.steepness * math.log(ratio))))
         return activation + p.step * (aim - activation), (fatigue,)
 
     def unused(self) -> set[str]:
