@@ -1,5 +1,6 @@
 """A box for text in the notation of equations, which colours it and marks the place of a mistake."""
 
+import functools
 import re
 
 from PySide6.QtCore import QSize
@@ -25,17 +26,25 @@ def _units_in(text: str) -> int:
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
+@functools.cache
+def _style(kind: str, colours: theme.Colours) -> QTextCharFormat:
+    """Kept, since making a Qt object lets go of the interpreter's lock, which a busy worker then holds for 5 ms."""
+    style = QTextCharFormat()
+    if kind == "defined":
+        style.setFontWeight(QFont.Weight.Bold)
+    else:
+        style.setForeground(palette_colour(_PLACES[kind]) if kind in _PLACES else colours.muted)
+    return style
+
+
 class _Highlighter(QSyntaxHighlighter):
     def highlightBlock(self, text: str) -> None:
         for token in _TOKEN.finditer(text):
-            kind, style = str(token.lastgroup), QTextCharFormat()
+            kind = str(token.lastgroup)
             if kind == "name":
                 kind = "function" if token[0] in FUNCTIONS else "unit" if token[0] in UNITS else ""
-            if kind == "defined":
-                style.setFontWeight(QFont.Weight.Bold)
-            elif kind:
-                style.setForeground(palette_colour(_PLACES[kind]) if kind in _PLACES else theme.colours().muted)
-            self.setFormat(_units_in(text[: token.start()]), _units_in(token[0]), style)
+            if kind:
+                self.setFormat(_units_in(text[: token.start()]), _units_in(token[0]), _style(kind, theme.colours()))
 
 
 class CodeBox(QPlainTextEdit):

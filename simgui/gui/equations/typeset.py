@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
-from PySide6.QtCore import QEvent, QRectF, QSize
+from PySide6.QtCore import QEvent, QRectF, QSize, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QWidget
@@ -12,7 +13,7 @@ from simgui import progress
 from simgui.errors import InvalidValue
 from simgui.formats.latex import Typeset, typeset
 from simgui.gui.drawing import theme
-from simgui.gui.shell.jobs import Job
+from simgui.gui.shell.jobs import SETTLING, Job
 
 _GAP = 7
 _TOO_LONG = r"\text{(too long to typeset)}"
@@ -37,16 +38,18 @@ class Formulas(QWidget):
         self.drawn: list[tuple[Typeset, QSvgRenderer]] = []
         self._size, self._colour = size, ""
         self._job: Job | None = None
+        self._soon = QTimer(self, singleShot=True, interval=SETTLING)
+        self._soon.timeout.connect(self._typeset)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def show_formulas(self, latex: list[str]) -> None:
         colour = theme.colours().text.name()
         if (latex, colour) != (self.latex, self._colour):
-            self.latex, self._colour, size = latex, colour, self._size
+            self.latex, self._colour = latex, colour
             if self._job:
                 self._job.progress.cancel()
-            job = self._job = Job(self, lambda: _set(latex, size, colour), lambda done: self._take(job, done))
-            job.destroyed.connect(job.progress.cancel)  # or a closed editor's formulas would slow the compiling
+            self._job = None
+            self._soon.start()
 
     def sizeHint(self) -> QSize:
         return QSize(100, math.ceil(max((box.bottom() for box in self._boxes()), default=0)))
@@ -65,6 +68,11 @@ class Formulas(QWidget):
             for (_, renderer), box in zip(self.drawn, self._boxes(), strict=True):
                 if box.intersects(QRectF(event.rect())):
                     renderer.render(painter, box)
+
+    def _typeset(self) -> None:
+        work = partial(_set, self.latex, self._size, self._colour)
+        job = self._job = Job(self, work, lambda done: self._take(job, done))
+        job.destroyed.connect(job.progress.cancel)  # or a closed editor's formulas would slow the compiling
 
     def _take(self, job: Job, formulas: list[Typeset]) -> None:
         if job is self._job:

@@ -13,6 +13,9 @@ from simgui.progress import Cancelled
 from simgui.tasks import BackgroundTask, Progress
 
 _YOUNG_OBJECTS = 10_000
+SETTLING = 30
+"""Milliseconds for Qt to show an edit before a job of pure Python begins. Beside such a job, each of Qt's calls into
+Python waits 5 ms for the interpreter, and a new form makes hundreds."""
 
 
 class Job(QObject):
