@@ -68,6 +68,7 @@ def test_closing_the_editor_stops_its_typesetting(user, cell, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr("simgui.gui.equations.typeset._set", endless)
         editor = opened(user)
+        user.until(Job.any_running)
         assert not stopped.wait(0.05)
     editor.reject()
     try:
