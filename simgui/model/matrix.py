@@ -154,7 +154,9 @@ class Matrix:
     @classmethod
     def of_dense(cls, weights: Floats, present: Column | None = None) -> Matrix:
         """Every entry becomes a link, or only those marked `present`."""
-        sources, targets = np.nonzero(np.ones(weights.shape, bool) if present is None else present)
+        if present is None or present.all():
+            return cls(SparseIndex.complete(*weights.shape), weights.ravel())
+        sources, targets = np.nonzero(present)
         return cls(SparseIndex.of_pairs(sources, targets, weights.shape), weights[sources, targets])
 
     def dense(self) -> Floats:
