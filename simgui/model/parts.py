@@ -123,8 +123,8 @@ def extensions(table: str, unread: Iterable[Unread]) -> list[Extension]:
     found = [part for part in Part.known.values() if isinstance(part, Fields) and part.table == table]
     paths = [path.partition(".") for each in unread if each.within == FIELDS for path in each.content]
     missing = tuple(name for owner, _, name in paths if owner == table)
-    declared = [(part.schema, part.after) for part in sorted(found, key=lambda part: part.name)]
-    return [*declared, (_stand_ins(missing), "")] if missing else declared
+    added = [(part.schema, part.after) for part in sorted(found, key=lambda part: part.name)]
+    return [*added, (_stand_ins(missing), "")] if missing else added
 
 
 @functools.lru_cache(64)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from simgui import formats, plugins, progress, rules
+from simgui import formats, progress, rules
 from simgui.classroom import ready_made
 from simgui.editing import clusters, connecting, copying
 from simgui.editing.cautions import Cautions
@@ -84,7 +84,6 @@ class Simulation:
     seed, dt, mode, speed = (_setting(name) for name in ("seed", "dt", "mode", "speed"))
 
     def __init__(self, seed: int = 0, dt: float = 0.001, *, model: Model | None = None) -> None:
-        plugins.load()
         if model is None:
             model = Model()
             model.run = Run(seed=seed, dt=dt)
