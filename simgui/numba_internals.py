@@ -95,6 +95,48 @@ def prefetch(_typing: Any, array: Any, index: Any) -> Any:
     return types.void(array, index), generate
 
 
+class _Distinct(ir.MDValue):
+    """Metadata that LLVM does not merge with any other."""
+
+    def __init__(self, module: Any) -> None:
+        super().__init__(module, [], str(len(module.metadata)))
+
+    def descr(self, text: list[str]) -> None:
+        text.append("distinct ")
+        super().descr(text)
+
+
+@intrinsic
+def vector_loop(typing: Any, body: Any, count: Any, arguments: Any) -> Any:
+    signature = body.get_call_type(typing, (types.uintp, *arguments), {})
+
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        module, bits = builder.module, cgutils.alloca_once_value(builder, args[1].type(0))
+        accesses, hints = _Distinct(module), _Distinct(module)
+        with cgutils.for_range(builder, args[1]) as loop:
+            calling = builder.block
+            result = context.get_function(body, signature)(
+                builder, [loop.index, *cgutils.unpack_tuple(builder, args[2])]
+            )
+            for call in (each for each in calling.instructions if isinstance(each, ir.CallInstr)):
+                call.set_metadata("llvm.access.group", accesses)
+            if signature.return_type == types.uint64:
+                builder.store(builder.or_(builder.load(bits), result), bits)
+            last = builder.block
+        # Loops here are short or wait for memory, so unrolling them would only slow down their start.
+        given = ["llvm.loop.parallel_accesses", accesses], ["llvm.loop.interleave.count", ir.IntType(32)(1)]
+        hints.operands = hints, *map(module.add_metadata, (*given, ["llvm.loop.unroll.disable"]))
+        last.terminator.set_metadata("llvm.loop", hints)
+        return builder.load(bits)
+
+    return types.uint64(body, types.intp, arguments), generate
+
+
+@intrinsic
+def lowest_bit(_typing: Any, bits: Any) -> Any:
+    return types.intp(types.uint64), lambda _context, builder, _signature, args: builder.cttz(args[0], cgutils.true_bit)
+
+
 def _fma(builder: Any, *args: Any) -> Any:
     real = ir.DoubleType()
     function = builder.module.declare_intrinsic("llvm.fmuladd", [real], ir.FunctionType(real, [real] * 3))
@@ -108,6 +150,14 @@ def _series() -> list[float]:
     return [1.0, *economised.convert(kind=np.polynomial.Polynomial).coef[1:].tolist()]
 
 
+def _polynomial(builder: Any, terms: list[Any], x: Any) -> Any:
+    """By Estrin's scheme, whose products do not wait for one another. The constant term comes first."""
+    while len(terms) > 1:
+        pairs = [_fma(builder, high, x, low) for low, high in zip(terms[::2], terms[1::2], strict=False)]
+        terms, x = pairs + terms[2 * len(pairs) :], builder.fmul(x, x)
+    return terms[0]
+
+
 def _exponential(builder: Any, x: Any, less: float) -> Any:
     """exp(x) - less, as 2**k * (1 + r * series(r)) with r = x - k ln 2. The C library takes one value at a time."""
     real, whole, rounder = ir.DoubleType(), ir.IntType(64), 1.5 * 2.0**52 + 1023
@@ -116,13 +166,9 @@ def _exponential(builder: Any, x: Any, less: float) -> Any:
     shifted = _fma(builder, x, 1 / math.log(2), rounder)
     k = builder.fsub(shifted, real(rounder))
     r = _fma(builder, k, -math.log(2), x)
-    # Estrin's scheme: its products do not wait for one another.
-    series, power = _series(), r
-    while len(series) > 1:
-        pairs = [_fma(builder, high, power, low) for low, high in zip(series[::2], series[1::2], strict=False)]
-        series, power = pairs + series[2 * len(pairs) :], builder.fmul(power, power)
+    series = _polynomial(builder, _series(), r)
     scale = builder.bitcast(builder.shl(builder.bitcast(shifted, whole), whole(52)), real)
-    return _fma(builder, builder.fmul(scale, r), series[0], builder.fsub(scale, real(less)))
+    return _fma(builder, builder.fmul(scale, r), series, builder.fsub(scale, real(less)))
 
 
 @intrinsic
@@ -133,6 +179,26 @@ def exp(_typing: Any, x: Any) -> Any:
 @intrinsic
 def expm1(_typing: Any, x: Any) -> Any:
     return types.float64(types.float64), lambda _context, builder, _signature, args: _exponential(builder, args[0], 1.0)
+
+
+def _logarithm(builder: Any, x: Any) -> Any:
+    """k ln 2 + 2 atanh(s), where x = 2**k * m with m near 1, and s = (m - 1) / (m + 1)."""
+    real, whole = ir.DoubleType(), ir.IntType(64)
+    for side, limit in ((">", real(1e300)), ("<", real(1e-300))):  # as in `kernel_tools.log`; a NaN passes
+        x = builder.select(builder.fcmp_ordered(side, x, limit), limit, x)
+    exponent = builder.lshr(builder.bitcast(builder.fmul(x, real(math.sqrt(2))), whole), whole(52))
+    inverse = builder.bitcast(builder.shl(builder.sub(whole(2046), exponent), whole(52)), real)
+    m = builder.fmul(x, inverse)
+    # Few processors have vector code to convert a whole number, so its bits go into those of 2**52.
+    k = builder.fsub(builder.bitcast(builder.or_(exponent, whole(1075 << 52)), real), real(2.0**52 + 1023))
+    s = builder.fdiv(builder.fsub(m, real(1)), builder.fadd(m, real(1)))
+    series = _polynomial(builder, [2 / (2 * n + 1) for n in range(10)], builder.fmul(s, s))
+    return _fma(builder, k, math.log(2), builder.fmul(s, series))
+
+
+@intrinsic
+def log(_typing: Any, x: Any) -> Any:
+    return types.float64(types.float64), lambda _context, builder, _signature, args: _logarithm(builder, args[0])
 
 
 @intrinsic

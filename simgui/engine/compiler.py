@@ -18,7 +18,19 @@ from simgui.rules.operators import Kernel
 
 _INTRINSICS = {
     getattr(kernel_tools, name): getattr(numba_internals, name)
-    for name in ("by_value", "prefetch", "row_of", "set_row", "exp", "expm1", "fma", "select")
+    for name in (
+        "by_value",
+        "prefetch",
+        "vector_loop",
+        "lowest_bit",
+        "row_of",
+        "set_row",
+        "exp",
+        "expm1",
+        "log",
+        "fma",
+        "select",
+    )
 }
 _INTRINSICS[progress.checkpoint] = njit(lambda: True)
 # No fastmath: a loop's vector and scalar paths must give the same bits, and divergence must stay detectable.

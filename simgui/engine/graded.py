@@ -20,11 +20,13 @@ from simgui.model.columns import Column, Floats, Ids
 from simgui.model.matrix import SparseIndex
 from simgui.rules.arrays import Parameters
 from simgui.rules.base import bounded, confined
-from simgui.rules.kernel_tools import LAST, STEP, aligned, by_value
+from simgui.rules.kernel_tools import LAST, STEP, aligned, by_value, vector_loop
 from simgui.rules.operators import Arithmetic, Call, Kernel, operator
 
 _SCATTERED = -1
 _SHORTEST_VECTOR = 4
+_WORTH_ONE_PASS = 256
+"""With fewer links, learning in the pass that carries the signals would not repay its longer compiling."""
 _BEYOND_CACHE = 200_000
 _PIECES = 8
 """A power of two."""
@@ -40,33 +42,24 @@ def _walker(change: Any, carries: bool, limit: Any = bounded) -> Any:
     learns = change is not None
 
     def visit(
-        own: Floats, i: int, end: Any, signal: float, drive: Floats, pre: float, posts: Floats, p: Parameters
+        i: Any, end: Any, weights: Floats, signal: float, drive: Floats, pre: float, posts: Floats, p: Parameters
     ) -> None:
-        weight = own[i]
+        weight = weights[i]
         if learns:
-            own[i] = weight = limit(weight, change(weight, pre, posts[end], p), p.lower, p.upper)
+            weights[i] = weight = limit(weight, change(weight, pre, posts[end], p), p.lower, p.upper)
         if carries:
             drive[end] += signal * weight
 
-    def walk(
-        fan: Any,
-        targets: Column,
-        weights: Floats,
-        signal: float,
-        drive: Floats,
-        pre: float,
-        posts: Floats,
-        p: Parameters,
-    ) -> None:
-        """Unsigned indices cost less than slices do, which counts where fans are short."""
-        start = fan.start
+    def visit_in_order(k: Any, start: Any, first_target: Any, others: Any) -> None:
+        visit(start + k, first_target + k, *others)
+
+    def walk(fan: Any, targets: Column, others: tuple[Floats, float, Floats, float, Floats, Parameters]) -> None:
+        """`others` are the arguments of `visit`. Unsigned indices cost less than slices, which counts in short fans."""
         if fan.first_target == _SCATTERED:
-            for i in range(start, fan.stop):
-                visit(weights, i, targets[i], signal, drive, pre, posts, p)
+            for i in range(fan.start, fan.stop):
+                visit(i, targets[i], *others)
         else:
-            first = np.uint64(fan.first_target)
-            for i in range(fan.stop - start):
-                visit(weights, start + i, first + i, signal, drive, pre, posts, p)
+            vector_loop(visit_in_order, fan.stop - fan.start, (fan.start, np.uint64(fan.first_target), others))
 
     return walk
 
@@ -79,7 +72,7 @@ def propagate(fans: Records, targets: Column, weights: Floats, output: Floats, g
     for f in range(len(fans)):
         signal = gain * output[fans[f].source]
         if signal != 0.0:
-            _carry(fans[f], targets, weights, signal, drive, 0.0, drive, 0.0)
+            _carry(fans[f], targets, (weights, signal, drive, 0.0, drive, 0.0))
 
 
 @functools.cache
@@ -90,7 +83,7 @@ def _learner(change: Any) -> Kernel:
     def learn(fans: Records, targets: Column, weights: Floats, sources: Floats, posts: Floats, rules: Records) -> None:
         for f in range(len(fans)):
             fan = fans[f]
-            adjust(fan, targets, weights, 0.0, posts, sources[fan.source], posts, by_value(rules[fan.rule]))
+            adjust(fan, targets, (weights, 0.0, posts, sources[fan.source], posts, by_value(rules[fan.rule])))
 
     return learn
 
@@ -113,9 +106,9 @@ def _sweeper(change: Arithmetic, limit: Arithmetic) -> Arithmetic:
             fan = fans[f]
             signal, pre, p = gain * output[fan.source], sources[fan.source], by_value(rules[fan.rule])
             if signal != 0.0:
-                both(fan, targets, weights, signal, drive, pre, posts, p)
+                both(fan, targets, (weights, signal, drive, pre, posts, p))
             else:
-                adjust(fan, targets, weights, signal, drive, pre, posts, p)
+                adjust(fan, targets, (weights, signal, drive, pre, posts, p))
 
     return sweep
 
@@ -185,7 +178,7 @@ def lower(context: Context, bundle: Bundle, history: OutputHistory, inflows: Inf
     if plain and bundle.group not in context.inlets:
         context.observed["activation"][bundle.target_rows] = True
         kernel, (fans, *others) = learning(context, bundle, seen_targets(context, bundle))
-        if flow and carrier is bundle and _is_large(bundle) and _may_learn_late(context):
+        if flow and carrier is bundle and len(bundle.weights) >= _WORTH_ONE_PASS and _may_learn_late(context):
             return _lower_late(context, bundle, (fans, *others), flow)
         stage.learn += _spread(context, bundle, [(kernel, (own, *others)) for own in _pieces(bundle, fans)])
     if flow:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +22,7 @@ from simgui.engine.taps import AnyTap
 from simgui.engine.threads import thread_count
 from simgui.model.columns import Floats, Ids
 from simgui.model.delay_buffer import DelayBuffer
-from simgui.rules.kernel_tools import HALT
+from simgui.rules.kernel_tools import HALT, vector_loop
 from simgui.rules.operators import operator
 from simgui.rules.variables import DECLARED
 
@@ -29,12 +30,13 @@ _CHUNK_WORK = 200_000_000  # neurons and links times steps: Ctrl+C answers withi
 _CHUNK_STEPS = 100_000
 
 
+def _not_finite(i: Any, values: Floats) -> Any:
+    return np.uint64(not abs(values[i]) < math.inf)
+
+
 @operator(scratch="clock")
 def guard(values: Floats, clock: Ids) -> None:
-    finite = 0
-    for i in range(len(values)):
-        finite += int(abs(values[i]) < math.inf)  # a count makes better vector code than a flag
-    if finite < len(values):
+    if vector_loop(_not_finite, len(values), (values,)):
         clock[HALT] |= DIVERGED
 
 

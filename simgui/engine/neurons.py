@@ -2,6 +2,7 @@
 
 import functools
 import math
+from typing import Any
 
 import numpy as np
 
@@ -14,11 +15,22 @@ from simgui.model.state import INPUT_CURRENT
 from simgui.rules import NeuronRule, RateRule
 from simgui.rules.arrays import Parameters
 from simgui.rules.base import clip, emit
-from simgui.rules.kernel_tools import LAST, NEGLIGIBLE, STEP, by_value, normal, row_of, set_row, uniform
+from simgui.rules.kernel_tools import (
+    LAST,
+    NEGLIGIBLE,
+    STEP,
+    by_value,
+    normal,
+    row_of,
+    select,
+    set_row,
+    uniform,
+    vector_loop,
+)
 from simgui.rules.operators import Arithmetic, Kernel, copy, fill, operator
 from simgui.rules.variables import State
 
-_WORTH_COMPILING = 256
+_WORTH_COMPILING = 16
 """So many neurons get a kernel of their own if they are all alike."""
 
 
@@ -64,21 +76,26 @@ def _without_state(activate: Arithmetic) -> Arithmetic:
 
 @functools.cache
 def _updater(advance: Arithmetic, alike: bool) -> Kernel:
-    """If all are `alike`, with one rule and none skipped, the loop runs as vector code."""
+    """If all are `alike`, with one rule, the loop runs as vector code, and drops the results of those skipped."""
+
+    def update_one(
+        i: Any, activation: Floats, variables: Any, drive: Floats, skipped: Column, which: Ids, rules: Records, p: Any
+    ) -> None:
+        before, state, net = activation[i], row_of(variables, i), drive[i]
+        drive[i] = 0.0
+        if alike or not skipped[i]:
+            p = p if alike else rules[which[i]]
+            value, changed = advance(before, state, net + p.bias, p)
+            value = 0.0 if abs(value) < p.leak + NEGLIGIBLE else value - clip(value, -p.leak, p.leak)
+            activation[i] = select(skipped[i], before, clip(value, p.lower, p.upper))
+            set_row(variables, i, state if skipped[i] else changed)
 
     @operator(writes="activation variables drive")
     def update(
         activation: Floats, variables: tuple[Floats, ...], drive: Floats, skipped: Column, which: Ids, rules: Records
     ) -> None:
-        first = by_value(rules[0])
-        for i in range(len(activation)):
-            if alike or not skipped[i]:
-                p = first if alike else rules[which[i]]
-                value, state = advance(activation[i], row_of(variables, i), drive[i] + p.bias, p)
-                value = 0.0 if abs(value) < p.leak + NEGLIGIBLE else value - clip(value, -p.leak, p.leak)
-                activation[i] = clip(value, p.lower, p.upper)
-                set_row(variables, i, state)
-            drive[i] = 0.0
+        shared = activation, variables, drive, skipped, which, rules, by_value(rules[0])
+        vector_loop(update_one, len(activation), shared)
 
     return update
 
@@ -119,7 +136,7 @@ def _lower_rate_block(context: Context, block: slice) -> None:
     if (skipped := context.held[block] | context.sensed[block]).all():  # no rule has anything to do
         stage.update.append((fill, (drive, 0.0)))
         return
-    kernel = rate_updater(rule, len(rules) == 1 and len(skipped) >= _WORTH_COMPILING and not skipped.any())
+    kernel = rate_updater(rule, len(rules) == 1 and len(skipped) >= _WORTH_COMPILING)
     for part, lane in context.lanes.parts(block):
         state = activation[part], tuple(values[part] for values in variables), drive[part]
         stage.update += context.lanes.in_lane([(kernel, (*state, skipped[part], which[part], settings))], lane)

@@ -1,13 +1,14 @@
 """Lowers blocks of spiking neurons.
 
-One loop without branches integrates a whole block and sets a byte for each neuron that fires. A second scans
-those bytes eight at a time, and does all that a spike involves. Firing rates are worked out only when read.
+One loop without branches integrates a whole block and sets a bit for each neuron that fires. A second finds
+those bits, and does all that a spike involves. Firing rates are worked out only when read.
 For a busy rule the first loop does it all, and spikes are listed only if something needs the list.
 """
 
 import functools
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -15,9 +16,26 @@ from simgui.engine.context import SPIKES, Context, Stage
 from simgui.engine.delays import SpikeHistory
 from simgui.engine.records import Records, constants, parameters, records
 from simgui.model.columns import Column, Floats, Ids, distinct
-from simgui.rules.kernel_tools import FLUSH_PERIOD, STEP, aligned, by_value, flushed, normal, row_of, set_row, uniform
+from simgui.rules.kernel_tools import (
+    FLUSH_PERIOD,
+    STEP,
+    aligned,
+    by_value,
+    flushed,
+    lowest_bit,
+    normal,
+    row_of,
+    set_row,
+    uniform,
+    vector_loop,
+)
 from simgui.rules.operators import Arithmetic, Call, Kernel, operator
 from simgui.rules.spiking import Input, SpikingRule
+
+_WORD = 64
+_NO_BITS, _BITS = np.uint64(0), np.uint64(1) << np.arange(_WORD, dtype=np.uint64)
+_GATHER = np.uint64(0x0102040810204080)
+"""Multiplying by this brings the lowest bit of each byte into the highest byte."""
 
 
 def _flush(values: Floats) -> None:
@@ -34,6 +52,35 @@ def _integrator(
     With `jumps`, the first input is that of the synapses that act at once.
     """
 
+    def advance(
+        place: Any, first: Any, state: Any, inputs: Any, keys: Column, which: Ids, rules: Records, p: Any, step: int
+    ) -> Any:
+        """Steps neuron `first + place`. If it fires and is not busy, returns the bit for its place."""
+        (variables, resting_until, activation, fired, flags), i = state, first + place
+        if not alike:
+            p = rules[which[i]]
+        old = row_of(variables, i)
+        current = jump = -0.0  # the compiler drops a sum with this, but not one with 0
+        for k in range(len(inputs)):
+            value = inputs[k][i]
+            if jumps and k == 0:
+                jump = p.coupling[k] * value
+            else:
+                current += p.coupling[k] * value
+            inputs[k][i] = value * p.lasting[k]
+        new, fires = integrate(old, Input(current, jump, uniform(keys[i], step) if draws else 0.0, step), p)
+        free = alike or p.held == 0
+        awake = (busy or resting_until[i] <= step) & free
+        fires = fires & awake
+        if busy:
+            flags[i] = fires
+            new = after_spike(new, p) if fires else new
+            activation[i] = activation[i] * p.rate_kept + p.spike_size * fires
+            fired[i] = step + 1.0 if fires else fired[i]
+        set_row(variables, i, new if free else old)
+        variables[0][i] = new[0] if awake else old[0]
+        return _NO_BITS if busy else _BITS[place] * np.uint64(fires)
+
     @operator(writes="variables activation fired inputs", scratch="flags")
     def update(
         variables: tuple[Floats, ...],
@@ -47,33 +94,22 @@ def _integrator(
         clock: Ids,
         flags: Column,
     ) -> None:
-        step, p = clock[STEP], by_value(rules[0])
+        """`flags` gets a byte for each neuron if the rule is busy, and otherwise a bit."""
+        step, state = clock[STEP], (variables, resting_until, activation, fired, flags)
         if step % FLUSH_PERIOD == 0:
             for k in range(len(inputs)):
                 _flush(inputs[k])
             _flush(variables[0])
             _flush(activation[: len(activation) * busy])
-        for i in range(len(which)):
-            if not alike:
-                p = rules[which[i]]
-            current = jump = -0.0  # the compiler drops a sum with this, but not one with 0
-            for k in range(len(inputs)):
-                value = inputs[k][i]
-                if jumps and k == 0:
-                    jump = p.coupling[k] * value
-                else:
-                    current += p.coupling[k] * value
-                inputs[k][i] = value * p.lasting[k]
-            old = row_of(variables, i)
-            new, fires = integrate(old, Input(current, jump, uniform(keys[i], step) if draws else 0.0, step), p)
-            awake = (busy or resting_until[i] <= step) & (p.held == 0)
-            flags[i] = fires = fires & awake
-            if busy:
-                new = after_spike(new, p) if fires else new
-                activation[i] = activation[i] * p.rate_kept + p.spike_size * fires
-                fired[i] = step + 1.0 if fires else fired[i]
-            set_row(variables, i, new if p.held == 0 else old)
-            variables[0][i] = new[0] if awake else old[0]
+        shared = state, inputs, keys, which, rules, by_value(rules[0]), step
+        if busy:
+            vector_loop(advance, len(which), (np.uint64(0), *shared))
+        else:
+            whole, rest = divmod(len(which), _WORD)
+            for w in range(whole):
+                flags[w] = vector_loop(advance, _WORD, (np.uint64(_WORD * w), *shared))
+            if rest:
+                flags[whole] = vector_loop(advance, rest, (np.uint64(_WORD * whole), *shared))
 
     return update
 
@@ -83,7 +119,6 @@ def _firer(after_spike: Arithmetic) -> Kernel:
     @operator(writes="variables resting_until rate fired", scratch="rows counts")
     def fire(
         words: Column,
-        flags: Column,
         variables: tuple[Floats, ...],
         resting_until: Floats,
         rate: Floats,
@@ -97,19 +132,33 @@ def _firer(after_spike: Arithmetic) -> Kernel:
     ) -> None:
         slot, now = clock[STEP] % len(counts), clock[STEP] + 1
         for w in range(len(words)):
-            if words[w, 0] | words[w, 1] | words[w, 2] | words[w, 3]:
-                for part in range(4):
-                    for i in range(32 * w + 8 * part, 32 * w + 8 * part + 8 if words[w, part] else 0):
-                        if flags[i]:
-                            p = rules[which[i]]
-                            set_row(variables, i, after_spike(row_of(variables, i), p))
-                            resting_until[i] = now + p.pause
-                            rate[i] = rate[i] * math.exp((fired[i] - now) * p.fading) + p.spike_size
-                            fired[i] = now
-                            rows[slot, counts[slot]] = first + i
-                            counts[slot] += 1
+            bits = words[w]
+            while bits:
+                i = _WORD * w + lowest_bit(bits)
+                bits &= bits - np.uint64(1)
+                p = rules[which[i] if len(rules) > 1 else 0]
+                set_row(variables, i, after_spike(row_of(variables, i), p))
+                resting_until[i] = now + p.pause
+                rate[i] = rate[i] * math.exp((fired[i] - now) * p.fading) + p.spike_size
+                fired[i] = now
+                rows[slot, counts[slot]] = first + i
+                counts[slot] += 1
 
     return fire
+
+
+@operator(scratch="words")
+def pack_flags(flags: Column, words: Column) -> None:
+    """`flags` has a row for each word, in which each number holds eight bytes of 0 or 1."""
+    for w in range(len(words)):
+        bits = _NO_BITS
+        for k in range(8):
+            bits |= flags[w, k]
+        if bits:
+            bits = _NO_BITS
+            for k in range(8):
+                bits |= (flags[w, k] * _GATHER >> np.uint64(56)) << np.uint64(8 * k)
+        words[w] = bits
 
 
 @operator(scratch="rows counts")
@@ -154,8 +203,9 @@ def emit_rates(rows: Ids, activation: Floats, output: Floats) -> None:
         output[rows[i]] = activation[rows[i]]
 
 
-def spike_flags(size: int) -> Column:
-    return aligned(-(-size // 32) * 32, 0, np.uint8)
+def spike_bits(size: int) -> Column:
+    """Room for a bit for each of so many neurons."""
+    return aligned(-(-size // _WORD), 0, np.uint64)
 
 
 def rate_filter(rules: Sequence[SpikingRule], dt: float) -> dict[str, Floats]:
@@ -196,7 +246,7 @@ class Spiking:
         listed = not rule.busy or context.observed[SPIKES][block].any() or len(self.history.counts) > 1
         for part, lane in context.lanes.parts(block):
             size, own = part.stop - part.start, (keys[part], which[part], table, context.clock)
-            flags = context.flags[block][part] if rule.busy else spike_flags(size)
+            flags = context.flags[block][part] if rule.busy else spike_bits(size)
             state = tuple(values[part] for values in variables), resting[part]
             sums, activation = tuple(values[part] for values in inputs), context.activation[block][part]
             calls: list[Call] = [(add_noise, (*own, sums[0]))] if noisy else []
@@ -212,19 +262,18 @@ class Spiking:
     def firing(
         self,
         first: int,
-        flags: Column,
+        bits: Column,
         which: Ids,
         table: Records,
         after_spike: Arithmetic = SpikingRule.after_spike,
         variables: tuple[Floats, ...] = (),
     ) -> Call:
-        """The call that lists and counts the spikes in `flags`, of the neurons from row `first` on."""
+        """The call that lists and counts the spikes in `bits`, of the neurons from row `first` on."""
         context, rows = self._context, slice(first, first + len(which))
         self._lazy[rows], self._fading[rows] = True, table.fading[which]
-        scan = flags.view(np.uint64).reshape(-1, 4), flags
         state = (context.state(name)[rows] for name in ("resting", "rate", "fired"))
         listing = self._spike_list(context.stages[int(context.stage_of[first])], len(which))
-        return _firer(after_spike), (*scan, variables, *state, which, table, first, *listing)
+        return _firer(after_spike), (bits, variables, *state, which, table, first, *listing)
 
     def lower_rates(self, block: slice) -> None:
         """Call it once the block's `firing` is known."""

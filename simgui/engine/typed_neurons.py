@@ -16,7 +16,7 @@ from simgui.engine.context import Context
 from simgui.engine.generated import Generated, engine_array, flushed, places_in_group, timed
 from simgui.engine.neurons import lower_block
 from simgui.engine.records import records
-from simgui.engine.spiking import Spiking, rate_filter, spike_flags
+from simgui.engine.spiking import Spiking, pack_flags, rate_filter, spike_bits
 from simgui.equations.checking import MAX_DRAWS
 from simgui.equations.codegen import Code, in_batches, indented
 from simgui.equations.neuron import CLAMPED, FREE, SPIKE, STEP, NeuronSystem
@@ -219,7 +219,8 @@ def _lower(rule: Equations, context: Context, block: slice, spiking: Spiking) ->
             stage.filter.append((take_sums, (*marks, context.sums[columns[name]][block], arrays[name])))
     updater, rates = _updater(plan), records(**rate_filter(rules, dt), pause=0.0)
     for part, lane in context.lanes.parts(block):
-        flags = spike_flags(part.stop - part.start)
+        bits = spike_bits(part.stop - part.start)
+        flags = aligned(64 * len(bits), 0, np.uint8)
         update = call(
             updater, np.zeros(len(flags), np.uint32), aligned(updater.code.buffer_size), part=part, _flag=flags
         )
@@ -229,7 +230,9 @@ def _lower(rule: Equations, context: Context, block: slice, spiking: Spiking) ->
             if name.startswith("_normal_")
         ]
         calls.append(update)
-        calls += [spiking.firing(block.start + part.start, flags, which[part], rates)] if system.threshold else []
+        if system.threshold:
+            calls.append((pack_flags, (flags.view(np.uint64).reshape(-1, 8), bits)))
+            calls.append(spiking.firing(block.start + part.start, bits, which[part], rates))
         stage.update += context.lanes.in_lane(calls, lane)
     if system.threshold:
         spiking.lower_rates(block)

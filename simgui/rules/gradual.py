@@ -1,11 +1,10 @@
 """Graded neurons that move a little at each step, and so remember their past input."""
 
-import math
 from typing import Self
 
 from simgui.rules.arrays import Parameters
 from simgui.rules.base import Output, RateRule, clip, lower_bound, output_function, upper_bound
-from simgui.rules.kernel_tools import exp, flushed
+from simgui.rules.kernel_tools import exp, flushed, log
 from simgui.rules.rate import Saturating
 from simgui.rules.variables import State, Variable
 from simgui.spec import param
@@ -79,7 +78,7 @@ class NakaRushton(RateRule, title="Naka-Rushton"):
         if net > 0.0:
             ratio = (p.semi_saturation + fatigue) / net
             # Vector code works out both choices, and a general power would cost more than all the rest.
-            aim = p.maximum / (1.0 + (ratio * ratio if p.steepness == 2.0 else exp(p.steepness * math.log(ratio))))
+            aim = p.maximum / (1.0 + (ratio * ratio if p.steepness == 2.0 else exp(p.steepness * log(ratio))))
         return activation + p.step * (aim - activation), (fatigue,)
 
     def unused(self) -> set[str]:

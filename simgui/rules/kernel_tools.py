@@ -2,6 +2,7 @@
 
 import ctypes
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -81,6 +82,23 @@ def prefetch(array: Any, index: Any) -> None:
     """Compiled, this starts to bring an item into the cache. The index may lie outside the array."""
 
 
+def vector_loop(body: Callable[..., Any], count: int, arguments: tuple[Any, ...]) -> Any:
+    """Calls `body(i, *arguments)` for each `i` below `count`, and returns all the bits that any call returns.
+
+    No call may touch what another changes. Compiled, it is vector code that starts at once, without first checking
+    whether the arrays overlap.
+    """
+    bits = 0
+    for i in range(count):
+        bits |= int(body(i, *arguments) or 0)
+    return np.uint64(bits)
+
+
+def lowest_bit(bits: Any) -> int:
+    """The place of the lowest bit that is set, of which there must be one."""
+    return (int(bits) & -int(bits)).bit_length() - 1
+
+
 def row_of(columns: tuple[Column, ...], index: int) -> Any:
     """Item `index` of each array in a tuple, as a tuple. Compiled, it is one load for each."""
     return tuple(column[index] for column in columns)
@@ -100,6 +118,11 @@ def exp(x: float) -> float:
 def expm1(x: float) -> float:
     """As `exp`, less 1, and accurate near 0."""
     return np.expm1(np.clip(x, -LARGEST_EXPONENT, LARGEST_EXPONENT))
+
+
+def log(x: float) -> float:
+    """Compiled, this runs as vector code. It stays finite, for `x` is first brought between 1e-300 and 1e300."""
+    return np.log(np.clip(x, 1e-300, 1e300))
 
 
 def fma(a: float, b: float, c: float) -> float:

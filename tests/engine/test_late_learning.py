@@ -20,11 +20,16 @@ def network():
     return sim
 
 
+def as_if_large(monkeypatch):
+    for limit in ("_WORTH_ONE_PASS", "_BEYOND_CACHE"):
+        monkeypatch.setattr(graded, limit, 1)
+
+
 @pytest.fixture
 def expected(monkeypatch):
     """From prompt learning, which a recording of the weights forces, with sums made in the same pieces."""
     (whole := network()).run(40)
-    monkeypatch.setattr(graded, "_BEYOND_CACHE", 1)
+    as_if_large(monkeypatch)
     sim = network()
     weights = sim.record(sim.links)
     sim.run(40)
@@ -52,7 +57,7 @@ def test_a_weight_that_is_given_beyond_its_bounds_is_not_pulled_in(monkeypatch):
         sim.run(20)
         return sim.links.weight
 
-    monkeypatch.setattr(graded, "_BEYOND_CACHE", 1)
+    as_if_large(monkeypatch)
     assert np.array_equal(late := weights(True), weights(False)) and late.max() > 4
 
 

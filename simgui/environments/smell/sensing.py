@@ -18,6 +18,7 @@ from simgui.model import Model
 from simgui.model.columns import Column, Floats, Ids
 from simgui.model.wiring import INNER, SEEN, Probe
 from simgui.model.world import USUAL_CHANNELS, Shape
+from simgui.rules.kernel_tools import vector_loop
 from simgui.rules.operators import Call, operator
 
 _LINEAR, _STEP, _GAUSSIAN, _QUADRATIC = range(len(get_args(Shape)))
@@ -45,6 +46,10 @@ def share(distance: Any, shape: int, near: Any, far: Any, peak: Any, steepness: 
     return np.maximum(level, 0.0) * ((distance < far) | (distance <= near))
 
 
+def _add_share(channel: Any, part: float, signature: Floats, total: Floats) -> None:
+    total[channel] += part * signature[channel]
+
+
 def _add_smells(
     table: int, own: int, x: float, y: float, body: Bodies, index: BodyIndex, signature: Floats, total: Floats
 ) -> None:
@@ -59,8 +64,7 @@ def _add_smells(
                 if squared <= grid.far**2 and squared <= thing.far**2 and gone[o] == 0.0 and o != own:
                     shape = thing["shape"]  # as an attribute it would be NumPy's own
                     part = share(math.sqrt(squared), shape, thing.near, thing.far, thing.peak, thing.steepness)
-                    for channel in range(signature.shape[1]):
-                        total[channel] += part * signature[o, channel]
+                    vector_loop(_add_share, signature.shape[1], (part, signature[o], total))
                 o = nexts[o]
 
 
