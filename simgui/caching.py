@@ -5,23 +5,33 @@ before the code, so a race or a kill can pair a new index with old code. A name 
 rules both out.
 """
 
+import atexit
 import dis
 import functools
 import hashlib
 import inspect
 import itertools
 import pickle
+import warnings
 from collections.abc import Callable
+from concurrent.futures import Executor
 from contextlib import suppress
 from enum import EnumType
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
+import cloudpickle
 import numba
 import numpy as np
 
+from simgui import progress
 from simgui.numba_internals import DUFunc, cache_stem, processor
+from simgui.processes import worker_process
+
+_IDLE_SECONDS = 600
+_idle: list[Executor] = []
+atexit.register(_idle.clear)  # loky complains if they last until Python has begun to take itself apart
 
 
 def compiled(function: Any, signature: Any, *facts: Any, decorator: Any = numba.njit, **options: Any) -> Any:
@@ -31,8 +41,15 @@ def compiled(function: Any, signature: Any, *facts: Any, decorator: Any = numba.
     named.__qualname__ = (
         f"{function.__name__}_{digest(function, _source(function), signature, facts, options, machine)}"
     )
+    return _through_cache(named, signature, decorator, options)
+
+
+def _through_cache(named: Any, signature: Any, decorator: Any, options: dict[str, Any]) -> Any:
     with suppress(OSError, RuntimeError):  # the disk is full, no folder is writable, or there is no source file
         entry = _Entry(cache_stem(named))
+        if progress.in_background() and not entry.intact():
+            _cache_in_another_process(named, signature, decorator, options)
+        progress.give_way()
         for attempt in range(2):
             if attempt or not entry.intact():
                 entry.discard()
@@ -41,6 +58,27 @@ def compiled(function: Any, signature: Any, *facts: Any, decorator: Any = numba.
                 entry.seal()
                 return result
     return decorator(signature, **options)(named)
+
+
+def _cache_in_another_process(named: Any, *settings: Any) -> None:
+    """Compiling is pure Python that cannot pause, so on a thread it would keep the window from the interpreter.
+
+    Whatever goes wrong, the caller finds nothing in the cache, compiles by itself, and meets any real error there.
+    """
+    with suppress(Exception):
+        try:
+            process = _idle.pop()
+        except IndexError:
+            process = worker_process(_IDLE_SECONDS)
+        process.submit(_cache, cloudpickle.dumps((named, *settings)), named.__code__.co_filename).result()
+        _idle.append(process)
+
+
+def _cache(arguments: bytes, file: str) -> None:
+    with suppress(Exception), warnings.catch_warnings(action="ignore"):
+        named, *settings = pickle.loads(arguments)
+        named.__code__ = named.__code__.replace(co_filename=file)  # pickling drops it, and it says where the cache is
+        _through_cache(named, *settings)
 
 
 class _Entry:

@@ -8,6 +8,7 @@ from contextvars import ContextVar
 Listener = Callable[[float | None], None]
 _MOMENT = 0.025
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+_pause: ContextVar[Callable[[], None] | None] = ContextVar("pause", default=None)
 
 
 class Cancelled(BaseException):
@@ -16,8 +17,29 @@ class Cancelled(BaseException):
 
 def report(share: float | None = None) -> None:
     """`share` runs from 0 to 1, if it is known. Call it only where `Cancelled` may be raised."""
+    give_way()
     if hear := _listener.get():
         hear(share)
+
+
+def give_way() -> None:
+    """A place where background work may pause, if more urgent work needs the interpreter. It never raises."""
+    if pause := _pause.get():
+        pause()
+
+
+def in_background() -> bool:
+    """Whether this thread is to `give_way`."""
+    return _pause.get() is not None
+
+
+def giving_way[T](pause: Callable[[], None], work: Callable[[], T]) -> T:
+    """Do `work`, and call `pause` at each of its reports and wherever else it can `give_way`."""
+    token = _pause.set(pause)
+    try:
+        return work()
+    finally:
+        _pause.reset(token)
 
 
 def listener() -> Listener | None:

@@ -81,7 +81,8 @@ def resolved(function: Any) -> Any:
 
     def resolve(value: Any, outer: tuple[ModuleType, ...] = ()) -> Any:
         if isinstance(value, ModuleType) and not is_library(value.__name__) and value not in outer:
-            module = ModuleType(value.__name__)  # as in helpers.gain(x)
+            # As in helpers.gain(x). Under the same name, pickling would take the copy for the original.
+            module = ModuleType(f"{value.__name__}_resolved")
             used = (name for name in code.co_names if name in vars(value))
             vars(module).update({name: resolve(vars(value)[name], (*outer, value)) for name in used})
             return module

@@ -4,12 +4,7 @@ import atexit
 import functools
 import hashlib
 import math
-import os
-import signal
-import sys
-import threading
 import time
-import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -23,9 +18,10 @@ from typing import NamedTuple
 lazy import loky
 
 from simgui.engine.threads import one_thread
-from simgui.errors import Caution, SimguiError
+from simgui.errors import SimguiError
 from simgui.experiments.rollouts import Outcome
 from simgui.experiments.runs import no_room
+from simgui.processes import worker_process
 from simgui.progress import report
 from simgui.spec import Spec, param
 
@@ -39,7 +35,6 @@ _BATCH_SECONDS, _LARGEST_BATCH = 0.1, 1000
 _IDLE_SECONDS = 60
 _CONNECT_SECONDS = 10
 _LOOK_SECONDS = 0.5  # between looks at a cluster's health
-_ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"), "1")
 CRASHED = "its process crashed, perhaps for lack of memory"
 _idle_pools: list[loky.ProcessPoolExecutor] = []
 """Pools whose process lingers for a while, so that the next sweep starts at once."""
@@ -132,27 +127,8 @@ def _stored(snapshot: Path) -> bytes:
     return snapshot.read_bytes()
 
 
-def _initialise_worker(parent: int) -> None:
-    """A worker leaves Ctrl+C to its parent, and does not outlive one that is killed."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(1)
-        os._exit(1)
-
-    warnings.simplefilter("ignore", Caution)  # they go back with the outcome
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if sys.stderr is None:  # as from the Start menu of Windows; loky cannot work without one
-        sys.stderr = Path(os.devnull).open("w")  # noqa: SIM115
-    if os.name == "posix":  # elsewhere the parent's number never changes, and the idle limit ends it
-        threading.Thread(target=watch, daemon=True).start()
-
-
 class _Processes:
-    """Each process is a pool of its own, since one that dies takes its whole pool with it.
-
-    Unlike the standard library's, loky's processes do not run the user's script again.
-    """
+    """Each process is a pool of its own, since one that dies takes its whole pool with it."""
 
     def __init__(self, workers: int | None, snapshot: bytes) -> None:
         self.room = self.count = loky.cpu_count() if workers is None else _Workers.check("workers", workers)
@@ -168,9 +144,7 @@ class _Processes:
         try:
             pool = _idle_pools.pop()
         except IndexError:
-            pool = loky.ProcessPoolExecutor(
-                1, timeout=_IDLE_SECONDS, env=_ONE_THREAD, initializer=_initialise_worker, initargs=(os.getpid(),)
-            )
+            pool = worker_process(_IDLE_SECONDS)
         try:
             future = pool.submit(_attempt_stored, works, self._snapshot)
         except loky.BrokenProcessPool:  # it was killed while it rested

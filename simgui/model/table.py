@@ -4,7 +4,7 @@ import copy
 import functools
 import itertools
 from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -20,9 +20,18 @@ from simgui.spec import Extension, Spec, extended, trait
 START = "start_"
 MAX_STATE_COLUMNS = 600
 _LEAST_ROOM, _LONG = 256, 10_000
+_MANY = 10_000
 _stamps = itertools.count(1)
 Contents = dict[str, tuple[int, Column]]
 """A copy of each column, with its version."""
+
+
+def _truths(column: Column) -> Column:
+    return column.astype(bool)
+
+
+def _values(column: Column) -> list[Any]:
+    return distinct(column)[0]
 
 
 class Table:
@@ -49,7 +58,7 @@ class Table:
         self._count = self._next_id = 0
         self._row_of = np.empty(0, np.int64)
         self._ids: Ids | None = None
-        self._filled: dict[str, tuple[int, Column]] = {}
+        self._derived: dict[tuple[str, object], tuple[int, Any]] = {}
         self._stamps = dict.fromkeys(self._data, next(_stamps))
         self._versions = dict(self._stamps)
         """Like stamps, but they return with the values that they stood for."""
@@ -63,7 +72,7 @@ class Table:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A copy may live in another process, where the old stamps mean nothing."""
-        vars(self).update(state, _ids=None, _filled={}, _stamps=dict.fromkeys(state["_stamps"], next(_stamps)))
+        vars(self).update(state, _ids=None, _derived={}, _stamps=dict.fromkeys(state["_stamps"], next(_stamps)))
         self._versions, self.structure = dict(self._stamps), self._stamps["id"]
         self.schema = extended(*self._declarations)
 
@@ -169,9 +178,18 @@ class Table:
         """Which of these rows hold something other than None or empty text. Menus ask often about large selections."""
         if 2 * len(ids) < self._count:
             return self.read(column, ids).astype(bool)
-        if self._filled.get(column, (0,))[0] != (stamp := self.stamp(column)):
-            self._filled[column] = stamp, self[column].astype(bool)
-        return self._filled[column][1][self.rows(ids)]
+        return self._derived_from(column, _truths)[self.rows(ids)]
+
+    def different(self, column: str, ids: Ids) -> list[Any]:
+        """The different values of these rows, in order of first appearance. Menus ask this often too."""
+        if 2 * len(ids) >= self._count > _MANY and len(values := self._derived_from(column, _values)) == 1:
+            return list(values)
+        return _values(self.read(column, ids))
+
+    def _derived_from[T](self, column: str, work: Callable[[Column], T]) -> T:
+        if self._derived.get((column, work), (0,))[0] != (stamp := self.stamp(column)):
+            self._derived[column, work] = stamp, work(self[column])
+        return self._derived[column, work][1]
 
     def referring(self, column: str, referred: Ids) -> Ids:
         """The ids of the rows that hold one of `referred` in that column, in no order."""

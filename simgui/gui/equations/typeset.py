@@ -13,9 +13,11 @@ from simgui import progress
 from simgui.errors import InvalidValue
 from simgui.formats.latex import Typeset, typeset
 from simgui.gui.drawing import theme
-from simgui.gui.shell.jobs import SETTLING, Job
+from simgui.gui.shell.jobs import Job
 
 _GAP = 7
+_SETTLING = 30
+"""Milliseconds for Qt to show an edit first, since typesetting cannot pause within a formula."""
 _TOO_LONG = r"\text{(too long to typeset)}"
 
 
@@ -38,7 +40,7 @@ class Formulas(QWidget):
         self.drawn: list[tuple[Typeset, QSvgRenderer]] = []
         self._size, self._colour = size, ""
         self._job: Job | None = None
-        self._soon = QTimer(self, singleShot=True, interval=SETTLING)
+        self._soon = QTimer(self, singleShot=True, interval=_SETTLING)
         self._soon.timeout.connect(self._typeset)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 

@@ -1,7 +1,11 @@
 """Work that would hold up the window runs on a thread, over data of its own."""
 
 import gc
+import math
+import threading
+import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any, ClassVar
 
 import colorama  # noqa: F401 (Numba and pyqtgraph both load it, which fails on two threads at once)
@@ -9,20 +13,41 @@ from PySide6.QtCore import QObject, QTimer
 
 from simgui.deferred import NotReady, deferring
 from simgui.errors import SimguiError
-from simgui.progress import Cancelled
+from simgui.progress import Cancelled, giving_way
 from simgui.tasks import BackgroundTask, Progress
 
 _YOUNG_OBJECTS = 10_000
-SETTLING = 30
-"""Milliseconds for Qt to show an edit before a job of pure Python begins. Beside such a job, each of Qt's calls into
-Python waits 5 ms for the interpreter, and a new form makes hundreds."""
+_LATE, _LONGEST_PAUSE = 0.025, 0.3
+
+
+class _Heartbeat:
+    """Lets a worker pause while the window is behind with its events.
+
+    Beside a thread of pure Python, each return from Qt to Python waits 5 ms for the interpreter, and one paint or one
+    new form makes hundreds of them.
+    """
+
+    def __init__(self) -> None:
+        self._due, self._heard = time.monotonic() + _LATE, threading.Event()
+
+    def beat(self) -> None:
+        self._due = time.monotonic() + _LATE
+        self._heard.set()
+
+    def pause_if_late(self) -> None:
+        if time.monotonic() > self._due:
+            self._heard.clear()
+            self._due = math.inf  # the window may be waiting for this very worker, so it gets one pause
+            self._heard.wait(_LONGEST_PAUSE)
 
 
 class Job(QObject):
     """A `BackgroundTask` whose end is heard on the GUI thread, as `done(result)`.
 
     `work` must touch neither Qt nor the live simulation. An exception goes to `failed`, or else is raised there.
-    Neither is called once the parent is gone, or if `progress.cancel()` has cut the work short.
+    Neither is called once the parent is gone, or if `progress.cancel()` has cut the work short. Unless it is
+    `urgent`, as when the user waits for it, it pauses at its reports while the window is behind with its events, and
+    leaves compiling to another process.
     """
 
     _tasks: ClassVar[list[BackgroundTask[Any]]] = []
@@ -34,11 +59,14 @@ class Job(QObject):
         done: Callable[[T], None] = lambda result: None,
         failed: Callable[[Exception], None] | None = None,
         progress: Progress | None = None,
+        urgent: bool = False,
     ) -> None:
         super().__init__(parent)
         self._done, self._failed = done, failed
         # PySide crashes if the collector destroys Qt objects on a worker, so the GUI thread collects instead.
         gc.disable()
+        self._heartbeat = _Heartbeat()
+        work = work if urgent else partial(giving_way, self._heartbeat.pause_if_late, work)
         self.task: BackgroundTask[Any] = BackgroundTask(work, progress)
         self.progress = self.task.progress
         Job._tasks.append(self.task)
@@ -66,6 +94,7 @@ class Job(QObject):
             gc.collect(int(counts[1] >= 3))  # or all that survives would be gone through at once, afterwards
 
     def _poll(self) -> None:
+        self._heartbeat.beat()
         finished = self.task.done
         self._settle()
         if finished:

@@ -12,7 +12,7 @@ from simgui import gauge
 from simgui.editing.smoothing import compiled_smooth
 from simgui.engine.program import Variant, compile_variants
 from simgui.errors import SimguiError
-from simgui.gui.shell.jobs import SETTLING, Job
+from simgui.gui.shell.jobs import Job
 from simgui.gui.shell.session import Session
 from simgui.gui.shell.waiting import run_exclusively
 from simgui.model import Model
@@ -117,8 +117,7 @@ class Player(QObject):
             gauging = (sim.gauge.on or sim.gauge.datapoints > 0) and not gauge.compiled()
             if variants or gauging:
                 self._compiling = True
-                job = partial(Job, self, partial(_compile, variants, gauging), self._compiled, self._failed)
-                QTimer.singleShot(SETTLING, self, job)
+                Job(self, partial(_compile, variants, gauging), self._compiled, self._failed)
         return not self._compiling
 
     @property

@@ -149,7 +149,7 @@ class Waiting(QDialog):
                 loop.quit()
 
         self.check()
-        task = Job(window_of(self), work, failed=lambda _raised_below: None, progress=self.progress).task
+        task = Job(window_of(self), work, failed=lambda _raised_below: None, progress=self.progress, urgent=True).task
         if not task.wait(max(self._due - time.monotonic(), 0)):
             loop, timer = QEventLoop(), QTimer(self, interval=8)
             timer.timeout.connect(look)
