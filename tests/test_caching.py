@@ -93,6 +93,31 @@ def test_a_zeroed_block_is_never_loaded(cache, suffix):
     assert mended(10) == 20 and not mended.stats.cache_hits and compiled().stats.cache_hits
 
 
+IN_THE_BACKGROUND = """
+import simgui
+from numba.core import event
+from simgui import progress
+from simgui.engine.program import compile_variants
+
+sim = simgui.Simulation()
+cell = sim.add_neuron("cell", simgui.rules.Equations("dv/dt = 2 / second : 1"))
+variants = [each for each in sim.engine.program(sim.taps()).uncompiled() if each[0].__name__ == "kernel"]
+with event.install_recorder("numba:compile") as here:
+    progress.giving_way(lambda: None, lambda: compile_variants(variants))
+print(len(variants) > 0, len(here.buffer) > 0)
+sim.run(seconds=0.5)
+print(round(cell.state["v"], 9))
+"""
+
+
+@pytest.mark.parametrize("fails", [False, True])
+def test_background_work_compiles_in_another_process_unless_that_fails(cache, fails):
+    script = "import loky; loky.ProcessPoolExecutor = None" * fails + IN_THE_BACKGROUND
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(cache)}
+    done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True, check=True)
+    assert (done.stdout.split(), done.stderr) == (["True", str(fails), "1.0"], "")
+
+
 def through_modules(x):
     return elsewhere.inner.gain(x)
 

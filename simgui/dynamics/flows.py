@@ -13,6 +13,7 @@ from simgui.engine.typed_neurons import SUMMED
 from simgui.errors import InvalidValue
 from simgui.model.columns import Column, Floats
 from simgui.plots.kinds import labelled
+from simgui.progress import give_way
 from simgui.rules import Constant
 from simgui.rules.variables import Variable
 
@@ -64,6 +65,7 @@ class Flow:
 
     def rates(self, points: Floats, changes: Changes | None = None) -> Floats:
         """How fast each variable changes per second, as variables by points."""
+        give_way()
         changes = changes or {}
         parts = np.split(points, np.cumsum([len(cell.variables) for cell in self.cells])[:-1])
         own: list[dict[str, Values]] = [{} for _ in self.cells]
@@ -78,6 +80,7 @@ class Flow:
             return np.concatenate([cell.rates(parts[at], linked[at], own[at]) for at, cell in enumerate(self.cells)])
 
     def with_value(self, parameter: str, value: float) -> Flow:
+        give_way()
         if parameter in self._links:
             weights = np.array(self.weights)
             weights[self._links[parameter]] = value

@@ -20,7 +20,6 @@ from simgui.spec import Extension, Spec, extended, trait
 START = "start_"
 MAX_STATE_COLUMNS = 600
 _LEAST_ROOM, _LONG = 256, 10_000
-_MANY = 10_000
 _stamps = itertools.count(1)
 Contents = dict[str, tuple[int, Column]]
 """A copy of each column, with its version."""
@@ -180,11 +179,9 @@ class Table:
             return self.read(column, ids).astype(bool)
         return self._derived_from(column, _truths)[self.rows(ids)]
 
-    def different(self, column: str, ids: Ids) -> list[Any]:
-        """The different values of these rows, in order of first appearance. Menus ask this often too."""
-        if 2 * len(ids) >= self._count > _MANY and len(values := self._derived_from(column, _values)) == 1:
-            return list(values)
-        return _values(self.read(column, ids))
+    def different(self, column: str) -> list[Any]:
+        """The different values in a column. The list is kept until the column changes, so leave it as it is."""
+        return self._derived_from(column, _values)
 
     def _derived_from[T](self, column: str, work: Callable[[Column], T]) -> T:
         if self._derived.get((column, work), (0,))[0] != (stamp := self.stamp(column)):

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 import simgui
 from simgui import progress
-from simgui.gui.shell import player, waiting
+from simgui.gui.shell import jobs, player, waiting
 from simgui.gui.shell.waiting import Waiting, long_edit
 
 ESCAPE, CTRL_C = (Qt.Key.Key_Escape,), (Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
@@ -188,3 +188,15 @@ def test_abandoned_work_stops_at_its_next_report(window, stop_when, monkeypatch)
     monkeypatch.setattr(waiting, "SHOW_DELAY", 0)
     stop_when()
     assert not window.files.attempt("", lambda: window.files.wait_for("Opening…", work)) and ended.wait(30)
+
+
+def test_a_job_pauses_while_the_window_is_behind_but_never_for_good(qtbot, window, monkeypatch):
+    monkeypatch.setattr(jobs, "_LATE", -1)  # always behind
+    monkeypatch.setattr(jobs, "_LONGEST_PAUSE", 60)
+    job = jobs.Job(window, progress.report)
+    assert not job.task.wait(0.1)
+    qtbot.waitUntil(lambda: job.task.done)
+    assert jobs.Job(window, progress.report, urgent=True).task.wait(30)
+
+    monkeypatch.setattr(jobs, "_LONGEST_PAUSE", 0.01)
+    assert jobs.Job(window, lambda: [progress.report() for _ in range(10_000)]).task.wait(30)

@@ -9,7 +9,7 @@ from pathlib import Path
 import qtawesome
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QIcon, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,6 +149,8 @@ QTabBar::tab {{ padding: 4px 12px; border: none; color: {muted}; background: {wi
 QTabBar::tab:selected {{ color: {text}; border-bottom: 2px solid {accent}; }}
 QTabBar::tab:selected:focus {{ background: {tint}; }}
 """
+_presenting = ""
+"""The rule that ends the style sheet, once a window has had larger text."""
 
 
 def colours() -> Colours:
@@ -206,7 +208,7 @@ def apply(scheme: str) -> None:
     blends["plate"] = c.muted if dark else c.window  # under Qt's own black arrows
     blends["faint"] = mix(c.window, c.muted, 0.6)
     sheet = _STYLE.format(**codes, controls=_CONTROLS, **{name: colour.name() for name, colour in blends.items()})
-    if sheet == app.styleSheet():
+    if sheet + _presenting == app.styleSheet():
         return
     role, palette = QPalette.ColorRole, QPalette(c.field, c.window)
     for roles, colour in (
@@ -223,6 +225,25 @@ def apply(scheme: str) -> None:
         palette.setColor(QPalette.ColorGroup.Disabled, each, blends["faint"])
     if not app.styleSheet():
         app.setStyle("Fusion")
+    _set_sheet(app, sheet + _presenting, palette)
+
+
+def set_text_size(window: QWidget, pixels: int | None) -> None:
+    """For all in one window. None is the usual size.
+
+    A style sheet of the window's own would make each later change of theme take ten times as long.
+    """
+    global _presenting
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    sheet = app.styleSheet().removesuffix(_presenting)
+    window.setProperty("presenting", bool(pixels))
+    if pixels:
+        _presenting = f'[presenting="true"], [presenting="true"] * {{ font-size: {pixels}px; }}'
+    _set_sheet(app, sheet + _presenting, app.palette())
+
+
+def _set_sheet(app: QApplication, sheet: str, palette: QPalette) -> None:
     app.setStyleSheet("")  # Qt takes several times as long to exchange one sheet for another
     app.setPalette(palette)
     app.setStyleSheet(sheet)

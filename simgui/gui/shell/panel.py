@@ -16,6 +16,7 @@ from simgui.gui.shell.actions import Actions
 from simgui.gui.shell.focus import handed_on
 from simgui.gui.shell.header import Header
 from simgui.gui.shell.session import Session
+from simgui.gui.shell.waiting import Waiting
 from simgui.simulation import Simulation
 
 _BY_KEYBOARD = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason, Qt.FocusReason.ShortcutFocusReason
@@ -63,8 +64,10 @@ class Panel(Magnifiable):
         figures.export(self, self.session.figure_style, path)
 
     def copy_picture(self) -> None:
-        QApplication.clipboard().setImage(figures.image_of(self, self.session.figure_style))
-        self.session.say("Copied the picture")
+        with self.session.reporting(), Waiting(self, "Copying the picture…", frozen=lambda: True) as waiting:
+            image = waiting.in_place(lambda: figures.image_of(self, self.session.figure_style))
+            QApplication.clipboard().setImage(image)
+            self.session.say("Copied the picture")
 
     def usual_figure_size(self) -> QSize:
         return self.size()

@@ -6,6 +6,8 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QFontInfo
 from PySide6.QtWidgets import QApplication, QDockWidget
 
+from simgui.gui.drawing import theme
+
 if TYPE_CHECKING:
     from simgui.gui.shell.window import Window
 
@@ -63,7 +65,7 @@ class Presenter(QObject):
         window = self._window
         window.session.magnification = factor
         pixels = round(QFontInfo(QApplication.font()).pixelSize() * factor)
-        window.setStyleSheet(f"* {{ font-size: {pixels}px; }}" if self.on else "")
+        theme.set_text_size(window, pixels if self.on else None)
         window.session.restyled.emit()
         window.docking.arrange()
         window.registry.refresh()
