@@ -1,6 +1,7 @@
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import settings
 
@@ -23,6 +24,13 @@ def _forget_what_a_test_declares():
             del family.kinds[word]
     for name in [name for name, part in Part.known.items() if not part.module.startswith("simgui.")]:
         del Part.known[name]
+
+
+@pytest.fixture(autouse=True)
+def _same_draws(request):
+    """Or data from a file's shared generator would depend on which tests had run before."""
+    if shared := getattr(request.module, "RANDOM", None):
+        shared.bit_generator.state = np.random.default_rng(0).bit_generator.state
 
 
 @pytest.fixture

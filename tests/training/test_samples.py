@@ -21,12 +21,6 @@ NOISE = RANDOM.uniform(-1, 1, (300, 6, 5))
 ORDER = RANDOM.permutation(300)
 
 
-@pytest.fixture(autouse=True)
-def same_draws():
-    """Or a test's data would depend on which tests its worker had run before."""
-    RANDOM.bit_generator.state = np.random.default_rng(0).bit_generator.state
-
-
 def built(use, *data, seed=1, build=(), **settings):
     sim = simgui.Simulation(seed=seed)
     use(sim, *data, **settings)
