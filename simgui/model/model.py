@@ -239,3 +239,6 @@ class Model:
         for group in np.unique(groups[groups != NOBODY]).tolist():
             cells = groups == group
             yield self.groups.value("name", group), cells, np.searchsorted(self.members(group), ids[cells])
+
+
+Part.reserved |= {*dir(Model), *Model.__static_attributes__}

@@ -26,18 +26,20 @@ class Part[T]:
     """`name` stands for it in files. A part that is `in_world` is saved and opened with the world."""
 
     known: ClassVar[dict[str, Part[Any]]] = {}
+    reserved: ClassVar[set[str]] = {"format", "needs", "network", "cells", "moves"}
+    """The core's own headings in files. `Model` adds the names of its attributes, since parts lie beside those."""
 
     def __init__(self, name: str, *, in_world: bool = False) -> None:
         self.name, self.in_world, self.module = name, in_world, _declaring_module()
         if (taken := Part.known.get(name)) and taken.module != self.module:
             raise InvalidValue("name", f"'{name}' belongs to {taken.module}, so {self.module} needs another")
-        if name in _OF_THE_CORE:
+        if name in Part.reserved:
             raise InvalidValue("name", f"'{name}' belongs to simgui itself, so {self.module} needs another")
         Part.known[name] = self
 
     @staticmethod
     def is_free(name: str) -> bool:
-        return name not in Part.known and name not in _OF_THE_CORE
+        return name not in Part.known and name not in Part.reserved
 
     def add_to(self, model: Model) -> None:
         """Give a new model what it starts with."""
@@ -132,12 +134,6 @@ def _stand_ins(names: tuple[str, ...]) -> type[Spec]:
     kept = (name for name in names if re.fullmatch("[a-z][a-z0-9_]*", name) and not hasattr(Spec, name))
     fields: dict[str, Any] = {name: (Any, param(None, "Its plug-in is missing.", internal=True)) for name in kept}
     return create_model("Unread", __base__=Spec, **fields)
-
-
-_OF_THE_CORE = {
-    *("format", "needs", "network", "run", "preferences", "notes", "environment", "episode", "step", "draws"),
-    *("groups", "neurons", "cells", "links", "projections", "texts", "transit", "moves", "names", "tables", "parts"),
-}
 
 
 def _declaring_module() -> str:

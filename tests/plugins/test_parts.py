@@ -126,6 +126,13 @@ def test_a_name_cannot_be_taken_twice_or_from_the_core(plugin):
             Section(name, plugin.Lighting())
 
 
+def test_no_attribute_of_a_model_can_be_hidden_by_a_part(plugin):
+    model = simgui.Simulation().model
+    for name in set(dir(model)) - {*model.parts, "__slotnames__"}:  # pickling adds that one
+        with pytest.raises(InvalidValue, match="belongs to simgui itself"):
+            Section(name, plugin.Lighting())
+
+
 def test_a_part_that_comes_too_late_says_so(plugin):
     sim = simgui.Simulation()
     with pytest.raises(InvalidValue, match="declared after this simulation was made"):
