@@ -10,6 +10,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any, NamedTuple
 
 lazy from charset_normalizer import from_bytes
 lazy from openpyxl import load_workbook
@@ -43,27 +44,48 @@ def table_text(data: bytes) -> tuple[str, tuple[str, ...]]:
     return str(match), ()
 
 
+class _Sheet(NamedTuple):
+    title: str
+    text: str
+    size: int
+    rows_with_numbers: int
+    cells_side_by_side: int
+    """Those that share their row with another, as lines of prose do not."""
+
+
 def _workbook_text(data: bytes) -> tuple[str, tuple[str, ...]]:
-    text, size = io.StringIO(), 0
-    writer = csv.writer(text, delimiter=_UNIT_SEPARATOR)
+    """That of the first sheet with numbers, unless an earlier one is a larger table. So notes are passed over."""
+    found, size = list[_Sheet](), 0
     try:
         if sum(each.file_size for each in zipfile.ZipFile(io.BytesIO(data)).infolist()) > disk.MAX_FILE_BYTES:
             raise FileError(f"unpacks to more than the limit of {disk.MAX_FILE_BYTES // 10**6:,} MB")
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which hold no cells
             sheets = load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets
             for sheet in (each for each in sheets if each.sheet_state == "visible"):
-                sheet.reset_dimensions()
-                for row in sheet.iter_rows(values_only=True):
-                    writer.writerow((*row, None))
-                    if (size := size + len(row) + 1) > MAX_SHEET_CELLS:
-                        raise FileError(f"has more than the limit of {MAX_SHEET_CELLS:,} cells; save it as CSV")
-                    report(size / MAX_SHEET_CELLS)
-                if text.getvalue().strip():
-                    note = f"Read only the sheet '{sheet.title}'."
-                    return text.getvalue(), (note,) * (len(sheets) > 1)
+                found.append(_read_sheet(sheet, size))
+                size += found[-1].size
+                if found[-1].rows_with_numbers > 1:
+                    break
     except zipfile.BadZipFile, LookupError, ValueError, TypeError, SyntaxError, OSError, RuntimeError, zlib.error:
         raise FileError("is not a sound .xlsx workbook; save it again as .xlsx or CSV") from None
-    return "", ()
+    if not (found := [each for each in found if each.text.strip()]):
+        return "", ()
+    chosen = max(found, key=lambda each: (each.cells_side_by_side, each.rows_with_numbers))
+    return chosen.text, (f"Read only the sheet '{chosen.title}'.",) * (len(sheets) > 1)
+
+
+def _read_sheet(sheet: Any, cells_before: int) -> _Sheet:
+    text, size, with_numbers, side_by_side = io.StringIO(), 0, 0, 0
+    writer = csv.writer(text, delimiter=_UNIT_SEPARATOR)
+    sheet.reset_dimensions()
+    for row in sheet.iter_rows(values_only=True):
+        writer.writerow((*row, None))
+        with_numbers += any(isinstance(cell, int | float) for cell in row)
+        side_by_side += filled if (filled := len(row) - row.count(None)) > 1 else 0
+        if (size := size + len(row) + 1) + cells_before > MAX_SHEET_CELLS:
+            raise FileError(f"has more than the limit of {MAX_SHEET_CELLS:,} cells; save it as CSV")
+        report((size + cells_before) / MAX_SHEET_CELLS)
+    return _Sheet(sheet.title, text.getvalue(), size, with_numbers, side_by_side)
 
 
 def separated(text: str) -> tuple[str, str]:

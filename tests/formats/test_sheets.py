@@ -1,3 +1,5 @@
+import io
+
 import numpy as np
 import openpyxl
 import pytest
@@ -7,6 +9,7 @@ from hypothesis.extra.numpy import arrays
 
 from simgui.errors import FileError
 from simgui.formats import cells, sheets
+from simgui.formats.cells import table_text
 from simgui.formats.sheets import parse_sheet, read_sheet, sheet_text, write_sheet
 
 VALUES = [[0.5, 1.5], [-2, 1234.25]]
@@ -183,3 +186,28 @@ def test_the_cells_of_a_workbook_are_never_split_again(tmp_path):
     book.save(tmp_path / "a.xlsx")
     sheet = read_sheet(tmp_path / "a.xlsx", gaps=True)
     assert (sheet.values.tolist(), sheet.labels[0]) == ([[1.5], [2.5], [3.5]], "38 C, 26 um, 64 m")
+
+
+NUMBERS, WORDS = [("x", "y"), (1, 2), (3, 4)], [("colour", "kind"), *[("red", "a"), ("blue", "b")] * 3]
+
+
+@pytest.mark.parametrize(
+    ("sheets", "wanted"),
+    [
+        ([[("Measured in the spring.",), ("Ask before use.",)] * 9, NUMBERS], 1),
+        ([[("Author", "a student"), ("Version", 2)], [], NUMBERS], 2),
+        ([[("Only one column follows.",)], [("x",), (1,), (2,)]], 1),
+        ([NUMBERS, NUMBERS + NUMBERS[1:]], 0),
+        ([WORDS, NUMBERS], 0),
+        ([[("About the data",)], WORDS], 1),
+    ],
+)
+def test_the_table_of_a_workbook_is_found_among_its_notes(sheets, wanted):
+    book = openpyxl.Workbook(write_only=True)
+    for number, rows in enumerate(sheets):
+        sheet = book.create_sheet(f"sheet {number}")
+        for row in rows:
+            sheet.append(row)
+    book.save(saved := io.BytesIO())
+    text, notes = table_text(saved.getvalue())
+    assert notes == (f"Read only the sheet 'sheet {wanted}'.",) and len(text.splitlines()) == len(sheets[wanted])
