@@ -13,10 +13,10 @@ from simgui.equations.terms import DT, Term, Terms, substituted
 from simgui.model.columns import Column, Floats, Ids
 from simgui.model.state import INPUT_CURRENT
 from simgui.rules import kernel_tools
-from simgui.rules.kernel_tools import aligned, exp, expm1, fma, normal, select, uniform
+from simgui.rules.kernel_tools import aligned, bit_if, exp, expm1, fma, normal, select, uniform, vector_loop
 from simgui.rules.operators import Call, Kernel, operator
 
-_TOOLS = exp, expm1, fma, normal, select, uniform, kernel_tools.flushed
+_TOOLS = exp, expm1, fma, normal, select, uniform, bit_if, vector_loop, kernel_tools.flushed
 
 
 @dataclass(frozen=True)

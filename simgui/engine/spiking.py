@@ -19,7 +19,9 @@ from simgui.model.columns import Column, Floats, Ids, distinct
 from simgui.rules.kernel_tools import (
     FLUSH_PERIOD,
     STEP,
+    WORD,
     aligned,
+    bit_if,
     by_value,
     flushed,
     lowest_bit,
@@ -31,11 +33,6 @@ from simgui.rules.kernel_tools import (
 )
 from simgui.rules.operators import Arithmetic, Call, Kernel, operator
 from simgui.rules.spiking import Input, SpikingRule
-
-_WORD = 64
-_NO_BITS, _BITS = np.uint64(0), np.uint64(1) << np.arange(_WORD, dtype=np.uint64)
-_GATHER = np.uint64(0x0102040810204080)
-"""Multiplying by this brings the lowest bit of each byte into the highest byte."""
 
 
 def _flush(values: Floats) -> None:
@@ -79,7 +76,7 @@ def _integrator(
             fired[i] = step + 1.0 if fires else fired[i]
         set_row(variables, i, new if free else old)
         variables[0][i] = new[0] if awake else old[0]
-        return _NO_BITS if busy else _BITS[place] * np.uint64(fires)
+        return np.uint64(0) if busy else bit_if(fires, place)
 
     @operator(writes="variables activation fired inputs", scratch="flags")
     def update(
@@ -105,11 +102,11 @@ def _integrator(
         if busy:
             vector_loop(advance, len(which), (np.uint64(0), *shared))
         else:
-            whole, rest = divmod(len(which), _WORD)
+            whole, rest = divmod(len(which), WORD)
             for w in range(whole):
-                flags[w] = vector_loop(advance, _WORD, (np.uint64(_WORD * w), *shared))
+                flags[w] = vector_loop(advance, WORD, (np.uint64(WORD * w), *shared))
             if rest:
-                flags[whole] = vector_loop(advance, rest, (np.uint64(_WORD * whole), *shared))
+                flags[whole] = vector_loop(advance, rest, (np.uint64(WORD * whole), *shared))
 
     return update
 
@@ -134,7 +131,7 @@ def _firer(after_spike: Arithmetic) -> Kernel:
         for w in range(len(words)):
             bits = words[w]
             while bits:
-                i = _WORD * w + lowest_bit(bits)
+                i = WORD * w + lowest_bit(bits)
                 bits &= bits - np.uint64(1)
                 p = rules[which[i] if len(rules) > 1 else 0]
                 set_row(variables, i, after_spike(row_of(variables, i), p))
@@ -145,20 +142,6 @@ def _firer(after_spike: Arithmetic) -> Kernel:
                 counts[slot] += 1
 
     return fire
-
-
-@operator(scratch="words")
-def pack_flags(flags: Column, words: Column) -> None:
-    """`flags` has a row for each word, in which each number holds eight bytes of 0 or 1."""
-    for w in range(len(words)):
-        bits = _NO_BITS
-        for k in range(8):
-            bits |= flags[w, k]
-        if bits:
-            bits = _NO_BITS
-            for k in range(8):
-                bits |= (flags[w, k] * _GATHER >> np.uint64(56)) << np.uint64(8 * k)
-        words[w] = bits
 
 
 @operator(scratch="rows counts")
@@ -205,7 +188,7 @@ def emit_rates(rows: Ids, activation: Floats, output: Floats) -> None:
 
 def spike_bits(size: int) -> Column:
     """Room for a bit for each of so many neurons."""
-    return aligned(-(-size // _WORD), 0, np.uint64)
+    return aligned(-(-size // WORD), 0, np.uint64)
 
 
 def rate_filter(rules: Sequence[SpikingRule], dt: float) -> dict[str, Floats]:

@@ -16,9 +16,9 @@ from simgui.engine.context import Context
 from simgui.engine.generated import Generated, engine_array, flushed, places_in_group, timed
 from simgui.engine.neurons import lower_block
 from simgui.engine.records import records
-from simgui.engine.spiking import Spiking, pack_flags, rate_filter, spike_bits
+from simgui.engine.spiking import Spiking, rate_filter, spike_bits
 from simgui.equations.checking import MAX_DRAWS
-from simgui.equations.codegen import Code, in_batches, indented
+from simgui.equations.codegen import FIRES, Code, in_batches, indented
 from simgui.equations.neuron import CLAMPED, FREE, SPIKE, STEP, NeuronSystem
 from simgui.equations.terms import (
     DRAWS,
@@ -38,7 +38,7 @@ from simgui.equations.terms import (
 )
 from simgui.model.columns import Column, Floats, Ids, distinct
 from simgui.rules import Equations
-from simgui.rules.kernel_tools import FLUSH_PERIOD, aligned, normal
+from simgui.rules.kernel_tools import FLUSH_PERIOD, WORD, aligned, normal
 from simgui.rules.operators import Call, copy, operator
 from simgui.rules.variables import DECLARED
 
@@ -99,7 +99,7 @@ class _Plan:
 @functools.lru_cache(256)
 def _updater(plan: _Plan) -> Generated:
     loops, code = _loops(plan), plan.code()
-    passes, needed = list[Terms](), {"_flag", "_resting", "_left", *(f"_before_{name}" for name in plan.guarded)}
+    passes, needed = list[Terms](), {FIRES, "_resting", "_left", *(f"_before_{name}" for name in plan.guarded)}
     needed |= set(names_in(*loops[1].values())) if len(loops) > 1 else set()
     for loop in reversed(loops):
         kept = {name: term for name, term in loop.items() if name in needed or plan.lasts(name)}
@@ -109,14 +109,16 @@ def _updater(plan: _Plan) -> Generated:
     decaying = (name for each in passes for name in each if name in plan.system.rates or name.startswith("_synapse_"))
     flushing = code.lines({name: flushed(variable(name)) for name in decaying})
     body = [f"if clock[0] % {FLUSH_PERIOD} == 0:", *indented(_over_all(flushing))]
-    body += _over_all(code.lines(passes[0], "keys[i]"))
     if len(passes) > 1:  # each round lists the neurons that need another
+        body += _over_all(code.lines(passes[0], "keys[i]"))
         place = "i = busy[np.uint64(low + n)]"
         substep = code.packed(passes[1], place, "keys[i]")
         substep[-1] += ["busy[np.uint64(left)] = i", f"left += {code.item('_left')} > 0.0"]
         body += [*_over_all(["busy[i] = i"]), "left = count", "while left:", "    waiting, left = left, 0"]
-        body += indented(in_batches(substep, "waiting")) + _over_all(code.lines(passes[2], "keys[i]"))
-    return plan.generated(code, body, "busy, buffer, count", "busy buffer")
+        body += indented(in_batches(substep, "waiting"))
+    last = code.lines(passes[-1], "keys[i]")
+    body += code.in_words(last, WORD) if FIRES in passes[-1] else _over_all(last)
+    return plan.generated(code, body, "busy, buffer, words, count", "busy buffer words")
 
 
 def _loops(plan: _Plan) -> list[Terms]:
@@ -135,7 +137,7 @@ def _loops(plan: _Plan) -> list[Terms]:
         first = in_sequence(first, {name: where(deaf, voltage, voltage + variable("_jump")), "_jump": ZERO})
     ending = {f"_before_{name}": variable(name) for name in plan.guarded}
     ending |= {"_resting": held | (SPIKE | ~FREE if system.held else ZERO)} if plan.guarded else {}
-    last = in_sequence(last, ending | ({"_flag": SPIKE} if system.threshold else {}))
+    last = in_sequence(last, ending | ({FIRES: SPIKE} if system.threshold else {}))
     return [first, repeated, last] if repeated else [in_sequence(first, last)]
 
 
@@ -206,10 +208,10 @@ def _lower(rule: Equations, context: Context, block: slice, spiking: Spiking) ->
     }
     keys = context.keys(block) if system.scope.draws else np.zeros(0, np.uint64)
 
-    def call(generated: Generated, *own: Any, part: slice = slice(None), **given: Column) -> Call:
+    def call(generated: Generated, *own: Any, part: slice = slice(None)) -> Call:
         for name in generated.code.arrays.keys() - arrays.keys():
             arrays[name] = engine_array(context, name, block)
-        given |= {"reward": context.model.episode["reward"]}
+        given = {"reward": context.model.episode["reward"]}
         own = (*own, len(which[part]), keys[part], which[part])
         return generated.call(own, context.clock, constants, lambda name: given.get(name, arrays[name][part]))
 
@@ -219,20 +221,15 @@ def _lower(rule: Equations, context: Context, block: slice, spiking: Spiking) ->
             stage.filter.append((take_sums, (*marks, context.sums[columns[name]][block], arrays[name])))
     updater, rates = _updater(plan), records(**rate_filter(rules, dt), pause=0.0)
     for part, lane in context.lanes.parts(block):
-        bits = spike_bits(part.stop - part.start)
-        flags = aligned(64 * len(bits), 0, np.uint8)
-        update = call(
-            updater, np.zeros(len(flags), np.uint32), aligned(updater.code.buffer_size), part=part, _flag=flags
-        )
+        bits, busy = spike_bits(count := part.stop - part.start), np.zeros(count + 1, np.uint32)
+        update = call(updater, busy, aligned(updater.code.buffer_size), bits, part=part)
         calls: list[Call] = [
             (draw_normal, (keys[part], int(name.rpartition("_")[2]), context.clock, arrays[name][part]))
             for name in updater.code.arrays
             if name.startswith("_normal_")
         ]
         calls.append(update)
-        if system.threshold:
-            calls.append((pack_flags, (flags.view(np.uint64).reshape(-1, 8), bits)))
-            calls.append(spiking.firing(block.start + part.start, bits, which[part], rates))
+        calls += [spiking.firing(block.start + part.start, bits, which[part], rates)] if system.threshold else []
         stage.update += context.lanes.in_lane(calls, lane)
     if system.threshold:
         spiking.lower_rates(block)

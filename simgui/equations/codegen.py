@@ -17,6 +17,8 @@ from simgui.equations.checking import MAX_DRAWS
 from simgui.equations.terms import COMPARISONS, DRAWS, LOGICAL, Term, Terms, evaluate, ordered, replaced, variable
 
 SLOW = ("exp", "expm1", "exprel", "tanh", "/")
+FIRES = "_fires"
+"""Not an array: what is assigned to it is the result of `in_words`."""
 _SLOT, _BATCH = "_slot_", 128
 _INFIX = {op: f"{{}} {op} {{}}" for op in ("+", "*", "/", "//", "%", *COMPARISONS)}
 _FORMS = _INFIX | {
@@ -56,10 +58,13 @@ class Code:
         """By name, the kernel's own name for it."""
         self.written: set[str] = set()
         self._fixed: dict[Term, int] = {}
+        self._each: list[str] = []
         self.buffer_size = 0
         """That of the kernel's parameter `buffer`, which `packed` needs."""
 
     def item(self, name: str) -> str:
+        if name == FIRES:
+            return name
         if name.startswith(_SLOT):  # they share one array, so the compiler knows that none overlap
             return f"buffer[{name.removeprefix(_SLOT)} + n]"
         return f"{self.arrays.setdefault(name, f'a{len(self.arrays)}')}[{self._index_of(name)}]"
@@ -102,7 +107,18 @@ class Code:
             local[term] = f"x{len(lines)}"
             lines.append(f"{local[term]} = {value}")
         self.written |= assignments.keys()
-        return _without_dead(lines + [f"{self.item(name)} = {real(term)}" for name, term in assignments.items()])
+        # The sum keeps the compiler from storing only what a condition changes, which some processors do slowly.
+        stored = {name: real(term) + " + 0.0" * (term.op == "where") for name, term in assignments.items()}
+        return _without_dead(lines + [f"{self.item(name)} = {value}" for name, value in stored.items()])
+
+    def in_words(self, lines: list[str], size: int) -> list[str]:
+        """A loop of these lines for each `i` below `count`, which sets a bit wherever `FIRES` is not 0.
+
+        The kernel's parameter `words` gets `size` bits in each number.
+        """
+        self._each = ["i = first + place", *lines, f"return bit_if({FIRES} != 0.0, place)"]
+        loop = f"vector_loop(each, min({size}, count - {size} * w), (np.uint64({size} * w), $shared))"
+        return ["for w in range(len(words)):", f"    words[w] = {loop}"]
 
     def packed(self, assignments: Terms, place: str, key: str, added: Collection[str] = ()) -> list[list[str]]:
         """Three loops for `in_batches` that gather scattered values, work on them as vector code, and put them back.
@@ -126,13 +142,13 @@ class Code:
 
     def source(self, parameters: str, body: Iterable[str]) -> str:
         """Of a function that takes `parameters`, the clock, the table of fixed values and then the `arrays`."""
-        body = list(body)
-        start = [
-            "step = np.float64(clock[0])",
-            *(f"c{at} = fixed[0, {at}]" for at in self._fixed.values() if not self._row),
-        ]
-        head = f"def kernel({', '.join([parameters, 'clock', 'fixed', *self.arrays.values()])}):"
-        return "\n".join([head, *indented([*start, *body])])
+        body, arguments = list(body), [parameters, "clock", "fixed", *self.arrays.values()]
+        start = {"step": "np.float64(clock[0])"}
+        start |= {f"c{at}": f"fixed[0, {at}]" for at in self._fixed.values() if not self._row}
+        shared = ", ".join([*arguments, *start])
+        each = [f"def each(place, first, {shared}):", *indented(self._each)] if self._each else []
+        kernel = [*(f"{name} = {value}" for name, value in start.items()), *body]
+        return "\n".join([*each, f"def kernel({', '.join(arguments)}):", *indented(kernel)]).replace("$shared", shared)
 
     def fixed_values(self, constants: Mapping[str, ArrayLike], rows: int = 1) -> np.ndarray:
         """The table for the kernel. Each constant is a number, or one for each row."""

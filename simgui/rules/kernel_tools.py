@@ -23,6 +23,9 @@ FLUSH_PERIOD = 64
 LARGEST_EXPONENT = 600.0
 """It leaves room to multiply the result."""
 
+WORD = 64
+_BITS = np.uint64(1) << np.arange(WORD, dtype=np.uint64)
+
 _GOLDEN, _MIX_1, _MIX_2 = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
 _11, _27, _30, _31, _255 = (np.uint64(number) for number in (11, 27, 30, 31, 255))
 
@@ -92,6 +95,11 @@ def vector_loop(body: Callable[..., Any], count: int, arguments: tuple[Any, ...]
     for i in range(count):
         bits |= int(body(i, *arguments) or 0)
     return np.uint64(bits)
+
+
+def bit_if(condition: bool, place: Any) -> Any:
+    """The bit at a place below `WORD`, or else none. Looking it up makes quicker vector code than shifting does."""
+    return _BITS[place] * np.uint64(condition)
 
 
 def lowest_bit(bits: Any) -> int:
