@@ -1,6 +1,8 @@
 """Random actions from the registry on random selections. pytest-qt fails the test on any exception in a slot."""
 
 import os
+import threading
+from concurrent.futures import Future
 from contextlib import suppress
 
 import pytest
@@ -12,19 +14,23 @@ from simgui import coding
 from simgui.coding import coding_curve
 from simgui.engine.program import Program
 from simgui.errors import SimguiError
+from simgui.experiments import workers
+from simgui.experiments.evolution import settings_of
 from simgui.formats import examples, native
 from simgui.gauge import responses
+from simgui.gui.forms import Draft, FormDialog
 from simgui.gui.shell.jobs import Job
 from simgui.reinforcement import maps
 from tests.formats import mutations
 from tests.simulation.monkey import same, text
-from tests.simulation.moves import Moves
+from tests.simulation.moves import MEASURES, Moves
 
 SEEDS = range(*map(int, os.environ["MONKEY_SEEDS"].split())) if "MONKEY_SEEDS" in os.environ else (0, 1, 2, 32, 119)
-ELSEWHERE = ("File", "Help", "Example", "Experiment")
 CROWDED = ("everything.net", "typed-and-evolved.net", "rewarded-lab.net", "hosted.net")
-EXPERIMENTS = ("write-lab", "show-ghosts", "clear-generations")
-"""Those that start no other process or window."""
+LEFT_OUT = ("close", "quit", "example-")
+"""The first two would end the game, and the largest examples are too slow when interpreted."""
+BRIEF = {"episodes": 2, "steps": 2, "frames": 2}
+"""For the dialogs that start a run."""
 pytestmark = pytest.mark.filterwarnings("ignore::simgui.Caution")
 
 
@@ -41,11 +47,42 @@ def _nothing_to_compile(monkeypatch):
     monkeypatch.setattr(coding, "coding_curve", lambda rule, dt, *_: coding_curve(rule, dt, 20 * dt, 5))
 
 
+class NoProcess:
+    """Stands in for a worker, which would take seconds to start and would compile."""
+
+    _turn = threading.Lock()
+
+    def submit(self, work, *arguments):
+        future = Future()
+        with self._turn:
+            future.set_result(work(*arguments))
+        return future
+
+    def shutdown(self, kill_workers):
+        pass
+
+
+@pytest.fixture(autouse=True)
+def _no_workers(monkeypatch):
+    monkeypatch.setattr(workers, "worker_process", lambda _: NoProcess())
+    monkeypatch.setattr(workers, "_idle_pools", [])
+
+
+def shorten_experiments(sim, whims):
+    brief = {"evaluations": 8, "population": 4, "steps": 2, "episodes": 1, "starts": 1, "fresh_starts": 2}
+    fitness = {"fitness": whims.choice(["", *MEASURES])} if whims.chance(0.3) else {}
+    with suppress(SimguiError), sim.edit("Shorten experiments"):
+        settings_of(sim).set(grow=whims.chance(0.3), **brief, **fitness)
+        sim.sweep.set(duration=2, unit="steps", seeds=1)
+
+
 def dismiss(window, whims):
     if popup := QApplication.activePopupWidget():
         popup.close()
     for dialog in window.findChildren(QDialog):
         if dialog.isVisible():
+            if isinstance(dialog, FormDialog) and isinstance(draft := dialog.form.handle, Draft):
+                draft.set(**{name: value for name, value in BRIEF.items() if name in draft.schema.model_fields})
             dialog.accept() if whims.chance(0.7) else dialog.reject()
 
 
@@ -53,16 +90,14 @@ def dismiss(window, whims):
 def test_no_action_on_any_selection_breaks_the_window(user, window, tmp_path, seed):
     moves = Moves(None, seed)
     small = sorted(path for path in examples.networks().values() if path.stat().st_size < 30_000)
-    moves.sim = sim = simgui.load(moves.one(small) if seed % 3 else mutations.FIXTURES / moves.one(CROWDED))
-    window.session.open(sim)
-    user.will_name(tmp_path / "out.csv")
+    window.session.open(simgui.load(moves.one(small) if seed % 3 else mutations.FIXTURES / moves.one(CROWDED)))
+    user.will_name(tmp_path / "out.net")
     timer = QTimer(window, interval=5)
     timer.timeout.connect(lambda: dismiss(window, moves.whims))
     timer.start()
-    records = [each for each in window.registry.records.values() if not each.menu.lstrip("|").startswith(ELSEWHERE)]
-    records.remove(window.registry.records["run-episodes"])  # interpreted, it would take minutes
-    records += [window.registry.records[id_] for id_ in EXPERIMENTS]
+    records = [each for each in window.registry.records.values() if not each.id.startswith(LEFT_OUT)]
     for turn in range(30):
+        moves.sim = sim = window.sim
         if moves.whims.chance(0.25):
             with suppress(SimguiError):
                 moves.one([moves.move_add_typed, moves.move_connect_typed, moves.move_environment, sim.step])()
@@ -70,17 +105,26 @@ def test_no_action_on_any_selection_breaks_the_window(user, window, tmp_path, se
             window.session.select(*(moves.thing() for _ in range(moves.one([1, 1, 2]))))
         able = [each for each in records if window.registry[each.id].isEnabled()]
         particular = [each for each in able if each.enabled]  # most of the others only add something
-        action = window.registry[moves.one(particular if moves.whims.chance(0.7) else able).id]
-        print(action.objectName(), window.session.selection)
-        action.trigger()
+        experiments = [each for each in particular if "Experiment" in each.menu or each.id == "run-episodes"]
+        record = moves.one(moves.one([particular] * 5 + [able] * 3 + [experiments or able] * 2))
+        print(record.id, window.session.selection)
+        if record in experiments:
+            shorten_experiments(sim, moves.whims)
+        window.registry[record.id].trigger()
+        if record in experiments and moves.whims.chance(0.5):  # or else the next actions meet it under way
+            user.until(lambda: not any(window.features[name].busy for name in ("sweeps", "evolution")))
         QApplication.processEvents()
         dismiss(window, moves.whims)
         if turn % 3 == 0:
             window.grab()
-    for id_ in ("stop-training", "gauge-stop"):
+    for id_ in ("stop-training", "gauge-stop", "stop-evolving", "cancel-sweep"):
         window.registry[id_].trigger()
     window.player.stop()
     timer.stop()
+    for other in set(window.siblings()) - {window}:
+        other.close()
+        other.deleteLater()
+    sim = window.sim
     with suppress(SimguiError):
         simgui.render(sim, tmp_path / "film.gif", start=sim.timeline.start, steps=2, frames=2, width=200)
     same(text(sim), native.network_text(native.parse(text(sim)).model), "the saved file differs")
