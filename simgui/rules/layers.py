@@ -49,6 +49,13 @@ def _reset_state(restart: Array, activation: Array, clamped: Flags, cell: Array)
                 activation[i] = 0.0
 
 
+@operator(writes="activation")
+def set_unclamped(out: Array, clamped: Flags, activation: Array) -> None:
+    for i in range(len(out)):
+        if not clamped[i]:
+            activation[i] = out[i]
+
+
 @functools.cache
 def _updater(forward: Callable[..., None]) -> Callable[..., None]:
     @operator(writes="inputs cell activation", scratch="work")
@@ -69,11 +76,14 @@ def _updater(forward: Callable[..., None]) -> Callable[..., None]:
             net[i] += drive[i]  # from single links, where those arrive apart from the projections
             previous[i] = cell[i]
         forward(net, previous, cell, out, option)
-        for i in range(len(out)):
-            if not clamped[i]:
-                activation[i] = out[i]
+        set_unclamped(out, clamped, activation)
 
     return update
+
+
+def sigmoid_loop(weights: Array) -> tuple[Array, Array]:
+    """Weights and biases from those that suit tanh. A sigmoid has a quarter of its slope, and rests at a half."""
+    return 4 * weights, -2 * weights.sum(axis=0)
 
 
 class Layer(Role):
@@ -314,10 +324,7 @@ class Recurrent(Dense):
         return 0.03 * (self.function == "relu")
 
     def initial_loop(self, weights: Array) -> tuple[Array, Array]:
-        if self.function != "sigmoid":
-            return super().initial_loop(weights)
-        # A sigmoid has a quarter of tanh's slope, and rests at a half, which the biases cancel.
-        return 4 * weights, -2 * weights.sum(axis=0)
+        return sigmoid_loop(weights) if self.function == "sigmoid" else super().initial_loop(weights)
 
     def training_needs(self, size: int) -> tuple[float, float]:
         """Without gates, a step that suits an LSTM changes the whole loop's gain, the more so the wider it is."""

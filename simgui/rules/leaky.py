@@ -10,7 +10,7 @@ lazy from scipy import sparse
 from simgui.errors import InvalidValue
 from simgui.rules.activations import Array, Function, activate, differentiate, flushed
 from simgui.rules.kernel_tools import STEP, normal, scrambled
-from simgui.rules.layers import USUAL_UNITS, Layer
+from simgui.rules.layers import USUAL_UNITS, Layer, sigmoid_loop
 from simgui.rules.operators import operator
 from simgui.rules.roles import Block
 from simgui.spec import param
@@ -116,9 +116,7 @@ class Leaky(Layer, title="Leaky recurrent"):
                 excitation, inhibition, np.ones(len(signs)), where=excitation * inhibition > 0
             )
             weights *= (_RECTIFIED_RADIUS if self._function == "relu" else 1) / (spectral_radius(weights) or 1)
-        if self._function == "sigmoid":
-            return 4 * weights, -2 * weights.sum(axis=0)
-        return weights, biases
+        return sigmoid_loop(weights) if self._function == "sigmoid" else (weights, biases)
 
     def training_needs(self, size: int) -> tuple[float, float]:
         return 0.006 * min(1.0, USUAL_UNITS / size), 3 * super().training_needs(size)[1]

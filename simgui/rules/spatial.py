@@ -14,9 +14,8 @@ from pydantic import model_validator
 
 from simgui.errors import InvalidValue
 from simgui.rules.activations import Array, Function, activate
-from simgui.rules.arrays import Flags
 from simgui.rules.distributions import Vector
-from simgui.rules.layers import Layer
+from simgui.rules.layers import Layer, set_unclamped
 from simgui.rules.operators import Call, copy, operator
 from simgui.rules.roles import Block
 from simgui.spec import param
@@ -79,6 +78,7 @@ def _receive(inlet: Array, picture: Array) -> None:
 def _convolve(
     picture: Array, windows: Places, weights: Array, drive: Array, option: int, net: Array, out: Array
 ) -> None:
+    """The trainer multiplies whole padded rows instead, which pays only with its float32 matrix product."""
     maps = weights.shape[1]
     copy(drive, net)
     for window in range(len(windows)):
@@ -95,13 +95,6 @@ def _pool(picture: Array, squares: Squares, drive: Array, chosen: Places, out: A
     pool(picture, out, chosen, squares)
     for i in range(len(out)):
         out[i] += drive[i]
-
-
-@operator(writes="activation")
-def _show(out: Array, clamped: Flags, activation: Array) -> None:
-    for i in range(len(out)):
-        if not clamped[i]:
-            activation[i] = out[i]
 
 
 def _side(default: int, help: str) -> Any:
@@ -152,7 +145,7 @@ class SpatialLayer(Layer):
         block.prepare += [
             (_receive, (block.inlet, picture)),
             self.call(picture, block.drive, out),
-            (_show, (out, block.clamped, block.activation)),
+            (set_unclamped, (out, block.clamped, block.activation)),
         ]
 
 

@@ -277,8 +277,8 @@ class Network:
         tiers, links = circuit.tiers, circuit.links
         ids = np.concatenate([tier.ids for tier in tiers])
         numbers = np.repeat(np.arange(len(tiers)), [len(tier.ids) for tier in tiers])
-        places, order = np.concatenate([np.arange(len(tier.ids)) for tier in tiers]), np.argsort(ids)
-        sources, targets = (order[np.searchsorted(ids[order], links[end])] for end in ("source", "target"))
+        places = np.concatenate([np.arange(len(tier.ids)) for tier in tiers])
+        sources, targets = (_places(ids, links[end]) for end in ("source", "target"))
         entries, offset = np.zeros(len(links), np.int64), 0
         for number, tier in enumerate(tiers[1:], 1):
             own = np.flatnonzero(numbers[targets] == number)
