@@ -57,6 +57,12 @@ def nested_spec(field: FieldInfo) -> type[Spec] | None:
     return next((kind for kind in candidates if isinstance(kind, type) and issubclass(kind, Spec)), None)
 
 
+@functools.cache
+def nested_fields(schema: type[Spec]) -> list[str]:
+    """The names of those that hold declarations."""
+    return [name for name, field in schema.model_fields.items() if nested_spec(field)]
+
+
 class Spec(BaseModel):
     """An immutable, validated set of parameters."""
 

@@ -6,6 +6,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun if count == 1 else plural}"
 
 
+def split_at_commas(word: str) -> list[str]:
+    """A typed word that may be several numbers. A lone comma is a decimal one, unless there is also a point."""
+    return word.split(",") if "." in word or word.count(",") > 1 else [word]
+
+
 _PREFIXES = {
     "V": {"µV": 1e-6, "mV": 1e-3, "V": 1.0},
     "A": {"pA": 1e-12, "nA": 1e-9, "µA": 1e-6, "mA": 1e-3, "A": 1.0},

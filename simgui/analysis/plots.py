@@ -13,7 +13,7 @@ from simgui.analysis.statistics import Spectrum, Trains, bin_steps, coincidences
 from simgui.editing.clock import counts_seconds
 from simgui.editing.groups import Group
 from simgui.editing.handles import Rows
-from simgui.editing.neurons import Neurons, rules_of
+from simgui.editing.neurons import Neurons, all_spiking, any_spiking
 from simgui.editing.recording import Spikes, Trace
 from simgui.model.columns import Floats, Ids
 from simgui.plots.feeds import Feed
@@ -39,10 +39,6 @@ def _span() -> Any:
     return _seconds(10.0, "How far back it looks.", title="Span")
 
 
-def _fires(thing: Rows) -> bool:
-    return any(rule.spikes for rule in rules_of(thing))
-
-
 def _start(sim: Simulation, span: int, *recordings: Spikes) -> int:
     """The step after which the recordings hold all the spikes in view."""
     return min(max(sim.steps - span, 0, *(each.since for each in recordings)), sim.steps)
@@ -66,7 +62,7 @@ class OfSpikes(OverTime):
 
     @classmethod
     def suits(cls, thing: Rows) -> bool:
-        return _fires(thing)
+        return any_spiking(thing)
 
     def feeds(self, things: Sequence[Rows]) -> list[Feed]:
         return [Feed(thing, "spikes") for thing in things]
@@ -228,7 +224,7 @@ class PowerSpectrum(Traced, title="Power Spectrum"):
         every = self.every(things[0].sim, _MOST_SAMPLES)
         return [
             Feed(thing, "spikes")
-            if self.variable in (USUAL, "rate") and _fires(thing) and not _decodes(thing)
+            if self.variable in (USUAL, "rate") and any_spiking(thing) and not _decodes(thing)
             else Feed(thing, self.variable_for(thing), every=every, most=_MEAN_OF, mean=True)
             for thing in things
         ]
@@ -270,7 +266,7 @@ class HeatMap(Traced, title="Heat Map over Time"):
     def feeds(self, things: Sequence[Rows]) -> list[Feed]:
         (thing,) = things
         variable = self.variable_for(thing)
-        if variable is None and (own := rules_of(thing)) and all(rule.spikes for rule in own) and not _decodes(thing):
+        if variable is None and all_spiking(thing) and not _decodes(thing):
             variable = "rate"
         return [Feed(thing, variable, every=self.every(thing.sim, _MAP_COLUMNS), most=_MAP_ROWS)]
 

@@ -1,6 +1,5 @@
 """Valid settings that may not do what their user expects, gathered from everything in a model."""
 
-import functools
 import warnings
 from collections.abc import Hashable, Iterator
 
@@ -12,7 +11,7 @@ from simgui.model import Model
 from simgui.model.columns import distinct
 from simgui.model.groups import end_of
 from simgui.model.network import NOBODY
-from simgui.spec import Spec, nested_spec
+from simgui.spec import Spec, nested_fields
 
 _ONLY_INFORMATIVE = ("sensor", "motor")
 """Their `cautions` describe the wiring, and warn of nothing."""
@@ -36,7 +35,7 @@ class Cautions:
         model = self._model
         shared = model.run.dt, model.neurons.stamp("name", "group"), model.groups.stamp("name")
         tables = [(name, table) for name, table in model.tables.items() if len(table)]
-        columns = [(name, column) for name, table in tables for column in _nested_fields(table.schema)]
+        columns = [(name, column) for name, table in tables for column in nested_fields(table.schema)]
         texts = [text for table, column in columns for text in self._of_column(table, column, shared)]
         return texts + [
             text for name, table in tables if "port" in table.fields for text in self._of_weights(name, shared)
@@ -95,13 +94,8 @@ def _cautions_of(spec: object, path: str, model: Model) -> Iterator[tuple[str, s
     if isinstance(spec, Spec):
         found = ({} if path in _ONLY_INFORMATIVE else spec.cautions(model.run.dt)) | spec.misfits(model)
         yield from ((f"{path}.{field}", text) for field, text in found.items())
-        for field in _nested_fields(type(spec)):
+        for field in nested_fields(type(spec)):
             yield from _cautions_of(getattr(spec, field), f"{path}.{field}", model)
-
-
-@functools.cache
-def _nested_fields(schema: type[Spec]) -> list[str]:
-    return [name for name, field in schema.model_fields.items() if nested_spec(field)]
 
 
 def _subject(model: Model, table: str, ids: list[int]) -> str:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from simgui.editing.state import State
 from simgui.errors import InvalidValue, NotFound
-from simgui.model.columns import Column, Floats, Ids, distinct, mapped, objects
+from simgui.model.columns import Column, Floats, Ids, distinct, mapped, objects, read_only
 from simgui.model.edits import Assign, Delete, Update, insertion
 from simgui.model.parts import TablePart
 from simgui.model.state import after_change, shared_variables
@@ -67,7 +67,20 @@ class Handle:
         return [*super().__dir__(), *self.schema.model_fields]
 
 
-class Settings(Handle):
+class SpecHandle(Handle):
+    """A handle on one declaration, its `spec`."""
+
+    spec: Any = None
+
+    @property
+    def schema(self) -> type[Spec]:
+        return type(self.spec)
+
+    def get(self, name: str) -> Any:
+        return getattr(self.spec, name)
+
+
+class Settings(SpecHandle):
     """One of the model's sets of settings."""
 
     def __init__(self, sim: Simulation, attribute: str) -> None:
@@ -76,13 +89,6 @@ class Settings(Handle):
     @property
     def spec(self) -> Any:
         return getattr(self.sim.model, self._attribute)
-
-    @property
-    def schema(self) -> type[Spec]:
-        return type(self.spec)
-
-    def get(self, name: str) -> Any:
-        return getattr(self.spec, name)
 
     def set(self, **changes: Any) -> None:
         if (spec := self.spec.replace(**changes)) != self.spec:
@@ -136,9 +142,7 @@ class Rows(Handle):
         return self.table.filled(name, self.ids)
 
     def get(self, name: str) -> Any:
-        values = self.column(name)
-        values.flags.writeable = False  # writing into the copy would silently change nothing
-        return values
+        return read_only(self.column(name))  # writing into the copy would silently change nothing
 
     def set(self, **changes: Any) -> None:
         """Change fields as one edit. "rule.decay" changes a nested field, and "state.u" a state variable."""
@@ -185,9 +189,7 @@ class Rows(Handle):
 
     def read_variable(self, variable: Variable) -> Any:
         """A copy of its values. `state` is the usual way to them."""
-        values = self.table.read_state(variable.column, self.ids)
-        values.flags.writeable = False
-        return values
+        return read_only(self.table.read_state(variable.column, self.ids))
 
     def write_variable(self, variable: Variable, values: Floats) -> None:
         """Set it to one checked number for each of `read_variable`."""

@@ -261,6 +261,15 @@ def roles_of(neurons: Neurons) -> Iterable[Role]:
     return neurons.sim.model.groups.read("role", unique(groups)) if len(groups) else ()
 
 
+def any_spiking(target: Rows) -> bool:
+    return any(rule.spikes for rule in rules_of(target))
+
+
+def all_spiking(target: Rows) -> bool:
+    """False if it holds no neurons."""
+    return {rule.spikes for rule in rules_of(target)} == {True}
+
+
 def rules_of(target: Rows) -> list[Any]:
     """The different rules among some neurons or a group's members. Menus ask often, so the last answers are kept."""
     if target.table_name not in ("neurons", "groups"):

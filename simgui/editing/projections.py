@@ -25,7 +25,7 @@ from simgui.editing.patterns import Ends, Pattern, unused_of_pattern
 from simgui.editing.weights import Scale, follow_unit, projection_scale
 from simgui.engine.bundles import has_inlet
 from simgui.errors import InvalidValue, NotFound
-from simgui.model.columns import Column, Floats, Ids
+from simgui.model.columns import Column, Floats, Ids, read_only
 from simgui.model.groups import deriving_fields
 from simgui.model.matrix import MAX_SYNAPSES, SparseIndex
 from simgui.model.network import NOBODY
@@ -89,9 +89,7 @@ class Projections(Rows):
 
     def read_variable(self, variable: Variable) -> Any:
         """A value for each link of each, in the order of `weight`."""
-        values = np.concatenate([matrix.values_of(variable) for matrix in self.column("links")])
-        values.flags.writeable = False
-        return values
+        return read_only(np.concatenate([matrix.values_of(variable) for matrix in self.column("links")]))
 
     def write_variable(self, variable: Variable, values: Floats) -> None:
         for each, own in zip(self, np.split(values, np.cumsum([each.size for each in self])), strict=False):
@@ -188,9 +186,7 @@ class Projection(Single, Projections):
     @property
     def weight(self) -> Floats:
         """A copy of each link's weight, by source and then target. It takes what `connect` takes."""
-        weights = self.links.weights.copy()
-        weights.flags.writeable = False
-        return weights
+        return read_only(self.links.weights.copy())
 
     @weight.setter
     def weight(self, weight: Any) -> None:
@@ -201,9 +197,7 @@ class Projection(Single, Projections):
         """In seconds: one number, or a copy of each link's if they have their own. It takes what `connect` takes."""
         if (delays := self.links.wires.delays) is None:
             return self.get("delay")
-        delays = delays.copy()
-        delays.flags.writeable = False
-        return delays
+        return read_only(delays.copy())
 
     @delay.setter
     def delay(self, delay: Any) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from simgui.editing.groups import Dimensions, Group, Groups
 from simgui.editing.handles import Rows, names_of
 from simgui.editing.lineage import RESTART, RETIMED
-from simgui.editing.neurons import Neurons, rules_of
+from simgui.editing.neurons import Neurons, all_spiking
 from simgui.editing.projections import Projection, Projections
 from simgui.editing.smoothing import lowpass
 from simgui.engine import AnyTap, SpikeTap, Tap
@@ -339,9 +339,8 @@ def variables_of(target: Rows) -> list[str]:
     """What can be recorded as a trace. The first is the usual one."""
     declared = target.variables()
     if isinstance(target, Neurons | Group):
-        spiking = (rules := rules_of(target)) and all(rule.spikes for rule in rules)
         usual = [name for name, variable in declared.items() if variable.size] + ["activation"]
-        usual += ["voltage"] * bool(find_variable(declared, "voltage")) + ["rate"] * bool(spiking)
+        usual += ["voltage"] * bool(find_variable(declared, "voltage")) + ["rate"] * all_spiking(target)
     else:
         fields = target.table.schema.model_fields
         live = [name for name in target.table.live if not trait(fields[name], "internal")]

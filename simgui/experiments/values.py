@@ -8,6 +8,7 @@ import numpy as np
 
 from simgui.errors import InvalidValue
 from simgui.experiments.plans import MAX_RUNS
+from simgui.wording import split_at_commas
 
 HELP = "A list such as 1, 2, 5, or a range: 0 to 1 by 0.25, 0 to 1 in 5, 1 to 100 in 3 log"
 _USUAL_COUNT = 6
@@ -37,17 +38,13 @@ def _listed(text: str) -> list[str | float]:
     if ";" in text or text.startswith(("[", "{")):
         words = text.split(";")
     elif re.search(r"\s", text) and re.fullmatch(r"[-+.,eE\d\s]*", text):
-        words = [part for word in text.split() for part in _without_commas(word.strip(","))]
+        words = [part for word in text.split() for part in split_at_commas(word.strip(","))]
     else:
         words = text.split(",")
     words = [word.strip() for word in words if word.strip()]
     if not words or any(re.search(r"^[-+.,\d]+\s*(to\b|:|\.\.)", word, re.IGNORECASE) for word in words):
         raise InvalidValue("", f"should be {HELP[0].lower()}{HELP[1:]}")
     return [word if (number := _number(word)) is None else number for word in words]
-
-
-def _without_commas(word: str) -> list[str]:
-    return word.split(",") if "." in word or word.count(",") > 1 else [word]
 
 
 def _number(word: str) -> float | None:

@@ -4,13 +4,11 @@ import math
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from simgui.editing import paths
 from simgui.editing.handles import Rows, Settings
 from simgui.editing.neurons import Neuron, Neurons
 from simgui.engine import Tap
@@ -28,7 +26,7 @@ from simgui.gauge.responses import ResponseMap, Survey
 from simgui.gauge.visits import DOT, HEADING, MAX_REGIONS, STEP, Region, RegionName, X, Y
 from simgui.gauge.watching import Watch, branches_of, task_of, trials_at
 from simgui.model import Model
-from simgui.model.columns import Column, Floats, Ids, unique
+from simgui.model.columns import Column, Floats, Ids, read_only, unique
 from simgui.model.edits import Assign, Edit, Update
 from simgui.training_data.parts import TRAINING
 
@@ -90,12 +88,12 @@ class Gauge(Settings):
     @property
     def states(self) -> Floats:
         """A row for each dot, oldest first, and a column for each of `names`."""
-        return _read_only(self.dots.states)
+        return read_only(self.dots.states)
 
     @property
     def steps(self) -> Ids:
         """The step at which each dot was first seen; 0 for opened patterns."""
-        return _read_only(self.dots.steps)
+        return read_only(self.dots.steps)
 
     @property
     def names(self) -> list[str]:
@@ -258,13 +256,13 @@ class Gauge(Settings):
 
     @lit.setter
     def lit(self, rows: ArrayLike | None) -> None:
-        self._lit = self.dots, _read_only(self._rows(() if rows is None else rows))
+        self._lit = self.dots, read_only(self._rows(() if rows is None else rows))
         self.sim.history.notify()
 
     @property
     def regions(self) -> dict[str, Ids]:
         """By name, the rows of each region's dots."""
-        return {region.name: _read_only(region.rows) for region in self.dots.regions}
+        return {region.name: read_only(region.rows) for region in self.dots.regions}
 
     def name_region(self, name: str, rows: ArrayLike) -> None:
         """Give some dots a name, as one edit. `rows` are their numbers, or a truth value for each dot."""
@@ -390,12 +388,3 @@ class Gauge(Settings):
 
     def _replace(self, title: str, dots: Dots) -> None:
         self.sim.history.apply(title, Assign("dots", dots))
-
-
-def _read_only(array: Column) -> Column:
-    view = array.view()
-    view.flags.writeable = False
-    return view
-
-
-paths.settings["gauge"] = attrgetter("gauge")

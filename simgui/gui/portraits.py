@@ -18,14 +18,14 @@ from simgui.simulation.charts import Chart
 _HEIGHT = 480
 
 
-def frame(sim: Simulation, panel: str, height: int = _HEIGHT) -> Column:
+def frame(sim: Simulation, panel: str) -> Column:
     """A panel as rows by columns by red, green and blue."""
     with TemporaryDirectory() as folder:
         render(sim, path := Path(folder, "frame.png"), panel)
         image = QImage(str(path))
-    image = image.scaledToHeight(height, Qt.TransformationMode.SmoothTransformation)
+    image = image.scaledToHeight(_HEIGHT, Qt.TransformationMode.SmoothTransformation)
     image = image.convertToFormat(QImage.Format.Format_RGBX8888)
-    return np.frombuffer(image.constBits(), np.uint8).reshape(height, -1, 4)[..., :3].copy()
+    return np.frombuffer(image.constBits(), np.uint8).reshape(_HEIGHT, -1, 4)[..., :3].copy()
 
 
 def portrait(sim: Simulation) -> bytes:

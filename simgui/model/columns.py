@@ -29,6 +29,13 @@ def no_ids() -> Ids:
     return np.zeros(0, np.int64)
 
 
+def read_only(array: Column) -> Column:
+    """A view that refuses writes."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
 def objects(values: Sequence[Any]) -> Column:
     """One row for each value, even where the values are themselves sequences."""
     return np.fromiter(values, object, len(values))

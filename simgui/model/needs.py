@@ -11,7 +11,7 @@ from simgui.model.model import Model
 from simgui.model.parts import FIELDS, Fields, Part, declared
 from simgui.model.sections import Section
 from simgui.rules import RateRule, SpikingRule
-from simgui.spec import Choice, Missing, Spec, nested_spec, param
+from simgui.spec import Choice, Missing, Spec, nested_fields, param
 
 PART = Part.__name__
 
@@ -102,7 +102,7 @@ def _stand_in(family: type[Choice], need: Need) -> type:
 
 def _in_tables(model: Model) -> Iterator[Spec]:
     for name, table in model.tables.items():
-        for column in _nested(table.schema) if len(table) else ():
+        for column in nested_fields(table.schema) if len(table) else ():
             look = functools.partial(_in_column, table[column])
             yield from model.cached(f"choices in {name}.{column}", table.stamp(column), look)
 
@@ -120,10 +120,5 @@ def _choices(model: Model) -> Iterator[Spec]:
 def _within(spec: object) -> Iterator[Spec]:
     if isinstance(spec, Choice):
         yield spec
-    for name in _nested(type(spec)) if isinstance(spec, Spec) else ():
+    for name in nested_fields(type(spec)) if isinstance(spec, Spec) else ():
         yield from _within(getattr(spec, name))
-
-
-@functools.cache
-def _nested(schema: type[Spec]) -> list[str]:
-    return [name for name, field in schema.model_fields.items() if nested_spec(field)]

@@ -7,7 +7,7 @@ import numpy as np
 
 from simgui.editing.groups import Group
 from simgui.editing.handles import Rows
-from simgui.editing.neurons import Neurons, rules_of
+from simgui.editing.neurons import Neurons, any_spiking, rules_of
 from simgui.editing.recording import Spikes, Trace, variables_of
 from simgui.plots.feeds import Feed
 from simgui.plots.kinds import (
@@ -19,6 +19,7 @@ from simgui.plots.kinds import (
     labelled,
     name_of,
     names_in,
+    share_caption,
     value_axis,
     variable_title,
     waiting_hint,
@@ -82,8 +83,7 @@ class TimeSeries(Traced, title="Time Series"):
             earlier += self.comparison(sim, trace, names, len(lines))
             lines += [Line(times, ys, name, marked=len(ys) == 1) for name, ys in zip(names, values.T, strict=True)]
             shown += trace.total if self.mean else min(trace.total, self.most)
-        total = sum(trace.total for trace in recordings)
-        caption = f"{shown:,} of {total:,}" if shown < total else ""
+        caption = share_caption(shown, sum(trace.total for trace in recordings))
         if lacking := [name for name in self.further if not any(name in variables_of(thing) for thing in things)]:
             caption = f"there is no {lacking[0]} to show"
         charged = (thing for thing in things if self.variable_for(thing) == "voltage")
@@ -104,7 +104,7 @@ class Raster(OverTime, title="Spike Raster"):
 
     @classmethod
     def suits(cls, thing: Rows) -> bool:
-        return any(rule.spikes for rule in rules_of(thing))
+        return any_spiking(thing)
 
     def feeds(self, things: Sequence[Rows]) -> list[Feed]:
         return [Feed(thing, "spikes") for thing in things]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from simgui import rules
 from simgui.editing.groups import Groups
 from simgui.editing.handles import Rows
-from simgui.editing.neurons import Neurons, rules_of
+from simgui.editing.neurons import Neurons, all_spiking, rules_of
 from simgui.gui.forms import Draft, FormDialog
 from simgui.gui.shell.waiting import long_edit
 from simgui.model.network import port, synapse
@@ -27,7 +27,7 @@ def poisson_targets(window: Window) -> list[Rows]:
     """The selected groups and neurons that spike."""
     neurons = window.session.selected(Neurons)
     chosen = [*window.session.selected(Groups), *([neurons] if len(neurons) else [])]
-    return [each for each in chosen if (own := rules_of(each)) and all(rule.spikes for rule in own)]
+    return [each for each in chosen if all_spiking(each)]
 
 
 def offer_poisson_input(window: Window) -> None:

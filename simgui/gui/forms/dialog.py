@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QVBoxLayout, QWidget
 
-from simgui.editing.handles import Handle
+from simgui.editing.handles import Handle, SpecHandle
 from simgui.gui.forms.editors import TextField, capitalised
 from simgui.gui.forms.form import Form
 from simgui.gui.shell.jobs import edit_when_ready
@@ -16,19 +16,6 @@ from simgui.gui.shell.session import Session
 from simgui.gui.widgets import label
 from simgui.progress import Cancelled
 from simgui.spec import Spec
-
-
-class SpecHandle(Handle):
-    """A handle on one declaration, its `spec`."""
-
-    spec: Any = None
-
-    @property
-    def schema(self) -> type[Spec]:
-        return type(self.spec)
-
-    def get(self, name: str) -> Any:
-        return getattr(self.spec, name)
 
 
 class Draft(SpecHandle):

@@ -5,6 +5,7 @@ import re
 from simgui.equations.quantities import unit_of
 from simgui.equations.units import Quantity
 from simgui.errors import InvalidValue
+from simgui.wording import split_at_commas
 
 _MOST_TYPED_DIGITS = 9
 NEGLIGIBLE = 1e-6
@@ -45,8 +46,7 @@ def prefixed(value: float, unit: str) -> tuple[float, str]:
 def parse_numbers(text: str) -> tuple[float, ...]:
     """Numbers separated by spaces, semicolons or commas. A lone comma between digits is a decimal point."""
     words = [word.strip(",") for word in re.split(r"[\s;]+", text.strip().strip("[]()"))]
-    parts = (word.split(",") if "." in word or word.count(",") > 1 else [word] for word in words)
-    return tuple(parse_number(part) for group in parts for part in group if part)
+    return tuple(parse_number(part) for word in words for part in split_at_commas(word) if part)
 
 
 def number_text(value: float) -> str:

@@ -11,11 +11,10 @@ from PySide6.QtWidgets import QHBoxLayout, QListWidget, QMenu, QToolButton, QVBo
 from simgui import measures
 from simgui.editing import paths
 from simgui.editing.groups import Groups
-from simgui.editing.handles import names_of
+from simgui.editing.handles import SpecHandle, names_of
 from simgui.editing.neurons import Neurons
 from simgui.errors import SimguiError
 from simgui.gui.drawing import theme
-from simgui.gui.forms.dialog import SpecHandle
 from simgui.gui.forms.editors import LongText, Options, TableField
 from simgui.gui.forms.form import Form
 from simgui.gui.labs import pointers

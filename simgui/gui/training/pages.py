@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QScrollArea, QToolButton, QVBoxLayout, QWidget
 
-from simgui.editing.handles import Settings
+from simgui.editing.handles import Settings, SpecHandle
 from simgui.errors import SimguiError
 from simgui.experiments.tables import cell_text
 from simgui.gui.forms import Form
-from simgui.gui.forms.dialog import SpecHandle
 from simgui.gui.plots.view import ChartView
 from simgui.gui.shell.jobs import Job
 from simgui.gui.training.controller import TrainingController, edition, later_copy
