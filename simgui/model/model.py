@@ -241,4 +241,4 @@ class Model:
             yield self.groups.value("name", group), cells, np.searchsorted(self.members(group), ids[cells])
 
 
-Part.reserved |= {*dir(Model), *Model.__static_attributes__}
+Part.reserved |= {*dir(Model), *vars(Model)["__static_attributes__"]}
