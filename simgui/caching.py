@@ -14,7 +14,7 @@ import itertools
 import pickle
 import warnings
 from collections.abc import Callable
-from concurrent.futures import Executor
+from concurrent.futures import wait
 from contextlib import suppress
 from enum import EnumType
 from pathlib import Path
@@ -24,13 +24,14 @@ from typing import Any
 import cloudpickle
 import numba
 import numpy as np
+lazy import loky
 
 from simgui import progress
 from simgui.numba_internals import DUFunc, cache_stem, processor
 from simgui.processes import worker_process
 
-_IDLE_SECONDS = 600
-_idle: list[Executor] = []
+_IDLE_SECONDS, _POLL_SECONDS = 600, 0.05
+_idle: list[loky.ProcessPoolExecutor] = []
 atexit.register(_idle.clear)  # loky complains if they last until Python has begun to take itself apart
 
 
@@ -70,7 +71,14 @@ def _cache_in_another_process(named: Any, *settings: Any) -> None:
             process = _idle.pop()
         except IndexError:
             process = worker_process(_IDLE_SECONDS)
-        process.submit(_cache, cloudpickle.dumps((named, *settings)), named.__code__.co_filename).result()
+        future = process.submit(_cache, cloudpickle.dumps((named, *settings)), named.__code__.co_filename)
+        try:
+            while not wait([future], _POLL_SECONDS).done:
+                progress.give_way()
+        except progress.Cancelled:
+            process.shutdown(kill_workers=True)
+            raise
+        future.result()
         _idle.append(process)
 
 

@@ -23,7 +23,10 @@ def report(share: float | None = None) -> None:
 
 
 def give_way() -> None:
-    """A place where background work may pause, if more urgent work needs the interpreter. It never raises."""
+    """A place where background work may pause, if more urgent work needs the interpreter.
+
+    It raises `Cancelled` only once the work has been abandoned, so that nobody will look at its data again.
+    """
     if pause := _pause.get():
         pause()
 

@@ -109,7 +109,7 @@ def _run_qt() -> None:
     with reporting_faults(Window.opened):
         app.exec()
     signal.signal(signal.SIGINT, usual)
-    Job.wait_for_all()
+    Job.abandon_all()
     for window in list(Window.opened):
         window.deleteLater()
     app.sendPostedEvents(None, QEvent.Type.DeferredDelete)

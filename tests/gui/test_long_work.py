@@ -3,13 +3,14 @@
 import sys
 import threading
 import time
+from concurrent.futures import Future
 
 import pytest
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 import simgui
-from simgui import progress
+from simgui import caching, progress
 from simgui.gui.shell import jobs, player, waiting
 from simgui.gui.shell.waiting import Waiting, long_edit
 
@@ -200,3 +201,23 @@ def test_a_job_pauses_while_the_window_is_behind_but_never_for_good(qtbot, windo
 
     monkeypatch.setattr(jobs, "_LONGEST_PAUSE", 0.01)
     assert jobs.Job(window, lambda: [progress.report() for _ in range(10_000)]).task.wait(30)
+
+
+def test_leaving_in_the_middle_of_compiling_ends_the_other_process(qapp, monkeypatch):
+    compiling, ended = threading.Event(), []
+
+    class Endless:
+        def submit(self, *_):
+            compiling.set()
+            return Future()
+
+        def shutdown(self, kill_workers):
+            ended.append(kill_workers)
+
+    parent = QObject()
+    monkeypatch.setattr(caching, "_idle", [Endless()])
+    job = jobs.Job(parent, lambda: caching.compiled(lambda x: x, "i8(i8)", "never in the cache"))
+    assert compiling.wait(30)
+    jobs.Job.abandon_all()
+    assert ended == [True] and job.task.done
+    assert jobs.Job(parent, lambda: progress.report() or "goes on").task.result() == "goes on"

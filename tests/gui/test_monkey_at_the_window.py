@@ -10,7 +10,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QDialog
 
 import simgui
-from simgui import coding
+from simgui import coding, progress
 from simgui.coding import coding_curve
 from simgui.engine.program import Program
 from simgui.errors import SimguiError
@@ -36,9 +36,13 @@ pytestmark = pytest.mark.filterwarnings("ignore::simgui.Caution")
 
 @pytest.fixture(autouse=True)
 def _nothing_to_compile(monkeypatch):
+    def interpret(self, first, steps, interpreted=True, run=Program.run):
+        if steps > 200 and progress.in_background():  # it could not be stopped, and the test would wait for it
+            raise progress.Cancelled
+        run(self, first, steps, True)
+
     monkeypatch.setattr(Program, "uncompiled", lambda self: [])
-    run = Program.run
-    monkeypatch.setattr(Program, "run", lambda self, first, steps, interpreted=True: run(self, first, steps, True))
+    monkeypatch.setattr(Program, "run", interpret)
     # Interpreted, a whole coding curve, response map or value map would take minutes.
     monkeypatch.setattr(responses, "_MOST_PLACES", 4)
     monkeypatch.setattr(responses, "MOVES", 1)

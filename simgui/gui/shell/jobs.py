@@ -18,6 +18,7 @@ from simgui.tasks import BackgroundTask, Progress
 
 _YOUNG_OBJECTS = 10_000
 _LATE, _LONGEST_PAUSE = 0.025, 0.3
+_abandoning = threading.Event()
 
 
 class _Heartbeat:
@@ -35,6 +36,8 @@ class _Heartbeat:
         self._heard.set()
 
     def pause_if_late(self) -> None:
+        if _abandoning.is_set():
+            raise Cancelled
         if time.monotonic() > self._due:
             self._heard.clear()
             self._due = math.inf  # the window may be waiting for this very worker, so it gets one pause
@@ -80,10 +83,18 @@ class Job(QObject):
 
     @classmethod
     def wait_for_all(cls) -> None:
-        """Before exit: a thread that is cut off inside compiled code would crash the process."""
         for task in cls._tasks:
             task.wait()
         cls._settle()
+
+    @classmethod
+    def abandon_all(cls) -> None:
+        """Before exit. Each ends where it would pause: a thread that is cut off inside compiled code would crash."""
+        _abandoning.set()
+        try:
+            cls.wait_for_all()
+        finally:
+            _abandoning.clear()
 
     @classmethod
     def _settle(cls) -> None:
