@@ -1,4 +1,7 @@
+import os
 import pickle
+import signal
+import subprocess
 import sys
 
 import numpy as np
@@ -218,3 +221,21 @@ def test_a_sweep_over_it_gives_what_single_runs_do():
     swept = simgui.sweep(sim, {"environment.scaled": [True, False]}, "reward", steps=60, seeds=1, workers=1)
     sim.run(60)
     assert swept["reward"][0] == sim.episode.total > 40
+
+
+DRAWN_THEN_ENDED = """
+import signal, simgui
+sim = simgui.Simulation()
+sim.environment = simgui.environments.Gymnasium("CartPole-v1")
+sim.engine.interpreted = True
+sim.step()
+sim.environment.picture_in(sim.engine)
+signal.raise_signal(signal.SIGTERM)
+"""
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows ends programs in another way")
+def test_a_program_that_has_drawn_an_environment_can_still_be_ended(monkeypatch):
+    pytest.importorskip("pygame")
+    monkeypatch.delenv("SDL_NO_SIGNAL_HANDLERS", raising=False)
+    assert subprocess.run([sys.executable, "-c", DRAWN_THEN_ENDED], check=False).returncode == -signal.SIGTERM

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import os
 import warnings
 import zlib
 from dataclasses import dataclass
@@ -17,6 +18,8 @@ from simgui.model.moves import BYTES_PER_MOVE, Action, Move, fingerprint
 
 _LOG_BYTES = 32_000_000
 """The log has two halves of this size. The older is dropped when the newer is full."""
+# Gymnasium draws with SDL, which would swallow the request to end that `kill` or logging out sends.
+os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")
 
 
 @dataclass(frozen=True, eq=False)
