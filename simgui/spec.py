@@ -306,7 +306,7 @@ def _from_plain(field: FieldInfo, value: Any) -> Any:
             return None
         if "*" in value and (unit := trait(field, "unit")) and "number" in text_readers:
             return text_readers["number"](value, unit)
-        if word != value and get_origin(field.annotation) is Literal:
+        if get_origin(field.annotation) is Literal and value not in get_args(field.annotation):
             return word
     return value
 

@@ -1,6 +1,9 @@
+from typing import Literal
+
 import pytest
 
 import simgui
+from simgui.spec import Spec, param
 
 
 @pytest.mark.parametrize(
@@ -16,3 +19,10 @@ def test_a_refusal_is_in_plain_words(mistake, message):
     with pytest.raises(simgui.SimguiError) as refusal:
         mistake(simgui.Simulation())
     assert str(refusal.value) == message
+
+
+def test_a_choice_with_a_capital_letter_can_be_chosen():
+    class Columns(Spec):
+        target: Literal["Price", "size"] = param("size", "A table's heading.")
+
+    assert [Columns(target=word).target for word in ("Price", "Size")] == ["Price", "size"]

@@ -143,7 +143,7 @@ def test_irises_are_credited_and_outputs_stand_beside_the_targets(user, window, 
 @pytest.fixture
 def trials(user, tmp_path):
     """The answer is the bit before, and is not scored at first."""
-    random, lines = np.random.default_rng(0), ["bit,answer,run"]
+    random, lines = np.random.default_rng(0), ["Bit,Answer,Run"]
     for trial in range(60):
         bits = random.integers(2, size=8 + trial % 3).tolist()
         lines += [f"{bit},{answer},t{trial}" for bit, answer in zip(bits, ["", *bits], strict=False)]
