@@ -13,6 +13,8 @@ import simgui
 from simgui import caching, progress
 from simgui.gui.shell import jobs, player, waiting
 from simgui.gui.shell.waiting import Waiting, long_edit
+from simgui.plots.entries import PlotKind
+from simgui.simulation.charts import Chart, Line
 
 ESCAPE, CTRL_C = (Qt.Key.Key_Escape,), (Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
 
@@ -221,3 +223,35 @@ def test_leaving_in_the_middle_of_compiling_ends_the_other_process(qapp, monkeyp
     jobs.Job.abandon_all()
     assert ended == [True] and job.task.done
     assert jobs.Job(parent, lambda: progress.report() or "goes on").task.result() == "goes on"
+
+
+@pytest.mark.parametrize("command", ["plot-export-csv", "plot-export-png"])
+def test_exporting_a_slow_plot_can_be_cancelled_and_the_plot_still_arrives(user, window, stop_when, tmp_path, command):
+    finished = threading.Event()
+
+    def slowly():
+        assert threading.current_thread() is not threading.main_thread()
+        while not finished.wait(0.005):
+            progress.report()
+        return Chart([Line([0, 1], [2, 3], "late")])
+
+    class Slow(PlotKind):
+        kind = "slow"
+        suits = classmethod(lambda cls, thing: True)
+
+        def chart(self, things, recordings):
+            return slowly
+
+    window.sim.plots.add(Slow(), window.sim.add_neuron())
+    user.until(lambda: window.features["plots"].current)
+    view = window.features["plots"].current.view
+    user.will_name(tmp_path / "slow")
+    stop_when()
+    try:
+        window.registry[command].trigger()
+    finally:
+        finished.set()
+    assert not list(tmp_path.glob("slow*"))
+    user.until(lambda: not view.chart.empty)
+    window.registry[command].trigger()
+    assert len(list(tmp_path.glob("slow*"))) == 1

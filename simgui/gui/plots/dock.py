@@ -12,6 +12,7 @@ from simgui.gui.drawing import theme
 from simgui.gui.plots.view import ChartView
 from simgui.gui.shell.jobs import Job
 from simgui.gui.shell.session import Session
+from simgui.gui.shell.waiting import off_thread
 from simgui.gui.widgets import having, label, plain_tip
 from simgui.plots.handles import Plot
 from simgui.simulation.charts import Chart
@@ -65,8 +66,10 @@ class PlotView(ChartView):
 
     def complete(self) -> Chart:
         if (state := self.plot.depends()) != self._shown or self.working:
-            self._shown = state
-            self.show_chart(self.plot.chart())
+            draft = self.plot.draft()
+            self.show_chart(draft if isinstance(draft, Chart) else off_thread(draft))
+            if not self.working:  # or else the worker's older chart will take this one's place
+                self._shown = state
         return self.chart
 
     def set_on_show(self, shown: bool) -> None:

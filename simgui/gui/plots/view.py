@@ -15,6 +15,7 @@ from simgui.gui.cells import Cells
 from simgui.gui.plots.legend import Legend
 from simgui.gui.shell.panel import Panel
 from simgui.gui.shell.session import Session
+from simgui.gui.shell.waiting import Waiting, off_thread
 from simgui.gui.widgets import context_menu, window_of
 from simgui.simulation.charts import Chart
 lazy from simgui.gui.plots.figure import Figure
@@ -110,7 +111,7 @@ class ChartView(Panel):
         if (suffix := Path(path).suffix.lower()) not in EXPORTS:
             raise FileError(f"{path}: a chart's name should end in .csv, .png or .svg")
         if suffix == ".csv":
-            self.complete().save_csv(path)
+            off_thread(partial(self.complete().save_csv, path))
         else:
             super().export(path)
 
@@ -134,13 +135,13 @@ class ChartView(Panel):
             twin.deleteLater()
 
     def ask_export(self, suffix: str) -> None:
+        def write(path: Path) -> None:
+            with Waiting(self, f"Exporting “{path.name}”…", frozen=lambda: True) as waiting:
+                waiting.in_place(partial(self.export, path))
+
         files, (title, kinds) = window_of(self).files, EXPORTS[suffix]
-        if not (path := files.ask_save(title.rstrip("…"), kinds, suffix)):
-            return
-        if path.suffix.lower() == ".csv":
-            files.write_in_background(path, self.complete().save_csv)
-        else:
-            files.write(path, self.export)
+        if path := files.ask_save(title.rstrip("…"), kinds, suffix):
+            files.write(path, write)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         menu = context_menu(self)
