@@ -6,8 +6,9 @@ from concurrent.futures import Future
 from contextlib import suppress
 
 import pytest
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication, QDialog
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QDialog, QLineEdit, QPushButton
 
 import simgui
 from simgui import coding, progress
@@ -24,8 +25,9 @@ from simgui.reinforcement import maps
 from tests.formats import mutations
 from tests.simulation.monkey import same, text
 from tests.simulation.moves import MEASURES, Moves
+from tests.simulation.whims import NUMBERS, WORDS
 
-SEEDS = range(*map(int, os.environ["MONKEY_SEEDS"].split())) if "MONKEY_SEEDS" in os.environ else (0, 1, 2, 32, 119)
+SEEDS = range(*map(int, os.environ["MONKEY_SEEDS"].split())) if "MONKEY_SEEDS" in os.environ else range(5)
 CROWDED = ("everything.net", "typed-and-evolved.net", "rewarded-lab.net", "hosted.net")
 LEFT_OUT = ("close", "quit", "example-")
 """The first two would end the game, and the largest examples are too slow when interpreted."""
@@ -37,7 +39,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::simgui.Caution")
 @pytest.fixture(autouse=True)
 def _nothing_to_compile(monkeypatch):
     def interpret(self, first, steps, interpreted=True, run=Program.run):
-        if steps > 200 and progress.in_background():  # it could not be stopped, and the test would wait for it
+        if steps > 200:  # as a user would, who had to wait so long
             raise progress.Cancelled
         run(self, first, steps, True)
 
@@ -72,12 +74,39 @@ def _no_workers(monkeypatch):
     monkeypatch.setattr(workers, "_idle_pools", [])
 
 
+@pytest.fixture(autouse=True)
+def _tidy_up(window):
+    yield
+    for other in set(window.siblings()) - {window}:
+        other.close()
+        other.deleteLater()
+    Job.abandon_all()
+
+
 def shorten_experiments(sim, whims):
     brief = {"evaluations": 8, "population": 4, "steps": 2, "episodes": 1, "starts": 1, "fresh_starts": 2}
-    fitness = {"fitness": whims.choice(["", *MEASURES])} if whims.chance(0.3) else {}
+    possible = [f"mean:{name}" for name in sim.neurons[~sim.neurons.cells].name]
+    fitness = whims.choice(possible if possible and whims.chance(0.6) else ["", "", "", *MEASURES])
     with suppress(SimguiError), sim.edit("Shorten experiments"):
-        settings_of(sim).set(grow=whims.chance(0.3), **brief, **fitness)
+        settings_of(sim).set(grow=whims.chance(0.3), fitness=fitness, **brief)
         sim.sweep.set(duration=2, unit="steps", seeds=1)
+
+
+def meddle(place, whims, kinds=(QLineEdit, QComboBox, QCheckBox)):
+    """With a field or button of a dialog or panel."""
+    found = (each for kind in kinds for each in place.findChildren(kind))
+    if not (usable := [each for each in found if each.isVisible() and each.isEnabled()]):
+        return
+    widget = whims.choice(usable)
+    print("meddles with", type(widget).__name__, widget.accessibleName() or widget.property("text"))
+    if isinstance(widget, QLineEdit):
+        widget.selectAll()
+        widget.insert(str(whims.choice(NUMBERS if whims.chance(0.8) else WORDS)))
+        QTest.keyClick(widget, Qt.Key.Key_Return)
+    elif isinstance(widget, QComboBox):
+        QTest.keyClick(widget, whims.choice([Qt.Key.Key_Down, Qt.Key.Key_Down, Qt.Key.Key_Up, Qt.Key.Key_End]))
+    else:
+        widget.click()
 
 
 def dismiss(window, whims):
@@ -87,6 +116,9 @@ def dismiss(window, whims):
         if dialog.isVisible():
             if isinstance(dialog, FormDialog) and isinstance(draft := dialog.form.handle, Draft):
                 draft.set(**{name: value for name, value in BRIEF.items() if name in draft.schema.model_fields})
+            if whims.chance(0.5):
+                meddle(dialog, whims)
+        if dialog.isVisible():
             dialog.accept() if whims.chance(0.7) else dialog.reject()
 
 
@@ -119,17 +151,16 @@ def test_no_action_on_any_selection_breaks_the_window(user, window, tmp_path, se
             user.until(lambda: not any(window.features[name].busy for name in ("sweeps", "evolution")))
         QApplication.processEvents()
         dismiss(window, moves.whims)
+        if moves.whims.chance(0.5):
+            meddle(window, moves.whims, moves.one([(QLineEdit, QComboBox), (QCheckBox, QPushButton)]))
         if turn % 3 == 0:
             window.grab()
     for id_ in ("stop-training", "gauge-stop", "stop-evolving", "cancel-sweep"):
         window.registry[id_].trigger()
     window.player.stop()
     timer.stop()
-    for other in set(window.siblings()) - {window}:
-        other.close()
-        other.deleteLater()
     sim = window.sim
-    with suppress(SimguiError):
+    with suppress(SimguiError, progress.Cancelled):
         simgui.render(sim, tmp_path / "film.gif", start=sim.timeline.start, steps=2, frames=2, width=200)
     same(text(sim), native.network_text(native.parse(text(sim)).model), "the saved file differs")
 
