@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, cast
 
-from PySide6.QtCore import QEvent, QMargins, QObject, QSize, Qt, QTimer
+from PySide6.QtCore import QByteArray, QEvent, QMargins, QObject, QSize, Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QScrollArea, QVBoxLayout, QWidget
 
 from simgui.gui.shell.maximising import Maximiser
@@ -119,12 +119,12 @@ class Docking(QObject):
         self._dragged = self._tabbed = False
         self.arrange()
 
-    def remember(self) -> None:
+    def remember(self, geometry: QByteArray) -> None:
         self.maximiser.restore()
         self._bring_back(*self._put_away)
         self._tab_world_and_gauge(False)
         self._make_room_to_inspect()  # by now nothing is selected
-        remember_layout(self._window.saveGeometry(), self._window.saveState())
+        remember_layout(geometry, self._window.saveState())
 
     def arrange(self, coming: QDockWidget | None = None) -> None:
         """Share the room out between the columns and what lies below the canvas, or is `coming` there."""

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QByteArray, QEvent, QObject, Qt
 from PySide6.QtGui import QFontInfo
 from PySide6.QtWidgets import QApplication, QDockWidget
 
@@ -24,6 +24,7 @@ class Presenter(QObject):
         self._window = window
         self.on = False
         self._state = Qt.WindowState.WindowNoState
+        self._geometry = QByteArray()
         self._put_away: list[QDockWidget] = []
         window.installEventFilter(self)
 
@@ -33,7 +34,7 @@ class Presenter(QObject):
             self.stop()
             return
         window.docking.maximiser.restore()
-        self.on, self._state = True, window.windowState()
+        self.on, self._state, self._geometry = True, window.windowState(), window.saveGeometry()
         window.setWindowState(self._state | Qt.WindowState.WindowFullScreen)
         width = window.screen().size().width()
         factor = min(max(width / _USUAL_WIDTH, _LEAST), _MOST)
@@ -54,6 +55,10 @@ class Presenter(QObject):
                 dock.show()
             self._magnify(1.0)
             self._window.setWindowState(self._state)
+
+    def usual_geometry(self) -> QByteArray:
+        """The window's, when it is not presenting. After `stop`, the system takes a moment to put it back."""
+        return self._geometry if self.on else self._window.saveGeometry()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """The system has its own ways out of the full screen."""

@@ -172,5 +172,6 @@ class Window(QMainWindow):
         self.session.select()
         self.files.autosave.close()
         self.session.close()
+        geometry = self.presenter.usual_geometry()
         self.presenter.stop()
-        self.docking.remember()
+        self.docking.remember(geometry)
