@@ -20,7 +20,9 @@ from simgui.experiments.evolution import settings_of
 from simgui.formats import examples, native
 from simgui.gauge import responses
 from simgui.gui.forms import Draft, FormDialog
+from simgui.gui.help.gallery import Gallery
 from simgui.gui.shell.jobs import Job
+from simgui.gui.shell.palette import Palette
 from simgui.reinforcement import maps
 from tests.formats import mutations
 from tests.simulation.monkey import same, text
@@ -116,7 +118,7 @@ def dismiss(window, whims):
         if dialog.isVisible():
             if isinstance(dialog, FormDialog) and isinstance(draft := dialog.form.handle, Draft):
                 draft.set(**{name: value for name, value in BRIEF.items() if name in draft.schema.model_fields})
-            if whims.chance(0.5):
+            if whims.chance(0.5) and not isinstance(dialog, Gallery | Palette):  # nobody would answer their questions
                 meddle(dialog, whims)
         if dialog.isVisible():
             dialog.accept() if whims.chance(0.7) else dialog.reject()
@@ -126,7 +128,8 @@ def dismiss(window, whims):
 def test_no_action_on_any_selection_breaks_the_window(user, window, tmp_path, seed):
     moves = Moves(None, seed)
     small = sorted(path for path in examples.networks().values() if path.stat().st_size < 30_000)
-    window.session.open(simgui.load(moves.one(small) if seed % 3 else mutations.FIXTURES / moves.one(CROWDED)))
+    original = moves.one(small) if seed % 3 else mutations.FIXTURES / moves.one(CROWDED)
+    window.session.open(simgui.load(original.copy_into(tmp_path)))  # a copy, since Save writes to it
     user.will_name(tmp_path / "out.net")
     timer = QTimer(window, interval=5)
     timer.timeout.connect(lambda: dismiss(window, moves.whims))
