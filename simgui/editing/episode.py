@@ -3,12 +3,17 @@
 from typing import Any
 
 from simgui.editing.handles import Rows, Single, title_of
+from simgui.errors import InvalidValue
 from simgui.model.edits import Update
 from simgui.model.table import START
 
 
 class Episodes(Rows):
     table_name = "episode"
+
+    def delete(self) -> None:
+        """Refused, since a simulation always has one."""
+        raise InvalidValue("", "the environment cannot be deleted; choose another one instead")
 
 
 class Episode(Single, Episodes):

@@ -127,3 +127,10 @@ def test_a_retina_is_added_by_mouse_and_its_rays_are_drawn(user, window):
     assert window.world.grab().toImage() != before
     user.keys("Ctrl+Z")
     assert window.sim.world.creature.eyes is None and not window.sim.groups
+
+
+def test_deleting_a_selected_environment_is_refused(user, window):
+    user.choose("environment-bandit")
+    window.session.select(window.sim.episode)
+    user.choose("delete")
+    assert window.sim.environment.kind == "bandit" and window.sim.episode.moves == 0

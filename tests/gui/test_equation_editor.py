@@ -232,3 +232,11 @@ def test_brackets_keep_the_meaning_and_the_whole_library_has_formulas():
     assert plain == r"y = -(a - (b - 1 \times 10^-9)) \, (a + b)^-\tau_\infty"
     for name in LIBRARY:
         assert typeset(formulas(rules.library(name))[-1]).width > 20
+
+
+def test_a_selected_group_that_has_lost_its_neurons_has_no_equations_to_edit(window):
+    neurons = window.sim.add_neurons(2, LEAK)
+    group = window.sim.group(neurons)
+    window.session.select(group)
+    neurons.delete()
+    assert not window.registry["edit-equations"].isEnabled()
