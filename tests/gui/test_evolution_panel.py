@@ -3,10 +3,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu
 
 import simgui
-from simgui import environments, rules
+from simgui import environments, labs, rules
 from simgui.editing import paths
 from simgui.environments.pictures import Line
 from simgui.experiments.evolution import settings_of
+from simgui.experiments.evolution.saving import LINEAGE
 from simgui.experiments.parameters import values_for
 from simgui.gui.sweeps.choices import general_choices, selected_choices
 from tests.gui.test_sweep_panel import LEFT, PLAIN, pick
@@ -92,6 +93,16 @@ def test_a_network_that_is_rewired_meanwhile_is_left_alone(user, window, sim, co
     assert other.sim.link_count == 1
     other.close()
     other.deleteLater()
+
+
+def test_a_locked_link_keeps_its_weight_and_the_generations_are_kept(user, window, sim, controller):
+    settings_of(sim).set(fitness="final:b", evaluations=60, steps=2)
+    step = labs.Step(title="Evolve")
+    labs.set_lab(sim, labs.Lab(title="Locked", steps=[step], locks=labs.Locks(things=["a->b"])))
+    user.choose("evolve")
+    user.until(lambda: controller.generations and not controller.busy)
+    assert "locked" in controller.problem and sim["a->b"].weight == 0.4
+    assert sim.model[LINEAGE]
 
 
 def test_opening_another_file_ends_it(user, window, sim, controller):

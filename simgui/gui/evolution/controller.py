@@ -154,11 +154,12 @@ class EvolutionController(QObject):
 
     def _keep(self, evolution: Evolution) -> None:
         sim, self.shown = self._window.sim, evolution.leader
-        with self._window.canvas.keeping_all_in_sight(), sim.edit("Evolve", self._gesture):
-            try:
+        try:  # a lab's lock refuses only as the edit ends
+            with self._window.canvas.keeping_all_in_sight(), sim.edit("Evolve", self._gesture):
                 evolution.express(sim)
-            except SimguiError as error:
-                self.problem = f"{error}; Play best opens it in a window of its own"
+        except SimguiError as error:
+            self.problem = f"{error}; Play best opens it in a window of its own"
+        with sim.edit("Evolve", self._gesture):
             sim.history.apply("", LINEAGE.assign(evolution.lineage()))
         self._kept, self.busy, self.scoring = sim.model[LINEAGE], False, False
         self.changed.emit()
