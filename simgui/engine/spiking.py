@@ -24,6 +24,7 @@ from simgui.rules.kernel_tools import (
     bit_if,
     by_value,
     flushed,
+    fma,
     lowest_bit,
     normal,
     row_of,
@@ -63,7 +64,7 @@ def _integrator(
             if jumps and k == 0:
                 jump = p.coupling[k] * value
             else:
-                current += p.coupling[k] * value
+                current = fma(p.coupling[k], value, current)
             inputs[k][i] = value * p.lasting[k]
         new, fires = integrate(old, Input(current, jump, uniform(keys[i], step) if draws else 0.0, step), p)
         free = alike or p.held == 0

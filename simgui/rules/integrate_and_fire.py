@@ -7,6 +7,7 @@ from pydantic import model_validator
 
 from simgui.errors import InvalidValue
 from simgui.rules.arrays import Parameters
+from simgui.rules.kernel_tools import fma
 from simgui.rules.spiking import Input, SpikingRule, duration
 from simgui.rules.variables import State, Variable, voltage
 from simgui.spec import param
@@ -57,7 +58,7 @@ class LIF(SpikingRule, title="Leaky integrate-and-fire"):
 
     @staticmethod
     def integrate(state: State, input: Input, p: Parameters) -> tuple[State, bool]:
-        v = state[0] * p.kept + p.pull + (input.jump + input.current)
+        v = fma(state[0], p.kept, p.pull) + (input.jump + input.current)
         return (v,), v > p.threshold
 
     @staticmethod
