@@ -63,7 +63,7 @@ def draw_inputs(drive: Floats, keys: Column, clock: Ids) -> None:
 def keep_input(drive: Floats, always: int, clock: Ids, kept: Floats) -> None:
     if always or clock[STEP] == clock[LAST]:
         for i in range(len(drive)):
-            kept[i] = drive[i]
+            kept[i] = drive[i] + 0.0  # a negative input that was used up leaves -0, which a new program lacks
 
 
 @functools.cache

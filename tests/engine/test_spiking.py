@@ -252,3 +252,11 @@ def test_another_kind_of_rule_starts_from_rest(old, new):
     spikes = [sim.record(neuron, "spikes") for neuron in (changed, sim.add_neuron("fresh", new))]
     sim.run(100)
     assert spikes[0].steps.tolist() == spikes[1].steps.tolist() != []
+
+
+def test_an_input_that_was_used_up_leaves_no_trace_in_the_next_step():
+    sim = simgui.Simulation()
+    source, cell = sim.add_neuron("source", rules.Linear(), activation=-1), sim.add_neuron("cell", rules.LIF())
+    sim.connect(source, cell, 1.0, synapse=0.0)
+    sim.run(2)
+    assert cell.state["input_current"] == 0 and not np.signbit(cell.state["input_current"])
