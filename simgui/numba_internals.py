@@ -150,6 +150,13 @@ def _series() -> list[float]:
     return [1.0, *economised.convert(kind=np.polynomial.Polynomial).coef[1:].tolist()]
 
 
+def _clipped(builder: Any, x: Any, lowest: float, highest: float) -> Any:
+    """A NaN passes."""
+    for side, limit in ((">", x.type(highest)), ("<", x.type(lowest))):
+        x = builder.select(builder.fcmp_ordered(side, x, limit), limit, x)
+    return x
+
+
 def _polynomial(builder: Any, terms: list[Any], x: Any) -> Any:
     """By Estrin's scheme, whose products do not wait for one another. The constant term comes first."""
     while len(terms) > 1:
@@ -161,8 +168,7 @@ def _polynomial(builder: Any, terms: list[Any], x: Any) -> Any:
 def _exponential(builder: Any, x: Any, less: float) -> Any:
     """exp(x) - less, as 2**k * (1 + r * series(r)) with r = x - k ln 2. The C library takes one value at a time."""
     real, whole, rounder = ir.DoubleType(), ir.IntType(64), 1.5 * 2.0**52 + 1023
-    for side, limit in ((">", real(600.0)), ("<", real(-600.0))):  # as `LARGEST_EXPONENT`; a NaN passes
-        x = builder.select(builder.fcmp_ordered(side, x, limit), limit, x)
+    x = _clipped(builder, x, -600.0, 600.0)  # as `LARGEST_EXPONENT`
     shifted = _fma(builder, x, 1 / math.log(2), rounder)
     k = builder.fsub(shifted, real(rounder))
     r = _fma(builder, k, -math.log(2), x)
@@ -184,8 +190,7 @@ def expm1(_typing: Any, x: Any) -> Any:
 def _logarithm(builder: Any, x: Any) -> Any:
     """k ln 2 + 2 atanh(s), where x = 2**k * m with m near 1, and s = (m - 1) / (m + 1)."""
     real, whole = ir.DoubleType(), ir.IntType(64)
-    for side, limit in ((">", real(1e300)), ("<", real(1e-300))):  # as in `kernel_tools.log`; a NaN passes
-        x = builder.select(builder.fcmp_ordered(side, x, limit), limit, x)
+    x = _clipped(builder, x, 1e-300, 1e300)  # as in `kernel_tools.log`
     exponent = builder.lshr(builder.bitcast(builder.fmul(x, real(math.sqrt(2))), whole), whole(52))
     inverse = builder.bitcast(builder.shl(builder.sub(whole(2046), exponent), whole(52)), real)
     m = builder.fmul(x, inverse)
