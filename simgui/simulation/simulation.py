@@ -17,13 +17,14 @@ from simgui.editing.files import Files
 from simgui.editing.groups import Dimensions, Group, Groups, add_group, stimulus_fields
 from simgui.editing.handles import Rows, Settings, Things
 from simgui.editing.history import History
-from simgui.editing.levels import as_point, as_points
+from simgui.editing.levels import as_point
 from simgui.editing.links import Links
-from simgui.editing.neurons import Neuron, Neurons, insert_neurons, require_not_of_a_rule, show_lesions, write_in_place
+from simgui.editing.neurons import Neuron, Neurons, write_in_place
 from simgui.editing.projections import Projections
 from simgui.editing.recording import Recording, recording_of
 from simgui.editing.resetting import reset
-from simgui.editing.retiming import Retime
+from simgui.editing.run_settings import RunSettings
+from simgui.editing.single_neurons import add_neurons
 from simgui.editing.texts import Text, Texts
 from simgui.editing.timeline import Timeline
 from simgui.engine import AnyTap, Engine
@@ -58,18 +59,6 @@ class _Amount(Spec):
     count: int = param(0, "How many neurons to add.", ge=0)
 
 
-class _Settings(Settings):
-    def set(self, **changes: Any) -> None:
-        """With a new dt the run carries on from the same time and state."""
-        dt = self.dt
-        with self.sim.edit("Change " + ", ".join(changes)):
-            super().set(**changes)
-            if self.dt != dt:
-                self.sim.history.apply("", Retime(dt, self.dt))
-            if "seed" in changes and (damaged := np.flatnonzero(self.sim.groups.column("damage"))).size:
-                show_lesions(self.sim.groups[damaged].neurons)  # the seed picks the damaged
-
-
 def _setting(name: str) -> property:
     return property(
         lambda sim: sim.settings.get(name),
@@ -98,7 +87,7 @@ class Simulation:
         self.history.listeners.append(self._follow_edits)
         self.files = Files(self)
         self._cautions = Cautions(model)
-        self.settings: Settings = _Settings(self, "run")
+        self.settings: Settings = RunSettings(self, "run")
         self.preferences = Settings(self, "preferences")
         self.training = Settings(self, "training")
         self.sweep = Settings(self, "sweep")
@@ -227,23 +216,7 @@ class Simulation:
         self, count: int, rule: NeuronRule | None = None, at: ArrayLike | None = None, **fields: Any
     ) -> Neurons:
         """Add separate neurons: at a position each, in a row from one position, or else in a free grid."""
-        model, count = self.model, _Amount.check("count", count)
-        model.neurons.require_room(count)
-        require_not_of_a_rule(fields.keys() - model.neurons.fields.keys())
-        if "group" in fields:
-            raise InvalidValue("group", "cannot be given here; use sim.group, or the group's join or size")
-        named = len(model.names) - sum(
-            len(each) for each in model.tables.values() if each.in_world and "name" in each.fields
-        )
-        if at is None:
-            rows, columns = np.divmod(named + np.arange(count), max(10, round(count**0.5)))
-            points = np.column_stack((columns, rows)) * NEURON_SPACING
-        elif len(points := as_points(at)) == 1:
-            points = points + np.outer(np.arange(count), (NEURON_SPACING, 0))
-        names = np.fromiter(model.free_names("n", named - len(model.groups) + 1), object, count)
-        rule = model.preferences.new_rule if rule is None else rule
-        usual = {"name": names, "rule": rule, "x": points[:, 0], "y": points[:, 1]}
-        return insert_neurons(self, count, usual | fields)
+        return add_neurons(self, _Amount.check("count", count), rule, at, fields)
 
     def add_population(
         self, name: str | None, size: int, rule: NeuronRule | None = None, at: ArrayLike | None = None, **fields: Any
