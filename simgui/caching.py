@@ -5,7 +5,6 @@ before the code, so a race or a kill can pair a new index with old code. A name 
 rules both out.
 """
 
-import atexit
 import dis
 import functools
 import hashlib
@@ -24,15 +23,13 @@ from typing import Any
 import cloudpickle
 import numba
 import numpy as np
-lazy import loky
 
 from simgui import progress
 from simgui.numba_internals import DUFunc, cache_stem, processor
-from simgui.processes import worker_process
+from simgui.processes import Processes
 
-_IDLE_SECONDS, _POLL_SECONDS = 600, 0.05
-_idle: list[loky.ProcessPoolExecutor] = []
-atexit.register(_idle.clear)  # loky complains if they last until Python has begun to take itself apart
+_POLL_SECONDS = 0.05
+_COMPILERS = Processes(idle_seconds=600)
 
 
 def compiled(function: Any, signature: Any, *facts: Any, decorator: Any = numba.njit, **options: Any) -> Any:
@@ -67,19 +64,12 @@ def _cache_in_another_process(named: Any, *settings: Any) -> None:
     Whatever goes wrong, the caller finds nothing in the cache, compiles by itself, and meets any real error there.
     """
     with suppress(Exception):
-        try:
-            process = _idle.pop()
-        except IndexError:
-            process = worker_process(_IDLE_SECONDS)
-        future = process.submit(_cache, cloudpickle.dumps((named, *settings)), named.__code__.co_filename)
+        future = _COMPILERS.submit(_cache, cloudpickle.dumps((named, *settings)), named.__code__.co_filename)
         try:
             while not wait([future], _POLL_SECONDS).done:
                 progress.give_way()
-        except progress.Cancelled:
-            process.shutdown(kill_workers=True)
-            raise
-        future.result()
-        _idle.append(process)
+        finally:
+            _COMPILERS.release(future)
 
 
 def _cache(arguments: bytes, file: str) -> None:

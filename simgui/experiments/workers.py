@@ -1,6 +1,5 @@
 """Hands runs to processes on this computer, or to a Dask cluster."""
 
-import atexit
 import functools
 import hashlib
 import math
@@ -21,7 +20,7 @@ from simgui.engine.threads import one_thread
 from simgui.errors import SimguiError
 from simgui.experiments.rollouts import Outcome
 from simgui.experiments.runs import no_room
-from simgui.processes import worker_process
+from simgui.processes import Processes
 from simgui.progress import report
 from simgui.spec import Spec, param
 
@@ -32,13 +31,10 @@ _Batch = list[tuple[int, Work]]
 _POLL_SECONDS = 0.05  # between looks at `stopped`
 _BATCH_SECONDS, _LARGEST_BATCH = 0.1, 1000
 """Short runs travel in batches, since a message to a worker costs more than they do."""
-_IDLE_SECONDS = 60
 _CONNECT_SECONDS = 10
 _LOOK_SECONDS = 0.5  # between looks at a cluster's health
 CRASHED = "its process crashed, perhaps for lack of memory"
-_idle_pools: list[loky.ProcessPoolExecutor] = []
-"""Pools whose process lingers for a while, so that the next sweep starts at once."""
-atexit.register(_idle_pools.clear)  # loky complains if they last until Python has begun to take itself apart
+_PROCESSES = Processes(idle_seconds=60)
 
 
 class _Done(NamedTuple):
@@ -67,7 +63,7 @@ class Workers:
     """Processes or a cluster that hold one snapshot, for as many rounds of works as are wanted. Close it afterwards."""
 
     def __init__(self, snapshot: bytes, workers: int | None = None, scheduler: str | None = None) -> None:
-        self._backend = _Cluster(scheduler, snapshot) if scheduler else _Processes(workers, snapshot)
+        self._backend = _Cluster(scheduler, snapshot) if scheduler else _ThisComputer(workers, snapshot)
         self.count = self._backend.count
         """How many works can run at once."""
 
@@ -127,12 +123,10 @@ def _stored(snapshot: Path) -> bytes:
     return snapshot.read_bytes()
 
 
-class _Processes:
-    """Each process is a pool of its own, since one that dies takes its whole pool with it."""
-
+class _ThisComputer:
     def __init__(self, workers: int | None, snapshot: bytes) -> None:
         self.room = self.count = loky.cpu_count() if workers is None else _Workers.check("workers", workers)
-        self._busy = dict[Future[_Done], loky.ProcessPoolExecutor]()
+        self._busy = set[Future[_Done]]()
         try:  # sending a large network with each run would hold up the window
             self._folder = TemporaryDirectory(prefix="simgui-", ignore_cleanup_errors=True)
             self._snapshot = Path(self._folder.name, "network")
@@ -141,31 +135,23 @@ class _Processes:
             raise no_room(error) from None
 
     def submit(self, works: list[Work]) -> Future[_Done]:
-        try:
-            pool = _idle_pools.pop()
-        except IndexError:
-            pool = worker_process(_IDLE_SECONDS)
-        try:
-            future = pool.submit(_attempt_stored, works, self._snapshot)
-        except loky.BrokenProcessPool:  # it was killed while it rested
-            return self.submit(works)
-        self._busy[future] = pool
+        future = _PROCESSES.submit(_attempt_stored, works, self._snapshot)
+        self._busy.add(future)
         return future
 
     def require_alive(self) -> None:
         """A process that dies is replaced, so there is always one."""
 
     def outcome(self, future: Future[_Done]) -> _Done | Outcome:
-        pool = self._busy.pop(future)
+        self._busy.remove(future)
+        _PROCESSES.release(future)
         if error := future.exception():
-            pool.shutdown(kill_workers=True)
             return Outcome(problem=CRASHED if isinstance(error, loky.BrokenProcessPool) else str(error))
-        _idle_pools.append(pool)
         return future.result()
 
     def close(self) -> None:
-        for pool in self._busy.values():
-            pool.shutdown(kill_workers=True)
+        while self._busy:
+            _PROCESSES.release(self._busy.pop())
         self._folder.cleanup()
 
 

@@ -217,7 +217,7 @@ def test_leaving_in_the_middle_of_compiling_ends_the_other_process(qapp, monkeyp
             ended.append(kill_workers)
 
     parent = QObject()
-    monkeypatch.setattr(caching, "_idle", [Endless()])
+    monkeypatch.setattr(caching._COMPILERS, "_idle", [Endless()])
     job = jobs.Job(parent, lambda: caching.compiled(lambda x: x, "i8(i8)", "never in the cache"))
     assert compiling.wait(30)
     jobs.Job.abandon_all()

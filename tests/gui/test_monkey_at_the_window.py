@@ -66,14 +66,13 @@ class NoProcess:
             future.set_result(work(*arguments))
         return future
 
-    def shutdown(self, kill_workers):
+    def release(self, future):
         pass
 
 
 @pytest.fixture(autouse=True)
 def _no_workers(monkeypatch):
-    monkeypatch.setattr(workers, "worker_process", lambda _: NoProcess())
-    monkeypatch.setattr(workers, "_idle_pools", [])
+    monkeypatch.setattr(workers, "_PROCESSES", NoProcess())
 
 
 @pytest.fixture(autouse=True)
