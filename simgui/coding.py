@@ -50,7 +50,7 @@ class CodingCurve(PlotKind, title="Estimated Against Actual"):
 
     @classmethod
     def suits(cls, thing: Rows) -> bool:
-        return bool(_encoders(thing))
+        return any(isinstance(rule, Encoder) for rule in rules_of(thing))
 
     def depends(self, things: Sequence[Rows]) -> Hashable:
         return things[0].sim.dt, *((name_of(thing), rule) for thing in things for rule in _encoders(thing))

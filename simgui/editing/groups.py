@@ -60,6 +60,12 @@ class Groups(Placed):
             return np.array([len(members) for members in self._members()], np.int64)
         return self.neurons.column(name) if name == "rule" else super().column(name)
 
+    def different(self, name: str) -> list[Any]:
+        if name != "rule":
+            return super().different(name)
+        self.table.rows(self.ids)
+        return list(dict.fromkeys(rule for id_ in self.ids.tolist() for rule in self.sim.model.member_rules(id_)))
+
     def __getattr__(self, name: str) -> Any:
         if name in _OF_MEMBERS and name != "rule":
             return self.neurons.get(name)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from simgui.editing.state import State
 from simgui.errors import InvalidValue, NotFound
-from simgui.model.columns import Column, Floats, Ids, distinct, mapped, objects, read_only
+from simgui.model.columns import Column, Floats, Ids, mapped, objects, read_only
 from simgui.model.edits import Assign, Delete, Update, insertion
 from simgui.model.parts import TablePart
 from simgui.model.state import after_change, shared_variables
@@ -26,7 +26,6 @@ type Things = Rows | str | Sequence[Things]
 """A handle, a name, or a list of them."""
 
 _STATE = "state."
-_MANY = 10_000
 
 
 class Handle:
@@ -141,6 +140,10 @@ class Rows(Handle):
         """Which of them hold something other than None or empty text in that field."""
         return self.table.filled(name, self.ids)
 
+    def different(self, name: str) -> list[Any]:
+        """The different values of a field that holds text or declarations."""
+        return self.table.different(name, self.ids)
+
     def get(self, name: str) -> Any:
         return read_only(self.column(name))  # writing into the copy would silently change nothing
 
@@ -182,9 +185,7 @@ class Rows(Handle):
         return self._declared(self.table.stateful)
 
     def _declared(self, fields: Iterable[str]) -> dict[str, Variable]:
-        if len(self.ids) > _MANY:  # menus ask often, and mostly no row at all has a variable
-            fields = [field for field in fields if any(own and own.variables() for own in self.table.different(field))]
-        each = (shared_variables(distinct(self.column(field))[0]) for field in fields)
+        each = (shared_variables(self.different(field)) for field in fields)
         return {name: variable for shared in each for name, variable in shared.items()}
 
     def read_variable(self, variable: Variable) -> Any:

@@ -66,7 +66,7 @@ class Links(Levelled):
             choice.require_plain()
         if name == "learning" and choice.on_spikes:
             require_spiking_ends(*(Neurons(self.sim, self.column(end)) for end in ("source", "target")))
-        for port in set(self.column("port")) if name == "synapse_model" else ():
+        for port in self.different("port") if name == "synapse_model" else ():
             alike = self[self.column("port") == port]
             require_fitting_synapse(choice, port, alike.source, alike.target)
 
@@ -123,10 +123,10 @@ def require_fitting_synapse(model: SynapseModel | None, port: str, sources: Neur
 
 def unused_of_synapses(links: Rows) -> builtins.set[str]:
     """Forms leave out the port unless a target has one, and the synapse model while there is none to choose."""
-    rules = distinct(links.sim.model.neurons["rule"])[0]
-    ports = links.filled("port").any() or any(variable.port for rule in rules for variable in rule.variables())
-    models = SynapseModel.kinds or links.filled("synapse_model").any()
-    modulated = all(rule and rule.modulated for rule in distinct(links.column("learning"))[0])
+    rules = links.sim.model.neurons.different("rule")
+    ports = any(links.different("port")) or any(variable.port for rule in rules for variable in rule.variables())
+    models = SynapseModel.kinds or any(links.different("synapse_model"))
+    modulated = all(rule and rule.modulated for rule in links.different("learning"))
     return {name for name, used in (("port", ports), ("synapse_model", models), ("modulator", modulated)) if not used}
 
 

@@ -271,15 +271,5 @@ def all_spiking(target: Rows) -> bool:
 
 
 def rules_of(target: Rows) -> list[Any]:
-    """The different rules among some neurons or a group's members. Menus ask often, so the last answers are kept."""
-    if target.table_name not in ("neurons", "groups"):
-        return []
-    if isinstance(target, Neuron):
-        return [target.get("rule")]
-    model = target.sim.model
-    known = model.cached("rules", model.neurons.stamp("rule", "group"), dict[Any, list[NeuronRule]])
-    if (key := (target.table_name, target.ids.tobytes())) not in known:
-        if len(known) > 16:
-            known.clear()
-        known[key] = distinct(Neurons.of(target.sim, target).column("rule"))[0]
-    return known[key]
+    """The different rules among some neurons or a group's members."""
+    return target.different("rule") if target.table_name in ("neurons", "groups") else []

@@ -374,7 +374,10 @@ class Projection(Single, Projections):
 
 def sliceable(end: Rows) -> bool:
     """Whether it is a group whose neurons each take input of their own, so that a projection can keep to some."""
-    return isinstance(end, Group) and not end.role.has_inlet(len(end)) and end.role.size_in(len(end)) == len(end)
+    if not isinstance(end, Group):
+        return False
+    role, size = end.get("role"), len(end)
+    return not role.has_inlet(size) and role.size_in(size) == size
 
 
 def end_columns(handle: Rows, end: str) -> dict[str, int]:

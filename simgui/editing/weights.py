@@ -59,9 +59,7 @@ def link_scales(model: Model, ids: Ids) -> Floats:
 def projection_scale(model: Model, id_: int) -> Scale:
     if model.has_derived_links(row := model.projections.record(id_)):
         return Scale()
-    sources, targets = (
-        distinct(model.neurons.read("rule", model.neurons_at(row, side)))[0] for side in ("source", "target")
-    )
+    sources, targets = (model.neurons.different("rule", model.neurons_at(row, side)) for side in ("source", "target"))
     jumps = not row["synapse"] and all(rule.spikes for rule in sources)
     return scale_of(row["synapse_model"], row["port"], jumps, targets)
 
@@ -111,5 +109,5 @@ def _bound_of_synapse(synapse: SynapseModel | None) -> float:
 
 def _has_units(model: Model) -> bool:
     """Whether any weight might have one."""
-    rules = model.cached("neuron rules", model.neurons.stamp("rule"), lambda: distinct(model.neurons["rule"])[0])
+    rules = model.neurons.different("rule")
     return any(variable.unit in _SIZES for rule in rules for variable in rule.variables())

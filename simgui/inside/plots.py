@@ -37,7 +37,7 @@ class OfNetwork(PlotKind):
 
     def depends(self, things: Sequence[Rows]) -> Hashable:
         model = (sim := things[0].sim).model
-        learning = any(model.projections["learning"]) or any(model.links["learning"])
+        learning = any(any(table.different("learning")) for table in (model.projections, model.links))
         wiring = [table.stamp(*table.fields) for table in (model.links, model.projections)]
         units = model.neurons.stamp("rule", "clamped", "lesioned", "name", "label", "stage", "activation")
         groups = model.groups.stamp("role", "name", "damage", "stage")

@@ -113,8 +113,9 @@ class Gap(Measure):
     def offers(cls, sim: Simulation, selection: Sequence[Rows]) -> Iterable[str]:
         """Each stimulus that feeds nothing may hold data."""
         model = sim.model
-        feeding = [*model.projections["source_group"], *model.neurons.read("group", model.links["source"])]
-        for data in Groups(sim, np.setdiff1d(model.given_groups, feeding)):
+        for data in Groups(sim, np.setdiff1d(model.given_groups, model.projections["source_group"])):
+            if np.isin(model.links["source"], data.neurons.ids).any():
+                continue
             for path in _levels(sim, selection):
                 things = paths.resolve(sim, path)[0]
                 if things == data or not isinstance(things, Neurons | Groups):

@@ -54,13 +54,14 @@ def distinct(column: Column) -> tuple[list[Any], Ids]:
     if len(column) < 2:
         return column.tolist(), np.zeros(len(column), np.int64)
     # Rows mostly share their objects, so compare addresses first and values only once per object.
-    addresses = np.frombuffer(column.tobytes(), np.intp)
+    addresses = np.frombuffer(np.ascontiguousarray(column).data, np.intp)
     if not len(changes := (addresses[1:] != addresses[:-1]).nonzero()[0]):
         return [column[0]], np.zeros(len(column), np.int64)
     edges = np.concatenate(([0], changes + 1, [len(column)]))
     starts = edges[:-1]
     if len(starts) > _FEW_RUNS:
-        _, first, inverse = np.unique(addresses[starts], return_index=True, return_inverse=True)
+        inverse = (different := unique(addresses[starts])).searchsorted(addresses[starts])
+        np.minimum.at(first := np.full(len(different), len(starts)), inverse, np.arange(len(starts)))
     else:
         first = inverse = np.arange(len(starts))
     positions: dict[Any, int] = {}
@@ -75,7 +76,8 @@ def mapped(column: Column, function: Callable[[Any], Any], dtype: DTypeLike = ob
     if len(column) < 2:
         return np.fromiter(map(function, column), dtype, len(column))
     values, codes = distinct(column)
-    return np.fromiter(map(function, values), dtype, len(values))[codes]
+    results = np.fromiter(map(function, values), dtype, len(values))
+    return results.repeat(len(codes)) if len(values) == 1 else results[codes]
 
 
 def validated(schema: type[Spec], name: str, values: Any, count: int) -> Column:

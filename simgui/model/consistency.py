@@ -46,7 +46,7 @@ def demote_invalid_groups(model: Model) -> None:
     for id_ in model.groups.ids.tolist():
         if (role := model.groups.value("role", id_)).hand_placed:
             try:
-                role.require_members(distinct(model.neurons.read("rule", model.members(id_)))[0])
+                role.require_members(model.member_rules(id_))
             except InvalidValue as error:
                 Update("groups", np.array([id_]), {"role": objects([Cluster()])}).apply(model)
                 name = model.groups.value("name", id_)
@@ -94,7 +94,7 @@ def _require_fitting_ends(model: Model, changed: Ids | None = None) -> None:
     for synapse, port, ends in model.cached("synapse ends", stamp, lambda: list(_ends_by_synapse(model))):
         if changed is not None and not any(np.isin(end, changed).any() for end in ends):
             continue
-        sources, targets = (distinct(model.neurons.read("rule", end))[0] for end in ends)
+        sources, targets = (model.neurons.different("rule", end) for end in ends)
         if port and (known := [rule for rule in targets if not isinstance(rule, Missing)]):
             try:
                 port_of(known, port)
@@ -139,7 +139,7 @@ def _fits_role(model: Model, group: int) -> bool:
         or role.fixed_size() not in (None, len(members))
     ):
         return False
-    rules = distinct(model.neurons.read("rule", members))[0]
+    rules = model.member_rules(group)
     role.require_size(len(members))
     role.require_members(rules)
     return not (rule := role.member_rule()) or rules == [rule]

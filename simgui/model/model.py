@@ -11,7 +11,7 @@ from pydantic import Field
 
 from simgui import plugins
 from simgui.errors import InvalidValue
-from simgui.model.columns import Column, Ids, distinct, mapped
+from simgui.model.columns import Column, Ids, mapped
 from simgui.model.delay_buffer import DelayBuffer
 from simgui.model.environment import DEFAULT_KIND, Environment, Episode
 from simgui.model.groups import Group, Projection, deriving_fields, end_of
@@ -20,6 +20,7 @@ from simgui.model.network import NOBODY, Link, Neuron, Preferences
 from simgui.model.parts import Part, Unread, extensions
 from simgui.model.table import Table
 from simgui.model.texts import Text
+from simgui.rules import NeuronRule
 from simgui.rules.kernel_tools import scrambled
 from simgui.spec import Spec, param, trait
 
@@ -135,7 +136,7 @@ class Model:
         """How many steps make one move of the environment: one, or about 20 ms of them once any rule is timed."""
 
         def any_timed() -> bool:
-            return any(rule.spikes or rule.timed for rule in distinct(self.neurons["rule"])[0])
+            return any(rule.spikes or rule.timed for rule in self.neurons.different("rule"))
 
         timed = self.cached("timed", self.neurons.stamp("rule"), any_timed)
         return max(1, round(WORLD_PERIOD / self.run.dt)) if timed else 1
@@ -145,6 +146,13 @@ class Model:
         known = self.cached("members", self.neurons.stamp("group"), dict[int, Ids])
         if group not in known:
             known[group] = np.sort(self.neurons.referring("group", np.array([group])))
+        return known[group]
+
+    def member_rules(self, group: int) -> list[NeuronRule]:
+        """The different rules of a group's neurons. The list is kept, so leave it as it is."""
+        known = self.cached("member rules", self.neurons.stamp("rule", "group"), dict[int, list[NeuronRule]])
+        if group not in known:
+            known[group] = self.neurons.different("rule", self.members(group))
         return known[group]
 
     @property

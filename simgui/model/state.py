@@ -120,7 +120,7 @@ def _links_stamp(model: Model) -> int:
 def _synaptic_variables(model: Model) -> list[Variable]:
     tables = model.links, model.projections
     synapses = unique(np.concatenate([table["synapse"][table["synapse"] > 0] for table in tables])).tolist()
-    rules = [rule for table in tables for rule in distinct(table["learning"])[0] if rule and rule.on_spikes]
+    rules = [rule for table in tables for rule in table.different("learning") if rule and rule.on_spikes]
     traces = sorted({(tau, rule.nearest) for rule in rules for tau in (rule.tau_plus, rule.tau_minus)})
     currents = [
         Variable(

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from simgui.errors import InvalidValue, NotFound
-from simgui.model.columns import Column, Columns, Ids, distinct, dtype_of, validated
+from simgui.model.columns import Column, Columns, Ids, distinct, dtype_of, mapped, validated
 from simgui.model.lookup import Lookup
 from simgui.rules.kernel_tools import aligned
 from simgui.rules.variables import STATE
@@ -26,11 +26,8 @@ Contents = dict[str, tuple[int, Column]]
 
 
 def _truths(column: Column) -> Column:
-    return column.astype(bool)
-
-
-def _values(column: Column) -> list[Any]:
-    return distinct(column)[0]
+    """Names are all different, and other columns mostly hold one object, which then need be asked only once."""
+    return mapped(column, bool, bool) if len(column) and column[0] is column[-1] else column.astype(bool)
 
 
 class Table:
@@ -155,8 +152,7 @@ class Table:
         if len(ids) < 2:
             return np.array([0 <= id_ < self._next_id and self._row_of.item(id_) >= 0 for id_ in ids.tolist()], bool)
         known = (ids >= 0) & (ids < self._next_id)
-        known[known] = self._row_of[ids[known]] >= 0
-        return known
+        return known & (self._row_of.take(ids, mode="clip") >= 0) if self._next_id else known
 
     def rows(self, ids: Ids) -> Ids:
         if len(ids) < 2:
@@ -175,13 +171,22 @@ class Table:
 
     def filled(self, column: str, ids: Ids) -> Column:
         """Which of these rows hold something other than None or empty text. Menus ask often about large selections."""
-        if 2 * len(ids) < self._count:
+        if self._are_few(ids):
             return self.read(column, ids).astype(bool)
         return self._derived_from(column, _truths)[self.rows(ids)]
 
-    def different(self, column: str) -> list[Any]:
-        """The different values in a column. The list is kept until the column changes, so leave it as it is."""
-        return self._derived_from(column, _values)
+    def different(self, column: str, ids: Ids | None = None) -> list[Any]:
+        """The different objects in a column, or in these rows of it. Forms ask often about large selections."""
+        if ids is not None and self._are_few(ids):
+            return distinct(self.read(column, ids))[0]
+        values, codes = self._derived_from(column, distinct)
+        if ids is None or len(values) == 1 or np.array_equal(ids, self.ids):
+            return values.copy()
+        return [values[code] for code in np.flatnonzero(np.bincount(codes[self.rows(ids)])).tolist()]
+
+    def _are_few(self, ids: Ids) -> bool:
+        """Whether to look at these rows themselves, rather than at what is known of a whole column."""
+        return len(ids) < max(_LEAST_ROOM, self._count // 16)
 
     def _derived_from[T](self, column: str, work: Callable[[Column], T]) -> T:
         if self._derived.get((column, work), (0,))[0] != (stamp := self.stamp(column)):

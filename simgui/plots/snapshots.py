@@ -81,8 +81,9 @@ class WeightMatrix(PlotKind, title="Weight Matrix"):
     @classmethod
     def suits(cls, thing: Rows) -> bool:
         if isinstance(thing, Neurons | Group):  # menus ask often, and the first few links mostly answer
-            targets, ids = thing.sim.model.links["target"], Neurons.of(thing.sim, thing).ids
-            return any(np.isin(part, ids).any() for part in np.split(targets, [1000]))
+            targets = thing.sim.model.links["target"]
+            parts = filter(len, (targets[:1000], targets[1000:]))
+            return any(np.isin(part, Neurons.of(thing.sim, thing).ids).any() for part in parts)
         return isinstance(thing, Projection | Links)
 
     def depends(self, things: Sequence[Rows]) -> Hashable:

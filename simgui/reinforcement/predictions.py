@@ -7,7 +7,7 @@ import numpy as np
 
 from simgui.engine.context import Context
 from simgui.model import Model
-from simgui.model.columns import Column, Floats, Ids, mapped
+from simgui.model.columns import Column, Floats, Ids, mapped, no_ids
 from simgui.model.environment import ENDED, UNDER_WAY
 from simgui.model.groups import end_of
 from simgui.model.network import NOBODY
@@ -53,6 +53,8 @@ def td_links(model: Model) -> list[tuple[int, int, TD]]:
     """The ids of target and modulator, and the rule, of all TD links, oldest first. Frozen ones still predict."""
 
     def with_td(table: Table) -> Ids:
+        if not any(isinstance(rule, TD) for rule in table.different("learning")):
+            return no_ids()
         return np.sort(table["id"][mapped(table["learning"], lambda rule: isinstance(rule, TD), bool)])
 
     def find() -> list[tuple[int, int, TD]]:

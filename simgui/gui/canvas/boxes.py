@@ -53,7 +53,7 @@ def _title_of(group: dict[str, Any]) -> str:
 
 def has_sliders(role: Role) -> bool:
     """Whether its activations are simply a `value` that the user sets, between `low` and `high`."""
-    return {"value", "low", "high"} <= type(role).model_fields.keys()
+    return {"value", "low", "high"} <= role.__pydantic_fields__.keys()
 
 
 @functools.cache

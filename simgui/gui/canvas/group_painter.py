@@ -38,7 +38,7 @@ _ADJECTIVES = {"Equations": "typed"}
 _ALIGN = Qt.AlignmentFlag
 
 
-def kind_of(box: Box, rule: NeuronRule) -> str:
+def _kind_of(box: Box, rule: NeuronRule) -> str:
     """Such as "100 LIF neurons", "Softmax layer of 3" or "Sine stimulus"."""
     role, count = box.role, len(box.members)
     title = role.title()
@@ -64,16 +64,18 @@ def paint_frame(painter: QPainter, rect: QRectF, *, selected: bool, source: bool
         painter.drawRoundedRect(rect.adjusted(-8, -8, 8, 8), 15, 15)
 
 
-def paint_box(painter: QPainter, box: Box, kind: str, *, clamped: bool, legible: bool) -> None:
+def paint_box(painter: QPainter, box: Box, rule: NeuronRule, *, clamped: bool, legible: bool) -> None:
     colours, rect = theme.colours(), box.rect
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(QColor(0, 0, 0, 16))
-    painter.drawRoundedRect(rect.adjusted(-1, 1, 1, 3), 10, 10)
-    painter.setPen(pen(colours.text, 2.2) if clamped else pen(theme.mix(colours.line, colours.outline, 0.55), 1.2))
-    painter.setBrush(theme.mix(colours.field, colours.window, 0.45))
+    if legible:  # from afar, a shadow is thinner than a pixel
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(0, 0, 0, 16))
+        painter.drawRoundedRect(rect.adjusted(-1, 1, 1, 3), 10, 10)
+    rim, fill = _box_colours(colours)
+    painter.setPen(pen(colours.text, 2.2) if clamped else pen(rim, 1.2))
+    painter.setBrush(fill)
     painter.drawRoundedRect(rect, 9, 9)
     if legible:
-        _paint_heading(painter, box, kind)
+        _paint_heading(painter, box, _kind_of(box, rule))
         left, height = box.grid.right() + 6, box.pitch[1]
         size = max(min(_legible(painter, 11), int(0.8 * height)), 11)
         painter.setFont(scene_font(size))
@@ -83,6 +85,12 @@ def paint_box(painter: QPainter, box: Box, kind: str, *, clamped: bool, legible:
             painter.drawText(
                 line, _ALIGN.AlignVCenter | Qt.TextFlag.TextDontClip, _fitted(text, line.width(), size, False)[0]
             )
+
+
+@functools.cache
+def _box_colours(colours: theme.Colours) -> tuple[QColor, QColor]:
+    """Of the rim and of the inside."""
+    return theme.mix(colours.line, colours.outline, 0.55), theme.mix(colours.field, colours.window, 0.45)
 
 
 def _paint_heading(painter: QPainter, box: Box, kind: str) -> None:
@@ -107,7 +115,7 @@ def _legible(painter: QPainter, size: int) -> int:
 
 def shades_of(levels: Floats, off: Column | bool = False) -> Column:
     """The palette's places for levels from -1 to 1. NaN is blank."""
-    shades = np.where(off, _OFF, np.nan_to_num(levels * _SHADES + (_SHADES + 0.5), nan=_BLANK))
+    shades = np.where(off, _OFF, np.where(np.isnan(levels), _BLANK, levels * _SHADES + (_SHADES + 0.5)))
     return np.ascontiguousarray(shades, np.uint8)
 
 
@@ -124,10 +132,14 @@ def paint_shades(painter: QPainter, rect: QRectF, shades: Column, *, vectors: bo
     painter.drawRect(rect)
 
 
-def paint_grid(painter: QPainter, box: Box, levels: Floats, flashing: Column, off: Column, *, vectors: bool) -> None:
-    """One pixel for each cell, stretched."""
+def cell_shades(levels: Floats, flashing: Column, off: Column) -> Column:
+    return np.where(flashing & ~off, np.uint8(_FLASH), shades_of(levels, off))
+
+
+def paint_grid(painter: QPainter, box: Box, cells: Column, *, vectors: bool) -> None:
+    """One pixel for each of the shades in `cells`, stretched."""
     shades = np.full(box.lines * box.columns, _BLANK, np.uint8)
-    shades[: len(levels)] = np.where(flashing & ~off, _FLASH, shades_of(levels, off))
+    shades[: len(cells)] = cells
     paint_shades(painter, box.grid, shades.reshape(box.lines, box.columns), vectors=vectors)
     if box.pitch.min() * painter.transform().m11() >= _SMALLEST_RULED:  # or cells at rest would be a blank
         xs, ys = (np.arange(1, count) * pitch for count, pitch in zip((box.columns, box.lines), box.pitch, strict=True))
@@ -248,7 +260,4 @@ def _fitted(text: str, width: float, size: int, bold: bool) -> tuple[str, float]
 @functools.cache
 def _palette(colours: theme.Colours) -> list[int]:
     shades = [colours.signed(level) for level in np.linspace(-1, 1, 2 * _SHADES + 1)]
-    return [
-        colour.rgb()
-        for colour in (*shades, colours.spike, theme.mix(colours.field, colours.window, 0.45), colours.outline)
-    ]
+    return [colour.rgb() for colour in (*shades, colours.spike, _box_colours(colours)[1], colours.outline)]

@@ -1,7 +1,6 @@
 """Puts a frame of the canvas together, and keeps what can be used again for the next."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,20 +14,20 @@ from simgui.editing.neurons import Neurons
 from simgui.editing.projections import Projections
 from simgui.gui.canvas import group_painter
 from simgui.gui.canvas.arrow_labels import LABEL_FONT, ArrowLabel, paint_labels, place_labels
-from simgui.gui.canvas.boxes import MOST_SLIDERS, RADIUS, Box, Framed, has_sliders, legible_size
+from simgui.gui.canvas.box_painter import SMALLEST_WORDS, cell_radius, in_scene, paint_boxes
+from simgui.gui.canvas.boxes import MOST_SLIDERS, RADIUS, Box, Framed, legible_size
 from simgui.gui.canvas.captions import Captions
 from simgui.gui.canvas.geometry import Geometry
-from simgui.gui.canvas.image_boxes import ImageBox
 from simgui.gui.canvas.layer import Layer
 from simgui.gui.canvas.link_painter import paint_links, paint_threads
 from simgui.gui.canvas.neuron_painter import SMALLEST_CELL_TEXT, Appearance, paint_bodies, paint_rings
-from simgui.gui.canvas.pad import paint_images
 from simgui.gui.canvas.projection_painter import paint_arrow, paint_teaching, paint_thin, sign_of
 from simgui.gui.canvas.scene import Arrow, Scene
 from simgui.gui.canvas.selection import KINDS
 from simgui.gui.drawing import theme
 from simgui.gui.forms.numbers import short_text
 from simgui.model.columns import Floats, Ids
+from simgui.model.matrix import Matrix
 from simgui.model.network import NOBODY
 from simgui.progress import report
 
@@ -39,11 +38,8 @@ Marks = dict[str, Ids]
 """Ids, by the name of their table."""
 
 _AFTERGLOW_MS = 600
-_SMALLEST_WORDS = 0.3
-_SMALLEST_ROUND_CELL = 4.2
 _MOST_THICK_ARROWS = 100
 _MOST_UNFOLDED = 3
-_MOST_ROUND_CELLS = 2500
 
 
 class Picture:
@@ -81,7 +77,7 @@ class Picture:
 
     def arrow_labels(self) -> list[ArrowLabel]:
         geometry = self.geometry()
-        arrows = geometry.arrows_in_sight if geometry.scale >= _SMALLEST_WORDS else []
+        arrows = geometry.arrows_in_sight if geometry.scale >= SMALLEST_WORDS else []
         return self._labels_of(arrows, legible_size(LABEL_FONT, geometry.scale))
 
     def extent(self, neuron_margin: float, margin: float) -> QRectF:
@@ -107,7 +103,7 @@ class Picture:
         looks = self._cached("looks", (lesions, preview and object()), lambda: Appearance(model, preview))
         since = self._flashes_since(exporting)
         self._draw_links(painter, geometry, selected, exporting)
-        with _in_scene(painter, geometry):
+        with in_scene(painter, geometry):
             stamps = (
                 model.links.stamp("modulator", "learning", "target"),
                 model.projections.stamp("modulator", "learning"),
@@ -116,17 +112,14 @@ class Picture:
                 paint_teaching(painter, way)
             self._draw_projections(painter, geometry, set(selected["projections"].tolist()))
         chosen, marked = set(selected["groups"].tolist()), set(sources["groups"].tolist())
-        for box in geometry.showing(geometry.scene.boxes):
-            with _in_scene(painter, geometry):
-                group_painter.paint_frame(painter, box.rect, selected=box.id in chosen, source=box.id in marked)
-            self._draw_box(painter, geometry, box, looks, since, exporting)
+        paint_boxes(painter, geometry, looks, since, chosen, marked, vectors=exporting)
         paint_threads(painter, geometry)
         self.captions().paint(painter)
         paint_rings(painter, geometry, selected["neurons"], sources["neurons"])
         rows = geometry.visible
         levels = looks.levels(rows, looks.spans[rows])
         paint_bodies(painter, looks, rows, geometry.centres, geometry.radius, levels, since, vectors=exporting)
-        with _in_scene(painter, geometry):
+        with in_scene(painter, geometry):
             self._draw_words(painter, geometry, chosen, marked, set(selected["texts"].tolist()))
 
     def _flashes_since(self, exporting: bool) -> int:
@@ -148,7 +141,7 @@ class Picture:
         def backdrop(onto: QPainter) -> Iterator[None]:
             if not exporting:  # a picture has a background of its own, or none
                 onto.fillRect(canvas.rect(), theme.colours().surface)
-            with _in_scene(onto, geometry):
+            with in_scene(onto, geometry):
                 for outline in geometry.showing(geometry.scene.outlines):
                     group_painter.paint_outline(onto, outline)
             if model.preferences.show_links:
@@ -161,63 +154,26 @@ class Picture:
         edits = model.links.stamp("weight", "frozen", "lesioned", "learning")
         shape = (geometry, theme.colours(), canvas.devicePixelRatioF(), selected["links"].tobytes(), edits)
         # A loose group may teach its links without their having a rule.
-        learns = self._cached("learning", model.links.stamp("learning"), lambda: any(model.links["learning"]))
+        learns = any(model.links.different("learning"))
         values = (learns or bool(geometry.scene.outlines)) and model.step
         if not self.layer.paint(painter, canvas, shape, values, backdrop):
             QTimer.singleShot(0, canvas, canvas.update)
 
     def _draw_projections(self, painter: QPainter, geometry: Geometry, selected: set[int]) -> None:
-        arrows = geometry.arrows_in_sight
-        if len(arrows) > _MOST_THICK_ARROWS and geometry.scale < _SMALLEST_WORDS:
-            table = geometry.model.projections
-            paint_thin(painter, arrows, [_sign(table.record(arrow.id)) for arrow in arrows], selected)
+        arrows, table = geometry.arrows_in_sight, geometry.model.projections
+        ids = np.array([arrow.id for arrow in arrows], np.int64)
+        columns = (table.read(name, ids) for name in ("links", "mapped", "scale", "lesioned"))
+        signs = list(map(_sign, *columns, strict=True))
+        if len(arrows) > _MOST_THICK_ARROWS and geometry.scale < SMALLEST_WORDS:
+            paint_thin(painter, arrows, signs, selected)
             return
-        for arrow in arrows:
-            row = geometry.model.projections.record(arrow.id)
-            sign = _sign(row)
+        for arrow, sign in zip(arrows, signs, strict=True):
+            row = table.record(arrow.id)
             badge = "ƒ" if row["function"] and not row["lesioned"] else sign  # a + on a product would read as a sum
             if row["learning"] and row["error"] != NOBODY:
                 paint_teaching(painter, geometry.scene.way_to(arrow, row["error"]))
             learns = bool(row["learning"]) and not row["frozen"]
             paint_arrow(painter, arrow, sign, badge, selected=arrow.id in selected, frozen=row["frozen"], learns=learns)
-
-    def _draw_box(
-        self, painter: QPainter, geometry: Geometry, box: Box, looks: Appearance, since: int, vectors: bool
-    ) -> None:
-        neurons, rows, role = geometry.model.neurons, box.rows, box.role
-        if not len(rows):
-            return
-        span = looks.spans[rows[0]]
-        if has_sliders(role):
-            span = max(abs(role.low), abs(role.high))
-        elif role.sets_members:
-            span = max(np.abs(looks.activation[rows]).max(), 1.0)
-        levels, radius = looks.levels(rows, span), _cell_radius(geometry, box)
-        round_cells = (
-            radius >= _SMALLEST_ROUND_CELL and len(rows) <= _MOST_ROUND_CELLS and not isinstance(box, ImageBox)
-        )
-        senses, moves, clamped = self._cached(
-            f"wiring {box.id}",
-            neurons.stamp("sensor", "motor", "clamped"),
-            lambda: (any(neurons["sensor"][rows]), any(neurons["motor"][rows]), all(neurons["clamped"][rows])),
-        )
-        with _in_scene(painter, geometry):
-            kind = group_painter.kind_of(box, neurons["rule"][rows[0]])
-            legible = geometry.scale >= _SMALLEST_WORDS
-            group_painter.paint_box(painter, box, kind, clamped=clamped, legible=legible)
-            if isinstance(box, ImageBox):
-                paint_images(
-                    painter, box, looks.activation[rows], looks.switched_off[rows], legible=legible, vectors=vectors
-                )
-            elif not round_cells:
-                states = looks.flashing(rows, since), looks.switched_off[rows]
-                group_painter.paint_grid(painter, box, levels, *states, vectors=vectors)
-            if box.sliding:
-                group_painter.paint_sliders(painter, box)
-            group_painter.paint_marks(painter, box, senses=senses, moves=moves)
-        if round_cells:
-            centres = geometry.camera.to_view(box.places())
-            paint_bodies(painter, looks, rows, centres, radius, levels, since, vectors=vectors, cells=True)
 
     def _draw_words(
         self, painter: QPainter, geometry: Geometry, groups: set[int], sources: set[int], texts: set[int]
@@ -230,7 +186,7 @@ class Picture:
             )
             group_painter.paint_tag(painter, outline, geometry.tags[outline], selected=outline.id in groups)
             group_painter.paint_patterns(painter, outline)
-        if geometry.scale >= _SMALLEST_WORDS:
+        if geometry.scale >= SMALLEST_WORDS:
             frames = [*geometry.showing(scene.boxes), *outlines]
             for frame, group in zip(frames, Groups(self._canvas.session.sim, [f.id for f in frames]), strict=True):
                 warning = group.warning or (f"{group.damage:.0%} damaged" if group.damage else "")
@@ -250,10 +206,8 @@ def _few(selected: Rows) -> tuple[int, ...]:
     return tuple(selected.ids.tolist()) if len(selected) <= _MOST_UNFOLDED else ()
 
 
-def _sign(projection: dict[str, Any]) -> str:
-    if projection["lesioned"]:
-        return "×"
-    return sign_of(np.array([projection["scale"]]) if projection["mapped"] else projection["links"].weights)
+def _sign(links: Matrix, mapped: bool, scale: float, lesioned: bool) -> str:
+    return "×" if lesioned else sign_of(np.array([scale]) if mapped else links.weights)
 
 
 def _values(geometry: Geometry, frame: Framed) -> str:
@@ -261,21 +215,6 @@ def _values(geometry: Geometry, frame: Framed) -> str:
     if not (isinstance(frame, Box) and frame.role.sets_members and len(frame.rows) <= MOST_SLIDERS):
         return ""
     values = geometry.model.neurons["activation"][frame.rows]
-    legible = _cell_radius(geometry, frame) >= SMALLEST_CELL_TEXT * RADIUS
+    legible = cell_radius(geometry, frame) >= SMALLEST_CELL_TEXT * RADIUS
     unfed = frame.role.size_in(1) and not values.any()
     return "" if legible or unfed else "  ".join(map(short_text, values))
-
-
-def _cell_radius(geometry: Geometry, box: Box) -> float:
-    return box.pitch.min() * geometry.scale * 0.47
-
-
-@contextmanager
-def _in_scene(painter: QPainter, geometry: Geometry) -> Iterator[None]:
-    painter.save()
-    painter.translate(geometry.camera.x, geometry.camera.y)
-    painter.scale(geometry.scale, geometry.scale)
-    try:
-        yield
-    finally:
-        painter.restore()

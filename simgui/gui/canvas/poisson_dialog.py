@@ -1,5 +1,7 @@
 """Asks for Poisson input to the selected neurons and groups."""
 
+from collections.abc import Iterator
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from simgui import rules
@@ -23,15 +25,13 @@ class _Input(Spec):
     port: str = port()
 
 
-def poisson_targets(window: Window) -> list[Rows]:
+def poisson_targets(window: Window) -> Iterator[Rows]:
     """The selected groups and neurons that spike."""
-    neurons = window.session.selected(Neurons)
-    chosen = [*window.session.selected(Groups), *([neurons] if len(neurons) else [])]
-    return [each for each in chosen if all_spiking(each)]
+    return filter(all_spiking, chain(window.session.selected(Groups), [window.session.selected(Neurons)]))
 
 
 def offer_poisson_input(window: Window) -> None:
-    sim, targets = window.sim, poisson_targets(window)
+    sim, targets = window.sim, list(poisson_targets(window))
 
     def add(new: _Input) -> None:
         spot = window.canvas.next_spot()

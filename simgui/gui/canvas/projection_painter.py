@@ -19,7 +19,7 @@ _MOST_WEIGHED = 4000
 def sign_of(weights: Floats) -> str:
     """Judged by an even sample, since it is asked at every frame."""
     sample = weights[:: len(weights) // _MOST_WEIGHED + 1]
-    return ("0", "+", "\N{MINUS SIGN}", "±")[(sample > 0).any() + 2 * (sample < 0).any()] if len(weights) else ""
+    return ("0", "+", "\N{MINUS SIGN}", "±")[(sample.max() > 0) + 2 * (sample.min() < 0)] if len(weights) else ""
 
 
 def paint_arrow(

@@ -162,7 +162,7 @@ def actions() -> list[Action]:
             offer_poisson_input,
             f"{_MENU}/Stimulus",
             "shimmer",
-            enabled=poisson_targets,
+            enabled=lambda window: any(poisson_targets(window)),
             tip="Random spikes, at any total rate, into each of the selected spiking neurons.",
         ),
         Action("add-text", "Add Text", _add_text, f"|{_MENU}", "format-text", ["T"], "network"),

@@ -10,6 +10,7 @@ from simgui.gui.equations.summary import Summary
 from simgui.gui.forms import editors, rows
 from simgui.gui.forms.rows import different_values
 from simgui.gui.shell.actions import Action
+from simgui.gui.shell.waiting import long_edit
 from simgui.rules import Equations, library
 from simgui.rules.catalogue import LIBRARY
 from simgui.rules.typed import TypedModel
@@ -55,10 +56,9 @@ def _links(window: Window) -> list[Links | Projections]:
 
 def _synapse(name: str) -> Action:
     def give(window: Window) -> None:
-        synapse = library(name)
-        with window.sim.edit("Change synapse model"):
-            for links in _links(window):
-                links.set(synapse_model=synapse, **weight_for(synapse))
+        synapse, chosen = library(name), _links(window)
+        changes = {"synapse_model": synapse, **weight_for(synapse)}
+        long_edit(window, window.sim, "Change synapse model", lambda: [links.set(**changes) for links in chosen])
         window.player.ready()
 
     entry = LIBRARY[name]

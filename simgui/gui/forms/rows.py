@@ -14,7 +14,7 @@ from simgui.editing.weights import weight_cautions
 from simgui.errors import InvalidValue
 from simgui.gui.forms.editors import MIXED, PREFIXED_UNITS, Option, capitalised, is_prefixed
 from simgui.model import Model
-from simgui.model.columns import distinct
+from simgui.model.columns import Column, dtype_of
 from simgui.model.network import NOBODY
 from simgui.model.state import shared_variables
 from simgui.spec import Choice, Missing, Spec, is_optional, nested_spec, param, trait
@@ -82,12 +82,20 @@ def different_values(handle: Handle, name: str) -> list[Any]:
     """Enough of a field's values to tell whether they agree."""
     if not isinstance(handle, Rows):
         return [handle.get(name)]
+    table = handle.table
     if len(handle.ids) > _GLANCE:
         first = different_values(handle.plural(handle.sim, handle.ids[:_GLANCE]), name)
         if len(first) > 1 and not nested_spec(handle.schema.field(name)):  # whose rows depend on all its kinds
             return first
-    column = handle.column(name)
-    return distinct(column)[0] if column.dtype == object else list({column.min().item(), column.max().item()})
+    if dtype_of(handle.schema, name) is object:
+        return handle.different(name)
+    if name in table.fields and 2 * len(handle.ids) > len(table) and len(whole := _extremes(table[name])) == 1:
+        return whole  # picking out the rows would take far longer
+    return _extremes(handle.column(name))
+
+
+def _extremes(column: Column) -> list[Any]:
+    return list({column.min().item(), column.max().item()})
 
 
 def agreed(values: list[Any]) -> Any:

@@ -6,7 +6,6 @@ from simgui.gui.forms import Draft, FormDialog
 from simgui.gui.reinforcement.overlay import ValueOverlay
 from simgui.gui.shell.actions import Action
 from simgui.model import Model
-from simgui.model.columns import distinct
 from simgui.reinforcement.episodes import MAX_EPISODES, EpisodeRun
 from simgui.reinforcement.maps import SHOWN, has_values
 from simgui.spec import Spec, param
@@ -39,11 +38,7 @@ def install(window: Window) -> ValueOverlay:
 
 def learns_from_reward(model: Model) -> bool:
     tables = model.links, model.projections
-    return model.cached(
-        "learns from reward",
-        [table.stamp("learning") for table in tables],
-        lambda: any(rule and rule.modulated for table in tables for rule in distinct(table["learning"])[0]),
-    )
+    return any(rule and rule.modulated for table in tables for rule in table.different("learning"))
 
 
 def _ask_episodes(window: Window) -> None:

@@ -15,7 +15,7 @@ from simgui.gui.commands.settings import settings_form, switch
 from simgui.gui.forms import Draft, FormDialog
 from simgui.gui.shell.actions import Action
 from simgui.gui.shell.waiting import long_edit
-from simgui.model.columns import distinct, mapped
+from simgui.model.columns import mapped
 from simgui.model.environment import DEFAULT_KIND
 from simgui.model.wiring import COMPASS, Drive, Probe
 from simgui.model.world import LOOKS, SIGNATURES, Food
@@ -75,7 +75,7 @@ def _further(column: str, noun: str, role: Probe | Drive, intro: str) -> Action:
 
 
 def _has_further(window: Window) -> bool:
-    return any(each.also for column in _ROLES for each in distinct(_wired(window, column).column(column))[0])
+    return any(each.also for column in _ROLES for each in _wired(window, column).different(column))
 
 
 def _remove_further(window: Window) -> None:
