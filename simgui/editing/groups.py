@@ -145,12 +145,12 @@ class Groups(Placed):
     def nudge(self, increments: float = 1) -> None:
         """What Up and Down do: change a steady stimulus, or else the members."""
         with self.sim.edit("Change activation"):
-            for group in Groups.__iter__(self):
-                if hasattr(role := group.role, "value"):
-                    amount = increments * self.sim.preferences.increment * max(abs(role.low), abs(role.high))
-                    group.value = nudged(np.array(role.value), amount)
-                else:
-                    group.neurons.nudge(increments)
+            steady = np.array([hasattr(role, "value") for role in self.column("role")], bool)
+            for group in Groups(self.sim, self.ids[steady]):
+                amount = increments * self.sim.preferences.increment * max(abs(group.role.low), abs(group.role.high))
+                group.value = nudged(np.array(group.role.value), amount)
+            if not steady.all():
+                Groups(self.sim, self.ids[~steady]).neurons.nudge(increments)
 
     def ungroup(self) -> None:
         """Dissolve groups of hand-placed neurons. The neurons and their links stay."""

@@ -25,6 +25,11 @@ def require_within_limits(model: Model) -> None:
     _require_room_for_signals(model)
 
 
+def longest_delay(model: Model) -> float:
+    """In seconds."""
+    return max(table["delay"].max(initial=0) for table in (model.links, model.projections))
+
+
 class Limits:
     """Checks a model after edits, and goes through its tables only where they may have come near a limit.
 
@@ -87,8 +92,7 @@ def _most_steps(neurons: int, heard: int, stages: int) -> int:
 
 def _require_room_for_delays(model: Model) -> None:
     links, projections, neurons = model.links, model.projections, model.neurons
-    longest = max(links["delay"].max(initial=0), projections["delay"].max(initial=0))
-    if not (steps := round(longest / model.run.dt)):
+    if not (steps := round((longest := longest_delay(model)) / model.run.dt)):
         return
     sources = projections["source_group"][projections["delay"] > 0].tolist()
     heard = int((links["delay"] > 0).sum()) + sum(1 if id_ == NOBODY else len(model.members(id_)) for id_ in sources)

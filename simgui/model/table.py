@@ -64,11 +64,12 @@ class Table:
         """Grows with any stamp, and when a variable comes or goes. A copy has the same until either is changed."""
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"schema": None}  # an extended one has no name by which to find it
+        # An extended schema has no name by which to find it.
+        return vars(self) | {"schema": None, "_ids": None, "_derived": {}}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A copy may live in another process, where the old stamps mean nothing."""
-        vars(self).update(state, _ids=None, _derived={}, _stamps=dict.fromkeys(state["_stamps"], next(_stamps)))
+        vars(self).update(state, _stamps=dict.fromkeys(state["_stamps"], next(_stamps)))
         self._versions, self.structure = dict(self._stamps), self._stamps["id"]
         self.schema = extended(*self._declarations)
 
@@ -77,7 +78,7 @@ class Table:
         shared = (cells for name, cells in self._data.items() if cells.dtype == object and name != "links")
         memo |= {id(cells): cells.copy() for cells in shared}
         twin = Table.__new__(Table)
-        twin.__setstate__(copy.deepcopy(vars(self), memo))
+        twin.__setstate__(copy.deepcopy(self.__getstate__(), memo))
         return twin
 
     def __len__(self) -> int:

@@ -117,3 +117,18 @@ def test_reset_after_a_new_time_step_empties_recordings(sim):
     sim.reset()
     sim.run(2)
     assert trace.times.tolist() == [0.001, 0.002]
+
+
+def test_a_far_longer_time_step_can_be_undone_after_running_on():
+    sim = simgui.Simulation(dt=1e-6)
+    near, far = (sim.add_population(name, 100, rules.Linear(bias=1)) for name in ("near", "far"))
+    sim.dt = 0.01
+    sim.connect(near, far, 1.0, pattern="one-to-one", delay=1.0)
+    sim.run(120)
+    while sim.dt != 1e-6:
+        sim.undo()
+    assert sim.time == pytest.approx(1.2) and not sim.model.transit.nbytes
+    sim.redo()
+    sim.redo()
+    sim.step()
+    assert far.activation == pytest.approx(2)
