@@ -90,12 +90,13 @@ def monkey(options):
 
 
 def readers(options):
-    from tests.formats import mutations
+    from tests.formats import made_samples, mutations
 
     heading("Files", "Opened", "Slowest (ms)", "Memory (MB)")
     opened, slowest = 0, 0.0
     with tempfile.TemporaryDirectory() as folder:
-        samples = [*mutations.samples(), *examples.networks().values()]
+        made = (made_samples.made(name, Path(folder)) for name in made_samples.MAKERS)
+        samples = [*mutations.samples(), *made, *examples.networks().values()]
         for done in range(1, options.files + 1):
             began = time.process_time()
             opened += mutations.try_one(samples[done % len(samples)], options.seed + done, Path(folder))

@@ -5,8 +5,13 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
+from simgui import coding, progress
+from simgui.coding import coding_curve
+from simgui.engine.program import Program
+from simgui.gauge import responses
 from simgui.measures import Measure
 from simgui.model.parts import Part
+from simgui.reinforcement import maps
 from simgui.spec import Choice
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -40,3 +45,22 @@ def simbrain_files():
     if not folder.is_dir():
         pytest.skip("set SIMBRAIN_FILES to a folder of Simbrain's own files")
     return folder
+
+
+@pytest.fixture
+def nothing_to_compile(monkeypatch):
+    """For random use, in which every other network would need kernels of its own."""
+
+    def interpret(self, first, steps, interpreted=True, run=Program.run):
+        if steps > 200:  # as a user would, who had to wait so long
+            raise progress.Cancelled
+        run(self, first, steps, True)
+
+    monkeypatch.setattr(Program, "uncompiled", lambda self: [])
+    monkeypatch.setattr(Program, "run", interpret)
+    # Interpreted, a whole coding curve, response map or value map would take minutes.
+    monkeypatch.setattr(responses, "_MOST_PLACES", 4)
+    monkeypatch.setattr(responses, "MOVES", 1)
+    monkeypatch.setattr(maps, "_MOVES", 1)
+    monkeypatch.setattr(maps, "_ACROSS", 2)
+    monkeypatch.setattr(coding, "coding_curve", lambda rule, dt, *_: coding_curve(rule, dt, 20 * dt, 5))

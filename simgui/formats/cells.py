@@ -21,6 +21,7 @@ from simgui.formats.numerals import readings
 from simgui.progress import report
 
 MAX_COLUMNS = 100_000
+_MOST_SHEET_ROWS = 2**20
 MAX_SHEET_CELLS = 10_000_000
 Row = tuple[int, list[str]]
 """A line number and the cells on that line."""
@@ -78,7 +79,9 @@ def _read_sheet(sheet: Any, cells_before: int) -> _Sheet:
     text, size, with_numbers, side_by_side = io.StringIO(), 0, 0, 0
     writer = csv.writer(text, delimiter=_UNIT_SEPARATOR)
     sheet.reset_dimensions()
-    for row in sheet.iter_rows(values_only=True):
+    for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
+        if number > _MOST_SHEET_ROWS:  # a damaged row number, up to which the library would give empty rows
+            raise ValueError(number)
         writer.writerow((*row, None))
         with_numbers += any(isinstance(cell, int | float) for cell in row)
         side_by_side += filled if (filled := len(row) - row.count(None)) > 1 else 0

@@ -1,12 +1,14 @@
 """Damages real files in ways that keep their structure, and checks what each reader makes of the result."""
 
 import copy
+import itertools
 import math
 import re
 import shutil
 import tomllib
 import zipfile
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -14,11 +16,12 @@ import numpy as np
 import tomli_w
 
 import simgui
-from simgui import labs
+from simgui import labs, progress
 from simgui.errors import SimguiError
 from simgui.experiments.evolution import Evolution
 from simgui.formats import native, sheets
 from simgui.formats.packing import pack, unpack
+from simgui.labs import handins
 from simgui.model import Model
 from simgui.spec import Choice, plain
 from tests.simulation.monkey import run, same, text
@@ -43,12 +46,45 @@ def try_one(sample, seed, folder, look=lambda sim: None):
         shutil.copyfile(listed, folder / listed.name)
     damage(sample, path, whims)
     try:
-        if sample.suffix == ".csv":
-            return _check_sheet(path)
+        if check := _CHECKS.get(sample.name) or _CHECKS.get(sample.suffix):
+            return check(path)
         return _check_paste(path) if sample.suffix == ".net" and whims.chance(0.2) else _check_file(path, look)
     except Exception as error:
         error.add_note(f"{sample.name}, seed {seed}")
         raise
+
+
+def _check_table(path):
+    uses = simgui.use_table, partial(simgui.use_sequences, trial="run")
+    return any([_check_sheet(path), *(_check_examples(use, path) for use in uses)])
+
+
+def _check_picture(path):
+    for label in "ab":
+        (folder := path.parent / f"pictures-{path.suffix[1:]}" / label).mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, folder / path.name)
+    return _check_examples(simgui.use_images, folder.parent)
+
+
+def _check_examples(use, path):
+    sim = simgui.Simulation()
+    before = text(sim)
+    try:
+        use(sim, path)
+    except SimguiError:
+        same(before, text(sim), "refused examples changed something")
+        return False
+    with suppress(SimguiError):
+        simgui.build_network(sim, units=2)
+    return _check_simulation(sim)
+
+
+def _check_handins(path):
+    try:
+        sims = [simgui.Simulation(model=handin.document().model) for handin in handins.find([path])]
+    except SimguiError:
+        return False
+    return all(map(_check_simulation, sims))
 
 
 def _check_sheet(path):
@@ -86,18 +122,50 @@ def _check_file(path, look):
 def _check_simulation(sim):
     sim.engine.interpreted = True
     run(sim, 2 if sim.link_count < 20_000 else 0)
-    for plot in sim.plots:
-        with suppress(SimguiError):
-            plot.numbers()
-    with suppress(SimguiError):
-        labs.student_copy(sim)
-    with suppress(SimguiError):
-        simgui.value_map(sim)
-    with suppress(SimguiError):
-        Evolution.kept_in(sim)
+    for use in (*(plot.numbers for plot in sim.plots), *(partial(use, sim) for use in _USES)):
+        with suppress(SimguiError, progress.Cancelled), progress.followed(_patience()):
+            use()
     saved = text(sim)
     same(saved, native.network_text(native.parse(saved).model), "the saved file differs")
     return True
+
+
+def _patience():
+    """A damaged file may ask for any amount of work, which must then stop when it is told to."""
+    reports = itertools.count()
+
+    def hear(share):
+        if next(reports) > 200:
+            raise progress.Cancelled
+
+    return hear
+
+
+def _check_steps(sim):
+    for step in range(len(labs.lab_of(sim).steps)):
+        labs.check(sim, step + 1)
+
+
+def _evolve(sim):
+    if Evolution.kept_in(sim):
+        simgui.evolve(sim, workers=1, progress=lambda done: True)
+
+
+_USES = (
+    labs.student_copy,
+    simgui.value_map,
+    partial(simgui.train, steps=1, trials=2),
+    simgui.predict,
+    _check_steps,
+    _evolve,
+)
+_CHECKS = {
+    "handins.zip": _check_handins,
+    ".csv": _check_table,
+    ".xlsx": _check_table,
+    ".txt": partial(_check_examples, simgui.use_text),
+    **dict.fromkeys((".png", ".jpg", ".gif", ".tif"), _check_picture),
+}
 
 
 def damage(sample, path, whims):
@@ -113,7 +181,7 @@ def damage(sample, path, whims):
 
 
 def _damaged(data, whims):
-    if whims.chance(0.05):
+    if whims.chance(0.05) or b"\0" in data:
         return _damaged_bytes(data, whims)
     content = data.decode(errors="replace")
     if whims.chance(0.9):

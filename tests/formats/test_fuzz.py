@@ -1,18 +1,22 @@
 """Every reader gives a usable result or our own error. `benchmarks/endurance.py readers` tries many more files."""
 
+import re
 from contextlib import suppress
 
 import numpy as np
 import pytest
 
 import simgui
-from simgui import expressions
-from simgui.errors import InvalidValue
-from simgui.formats import examples
-from tests.formats import mutations
+from simgui import expressions, rules
+from simgui.errors import FileError, InvalidValue
+from simgui.formats import cells, examples, native, sheets
+from tests.formats import made_samples, mutations
 from tests.simulation.whims import Whims
 
-pytestmark = pytest.mark.filterwarnings("ignore::simgui.Caution")
+pytestmark = [
+    pytest.mark.filterwarnings("ignore::simgui.Caution", "ignore:::PIL.*"),
+    pytest.mark.usefixtures("nothing_to_compile"),
+]
 FORMULAS = [
     "sin(2*pi*x[0]) + x[1]**2 % 3",
     "[x, -x / 2, 1 if 0 < x[0] <= 1 else not x[1]]",
@@ -23,6 +27,12 @@ FORMULAS = [
 @pytest.mark.parametrize("sample", mutations.samples(), ids=lambda path: path.name)
 def test_damaged_files(sample, tmp_path):
     assert 0 < sum(mutations.try_one(sample, seed, tmp_path) for seed in range(30)) < 30
+
+
+@pytest.mark.parametrize("name", made_samples.MAKERS)
+def test_damaged_examples_and_the_networks_that_learned_them(name, tmp_path):
+    sample = made_samples.made(name, tmp_path)
+    assert any([mutations.try_one(sample, seed, tmp_path) for seed in range(15)])  # noqa: C419 (all are to be tried)
 
 
 @pytest.mark.filterwarnings("ignore::SyntaxWarning")  # pytest lifts the parser's own filter
@@ -56,3 +66,19 @@ def test_a_plot_that_lists_an_ensemble_twice_is_drawn(tmp_path):
     sim.engine.interpreted = True
     sim.run(2)
     assert [name for name in sim.plots[0].numbers().names if name.startswith("ideal")][2:]
+
+
+def test_a_spike_in_the_future_leaves_the_rate_finite(tmp_path):
+    sim = simgui.Simulation()
+    sim.add_neuron("cell", rules.LIF(bias=50, refractory=0.05))
+    sim.run(5)
+    text, count = re.subn(r"state_fired = [\d.]+", "state_fired = 1e30", native.network_text(sim.model))
+    (path := tmp_path / "future.net").write_text(text, encoding="utf-8")
+    (sim := simgui.load(path)).step()
+    assert count == 1 and 0 < sim["cell"].activation < 10
+
+
+def test_a_workbook_with_a_row_that_no_sheet_can_have(tmp_path, monkeypatch):
+    monkeypatch.setattr(cells, "_MOST_SHEET_ROWS", 18)
+    with pytest.raises(FileError, match="not a sound"):
+        sheets.read_dataset(made_samples.made("steps.xlsx", tmp_path))

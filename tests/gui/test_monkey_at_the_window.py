@@ -11,19 +11,15 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QDialog, QLineEdit, QPushButton
 
 import simgui
-from simgui import coding, progress
-from simgui.coding import coding_curve
-from simgui.engine.program import Program
+from simgui import progress
 from simgui.errors import SimguiError
 from simgui.experiments import workers
 from simgui.experiments.evolution import settings_of
 from simgui.formats import examples, native
-from simgui.gauge import responses
 from simgui.gui.forms import Draft, FormDialog
 from simgui.gui.help.gallery import Gallery
 from simgui.gui.shell.jobs import Job
 from simgui.gui.shell.palette import Palette
-from simgui.reinforcement import maps
 from tests.formats import mutations
 from tests.simulation.monkey import same, text
 from tests.simulation.moves import MEASURES, Moves
@@ -35,24 +31,7 @@ LEFT_OUT = ("close", "quit", "example-")
 """The first two would end the game, and the largest examples are too slow when interpreted."""
 BRIEF = {"episodes": 2, "steps": 2, "frames": 2}
 """For the dialogs that start a run."""
-pytestmark = pytest.mark.filterwarnings("ignore::simgui.Caution")
-
-
-@pytest.fixture(autouse=True)
-def _nothing_to_compile(monkeypatch):
-    def interpret(self, first, steps, interpreted=True, run=Program.run):
-        if steps > 200:  # as a user would, who had to wait so long
-            raise progress.Cancelled
-        run(self, first, steps, True)
-
-    monkeypatch.setattr(Program, "uncompiled", lambda self: [])
-    monkeypatch.setattr(Program, "run", interpret)
-    # Interpreted, a whole coding curve, response map or value map would take minutes.
-    monkeypatch.setattr(responses, "_MOST_PLACES", 4)
-    monkeypatch.setattr(responses, "MOVES", 1)
-    monkeypatch.setattr(maps, "_MOVES", 1)
-    monkeypatch.setattr(maps, "_ACROSS", 2)
-    monkeypatch.setattr(coding, "coding_curve", lambda rule, dt, *_: coding_curve(rule, dt, 20 * dt, 5))
+pytestmark = [pytest.mark.filterwarnings("ignore::simgui.Caution"), pytest.mark.usefixtures("nothing_to_compile")]
 
 
 class NoProcess:
