@@ -1,5 +1,7 @@
 import pytest
 from PySide6.QtCore import QLocale, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QScrollArea, QToolButton
 
 from simgui import rules
 from simgui.gui.forms import FormDialog
@@ -102,3 +104,14 @@ def test_neurons_come_before_their_links(user, window):
     window.session.select(link)
     window.session.select(link, window.sim.neurons)
     user.until(lambda: window.inspector.forms["neurons"].y() < window.inspector.forms["links"].y())
+
+
+def test_long_titles_push_no_field_out_of_the_narrowest_inspector(user, window):
+    window.session.select(window.sim.add_neuron(rule=rules.LIF()))
+    form = window.inspector.form_now("neurons")
+    QTest.mouseClick(form.findChild(QToolButton, "more"), Qt.MouseButton.LeftButton)
+    window.resizeDocks([window.docks["inspector"]], [1], Qt.Orientation.Horizontal)
+    user.until(lambda: window.inspector.width() == window.inspector.minimumWidth())
+    scroll = window.inspector.findChild(QScrollArea)
+    assert "rule.reference_rate" in form.editors
+    user.until(lambda: scroll.widget().width() == scroll.viewport().width())

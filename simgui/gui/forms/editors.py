@@ -121,6 +121,7 @@ class Options(QComboBox):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(8)
+        self.setMinimumWidth(80)  # beside a long title in a narrow inspector
         self.setMaxVisibleItems(24)
         self._shown = -1
         self.offer(options)
