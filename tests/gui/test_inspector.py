@@ -107,11 +107,12 @@ def test_neurons_come_before_their_links(user, window):
 
 
 def test_long_titles_push_no_field_out_of_the_narrowest_inspector(user, window):
-    window.session.select(window.sim.add_neuron(rule=rules.LIF()))
-    form = window.inspector.form_now("neurons")
+    window.session.select(window.sim.add_population("cells", 5, rules.LIF()))
+    form = window.inspector.form_now("groups")
     QTest.mouseClick(form.findChild(QToolButton, "more"), Qt.MouseButton.LeftButton)
     window.resizeDocks([window.docks["inspector"]], [1], Qt.Orientation.Horizontal)
     user.until(lambda: window.inspector.width() == window.inspector.minimumWidth())
     scroll = window.inspector.findChild(QScrollArea)
     assert "rule.reference_rate" in form.editors
-    user.until(lambda: scroll.widget().width() == scroll.viewport().width())
+    user.until(scroll.verticalScrollBar().isVisible)
+    assert scroll.widget().minimumSizeHint().width() <= scroll.viewport().width()
