@@ -88,6 +88,23 @@ def test_a_stretch_of_the_timeline_is_recorded_by_mouse(user, window, tmp_path):
     assert window.sim.timeline.end == 30
 
 
+def test_a_film_may_end_before_what_is_selected_was_made(user, window, tmp_path):
+    sim = window.sim
+    cells = sim.add_population("cells", 3)
+    sim.run(10)
+    window.session.select(sim.connect(cells, cells))
+    sim.run(10)
+    user.choose("export-page")
+    dialog = user.dialog(FormDialog)
+    user.type(dialog.form.editors["steps"], "2")
+    user.will_name(path := tmp_path / "a.html")
+    dialog.accept()
+    user.until(path.exists)
+    assert (sim.steps, window.session.selection) == (2, [])
+    sim.rewind(20)
+    assert len(sim.projections) == 1
+
+
 def test_mistakes_name_their_cause_and_replace_nothing(qapp, tmp_path):
     sim = simgui.load("first-steps")
     sim.save(tmp_path / "a.net")

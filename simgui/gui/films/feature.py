@@ -83,14 +83,14 @@ def _ask(window: Window, title: str, kinds: str, suffix: str) -> None:
     sim = window.sim
 
     def write(path: Path, film: Film) -> None:
-        with (
-            Waiting(window, f"Recording “{path.name}”…", frozen=lambda: True) as waiting,
-            window.session.edits_deferred(),
-        ):
-            try:
+        try:
+            with (
+                Waiting(window, f"Recording “{path.name}”…", frozen=lambda: True) as waiting,
+                window.session.edits_deferred(),
+            ):
                 waiting.in_place(lambda: write_film(sim, path, film, window.session.figure_style))
-            finally:
-                window.session.restyled.emit()
+        finally:  # only now has the selection lost whatever did not exist at the film's end
+            window.session.restyled.emit()
 
     def record(film: Film) -> None:
         sim.timeline.require_reachable(film.start)
