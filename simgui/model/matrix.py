@@ -34,6 +34,9 @@ class SparseIndex:
         self.shape = (len(starts) - 1, width)
         self._derived: dict[Any, Any] = {}
 
+    def __deepcopy__(self, memo: object) -> SparseIndex:
+        return self
+
     @classmethod
     def of_pairs(cls, sources: Ids, targets: Column, shape: tuple[int, int]) -> SparseIndex:
         """`sources` must be in order."""
