@@ -179,7 +179,7 @@ def read_rates(cells: Records, rate: Floats, fired: Floats, every: int, clock: I
         for i in range(len(cells)):
             row = cells[i].row
             since = max(now - fired[row], 0.0)  # a file may claim a spike in the future
-        activation[row] = flushed(rate[row] * math.exp(-since * cells[i].fading)) if rate[row] else 0.0
+            activation[row] = flushed(rate[row] * math.exp(-since * cells[i].fading)) if rate[row] else 0.0
 
 
 @operator(scratch="output")
