@@ -4,7 +4,7 @@ from typing import Any
 
 from simgui.editing.handles import Rows, Single, title_of
 from simgui.errors import InvalidValue
-from simgui.model.edits import Update
+from simgui.model.edits import Assign, Update
 from simgui.model.table import START
 
 
@@ -29,4 +29,4 @@ class Episode(Single, Episodes):
             if not self.environment.continues(before):
                 zeros = self.table.check(dict.fromkeys(set(self.table.live) - changes.keys(), 0.0), 1)
                 starts = {START + name: values for name, values in zeros.items()}
-                self.sim.history.apply("", Update(self.table_name, self.ids, zeros | starts))
+                self.sim.history.apply("", Update(self.table_name, self.ids, zeros | starts), Assign("last_move", None))

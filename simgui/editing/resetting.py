@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 def reset(sim: Simulation) -> None:
     """As one edit. Only weights keep their values."""
     model = sim.model
-    edits: list[Edit] = [Assign("step", 0), Assign("transit", DelayBuffer())]
+    edits: list[Edit] = [Assign("step", 0), Assign("transit", DelayBuffer()), Assign("last_move", None)]
     for name, table in model.tables.items():
         if starts := table.starts(leaving_out="weight"):
             edits.append(Update(name, table["id"].copy(), starts))

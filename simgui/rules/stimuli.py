@@ -159,7 +159,8 @@ class Piecewise(_Tabular, title="Piecewise steps"):
     def finest(self, dt: float) -> tuple[str, float]:
         """Times may lie closer than a step, as long as a step ends within each value's turn."""
         times = np.array(self.times[: len(self.values)])
-        skipped = (np.diff(np.ceil((times - _EDGE) / dt)) == 0) & (times[:-1] > 0)
+        with np.errstate(over="ignore", invalid="ignore"):  # a time that is too far to count skips nothing
+            skipped = (np.diff(np.ceil((times - _EDGE) / dt)) == 0) & (times[:-1] > 0)
         return "times", np.diff(times).min() if skipped.any() else np.inf
 
     def at(self, times: Floats, key: int) -> Floats:

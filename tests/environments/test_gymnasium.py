@@ -11,6 +11,7 @@ import simgui
 from simgui import environments
 from simgui.environments import Gymnasium
 from simgui.errors import FileError, InvalidValue, SimguiError
+from simgui.formats.native import network_text
 
 gymnasium = pytest.importorskip("gymnasium")
 spaces = gymnasium.spaces
@@ -239,3 +240,23 @@ def test_a_program_that_has_drawn_an_environment_can_still_be_ended(monkeypatch)
     pytest.importorskip("pygame")
     monkeypatch.delenv("SDL_NO_SIGNAL_HANDLERS", raising=False)
     assert subprocess.run([sys.executable, "-c", DRAWN_THEN_ENDED], check=False).returncode == -signal.SIGTERM
+
+
+@pytest.mark.filterwarnings("ignore::simgui.Caution")
+def test_another_environment_saves_none_of_the_last_one_s_moves():
+    sim = hosting("MountainCar-v0")
+    sim.run(5)
+    assert "observation = 'f8:" in network_text(sim.model)
+    sim.environment = environments.Pole()
+    sim.run(2)
+    assert "observation = 'f8:" not in network_text(sim.model)
+
+
+def test_an_episode_is_saved_after_undoing_a_reset_and_the_run_that_followed():
+    sim = hosting("MountainCar-v0")
+    sim.run(5)
+    before = network_text(sim.model)
+    sim.reset()
+    sim.run(3)
+    sim.undo()
+    assert network_text(sim.model) == before
