@@ -104,7 +104,17 @@ class _VectorFields(Fields):
             return f"carries a vector by more than {MAX_MAPPED:,} weights"
         if len(set(map(len, row["transform"]))) > 1 or not all(row["transform"]):
             return "has a transform whose rows differ in length"
-        return ""
+        return _fault_of_dimensions(model, row) if row["mapped"] else ""
+
+
+def _fault_of_dimensions(model: Model, row: dict[str, Any]) -> str:
+    sources, targets = row["links"].wires.shape
+    if row["source_group"] != NOBODY and isinstance(role := model.groups.value("role", row["source_group"]), Ensemble):
+        sources = role.dimensions
+    for places, width in ((row["source_dimensions"], sources), (row["target_dimensions"], targets)):
+        if len(set(places)) < len(places) or max(places, default=0) >= width:
+            return "names a dimension twice, or one that its end does not have"
+    return ""
 
 
 _TuningFields("tuning", "groups", Tuned)

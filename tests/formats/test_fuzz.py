@@ -82,3 +82,13 @@ def test_a_workbook_with_a_row_that_no_sheet_can_have(tmp_path, monkeypatch):
     monkeypatch.setattr(cells, "_MOST_SHEET_ROWS", 18)
     with pytest.raises(FileError, match="not a sound"):
         sheets.read_dataset(made_samples.made("steps.xlsx", tmp_path))
+
+
+@pytest.mark.parametrize("places", ["[0, 0]", "[2]"])
+def test_a_connection_to_impossible_dimensions_is_refused_on_opening(tmp_path, places):
+    text = examples.networks()["square-plus-y"].read_text(encoding="utf-8")
+    text, count = re.subn(r"target_dimensions = \[1]", f"target_dimensions = {places}", text)
+    (path := tmp_path / "odd.net").write_text(text, encoding="utf-8")
+    with pytest.raises(FileError, match="names a dimension twice, or one"):
+        simgui.load(path)
+    assert count == 1

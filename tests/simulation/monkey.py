@@ -19,6 +19,7 @@ from simgui.formats import native, toml_text
 from simgui.formats.network import write_network
 from simgui.formats.tables import write_table
 from simgui.model.copies import deep_copy
+from simgui.reinforcement import maps
 from simgui.reinforcement.episodes import EpisodeRun
 from tests.simulation.moves import MEASURES, Moves
 
@@ -234,7 +235,8 @@ class Monkey:
             analyses += [simgui.predict, inside.cluster_tree, inside.receptive_fields, inside.preferred_inputs]
             analyses += [partial(inside.decision_regions, resolution=3), partial(inside.fixed_points, starts=3)]
         for analysis in analyses:
-            with self.on_copies():
+            # Interpreted, a whole value map would take minutes.
+            with self.on_copies(), patch.multiple(maps, _MOVES=1, _ACROSS=2):
                 analysis(sim)
         same(before, text(sim), "an analysis changed something")
 
