@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from simgui import expressions
 from simgui.deferred import calculated
-from simgui.ensembles.parts import MAX_MAPPED, Decoders, Mapped
+from simgui.ensembles.parts import MAX_MAPPED, Decoders, Mapped, chosen_dimensions, source_width
 from simgui.errors import InvalidValue
 from simgui.model import Model
 from simgui.model.columns import Floats
@@ -30,9 +30,8 @@ class Mapping:
         source: Any = {} if row["source_group"] == NOBODY else model.groups.record(row["source_group"])
         self.role: Any = source.get("role")
         self.tuning: Any = source.get("tuning")
-        self.source_width: int = self.role.dimensions if self.tuning else self.shape[0]
-        self.sources = self._places("source_dimensions", self.source_width)
-        self.targets = self._places("target_dimensions", self.shape[1])
+        self.source_width = source_width(model, row, self.shape[0])
+        self.sources, self.targets = chosen_dimensions(row, self.source_width, self.shape[1])
 
     def changed(self, fields: dict[str, Any]) -> Mapping:
         """With the dimensions that these fields choose."""
@@ -127,14 +126,6 @@ class Mapping:
         if group == NOBODY or not (tuning := model.groups.value("tuning", group)):
             return 1.0
         return float(np.linalg.norm(tuning.encoders[model.members(group) == neuron]))
-
-    def _places(self, field: str, width: int) -> list[int]:
-        places = list(self.row[field] or range(width))
-        if max(places) >= width:
-            raise InvalidValue(field, f"{max(places)} is too high; that end has {width}, counted from 0")
-        if len(set(places)) < len(places):
-            raise InvalidValue(field, "should name each dimension once")
-        return places
 
 
 def _evaluated(function: Any, points: Floats) -> Floats:

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import PlainValidator
 
+from simgui.errors import InvalidValue
 from simgui.model import Model
 from simgui.model.columns import Floats
 from simgui.model.network import NOBODY
@@ -82,6 +83,26 @@ class Solved(Spec):
     )
 
 
+def source_width(model: Model, row: dict[str, Any], neurons: int) -> int:
+    """How many values a projection's source gives: an ensemble's dimensions, or else one for each of its `neurons`."""
+    role = None if row["source_group"] == NOBODY else model.groups.value("role", row["source_group"])
+    return role.dimensions if isinstance(role, Ensemble) else neurons
+
+
+def chosen_dimensions(row: dict[str, Any], sources: int, targets: int) -> tuple[list[int], list[int]]:
+    """Those that a projection reads and those that it adds to, where its ends have so many."""
+    return _places(row, "source_dimensions", sources), _places(row, "target_dimensions", targets)
+
+
+def _places(row: dict[str, Any], field: str, width: int) -> list[int]:
+    places = list(row[field] or range(width))
+    if max(places, default=0) >= width:
+        raise InvalidValue(field, f"{max(places, default=0)} is too high; that end has {width}, counted from 0")
+    if len(set(places)) < len(places):
+        raise InvalidValue(field, "should name each dimension once")
+    return places
+
+
 class _TuningFields(Fields):
     def fault(self, model: Model, row: dict[str, Any]) -> str:
         role, tuning = row["role"], row["tuning"]
@@ -104,17 +125,12 @@ class _VectorFields(Fields):
             return f"carries a vector by more than {MAX_MAPPED:,} weights"
         if len(set(map(len, row["transform"]))) > 1 or not all(row["transform"]):
             return "has a transform whose rows differ in length"
-        return _fault_of_dimensions(model, row) if row["mapped"] else ""
-
-
-def _fault_of_dimensions(model: Model, row: dict[str, Any]) -> str:
-    sources, targets = row["links"].wires.shape
-    if row["source_group"] != NOBODY and isinstance(role := model.groups.value("role", row["source_group"]), Ensemble):
-        sources = role.dimensions
-    for places, width in ((row["source_dimensions"], sources), (row["target_dimensions"], targets)):
-        if len(set(places)) < len(places) or max(places, default=0) >= width:
-            return "names a dimension twice, or one that its end does not have"
-    return ""
+        if row["mapped"]:
+            try:
+                chosen_dimensions(row, source_width(model, row, wires.shape[0]), wires.shape[1])
+            except InvalidValue:
+                return "names a dimension twice, or one that its end does not have"
+        return ""
 
 
 _TuningFields("tuning", "groups", Tuned)
