@@ -14,8 +14,8 @@ from simgui.model.columns import Floats, Ids
 from simgui.model.world import World
 from simgui.rules.operators import operator
 
-END = -1
-"""Ends the list of a cell."""
+END = 2**32 - 1
+"""Ends the list of a cell. Lists are unsigned, which spares each look-up the test for a negative index."""
 FEW = 64
 """So many things are searched faster without a grid."""
 _THINGS_PER_CELL = 2
@@ -71,7 +71,7 @@ def follow(index: BodyIndex, creature: int, x: float, y: float, new_x: float, ne
     old, new = _cell_at(grid, x, y), _cell_at(grid, new_x, new_y)
     _link(firsts, nexts, old, creature, nexts[creature])
     after = firsts[new]
-    while END < after < creature:
+    while after < creature:
         after = nexts[after]
     nexts[creature] = after
     _link(firsts, nexts, new, creature, creature)
@@ -80,7 +80,7 @@ def follow(index: BodyIndex, creature: int, x: float, y: float, new_x: float, ne
 def _link(firsts: Ids, nexts: Ids, cell: int, row: int, to: int) -> None:
     """Make whatever comes before `row`'s place in a cell's list lead `to` that row."""
     before, here = END, firsts[cell]
-    while END < here < row:
+    while here < row:
         before, here = here, nexts[here]
     if before == END:
         firsts[cell] = to
@@ -100,7 +100,7 @@ def body_index(world: World, bodies: tuple[Bodies, Bodies], *, one_cell: bool = 
     counts = [len(fixed) for fixed, *_ in bodies]
     grid = _grid(world, 0 if one_cell else sum(counts))
     largest = {name: [fixed[name].max(initial=0) for fixed, *_ in bodies] for name in ("radius", "far")}
-    firsts, nexts = np.full((2, grid["columns"] * grid["rows"]), END), np.full((2, max(counts)), END)
+    firsts, nexts = (np.full((2, size), END, np.uint32) for size in (grid["columns"] * grid["rows"], max(counts)))
     for table, count in enumerate(counts):
         if count and firsts.shape[1] == 1:
             firsts[table], nexts[table, : count - 1] = 0, np.arange(1, count)
