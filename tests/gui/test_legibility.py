@@ -169,6 +169,14 @@ def test_a_first_selection_covers_the_top_of_the_notes_and_gives_it_back(user, w
     user.until(lambda: notes.height() == pytest.approx(idle, abs=8) and bar.value() == 0)
 
 
+def test_new_notes_start_at_their_top_though_something_is_selected(user, window):
+    bar = window.notes.editor.verticalScrollBar()
+    window.session.select(window.sim.add_neuron())
+    window.sim.notes = [f"Step {number}" for number in range(200)]
+    user.until(lambda: bar.maximum() > 300)
+    assert bar.value() == 0
+
+
 def test_labels_with_room_all_round_go_below_and_stay_in_sight(window):
     neurons = [window.sim.add_neuron(label=f"Label {x}", at=(x * 170.3, x * 0.7)) for x in range(4)]
     window.canvas.fit()

@@ -74,7 +74,7 @@ class NotesPanel(Panel):
         self.of_world.setHidden(of_world in ((), notes))
         self._column.setStretchFactor(self.of_world, 1 if notes else 4)
         if notes != self._shown:
-            self._shown, self._place = notes, None
+            self._shown, self._place = notes, 0 if self.session.selection else None
             with QSignalBlocker(self.editor):
                 self.editor.setPlainText("\n\n".join(notes))
         is_markdown = model[FORMATTING].markdown
