@@ -114,7 +114,7 @@ def require_takes_input(targets: Neurons) -> None:
         raise InvalidValue("", "a stimulus takes no input; link from it instead")
 
 
-def require_fitting_synapse(model: SynapseModel | None, port: str, sources: Neurons, targets: Neurons) -> None:
+def require_fitting_synapse(model: SynapseModel | None, port: str, sources: Rows, targets: Rows) -> None:
     if port:
         port_of(rules_of(targets), port)
     if model:
@@ -130,6 +130,6 @@ def unused_of_synapses(links: Rows) -> builtins.set[str]:
     return {name for name, used in (("port", ports), ("synapse_model", models), ("modulator", modulated)) if not used}
 
 
-def require_spiking_ends(*ends: Neurons) -> None:
-    if not all(end.spiking.all() for end in ends):
+def require_spiking_ends(*ends: Rows) -> None:
+    if not all(rule.spikes for end in ends for rule in rules_of(end)):
         raise InvalidValue("learning", "learning from spike timing needs spiking neurons at both ends")

@@ -79,7 +79,7 @@ class Projections(Rows):
         for each in self if name == "learning" else ():
             each._require_learning(choice)
         for each in self if name == "synapse_model" else ():
-            require_fitting_synapse(choice, each.port, *each._neurons())
+            require_fitting_synapse(choice, each.port, each.source, each.target)
 
     def unused(self) -> builtins.set[str]:
         return unused_of_synapses(self).union(*(each._unused() for each in self))
@@ -241,10 +241,7 @@ class Projection(Single, Projections):
         if self.synapse_model or self.port:
             if self.derived or has_inlet(self.sim.model, self.target_group):
                 raise InvalidValue("synapse_model", "needs neurons at both ends, not a vector or a layer's gates")
-            require_fitting_synapse(self.synapse_model, self.port, *self._neurons())
-
-    def _neurons(self) -> tuple[Neurons, Neurons]:
-        return Neurons.of(self.sim, self.source), Neurons.of(self.sim, self.target)
+            require_fitting_synapse(self.synapse_model, self.port, self.source, self.target)
 
     def _check(self, changes: dict[str, Any]) -> None:
         pass
@@ -252,7 +249,7 @@ class Projection(Single, Projections):
     def _require_learning(self, rule: LearningRule) -> None:
         rule.require_plain()
         if rule.on_spikes:
-            require_spiking_ends(*self._neurons())
+            require_spiking_ends(self.source, self.target)
 
     def _unused(self) -> builtins.set[str]:
         whole = (end for end in ("source", "target") if self.pattern == "given" or not sliceable(self._end(end)))

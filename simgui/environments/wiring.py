@@ -74,7 +74,7 @@ class WiredNeurons:
     """
 
     def __init__(self, model: Model, column: str, owner: Owner) -> None:
-        rows = np.flatnonzero(model.neurons[column].astype(bool))
+        rows = np.flatnonzero(model.neurons.filled(column, model.neurons["id"]))
         self.rows: Ids = rows[np.argsort(model.neurons["id"][rows])]
         """Oldest first."""
         self._wirings, self._wiring_of = distinct(model.neurons[column][self.rows])

@@ -97,7 +97,7 @@ class _Between(Draft):
         for source, target in self._pairs if name == "learning" else ():
             choice.require_plain()  # derived links take the usual pattern, which offers no learning
             if choice.on_spikes:
-                require_spiking_ends(*(Neurons.of(end.sim, end) for end in (source, target)))
+                require_spiking_ends(source, target)
 
 
 def offer_to_connect(parent: QWidget, session: Session, sources: list[Rows], targets: list[Rows]) -> None:

@@ -121,8 +121,8 @@ def shades_of(levels: Floats, off: Column | bool = False) -> Column:
 
 def paint_shades(painter: QPainter, rect: QRectF, shades: Column, *, vectors: bool) -> None:
     lines, columns = shades.shape
-    image = QImage(shades.data, columns, lines, columns, QImage.Format.Format_Indexed8)
-    image.setColorTable(_palette(theme.colours()))
+    pixels = _palette(theme.colours()).take(shades)  # Qt paints these four times as fast as an indexed image
+    image = QImage(pixels.data, columns, lines, QImage.Format.Format_RGB32)
     if vectors:  # whatever shows an SVG would blur the cells into one another
         image = image.scaled(image.size() * max(_SHARP_EXPORT // max(columns, lines), 1))
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
@@ -258,6 +258,7 @@ def _fitted(text: str, width: float, size: int, bold: bool) -> tuple[str, float]
 
 
 @functools.cache
-def _palette(colours: theme.Colours) -> list[int]:
+def _palette(colours: theme.Colours) -> Column:
     shades = [colours.signed(level) for level in np.linspace(-1, 1, 2 * _SHADES + 1)]
-    return [colour.rgb() for colour in (*shades, colours.spike, _box_colours(colours)[1], colours.outline)]
+    others = colours.spike, _box_colours(colours)[1], colours.outline
+    return np.array([colour.rgb() for colour in (*shades, *others)], np.uint32)

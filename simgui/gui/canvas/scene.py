@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -120,7 +120,9 @@ class Scene:
     def arrows(self) -> list[Arrow]:
         """Projections between the same two things fan out, and each goes round the boxes in its way."""
         table = self.model.projections
-        ends = {id_: [self._end(table.record(id_), end) for end in ("source", "target")] for id_ in table.ids.tolist()}
+        columns = [f"{end}_{kind}" for end in ("source", "target") for kind in ("neuron", "group")]
+        rows = zip(table.ids.tolist(), *(table.read(column, table.ids).tolist() for column in columns), strict=True)
+        ends = {id_: [self._end(*row[:2]), self._end(*row[2:])] for id_, *row in rows}
         crowds, seen, arrows = Counter(map(frozenset, ends.values())), Counter[frozenset[Edges]](), []
         looped = [(x1 + 15, y1 - 55, x2 - 15, y1) for (x1, y1, x2, _), *other in map(list, crowds) if not other]
         obstacles = np.vstack([self._edges, *looped])
@@ -145,9 +147,6 @@ class Scene:
         """From each modulator to the middle of its projections, and to the groups or neurons that its links reach."""
         model, ways = self.model, []
 
-        def edges(neuron: int, group: int = NOBODY) -> Edges:
-            return self._end({"_group": group, "_neuron": neuron}, "")
-
         def active(table: Table) -> Ids:
             rows = np.flatnonzero(table["modulator"] != NOBODY)
             return rows[mapped(table["learning"][rows], lambda rule: bool(rule and rule.modulated), bool)]
@@ -157,20 +156,21 @@ class Scene:
         groups = model.neurons.read("group", targets := links["target"][rows])
         ends = np.column_stack((links["modulator"][rows], np.where(groups == NOBODY, targets, NOBODY), groups))
         for modulator, *target in np.unique(ends, axis=0)[:_MOST_AVOIDED].tolist():
-            if (first := edges(modulator)) != (last := edges(*target)):
+            if (first := self._end(modulator)) != (last := self._end(*target)):
                 ways.append(tuple(_curve(first, last, 0.0)[::3]))
         rows = active(projections)[:_MOST_AVOIDED]
         modulators = dict(zip(projections["id"][rows].tolist(), projections["modulator"][rows].tolist(), strict=True))
-        return ways + [_way(edges(modulators[each.id]), each.middle) for each in self.arrows if each.id in modulators]
+        modulated = (arrow for arrow in self.arrows if arrow.id in modulators)
+        return ways + [_way(self._end(modulators[arrow.id]), arrow.middle) for arrow in modulated]
 
     def _edges_of(self, group: int) -> Edges:
         return cast(Edges, self._frames.get(group, QRectF(0, 0, 1, 1)).getCoords())
 
-    def _end(self, projection: dict[str, Any], end: str) -> Edges:
-        """Those of what a projection's end points at."""
-        if (group := projection[f"{end}_group"]) != NOBODY:
+    def _end(self, neuron: int, group: int = NOBODY) -> Edges:
+        """Those of a group or, if there is none, of a neuron or the box that holds it."""
+        if group != NOBODY:
             return self._edges_of(group)
-        (row,) = self.model.neurons.rows(np.array([projection[f"{end}_neuron"]]))
+        (row,) = self.model.neurons.rows(np.array([neuron]))
         if self.box_of[row] != NOBODY:
             return self._edges_of(self.boxes[self.box_of[row]].id)
         x, y = (self.model.neurons[axis][row] for axis in "xy")

@@ -34,8 +34,8 @@ def all_neurons(session: Session) -> Neurons:
     neurons, groups = session.selected(Neurons), session.selected(Groups)
     if not groups:
         return neurons
-    members = groups.neurons.ids
-    return Neurons(session.sim, np.concatenate((neurons.ids[~np.isin(neurons.ids, members)], members)))
+    others = neurons[~np.isin(neurons.column("group"), groups.ids)] if neurons else neurons
+    return Neurons.of(session.sim, [others, groups])
 
 
 def link_ends(things: Iterable[Rows]) -> list[Rows]:

@@ -72,7 +72,7 @@ def _typed(window: Window) -> tuple[str, str] | None:
     """The table and the field of the first thing in the selection that has equations."""
     for things in window.session.selection:
         for field in ("rule", "synapse_model"):
-            first = next(iter(things[:1].column(field)), None) if field in things.schema.model_fields else None
+            first = next(iter(things[:1].different(field)), None) if field in things.schema.model_fields else None
             if isinstance(first, TypedModel) and len(set(map(type, different_values(things, field)))) == 1:
                 return things.table_name, field
     return None
