@@ -8,6 +8,8 @@ import multiprocessing
 import resource
 import sys
 import time
+import timeit
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -95,6 +97,19 @@ def compare(title, sim, steps, target):
     print(f"{title}: {ours:.2f} µs a step, NumPy {theirs:.2f}: {theirs / ours:.1f} times (target {target})")
 
 
+def memory_floor(threads, steps=600):
+    """What it costs just to read and write a million weights in each step."""
+
+    def add(weights):
+        for _ in range(steps):
+            weights += 1.0
+
+    shares = np.split(np.ones(10**6), threads)
+    with ThreadPoolExecutor(threads) as pool:
+        seconds = np.median(timeit.repeat(lambda: list(pool.map(add, shares)), number=1, repeat=ROUNDS))
+    print(f"  Only adding a constant to each weight: {seconds / steps * 1e6:.0f} µs a step")
+
+
 def peak_memory():
     sim = simgui.Simulation(seed=1)
     neurons = sim.add_neurons(20_000)
@@ -115,3 +130,4 @@ if __name__ == "__main__":
     for threads, target in ((1, 8), (2, 12)):
         simgui.set_threads(threads)
         compare(f"1,000 Hebbian neurons, threads={threads}", fully_linked(1000, False), steps=150, target=target)
+        memory_floor(threads)
