@@ -17,7 +17,7 @@ from simgui.model.wiring import Sensor
 from simgui.rules.trials import Task
 from simgui.simulation import Simulation
 from simgui.training.circuit import Circuit
-from simgui.training.data import Data, ExampleData, TableData, TaskData, scaling_of, task_group
+from simgui.training.data import Data, ExampleData, TableData, TaskData, task_group
 from simgui.training.network import Network
 from simgui.training.recipes import require_nonlinearity
 from simgui.training.sample_data import ImageData, SequenceData, TextData, data_of, examples_of, note_forgetting
@@ -105,9 +105,11 @@ def use_task(sim: Simulation, task: Task | str) -> None:
 def start_afresh(sim: Simulation) -> None:
     """Initialise all that can be trained again, with random weights and the initial biases, as one edit."""
     circuit = Circuit(sim)
-    network = Network(circuit, data_of(circuit).scaling, np.float64)
+    network = Network(circuit, (data := data_of(circuit)).scaling, np.float64)
     with sim.edit("Forget training"):
         network.initialise(sim.random())
+        if isinstance(data, ExampleData):
+            network.centre_outputs(data.target_scaling[0])
         write(sim, network, "")
         sim.history.apply("", TRAINED.assign(None))
         note_forgetting(sim, circuit)
@@ -176,8 +178,7 @@ def _for_examples(
         outputs = add_layer(sim, name, size, last, next(places), fields)
     else:  # a slope for each lets small weights reach targets of any size
         outputs = sim.add_population(name, size, rules.Linear(), next(places), stage=hidden.stage + 1, **fields)
-        slopes = [1.0] * size if data.shares else np.abs(scaling_of(data.targets)).max(axis=0).tolist()
-        outputs.neurons.set(rule=objects([rules.Linear(slope=slope) for slope in slopes]))
+        outputs.neurons.set(rule=objects([rules.Linear(slope=spread) for spread in data.target_scaling[1].tolist()]))
     _label(outputs, data.output_names)
     if isinstance(samples, Images) and not data.classifies:
         outputs.columns = inputs.columns

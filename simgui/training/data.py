@@ -38,6 +38,10 @@ def moment(sim: Simulation, step: int | None = None) -> Moment:
     return group.role.moment(sim.steps if step is None else step, sim.model.key(group.name))
 
 
+TINY = 0.05
+"""Numbers that vary by less than this are scaled up for learning."""
+
+
 class Data:
     """A source of batches.
 
@@ -164,6 +168,12 @@ class ExampleData(Data):
     def scaling(self) -> tuple[Floats, Floats] | None:
         return scaling_of(self.inputs[self.learning])
 
+    @property
+    def target_scaling(self) -> tuple[Floats, Floats]:
+        """A middle and a spread for each output."""
+        size = len(self.output_names)
+        return (np.zeros(size), np.ones(size)) if self.shares else scaling_of(self._scored_targets())
+
     def largest_batch(self, recipe: Recipe) -> int:
         return min(recipe.batch, len(self.fitting)) * self.longest(recipe)
 
@@ -187,6 +197,9 @@ class ExampleData(Data):
 
     def choices(self, outputs: Array) -> Ids:
         return super().choices(outputs) if self.exclusive else (outputs > self._boundary).astype(int)
+
+    def _scored_targets(self) -> Array:
+        return self.targets
 
     def _shuffled(self, batches: int, random: np.random.Generator) -> list[Ids]:
         """One epoch: each example once."""
@@ -215,7 +228,7 @@ class ExampleData(Data):
     def _judge_targets(self, targets: Array) -> None:
         """Works out what kind of answer the scored rows of targets call for. They may hold NaN."""
         low, high = float(np.nanmin(targets)), float(np.nanmax(targets))
-        self.shares = low >= 0 and high <= 1
+        self.shares = low >= 0 and high <= 1 and not 0 < high < TINY
         self.classifies = {low, high} <= {-1, 0, 1} and not ((targets > low) & (targets < high)).any()
         self.exclusive = self.classifies and targets.shape[1] > 1 and bool(((targets > 0).sum(1) == 1).all())
         self.exclusive = self.exclusive and not np.isnan(targets).any()
@@ -293,5 +306,5 @@ def scaling_of(columns: Array) -> tuple[Floats, Floats]:
     """A middle and a spread for each column, which are 0 and 1 unless its numbers are far from those."""
     middle, spread = columns.mean(axis=0, dtype=float), columns.std(axis=0, dtype=float)
     reach = np.abs(columns).max(axis=0)
-    odd = (reach > 3) | ((reach > 0) & (reach.max() < 0.05))
+    odd = (reach > 3) | ((reach > 0) & (reach.max() < TINY or 0 < spread.max() < TINY))
     return np.where(odd, middle, 0), np.where(odd & (spread > 1e-9 * reach), spread, 1)

@@ -192,6 +192,12 @@ class Network:
             np.copyto(node.weights, fresh, where=drawn)
         self._take_signs()
 
+    def centre_outputs(self, middles: Floats) -> None:
+        """Give linear outputs the biases that bring them to these values, from which they have less far to go."""
+        node, free = self.nodes[-1], self._matrices(self._drawn)[-1]
+        if node.linear and not node.stateful and len(middles) == node.size:
+            np.divide(middles, node.slopes, out=node.weights[0], where=free[0] & (node.slopes != 0))
+
     def prepare(self, random: np.random.Generator) -> None:
         """Give a network that was put together by hand the start that `initialise` gives one that is built."""
         for node, drawn, signs in zip(self.nodes, *map(self._matrices, (self._drawn, self._signs)), strict=True):

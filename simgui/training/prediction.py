@@ -45,6 +45,8 @@ def predict(sim: Simulation, inputs: ArrayLike | None = None, *, layer: NeuronCh
         return np.concatenate([part.swapaxes(0, 1) for part in network.responses(batch.swapaxes(0, 1), wanted)])
 
     if isinstance(inputs, str):
+        if not isinstance(samples, Text):
+            raise InvalidValue("inputs", "should be numbers, not a text or a file's name; use_table reads a file")
         data = _text_data(circuit)
         return run(data.numbers(data.text.tokens_of_start(inputs))[None])[0, 1:]
     if inputs is None:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from simgui.editing.neurons import Neurons
 from simgui.model.columns import Floats, Ids
+from simgui.rules.activations import Array
 from simgui.simulation import Simulation
 from simgui.training.circuit import Circuit
 from simgui.training.data import Data, ExampleData, TableData, TaskData, is_numbered, scaling_of
@@ -115,6 +116,12 @@ class SequenceData(TrialData):
     @cached_property
     def scaling(self) -> tuple[Floats, Floats]:
         return scaling_of(self.inputs[np.repeat(np.isin(range(len(self.lengths)), self.learning), self.lengths)])
+
+    def _scored_targets(self) -> Array:
+        """Where only some outputs are scored, the others stand at their means."""
+        known = self.known.reshape(len(self.known), -1)
+        means = self.targets.sum(axis=0, dtype=float) / np.maximum(known.sum(axis=0), 1)
+        return np.where(known, self.targets, means)[known.any(axis=1)]
 
 
 class TextData(TrialData):

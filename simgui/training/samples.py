@@ -67,7 +67,12 @@ def use_sequences(
     if isinstance(inputs, str | os.PathLike | Dataset):
         if targets is not None:
             raise InvalidValue("targets", "a table holds its own; name their columns with target=")
-        trials = _from_table(inputs if isinstance(inputs, Dataset) else read_dataset(inputs), trial, target, ignore)
+        data = inputs if isinstance(inputs, Dataset) else read_dataset(inputs)
+        old = sim.model[TRAINING].samples
+        if isinstance(old, Sequences) and sim.link_count:
+            trials = _like(old, data, trial, target, ignore)
+        else:
+            trials = _from_table(data, trial, target, ignore)
     elif trial is not None or target is not None or ignore:
         raise InvalidValue("", "trial, target and ignore name the columns of a table, and not of an array")
     else:
@@ -243,6 +248,22 @@ def _from_arrays(inputs: Any, targets: Any) -> dict[str, Any]:
         "output_names": tuple(f"target {number + 1}" for number in range(columns.shape[1])),
         "classes": classes,
     }
+
+
+def _like(
+    old: Sequences, data: Dataset, trial: str | int | None, target: ColumnKeys | None, ignore: ColumnKeys
+) -> dict[str, Any]:
+    """As `_from_table`. Columns with the old headings keep their roles and order, so that the network still fits."""
+    ignored = places_of(data, ignore, "ignore")
+    usable = {column.name for place, column in enumerate(data.columns) if place not in ignored}
+    if target is None and not data.having("target") and usable.issuperset(old.output_names):
+        target = list(old.output_names)
+    trials = _from_table(data, trial, target, ignore)
+    for values, names in (("inputs", "input_names"), ("targets", "output_names")):
+        places, wanted = {name: place for place, name in enumerate(trials[names])}, getattr(old, names)
+        if sorted(places) == sorted(trials[names]) == sorted(wanted):
+            trials |= {values: trials[values].take([places[name] for name in wanted], axis=1), names: wanted}
+    return trials
 
 
 def _usual_targets(data: Dataset, unused: list[int]) -> list[int]:

@@ -340,3 +340,33 @@ def test_the_command_line_builds_trains_and_saves(options, on, tmp_path, monkeyp
         main(["train", "a.net", *options, "--units", "4", "--epochs", "2", "--save", "b.net", "--json"])
     facts = json.loads(capsys.readouterr().out)
     assert facts["on"] == on and facts["error"] == pytest.approx(simgui.evaluate(simgui.load("b.net")).error)
+
+
+@pytest.mark.parametrize(("middle", "spread"), [(-0.065, 0.005), (0, 1e-10), (5e-9, 1e-9), (310, 1), (101325, 100)])
+@pytest.mark.parametrize("kind", ["dense", "lstm", "reservoir"])
+def test_targets_are_learned_whatever_their_units(middle, spread, kind):
+    sim, inputs = simgui.Simulation(seed=1), np.random.default_rng(0).normal(size=(200, 3, 2))
+    if kind == "dense":
+        simgui.use_table(sim, inputs[:, 0], targets := middle + spread * inputs[:, 0].prod(axis=1))
+    else:  # only the last step is scored
+        simgui.use_sequences(sim, inputs, targets := middle + spread * inputs[:, -1, 0])
+    simgui.build_network(sim, kind=kind, units=16)
+    simgui.train(sim)
+    outputs = simgui.predict(sim).reshape(len(targets), -1)[:, -1]
+    assert np.sqrt(np.mean((outputs - targets) ** 2)) < 0.15 * spread
+
+
+def test_a_second_table_of_sequences_is_matched_by_its_headings(tmp_path):
+    a, b = np.random.default_rng(0).normal(size=(2, 80)).round(3)
+    columns, sim = {"run": np.arange(80) // 4, "a": a, "b": b, "y": a - b}, simgui.Simulation(seed=1)
+
+    def use(*order):
+        rows = np.column_stack([columns[name] for name in order])
+        np.savetxt(tmp_path / "a.csv", rows, "%g", ",", header=",".join(order), comments="")
+        return simgui.use_sequences(sim, tmp_path / "a.csv", trial="run")
+
+    first = use("run", "a", "b", "y")
+    simgui.build_network(sim, units=4)
+    second = use("y", "b", "run", "a")
+    assert (second.input_names, second.output_names) == (("a", "b"), ("y",))
+    assert np.array_equal(second.inputs, first.inputs) and np.array_equal(second.targets, first.targets)
