@@ -105,11 +105,10 @@ class NeuronSystem(System):
         return first, repeated, last
 
     def _integrated(self, clamped: Term) -> Terms:
-        method = METHODS[self.method]
-        result = method(self.rates, DT)
+        result = self.stepped(self.method, self.rates)
         for moving, names in ((FREE, self.held), (~clamped, {self.clamped} & self.rates.keys())):
             if names and moving is not UNITY:
-                still = method(self.rates | dict.fromkeys(names, ZERO), DT)
+                still = self.stepped(self.method, self.rates | dict.fromkeys(names, ZERO))
                 result = {name: where(moving, result[name], still[name]) for name in result}
         return self.completed(result)
 

@@ -5,7 +5,6 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from simgui.equations.checking import Typed
-from simgui.equations.methods import METHODS
 from simgui.equations.methods.exact import exact
 from simgui.equations.syntax import Statement, parse_assignments
 from simgui.equations.system import TIME, System, require_small
@@ -79,7 +78,7 @@ class SynapseSystem(System):
             with suppress(InvalidValue):
                 exact(self.rates, DT)
                 self.method = "exact"
-        self.each_step = self.completed(METHODS[self.method](self.rates, DT))
+        self.each_step = self.completed(self.stepped(self.method, self.rates))
 
     def _of_neuron(self, name: str) -> Typed | None:
         """A name without `_pre` or `_post` is the target's."""

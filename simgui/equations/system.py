@@ -8,8 +8,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from simgui.equations.checking import FUNCTIONS, Scope, Typed, in_order_of_use
+from simgui.equations.methods import METHODS
+from simgui.equations.methods.exact import with_exact_noise
 from simgui.equations.syntax import Statement, parse_equations
-from simgui.equations.terms import DT, Terms, apply, constant, evaluate, linear_form, ordered, substituted, variable
+from simgui.equations.terms import (
+    DT,
+    Terms,
+    apply,
+    constant,
+    draws_in,
+    evaluate,
+    linear_form,
+    ordered,
+    substituted,
+    variable,
+)
 from simgui.equations.units import ONE, SECOND, Dimension
 from simgui.errors import InvalidValue, suggest
 
@@ -77,7 +90,7 @@ class System:
                 raise each.expression.place.error("noise can only be added, as in … + sigma*xi*tau**-0.5")
         self.rates, self.subexpressions = substituted(self.rates, noises), substituted(self.subexpressions, noises)
         self._steady = substituted(self._steady, noises)
-        self.noisy = bool(noises)
+        self.noisy, self._noise_draws = bool(noises), draws_in(*noises.values())
         for name in noises:
             del scope.names[name]
         scope.names |= {name: Typed(term, self.dimensions[name]) for name, term in self.subexpressions.items()}
@@ -93,6 +106,10 @@ class System:
 
     def flagged(self, flag: str) -> list[str]:
         return [each.name for each in self.statements if flag in each.flags]
+
+    def stepped(self, method: str, rates: Terms) -> Terms:
+        """The variables after one step of a method with a fixed step."""
+        return METHODS[method](with_exact_noise(rates, self._noise_draws, DT) if method == "exact" else rates, DT)
 
     def completed(self, terms: Terms) -> Terms:
         """Terms made from `rates`, with what is constant over a step put in."""

@@ -184,3 +184,13 @@ def test_divergence_names_the_neuron():
     sim, _ = started(rules.Equations("dx/dt = x*x / ms : 1", initial={"x": 1}), interpreted=False)
     with pytest.raises(SimguiError, match=r"cells.*stops being finite"):
         sim.run(100)
+
+
+@pytest.mark.parametrize("tau", [0.2, 1, 10])
+@pytest.mark.parametrize("varying", [False, True])
+def test_the_exact_method_gives_noise_its_variance_at_any_step(tau, varying):
+    sim, text = simgui.Simulation(seed=1), "dv/dt = -v/tau + sqrt(2/tau)*xi : 1"
+    settings = {"initial" if varying else "constants": {"tau": f"{tau}*ms"}}
+    cells = sim.add_population("cells", 20_000, rules.Equations(text + "\ntau : second" * varying, **settings))
+    sim.run(60)
+    assert cells.state["v"].var() == pytest.approx(1, abs=0.04)

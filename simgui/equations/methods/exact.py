@@ -13,7 +13,7 @@ import numpy as np
 lazy from scipy.linalg import expm
 
 from simgui.equations.methods.exponential_euler import exponential_euler
-from simgui.equations.terms import ZERO, Term, Terms, apply, linear_form, names_in, total, variable
+from simgui.equations.terms import ZERO, Term, Terms, apply, draws_in, linear_form, names_in, replaced, total, variable
 from simgui.errors import InvalidValue
 
 
@@ -24,6 +24,21 @@ def exact(rates: Terms, h: Term) -> Terms:
             raise InvalidValue("method", f"exact needs linear equations without t, and d{name}/dt is not one; try rk4")
         forms[name] = form
     return {name: _solution(name, forms, rates, h) for name in rates}
+
+
+def with_exact_noise(rates: Terms, draws: list[Term], h: Term) -> Terms:
+    """White noise that stays the same during a step moves a variable too little, if that decays within the step.
+
+    This scales the noise's `draws` to give the true variance, for each variable on which no other depends.
+    """
+    result = dict(rates)
+    for name, rate in rates.items():
+        decay = (linear_form(rate, rates) or {}).get(name, ZERO) * h
+        others = names_in(*(other for each, other in rates.items() if each != name))
+        if decay is not ZERO and name not in others and not draws_in(decay):
+            factor = apply("sqrt", apply("exprel", decay * 2.0)) / apply("exprel", decay)
+            result |= replaced({name: rate}, {draw: draw * factor for draw in draws})
+    return result
 
 
 def _solution(name: str, forms: dict[str, Terms], rates: Terms, h: Term) -> Term:
