@@ -240,7 +240,7 @@ class PowerSpectrum(Traced, title="Power Spectrum"):
                 width = max(bin_steps(sim.dt, finest), trains.length // _MOST_SAMPLES)
                 values = trains.binned(width) / (trains.size * width * sim.dt)
             else:
-                width, values = recording.tap.every, self.window(sim, recording)[1][:, 0].clip(-1e100, 1e100)
+                width, values = recording.every, self.window(sim, recording)[1][:, 0].clip(-1e100, 1e100)
             if len(values) >= 16:
                 spectrum = Spectrum.of(values, width * sim.dt)
                 shown = spectrum.frequencies <= (self.highest if timed else np.inf)
@@ -268,11 +268,11 @@ class HeatMap(Traced, title="Heat Map over Time"):
         variable = self.variable_for(thing)
         if variable is None and all_spiking(thing) and not _decodes(thing):
             variable = "rate"
-        return [Feed(thing, variable, every=self.every(thing.sim, _MAP_COLUMNS), most=_MAP_ROWS)]
+        return [self.feed(thing, variable, _MAP_COLUMNS, most=_MAP_ROWS)]
 
     def chart(self, things: Sequence[Rows], recordings: Sequence[Trace]) -> Chart:
         sim, (trace,) = things[0].sim, recordings
-        (across, unit), (steps, values), every = self.time_axis(sim), self.samples(sim, trace), trace.tap.every
+        (across, unit), (steps, values), every = self.time_axis(sim), self.samples(sim, trace), trace.every
         if not values.size:
             return Chart(hint=waiting_hint(sim))
         # Samples are uneven after a gap or a change of the time step, so each column takes the next one.

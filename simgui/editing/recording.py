@@ -268,13 +268,14 @@ class Trace(Recording):
             if variable == "rate" and not self.declared
             else None
         )
-        self._synapse, self._mean = synapse, mean
+        self._mean = mean
         super().__init__(target, np.zeros((0, len(columns) * (1 if mean else len(self._places)))))
         self._smoothed = 0, np.zeros(self._entries.shape[1])
         self._stems: list[str] = []
         self.tap: Tap = Tap(
-            target.table_name, target.ids, columns, self._arrive, every, weights, self._resume, self.declared
+            target.table_name, target.ids, columns, self._arrive, 1, weights, self._resume, self.declared
         )
+        self.sample_every(every, synapse)
 
     @property
     def names(self) -> list[str]:
@@ -301,9 +302,10 @@ class Trace(Recording):
             )
         return self._reduced(values[None])[0]
 
-    def sample_every(self, steps: int) -> None:
-        """From now on. It gets a new `tap`."""
-        self.tap = replace(self.tap, every=steps)
+    def sample_every(self, steps: int, synapse: float = 0.0) -> None:
+        """From now on. It gets a new `tap`. Smoothing with a `synapse`, in seconds, sees the steps between too."""
+        self.every, self._synapse = steps, synapse
+        self.tap = replace(self.tap, every=1 if synapse else steps)
 
     def _present_stems(self) -> list[str]:
         if self._whole is None:
@@ -330,8 +332,10 @@ class Trace(Recording):
     def _receive(self, steps: Ids, values: Floats) -> None:
         values = self._reduced(values)
         if self._synapse:
-            values = lowpass(values, self._sim.dt * self.tap.every / self._synapse, self._smoothed[1])
+            values = lowpass(values, self._sim.dt / self._synapse, self._smoothed[1])
             self._smoothed = int(steps[-1]), values[-1].copy()
+            kept = slice(-int(steps[0]) % self.every, None, self.every)
+            steps, values = steps[kept], values[kept]
         super()._receive(steps, values)
 
 

@@ -62,9 +62,8 @@ class Decoded(TimeSeries, title="Decoded Value"):
         return "Decoded"
 
     def feeds(self, things: Sequence[Rows]) -> list[Feed]:
-        every = self.every(things[0].sim)
         origins = [origin for ideal in self._ideals(things).values() for origin in ideal.origins]
-        return [Feed(thing, every=every) for thing in (*things, *origins)]
+        return [self.feed(thing) for thing in (*things, *origins)]
 
     def chart(self, things: Sequence[Any], recordings: Sequence[Any]) -> Chart:
         sim, spare = things[0].sim, iter(recordings[len(things) :])
@@ -101,7 +100,7 @@ class Decoded(TimeSeries, title="Decoded Value"):
         windows = [self.window(sim, origin, lead=round(_SETTLING / sim.dt)) for origin in origins]
         if not (count := min(len(steps) for steps, _ in windows)):
             return ()
-        steps, every = windows[0][0][-count:], origins[0].tap.every
+        steps, every = windows[0][0][-count:], origins[0].every
         values = ideal.values([each[-count:] for _, each in windows], sim.dt * every, from_rest=steps[0] <= every)
         return (
             lowpass(values, sim.dt * every / self.smoothing, values[0] * (steps[0] > every))

@@ -18,6 +18,7 @@ from simgui.model import Model
 from simgui.model.columns import Column, Floats, Ids
 from simgui.model.state import variable_names
 from simgui.plots.entries import PlotKind
+from simgui.plots.feeds import Feed
 from simgui.rules import Piecewise
 from simgui.simulation.charts import Axis, Line
 from simgui.spec import param
@@ -159,12 +160,16 @@ class Traced(OverTime, OfVariable):
     def every(self, sim: Simulation, samples: int = MOST_SAMPLES) -> int:
         return math.ceil(self.span(sim) / samples)
 
+    def feed(self, thing: Rows, variable: str | None = None, samples: int = MOST_SAMPLES, **more: Any) -> Feed:
+        """A recording with up to so many `samples` in view."""
+        return Feed(thing, variable, every=self.every(thing.sim, samples), smoothed=self.smoothing > 0, **more)
+
     def samples(self, sim: Simulation, trace: Trace) -> tuple[Ids, Floats]:
         """The steps in view and their smoothed values."""
         steps, values = self.window(sim, trace, lead=round(12 * self.smoothing / sim.dt))
         if self.smoothing and len(steps):
-            start = 0.0 if steps[0] <= trace.tap.every else values[0]
-            values = lowpass(values, sim.dt * trace.tap.every / self.smoothing, start)
+            start = 0.0 if steps[0] <= trace.every else values[0]
+            values = lowpass(values, sim.dt * trace.every / self.smoothing, start)
         first = np.searchsorted(steps, sim.steps - self.span(sim), "right")
         if first == len(steps) and trace.live and (sim.timeline.end > sim.steps or trace.previous is not None):
             # It has been rewound to before its first sample.

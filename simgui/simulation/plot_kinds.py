@@ -55,9 +55,8 @@ class TimeSeries(Traced, title="Time Series"):
         return {USUAL: "Time series", "rate": "Firing rate"}.get(self.variable, variable_title(self.variable))
 
     def feeds(self, things: Sequence[Rows]) -> list[Feed]:
-        every = self.every(things[0].sim, _MEAN_SAMPLES if self.mean else MOST_SAMPLES)
-        most = _MEAN_OF if self.mean else self.most
-        return [Feed(thing, name, every=every, most=most, mean=self.mean) for thing, name in self._shown(things)]
+        samples, most = (_MEAN_SAMPLES, _MEAN_OF) if self.mean else (MOST_SAMPLES, self.most)
+        return [self.feed(thing, name, samples, most=most, mean=self.mean) for thing, name in self._shown(things)]
 
     @property
     def further(self) -> list[str]:
@@ -73,7 +72,7 @@ class TimeSeries(Traced, title="Time Series"):
         for (thing, _), trace in zip(self._shown(things), recordings, strict=False):
             steps, values = self.samples(sim, trace)
             times = steps * unit
-            if len(gaps := trace.gaps(steps, trace.tap.every)):
+            if len(gaps := trace.gaps(steps, trace.every)):
                 times, values = np.insert(times, gaps, times[gaps] - unit), np.insert(values, gaps, np.nan, axis=0)
             names = names_in(sim, trace, recordings)
             if self.further and len(things) == trace.total == 1:
@@ -163,7 +162,7 @@ class XY(Traced, title="XY"):
         return "XY"
 
     def feeds(self, things: Sequence[Rows]) -> list[Feed]:
-        return [Feed(thing, self.variable_for(thing), every=self.every(thing.sim), most=100) for thing in things]
+        return [self.feed(thing, self.variable_for(thing), most=100) for thing in things]
 
     def chart(self, things: Sequence[Any], recordings: Sequence[Trace]) -> Chart:
         columns = [

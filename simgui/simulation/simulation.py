@@ -388,7 +388,7 @@ class Simulation:
     def record(self, target: Any, variable: str | None = None, *, synapse: float = 0.0, every: int = 1) -> Any:
         """Record from the next step on: "activation", "rate", "spikes", "weight", a pose or a state variable.
 
-        `synapse` smooths the values with that time constant, and `every` skips steps.
+        `synapse` smooths the values with that time constant, and `every` then keeps one step in so many.
         """
         self.traces.append(trace := recording_of(self, target, variable, synapse, every))
         return trace

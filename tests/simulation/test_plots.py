@@ -254,3 +254,25 @@ def test_the_plot_of_a_deleted_creature_waits_for_an_undo(sim):
 
 def test_a_faint_activation_makes_a_short_bar(sim):
     assert sim.plots.add("bars", "b").chart().y.includes == (0, 1)
+
+
+def test_smoothing_sees_the_steps_that_a_recording_skips():
+    sim = simgui.Simulation(seed=1)
+    neuron = sim.add_neuron(rule=rules.Linear(noise=1))
+    whole, thinned = (sim.record(neuron, synapse=0.05, every=every) for every in (1, 7))
+    for steps in (3, 11, 1, 200):
+        sim.run(steps)
+    assert np.array_equal(thinned.steps, whole.steps[6::7]) and np.array_equal(thinned.values, whole.values[6::7])
+
+
+@pytest.mark.parametrize("smoothed_later", [False, True])
+def test_a_longer_span_does_not_make_a_smoothed_plot_noisier(smoothed_later):
+    sim = simgui.Simulation(seed=1)
+    neuron = sim.add_neuron(rule=rules.Linear(noise=1))
+    smoothing = 0 if smoothed_later else 0.2
+    plots = [sim.plots.add("time-series", neuron, seconds=seconds, smoothing=smoothing) for seconds in (30, 200)]
+    for plot in plots:
+        plot.set(smoothing=0.2)
+    sim.run(seconds=30)
+    exact = np.sqrt(np.tanh(sim.dt / 0.4))
+    assert [plot.chart().series[0].y.std() for plot in plots] == pytest.approx([exact] * 2, rel=0.2)
