@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -19,9 +21,14 @@ def values_of(given: object, *, whole: bool = False) -> list[Any]:
     """From text, a sequence or one value. A range for a `whole` number is rounded."""
     if isinstance(given, str):
         text = given.strip().replace("−", "-")
-        found = _RANGE.fullmatch(text)
-        return _range(*found.groups(), whole=whole) if found else _listed(text)
-    if isinstance(given, range) and len(given[: MAX_RUNS + 1]) > MAX_RUNS:
+        if not (found := _RANGE.fullmatch(text)):
+            return _listed(text)
+        first, last, how, amount, log = found.groups()
+        (first, last, step), unit = _without_unit(first, last, amount if how and how.lower() == "by" else "")
+        numbers = _range(first, last, how, step or amount, log, whole=whole)
+        return [f"{number:.12g}*{unit}" for number in numbers] if unit else numbers
+    given = list(islice(given, MAX_RUNS + 1)) if isinstance(given, Iterator) else given
+    if isinstance(given, range | list) and len(given[: MAX_RUNS + 1]) > MAX_RUNS:
         raise InvalidValue("", f"has more than the limit of {MAX_RUNS:,} values")
     values = list(given) if isinstance(given, list | tuple | range | np.ndarray) else [given]
     if not values:
@@ -54,6 +61,15 @@ def _number(word: str) -> float | None:
         return float(word.replace(",", "."))
     except ValueError:
         return None
+
+
+def _without_unit(*words: str) -> tuple[list[str], str]:
+    """The numbers in words such as 20*mV, and the unit that they share. A 0 needs none."""
+    parts = [word.partition("*") for word in words]
+    units = {unit for number, _, unit in parts if unit or (number and _finite(number))}
+    if len(units) > 1:
+        raise InvalidValue("", "a range should have one unit throughout, as in 0*mV to 20*mV by 5*mV")
+    return [number for number, _, _ in parts], "".join(units)
 
 
 def _range(first: str, last: str, how: str | None, amount: str | None, log: str | None, *, whole: bool) -> list[float]:

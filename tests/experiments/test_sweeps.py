@@ -252,3 +252,16 @@ def test_a_stopped_sweep_s_chart_counts_the_seeds_that_it_has(pair, runs, seeds)
     results = Results(pair, pair.model[SWEEP].replace(seeds=3000, duration=1, measures=["mean:b"]), {"a->b": [0, 1]})
     results.run(workers=1, stopped=lambda: len(results) >= runs)
     assert results.chart().caption.endswith(seeds)
+
+
+@pytest.mark.parametrize(
+    "values", ["0*mV to 20*mV in 3", "0 to 20*mV by 10*mV", lambda: (step / 100 for step in range(3))]
+)
+def test_values_may_be_a_range_with_a_unit_or_a_generator(values):
+    sim = simgui.Simulation()
+    sim.add_population("cell", 1, rules.Equations("dv/dt = (aim - v)/ms : volt\naim : volt"))
+    given = {"cell.aim": values() if callable(values) else values}
+    results = simgui.sweep(sim, given, "final:cell.v", steps=50, seeds=1, workers=1)
+    assert results["final:cell.v"] == pytest.approx([0, 0.01, 0.02])
+    with pytest.raises(simgui.SimguiError, match="one unit throughout"):
+        simgui.sweep(sim, {"cell.aim": "5 to 20*mV in 3"}, "final:cell.v", steps=1, workers=1)
