@@ -37,6 +37,8 @@ def execute(options: Namespace) -> int:
     sim = load(options.file)
     require_saveable(options.save, sim, options.file, options.csv, options.plot)
     tell_report(options.file, sim.files.report)
+    if options.set and sim.steps and sim.sweep.reset:
+        sim.reset()  # or each run's own Reset would take back what is set
     for path, value in options.set:
         paths.assign(sim, path, value)
     sim.sweep.set(**_changes(options))

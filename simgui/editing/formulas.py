@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simgui.equations.quantities import Names, unit_of, values_of
+from simgui.equations.syntax import parse_expression
 from simgui.equations.units import ONE
 from simgui.errors import InvalidValue
 from simgui.model.columns import Floats, distinct
@@ -38,6 +39,11 @@ def weights_from(text: str, links: Any) -> Floats | float:
 
 def delays_from(text: str, links: Any) -> Floats | float:
     return _one_if_alike(numbers_from(text, links, WEIGHT, "delay", "s"))
+
+
+def holds_for_new_links(text: str, links: Any) -> bool:
+    """It does not if it changes what the links have, as "2 * w" does."""
+    return links.variables().keys().isdisjoint(parse_expression(text).names())
 
 
 def _one_if_alike(values: Floats) -> Floats | float:

@@ -18,7 +18,7 @@ from simgui.editing.levels import Placed, as_point, nudged
 from simgui.editing.neurons import Neurons, insert_neurons, require_not_of_a_rule, rules_of, show_lesions
 from simgui.errors import Caution, InvalidValue, NotFound, suggest
 from simgui.formats.sheets import read_sheet
-from simgui.model.columns import Floats, Ids, objects
+from simgui.model.columns import Floats, Ids, mapped, objects
 from simgui.model.edits import Delete, Update, insertion
 from simgui.model.network import NEURON_SPACING, REACH, Neuron
 from simgui.model.state import neuron_variables, shared_variables
@@ -289,6 +289,17 @@ def stimulus_fields(value: Any) -> dict[str, Any]:
     return {"role": rules.Constant.around(array.ravel()), "columns": array.shape[1] if array.ndim == 2 else 0}
 
 
+def _grow(group: Group, count: int) -> None:
+    """The new members have the last one's rule, and repeat the parameters of those with its equations."""
+    sim, old = group.sim, group.neurons
+    rule = old[-1].rule
+    insert_neurons(sim, count, {"group": int(group.ids[0]), "rule": rule})
+    alike = old[mapped(old.column("rule"), lambda other: other.kernel_key() == rule.kernel_key(), bool)]
+    for variable in (each for each in rule.variables() if each.parameter):
+        values = sim.model.neurons.read_state(START + variable.column, alike.ids)
+        group.neurons[-count:].write_variable(variable, np.resize(values, count))
+
+
 def _fit(sim: Simulation, id_: int, size: int | None, before: Role) -> None:
     """Give a group the members that its size or role calls for, and fit its projections to them."""
     model = sim.model
@@ -301,7 +312,7 @@ def _fit(sim: Simulation, id_: int, size: int | None, before: Role) -> None:
     if size < len(members):
         sim.history.apply("", Delete("neurons", members[size:]))
     elif size > len(members):
-        insert_neurons(sim, size - len(members), {"group": id_, "rule": model.neurons.value("rule", members[-1])})
+        _grow(Group(sim, id_), size - len(members))
     group = Group(sim, id_)
     if (rule := role.member_rule()) != before.member_rule():
         group.neurons.set(rule=rule)

@@ -196,7 +196,8 @@ class Rows(Handle):
         """Set it to one checked number for each of `read_variable`."""
         if variable.column in self.table.fields:
             return self.set(**{variable.column: values})
-        columns = (variable.column, START + variable.column)[: 1 if self.sim.model.step else 2]
+        passing = self.sim.model.step and not variable.parameter
+        columns = (variable.column, START + variable.column)[: 1 if passing else 2]
         return self._update(dict.fromkeys(columns, values))
 
     def _update(self, columns: dict[str, Column], title: str = "") -> None:

@@ -1,12 +1,14 @@
 """A projection's links, from the weights and delays that a user gives."""
 
+import functools
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from simgui.editing.patterns import Ends, Pattern
 from simgui.errors import InvalidValue
-from simgui.model.columns import Floats
+from simgui.model.columns import Floats, Ids
 from simgui.model.matrix import Matrix, SparseIndex
 from simgui.rules import Same
 from simgui.rules.distributions import Distribution
@@ -54,6 +56,21 @@ def weighted(
     value: Any = links.weights[0] if alike else weight
     distribution = Same(value=value) if alike or np.isscalar(weight) else None
     return {"links": links, "distribution": distribution, "weight_profile": ""}
+
+
+def carrier(sim: Simulation, old: SparseIndex, new: SparseIndex) -> Callable[[Floats], Floats | float]:
+    """Carries values that follow no rule from old links to new ones. Each takes those of a random old link.
+
+    That link has the same source, if there was any, so that an inhibitory neuron stays inhibitory.
+    """
+
+    @functools.cache
+    def donors() -> Ids:
+        starts, sources = np.pad(old.starts, (0, new.shape[0]), "edge"), new.sources
+        first, count = starts[sources], np.diff(starts)[sources]
+        return first * (count > 0) + sim.random().integers(np.where(count, count, len(old.targets)))
+
+    return lambda values: float(values[0]) if (values == values[0]).all() else values[donors()]
 
 
 def given_links(matrix: Any, ends: Ends) -> Matrix:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from simgui.editing.formulas import delays_from, weights_from
+from simgui.editing.formulas import delays_from, holds_for_new_links, weights_from
 from simgui.editing.groups import Group
 from simgui.editing.handles import Rows, Single, title_of
 from simgui.editing.levels import nudged
@@ -19,7 +19,7 @@ from simgui.editing.links import (
     require_spiking_ends,
     unused_of_synapses,
 )
-from simgui.editing.matrices import delayed, given_links, weighted
+from simgui.editing.matrices import carrier, delayed, given_links, weighted
 from simgui.editing.neurons import Neuron, Neurons
 from simgui.editing.patterns import Ends, Pattern, unused_of_pattern
 from simgui.editing.weights import Scale, follow_unit, projection_scale
@@ -27,7 +27,7 @@ from simgui.engine.bundles import has_inlet
 from simgui.errors import InvalidValue, NotFound
 from simgui.model.columns import Column, Floats, Ids, read_only
 from simgui.model.groups import deriving_fields
-from simgui.model.matrix import MAX_SYNAPSES, SparseIndex
+from simgui.model.matrix import MAX_SYNAPSES, Matrix, SparseIndex
 from simgui.model.network import NOBODY
 from simgui.model.state import links_after_change
 from simgui.rules import LearningRule, Same, Uniform
@@ -96,7 +96,8 @@ class Projections(Rows):
             if variable.column == "weight":
                 each._reweigh(own)
             else:
-                start = each.links.state_start.get(variable.column, variable.start) if self.sim.steps else own
+                passing = self.sim.steps and not variable.parameter
+                start = each.links.state_start.get(variable.column, variable.start) if passing else own
                 Rows.set_fields(each, links=each.links.with_state({variable.column: own}, {variable.column: start}))
 
     def refit(self) -> None:
@@ -114,9 +115,11 @@ class Projections(Rows):
         )
 
     def randomise(self) -> None:
-        """Draw the weights again: from their distribution, or else evenly from -1 to 1."""
+        """Draw the weights again: from their distribution or formula, or else evenly from -1 to 1."""
 
         def drawn(each: Projection) -> Any:
+            if "rand" in each.weight_formula:
+                return each.weight_formula
             size, floor = each.scales()[:2]
             return Uniform(max(-size, floor), size) if isinstance(each.distribution, Same | None) else None
 
@@ -128,7 +131,10 @@ class Projections(Rows):
 
     def restore(self) -> None:
         """Forget what was learned."""
-        self._each_weight("Restore weights", lambda each: each._given_weights())
+        origins = {name: self.column(name) for name in ("distribution", "weight_formula", "weight_profile")}
+        with self.sim.edit("Restore weights"):
+            self._each_weight("", lambda each: each._given_weights())
+            Rows.set_fields(self, **origins)
 
     def _each_weight(self, title: str, weight_of: Callable[[Projection], Any]) -> None:
         with self.sim.edit(title):
@@ -219,11 +225,11 @@ class Projection(Single, Projections):
     def matrix(self, matrix: Any) -> None:
         if self.derived:
             raise InvalidValue("matrix", f"follows from the other settings of {self.description}; change those")
-        delay = self._delay_of_new_links()
+        old = self.links
         with self.sim.edit("Change weights"):
             Rows.set_fields(self, links=given_links(matrix, Ends(self._shape())), pattern="given", distribution=None)
-            Rows.set_fields(self, source_slice="", target_slice="", weight_profile="")
-            self._retime(self.delay_distribution or delay)
+            Rows.set_fields(self, source_slice="", target_slice="", weight_formula="", weight_profile="")
+            self._carry_over(old, carrier(self.sim, old.wires, self.links.wires))
 
     def scales(self) -> Scale:
         return projection_scale(self.sim.model, int(self.ids[0]))
@@ -255,9 +261,7 @@ class Projection(Single, Projections):
         whole = (end for end in ("source", "target") if self.pattern == "given" or not sliceable(self._end(end)))
         hidden = {f"{end}_slice" for end in whole} | self._foreign_fields().keys() | unused_of_pattern(self)
         return hidden | {
-            name
-            for name, idle in (("weight_profile", not self.distribution), ("delay", self.delay_distribution))
-            if idle
+            name for name, idle in (("weight_profile", not self.distribution), ("delay", self._delay_rule())) if idle
         }
 
     def _foreign_fields(self) -> dict[str, str]:
@@ -277,6 +281,7 @@ class Projection(Single, Projections):
         for name in sorted(names & (foreign := self._foreign_fields()).keys()):
             raise InvalidValue(name, f"applies only to {foreign[name]}")
         weight, delay = changes.pop("weight", None), changes.pop("delay", None)
+        changes |= {"weight_formula": ""} if "distribution" in names and "weight_formula" not in names else {}
         before = {field: self.get(field) for field in self.sim.model.links.stateful}
         Rows.set_fields(self, **changes)
         for field, old in before.items():
@@ -297,12 +302,12 @@ class Projection(Single, Projections):
             and self.distribution
         ):
             self._reweigh(None)
-        if weight is not None:
+        if weight is not None or (weight := changes.get("weight_formula") or None):
             self._reweigh(weight)
         if "delay" in names:
             self._retime(delay)
-        elif "delay_distribution" in names:
-            self._retime(self.delay_distribution or self._delay_of_new_links())
+        elif names & {"delay_distribution", "delay_formula"}:
+            self._retime(changes.get("delay_formula") or self.delay_distribution or self._mean_delay())
 
     def _refit(self) -> None:
         """A pattern is drawn again, and given links are kept where they fit."""
@@ -314,7 +319,7 @@ class Projection(Single, Projections):
             Rows.set_fields(self, pattern="all-to-all" if spread else "one-to-one", **fields)
         elif (
             self.pattern == "given"
-            or self.distribution is None
+            or not (self.distribution or self.weight_formula)
             or (self.pattern == "one-to-one" and len({*self._ends().chosen}) > 1)
         ):
             Rows.set_fields(self, links=self.links.resized(shape))
@@ -343,14 +348,29 @@ class Projection(Single, Projections):
         return Pattern(**{name: self.get(name) for name in Pattern.model_fields if self.get(name) != "given"})
 
     def _rewire(self) -> None:
-        mean = float(self.links.weights.mean()) if self.size else self.sim.preferences.new_weight
-        pattern, ends, delay = self._pattern(), self._ends(), self.delay_distribution or self._delay_of_new_links()
+        """Weights and delays follow their distribution or formula. Those that have none come from the old links."""
+        old, formula, pattern, ends = self.links, self.weight_formula, self._pattern(), self._ends()
         wires = pattern.wires(ends, self.sim.random)
-        Rows.set_fields(self, **weighted(self.sim, wires, self.distribution or mean, ends, pattern))
+        carried = carrier(self.sim, old.wires, wires)
+        weight = self.distribution or self.sim.preferences.new_weight
+        if self.size and not (self.distribution or formula):
+            weight = carried(old.start if old.learns else old.weights)
+        Rows.set_fields(self, **weighted(self.sim, wires, weight, ends, pattern))
+        self._carry_over(old, carried)
+        if formula:
+            self._reweigh(formula)
+
+    def _carry_over(self, old: Matrix, carried: Callable[[Floats], Any]) -> None:
+        """Give new links their delays, and the starting values of their variables."""
+        delay = self._delay_rule() or self.get("delay")
+        if len(old.weights):
+            starts = {column: carried(values) for column, values in old.state_start.items()}
+            Rows.set_fields(self, links=self.links.with_state(starts, starts) if starts else self.links)
+            delay = self._delay_rule() or (delay if old.wires.delays is None else carried(old.wires.delays))
         self._retime(delay)
 
-    def _reweigh(self, weight: Any) -> None:
-        weight = self.distribution if weight is None else weight
+    def _reweigh(self, given: Any) -> None:
+        weight = self.distribution if given is None else given
         if isinstance(weight, str):
             weight = weights_from(weight, self)
             if self.weight_profile and np.ndim(weight):
@@ -358,15 +378,22 @@ class Projection(Single, Projections):
         fields = weighted(self.sim, self.links.wires, weight, self._ends(), self._pattern())
         if self.links.state:
             fields["links"] = fields["links"].with_state(self.links.state, self.links.state_start)
-        Rows.set_fields(self, **fields)
+        Rows.set_fields(self, **fields | {"weight_formula": self._formula(given, weight)})
 
-    def _delay_of_new_links(self) -> float:
-        """Delays that were given link by link have no rule to follow, so their mean stands in."""
+    def _retime(self, given: Any) -> None:
+        delay = delays_from(given, self) if isinstance(given, str) else given
+        fields = delayed(self.sim, self.links, delay, self._ends())
+        Rows.set_fields(self, **fields | {"delay_formula": self._formula(given, delay)})
+
+    def _formula(self, given: Any, values: Any) -> str:
+        """What was given, if it is text that a new draw of the links must work out again."""
+        return given if isinstance(given, str) and np.ndim(values) and holds_for_new_links(given, self) else ""
+
+    def _delay_rule(self) -> Any:
+        return self.delay_distribution or self.delay_formula
+
+    def _mean_delay(self) -> float:
         return float(np.mean(self.delay)) if self.size else self.get("delay")
-
-    def _retime(self, delay: Any) -> None:
-        delay = delays_from(delay, self) if isinstance(delay, str) else delay
-        Rows.set_fields(self, **delayed(self.sim, self.links, delay, self._ends()))
 
 
 def sliceable(end: Rows) -> bool:

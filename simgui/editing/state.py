@@ -19,7 +19,7 @@ class State(Mapping[str, Any]):
     """`cells.state["u"]` reads as an array, or as a number for one neuron or link.
 
     Assigning one number for all, one for each, or text such as "-60*mV + rand()*10*mV" is an edit.
-    Before the first step it also sets what Reset returns to.
+    Before the first step, or for a parameter, it also sets what Reset returns to.
     """
 
     def __init__(self, owner: Rows) -> None:

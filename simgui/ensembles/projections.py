@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
 
 _LISTS = {"transform", "source_dimensions", "target_dimensions"}
-_PATTERNED = {*Pattern.model_fields, "distribution", "delay_distribution"}
+_PATTERNED = {*Pattern.model_fields, "distribution", "weight_formula", "delay_distribution", "delay_formula"}
 
 
 class VectorProjection(Projection, flag="mapped"):

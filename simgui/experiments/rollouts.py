@@ -223,6 +223,6 @@ def _rewire(sim: Simulation) -> None:
         if projection.pattern in DRAWN:
             projection.set(pattern=projection.pattern)
             continue
-        for name in ("distribution", "delay_distribution"):
-            if not isinstance(distribution := projection.get(name), rules.Same | None):
-                projection.set(**{name: distribution})
+        for name in ("distribution", "weight_formula", "delay_distribution", "delay_formula"):
+            if (rule := projection.get(name)) and not isinstance(rule, rules.Same):
+                projection.set(**{name: rule})

@@ -4,6 +4,7 @@ What a run changes is left out, so a locked neuron can still be activated, and a
 """
 
 import hashlib
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,12 +15,13 @@ from simgui.editing.handles import Rows
 from simgui.errors import InvalidValue, SimguiError
 from simgui.labs.lab import LAB, Locks
 from simgui.model import Model
-from simgui.model.columns import Column, Ids, mapped
+from simgui.model.columns import Column, Ids, distinct, mapped
 from simgui.model.groups import end_of
 from simgui.model.network import NOBODY
 from simgui.model.parts import declared
 from simgui.model.sections import Section
-from simgui.model.table import START
+from simgui.model.table import START, Table
+from simgui.rules.variables import Variable
 from simgui.spec import plain, trait
 from simgui.training_data.parts import TRAINING
 from simgui.training_data.settings import Training
@@ -114,15 +116,25 @@ def _rows(model: Model, name: str, ids: Ids) -> list[object]:
     if name in ("objects", "episode"):
         starts = {column: table.read_state(START + column, ids) for column in table.state_columns}
         found.append({column: _hash(values) for column, values in starts.items() if values.any()})
+    found += [_hash(table.read_state(START + each.column, ids)) for each in _parameters(table, table.stateful, ids)]
     if name == "links":
         learns = table.read("learning", ids).astype(bool) | _is_taught(model, table.read("target", ids))
         found.append(_hash(np.where(learns, table.read(START + "weight", ids), table.read("weight", ids))))
     if name == "projections":
-        for row in (table.record(id_) for id_ in ids.tolist() if not model.has_derived_links(table.record(id_))):
+        for id_ in ids.tolist():
+            if model.has_derived_links(row := table.record(id_)):
+                continue
             kind, end = end_of(row, "target")
             learns = row["learning"] or _is_taught(model, model.members(end) if kind == "groups" else [end]).any()
             found.append(_hash(row["links"].start if learns else row["links"].weights))
+            parameters = _parameters(table, model.links.stateful, np.array([id_]))
+            found += [_hash(row["links"].values_of(each)) for each in parameters]
     return found
+
+
+def _parameters(table: Table, fields: Iterable[str], ids: Ids) -> list[Variable]:
+    declarations = (own for field in fields for own in distinct(table.read(field, ids))[0] if own)
+    return list({each.column: each for own in declarations for each in own.variables() if each.parameter}.values())
 
 
 def _is_taught(model: Model, neurons: ArrayLike) -> Column:

@@ -67,6 +67,11 @@ def delay_distribution() -> Any:
     return param(None, help, title="Delay of each link", none="One for all")
 
 
+def link_formula(of: str, example: str) -> Any:
+    help = f"Gives each link its {of}, also when the links are drawn again, such as {example}."
+    return param("", help, title=f"{of.capitalize()} formula", none="none", max_length=2000, advanced=True)
+
+
 class Projection(Spec):
     """Many links as one object. Each end is a group or a single neuron."""
 
@@ -84,12 +89,14 @@ class Projection(Spec):
     probability_profile: Profile = profile("probability")
     self_links: bool = param(True, "Let a neuron link to itself.", title="Allow self-links", advanced=True)
     distribution: Distribution | None = param(None, "Where new weights come from; None keeps them.", title="Weights")
+    weight_formula: str = link_formula("weight", "rand() * exp(-abs(i - j)/10)")
     weight_profile: Profile = profile("weight")
     space: Space = space()
     synapse: float = synapse()
     delay: float = delay()
     """The longest, if each link has its own."""
     delay_distribution: Distribution | None = delay_distribution()
+    delay_formula: str = link_formula("delay", "(1 + rand())*ms")
     synapse_model: SynapseModel | None = synapse_model(stateful=False)
     port: str = port()
     frozen: bool = param(False, "Hold the weights: learning is skipped.")

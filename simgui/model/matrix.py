@@ -172,7 +172,9 @@ class Matrix:
         sources, targets = self.wires.sources, self.wires.targets
         kept = (sources < shape[0]) & (targets < shape[1])
         wires, delays = SparseIndex.of_pairs(sources[kept], targets[kept], shape), self.wires.delays
-        return Matrix(wires if delays is None else wires.with_delays(delays[kept]), self.weights[kept])
+        wires = wires if delays is None else wires.with_delays(delays[kept])
+        states = ({column: values[kept] for column, values in each.items()} for each in (self.state, self.state_start))
+        return Matrix(wires, self.weights[kept], self.start[kept] if self.learns else None, *states)
 
     @property
     def nbytes(self) -> int:

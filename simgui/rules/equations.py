@@ -147,6 +147,7 @@ def _variables(rule: Equations) -> tuple[Variable, ...]:
             port=each.name in system.stored,
             derived=each.name not in system.stored,
             column=columns.get(each.name, "") if each.name in system.stored else "",
+            parameter=each.kind == "parameter" and each.name not in {*system.after_spike, *columns},
         )
         for each in sorted(
             system.statements, key=lambda each: (each.name != system.membrane, each.kind == "subexpression")

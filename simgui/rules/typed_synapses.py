@@ -76,7 +76,14 @@ class Synapse(TypedModel, SynapseModel, title="Equations"):
         stored = {each.name: each for each in system.statements if each.name in system.stored}
         undeclared = () if "w" in stored else (Variable("w", unit="any", help="The weight.", column="weight"),)
         return undeclared + tuple(
-            Variable(name, starts[name], system.dimensions[name].symbol, each.comment, column="weight" * (name == "w"))
+            Variable(
+                name,
+                starts[name],
+                system.dimensions[name].symbol,
+                each.comment,
+                column="weight" * (name == "w"),
+                parameter=each.kind == "parameter" and name not in {"w", *system.at_pre, *system.at_post},
+            )
             for name, each in stored.items()
         )
 

@@ -39,6 +39,8 @@ class Variable:
         Whether each step works it out afresh, so that it can be read but not set.
     column
         The table column that stores it. It follows from the name unless given.
+    parameter
+        Whether its own equations leave it alone. Reset then returns it to what it was last set to.
     """
 
     name: str
@@ -49,6 +51,7 @@ class Variable:
     size: int | None = None
     derived: bool = False
     column: str = ""
+    parameter: bool = False
 
     def __post_init__(self) -> None:
         if not _NAME.fullmatch(self.name):

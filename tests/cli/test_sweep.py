@@ -53,3 +53,9 @@ def test_a_sweep_is_saved_with_its_results(command):
     model = simgui.load("swept.net").model
     assert (model[SWEEP].parameters[0].path, model.step) == ("a", 0)
     assert set(model[RESULTS].values.ravel().tolist()) == {0.5, 1}
+
+
+def test_what_is_set_holds_in_every_run_though_the_file_has_run(command):
+    assert command("run logic-gates --steps 1 --save ran.net").status == 0
+    done = command("sweep ran.net --set a=1 --set b=0 --steps 5 --seeds 1 --measure final:xor --csv -")
+    assert [row["final:xor"] for row in csv.DictReader(done.lines)] in (["1"], ["1.0"])

@@ -201,3 +201,16 @@ def test_running_and_saving_break_no_lock(name):
     assert digests(simgui.Simulation(model=native.parse(native.network_text(copy.model)).model), locks) == digests(
         own, locks
     )
+
+
+@pytest.mark.parametrize(("locked", "parameter"), [("cells", "drive"), ("cells->cells", "k")])
+def test_a_lock_covers_parameters_but_not_what_a_run_changes(locked, parameter):
+    sim = simgui.Simulation()
+    cells = sim.add_population("cells", 2, rules.Equations("dv/dt = (2 + drive)/ms : 1\ndrive : 1", threshold="v > 1"))
+    sim.connect(cells, cells, synapse=rules.Synapse("k : 1\nused : 1", on_pre="v_post += k; used += 1"))
+    locks = Locks(things=[locked])
+    before = digests(sim, locks)
+    sim.run(5)
+    assert digests(sim, locks) == before
+    sim[locked].state[parameter] = 1
+    assert digests(sim, locks) != before

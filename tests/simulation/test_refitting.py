@@ -1,5 +1,7 @@
 import numpy as np
+import pytest
 
+import simgui
 from simgui import Simulation, rules
 
 
@@ -23,3 +25,69 @@ def test_a_pattern_that_was_asked_for_stays():
     link = sim.connect(stimulus, cells, pattern="all-to-all")
     stimulus.value = [1, 2, 3]
     assert link.size == 9
+
+
+def _balanced(weight, delay=None, **options):
+    sim = simgui.Simulation(seed=1)
+    cells = sim.add_population("cells", 50, rules.LIF(bias=1.5))
+    return sim, sim.connect(cells, cells, weight, delay=delay, **{"probability": 0.3} | options)
+
+
+@pytest.mark.parametrize("redraw", ["probability", "size", "sweep", "weights alone", "reopened", "restored"])
+def test_formulas_hold_for_links_that_are_drawn_again(redraw, tmp_path):
+    alone = {"probability": None} if redraw == "weights alone" else {}
+    sim, links = _balanced("i - j + rand()/2", "(1 + j + rand()/2)*ms", **alone)
+    before = links.weight
+    if redraw == "reopened":
+        sim.save(tmp_path / "a.net")
+        links = simgui.load(tmp_path / "a.net")["cells->cells"]
+    if redraw == "restored":
+        links.restore()
+    if redraw == "size":
+        sim["cells"].size = 70
+    elif redraw in ("sweep", "weights alone"):
+        results = simgui.sweep(sim, {}, "rate:cells", steps=1, seeds=1, workers=1, random_wiring=True)
+        links = results.simulation(0)["cells->cells"]
+    else:
+        links.probability = 0.4
+    i, j = links.pairs
+    assert not np.array_equal(links.weight, before) and i.max() == len(links.source) - 1
+    assert np.array_equal(np.floor(links.weight), i - j) and np.array_equal(np.floor(links.delay * 1000), 1 + j)
+
+
+def test_a_formula_lasts_until_the_weights_are_given_otherwise():
+    sim, links = _balanced("i + rand()", synapse=rules.Synapse("w : 1", on_pre="v_post += w"))
+    for weight in (0.5, rules.Uniform(0, 1), "w * (1 + j)", np.arange(links.size)):
+        links.weight = weight
+        assert not links.weight_formula
+        sim.undo()
+        assert links.weight_formula == "i + rand()"
+    links.set(weight_formula="-j", delay_formula="j*ms")
+    assert np.array_equal(links.weight, -links.pairs[1]) and links.delay == pytest.approx(links.pairs[1] / 1000)
+    links.set(distribution=rules.Uniform(2, 3), delay_distribution=rules.Uniform(1, 2))
+    assert (links.weight_formula, links.delay_formula) == ("", "")
+    assert links.weight.min() >= 2 and links.delay.min() >= 1
+    with pytest.raises(simgui.SimguiError, match="nonsense"):
+        links.weight_formula = "nonsense"
+
+
+def test_values_that_follow_no_rule_stay_with_their_source_when_links_are_drawn_again():
+    _, links = _balanced(1.0, synapse=rules.Synapse("w : 1\nk : 1", on_pre="v_post += w*k"))
+    i, j = links.pairs
+    links.set(weight=np.where(i < 40, 1, -4) * (1 + j / 50), delay=(1 + i) / 1000)
+    links.state["k"] = i / 2
+    links.probability = 0.6
+    i, _ = links.pairs
+    assert np.array_equal(links.weight > 0, i < 40) and links.weight[i < 40].std() > 0.2
+    assert links.delay == pytest.approx((1 + i) / 1000) and np.array_equal(links.state["k"], i / 2)
+
+
+def test_a_group_that_grows_repeats_its_parameters_and_its_given_links_keep_theirs():
+    sim = simgui.Simulation()
+    cells = sim.add_population("cells", 3, rules.Equations("dv/dt = (drive - v)/ms : 1\ndrive : 1", threshold="v > 9"))
+    links = sim.connect(cells, cells, np.eye(3), pattern="given", synapse=rules.Synapse("k : 1", on_pre="v_post += k"))
+    cells.state["drive"], links.state["k"] = [1, 2, 3], [4, 5, 6]
+    sim.step()
+    cells.size = 5
+    sim.reset()
+    assert cells.state["drive"].tolist() == [1, 2, 3, 1, 2] and links.state["k"].tolist() == [4, 5, 6]

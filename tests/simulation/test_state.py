@@ -94,3 +94,16 @@ def test_a_typed_weight_beyond_the_learning_bounds_is_kept():
     assert link.weight == 5
     link.nudge(-1)
     assert link.weight == 4.9
+
+
+def test_a_parameter_that_is_set_during_a_run_outlasts_reset_and_other_variables_do_not():
+    sim = simgui.Simulation()
+    rule = rules.Equations("dv/dt = (drive - v)/ms : 1\ndrive : 1\ncount : 1", threshold="v > 9", reset="count += 1")
+    cells = sim.add_population("cells", 1, rule)
+    links = sim.connect(cells, cells, synapse=rules.Synapse("k : 1\nused : 1", on_pre="v_post += k; used += 1"))
+    sim.run(3)
+    cells.set(**{"state.drive": 2, "state.count": 2, "state.v": 2})
+    links.set(**{"state.k": 2, "state.used": 2})
+    sim.reset()
+    assert [cells.state[name][0] for name in ("drive", "count", "v")] == [2, 0, 0]
+    assert [links.state[name][0] for name in ("k", "used")] == [2, 0]
