@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from simgui.analysis.statistics import Spectrum, Trains, bin_steps
+from simgui.analysis.statistics import Trains, bin_steps, strongest_rhythm
 from simgui.editing import paths
 from simgui.editing.groups import Groups
 from simgui.editing.handles import Rows
@@ -113,4 +113,4 @@ class Frequency(OfSpikes):
     def _peak(self, values: np.ndarray, width: int) -> float:
         if len(values) < 16:
             raise InvalidValue("", f"needs a run of at least {16 * width} steps")
-        return Spectrum.of(values, width * self.sim.dt).peak()
+        return strongest_rhythm(values, width * self.sim.dt)

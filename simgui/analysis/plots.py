@@ -9,7 +9,7 @@ import numpy as np
 
 from simgui import rules
 from simgui.analysis.measures import FINEST_BIN, WINDOW
-from simgui.analysis.statistics import Spectrum, Trains, bin_steps, coincidences
+from simgui.analysis.statistics import Spectrum, Trains, bin_steps, coincidences, strongest_rhythm
 from simgui.editing.clock import counts_seconds
 from simgui.editing.groups import Group
 from simgui.editing.handles import Rows
@@ -220,6 +220,11 @@ class PowerSpectrum(Traced, title="Power Spectrum"):
     def suggested(self, things: Sequence[Rows]) -> Self:
         return self
 
+    def span(self, sim: Simulation) -> int:
+        """No longer than its samples can cover, or the frequencies that it shows would pass for lower ones."""
+        widest = max(int(0.5 / self.highest / sim.dt), 1) if counts_seconds(sim.model) else 1
+        return min(super().span(sim), _MOST_SAMPLES * widest)
+
     def feeds(self, things: Sequence[Rows]) -> list[Feed]:
         every = self.every(things[0].sim, _MOST_SAMPLES)
         return [
@@ -245,9 +250,12 @@ class PowerSpectrum(Traced, title="Power Spectrum"):
                 spectrum = Spectrum.of(values, width * sim.dt)
                 shown = spectrum.frequencies <= (self.highest if timed else np.inf)
                 series.append(Line(spectrum.frequencies[shown] * unit, spectrum.power[shown] / unit, name_of(thing)))
-                peaks.append(f"{peak * unit:.3g}{' Hz' * timed}" if (peak := spectrum.peak()) else "none")
+                peak = strongest_rhythm(values, width * sim.dt, spectrum)
+                peaks.append(f"{peak * unit:.3g}{' Hz' * timed}" if peak else "none")
         across = Axis("Frequency (Hz)" if timed else "Cycles per step")
         caption = f"peak: {', '.join(peaks)}" if peaks else ""
+        if self.span(sim) < min(super().span(sim), sim.steps):
+            caption += f", in the last {self.span(sim) * sim.dt:,.4g} s"
         return Chart(series, across, Axis("Power density", includes=(0,)), caption=caption, hint=waiting_hint(sim))
 
 

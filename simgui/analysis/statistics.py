@@ -121,7 +121,9 @@ class Spectrum(NamedTuple):
         """
         power = self.power
         tops = 1 + np.flatnonzero((power[1:-1] > power[:-2]) & (power[1:-1] >= power[2:]))
-        if not len(tops := tops[tops > 1.5 * _PADDING]):  # slower than that is a drift
+        # A drift has its power at the start, and side lobes between the frequencies that there are without padding.
+        rises = np.concatenate([[False, False], np.diff(power[::_PADDING])[1:] > 0, [False]])
+        if not len(tops := tops[(tops > 1.5 * _PADDING) & (rises[tops // _PADDING] | rises[tops // _PADDING + 1])]):
             return 0.0
         top = tops[np.argmax(power[tops] >= 0.8 * power[tops].max())]
         # White noise would pass this level once in a thousand spectra.
@@ -130,3 +132,13 @@ class Spectrum(NamedTuple):
             return 0.0
         before, at, after = np.log(power[top - 1 : top + 2].clip(1e-300))
         return float((top + 0.5 * (before - after) / (before - 2 * at + after)) * self.frequencies[1])
+
+
+def strongest_rhythm(values: Floats, interval: float, spectrum: Spectrum | None = None) -> float:
+    """As `Spectrum.peak`, also for a rhythm that is too slow for one segment. `spectrum` is theirs, if it is known."""
+    spectrum, width = spectrum or Spectrum.of(values, interval), min(-(-len(values) // (4 * _LONGEST_SEGMENT)), 256)
+    if width > 1 and spectrum.power.argmax() < 4 * _PADDING:
+        means = values[: len(values) // width * width].reshape(-1, width).mean(axis=1)
+        if 0 < (slow := strongest_rhythm(means, width * interval)) < spectrum.frequencies[5 * _PADDING]:
+            return slow
+    return spectrum.peak()

@@ -80,3 +80,31 @@ def test_a_response_and_a_delay_show_where_they_are():
     assert psth.chart().series[0].y == pytest.approx([100, 0, 0, 0], rel=0.15)
     for (line,) in (cross.chart().series, pair.chart().series):
         assert line.x[line.y.argmax()] == pytest.approx(8) and line.y.max() == pytest.approx(1000, rel=0.01)
+
+
+def _following(formula):
+    sim = simgui.Simulation()
+    sim.connect(sim.add_stimulus("u", formula), sim.add_neuron("a", rules.Linear()), 1.0)
+    return sim
+
+
+@pytest.mark.parametrize(
+    ("formula", "seconds", "hertz"),
+    [
+        ("t", 1, 0),
+        ("1 - exp(-t/0.2)", 10, 0),
+        ("exp(-t)", 100, 0),
+        ("sin(2*pi*0.7*t)", 10, 0.7),
+        ("sin(2*pi*0.05*t)", 200, 0.05),
+        ("t/10 + sin(2*pi*40*t)/100", 100, 40),
+    ],
+)
+def test_a_drift_is_no_rhythm_and_a_slow_rhythm_is_no_drift(formula, seconds, hertz):
+    results = simgui.sweep(_following(formula), {}, "frequency:a", seconds=seconds, seeds=1, workers=1)
+    assert results["frequency:a"] == pytest.approx([hertz], rel=0.05)
+
+
+def test_a_long_span_does_not_fold_a_spectrum_over():
+    plot = (sim := _following("sin(2*pi*130*t)")).plots.add("spectrum", "a", seconds=1000)
+    sim.run(seconds=210)
+    assert plot.chart().caption == "peak: 130 Hz, in the last 200 s"
