@@ -268,14 +268,22 @@ class Trace(Recording):
             if variable == "rate" and not self.declared
             else None
         )
-        self._mean = mean
+        self.every, self.synapse, self._mean = every, synapse, mean
+        self._at_first = 0.0
+        """Where smoothing starts from. NaN stands for the first value."""
         super().__init__(target, np.zeros((0, len(columns) * (1 if mean else len(self._places)))))
         self._smoothed = 0, np.zeros(self._entries.shape[1])
         self._stems: list[str] = []
         self.tap: Tap = Tap(
-            target.table_name, target.ids, columns, self._arrive, 1, weights, self._resume, self.declared
+            target.table_name,
+            target.ids,
+            columns,
+            self._arrive,
+            1 if synapse else every,
+            weights,
+            self._resume,
+            self.declared,
         )
-        self.sample_every(every, synapse)
 
     @property
     def names(self) -> list[str]:
@@ -303,8 +311,9 @@ class Trace(Recording):
         return self._reduced(values[None])[0]
 
     def sample_every(self, steps: int, synapse: float = 0.0) -> None:
-        """From now on. It gets a new `tap`. Smoothing with a `synapse`, in seconds, sees the steps between too."""
-        self.every, self._synapse = steps, synapse
+        """From now on. It gets a new `tap`. Smoothing with a `synapse`, in seconds, starts at the next value."""
+        self.every, self.synapse, self._at_first = steps, synapse, np.nan
+        self._smoothed = self._sim.steps, np.full(self._entries.shape[1], np.nan)
         self.tap = replace(self.tap, every=1 if synapse else steps)
 
     def _present_stems(self) -> list[str]:
@@ -326,13 +335,13 @@ class Trace(Recording):
     def _end_at(self, step: int) -> None:
         super()._end_at(step)
         if self._smoothed[0] > step:
-            last = self._entries[self._count - 1].copy() if self._count else np.zeros(self._entries.shape[1])
-            self._smoothed = step, last
+            first = np.full(self._entries.shape[1], self._at_first)
+            self._smoothed = step, self._entries[self._count - 1].copy() if self._count else first
 
     def _receive(self, steps: Ids, values: Floats) -> None:
         values = self._reduced(values)
-        if self._synapse:
-            values = lowpass(values, self._sim.dt / self._synapse, self._smoothed[1])
+        if self.synapse:
+            values = lowpass(values, self._sim.dt / self.synapse, self._smoothed[1])
             self._smoothed = int(steps[-1]), values[-1].copy()
             kept = slice(-int(steps[0]) % self.every, None, self.every)
             steps, values = steps[kept], values[kept]

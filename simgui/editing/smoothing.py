@@ -18,6 +18,18 @@ def lowpass(values: Floats, fading: float, state: Any = 0.0) -> Floats:
     return result
 
 
+def smoothed_further(values: Floats, interval: float, done: float, wanted: float, state: Any) -> Floats:
+    """Rows that were smoothed with the time constant `done`, as if it had been `wanted`. All times are in seconds.
+
+    A second filter alone would smooth too much, so a share of the rows passes it, which cancels the first.
+    """
+    if wanted <= done or not len(values):
+        return values
+    share = math.expm1(interval / wanted) / math.expm1(interval / done) if done else 0.0
+    result = lowpass(values, interval / wanted, state)
+    return share * values + (1 - share) * result if share else result
+
+
 def _smooth(rows: Floats, kept: float, state: Floats) -> None:
     for i in range(len(rows)):
         for j in range(len(state)):

@@ -19,7 +19,7 @@ from simgui.rules import Stimulus
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
 
-_MOST_SAMPLES = 200_000
+_MOST_NUMBERS = 20_000_000
 _SMOOTHING = 0.01
 
 
@@ -32,7 +32,7 @@ class DecodingError(Measure):
     def __init__(self, sim: Simulation, of: str, steps: int) -> None:
         of = of or next(iter(self.offers(sim, ())), "")
         group = subject(sim, of, VectorGroup, "an ensemble or a read-out")
-        self._ideal, every = Ideal(group), -(-max(steps, 1) // _MOST_SAMPLES)
+        self._ideal, every = Ideal(group), -(-max(steps, 1) * group.dimensions // _MOST_NUMBERS)
         if not self._ideal.exists:
             raise InvalidValue("", f"{of} has no ideal answer: it needs formulas as inputs, with no loop or learning")
         self._interval, self._from_rest = every * sim.dt, sim.steps == 0

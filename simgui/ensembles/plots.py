@@ -1,19 +1,20 @@
 """The kinds of plot that show how ensembles compute."""
 
 import dataclasses
+import math
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from simgui.editing.handles import Rows
-from simgui.editing.smoothing import lowpass
+from simgui.editing.smoothing import lowpass, smoothed_further
 from simgui.ensembles.groups import Ensemble, VectorGroup
 from simgui.ensembles.ideal import Ideal
 from simgui.ensembles.projections import VectorProjection
 from simgui.plots.entries import PlotKind
 from simgui.plots.feeds import Feed
-from simgui.plots.kinds import name_of, waiting_hint
+from simgui.plots.kinds import MOST_SAMPLES, name_of, waiting_hint
 from simgui.rules.tuning import covering_points
 from simgui.simulation.charts import Axis, Chart, Dots, Line
 from simgui.simulation.plot_kinds import TimeSeries
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 _POINTS = 201
 _MOST_OUTPUTS = 8
 _SETTLING = 0.3
+_MOST_IDEAL_SAMPLES = 100_000
 
 
 def _has_decoders(thing: Rows) -> bool:
@@ -63,7 +65,16 @@ class Decoded(TimeSeries, title="Decoded Value"):
 
     def feeds(self, things: Sequence[Rows]) -> list[Feed]:
         origins = [origin for ideal in self._ideals(things).values() for origin in ideal.origins]
-        return [self.feed(thing) for thing in (*things, *origins)]
+        fine = self._every_of_ideal(things[0].sim)
+        return [*map(self.feed, things), *(Feed(origin, every=fine) for origin in origins)]
+
+    def every(self, sim: Simulation, samples: int = MOST_SAMPLES) -> int:
+        fine = self._every_of_ideal(sim)
+        return math.ceil(super().every(sim, samples) / fine) * fine
+
+    def _every_of_ideal(self, sim: Simulation) -> int:
+        """Its synapses need finer samples than the lines do, or it would lag behind."""
+        return super().every(sim, _MOST_IDEAL_SAMPLES)
 
     def chart(self, things: Sequence[Any], recordings: Sequence[Any]) -> Chart:
         sim, spare = things[0].sim, iter(recordings[len(things) :])
@@ -100,13 +111,12 @@ class Decoded(TimeSeries, title="Decoded Value"):
         windows = [self.window(sim, origin, lead=round(_SETTLING / sim.dt)) for origin in origins]
         if not (count := min(len(steps) for steps, _ in windows)):
             return ()
-        steps, every = windows[0][0][-count:], origins[0].every
-        values = ideal.values([each[-count:] for _, each in windows], sim.dt * every, from_rest=steps[0] <= every)
-        return (
-            lowpass(values, sim.dt * every / self.smoothing, values[0] * (steps[0] > every))
-            if self.smoothing
-            else values
-        )
+        steps, fine, every = windows[0][0][-count:], origins[0].every, self.every(sim)
+        values = ideal.values([each[-count:] for _, each in windows], sim.dt * fine, from_rest=steps[0] <= fine)
+        if early := self.early_smoothing(sim, every):  # in two parts, as the decoded value is
+            values = lowpass(values, sim.dt * fine / early, values[0] * (steps[0] > fine))
+        start = values[0] * (steps[0] > every)
+        return smoothed_further(values[steps % every == 0], sim.dt * every, early, self.smoothing, start)
 
 
 class TuningCurves(PlotKind, title="Tuning Curves"):

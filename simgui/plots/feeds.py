@@ -28,17 +28,14 @@ class Feed:
     most: int | None = None
     """Of more neurons or links than this, it takes so many, evenly spread."""
     mean: bool = False
-    smoothed: bool = False
-    """Whether it will be smoothed. Each sample must then stand for the steps before it, or their noise would stay."""
-
-    @property
-    def synapse(self) -> float:
-        return self.every * self.thing.sim.dt * (self.smoothed and self.every > 1)
+    synapse: float = 0.0
+    """In seconds. It smooths all steps, before any are skipped."""
 
     def open(self) -> Recording:
         if self.variable == "spikes":
             return Spikes(Neurons.of(self.thing.sim, self.thing))
-        trace = Trace(self.thing, self.variable, synapse=self.synapse, every=self.every, most=self.most, mean=self.mean)
+        trace = Trace(self.thing, self.variable, most=self.most, mean=self.mean)
+        trace.sample_every(self.every, self.synapse)
         _ = trace.names  # learned now, so that they outlast a deletion
         return trace
 
@@ -72,9 +69,9 @@ class Feeder:
             fitting = (place for place, held in enumerate(unused) if held[0] == form and _same_rows(held[1], feed))
             place = next((place for place in fitting if retimed or unused[place][1].every == feed.every), None)
             _, old, recording = (form, feed, feed.open()) if place is None else unused.pop(place)
-            if (old.every, old.smoothed) != (feed.every, feed.smoothed) and isinstance(recording, Trace):
+            if (old.every, old.synapse) != (feed.every, feed.synapse) and isinstance(recording, Trace):
                 recording.sample_every(feed.every, feed.synapse)
-            used.append((form, replace(old, every=feed.every, smoothed=feed.smoothed), recording))
+            used.append((form, replace(old, every=feed.every, synapse=feed.synapse), recording))
         self.recordings = [recording for _, _, recording in used]
         sizes = np.cumsum([recording.nbytes for _, _, recording in unused[:_RETIRED]])
         self._held = used + unused[: np.count_nonzero(sizes <= 2 * 8 * MAX_NUMBERS)]

@@ -13,7 +13,7 @@ from simgui.editing.handles import Rows
 from simgui.editing.links import Links
 from simgui.editing.projections import Projection
 from simgui.editing.recording import Recording, Trace, variables_of
-from simgui.editing.smoothing import lowpass
+from simgui.editing.smoothing import smoothed_further
 from simgui.model import Model
 from simgui.model.columns import Column, Floats, Ids
 from simgui.model.state import variable_names
@@ -162,14 +162,22 @@ class Traced(OverTime, OfVariable):
 
     def feed(self, thing: Rows, variable: str | None = None, samples: int = MOST_SAMPLES, **more: Any) -> Feed:
         """A recording with up to so many `samples` in view."""
-        return Feed(thing, variable, every=self.every(thing.sim, samples), smoothed=self.smoothing > 0, **more)
+        every = self.every(thing.sim, samples)
+        return Feed(thing, variable, every=every, synapse=self.early_smoothing(thing.sim, every), **more)
+
+    def early_smoothing(self, sim: Simulation, every: int) -> float:
+        """The seconds of smoothing that must come before steps are skipped, or their noise would stay.
+
+        The rest waits until it is drawn, so that a new setting reaches the past too.
+        """
+        return min(self.smoothing, 2 * every * sim.dt) if every > 1 else 0.0
 
     def samples(self, sim: Simulation, trace: Trace) -> tuple[Ids, Floats]:
         """The steps in view and their smoothed values."""
         steps, values = self.window(sim, trace, lead=round(12 * self.smoothing / sim.dt))
-        if self.smoothing and len(steps):
+        if len(steps):
             start = 0.0 if steps[0] <= trace.every else values[0]
-            values = lowpass(values, sim.dt * trace.every / self.smoothing, start)
+            values = smoothed_further(values, sim.dt * trace.every, trace.synapse, self.smoothing, start)
         first = np.searchsorted(steps, sim.steps - self.span(sim), "right")
         if first == len(steps) and trace.live and (sim.timeline.end > sim.steps or trace.previous is not None):
             # It has been rewound to before its first sample.

@@ -4,6 +4,7 @@ import pickle
 import numpy as np
 import pytest
 
+import simgui
 from simgui import SimguiError, Simulation, load, rules
 from simgui.deferred import NotReady, deferring
 from simgui.rules.ensemble_neurons import steady_rate
@@ -340,3 +341,13 @@ def test_a_retuned_ensemble_shows_no_value_until_it_has_run(change):
     assert cells.value.tolist() == [0]
     sim.undo()
     assert cells.value == pytest.approx([0.8], abs=0.15)
+
+
+def test_the_decoding_error_does_not_depend_on_the_span_or_the_length_of_the_run():
+    sim = simgui.Simulation(seed=1)
+    sim.connect(sim.add_stimulus("u", "sin(2*pi*10*t)"), sim.add_ensemble("a", 50))
+    errors = [simgui.sweep(sim, {}, "error:a", seconds=each, seeds=1, workers=1)["error:a"][0] for each in (5, 300)]
+    plots = [sim.plots.add("decoded", "a", seconds=each) for each in (5, 20, 30, 100)]
+    sim.run(seconds=5)
+    shown = [float(plot.chart().caption.split()[1]) for plot in plots]
+    assert errors[1] == pytest.approx(errors[0], rel=0.02) and shown == pytest.approx([errors[0]] * 4, rel=0.15)

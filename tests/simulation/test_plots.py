@@ -276,3 +276,14 @@ def test_a_longer_span_does_not_make_a_smoothed_plot_noisier(smoothed_later):
     sim.run(seconds=30)
     exact = np.sqrt(np.tanh(sim.dt / 0.4))
     assert [plot.chart().series[0].y.std() for plot in plots] == pytest.approx([exact] * 2, rel=0.2)
+
+
+def test_a_smoothed_plot_that_begins_during_a_run_shows_no_transient():
+    sim = simgui.Simulation()
+    neuron = sim.add_neuron(rule=rules.Linear(bias=-65))
+    sim.run(100)
+    early = sim.plots.add("time-series", neuron, seconds=100)
+    sim.run(500)
+    early.smoothing, late = 1.0, sim.plots.add("time-series", neuron, seconds=100, smoothing=1.0)
+    sim.run(500)
+    assert all(plot.chart().series[0].y == pytest.approx(-65) for plot in (early, late))
