@@ -1,4 +1,5 @@
 import pickle
+from functools import partial
 
 import numpy as np
 import pytest
@@ -240,3 +241,14 @@ def test_held_out_rows_have_no_say_in_an_evolution(tmp_path):
     other, _ = evolved(labels)
     assert all(np.array_equal(a.weight, b.weight) for a, b in zip(sim.projections, other.projections, strict=True))
     assert len(data.held_out) == 8 and set(sim.model[TRAINING].seen.keys) == set(data.keys[data.learning])
+
+
+def test_a_constant_with_a_unit_takes_a_range_in_it_and_needs_one_at_0():
+    sim, path = simgui.Simulation(seed=1), "cell.rule.constants.I"
+    cell = sim.add_neuron("cell", rules.Equations("dv/dt = (I/nA - v)/ms : 1", constants={"I": "0*pA"}))
+    evolve = partial(simgui.evolve, sim, "-abs({final:cell.v} - 0.2)", steps=20, evaluations=200, workers=1)
+    for vary, cause in (([path], "give it a range"), ({path: "0 to 5*mV"}, "should have a range")):
+        with pytest.raises(simgui.SimguiError, match=cause):
+            evolve(vary=vary)
+    evolve(vary={path: "0 to 500*pA"})
+    assert cell.rule.quantities["I"].value == pytest.approx(2e-10, rel=0.02, abs=0)

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from simgui.errors import FileError, InvalidValue, SimguiError
+from simgui.errors import FileError, InvalidValue, NotFound, SimguiError
 from simgui.experiments.evolution.cma import CmaSearch
 from simgui.experiments.evolution.evaluator import Evaluator
 from simgui.experiments.evolution.fitness import Fitness, usual_fitness
@@ -268,7 +268,10 @@ class Evolution:
         with sim.edit("Evolve"):
             if evaluator.growth:
                 evaluator.growth.remove(sim)
-            own = genes_of(sim, self.settings.parameters, self.settings.creature)
+            try:
+                own = genes_of(sim, self.settings.parameters, self.settings.creature)
+            except NotFound:
+                raise SimguiError("what was evolved has since been renamed or deleted") from None
             lost = evaluator.growth and not all(
                 name in sim for name in evaluator.growth.names[: -evaluator.growth.room or None]
             )

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from simgui.editing import paths
 from simgui.editing.groups import Groups
+from simgui.editing.handles import Rows
 from simgui.editing.links import Links
 from simgui.editing.neurons import Neurons
 from simgui.editing.projections import Projections
+from simgui.equations.quantities import quantity
+from simgui.equations.units import ONE, Dimension
 from simgui.errors import InvalidValue, suggest
 from simgui.experiments.plans import Parameter
 from simgui.experiments.values import is_number, values_of
@@ -129,7 +132,8 @@ def _usual(sim: Simulation, brain: Ids) -> Iterator[Genes]:
 
 def _named(sim: Simulation, parameter: Parameter) -> Iterator[Genes]:
     path = parameter.path
-    (things, field), limits = paths.resolve(sim, path), _limits(parameter)
+    things, field = paths.resolve(sim, path)
+    limits = _limits(parameter, dimension := _dimension(things, field))
     if isinstance(things, Links | Projections) and field in ("", "weight"):
         if isinstance(things, Projections) and np.any(things.derived):
             raise InvalidValue(shortened(path), "has weights that follow from its function; vary its scale instead")
@@ -144,6 +148,8 @@ def _named(sim: Simulation, parameter: Parameter) -> Iterator[Genes]:
         yield _biases(Neurons.of(sim, things), limits)
         return
     start, whole = np.mean(present, keepdims=True), type(present[0]) is int
+    if dimension != ONE and limits == _ANY and not start.item():
+        raise InvalidValue(shortened(path), f"is 0, which says nothing of its size; give it a range, in {dimension}")
     scale = _scale(limits, abs(start.item()) / 2 or 1.0)
     yield Genes("whole number" if whole else "number", start, scale, np.zeros(0, np.int64), path, limits)
 
@@ -190,13 +196,22 @@ def _scale(limits: tuple[float, float], otherwise: float | Floats) -> float | Fl
     return otherwise if limits == _ANY else (limits[1] - limits[0]) / 4
 
 
-def _limits(parameter: Parameter) -> tuple[float, float]:
+def _dimension(things: Any, field: str) -> Dimension:
+    """That of a constant of typed equations, whose value is in SI units."""
+    owner, _, name = field.partition(".constants.")
+    models = things.different(owner) if name and isinstance(things, Rows) else ()
+    return next((each.quantities[name].dimension for each in models if name in getattr(each, "quantities", ())), ONE)
+
+
+def _limits(parameter: Parameter, dimension: Dimension) -> tuple[float, float]:
     if not parameter.values.strip():
         return _ANY
     try:
-        values = values_of(parameter.values)
+        given = [quantity(each) if isinstance(each, str) else each for each in values_of(parameter.values)]
     except InvalidValue:
-        values = []
+        given = []
+    values: list[Any] = [each.value if getattr(each, "dimension", None) == dimension else each for each in given]
     if not values or not all(map(is_number, values)) or not 0 < max(values) - min(values) < np.inf:
-        raise InvalidValue(shortened(parameter.path), "should have a range such as 0 to 1, or none")
+        kind = "" if dimension == ONE else f", in {dimension}"
+        raise InvalidValue(shortened(parameter.path), f"should have a range such as 0 to 1{kind}, or none")
     return min(values), max(values)
