@@ -10,6 +10,7 @@ import numpy as np
 from simgui import rules
 from simgui.editing.groups import Group
 from simgui.editing.levels import as_point
+from simgui.editing.neurons import Neurons
 from simgui.errors import InvalidValue, suggest
 from simgui.layers import add_layer, layer_kinds, layer_named
 from simgui.model.columns import objects
@@ -104,15 +105,31 @@ def use_task(sim: Simulation, task: Task | str) -> None:
 
 def start_afresh(sim: Simulation) -> None:
     """Initialise all that can be trained again, with random weights and the initial biases, as one edit."""
-    circuit = Circuit(sim)
-    network = Network(circuit, (data := data_of(circuit)).scaling, np.float64)
     with sim.edit("Forget training"):
+        if isinstance(data := data_of(circuit := Circuit(sim)), ExampleData) and _refit_slopes(circuit, data):
+            circuit = Circuit(sim)
+        network = Network(circuit, data.scaling, np.float64)
         network.initialise(sim.random())
         if isinstance(data, ExampleData):
             network.centre_outputs(data.target_scaling[0])
         write(sim, network, "")
         sim.history.apply("", TRAINED.assign(None))
         note_forgetting(sim, circuit)
+
+
+def _refit_slopes(circuit: Circuit, data: ExampleData) -> bool:
+    """Linear outputs that were built for targets of quite another size get that of these. Returns whether any did."""
+    outputs, spreads = Neurons(circuit.sim, circuit.outputs), data.target_scaling[1].tolist()
+    old = outputs.column("rule").tolist()
+    new = [
+        rule.replace(slope=spread)
+        if rule.kind == "linear" and rule.slope > 0 and rule.slope != 1 and not 0.1 < rule.slope / spread < 10
+        else rule
+        for rule, spread in zip(old, spreads, strict=False)
+    ]
+    if refits := len(old) == len(new) and new != old:
+        outputs.set(rule=objects(new))
+    return refits
 
 
 def _task(task: Task | str) -> Task:

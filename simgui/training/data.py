@@ -171,8 +171,9 @@ class ExampleData(Data):
     @property
     def target_scaling(self) -> tuple[Floats, Floats]:
         """A middle and a spread for each output."""
-        size = len(self.output_names)
-        return (np.zeros(size), np.ones(size)) if self.shares else scaling_of(self._scored_targets())
+        if self.shares:
+            return np.zeros(len(self.output_names)), np.ones(len(self.output_names))
+        return scaling_of(self._scored_targets(), apart=self.targets is not self.inputs)
 
     def largest_batch(self, recipe: Recipe) -> int:
         return min(recipe.batch, len(self.fitting)) * self.longest(recipe)
@@ -302,9 +303,12 @@ def _validating(keys: Keys, rows: Ids, settings: Training) -> tuple[Ids, Ids]:
     return rows[kept], rows[~kept]
 
 
-def scaling_of(columns: Array) -> tuple[Floats, Floats]:
-    """A middle and a spread for each column, which are 0 and 1 unless its numbers are far from those."""
+def scaling_of(columns: Array, *, apart: bool = False) -> tuple[Floats, Floats]:
+    """A middle and a spread for each column, which are 0 and 1 unless its numbers are far from those.
+
+    One that hardly varies beside others, such as a rare pixel, is left alone unless the columns count `apart`.
+    """
     middle, spread = columns.mean(axis=0, dtype=float), columns.std(axis=0, dtype=float)
-    reach = np.abs(columns).max(axis=0)
-    odd = (reach > 3) | ((reach > 0) & (reach.max() < TINY or 0 < spread.max() < TINY))
+    reach, widest = np.abs(columns).max(axis=0), spread if apart else spread.max()
+    odd = (reach > 3) | ((reach > 0) & ((reach.max() < TINY) | ((widest > 0) & (widest < TINY))))
     return np.where(odd, middle, 0), np.where(odd & (spread > 1e-9 * reach), spread, 1)

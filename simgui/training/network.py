@@ -120,6 +120,7 @@ class Network:
             self.nodes, self._matrices(self.parameters), self._matrices(self.gradient), strict=True
         ):
             node.weights, node.gradient = views
+        self._gains: Floats | None = None
         self._last_read: tuple[Ids, list[Node], Ids] = np.zeros(0, np.int64), [], np.zeros(0, np.int64)
         self.footprint = sum(node.footprint for node in self.nodes)
         """How many values it holds for each step of each trial."""
@@ -198,6 +199,12 @@ class Network:
         if node.linear and not node.stateful and len(middles) == node.size:
             np.divide(middles, node.slopes, out=node.weights[0], where=free[0] & (node.slopes != 0))
 
+    def amplify_tiny_outputs(self, tiny: float) -> None:
+        """Let linear outputs with a slope below this learn as if it were 1. Their gradient shrinks with its square."""
+        node = self.nodes[-1]
+        if node.linear and (small := (np.abs(node.slopes) < tiny) & (node.slopes != 0)).any():
+            self._gains = np.where(small, node.slopes, 1.0) ** -2
+
     def prepare(self, random: np.random.Generator) -> None:
         """Give a network that was put together by hand the start that `initialise` gives one that is built."""
         for node, drawn, signs in zip(self.nodes, *map(self._matrices, (self._drawn, self._signs)), strict=True):
@@ -252,6 +259,7 @@ class Network:
         if self._outputs is not None:
             d_out, d_outputs = np.zeros_like(self.nodes[-1].out), d_out
             d_out[..., self._outputs] = d_outputs
+        d_out = d_out if self._gains is None else d_out * self._gains
         d_tiers = self.nodes[-1].backward(d_out.astype(self.dtype, copy=False), of_logits=loss.of_logits)
         for number in range(len(self.nodes) - 1, 0, -1):
             node, d_out = self.nodes[number - 1], d_tiers.pop(number)

@@ -81,9 +81,7 @@ class Trainer:
         if not self._regression:
             self._optimiser = OPTIMISERS[self.recipe.optimiser](self.network.parameters, self.recipe.momentum)
         self._monitor = Monitor(self.network, self.loss, self.recipe, self.data, self.earlier, self.seed)
-        slope = float(np.abs(last.slopes).max()) if (last := self.network.nodes[-1]).linear else 1.0
-        self._gain = slope**-2 if 0 < slope < TINY else 1.0
-        """The gradient shrinks with the square of the outputs' slope, and would be lost beside Adam's epsilon."""
+        self.network.amplify_tiny_outputs(TINY)
         self._state: State = {}
         self._checkpoint = self.network.parameters.copy()
         self._first_loss, self._loss_limit, self._bad_steps = 0.0, 0.0, 0
@@ -133,10 +131,8 @@ class Trainer:
         recipe, network, data = self.recipe, self.network, self.data
         batch = data.batch(recipe, self._random)
         loss, outputs = network.backpropagate(
-            batch, self.loss, self._state_for(batch), recipe.activity_penalty / self._gain, self._random
+            batch, self.loss, self._state_for(batch), recipe.activity_penalty, self._random
         )
-        if self._gain != 1:
-            network.gradient *= self._gain
         norm = math.sqrt(np.dot(network.gradient, network.gradient))
         if not self.step:
             silent = batch.loss(SQUARED_ERROR, np.zeros_like(outputs))[0]

@@ -370,3 +370,13 @@ def test_a_second_table_of_sequences_is_matched_by_its_headings(tmp_path):
     second = use("y", "b", "run", "a")
     assert (second.input_names, second.output_names) == (("a", "b"), ("y",))
     assert np.array_equal(second.inputs, first.inputs) and np.array_equal(second.targets, first.targets)
+
+
+def test_a_tiny_target_is_learned_beside_a_large_one_and_starting_afresh_fits_other_targets():
+    sim, inputs = simgui.Simulation(seed=1), np.random.default_rng(0).normal(size=(200, 2))
+    shapes = np.column_stack((inputs.prod(axis=1), inputs[:, 0]))
+    for begin, middles, spreads in ((simgui.build_network, (310, 5e-9), (2, 1e-9)), (training.start_afresh, 0, 1)):
+        simgui.use_table(sim, inputs, targets := middles + spreads * shapes)
+        begin(sim)
+        simgui.train(sim)
+        assert (np.sqrt(np.mean((simgui.predict(sim) - targets) ** 2, axis=0)) < 0.15 * np.array(spreads)).all()
