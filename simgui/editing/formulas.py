@@ -41,9 +41,10 @@ def delays_from(text: str, links: Any) -> Floats | float:
     return _one_if_alike(numbers_from(text, links, WEIGHT, "delay", "s"))
 
 
-def holds_for_new_links(text: str, links: Any) -> bool:
-    """It does not if it changes what the links have, as "2 * w" does."""
-    return links.variables().keys().isdisjoint(parse_expression(text).names())
+def is_rule_for_links(text: str, links: Any) -> bool:
+    """Whether new links need it worked out again. They don't if it is one number, or changes their own as 2*w does."""
+    names = set(parse_expression(text).names())
+    return bool("rand" in text or names & _of_links(links).keys()) and not names & links.variables().keys()
 
 
 def _one_if_alike(values: Floats) -> Floats | float:

@@ -16,6 +16,9 @@ from simgui.rules.distributions import Distribution
 if TYPE_CHECKING:
     from simgui.simulation.simulation import Simulation
 
+Carrier = Callable[[Floats, float], Floats | float]
+"""From the old links' values, and one in case there were no links, to those of the new links."""
+
 
 def delayed(sim: Simulation, links: Matrix, delay: Any, ends: Ends) -> dict[str, Any]:
     """The fields of a projection whose links have a number, distribution, list or matrix for delays."""
@@ -58,19 +61,27 @@ def weighted(
     return {"links": links, "distribution": distribution, "weight_profile": ""}
 
 
-def carrier(sim: Simulation, old: SparseIndex, new: SparseIndex) -> Callable[[Floats], Floats | float]:
-    """Carries values that follow no rule from old links to new ones. Each takes those of a random old link.
+def carrier(sim: Simulation, old: SparseIndex, new: SparseIndex) -> Carrier:
+    """Carries values that follow no rule from old links to new ones. A pair that was linked before keeps its own.
 
-    That link has the same source, if there was any, so that an inhibitory neuron stays inhibitory.
+    Any other takes those of a random old link, from the same source if there was any, so that an inhibitory neuron
+    stays inhibitory.
     """
 
     @functools.cache
     def donors() -> Ids:
         starts, sources = np.pad(old.starts, (0, new.shape[0]), "edge"), new.sources
         first, count = starts[sources], np.diff(starts)[sources]
-        return first * (count > 0) + sim.random().integers(np.where(count, count, len(old.targets)))
+        drawn = first * (count > 0) + sim.random().integers(np.where(count, count, len(old.targets)))
+        before, now = (each.sources.astype(np.int64) << 32 | each.targets for each in (old, new))
+        order = before.argsort(kind="stable")
+        same = order.take(before.searchsorted(now, sorter=order), mode="clip")
+        return np.where(before[same] == now, same, drawn)
 
-    return lambda values: float(values[0]) if (values == values[0]).all() else values[donors()]
+    def carried(values: Floats, usual: float) -> Floats | float:
+        return usual if not len(values) else float(values[0]) if (values == values[0]).all() else values[donors()]
+
+    return carried
 
 
 def given_links(matrix: Any, ends: Ends) -> Matrix:

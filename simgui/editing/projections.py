@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from simgui.editing.formulas import delays_from, holds_for_new_links, weights_from
+from simgui.editing.formulas import delays_from, is_rule_for_links, weights_from
 from simgui.editing.groups import Group
 from simgui.editing.handles import Rows, Single, title_of
 from simgui.editing.levels import nudged
@@ -19,7 +19,7 @@ from simgui.editing.links import (
     require_spiking_ends,
     unused_of_synapses,
 )
-from simgui.editing.matrices import carrier, delayed, given_links, weighted
+from simgui.editing.matrices import Carrier, carrier, delayed, given_links, weighted
 from simgui.editing.neurons import Neuron, Neurons
 from simgui.editing.patterns import Ends, Pattern, unused_of_pattern
 from simgui.editing.weights import Scale, follow_unit, projection_scale
@@ -261,7 +261,9 @@ class Projection(Single, Projections):
         whole = (end for end in ("source", "target") if self.pattern == "given" or not sliceable(self._end(end)))
         hidden = {f"{end}_slice" for end in whole} | self._foreign_fields().keys() | unused_of_pattern(self)
         return hidden | {
-            name for name, idle in (("weight_profile", not self.distribution), ("delay", self._delay_rule())) if idle
+            name
+            for name, idle in (("weight_profile", not self.distribution), ("delay", self.delay_distribution))
+            if idle
         }
 
     def _foreign_fields(self) -> dict[str, str]:
@@ -332,7 +334,7 @@ class Projection(Single, Projections):
         given = isinstance(self.source, Group) and not self.source.role.size_in(1)
         return (
             given and usual and not self.target_slice and isinstance(self.distribution, Same) and not self.links.learns
-        ) and not (self.weight_profile or self.links.wires.delays is not None)
+        ) and not (self.weight_profile or self.weight_formula or self.links.wires.delays is not None)
 
     def _end(self, end: str) -> Group | Neuron:
         group = self.get(f"{end}_group")
@@ -348,26 +350,30 @@ class Projection(Single, Projections):
         return Pattern(**{name: self.get(name) for name in Pattern.model_fields if self.get(name) != "given"})
 
     def _rewire(self) -> None:
-        """Weights and delays follow their distribution or formula. Those that have none come from the old links."""
+        """Weights and delays follow their formula or distribution. Those that have none come from the old links."""
         old, formula, pattern, ends = self.links, self.weight_formula, self._pattern(), self._ends()
         wires = pattern.wires(ends, self.sim.random)
         carried = carrier(self.sim, old.wires, wires)
-        weight = self.distribution or self.sim.preferences.new_weight
-        if self.size and not (self.distribution or formula):
-            weight = carried(old.start if old.learns else old.weights)
+
+        def otherwise() -> Any:
+            return carried(old.start if old.learns else old.weights, self.sim.preferences.new_weight)
+
+        weight = self.distribution or (0.0 if formula else otherwise())
         Rows.set_fields(self, **weighted(self.sim, wires, weight, ends, pattern))
         self._carry_over(old, carried)
         if formula:
-            self._reweigh(formula)
+            _by_formula(self._reweigh, formula, otherwise)
 
-    def _carry_over(self, old: Matrix, carried: Callable[[Floats], Any]) -> None:
+    def _carry_over(self, old: Matrix, carried: Carrier) -> None:
         """Give new links their delays, and the starting values of their variables."""
-        delay = self._delay_rule() or self.get("delay")
-        if len(old.weights):
-            starts = {column: carried(values) for column, values in old.state_start.items()}
-            Rows.set_fields(self, links=self.links.with_state(starts, starts) if starts else self.links)
-            delay = self._delay_rule() or (delay if old.wires.delays is None else carried(old.wires.delays))
-        self._retime(delay)
+
+        def otherwise() -> Any:
+            usual = self.get("delay")
+            return self.delay_distribution or (usual if old.wires.delays is None else carried(old.wires.delays, usual))
+
+        if len(old.weights) and (starts := {name: carried(own, 0.0) for name, own in old.state_start.items()}):
+            Rows.set_fields(self, links=self.links.with_state(starts, starts))
+        _by_formula(self._retime, self.delay_formula, otherwise)
 
     def _reweigh(self, given: Any) -> None:
         weight = self.distribution if given is None else given
@@ -378,22 +384,27 @@ class Projection(Single, Projections):
         fields = weighted(self.sim, self.links.wires, weight, self._ends(), self._pattern())
         if self.links.state:
             fields["links"] = fields["links"].with_state(self.links.state, self.links.state_start)
-        Rows.set_fields(self, **fields | {"weight_formula": self._formula(given, weight)})
+        Rows.set_fields(self, **fields | {"weight_formula": self._formula(given)})
 
     def _retime(self, given: Any) -> None:
         delay = delays_from(given, self) if isinstance(given, str) else given
         fields = delayed(self.sim, self.links, delay, self._ends())
-        Rows.set_fields(self, **fields | {"delay_formula": self._formula(given, delay)})
+        Rows.set_fields(self, **fields | {"delay_formula": self._formula(given)})
 
-    def _formula(self, given: Any, values: Any) -> str:
+    def _formula(self, given: Any) -> str:
         """What was given, if it is text that a new draw of the links must work out again."""
-        return given if isinstance(given, str) and np.ndim(values) and holds_for_new_links(given, self) else ""
-
-    def _delay_rule(self) -> Any:
-        return self.delay_distribution or self.delay_formula
+        return given if isinstance(given, str) and is_rule_for_links(given, self) else ""
 
     def _mean_delay(self) -> float:
         return float(np.mean(self.delay)) if self.size else self.get("delay")
+
+
+def _by_formula(give: Callable[[Any], None], formula: str, otherwise: Callable[[], Any]) -> None:
+    """A formula lapses once it cannot be worked out, as when its neurons have lost a variable that it uses."""
+    if formula:
+        with suppress(InvalidValue):
+            return give(formula)
+    return give(otherwise())
 
 
 def sliceable(end: Rows) -> bool:

@@ -82,6 +82,13 @@ def mapped(column: Column, function: Callable[[Any], Any], dtype: DTypeLike = ob
 
 def validated(schema: type[Spec], name: str, values: Any, count: int) -> Column:
     """`count` rows from one value for all or one value each."""
+    try:
+        return _validated(schema, name, values, count)
+    except OverflowError:
+        raise InvalidValue(name, "is too large; a whole number should be below 2**63") from None
+
+
+def _validated(schema: type[Spec], name: str, values: Any, count: int) -> Column:
     dtype = dtype_of(schema, name)
     if not _one_each(schema, name, values):
         column = np.empty(count, dtype)

@@ -37,3 +37,9 @@ def test_handles_say_what_they_stand_for(sim):
     shown = sim["a->b"], sim["u->cells"], sim.links, sim["cells[1]"], sim.record("a")
     wanted = "<link a->b>, <projection u->cells>, <1 link>, <neuron cells[1]>, <Trace of <1 neuron>: 0 rows>"
     assert ", ".join(map(repr, shown)) == wanted
+
+
+def test_a_number_that_no_id_could_be_is_refused():
+    sim = Simulation()
+    with pytest.raises(SimguiError, match="modulator"):
+        sim.connect(*sim.add_neurons(2)).set(modulator=10**30)

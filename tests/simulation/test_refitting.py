@@ -91,3 +91,22 @@ def test_a_group_that_grows_repeats_its_parameters_and_its_given_links_keep_thei
     cells.size = 5
     sim.reset()
     assert cells.state["drive"].tolist() == [1, 2, 3, 1, 2] and links.state["k"].tolist() == [4, 5, 6]
+
+
+def test_a_formula_is_kept_though_its_values_are_alike_and_lapses_when_its_names_go():
+    sim = simgui.Simulation()
+    a, b = sim.add_population("a", 4, rules.Equations("dv/dt = 0/ms : 1\ng : 1")), sim.add_population("b", 2)
+    links = sim.connect(a, b, "1/N_pre", delay="2*ms")
+    a.size = 8
+    assert set(links.weight) == {1 / 8} and not links.delay_formula
+    a.state["g"], links.weight = np.arange(8), "g_pre"
+    a.rule = rules.Linear()
+    b.size = 3
+    assert np.array_equal(links.weight, links.pairs[0]) and not links.weight_formula
+
+
+def test_pairs_that_a_new_matrix_keeps_keep_their_delays():
+    _, links = _balanced(1.0)
+    links.delay = delays = np.arange(links.size) / 1e4
+    links.matrix = 2 * links.matrix
+    assert np.array_equal(links.delay, delays)
