@@ -234,7 +234,25 @@ def _as_text(text: str) -> str:
 
 def write_dataset(path: disk.PathLike, data: Dataset) -> None:
     """As CSV, with every row and column."""
-    cells = (map(_as_text if column.words else str, data.texts(place)) for place, column in enumerate(data.columns))
     with disk.writing(path) as stream:
         stream.write(heading_line([column.name for column in data.columns]).encode())
-        stream.writelines(f"{','.join(row)}\n".encode() for row in zip(*cells, strict=True))
+        stream.writelines(map(str.encode, dataset_lines(data, ",")))
+
+
+def dataset_lines(data: Dataset, separator: str) -> Iterator[str]:
+    """One for each row, with nothing for a missing cell."""
+    cells = (map(_as_text if column.words else str, data.texts(place)) for place, column in enumerate(data.columns))
+    return (f"{separator.join(row)}\n" for row in zip(*cells, strict=True))
+
+
+def parse_cells(text: str, *, numbers: bool) -> list[list[str]]:
+    """The rows of some copied cells, with no guess at headings or types. An empty line is a row of missing cells.
+
+    Without a tab they are one column, unless they are to be `numbers`, between which other separators may stand.
+    """
+    text, separator = separated(text) if numbers and "\t" not in text else (text, "\t")
+    rows, spanned = list[list[str]](), 1
+    for line, cells in rows_of(text, separator):
+        rows += [[""]] * (line - spanned) + [list(map(from_text, cells))]
+        spanned = line + 1 + sum(cell.count("\n") for cell in cells)
+    return rows

@@ -149,6 +149,44 @@ def test_a_pasted_table_is_edited_and_gets_a_network(user, window, pupil):
     user.until(lambda: sim["outputs"].status.startswith("bird"))
 
 
+def _paste_at(user, view, row, column, text):
+    view.setFocus()
+    view.setCurrentIndex(view.model().index(row, column))
+    QApplication.clipboard().setText(text)
+    user.keys("Ctrl+V")
+    data = user.window.sim.model[TRAINING].dataset()
+    return {each.name: data.texts(place) for place, each in enumerate(data.columns)}, data
+
+
+def test_the_keys_paste_and_copy_words_as_well_as_numbers(user, window, pupil):
+    sim = pupil.open("xor")
+    user.qtbot.mouseClick((page := pupil.page("Table")).buttons["clear"], LEFT)
+    sim.neurons.delete()
+    view = pupil.page("Table").editor.view
+    table, data = _paste_at(user, view, 0, 0, "Hours\tCourse\tResult\n9\tArt\tpass\n1\tLaw\tfail\n")
+    assert table == {"Hours": ["9", "1"], "Course": ["Art", "Law"], "Result": ["pass", "fail"]}
+    assert data.having("target") == [2]
+    table, _ = _paste_at(user, view, 2, 0, "Hours\tCourse\tResult\n7,5\tOld Norse\tpass\n2\t\n")
+    assert table["Hours"][2:] == ["7.5", "2"] and table["Course"][2:] == ["Old Norse", ""]
+    assert table["Result"][2:] == ["pass", ""]
+    assert _paste_at(user, view, 0, 0, "many")[0] == table and "'Hours'" in window.statusBar().message.text()
+    assert _paste_at(user, view, 0, 2, "fail\tnew\n")[0]["input 4"] == ["new", "", "", ""]
+    user.keys("Ctrl+Z")
+    user.until(lambda: len(page.editor.columns) == 3)
+    for column in range(3):  # with spaces and gaps
+        view.clearSelection()
+        view.selectColumn(column)
+        user.keys("Ctrl+C")
+        assert _paste_at(user, view, 0, column, QApplication.clipboard().text())[0] == table
+    assert _paste_at(user, view, 0, 0, "TRUE\t\n\n1,234\tArt\n12,345.5")[0]["Hours"] == ["1", "", "1234", "12345.5"]
+    user.keys("Ctrl+Z")
+    user.until(lambda: page.editor.values[0, 0] == 9)
+    view.clearSelection()
+    view.selectRow(2)
+    user.keys("Ctrl+C")
+    assert QApplication.clipboard().text() == "7.5\tOld Norse\tpass\n"
+
+
 def test_a_typed_table_keeps_its_targets_last(user, window, pupil):
     sim = pupil.open("xor")
     page = pupil.page("Table")

@@ -188,8 +188,7 @@ class NumberTable(QWidget):
                 event.accept()
             return claimed
         if event.matches(_Key.Copy):
-            text = sheets.number_lines(self.values[np.ix_(*self._selected())])
-            QApplication.clipboard().setText(text.replace(",", "\t"))
+            QApplication.clipboard().setText(self._text_of(*self._selected()))
         elif ours:
             self._change(self._without_rows if erases else self._pasted_here)
         return ours
@@ -224,7 +223,10 @@ class NumberTable(QWidget):
         values[row:bottom, column:right] = block
         return values
 
-    def _pasted_here(self) -> Floats:
+    def _text_of(self, rows: list[int], columns: list[int]) -> str:
+        return sheets.number_lines(self.values[np.ix_(rows, columns)]).replace(",", "\t")
+
+    def _pasted_here(self) -> Floats | None:
         current, block = self.view.currentIndex(), self._noted(sheets.parse_sheet(QApplication.clipboard().text()))
         return self._overlaid(max(current.row(), 0), max(current.column(), 0), block)
 

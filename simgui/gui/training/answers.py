@@ -94,13 +94,12 @@ def amounts_text(values: Floats | Singles) -> str:
     return ", ".join(map(short_text, values[:_MOST_WRITTEN].tolist())) + ", …" * (len(values) > _MOST_WRITTEN)
 
 
-def table_of(cells: Cells, name: str, width: int) -> QTableView:
-    """`width` is a column's."""
+def table_of(cells: Cells, name: str) -> QTableView:
     view = having(QTableView(), accessibleName=name, tabKeyNavigation=False, wordWrap=False)
     view.setModel(cells)
     view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
     view.verticalHeader().hide()
     view.verticalHeader().setDefaultSectionSize(22)
-    view.horizontalHeader().setDefaultSectionSize(width)
+    view.horizontalHeader().setDefaultSectionSize(66)
     view.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
     return view

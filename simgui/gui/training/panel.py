@@ -207,7 +207,9 @@ class TrainingPanel(Panel):
     def _lay_out(self) -> None:
         buttons = [action_button(self._window.registry[id_]) for id_ in ("train", "stop-training", "continue-training")]
         buttons[0].setObjectName("primary")
-        side = having(QWidget(), minimumWidth=230, maximumWidth=250)
+        side = self._side = QWidget()
+        self._fit_side()
+        self.session.restyled.connect(self._fit_side)
         column = QVBoxLayout(side)
         column.setContentsMargins(10, 8, 4, 6)
         column.addWidget(self.source)
@@ -222,6 +224,10 @@ class TrainingPanel(Panel):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(side)
         layout.addWidget(self.tabs, 1)
+
+    def _fit_side(self) -> None:
+        self._side.setMinimumWidth(round(230 * self.session.magnification))
+        self._side.setMaximumWidth(round(250 * self.session.magnification))
 
 
 def _findings(sim: Simulation) -> tuple[str, str, str]:

@@ -139,7 +139,7 @@ class SequencesPage(_AnsweredPage[Sequences]):
     def __init__(self, window: Window, controller: TrainingController) -> None:
         super().__init__(window, controller)
         self._trials: Sequences | None = None
-        self.view, self.chart = table_of(self.cells, "Steps", 66), ChartView(self.session)
+        self.view, self.chart = table_of(self.cells, "Steps"), ChartView(self.session)
         self.view.selectionModel().currentRowChanged.connect(self._draw)
         self.play = self.add_button(
             "Play Trial on Canvas", "Reset, and run through the current row's trial", self._play

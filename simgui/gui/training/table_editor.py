@@ -5,10 +5,11 @@ from typing import cast, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QIdentityProxyModel, QPoint, Qt, Signal
+from PySide6.QtCore import QEvent, QIdentityProxyModel, QPoint, Qt, Signal
 from PySide6.QtGui import QActionGroup
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QVBoxLayout
+from PySide6.QtWidgets import QApplication, QHBoxLayout, QMenu, QVBoxLayout
 
+from simgui.formats import sheets
 from simgui.gui.cells import Cells, Index
 from simgui.gui.forms.table import NumberTable
 from simgui.gui.training.answers import Answers, table_of
@@ -16,7 +17,6 @@ from simgui.model.columns import Floats
 from simgui.model.dataset import Column, Dataset, Role, Type
 
 _Data = Qt.ItemDataRole
-_OUTPUT_WIDTH = 96
 _CHOICES = {"role": get_args(Role), "type": get_args(Type)}
 
 
@@ -41,14 +41,15 @@ class _Words(QIdentityProxyModel):
 
     def setData(self, index: Index, value: str, role: int = _Data.EditRole) -> bool:
         if value.strip() and value != self.data(index, role):
-            self._table.typed.emit(index.row(), index.column(), value.strip())
+            self._table.typed.emit(index.row(), index.column(), [[value.strip()]])
         return True
 
 
 class DatasetTable(NumberTable):
-    """Leaves typing, opening and pasting a whole table to its owner, since they may bring words."""
+    """Leaves typing, opening and pasting to its owner, since they may bring words."""
 
-    typed = Signal(int, int, str)
+    typed = Signal(int, int, object)
+    """Rows of text, with the row and column of the first cell."""
     chosen = Signal(int, str, str)
     column_removed = Signal(int)
     rename_asked = Signal(int)
@@ -62,14 +63,19 @@ class DatasetTable(NumberTable):
         self.view.setModel(words)
         self.buttons["open"].setToolTip("Replace all with a CSV, text or Excel file")
         self.menu, header = QMenu(self), self.view.horizontalHeader()
-        header.setDefaultSectionSize(124)
         header.setToolTip("Click to change a column's role, type or name")
         header.sectionClicked.connect(self._offer)
         self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.view.customContextMenuRequested.connect(self._offer_current)
         self.outputs = Cells(self)
-        self._beside = table_of(self.outputs, "Outputs", _OUTPUT_WIDTH)
+        self._beside = table_of(self.outputs, "Outputs")
         self._lay_out_outputs()
+        self._fit_columns()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange and hasattr(self, "_beside"):
+            self._fit_columns()
 
     def show_answers(self, answers: Answers | None, data: Dataset) -> None:
         """The network's output for each complete row, in columns that stay in sight."""
@@ -86,10 +92,17 @@ class DatasetTable(NumberTable):
         if answers and not self.view.currentIndex().isValid() and (targets := data.having("target")):
             self.view.scrollTo(self.view.model().index(max(self.view.rowAt(0), 0), targets[0]))
 
+    def _fit_columns(self) -> None:
+        """To their headings, which grow in a presentation."""
+        advance = self.fontMetrics().horizontalAdvance
+        own, output = advance("category, target ▾") + 14, advance("of the network") + 14
+        self.view.horizontalHeader().setDefaultSectionSize(own)
+        self._beside.horizontalHeader().setDefaultSectionSize(output)
+        self._beside.setFixedWidth(2 * output + 4)
+
     def _lay_out_outputs(self) -> None:
         """Both tables scroll as one, so both have a bar below."""
         beside, row, column = self._beside, QHBoxLayout(), cast(QVBoxLayout, self.layout())
-        beside.setFixedWidth(2 * _OUTPUT_WIDTH + 4)
         beside.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for view, other in ((self.view, beside), (beside, self.view)):
             view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
@@ -111,6 +124,20 @@ class DatasetTable(NumberTable):
 
     def _opened(self) -> None:
         self._open_file()
+
+    def _text_of(self, rows: list[int], columns: list[int]) -> str:
+        chosen = Dataset(tuple(self.columns[place] for place in columns), self.values[np.ix_(rows, columns)])
+        return "".join(sheets.dataset_lines(chosen, "\t"))
+
+    def _pasted_here(self) -> None:
+        """What has several columns takes the place of an empty table."""
+        current = self.view.currentIndex()
+        numbers = self.columns[max(current.column(), 0)].type == "number"
+        rows = sheets.parse_cells(QApplication.clipboard().text(), numbers=numbers)
+        if not len(self.values) and current.column() <= 0 and any(len(row) > 1 for row in rows):
+            self._paste()
+        elif rows:
+            self.typed.emit(max(current.row(), 0), max(current.column(), 0), rows)
 
     def _pasted_whole(self) -> None:
         self._paste()

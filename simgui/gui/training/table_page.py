@@ -3,25 +3,22 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtWidgets import QApplication, QInputDialog, QMenu, QToolButton
 
 from simgui import training
 from simgui.formats import sheets
-from simgui.formats.numerals import is_missing
-from simgui.gui.forms.numbers import parse_number
 from simgui.gui.shell.waiting import Waiting, long_edit
 from simgui.gui.training.answers import Answers, BackgroundQuery
 from simgui.gui.training.controller import TrainingController
 from simgui.gui.training.pages import Page, row_of
+from simgui.gui.training.table_changes import with_cells, with_choice, with_values, without_column
 from simgui.gui.training.table_editor import DatasetTable
 from simgui.gui.widgets import action_button, having, label
-from simgui.model.columns import Floats
 from simgui.model.dataset import Column, Dataset
 from simgui.progress import Cancelled
-from simgui.training.roles import with_targets
 from simgui.training.tables import use_dataset, with_roles
 from simgui.training_data.parts import TRAINING
 from simgui.training_data.settings import Training
@@ -42,10 +39,10 @@ class TablePage(Page):
         self._listed: Answers | None = None
         self.editor = DatasetTable(self._open, partial(self._replace, self._pasted))
         self.used = label(role="muted", wrap=True)
-        self.editor.edited.connect(lambda values: self._change(partial(_with_values, values)))
-        self.editor.typed.connect(lambda *cell: self._change(partial(_with_cell, *cell)))
-        self.editor.column_removed.connect(lambda place: self._change(partial(_without_column, place)))
-        self.editor.chosen.connect(lambda *choice: self._change(partial(_with_choice, *choice)))
+        self.editor.edited.connect(lambda values: self._change(partial(with_values, values)))
+        self.editor.typed.connect(lambda *cell: self._change(partial(with_cells, *cell)))
+        self.editor.column_removed.connect(lambda place: self._change(partial(without_column, place)))
+        self.editor.chosen.connect(lambda *choice: self._change(partial(with_choice, *choice)))
         self.editor.refused.connect(self.session.show_error)
         self.editor.rename_asked.connect(self._rename)
         self.buttons = {"build-network": action_button(window.registry["build-network"])}
@@ -111,7 +108,7 @@ class TablePage(Page):
     def _rename(self, place: int) -> None:
         name, accepted = QInputDialog.getText(self, "Rename Column", "Heading:", text=self._data.columns[place].name)
         if accepted and name.strip():
-            self._change(partial(_with_choice, place, "name", name.strip()))
+            self._change(partial(with_choice, place, "name", name.strip()))
 
     def _show_row(self) -> None:
         row = max(self.editor.view.currentIndex().row(), 0)
@@ -123,40 +120,3 @@ class TablePage(Page):
         files = self._window.files
         if path := files.ask_save("Save Table", "Table (*.csv)", ".csv"):
             files.write_in_background(path, lambda path: sheets.write_dataset(path, self._data))
-
-
-def _with_choice(place: int, field: str, choice: Any, data: Dataset) -> Dataset:
-    if field == "name":
-        return data.with_column(place, data.columns[place].replace(name=choice))
-    if field == "type":
-        return data.with_type(place, choice)
-    lone_target = choice == "target" and not data.having("target")
-    return with_targets(data, [place]) if lone_target else data.with_role(place, choice)
-
-
-def _with_cell(row: int, place: int, text: str, data: Dataset) -> Dataset:
-    """The other cells of a new row are missing until they are typed."""
-    column, cell = data.columns[place], np.nan
-    values = np.pad(data.values, ((0, int(row == len(data.values))), (0, 0)), constant_values=np.nan)
-    if not is_missing(text) and column.type == "number":
-        cell = parse_number(text)
-    elif not is_missing(text):
-        column = column.replace(words=list(dict.fromkeys([*column.words, text])))
-        cell = column.words.index(text)
-    values[row, place] = cell
-    return Dataset(data.with_column(place, column).columns, values, data.notes)
-
-
-def _with_values(values: Floats, data: Dataset) -> Dataset:
-    """New blank columns are inputs, and go before the last targets."""
-    columns, width = list(data.columns), len(data.columns)
-    added, end = values.shape[1] - width, width
-    while end and columns[end - 1].role == "target" and not values[:, width:].any():
-        end -= 1
-    columns[end:end] = [Column(name=f"input {end + number + 1}") for number in range(added)]
-    order = [*range(end), *range(width, width + added), *range(end, width)]
-    return Dataset(tuple(columns), values[:, order], data.notes)
-
-
-def _without_column(place: int, data: Dataset) -> Dataset:
-    return Dataset(data.columns[:place] + data.columns[place + 1 :], np.delete(data.values, place, 1), data.notes)
