@@ -41,6 +41,8 @@ class Variable:
         The table column that stores it. It follows from the name unless given.
     parameter
         Whether its own equations leave it alone. Reset then returns it to what it was last set to.
+    internal
+        Whether the inspector leaves it out.
     """
 
     name: str
@@ -52,6 +54,7 @@ class Variable:
     derived: bool = False
     column: str = ""
     parameter: bool = False
+    internal: bool = False
 
     def __post_init__(self) -> None:
         if not _NAME.fullmatch(self.name):

@@ -240,3 +240,21 @@ def test_a_selected_group_that_has_lost_its_neurons_has_no_equations_to_edit(win
     window.session.select(group)
     neurons.delete()
     assert not window.registry["edit-equations"].isEnabled()
+
+
+@pytest.mark.parametrize("command", ["new", "close"])
+def test_typed_equations_are_asked_about_before_their_window_moves_on(user, window, cell, command):
+    retype(user, editor := opened(user), "equations", "-x / tau", "-2 * x / tau")
+    window.asks_before_closing, sim = True, window.sim
+    asked = user.will_answer("Cancel")
+    window.registry[command].trigger()
+    assert asked[0].startswith("Equations have been typed, but not applied.")
+    assert window.isVisible() and window.sim is sim and editor.isVisible() and editor.edited
+
+
+def test_a_constant_shows_its_unit_beside_its_slider(user, window, cell):
+    cell.set(**{"rule.constants.rest": "-54.387*mV"})
+    window.resizeDocks([window.docks["inspector"]], [1], Qt.Orientation.Horizontal)
+    user.until(lambda: window.inspector.width() == window.inspector.minimumWidth())
+    field = window.inspector.form_now("neurons").editors["rule.constants.rest"]
+    assert field.text() == "-54.387 mV" and field.slider.x() > field.fontMetrics().horizontalAdvance(field.text()) + 6

@@ -116,3 +116,25 @@ def test_long_titles_push_no_field_out_of_the_narrowest_inspector(user, window):
     assert "rule.reference_rate" in form.editors
     user.until(scroll.verticalScrollBar().isVisible)
     assert scroll.widget().minimumSizeHint().width() <= scroll.viewport().width()
+
+
+def test_undo_in_a_field_takes_back_first_the_typing_and_then_the_edit(user, window):
+    window.session.select(neuron := window.sim.add_neuron(rule=rules.Linear(bias=0.5)))
+    field = window.inspector.form_now("neurons").editors["rule.bias"]
+    field.setFocus()
+    field.selectAll()
+    user.qtbot.keyClicks(field, "2")
+    user.keys("Return", "End", "7")
+    user.keys("Ctrl+Z")
+    assert (field.text(), neuron.rule.bias) == ("2", 2)
+    user.keys("Ctrl+Z")
+    assert (field.text(), neuron.rule.bias) == ("0.5", 0.5)
+    user.keys("Ctrl+Shift+Z")
+    assert (field.text(), neuron.rule.bias) == ("2", 2)
+
+
+def test_the_keys_go_to_the_canvas_when_the_field_that_had_them_goes(user, window):
+    window.session.select(window.sim.add_neuron())
+    window.inspector.form_now("neurons").editors["label"].setFocus()
+    window.session.select()
+    assert window.canvas.hasFocus()

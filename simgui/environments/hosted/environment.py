@@ -28,7 +28,9 @@ lazy from simgui.environments.hosted.host import Host, Task
 if TYPE_CHECKING:
     from simgui.model.wiring import Drive, Probe
 
-_FINGERPRINT = Variable("fingerprint", derived=True, help="Stands for this episode's seed and its moves so far.")
+_FINGERPRINT = Variable(
+    "fingerprint", derived=True, internal=True, help="Stands for this episode's seed and its moves so far."
+)
 _OPTION = re.compile(r"([A-Za-z]\w*) *= *(?:(-?\d{1,9})|(-?\d*\.?\d+(?:e-?\d\d?)?)|([\w-]+))", re.ASCII)
 _OURS = ("render_mode", "disable_env_checker", "id", "name")
 _NO_MOVE = -1

@@ -82,7 +82,9 @@ class EquationEditor(QDialog):
         self.apply_button.setToolTip(f"Use them now ({keys.key().toString(QKeySequence.SequenceFormat.NativeText)})")
         session = self._window.session
         session.changed.connect(self._follow)
-        session.replaced.connect(self._discard)
+        session.closing.connect(self._discard)
+        (risks := self._window.files.risks).append(self._risk)
+        self.finished.connect(lambda: risks.remove(self._risk), Qt.ConnectionType.SingleShotConnection)
         session.restyled.connect(self._restyle)
         self._follow()
         self.check()
@@ -148,6 +150,9 @@ class EquationEditor(QDialog):
         question = "Discard what you have typed?", "It has not been applied."
         if not self.edited or confirmed(message_box(self, *question), "Discard"):
             self._discard()
+
+    def _risk(self) -> str:
+        return "Equations have been typed, but not applied." if self.edited else ""
 
     def _discard(self) -> None:
         super().reject()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 from typing import Any
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QCompleter, QLineEdit
 
 from simgui.gui.drawing import theme
@@ -15,6 +15,8 @@ MIXED: Any = object()
 
 Commit = Callable[[Callable[[], Any]], bool]
 """Gets a function that gives the new value or raises. Returns whether the value was taken."""
+
+_HISTORY_KEYS = QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo
 
 
 class TextField(QLineEdit):
@@ -60,8 +62,7 @@ class TextField(QLineEdit):
 
     def finish(self) -> None:
         if self.isModified():
-            text = self.text()
-            self.setModified(False)
+            self.setText(text := self.text())  # it is then unmodified, with no typing left to undo
             if not self._commit(lambda: self._parse(text)):
                 self.setText(text)
                 self.setModified(True)
@@ -74,6 +75,9 @@ class TextField(QLineEdit):
                 self._commit(lambda: MIXED)
             event.accept()
             return True
+        if isinstance(event, QKeyEvent) and not self.isModified() and any(map(event.matches, _HISTORY_KEYS)):
+            event.ignore()  # what has been committed is for the window to undo
+            return False
         return super().event(event)
 
 

@@ -11,6 +11,7 @@ from simgui.gui.widgets import having
 
 _NOTCHES = 200
 _TEXT_WIDTH = 11
+_PADDING, _SHORTEST = 12, 26
 """In digits."""
 _AROUND_ZERO = {"V": 0.1, "A": 1e-9, "S": 1e-8, "F": 1e-10, "s": 0.01, "Hz": 10.0}
 _SIGNED, _NEVER_ZERO = ("V", "A"), ("s", "F")
@@ -50,6 +51,7 @@ class SliderField(QuantityField):
         self.slider.setVisible(value is not MIXED)
         if value is MIXED or self.slider.isSliderDown():
             return
+        self._place_slider()
         low, high = self.range
         if self._slid_to is None or not math.isclose(value, self._slid_to) or value in (low or None, high):
             low, high = self.range = slider_range(value, self.unit)
@@ -57,7 +59,13 @@ class SliderField(QuantityField):
             self.slider.setValue(round((value - low) / (high - low) * _NOTCHES))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        left = min(_TEXT_WIDTH * self.fontMetrics().horizontalAdvance("0"), self.width() // 2)
+        self._place_slider()
+
+    def _place_slider(self) -> None:
+        """It gives way to a long text, whose unit must stay in sight."""
+        advance = self.fontMetrics().horizontalAdvance
+        usual = min(_TEXT_WIDTH * advance("0"), self.width() // 2)
+        left = max(usual, min(advance(self.text()) + _PADDING, self.width() - _SHORTEST))
         self.setTextMargins(0, 0, self.width() - left - 6, 0)
         self.slider.setGeometry(left, 1, self.width() - left - 5, self.height() - 2)
 

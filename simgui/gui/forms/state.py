@@ -47,7 +47,8 @@ class StateFields(Handle):
         return hash(self._owner)
 
     def _shows(self, variable: Variable) -> bool:
-        return not variable.size and not (variable.name == variable.column and self._owner.table_name != "groups")
+        is_field = variable.name == variable.column and self._owner.table_name != "groups"
+        return not (variable.size or variable.internal or is_field)
 
 
 @functools.lru_cache(256)

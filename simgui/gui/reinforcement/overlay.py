@@ -2,7 +2,7 @@
 
 import time
 
-from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtCore import QObject, QPointF, QRectF, Qt, QTimer
 
 from simgui.gui.drawing import theme
 from simgui.gui.drawing.painting import draw_centred
@@ -46,7 +46,10 @@ def _write(frame: Frame, text: str) -> None:
     painter.setFont(theme.font(11))
     painter.setPen(theme.colours().text)
     text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()) + 16)
-    draw_centred(painter, area.center().x(), max(area.top() - 10, 7), text)
+    box = QRectF(painter.fontMetrics().boundingRect(text)).adjusted(-4, 0, 4, 0)
+    box.moveCenter(QPointF(area.center().x(), max(area.top() - 10, 7)))
+    painter.fillRect(box & area, theme.colours().surface)  # a tall picture leaves no room above it
+    draw_centred(painter, box.center().x(), box.center().y(), text)
 
 
 class ValueOverlay(QObject):

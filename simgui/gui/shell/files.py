@@ -128,7 +128,7 @@ class FileManager:
     def may_discard(self) -> bool:
         self._finish_typing()
         files = self._session.sim.files
-        if risks := " ".join(filter(None, (risk() for risk in self.risks))):
+        if risks := " ".join(filter(None, dict.fromkeys(risk() for risk in self.risks))):
             box = message_box(self._window, risks, "Saving does not keep that.")
             if not confirmed(box, "&Give It Up"):
                 return False

@@ -17,7 +17,7 @@ from simgui.gui.forms.state import StateFields
 from simgui.gui.shell.actions import Actions
 from simgui.gui.shell.panel import Panel
 from simgui.gui.shell.session import Session
-from simgui.gui.widgets import having, in_tab_order, label
+from simgui.gui.widgets import having, in_tab_order, label, window_of
 from simgui.model.columns import mapped
 from simgui.wording import counted, prefix_for
 
@@ -116,7 +116,7 @@ class Inspector(Panel):
                 self.states[name].refresh_live()
                 self._summarise(name)
             return
-        self._stale = False
+        self._stale, had_focus = False, self._holds_focus()
         self._hint.setVisible(not selection)
         for name, handle in selection.items():
             self._show(name, handle[0] if len(handle) == 1 else handle)
@@ -131,6 +131,11 @@ class Inspector(Panel):
         shown = [each[name] for name in self.forms if name in selection for each in (self.forms, self.states)]
         fields = [stop for form in shown for stop in form.tab_stops]
         in_tab_order([self._anchor, *fields, *sorted(self.buttons.values(), key=self._offers.indexOf), self.plot])
+        if had_focus and not self._holds_focus():  # Qt would pass the keys on to the notes
+            window_of(self).canvas.setFocus()
+
+    def _holds_focus(self) -> bool:
+        return (focus := self.window().focusWidget()) is not None and self.isAncestorOf(focus)
 
     def _offer(self, actions: Actions, selected: bool) -> None:
         ids = [id_ for id_ in actions.offered() if id_ not in self._plots] if selected else []

@@ -51,9 +51,12 @@ class Presenter(QObject):
         if self.on:
             self.on = False
             self._window.docking.maximiser.restore()
+            # The text shrinks first. A window that had to outgrow the screen would no longer know that it fills it.
+            self._magnify(1.0)
+            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
             for dock in self._put_away:
                 dock.show()
-            self._magnify(1.0)
+            self._window.docking.arrange()
             self._window.setWindowState(self._state)
 
     def usual_geometry(self) -> QByteArray:
