@@ -25,7 +25,7 @@ def smoothed_further(values: Floats, interval: float, done: float, wanted: float
     """
     if wanted <= done or not len(values):
         return values
-    share = math.expm1(interval / wanted) / math.expm1(interval / done) if done else 0.0
+    share = math.expm1(interval / wanted) / math.expm1(interval / done) if 50 * done > interval else 0.0
     result = lowpass(values, interval / wanted, state)
     return share * values + (1 - share) * result if share else result
 

@@ -7,7 +7,7 @@ import pytest
 import simgui
 from simgui import rules
 from simgui.editing.groups import Group
-from simgui.editing.smoothing import lowpass
+from simgui.editing.smoothing import lowpass, smoothed_further
 from simgui.errors import SimguiError
 from simgui.formats import native
 from simgui.model.edits import Assign
@@ -287,3 +287,10 @@ def test_a_smoothed_plot_that_begins_during_a_run_shows_no_transient():
     early.smoothing, late = 1.0, sim.plots.add("time-series", neuron, seconds=100, smoothing=1.0)
     sim.run(500)
     assert all(plot.chart().series[0].y == pytest.approx(-65) for plot in (early, late))
+
+
+@pytest.mark.parametrize("done", [0, 1e-9, 0.002, 0.02])
+def test_smoothing_in_two_parts_is_smoothing_once(done):
+    values = np.random.default_rng(0).normal(size=(200, 2))
+    first = lowpass(values, 0.001 / done) if done else values
+    assert smoothed_further(first, 0.001, done, 0.02, 0.0) == pytest.approx(lowpass(values, 0.05))
