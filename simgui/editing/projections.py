@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from simgui.editing.formulas import delays_from, is_rule_for_links, weights_from
+from simgui.editing import redrawing
 from simgui.editing.groups import Group
 from simgui.editing.handles import Rows, Single, title_of
 from simgui.editing.levels import nudged
@@ -19,7 +19,7 @@ from simgui.editing.links import (
     require_spiking_ends,
     unused_of_synapses,
 )
-from simgui.editing.matrices import Carrier, carrier, delayed, given_links, weighted
+from simgui.editing.matrices import carrier, given_links
 from simgui.editing.neurons import Neuron, Neurons
 from simgui.editing.patterns import Ends, Pattern, unused_of_pattern
 from simgui.editing.weights import Scale, follow_unit, projection_scale
@@ -27,7 +27,7 @@ from simgui.engine.bundles import has_inlet
 from simgui.errors import InvalidValue, NotFound
 from simgui.model.columns import Column, Floats, Ids, read_only
 from simgui.model.groups import deriving_fields
-from simgui.model.matrix import MAX_SYNAPSES, Matrix, SparseIndex
+from simgui.model.matrix import MAX_SYNAPSES
 from simgui.model.network import NOBODY
 from simgui.model.state import links_after_change
 from simgui.rules import LearningRule, Same, Uniform
@@ -229,7 +229,7 @@ class Projection(Single, Projections):
         with self.sim.edit("Change weights"):
             Rows.set_fields(self, links=given_links(matrix, Ends(self._shape())), pattern="given", distribution=None)
             Rows.set_fields(self, source_slice="", target_slice="", weight_formula="", weight_profile="")
-            self._carry_over(old, carrier(self.sim, old.wires, self.links.wires))
+            redrawing.carry_over(self, old, carrier(self.sim, old.wires, self.links.wires))
 
     def scales(self) -> Scale:
         return projection_scale(self.sim.model, int(self.ids[0]))
@@ -298,7 +298,7 @@ class Projection(Single, Projections):
         if "weight_profile" in names and self.weight_profile and not self.distribution and weight is None:
             raise InvalidValue("weight_profile", "multiplies one weight or a distribution; give that first")
         if names & {*Pattern.model_fields, *_SLICES} - of_weights and self.pattern != "given":
-            self._rewire()
+            redrawing.rewire(self)
         elif (
             names & {"distribution", "weight_profile", *(["space"] if self.weight_profile else [])}
             and self.distribution
@@ -307,34 +307,14 @@ class Projection(Single, Projections):
         if weight is not None or (weight := changes.get("weight_formula") or None):
             self._reweigh(weight)
         if "delay" in names:
-            self._retime(delay)
+            redrawing.retime(self, delay)
         elif names & {"delay_distribution", "delay_formula"}:
-            self._retime(changes.get("delay_formula") or self.delay_distribution or self._mean_delay())
+            redrawing.retime(
+                self, changes.get("delay_formula") or self.delay_distribution or redrawing.mean_delay(self)
+            )
 
     def _refit(self) -> None:
-        """A pattern is drawn again, and given links are kept where they fit."""
-        shape = self._shape()
-        if self._passes_stimulus_on():
-            spread = 1 in shape
-            sources, targets = np.indices(shape).reshape(2, -1) if spread else [np.arange(min(shape))] * 2
-            fields = weighted(self.sim, SparseIndex.of_pairs(sources, targets, shape), self.distribution, Ends(shape))
-            Rows.set_fields(self, pattern="all-to-all" if spread else "one-to-one", **fields)
-        elif (
-            self.pattern == "given"
-            or not (self.distribution or self.weight_formula)
-            or (self.pattern == "one-to-one" and len({*self._ends().chosen}) > 1)
-        ):
-            Rows.set_fields(self, links=self.links.resized(shape))
-        else:
-            self._rewire()
-
-    def _passes_stimulus_on(self) -> bool:
-        """Whether it is wired as `connect` wires a stimulus unless told: each value to its own, or one to all."""
-        usual = self.pattern == "one-to-one" or (self.pattern == "all-to-all" and self.links.wires.shape[0] == 1)
-        given = isinstance(self.source, Group) and not self.source.role.size_in(1)
-        return (
-            given and usual and not self.target_slice and isinstance(self.distribution, Same) and not self.links.learns
-        ) and not (self.weight_profile or self.weight_formula or self.links.wires.delays is not None)
+        redrawing.refit(self)
 
     def _end(self, end: str) -> Group | Neuron:
         group = self.get(f"{end}_group")
@@ -346,65 +326,8 @@ class Projection(Single, Projections):
     def _ends(self) -> Ends:
         return ends_of(self.source, self.target, self._shape(), (self.source_slice, self.target_slice))
 
-    def _pattern(self) -> Pattern:
-        return Pattern(**{name: self.get(name) for name in Pattern.model_fields if self.get(name) != "given"})
-
-    def _rewire(self) -> None:
-        """Weights and delays follow their formula or distribution. Those that have none come from the old links."""
-        old, formula, pattern, ends = self.links, self.weight_formula, self._pattern(), self._ends()
-        wires = pattern.wires(ends, self.sim.random)
-        carried = carrier(self.sim, old.wires, wires)
-
-        def otherwise() -> Any:
-            return carried(old.start if old.learns else old.weights, self.sim.preferences.new_weight)
-
-        weight = self.distribution or (0.0 if formula else otherwise())
-        Rows.set_fields(self, **weighted(self.sim, wires, weight, ends, pattern))
-        self._carry_over(old, carried)
-        if formula:
-            _by_formula(self._reweigh, formula, otherwise)
-
-    def _carry_over(self, old: Matrix, carried: Carrier) -> None:
-        """Give new links their delays, and the starting values of their variables."""
-
-        def otherwise() -> Any:
-            usual = self.get("delay")
-            return self.delay_distribution or (usual if old.wires.delays is None else carried(old.wires.delays, usual))
-
-        if len(old.weights) and (starts := {name: carried(own, 0.0) for name, own in old.state_start.items()}):
-            Rows.set_fields(self, links=self.links.with_state(starts, starts))
-        _by_formula(self._retime, self.delay_formula, otherwise)
-
-    def _reweigh(self, given: Any) -> None:
-        weight = self.distribution if given is None else given
-        if isinstance(weight, str):
-            weight = weights_from(weight, self)
-            if self.weight_profile and np.ndim(weight):
-                raise InvalidValue("weight_profile", "multiplies one weight or a distribution, not a formula")
-        fields = weighted(self.sim, self.links.wires, weight, self._ends(), self._pattern())
-        if self.links.state:
-            fields["links"] = fields["links"].with_state(self.links.state, self.links.state_start)
-        Rows.set_fields(self, **fields | {"weight_formula": self._formula(given)})
-
-    def _retime(self, given: Any) -> None:
-        delay = delays_from(given, self) if isinstance(given, str) else given
-        fields = delayed(self.sim, self.links, delay, self._ends())
-        Rows.set_fields(self, **fields | {"delay_formula": self._formula(given)})
-
-    def _formula(self, given: Any) -> str:
-        """What was given, if it is text that a new draw of the links must work out again."""
-        return given if isinstance(given, str) and is_rule_for_links(given, self) else ""
-
-    def _mean_delay(self) -> float:
-        return float(np.mean(self.delay)) if self.size else self.get("delay")
-
-
-def _by_formula(give: Callable[[Any], None], formula: str, otherwise: Callable[[], Any]) -> None:
-    """A formula lapses once it cannot be worked out, as when its neurons have lost a variable that it uses."""
-    if formula:
-        with suppress(InvalidValue):
-            return give(formula)
-    return give(otherwise())
+    def _reweigh(self, weight: Any) -> None:
+        redrawing.reweigh(self, weight)
 
 
 def sliceable(end: Rows) -> bool:
