@@ -109,7 +109,9 @@ class System:
 
     def stepped(self, method: str, rates: Terms) -> Terms:
         """The variables after one step of a method with a fixed step."""
-        return METHODS[method](with_exact_noise(rates, self._noise_draws, DT) if method == "exact" else rates, DT)
+        if self.noisy and method == "exact":
+            rates = with_exact_noise(rates, self._noise_draws, DT)
+        return METHODS[method](rates, DT)
 
     def completed(self, terms: Terms) -> Terms:
         """Terms made from `rates`, with what is constant over a step put in."""
