@@ -24,7 +24,7 @@ FILTER = "Tables (*.csv *.tsv *.txt *.data *.dat *.xlsx)"
 _SUMMARY_ROWS = 4
 _NUMBERS_AT_ONCE = 100_000
 _FEWEST_NAMES, _FEWEST_SERIALS = 8, 20
-_TRUTHS = ("FALSE", "TRUE")
+TRUTHS = ("FALSE", "TRUE")
 _ID = re.compile(r"(?i:(.*[\W_])?(id|identifier)|id[\W_].*|index|row ?(names?)?|no\.|nr\.?|unnamed: 0)|.*[a-z]I[dD]")
 _PERSON = re.compile(r"(subj(ect)?|participant|patient|respondent)[\W_]*(no\.?|nr\.?|number|#)?", re.IGNORECASE)
 _DAY = re.compile(r"day|when|dt", re.IGNORECASE)
@@ -71,7 +71,7 @@ def read_points(path: disk.PathLike) -> Sheet:
 def parse_sheet(text: str, notes: tuple[str, ...] = (), *, gaps: bool = False) -> Sheet:
     data = parse_dataset(text, notes, gaps=gaps)
     columns = data.columns
-    numeric = [place for place in data.having("input") if columns[place].words in ((), () if gaps else _TRUTHS)]
+    numeric = [place for place in data.having("input") if columns[place].words in ((), () if gaps else TRUTHS)]
     if not numeric:
         raise FileError("holds no column of numbers; give one row for each point, with commas between its numbers")
     values = data.values if len(numeric) == len(columns) else data.values[:, numeric]
@@ -137,8 +137,8 @@ def _worded(name: str, cells: Sequence[str]) -> tuple[Column, Floats]:
     """A column of text: a category if its words recur, and otherwise the names or dates of the rows."""
     spellings = {cell: normalize("NFC", from_text(cell)) for cell in set(cells) if not is_missing(cell)}
     words: tuple[str, ...]
-    if {word.upper() for word in spellings.values()} <= set(_TRUTHS):
-        spellings, words = {cell: word.upper() for cell, word in spellings.items()}, _TRUTHS
+    if {word.upper() for word in spellings.values()} <= set(TRUTHS):
+        spellings, words = {cell: word.upper() for cell, word in spellings.items()}, TRUTHS
     else:
         words = tuple(sorted(set(spellings.values())))
     places = {word: float(place) for place, word in enumerate(words)}

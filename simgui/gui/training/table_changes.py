@@ -8,12 +8,11 @@ import numpy as np
 
 from simgui.errors import InvalidValue
 from simgui.formats.numerals import Numerals, is_missing, stands_for_number
+from simgui.formats.sheets import TRUTHS
 from simgui.model.columns import Floats
 from simgui.model.dataset import Column, Dataset
 from simgui.progress import through
 from simgui.training.roles import with_targets
-
-_TRUTHS = {"FALSE": "0", "TRUE": "1"}
 
 
 def with_choice(place: int, field: str, choice: Any, data: Dataset) -> Dataset:
@@ -47,7 +46,7 @@ def _has_headings(rows: list[list[str]], columns: Sequence[Column]) -> bool:
 
 
 def _is_word(text: str) -> bool:
-    return not (is_missing(text) or stands_for_number(text) or text.upper() in _TRUTHS)
+    return not (is_missing(text) or stands_for_number(text) or text.upper() in TRUTHS)
 
 
 def _cells(column: Column, texts: Sequence[str]) -> tuple[Column, list[float]]:
@@ -56,7 +55,7 @@ def _cells(column: Column, texts: Sequence[str]) -> tuple[Column, list[float]]:
     if column.type == "number":
         read = Numerals(given, ".").read
         try:
-            numbers = {text: read(_TRUTHS.get(text.upper(), text)) for text in given}
+            numbers = {text: TRUTHS.index(text.upper()) if text.upper() in TRUTHS else read(text) for text in given}
         except InvalidValue as error:
             raise InvalidValue("", f"in '{column.name}', {error.reason}") from None
     else:
